@@ -1,0 +1,17 @@
+// Writes the published JSON Schemas from the zod schemas in the build.
+
+import { mkdirSync, writeFileSync } from "node:fs";
+import { z } from "zod";
+import { configSchema } from "../dist/config/schema.js";
+import { nodeSchema } from "../dist/spec/nodes.js";
+
+const SCHEMAS = [
+  { file: "node.schema.json", title: "A node of a Lackmus spec graph", schema: nodeSchema },
+  { file: "lackmus.schema.json", title: "lackmus.json", schema: configSchema },
+];
+
+mkdirSync("schemas", { recursive: true });
+for (const { file, title, schema } of SCHEMAS) {
+  const json = { title, ...z.toJSONSchema(schema, { io: "input", target: "draft-7" }) };
+  writeFileSync(`schemas/${file}`, `${JSON.stringify(json, null, 2)}\n`);
+}
