@@ -1,0 +1,47 @@
+// Finds the project that a command runs in, and reads its config and graph.
+
+import { join } from "node:path";
+import type { Graph } from "../spec/graph.js";
+import { readGraph } from "../spec/store.js";
+import { mistake, type Place } from "../support/errors.js";
+import { exists, foldersUpFrom } from "../support/files.js";
+import { type JsonPath, locate, readJsonFile } from "../support/json.js";
+import { parseWith } from "../support/schema.js";
+import { CONFIG_FILE, type Config, configSchema, DEFAULT_SPEC_FOLDER } from "./schema.js";
+
+export interface Project {
+  root: string;
+  config: Config;
+  /** Where a value stands in lackmus.json; nothing if there is no such file. */
+  placeOf(path: JsonPath): Place | undefined;
+}
+
+export function openProject(cwd: string): Project {
+  const root = findRoot(cwd) ?? cwd;
+  const path = join(root, CONFIG_FILE);
+  if (!exists(path)) return { root, config: configSchema.parse({}), placeOf: () => undefined };
+  const json = readJsonFile(path, CONFIG_FILE);
+  const config = parseWith(configSchema, json);
+  // zod drops this key to guard prototypes, and a dropped check would never run.
+  if (Object.hasOwn((json.value as Partial<Config>).checks ?? {}, "__proto__")) {
+    throw mistake(
+      'A check cannot be named "__proto__".',
+      "Rename it.",
+      locate(json, ["checks", "__proto__"]),
+    );
+  }
+  return { root, config, placeOf: (at) => locate(json, at) };
+}
+
+export function loadGraph({ root, config, placeOf }: Project): Graph {
+  return readGraph(root, config.specs, (index) => placeOf(["specs", index]));
+}
+
+/** The search ends at the repository's top, so that a project never borrows its neighbour's verdict. */
+export function findRoot(start: string): string | undefined {
+  for (const folder of foldersUpFrom(start)) {
+    if (exists(join(folder, CONFIG_FILE)) || exists(join(folder, DEFAULT_SPEC_FOLDER))) return folder;
+    if (exists(join(folder, ".git"))) break;
+  }
+  return undefined;
+}

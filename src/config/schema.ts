@@ -1,0 +1,60 @@
+// The shape of lackmus.json: the one source of its types, validation and JSON Schema.
+
+import { z } from "zod";
+import { MAX_TIMEOUT_MS } from "../support/options.js";
+import { closedObject, formatVersion, oneOfWords } from "../support/schema.js";
+
+export const CONFIG_FILE = "lackmus.json";
+export const CONFIG_FORMAT_VERSION = 1;
+export const DEFAULT_SPEC_FOLDER = ".spot";
+export const REPORT_PLACEHOLDER = "{report}";
+
+const path = z.string().regex(/\S/, "Give a path or a glob.");
+const command = z.string().regex(/^[^\0]*[^\s\0][^\0]*$/, "Give a shell command.");
+const positive = z.int().min(1, "Give a whole number of at least 1.");
+
+const common = {
+  timeoutMs: positive
+    .max(MAX_TIMEOUT_MS, `Give at most ${MAX_TIMEOUT_MS}.`)
+    .default(600_000)
+    .describe("The check is stopped after this long, and is then not green."),
+  env: z.record(z.string(), z.string()).default({}).describe("Added to the check's environment."),
+};
+
+const check = z.discriminatedUnion(
+  "kind",
+  [
+    closedObject({ kind: z.literal("command"), run: command, ...common }),
+    closedObject({
+      kind: z.literal("tests"),
+      run: command
+        .regex(
+          /\{report\}/,
+          "Make the command write JUnit XML to {report}, as in: vitest run --reporter=junit --outputFile={report}",
+        )
+        .describe("Writes JUnit XML to {report}: a fresh path, already quoted for the shell."),
+      ...common,
+    }),
+    closedObject({
+      kind: z.literal("twin"),
+      files: z.array(path).min(1, "List at least one twin file or glob."),
+      runs: positive.optional().describe("Sequences per twin. The default is TWIN_RUNS, else 100."),
+      steps: positive.optional().describe("Operations per twin."),
+      seed: z.int().optional().describe("The default is a new seed for each run."),
+      ...common,
+    }),
+  ],
+  { error: oneOfWords(["command", "tests", "twin"], "kind") },
+);
+
+export const configSchema = closedObject({
+  $schema: z.string().optional(),
+  version: formatVersion(CONFIG_FORMAT_VERSION),
+  specs: z.array(path).default([DEFAULT_SPEC_FOLDER]).describe("Folders, files and globs of node files."),
+  checks: z.record(z.string(), check).default({}).describe("Each check by name, in the order they run."),
+  protected: z.array(path).default([]).describe("Globs that an agent must not change. Not enforced yet."),
+});
+
+export type Config = z.output<typeof configSchema>;
+export type CheckConfig = z.output<typeof check>;
+export type CheckConfigOf<Kind extends CheckConfig["kind"]> = Extract<CheckConfig, { kind: Kind }>;

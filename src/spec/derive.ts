@@ -1,0 +1,68 @@
+// Gives each criterion its test node. Pure: the result is a list of changes, for memory or for disk.
+
+import { dirname } from "node:path";
+import { criteriaOf, type Graph, nodesOf, sentenceOf } from "./graph.js";
+import type { Convergence, GraphNode } from "./nodes.js";
+import { creation, type NodeChange } from "./store.js";
+
+/** Creates the test nodes that are missing, and brings derived ones up to date. */
+export function deriveTests(graph: Graph): NodeChange[] {
+  const stored = new Map(graph.nodes.map((node) => [node.id, node]));
+  const seen = new Set<string>();
+  const changes: NodeChange[] = [];
+  for (const spec of nodesOf(graph, "spec")) {
+    for (const criterion of criteriaOf(spec)) {
+      const { id } = criterion;
+      if (seen.has(id)) continue;
+      seen.add(id);
+      const fields = { specRef: spec.id, name: `${spec.title}: ${sentenceOf(criterion)}` };
+      const node = stored.get(id);
+      if (!node) {
+        changes.push(
+          creation(dirname(graph.files.get(spec) ?? ""), { id, kind: "test", ...fields, derived: true }),
+        );
+      } else if (
+        node.kind === "test" &&
+        node.derived &&
+        (node.name !== fields.name || node.specRef !== spec.id)
+      ) {
+        changes.push({ action: "update", id, file: graph.files.get(node) ?? "", fields });
+      }
+    }
+  }
+  return changes;
+}
+
+/** The graph as it would be after `derive-tests --write`. */
+export function withDerivedTests(graph: Graph): Graph {
+  const changes = deriveTests(graph);
+  const updates = new Map(
+    changes.flatMap((change) => (change.action === "update" ? [[change.file, change.fields]] : [])),
+  );
+  const derived: Graph = { nodes: [], files: new Map() };
+  for (const stored of graph.nodes) {
+    const file = graph.files.get(stored);
+    const node = { ...stored, ...updates.get(file ?? "") } as GraphNode;
+    derived.nodes.push(node);
+    if (file !== undefined) derived.files.set(node, file);
+  }
+  for (const change of changes) if (change.action === "create") derived.nodes.push(change.node);
+  return derived;
+}
+
+/** Notes the measured convergence in each test node, deriving those that are missing. */
+export function noteConvergence(graph: Graph, measured: Map<string, Convergence | null>): NodeChange[] {
+  const changes = new Map(deriveTests(graph).map((change) => [change.id, change]));
+  for (const change of changes.values()) {
+    const convergence = measured.get(change.id);
+    if (change.action === "create") change.node.convergence = convergence;
+    else change.fields.convergence = convergence;
+  }
+  for (const node of nodesOf(graph, "test")) {
+    const { id } = node;
+    const convergence = measured.get(id);
+    if (changes.has(id) || node.convergence === convergence) continue;
+    changes.set(id, { action: "update", id, file: graph.files.get(node) ?? "", fields: { convergence } });
+  }
+  return [...changes.values()];
+}

@@ -1,0 +1,30 @@
+// The markers by which a test's name says what it covers.
+
+export interface Markers {
+  /** From `[spot: ID]`: these must exist in the graph. */
+  claims: string[];
+  /** From `[ID]`: runners put parameters in brackets too, so these count only if they exist. */
+  mentions: string[];
+}
+
+export function markersIn(names: string[]): Markers {
+  const claims = new Set<string>();
+  const mentions = new Set<string>();
+  for (const name of names) {
+    for (const [, content = ""] of name.matchAll(/\[([^[\]]+)\]/g)) {
+      const claimed = /^\s*spot\s*:(.*)$/is.exec(content)?.[1];
+      if (claimed === undefined) mentions.add(content);
+      else for (const id of claimed.match(/[^\s,]+/g) ?? []) claims.add(id);
+    }
+  }
+  return { claims: [...claims], mentions: [...mentions] };
+}
+
+export function markerFor(id: string): string {
+  return `[spot: ${id}]`;
+}
+
+/** Text for a test's name that cannot be read as a marker. */
+export function withoutMarkers(text: string): string {
+  return text.replaceAll("[", "(").replaceAll("]", ")");
+}

@@ -1,0 +1,113 @@
+// Reads users' text files in the encodings that editors produce, and writes files atomically.
+
+import { randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { codeOf, type LackmusError, messageOf, mistake } from "./errors.js";
+
+const MAX_TEXT_BYTES = 64 * 1024 * 1024;
+
+type Encoding = "utf-8" | "utf-16le" | "utf-16be";
+
+export interface TextFile {
+  text: string;
+  encoding: Encoding;
+  bom: boolean;
+}
+
+export function encodingOf(bytes: Uint8Array): Encoding {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
+  return "utf-8";
+}
+
+/** `file` is the name that messages use. */
+export function readTextFile(path: string, file: string): TextFile {
+  const bytes = readBytes(path, file);
+  const encoding = encodingOf(bytes);
+  try {
+    const text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
+    const bom = text.startsWith("\ufeff");
+    return { text: bom ? text.slice(1) : text, encoding, bom };
+  } catch {
+    const lines = new TextDecoder(encoding).decode(bytes).split("\n");
+    const line = lines.findIndex((text) => text.includes("\ufffd")) + 1;
+    throw mistake(`The file is not valid ${encoding.toUpperCase()}.`, "Save it as UTF-8.", { file, line });
+  }
+}
+
+function readBytes(path: string, file: string): Buffer {
+  try {
+    if (fs.statSync(path).size <= MAX_TEXT_BYTES) return fs.readFileSync(path);
+  } catch (error) {
+    throw mistake(`The file cannot be read: ${messageOf(error)}`, "Check its path and permissions.", {
+      file,
+    });
+  }
+  throw mistake("The file is larger than the limit of 64 MiB.", "Split it.", { file });
+}
+
+/** Replaces a file in the encoding that it had. A reader sees the old content or the new, never a part. */
+export function replaceFile(path: string, { text, encoding, bom }: TextFile): void {
+  const bytes = Buffer.from(bom ? `\ufeff${text}` : text, encoding === "utf-8" ? "utf8" : "utf16le");
+  if (encoding === "utf-16be") bytes.swap16();
+  const target = fs.realpathSync(path);
+  publish(target, bytes, (draft) => {
+    fs.chmodSync(draft, fs.statSync(target).mode);
+    fs.renameSync(draft, target);
+  });
+}
+
+/** Creates a file whole, and never in place of one that exists. */
+export function createFile(path: string, text: string): void {
+  publish(path, text, (draft) => {
+    try {
+      fs.linkSync(draft, path);
+    } catch (error) {
+      // Some file systems have no hard links; there, a check before the rename has to do.
+      if (codeOf(error) === "EEXIST" || exists(path)) throw error;
+      fs.renameSync(draft, path);
+    }
+  });
+}
+
+/** True for a dangling link too, since writing there would not create a new name. */
+export function exists(path: string): boolean {
+  try {
+    fs.lstatSync(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return fs.existsSync(path) && fs.statSync(path).isDirectory();
+}
+
+/** The folder itself, then each folder above it. */
+export function* foldersUpFrom(folder: string): Generator<string> {
+  yield folder;
+  if (dirname(folder) !== folder) yield* foldersUpFrom(dirname(folder));
+}
+
+function publish(path: string, content: string | Uint8Array, moveIntoPlace: (draft: string) => void): void {
+  const draft = join(dirname(path), `.lackmus-${randomUUID()}.tmp`);
+  try {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fs.writeFileSync(draft, content, { flag: "wx", flush: true });
+    moveIntoPlace(draft);
+  } catch (error) {
+    throw writeError(path, error);
+  } finally {
+    if (exists(draft)) fs.rmSync(draft);
+  }
+}
+
+function writeError(file: string, error: unknown): LackmusError {
+  return codeOf(error) === "EEXIST" && exists(file)
+    ? mistake(`${basename(file)} exists already and was left as it is.`, "Move it, or use another name.", {
+        file,
+      })
+    : mistake(`The file cannot be written: ${messageOf(error)}`, "Check the path and permissions.", { file });
+}

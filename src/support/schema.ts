@@ -1,0 +1,81 @@
+// Checks a JSON file against a zod schema, and words each issue with its place and fix.
+
+import { z } from "zod";
+import { LackmusError, type Problem } from "./errors.js";
+import { type JsonFile, type JsonPath, locate } from "./json.js";
+import { didYouMean, quote, quoteAll, shorten } from "./text.js";
+
+/** The `version` field of a stored format. A file without one is version 1. */
+export function formatVersion(current: number): z.ZodOptional<z.ZodLiteral<number>> {
+  const error = `This Lackmus reads format version ${current}. Upgrade Lackmus, or write "version": ${current}.`;
+  return z.literal(current, { error }).optional().describe("The version of this file format.");
+}
+
+/** An object that refuses unknown fields, and suggests the known field that a typo is close to. */
+export function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const fields = Object.keys(shape).filter((field) => field !== "$schema");
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `${didYouMean(issue.keys[0] ?? "", fields)}The fields here are: ${fields.join(", ")}.`
+        : undefined,
+  });
+}
+
+export function parseWith<T>(schema: z.ZodType<T>, json: JsonFile): T {
+  const result = schema.safeParse(json.value);
+  if (result.success) return result.data;
+  // The fields of a newer format would only bury the one message that helps.
+  const { issues } = result.error;
+  const version = issues.filter(({ code, path }) => code === "invalid_value" && path.join() === "version");
+  throw new LackmusError((version.length > 0 ? version : issues).flatMap((issue) => explain(issue, json)));
+}
+
+function explain(issue: z.core.$ZodIssue, json: JsonFile): Problem[] {
+  const path = issue.path as JsonPath;
+  const value = path.reduce<unknown>((parent, key) => (parent as Record<string, unknown>)?.[key], json.value);
+  const subject = path.length === 0 ? "The file" : quote(z.core.toDotPath(issue.path));
+  const found = value === undefined ? `${subject} is missing.` : `${subject} cannot be ${show(value)}.`;
+  const problem = (message: string, fix: string, at = path): Problem[] => [
+    { ...locate(json, at), message, fix },
+  ];
+
+  if (issue.code === "unrecognized_keys") {
+    const message = `Unknown ${issue.keys.length > 1 ? "fields" : "field"} ${quoteAll(issue.keys)}.`;
+    return problem(message, issue.message, [...path, issue.keys[0] ?? ""]);
+  }
+  if (issue.code === "invalid_type") {
+    return problem(found, `Give ${TYPE_NAMES[issue.expected] ?? issue.expected} here.`);
+  }
+  if (issue.code === "invalid_union") {
+    // Of a choice between a word and an object, only the side of the same type can say what is wrong.
+    const nested = issue.errors.find((side) =>
+      side.every(({ code, path }) => path.length > 0 || code === "unrecognized_keys"),
+    );
+    if (nested) return nested.flatMap((inner) => explain({ ...inner, path: [...path, ...inner.path] }, json));
+  }
+  return problem(found, issue.message);
+}
+
+/** The error for a field that takes one of a few words. */
+export function oneOfWords(words: readonly string[], field?: string): (issue: { input?: unknown }) => string {
+  return ({ input }) => {
+    const given = field === undefined ? input : (input as Record<string, unknown> | undefined)?.[field];
+    return `${typeof given === "string" ? didYouMean(given, words) : ""}Use one of: ${words.join(", ")}.`;
+  };
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: "a string",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "an array",
+  object: "an object",
+  record: "an object",
+};
+
+function show(value: unknown): string {
+  if (Array.isArray(value) && value.length > 0) return "an array";
+  return shorten(JSON.stringify(value), 60);
+}

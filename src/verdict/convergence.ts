@@ -1,0 +1,88 @@
+// Measures one node by its evidence, and says why it is not Aligned and what to do next.
+
+import { markerFor } from "../spec/markers.js";
+import type { Convergence } from "../spec/nodes.js";
+import { count, oneLine, quote, shorten } from "../support/text.js";
+import type { Evidence } from "./evidence.js";
+
+export type Cause =
+  | "failed"
+  | "no-evidence"
+  | "skipped"
+  | "unreached"
+  | "run-not-green"
+  | "criteria-not-aligned"
+  | "rule-broken"
+  | "not-in-graph";
+
+export interface Measure {
+  convergence: Convergence | null;
+  /** These three are present unless the node is Aligned or unmeasured. */
+  cause?: Cause;
+  reason?: string;
+  next?: string;
+}
+
+export interface CheckedEvidence extends Evidence {
+  check: string;
+}
+
+/** Why the run is not green, as a clause; nothing if it is green. */
+export type RunFault = string | undefined;
+
+export function measureEvidence(id: string, evidence: CheckedEvidence[], runFault: RunFault): Measure {
+  const ended = (outcome: Evidence["outcome"]): CheckedEvidence[] =>
+    evidence.filter((item) => item.outcome === outcome);
+  const failed = ended("failed");
+  if (failed[0]) {
+    const detail = failed[0].message ? `: ${shorten(oneLine(failed[0].message), 200)}` : ".";
+    const next =
+      failed[0].source === "twin"
+        ? "Investigate the counterexample: either the system or the model is wrong."
+        : "Fix the code until the test passes. If the test is a skeleton, write it first.";
+    return { convergence: "Diverged", cause: "failed", reason: `${naming(failed)} failed${detail}`, next };
+  }
+  const skipped = ended("skipped");
+  if (skipped.length > 0)
+    return pending("skipped", `${naming(skipped)} did not run.`, "Remove the skip, so that it runs.");
+  const unreached = ended("unreached");
+  if (unreached.length > 0) {
+    const next = "Run `lackmus twin`. If it is green, give it more runs, or arguments that reach this case.";
+    return pending("unreached", `${naming(unreached)} never reached it.`, next);
+  }
+  if (evidence.length === 0) {
+    const next = `Write a test with ${markerFor(id)} in its name; \`lackmus derive-code\` writes a skeleton.`;
+    return pending("no-evidence", "No test or twin that ran covers it.", next);
+  }
+  return measurePassed(runFault);
+}
+
+/** The only place where a node becomes Aligned. */
+export function measurePassed(runFault: RunFault): Measure {
+  if (runFault === undefined) return { convergence: "Aligned" };
+  return pending("run-not-green", `It passed, but ${runFault}.`, "Mend that, then run `lackmus gate` again.");
+}
+
+export function measureSpec(
+  criteria: { id: string; convergence: Convergence | null }[],
+  runFault: RunFault,
+): Measure {
+  if (criteria.length === 0) return pending("no-evidence", "It has no criteria.", "Add a criterion.");
+  const open = criteria.filter(({ convergence }) => convergence !== "Aligned");
+  if (open.length === 0) return measurePassed(runFault);
+  return {
+    convergence: open.some(({ convergence }) => convergence === "Diverged") ? "Diverged" : "Pending",
+    cause: "criteria-not-aligned",
+    reason: `Not Aligned: ${shorten(open.map(({ id }) => id).join(", "), 200)}.`,
+    next: "See each criterion.",
+  };
+}
+
+function pending(cause: Cause, reason: string, next: string): Measure {
+  return { convergence: "Pending", cause, reason, next };
+}
+
+export function naming([first, ...others]: CheckedEvidence[]): string {
+  const more = others.length > 0 ? ` and ${count(others.length, "other")}` : "";
+  return `The ${first?.source} ${quote(shorten(oneLine(first?.name ?? ""), 120))}${more}`;
+}

@@ -1,0 +1,47 @@
+// What a check hands to the judge: what ran, which criteria it covers, and how it ended.
+
+import type { Problem } from "../support/errors.js";
+
+export type Verdict = "green" | "red" | "unknown" | "needs-person";
+
+export const EXIT_CODES: Record<Verdict, number> = { green: 0, red: 1, unknown: 2, "needs-person": 3 };
+
+/** The verdict that stands where several apply. No verdict at all is `unknown`, never green. */
+export function worstOf(verdicts: Verdict[]): Verdict {
+  const precedence: Verdict[] = ["needs-person", "red", "unknown", "green"];
+  return precedence.find((verdict) => verdicts.includes(verdict)) ?? "unknown";
+}
+
+export type Outcome = "passed" | "failed" | "skipped" | "unreached";
+
+export interface Evidence {
+  source: "test" | "twin";
+  name: string;
+  outcome: Outcome;
+  /** Ids that it says it covers. One that the graph lacks is Orphaned. */
+  claims: string[];
+  /** Words that count as claims only if the graph has such an id. */
+  mentions: string[];
+  /** Why it failed. */
+  message?: string;
+}
+
+/** How one check ended. */
+export interface CheckOutcome {
+  verdict: Verdict;
+  /** One line. */
+  summary: string;
+  evidence: Evidence[];
+  /** What is wrong with the check as a whole, and the fix. */
+  problems?: Problem[];
+  /** Text for a person: a command's last output, or a counterexample. */
+  output?: string;
+  /** Further fields for the check's JSON, such as its counts. */
+  facts?: Record<string, unknown>;
+}
+
+export interface CheckResult extends CheckOutcome {
+  name: string;
+  kind: string;
+  durationMs: number;
+}

@@ -1,0 +1,169 @@
+// The judge: one pure function from the graph and the evidence to a verdict. Nothing else decides green.
+
+import { withDerivedTests } from "../spec/derive.js";
+import { allCriteria, criteriaOf, domainInvariants, type Graph, sentenceOf } from "../spec/graph.js";
+import { type GraphNode, type NodeKind, titleOf } from "../spec/nodes.js";
+import { type Finding, validate } from "../spec/validate.js";
+import { addTo } from "../support/lists.js";
+import { count, didYouMean, quote } from "../support/text.js";
+import {
+  type CheckedEvidence,
+  type Measure,
+  measureEvidence,
+  measurePassed,
+  measureSpec,
+  naming,
+  type RunFault,
+} from "./convergence.js";
+import { type CheckResult, type Verdict, worstOf } from "./evidence.js";
+
+export interface JudgedNode extends Measure {
+  id: string;
+  kind: NodeKind;
+  title: string;
+  /** Whether green needs it Aligned: true for criteria and domain invariants, unless narrowed away. */
+  required: boolean;
+  evidence: Pick<CheckedEvidence, "check" | "source" | "name" | "outcome">[];
+}
+
+export interface Judgement {
+  verdict: Verdict;
+  /** The verdict's reason, in one line. */
+  summary: string;
+  nodes: JudgedNode[];
+  checks: CheckResult[];
+  findings: Finding[];
+}
+
+/** `required` narrows which criteria must be Aligned. It excuses no failure. */
+export function judge(stored: Graph, checks: CheckResult[], required?: ReadonlySet<string>): Judgement {
+  const graph = withDerivedTests(stored);
+  const findings = validate(graph);
+  const run = judgeRun(checks, findings);
+  const nodes = judgeNodes(graph, checks, findings, run.fault, required);
+
+  const astray = nodes.filter(({ convergence }) => convergence === "Diverged" || convergence === "Orphaned");
+  const needed = nodes.filter((node) => node.required);
+  const aligned = needed.filter(({ convergence }) => convergence === "Aligned");
+  const verdicts = [run.verdict];
+  if (astray.length > 0) verdicts.push("red");
+  // Evidence that is missing because a check could not run says nothing about the code.
+  if (aligned.length < needed.length && run.verdict !== "unknown") verdicts.push("red");
+
+  const orphans = astray.filter(({ convergence }) => convergence === "Orphaned").length;
+  const summary = [
+    needed.length > 0
+      ? `${aligned.length} of ${count(needed.length, "criterion", "criteria")} Aligned`
+      : "no criteria",
+    orphans > 0 ? `${orphans} Orphaned` : undefined,
+    run.fault ?? (needed.length > 0 ? undefined : "every check passed"),
+  ];
+  return { verdict: worstOf(verdicts), summary: summary.filter(Boolean).join("; "), nodes, checks, findings };
+}
+
+/** A run is green when something passed, nothing failed, every check ended well and the graph has no error. */
+function judgeRun(checks: CheckResult[], findings: Finding[]): { verdict: Verdict; fault: RunFault } {
+  const has = (check: CheckResult, outcome: string): boolean =>
+    check.evidence.some((item) => item.outcome === outcome);
+  const verdictOf = (check: CheckResult): Verdict =>
+    worstOf([check.verdict, has(check, "failed") ? "red" : "green"]);
+  const faults = checks
+    .filter((check) => verdictOf(check) !== "green")
+    .map((check) => ({
+      verdict: verdictOf(check),
+      fault: `the check ${quote(check.name)} is ${verdictOf(check)}`,
+    }));
+  if (findings.some(({ severity }) => severity === "error"))
+    faults.push({ verdict: "red", fault: "the graph has errors" });
+  if (faults.length > 0) {
+    return {
+      verdict: worstOf(faults.map(({ verdict }) => verdict)),
+      fault: faults.map(({ fault }) => fault).join(", and "),
+    };
+  }
+  if (checks.some((check) => has(check, "passed"))) return { verdict: "green", fault: undefined };
+  return {
+    verdict: "red",
+    fault: checks.length === 0 ? "lackmus.json has no checks" : "no test or twin ran",
+  };
+}
+
+function judgeNodes(
+  graph: Graph,
+  checks: CheckResult[],
+  findings: Finding[],
+  runFault: RunFault,
+  required?: ReadonlySet<string>,
+): JudgedNode[] {
+  const kinds = new Map(graph.nodes.map(({ id, kind }) => [id, kind]));
+  const evidence = evidenceById(checks, kinds);
+  const criteria = new Map(allCriteria(graph).map((criterion) => [criterion.id, criterion]));
+  const provable = new Set([...criteria.keys(), ...domainInvariants(graph).map(({ id }) => id)]);
+  const byEvidence = (id: string): Measure => measureEvidence(id, evidence.get(id) ?? [], runFault);
+
+  const measure = (node: GraphNode): Measure => {
+    if (node.kind === "spec") {
+      return measureSpec(
+        criteriaOf(node).map(({ id }) => ({ id, ...byEvidence(id) })),
+        runFault,
+      );
+    }
+    if (node.kind === "test") {
+      const accountedFor = criteria.has(node.id) || (!node.derived && kinds.get(node.specRef) === "spec");
+      if (accountedFor) return byEvidence(node.id);
+      return orphaned(
+        "No criterion accounts for this test node.",
+        `Delete ${graph.files.get(node)}, or restore its criterion.`,
+      );
+    }
+    if (node.kind !== "invariant") return { convergence: null };
+    if (!node.rule) return byEvidence(node.id);
+    const breach = findings.find(({ invariant }) => invariant === node.id);
+    if (!breach) return measurePassed(runFault);
+    return { convergence: "Diverged", cause: "rule-broken", reason: breach.message, next: breach.fix };
+  };
+
+  const judged = (id: string, kind: NodeKind, title: string, result: Measure): JudgedNode => ({
+    id,
+    kind,
+    ...result,
+    title,
+    required: provable.has(id) && (required?.has(id) ?? true),
+    evidence: (evidence.get(id) ?? []).map(({ check, source, name, outcome }) => ({
+      check,
+      source,
+      name,
+      outcome,
+    })),
+  });
+
+  const nodes = graph.nodes.map((node) => {
+    const criterion = node.kind === "test" ? criteria.get(node.id) : undefined;
+    return judged(node.id, node.kind, criterion ? sentenceOf(criterion) : titleOf(node), measure(node));
+  });
+  for (const [id, claimants] of evidence) {
+    if (kinds.has(id)) continue;
+    const next = `${didYouMean(id, provable)}Correct the id there, or add the criterion to a spec.`;
+    nodes.push(
+      judged(id, "test", "", orphaned(`${naming(claimants)} names an id that the graph lacks.`, next)),
+    );
+  }
+  return nodes;
+}
+
+function evidenceById(checks: CheckResult[], known: Map<string, NodeKind>): Map<string, CheckedEvidence[]> {
+  const byId = new Map<string, CheckedEvidence[]>();
+  for (const check of checks) {
+    for (const item of check.evidence) {
+      // A twin may stand alone, in a project without specs, and keep the ids that it was written with.
+      const claims = item.source === "twin" && known.size === 0 ? [] : item.claims;
+      const ids = new Set([...claims, ...item.mentions.filter((id) => known.has(id))]);
+      for (const id of ids) addTo(byId, id, { ...item, check: check.name });
+    }
+  }
+  return byId;
+}
+
+function orphaned(reason: string, next: string): Measure {
+  return { convergence: "Orphaned", cause: "not-in-graph", reason, next };
+}
