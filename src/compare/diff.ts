@@ -1,0 +1,357 @@
+// Walks an expected value and an actual one side by side. An id that is not bound yet fits any free value
+// and is proposed for it; match.ts decides among the proposals.
+
+import { types } from "node:util";
+import { messageOf, mistake } from "../support/errors.js";
+import { isHttpAnswer } from "./http-answer.js";
+import { type Binding, canBeId, type IdTable, splitAtIds } from "./ids.js";
+import { type ErrorPattern, type MatcherRule, partial, ruleOf, Thrown } from "./matchers.js";
+import { pairUp } from "./pairing.js";
+import { contentOf, setField, shapeOf } from "./values.js";
+
+const MAX_DEPTH = 200;
+
+/** Stands for a field or item that is not there, which is not the same as `undefined`. */
+export const ABSENT = Symbol("absent");
+
+export type Path = readonly unknown[];
+
+export interface Difference {
+  path: Path;
+  expected: unknown;
+  actual: unknown;
+  note?: string;
+}
+
+export interface Proposal extends Binding {
+  id: string;
+}
+
+type Entry = [key: unknown, value: unknown];
+
+interface Leniency {
+  /** The actual value may have fields that the expected one does not name. */
+  extraFields?: boolean;
+  /** Ids stand here as text, as in a header or an object's key. */
+  textual?: boolean;
+}
+
+export class Diff {
+  readonly differences: Difference[] = [];
+  readonly proposals: Proposal[] = [];
+  /** How many values were really held against each other. */
+  compared = 0;
+  readonly #ids: IdTable;
+
+  constructor(ids: IdTable) {
+    this.#ids = ids;
+  }
+
+  /** Returns `actual` with the model's ids in place of the system's. */
+  visit(expected: unknown, actual: unknown, path: Path, leniency: Leniency = {}): unknown {
+    if (path.length > MAX_DEPTH) {
+      throw mistake(
+        `An expected value is circular, or nests deeper than ${MAX_DEPTH} levels.`,
+        "Compare a flatter view of it.",
+      );
+    }
+    const rule = ruleOf(expected);
+    if (rule) return this.#visitMatcher(rule, expected, actual, path, leniency);
+    if (actual instanceof Thrown) return this.#differ(expected, actual, path);
+    if (typeof expected === "string") return this.#visitText(expected, actual, path, leniency);
+    const shape = shapeOf(expected);
+    if (shape !== shapeOf(actual)) return this.#differ(expected, actual, path);
+    switch (shape) {
+      case "array":
+        return this.#visitArray(expected as unknown[], actual as unknown[], path);
+      case "set":
+        return new Set(this.#visitBag([...(expected as Set<unknown>)], [...(actual as Set<unknown>)], path));
+      case "map":
+        return new Map(
+          this.#visitEntries(
+            [...(expected as Map<unknown, unknown>)],
+            [...(actual as Map<unknown, unknown>)],
+            path,
+            leniency,
+            false,
+          ),
+        );
+      case "object":
+        return this.#visitObject(expected as Record<string, unknown>, actual as object, path, leniency);
+      case "atom":
+        return this.#settle(contentOf(expected) === contentOf(actual), expected, actual, path);
+      default:
+        return this.#settle(samePrimitive(expected, actual), expected, actual, path);
+    }
+  }
+
+  #settle(same: boolean, expected: unknown, actual: unknown, path: Path): unknown {
+    if (!same) return this.#differ(expected, actual, path);
+    // Two calls that both return nothing have shown nothing.
+    if (expected !== undefined || path.length > 0) this.compared++;
+    return actual;
+  }
+
+  #differ(expected: unknown, actual: unknown, path: Path, note?: string): unknown {
+    const seen = actual instanceof Thrown ? actual : this.#ids.toModel(actual);
+    this.compared++;
+    this.differences.push({ path, expected, actual: note ? actual : seen, note });
+    return seen;
+  }
+
+  #visitMatcher(
+    rule: MatcherRule,
+    expected: unknown,
+    actual: unknown,
+    path: Path,
+    leniency: Leniency,
+  ): unknown {
+    if (rule.kind === "oneOf") {
+      const fitting = rule.alternatives
+        .map((option) => this.#try(option, actual, path, leniency))
+        .filter(({ fits }) => fits);
+      const best = fitting.find(({ diff }) => diff.proposals.length === 0) ?? fitting[0];
+      return best ? this.#adopt(best) : this.#differ(expected, actual, path);
+    }
+    if (rule.kind === "throws") {
+      return this.#settle(
+        actual instanceof Thrown && this.#errorFits(rule.pattern, actual.error),
+        expected,
+        actual,
+        path,
+      );
+    }
+    if (actual instanceof Thrown) return this.#differ(expected, actual, path);
+    if (rule.kind === "anything") return this.#ids.toModel(actual);
+    if (rule.kind === "partial")
+      return this.visit(rule.fields, actual, path, { ...leniency, extraFields: true });
+    return Array.isArray(actual)
+      ? this.#visitBag(rule.items, actual, path)
+      : this.#differ(expected, actual, path);
+  }
+
+  #errorFits(pattern: ErrorPattern | undefined, error: unknown): boolean {
+    if (pattern === undefined) return true;
+    if (typeof pattern === "function") return error instanceof pattern;
+    if (typeof pattern === "string") return messageOf(error).includes(String(this.#ids.toReal(pattern)));
+    if (types.isRegExp(pattern)) return messageOf(error).search(pattern) >= 0;
+    const fields = types.isNativeError(pattern)
+      ? { ...pattern, name: pattern.name, message: pattern.message }
+      : pattern;
+    const found = Object.fromEntries(Object.keys(fields).map((key) => [key, Object(error)[key]]));
+    return this.#try(fields, found, ["error"]).fits;
+  }
+
+  #visitText(expected: string, actual: unknown, path: Path, { textual = false }: Leniency): unknown {
+    const parts = splitAtIds(expected);
+    const ids = parts.filter((part, index) => index % 2 === 1 && this.#ids.has(part));
+    if (ids.length === 0) return this.#settle(expected === actual, expected, actual, path);
+    let note: string | undefined;
+    if (expected === ids[0]) {
+      note = this.#offer(expected, actual, textual);
+    } else {
+      const open = ids.filter((id) => !this.#ids.bindingOf(id));
+      const source = parts.map((part) =>
+        open.includes(part) ? "(.+?)" : escapeRegExp(String(this.#ids.toReal(part))),
+      );
+      const found = typeof actual === "string" && new RegExp(`^${source.join("")}$`, "s").exec(actual);
+      if (!found) note = `with real ids, ${JSON.stringify(this.#ids.toReal(expected))}`;
+      else for (const [index, id] of open.entries()) note ??= this.#offer(id, found[index + 1], true);
+    }
+    if (note !== undefined) return this.#differ(expected, actual, path, note);
+    this.compared++;
+    return expected;
+  }
+
+  /** Proposes `real` for `id`, or says why it cannot stand for it. */
+  #offer(id: string, real: unknown, textual: boolean): string | undefined {
+    const bound = this.#ids.bindingOf(id);
+    if (bound) {
+      const same =
+        canBeId(real) &&
+        (bound.textual || textual ? String(bound.real) === String(real) : bound.real === real);
+      if (!same)
+        return `${id} stands for ${typeof bound.real === "string" ? JSON.stringify(bound.real) : bound.real}`;
+      if (bound.textual && !textual) this.proposals.push({ id, real, textual });
+      return undefined;
+    }
+    if (!canBeId(real)) return "an id is a string or a number";
+    const rival = this.#ids.rivalOf(id, real);
+    if (rival) return `that is already the id of ${rival}`;
+    this.proposals.push({ id, real, textual });
+    return undefined;
+  }
+
+  #visitArray(expected: unknown[], actual: unknown[], path: Path): unknown[] {
+    if (expected.length === 0) this.compared++;
+    const seen = Array.from(actual, (item, index) =>
+      index < expected.length
+        ? this.visit(expected[index], item, [...path, index])
+        : this.#differ(ABSENT, item, [...path, index]),
+    );
+    for (let index = actual.length; index < expected.length; index++)
+      this.#differ(expected[index], ABSENT, [...path, index]);
+    return seen;
+  }
+
+  #visitObject(expected: Record<string, unknown>, actual: object, path: Path, leniency: Leniency): object {
+    const isHttp = isHttpAnswer(actual, path.length === 0);
+    const [wanted, found] = isHttp ? alignHeaders(expected, actual.headers) : [expected, undefined];
+    const entries = Object.entries(found ? { ...actual, headers: found } : actual);
+    const seen = {};
+    const lenient = isHttp ? { extraFields: true } : leniency;
+    for (const [key, value] of this.#visitEntries(
+      Object.entries(wanted),
+      entries,
+      path,
+      lenient,
+      true,
+      isHttp,
+    )) {
+      setField(seen, String(key), value);
+    }
+    return seen;
+  }
+
+  #visitEntries(
+    expected: Entry[],
+    actual: Entry[],
+    path: Path,
+    leniency: Leniency,
+    textKeys: boolean,
+    isHttp = false,
+  ): Entry[] {
+    if (expected.length === 0 && !leniency.extraFields) this.compared++;
+    const unclaimed = new Map(actual);
+    const seen = new Map<unknown, Entry>();
+    const searched: Entry[] = [];
+    for (const [key, value] of expected) {
+      const realKey = this.#knownKey(key, textKeys);
+      if (realKey === ABSENT) {
+        searched.push([key, value]);
+      } else if (unclaimed.has(realKey)) {
+        const textual = isHttp ? key === "headers" : leniency.textual;
+        seen.set(realKey, [key, this.visit(value, unclaimed.get(realKey), [...path, key], { textual })]);
+        unclaimed.delete(realKey);
+      } else {
+        this.#differ(value, ABSENT, [...path, key]);
+      }
+    }
+    const { paired, missing } = this.#pair(
+      searched,
+      [...unclaimed],
+      (diff, [key, value], [realKey, realValue]): Entry => [
+        diff.visit(key, realKey, [...path, key], { textual: textKeys }),
+        diff.visit(value, realValue, [...path, key]),
+      ],
+    );
+    for (const [key, value] of missing) this.#differ(value, ABSENT, [...path, key]);
+    for (const [index, [key, value]] of [...unclaimed].entries()) {
+      const name = this.#ids.toModel(key);
+      const extra = (): unknown =>
+        leniency.extraFields ? this.#ids.toModel(value) : this.#differ(ABSENT, value, [...path, name]);
+      seen.set(key, paired.get(index) ?? [name, extra()]);
+    }
+    return actual.map(([key]) => seen.get(key) as Entry);
+  }
+
+  /** The key to look up in the actual value, or ABSENT if it has to be searched for. */
+  #knownKey(key: unknown, textKeys: boolean): unknown {
+    if (typeof key !== "string") return shapeOf(key) === "primitive" ? key : ABSENT;
+    const ids = splitAtIds(key).filter((part) => this.#ids.has(part));
+    if (ids.length === 0) return key;
+    if (ids.some((id) => this.#ids.bindingOf(id)?.textual !== false)) return ABSENT;
+    return textKeys ? String(this.#ids.toReal(key)) : this.#ids.toReal(key);
+  }
+
+  #visitBag(expected: unknown[], actual: unknown[], path: Path): unknown[] {
+    if (expected.length === 0) this.compared++;
+    const { paired, missing } = this.#pair(expected, actual, (diff, item, other) =>
+      diff.visit(item, other, [...path, "*"]),
+    );
+    // With one item left on each side, the difference inside them says more than "missing" and "extra".
+    const nearMiss = missing.length === 1 && actual.length === expected.length;
+    if (!nearMiss) for (const item of missing) this.#differ(item, ABSENT, [...path, "*"]);
+    return actual.map((item, index) => {
+      if (paired.has(index)) return paired.get(index);
+      return nearMiss
+        ? this.visit(missing[0], item, [...path, index])
+        : this.#differ(ABSENT, item, [...path, index]);
+    });
+  }
+
+  /** `paired` holds what was seen, by actual index. */
+  #pair<Item, Seen>(
+    expected: Item[],
+    actual: Item[],
+    visit: (diff: Diff, expected: Item, actual: Item) => Seen,
+  ): { paired: Map<number, Seen>; missing: Item[] } {
+    const attempt = (left: number, right: number): Trial<Seen> => {
+      const diff = new Diff(this.#ids);
+      const seen = visit(diff, expected[left] as Item, actual[right] as Item);
+      return { diff, seen, fits: diff.differences.length === 0 };
+    };
+    const partners = pairUp(expected.length, actual.length, (left, right) => attempt(left, right).fits);
+    const paired = new Map<number, Seen>();
+    for (const [right, left] of partners.entries()) {
+      if (left === undefined) continue;
+      const trial = attempt(left, right);
+      paired.set(right, this.#adopt(trial));
+      if (trial.diff.proposals.length === 0) continue;
+      // Another pairing may be the one that agrees with the rest of the answer.
+      const others = actual.map((_, other) => attempt(left, other)).filter(({ fits }) => fits);
+      for (const { diff } of others) this.proposals.push(...diff.proposals);
+    }
+    const placed = new Set(partners);
+    return { paired, missing: expected.filter((_, index) => !placed.has(index)) };
+  }
+
+  #try(expected: unknown, actual: unknown, path: Path, leniency?: Leniency): Trial<unknown> {
+    const diff = new Diff(this.#ids);
+    const seen = diff.visit(expected, actual, path, leniency);
+    return { diff, seen, fits: diff.differences.length === 0 };
+  }
+
+  #adopt<Seen>({ diff, seen }: Trial<Seen>): Seen {
+    this.compared += diff.compared;
+    this.proposals.push(...diff.proposals);
+    return seen;
+  }
+}
+
+interface Trial<Seen> {
+  diff: Diff;
+  seen: Seen;
+  fits: boolean;
+}
+
+/** Only the headers that the model names count, in any letter case; `undefined` says that one is absent. */
+function alignHeaders(
+  expected: Record<string, unknown>,
+  headers: unknown,
+): [Record<string, unknown>, object | undefined] {
+  const rule = ruleOf(expected.headers);
+  const named = rule?.kind === "partial" ? rule.fields : expected.headers;
+  if (shapeOf(named) !== "object" || shapeOf(headers) !== "object") return [expected, undefined];
+  const lowerCased = (fields: unknown): Record<string, unknown> =>
+    Object.fromEntries(Object.entries(fields as object).map(([name, value]) => [name.toLowerCase(), value]));
+  const [wanted, found] = [lowerCased(named), lowerCased(headers)];
+  for (const [name, value] of Object.entries(wanted)) if (value === undefined) found[name] ??= undefined;
+  return [{ ...expected, headers: partial(wanted) }, found];
+}
+
+/** JSON has no -0, and a JSON integer past 2^53 is read as a number or a bigint by its digits alone. */
+function samePrimitive(expected: unknown, actual: unknown): boolean {
+  if (expected === actual || Object.is(expected, actual)) return true;
+  const [number, big] = typeof expected === "bigint" ? [actual, expected] : [expected, actual];
+  return (
+    typeof number === "number" &&
+    typeof big === "bigint" &&
+    !Number.isSafeInteger(number) &&
+    String(number) === String(big)
+  );
+}
+
+function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

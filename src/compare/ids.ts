@@ -1,0 +1,137 @@
+// Binds the ids that a model makes up to the values that the system chose, one to one.
+
+import { mapLeaves } from "./values.js";
+
+const MODEL_ID = /(<[^<>#]+#\d+>)/;
+
+export type RealId = string | number | bigint;
+
+export interface Binding {
+  real: RealId;
+  /** Seen only inside text so far, so whether it is a number or a string is still open. */
+  textual: boolean;
+}
+
+interface Entry {
+  kind: string;
+  scope: string | undefined;
+  retired: boolean;
+  binding?: Binding;
+}
+
+/** The brackets let an id be found inside a longer string, and keep `#1` apart from `#10`. */
+export function modelId(kind: string, number: number): string {
+  return `<${kind}#${number}>`;
+}
+
+export function kindOfId(value: unknown): string | undefined {
+  return typeof value === "string" ? /^<([^<>#]+)#\d+>$/.exec(value)?.[1] : undefined;
+}
+
+export function canBeId(value: unknown): value is RealId {
+  return (typeof value === "string" && value !== "") || Number.isFinite(value) || typeof value === "bigint";
+}
+
+/** Text cut at each id: even indexes hold the text between them, odd ones the ids. */
+export function splitAtIds(text: string): string[] {
+  return text.includes("<") ? text.split(MODEL_ID) : [text];
+}
+
+export function idsIn(value: unknown): string[] {
+  const found: string[] = [];
+  replaceIds(value, (id) => {
+    found.push(id);
+    return id;
+  });
+  return found;
+}
+
+/** A copy with each id replaced: by the value itself where it stands alone, by its text inside a string. */
+export function replaceIds<T>(value: T, replace: (id: string) => RealId): T {
+  return mapLeaves(value, (leaf) => {
+    if (typeof leaf !== "string") return leaf;
+    if (kindOfId(leaf) !== undefined) return replace(leaf);
+    return splitAtIds(leaf)
+      .map((part, index) => (index % 2 === 1 ? replace(part) : part))
+      .join("");
+  });
+}
+
+export class IdTable {
+  readonly #entries: Map<string, Entry>;
+
+  constructor(entries = new Map<string, Entry>()) {
+    this.#entries = entries;
+  }
+
+  clone(): IdTable {
+    return new IdTable(new Map(this.#entries));
+  }
+
+  has(id: string): boolean {
+    return this.#entries.has(id);
+  }
+
+  add(id: string, kind: string, scope?: string): void {
+    this.#entries.set(id, { kind, scope, retired: false });
+  }
+
+  /** Frees the real value for another id. The retired id keeps standing for it, as history may mention it. */
+  retire(id: string): void {
+    this.#update(id, { retired: true });
+  }
+
+  isRetired(id: string): boolean {
+    return this.#entries.get(id)?.retired ?? false;
+  }
+
+  bind(id: string, binding: Binding): void {
+    this.#update(id, { binding });
+  }
+
+  bindingOf(id: string): Binding | undefined {
+    return this.#entries.get(id)?.binding;
+  }
+
+  /** The ids of a kind that are not retired, oldest first. */
+  live(kind: string): string[] {
+    return [...this.#entries].filter(([, entry]) => entry.kind === kind && !entry.retired).map(([id]) => id);
+  }
+
+  /** The other live id of the same kind and scope that already stands for `real`. */
+  rivalOf(id: string, real: RealId): string | undefined {
+    const own = this.#entries.get(id);
+    for (const [other, { kind, scope, retired, binding }] of this.#entries) {
+      if (other === id || retired || kind !== own?.kind || scope !== own.scope) continue;
+      if (binding && String(binding.real) === String(real)) return other;
+    }
+    return undefined;
+  }
+
+  /** A copy with real ids. Unbound ones stay as they are. */
+  toReal<T>(value: T): T {
+    return replaceIds(value, (id) => this.bindingOf(id)?.real ?? id);
+  }
+
+  /**
+   * A copy with model ids, for parts of an answer that no expected value guides. A number could as well be
+   * an amount, so only strings that are not numbers, and that just one id stands for, are replaced.
+   */
+  toModel<T>(value: T): T {
+    const owners = new Map<unknown, string>();
+    for (const [id, { binding, retired }] of this.#entries) {
+      if (retired || typeof binding?.real !== "string" || !Number.isNaN(Number(binding.real))) continue;
+      owners.set(binding.real, owners.has(binding.real) ? binding.real : id);
+    }
+    return mapLeaves(value, (leaf) => owners.get(leaf) ?? leaf);
+  }
+
+  entries(): [string, Entry][] {
+    return [...this.#entries];
+  }
+
+  #update(id: string, change: Partial<Entry>): void {
+    const entry = this.#entries.get(id);
+    if (entry) this.#entries.set(id, { ...entry, ...change });
+  }
+}

@@ -1,0 +1,102 @@
+// Classifies and copies the values that models and systems exchange.
+
+import { inspect, types } from "node:util";
+import { HTTP_ANSWER, markAsHttpAnswer } from "./http-answer.js";
+import { ruleOf } from "./matchers.js";
+
+/** An `atom` has content but no parts, such as a date. An `opaque` value hides its state, such as a promise. */
+export type Shape = "primitive" | "array" | "map" | "set" | "object" | "atom" | "opaque";
+
+export function shapeOf(value: unknown): Shape {
+  if (typeof value === "function") return "opaque";
+  if (typeof value !== "object" || value === null) return "primitive";
+  if (Array.isArray(value)) return "array";
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === null || Object.getPrototypeOf(prototype) === null)
+    return ruleOf(value) ? "opaque" : "object";
+  if (types.isMap(value)) return "map";
+  if (types.isSet(value)) return "set";
+  if (contentOf(value) !== undefined) return "atom";
+  return Object.keys(value).length > 0 && !types.isPromise(value) ? "object" : "opaque";
+}
+
+/** Text that is equal for two atoms exactly when their content is. */
+export function contentOf(value: unknown): string | undefined {
+  if (types.isDate(value)) return `Date(${Number.isNaN(value.getTime()) ? "invalid" : value.toISOString()})`;
+  if (types.isRegExp(value)) return String(value);
+  if (value instanceof URL) return `URL(${value.href})`;
+  if (types.isNativeError(value)) {
+    const fields =
+      Object.keys(value).length > 0 ? ` ${inspect({ ...value }, { depth: null, sorted: true })}` : "";
+    return `${value.name}(${JSON.stringify(value.message)})${fields}`;
+  }
+  const bytes = types.isAnyArrayBuffer(value) ? new Uint8Array(value) : value;
+  if (!ArrayBuffer.isView(bytes)) return undefined;
+  const type = Object.prototype.toString.call(value).slice("[object ".length, -1);
+  return `${type}(${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString("hex")})`;
+}
+
+type Convert = (leaf: unknown) => unknown;
+
+/** A deep copy in which `convert` has replaced each primitive and opaque value, keys included. */
+export function mapLeaves<T>(value: T, convert: Convert): T {
+  return rebuild(value, convert, new Map()) as T;
+}
+
+export function copy<T>(value: T): T {
+  return mapLeaves(value, (leaf) => leaf);
+}
+
+export function leavesOf(value: unknown): unknown[] {
+  const leaves: unknown[] = [];
+  mapLeaves(value, (leaf) => {
+    leaves.push(leaf);
+    return leaf;
+  });
+  return leaves;
+}
+
+/** Assigns even a key named `__proto__` as an ordinary field. */
+export function setField(target: object, key: string, value: unknown): void {
+  if (key === "__proto__")
+    Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+  else (target as Record<string, unknown>)[key] = value;
+}
+
+/** `copies` keeps shared parts shared, as `structuredClone` does, and ends cycles. */
+function rebuild(value: unknown, convert: Convert, copies: Map<unknown, unknown>): unknown {
+  const shape = shapeOf(value);
+  if (shape === "primitive" || shape === "opaque") return convert(value);
+  if (shape === "atom") return copyAtom(value);
+  if (copies.has(value)) return copies.get(value);
+  const part = (inner: unknown): unknown => rebuild(inner, convert, copies);
+  const start = <Empty>(empty: Empty): Empty => {
+    copies.set(value, empty);
+    return empty;
+  };
+  if (shape === "array") {
+    const array = start<unknown[]>([]);
+    for (const item of value as unknown[]) array.push(part(item));
+    return array;
+  }
+  if (shape === "set") {
+    const set = start(new Set());
+    for (const item of value as Set<unknown>) set.add(part(item));
+    return set;
+  }
+  if (shape === "map") {
+    const map = start(new Map());
+    for (const [key, item] of value as Map<unknown, unknown>) map.set(part(key), part(item));
+    return map;
+  }
+  const source = value as object;
+  const object = start<object>(Object.create(Object.getPrototypeOf(source)));
+  for (const [key, item] of Object.entries(source)) setField(object, String(convert(key)), part(item));
+  return HTTP_ANSWER in source ? markAsHttpAnswer(object) : object;
+}
+
+function copyAtom(value: unknown): unknown {
+  if (Buffer.isBuffer(value)) return Buffer.from(value);
+  if (value instanceof URL) return new URL(value);
+  return types.isNativeError(value) ? value : structuredClone(value);
+}

@@ -1,0 +1,16 @@
+// The whole public API of the library.
+
+export * as fc from "fast-check";
+export type { HttpAnswer } from "./compare/http-answer.js";
+export { anything, type Matcher, oneOf, partial, throws, unordered } from "./compare/matchers.js";
+export type { HttpApi, RequestOptions } from "./systems/http-api.js";
+export { type HttpServiceOptions, httpService } from "./systems/http-service.js";
+export type { Database } from "./systems/postgres/database.js";
+export { type PostgresOptions, postgres } from "./systems/postgres/postgres.js";
+export type { System, SystemContext } from "./systems/system.js";
+export { pool, ref } from "./twin/arbitraries.js";
+export { type Twin, twin } from "./twin/builder.js";
+export type { ModelTools } from "./twin/definition.js";
+export type { Step } from "./twin/draws.js";
+export type { Counterexample, TwinResult } from "./twin/result.js";
+export { type RunOptions, runTwin } from "./twin/run.js";

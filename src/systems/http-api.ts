@@ -1,0 +1,84 @@
+// The handle that a twin's `real` gets from `httpService`.
+
+import { type HttpAnswer, markAsHttpAnswer } from "../compare/http-answer.js";
+import { mistake } from "../support/errors.js";
+import { checkOptions, checkValue, expecting, isRecord, optional } from "../support/options.js";
+import { decodeBody, encodeBody } from "./http-body.js";
+
+export interface RequestOptions {
+  headers?: Record<string, string | number | undefined>;
+  /** For `delete` and `request`; the other methods take the body as an argument. */
+  body?: unknown;
+}
+
+export interface HttpApi {
+  /** Where the service listens now. The port changes when it restarts. */
+  readonly url: string;
+  get(path: string, options?: RequestOptions): Promise<HttpAnswer>;
+  post(path: string, body?: unknown, options?: RequestOptions): Promise<HttpAnswer>;
+  put(path: string, body?: unknown, options?: RequestOptions): Promise<HttpAnswer>;
+  patch(path: string, body?: unknown, options?: RequestOptions): Promise<HttpAnswer>;
+  delete(path: string, options?: RequestOptions): Promise<HttpAnswer>;
+  request(method: string, path: string, options?: RequestOptions): Promise<HttpAnswer>;
+}
+
+export interface HttpRequest {
+  method: string;
+  path: string;
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+}
+
+export interface Transport {
+  readonly url: string;
+  send(request: HttpRequest): Promise<HttpAnswer<Uint8Array>>;
+}
+
+const aPath = expecting(
+  'a path that starts with "/"',
+  (path) => typeof path === "string" && path.startsWith("/"),
+);
+const REQUEST_OPTIONS = {
+  headers: optional(expecting("an object of header values", isRecord)),
+  body: expecting("a body", () => true),
+};
+
+export function createHttpApi(transport: () => Transport): HttpApi {
+  const send = async (
+    method: string,
+    path: string,
+    given: unknown,
+    options: RequestOptions = {},
+  ): Promise<HttpAnswer> => {
+    checkValue(`The path of a ${method} request`, path, aPath);
+    checkOptions(`A ${method} request`, options, REQUEST_OPTIONS);
+    const { content, type } = encodeBody(given === undefined ? options.body : given);
+    const headers = { ...(type && { "content-type": type }), ...sendableHeaders(options.headers) };
+    // Escapes spaces and accents as a browser would. The host is never taken from the path.
+    const { pathname, search } = new URL(`http://service${path}`);
+    const answer = await transport().send({ method, path: pathname + search, headers, body: content });
+    const body = decodeBody(answer.body, [answer.headers["content-type"]].flat()[0]);
+    return markAsHttpAnswer({ status: answer.status, headers: { ...answer.headers }, body });
+  };
+  return {
+    get url() {
+      return transport().url;
+    },
+    get: (path, options) => send("GET", path, undefined, options),
+    post: (path, body, options) => send("POST", path, body, options),
+    put: (path, body, options) => send("PUT", path, body, options),
+    patch: (path, body, options) => send("PATCH", path, body, options),
+    delete: (path, options) => send("DELETE", path, undefined, options),
+    request: (method, path, options) => send(method.toUpperCase(), path, undefined, options),
+  };
+}
+
+function sendableHeaders(headers: RequestOptions["headers"] = {}): Record<string, string> {
+  const entries = Object.entries(headers).filter(([, value]) => value !== undefined);
+  for (const [name, value] of entries) {
+    if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && /^[\t\x20-\x7e\x80-\xff]*$/.test(String(value))) continue;
+    const fix = "Narrow the arbitrary, or encode the value with encodeURIComponent.";
+    throw mistake(`HTTP cannot carry the header ${JSON.stringify(`${name}: ${value}`)}.`, fix);
+  }
+  return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), String(value)]));
+}

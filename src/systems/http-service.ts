@@ -1,0 +1,119 @@
+// A system that is any command, in any language, which serves HTTP on the port in PORT.
+
+import { resolve } from "node:path";
+import { mistake } from "../support/errors.js";
+import { isFolder } from "../support/files.js";
+import {
+  aFunction,
+  aName,
+  aStringRecord,
+  aTimeout,
+  checkOptions,
+  expecting,
+  isRecord,
+  optional,
+} from "../support/options.js";
+import { createHttpApi, type HttpApi } from "./http-api.js";
+import type { Database } from "./postgres/database.js";
+import { type Launch, ServiceProcess } from "./service-process.js";
+import type { System, SystemContext } from "./system.js";
+
+export interface HttpServiceOptions {
+  /** A shell command that stays in the foreground. */
+  command: string;
+  /** Relative to the project's folder. */
+  cwd?: string;
+  env?: Record<string, string>;
+  database?: System<Database>;
+  /** Clears what the service keeps in memory, in place of a restart. The database is restored before it runs. */
+  reset?(api: HttpApi): unknown;
+  /** A path that answers 2xx once the service is ready. Without one, any answer to `/` will do. */
+  ready?: string;
+  startTimeoutMs?: number;
+}
+
+export function httpService(options: HttpServiceOptions): Required<System<HttpApi>> {
+  checkOptions("httpService()", options, {
+    command: aName,
+    cwd: optional(aName),
+    env: optional(aStringRecord),
+    database: optional(expecting("the result of postgres()", (value) => isRecord(value) && "start" in value)),
+    reset: optional(aFunction),
+    ready: optional(expecting('a path that starts with "/"', (path) => String(path).startsWith("/"))),
+    startTimeoutMs: optional(aTimeout),
+  });
+  const services = new WeakMap<HttpApi, Service>();
+  const serviceOf = (api: HttpApi): Service => services.get(api) as Service;
+  return {
+    async start(context) {
+      const service = await Service.start(options, context);
+      services.set(service.api, service);
+      return service.api;
+    },
+    reset: (api) => serviceOf(api).reset(),
+    restart: (api) => serviceOf(api).restart(),
+    stop: (api) => serviceOf(api).stop(),
+    check: (api) => serviceOf(api).process.check(),
+    output: (api) => serviceOf(api).process.output(),
+  };
+}
+
+class Service {
+  readonly api = createHttpApi(() => this.process);
+  process!: ServiceProcess;
+  readonly #options: HttpServiceOptions;
+  readonly #launch: Launch;
+  readonly #database: Database | undefined;
+  /** Brings the database back to how the booted service left it; false if that takes a restart. */
+  #restoreBooted: () => Promise<boolean> = async () => true;
+  #used = false;
+
+  private constructor(options: HttpServiceOptions, cwd: string, database: Database | undefined) {
+    const { command, ready, startTimeoutMs = 30_000 } = options;
+    this.#options = options;
+    this.#database = database;
+    this.#launch = { command, cwd, ready, startTimeoutMs, env: { ...database?.env, ...options.env } };
+  }
+
+  static async start(options: HttpServiceOptions, context: SystemContext): Promise<Service> {
+    const cwd = resolve(context.root, options.cwd ?? ".");
+    if (!isFolder(cwd)) throw mistake(`The folder ${cwd} does not exist.`, 'Correct "cwd" of httpService().');
+    const service = new Service(options, cwd, await options.database?.start(context));
+    try {
+      await service.#boot();
+      return service;
+    } catch (error) {
+      await service.stop();
+      throw error;
+    }
+  }
+
+  async reset(): Promise<void> {
+    const { reset, database } = this.#options;
+    const reusable =
+      this.process.isIdle && (!this.#used || (reset !== undefined && (await this.#restoreBooted())));
+    this.#used = true;
+    if (!reusable) {
+      await this.process.stop();
+      if (this.#database) await database?.reset(this.#database);
+      await this.#boot();
+    }
+    await reset?.(this.api);
+  }
+
+  async restart(): Promise<void> {
+    await this.process.stop();
+    this.process = await ServiceProcess.start(this.#launch);
+  }
+
+  async stop(): Promise<void> {
+    await this.process?.stop();
+    if (this.#database) await this.#options.database?.stop?.(this.#database);
+  }
+
+  async #boot(): Promise<void> {
+    this.process = await ServiceProcess.start(this.#launch);
+    // A service that is not restarted will not create its tables or rows again.
+    if (this.#options.reset && this.#database) this.#restoreBooted = await this.#database.checkpoint();
+  }
+}

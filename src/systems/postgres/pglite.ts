@@ -1,0 +1,51 @@
+// Embedded Postgres for machines that have none: PGlite, served on a loopback port.
+
+import { once } from "node:events";
+import { createServer } from "node:net";
+import type { Extension } from "@electric-sql/pglite";
+import { LOOPBACK, listenOnLoopback } from "../ports.js";
+import type { OwnDatabase } from "./connection.js";
+import { SharedBackend } from "./shared-backend.js";
+
+/** What migrations commonly ask for with CREATE EXTENSION. */
+const EXTENSIONS = [
+  "btree_gin",
+  "btree_gist",
+  "citext",
+  "hstore",
+  "ltree",
+  "pg_trgm",
+  "pgcrypto",
+  "unaccent",
+  "uuid_ossp",
+];
+
+export async function startPglite(): Promise<OwnDatabase> {
+  const { PGlite } = await import("@electric-sql/pglite");
+  const extensions: Record<string, Extension> = {};
+  for (const name of EXTENSIONS)
+    extensions[name] = (await import(`@electric-sql/pglite/contrib/${name}`))[name];
+  const pglite = await keepingExitCode(() => PGlite.create({ extensions }));
+  const backend = new SharedBackend((message) => pglite.execProtocolRawSync(message));
+  const server = createServer({ noDelay: true }, (socket) => backend.accept(socket));
+  const port = await listenOnLoopback(server);
+  return {
+    url: `postgres://postgres:postgres@${LOOPBACK}:${port}/postgres?sslmode=disable`,
+    engine: "pglite",
+    async stop() {
+      backend.close();
+      await once(server.close(), "close");
+      await keepingExitCode(() => pglite.close());
+    },
+  };
+}
+
+/** Emscripten programs set the exit code of the process that hosts them. */
+async function keepingExitCode<T>(work: () => Promise<T>): Promise<T> {
+  const { exitCode } = process;
+  try {
+    return await work();
+  } finally {
+    process.exitCode = exitCode;
+  }
+}

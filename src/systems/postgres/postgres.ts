@@ -1,0 +1,61 @@
+// A Postgres database for a run: on a server that the user names, else from local binaries, else embedded.
+
+import { mistake } from "../../support/errors.js";
+import { aName, checkOptions, expecting, isRecord, optional } from "../../support/options.js";
+import type { System, SystemContext } from "../system.js";
+import type { OwnDatabase } from "./connection.js";
+import { type Database, MigratedDatabase } from "./database.js";
+import { findLocalPostgres } from "./local-binaries.js";
+import { startLocalCluster } from "./local-cluster.js";
+import { type Migrations, migrate } from "./migrations.js";
+import { type StartedServer, useNamedServer } from "./named-server.js";
+import { startPglite } from "./pglite.js";
+
+export interface PostgresOptions {
+  /** A folder, file or glob of SQL, relative to the project; a command; or a function that gets the URL. */
+  migrations?: Migrations;
+  /** A URL, a function that starts a server, `"local"` or `"pglite"`. The default is `LACKMUS_POSTGRES`. */
+  server?: string | (() => StartedServer | PromiseLike<StartedServer>);
+}
+
+const NOTES: Record<OwnDatabase["engine"], string> = {
+  server: "Postgres: a new database on the named server.",
+  local: "Postgres: a throwaway cluster from local binaries.",
+  pglite: "Postgres: embedded PGlite, which runs one transaction at a time.",
+};
+
+export function postgres(
+  options: PostgresOptions = {},
+): System<Database> & Required<Pick<System<Database>, "stop">> {
+  const isTextOrFunction = (value: unknown): boolean =>
+    typeof value === "string" || typeof value === "function";
+  const isCommand = (value: unknown): boolean => isRecord(value) && aName.accepts(value.command);
+  checkOptions("postgres()", options, {
+    migrations: optional(
+      expecting("a path, { command } or a function", (value) => isTextOrFunction(value) || isCommand(value)),
+    ),
+    server: optional(expecting('a URL, a function, "local" or "pglite"', isTextOrFunction)),
+  });
+  return {
+    async start({ root, note }: SystemContext) {
+      const own = await createDatabase(options.server || process.env.LACKMUS_POSTGRES || undefined);
+      note(NOTES[own.engine]);
+      return MigratedDatabase.open(own, () => migrate(options.migrations, own.url, root));
+    },
+    reset: (database) => (database as MigratedDatabase).reset(),
+    stop: (database) => (database as MigratedDatabase).stop(),
+  };
+}
+
+async function createDatabase(server: PostgresOptions["server"]): Promise<OwnDatabase> {
+  if (server === "pglite") return startPglite();
+  if (server !== undefined && server !== "local")
+    return useNamedServer(typeof server === "function" ? await server() : server);
+  const local = findLocalPostgres();
+  if (local) return startLocalCluster(local);
+  if (server === undefined) return startPglite();
+  throw mistake(
+    "No local Postgres binaries can be run here.",
+    "Install Postgres and put initdb on the PATH, or choose pglite.",
+  );
+}

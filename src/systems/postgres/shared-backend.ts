@@ -1,0 +1,121 @@
+// Lets many connections share PGlite's single backend, speaking Postgres's wire protocol, version 3.
+// A connection holds the backend until it is idle outside a transaction. Prepared statements get a prefix
+// for each connection: with pglite-socket, a pool or a restarted service fails on "already exists".
+
+import type { Socket } from "node:net";
+
+const PROTOCOL_3 = 3;
+const ENCRYPTION_REQUESTS = [80877103, 80877104];
+const CLOSE_COMPLETE = "3";
+
+interface Connection {
+  socket: Socket;
+  prefix: string;
+  started: boolean;
+  received: Buffer;
+}
+
+export class SharedBackend {
+  readonly #execute: (message: Uint8Array) => Uint8Array;
+  readonly #connections = new Set<Connection>();
+  #holder: Connection | undefined;
+  #greeting: Uint8Array | undefined;
+  #accepted = 0;
+
+  constructor(execute: (message: Uint8Array) => Uint8Array) {
+    this.#execute = execute;
+  }
+
+  accept(socket: Socket): void {
+    const connection = { socket, prefix: `c${++this.#accepted}_`, started: false, received: Buffer.alloc(0) };
+    this.#connections.add(connection);
+    socket.on("error", () => {});
+    socket.on("data", (data: Buffer) => {
+      connection.received = Buffer.concat([connection.received, data]);
+      this.#serve();
+    });
+    socket.on("close", () => {
+      if (!this.#connections.delete(connection) || this.#holder !== connection) return;
+      // Rolled back before the Sync, which would commit a half-sent statement, and after it, for a backend that was skipping.
+      this.#execute(Buffer.concat([frame("Q", "rollback\0"), frame("S"), frame("Q", "rollback\0")]));
+      this.#holder = undefined;
+      this.#serve();
+    });
+  }
+
+  close(): void {
+    for (const { socket } of this.#connections) socket.destroy();
+    this.#connections.clear();
+  }
+
+  #serve(): void {
+    for (let served = true; served; ) {
+      served = false;
+      for (const connection of this.#connections) {
+        connection.socket.cork();
+        while (connection.started ? this.#serveMessage(connection) : this.#serveStartup(connection))
+          served = true;
+        connection.socket.uncork();
+      }
+    }
+  }
+
+  #serveStartup(connection: Connection): boolean {
+    const message = take(connection, 0);
+    if (!message) return false;
+    const code = message.length >= 8 ? message.readInt32BE(4) : 0;
+    if (ENCRYPTION_REQUESTS.includes(code)) {
+      connection.socket.write("N");
+    } else if (code >> 16 === PROTOCOL_3) {
+      this.#greeting ??= this.#execute(message);
+      connection.socket.write(this.#greeting);
+      connection.started = true;
+    } else {
+      connection.socket.destroy();
+    }
+    return true;
+  }
+
+  #serveMessage(connection: Connection): boolean {
+    const message = (this.#holder ?? connection) === connection && take(connection, 1);
+    if (!message) return false;
+    const type = message.toString("latin1", 0, 1);
+    if (type === "X") return false;
+    // Another connection may come between a Parse and its Bind, so the unnamed statement gets a name too.
+    const replacesUnnamed = type === "P" && message[5] === 0;
+    const closed = replacesUnnamed ? [frame("C", `S${connection.prefix}\0`)] : [];
+    let reply = Buffer.from(
+      this.#execute(Buffer.concat([...closed, withPrefix(type, message, connection.prefix)])),
+    );
+    if (replacesUnnamed && reply.toString("latin1", 0, 1) === CLOSE_COMPLETE) reply = reply.subarray(5);
+    connection.socket.write(reply);
+    const isIdle = "QS".includes(type) && reply.subarray(-6).equals(frame("Z", "I"));
+    this.#holder = isIdle ? undefined : connection;
+    return true;
+  }
+}
+
+/** Takes one whole message off the connection. Its length stands at `lengthAt` and counts itself. */
+function take(connection: Connection, lengthAt: number): Buffer | undefined {
+  const { received } = connection;
+  if (received.length < lengthAt + 4) return undefined;
+  const end = lengthAt + Math.max(4, received.readUInt32BE(lengthAt));
+  if (received.length < end) return undefined;
+  connection.received = received.subarray(end);
+  return received.subarray(0, end);
+}
+
+/** Parse names its statement first, Bind after its portal, Describe and Close after an "S". */
+function withPrefix(type: string, message: Buffer, prefix: string): Buffer {
+  const body = message.subarray(5);
+  const namesStatement = "DC".includes(type) && body.toString("latin1", 0, 1) === "S";
+  const nameAt = type === "P" ? 0 : type === "B" ? body.indexOf(0) + 1 : namesStatement ? 1 : undefined;
+  if (nameAt === undefined) return message;
+  return frame(type, Buffer.concat([body.subarray(0, nameAt), Buffer.from(prefix), body.subarray(nameAt)]));
+}
+
+function frame(type: string, content: string | Buffer = ""): Buffer {
+  const message = Buffer.concat([Buffer.from(`${type}\0\0\0\0`), Buffer.from(content)]);
+  message.writeInt32BE(message.length - 1, 1);
+  return message;
+}

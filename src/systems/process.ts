@@ -1,0 +1,125 @@
+// Starts a child in a process group of its own, so that stopping it stops all that it started.
+
+import { type ChildProcess, spawn } from "node:child_process";
+import { delimiter, join } from "node:path";
+import { TIMED_OUT, within } from "../support/deadline.js";
+import { foldersUpFrom } from "../support/files.js";
+import { printable } from "../support/text.js";
+import { haltIfInterrupted, onInterrupt } from "./cleanup.js";
+import { reapIfWeDie } from "./reaper.js";
+
+const KEPT_OUTPUT_CHARS = 16_384;
+const SHOWN_OUTPUT_LINES = 30;
+const STOP_GRACE_MS = 8000;
+/** A child that left its group can hold the pipes open for ever. */
+const PIPE_DRAIN_MS = 500;
+
+export interface ProcessOptions {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  /** Sent first, for a child that has cleaning up to do. SIGKILL follows if it does not end. */
+  stopSignal?: NodeJS.Signals;
+  user?: { uid: number; gid: number };
+  /** Opens Node's message channel to the child. */
+  ipc?: boolean;
+  onOutput?(text: string): void;
+}
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  /** It never started. */
+  error?: Error;
+}
+
+export interface Running {
+  child: ChildProcess;
+  exited: Promise<Exit>;
+  /** The last lines of stdout and stderr. */
+  output(): string;
+  stop(): Promise<void>;
+}
+
+export function startProcess(file: string, args: string[], options: ProcessOptions): Running {
+  const { cwd, user, stopSignal = "SIGKILL" } = options;
+  const stdio = ["ignore", "pipe", "pipe", options.ipc ? "ipc" : "ignore"] as const;
+  const child = spawn(file, args, {
+    cwd,
+    env: environment(options),
+    detached: true,
+    stdio: [...stdio],
+    ...user,
+  });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.setEncoding("utf8").on("data", (text: string) => {
+      output = (output + text).slice(-KEPT_OUTPUT_CHARS);
+      options.onOutput?.(text);
+    });
+  }
+  const exited = new Promise<Exit>((resolve) => {
+    child.once("exit", (code, signal) => resolve({ code, signal }));
+    child.on("error", (error) => resolve({ code: null, signal: null, error }));
+  });
+  const closed = new Promise((resolve) => child.once("close", resolve));
+  const forget = child.pid === undefined ? undefined : reapIfWeDie({ group: child.pid, signal: stopSignal });
+  const stop = onInterrupt(async () => {
+    signalGroup(child, stopSignal);
+    await within(STOP_GRACE_MS, exited);
+    signalGroup(child, "SIGKILL");
+    await within(PIPE_DRAIN_MS, closed);
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+    forget?.();
+  });
+  return {
+    child,
+    exited,
+    stop,
+    output: () => printable(output).trimEnd().split("\n").slice(-SHOWN_OUTPUT_LINES).join("\n"),
+  };
+}
+
+export function startShell(command: string, options: ProcessOptions): Running {
+  return startProcess("/bin/sh", ["-c", command], options);
+}
+
+export interface Finished {
+  /** Absent if the time ran out. */
+  exit: Exit | undefined;
+  output: string;
+}
+
+/** Waits for the end, then stops whatever the child left running. */
+export async function finish(running: Running, timeoutMs: number): Promise<Finished> {
+  const exit = await within(timeoutMs, running.exited);
+  await running.stop();
+  await haltIfInterrupted();
+  return { exit: exit === TIMED_OUT ? undefined : exit, output: running.output() };
+}
+
+export function describeExit({ code, signal, error }: Exit): string {
+  if (error) return `could not be started (${error.message})`;
+  return signal ? `was ended by ${signal}` : `exited with code ${code}`;
+}
+
+/** The shell's codes for a command that it did not find, or could not execute. */
+export function commandIsMissing({ code, error }: Exit): boolean {
+  return code === 127 || code === 126 || error !== undefined;
+}
+
+function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, signal);
+  } catch {
+    // The group is gone already.
+  }
+}
+
+/** Like `npm run`, finds the project's own tools first. */
+function environment({ cwd, env }: ProcessOptions): NodeJS.ProcessEnv {
+  // Under an outer `node --test`, this variable would make an inner one ignore its reporter flags.
+  const merged: NodeJS.ProcessEnv = { ...process.env, NODE_TEST_CONTEXT: undefined, ...env };
+  const tools = [...foldersUpFrom(cwd)].map((folder) => join(folder, "node_modules", ".bin"));
+  return { ...merged, PATH: [...tools, merged.PATH].filter(Boolean).join(delimiter) };
+}

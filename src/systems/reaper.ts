@@ -1,0 +1,57 @@
+// The last resort, for when this process dies without cleaning up (SIGKILL, a test runner ending its worker).
+// A small shell waits on a pipe from us. When the pipe closes, it runs the last line that it was sent.
+
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { shellQuote } from "../support/text.js";
+
+const SCRIPT = 'while IFS= read -r line; do orders=$line; done; eval "$orders"';
+
+export type Leftover = { group: number; signal: NodeJS.Signals } | { folder: string };
+
+const leftovers = new Set<Leftover>();
+let reaper: ChildProcess | undefined;
+
+/** Returns a function that takes `leftover` off the list again. */
+export function reapIfWeDie(leftover: Leftover): () => void {
+  leftovers.add(leftover);
+  sendOrders();
+  return () => {
+    if (leftovers.delete(leftover)) sendOrders();
+  };
+}
+
+function sendOrders(): void {
+  reaper ??= startReaper();
+  reaper.stdin?.write(`${orders()}\n`);
+  if (leftovers.size > 0) return;
+  reaper.stdin?.end();
+  reaper = undefined;
+}
+
+function orders(): string {
+  const groups = [...leftovers].filter((leftover) => "group" in leftover);
+  // Orders are one line, and half a path must never reach `rm`.
+  const folders = [...leftovers].flatMap((leftover) =>
+    "folder" in leftover && !leftover.folder.includes("\n") ? [leftover.folder] : [],
+  );
+  const gentle = groups.filter(({ signal }) => signal !== "SIGKILL");
+  return [
+    ...groups.map(({ group, signal }) => `kill -s ${signal.slice("SIG".length)} -- -${group}`),
+    ...(gentle.length > 0 ? ["sleep 2"] : []),
+    ...gentle.map(({ group }) => `kill -s KILL -- -${group}`),
+    ...folders.map((folder) => `rm -rf -- ${shellQuote(folder)}`),
+  ].join("; ");
+}
+
+function startReaper(): ChildProcess {
+  const child = spawn("/bin/sh", ["-c", SCRIPT], {
+    cwd: "/",
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  // Without a reaper, every ordinary way of ending still cleans up.
+  child.on("error", () => {}).unref();
+  (child.stdin as Socket).on("error", () => {}).unref();
+  return child;
+}

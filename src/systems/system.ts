@@ -1,0 +1,31 @@
+// What a twin drives.
+
+export interface SystemContext {
+  /** The project's folder; relative paths start here. */
+  root: string;
+  /** Adds a line to the run's result, such as which database it used. */
+  note(text: string): void;
+}
+
+export interface System<Handle> {
+  /** Runs once for a run. What it returns is handed to `real` and to the functions below. */
+  start(context: SystemContext): Handle | PromiseLike<Handle>;
+  /** Runs before each sequence, and must bring back the state that the initial model describes. */
+  reset(handle: Handle): unknown;
+  /** Loses what is only in memory, and keeps what is stored. */
+  restart?(handle: Handle): unknown;
+  stop?(handle: Handle): unknown;
+  /** Runs after each sequence, and throws if the system is down. */
+  check?(handle: Handle): unknown;
+  /** What the system last printed, to show beside a failure. */
+  output?(handle: Handle): string;
+}
+
+/** The system went down. Unlike other throws, a model cannot expect it. */
+export class SystemCrash extends Error {
+  override readonly name = "SystemCrash";
+}
+
+export function isSystemCrash(error: unknown): error is SystemCrash {
+  return error instanceof Error && error.name === "SystemCrash";
+}

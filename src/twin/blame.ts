@@ -1,0 +1,43 @@
+// Runs the user's model-side code. A throw there says nothing about the system, so the verdict is unknown.
+
+import { types } from "node:util";
+import { isLackmusError, LackmusError, messageOf, mistake } from "../support/errors.js";
+import { placeOfError } from "../support/stack.js";
+import { NO_CANDIDATE } from "./arbitraries.js";
+
+/** `part` names the code, as in `The model of "spend"`. */
+export function runModelCode<T>(part: string, code: () => T): T {
+  let result: T;
+  try {
+    result = code();
+  } catch (error) {
+    if (error === NO_CANDIDATE) throw error;
+    throw asProblem(
+      error,
+      `${part} threw`,
+      "Correct the twin. To expect an error from the system, return throws().",
+    );
+  }
+  if (!types.isPromise(result)) return result;
+  result.catch(() => {});
+  throw mistake(`${part} returned a promise.`, 'Make it synchronous; only "real" may wait.');
+}
+
+/** Words any error as one that the user can act on, at the line of theirs that it came from. */
+export function asProblem(error: unknown, what: string, fix: string): LackmusError {
+  const place = placeOfError(error);
+  if (isLackmusError(error))
+    return new LackmusError(
+      error.problems.map((problem) => (problem.file ? problem : { ...place, ...problem })),
+    );
+  return mistake(`${what}: ${messageOf(error)}`, fix, place);
+}
+
+export function runPredicate(part: string, code: () => unknown): boolean {
+  const result = runModelCode(part, code);
+  if (typeof result === "boolean") return result;
+  throw mistake(
+    `${part} returned ${result === undefined ? "nothing" : `a value of type ${typeof result}`}.`,
+    "Return true or false.",
+  );
+}

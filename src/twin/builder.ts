@@ -1,0 +1,129 @@
+// The builder that users write twins with. Each call checks its options and returns a new twin.
+
+import { mistake } from "../support/errors.js";
+import {
+  aFunction,
+  aName,
+  aTimeout,
+  checkOptions,
+  checkValue,
+  expecting,
+  isRecord,
+  optional,
+} from "../support/options.js";
+import { quote } from "../support/text.js";
+import { aKind } from "./arbitraries.js";
+import { type Args, DEFINITION, type Definition } from "./definition.js";
+import { isArgs } from "./draws.js";
+import type {
+  EachObserverOptions,
+  InvariantOptions,
+  Nothing,
+  Observation,
+  ObserverOptions,
+  OperationOptions,
+  StepTaken,
+  TwinOptions,
+  ValuesOf,
+} from "./types.js";
+
+export interface Twin<Model, Handle, Observed = Nothing, Steps = never> {
+  readonly name: string;
+
+  /** Something to do to the model and to the system, whose answers must agree. */
+  operation<Name extends string, Answer, Spec extends Args = Nothing>(
+    name: Name,
+    options: OperationOptions<Model, Handle, Spec, Answer>,
+  ): Twin<Model, Handle, Observed, Steps | StepTaken<Name, ValuesOf<Spec>, Awaited<Answer>>>;
+
+  /** Reads the system for each id of a kind, after every reset and every step. */
+  observe<Name extends string, Reading, Expected = unknown>(
+    name: Name,
+    options: EachObserverOptions<Model, Handle, Expected, Reading>,
+  ): Twin<Model, Handle, Observed & Record<Name, Map<string, Observation<Expected, Reading>>>, Steps>;
+
+  /** Reads the system once, after every reset and every step. */
+  observe<Name extends string, Reading, Expected = unknown>(
+    name: Name,
+    options: ObserverOptions<Model, Handle, Expected, Reading>,
+  ): Twin<Model, Handle, Observed & Record<Name, Observation<Expected, Reading>>, Steps>;
+
+  /** Must hold, after every step, of what the observers read from the system. */
+  invariant(name: string, options: InvariantOptions<Observed, Steps>): Twin<Model, Handle, Observed, Steps>;
+}
+
+const covers = optional(
+  expecting("an array of criterion ids", (ids) => Array.isArray(ids) && ids.every(aName.accepts)),
+);
+const args = expecting(
+  "an object of fast-check arbitraries, or a function of the model that returns one",
+  (value) => typeof value === "function" || isArgs(value),
+);
+const aSystem = expecting(
+  "httpService(…), or an object with the functions start and reset",
+  (value) => isRecord(value) && [value.start, value.reset].every(aFunction.accepts),
+);
+const eventually = expecting(
+  "{ timeoutMs } with a whole number of milliseconds",
+  (value) => isRecord(value) && Object.keys(value).length === 1 && aTimeout.accepts(value.timeoutMs),
+);
+
+const PARTS = {
+  operation: {
+    list: "operations",
+    fields: { args: optional(args), when: optional(aFunction), covers, model: aFunction, real: aFunction },
+  },
+  observe: {
+    list: "observers",
+    fields: {
+      each: optional(aKind),
+      covers,
+      eventually: optional(eventually),
+      model: optional(aFunction),
+      real: aFunction,
+    },
+  },
+  invariant: { list: "invariants", fields: { covers, holds: aFunction } },
+} as const;
+
+export function twin<Model, Handle>(name: string, options: TwinOptions<Model, Handle>): Twin<Model, Handle> {
+  checkValue("The name of a twin", name, aName);
+  checkOptions(`twin(${quote(name)})`, options, {
+    model: aFunction,
+    system: aSystem,
+    stepTimeoutMs: optional(aTimeout),
+  });
+  const definition = { name, ...options, operations: [], observers: [], invariants: [], extensions: [] };
+  return builderFor(definition) as Twin<Model, Handle>;
+}
+
+function builderFor(definition: Definition): object {
+  const adding =
+    (method: keyof typeof PARTS) =>
+    (name: string, options: Record<string, unknown>): object => {
+      const { list, fields } = PARTS[method];
+      checkValue(`The name in .${method}()`, name, aName);
+      const call = `.${method}(${quote(name)})`;
+      checkOptions(call, options, fields);
+      if (definition[list].some((part) => part.name === name)) {
+        throw mistake(`The twin ${quote(definition.name)} has ${call} twice.`, "Give each its own name.");
+      }
+      if (method === "observe" && !options.model && (options.covers || options.eventually)) {
+        throw mistake(
+          `${call} has no "model", so it compares nothing.`,
+          'Add "model", or remove "covers" and "eventually".',
+        );
+      }
+      const part = { ...options, name, covers: options.covers ?? [] };
+      const extended = { ...definition, [list]: [...definition[list], part], extensions: [] };
+      definition.extensions.push({ call, definition: extended });
+      return builderFor(extended);
+    };
+  return {
+    name: definition.name,
+    [DEFINITION]: definition,
+    operation: adding("operation"),
+    observe: adding("observe"),
+    invariant: adding("invariant"),
+  };
+}

@@ -1,0 +1,165 @@
+// Holds a started system and makes every call to it, each with a time limit.
+
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { createContext, Script } from "node:vm";
+import { Thrown } from "../compare/matchers.js";
+import { copy } from "../compare/values.js";
+import { TIMED_OUT, within } from "../support/deadline.js";
+import { codeOf, messageOf, mistake } from "../support/errors.js";
+import { duration } from "../support/text.js";
+import { haltIfInterrupted, onInterrupt } from "../systems/cleanup.js";
+import { isSystemCrash, type System, type SystemContext } from "../systems/system.js";
+import { asProblem } from "./blame.js";
+
+const LIFECYCLE_TIMEOUT_MS = 600_000;
+const STOP_TIMEOUT_MS = 30_000;
+
+/** The system crashed or hung, so there is no answer to compare. */
+export class Breakdown {
+  readonly kind: "crash" | "hang";
+  readonly detail: string;
+
+  constructor(kind: "crash" | "hang", detail: string) {
+    this.kind = kind;
+    this.detail = detail;
+  }
+}
+
+/** What only a process of the twin's own can offer to a system that runs inside it. */
+export interface Host {
+  /** Reports errors that nobody catches, and calls of `process.exit`. */
+  onStrayError(listener: (error: unknown) => void): void;
+}
+
+export class Driver {
+  stepTimeoutMs: number;
+  slowestCallMs = 0;
+  /** Set once resets are known to leak, so that a counterexample can still be shrunk. */
+  renewsBeforeReset = false;
+  readonly #system: System<unknown>;
+  readonly #context: SystemContext;
+  readonly #invoke: (call: () => unknown, timeoutMs: number) => unknown;
+  #started: { handle: unknown; stop(): Promise<void> } | undefined;
+  #slowestLifecycleMs = 0;
+  #mayBeDown = false;
+  #stray: Breakdown | undefined;
+  #wake: (() => void) | undefined;
+
+  constructor(system: System<unknown>, context: SystemContext, stepTimeoutMs: number, host?: Host) {
+    this.#system = system;
+    this.#context = context;
+    this.stepTimeoutMs = stepTimeoutMs;
+    // A system with `check` runs in another process, where no loop can block this one.
+    this.#invoke = host && !system.check ? interruptingLoops() : (call) => call();
+    host?.onStrayError((error) => {
+      this.#stray ??= new Breakdown(
+        "crash",
+        isSystemCrash(error) ? error.message : `Nothing caught this error: ${messageOf(error)}`,
+      );
+      this.#wake?.();
+    });
+  }
+
+  async start(): Promise<void> {
+    const handle = await this.#lifecycle("start", LIFECYCLE_TIMEOUT_MS, () =>
+      this.#system.start(this.#context),
+    );
+    this.#started = { handle, stop: onInterrupt(() => this.#system.stop?.(handle)) };
+  }
+
+  async reset(): Promise<void> {
+    const reset = (timeoutMs: number): Promise<unknown> =>
+      this.#lifecycle("reset", timeoutMs, () => this.#system.reset(this.#started?.handle));
+    if (this.renewsBeforeReset) await this.renew();
+    try {
+      await reset(
+        this.#mayBeDown
+          ? Math.min(this.stepTimeoutMs + 5000 + 3 * this.#slowestLifecycleMs, LIFECYCLE_TIMEOUT_MS)
+          : LIFECYCLE_TIMEOUT_MS,
+      );
+    } catch (error) {
+      if (!this.#mayBeDown) throw error;
+      await this.renew();
+      await reset(LIFECYCLE_TIMEOUT_MS);
+    }
+    this.#mayBeDown = false;
+  }
+
+  /** Stops the system and starts it again. */
+  async renew(): Promise<void> {
+    // One that has crashed may well fail to stop.
+    await this.stop().catch(() => {});
+    await this.start();
+  }
+
+  async stop(): Promise<void> {
+    const started = this.#started;
+    this.#started = undefined;
+    if (started) await this.#lifecycle("stop", STOP_TIMEOUT_MS, started.stop);
+  }
+
+  /** A copy of what `use` gave, or a Thrown. Throws a Breakdown if the system crashed or hung. */
+  async call(use: (handle: unknown) => unknown): Promise<unknown> {
+    const began = performance.now();
+    const answer = await within(
+      this.stepTimeoutMs,
+      new Promise((resolve) => {
+        this.#wake = () => resolve(undefined);
+        const attempt = async (): Promise<unknown> =>
+          copy(await this.#invoke(() => use(this.#started?.handle), this.stepTimeoutMs));
+        attempt().then(resolve, (error) => resolve(new Thrown(error)));
+      }),
+    );
+    await haltIfInterrupted();
+    const breakdown = this.#breakdownIn(answer);
+    this.#mayBeDown ||= breakdown !== undefined || answer instanceof Thrown;
+    if (breakdown) throw breakdown;
+    this.slowestCallMs = Math.max(this.slowestCallMs, performance.now() - began);
+    return answer;
+  }
+
+  /** Throws a Breakdown if the system went down after its last answer. */
+  async check(): Promise<void> {
+    // Also lets signals and timers in, which a system that never waits would starve.
+    await nextTurn();
+    const answer = await this.call((handle) => this.#system.check?.(handle));
+    if (answer instanceof Thrown) throw new Breakdown("crash", messageOf(answer.error));
+  }
+
+  output(): string {
+    return (this.#started && this.#system.output?.(this.#started.handle)) ?? "";
+  }
+
+  #breakdownIn(answer: unknown): Breakdown | undefined {
+    const stray = this.#stray;
+    this.#stray = undefined;
+    const error = answer instanceof Thrown ? answer.error : undefined;
+    if (answer === TIMED_OUT || codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") {
+      return stray ?? new Breakdown("hang", `It gave no answer within ${duration(this.stepTimeoutMs)}.`);
+    }
+    return stray ?? (isSystemCrash(error) ? new Breakdown("crash", error.message) : undefined);
+  }
+
+  async #lifecycle(name: string, timeoutMs: number, work: () => unknown): Promise<unknown> {
+    const began = performance.now();
+    const fix = `Correct "${name}" of the twin's system.`;
+    try {
+      const result = await within(timeoutMs, work());
+      if (result === TIMED_OUT)
+        throw mistake(`The system's ${name} did not end within ${duration(timeoutMs)}.`, fix);
+      this.#slowestLifecycleMs = Math.max(this.#slowestLifecycleMs, performance.now() - began);
+      return result;
+    } catch (error) {
+      await haltIfInterrupted();
+      throw asProblem(error, `The system's ${name} failed`, fix);
+    }
+  }
+}
+
+/** No timer fires while a loop spins, but the time limit of a vm script does, for all that the script calls. */
+function interruptingLoops(): (call: () => unknown, timeoutMs: number) => unknown {
+  const context = createContext({});
+  const script = new Script("call()");
+  return (call, timeout) =>
+    script.runInContext(Object.assign(context, { call }), { timeout, displayErrors: false });
+}

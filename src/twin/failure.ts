@@ -1,0 +1,33 @@
+// How a sequence can fail.
+
+import type { Difference } from "../compare/diff.js";
+import type { Problem } from "../support/errors.js";
+
+export interface Mismatch extends Difference {
+  /** `answer`, or the observer and its id. */
+  where: string;
+}
+
+/** The system disagreed with the model or an invariant, crashed, or hung: red. */
+export interface SystemFailure {
+  kind: "divergence" | "crash" | "hang";
+  mismatches: Mismatch[];
+  /** The invariants that broke. */
+  invariants: string[];
+  /** What the last step, the observers that differ and those invariants cover. */
+  criteria: string[];
+  detail?: string;
+  output?: string;
+}
+
+/** The twin could not judge: unknown. `reset` means that the state after one was not the initial model's. */
+export interface TwinFailure {
+  kind: "mistake" | "reset";
+  problems: Problem[];
+}
+
+export type Failure = SystemFailure | TwinFailure;
+
+export function isSystemFailure(failure: Failure | undefined): failure is SystemFailure {
+  return failure !== undefined && "mismatches" in failure;
+}

@@ -1,0 +1,150 @@
+// Steps the model. No system is involved, so this serves generating and shrinking as well as judging.
+
+import { IdTable, idsIn, kindOfId, modelId } from "../compare/ids.js";
+import { ruleOf } from "../compare/matchers.js";
+import { show } from "../compare/show.js";
+import { copy, leavesOf, shapeOf } from "../compare/values.js";
+import { mistake } from "../support/errors.js";
+import { aName, checkValue } from "../support/options.js";
+import { quote } from "../support/text.js";
+import { aKind } from "./arbitraries.js";
+import { runModelCode } from "./blame.js";
+import type { Definition, ModelTools, Operation } from "./definition.js";
+import type { PlannedStep, Step } from "./draws.js";
+
+const MAX_BRANCHES = 10_000;
+
+/** One state that the system may be in. After `choose`, several can be possible at once. */
+export interface World {
+  model: unknown;
+  ids: IdTable;
+}
+
+/** One way that a step can go. */
+export interface Branch {
+  world: World;
+  expected: unknown;
+  hits: string[];
+  made: string[];
+}
+
+export function initialWorld(definition: Definition): World {
+  const model = runModelCode("The initial model", definition.model);
+  const uncopyable = leavesOf(model).find((leaf) => shapeOf(leaf) === "opaque" && !ruleOf(leaf));
+  if (uncopyable !== undefined) {
+    const fix = "Keep the model to plain data: objects, arrays, Maps, Sets, dates and primitives.";
+    throw mistake(`The initial model holds ${show(uncopyable)}, which cannot be copied.`, fix);
+  }
+  return { model: copy(model), ids: new IdTable() };
+}
+
+export function operationNamed({ operations }: Definition, name: string): Operation {
+  return operations.find((operation) => operation.name === name) as Operation;
+}
+
+/** Whether the step may be sent, whichever of the worlds is the true one. */
+export function isApplicable({ name, when }: Operation, { args }: Step, worlds: World[]): boolean {
+  const used = idsIn(args);
+  const realOf = ({ ids }: World, id: string): unknown => ids.bindingOf(id)?.real;
+  return worlds.every((world) => {
+    const { model, ids } = world;
+    const isUsable = (id: string): boolean => {
+      const real = ids.bindingOf(id)?.real;
+      // A retired id whose value went to another would reach the wrong entity.
+      return (
+        ids.has(id) &&
+        real === realOf(worlds[0] as World, id) &&
+        (real === undefined || !ids.isRetired(id) || !ids.rivalOf(id, real))
+      );
+    };
+    return (
+      used.every(isUsable) &&
+      (!when || Boolean(runModelCode(`"when" of ${quote(name)}`, () => when(copy(model), copy(args)))))
+    );
+  });
+}
+
+/** Every way that the step can go: one, unless the model calls `choose`. `reserved` ids belong to other steps. */
+export function stepModel(
+  operation: Operation,
+  step: PlannedStep,
+  from: World,
+  reserved: ReadonlySet<string>,
+): Branch[] {
+  const branches: Branch[] = [];
+  const choices: Choice[] = [];
+  do {
+    if (branches.length === MAX_BRANCHES) {
+      throw mistake(
+        `The model of ${quote(operation.name)} can go more than ${MAX_BRANCHES} ways.`,
+        "Give choose() fewer candidates.",
+      );
+    }
+    const branch: Branch = {
+      world: { model: copy(from.model), ids: from.ids.clone() },
+      expected: undefined,
+      hits: [],
+      made: [],
+    };
+    const tools = toolsFor(branch, step, reserved, choices);
+    branch.expected = runModelCode(`The model of ${quote(operation.name)}`, () =>
+      operation.model(branch.world.model, copy(step.args), tools),
+    );
+    branches.push(branch);
+  } while (advance(choices));
+  return branches;
+}
+
+interface Choice {
+  index: number;
+  candidates: number;
+}
+
+/** Moves on to the next combination of choices, like an odometer. */
+function advance(choices: Choice[]): boolean {
+  for (let last = choices.at(-1); last; last = choices.at(-1)) {
+    if (++last.index < last.candidates) return true;
+    choices.pop();
+  }
+  return false;
+}
+
+function toolsFor(
+  branch: Branch,
+  step: PlannedStep,
+  reserved: ReadonlySet<string>,
+  choices: Choice[],
+): ModelTools {
+  const { ids } = branch.world;
+  let chosen = 0;
+  return {
+    fresh(kind, scope) {
+      checkValue("The kind given to fresh()", kind, aKind);
+      let id = step.makes.find((own) => kindOfId(own) === kind && !ids.has(own));
+      for (let number = 1; id === undefined; number++) {
+        const next = modelId(kind, number);
+        if (!ids.has(next) && !reserved.has(next)) id = next;
+      }
+      ids.add(id, kind, typeof scope === "object" ? scope?.scope : scope);
+      branch.made.push(id);
+      return id;
+    },
+    retire(id) {
+      if (!ids.has(id))
+        throw mistake(`retire() got ${show(id)}, which fresh() did not make.`, "Retire only ids that exist.");
+      ids.retire(id);
+    },
+    hit(...criteria) {
+      for (const id of criteria) checkValue("The id given to hit()", id, aName);
+      branch.hits.push(...criteria);
+    },
+    choose<Candidate>(given: Iterable<Candidate>): Candidate {
+      const candidates = [...given];
+      if (candidates.length === 0)
+        throw mistake("choose() got no candidates.", "Handle the empty case before it.");
+      const choice = choices[chosen] ?? { index: 0, candidates: candidates.length };
+      choices[chosen++] = choice;
+      return candidates[choice.index] as Candidate;
+    },
+  };
+}

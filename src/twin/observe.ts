@@ -1,0 +1,130 @@
+// Reads the system through every observer, and holds each reading against the model.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { fingerprint } from "../compare/encode.js";
+import { type Match, match } from "../compare/match.js";
+import { anything, Thrown } from "../compare/matchers.js";
+import { copy } from "../compare/values.js";
+import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
+import { quote } from "../support/text.js";
+import { runModelCode } from "./blame.js";
+import type { Observer } from "./definition.js";
+import type { Driver } from "./driver.js";
+import type { Mismatch } from "./failure.js";
+import type { World } from "./model.js";
+
+const FIRST_POLL_MS = 2;
+const LAST_POLL_MS = 100;
+
+/** What the system showed, by observer, with the model's ids. With `each`, a Map by id. */
+export type Readings = Map<string, unknown>;
+
+export interface Observation {
+  /** With the ids that the readings bound. */
+  world: World;
+  readings: Readings;
+  /** What the model expected of each reading. */
+  predicted: unknown[];
+  mismatches: Mismatch[];
+  differing: Set<Observer>;
+  /** Each observer that read something, with how many values it compared. */
+  compared: Map<Observer, number>;
+  /** An id that could not be read for, because nothing has bound it. */
+  unbound?: LackmusError;
+}
+
+interface Task {
+  observer: Observer;
+  id?: string;
+}
+
+/** One look at the system. Several worlds can be held against it; each reading is taken once. */
+export class Look {
+  readonly #observers: Observer[];
+  readonly #driver: Driver;
+  readonly #taken = new Map<string, unknown>();
+
+  constructor(observers: Observer[], driver: Driver) {
+    this.#observers = observers;
+    this.#driver = driver;
+  }
+
+  async from(world: World): Promise<Observation> {
+    const observation: Observation = {
+      world,
+      readings: new Map(),
+      predicted: [],
+      mismatches: [],
+      differing: new Set(),
+      compared: new Map(),
+    };
+    const tasks = this.#observers.flatMap((observer): Task[] => {
+      if (observer.each === undefined) return [{ observer }];
+      const ids = world.ids.live(observer.each);
+      observation.readings.set(observer.name, new Map());
+      return ids.map((id) => ({ observer, id }));
+    });
+    // One reading may bind the id that another needs, whatever order they were declared in.
+    const canRead = ({ id }: Task): boolean =>
+      id === undefined || observation.world.ids.bindingOf(id) !== undefined;
+    for (let index = tasks.findIndex(canRead); index >= 0; index = tasks.findIndex(canRead)) {
+      await this.#record(tasks.splice(index, 1)[0] as Task, observation);
+    }
+    if (tasks[0])
+      observation.unbound = unboundId(tasks[0].id ?? "", `The observer ${quote(tasks[0].observer.name)}`);
+    return observation;
+  }
+
+  async #record(task: Task, observation: Observation): Promise<void> {
+    const { observer, id } = task;
+    const expected = expectationOf(task, observation.world);
+    const { ids, seen, differences, compared } = await this.#read(task, expected, observation.world);
+    observation.predicted.push(expected);
+    observation.world = { ...observation.world, ids };
+    const reading = seen instanceof Thrown ? seen.error : seen;
+    if (id === undefined) observation.readings.set(observer.name, reading);
+    else (observation.readings.get(observer.name) as Map<string, unknown>).set(id, reading);
+    observation.compared.set(observer, (observation.compared.get(observer) ?? 0) + compared);
+    if (differences.length > 0) observation.differing.add(observer);
+    const where = id === undefined ? observer.name : `${observer.name}(${id})`;
+    for (const difference of differences) observation.mismatches.push({ ...difference, where });
+  }
+
+  async #read({ observer, id }: Task, expected: unknown, { model, ids }: World): Promise<Match> {
+    const idIfAny = id === undefined ? [] : [id];
+    const key = fingerprint([observer.name, ...ids.toReal(idIfAny)]);
+    const read = async (): Promise<void> => {
+      this.#taken.set(
+        key,
+        await this.#driver.call((handle) => observer.real(handle, ...ids.toReal([...idIfAny, model]))),
+      );
+    };
+    if (!this.#taken.has(key)) await read();
+    const deadline = performance.now() + (observer.eventually?.timeoutMs ?? 0);
+    for (let pauseMs = FIRST_POLL_MS; ; pauseMs = Math.min(2 * pauseMs, LAST_POLL_MS)) {
+      const result = matchAnswer(expected, this.#taken.get(key), { model, ids });
+      if (result.differences.length === 0 || performance.now() >= deadline) return result;
+      await sleep(pauseMs);
+      await read();
+    }
+  }
+}
+
+function expectationOf({ observer, id }: Task, { model }: World): unknown {
+  const part = `The model of the observer ${quote(observer.name)}`;
+  return runModelCode(part, () => (observer.model ? observer.model(copy(model), id) : anything()));
+}
+
+/** As `match`; but an unexpected error of Lackmus's own is a wrong call in `real`, and no finding. */
+export function matchAnswer(expected: unknown, answer: unknown, { ids }: World): Match {
+  const result = match(expected, answer, ids);
+  if (result.differences.length > 0 && answer instanceof Thrown && isLackmusError(answer.error))
+    throw answer.error;
+  return result;
+}
+
+export function unboundId(id: string, user: string): LackmusError {
+  const fix =
+    "Put the id that fresh() gave into the model's answer, at the place where the system reports it.";
+  return mistake(`${user} uses ${id} before it is bound: no answer has shown its real value.`, fix);
+}
