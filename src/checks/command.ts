@@ -1,0 +1,19 @@
+// The check kind `command`: it must exit with 0. It can make a run red, but is no evidence for anything.
+
+import type { CheckConfigOf } from "../config/schema.js";
+import { describeExit } from "../systems/process.js";
+import type { CheckOutcome } from "../verdict/evidence.js";
+import type { CheckContext } from "./context.js";
+import { runShell } from "./shell.js";
+
+export async function runCommandCheck(
+  check: CheckConfigOf<"command">,
+  context: CheckContext,
+): Promise<CheckOutcome> {
+  const run = await runShell(check, check.run, context);
+  if ("verdict" in run) return run;
+  const summary = describeExit(run.exit);
+  return run.exit.code === 0
+    ? { verdict: "green", summary, evidence: [] }
+    : { verdict: "red", summary, evidence: [], output: run.output };
+}

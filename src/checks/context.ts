@@ -1,0 +1,11 @@
+// What every kind of check is given.
+
+import type { Place } from "../support/errors.js";
+
+export interface CheckContext {
+  root: string;
+  /** Where the user stands, for commands that are printed to be run from there. */
+  cwd: string;
+  /** Where a field of this check stands in lackmus.json. */
+  placeOf(...path: (string | number)[]): Place | undefined;
+}

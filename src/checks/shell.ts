@@ -1,0 +1,46 @@
+// Runs a check's shell command, and tells a command that ended from one that could not run.
+
+import { duration, quote } from "../support/text.js";
+import { commandIsMissing, describeExit, type Exit, finish, startShell } from "../systems/process.js";
+import type { CheckOutcome } from "../verdict/evidence.js";
+import type { CheckContext } from "./context.js";
+
+interface ShellCheck {
+  run: string;
+  env: Record<string, string>;
+  timeoutMs: number;
+}
+
+export type ShellRun = { exit: Exit; output: string } | CheckOutcome;
+
+/** `command` is `run` with its placeholders filled in. */
+export async function runShell(
+  { run, env, timeoutMs }: ShellCheck,
+  command: string,
+  context: CheckContext,
+): Promise<ShellRun> {
+  const { exit, output } = await finish(startShell(command, { cwd: context.root, env }), timeoutMs);
+  if (!exit) return timedOut(timeoutMs, output, context);
+  if (!commandIsMissing(exit)) return { exit, output };
+  const problem = {
+    ...context.placeOf("run"),
+    message: `The command ${quote(run)} ${describeExit(exit)}: a program was not found, or is not executable.`,
+    fix: 'Install it (for a package, run `npm install`), or correct "run".',
+  };
+  return {
+    verdict: "unknown",
+    summary: "the command was not found",
+    evidence: [],
+    problems: [problem],
+    output,
+  };
+}
+
+export function timedOut(timeoutMs: number, output: string, context: CheckContext): CheckOutcome {
+  const problem = {
+    ...context.placeOf("timeoutMs"),
+    message: `The check timed out after ${duration(timeoutMs)} and was stopped.`,
+    fix: 'Find what hangs, or raise its "timeoutMs".',
+  };
+  return { verdict: "unknown", summary: "timed out", evidence: [], problems: [problem], output };
+}

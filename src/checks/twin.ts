@@ -1,0 +1,83 @@
+// The check kind `twin`: runs every twin in the files that it lists.
+
+import type { CheckConfigOf } from "../config/schema.js";
+import { LackmusError, type Place, type Problem } from "../support/errors.js";
+import { expand } from "../support/globs.js";
+import { unique } from "../support/lists.js";
+import { quote } from "../support/text.js";
+import { resolveBudget } from "../twin/budget.js";
+import type { TwinResult } from "../twin/result.js";
+import { type CheckOutcome, type Verdict, worstOf } from "../verdict/evidence.js";
+import type { CheckContext } from "./context.js";
+import { timedOut } from "./shell.js";
+import { runTwinFile, type WorkerReply } from "./twin-process.js";
+
+export const TWIN_FILE_PATTERN = "**/*.twin.{ts,mts,cts,js,mjs,cjs}";
+
+export async function runTwinCheck(
+  check: CheckConfigOf<"twin">,
+  context: CheckContext,
+): Promise<CheckOutcome> {
+  const files = findTwinFiles(context.root, check.files, (index) => context.placeOf("files", index));
+  const budget = resolveBudget(check);
+  const deadline = performance.now() + check.timeoutMs;
+  const all: WorkerReply = { results: [], problems: [] };
+  for (const file of files) {
+    const run = await runTwinFile({
+      ...context,
+      file,
+      budget,
+      env: check.env,
+      timeoutMs: Math.max(1, deadline - performance.now()),
+    });
+    all.results.push(...run.results);
+    all.problems.push(
+      ...run.problems,
+      ...(run.timedOut ? (timedOut(check.timeoutMs, "", context).problems ?? []) : []),
+    );
+    if (run.timedOut) break;
+  }
+  const { results, problems } = all;
+  const summaries = results.map(({ name, summary }) => `${name}: ${summary}`);
+  return {
+    verdict: verdictOfTwins(all),
+    summary: [...summaries, ...(problems.length > 0 ? ["a twin file gave no result"] : [])].join("; "),
+    evidence: results.flatMap(({ evidence }) => evidence),
+    problems,
+    output: results
+      .map(({ verdict, report, notes }) => (verdict === "green" ? notes.join("\n") : report))
+      .filter(Boolean)
+      .join("\n\n"),
+    facts: { twins: results.map(withoutEvidence) },
+  };
+}
+
+export function verdictOfTwins({ results, problems }: WorkerReply): Verdict {
+  return worstOf([...results.map(({ verdict }) => verdict), ...problems.map((): Verdict => "unknown")]);
+}
+
+/** Relative to `root`. An entry that matches nothing is an error: a twin that is not found must not be missed. */
+export function findTwinFiles(
+  root: string,
+  entries: string[],
+  placeOf: (index: number) => Place | undefined,
+): string[] {
+  const matches = entries.map((entry) => expand(root, entry, TWIN_FILE_PATTERN));
+  const problems = entries.flatMap((entry, index): Problem[] =>
+    matches[index]?.length
+      ? []
+      : [
+          {
+            ...placeOf(index),
+            message: `${quote(entry)} matches no twin file.`,
+            fix: "Correct the path, or write the twin.",
+          },
+        ],
+  );
+  if (problems.length > 0) throw new LackmusError(problems);
+  return unique(matches.flat());
+}
+
+function withoutEvidence({ evidence: _, ...result }: TwinResult): Omit<TwinResult, "evidence"> {
+  return result;
+}

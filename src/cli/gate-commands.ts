@@ -1,0 +1,95 @@
+// The commands that run the checks.
+
+import { join, relative, resolve } from "node:path";
+import { openProject, type Project } from "../config/project.js";
+import { runGate } from "../gate/gate.js";
+import { renderChanges } from "../report/graph-text.js";
+import { changesJson, verdictJson } from "../report/json.js";
+import { renderVerdict } from "../report/verdict-text.js";
+import { detectRunner, freeTestFile, type Runner, readManifest } from "../scaffold/runners.js";
+import { renderSkeletons, uncoveredNodes } from "../scaffold/skeletons.js";
+import { noteConvergence } from "../spec/derive.js";
+import { applyChanges } from "../spec/store.js";
+import { mistake } from "../support/errors.js";
+import { createFile, exists } from "../support/files.js";
+import { count, printable, quote, shellQuote } from "../support/text.js";
+import type { Judgement } from "../verdict/judge.js";
+import { type Outcome, tell } from "./outcome.js";
+
+export async function gateCommand({ criteria }: { criteria?: string[] }, onlyOpen = false): Promise<Outcome> {
+  const project = openProject(process.cwd());
+  const { judgement } = await measure(project, criteria);
+  return outcomeOf(project, judgement, onlyOpen);
+}
+
+export async function syncTestsCommand({ write = false }: { write?: boolean }): Promise<Outcome> {
+  const project = openProject(process.cwd());
+  const { graph, judgement } = await measure(project);
+  const outcome = outcomeOf(project, judgement, false);
+  if (judgement.verdict === "unknown") {
+    return {
+      ...outcome,
+      text: `${outcome.text}\nNothing was measured, so nothing was written.`,
+      json: { ...outcome.json, ...changesJson([], false) },
+    };
+  }
+  const changes = noteConvergence(
+    graph,
+    new Map(judgement.nodes.map(({ id, convergence }) => [id, convergence])),
+  );
+  if (write) applyChanges(project.root, changes);
+  return {
+    ...outcome,
+    text: `${outcome.text}\n\n${renderChanges(changes, write)}`,
+    json: { ...outcome.json, ...changesJson(changes, write) },
+  };
+}
+
+export async function deriveCodeCommand({
+  out,
+  runner: chosen,
+}: {
+  out?: string;
+  runner?: Runner;
+}): Promise<Outcome> {
+  const project = openProject(process.cwd());
+  if (out !== undefined && exists(resolve(out))) {
+    throw mistake("The file exists already and was left as it is.", "Give --out a new name.", { file: out });
+  }
+  const manifest = readManifest(project.root);
+  const runner = chosen ?? detectRunner(manifest, project.config.checks);
+  const { judgement } = await measure(project);
+  for (const { name, summary, verdict, kind, evidence } of judgement.checks) {
+    const isBlind = verdict === "unknown" && kind !== "command" && evidence.length === 0;
+    if (isBlind)
+      tell(
+        `The check ${quote(name)} showed no evidence (${summary}), so some of these tests may exist already.`,
+      );
+  }
+  const nodes = uncoveredNodes(judgement.nodes);
+  const code = nodes.length > 0 ? renderSkeletons(nodes, runner, manifest, out) : "";
+  const written = out !== undefined && nodes.length > 0;
+  const json = { runner, ids: nodes.map(({ id }) => id), code, file: written ? out : null };
+  if (nodes.length === 0) tell("Every test node is covered, so there is nothing to write.");
+  if (!written) return { verdict: "green", text: code.trimEnd(), json };
+  createFile(resolve(out), code);
+  const text = `created ${printable(out)} with ${count(nodes.length, "failing test")}\nNext: write the tests, then run \`npx lackmus gate\`.`;
+  return { verdict: "green", text, json };
+}
+
+function measure(project: Project, criteria?: string[]): ReturnType<typeof runGate> {
+  const onCheck = process.stderr.isTTY ? (name: string): void => tell(`Running ${name} …`) : undefined;
+  return runGate(project, { cwd: process.cwd(), criteria, onCheck });
+}
+
+function outcomeOf({ root, config }: Project, judgement: Judgement, onlyOpen: boolean): Outcome {
+  const skeletonCommand = (): string => {
+    const file = freeTestFile(root, detectRunner(readManifest(root), config.checks));
+    return `npx lackmus derive-code --out ${shellQuote(relative(process.cwd(), join(root, file)))}`;
+  };
+  return {
+    verdict: judgement.verdict,
+    text: renderVerdict(judgement, { onlyOpen, skeletonCommand }),
+    json: verdictJson(judgement),
+  };
+}

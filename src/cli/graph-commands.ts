@@ -1,0 +1,63 @@
+// The commands that read or write the graph and run nothing.
+
+import { loadGraph, openProject } from "../config/project.js";
+import { renderChanges, renderFindings, renderNodes } from "../report/graph-text.js";
+import { changesJson } from "../report/json.js";
+import { init } from "../scaffold/init.js";
+import { RUNNER_NAMES } from "../scaffold/runners.js";
+import { deriveTests } from "../spec/derive.js";
+import { criteriaOf } from "../spec/graph.js";
+import { titleOf } from "../spec/nodes.js";
+import { applyChanges } from "../spec/store.js";
+import { validate } from "../spec/validate.js";
+import { count } from "../support/text.js";
+import type { Outcome } from "./outcome.js";
+
+export function initCommand(): Outcome {
+  const result = init(process.cwd());
+  const install =
+    result.missingPackages.length > 0
+      ? `run \`npm install --save-dev ${result.missingPackages.join(" ")}\`, `
+      : "";
+  const lines = [
+    `Test runner: ${RUNNER_NAMES[result.runner]}`,
+    ...result.created.map((file) => `created ${file}`),
+    ...result.kept.map((file) => `kept ${file}, which exists already`),
+    `Next: ${install}put your criteria into the spec, then run \`npx lackmus gate\`.`,
+  ];
+  return { verdict: "green", text: lines.join("\n"), json: { ...result } };
+}
+
+export function listCommand(): Outcome {
+  const graph = loadGraph(openProject(process.cwd()));
+  const nodes = graph.nodes.map((node) => ({
+    id: node.id,
+    kind: node.kind,
+    title: titleOf(node),
+    file: graph.files.get(node),
+    ...(node.kind === "spec" && {
+      criteria: criteriaOf(node).map(({ specId: _, ...criterion }) => criterion),
+    }),
+  }));
+  return { verdict: "green", text: renderNodes(graph), json: { nodes } };
+}
+
+export function validateCommand(): Outcome {
+  const graph = loadGraph(openProject(process.cwd()));
+  const findings = validate(graph);
+  const errors = findings.filter(({ severity }) => severity === "error").length;
+  const verdict = errors > 0 ? "red" : "green";
+  const summary = `${count(graph.nodes.length, "node")}: ${count(errors, "error")}, ${count(findings.length - errors, "warning")}`;
+  return {
+    verdict,
+    text: [renderFindings(findings), summary].filter(Boolean).join("\n"),
+    json: { verdict, findings },
+  };
+}
+
+export function deriveTestsCommand({ write = false }: { write?: boolean }): Outcome {
+  const project = openProject(process.cwd());
+  const changes = deriveTests(loadGraph(project));
+  if (write) applyChanges(project.root, changes);
+  return { verdict: "green", text: renderChanges(changes, write), json: changesJson(changes, write) };
+}

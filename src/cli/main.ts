@@ -1,0 +1,103 @@
+// Parses the call. Each command loads its code only when it runs, so that --help stays quick.
+
+import { createRequire } from "node:module";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { EXIT_CODES } from "../verdict/evidence.js";
+import type { Outcome } from "./outcome.js";
+
+const graphCommands = (): Promise<typeof import("./graph-commands.js")> => import("./graph-commands.js");
+const gateCommands = (): Promise<typeof import("./gate-commands.js")> => import("./gate-commands.js");
+
+function integer(min: number): (text: string) => number {
+  return (text) => {
+    if (/^-?\d+$/.test(text) && Number.isSafeInteger(Number(text)) && Number(text) >= min)
+      return Number(text);
+    throw new InvalidArgumentError(`Give a whole number${min > 0 ? ` of at least ${min}` : ""}.`);
+  };
+}
+
+function defineProgram(run: (outcome: Outcome | Promise<Outcome>) => Promise<void>): Command {
+  const program = new Command("lackmus")
+    .description("Decides whether software is done, by evidence that its author cannot fake.")
+    .version(createRequire(import.meta.url)("../../package.json").version)
+    .option("--json", "print one JSON document on stdout, and nothing else there")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText(
+      "after",
+      "\nExit codes: 0 green, 1 red, 2 unknown (bad call, bad input, a check could not run).",
+    )
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  const command = (usage: string, description: string, example: string): Command =>
+    program.command(usage).description(description).addHelpText("after", `\nExample:\n  lackmus ${example}`);
+
+  command("init", "detect the test runner, write lackmus.json and a first spec", "init").action(async () =>
+    run((await graphCommands()).initCommand()),
+  );
+  command("gate", "run every check and give the verdict", "gate --criteria REQ-1 REQ-2")
+    .option("--criteria <id...>", "only these criteria or specs must be Aligned; no failure is excused")
+    .action(async (options) => run((await gateCommands()).gateCommand(options)));
+  command(
+    "twin [file...]",
+    "run twins: the files given, else those in lackmus.json",
+    "twin twin/wallet.twin.ts --seed 7",
+  )
+    .option("--seed <n>", "the same seed gives the same run (default: a new one)", integer(-Infinity))
+    .option("--runs <n>", "sequences to run (default: TWIN_RUNS, else 100)", integer(1))
+    .option("--steps <n>", "operations to send to the system, shrinking aside", integer(1))
+    .addOption(new Option("--concurrency <n>").argParser(integer(1)).hideHelp())
+    .action(async (files, options) => run((await import("./twin-command.js")).twinCommand(files, options)));
+  command("list", "list the nodes of the graph", "list --json").action(async () =>
+    run((await graphCommands()).listCommand()),
+  );
+  command("validate", "check the graph for errors", "validate").action(async () =>
+    run((await graphCommands()).validateCommand()),
+  );
+  command("diff", "run every check, and show only what is not Aligned and why", "diff").action(async () =>
+    run((await gateCommands()).gateCommand({}, true)),
+  );
+  command("derive-tests", "give each criterion its test node", "derive-tests --write")
+    .option("--write", "write the nodes")
+    .action(async (options) => run((await graphCommands()).deriveTestsCommand(options)));
+  command(
+    "derive-code",
+    "run every check, and write a failing test for what nothing covers",
+    "derive-code --out test/spec.test.mjs",
+  )
+    .option("--out <file>", "a new file to write (default: stdout)")
+    .addOption(
+      new Option("--runner <name>", "the test runner (default: detected)").choices([
+        "vitest",
+        "jest",
+        "node",
+      ]),
+    )
+    .action(async (options) => run((await gateCommands()).deriveCodeCommand(options)));
+  command("sync-tests", "run every check, and note each test node's convergence", "sync-tests --write")
+    .option("--write", "write the notes into the nodes")
+    .action(async (options) => run((await gateCommands()).syncTestsCommand(options)));
+  return program;
+}
+
+// Set first, so that a process which ends for any other reason is never taken for green.
+process.exitCode = EXIT_CODES.unknown;
+// A reader that has seen enough, such as `head`, does not change the verdict.
+process.stdout.on("error", () => {});
+const asJson = process.argv.includes("--json");
+
+try {
+  await defineProgram(async (outcome) => {
+    const [result, { print }] = await Promise.all([outcome, import("./outcome.js")]);
+    print(result, asJson);
+  }).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError && error.exitCode === 0) {
+    process.exitCode = 0;
+  } else {
+    const { printError, printProblems } = await import("./outcome.js");
+    // Commander has printed its own errors already.
+    if (error instanceof CommanderError)
+      printProblems([{ message: error.message, fix: "See `lackmus --help`." }], asJson);
+    else printError(error, asJson);
+  }
+}

@@ -1,0 +1,36 @@
+// The graph and its findings, for a terminal.
+
+import { criteriaOf, type Graph, sentenceOf } from "../spec/graph.js";
+import { titleOf } from "../spec/nodes.js";
+import type { NodeChange } from "../spec/store.js";
+import type { Finding } from "../spec/validate.js";
+import { describeProblem } from "../support/errors.js";
+import { count, oneLine, printable, shorten } from "../support/text.js";
+import { badge, widthOf } from "./style.js";
+
+export function renderNodes({ nodes }: Graph): string {
+  const width = widthOf(nodes.map(({ id }) => id));
+  const lines = nodes.flatMap((node) => [
+    `${node.kind.padEnd(10)} ${node.id.padEnd(width)}  ${shorten(oneLine(titleOf(node)), 120)}`,
+    ...(node.kind === "spec"
+      ? criteriaOf(node).map((criterion) => `${" ".repeat(13)}${criterion.id}: ${sentenceOf(criterion)}`)
+      : []),
+  ]);
+  return printable([...lines, count(nodes.length, "node")].join("\n"));
+}
+
+export function renderFindings(findings: Finding[]): string {
+  return findings
+    .map((finding) => `${badge(finding.severity)} ${printable(describeProblem(finding))}`)
+    .join("\n");
+}
+
+export function renderChanges(changes: NodeChange[], written: boolean): string {
+  if (changes.length === 0) return "The test nodes are up to date.";
+  const lines = changes.map(
+    ({ action, file }) => `${written ? `${action}d` : `would ${action}`} ${printable(file)}`,
+  );
+  return [...lines, ...(written ? [] : ["Nothing was written. Add --write to make these changes."])].join(
+    "\n",
+  );
+}

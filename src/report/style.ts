@@ -1,0 +1,30 @@
+// Colour for terminals. Every state is also a word, so nothing depends on it.
+
+import { styleText } from "node:util";
+import type { Convergence } from "../spec/nodes.js";
+import type { Verdict } from "../verdict/evidence.js";
+
+type State = Verdict | Convergence | "error" | "warning";
+
+const COLOURS = {
+  green: "green",
+  Aligned: "green",
+  red: "red",
+  Diverged: "red",
+  error: "red",
+  unknown: "yellow",
+  Pending: "yellow",
+  warning: "yellow",
+  "needs-person": "magenta",
+  Orphaned: "magenta",
+} as const;
+
+export function badge(state: State, width = 0): string {
+  const padding = " ".repeat(Math.max(0, width - state.length));
+  const usesColour = process.stdout.isTTY && process.stdout.hasColors();
+  return (usesColour ? styleText(COLOURS[state], state) : state) + padding;
+}
+
+export function widthOf(texts: string[]): number {
+  return texts.reduce((widest, text) => Math.max(widest, text.length), 0);
+}

@@ -1,0 +1,55 @@
+// Sets a project up: lackmus.json and a first spec. What exists already is left as it is.
+
+import { join } from "node:path";
+import { openProject } from "../config/project.js";
+import { CONFIG_FILE, CONFIG_FORMAT_VERSION, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
+import { applyChanges, creation } from "../spec/store.js";
+import { createFile, exists } from "../support/files.js";
+import { expand } from "../support/globs.js";
+import { detectRunner, type Runner, readManifest, TESTS_CHECKS } from "./runners.js";
+
+const FIRST_SPEC = creation(DEFAULT_SPEC_FOLDER, {
+  id: "spec-first",
+  kind: "spec",
+  title: "First spec",
+  intent: "Replace this with something that your software must do",
+  criteria: [
+    { id: "REQ-1", given: "a starting state", when: "something happens", then: "this is the result" },
+  ],
+});
+
+export interface Initialised {
+  runner: Runner;
+  created: string[];
+  kept: string[];
+  /** Packages that the tests check needs, and package.json lacks. */
+  missingPackages: string[];
+}
+
+export function init(root: string): Initialised {
+  const manifest = readManifest(root);
+  const existing = exists(join(root, CONFIG_FILE)) ? openProject(root) : undefined;
+  const runner = detectRunner(manifest, existing?.config.checks);
+  const usesDefaultFolder = existing?.config.specs.includes(DEFAULT_SPEC_FOLDER) ?? true;
+  const hasNodes = expand(root, DEFAULT_SPEC_FOLDER, "**/*.json").length > 0;
+  const result: Initialised = { runner, created: [], kept: [], missingPackages: [] };
+
+  if (usesDefaultFolder && !hasNodes) {
+    applyChanges(root, [FIRST_SPEC]);
+    result.created.push(FIRST_SPEC.file);
+  } else if (hasNodes) {
+    result.kept.push(DEFAULT_SPEC_FOLDER);
+  }
+  if (existing) return { ...result, kept: [CONFIG_FILE, ...result.kept] };
+
+  const config = {
+    $schema: "./node_modules/lackmus/schemas/lackmus.schema.json",
+    version: CONFIG_FORMAT_VERSION,
+    specs: [DEFAULT_SPEC_FOLDER],
+    checks: { unit: { kind: "tests", ...TESTS_CHECKS[runner] } },
+  };
+  createFile(join(root, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
+  const missingPackages =
+    runner === "jest" && !manifest.packages.includes("jest-junit") ? ["jest-junit"] : [];
+  return { ...result, created: [CONFIG_FILE, ...result.created], missingPackages };
+}
