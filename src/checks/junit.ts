@@ -62,7 +62,11 @@ export async function readJunitReport(path: string): Promise<TestReport | string
 
 class JunitReader {
   // XML 1.1 allows character references to control codes, which some runners write.
-  readonly parser = new SaxesParser({ xmlns: false, defaultXMLVersion: "1.1", forceXMLVersion: true } as const);
+  readonly parser = new SaxesParser({
+    xmlns: false,
+    defaultXMLVersion: "1.1",
+    forceXMLVersion: true,
+  } as const);
   readonly report: TestReport = { cases: [], suiteErrors: [] };
   readonly #open: SaxesTagPlain[] = [];
   readonly #openCases: TestCase[] = [];
