@@ -24,6 +24,8 @@ export function renderVerdict(judgement: Judgement, { onlyOpen, skeletonCommand 
   const nodes = judgement.nodes.filter(
     (node) => isWorthShowing(node) && !(onlyOpen && node.convergence === "Aligned"),
   );
+  // What needs work comes last, next to the verdict, where a terminal leaves it in view.
+  nodes.sort((a, b) => urgencyOf(a) - urgencyOf(b));
   const [nameWidth, idWidth] = [widthOf(checks.map(({ name }) => name)), widthOf(nodes.map(({ id }) => id))];
   const next = nextStep(judgement, skeletonCommand);
   return [
@@ -46,6 +48,12 @@ export function renderVerdict(judgement: Judgement, { onlyOpen, skeletonCommand 
 function isWorthShowing({ kind, convergence, cause, evidence }: JudgedNode): boolean {
   if (kind === "spec" || convergence === null) return false;
   return kind === "test" || evidence.length > 0 || (cause !== undefined && cause !== "run-not-green");
+}
+
+function urgencyOf({ convergence, cause }: JudgedNode): number {
+  if (convergence === "Aligned") return 0;
+  if (cause === "run-not-green") return 1;
+  return convergence === "Pending" ? 2 : 3;
 }
 
 function section(title: string, lines: string[]): string {

@@ -2,7 +2,7 @@
 
 import { once } from "node:events";
 import { createServer } from "node:net";
-import type { Extension } from "@electric-sql/pglite";
+import type { Extension, PGlite } from "@electric-sql/pglite";
 import { LOOPBACK, listenOnLoopback } from "../ports.js";
 import type { OwnDatabase } from "./connection.js";
 import { SharedBackend } from "./shared-backend.js";
@@ -26,7 +26,7 @@ export async function startPglite(): Promise<OwnDatabase> {
   for (const name of EXTENSIONS)
     extensions[name] = (await import(`@electric-sql/pglite/contrib/${name}`))[name];
   const pglite = await keepingExitCode(() => PGlite.create({ extensions }));
-  const backend = new SharedBackend((message) => pglite.execProtocolRawSync(message));
+  const backend = new SharedBackend((message) => execute(pglite, message));
   const server = createServer({ noDelay: true }, (socket) => backend.accept(socket));
   const port = await listenOnLoopback(server);
   return {
@@ -38,6 +38,15 @@ export async function startPglite(): Promise<OwnDatabase> {
       await keepingExitCode(() => pglite.close());
     },
   };
+}
+
+/** The streaming call ends its work before it returns, and unlike the plain one it keeps no results in memory. */
+function execute(pglite: PGlite, message: Uint8Array): Buffer {
+  const chunks: Buffer[] = [];
+  const onRawData = (data: Uint8Array): void => void chunks.push(Buffer.from(data));
+  // If the backend dies, its clients get no answer, and the step that waits for one reports that.
+  pglite.execProtocolRawStream(message, { syncToFs: false, onRawData }).catch(() => {});
+  return Buffer.concat(chunks);
 }
 
 /** Emscripten programs set the exit code of the process that hosts them. */

@@ -16,13 +16,13 @@ interface Connection {
 }
 
 export class SharedBackend {
-  readonly #execute: (message: Uint8Array) => Uint8Array;
+  readonly #execute: (message: Buffer) => Buffer;
   readonly #connections = new Set<Connection>();
   #holder: Connection | undefined;
-  #greeting: Uint8Array | undefined;
+  #greeting: Buffer | undefined;
   #accepted = 0;
 
-  constructor(execute: (message: Uint8Array) => Uint8Array) {
+  constructor(execute: (message: Buffer) => Buffer) {
     this.#execute = execute;
   }
 
@@ -84,9 +84,7 @@ export class SharedBackend {
     // Another connection may come between a Parse and its Bind, so the unnamed statement gets a name too.
     const replacesUnnamed = type === "P" && message[5] === 0;
     const closed = replacesUnnamed ? [frame("C", `S${connection.prefix}\0`)] : [];
-    let reply = Buffer.from(
-      this.#execute(Buffer.concat([...closed, withPrefix(type, message, connection.prefix)])),
-    );
+    let reply = this.#execute(Buffer.concat([...closed, withPrefix(type, message, connection.prefix)]));
     if (replacesUnnamed && reply.toString("latin1", 0, 1) === CLOSE_COMPLETE) reply = reply.subarray(5);
     connection.socket.write(reply);
     const isIdle = "QS".includes(type) && reply.subarray(-6).equals(frame("Z", "I"));
