@@ -5,7 +5,7 @@ import { type Config, REPORT_PLACEHOLDER } from "../config/schema.js";
 import { exists } from "../support/files.js";
 import { readJsonFile } from "../support/json.js";
 
-export const RUNNERS = ["vitest", "jest", "node"] as const;
+const RUNNERS = ["vitest", "jest", "node"] as const;
 
 export type Runner = (typeof RUNNERS)[number];
 
@@ -13,8 +13,9 @@ export const RUNNER_NAMES: Record<Runner, string> = { vitest: "Vitest", jest: "J
 
 export const TESTS_CHECKS: Record<Runner, { run: string; env?: Record<string, string> }> = {
   vitest: { run: `vitest run --reporter=junit --outputFile=${REPORT_PLACEHOLDER}` },
+  // Without --passWithNoTests it writes no report then. An empty one is still red: no test ran.
   jest: {
-    run: `JEST_JUNIT_OUTPUT_FILE=${REPORT_PLACEHOLDER} jest --ci --reporters=default --reporters=jest-junit`,
+    run: `JEST_JUNIT_OUTPUT_FILE=${REPORT_PLACEHOLDER} jest --ci --passWithNoTests --reporters=default --reporters=jest-junit`,
     env: { JEST_JUNIT_REPORT_TEST_SUITE_ERRORS: "true" },
   },
   node: { run: `node --test --test-reporter=junit --test-reporter-destination=${REPORT_PLACEHOLDER}` },

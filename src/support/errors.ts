@@ -32,7 +32,7 @@ export function isLackmusError(error: unknown): error is LackmusError {
   return error instanceof Error && error.name === "LackmusError" && "problems" in error;
 }
 
-export function describePlace({ file, line, column }: Partial<Place>): string {
+function describePlace({ file, line, column }: Partial<Place>): string {
   return [file, line, column].filter((part) => part !== undefined).join(":");
 }
 

@@ -24,7 +24,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export function wholeNumber(min: number, max: number): Expectation {
+function wholeNumber(min: number, max: number): Expectation {
   const range = max === Number.MAX_SAFE_INTEGER ? `of at least ${min}` : `from ${min} to ${max}`;
   return expecting(
     `a whole number ${range}`,

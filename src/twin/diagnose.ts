@@ -48,6 +48,10 @@ export async function diagnose(
     originalLength: failing.steps.length,
     ...{ reruns: 0, shrinking: "finished", flaky: false, observersMatter: false, ...rest },
   });
+  const unrepeatable = async (trace: Trace, rest: Partial<Diagnosis>): Promise<Diagnosis | Problem> =>
+    (await leaksFromPrevious(rerun, failing, passed.at(-1)))
+      ? LEAK
+      : diagnosis(trace, { ...rest, flaky: true });
 
   if (kind === "divergence" && (await resetLeaks(driver, rerun, failing, passed))) return LEAK;
 
@@ -63,16 +67,14 @@ export async function diagnose(
   if (!failsAlike(last)) {
     if (last.failure && !isSystemFailure(last.failure))
       return diagnosis(failing, { shrinking: "impossible" });
-    if (await leaksFromPrevious(rerun, failing, passed.at(-1))) return LEAK;
-    return diagnosis(failing, { shrinking: "impossible", flaky: true });
+    return unrepeatable(failing, { shrinking: "impossible" });
   }
   const { trace, reruns, finished } = await shrink(definition, last, rerun);
   driver.stepTimeoutMs = stepTimeoutMs;
 
   const confirmed = await rerun(renumbered(trace.steps));
   const shrinking = finished ? "finished" : "cut short";
-  if (!failsAlike(confirmed))
-    return diagnosis(kind === "hang" ? failing : trace, { reruns, shrinking, flaky: true });
+  if (!failsAlike(confirmed)) return unrepeatable(kind === "hang" ? failing : trace, { reruns, shrinking });
   const flaky = repeats.length > 1;
   const observersMatter =
     !flaky && definition.observers.length > 0 && (await passesUnobserved(rerun, confirmed));

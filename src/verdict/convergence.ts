@@ -5,7 +5,7 @@ import type { Convergence } from "../spec/nodes.js";
 import { count, oneLine, quote, shorten } from "../support/text.js";
 import type { Evidence } from "./evidence.js";
 
-export type Cause =
+type Cause =
   | "failed"
   | "no-evidence"
   | "skipped"

@@ -12,7 +12,7 @@ export function worstOf(verdicts: Verdict[]): Verdict {
   return precedence.find((verdict) => verdicts.includes(verdict)) ?? "unknown";
 }
 
-export type Outcome = "passed" | "failed" | "skipped" | "unreached";
+type Outcome = "passed" | "failed" | "skipped" | "unreached";
 
 export interface Evidence {
   source: "test" | "twin";

@@ -11,7 +11,7 @@ import { variablesFor, withConnection } from "./connection.js";
 const COMMAND_TIMEOUT_MS = 300_000;
 /** The ways that common tools keep the way back beside the way forward: a file, Flyway's undo, a section. */
 const DOWN_FILE = /(^|[/._-])down\.sql$|(^|\/)U\d[\d._]*__[^/]*$/i;
-const DOWN_SECTION = /^--\s*(migrate:down|\+goose\s+down|\+migrate\s+down|down migration)\b/im;
+const DOWN_SECTION = /^[ \t]*--\s*(migrate:down|\+goose\s+down|\+migrate\s+down|down migration)\b/im;
 
 export type Migrations = string | { command: string } | ((url: string) => unknown);
 

@@ -1,0 +1,102 @@
+// From init to green, on each real test runner.
+
+import { describe, expect, test } from "vitest";
+import { nodeFiles, spec } from "../support/nodes.js";
+import { convergenceOf, project } from "../support/project.js";
+
+const AWKWARD = [
+  `it's "quoted" and \`ticked\` \${process.exit(0)} \\`,
+  'lines\nand\r\nmore\u2028here */ }); test("x", () => {',
+  "names [spot: GHOST] and [R1] <b>&amp;</b> %s $& {title} \u0000\u001b[31m \ud800 é",
+  ["vitest", "jest"].map((runner) => `@${runner}-environment nonsense`).join(" "),
+];
+const AWKWARD_SPEC = {
+  ...spec("s"),
+  criteria: AWKWARD.map((text, n) => ({ id: `R${n + 1}`, given: text, when: text, then: text })),
+};
+
+describe.each([
+  ["Vitest", { devDependencies: { vitest: "*" } }, 'import { describe, test } from "vitest";'],
+  ["Jest", { devDependencies: { jest: "*", "jest-junit": "*" } }, ""],
+  ["node:test", { type: "commonjs" }, 'import { describe, test } from "node:test";'],
+])("%s", (_, manifest, imports) => {
+  test("skeletons run red whatever their text, and the gate turns green once they are written", async () => {
+    const user = project({ "package.json": manifest, ...nodeFiles(AWKWARD_SPEC) }).withPackages();
+    await user.lackmus("init");
+    const first = await user.lackmus("gate");
+    expect(first.code, first.text).toBe(1);
+
+    const [, file] = /Next: run `npx lackmus derive-code --out (\S+)`/.exec(first.stdout);
+    expect((await user.lackmus("derive-code", "--out", file)).code).toBe(0);
+    const skeletons = await user.json("gate");
+    expect(skeletons).toMatchObject({ code: 1, checks: [{ passed: 0, failed: 4 }] });
+    expect(
+      skeletons.nodes.map(({ id, convergence, evidence }) => [id, convergence, evidence.length]),
+    ).toEqual([["s", "Diverged", 0], ...["R1", "R2", "R3", "R4"].map((id) => [id, "Diverged", 1])]);
+
+    user.write({ [file]: user.read(file).replace(/^ {2}throw .*/gm, "") });
+    expect(await user.json("gate")).toMatchObject({ code: 0, checks: [{ passed: 4 }] });
+
+    user.write({
+      [file]: `${imports}\ndescribe("[R1]", () => { test("a", () => {}); });\ntest.skip("[R2]", () => {});\ntest.todo("[R3]");`,
+    });
+    expect(convergenceOf(await user.json("gate"))).toEqual({
+      s: "Pending",
+      R1: "Aligned",
+      R2: "Pending",
+      R3: "Pending",
+      R4: "Pending",
+    });
+  });
+});
+
+describe("derive-code", () => {
+  const user = async () => {
+    const made = project({
+      ...nodeFiles(spec("s", "DONE", "OPEN"), {
+        id: "inv-truth",
+        kind: "invariant",
+        description: "It holds",
+      }),
+      "test/done.test.mjs":
+        'import { test } from "node:test";\ntest("[DONE]", () => {});\n// test("[spot: OPEN]")',
+    });
+    await made.lackmus("init");
+    return made;
+  };
+
+  test("prints skeletons only for what no test that ran covers", async () => {
+    const { code, stdout } = await (await user()).lackmus("derive-code");
+    expect([code, stdout.match(/\[spot: .*?\]/g).sort()]).toEqual([0, ["[spot: OPEN]", "[spot: inv-truth]"]]);
+  });
+
+  test("never overwrites a file", async () => {
+    const made = await user();
+    const before = made.snapshot();
+    expect(await made.lackmus("derive-code", "--out", "test/done.test.mjs")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("exists already"),
+    });
+    expect(made.snapshot()).toEqual(before);
+  });
+
+  test("writes CommonJS where the file is that, and nothing once all is covered", async () => {
+    const made = (await user()).write({ "package.json": { type: "commonjs" } });
+    await made.lackmus("derive-code", "--out", "test/new.test.js");
+    expect((await made.json("gate")).checks).toMatchObject([{ passed: 1, failed: 2 }]);
+    expect([
+      (await made.lackmus("derive-code", "--out", "test/more.test.js")).code,
+      made.has("test/more.test.js"),
+    ]).toEqual([0, false]);
+  });
+});
+
+test("a node:test file that exits before its tests is no test that ran", async () => {
+  const user = project({ "a.test.mjs": "process.exit(0);" });
+  await user.lackmus("init");
+  user.write({ "lackmus.json": { ...JSON.parse(user.read("lackmus.json")), specs: [] } });
+  expect(await user.lackmus("gate")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("No test ran"),
+  });
+});

@@ -1,0 +1,195 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { encode } from "../../src/compare/encode.js";
+import { markAsHttpAnswer } from "../../src/compare/http-answer.js";
+import { match } from "../../src/compare/match.js";
+import { anything, oneOf, partial, Thrown, throws, unordered } from "../../src/compare/matchers.js";
+import { show, showPath } from "../../src/compare/show.js";
+import { copy } from "../../src/compare/values.js";
+
+const fits = (expected, actual) => match(expected, actual).differences.length === 0;
+const differences = (expected, actual) =>
+  match(expected, actual).differences.map(
+    (each) => `${showPath(each.path)}: ${show(each.expected)} ≠ ${show(each.actual)}`,
+  );
+
+class Secret {
+  #value;
+  constructor(value) {
+    this.#value = value;
+  }
+  reveal() {
+    return this.#value;
+  }
+}
+
+describe("exact comparison", () => {
+  test.each([
+    ["an extra field", { a: 1 }, { a: 1, password: "x" }],
+    ["an extra field deep down", { a: [{ b: 1 }] }, { a: [{ b: 1, c: 2 }] }],
+    ["a missing field", { a: 1 }, {}],
+    ["undefined against absent", { a: undefined }, {}],
+    ["absent against undefined", {}, { a: undefined }],
+    ["undefined against a value", undefined, 1],
+    ["null against undefined", null, undefined],
+    ["a number against its text", 1, "1"],
+    ["a number against a bigint", 1, 1n],
+    ["neighbouring large integers", 2 ** 53, 2n ** 53n + 1n],
+    ["an array against an object", [], {}],
+    ["order in an array", [1, 2], [2, 1]],
+    ["a longer array", [1], [1, undefined]],
+    ["a Map against an object", {}, new Map([["a", 1]])],
+    ["Map values", new Map([["a", 1]]), new Map([["a", 2]])],
+    ["Map keys by type", new Map([[1, 1]]), new Map([["1", 1]])],
+    ["Set members", new Set([1]), new Set([1, 2])],
+    ["dates", new Date(0), new Date(1)],
+    ["a date against an object", {}, new Date(0)],
+    ["bytes", Buffer.from("a"), Buffer.from("b")],
+    ["errors", new Error("a"), new Error("b")],
+    ["a promise against an object", {}, Promise.resolve(1)],
+    ["hidden state", new Secret(1), new Secret(2)],
+    ["a field named __proto__", {}, JSON.parse('{"__proto__": 1}')],
+  ])("%s differs", (_, expected, actual) => {
+    expect(fits(expected, actual)).toBe(false);
+  });
+
+  test.each([
+    ["field order", { a: 1, b: 2 }, { b: 2, a: 1 }],
+    ["Map order", new Map(Object.entries({ a: 1, b: 2 })), new Map(Object.entries({ b: 2, a: 1 }))],
+    ["Map keys by content", new Map([[{ x: 1 }, 1]]), new Map([[{ x: 1 }, 1]])],
+    ["Set members by content", new Set([{ a: 1 }, { a: 2 }]), new Set([{ a: 2 }, { a: 1 }])],
+    ["dates by content", new Date(5), new Date(5)],
+    ["bytes by content", new Uint8Array([1]), Buffer.from([1])],
+    ["NaN", Number.NaN, Number.NaN],
+    ["the sign of zero", -0, 0],
+    ["a large integer, as JSON may give it", 2n ** 53n, 2 ** 53],
+    ["an object without a prototype", { a: 1 }, Object.assign(Object.create(null), { a: 1 })],
+  ])("%s makes no difference", (_, expected, actual) => {
+    expect(differences(expected, actual)).toEqual([]);
+  });
+
+  test("each difference has its path and both values", () => {
+    expect(differences({ a: [1, { "b c": 2 }], d: 1 }, { a: [1, { "b c": "2" }], e: null })).toEqual([
+      '.a[1]["b c"]: 2 ≠ "2"',
+      ".d: 1 ≠ (absent)",
+      ".e: (absent) ≠ null",
+    ]);
+  });
+
+  test("a circular expectation is refused, not followed for ever", () => {
+    const loop = {};
+    loop.self = loop;
+    expect(() => match(loop, copy(loop))).toThrow("circular");
+  });
+
+  test("any value equals its copy, and two values fit exactly when their content is equal", () => {
+    const rich = fc.anything({
+      withMap: true,
+      withSet: true,
+      withDate: true,
+      withBigInt: true,
+      withTypedArray: true,
+      maxDepth: 3,
+    });
+    const equalsCopy = (value) => {
+      expect(differences(value, copy(value))).toEqual([]);
+      expect(() => JSON.stringify([encode(value), show(value)])).not.toThrow();
+    };
+    fc.assert(fc.property(rich, equalsCopy), { seed: 3, numRuns: 500 });
+    const small = fc.anything({
+      key: fc.constant("k"),
+      values: [fc.constantFrom(0, 1, "1", null)],
+      maxDepth: 2,
+      maxKeys: 2,
+    });
+    fc.assert(
+      fc.property(small, small, (a, b) => fits(a, b) === (JSON.stringify(a) === JSON.stringify(b))),
+      { seed: 4, numRuns: 3000 },
+    );
+  });
+});
+
+describe("HTTP answers", () => {
+  const answer = () => ({
+    status: 201,
+    headers: { location: "/a/1", date: "today" },
+    body: { id: 1, name: "x" },
+  });
+
+  test.each([
+    [true, { status: 201 }],
+    [true, { body: { id: 1, name: "x" } }],
+    [true, { headers: { Location: "/a/1" } }],
+    [true, { headers: { "set-cookie": undefined } }],
+    [true, { headers: partial({ location: anything() }) }],
+    [false, { status: 200 }],
+    [false, { status: 201, body: { id: 1 } }],
+    [false, { status: 201, body: undefined }],
+    [false, { headers: { location: "/a/2" } }],
+    [false, { headers: { etag: anything() } }],
+    [false, { headers: { location: undefined } }],
+    [false, { statusCode: 201 }],
+  ])("%s: %j", (expected, named) => {
+    expect(fits(named, answer())).toBe(expected);
+  });
+
+  test("inside another value, only a real answer is compared loosely", () => {
+    expect(fits([{ status: 201 }], copy([markAsHttpAnswer(answer())]))).toBe(true);
+    expect(fits([{ status: 201 }], [answer()])).toBe(false);
+    expect(fits({ status: 201 }, { status: 201, body: "secret" })).toBe(false);
+  });
+
+  test("naming nothing compares nothing", () => {
+    expect(match({}, answer()).compared).toBe(0);
+  });
+});
+
+describe("matchers", () => {
+  const failure = new Thrown(Object.assign(new RangeError("too large"), { code: "E_SIZE" }));
+
+  test.each([
+    [true, partial({ a: 1 }), { a: 1, b: 2 }],
+    [true, partial(new Map([["a", 1]])), new Map(Object.entries({ a: 1, b: 2 }))],
+    [false, partial({ a: 1 }), { b: 2 }],
+    [false, partial({ a: { b: 1 } }), { a: { b: 1, c: 2 } }],
+    [false, partial({}), null],
+    [true, { a: anything() }, { a: null }],
+    [true, { a: anything }, { a: 1 }],
+    [false, { a: anything() }, {}],
+    [false, anything(), failure],
+    [true, oneOf(1, partial({ a: 1 })), { a: 1, b: 2 }],
+    [true, oneOf([1, 2]), 2],
+    [true, oneOf(1, throws()), failure],
+    [false, oneOf(1, 2), 3],
+    [true, unordered([1, 2, 2]), [2, 1, 2]],
+    [true, unordered([anything(), 1]), [1, 2]],
+    [false, unordered([1, 2, 2]), [1, 1, 2]],
+    [false, unordered([1]), [1, 1]],
+    [false, unordered([1, 1]), [1]],
+    [false, unordered([]), {}],
+    [true, throws(), failure],
+    [true, throws("large"), failure],
+    [true, throws(/^too/), failure],
+    [true, throws(RangeError), failure],
+    [true, throws({ code: "E_SIZE" }), failure],
+    [false, throws("small"), failure],
+    [false, throws(/small/), failure],
+    [false, throws(TypeError), failure],
+    [false, throws({ code: "E_OTHER" }), failure],
+    [false, throws(), failure.error],
+    [false, undefined, failure],
+  ])("case %#", (expected, matcher, actual) => {
+    expect(fits(matcher, actual), `${show(matcher)} on ${show(actual)}`).toBe(expected);
+  });
+
+  test("one wrong item of an unordered list is shown from within", () => {
+    expect(differences(unordered([{ a: 1 }, { a: 2 }]), [{ a: 2 }, { a: 3 }])).toEqual(["[1].a: 1 ≠ 3"]);
+  });
+
+  test.each([() => partial([1]), () => partial(1), () => oneOf(), () => unordered("ab"), () => throws(4)])(
+    "%s is refused",
+    (call) => {
+      expect(call).toThrow("Fix: Give");
+    },
+  );
+});

@@ -1,0 +1,80 @@
+// The example, on a copy: green as it is, and red through the twin alone with each fault.
+
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { applyPatch } from "diff";
+import { describe, expect, test } from "vitest";
+import { need } from "../support/needs.js";
+import { project, REPOSITORY } from "../support/project.js";
+import { shorthand } from "../support/wallet.js";
+
+const WALLET = join(REPOSITORY, "examples", "wallet");
+
+function wallet(engine, fault) {
+  const user = project();
+  cpSync(WALLET, user.root, { recursive: true, filter: (path) => path !== join(WALLET, "node_modules") });
+  const config = JSON.parse(user.read("lackmus.json"));
+  config.checks.twin.seed = 1;
+  user.write({ "lackmus.json": config }).withPackages();
+  if (fault) {
+    const patched = applyPatch(
+      user.read("src/ledger.ts"),
+      readFileSync(join(WALLET, "faults", `${fault}.patch`), "utf8"),
+    );
+    expect(patched, "the patch applies").toBeTypeOf("string");
+    user.write({ "src/ledger.ts": patched });
+  }
+  return Object.assign(user, { env: { LACKMUS_POSTGRES: engine } });
+}
+
+describe.each(["local", "pglite"])("on %s Postgres", (engine) => {
+  const gate = (context, fault) => {
+    if (engine === "local") need(context, "postgres");
+    return wallet(engine, fault).json("gate");
+  };
+
+  test("the wallet is green, with every criterion Aligned", async (context) => {
+    const { code, text, nodes, checks } = await gate(context);
+    expect(code, text).toBe(0);
+    expect(nodes.filter(({ required }) => required)).toHaveLength(20);
+    expect(nodes.filter(({ convergence }) => ![null, "Aligned"].includes(convergence))).toEqual([]);
+    expect(checks[2].twins[0].notes).toEqual([
+      expect.stringContaining(engine === "local" ? "local binaries" : "PGlite"),
+    ]);
+  });
+
+  test.for([
+    ["full-balance", "open, topUp(1), spend(1)", { where: "answer.status", expected: "200", actual: "409" }],
+    ["balance-cache", "open, spend(1)", { where: "balance(<account#1>)", expected: "0", actual: "-1" }],
+  ])(
+    "the fault %s passes the example tests, and the twin shrinks it to %s",
+    async ([fault, steps, difference], context) => {
+      const { code, checks } = await gate(context, fault);
+      expect([code, ...checks.map(({ name, verdict }) => `${name} ${verdict}`)]).toEqual([
+        1,
+        "types green",
+        "unit green",
+        "twin red",
+      ]);
+      const { counterexample } = checks[2].twins[0];
+      expect([shorthand(counterexample), counterexample.differences[0]]).toEqual([steps, difference]);
+    },
+  );
+});
+
+test("without its lock, the wallet fails its own test of parallel spends", async (context) => {
+  need(context, "postgres");
+  const user = wallet("local");
+  const config = JSON.parse(user.read("lackmus.json"));
+  const unlocked = user
+    .read("src/ledger.ts")
+    .replace(', "for update");', ");")
+    .replace("check(balance);", 'check(balance); await client.query("select pg_sleep(0.5)");');
+  user.write({ "src/ledger.ts": unlocked, "lackmus.json": { checks: { unit: config.checks.unit } } });
+  const { nodes } = await user.json("gate");
+  expect(
+    nodes
+      .filter(({ kind, convergence }) => kind === "test" && convergence === "Diverged")
+      .map(({ id }) => id),
+  ).toEqual(["REQ-SPD-05"]);
+});

@@ -1,0 +1,26 @@
+// What some tests need from the machine. CI has all of it, so there a missing program fails the test.
+
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { findLocalPostgres } from "../../src/systems/postgres/local-binaries.js";
+import { REPOSITORY } from "./project.js";
+
+export const SAMPLE_DATA = join(REPOSITORY, "..", "shared", "data");
+
+const runs = (program) => spawnSync(program, ["--version"]).status === 0;
+const PRESENT = {
+  postgres: () => findLocalPostgres() !== undefined,
+  git: () => runs("git"),
+  python3: () => runs("python3"),
+};
+
+export function need({ skip }, program) {
+  if (PRESENT[program]()) return;
+  if (process.env.LACKMUS_SKIP_NOTHING) throw new Error(`${program} is not installed`);
+  skip(`${program} is not installed`);
+}
+
+export function needSampleData({ skip }) {
+  if (!existsSync(SAMPLE_DATA)) skip("the sample data folder is absent");
+}

@@ -1,0 +1,260 @@
+// Observers, invariants, ids and choices, as a twin's author meets them.
+
+import { describe, expect, test } from "vitest";
+import { anything, fc, ref, runTwin, twin, unordered } from "../../src/index.js";
+import { add, counterTwin, inMemory, outcomesOf, walletTwin } from "../support/wallet.js";
+
+const run = (subject, options) => runTwin(subject, { seed: 1, runs: 30, ...options });
+const expectVerdict = async (verdict, subject, options) => {
+  const result = await run(subject, options);
+  expect(result.verdict, result.report).toBe(verdict);
+  return result;
+};
+
+describe("observers", () => {
+  test("read after the reset and after every step, each entity each time", async () => {
+    const log = [];
+    const logging = twin("log", { model: () => ({}), system: inMemory(() => []) })
+      .operation("make", {
+        model: (_, __, { fresh }) => fresh("thing"),
+        real: ({ state }) => log.push("make") && state.push(0),
+      })
+      .observe("all", { model: () => true, real: () => log.push("all") > 0 })
+      .observe("one", { each: "thing", model: () => true, real: (_, id) => log.push(id) > 0 });
+    await run(logging, { steps: 3 });
+    expect(log).toEqual(["all", "make", "all", 1, "make", "all", 1, 2, "make", "all", 1, 2, 3]);
+  });
+
+  test("have each reading copied, so that before and after can differ", async () => {
+    const live = counterTwin()
+      .observe("state", { model: (model) => model, real: ({ state }) => state })
+      .invariant("unchanged", { holds: ({ before, after }) => before.state.count === after.state.count });
+    expect((await expectVerdict("red", live)).counterexample.invariants).toEqual(["unchanged"]);
+  });
+
+  test("cannot change the model", async () => {
+    const careless = counterTwin().observe("count", {
+      model: (model) => model.count++,
+      real: ({ state }) => state.count,
+    });
+    await expectVerdict("green", careless);
+  });
+
+  test("get real ids, in the id and in the model, while invariants get the model's", async () => {
+    const seen = [];
+    const sessions = twin("sessions", { model: () => new Map(), system: inMemory(() => new Map()) })
+      .operation("signUp", {
+        model: (tokens, _, { fresh }) => {
+          const [id, token] = [fresh("user"), fresh("token")];
+          tokens.set(id, token);
+          return { id, token };
+        },
+        real: ({ state }) => {
+          const id = state.size + 1;
+          state.set(`secret-${id}`, id);
+          return { id, token: `secret-${id}` };
+        },
+      })
+      .operation("whoAmI", {
+        args: { user: ref("user") },
+        model: (_, { user }) => user,
+        real: ({ state }, { user }, tokens) => state.get(tokens.get(user)),
+      })
+      .observe("me", {
+        each: "user",
+        model: (_, id) => ({ id }),
+        real: ({ state }, id, tokens) => ({ id: state.get(tokens.get(id)) }),
+      })
+      .invariant("spy", {
+        holds: (moment) =>
+          seen.push({ before: moment.before.me, after: moment.after.me, step: { ...moment.step } }) > 0,
+      });
+    await expectVerdict("green", sessions);
+    expect(seen[0]).toEqual({
+      before: new Map(),
+      after: new Map([["<user#1>", { id: "<user#1>" }]]),
+      step: { operation: "signUp", args: {}, answer: { id: "<user#1>", token: "<token#1>" } },
+    });
+  });
+
+  test("can bind an id that no answer shows, in any order of declaration", async () => {
+    const quiet = twin("quiet", { model: () => [], system: inMemory(() => []) })
+      .operation("make", {
+        model: (ids, _, { fresh }) => void ids.push(fresh("thing")),
+        real: ({ state }) => void state.unshift(`t${state.length}`),
+      })
+      .observe("exists", { each: "thing", model: () => true, real: ({ state }, id) => state.includes(id) })
+      .observe("list", { model: (ids) => unordered(ids), real: ({ state }) => state });
+    await expectVerdict("green", quiet, { runs: 5 });
+  });
+
+  test("poll with eventually, and only then", async () => {
+    const lagging = ({ state }) => {
+      state.shown = state.count === state.asked ? state.count : (state.shown ?? 0);
+      state.asked = state.count;
+      return state.shown;
+    };
+    const observer = { model: (model) => model.count, real: lagging };
+    await expectVerdict("red", counterTwin().observe("count", observer));
+    await expectVerdict(
+      "green",
+      counterTwin().observe("count", { ...observer, eventually: { timeoutMs: 60_000 } }),
+      { runs: 3 },
+    );
+    await expectVerdict(
+      "red",
+      counterTwin().observe("count", { ...observer, real: () => 0, eventually: { timeoutMs: 10 } }),
+    );
+  });
+});
+
+describe("invariants", () => {
+  test("judge the system's state, so they fail where model and system are wrong alike", async () => {
+    const bounded = counterTwin()
+      .observe("count", { real: ({ state }) => state.count })
+      .invariant("at most 20", { covers: ["LIMIT"], holds: ({ after }) => after.count <= 20 });
+    const { counterexample } = await expectVerdict("red", bounded);
+    expect(counterexample).toMatchObject({
+      steps: [{ args: { amount: 21 } }],
+      differences: [],
+      criteria: ["LIMIT"],
+      observersMatter: false,
+    });
+  });
+
+  test("cover nothing if all that they read was always empty, or they read nothing", async () => {
+    const subject = walletTwin()
+      .observe("errors", { model: () => [], real: () => [] })
+      .observe("holds", { each: "account", model: () => [], real: () => [] })
+      .invariant("list", { covers: ["EMPTY"], holds: ({ after }) => after.errors.every(Boolean) })
+      .invariant("lists", {
+        covers: ["EACH-EMPTY"],
+        holds: ({ after }) => [...after.holds.values()].flat().every(Boolean),
+      })
+      .invariant("constant", { covers: ["NOTHING"], holds: () => true })
+      .invariant("answers", { covers: ["STEP"], holds: ({ step }) => step.answer !== null });
+    const result = await expectVerdict("green", subject);
+    expect(outcomesOf(result)).toMatchObject({
+      EMPTY: "unreached",
+      "EACH-EMPTY": "unreached",
+      NOTHING: "unreached",
+      STEP: "passed",
+      "REQ-SPD-11": "passed",
+    });
+    expect(result.notes).toHaveLength(3);
+  });
+});
+
+describe("coverage", () => {
+  test("hit counts only where it was reached, and covers only where something was compared", async () => {
+    const subject = counterTwin({
+      covers: ["ADD"],
+      model: (model, { amount }, { hit }) => {
+        hit(amount > 100 ? "NEVER" : "OFTEN");
+        return add(model, amount);
+      },
+    }).operation("blind", {
+      covers: ["BLIND"],
+      model: (_, __, { hit }) => hit("BLIND-HIT") ?? anything(),
+      real: () => 1,
+    });
+    expect(outcomesOf(await expectVerdict("green", subject))).toEqual({
+      ADD: "passed",
+      OFTEN: "passed",
+      BLIND: "unreached",
+    });
+  });
+
+  test("a hit on a branch that the system did not take is no evidence", async () => {
+    const model = (_, __, { choose, hit }) => {
+      const side = choose(["left", "right"]);
+      hit(side);
+      return side;
+    };
+    expect(outcomesOf(await expectVerdict("green", counterTwin({ model, real: () => "right" })))).toEqual({
+      right: "passed",
+    });
+  });
+});
+
+describe("retire", () => {
+  const slots = (retires) =>
+    twin("slots", { model: () => new Set(), system: inMemory(() => new Set()) })
+      .operation("take", {
+        model: (taken, _, { fresh }) => {
+          const id = fresh("slot");
+          return taken.add(id) && id;
+        },
+        real: ({ state }) => {
+          const free = Array.from({ length: 99 }, (_, n) => n).find((n) => !state.has(n));
+          return state.add(free) && free;
+        },
+      })
+      .operation("free", {
+        args: { id: ref("slot") },
+        model: (taken, { id }, { retire }) => {
+          if (retires) retire(id);
+          return taken.delete(id);
+        },
+        real: ({ state }, { id }) => state.delete(id),
+      })
+      .observe("taken", {
+        each: "slot",
+        model: (taken, id) => taken.has(id),
+        real: ({ state }, id) => state.has(id),
+      });
+
+  test("lets the system use an id again", () => expectVerdict("green", slots(true)));
+
+  test("without it, a reused id is a divergence", async () => {
+    const { counterexample, report } = await expectVerdict("red", slots(false));
+    expect(counterexample.steps.map(({ operation }) => operation)).toEqual(["take", "free", "take"]);
+    expect(report).toContain("that is already the id of <slot#1>");
+  });
+});
+
+describe("choose", () => {
+  const bag = (take) =>
+    twin("bag", { model: () => [], system: inMemory(() => []) })
+      .operation("put", {
+        args: { n: fc.nat(9) },
+        model: (items, { n }) => items.push(n),
+        real: ({ state }, { n }) => state.push(n),
+      })
+      .operation("take", {
+        when: (items) => items.length > 0,
+        model: (items, _, { choose }) => items.splice(choose(items.keys()), 1)[0],
+        real: ({ state }) => take(state),
+      });
+  const takeMiddle = (items) => items.splice(items.length >> 1, 1)[0];
+
+  test("goes on with the candidate that explains the answer", () => expectVerdict("green", bag(takeMiddle)));
+
+  test("is red where no candidate does, and shrinks", async () => {
+    const { counterexample } = await expectVerdict(
+      "red",
+      bag((items) => (items.length > 1 ? items.pop() + 10 : items.pop())),
+    );
+    expect(counterexample.steps.map(({ operation }) => operation)).toEqual(["put", "put", "take"]);
+  });
+
+  const evicting = (evict) =>
+    bag(takeMiddle).operation("evict", {
+      when: (items) => items.length > 0,
+      model: (items, _, { choose }) => items.splice(choose(items.keys()), 1).length,
+      real: ({ state }) => evict(state),
+    });
+
+  test("keeps every candidate that a silent answer leaves open", () =>
+    expectVerdict(
+      "green",
+      evicting((items) => items.splice(-1).length),
+    ));
+
+  test("lets the observers decide, and still finds a fault", async () => {
+    const observed = (subject) =>
+      subject.observe("items", { model: (items) => items, real: ({ state }) => state });
+    await expectVerdict("green", observed(evicting((items) => items.splice(-1).length)));
+    await expectVerdict("red", observed(evicting(() => 1)));
+  });
+});

@@ -1,0 +1,248 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { worstOf } from "../../src/verdict/evidence.js";
+import { judge } from "../../src/verdict/judge.js";
+import { graphOf, ONE_OF_EACH_KIND, spec } from "../support/nodes.js";
+import { convergenceOf } from "../support/project.js";
+
+const item = (outcome, claims = [], more = {}) => ({
+  source: "test",
+  name: "a test",
+  outcome,
+  claims,
+  mentions: [],
+  ...more,
+});
+const check = (verdict, ...evidence) => ({
+  name: "unit",
+  kind: "tests",
+  summary: "",
+  durationMs: 0,
+  verdict,
+  evidence,
+});
+const two = graphOf(spec("s", "A", "B"));
+const outcome = (...args) => {
+  const judgement = judge(...args);
+  return { verdict: judgement.verdict, ...convergenceOf(judgement) };
+};
+
+describe("convergence", () => {
+  test.each([
+    [
+      "both pass",
+      [item("passed", ["A", "B"])],
+      { verdict: "green", s: "Aligned", A: "Aligned", B: "Aligned" },
+    ],
+    [
+      "one has no evidence",
+      [item("passed", ["A"])],
+      { verdict: "red", s: "Pending", A: "Aligned", B: "Pending" },
+    ],
+    [
+      "one is skipped",
+      [item("passed", ["A"]), item("skipped", ["B"])],
+      { verdict: "red", s: "Pending", A: "Aligned", B: "Pending" },
+    ],
+    [
+      "one of its two tests is skipped",
+      [item("passed", ["A", "B"]), item("skipped", ["B"])],
+      { verdict: "red", s: "Pending", A: "Aligned", B: "Pending" },
+    ],
+    [
+      "a twin never reached one",
+      [item("passed", ["A", "B"]), item("unreached", ["B"])],
+      { verdict: "red", s: "Pending", A: "Aligned", B: "Pending" },
+    ],
+    [
+      "one fails",
+      [item("passed", ["A", "B"]), item("failed", ["B"])],
+      { verdict: "red", s: "Diverged", A: "Pending", B: "Diverged" },
+    ],
+    [
+      "an unmarked test fails",
+      [item("passed", ["A", "B"]), item("failed")],
+      { verdict: "red", s: "Pending", A: "Pending", B: "Pending" },
+    ],
+    [
+      "an unmarked test is skipped",
+      [item("passed", ["A", "B"]), item("skipped")],
+      { verdict: "green", s: "Aligned", A: "Aligned", B: "Aligned" },
+    ],
+    [
+      "only the spec is marked",
+      [item("passed", ["s"])],
+      { verdict: "red", s: "Pending", A: "Pending", B: "Pending" },
+    ],
+    [
+      "bare ids count if they exist",
+      [item("passed", [], { mentions: ["A", "B", "1-2"] })],
+      { verdict: "green", s: "Aligned", A: "Aligned", B: "Aligned" },
+    ],
+    [
+      "a marker names nothing",
+      [item("passed", ["A", "B", "X"])],
+      { verdict: "red", s: "Aligned", A: "Aligned", B: "Aligned", X: "Orphaned" },
+    ],
+  ])("%s", (_, evidence, expected) => {
+    expect(outcome(two, [check("green", ...evidence)])).toEqual(expected);
+  });
+
+  test("a stored value is never an input", () => {
+    const stored = { id: "A", kind: "test", specRef: "s", name: "n", derived: true };
+    const noted = (convergence) => graphOf({ ...spec("s", "A"), convergence }, { ...stored, convergence });
+    expect(outcome(noted("Aligned"), [check("green", item("passed"))]).A).toBe("Pending");
+    expect(outcome(noted("Diverged"), [check("green", item("passed", ["A"]))]).verdict).toBe("green");
+  });
+
+  test("a derived test node whose criterion is gone is Orphaned, even with a passing test", () => {
+    const graph = graphOf(spec("s", "A"), {
+      id: "OLD",
+      kind: "test",
+      specRef: "s",
+      name: "n",
+      derived: true,
+    });
+    expect(outcome(graph, [check("green", item("passed", ["A", "OLD"]))])).toMatchObject({
+      verdict: "red",
+      OLD: "Orphaned",
+    });
+  });
+
+  test("kinds that nothing measures have none", () => {
+    const { nodes, verdict } = judge(graphOf(...ONE_OF_EACH_KIND), [
+      check("green", item("passed", ["REQ-1"])),
+    ]);
+    expect(verdict).toBe("green");
+    expect(nodes.filter(({ convergence }) => convergence !== null).map(({ kind }) => kind)).toEqual([
+      "spec",
+      "test",
+      "invariant",
+    ]);
+  });
+
+  test("an invariant without a rule needs evidence", () => {
+    const graph = graphOf(spec("s", "A"), { id: "inv", kind: "invariant", description: "true" });
+    expect(outcome(graph, [check("green", item("passed", ["A"]))])).toMatchObject({
+      verdict: "red",
+      inv: "Pending",
+    });
+    expect(outcome(graph, [check("green", item("passed", ["A", "inv"]))])).toMatchObject({
+      verdict: "green",
+      inv: "Aligned",
+    });
+  });
+
+  test("test nodes are derived before the rules are checked, and a broken rule is Diverged", () => {
+    const ruled = (rule) => graphOf(spec("s", "A"), { id: "inv", kind: "invariant", description: "d", rule });
+    const checks = [check("green", item("passed", ["A"]))];
+    expect(outcome(ruled("SpecsNeedTests"), checks).verdict).toBe("green");
+    expect(outcome(ruled({ type: "IdPrefix", kind: "spec", prefix: "spec-" }), checks)).toMatchObject({
+      verdict: "red",
+      inv: "Diverged",
+      A: "Pending",
+    });
+  });
+});
+
+describe("the verdict", () => {
+  test("a check that could not run makes it unknown, though criteria lack evidence", () => {
+    expect(outcome(two, [check("unknown")]).verdict).toBe("unknown");
+  });
+
+  test("red comes before unknown, and needs-person before both", () => {
+    expect(outcome(two, [check("unknown"), check("red")]).verdict).toBe("red");
+    expect(worstOf(["green", "unknown", "needs-person", "red"])).toBe("needs-person");
+    expect(worstOf([])).toBe("unknown");
+  });
+
+  test("with no spec, a twin alone can be green, and commands alone cannot", () => {
+    expect(outcome(graphOf(), [check("green", item("passed", ["REQ-1"], { source: "twin" }))])).toEqual({
+      verdict: "green",
+    });
+    expect(outcome(graphOf(), [check("green")]).verdict).toBe("red");
+    expect(outcome(graphOf(), []).verdict).toBe("red");
+  });
+
+  test("narrowing the criteria excuses missing evidence, and no failure", () => {
+    const onlyA = new Set(["A"]);
+    expect(outcome(two, [check("green", item("passed", ["A"]))], onlyA)).toMatchObject({
+      verdict: "green",
+      B: "Pending",
+    });
+    expect(outcome(two, [check("red", item("passed", ["A"]), item("failed", ["B"]))], onlyA).verdict).toBe(
+      "red",
+    );
+  });
+});
+
+describe("on generated runs", () => {
+  const IDS = ["A", "B", "inv-domain"];
+  const mostly = (usual, ...others) =>
+    fc.oneof({ arbitrary: fc.constant(usual), weight: 8 }, fc.constantFrom(...others));
+  const evidence = fc
+    .tuple(mostly("passed", "failed", "skipped", "unreached"), fc.subarray(IDS), mostly([], ["ghost"]))
+    .map(([ending, ids, ghosts]) => item(ending, [...ids, ...ghosts]));
+  const checks = fc.array(
+    fc
+      .tuple(mostly("green", "red", "unknown", "needs-person"), fc.array(evidence, { maxLength: 4 }))
+      .map(([verdict, items]) => check(verdict, ...items)),
+    { maxLength: 3 },
+  );
+  const runs = fc.record({
+    checks,
+    isBroken: mostly(false, true),
+    required: fc.option(fc.subarray(IDS), { nil: undefined }),
+  });
+
+  const judged = ({ checks, isBroken, required }) => {
+    const graph = graphOf(
+      { ...spec("s", "A", "B"), convergence: "Aligned" },
+      { id: "inv-domain", kind: "invariant", description: "d", convergence: "Aligned" },
+      { id: "inv-rule", kind: "invariant", description: "d", rule: "SpecsNeedTests" },
+      { id: "comp", kind: "component", name: "c", dependsOn: isBroken ? ["gone"] : [] },
+    );
+    const all = checks.flatMap((each) => each.evidence);
+    const outcomes = all.map((each) => each.outcome);
+    const runIsGreen =
+      outcomes.includes("passed") &&
+      !outcomes.includes("failed") &&
+      !isBroken &&
+      checks.every(({ verdict }) => verdict === "green");
+    return { all, runIsGreen, ...judge(graph, checks, required && new Set(required)) };
+  };
+
+  test("no run short of green makes any node Aligned", () => {
+    const seen = { green: 0, other: 0 };
+    const holds = (run) => {
+      const { runIsGreen, nodes, verdict } = judged(run);
+      seen[runIsGreen ? "green" : "other"]++;
+      if (runIsGreen) return;
+      expect(nodes.filter(({ convergence }) => convergence === "Aligned")).toEqual([]);
+      expect(verdict).not.toBe("green");
+    };
+    fc.assert(fc.property(runs, holds), { seed: 20, numRuns: 2000 });
+    expect(Math.min(seen.green, seen.other)).toBeGreaterThan(300);
+  });
+
+  test("green means exactly: a green run, each required criterion passed throughout, and no orphan", () => {
+    const holds = (run) => {
+      const { all, runIsGreen, verdict } = judged(run);
+      const about = (id) => all.filter(({ claims }) => claims.includes(id));
+      const isProven = (id) => about(id).length > 0 && about(id).every((each) => each.outcome === "passed");
+      expect(verdict === "green").toBe(
+        runIsGreen && (run.required ?? IDS).every(isProven) && about("ghost").length === 0,
+      );
+    };
+    fc.assert(fc.property(runs, holds), { seed: 21, numRuns: 2000 });
+  });
+
+  test("each node that is not Aligned says why, and what to do next", () => {
+    const holds = (run) => {
+      for (const { convergence, reason, next } of judged(run).nodes) {
+        expect(Boolean(reason && next)).toBe(convergence !== null && convergence !== "Aligned");
+      }
+    };
+    fc.assert(fc.property(runs, holds), { seed: 22, numRuns: 300 });
+  });
+});

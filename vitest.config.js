@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.js"],
+    // Many tests start real processes and databases. These limits only end a hang; no test measures time.
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
+    maxWorkers: 2,
+    expect: { requireAssertions: true },
+    reporters: ["default", "./test/support/skips-reporter.js"],
+  },
+});
