@@ -1,0 +1,65 @@
+// The layout of src/: imports point downward in LAYERS, or sideways without a cycle.
+
+const LAYERS = [
+  ["cli"],
+  ["report", "scaffold"],
+  ["gate"],
+  ["checks"],
+  ["twin"],
+  ["systems"],
+  ["verdict"],
+  ["spec", "config", "compare"],
+  ["support"],
+];
+
+/** @param {string[][]} layers */
+const within = (layers) => `^src/(${layers.flat().join("|")})/`;
+
+/** @type {import("dependency-cruiser").IConfiguration} */
+export default {
+  forbidden: [
+    ...LAYERS.slice(1).map((layer, index) => ({
+      name: `${layer[0]}-imports-downward`,
+      severity: "error",
+      from: { path: within([layer]) },
+      to: { path: within(LAYERS.slice(0, index + 1)) },
+    })),
+    {
+      name: "no-cycle",
+      severity: "error",
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
+    {
+      name: "known-folders-only",
+      severity: "error",
+      from: {},
+      to: { path: "^src/[^/]+/", pathNot: within(LAYERS) },
+    },
+    {
+      name: "no-dev-dependency",
+      severity: "error",
+      from: {},
+      to: { dependencyTypes: ["npm-dev"], dependencyTypesNot: ["type-only", "npm"] },
+    },
+    { name: "resolvable", severity: "error", from: {}, to: { couldNotResolve: true } },
+    {
+      name: "pure-cores-do-no-io",
+      severity: "error",
+      from: { path: "^src/(verdict|compare)/" },
+      to: { path: "^(node:)?(fs|child_process|net|http)" },
+    },
+    {
+      name: "fast-check-behind-its-adapter",
+      severity: "error",
+      from: { pathNot: ["^src/twin/fast-check\\.ts$", "^src/index\\.ts$"] },
+      to: { path: "node_modules/(fast-check|pure-rand)/", dependencyTypesNot: ["type-only"] },
+    },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: "tsconfig.json" },
+    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default"] },
+  },
+};
