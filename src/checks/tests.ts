@@ -9,7 +9,8 @@ import { describeExit, type Exit } from "../systems/process.js";
 import { createTempFolder } from "../systems/temp-folder.js";
 import type { CheckOutcome, Evidence, Verdict } from "../verdict/evidence.js";
 import type { CheckContext } from "./context.js";
-import { readJunitReport, type TestCase, type TestReport } from "./junit.js";
+import { readReport } from "./reports/read.js";
+import type { TestCase, TestReport, Unreadable } from "./reports/report.js";
 import { runShell } from "./shell.js";
 
 export const NO_TEST_RAN = "no test ran";
@@ -50,13 +51,11 @@ export async function runTestsCheck(
   }
 }
 
-async function readFreshReport(path: string, startedMs: number): Promise<TestReport | string> {
+async function readFreshReport(path: string, startedMs: number): Promise<TestReport | Unreadable> {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return "is missing";
   if (!stats.isFile()) return "is not a file";
-  return stats.mtimeMs < startedMs
-    ? "is stale (it was written before the check began)"
-    : readJunitReport(path);
+  return stats.mtimeMs < startedMs ? "is stale (it was written before the check began)" : readReport(path);
 }
 
 function outcomeOf(

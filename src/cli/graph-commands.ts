@@ -15,15 +15,11 @@ import type { Outcome } from "./outcome.js";
 
 export function initCommand(): Outcome {
   const result = init(process.cwd());
-  const install =
-    result.missingPackages.length > 0
-      ? `run \`npm install --save-dev ${result.missingPackages.join(" ")}\`, `
-      : "";
   const lines = [
     `Test runner: ${RUNNER_NAMES[result.runner]}`,
     ...result.created.map((file) => `created ${file}`),
     ...result.kept.map((file) => `kept ${file}, which exists already`),
-    `Next: ${install}put your criteria into the spec, then run \`npx lackmus gate\`.`,
+    "Next: put your criteria into the spec, then run `npx lackmus gate`.",
   ];
   return { verdict: "green", text: lines.join("\n"), json: { ...result } };
 }

@@ -6,7 +6,7 @@ import { CONFIG_FILE, CONFIG_FORMAT_VERSION, DEFAULT_SPEC_FOLDER } from "../conf
 import { applyChanges, creation } from "../spec/store.js";
 import { createFile, exists } from "../support/files.js";
 import { expand } from "../support/globs.js";
-import { detectRunner, type Runner, readManifest, TESTS_CHECKS } from "./runners.js";
+import { detectRunner, type Runner, readManifest, TEST_COMMANDS } from "./runners.js";
 
 const FIRST_SPEC = creation(DEFAULT_SPEC_FOLDER, {
   id: "spec-first",
@@ -22,17 +22,14 @@ export interface Initialised {
   runner: Runner;
   created: string[];
   kept: string[];
-  /** Packages that the tests check needs, and package.json lacks. */
-  missingPackages: string[];
 }
 
 export function init(root: string): Initialised {
-  const manifest = readManifest(root);
   const existing = exists(join(root, CONFIG_FILE)) ? openProject(root) : undefined;
-  const runner = detectRunner(manifest, existing?.config.checks);
+  const runner = detectRunner(readManifest(root), existing?.config.checks);
   const usesDefaultFolder = existing?.config.specs.includes(DEFAULT_SPEC_FOLDER) ?? true;
   const hasNodes = expand(root, DEFAULT_SPEC_FOLDER, "**/*.json").length > 0;
-  const result: Initialised = { runner, created: [], kept: [], missingPackages: [] };
+  const result: Initialised = { runner, created: [], kept: [] };
 
   if (usesDefaultFolder && !hasNodes) {
     applyChanges(root, [FIRST_SPEC]);
@@ -46,10 +43,9 @@ export function init(root: string): Initialised {
     $schema: "./node_modules/lackmus/schemas/lackmus.schema.json",
     version: CONFIG_FORMAT_VERSION,
     specs: [DEFAULT_SPEC_FOLDER],
-    checks: { unit: { kind: "tests", ...TESTS_CHECKS[runner] } },
+    checks: { unit: { kind: "tests", run: TEST_COMMANDS[runner] } },
   };
   createFile(join(root, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
-  const missingPackages =
-    runner === "jest" && !manifest.packages.includes("jest-junit") ? ["jest-junit"] : [];
-  return { ...result, created: [CONFIG_FILE, ...result.created], missingPackages };
+
+  return { ...result, created: [CONFIG_FILE, ...result.created] };
 }

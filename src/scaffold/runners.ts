@@ -11,14 +11,11 @@ export type Runner = (typeof RUNNERS)[number];
 
 export const RUNNER_NAMES: Record<Runner, string> = { vitest: "Vitest", jest: "Jest", node: "node:test" };
 
-export const TESTS_CHECKS: Record<Runner, { run: string; env?: Record<string, string> }> = {
-  vitest: { run: `vitest run --reporter=junit --outputFile=${REPORT_PLACEHOLDER}` },
+export const TEST_COMMANDS: Record<Runner, string> = {
+  vitest: `vitest run --reporter=junit --outputFile=${REPORT_PLACEHOLDER}`,
   // Without --passWithNoTests it writes no report then. An empty one is still red: no test ran.
-  jest: {
-    run: `JEST_JUNIT_OUTPUT_FILE=${REPORT_PLACEHOLDER} jest --ci --passWithNoTests --reporters=default --reporters=jest-junit`,
-    env: { JEST_JUNIT_REPORT_TEST_SUITE_ERRORS: "true" },
-  },
-  node: { run: `node --test --test-reporter=junit --test-reporter-destination=${REPORT_PLACEHOLDER}` },
+  jest: `jest --ci --passWithNoTests --json --outputFile=${REPORT_PLACEHOLDER}`,
+  node: `node --test --test-reporter=junit --test-reporter-destination=${REPORT_PLACEHOLDER}`,
 };
 
 export interface Manifest {

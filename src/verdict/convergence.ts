@@ -43,8 +43,10 @@ export function measureEvidence(id: string, evidence: CheckedEvidence[], runFaul
     return { convergence: "Diverged", cause: "failed", reason: `${naming(failed)} failed${detail}`, next };
   }
   const skipped = ended("skipped");
-  if (skipped.length > 0)
-    return pending("skipped", `${naming(skipped)} did not run.`, "Remove the skip, so that it runs.");
+  if (skipped[0]) {
+    const why = skipped[0].message ? `does not count. ${skipped[0].message}` : "did not run.";
+    return pending("skipped", `${naming(skipped)} ${why}`, "Remove the skip or todo, so that it runs.");
+  }
   const unreached = ended("unreached");
   if (unreached.length > 0) {
     const next = "Run `lackmus twin`. If it is green, give it more runs, or arguments that reach this case.";

@@ -22,7 +22,7 @@ export interface Evidence {
   claims: string[];
   /** Words that count as claims only if the graph has such an id. */
   mentions: string[];
-  /** Why it failed. */
+  /** Why it failed, or why it does not count as having run. */
   message?: string;
 }
 

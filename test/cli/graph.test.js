@@ -105,9 +105,7 @@ describe("init", () => {
       0,
       expect.stringMatching(command),
     ]);
-    expect(stdout.includes("npm install --save-dev jest-junit")).toBe(
-      Boolean(manifest?.devDependencies.jest),
-    );
+    expect(stdout).toContain("npx lackmus gate");
     expect(await user.json("validate")).toMatchObject({ code: 0, findings: [] });
   });
 

@@ -17,7 +17,7 @@ const AWKWARD_SPEC = {
 
 describe.each([
   ["Vitest", { devDependencies: { vitest: "*" } }, 'import { describe, test } from "vitest";'],
-  ["Jest", { devDependencies: { jest: "*", "jest-junit": "*" } }, ""],
+  ["Jest", { devDependencies: { jest: "*" } }, ""],
   ["node:test", { type: "commonjs" }, 'import { describe, test } from "node:test";'],
 ])("%s", (_, manifest, imports) => {
   test("skeletons run red whatever their text, and the gate turns green once they are written", async () => {
@@ -98,5 +98,50 @@ test("a node:test file that exits before its tests is no test that ran", async (
   expect(await user.lackmus("gate")).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("No test ran"),
+  });
+});
+
+describe("Jest's quirks", () => {
+  const TESTS = `
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 20));
+    describe("[FIRST]", () => { test("passes", pause); });
+    test.skip("skipped, outside the first describe", () => {});
+    test.todo("[TODO]");`;
+  const jest = (run, files) =>
+    project({
+      "package.json": {},
+      ...files,
+      ...nodeFiles(spec("s", "FIRST", "TODO")),
+      "lackmus.json": { checks: { unit: { kind: "tests", run } } },
+    }).withPackages();
+  const JSON_RUN = "jest --json --outputFile={report}";
+
+  test("in jest-junit's XML a todo is no pass, and the first describe does not claim the whole file", async () => {
+    const result = await jest("JEST_JUNIT_OUTPUT_FILE={report} jest --reporters=jest-junit", {
+      "a.test.js": TESTS,
+    }).json("gate");
+    expect(convergenceOf(result)).toEqual({ s: "Pending", FIRST: "Aligned", TODO: "Pending" });
+  });
+
+  test("test.failing is no evidence", async () => {
+    const tests = TESTS.replace(
+      'test.todo("[TODO]")',
+      'test.failing("[TODO]", () => { throw new Error(); })',
+    );
+    expect(convergenceOf(await jest(JSON_RUN, { "a.test.js": tests }).json("gate"))).toMatchObject({
+      FIRST: "Aligned",
+      TODO: "Pending",
+    });
+  });
+
+  test("a file that does not load is red, even if the exit code is hidden", async () => {
+    const user = jest(`${JSON_RUN} || true`, {
+      "a.test.js": 'test("[FIRST] [TODO]", () => {});',
+      "b.test.js": 'require("./absent");',
+    });
+    expect(await user.lackmus("gate")).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("Cannot find module"),
+    });
   });
 });

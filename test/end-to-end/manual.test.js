@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { configSchema } from "../../src/config/schema.js";
-import { TESTS_CHECKS } from "../../src/scaffold/runners.js";
+import { TEST_COMMANDS } from "../../src/scaffold/runners.js";
 import { nodeSchema } from "../../src/spec/nodes.js";
 import { project, REPOSITORY, run } from "../support/project.js";
 
@@ -40,5 +40,5 @@ test("the first twin is green on a service that fits it, and has no type error",
 test("the example node and config are valid, and the runners' commands are those of init", () => {
   expect(nodeSchema.safeParse(JSON.parse(firstBlock("specs.md", "json"))).error).toBeUndefined();
   expect(configSchema.safeParse(JSON.parse(firstBlock("gate.md", "json"))).error).toBeUndefined();
-  for (const check of Object.values(TESTS_CHECKS)) expect(page("gate.md")).toContain(check.run);
+  for (const command of Object.values(TEST_COMMANDS)) expect(page("gate.md")).toContain(command);
 });

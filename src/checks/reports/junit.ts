@@ -1,11 +1,9 @@
-// Reads a JUnit XML report case by case. The counts in its headers are never looked at.
+// Reads a JUnit XML report case by case. No count in a header can make anything pass.
 
-import { createReadStream } from "node:fs";
-import { TextDecoder } from "node:util";
 import { SaxesParser, type SaxesTagPlain } from "saxes";
-import { messageOf } from "../support/errors.js";
-import { encodingOf } from "../support/files.js";
-import { shorten } from "../support/text.js";
+import { messageOf } from "../../support/errors.js";
+import { shorten } from "../../support/text.js";
+import type { TestCase, TestReport, Unreadable } from "./report.js";
 
 const MAX_MESSAGE_LENGTH = 500;
 const MAX_DEPTH = 200;
@@ -15,40 +13,13 @@ const FAILED_STATUS = /^(fail(ed|ure)?|error(ed)?|broken|aborted|cancell?ed|time
 const SKIPPED_STATUS = /^(skip(ped)?|disabled|ignored|not[-_ ]?run|pending|suppressed|todo|untested)$/i;
 /** Runners copy colour codes from failure messages into the report, though XML forbids them. */
 const FORBIDDEN_CHARACTERS = /[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu;
+const MAY_BE_TODO =
+  "jest-junit writes a todo as a test that passed, and this may be one; `jest --json --outputFile={report}` tells them apart.";
 
-export interface TestCase {
-  name: string;
-  /** Its class name and the suites around it. */
-  suites: string[];
-  outcome: "passed" | "failed" | "skipped";
-  message?: string;
-  /** It failed first, and passed on a retry. */
-  retried?: boolean;
-  /** It stands for a file that reported no test: node:test writes one if a file exits early, or holds none. */
-  isPlaceholder?: boolean;
-}
-
-export interface TestReport {
-  cases: TestCase[];
-  /** Errors that belong to no case, such as a suite that did not load. */
-  suiteErrors: string[];
-}
-
-/** Either the report, or why it cannot be read, as a clause. */
-export async function readJunitReport(path: string): Promise<TestReport | string> {
+export async function readJunit(pieces: AsyncIterable<string>): Promise<TestReport | Unreadable> {
   const reader = new JunitReader();
-  let decoder: TextDecoder | undefined;
-  let isBlank = true;
   try {
-    for await (const chunk of createReadStream(path)) {
-      decoder ??= new TextDecoder(encodingOf(chunk));
-      const text = decoder.decode(chunk, { stream: true }).replace(FORBIDDEN_CHARACTERS, "");
-      const content: string = isBlank ? text.trimStart() : text;
-      if (isBlank && /^[^<]/.test(content)) return "is not JUnit XML";
-      isBlank &&= content === "";
-      reader.parser.write(content);
-    }
-    if (isBlank) return "is empty";
+    for await (const piece of pieces) reader.parser.write(piece.replace(FORBIDDEN_CHARACTERS, ""));
   } catch (error) {
     return `is not valid JUnit XML (${messageOf(error)})`;
   }
@@ -70,6 +41,8 @@ class JunitReader {
   readonly report: TestReport = { cases: [], suiteErrors: [] };
   readonly #open: SaxesTagPlain[] = [];
   readonly #openCases: TestCase[] = [];
+  /** The cases of the open suite, if jest-junit wrote it. */
+  #jestCases: { testCase: TestCase; tookNoTime: boolean }[] = [];
   #failureText: string | undefined;
 
   constructor() {
@@ -77,18 +50,19 @@ class JunitReader {
     this.parser.on("closetag", (tag) => this.#leave(tag));
     for (const event of ["text", "cdata"] as const) {
       this.parser.on(event, (text) => {
-        if (this.#failureText !== undefined)
-          this.#failureText = (this.#failureText + text).trimStart().slice(0, MAX_MESSAGE_LENGTH);
+        if (this.#failureText === undefined) return;
+        this.#failureText = (this.#failureText + text).trimStart().slice(0, MAX_MESSAGE_LENGTH);
       });
     }
   }
 
   #enter(tag: SaxesTagPlain): void {
-    if (this.#open.length === 0 && !isSuite(tag))
+    if (this.#open.length === 0 && !["testsuites", "testsuite"].includes(tag.name)) {
       throw new Error(`it starts with <${tag.name}>, not <testsuites> or <testsuite>`);
+    }
     if (this.#open.length === MAX_DEPTH) throw new Error(`it nests deeper than ${MAX_DEPTH} levels`);
     const current = this.#openCases.at(-1);
-    if (tag.name === "testcase") this.#openCases.push(this.#caseFrom(tag));
+    if (tag.name === "testcase") this.#enterCase(tag);
     else if (FAILURE_TAGS.includes(tag.name)) this.#failureText = "";
     else if (current && RETRY_TAGS.includes(tag.name)) current.retried = true;
     else if (current?.outcome === "passed" && tag.name === "skipped") current.outcome = "skipped";
@@ -98,6 +72,7 @@ class JunitReader {
   #leave({ name, attributes }: SaxesTagPlain): void {
     this.#open.pop();
     if (name === "testcase") this.report.cases.push(this.#openCases.pop() as TestCase);
+    if (name === "testsuite") this.#distrustJestTodos(Number(attributes.tests));
     if (!FAILURE_TAGS.includes(name)) return;
     const message = shorten(
       attributes.message || this.#failureText?.split("\n")[0] || "",
@@ -109,22 +84,33 @@ class JunitReader {
     else this.report.suiteErrors.push(`${this.#open.at(-1)?.attributes.name ?? "a suite"}: ${message}`);
   }
 
-  #caseFrom({ attributes }: SaxesTagPlain): TestCase {
-    const { name = "", classname, status = "", result = "" } = attributes;
+  #enterCase({ attributes }: SaxesTagPlain): void {
+    const { name = "", classname, status = "", result = "", time } = attributes;
     const says = (pattern: RegExp): boolean => pattern.test(status) || pattern.test(result);
-    // The outermost <testsuites> names the whole run, so a marker there would cover criteria with any test.
-    const suites = this.#open
-      .filter((tag) => tag.name === "testsuite")
-      .map((tag) => tag.attributes.name ?? "");
-    return {
-      name,
+    const isFromJest =
+      this.#open[0]?.attributes.name === "jest tests" || (classname === name && name.includes(" "));
+    // A marker counts only on a name that is about this test. <testsuites> names the whole run, and
+    // jest-junit names a file's one suite after whichever describe comes first.
+    const suites = isFromJest
+      ? []
+      : this.#open.filter((tag) => tag.name === "testsuite").map((tag) => tag.attributes.name ?? "");
+    const testCase: TestCase = {
+      name: name.trim(),
       suites: classname === undefined ? suites : [...suites, classname],
       outcome: says(FAILED_STATUS) ? "failed" : says(SKIPPED_STATUS) ? "skipped" : "passed",
       isPlaceholder: suites.length === 0 && classname === "test" && /^(\/.*|[^\s[]+)\.[cm]?[jt]s$/.test(name),
     };
+    this.#openCases.push(testCase);
+    if (isFromJest) this.#jestCases.push({ testCase, tookNoTime: !(Number(time) > 0) });
   }
-}
 
-function isSuite({ name }: SaxesTagPlain): boolean {
-  return name === "testsuites" || name === "testsuite";
+  /** The only traces of a todo are that it took no time, and that its suite has more cases than it counts. */
+  #distrustJestTodos(counted: number): void {
+    const cases = this.#jestCases.splice(0);
+    if (!(cases.length > counted)) return;
+    for (const { testCase, tookNoTime } of cases) {
+      if (tookNoTime && testCase.outcome === "passed")
+        Object.assign(testCase, { outcome: "skipped", message: MAY_BE_TODO });
+    }
+  }
 }

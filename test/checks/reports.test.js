@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readJunitReport } from "../../src/checks/junit.js";
+import { readReport } from "../../src/checks/reports/read.js";
 import { runTestsCheck } from "../../src/checks/tests.js";
 import { shellQuote } from "../../src/support/text.js";
 import { needSampleData, SAMPLE_DATA } from "../support/needs.js";
 import { project } from "../support/project.js";
 
-const read = (content) => readJunitReport(project({ "report.xml": content }).path("report.xml"));
+const read = (content) => readReport(project({ "report.xml": content }).path("report.xml"));
 const outcomes = async (content) => (await read(content)).cases.map(({ outcome }) => outcome);
 const suite = (cases) => `<testsuite name="s" tests="99" failures="0">${cases}</testsuite>`;
 
@@ -40,16 +40,24 @@ test("a report that is cut off anywhere is never read as whole", async () => {
     Object.fromEntries([...whole].map((_, length) => [`${length}`, whole.slice(0, length)])),
   );
   for (let length = 0; length < whole.length; length++)
-    expect(await readJunitReport(cuts.path(`${length}`))).toMatch(/^is (cut off|empty)/);
+    expect(await readReport(cuts.path(`${length}`))).toMatch(/^is (cut off|empty)/);
 });
 
 test.each([
-  ["TAP version 13\nok 1", /not JUnit XML/],
+  ["TAP version 13\nok 1", /neither JUnit XML/],
   ['<html><testcase name="a"/></html>', /starts with <html>/],
   [`${suite("")}${suite("")}`, /not valid/],
   [`<!DOCTYPE t [<!ENTITY e "boom">]>${suite('<testcase name="&e;"/>')}`, /undefined entity/],
   ["<testsuite>".repeat(5000), /nests deeper/],
 ])("case %# is refused", async (content, message) => {
+  expect(await read(content)).toMatch(message);
+});
+
+test.each([
+  ['{"testResults": [', /cut off/],
+  ['{"results": {"tests": []}}', /not that of `jest --json`/],
+  ['{"testResults": [], "wasInterrupted": true}', /interrupted/],
+])("the JSON %s is refused", async (content, message) => {
   expect(await read(content)).toMatch(message);
 });
 
