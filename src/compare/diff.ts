@@ -4,10 +4,11 @@
 import { types } from "node:util";
 import { messageOf, mistake } from "../support/errors.js";
 import { isHttpAnswer } from "./http-answer.js";
-import { type Binding, canBeId, type IdTable, splitAtIds } from "./ids.js";
+import { fitIds, type Proposal } from "./id-text.js";
+import { type IdTable, splitAtIds } from "./ids.js";
 import { type ErrorPattern, type MatcherRule, partial, ruleOf, Thrown } from "./matchers.js";
 import { pairUp } from "./pairing.js";
-import { contentOf, setField, shapeOf } from "./values.js";
+import { contentOf, samePrimitive, setField, shapeOf } from "./values.js";
 
 const MAX_DEPTH = 200;
 
@@ -21,10 +22,6 @@ export interface Difference {
   expected: unknown;
   actual: unknown;
   note?: string;
-}
-
-export interface Proposal extends Binding {
-  id: string;
 }
 
 type Entry = [key: unknown, value: unknown];
@@ -143,43 +140,12 @@ export class Diff {
   }
 
   #visitText(expected: string, actual: unknown, path: Path, { textual = false }: Leniency): unknown {
-    const parts = splitAtIds(expected);
-    const ids = parts.filter((part, index) => index % 2 === 1 && this.#ids.has(part));
-    if (ids.length === 0) return this.#settle(expected === actual, expected, actual, path);
-    let note: string | undefined;
-    if (expected === ids[0]) {
-      note = this.#offer(expected, actual, textual);
-    } else {
-      const open = ids.filter((id) => !this.#ids.bindingOf(id));
-      const source = parts.map((part) =>
-        open.includes(part) ? "(.+?)" : escapeRegExp(String(this.#ids.toReal(part))),
-      );
-      const found = typeof actual === "string" && new RegExp(`^${source.join("")}$`, "s").exec(actual);
-      if (!found) note = `with real ids, ${JSON.stringify(this.#ids.toReal(expected))}`;
-      else for (const [index, id] of open.entries()) note ??= this.#offer(id, found[index + 1], true);
-    }
-    if (note !== undefined) return this.#differ(expected, actual, path, note);
+    const fit = fitIds(expected, actual, this.#ids, textual);
+    if (fit === undefined) return this.#settle(expected === actual, expected, actual, path);
+    if (typeof fit === "string") return this.#differ(expected, actual, path, fit);
     this.compared++;
+    this.proposals.push(...fit);
     return expected;
-  }
-
-  /** Proposes `real` for `id`, or says why it cannot stand for it. */
-  #offer(id: string, real: unknown, textual: boolean): string | undefined {
-    const bound = this.#ids.bindingOf(id);
-    if (bound) {
-      const same =
-        canBeId(real) &&
-        (bound.textual || textual ? String(bound.real) === String(real) : bound.real === real);
-      if (!same)
-        return `${id} stands for ${typeof bound.real === "string" ? JSON.stringify(bound.real) : bound.real}`;
-      if (bound.textual && !textual) this.proposals.push({ id, real, textual });
-      return undefined;
-    }
-    if (!canBeId(real)) return "an id is a string or a number";
-    const rival = this.#ids.rivalOf(id, real);
-    if (rival) return `that is already the id of ${rival}`;
-    this.proposals.push({ id, real, textual });
-    return undefined;
   }
 
   #visitArray(expected: unknown[], actual: unknown[], path: Path): unknown[] {
@@ -338,20 +304,4 @@ function alignHeaders(
   const [wanted, found] = [lowerCased(named), lowerCased(headers)];
   for (const [name, value] of Object.entries(wanted)) if (value === undefined) found[name] ??= undefined;
   return [{ ...expected, headers: partial(wanted) }, found];
-}
-
-/** JSON has no -0, and a JSON integer past 2^53 is read as a number or a bigint by its digits alone. */
-function samePrimitive(expected: unknown, actual: unknown): boolean {
-  if (expected === actual || Object.is(expected, actual)) return true;
-  const [number, big] = typeof expected === "bigint" ? [actual, expected] : [expected, actual];
-  return (
-    typeof number === "number" &&
-    typeof big === "bigint" &&
-    !Number.isSafeInteger(number) &&
-    String(number) === String(big)
-  );
-}
-
-function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

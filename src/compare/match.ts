@@ -2,7 +2,8 @@
 
 import { mistake } from "../support/errors.js";
 import { groupBy } from "../support/lists.js";
-import { Diff, type Difference, type Proposal } from "./diff.js";
+import { Diff, type Difference } from "./diff.js";
+import type { Proposal } from "./id-text.js";
 import { IdTable } from "./ids.js";
 
 const MAX_BINDING_ATTEMPTS = 2000;

@@ -36,6 +36,18 @@ export function contentOf(value: unknown): string | undefined {
   return `${type}(${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString("hex")})`;
 }
 
+/** JSON has no -0, and a JSON integer past 2^53 is read as a number or a bigint by its digits alone. */
+export function samePrimitive(expected: unknown, actual: unknown): boolean {
+  if (expected === actual || Object.is(expected, actual)) return true;
+  const [number, big] = typeof expected === "bigint" ? [actual, expected] : [expected, actual];
+  return (
+    typeof number === "number" &&
+    typeof big === "bigint" &&
+    !Number.isSafeInteger(number) &&
+    String(number) === String(big)
+  );
+}
+
 type Convert = (leaf: unknown) => unknown;
 
 /** A deep copy in which `convert` has replaced each primitive and opaque value, keys included. */

@@ -16,7 +16,7 @@ import {
 import { createHttpApi, type HttpApi } from "./http-api.js";
 import type { Database } from "./postgres/database.js";
 import { type Launch, ServiceProcess } from "./service-process.js";
-import type { System, SystemContext } from "./system.js";
+import { completed, type StandaloneSystem, type System, type SystemContext } from "./system.js";
 
 export interface HttpServiceOptions {
   /** A shell command that stays in the foreground. */
@@ -32,7 +32,9 @@ export interface HttpServiceOptions {
   startTimeoutMs?: number;
 }
 
-export function httpService(options: HttpServiceOptions): Required<System<HttpApi>> {
+export function httpService(
+  options: HttpServiceOptions,
+): StandaloneSystem<HttpApi> & Required<System<HttpApi>> {
   checkOptions("httpService()", options, {
     command: aName,
     cwd: optional(aName),
@@ -45,8 +47,8 @@ export function httpService(options: HttpServiceOptions): Required<System<HttpAp
   const services = new WeakMap<HttpApi, Service>();
   const serviceOf = (api: HttpApi): Service => services.get(api) as Service;
   return {
-    async start(context) {
-      const service = await Service.start(options, context);
+    async start(context?: Partial<SystemContext>) {
+      const service = await Service.start(options, completed(context));
       services.set(service.api, service);
       return service.api;
     },
@@ -66,7 +68,6 @@ class Service {
   readonly #database: Database | undefined;
   /** Brings the database back to how the booted service left it; false if that takes a restart. */
   #restoreBooted: () => Promise<boolean> = async () => true;
-  #used = false;
 
   private constructor(options: HttpServiceOptions, cwd: string, database: Database | undefined) {
     const { command, ready, startTimeoutMs = 30_000 } = options;
@@ -90,10 +91,8 @@ class Service {
 
   async reset(): Promise<void> {
     const { reset, database } = this.#options;
-    const reusable =
-      this.process.isIdle && (!this.#used || (reset !== undefined && (await this.#restoreBooted())));
-    this.#used = true;
-    if (!reusable) {
+    const keepsRunning = reset !== undefined && this.process.isIdle && (await this.#restoreBooted());
+    if (!keepsRunning) {
       await this.process.stop();
       if (this.#database) await database?.reset(this.#database);
       await this.#boot();

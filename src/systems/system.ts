@@ -21,6 +21,20 @@ export interface System<Handle> {
   output?(handle: Handle): string;
 }
 
+/** A system that example tests can also start by hand, with no twin around it. */
+export interface StandaloneSystem<Handle> extends System<Handle> {
+  start(context?: Partial<SystemContext>): Promise<Handle>;
+  reset(handle: Handle): Promise<void>;
+  stop(handle: Handle): Promise<void>;
+}
+
+export function completed({
+  root = process.cwd(),
+  note = () => {},
+}: Partial<SystemContext> = {}): SystemContext {
+  return { root, note };
+}
+
 /** The system went down. Unlike other throws, a model cannot expect it. */
 export class SystemCrash extends Error {
   override readonly name = "SystemCrash";

@@ -64,7 +64,6 @@ describe("the handle", () => {
 describe("a reset", () => {
   const pidsAcrossReset = async (options) => {
     const { handle: api, reset } = await started(httpService({ command, ...options }));
-    await reset();
     const before = (await api.get("/")).body.pid;
     await api.post("/add?amount=5");
     await reset();
@@ -133,7 +132,7 @@ test("no process outlives the run: not the service's own children, nor one that 
   const pidFile = project().path("pids");
   expect((await runTwin(counter({ env: { PID_FILE: pidFile } }), { runs: 3 })).verdict).toBe("green");
   const pids = readFileSync(pidFile, "utf8").trim().split("\n");
-  expect(pids).toHaveLength(6);
+  expect(pids).toHaveLength(8);
   expect(pids.filter(isRunning)).toEqual([]);
 });
 

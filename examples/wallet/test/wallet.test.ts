@@ -6,7 +6,7 @@ import { type Database, type HttpAnswer, type HttpApi, httpService, postgres } f
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 
 const NOBODY = "00000000-0000-0000-0000-000000000000";
-const context = { root: join(import.meta.dirname, ".."), note: () => {} };
+const context = { root: join(import.meta.dirname, "..") };
 const store = postgres({ migrations: "migrations" });
 let database: Database;
 let service: ReturnType<typeof httpService>;

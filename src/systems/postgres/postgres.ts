@@ -2,7 +2,7 @@
 
 import { mistake } from "../../support/errors.js";
 import { aName, checkOptions, expecting, isRecord, optional } from "../../support/options.js";
-import type { System, SystemContext } from "../system.js";
+import { completed, type StandaloneSystem } from "../system.js";
 import type { OwnDatabase } from "./connection.js";
 import { type Database, MigratedDatabase } from "./database.js";
 import { findLocalPostgres } from "./local-binaries.js";
@@ -24,9 +24,7 @@ const NOTES: Record<OwnDatabase["engine"], string> = {
   pglite: "Postgres: embedded PGlite, which runs one transaction at a time.",
 };
 
-export function postgres(
-  options: PostgresOptions = {},
-): System<Database> & Required<Pick<System<Database>, "stop">> {
+export function postgres(options: PostgresOptions = {}): StandaloneSystem<Database> {
   const isTextOrFunction = (value: unknown): boolean =>
     typeof value === "string" || typeof value === "function";
   const isCommand = (value: unknown): boolean => isRecord(value) && aName.accepts(value.command);
@@ -37,7 +35,8 @@ export function postgres(
     server: optional(expecting('a URL, a function, "local" or "pglite"', isTextOrFunction)),
   });
   return {
-    async start({ root, note }: SystemContext) {
+    async start(context) {
+      const { root, note } = completed(context);
       const own = await createDatabase(options.server || process.env.LACKMUS_POSTGRES || undefined);
       note(NOTES[own.engine]);
       return MigratedDatabase.open(own, () => migrate(options.migrations, own.url, root));
