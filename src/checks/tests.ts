@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type CheckConfigOf, REPORT_PLACEHOLDER } from "../config/schema.js";
+import { type CheckConfigOf, NODE_REPORTER_PLACEHOLDER, REPORT_PLACEHOLDER } from "../config/schema.js";
 import { markersIn } from "../spec/markers.js";
 import { count, oneLine, shellQuote, shorten } from "../support/text.js";
 import { describeExit, type Exit } from "../systems/process.js";
@@ -15,6 +15,7 @@ import { runShell } from "./shell.js";
 
 export const NO_TEST_RAN = "no test ran";
 
+const NODE_REPORTER = new URL("./reports/node-reporter.js", import.meta.url).href;
 const MAX_LISTED_FAILURES = 20;
 const NO_CASES = { passed: 0, failed: 0, skipped: 0 };
 
@@ -27,11 +28,11 @@ export async function runTestsCheck(
     const path = join(folder.path, "report.xml");
     // The file system's own clock, which may be coarser than ours or differ from it.
     const startedMs = statSync(folder.path).mtimeMs;
-    const run = await runShell(
-      check,
-      check.run.replaceAll(REPORT_PLACEHOLDER, () => shellQuote(path)),
-      context,
-    );
+    const command = check.run
+      .replaceAll(NODE_REPORTER_PLACEHOLDER, () => shellQuote(NODE_REPORTER))
+      .replaceAll(REPORT_PLACEHOLDER, () => shellQuote(path));
+    // Outside CI, runners write missing snapshots and then pass them, and let a stray `.only` hide the other tests.
+    const run = await runShell({ ...check, env: { CI: "true", ...check.env } }, command, context);
     if ("verdict" in run) return { ...run, facts: NO_CASES };
     const report = await readFreshReport(path, startedMs);
     if (typeof report !== "string") return outcomeOf(report, run.exit, run.output, context);
@@ -68,7 +69,7 @@ function outcomeOf(
     cases.filter((test) => test.outcome === outcome);
   const failed = ended("failed");
   const facts = { passed: ended("passed").length, failed: failed.length, skipped: ended("skipped").length };
-  const evidence = cases.filter((test) => !test.isPlaceholder || test.outcome === "failed").map(toEvidence);
+  const evidence = cases.filter((test) => !test.isPlaceholder || test.outcome !== "passed").map(toEvidence);
   const remarks = [
     ...Object.entries(facts).map(([outcome, amount]) =>
       amount > 0 || outcome === "passed" ? `${amount} ${outcome}` : "",
@@ -94,7 +95,10 @@ function outcomeOf(
       "The exit code and the report disagree: the command exited with 0, but the report has failures.",
       "Mend the failures; the report counts.",
     );
-    return result("red", { output: listFailures(failed, suiteErrors), ...(exit.code === 0 && disagreement) });
+    return result("red", {
+      output: [output, listFailures(failed, suiteErrors)].filter(Boolean).join("\n\n"),
+      ...(exit.code === 0 && disagreement),
+    });
   }
   if (!evidence.some(({ outcome }) => outcome === "passed")) {
     const fix =

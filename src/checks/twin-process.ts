@@ -7,6 +7,7 @@ import { indent, shellQuote } from "../support/text.js";
 import { describeExit, finish, startProcess } from "../systems/process.js";
 import { type Budget, givenParts } from "../twin/budget.js";
 import type { TwinResult } from "../twin/result.js";
+import { WATCHDOG_FLAG } from "../twin/watchdog.js";
 
 const WORKER = fileURLToPath(new URL("./twin-worker.js", import.meta.url));
 
@@ -50,7 +51,7 @@ export async function runTwinFile({
   const flags = givenParts(budget).map(([name, value]) => `--${name} ${value}`);
   const repeat = `npx lackmus twin ${shellQuote(relative(cwd, resolve(root, file)))} ${flags.join(" ")}`;
   const job: TwinJob = { file, budget, repeat, concurrency };
-  const worker = startProcess(process.execPath, [WORKER, JSON.stringify(job)], {
+  const worker = startProcess(process.execPath, [WATCHDOG_FLAG, WORKER, JSON.stringify(job)], {
     cwd: root,
     env,
     ipc: true,

@@ -10,6 +10,7 @@ import type { Host } from "../twin/driver.js";
 import { loadTwins } from "../twin/load.js";
 import type { TwinResult } from "../twin/result.js";
 import { runDefinition } from "../twin/run.js";
+import { startWatchdog } from "../twin/watchdog.js";
 import type { TwinJob, WorkerReply } from "./twin-process.js";
 
 const exit = process.exit.bind(process);
@@ -28,6 +29,7 @@ process.exit = (code) => {
 };
 
 const host: Host = {
+  watchCall: startWatchdog(),
   onStrayError(listener) {
     onStray = listener;
     for (const error of strayWhileLoading.splice(0)) listener(error);

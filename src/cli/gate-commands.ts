@@ -1,6 +1,7 @@
 // The commands that run the checks.
 
 import { join, relative, resolve } from "node:path";
+import { NO_TEST_RAN } from "../checks/tests.js";
 import { openProject, type Project } from "../config/project.js";
 import { runGate } from "../gate/gate.js";
 import { renderChanges } from "../report/graph-text.js";
@@ -26,10 +27,10 @@ export async function syncTestsCommand({ write = false }: { write?: boolean }): 
   const project = openProject(process.cwd());
   const { graph, judgement } = await measure(project);
   const outcome = outcomeOf(project, judgement, false);
-  if (judgement.verdict === "unknown") {
+  if (judgement.checks.some(({ verdict }) => verdict === "unknown")) {
     return {
       ...outcome,
-      text: `${outcome.text}\nNothing was measured, so nothing was written.`,
+      text: `${outcome.text}\nA check could not run, so nothing was written.`,
       json: { ...outcome.json, ...changesJson([], false) },
     };
   }
@@ -59,14 +60,15 @@ export async function deriveCodeCommand({
   const manifest = readManifest(project.root);
   const runner = chosen ?? detectRunner(manifest, project.config.checks);
   const { judgement } = await measure(project);
-  for (const { name, summary, verdict, kind, evidence } of judgement.checks) {
-    const isBlind = verdict === "unknown" && kind !== "command" && evidence.length === 0;
-    if (isBlind)
-      tell(
-        `The check ${quote(name)} showed no evidence (${summary}), so some of these tests may exist already.`,
-      );
-  }
   const nodes = uncoveredNodes(judgement.nodes);
+  const doubtful = judgement.checks.find(
+    ({ kind, verdict, summary }) => kind !== "command" && verdict !== "green" && summary !== NO_TEST_RAN,
+  );
+  if (doubtful && nodes.length > 0) {
+    tell(
+      `The check ${quote(doubtful.name)} is ${doubtful.verdict}. If it did not load every file, some of these tests exist already.`,
+    );
+  }
   const code = nodes.length > 0 ? renderSkeletons(nodes, runner, manifest, out) : "";
   const written = out !== undefined && nodes.length > 0;
   const json = { runner, ids: nodes.map(({ id }) => id), code, file: written ? out : null };

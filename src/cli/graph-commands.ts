@@ -10,7 +10,7 @@ import { criteriaOf } from "../spec/graph.js";
 import { titleOf } from "../spec/nodes.js";
 import { applyChanges } from "../spec/store.js";
 import { validate } from "../spec/validate.js";
-import { count } from "../support/text.js";
+import { count, quote } from "../support/text.js";
 import type { Outcome } from "./outcome.js";
 
 export function initCommand(): Outcome {
@@ -19,6 +19,11 @@ export function initCommand(): Outcome {
     `Test runner: ${RUNNER_NAMES[result.runner]}`,
     ...result.created.map((file) => `created ${file}`),
     ...result.kept.map((file) => `kept ${file}, which exists already`),
+    ...(result.unknownScript === undefined
+      ? []
+      : [
+          `The test script ${quote(result.unknownScript)} names no runner that Lackmus knows. Make "run" in lackmus.json run your tests, and write JUnit XML to {report}.`,
+        ]),
     "Next: put your criteria into the spec, then run `npx lackmus gate`.",
   ];
   return { verdict: "green", text: lines.join("\n"), json: { ...result } };

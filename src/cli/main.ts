@@ -91,13 +91,14 @@ try {
     print(result, asJson);
   }).parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError && error.exitCode === 0) {
+  if (error instanceof CommanderError && (error.exitCode === 0 || process.argv[2] === "help")) {
     process.exitCode = 0;
   } else {
     const { printError, printProblems } = await import("./outcome.js");
     // Commander has printed its own errors already.
-    if (error instanceof CommanderError)
-      printProblems([{ message: error.message, fix: "See `lackmus --help`." }], asJson);
-    else printError(error, asJson);
+    if (error instanceof CommanderError) {
+      const message = error.code === "commander.help" ? "No command was given." : error.message;
+      printProblems([{ message, fix: "See `lackmus --help`." }], asJson);
+    } else printError(error, asJson);
   }
 }

@@ -1,6 +1,6 @@
 // Binds the ids that a model makes up to the values that the system chose, one to one.
 
-import { mapLeaves } from "./values.js";
+import { type KeepKeys, mapLeaves } from "./values.js";
 
 const MODEL_ID = /(<[^<>#]+#\d+>)/;
 
@@ -28,6 +28,10 @@ export function kindOfId(value: unknown): string | undefined {
   return typeof value === "string" ? /^<([^<>#]+)#\d+>$/.exec(value)?.[1] : undefined;
 }
 
+function isNumeric(real: RealId): boolean {
+  return !Number.isNaN(Number(real));
+}
+
 export function canBeId(value: unknown): value is RealId {
   return (typeof value === "string" && value !== "") || Number.isFinite(value) || typeof value === "bigint";
 }
@@ -47,14 +51,18 @@ export function idsIn(value: unknown): string[] {
 }
 
 /** A copy with each id replaced: by the value itself where it stands alone, by its text inside a string. */
-export function replaceIds<T>(value: T, replace: (id: string) => RealId): T {
-  return mapLeaves(value, (leaf) => {
-    if (typeof leaf !== "string") return leaf;
-    if (kindOfId(leaf) !== undefined) return replace(leaf);
-    return splitAtIds(leaf)
-      .map((part, index) => (index % 2 === 1 ? replace(part) : part))
-      .join("");
-  });
+export function replaceIds<T>(value: T, replace: (id: string) => RealId, keep?: KeepKeys): T {
+  return mapLeaves(
+    value,
+    (leaf) => {
+      if (typeof leaf !== "string") return leaf;
+      if (kindOfId(leaf) !== undefined) return replace(leaf);
+      return splitAtIds(leaf)
+        .map((part, index) => (index % 2 === 1 ? replace(part) : part))
+        .join("");
+    },
+    keep,
+  );
 }
 
 export class IdTable {
@@ -108,9 +116,16 @@ export class IdTable {
     return undefined;
   }
 
-  /** A copy with real ids. Unbound ones stay as they are. */
-  toReal<T>(value: T): T {
-    return replaceIds(value, (id) => this.bindingOf(id)?.real ?? id);
+  /**
+   * A copy with real ids. Unbound ones stay as they are. Where two keys become one, as ids of two kinds or
+   * scopes can, the entry of the id in `focus` is kept, else that of the live one.
+   */
+  toReal<T>(value: T, focus: string[] = []): T {
+    const keep = (keys: unknown[]): unknown[] => {
+      const focused = keys.filter((key) => focus.includes(key as string));
+      return focused.length > 0 ? focused : keys.filter((key) => !this.isRetired(key as string));
+    };
+    return replaceIds(value, (id) => this.bindingOf(id)?.real ?? id, keep);
   }
 
   /**
@@ -120,10 +135,16 @@ export class IdTable {
   toModel<T>(value: T): T {
     const owners = new Map<unknown, string>();
     for (const [id, { binding, retired }] of this.#entries) {
-      if (retired || typeof binding?.real !== "string" || !Number.isNaN(Number(binding.real))) continue;
-      owners.set(binding.real, owners.has(binding.real) ? binding.real : id);
+      if (!binding || isNumeric(binding.real) || (retired && this.rivalOf(id, binding.real))) continue;
+      owners.set(binding.real, owners.has(binding.real) ? String(binding.real) : id);
     }
     return mapLeaves(value, (leaf) => owners.get(leaf) ?? leaf);
+  }
+
+  hasNumericIds(): boolean {
+    return [...this.#entries.values()].some(
+      ({ binding }) => binding !== undefined && isNumeric(binding.real),
+    );
   }
 
   entries(): [string, Entry][] {

@@ -16,31 +16,34 @@ export interface Match {
   seen: unknown;
   /** How many values were really held against each other. */
   compared: number;
+  /** Further ways to bind the new ids that fit as well. */
+  alternatives(): Iterable<Match>;
 }
 
 export function match(expected: unknown, actual: unknown, known: IdTable = new IdTable()): Match {
   let attempts = 0;
-  const search = (ids: IdTable): Match => {
+  /** Every way to bind the ids that was tried to its end, whether it fits or not. */
+  function* search(ids: IdTable): Generator<Match> {
     if (++attempts > MAX_BINDING_ATTEMPTS) {
       const fix = "Give the items of unordered() or of the set a field that tells them apart.";
       throw mistake("There are too many ways to pair the new ids with the system's.", fix);
     }
     const diff = new Diff(ids);
     const seen = diff.visit(expected, actual, []);
-    const result = { differences: diff.differences, ids, seen, compared: diff.compared };
+    const { differences, compared } = diff;
     const choices = choicesAmong(diff.proposals);
     const forced = choices.filter((options) => options.length === 1).flat();
-    if (forced.length > 0) return search(withBindings(ids, forced));
-    if (!choices[0] || result.differences.length > 0) return result;
-    let firstFailure: Match | undefined;
-    for (const option of choices[0]) {
-      const attempt = search(withBindings(ids, [option]));
-      if (attempt.differences.length === 0) return attempt;
-      firstFailure ??= attempt;
-    }
-    return firstFailure as Match;
-  };
-  return search(known);
+    if (forced.length > 0) yield* search(withBindings(ids, forced));
+    else if (!choices[0] || differences.length > 0) yield { differences, ids, seen, compared, alternatives };
+    else for (const option of choices[0]) yield* search(withBindings(ids, [option]));
+  }
+  const tried = search(known);
+  function* alternatives(): Generator<Match> {
+    for (let next = tried.next(); !next.done; next = tried.next())
+      if (next.value.differences.length === 0) yield next.value;
+  }
+  const first: Match = tried.next().value;
+  return first.differences.length === 0 ? first : (alternatives().next().value ?? first);
 }
 
 /** The distinct values proposed for each id. Whole values go first, since text can be cut in several ways. */

@@ -53,7 +53,7 @@ export function oneOf(...given: unknown[]): Matcher {
     given[0] === undefined && given.length < 2 ? undefined : given,
     present,
   );
-  const alternatives = given.length === 1 && Array.isArray(given[0]) ? [...given[0], ...given] : given;
+  const alternatives = given.length === 1 && Array.isArray(given[0]) ? [...given[0]] : given;
   return { [RULE]: { kind: "oneOf", alternatives } };
 }
 

@@ -1,6 +1,8 @@
 // Classifies and copies the values that models and systems exchange.
 
 import { inspect, types } from "node:util";
+import { mistake } from "../support/errors.js";
+import { groupBy } from "../support/lists.js";
 import { HTTP_ANSWER, markAsHttpAnswer } from "./http-answer.js";
 import { ruleOf } from "./matchers.js";
 
@@ -50,9 +52,19 @@ export function samePrimitive(expected: unknown, actual: unknown): boolean {
 
 type Convert = (leaf: unknown) => unknown;
 
+/** Of several keys that were converted to one, those whose entry may stand for it. */
+export type KeepKeys = (keys: unknown[]) => unknown[];
+
+interface Rebuilding {
+  convert: Convert;
+  keep: KeepKeys | undefined;
+  /** Keeps shared parts shared, as `structuredClone` does, and ends cycles. */
+  copies: Map<unknown, unknown>;
+}
+
 /** A deep copy in which `convert` has replaced each primitive and opaque value, keys included. */
-export function mapLeaves<T>(value: T, convert: Convert): T {
-  return rebuild(value, convert, new Map()) as T;
+export function mapLeaves<T>(value: T, convert: Convert, keep?: KeepKeys): T {
+  return rebuild(value, { convert, keep, copies: new Map() }) as T;
 }
 
 export function copy<T>(value: T): T {
@@ -75,13 +87,13 @@ export function setField(target: object, key: string, value: unknown): void {
   else (target as Record<string, unknown>)[key] = value;
 }
 
-/** `copies` keeps shared parts shared, as `structuredClone` does, and ends cycles. */
-function rebuild(value: unknown, convert: Convert, copies: Map<unknown, unknown>): unknown {
+function rebuild(value: unknown, rebuilding: Rebuilding): unknown {
+  const { convert, keep, copies } = rebuilding;
   const shape = shapeOf(value);
   if (shape === "primitive" || shape === "opaque") return convert(value);
   if (shape === "atom") return copyAtom(value);
   if (copies.has(value)) return copies.get(value);
-  const part = (inner: unknown): unknown => rebuild(inner, convert, copies);
+  const part = (inner: unknown): unknown => rebuild(inner, rebuilding);
   const start = <Empty>(empty: Empty): Empty => {
     copies.set(value, empty);
     return empty;
@@ -99,12 +111,38 @@ function rebuild(value: unknown, convert: Convert, copies: Map<unknown, unknown>
   if (shape === "map") {
     const map = start(new Map());
     for (const [key, item] of value as Map<unknown, unknown>) map.set(part(key), part(item));
+    if (keep && map.size < (value as Map<unknown, unknown>).size)
+      settleClashes(map, [...(value as Map<unknown, unknown>)], part, keep);
     return map;
   }
   const source = value as object;
   const object = start<object>(Object.create(Object.getPrototypeOf(source)));
   for (const [key, item] of Object.entries(source)) setField(object, String(convert(key)), part(item));
+  if (keep && Object.keys(object).length < Object.keys(source).length)
+    settleClashes(object, Object.entries(source), part, keep);
   return HTTP_ANSWER in source ? markAsHttpAnswer(object) : object;
+}
+
+/** A key that still stands for several entries throws when it is read, since any answer could be the wrong one. */
+function settleClashes(target: object, entries: [unknown, unknown][], part: Convert, keep: KeepKeys): void {
+  const isMap = types.isMap(target);
+  for (const [key, clashing] of groupBy(entries, ([original]) =>
+    isMap ? part(original) : String(part(original)),
+  )) {
+    if (clashing.length === 1) continue;
+    const kept = keep(clashing.map(([original]) => original));
+    const refuse = (): never => {
+      const message = `In the model that "real" gets, the keys ${kept.join(" and ")} are both ${key}.`;
+      throw mistake(message, "Keep each kind and scope of id in a Map or an object of its own.");
+    };
+    const item = part((clashing.find(([original]) => original === kept[0]) ?? clashing[0])?.[1]);
+    if (isMap) {
+      const get = target.set(key, item).get.bind(target);
+      if (kept.length > 1) target.get = (wanted) => (wanted === key ? refuse() : get(wanted));
+    } else {
+      Object.defineProperty(target, String(key), kept.length > 1 ? { get: refuse } : { value: item });
+    }
+  }
 }
 
 function copyAtom(value: unknown): unknown {

@@ -7,7 +7,7 @@ import { mistake, type Place } from "../support/errors.js";
 import { exists, foldersUpFrom } from "../support/files.js";
 import { type JsonPath, locate, readJsonFile } from "../support/json.js";
 import { parseWith } from "../support/schema.js";
-import { CONFIG_FILE, type Config, configSchema, DEFAULT_SPEC_FOLDER } from "./schema.js";
+import { type CheckConfig, CONFIG_FILE, type Config, configSchema, DEFAULT_SPEC_FOLDER } from "./schema.js";
 
 export interface Project {
   root: string;
@@ -31,6 +31,17 @@ export function openProject(cwd: string): Project {
     );
   }
   return { root, config, placeOf: (at) => locate(json, at) };
+}
+
+/** In the order of the file. An object alone would put names such as "2" first. */
+export function checksOf({ config, placeOf }: Project): [name: string, check: CheckConfig][] {
+  const placed = Object.entries(config.checks).map((entry) => ({
+    entry,
+    line: 0,
+    column: 0,
+    ...placeOf(["checks", entry[0]]),
+  }));
+  return placed.sort((a, b) => a.line - b.line || a.column - b.column).map(({ entry }) => entry);
 }
 
 export function loadGraph({ root, config, placeOf }: Project): Graph {

@@ -8,6 +8,7 @@ export const CONFIG_FILE = "lackmus.json";
 export const CONFIG_FORMAT_VERSION = 1;
 export const DEFAULT_SPEC_FOLDER = ".spot";
 export const REPORT_PLACEHOLDER = "{report}";
+export const NODE_REPORTER_PLACEHOLDER = "{node-reporter}";
 
 const path = z.string().regex(/\S/, "Give a path or a glob.");
 const command = z.string().regex(/^[^\0]*[^\s\0][^\0]*$/, "Give a shell command.");
@@ -18,7 +19,10 @@ const common = {
     .max(MAX_TIMEOUT_MS, `Give at most ${MAX_TIMEOUT_MS}.`)
     .default(600_000)
     .describe("The check is stopped after this long, and is then not green."),
-  env: z.record(z.string(), z.string()).default({}).describe("Added to the check's environment."),
+  env: z
+    .record(z.string(), z.string().regex(/^[^\0]*$/, "Remove the NUL character."))
+    .default({})
+    .describe("Added to the check's environment."),
 };
 
 const check = z.discriminatedUnion(

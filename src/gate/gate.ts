@@ -4,7 +4,7 @@ import { runCommandCheck } from "../checks/command.js";
 import type { CheckContext } from "../checks/context.js";
 import { runTestsCheck } from "../checks/tests.js";
 import { runTwinCheck } from "../checks/twin.js";
-import { loadGraph, type Project } from "../config/project.js";
+import { checksOf, loadGraph, type Project } from "../config/project.js";
 import type { CheckConfig } from "../config/schema.js";
 import { allCriteria, domainInvariants, type Graph } from "../spec/graph.js";
 import { isLackmusError, mistake } from "../support/errors.js";
@@ -27,7 +27,7 @@ export async function runGate(
   const graph = loadGraph(project);
   const required = criteria && selectCriteria(graph, criteria);
   const checks: CheckResult[] = [];
-  for (const [name, check] of Object.entries(project.config.checks)) {
+  for (const [name, check] of checksOf(project)) {
     onCheck?.(name);
     const began = performance.now();
     const outcome = await runCheck(check, {

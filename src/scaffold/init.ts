@@ -3,10 +3,10 @@
 import { join } from "node:path";
 import { openProject } from "../config/project.js";
 import { CONFIG_FILE, CONFIG_FORMAT_VERSION, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
-import { applyChanges, creation } from "../spec/store.js";
+import { applyChanges, creation, NODE_FILES } from "../spec/store.js";
 import { createFile, exists } from "../support/files.js";
 import { expand } from "../support/globs.js";
-import { detectRunner, type Runner, readManifest, TEST_COMMANDS } from "./runners.js";
+import { detectRunner, type Runner, readManifest, testCommand, unknownTestScript } from "./runners.js";
 
 const FIRST_SPEC = creation(DEFAULT_SPEC_FOLDER, {
   id: "spec-first",
@@ -22,13 +22,16 @@ export interface Initialised {
   runner: Runner;
   created: string[];
   kept: string[];
+  /** The test script of package.json, if the new check does not stand for it. */
+  unknownScript?: string;
 }
 
 export function init(root: string): Initialised {
   const existing = exists(join(root, CONFIG_FILE)) ? openProject(root) : undefined;
-  const runner = detectRunner(readManifest(root), existing?.config.checks);
+  const manifest = readManifest(root);
+  const runner = detectRunner(manifest, existing?.config.checks);
   const usesDefaultFolder = existing?.config.specs.includes(DEFAULT_SPEC_FOLDER) ?? true;
-  const hasNodes = expand(root, DEFAULT_SPEC_FOLDER, "**/*.json").length > 0;
+  const hasNodes = expand(root, DEFAULT_SPEC_FOLDER, NODE_FILES).length > 0;
   const result: Initialised = { runner, created: [], kept: [] };
 
   if (usesDefaultFolder && !hasNodes) {
@@ -43,9 +46,9 @@ export function init(root: string): Initialised {
     $schema: "./node_modules/lackmus/schemas/lackmus.schema.json",
     version: CONFIG_FORMAT_VERSION,
     specs: [DEFAULT_SPEC_FOLDER],
-    checks: { unit: { kind: "tests", run: TEST_COMMANDS[runner] } },
+    checks: { unit: { kind: "tests", run: testCommand(runner, manifest) } },
   };
   createFile(join(root, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
 
-  return { ...result, created: [CONFIG_FILE, ...result.created] };
+  return { ...result, created: [CONFIG_FILE, ...result.created], unknownScript: unknownTestScript(manifest) };
 }

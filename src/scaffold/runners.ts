@@ -1,7 +1,7 @@
 // The test runners that Lackmus can set up and write skeletons for, and how to tell which a project uses.
 
 import { join } from "node:path";
-import { type Config, REPORT_PLACEHOLDER } from "../config/schema.js";
+import { type Config, NODE_REPORTER_PLACEHOLDER, REPORT_PLACEHOLDER } from "../config/schema.js";
 import { exists } from "../support/files.js";
 import { readJsonFile } from "../support/json.js";
 
@@ -11,12 +11,30 @@ export type Runner = (typeof RUNNERS)[number];
 
 export const RUNNER_NAMES: Record<Runner, string> = { vitest: "Vitest", jest: "Jest", node: "node:test" };
 
+const NODE_FLAGS = `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=${NODE_REPORTER_PLACEHOLDER} --test-reporter-destination=${REPORT_PLACEHOLDER}`;
+
+/** Each also prints for a person, which is what the gate shows beside a failure. */
 export const TEST_COMMANDS: Record<Runner, string> = {
-  vitest: `vitest run --reporter=junit --outputFile=${REPORT_PLACEHOLDER}`,
+  vitest: `vitest run --reporter=default --reporter=junit --outputFile=${REPORT_PLACEHOLDER}`,
   // Without --passWithNoTests it writes no report then. An empty one is still red: no test ran.
-  jest: `jest --ci --passWithNoTests --json --outputFile=${REPORT_PLACEHOLDER}`,
-  node: `node --test --test-reporter=junit --test-reporter-destination=${REPORT_PLACEHOLDER}`,
+  jest: `jest --passWithNoTests --json --outputFile=${REPORT_PLACEHOLDER}`,
+  node: `node --test ${NODE_FLAGS}`,
 };
+
+/** A plain `node --test` script keeps its loader and its files. */
+export function testCommand(runner: Runner, { testScript }: Manifest): string {
+  const isPlain = runnerIn(testScript) === "node" && !/[&|;]|--test-reporter|--watch/.test(testScript);
+  return runner === "node" && isPlain
+    ? testScript.replace(/\s--test(?=\s|$)/, ` --test ${NODE_FLAGS}`)
+    : TEST_COMMANDS[runner];
+}
+
+/** The project's test script, if it runs something that Lackmus does not know. */
+export function unknownTestScript({ testScript }: Manifest): string | undefined {
+  return testScript === "" || runnerIn(testScript) || testScript.includes("no test specified")
+    ? undefined
+    : testScript;
+}
 
 export interface Manifest {
   isModule: boolean;

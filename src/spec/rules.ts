@@ -1,5 +1,6 @@
 // The rules that an invariant node can put on the graph.
 
+import { withDerivedTests } from "./derive.js";
 import { type Graph, nodesOf } from "./graph.js";
 import type { GraphNode, NodeOf } from "./nodes.js";
 
@@ -31,7 +32,10 @@ export function breachOf(rule: Rule, graph: Graph): Breach {
       return { offenders, fault: "has no definition", fix: 'Add a "definition".' };
     }
     default: {
-      const offenders = nodesOf(graph, rule.kind).filter(({ id }) => !id.startsWith(rule.prefix));
+      // Test nodes count whether they are stored or not, as they do in the gate.
+      const offenders = nodesOf(rule.kind === "test" ? withDerivedTests(graph) : graph, rule.kind).filter(
+        ({ id }) => !id.startsWith(rule.prefix),
+      );
       return {
         offenders,
         fault: `lacks the id prefix "${rule.prefix}"`,

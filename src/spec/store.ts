@@ -1,6 +1,6 @@
 // Reads and writes the graph's files: one JSON file per node.
 
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import { isLackmusError, LackmusError, mistake, type Place, type Problem } from "../support/errors.js";
 import { createFile, exists, replaceFile } from "../support/files.js";
@@ -9,8 +9,11 @@ import { readJsonFile } from "../support/json.js";
 import { isRecord } from "../support/options.js";
 import { parseWith } from "../support/schema.js";
 import { quote } from "../support/text.js";
-import type { Graph } from "./graph.js";
+import { criteriaOf, type Graph } from "./graph.js";
 import { type GraphNode, NODE_FORMAT_VERSION, nodeSchema } from "./nodes.js";
+
+/** With the names that a node is mistakenly saved under, so that it is refused and not passed over. */
+export const NODE_FILES = "**/*.{json,jsonc,json5,json.txt}";
 
 /** A new node in a new file, or new values for some fields of a stored one. */
 export type NodeChange =
@@ -26,7 +29,7 @@ export function readGraph(
   const files = new Set<string>();
   const problems: Problem[] = [];
   for (const [index, entry] of entries.entries()) {
-    const matches = expand(root, entry, "**/*.json");
+    const matches = expand(root, entry, NODE_FILES);
     for (const file of matches) files.add(file);
     if (matches.length === 0) problems.push(nothingMatches(entry, placeOf(index)));
   }
@@ -36,6 +39,11 @@ export function readGraph(
       const node = readNode(root, file);
       graph.nodes.push(node);
       graph.files.set(node, file);
+      // A spec's stored test nodes belong to it, even where "specs" lists only the spec's own file.
+      for (const { id } of node.kind === "spec" ? criteriaOf(node) : []) {
+        const sibling = fileOf(dirname(file), id);
+        if (!files.has(sibling) && exists(resolve(root, sibling))) files.add(sibling);
+      }
     } catch (error) {
       if (!isLackmusError(error)) throw error;
       problems.push(...error.problems);
@@ -55,7 +63,11 @@ function nothingMatches(entry: string, place: Place | undefined): Problem {
 
 function readNode(root: string, file: string): GraphNode {
   if (!/\.json$/i.test(file)) {
-    throw mistake("Only JSON node files can be read as specs.", 'Narrow "specs" in lackmus.json.', { file });
+    throw mistake(
+      "Only .json files can be read as nodes.",
+      'Save it as plain JSON, or narrow "specs" in lackmus.json.',
+      { file },
+    );
   }
   const json = readJsonFile(resolve(root, file), file);
   if (isRecord(json.value) && "Payload" in json.value) {
@@ -66,7 +78,11 @@ function readNode(root: string, file: string): GraphNode {
 }
 
 export function creation(folder: string, node: GraphNode): NodeChange {
-  return { action: "create", id: node.id, file: join(folder, `${node.id}.json`), node };
+  return { action: "create", id: node.id, file: fileOf(folder, node.id), node };
+}
+
+function fileOf(folder: string, id: string): string {
+  return join(folder, `${id}.json`);
 }
 
 export function applyChanges(root: string, changes: NodeChange[]): void {

@@ -1,9 +1,11 @@
 // Expands the paths and globs that users list.
 
-import { existsSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import * as fs from "node:fs";
+import { extname, join, relative, resolve } from "node:path";
 import { globSync } from "tinyglobby";
+import { codeOf, LackmusError, messageOf, type Problem } from "./errors.js";
 import { isFolder } from "./files.js";
+import { unique } from "./lists.js";
 
 /**
  * The files that `entry` names, sorted and relative to `root`. A folder stands for the files beneath it that
@@ -11,14 +13,55 @@ import { isFolder } from "./files.js";
  */
 export function expand(root: string, entry: string, inFolder: string): string[] {
   const literal = resolve(root, entry);
-  if (isFolder(literal)) return search(root, literal, inFolder, false);
-  if (existsSync(literal)) return [relative(root, literal)];
-  return search(root, root, entry, true);
+  // A pattern that ends in a wildcard lists the files in its folders by itself.
+  const matches = fs.existsSync(literal)
+    ? [literal]
+    : search(root, root, entry, { onlyFiles: entry.includes("**") || extname(entry) !== "" });
+  const files = matches.flatMap((path) =>
+    isFolder(path) ? search(root, path, inFolder, { caseSensitiveMatch: false }) : [path],
+  );
+  return unique(files.map((path) => relative(root, path))).sort();
 }
 
-function search(root: string, cwd: string, pattern: string, caseSensitiveMatch: boolean): string[] {
+/** The library passes over what it cannot read, which here would hide criteria or twins. */
+function search(
+  root: string,
+  cwd: string,
+  pattern: string,
+  options: { onlyFiles?: boolean; caseSensitiveMatch?: boolean },
+): string[] {
+  const problems: Problem[] = [];
+  const complain = (path: string, message: string): unknown =>
+    problems.push({
+      file: relative(root, path),
+      message,
+      fix: "Mend or remove it, or list the files more narrowly.",
+    });
+  const readdirSync = (folder: string): fs.Dirent[] => {
+    try {
+      const entries = fs.readdirSync(folder, { withFileTypes: true });
+      for (const { name } of entries.filter((item) => item.isSymbolicLink() && !item.name.startsWith("."))) {
+        const mayMatch = extname(name) === "" ? cwd !== root : pattern.includes(extname(name).slice(1));
+        if (mayMatch && !fs.existsSync(join(folder, name)))
+          complain(join(folder, name), "This link leads nowhere.");
+      }
+      return entries;
+    } catch (error) {
+      if (!["ENOENT", "ENOTDIR"].includes(codeOf(error) ?? ""))
+        complain(folder, `The folder cannot be read: ${messageOf(error)}`);
+      return [];
+    }
+  };
   const ignore = ["**/node_modules/**", "**/.git/**"];
-  return globSync(pattern, { cwd, ignore, caseSensitiveMatch, absolute: true, expandDirectories: false })
-    .map((path) => relative(root, path))
-    .sort();
+  const reader = { readdirSync: readdirSync as unknown as typeof fs.readdirSync };
+  const paths = globSync(pattern, {
+    ...options,
+    cwd,
+    ignore,
+    absolute: true,
+    expandDirectories: false,
+    fs: reader,
+  });
+  if (problems.length > 0) throw new LackmusError(problems);
+  return paths;
 }

@@ -54,9 +54,8 @@ export function createHttpApi(transport: () => Transport): HttpApi {
     checkOptions(`A ${method} request`, options, REQUEST_OPTIONS);
     const { content, type } = encodeBody(given === undefined ? options.body : given);
     const headers = { ...(type && { "content-type": type }), ...sendableHeaders(options.headers) };
-    // Escapes spaces and accents as a browser would. The host is never taken from the path.
-    const { pathname, search } = new URL(`http://service${path}`);
-    const answer = await transport().send({ method, path: pathname + search, headers, body: content });
+
+    const answer = await transport().send({ method, path: escapedPath(path), headers, body: content });
     const body = decodeBody(answer.body, [answer.headers["content-type"]].flat()[0]);
     return markAsHttpAnswer({ status: answer.status, headers: { ...answer.headers }, body });
   };
@@ -71,6 +70,13 @@ export function createHttpApi(transport: () => Transport): HttpApi {
     delete: (path, options) => send("DELETE", path, undefined, options),
     request: (method, path, options) => send(method.toUpperCase(), path, undefined, options),
   };
+}
+
+/** Escapes only what a request line cannot carry. A URL parser would also rewrite `/a/..`, and drop `#b`. */
+function escapedPath(path: string): string {
+  return path.replace(/[^\x21-\x7e]|["#<>`]/gu, (character) =>
+    encodeURIComponent(Buffer.from(character).toString()),
+  );
 }
 
 function sendableHeaders(headers: RequestOptions["headers"] = {}): Record<string, string> {

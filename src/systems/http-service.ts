@@ -16,7 +16,7 @@ import {
 import { createHttpApi, type HttpApi } from "./http-api.js";
 import type { Database } from "./postgres/database.js";
 import { type Launch, ServiceProcess } from "./service-process.js";
-import { completed, type StandaloneSystem, type System, type SystemContext } from "./system.js";
+import { completed, RENEW, type StandaloneSystem, type System, type SystemContext } from "./system.js";
 
 export interface HttpServiceOptions {
   /** A shell command that stays in the foreground. */
@@ -54,6 +54,7 @@ export function httpService(
     },
     reset: (api) => serviceOf(api).reset(),
     restart: (api) => serviceOf(api).restart(),
+    [RENEW]: (api) => serviceOf(api).renew(),
     stop: (api) => serviceOf(api).stop(),
     check: (api) => serviceOf(api).process.check(),
     output: (api) => serviceOf(api).process.output(),
@@ -90,14 +91,16 @@ class Service {
   }
 
   async reset(): Promise<void> {
-    const { reset, database } = this.#options;
+    const { reset } = this.#options;
     const keepsRunning = reset !== undefined && this.process.isIdle && (await this.#restoreBooted());
-    if (!keepsRunning) {
-      await this.process.stop();
-      if (this.#database) await database?.reset(this.#database);
-      await this.#boot();
-    }
+    if (!keepsRunning) await this.renew();
     await reset?.(this.api);
+  }
+
+  async renew(): Promise<void> {
+    await this.process.stop();
+    if (this.#database) await this.#options.database?.reset(this.#database);
+    await this.#boot();
   }
 
   async restart(): Promise<void> {

@@ -9,7 +9,7 @@ import { haltIfInterrupted, onInterrupt } from "./cleanup.js";
 import { reapIfWeDie } from "./reaper.js";
 
 const KEPT_OUTPUT_CHARS = 16_384;
-const SHOWN_OUTPUT_LINES = 30;
+const SHOWN_OUTPUT_LINES = 40;
 const STOP_GRACE_MS = 8000;
 /** A child that left its group can hold the pipes open for ever. */
 const PIPE_DRAIN_MS = 500;
@@ -76,7 +76,7 @@ export function startProcess(file: string, args: string[], options: ProcessOptio
     child,
     exited,
     stop,
-    output: () => printable(output).trimEnd().split("\n").slice(-SHOWN_OUTPUT_LINES).join("\n"),
+    output: () => lastLines(output),
   };
 }
 
@@ -106,6 +106,15 @@ export function describeExit({ code, signal, error }: Exit): string {
 /** The shell's codes for a command that it did not find, or could not execute. */
 export function commandIsMissing({ code, error }: Exit): boolean {
   return code === 127 || code === 126 || error !== undefined;
+}
+
+/** Node's own stack frames would push the cause out of view. */
+function lastLines(output: string): string {
+  const lines = printable(output).trimEnd().split("\n");
+  return lines
+    .filter((line) => !/^\s+at .*\bnode:[\w/]+:\d+/.test(line))
+    .slice(-SHOWN_OUTPUT_LINES)
+    .join("\n");
 }
 
 function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {

@@ -21,8 +21,15 @@ export interface System<Handle> {
   output?(handle: Handle): string;
 }
 
+export const RENEW = Symbol.for("lackmus.renew");
+
+/** Becomes as good as new without being stopped, so that its database server starts once for a run. */
+export interface Renewable<Handle> {
+  [RENEW]?(handle: Handle): unknown;
+}
+
 /** A system that example tests can also start by hand, with no twin around it. */
-export interface StandaloneSystem<Handle> extends System<Handle> {
+export interface StandaloneSystem<Handle> extends System<Handle>, Renewable<Handle> {
   start(context?: Partial<SystemContext>): Promise<Handle>;
   reset(handle: Handle): Promise<void>;
   stop(handle: Handle): Promise<void>;

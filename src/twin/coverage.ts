@@ -10,6 +10,7 @@ import type { World } from "./model.js";
 
 /** A step on which model and system agreed. */
 export interface AgreedStep {
+  world: World;
   operation: Operation;
   hits: string[];
   made: string[];
@@ -27,7 +28,10 @@ export class Coverage {
   readonly #looks = new Map<Invariant, InvariantCheck["looked"]>();
   readonly #hits = new Map<string, string>();
   readonly #kindsMade = new Set<string>();
+  readonly #makers = new Set<string>();
   readonly #refs = new Map<string, { operation: string; unknowns: Set<string> }>();
+
+  #hasNumericIds = false;
 
   constructor(definition: Definition) {
     this.#definition = definition;
@@ -35,6 +39,11 @@ export class Coverage {
 
   timesSent(operation: string): number {
     return this.#sent.get(operation) ?? 0;
+  }
+
+  /** The operations that have made an id. */
+  makers(): string[] {
+    return [...this.#makers];
   }
 
   noteSent(operation: string): void {
@@ -47,15 +56,25 @@ export class Coverage {
     this.#refs.set(kind, ref);
   }
 
-  noteAgreed({ operation, hits, made, comparedInAnswer, comparedByObserver, invariants }: AgreedStep): void {
+  noteAgreed({
+    world,
+    operation,
+    hits,
+    made,
+    comparedInAnswer,
+    comparedByObserver,
+    invariants,
+  }: AgreedStep): void {
     for (const id of made) this.#kindsMade.add(kindOfId(id) ?? "");
+    this.#hasNumericIds ||= world.ids.hasNumericIds();
+    if (made.length > 0) this.#makers.add(operation.name);
     for (const [observer, compared] of comparedByObserver) {
       this.#observed.add(observer);
       if (compared > 0) this.#proven.add(observer);
     }
     for (const { invariant, looked } of invariants) {
       const ever = this.#looks.get(invariant) ?? { ...looked };
-      for (const what of ["atStep", "atObservation", "atContent"] as const) ever[what] ||= looked[what];
+      for (const what of ["atAnswer", "atObservation", "atContent"] as const) ever[what] ||= looked[what];
       this.#looks.set(invariant, ever);
     }
     const checked =
@@ -143,13 +162,27 @@ export class Coverage {
     ];
   }
 
-  idleInvariants(): string[] {
-    return this.#definition.invariants
-      .filter((invariant) => !isTelling(this.#looks.get(invariant)))
-      .map(({ name }) => name);
+  /** What a green run's reader should know about its invariants. */
+  caveats(): string[] {
+    const { invariants, observers } = this.#definition;
+    const idle = invariants.filter((invariant) => !isTelling(this.#looks.get(invariant)));
+    const unguided =
+      this.#hasNumericIds && invariants.length > 0
+        ? observers.filter((observer) => !this.#proven.has(observer))
+        : [];
+    return [
+      ...idle.map(
+        ({ name }) =>
+          `The invariant ${quote(name)} read nothing from the system, or only what was empty, so it covers nothing.`,
+      ),
+      ...unguided.map(
+        ({ name }) =>
+          `The observer ${quote(name)} compares nothing, so invariants see any numeric id in it as the system's number, which equals no id of the model.`,
+      ),
+    ];
   }
 }
 
 function isTelling(looked: InvariantCheck["looked"] | undefined): boolean {
-  return looked !== undefined && (looked.atObservation ? looked.atContent : looked.atStep);
+  return looked !== undefined && (looked.atObservation ? looked.atContent : looked.atAnswer);
 }

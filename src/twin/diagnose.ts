@@ -1,17 +1,18 @@
-// From a failing sequence to a counterexample: rules out a leaking reset, shrinks, confirms, and asks
-// whether the observers are to blame.
+// From a failing sequence to a counterexample: shrinks it, confirms it on a renewed system, rules out a
+// leaking reset, and asks whether the observers are to blame.
 
 import type { Problem } from "../support/errors.js";
 import type { Definition } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
 import type { Driver } from "./driver.js";
 import { isSystemFailure, type SystemFailure } from "./failure.js";
-import { Replay, renumbered } from "./replay.js";
+import { Replay, renumbered, renumberedTrace } from "./replay.js";
 import { runSequence, type SequenceOptions, type Trace } from "./sequence.js";
 import { shrink } from "./shrink.js";
 
-/** A flaky system fails now and then; a leak fails every time. This many in a row tell them apart. */
-const LEAK_CONFIRMATIONS = 8;
+/** A flaky system fails now and then; a leak fails every time. This many trials in a row tell them apart. */
+const LEAK_TRIALS = 8;
+const WITNESSES_AT_EACH_END = 2;
 const REPEAT_ATTEMPTS = 3;
 const MIN_HANG_MS = 250;
 
@@ -32,110 +33,153 @@ const LEAK: Problem = {
   fix: "Make the reset clear all that a sequence leaves behind: caches, counters, files, queues.",
 };
 
-/** `passed` holds some earlier sequences of the run, ending with the one just before the failure. */
+/** `history` holds earlier sequences of the run, which passed, ending with the one just before the failure. */
 export async function diagnose(
   definition: Definition,
   driver: Driver,
   failing: Trace,
-  passed: PlannedStep[][],
+  history: PlannedStep[][],
 ): Promise<Diagnosis | Problem> {
-  const rerun: Rerun = (steps, options) =>
-    runSequence(definition, driver, new Replay(definition, steps), options);
-  const kind = failing.failure?.kind;
-  const failsAlike = (trace: Trace): boolean => trace.failure?.kind === kind;
-  const diagnosis = (trace: Trace, rest: Partial<Diagnosis>): Diagnosis => ({
-    trace: trace as Diagnosis["trace"],
-    originalLength: failing.steps.length,
-    ...{ reruns: 0, shrinking: "finished", flaky: false, observersMatter: false, ...rest },
-  });
-  const unrepeatable = async (trace: Trace, rest: Partial<Diagnosis>): Promise<Diagnosis | Problem> =>
-    (await leaksFromPrevious(rerun, failing, passed.at(-1)))
-      ? LEAK
-      : diagnosis(trace, { ...rest, flaky: true });
+  const inquiry = new Inquiry(definition, driver, failing, history);
+  const mayBeLeak = failing.failure?.kind === "divergence";
+  if (mayBeLeak && (await inquiry.earlierSequenceShowsLeak())) return LEAK;
+  const diagnosis = await inquiry.shrinkAndConfirm();
+  if (!diagnosis.flaky || !mayBeLeak) return diagnosis;
+  if (await inquiry.failsOnlyAfterHistory()) return LEAK;
+  if (driver.renewsBeforeReset || !(await inquiry.alwaysFailsWhenRenewed())) return diagnosis;
+  // The fault is real, but leaked state led the shrinking astray.
+  driver.renewsBeforeReset = true;
+  return inquiry.shrinkAndConfirm();
+}
 
-  if (kind === "divergence" && (await resetLeaks(driver, rerun, failing, passed))) return LEAK;
+class Inquiry {
+  readonly #definition: Definition;
+  readonly #driver: Driver;
+  readonly #failing: Trace;
+  readonly #history: PlannedStep[][];
 
-  const { stepTimeoutMs } = driver;
-  // Waiting out the full limit for every variant would take minutes. The confirmation below does wait.
-  if (kind === "hang")
-    driver.stepTimeoutMs = Math.min(
-      stepTimeoutMs,
-      Math.ceil(Math.max(MIN_HANG_MS, 10 * driver.slowestCallMs)),
-    );
-  const repeats = await repeatUntilItFails(driver, rerun, failing);
-  const last = repeats.at(-1) as Trace;
-  if (!failsAlike(last)) {
-    if (last.failure && !isSystemFailure(last.failure))
-      return diagnosis(failing, { shrinking: "impossible" });
-    return unrepeatable(failing, { shrinking: "impossible" });
+  constructor(definition: Definition, driver: Driver, failing: Trace, history: PlannedStep[][]) {
+    this.#definition = definition;
+    this.#driver = driver;
+    this.#failing = failing;
+    this.#history = history;
   }
-  const { trace, reruns, finished } = await shrink(definition, last, rerun);
-  driver.stepTimeoutMs = stepTimeoutMs;
 
-  const confirmed = await rerun(renumbered(trace.steps));
-  const shrinking = finished ? "finished" : "cut short";
-  if (!failsAlike(confirmed)) return unrepeatable(kind === "hang" ? failing : trace, { reruns, shrinking });
-  const flaky = repeats.length > 1;
-  const observersMatter =
-    !flaky && definition.observers.length > 0 && (await passesUnobserved(rerun, confirmed));
-  return diagnosis(confirmed, { reruns, shrinking, flaky, observersMatter });
-}
-
-type Rerun = (steps: PlannedStep[], options?: SequenceOptions) => Promise<Trace>;
-
-async function repeatUntilItFails(driver: Driver, rerun: Rerun, failing: Trace): Promise<Trace[]> {
-  let first = await rerun(failing.steps);
-  if (first.failure?.kind === "reset" && !driver.renewsBeforeReset) {
-    driver.renewsBeforeReset = true;
-    first = await rerun(failing.steps);
+  /** A sequence that passed and now always fails shows a leak, even one that renewing the system keeps. */
+  async earlierSequenceShowsLeak(): Promise<boolean> {
+    const history = this.#history;
+    for (const witness of new Set([
+      ...history.slice(0, WITNESSES_AT_EACH_END),
+      ...history.slice(-WITNESSES_AT_EACH_END),
+    ])) {
+      if (!(await always(LEAK_TRIALS, () => this.#fails(witness)))) continue;
+      // The fault itself may have done the damage. It is real if a renewed system fails on it, and not on the witness.
+      this.#driver.renewsBeforeReset = true;
+      return !(await this.#fails(this.#failing.steps)) || (await this.#fails(witness));
+    }
+    return false;
   }
-  const repeats = [first];
-  while (!repeats.at(-1)?.failure && repeats.length < REPEAT_ATTEMPTS)
-    repeats.push(await rerun(failing.steps));
-  return repeats;
-}
 
-/** Observers show only some state. A sequence that passed before and now always fails shows the rest. */
-async function resetLeaks(
-  driver: Driver,
-  rerun: Rerun,
-  failing: Trace,
-  passed: PlannedStep[][],
-): Promise<boolean> {
-  const fails = async (steps: PlannedStep[]): Promise<boolean> => (await rerun(steps)).failure !== undefined;
-  for (const witness of passed) {
-    if (!(await always(() => fails(witness)))) continue;
-    // The fault itself may have caused the damage. It is real if a new system fails on it, and not on the witness.
-    driver.renewsBeforeReset = true;
-    return !(await fails(failing.steps)) || (await fails(witness));
+  async failsOnlyAfterHistory(): Promise<boolean> {
+    if (this.#history.length === 0) return false;
+    return always(LEAK_TRIALS / 2, async () => {
+      await this.#driver.renew();
+      if (await this.#fails(this.#failing.steps)) return false;
+      await this.#driver.renew();
+      for (const steps of this.#history) await this.#rerun(steps);
+      return this.#fails(this.#failing.steps);
+    });
   }
-  return false;
+
+  alwaysFailsWhenRenewed(): Promise<boolean> {
+    return always(LEAK_TRIALS / 2, () => this.#driver.renew().then(() => this.#fails(this.#failing.steps)));
+  }
+
+  async shrinkAndConfirm(): Promise<Diagnosis> {
+    const driver = this.#driver;
+    const failing = this.#failing;
+    const kind = failing.failure?.kind;
+    const { stepTimeoutMs } = driver;
+    // Waiting out the full limit for every variant would take minutes. The confirmation does wait.
+    if (kind === "hang")
+      driver.stepTimeoutMs = Math.min(
+        stepTimeoutMs,
+        Math.ceil(Math.max(MIN_HANG_MS, 10 * driver.slowestCallMs)),
+      );
+    const repeats = await this.#repeatUntilItFails();
+    const last = repeats.at(-1) as Trace;
+    if (last.failure?.kind !== kind) {
+      return this.#diagnosis(failing, {
+        shrinking: "impossible",
+        flaky: !last.failure || isSystemFailure(last.failure),
+      });
+    }
+    const { trace, reruns, finished } = await shrink(this.#definition, last, (steps) => this.#rerun(steps));
+    driver.stepTimeoutMs = stepTimeoutMs;
+
+    if (kind === "divergence") await driver.renew();
+    const confirmed = await this.#rerun(renumbered(trace.steps));
+    const shrinking = finished ? "finished" : "cut short";
+    if (confirmed.failure?.kind !== kind) {
+      return this.#diagnosis(kind === "hang" ? failing : renumberedTrace(trace), {
+        reruns,
+        shrinking,
+        flaky: true,
+      });
+    }
+    const flaky = repeats.length > 1;
+    return this.#diagnosis(confirmed, {
+      reruns,
+      shrinking,
+      flaky,
+      observersMatter: !flaky && (await this.#passesUnobserved(confirmed)),
+    });
+  }
+
+  #diagnosis(trace: Trace, facts: Partial<Diagnosis>): Diagnosis {
+    const originalLength = this.#failing.steps.length;
+    return {
+      trace: trace as Diagnosis["trace"],
+      originalLength,
+      reruns: 0,
+      shrinking: "finished",
+      flaky: false,
+      observersMatter: false,
+      ...facts,
+    };
+  }
+
+  #rerun(steps: PlannedStep[], options?: SequenceOptions): Promise<Trace> {
+    return runSequence(this.#definition, this.#driver, new Replay(this.#definition, steps), options);
+  }
+
+  async #fails(steps: PlannedStep[]): Promise<boolean> {
+    return (await this.#rerun(steps)).failure !== undefined;
+  }
+
+  async #repeatUntilItFails(): Promise<Trace[]> {
+    const { steps } = this.#failing;
+    let first = await this.#rerun(steps);
+    if (first.failure?.kind === "reset" && !this.#driver.renewsBeforeReset) {
+      this.#driver.renewsBeforeReset = true;
+      first = await this.#rerun(steps);
+    }
+    const repeats = [first];
+    while (!repeats.at(-1)?.failure && repeats.length < REPEAT_ATTEMPTS)
+      repeats.push(await this.#rerun(steps));
+    return repeats;
+  }
+
+  async #passesUnobserved({ steps, failure }: Trace): Promise<boolean> {
+    if (this.#definition.observers.length === 0 || failure?.kind !== "divergence") return false;
+    // An invariant needs the readings before the last step too.
+    const observeFrom = steps.length - (failure.mismatches.length === 0 ? 1 : 0);
+    const quiet = await this.#rerun(steps, { observeFrom });
+    return quiet.failure === undefined && quiet.steps.length === steps.length;
+  }
 }
 
-/** The failure comes back each time that the previous sequence runs before it, and only then. */
-async function leaksFromPrevious(
-  rerun: Rerun,
-  failing: Trace,
-  previous: PlannedStep[] | undefined,
-): Promise<boolean> {
-  if (!previous || failing.failure?.kind !== "divergence") return false;
-  return always(async () => {
-    await rerun(previous);
-    return (
-      (await rerun(failing.steps)).failure !== undefined && (await rerun(failing.steps)).failure === undefined
-    );
-  });
-}
-
-async function always(trial: () => Promise<boolean>): Promise<boolean> {
-  for (let round = 0; round < LEAK_CONFIRMATIONS; round++) if (!(await trial())) return false;
+async function always(rounds: number, trial: () => Promise<boolean>): Promise<boolean> {
+  for (let round = 0; round < rounds; round++) if (!(await trial())) return false;
   return true;
-}
-
-async function passesUnobserved(rerun: Rerun, { steps, failure }: Trace): Promise<boolean> {
-  if (!isSystemFailure(failure) || failure.kind !== "divergence") return false;
-  // An invariant needs the readings before the last step too.
-  const observeFrom = steps.length - (failure.mismatches.length === 0 ? 1 : 0);
-  const quiet = await rerun(steps, { observeFrom });
-  return quiet.failure === undefined && quiet.steps.length === steps.length;
 }

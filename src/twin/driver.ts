@@ -1,14 +1,14 @@
 // Holds a started system and makes every call to it, each with a time limit.
 
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { createContext, Script } from "node:vm";
+
 import { Thrown } from "../compare/matchers.js";
 import { copy } from "../compare/values.js";
 import { TIMED_OUT, within } from "../support/deadline.js";
-import { codeOf, messageOf, mistake } from "../support/errors.js";
+import { messageOf, mistake } from "../support/errors.js";
 import { duration } from "../support/text.js";
 import { haltIfInterrupted, onInterrupt } from "../systems/cleanup.js";
-import { isSystemCrash, type System, type SystemContext } from "../systems/system.js";
+import { isSystemCrash, RENEW, type Renewable, type System, type SystemContext } from "../systems/system.js";
 import { asProblem } from "./blame.js";
 
 const LIFECYCLE_TIMEOUT_MS = 600_000;
@@ -29,6 +29,8 @@ export class Breakdown {
 export interface Host {
   /** Reports errors that nobody catches, and calls of `process.exit`. */
   onStrayError(listener: (error: unknown) => void): void;
+  /** Breaks an endless loop in the call that begins. With no limit, the call has ended. */
+  watchCall(timeoutMs?: number): void;
 }
 
 export class Driver {
@@ -38,7 +40,7 @@ export class Driver {
   renewsBeforeReset = false;
   readonly #system: System<unknown>;
   readonly #context: SystemContext;
-  readonly #invoke: (call: () => unknown, timeoutMs: number) => unknown;
+  readonly #watchCall: Host["watchCall"] | undefined;
   #started: { handle: unknown; stop(): Promise<void> } | undefined;
   #slowestLifecycleMs = 0;
   #mayBeDown = false;
@@ -50,7 +52,7 @@ export class Driver {
     this.#context = context;
     this.stepTimeoutMs = stepTimeoutMs;
     // A system with `check` runs in another process, where no loop can block this one.
-    this.#invoke = host && !system.check ? interruptingLoops() : (call) => call();
+    this.#watchCall = system.check ? undefined : host?.watchCall;
     host?.onStrayError((error) => {
       this.#stray ??= new Breakdown(
         "crash",
@@ -85,8 +87,14 @@ export class Driver {
     this.#mayBeDown = false;
   }
 
-  /** Stops the system and starts it again. */
+  /** Makes the system as good as new, without relying on its reset. */
   async renew(): Promise<void> {
+    const shortcut = (this.#system as Renewable<unknown>)[RENEW];
+    if (shortcut && this.#started) {
+      const { handle } = this.#started;
+      await this.#lifecycle("restart", LIFECYCLE_TIMEOUT_MS, () => shortcut(handle));
+      return;
+    }
     // One that has crashed may well fail to stop.
     await this.stop().catch(() => {});
     await this.start();
@@ -101,15 +109,17 @@ export class Driver {
   /** A copy of what `use` gave, or a Thrown. Throws a Breakdown if the system crashed or hung. */
   async call(use: (handle: unknown) => unknown): Promise<unknown> {
     const began = performance.now();
-    const answer = await within(
-      this.stepTimeoutMs,
-      new Promise((resolve) => {
-        this.#wake = () => resolve(undefined);
-        const attempt = async (): Promise<unknown> =>
-          copy(await this.#invoke(() => use(this.#started?.handle), this.stepTimeoutMs));
-        attempt().then(resolve, (error) => resolve(new Thrown(error)));
-      }),
-    );
+    const answered = new Promise((resolve) => {
+      this.#wake = () => resolve(undefined);
+      // In a task of its own, so that breaking a loop there leaves this function standing.
+      Promise.resolve(this.#started?.handle)
+        .then(use)
+        .then(copy)
+        .then(resolve, (error) => resolve(new Thrown(error)));
+    });
+    this.#watchCall?.(this.stepTimeoutMs);
+    const answer = await within(this.stepTimeoutMs, answered);
+    this.#watchCall?.();
     await haltIfInterrupted();
     const breakdown = this.#breakdownIn(answer);
     this.#mayBeDown ||= breakdown !== undefined || answer instanceof Thrown;
@@ -134,7 +144,7 @@ export class Driver {
     const stray = this.#stray;
     this.#stray = undefined;
     const error = answer instanceof Thrown ? answer.error : undefined;
-    if (answer === TIMED_OUT || codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") {
+    if (answer === TIMED_OUT) {
       return stray ?? new Breakdown("hang", `It gave no answer within ${duration(this.stepTimeoutMs)}.`);
     }
     return stray ?? (isSystemCrash(error) ? new Breakdown("crash", error.message) : undefined);
@@ -154,12 +164,4 @@ export class Driver {
       throw asProblem(error, `The system's ${name} failed`, fix);
     }
   }
-}
-
-/** No timer fires while a loop spins, but the time limit of a vm script does, for all that the script calls. */
-function interruptingLoops(): (call: () => unknown, timeoutMs: number) => unknown {
-  const context = createContext({});
-  const script = new Script("call()");
-  return (call, timeout) =>
-    script.runInContext(Object.assign(context, { call }), { timeout, displayErrors: false });
 }

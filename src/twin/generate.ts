@@ -3,18 +3,21 @@
 import { copy, leavesOf, mapLeaves } from "../compare/values.js";
 import { addTo } from "../support/lists.js";
 import { quote } from "../support/text.js";
+import { isApplicable } from "./applicable.js";
 import { drawingIn, NO_CANDIDATE, type Surroundings } from "./arbitraries.js";
 import { runModelCode } from "./blame.js";
 import type { Coverage } from "./coverage.js";
 import type { Definition, Operation } from "./definition.js";
 import { type Draw, type PlannedStep, planStep, type Source, sourcesOf, withValue } from "./draws.js";
 import { type Dice, type Sample, sample } from "./fast-check.js";
-import { isApplicable, type World } from "./model.js";
+import type { World } from "./model.js";
 import type { Progress, StepSource } from "./sequence.js";
 
 const MAX_LENGTHS = [8, 16, 24, 48];
 const WEIGHTS = [1, 2, 2, 6];
 const UNREACHED_BOOST = 20;
+/** Now and then one operation that makes ids is let loose, so that pages fill and limits are met. */
+const GROWTH = { everyRuns: 25, length: 48, weight: 30 };
 const BIASES = [undefined, 2, 5];
 const ATTEMPTS_PER_STEP = 200;
 const AIM_CHANCE = 0.5;
@@ -26,15 +29,26 @@ export class SequenceGenerator implements StepSource {
   readonly #operations: Operation[];
   readonly #dice: Dice;
   readonly #coverage: Coverage;
+  readonly #growing: string | undefined;
   readonly #length: number;
   readonly #weights: number[];
   readonly #pools = new Map<object, Sample[]>();
 
-  constructor({ operations }: Definition, dice: Dice, coverage: Coverage, maxSteps: number) {
+  constructor(
+    { operations }: Definition,
+    dice: Dice,
+    coverage: Coverage,
+    run: { number: number; maxSteps: number },
+  ) {
     this.#operations = operations;
     this.#dice = dice;
     this.#coverage = coverage;
-    this.#length = Math.min(maxSteps, dice.between(3, dice.pick(MAX_LENGTHS)));
+    const makers = run.number % GROWTH.everyRuns === 0 ? coverage.makers() : [];
+    this.#growing = makers[(run.number / GROWTH.everyRuns) % makers.length];
+    this.#length = Math.min(
+      run.maxSteps,
+      this.#growing ? GROWTH.length : dice.between(3, dice.pick(MAX_LENGTHS)),
+    );
     this.#weights = operations.map(() => dice.pick(WEIGHTS));
   }
 
@@ -51,6 +65,7 @@ export class SequenceGenerator implements StepSource {
 
   /** An operation gives way as it makes ids, since each id is observed after every later step. */
   #weigh({ name }: Operation, index: number, { steps }: Progress): number {
+    if (name === this.#growing) return GROWTH.weight;
     const made = steps.filter(({ operation, makes }) => operation === name && makes.length > 0).length;
     const boost = this.#coverage.timesSent(name) === 0 ? UNREACHED_BOOST : 1;
     return ((this.#weights[index] ?? 1) * boost) / (1 + made);

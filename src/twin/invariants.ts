@@ -1,5 +1,6 @@
 // Checks the invariants against what the observers read from the system.
 
+import { isHttpAnswer } from "../compare/http-answer.js";
 import { copy, shapeOf } from "../compare/values.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
@@ -19,18 +20,19 @@ export interface InvariantCheck {
   /** It threw, so it could not tell. */
   error?: LackmusError;
   /** What it read: one that holds over nothing has shown nothing. */
-  looked: { atStep: boolean; atObservation: boolean; atContent: boolean };
+  looked: { atAnswer: boolean; atObservation: boolean; atContent: boolean };
 }
 
 export function checkInvariants(definition: Definition, moment: Moment): InvariantCheck[] {
   return definition.invariants.map((invariant) => {
-    const looked = { atStep: false, atObservation: false, atContent: false };
+    const looked = { atAnswer: false, atObservation: false, atContent: false };
     const [before, after] = [moment.before, moment.after].map((readings) =>
       watched(readings, definition, looked),
     ) as [object, object];
     const step = new Proxy(copy(moment.step), {
       get(target, field) {
-        looked.atStep = true;
+        // The operation and its arguments come from the twin, and say nothing about the system.
+        looked.atAnswer ||= field === "answer";
         return Reflect.get(target, field);
       },
     });
@@ -79,9 +81,14 @@ function isEmpty(reading: unknown): boolean {
     case "map":
     case "set":
       return (reading as Set<unknown>).size === 0;
-    case "object":
-      return Object.values(reading as object).every(isEmpty);
+    case "object": {
+      if (isHttpAnswer(reading, true)) return isEmpty(reading.body);
+      // A page such as { items: [], total: 0, more: false } is empty; a balance of 0 alone is not.
+      const fields = Object.values(reading as object);
+      const isPage = fields.some(Array.isArray);
+      return fields.every((field) => isEmpty(field) || (isPage && !field));
+    }
     default:
-      return reading === undefined || reading === null;
+      return reading === undefined || reading === null || reading === "";
   }
 }

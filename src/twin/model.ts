@@ -1,6 +1,6 @@
 // Steps the model. No system is involved, so this serves generating and shrinking as well as judging.
 
-import { IdTable, idsIn, kindOfId, modelId } from "../compare/ids.js";
+import { IdTable, kindOfId, modelId } from "../compare/ids.js";
 import { ruleOf } from "../compare/matchers.js";
 import { show } from "../compare/show.js";
 import { copy, leavesOf, shapeOf } from "../compare/values.js";
@@ -10,7 +10,7 @@ import { quote } from "../support/text.js";
 import { aKind } from "./arbitraries.js";
 import { runModelCode } from "./blame.js";
 import type { Definition, ModelTools, Operation } from "./definition.js";
-import type { PlannedStep, Step } from "./draws.js";
+import type { PlannedStep } from "./draws.js";
 
 const MAX_BRANCHES = 10_000;
 
@@ -40,28 +40,6 @@ export function initialWorld(definition: Definition): World {
 
 export function operationNamed({ operations }: Definition, name: string): Operation {
   return operations.find((operation) => operation.name === name) as Operation;
-}
-
-/** Whether the step may be sent, whichever of the worlds is the true one. */
-export function isApplicable({ name, when }: Operation, { args }: Step, worlds: World[]): boolean {
-  const used = idsIn(args);
-  const realOf = ({ ids }: World, id: string): unknown => ids.bindingOf(id)?.real;
-  return worlds.every((world) => {
-    const { model, ids } = world;
-    const isUsable = (id: string): boolean => {
-      const real = ids.bindingOf(id)?.real;
-      // A retired id whose value went to another would reach the wrong entity.
-      return (
-        ids.has(id) &&
-        real === realOf(worlds[0] as World, id) &&
-        (real === undefined || !ids.isRetired(id) || !ids.rivalOf(id, real))
-      );
-    };
-    return (
-      used.every(isUsable) &&
-      (!when || Boolean(runModelCode(`"when" of ${quote(name)}`, () => when(copy(model), copy(args)))))
-    );
-  });
 }
 
 /** Every way that the step can go: one, unless the model calls `choose`. `reserved` ids belong to other steps. */

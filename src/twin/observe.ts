@@ -92,11 +92,14 @@ export class Look {
 
   async #read({ observer, id }: Task, expected: unknown, { model, ids }: World): Promise<Match> {
     const idIfAny = id === undefined ? [] : [id];
-    const key = fingerprint([observer.name, ...ids.toReal(idIfAny)]);
+    // Ids in different scopes may share a real value, and one id may differ between worlds.
+    const key = fingerprint([observer.name, id, ids.toReal(id)]);
     const read = async (): Promise<void> => {
       this.#taken.set(
         key,
-        await this.#driver.call((handle) => observer.real(handle, ...ids.toReal([...idIfAny, model]))),
+        await this.#driver.call((handle) =>
+          observer.real(handle, ...ids.toReal(idIfAny), ids.toReal(model, idIfAny)),
+        ),
       );
     };
     if (!this.#taken.has(key)) await read();

@@ -2,12 +2,11 @@
 
 import { fingerprint } from "../compare/encode.js";
 import { kindOfId, modelId, replaceIds } from "../compare/ids.js";
-import { drawingIn, NO_CANDIDATE } from "./arbitraries.js";
-import type { Definition, Operation } from "./definition.js";
-import { type Draw, type PlannedStep, planStep, sourcesOf } from "./draws.js";
-import { recognises, sample } from "./fast-check.js";
-import { initialWorld, isApplicable, operationNamed, stepModel, type World } from "./model.js";
-import type { Progress, StepSource } from "./sequence.js";
+import { isApplicable, withinDomain } from "./applicable.js";
+import type { Definition } from "./definition.js";
+import type { PlannedStep } from "./draws.js";
+import { initialWorld, operationNamed, stepModel, type World } from "./model.js";
+import type { Progress, StepSource, Trace } from "./sequence.js";
 
 export class Replay implements StepSource {
   readonly reserved: ReadonlySet<string>;
@@ -26,30 +25,6 @@ export class Replay implements StepSource {
       const step = withinDomain(operation, given, worlds[0] as World);
       if (step && isApplicable(operation, step, worlds)) return step;
     }
-    return undefined;
-  }
-}
-
-/** Where `args` depends on the model, an argument that the new state rules out is drawn again. */
-function withinDomain(
-  operation: Operation,
-  step: PlannedStep,
-  { model, ids }: World,
-): PlannedStep | undefined {
-  const { draws } = step;
-  if (typeof operation.args !== "function" || !draws) return step;
-  const redraw = (): Draw[] =>
-    sourcesOf(operation, model).map((source) => {
-      const old = draws.find(({ field }) => field === source.field);
-      if (!old) throw NO_CANDIDATE;
-      if (recognises(source.arbitrary, old.value)) return { ...old, ...source, context: undefined };
-      return { ...old, ...source, ...sample(source.arbitrary, old.seed, old.bias) };
-    });
-  try {
-    const fitted = drawingIn({ liveIds: (kind) => ids.live(kind), earlierDraws: () => [] }, redraw);
-    return fitted === NO_CANDIDATE ? undefined : planStep(step.operation, fitted, step.makes);
-  } catch {
-    // The generator would have met this state only behind `when`, or have reported the throw itself.
     return undefined;
   }
 }
@@ -75,6 +50,17 @@ export function rehearse(definition: Definition, steps: PlannedStep[]): PlannedS
 
 /** The steps as plain data, with the ids of each kind numbered from 1 in the order that they are made. */
 export function renumbered(steps: PlannedStep[]): PlannedStep[] {
+  return replaceIds(
+    steps.map(({ operation, args, makes }) => ({ operation, args, makes })),
+    renumbering(steps),
+  );
+}
+
+export function renumberedTrace({ steps, answers, failure }: Trace): Trace {
+  return { steps: renumbered(steps), ...replaceIds({ answers, failure }, renumbering(steps)) };
+}
+
+function renumbering(steps: PlannedStep[]): (id: string) => string {
   const names = new Map<string, string>();
   const counts = new Map<string, number>();
   for (const id of steps.flatMap(({ makes }) => makes)) {
@@ -82,10 +68,7 @@ export function renumbered(steps: PlannedStep[]): PlannedStep[] {
     counts.set(kind, (counts.get(kind) ?? 0) + 1);
     names.set(id, modelId(kind, counts.get(kind) ?? 0));
   }
-  return steps.map(({ operation, args, makes }) => ({
-    operation,
-    ...replaceIds({ args, makes }, (id) => names.get(id) ?? id),
-  }));
+  return (id) => names.get(id) ?? id;
 }
 
 export function identityOf(steps: PlannedStep[]): string {

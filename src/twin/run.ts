@@ -135,10 +135,7 @@ function resultOf(
   const verdict = story ? "red" : problems.length > 0 ? "unknown" : "green";
   const extent = `${count(runs, "sequence")}, ${count(steps, "step")}, seed ${seed}`;
   const summary = `${story ? headline(story.counterexample) : verdict === "green" ? "no divergence" : "could not be judged"} (${extent})`;
-  if (verdict === "green") {
-    for (const idle of coverage.idleInvariants())
-      notes.push(`The invariant ${quote(idle)} read nothing, or only what was empty, so it covers nothing.`);
-  }
+  if (verdict === "green") notes.push(...coverage.caveats());
   const report = [
     `Twin ${quote(name)}: ${summary}`,
     story ? describeCounterexample(story) : describeContext(findings),

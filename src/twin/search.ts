@@ -14,8 +14,8 @@ import { runSequence, type Trace } from "./sequence.js";
 
 /** If no operation applies this often in a row, none will. */
 const MAX_EMPTY_SEQUENCES = 5;
-/** The first and the latest few sequences are kept, to tell a leaking reset from a fault. */
-const KEPT_AT_EACH_END = 3;
+/** The first and the latest sequences are kept, to tell a leaking reset from a fault. */
+const KEPT_AT_EACH_END = 20;
 
 export interface Findings {
   runs: number;
@@ -36,12 +36,10 @@ export async function search(
   const passed: PlannedStep[][] = [];
   let [runs, steps, empty] = [0, 0, 0];
   while (runs < maxRuns && steps < maxSteps && empty < MAX_EMPTY_SEQUENCES) {
-    const generator = new SequenceGenerator(
-      definition,
-      Dice.seeded(seeds.seed()),
-      coverage,
-      maxSteps - steps,
-    );
+    const generator = new SequenceGenerator(definition, Dice.seeded(seeds.seed()), coverage, {
+      number: runs + 1,
+      maxSteps: maxSteps - steps,
+    });
     const trace = await runSequence(definition, driver, generator, { coverage });
     runs++;
     steps += trace.steps.length;

@@ -178,21 +178,19 @@ class Sequence {
     const unbound = idsIn(args).find((id) => !ids.bindingOf(id));
     if (unbound) throw unboundId(unbound, `The operation ${quote(operation.name)}`);
     this.#options.coverage?.noteSent(operation.name);
-    return this.#driver.call((handle) => operation.real(handle, ids.toReal(args), ids.toReal(model)));
+    return this.#driver.call((handle) =>
+      operation.real(handle, ids.toReal(args), ids.toReal(model, idsIn(args))),
+    );
   }
 
   async #observe(candidates: Explanation[], hasDiverged: boolean): Promise<void> {
     const look = this.#look();
-    for (const candidate of candidates) {
-      try {
-        candidate.observation = await look?.from({
-          model: candidate.branch.world.model,
-          ids: candidate.answer.ids,
-        });
-      } catch (error) {
-        // The divergence stands, whatever else goes wrong with the twin after it.
-        if (!hasDiverged || !isLackmusError(error)) throw error;
-      }
+    if (!look) return;
+    try {
+      for (const candidate of candidates) await observeUnderEachBinding(candidate, look);
+    } catch (error) {
+      // The divergence stands, whatever else goes wrong with the twin after it.
+      if (!hasDiverged || !isLackmusError(error)) throw error;
     }
   }
 
@@ -233,6 +231,7 @@ class Sequence {
     this.#progress.observed = [branch.expected, observation?.predicted];
     this.#readings = observation?.readings;
     this.#options.coverage?.noteAgreed({
+      world: worlds[0] as World,
       operation,
       hits: commonHits(explanations.map((each) => each.branch)),
       made: step.makes,
@@ -240,6 +239,19 @@ class Sequence {
       comparedByObserver: observation?.compared ?? new Map(),
       invariants,
     });
+  }
+}
+
+/** Where an answer lets its new ids be paired in several ways, the readings decide. */
+async function observeUnderEachBinding(candidate: Explanation, look: Look): Promise<void> {
+  const { model } = candidate.branch.world;
+  candidate.observation = await look.from({ model, ids: candidate.answer.ids });
+  if (mismatchCount(candidate) === 0) return;
+  for (const answer of candidate.answer.alternatives()) {
+    const observation = await look.from({ model, ids: answer.ids });
+    if (observation.mismatches.length > 0) continue;
+    Object.assign(candidate, { answer, observation });
+    return;
   }
 }
 

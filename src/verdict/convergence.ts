@@ -44,8 +44,14 @@ export function measureEvidence(id: string, evidence: CheckedEvidence[], runFaul
   }
   const skipped = ended("skipped");
   if (skipped[0]) {
-    const why = skipped[0].message ? `does not count. ${skipped[0].message}` : "did not run.";
-    return pending("skipped", `${naming(skipped)} ${why}`, "Remove the skip or todo, so that it runs.");
+    const why = skipped[0].message
+      ? `does not count. ${skipped[0].message}`
+      : `did not run in the check ${quote(skipped[0].check)}.`;
+    return pending(
+      "skipped",
+      `${naming(skipped)} ${why}`,
+      "Remove the skip or todo, or mend the hook or filter that kept it from running.",
+    );
   }
   const unreached = ended("unreached");
   if (unreached.length > 0) {
@@ -53,7 +59,7 @@ export function measureEvidence(id: string, evidence: CheckedEvidence[], runFaul
     return pending("unreached", `${naming(unreached)} never reached it.`, next);
   }
   if (evidence.length === 0) {
-    const next = `Write a test with ${markerFor(id)} in its name; \`lackmus derive-code\` writes a skeleton.`;
+    const next = `Write a test with ${markerFor(id)} in its name; \`lackmus derive-code\` writes a skeleton. If there is one, make the runner load its file.`;
     return pending("no-evidence", "No test or twin that ran covers it.", next);
   }
   return measurePassed(runFault);

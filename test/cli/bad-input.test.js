@@ -1,5 +1,6 @@
 // Bad input gets the file, the place, the fix, exit 2 and no stack trace, and nothing is overwritten.
 
+import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { nodeFiles, spec } from "../support/nodes.js";
 import { project } from "../support/project.js";
@@ -75,6 +76,7 @@ test.each([
     /^\.spot\/n\.json:2:3: "version".*\n.*Upgrade Lackmus.*\n$/,
   ],
   [NODE, { Id: "n", Payload: {} }, /format of the F# tool cdd/],
+  [".spot/n.jsonc", "{}", /n\.jsonc: Only \.json files/],
   [CONFIG, "{ // why\n}", /lackmus\.json:1:3: Broken JSON: JSON has no comments/],
   [CONFIG, { check: {} }, /lackmus\.json:2:3: Unknown field "check"\.\n.*Did you mean "checks"/],
   [CONFIG, { specs: ".spot" }, /lackmus\.json:2:3: "specs" cannot be/],
@@ -192,4 +194,13 @@ test.each([
     encode(JSON.stringify(value, null, 2)),
   ]);
   expect(await project(Object.fromEntries(encoded)).json("list")).toEqual(await project(files).json("list"));
+});
+
+test("a node file that is a dangling link is not passed over", async () => {
+  const user = project(nodeFiles(spec("s", "A")));
+  symlinkSync("gone.json", user.path(NODE));
+  expect(await user.lackmus("list")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(".spot/n.json: This link leads nowhere"),
+  });
 });

@@ -112,7 +112,7 @@ test.each([
     "its own test is skipped while others pass",
     [ended("[B] two", "skipped")],
     "Pending",
-    /Pending +B .*\n +The test "\[B\] two" did not run\.\n +Remove the skip/,
+    /Pending +B .*\n +The test "\[B\] two" did not run in the check "unit"\.\n +Remove the skip/,
   ],
   [
     "it has no test",
@@ -228,4 +228,12 @@ describe("sync-tests", () => {
     const before = user.snapshot();
     expect([(await user.lackmus("sync-tests", "--write")).code, user.snapshot()]).toEqual([2, before]);
   });
+});
+
+test("checks run in the order of the file", async () => {
+  const user = gated().write({
+    "lackmus.json":
+      '{ "checks": { "b": { "kind": "command", "run": "true" }, "2": { "kind": "command", "run": "true" } } }',
+  });
+  expect((await user.json("gate")).checks.map(({ name }) => name)).toEqual(["b", "2"]);
 });

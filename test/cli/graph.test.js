@@ -18,13 +18,14 @@ test("list shows every node, and a spec's criteria, with no lackmus.json", async
 
 test("specs may be folders, files and globs, and a file listed twice is read once", async () => {
   const user = project({
-    "lackmus.json": { specs: ["a [1]", "b/*.spec.json", "b/two.spec.json"] },
+    "lackmus.json": { specs: ["a [1]", "b/*.spec.json", "b/two.spec.json", "packages/*/.spot"] },
+    "packages/p/.spot/three.json": spec("three", "R3"),
     "a [1]/deep/ONE.JSON": spec("one", "R1"),
     "a [1]/README.md": "notes",
     "b/two.spec.json": spec("two", "R2"),
     "b/other.json": "not a node",
   });
-  expect((await user.json("list")).nodes.map(({ id }) => id)).toEqual(["one", "two"]);
+  expect((await user.json("list")).nodes.map(({ id }) => id)).toEqual(["one", "two", "three"]);
 });
 
 test("validate exits with 1 for an error, and with 0 for a warning", async () => {
@@ -82,6 +83,15 @@ describe("derive-tests", () => {
     expect(statSync(user.path(".spot/A.json")).ino).not.toBe(ino);
   });
 
+  test("is idempotent where specs lists only the spec's own file", async () => {
+    const user = project({
+      ...nodeFiles(spec("spec-s", "A")),
+      "lackmus.json": { specs: [".spot/spec-*.json"] },
+    });
+    await user.lackmus("derive-tests", "--write");
+    expect(await user.json("derive-tests", "--write")).toMatchObject({ code: 0, changes: [] });
+  });
+
   test("writes nothing if a file name is taken by another node", async () => {
     const user = project({
       ...nodeFiles(spec("s", "A", "B")),
@@ -96,7 +106,11 @@ describe("init", () => {
   test.each([
     [undefined, /^node --test/],
     [{ devDependencies: { vitest: "*" } }, /^vitest run/],
-    [{ devDependencies: { jest: "*" } }, /jest --ci/],
+    [{ devDependencies: { jest: "*" } }, /^jest /],
+    [
+      { scripts: { test: "node --import tsx --test src/*.test.ts" } },
+      /^node --import tsx --test --test-reporter.* src\/\*\.test\.ts$/,
+    ],
     [{ devDependencies: { vitest: "*" }, scripts: { test: "node --test" } }, /^node --test/],
   ])("with the manifest %j, the tests check is %s", async (manifest, command) => {
     const user = project(manifest ? { "package.json": manifest } : {});
@@ -107,6 +121,12 @@ describe("init", () => {
     ]);
     expect(stdout).toContain("npx lackmus gate");
     expect(await user.json("validate")).toMatchObject({ code: 0, findings: [] });
+  });
+
+  test("says so when it does not know the test script", async () => {
+    expect(
+      (await project({ "package.json": { scripts: { test: "mocha" } } }).lackmus("init")).stdout,
+    ).toContain('"mocha" names no runner');
   });
 
   test("keeps the specs and the config that exist", async () => {

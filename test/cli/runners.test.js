@@ -1,6 +1,7 @@
 // From init to green, on each real test runner.
 
 import { describe, expect, test } from "vitest";
+import { TEST_COMMANDS } from "../../src/scaffold/runners.js";
 import { nodeFiles, spec } from "../support/nodes.js";
 import { convergenceOf, project } from "../support/project.js";
 
@@ -143,5 +144,76 @@ describe("Jest's quirks", () => {
       code: 1,
       stdout: expect.stringContaining("Cannot find module"),
     });
+  });
+});
+
+test("Vitest may not write a missing snapshot and pass it", async () => {
+  const source =
+    'import { expect, test } from "vitest";\ntest("[REQ-1]", () => expect("wrong").toMatchInlineSnapshot());';
+  const user = project({
+    "package.json": { devDependencies: { vitest: "*" } },
+    "a.test.mjs": source,
+  }).withPackages();
+  await user.lackmus("init");
+  user.env = { CI: "" };
+  expect([(await user.lackmus("gate")).code, user.read("a.test.mjs")]).toEqual([1, source]);
+});
+
+describe("node:test's quirks", () => {
+  const OWN = TEST_COMMANDS.node;
+  const BUILT_IN = "node --test --test-reporter=junit --test-reporter-destination={report}";
+  const EXITS =
+    'test("exits", async () => { await new Promise((done) => setTimeout(done, 500)); process.exit(0); });';
+  const OTHER = 'test("another", () => {});';
+  const SKIPPED_PARENT = `${OTHER} test("[A]", async (t) => { await t.test("set-up", () => {}); t.skip(); });`;
+  const SUITE_EXITS = `describe("[A]", () => { ${OTHER} ${EXITS} test("fails", () => { throw new Error(); }); });`;
+
+  test.each([
+    ["a suite exits midway", OWN, SUITE_EXITS, "Diverged"],
+    ["a suite exits midway, under Node's reporter", BUILT_IN, SUITE_EXITS, "Pending"],
+    ["a file exits midway", OWN, `test("[A]", () => {}); ${EXITS}`, "Pending"],
+    ["a test is skipped after a subtest", OWN, SKIPPED_PARENT, "Pending"],
+    ["a test is skipped after a subtest, under Node's reporter", BUILT_IN, SKIPPED_PARENT, "Pending"],
+    ["a suite is a todo", OWN, `${OTHER} describe.todo("[A]", () => { ${OTHER} });`, "Pending"],
+    ["a suite is empty", OWN, `${OTHER} describe("[A]", () => {});`, "Pending"],
+    ["the only suite is empty, under Node's reporter", BUILT_IN, 'describe("[A]", () => {});', "Pending"],
+    [
+      "a test fails after its subtest",
+      OWN,
+      'test("[A]", async (t) => { await t.test("sub", () => {}); throw new Error(); });',
+      "Diverged",
+    ],
+    [
+      "a skipped test ends like a file",
+      BUILT_IN,
+      'test("[A]", () => {}); test.skip("/static [A] serves app.js", () => {});',
+      "Pending",
+    ],
+    ["a passing test ends like a file", BUILT_IN, 'test("/static [A] serves app.js", () => {});', "Aligned"],
+    [
+      "another todo fails",
+      OWN,
+      'test("[A]", () => {}); test("known", { todo: true }, () => { throw new Error(); });',
+      "Aligned",
+    ],
+    [
+      "suites nest and share names",
+      OWN,
+      `describe("[A]", () => { describe("in", () => { ${OTHER} ${OTHER} }); });`,
+      "Aligned",
+    ],
+  ])("%s", async (_, run, tests, convergence) => {
+    const result = await project({
+      "a.test.mjs": `import { describe, test } from "node:test";\n${tests}`,
+      ...nodeFiles(spec("s", "A")),
+      "lackmus.json": { checks: { unit: { kind: "tests", run } } },
+    }).json("gate");
+    expect([convergenceOf(result).A, result.code]).toEqual([convergence, convergence === "Aligned" ? 0 : 1]);
+  });
+
+  test("a file that does not load shows why", async () => {
+    const user = project({ "a.test.mjs": 'import "./absent.mjs";' });
+    await user.lackmus("init");
+    expect((await user.lackmus("gate")).stdout).toMatch(/Cannot find module .*absent\.mjs/);
   });
 });

@@ -75,6 +75,12 @@ test.each([
   ["leaves a rejection unhandled", 'Promise.reject(new Error("lost"));', "crash", /crashed at step 1.*lost/s],
   ["never answers", "return new Promise(() => {});", "hang", /hung at step 1/],
   ["loops for ever", "for (;;);", "hang", /hung at step 1/],
+  [
+    "loops for ever in a callback",
+    "return new Promise(() => setTimeout(() => { for (;;); }));",
+    "hang",
+    /hung at step 1/,
+  ],
 ])("a system in the twin's process that %s is red, and shrunk", async (_, fault, kind, words) => {
   const { code, twins } = await counter({ fault }).json("twin", "--seed", "1");
   expect([code, twins[0].report]).toEqual([1, expect.stringMatching(words)]);

@@ -161,6 +161,7 @@ describe("matchers", () => {
     [true, oneOf([1, 2]), 2],
     [true, oneOf(1, throws()), failure],
     [false, oneOf(1, 2), 3],
+    [false, oneOf([1, 2]), [1, 2]],
     [true, unordered([1, 2, 2]), [2, 1, 2]],
     [true, unordered([anything(), 1]), [1, 2]],
     [false, unordered([1, 2, 2]), [1, 1, 2]],

@@ -107,3 +107,27 @@ test("what was seen has model ids, and never mistakes an amount for a numeric id
   );
   expect(seen).toEqual({ id: A, balance: 1, owner: USER, more: { n: 1 } });
 });
+
+test("a retired id is still seen as the model's, until its value is used again", () => {
+  const ids = bound(A, "x");
+  ids.retire(A);
+  expect([ids.toModel(["x"]), bound(B, "x", ids).toModel(["x"])]).toEqual([[A], [B]]);
+});
+
+test.each([
+  ["a Map", (entries) => new Map(entries), (map) => map.get(1)],
+  ["an object", Object.fromEntries, (object) => object[1]],
+])(
+  "where two keys of %s share a real value, the one in focus is read, and no other by chance",
+  (_, make, read) => {
+    const ids = bound([A, USER], [1, 1]);
+    const model = make([
+      [A, "order"],
+      [USER, "user"],
+    ]);
+    expect([read(ids.toReal(model, [A])), read(ids.toReal(model, [USER]))]).toEqual(["order", "user"]);
+    expect(() => read(ids.toReal(model))).toThrow("are both 1");
+    ids.retire(USER);
+    expect(read(ids.toReal(model))).toBe("order");
+  },
+);

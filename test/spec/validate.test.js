@@ -80,6 +80,11 @@ describe("errors", () => {
       /^error t: /,
     ],
     [
+      "an id prefix, on a test node that is not stored",
+      [invariant({ type: "IdPrefix", kind: "test", prefix: "REQ-" }), spec("s", "R")],
+      /^error R: .*prefix/,
+    ],
+    [
       "an id prefix",
       [invariant({ type: "IdPrefix", kind: "term", prefix: "term-" }), term("t"), term("term-u")],
       /^error t: .*prefix/,

@@ -37,6 +37,7 @@ describe("the handle", () => {
     expect((await api.delete("/", { body: "why" })).body).toMatchObject({ method: "DELETE", body: "why" });
     expect((await api.post("/", new URLSearchParams({ a: "b c" }))).body.body).toBe("a=b+c");
     expect((await api.get("//elsewhere.invalid/x")).status).toBe(200);
+    expect((await api.get("/kv/../.#1")).body.url).toBe("/kv/../.%231");
     await expect(api.get("http://elsewhere.invalid/")).rejects.toThrow('starts with "/"');
     await expect(api.get("/", { authorization: "x" })).rejects.toThrow("The options are: headers");
     await expect(api.get("/", { headers: { a: "line\nbreak" } })).rejects.toThrow("cannot carry");

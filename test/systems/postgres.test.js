@@ -1,6 +1,7 @@
 import pg from "pg";
 import { describe, expect, test, vi } from "vitest";
 import { httpService, postgres } from "../../src/index.js";
+import { connect, withConnection } from "../../src/systems/postgres/connection.js";
 import { need } from "../support/needs.js";
 import { project } from "../support/project.js";
 import { fixtureCommand, started } from "../support/systems.js";
@@ -15,8 +16,7 @@ const MIGRATIONS = {
       shout text generated always as (upper("select")) stored);
     alter table teams add foreign key (captain) references "Odd Schema"."Players" deferrable initially deferred;
     create table log (at int, line text) partition by range (at);
-    create table log_early partition of log for values from (0) to (100);
-    create sequence tickets start 500;`,
+    create table log_early partition of log for values from (0) to (100);`,
   "db/2_guards.sql": `
     create function refuse() returns trigger language plpgsql as $$ begin raise exception 'append-only'; end $$;
     create trigger guard before delete or truncate on log_early for each statement execute function refuse();
@@ -32,6 +32,9 @@ const MIGRATIONS = {
     -- migrate:down
     drop table teams cascade;`,
   "db/10_seed.down.sql": "drop table teams cascade;",
+  "db/11_more_up.sql": "select 1",
+  "db/11_more_down.sql": "drop table teams cascade;",
+  "db/12_drill_down.sql": "create sequence tickets start 500",
 };
 
 const STATE = `select
@@ -222,4 +225,15 @@ test("PGlite serves a pool: parallel queries, equal statement names, errors, and
   expect((await waiting).rows).toEqual([]);
   doomed.release(true);
   await pool.end();
+});
+
+test("a reset ends a transaction that a killed service left behind with its locks", async (context) => {
+  need(context, "postgres");
+  const migrations = async (url) => withConnection(url, (client) => client.query("create table t (n int)"));
+  const { handle: database, reset } = await started(postgres({ server: "local", migrations }));
+  const lingering = await connect(database.url);
+  await lingering.query("begin; insert into t values (1); lock table t");
+  await reset();
+  expect(await database.query("select * from t")).toEqual([]);
+  await lingering.end();
 });

@@ -92,7 +92,8 @@ describe("seeds and budgets", () => {
     await runTwin(counterTwin({ system, real: ({ state }, { amount }) => add(state, amount) % 1000 }), {
       seed: 1,
     });
-    expect(events.filter((event) => event !== "reset")).toEqual(["start", "stop"]);
+    // A divergence is confirmed on a new start.
+    expect(events.filter((event) => event !== "reset")).toEqual(["start", "stop", "start", "stop"]);
   });
 });
 
@@ -169,4 +170,23 @@ describe("arguments", () => {
     });
     expect((await runTwin(popping, { seed: 1, runs: 10 })).verdict).toBe("green");
   });
+});
+
+test("a list that is cut at 20 rows is found, though rows are deleted too", async () => {
+  const rows = twin("rows", {
+    model: () => new Set(),
+    system: inMemory(() => ({ rows: new Set(), next: 0 })),
+  })
+    .operation("add", {
+      model: (ids, _, { fresh }) => [...ids.add(fresh("row"))].at(-1),
+      real: ({ state }) => state.rows.add(++state.next) && state.next,
+    })
+    .operation("remove", {
+      args: { id: ref("row") },
+      model: (ids, { id }) => ids.delete(id),
+      real: ({ state }, { id }) => state.rows.delete(id),
+    })
+    .observe("count", { model: (ids) => ids.size, real: ({ state }) => Math.min(20, state.rows.size) });
+  for (const seed of SEEDS.slice(0, 5))
+    expect((await runTwin(rows, { seed })).counterexample?.steps).toHaveLength(21);
 });

@@ -1,7 +1,7 @@
 // Observers, invariants, ids and choices, as a twin's author meets them.
 
 import { describe, expect, test } from "vitest";
-import { anything, fc, ref, runTwin, twin, unordered } from "../../src/index.js";
+import { anything, fc, pool, ref, runTwin, twin, unordered } from "../../src/index.js";
 import { add, counterTwin, inMemory, outcomesOf, walletTwin } from "../support/wallet.js";
 
 const run = (subject, options) => runTwin(subject, { seed: 1, runs: 30, ...options });
@@ -131,6 +131,12 @@ describe("invariants", () => {
         covers: ["EACH-EMPTY"],
         holds: ({ after }) => [...after.holds.values()].flat().every(Boolean),
       })
+      .observe("page", { real: () => ({ items: [], total: 0, next: "" }) })
+      .invariant("page", { covers: ["PAGE"], holds: ({ after }) => after.page.items.every(Boolean) })
+      .invariant("unmet", {
+        covers: ["NO-ANSWER"],
+        holds: ({ step }) => step.operation !== "refund" || step.answer === 0,
+      })
       .invariant("constant", { covers: ["NOTHING"], holds: () => true })
       .invariant("answers", { covers: ["STEP"], holds: ({ step }) => step.answer !== null });
     const result = await expectVerdict("green", subject);
@@ -138,10 +144,13 @@ describe("invariants", () => {
       EMPTY: "unreached",
       "EACH-EMPTY": "unreached",
       NOTHING: "unreached",
+      PAGE: "unreached",
+      "NO-ANSWER": "unreached",
       STEP: "passed",
       "REQ-SPD-11": "passed",
     });
-    expect(result.notes).toHaveLength(3);
+    expect(result.notes.filter((note) => note.includes("covers nothing"))).toHaveLength(5);
+    expect(result.notes.at(-1)).toMatch(/"page" compares nothing, so invariants see any numeric id/);
   });
 });
 
@@ -162,6 +171,13 @@ describe("coverage", () => {
       ADD: "passed",
       OFTEN: "passed",
       BLIND: "unreached",
+    });
+  });
+
+  test("a hit on only one of the branches that explain a step is no evidence", async () => {
+    const model = (_, __, { choose, hit }) => hit("both", choose(["left", "right"])) ?? "same";
+    expect(outcomesOf(await expectVerdict("green", counterTwin({ model, real: () => "same" })))).toEqual({
+      both: "passed",
     });
   });
 
@@ -203,6 +219,16 @@ describe("retire", () => {
         model: (taken, id) => taken.has(id),
         real: ({ state }, id) => state.has(id),
       });
+
+  test("a retired id is not sent once its value belongs to another", () => {
+    const key = pool(ref("slot"));
+    const probing = slots(true).operation("probe", {
+      args: { key },
+      model: (taken, { key }) => taken.has(key),
+      real: ({ state }, { key }) => state.has(key),
+    });
+    return expectVerdict("green", probing, { runs: 100 });
+  });
 
   test("lets the system use an id again", () => expectVerdict("green", slots(true)));
 
@@ -251,10 +277,85 @@ describe("choose", () => {
       evicting((items) => items.splice(-1).length),
     ));
 
+  test("sends only arguments that every open candidate allows", () => {
+    const peeking = evicting((items) => items.splice(-1).length).operation("peek", {
+      when: (items) => items.length > 0,
+      args: (items) => ({ n: fc.constantFrom(...items) }),
+      model: (items, { n }) => items.find((item) => item === n).toFixed(),
+      real: ({ state }, { n }) => String(state.find((item) => item === n)),
+    });
+    return expectVerdict("green", peeking);
+  });
+
   test("lets the observers decide, and still finds a fault", async () => {
     const observed = (subject) =>
       subject.observe("items", { model: (items) => items, real: ({ state }) => state });
     await expectVerdict("green", observed(evicting((items) => items.splice(-1).length)));
     await expectVerdict("red", observed(evicting(() => 1)));
   });
+});
+
+describe("ids that are only unique within a scope", () => {
+  const orders = (spoilsOthers) =>
+    twin("orders", { model: () => new Map(), system: inMemory(() => []) })
+      .operation("order", {
+        model: (_, __, { fresh }) => fresh("order"),
+        real: ({ state }) => state.push([]) - 1,
+      })
+      .operation("addLine", {
+        args: { order: ref("order"), amount: fc.nat(9) },
+        model: (lines, { order, amount }, { fresh }) => {
+          const id = fresh("line", { scope: order });
+          return lines.set(id, { order, amount }) && id;
+        },
+        real: ({ state }, { order, amount }) => {
+          const line = state[order].push(amount) - 1;
+          for (const lines of spoilsOthers ? state : []) if (line < lines.length) lines[line] = amount;
+          return line;
+        },
+      })
+      .observe("amount", {
+        each: "line",
+        model: (lines, id) => lines.get(id).amount,
+        real: ({ state }, id, lines) => state[lines.get(id).order][id],
+      });
+
+  test("are each read on their own, with their own entry of the model", async () => {
+    await expectVerdict("green", orders(false));
+    await expectVerdict("red", orders(true));
+  });
+});
+
+test("where an answer lets new ids be paired either way, the readings decide", async () => {
+  const pairs = (stored) =>
+    twin("pairs", { model: () => new Map(), system: inMemory(() => []) })
+      .operation("makeTwo", {
+        model: (names, _, { fresh }) => {
+          const ids = [fresh("thing"), fresh("thing")];
+          names.set(ids[0], "first").set(ids[1], "second");
+          return unordered(ids);
+        },
+        real: ({ state }) => [state.push(stored[0]) - 1, state.push(stored[1]) - 1].reverse(),
+      })
+      .observe("name", {
+        each: "thing",
+        model: (names, id) => names.get(id),
+        real: ({ state }, id) => state[id],
+      });
+  await expectVerdict("green", pairs(["first", "second"]), { runs: 3 });
+  await expectVerdict("red", pairs(["first", "first"]), { runs: 3 });
+});
+
+test("an answer is taken as it was given, though a later read changes that object", async () => {
+  const sharing = counterTwin({
+    model: () => ({ reads: 0 }),
+    real: ({ state }) => Object.assign(state.shared ?? {}, { reads: 0 }),
+    system: inMemory(() => ({ shared: {} })),
+  })
+    .observe("first", { real: ({ state }) => state.shared })
+    .observe("touch", { real: ({ state }) => Object.assign(state.shared, { reads: 1 }) && 1 })
+    .invariant("unchanged", {
+      holds: ({ step, after }) => step.answer.reads === 0 && after.first.reads === 0,
+    });
+  await expectVerdict("green", sharing, { runs: 3 });
 });

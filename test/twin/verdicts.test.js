@@ -49,6 +49,21 @@ describe("red", () => {
     expect(result.report).toContain("the system crashed at step 1");
   });
 
+  test("a crash does not shrink into a smaller failure of another kind", async () => {
+    const real = (_, { amount }) => (amount > 9 ? raise(new SystemCrash("It is gone."))() : "wrong");
+    const args = { amount: fc.noBias(fc.integer({ min: 0, max: 10 ** 9 })) };
+    const { counterexample } = await run(counterTwin({ args, real }), { seed: 2 });
+    expect([counterexample.kind, shorthand(counterexample)]).toEqual(["crash", "add(10)"]);
+  });
+
+  test("a system that fails at random is red from every seed, and never blamed on its reset", async () => {
+    for (let seed = 1; seed <= 20; seed++) {
+      const dice = fc.sample(fc.noBias(fc.nat(39)), { seed, numRuns: 5000 });
+      const real = ({ state }, { amount }) => add(state, amount) + (dice.pop() === 0 ? 1 : 0);
+      expect((await run(counterTwin({ real }), { seed })).verdict).toBe("red");
+    }
+  });
+
   test("a hang is shrunk", async () => {
     const result = await run(
       counterTwin({ real: above(1, () => new Promise(() => {})), stepTimeoutMs: 300 }),
@@ -248,6 +263,23 @@ describe("unknown", () => {
     test("which even a new start does not clear", () => {
       const shared = { count: 0 };
       return expectUnknown(counterTwin({ system: keeping(() => shared) }), /The reset leaks state/);
+    });
+
+    test("which earlier sequences do not notice when they run again, from every seed", async () => {
+      const stack = (pop) =>
+        twin("stack", { model: () => [], system: keeping(() => []) })
+          .operation("push", {
+            args: { n: fc.nat(99) },
+            model: (items, { n }) => items.push(n) > 0,
+            real: ({ state }, { n }) => state.push(n) > 0,
+          })
+          .operation("pop", { model: (items) => items.pop(), real: ({ state }) => pop(state) });
+      for (let seed = 1; seed <= 20; seed++)
+        await expectUnknown(
+          stack((items) => items.pop()),
+          /The reset leaks state/,
+          { seed },
+        );
     });
 
     test("which only the next sequence feels", () => {

@@ -15,6 +15,8 @@ const SKIPPED_STATUS = /^(skip(ped)?|disabled|ignored|not[-_ ]?run|pending|suppr
 const FORBIDDEN_CHARACTERS = /[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu;
 const MAY_BE_TODO =
   "jest-junit writes a todo as a test that passed, and this may be one; `jest --json --outputFile={report}` tells them apart.";
+const MAY_BE_IN_SKIPPED =
+  "A test with subtests was skipped, and Node's reporter does not say which; `--test-reporter={node-reporter}` does.";
 
 export async function readJunit(pieces: AsyncIterable<string>): Promise<TestReport | Unreadable> {
   const reader = new JunitReader();
@@ -43,11 +45,18 @@ class JunitReader {
   readonly #openCases: TestCase[] = [];
   /** The cases of the open suite, if jest-junit wrote it. */
   #jestCases: { testCase: TestCase; tookNoTime: boolean }[] = [];
+  /** The cases with a parent, and the closing totals, if Node's own reporter wrote them. */
+  readonly #nodeSubtests: TestCase[] = [];
+  readonly #nodeTotals = new Map<string, number>();
   #failureText: string | undefined;
 
   constructor() {
     this.parser.on("opentag", (tag) => this.#enter(tag));
     this.parser.on("closetag", (tag) => this.#leave(tag));
+    this.parser.on("comment", (text) => {
+      const [, name, total] = /^ (tests|skipped|todo) (\d+) $/.exec(text) ?? [];
+      if (name && this.#open.length === 1) this.#nodeTotals.set(name, Number(total));
+    });
     for (const event of ["text", "cdata"] as const) {
       this.parser.on(event, (text) => {
         if (this.#failureText === undefined) return;
@@ -61,6 +70,8 @@ class JunitReader {
       throw new Error(`it starts with <${tag.name}>, not <testsuites> or <testsuite>`);
     }
     if (this.#open.length === MAX_DEPTH) throw new Error(`it nests deeper than ${MAX_DEPTH} levels`);
+    // This is how Node's reporter writes a suite whose file exited midway.
+    if (tag.name === "undefined") this.report.suiteErrors.push(`${tag.attributes.name}: it never ended`);
     const current = this.#openCases.at(-1);
     if (tag.name === "testcase") this.#enterCase(tag);
     else if (FAILURE_TAGS.includes(tag.name)) this.#failureText = "";
@@ -73,6 +84,7 @@ class JunitReader {
     this.#open.pop();
     if (name === "testcase") this.report.cases.push(this.#openCases.pop() as TestCase);
     if (name === "testsuite") this.#distrustJestTodos(Number(attributes.tests));
+    if (this.#open.length === 0) this.#distrustNodeParents();
     if (!FAILURE_TAGS.includes(name)) return;
     const message = shorten(
       attributes.message || this.#failureText?.split("\n")[0] || "",
@@ -98,19 +110,40 @@ class JunitReader {
       name: name.trim(),
       suites: classname === undefined ? suites : [...suites, classname],
       outcome: says(FAILED_STATUS) ? "failed" : says(SKIPPED_STATUS) ? "skipped" : "passed",
-      isPlaceholder: suites.length === 0 && classname === "test" && /^(\/.*|[^\s[]+)\.[cm]?[jt]s$/.test(name),
+      isPlaceholder: suites.length === 0 && classname === "test" && isFileName(name),
     };
     this.#openCases.push(testCase);
+    if (classname === "test" && suites.length > 0) this.#nodeSubtests.push(testCase);
     if (isFromJest) this.#jestCases.push({ testCase, tookNoTime: !(Number(time) > 0) });
+  }
+
+  /** Node's reporter drops the skip of a test with subtests, and writes an empty `describe` as a case. */
+  #distrustNodeParents(): void {
+    const { cases } = this.report;
+    const totals = this.#nodeTotals;
+    const skipsShown = cases.filter(({ outcome }) => outcome !== "passed").length;
+    if (totals.get("tests") === 0) distrust(cases, "It is a describe with no test in it.");
+    else if ((totals.get("skipped") ?? 0) + (totals.get("todo") ?? 0) > skipsShown)
+      distrust(this.#nodeSubtests, MAY_BE_IN_SKIPPED);
   }
 
   /** The only traces of a todo are that it took no time, and that its suite has more cases than it counts. */
   #distrustJestTodos(counted: number): void {
     const cases = this.#jestCases.splice(0);
     if (!(cases.length > counted)) return;
-    for (const { testCase, tookNoTime } of cases) {
-      if (tookNoTime && testCase.outcome === "passed")
-        Object.assign(testCase, { outcome: "skipped", message: MAY_BE_TODO });
-    }
+    distrust(
+      cases.filter(({ tookNoTime }) => tookNoTime).map(({ testCase }) => testCase),
+      MAY_BE_TODO,
+    );
   }
+}
+
+function distrust(cases: TestCase[], message: string): void {
+  for (const testCase of cases)
+    if (testCase.outcome === "passed") Object.assign(testCase, { outcome: "skipped", message });
+}
+
+/** A name with a marker in it is a test's, whatever it ends with. */
+function isFileName(name: string): boolean {
+  return /\.[cm]?[jt]s$/.test(name) && !/(^|\s)\[|\]\s|\[spot:/.test(name);
 }

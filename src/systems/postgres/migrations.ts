@@ -10,7 +10,7 @@ import { variablesFor, withConnection } from "./connection.js";
 
 const COMMAND_TIMEOUT_MS = 300_000;
 /** The ways that common tools keep the way back beside the way forward: a file, Flyway's undo, a section. */
-const DOWN_FILE = /(^|[/._-])down\.sql$|(^|\/)U\d[\d._]*__[^/]*$/i;
+const DOWN_FILE = /(^|[/.])down\.sql$|(^|\/)U\d[\d._]*__[^/]*$/i;
 const DOWN_SECTION = /^[ \t]*--\s*(migrate:down|\+goose\s+down|\+migrate\s+down|down migration)\b/im;
 
 export type Migrations = string | { command: string } | ((url: string) => unknown);
@@ -22,7 +22,11 @@ export async function migrate(migrations: Migrations | undefined, url: string, r
 }
 
 async function applyFiles(entry: string, url: string, root: string): Promise<void> {
-  const files = expand(root, entry, "**/*.sql").filter((file) => !DOWN_FILE.test(file));
+  const all = expand(root, entry, "**/*.sql");
+  // "add_drill_down.sql" is an ordinary migration, unless "add_drill_up.sql" stands beside it.
+  const hasUpFile = (file: string): boolean =>
+    /[_-]down\.sql$/.test(file) && all.includes(file.replace(/down\.sql$/, "up.sql"));
+  const files = all.filter((file) => !DOWN_FILE.test(file) && !hasUpFile(file));
   if (files.length === 0) {
     const fix = 'Give a folder, file or glob of .sql files, relative to the project, or { command: "…" }.';
     throw mistake(`The migrations ${quote(entry)} match no .sql file in ${root}.`, fix);

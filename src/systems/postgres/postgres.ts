@@ -2,7 +2,7 @@
 
 import { mistake } from "../../support/errors.js";
 import { aName, checkOptions, expecting, isRecord, optional } from "../../support/options.js";
-import { completed, type StandaloneSystem } from "../system.js";
+import { completed, RENEW, type StandaloneSystem } from "../system.js";
 import type { OwnDatabase } from "./connection.js";
 import { type Database, MigratedDatabase } from "./database.js";
 import { findLocalPostgres } from "./local-binaries.js";
@@ -42,6 +42,7 @@ export function postgres(options: PostgresOptions = {}): StandaloneSystem<Databa
       return MigratedDatabase.open(own, () => migrate(options.migrations, own.url, root));
     },
     reset: (database) => (database as MigratedDatabase).reset(),
+    [RENEW]: (database) => (database as MigratedDatabase).reset(),
     stop: (database) => (database as MigratedDatabase).stop(),
   };
 }

@@ -1,0 +1,82 @@
+// A reporter for `node --test` that writes JUnit XML. Node's own loses the result of a test that has subtests,
+// writes an empty `describe` as a test that passed, and does not notice a file that exits midway.
+
+import { resolve } from "node:path";
+import type { TestEvent } from "node:test/reporters";
+
+interface Located {
+  name: string;
+  nesting: number;
+  file?: string;
+  line?: number;
+  column?: number;
+}
+
+interface Ended extends Located {
+  skip?: unknown;
+  todo?: unknown;
+  details: { type?: string; error?: Error & { failureType?: string } };
+}
+
+interface Result {
+  test: Ended;
+  children: Result[];
+}
+
+export default async function* report(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
+  const unfinished = new Map<string, Located[]>();
+  /** Results that wait for their parent, which ends after them. */
+  const waiting: Result[] = [];
+  yield '<?xml version="1.0" encoding="UTF-8"?>\n<testsuites>\n';
+  for await (const event of events) {
+    if (event.type === "test:enqueue" && !standsForFile(event.data)) {
+      unfinished.set(keyOf(event.data), [...(unfinished.get(keyOf(event.data)) ?? []), event.data]);
+    }
+    if (event.type !== "test:pass" && event.type !== "test:fail") continue;
+    const test: Ended = event.data;
+    unfinished.get(keyOf(test))?.pop();
+    const children = waiting.splice(waiting.findLastIndex((other) => other.test.nesting <= test.nesting) + 1);
+    if (test.nesting > 0) waiting.push({ test, children });
+    else yield* casesOf({ test, children }, [], false);
+  }
+  for (const { name, file } of [...unfinished.values()].flat()) {
+    yield testCase(name, `<error message="${escaped(`${file} exited before this test had ended`)}"/>`);
+  }
+  yield "</testsuites>\n";
+}
+
+function* casesOf({ test, children }: Result, parents: string[], isInSkipped: boolean): Generator<string> {
+  const path = [...parents, test.name];
+  const { type, error } = test.details;
+  // A todo may fail without failing the run, and proves nothing if it passes.
+  const isSkipped =
+    isInSkipped || [test.skip, test.todo].some((flag) => flag !== undefined && flag !== false);
+  for (const child of children) yield* casesOf(child, path, isSkipped);
+  const name = path.join(" > ");
+  if (isSkipped) {
+    yield testCase(name, "<skipped/>");
+  } else if (error && error.failureType !== "subtestsFailed") {
+    yield testCase(
+      name,
+      `<failure message="${escaped(String(Object(error.cause).message ?? error.message))}"/>`,
+    );
+  } else if (!error && type !== "suite") {
+    yield standsForFile(test) ? `<testcase name="${escaped(name)}" classname="test"/>\n` : testCase(name, "");
+  }
+}
+
+function standsForFile({ name, nesting, file }: Located): boolean {
+  return nesting === 0 && file !== undefined && resolve(name) === resolve(file);
+}
+
+function keyOf({ name, nesting, file, line, column }: Located): string {
+  return JSON.stringify([name, nesting, file, line, column]);
+}
+
+function testCase(name: string, content: string): string {
+  return `<testcase name="${escaped(name)}">${content}</testcase>\n`;
+}
+
+function escaped(text: string): string {
+  return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
