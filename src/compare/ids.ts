@@ -28,10 +28,6 @@ export function kindOfId(value: unknown): string | undefined {
   return typeof value === "string" ? /^<([^<>#]+)#\d+>$/.exec(value)?.[1] : undefined;
 }
 
-function isNumeric(real: RealId): boolean {
-  return !Number.isNaN(Number(real));
-}
-
 export function canBeId(value: unknown): value is RealId {
   return (typeof value === "string" && value !== "") || Number.isFinite(value) || typeof value === "bigint";
 }
@@ -135,16 +131,11 @@ export class IdTable {
   toModel<T>(value: T): T {
     const owners = new Map<unknown, string>();
     for (const [id, { binding, retired }] of this.#entries) {
-      if (!binding || isNumeric(binding.real) || (retired && this.rivalOf(id, binding.real))) continue;
+      if (!binding || !Number.isNaN(Number(binding.real)) || (retired && this.rivalOf(id, binding.real)))
+        continue;
       owners.set(binding.real, owners.has(binding.real) ? String(binding.real) : id);
     }
     return mapLeaves(value, (leaf) => owners.get(leaf) ?? leaf);
-  }
-
-  hasNumericIds(): boolean {
-    return [...this.#entries.values()].some(
-      ({ binding }) => binding !== undefined && isNumeric(binding.real),
-    );
   }
 
   entries(): [string, Entry][] {

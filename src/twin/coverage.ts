@@ -5,12 +5,15 @@ import type { Problem } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import type { Evidence } from "../verdict/evidence.js";
 import type { Definition, Invariant, Observer, Operation } from "./definition.js";
+import { HiddenIds } from "./hidden-ids.js";
 import type { InvariantCheck } from "./invariants.js";
 import type { World } from "./model.js";
+import type { Readings } from "./observe.js";
 
 /** A step on which model and system agreed. */
 export interface AgreedStep {
   world: World;
+  readings: Readings | undefined;
   operation: Operation;
   hits: string[];
   made: string[];
@@ -31,7 +34,7 @@ export class Coverage {
   readonly #makers = new Set<string>();
   readonly #refs = new Map<string, { operation: string; unknowns: Set<string> }>();
 
-  #hasNumericIds = false;
+  readonly #hiddenIds = new HiddenIds();
 
   constructor(definition: Definition) {
     this.#definition = definition;
@@ -58,6 +61,7 @@ export class Coverage {
 
   noteAgreed({
     world,
+    readings,
     operation,
     hits,
     made,
@@ -66,11 +70,12 @@ export class Coverage {
     invariants,
   }: AgreedStep): void {
     for (const id of made) this.#kindsMade.add(kindOfId(id) ?? "");
-    this.#hasNumericIds ||= world.ids.hasNumericIds();
+
     if (made.length > 0) this.#makers.add(operation.name);
     for (const [observer, compared] of comparedByObserver) {
       this.#observed.add(observer);
       if (compared > 0) this.#proven.add(observer);
+      else if (invariants.length > 0) this.#hiddenIds.note(observer, readings?.get(observer.name), world.ids);
     }
     for (const { invariant, looked } of invariants) {
       const ever = this.#looks.get(invariant) ?? { ...looked };
@@ -112,6 +117,7 @@ export class Coverage {
           : { message: `${subject}.`, fix: "Give the twin more runs." },
       );
     }
+    gaps.push(...this.#hiddenIds.problems());
     if (gaps.length > 0 || this.#proven.size > 0) return gaps;
     return [
       {
@@ -164,22 +170,12 @@ export class Coverage {
 
   /** What a green run's reader should know about its invariants. */
   caveats(): string[] {
-    const { invariants, observers } = this.#definition;
-    const idle = invariants.filter((invariant) => !isTelling(this.#looks.get(invariant)));
-    const unguided =
-      this.#hasNumericIds && invariants.length > 0
-        ? observers.filter((observer) => !this.#proven.has(observer))
-        : [];
-    return [
-      ...idle.map(
+    return this.#definition.invariants
+      .filter((invariant) => !isTelling(this.#looks.get(invariant)))
+      .map(
         ({ name }) =>
           `The invariant ${quote(name)} read nothing from the system, or only what was empty, so it covers nothing.`,
-      ),
-      ...unguided.map(
-        ({ name }) =>
-          `The observer ${quote(name)} compares nothing, so invariants see any numeric id in it as the system's number, which equals no id of the model.`,
-      ),
-    ];
+      );
   }
 }
 

@@ -232,6 +232,7 @@ class Sequence {
     this.#readings = observation?.readings;
     this.#options.coverage?.noteAgreed({
       world: worlds[0] as World,
+      readings: this.#readings,
       operation,
       hits: commonHits(explanations.map((each) => each.branch)),
       made: step.makes,

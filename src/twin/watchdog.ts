@@ -15,9 +15,9 @@ const GRACE_POLLS = 5;
 export function startWatchdog(): (timeoutMs?: number) => void {
   const deadline = new BigInt64Array(new SharedArrayBuffer(8));
   const worker = new Worker(new URL(import.meta.url), { workerData: deadline, execArgv: [] });
-  // Dropping a timer's callback can leave promises unserved until the next event. The thread sends one,
-  // and during a call it keeps the process alive to receive it.
-  worker.on("message", () => worker.unref()).unref();
+  // Dropping a timer's callback stalls all timers until a new one is set. So the thread reports each drop, and
+  // during a call it keeps the process alive for that.
+  worker.on("message", () => setTimeout(() => worker.unref())).unref();
   return (timeoutMs) => {
     if (timeoutMs === undefined) worker.unref();
     else worker.ref();

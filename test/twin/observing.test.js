@@ -122,6 +122,22 @@ describe("invariants", () => {
     });
   });
 
+  test("are not trusted over numeric ids that they cannot recognise", async () => {
+    const spying = (real) =>
+      walletTwin()
+        .observe("list", { real })
+        .invariant("hidden", { holds: ({ after, step }) => !after.list.includes(step.args.account) });
+    const { report } = await expectVerdict(
+      "unknown",
+      spying(({ state }) => [...state.ledgers.keys()]),
+    );
+    expect(report).toContain('"list" lists numeric ids');
+    await expectVerdict(
+      "green",
+      spying(({ state }) => [...state.ledgers.values()].flat()),
+    );
+  });
+
   test("cover nothing if all that they read was always empty, or they read nothing", async () => {
     const subject = walletTwin()
       .observe("errors", { model: () => [], real: () => [] })
@@ -150,7 +166,6 @@ describe("invariants", () => {
       "REQ-SPD-11": "passed",
     });
     expect(result.notes.filter((note) => note.includes("covers nothing"))).toHaveLength(5);
-    expect(result.notes.at(-1)).toMatch(/"page" compares nothing, so invariants see any numeric id/);
   });
 });
 
