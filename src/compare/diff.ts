@@ -3,10 +3,11 @@
 
 import { types } from "node:util";
 import { messageOf, mistake } from "../support/errors.js";
+import { alignHeaders } from "./headers.js";
 import { isHttpAnswer } from "./http-answer.js";
 import { fitIds, type Proposal } from "./id-text.js";
 import { type IdTable, splitAtIds } from "./ids.js";
-import { type ErrorPattern, type MatcherRule, partial, ruleOf, Thrown } from "./matchers.js";
+import { type ErrorPattern, type ErrorTest, type MatcherRule, ruleOf, Thrown } from "./matchers.js";
 import { pairUp } from "./pairing.js";
 import { contentOf, samePrimitive, setField, shapeOf } from "./values.js";
 
@@ -129,7 +130,9 @@ export class Diff {
 
   #errorFits(pattern: ErrorPattern | undefined, error: unknown): boolean {
     if (pattern === undefined) return true;
-    if (typeof pattern === "function") return error instanceof pattern;
+    // An arrow function has no prototype, so it is a test and not a class.
+    if (typeof pattern === "function")
+      return pattern.prototype ? error instanceof pattern : (pattern as ErrorTest)(error) === true;
     if (typeof pattern === "string") return messageOf(error).includes(String(this.#ids.toReal(pattern)));
     if (types.isRegExp(pattern)) return messageOf(error).search(pattern) >= 0;
     const fields = types.isNativeError(pattern)
@@ -289,19 +292,4 @@ interface Trial<Seen> {
   diff: Diff;
   seen: Seen;
   fits: boolean;
-}
-
-/** Only the headers that the model names count, in any letter case; `undefined` says that one is absent. */
-function alignHeaders(
-  expected: Record<string, unknown>,
-  headers: unknown,
-): [Record<string, unknown>, object | undefined] {
-  const rule = ruleOf(expected.headers);
-  const named = rule?.kind === "partial" ? rule.fields : expected.headers;
-  if (shapeOf(named) !== "object" || shapeOf(headers) !== "object") return [expected, undefined];
-  const lowerCased = (fields: unknown): Record<string, unknown> =>
-    Object.fromEntries(Object.entries(fields as object).map(([name, value]) => [name.toLowerCase(), value]));
-  const [wanted, found] = [lowerCased(named), lowerCased(headers)];
-  for (const [name, value] of Object.entries(wanted)) if (value === undefined) found[name] ??= undefined;
-  return [{ ...expected, headers: partial(wanted) }, found];
 }

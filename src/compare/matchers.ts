@@ -5,8 +5,10 @@ import { checkValue, expecting, isRecord, optional } from "../support/options.js
 
 const RULE = Symbol.for("lackmus.matcher");
 
+export type ErrorTest = (error: unknown) => boolean;
+
 export type ErrorPattern =
-  string | RegExp | Record<string, unknown> | (abstract new (...args: never[]) => unknown);
+  ErrorTest | string | RegExp | Record<string, unknown> | (abstract new (...args: never[]) => unknown);
 
 export type MatcherRule =
   | { kind: "anything" }
@@ -48,12 +50,12 @@ export function partial(fields: object): Matcher {
 
 /** Any one of the alternatives, given one by one or as a single array. */
 export function oneOf(...given: unknown[]): Matcher {
+  const alternatives = given.length === 1 && Array.isArray(given[0]) ? [...given[0]] : given;
   checkValue(
     "The argument of oneOf()",
-    given[0] === undefined && given.length < 2 ? undefined : given,
-    present,
+    alternatives,
+    expecting("at least one alternative", () => alternatives.length > 0),
   );
-  const alternatives = given.length === 1 && Array.isArray(given[0]) ? [...given[0]] : given;
   return { [RULE]: { kind: "oneOf", alternatives } };
 }
 
@@ -65,13 +67,11 @@ export function unordered(items: Iterable<unknown>): Matcher {
   return { [RULE]: { kind: "unordered", items: [...items] } };
 }
 
-/** A throw or rejection: any, or one with this text, pattern, class or these fields. */
+/** A throw or rejection: any, or one with this text, pattern, class or these fields, or that passes this test. */
 export function throws(pattern?: ErrorPattern): Matcher {
   const isPattern = (value: unknown): boolean =>
     isRecord(value) || ["string", "function"].includes(typeof value);
-  const expected = "a part of the message, a RegExp, an error class, or an object of fields";
+  const expected = "a part of the message, a RegExp, an error class, a test, or an object of fields";
   checkValue("The argument of throws()", pattern, optional(expecting(expected, isPattern)));
   return { [RULE]: { kind: "throws", pattern } };
 }
-
-const present = expecting("at least one alternative", (value) => value !== undefined);

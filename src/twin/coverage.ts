@@ -33,7 +33,6 @@ export class Coverage {
   readonly #kindsMade = new Set<string>();
   readonly #makers = new Set<string>();
   readonly #refs = new Map<string, { operation: string; unknowns: Set<string> }>();
-
   readonly #hiddenIds = new HiddenIds();
 
   constructor(definition: Definition) {
@@ -70,7 +69,6 @@ export class Coverage {
     invariants,
   }: AgreedStep): void {
     for (const id of made) this.#kindsMade.add(kindOfId(id) ?? "");
-
     if (made.length > 0) this.#makers.add(operation.name);
     for (const [observer, compared] of comparedByObserver) {
       this.#observed.add(observer);

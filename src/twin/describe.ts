@@ -54,7 +54,7 @@ function advice(
     shrinking === "cut short" && "Shrinking reached its limit, so a shorter sequence may exist.",
     shrinking === "impossible" &&
       !flaky &&
-      "It could not be shrunk, because the system could not be reset afterwards.",
+      "It could not be shrunk, because the system could not be reset or started again.",
     flaky &&
       "Flaky: it did not fail each time that it was repeated. Look for timing, randomness, or state that a reset keeps.",
     observersMatter &&

@@ -1,7 +1,7 @@
 // From a failing sequence to a counterexample: shrinks it, confirms it on a renewed system, rules out a
 // leaking reset, and asks whether the observers are to blame.
 
-import type { Problem } from "../support/errors.js";
+import { isLackmusError, type Problem } from "../support/errors.js";
 import type { Definition } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
 import type { Driver } from "./driver.js";
@@ -40,8 +40,20 @@ export async function diagnose(
   failing: Trace,
   history: PlannedStep[][],
 ): Promise<Diagnosis | Problem> {
-  const inquiry = new Inquiry(definition, driver, failing, history);
-  const mayBeLeak = failing.failure?.kind === "divergence";
+  try {
+    return await inquire(
+      new Inquiry(definition, driver, failing, history),
+      driver,
+      failing.failure?.kind === "divergence",
+    );
+  } catch (error) {
+    // The failure was seen, even if the system cannot be started again to look into it.
+    if (isLackmusError(error)) return diagnosisOf(failing, failing, { shrinking: "impossible" });
+    throw error;
+  }
+}
+
+async function inquire(inquiry: Inquiry, driver: Driver, mayBeLeak: boolean): Promise<Diagnosis | Problem> {
   if (mayBeLeak && (await inquiry.earlierSequenceShowsLeak())) return LEAK;
   const diagnosis = await inquiry.shrinkAndConfirm();
   if (!diagnosis.flaky || !mayBeLeak) return diagnosis;
@@ -109,7 +121,7 @@ class Inquiry {
     const repeats = await this.#repeatUntilItFails();
     const last = repeats.at(-1) as Trace;
     if (last.failure?.kind !== kind) {
-      return this.#diagnosis(failing, {
+      return diagnosisOf(failing, failing, {
         shrinking: "impossible",
         flaky: !last.failure || isSystemFailure(last.failure),
       });
@@ -121,32 +133,19 @@ class Inquiry {
     const confirmed = await this.#rerun(renumbered(trace.steps));
     const shrinking = finished ? "finished" : "cut short";
     if (confirmed.failure?.kind !== kind) {
-      return this.#diagnosis(kind === "hang" ? failing : renumberedTrace(trace), {
+      return diagnosisOf(failing, kind === "hang" ? failing : renumberedTrace(trace), {
         reruns,
         shrinking,
         flaky: true,
       });
     }
     const flaky = repeats.length > 1;
-    return this.#diagnosis(confirmed, {
+    return diagnosisOf(failing, confirmed, {
       reruns,
       shrinking,
       flaky,
       observersMatter: !flaky && (await this.#passesUnobserved(confirmed)),
     });
-  }
-
-  #diagnosis(trace: Trace, facts: Partial<Diagnosis>): Diagnosis {
-    const originalLength = this.#failing.steps.length;
-    return {
-      trace: trace as Diagnosis["trace"],
-      originalLength,
-      reruns: 0,
-      shrinking: "finished",
-      flaky: false,
-      observersMatter: false,
-      ...facts,
-    };
   }
 
   #rerun(steps: PlannedStep[], options?: SequenceOptions): Promise<Trace> {
@@ -177,6 +176,11 @@ class Inquiry {
     const quiet = await this.#rerun(steps, { observeFrom });
     return quiet.failure === undefined && quiet.steps.length === steps.length;
   }
+}
+
+function diagnosisOf(original: Trace, shown: Trace, facts: Partial<Diagnosis>): Diagnosis {
+  const defaults = { reruns: 0, shrinking: "finished", flaky: false, observersMatter: false } as const;
+  return { trace: shown as Diagnosis["trace"], originalLength: original.steps.length, ...defaults, ...facts };
 }
 
 async function always(rounds: number, trial: () => Promise<boolean>): Promise<boolean> {

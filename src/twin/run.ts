@@ -1,6 +1,6 @@
 // Runs one twin, from starting its system to the result.
 
-import { describeProblem, isLackmusError, type Problem } from "../support/errors.js";
+import { isLackmusError, type Problem } from "../support/errors.js";
 import {
   aCount,
   aName,
@@ -10,23 +10,15 @@ import {
   expecting,
   optional,
 } from "../support/options.js";
-import { count, printable, quote } from "../support/text.js";
+import { quote } from "../support/text.js";
 import { haltIfInterrupted } from "../systems/cleanup.js";
-import type { Evidence } from "../verdict/evidence.js";
+
 import { type Budget, givenParts, resolveBudget } from "./budget.js";
+import { conclude } from "./conclude.js";
 import { Coverage } from "./coverage.js";
 import { DEFINITION, type Definition, definitionOf } from "./definition.js";
-import {
-  describeCounterexample,
-  describeMismatch,
-  describeSteps,
-  headline,
-  type Story,
-  toDifference,
-} from "./describe.js";
-import type { Diagnosis } from "./diagnose.js";
 import { Driver, type Host } from "./driver.js";
-import { isSystemFailure } from "./failure.js";
+
 import type { TwinResult } from "./result.js";
 import { type Findings, search } from "./search.js";
 
@@ -65,9 +57,8 @@ export async function runTwin(
     root: optional(aName),
   });
   const budget = resolveBudget(options);
-  const repeat = `runTwin(twin, { ${givenParts(budget)
-    .map((part) => part.join(": "))
-    .join(", ")} })`;
+  const fields = givenParts(budget).map((part) => part.join(": "));
+  const repeat = `runTwin(twin, { ${fields.join(", ")} })`;
   return runDefinition(definitionOf(twin) as Definition, { ...options, budget, repeat });
 }
 
@@ -106,7 +97,7 @@ export async function runDefinition(definition: Definition, run: Run): Promise<T
     await driver.stop().catch(noteProblems);
   }
   await haltIfInterrupted();
-  return resultOf(definition, run, findings, coverage, [...notes]);
+  return conclude(definition, { ...run, seed: run.budget.seed, findings, coverage, notes: [...notes] });
 }
 
 function obstacles({ name, operations }: Definition, { concurrency = 1 }: Run): Problem[] {
@@ -115,74 +106,4 @@ function obstacles({ name, operations }: Definition, { concurrency = 1 }: Run): 
   return concurrency > 1
     ? [{ message: "This version cannot overlap operations.", fix: 'Leave "concurrency" out.' }]
     : [];
-}
-
-function resultOf(
-  { name, operations }: Definition,
-  run: Run,
-  findings: Findings,
-  coverage: Coverage,
-  notes: string[],
-): TwinResult {
-  const { runs, diagnosis } = findings;
-  const { seed } = run.budget;
-  const problems = findings.problems.map((problem) =>
-    problem.file ? problem : { ...problem, file: run.file },
-  );
-  const sent = operations.map((operation) => [operation.name, coverage.timesSent(operation.name)] as const);
-  const steps = sent.reduce((sum, [, times]) => sum + times, 0);
-  const story = diagnosis && storyOf(diagnosis);
-  const verdict = story ? "red" : problems.length > 0 ? "unknown" : "green";
-  const extent = `${count(runs, "sequence")}, ${count(steps, "step")}, seed ${seed}`;
-  const summary = `${story ? headline(story.counterexample) : verdict === "green" ? "no divergence" : "could not be judged"} (${extent})`;
-  if (verdict === "green") notes.push(...coverage.caveats());
-  const report = [
-    `Twin ${quote(name)}: ${summary}`,
-    story ? describeCounterexample(story) : describeContext(findings),
-    problems.map(describeProblem).join("\n"),
-    [...notes, ...(verdict !== "green" && runs > 0 ? [`Repeat with: ${run.repeat}`] : [])].join("\n"),
-  ];
-  const whole: Evidence = story
-    ? {
-        source: "twin",
-        name,
-        outcome: "failed",
-        claims: story.counterexample.criteria,
-        mentions: [],
-        message: headline(story.counterexample),
-      }
-    : {
-        source: "twin",
-        name,
-        outcome: verdict === "green" ? "passed" : "unreached",
-        claims: [],
-        mentions: [],
-      };
-  return {
-    ...{ name, verdict, seed, runs, steps, summary, problems, notes },
-    operations: Object.fromEntries(sent),
-    report: printable(report.filter(Boolean).join("\n\n")),
-    ...(story && { counterexample: story.counterexample }),
-    evidence: [whole, ...coverage.evidence()],
-  };
-}
-
-function storyOf({ trace: { steps, answers, failure }, shrinking, ...facts }: Diagnosis): Story {
-  const { kind, mismatches, invariants, criteria } = failure;
-  const plainSteps = steps.map(({ operation, args }) => ({ operation, args }));
-  const counterexample = {
-    kind,
-    steps: plainSteps,
-    differences: mismatches.map(toDifference),
-    invariants,
-    criteria,
-    ...facts,
-  };
-  return { counterexample, failure, answers, shrinking };
-}
-
-function describeContext({ context }: Findings): string {
-  if (!context) return "";
-  const mismatches = isSystemFailure(context.failure) ? context.failure.mismatches.slice(0, 1) : [];
-  return [describeSteps(context.steps, context.answers), ...mismatches.map(describeMismatch)].join("\n\n");
 }

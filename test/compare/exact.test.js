@@ -173,6 +173,8 @@ describe("matchers", () => {
     [true, throws(/^too/), failure],
     [true, throws(RangeError), failure],
     [true, throws({ code: "E_SIZE" }), failure],
+    [true, throws((error) => error.code === "E_SIZE"), failure],
+    [false, throws(() => false), failure],
     [false, throws("small"), failure],
     [false, throws(/small/), failure],
     [false, throws(TypeError), failure],

@@ -64,6 +64,16 @@ describe("red", () => {
     }
   });
 
+  test("a divergence stays red if the system cannot be started a second time", async () => {
+    const base = inMemory(() => ({ count: 0 }));
+    let starts = 0;
+    const system = {
+      ...base,
+      start: () => (++starts > 1 ? raise(new Error("port in use"))() : base.start()),
+    };
+    expect((await run(counterTwin({ system, real: () => -1 }))).verdict).toBe("red");
+  });
+
   test("a hang is shrunk", async () => {
     const result = await run(
       counterTwin({ real: above(1, () => new Promise(() => {})), stepTimeoutMs: 300 }),
