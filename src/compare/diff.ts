@@ -39,6 +39,8 @@ export class Diff {
   readonly proposals: Proposal[] = [];
   /** How many values were really held against each other. */
   compared = 0;
+  /** A part that no expected value guided has something in it that equals a real id. */
+  mayHoldRealIds = false;
   readonly #ids: IdTable;
 
   constructor(ids: IdTable) {
@@ -77,7 +79,12 @@ export class Diff {
       case "object":
         return this.#visitObject(expected as Record<string, unknown>, actual as object, path, leniency);
       case "atom":
-        return this.#settle(contentOf(expected) === contentOf(actual), expected, actual, path);
+        return this.#settle(
+          this.#ids.toReal(contentOf(expected)) === contentOf(actual),
+          expected,
+          actual,
+          path,
+        );
       default:
         return this.#settle(samePrimitive(expected, actual), expected, actual, path);
     }
@@ -88,6 +95,13 @@ export class Diff {
     // Two calls that both return nothing have shown nothing.
     if (expected !== undefined || path.length > 0) this.compared++;
     return actual;
+  }
+
+  #accept(actual: unknown, path: Path): unknown {
+    const seen = this.#ids.toModel(actual);
+    // Dates and lengths in headers are full of small numbers.
+    this.mayHoldRealIds ||= path[0] !== "headers" && this.#ids.occurIn(seen);
+    return seen;
   }
 
   #differ(expected: unknown, actual: unknown, path: Path, note?: string): unknown {
@@ -120,7 +134,7 @@ export class Diff {
       );
     }
     if (actual instanceof Thrown) return this.#differ(expected, actual, path);
-    if (rule.kind === "anything") return this.#ids.toModel(actual);
+    if (rule.kind === "anything") return this.#accept(actual, path);
     if (rule.kind === "partial")
       return this.visit(rule.fields, actual, path, { ...leniency, extraFields: true });
     return Array.isArray(actual)
@@ -218,7 +232,9 @@ export class Diff {
     for (const [index, [key, value]] of [...unclaimed].entries()) {
       const name = this.#ids.toModel(key);
       const extra = (): unknown =>
-        leniency.extraFields ? this.#ids.toModel(value) : this.#differ(ABSENT, value, [...path, name]);
+        leniency.extraFields
+          ? (this.#accept([key, value], [...path, key]) as Entry)[1]
+          : this.#differ(ABSENT, value, [...path, name]);
       seen.set(key, paired.get(index) ?? [name, extra()]);
     }
     return actual.map(([key]) => seen.get(key) as Entry);
@@ -283,6 +299,7 @@ export class Diff {
 
   #adopt<Seen>({ diff, seen }: Trial<Seen>): Seen {
     this.compared += diff.compared;
+    this.mayHoldRealIds ||= diff.mayHoldRealIds;
     this.proposals.push(...diff.proposals);
     return seen;
   }

@@ -1,8 +1,12 @@
 // Binds the ids that a model makes up to the values that the system chose, one to one.
 
-import { type KeepKeys, mapLeaves } from "./values.js";
+import { type KeepKeys, leavesOf, mapLeaves } from "./values.js";
 
 const MODEL_ID = /(<[^<>#]+#\d+>)/;
+
+const WORD = /[\w-]+/g;
+/** Shorter words turn up in ordinary text by chance. */
+const MIN_ID_IN_TEXT = 4;
 
 export type RealId = string | number | bigint;
 
@@ -135,7 +139,31 @@ export class IdTable {
         continue;
       owners.set(binding.real, owners.has(binding.real) ? String(binding.real) : id);
     }
-    return mapLeaves(value, (leaf) => owners.get(leaf) ?? leaf);
+    const inText = (word: string): string =>
+      word.length < MIN_ID_IN_TEXT ? word : (owners.get(word) ?? word);
+    return mapLeaves(
+      value,
+      (leaf) => owners.get(leaf) ?? (typeof leaf === "string" ? leaf.replace(WORD, inText) : leaf),
+    );
+  }
+
+  /** Whether any real id stands in `value`, alone or as a word of a string. */
+  occurIn(value: unknown): boolean {
+    const real = new Set(
+      [...this.#entries.values()].flatMap(({ binding }) => (binding ? [String(binding.real)] : [])),
+    );
+    return leavesOf(value)
+      .filter(canBeId)
+      .some((leaf) =>
+        String(leaf)
+          .match(WORD)
+          ?.some((word) => real.has(word)),
+      );
+  }
+
+  /** False if two of these ids, of one kind, stand for the same value, as they may across scopes or after a retire. */
+  areDistinct(ids: string[]): boolean {
+    return new Set(ids.map((id) => `${kindOfId(id)} ${this.toReal(id)}`)).size === new Set(ids).size;
   }
 
   entries(): [string, Entry][] {

@@ -26,7 +26,7 @@ export function shapeOf(value: unknown): Shape {
 export function contentOf(value: unknown): string | undefined {
   if (types.isDate(value)) return `Date(${Number.isNaN(value.getTime()) ? "invalid" : value.toISOString()})`;
   if (types.isRegExp(value)) return String(value);
-  if (value instanceof URL) return `URL(${value.href})`;
+  if (value instanceof URL || value instanceof URLSearchParams) return `${value.constructor.name}(${value})`;
   if (types.isNativeError(value)) {
     const fields =
       Object.keys(value).length > 0 ? ` ${inspect({ ...value }, { depth: null, sorted: true })}` : "";
@@ -148,5 +148,6 @@ function settleClashes(target: object, entries: [unknown, unknown][], part: Conv
 function copyAtom(value: unknown): unknown {
   if (Buffer.isBuffer(value)) return Buffer.from(value);
   if (value instanceof URL) return new URL(value);
+  if (value instanceof URLSearchParams) return new URLSearchParams(value);
   return types.isNativeError(value) ? value : structuredClone(value);
 }

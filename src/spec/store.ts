@@ -29,7 +29,7 @@ export function readGraph(
   const files = new Set<string>();
   const problems: Problem[] = [];
   for (const [index, entry] of entries.entries()) {
-    const matches = expand(root, entry, NODE_FILES);
+    const matches = expand(root, entry, NODE_FILES, { inHiddenFolders: true });
     for (const file of matches) files.add(file);
     if (matches.length === 0) problems.push(nothingMatches(entry, placeOf(index)));
   }

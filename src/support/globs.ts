@@ -1,7 +1,7 @@
 // Expands the paths and globs that users list.
 
 import * as fs from "node:fs";
-import { extname, join, relative, resolve } from "node:path";
+import { basename, extname, join, relative, resolve } from "node:path";
 import { globSync } from "tinyglobby";
 import { codeOf, LackmusError, messageOf, type Problem } from "./errors.js";
 import { isFolder } from "./files.js";
@@ -11,14 +11,20 @@ import { unique } from "./lists.js";
  * The files that `entry` names, sorted and relative to `root`. A folder stands for the files beneath it that
  * match `inFolder`. A path that exists is taken literally, even if it holds glob characters.
  */
-export function expand(root: string, entry: string, inFolder: string): string[] {
+export function expand(
+  root: string,
+  entry: string,
+  inFolder: string,
+  { inHiddenFolders = false } = {},
+): string[] {
+  const dot = inHiddenFolders;
   const literal = resolve(root, entry);
-  // A pattern that ends in a wildcard lists the files in its folders by itself.
+
   const matches = fs.existsSync(literal)
     ? [literal]
-    : search(root, root, entry, { onlyFiles: entry.includes("**") || extname(entry) !== "" });
+    : search(root, root, entry, { dot, onlyFiles: entry.includes("**/*") || entry.endsWith("**") });
   const files = matches.flatMap((path) =>
-    isFolder(path) ? search(root, path, inFolder, { caseSensitiveMatch: false }) : [path],
+    isFolder(path) ? search(root, path, inFolder, { dot, caseSensitiveMatch: false }) : [path],
   );
   return unique(files.map((path) => relative(root, path))).sort();
 }
@@ -28,7 +34,7 @@ function search(
   root: string,
   cwd: string,
   pattern: string,
-  options: { onlyFiles?: boolean; caseSensitiveMatch?: boolean },
+  options: { dot: boolean; onlyFiles?: boolean; caseSensitiveMatch?: boolean },
 ): string[] {
   const problems: Problem[] = [];
   const complain = (path: string, message: string): unknown =>
@@ -63,5 +69,6 @@ function search(
     fs: reader,
   });
   if (problems.length > 0) throw new LackmusError(problems);
-  return paths;
+  // Editors and archivers leave hidden files beside the real ones.
+  return paths.filter((path) => !basename(path).startsWith(".") || isFolder(path));
 }

@@ -5,15 +5,12 @@ import type { Problem } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import type { Evidence } from "../verdict/evidence.js";
 import type { Definition, Invariant, Observer, Operation } from "./definition.js";
-import { HiddenIds } from "./hidden-ids.js";
+
 import type { InvariantCheck } from "./invariants.js";
 import type { World } from "./model.js";
-import type { Readings } from "./observe.js";
 
 /** A step on which model and system agreed. */
 export interface AgreedStep {
-  world: World;
-  readings: Readings | undefined;
   operation: Operation;
   hits: string[];
   made: string[];
@@ -33,7 +30,6 @@ export class Coverage {
   readonly #kindsMade = new Set<string>();
   readonly #makers = new Set<string>();
   readonly #refs = new Map<string, { operation: string; unknowns: Set<string> }>();
-  readonly #hiddenIds = new HiddenIds();
 
   constructor(definition: Definition) {
     this.#definition = definition;
@@ -58,22 +54,12 @@ export class Coverage {
     this.#refs.set(kind, ref);
   }
 
-  noteAgreed({
-    world,
-    readings,
-    operation,
-    hits,
-    made,
-    comparedInAnswer,
-    comparedByObserver,
-    invariants,
-  }: AgreedStep): void {
+  noteAgreed({ operation, hits, made, comparedInAnswer, comparedByObserver, invariants }: AgreedStep): void {
     for (const id of made) this.#kindsMade.add(kindOfId(id) ?? "");
     if (made.length > 0) this.#makers.add(operation.name);
     for (const [observer, compared] of comparedByObserver) {
       this.#observed.add(observer);
       if (compared > 0) this.#proven.add(observer);
-      else if (invariants.length > 0) this.#hiddenIds.note(observer, readings?.get(observer.name), world.ids);
     }
     for (const { invariant, looked } of invariants) {
       const ever = this.#looks.get(invariant) ?? { ...looked };
@@ -115,7 +101,7 @@ export class Coverage {
           : { message: `${subject}.`, fix: "Give the twin more runs." },
       );
     }
-    gaps.push(...this.#hiddenIds.problems());
+
     if (gaps.length > 0 || this.#proven.size > 0) return gaps;
     return [
       {

@@ -1,6 +1,7 @@
 // From a failing sequence to a counterexample: shrinks it, confirms it on a renewed system, rules out a
 // leaking reset, and asks whether the observers are to blame.
 
+import { Thrown } from "../compare/matchers.js";
 import { isLackmusError, type Problem } from "../support/errors.js";
 import type { Definition } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
@@ -132,6 +133,9 @@ class Inquiry {
     if (kind === "divergence") await driver.renew();
     const confirmed = await this.#rerun(renumbered(trace.steps));
     const shrinking = finished ? "finished" : "cut short";
+    if (kind === "divergence" && isOutOfOrder(confirmed) && !isOutOfOrder(trace)) {
+      return diagnosisOf(failing, renumberedTrace(trace), { reruns, shrinking, flaky: repeats.length > 1 });
+    }
     if (confirmed.failure?.kind !== kind) {
       return diagnosisOf(failing, kind === "hang" ? failing : renumberedTrace(trace), {
         reruns,
@@ -176,6 +180,12 @@ class Inquiry {
     const quiet = await this.#rerun(steps, { observeFrom });
     return quiet.failure === undefined && quiet.steps.length === steps.length;
   }
+}
+
+/** As a system is that cannot be used again after its stop. That says nothing about the failure found before. */
+function isOutOfOrder({ failure }: Trace): boolean {
+  if (failure?.kind !== "divergence") return failure !== undefined;
+  return failure.mismatches.some(({ actual }) => actual instanceof Thrown);
 }
 
 function diagnosisOf(original: Trace, shown: Trace, facts: Partial<Diagnosis>): Diagnosis {

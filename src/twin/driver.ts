@@ -51,8 +51,7 @@ export class Driver {
     this.#system = system;
     this.#context = context;
     this.stepTimeoutMs = stepTimeoutMs;
-    // A system with `check` runs in another process, where no loop can block this one.
-    this.#watchCall = system.check ? undefined : host?.watchCall;
+    this.#watchCall = host?.watchCall;
     host?.onStrayError((error) => {
       this.#stray ??= new Breakdown(
         "crash",
@@ -103,7 +102,11 @@ export class Driver {
   async stop(): Promise<void> {
     const started = this.#started;
     this.#started = undefined;
-    if (started) await this.#lifecycle("stop", STOP_TIMEOUT_MS, started.stop);
+    if (!started) return;
+    await this.#lifecycle("stop", STOP_TIMEOUT_MS, started.stop);
+    // It may come from the last step or from stopping, so it is neither a finding nor to be ignored.
+    const stray = this.#breakdownIn(undefined);
+    if (stray) throw mistake(`The system failed while it stopped. ${stray.detail}`, "Handle that error.");
   }
 
   /** A copy of what `use` gave, or a Thrown. Throws a Breakdown if the system crashed or hung. */

@@ -1,11 +1,12 @@
 // Checks the invariants against what the observers read from the system.
 
-import { isHttpAnswer } from "../compare/http-answer.js";
-import { copy, shapeOf } from "../compare/values.js";
+import { type IdTable, idsIn } from "../compare/ids.js";
+import { copy } from "../compare/values.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import { runPredicate } from "./blame.js";
-import type { Definition, Invariant } from "./definition.js";
+import type { Definition, Invariant, Observer } from "./definition.js";
+import { showsSomething } from "./emptiness.js";
 import type { Readings } from "./observe.js";
 
 export interface Moment {
@@ -17,53 +18,97 @@ export interface Moment {
 export interface InvariantCheck {
   invariant: Invariant;
   broken: boolean;
-  /** It threw, so it could not tell. */
+  /** It could not tell. */
   error?: LackmusError;
   /** What it read: one that holds over nothing has shown nothing. */
   looked: { atAnswer: boolean; atObservation: boolean; atContent: boolean };
 }
 
-export function checkInvariants(definition: Definition, moment: Moment): InvariantCheck[] {
-  return definition.invariants.map((invariant) => {
-    const looked = { atAnswer: false, atObservation: false, atContent: false };
-    const [before, after] = [moment.before, moment.after].map((readings) =>
-      watched(readings, definition, looked),
-    ) as [object, object];
-    const step = new Proxy(copy(moment.step), {
-      get(target, field) {
-        // The operation and its arguments come from the twin, and say nothing about the system.
-        looked.atAnswer ||= field === "answer";
-        return Reflect.get(target, field);
-      },
-    });
-    try {
-      const holds = runPredicate(`The invariant ${quote(invariant.name)}`, () =>
-        invariant.holds({ before, after, step }),
-      );
-      return { invariant, looked, broken: !holds };
-    } catch (error) {
-      if (!isLackmusError(error)) throw error;
-      return { invariant, looked, broken: false, error };
-    }
+/** The parts of a moment that may still hold the system's ids, because no expected value marked them. */
+export interface Unguided {
+  ids: IdTable;
+  observers: ReadonlySet<Observer>;
+  answer: boolean;
+}
+
+export function checkInvariants(
+  { invariants, observers }: Definition,
+  moment: Moment,
+  unguided: Unguided,
+): InvariantCheck[] {
+  return invariants.map((invariant) => {
+    const { holds, error, read, readAnswer } = evaluate(invariant, observers, moment);
+    const atContent = read.some((observer) => showsSomething(observer, moment.before, moment.after));
+    const looked = { atAnswer: readAnswer, atObservation: read.length > 0, atContent };
+    // A number may be an id or an amount, so it is left as it is, and a search for the model's id there finds
+    // nothing. With the system's ids throughout, that search is fair; if it ends otherwise, neither can be trusted.
+    const mayMixIds =
+      !error &&
+      ((readAnswer && unguided.answer) || read.some((observer) => unguided.observers.has(observer)));
+    const isUndecided =
+      mayMixIds &&
+      unguided.ids.areDistinct(idsIn(moment)) &&
+      evaluate(invariant, observers, unguided.ids.toReal(moment)).holds === !holds;
+    return {
+      invariant,
+      looked,
+      broken: holds === false && !isUndecided,
+      error: isUndecided ? mixedIds(invariant) : error,
+    };
   });
 }
 
+function mixedIds({ name }: Invariant): LackmusError {
+  const message = `The invariant ${quote(name)} compares the model's ids with the system's, which no expected value marks as ids.`;
+  return mistake(
+    message,
+    'Put the ids in their places in the "model" of each observer or operation that it reads.',
+  );
+}
+
+interface Evaluation {
+  holds?: boolean;
+  error?: LackmusError;
+  read: Observer[];
+  readAnswer: boolean;
+}
+
+function evaluate(invariant: Invariant, observers: Observer[], moment: Moment): Evaluation {
+  const evaluation: Evaluation = { read: [], readAnswer: false };
+  const onRead = (observer: Observer): void => void evaluation.read.push(observer);
+  const [before, after] = [
+    watched(moment.before, observers, onRead),
+    watched(moment.after, observers, onRead),
+  ];
+  const step = new Proxy(copy(moment.step), {
+    get(target, field) {
+      // The operation and its arguments come from the twin, and say nothing about the system.
+      evaluation.readAnswer ||= field === "answer";
+      return Reflect.get(target, field);
+    },
+  });
+  try {
+    evaluation.holds = runPredicate(`The invariant ${quote(invariant.name)}`, () =>
+      invariant.holds({ before, after, step }),
+    );
+  } catch (error) {
+    if (!isLackmusError(error)) throw error;
+    evaluation.error = error;
+  }
+  return evaluation;
+}
+
 /** A private copy of the readings that notes what is read. A misspelt name would compare undefined with undefined. */
-function watched(readings: Readings, { observers }: Definition, looked: InvariantCheck["looked"]): object {
+function watched(readings: Readings, observers: Observer[], onRead: (observer: Observer) => void): object {
   const view = {};
-  for (const { name, each } of observers) {
+  for (const observer of observers) {
     let own: [unknown] | undefined;
     const get = (): unknown => {
-      const reading = readings.get(name);
-      looked.atObservation = true;
-      looked.atContent ||=
-        each === undefined
-          ? !isEmpty(reading)
-          : ![...(reading as Map<string, unknown>).values()].every(isEmpty);
-      own ??= [copy(reading)];
+      if (!own) onRead(observer);
+      own ??= [copy(readings.get(observer.name))];
       return own[0];
     };
-    Object.defineProperty(view, name, { get, enumerable: true });
+    Object.defineProperty(view, observer.name, { get, enumerable: true });
   }
   return new Proxy(view, {
     get(target, name) {
@@ -72,23 +117,4 @@ function watched(readings: Readings, { observers }: Definition, looked: Invarian
       throw mistake(`An invariant reads ${quote(name)}, which nothing observes.`, fix);
     },
   });
-}
-
-function isEmpty(reading: unknown): boolean {
-  switch (shapeOf(reading)) {
-    case "array":
-      return (reading as unknown[]).length === 0;
-    case "map":
-    case "set":
-      return (reading as Set<unknown>).size === 0;
-    case "object": {
-      if (isHttpAnswer(reading, true)) return isEmpty(reading.body);
-      // A page such as { items: [], total: 0, more: false } is empty; a balance of 0 alone is not.
-      const fields = Object.values(reading as object);
-      const isPage = fields.some(Array.isArray);
-      return fields.every((field) => isEmpty(field) || (isPage && !field));
-    }
-    default:
-      return reading === undefined || reading === null || reading === "";
-  }
 }

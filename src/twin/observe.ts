@@ -27,6 +27,8 @@ export interface Observation {
   predicted: unknown[];
   mismatches: Mismatch[];
   differing: Set<Observer>;
+  /** Those whose reading may hold the system's ids in a part that the model did not describe. */
+  unguided: Set<Observer>;
   /** Each observer that read something, with how many values it compared. */
   compared: Map<Observer, number>;
   /** An id that could not be read for, because nothing has bound it. */
@@ -45,7 +47,8 @@ export class Look {
   readonly #taken = new Map<string, unknown>();
 
   constructor(observers: Observer[], driver: Driver) {
-    this.#observers = observers;
+    // Only a reading with a model can bind ids, so those go first.
+    this.#observers = observers.toSorted((a, b) => Number(!a.model) - Number(!b.model));
     this.#driver = driver;
   }
 
@@ -56,6 +59,7 @@ export class Look {
       predicted: [],
       mismatches: [],
       differing: new Set(),
+      unguided: new Set(),
       compared: new Map(),
     };
     const tasks = this.#observers.flatMap((observer): Task[] => {
@@ -78,13 +82,18 @@ export class Look {
   async #record(task: Task, observation: Observation): Promise<void> {
     const { observer, id } = task;
     const expected = expectationOf(task, observation.world);
-    const { ids, seen, differences, compared } = await this.#read(task, expected, observation.world);
+    const { ids, seen, differences, compared, mayHoldRealIds } = await this.#read(
+      task,
+      expected,
+      observation.world,
+    );
     observation.predicted.push(expected);
     observation.world = { ...observation.world, ids };
     const reading = seen instanceof Thrown ? seen.error : seen;
     if (id === undefined) observation.readings.set(observer.name, reading);
     else (observation.readings.get(observer.name) as Map<string, unknown>).set(id, reading);
     observation.compared.set(observer, (observation.compared.get(observer) ?? 0) + compared);
+    if (mayHoldRealIds) observation.unguided.add(observer);
     if (differences.length > 0) observation.differing.add(observer);
     const where = id === undefined ? observer.name : `${observer.name}(${id})`;
     for (const difference of differences) observation.mismatches.push({ ...difference, where });
@@ -92,8 +101,9 @@ export class Look {
 
   async #read({ observer, id }: Task, expected: unknown, { model, ids }: World): Promise<Match> {
     const idIfAny = id === undefined ? [] : [id];
-    // Ids in different scopes may share a real value, and one id may differ between worlds.
-    const key = fingerprint([observer.name, id, ids.toReal(id)]);
+    // Ids in different scopes may share a real value; between worlds, an id and the model may differ.
+    const usesModel = observer.real.length > 1 + idIfAny.length;
+    const key = fingerprint([observer.name, id, ids.toReal(id), usesModel && model]);
     const read = async (): Promise<void> => {
       this.#taken.set(
         key,

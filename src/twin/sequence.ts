@@ -16,7 +16,7 @@ import { Breakdown, type Driver } from "./driver.js";
 import type { Failure, SystemFailure, TwinFailure } from "./failure.js";
 import { checkInvariants, type InvariantCheck } from "./invariants.js";
 import { type Branch, initialWorld, operationNamed, stepModel, type World } from "./model.js";
-import { Look, matchAnswer, type Observation, type Readings, unboundId } from "./observe.js";
+import { Look, matchAnswer, type Observation, unboundId } from "./observe.js";
 
 /** With more open choices than this the sequence ends early, since dropping a world could cause a false red. */
 const MAX_WORLDS = 64;
@@ -74,7 +74,7 @@ class Sequence {
   readonly #options: SequenceOptions;
   readonly #progress: Progress = { worlds: [], steps: [], observed: [] };
   readonly #answers: unknown[] = [];
-  #readings: Readings | undefined;
+  #observation: Observation | undefined;
   #criteriaOfStep: string[] = [];
 
   constructor(definition: Definition, driver: Driver, source: StepSource, options: SequenceOptions) {
@@ -121,7 +121,7 @@ class Sequence {
     this.#progress.worlds = [world];
     await this.#driver.reset();
     const observation = await this.#look()?.from(world);
-    this.#readings = observation?.readings;
+    this.#observation = observation;
     if (!observation?.mismatches[0]) return undefined;
     const message = `The state after a reset is not the initial model's.\n${describeMismatch(observation.mismatches[0])}`;
     const fix =
@@ -194,13 +194,17 @@ class Sequence {
     }
   }
 
-  #checkInvariants(
-    { operation, args }: PlannedStep,
-    { answer: { seen }, observation }: Explanation,
-  ): InvariantCheck[] {
-    if (!this.#readings || !observation || observation.unbound) return [];
+  #checkInvariants({ operation, args }: PlannedStep, { answer, observation }: Explanation): InvariantCheck[] {
+    if (!this.#observation || !observation || observation.unbound) return [];
+    const { seen } = answer;
     const step = { operation, args, answer: seen instanceof Thrown ? seen.error : seen };
-    return checkInvariants(this.#definition, { before: this.#readings, after: observation.readings, step });
+    const observers = new Set([...this.#observation.unguided, ...observation.unguided]);
+    const moment = { before: this.#observation.readings, after: observation.readings, step };
+    return checkInvariants(this.#definition, moment, {
+      ids: observation.world.ids,
+      observers,
+      answer: answer.mayHoldRealIds,
+    });
   }
 
   #divergence({ answer, observation }: Explanation, invariants: InvariantCheck[]): SystemFailure {
@@ -229,10 +233,8 @@ class Sequence {
     );
     this.#progress.worlds = worlds.length > 1 ? distinct(worlds) : worlds;
     this.#progress.observed = [branch.expected, observation?.predicted];
-    this.#readings = observation?.readings;
+    this.#observation = observation;
     this.#options.coverage?.noteAgreed({
-      world: worlds[0] as World,
-      readings: this.#readings,
       operation,
       hits: commonHits(explanations.map((each) => each.branch)),
       made: step.makes,

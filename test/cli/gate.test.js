@@ -140,7 +140,7 @@ test.each([
 
 test("a suite's marker covers its tests, but the name of the whole run covers nothing", async () => {
   const xml =
-    '<testsuites name="[spot: B]"><testsuite name="[spot: A]"><testsuite name="inner"><testcase name="t"/></testsuite></testsuite></testsuites>';
+    '<testsuites name="[spot: B]"><testsuite name="[spot: A]"><testsuite name="inner"><testcase name="it works" classname="it works"/></testsuite></testsuite></testsuites>';
   expect(convergenceOf(await gated({ xml }).json("gate"))).toMatchObject({ A: "Aligned", B: "Pending" });
 });
 

@@ -18,14 +18,16 @@ test("list shows every node, and a spec's criteria, with no lackmus.json", async
 
 test("specs may be folders, files and globs, and a file listed twice is read once", async () => {
   const user = project({
-    "lackmus.json": { specs: ["a [1]", "b/*.spec.json", "b/two.spec.json", "packages/*/.spot"] },
+    "lackmus.json": { specs: ["a [1]", "b/*.spec.json", "b/two.spec.json", "packages/**/.spot", "libs"] },
+    "libs/l/.spot/four.json": spec("four", "R4"),
+    "libs/l/.spot/._four.json": "not a node",
     "packages/p/.spot/three.json": spec("three", "R3"),
     "a [1]/deep/ONE.JSON": spec("one", "R1"),
     "a [1]/README.md": "notes",
     "b/two.spec.json": spec("two", "R2"),
     "b/other.json": "not a node",
   });
-  expect((await user.json("list")).nodes.map(({ id }) => id)).toEqual(["one", "two", "three"]);
+  expect((await user.json("list")).nodes.map(({ id }) => id)).toEqual(["one", "two", "three", "four"]);
 });
 
 test("validate exits with 1 for an error, and with 0 for a warning", async () => {

@@ -118,9 +118,12 @@ describe("Jest's quirks", () => {
   const JSON_RUN = "jest --json --outputFile={report}";
 
   test("in jest-junit's XML a todo is no pass, and the first describe does not claim the whole file", async () => {
-    const result = await jest("JEST_JUNIT_OUTPUT_FILE={report} jest --reporters=jest-junit", {
-      "a.test.js": TESTS,
-    }).json("gate");
+    const result = await jest(
+      "JEST_SUITE_NAME=renamed JEST_JUNIT_OUTPUT_FILE={report} jest --reporters=jest-junit",
+      {
+        "a.test.js": TESTS,
+      },
+    ).json("gate");
     expect(convergenceOf(result)).toEqual({ s: "Pending", FIRST: "Aligned", TODO: "Pending" });
   });
 

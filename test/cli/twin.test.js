@@ -134,3 +134,10 @@ test("with no config, twin files are found by name", async () => {
   expect((await project({ [FILE]: source() }).lackmus("twin")).code).toBe(0);
   expect((await project().lackmus("twin")).code).toBe(2);
 });
+
+test("an error that nothing catches while the system stops is not green", async () => {
+  const stop =
+    'stop: () => new Promise((done) => setTimeout(() => { setTimeout(done); throw new Error("late"); })), start:';
+  const { code, stdout } = await project({ [FILE]: source().replace("start:", stop) }).lackmus("twin");
+  expect([code, stdout]).toEqual([2, expect.stringMatching(/failed while it stopped.*late/)]);
+});

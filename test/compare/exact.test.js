@@ -58,6 +58,7 @@ describe("exact comparison", () => {
     ["Map order", new Map(Object.entries({ a: 1, b: 2 })), new Map(Object.entries({ b: 2, a: 1 }))],
     ["Map keys by content", new Map([[{ x: 1 }, 1]]), new Map([[{ x: 1 }, 1]])],
     ["Set members by content", new Set([{ a: 1 }, { a: 2 }]), new Set([{ a: 2 }, { a: 1 }])],
+    ["search parameters by content", new URLSearchParams("a=1"), new URLSearchParams({ a: "1" })],
     ["dates by content", new Date(5), new Date(5)],
     ["bytes by content", new Uint8Array([1]), Buffer.from([1])],
     ["NaN", Number.NaN, Number.NaN],

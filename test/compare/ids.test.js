@@ -64,6 +64,7 @@ test("ids bind and match inside longer strings", () => {
   const ids = bound(`/users/${USER}/orders/${A}?x=(1)`, "/users/u-1/orders/42?x=(1)");
   expect(fits(`order ${A}.`, "order 42.", ids)).toBe(true);
   expect(fits(`order ${A}.`, "order 421.", ids)).toBe(false);
+  expect(fits(new Error(`no ${A}`), new Error("no 42"), ids)).toBe(true);
   expect(fits(`order ${A}.`, "order 42!", ids)).toBe(false);
   expect(bound({ id: A }, { id: 42 }, ids).toReal(A)).toBe(42);
   expect(bound([A, TEN], ["a", "b"]).toReal(`${A}${TEN}`)).toBe("ab");

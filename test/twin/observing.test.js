@@ -84,7 +84,9 @@ describe("observers", () => {
         real: ({ state }) => void state.unshift(`t${state.length}`),
       })
       .observe("exists", { each: "thing", model: () => true, real: ({ state }, id) => state.includes(id) })
-      .observe("list", { model: (ids) => unordered(ids), real: ({ state }) => state });
+      .observe("raw", { real: ({ state }) => state })
+      .observe("list", { model: (ids) => unordered(ids), real: ({ state }) => state })
+      .invariant("same ids", { holds: ({ after }) => after.raw.every((id) => after.exists.has(id)) });
     await expectVerdict("green", quiet, { runs: 5 });
   });
 
@@ -122,20 +124,53 @@ describe("invariants", () => {
     });
   });
 
-  test("are not trusted over numeric ids that they cannot recognise", async () => {
-    const spying = (real) =>
-      walletTwin()
-        .observe("list", { real })
-        .invariant("hidden", { holds: ({ after, step }) => !after.list.includes(step.args.account) });
-    const { report } = await expectVerdict(
-      "unknown",
-      spying(({ state }) => [...state.ledgers.keys()]),
-    );
-    expect(report).toContain('"list" lists numeric ids');
-    await expectVerdict(
-      "green",
-      spying(({ state }) => [...state.ledgers.values()].flat()),
-    );
+  describe("over ids that no expected value marks", () => {
+    const closing = ({ makeId, show = (ids) => ids, isListed, closes }) =>
+      twin("closing", { model: () => ({}), system: inMemory(() => ({ open: new Set(), next: 0 })) })
+        .operation("open", {
+          model: (_, __, { fresh }) => fresh("account"),
+          real: ({ state }) => [...state.open.add(makeId(++state.next))].at(-1),
+        })
+        .operation("close", {
+          args: { id: ref("account") },
+          model: () => "closed",
+          real: ({ state }, { id }) => [closes && state.open.delete(id), "closed"][1],
+        })
+        .observe("list", { real: ({ state }) => show([...state.open]) })
+        .invariant("closed is not listed", {
+          holds: ({ after, step }) => step.operation !== "close" || !isListed(after.list, step.args.id),
+        });
+    const includes = (list, id) => list.includes(id);
+
+    test.each([
+      [
+        "numbers beside a seed row",
+        "unknown",
+        { makeId: Number, show: (ids) => [999, ...ids], isListed: includes },
+      ],
+      [
+        "numeric keys",
+        "unknown",
+        {
+          makeId: Number,
+          show: (ids) => new Map(ids.map((id) => [id, 1])),
+          isListed: (map, id) => map.has(id),
+        },
+      ],
+      ["numeric text", "unknown", { makeId: String, isListed: includes }],
+      [
+        "text inside links",
+        "red",
+        {
+          makeId: (n) => `acc_${n}`,
+          show: (ids) => ids.map((id) => `/a/${id}`),
+          isListed: (list, id) => list.includes(`/a/${id}`),
+        },
+      ],
+    ])("%s: a fault is %s, never green, and a correct system is green", async (_, verdict, options) => {
+      await expectVerdict(verdict, closing({ ...options, closes: false }));
+      await expectVerdict("green", closing({ ...options, closes: true }), { runs: 5 });
+    });
   });
 
   test("cover nothing if all that they read was always empty, or they read nothing", async () => {
@@ -147,7 +182,9 @@ describe("invariants", () => {
         covers: ["EACH-EMPTY"],
         holds: ({ after }) => [...after.holds.values()].flat().every(Boolean),
       })
-      .observe("page", { real: () => ({ items: [], total: 0, next: "" }) })
+      .observe("page", { real: () => ({ items: [], total: 0, page: 1, byOwner: new Map([["ada", []]]) }) })
+      .observe("funds", { real: ({ state }) => ({ accounts: state.ledgers.size, holds: [] }) })
+      .invariant("funds", { covers: ["CHANGING"], holds: ({ after }) => after.funds.accounts >= 0 })
       .invariant("page", { covers: ["PAGE"], holds: ({ after }) => after.page.items.every(Boolean) })
       .invariant("unmet", {
         covers: ["NO-ANSWER"],
@@ -161,6 +198,7 @@ describe("invariants", () => {
       "EACH-EMPTY": "unreached",
       NOTHING: "unreached",
       PAGE: "unreached",
+      CHANGING: "passed",
       "NO-ANSWER": "unreached",
       STEP: "passed",
       "REQ-SPD-11": "passed",
@@ -302,6 +340,23 @@ describe("choose", () => {
     return expectVerdict("green", peeking);
   });
 
+  test("reads anew for each candidate where the reading depends on the model", () => {
+    const placing = twin("placing", {
+      model: () => ({ shelf: "none" }),
+      system: inMemory(() => ({ none: "item" })),
+    })
+      .operation("move", {
+        model: (model, _, { choose }) =>
+          Object.assign(model, { shelf: choose(["left", "right"]) }) && "moved",
+        real: ({ state }) => Object.assign(state, { right: "item" }) && "moved",
+      })
+      .observe("there", {
+        model: (model) => `item on ${model.shelf}`,
+        real: ({ state }, { shelf }) => `${state[shelf]} on ${shelf}`,
+      });
+    return expectVerdict("green", placing, { runs: 2 });
+  });
+
   test("lets the observers decide, and still finds a fault", async () => {
     const observed = (subject) =>
       subject.observe("items", { model: (items) => items, real: ({ state }) => state });
@@ -334,6 +389,15 @@ describe("ids that are only unique within a scope", () => {
         model: (lines, id) => lines.get(id).amount,
         real: ({ state }, id, lines) => state[lines.get(id).order][id],
       });
+
+  test("do not confuse an invariant that counts them", () => {
+    const counting = orders(false)
+      .observe("sizes", { real: ({ state }) => state.map((lines) => lines.length) })
+      .invariant("all listed", {
+        holds: ({ after }) => after.amount.size === after.sizes.reduce((a, b) => a + b, 0),
+      });
+    return expectVerdict("green", counting);
+  });
 
   test("are each read on their own, with their own entry of the model", async () => {
     await expectVerdict("green", orders(false));

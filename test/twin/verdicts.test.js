@@ -74,6 +74,19 @@ describe("red", () => {
     expect((await run(counterTwin({ system, real: () => -1 }))).verdict).toBe("red");
   });
 
+  test("a system that its stop ruins does not replace the counterexample with that", async () => {
+    const shared = { state: { count: 0 }, isOpen: true };
+    const system = {
+      start: () => shared,
+      reset: () => Object.assign(shared.state, { count: 0 }),
+      stop: () => Object.assign(shared, { isOpen: false }),
+    };
+    const real = ({ state, isOpen }, { amount }) =>
+      isOpen ? Math.min(add(state, amount), 50) : raise(new Error("closed"))();
+    const { counterexample } = await run(counterTwin({ system, real }));
+    expect(counterexample).toMatchObject({ differences: [{ expected: "51", actual: "50" }], flaky: false });
+  });
+
   test("a hang is shrunk", async () => {
     const result = await run(
       counterTwin({ real: above(1, () => new Promise(() => {})), stepTimeoutMs: 300 }),

@@ -13,6 +13,8 @@ const FAILED_STATUS = /^(fail(ed|ure)?|error(ed)?|broken|aborted|cancell?ed|time
 const SKIPPED_STATUS = /^(skip(ped)?|disabled|ignored|not[-_ ]?run|pending|suppressed|todo|untested)$/i;
 /** Runners copy colour codes from failure messages into the report, though XML forbids them. */
 const FORBIDDEN_CHARACTERS = /[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu;
+/** In this order; it gives jest-junit away when its report has been renamed. */
+const JEST_SUITE_ATTRIBUTES = "name,errors,failures,skipped,timestamp,time,tests";
 const MAY_BE_TODO =
   "jest-junit writes a todo as a test that passed, and this may be one; `jest --json --outputFile={report}` tells them apart.";
 const MAY_BE_IN_SKIPPED =
@@ -100,7 +102,8 @@ class JunitReader {
     const { name = "", classname, status = "", result = "", time } = attributes;
     const says = (pattern: RegExp): boolean => pattern.test(status) || pattern.test(result);
     const isFromJest =
-      this.#open[0]?.attributes.name === "jest tests" || (classname === name && name.includes(" "));
+      this.#open[0]?.attributes.name === "jest tests" ||
+      Object.keys(this.#open.at(-1)?.attributes ?? {}).join() === JEST_SUITE_ATTRIBUTES;
     // A marker counts only on a name that is about this test. <testsuites> names the whole run, and
     // jest-junit names a file's one suite after whichever describe comes first.
     const suites = isFromJest
