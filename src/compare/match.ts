@@ -19,7 +19,7 @@ export interface Match {
   /** A part of `seen` had no expected value, and something in it equals one of the system's ids. */
   mayHoldRealIds: boolean;
   /** Further ways to bind the new ids that fit as well. */
-  alternatives(): Iterable<Match>;
+  alternatives(): Generator<Match>;
 }
 
 export function match(expected: unknown, actual: unknown, known: IdTable = new IdTable()): Match {

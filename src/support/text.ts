@@ -31,7 +31,9 @@ export function indent(text: string, spaces: number): string {
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return stripVTControlCharacters(text)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
 }
 
 export function shorten(text: string, maxLength: number): string {

@@ -37,6 +37,10 @@ export function describeCounterexample({ counterexample, failure, answers, shrin
       invariants.length > 0 && `Breaks the invariants: ${quoteAll(invariants)}`,
       criteria.length > 0 && `Breaks the criteria: ${criteria.join(", ")}`,
     ],
+    [
+      failure.ambiguousStep &&
+        `The ids of step ${failure.ambiguousStep} could be paired in several ways, and the pairing taken may be wrong. Make its answer, or an observer, tell them apart.`,
+    ],
     advice(counterexample, shrinking),
   ];
   return paragraphs

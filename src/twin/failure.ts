@@ -16,6 +16,8 @@ export interface SystemFailure {
   invariants: string[];
   /** What the last step, the observers that differ and those invariants cover. */
   criteria: string[];
+  /** An earlier step whose answer let its new ids be paired in more than one way. */
+  ambiguousStep?: number;
   detail?: string;
   output?: string;
 }

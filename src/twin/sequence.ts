@@ -76,6 +76,7 @@ class Sequence {
   readonly #answers: unknown[] = [];
   #observation: Observation | undefined;
   #criteriaOfStep: string[] = [];
+  #ambiguousStep: number | undefined;
 
   constructor(definition: Definition, driver: Driver, source: StepSource, options: SequenceOptions) {
     this.#definition = definition;
@@ -212,6 +213,7 @@ class Sequence {
     const parts = [...(observation?.differing ?? []), ...broken];
     return {
       kind: "divergence",
+      ambiguousStep: this.#ambiguousStep,
       mismatches: [
         ...answer.differences.map((difference) => ({ ...difference, where: "answer" })),
         ...(observation?.mismatches ?? []),
@@ -232,6 +234,7 @@ class Sequence {
       (each) => each.observation?.world ?? { model: each.branch.world.model, ids: each.answer.ids },
     );
     this.#progress.worlds = worlds.length > 1 ? distinct(worlds) : worlds;
+    if (!answer.alternatives().next().done) this.#ambiguousStep ??= this.#progress.steps.length;
     this.#progress.observed = [branch.expected, observation?.predicted];
     this.#observation = observation;
     this.#options.coverage?.noteAgreed({

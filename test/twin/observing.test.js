@@ -423,6 +423,19 @@ test("where an answer lets new ids be paired either way, the readings decide", a
       });
   await expectVerdict("green", pairs(["first", "second"]), { runs: 3 });
   await expectVerdict("red", pairs(["first", "first"]), { runs: 3 });
+
+  const unobserved = twin("blind", { model: () => [], system: inMemory() })
+    .operation("makeTwo", {
+      when: (ids) => ids.length === 0,
+      model: (ids, _, { fresh }) => ids.push(fresh("n"), fresh("n")) && unordered(ids),
+      real: () => [1, 0],
+    })
+    .operation("rank", {
+      args: { id: ref("n") },
+      model: (ids, { id }) => ids.indexOf(id),
+      real: (_, { id }) => id,
+    });
+  expect((await run(unobserved)).report).toContain("The ids of step 1 could be paired in several ways");
 });
 
 test("an answer is taken as it was given, though a later read changes that object", async () => {
