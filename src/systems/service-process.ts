@@ -37,7 +37,7 @@ export class ServiceProcess implements Transport {
 
   private constructor(launch: Launch, port: number) {
     this.#launch = launch;
-    this.#running = startShell(launch.command, {
+    this.#running = startShell(asOwnChild(launch.command), {
       cwd: launch.cwd,
       env: { ...launch.env, PORT: String(port) },
     });
@@ -140,4 +140,10 @@ export class ServiceProcess implements Transport {
         : "Make it stay in the foreground and listen on the port in the PORT variable; raise startTimeoutMs if it is slow.";
     return mistake(`The service ${quote(command)} ${what}. ${output}`, fix);
   }
+}
+
+/** A simple command replaces its shell, so that we see its own exit, and it is gone when we have waited for it. */
+function asOwnChild(command: string): string {
+  const isSimple = !/[;&|()\n]/.test(command) && !/^\s*(\w+=|exec\s|[.!]\s)/.test(command);
+  return isSimple ? `exec ${command}` : command;
 }

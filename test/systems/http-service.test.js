@@ -74,7 +74,8 @@ describe("a reset", () => {
 
   test("restarts the process", async () => {
     const [before, after] = await pidsAcrossReset({});
-    expect([isRunning(before), isRunning(after)]).toEqual([false, true]);
+    expect(() => process.kill(before, 0)).toThrow("ESRCH");
+    expect(isRunning(after)).toBe(true);
   });
 
   test("calls the reset option instead, if there is one", async () => {

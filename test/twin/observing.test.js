@@ -32,6 +32,18 @@ describe("observers", () => {
     expect((await expectVerdict("red", live)).counterexample.invariants).toEqual(["unchanged"]);
   });
 
+  test("have even a date copied that the system changes in place", async () => {
+    const ticking = counterTwin({
+      system: inMemory(() => ({ count: 0, at: new Date(0) })),
+      real: ({ state }, { amount }) => state.at.setTime(add(state, amount)),
+    })
+      .observe("at", { model: (model) => new Date(model.count), real: ({ state }) => state.at })
+      .invariant("moves on", {
+        holds: ({ before, after, step }) => after.at - before.at === step.args.amount,
+      });
+    await expectVerdict("green", ticking, { runs: 3 });
+  });
+
   test("cannot change the model", async () => {
     const careless = counterTwin().observe("count", {
       model: (model) => model.count++,

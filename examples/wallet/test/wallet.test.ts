@@ -14,7 +14,7 @@ let api: HttpApi;
 
 beforeAll(async () => {
   database = await store.start(context);
-  service = httpService({ command: "jiti src/server.ts", env: database.env });
+  service = httpService({ command: "jiti src/server.ts", env: { ...database.env, JITI_FS_CACHE: "false" } });
   api = await service.start(context);
 });
 
