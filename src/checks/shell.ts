@@ -1,5 +1,6 @@
 // Runs a check's shell command, and tells a command that ended from one that could not run.
 
+import type { Problem } from "../support/errors.js";
 import { duration, quote } from "../support/text.js";
 import { commandIsMissing, describeExit, type Exit, finish, startShell } from "../systems/process.js";
 import type { CheckOutcome } from "../verdict/evidence.js";
@@ -20,7 +21,10 @@ export async function runShell(
   context: CheckContext,
 ): Promise<ShellRun> {
   const { exit, output } = await finish(startShell(command, { cwd: context.root, env }), timeoutMs);
-  if (!exit) return timedOut(timeoutMs, output, context);
+  if (!exit) {
+    const problems = [timeoutProblem(timeoutMs, context)];
+    return { verdict: "unknown", summary: "timed out", evidence: [], problems, output };
+  }
   if (!commandIsMissing(exit)) return { exit, output };
   const problem = {
     ...context.placeOf("run"),
@@ -36,11 +40,10 @@ export async function runShell(
   };
 }
 
-export function timedOut(timeoutMs: number, output: string, context: CheckContext): CheckOutcome {
-  const problem = {
+export function timeoutProblem(timeoutMs: number, context: CheckContext): Problem {
+  return {
     ...context.placeOf("timeoutMs"),
     message: `The check timed out after ${duration(timeoutMs)} and was stopped.`,
     fix: 'Find what hangs, or raise its "timeoutMs".',
   };
-  return { verdict: "unknown", summary: "timed out", evidence: [], problems: [problem], output };
 }

@@ -9,7 +9,7 @@ import { resolveBudget } from "../twin/budget.js";
 import type { TwinResult } from "../twin/result.js";
 import { type CheckOutcome, type Verdict, worstOf } from "../verdict/evidence.js";
 import type { CheckContext } from "./context.js";
-import { timedOut } from "./shell.js";
+import { timeoutProblem } from "./shell.js";
 import { runTwinFile, type WorkerReply } from "./twin-process.js";
 
 export const TWIN_FILE_PATTERN = "**/*.twin.{ts,mts,cts,js,mjs,cjs}";
@@ -31,11 +31,11 @@ export async function runTwinCheck(
       timeoutMs: Math.max(1, deadline - performance.now()),
     });
     all.results.push(...run.results);
-    all.problems.push(
-      ...run.problems,
-      ...(run.timedOut ? (timedOut(check.timeoutMs, "", context).problems ?? []) : []),
-    );
-    if (run.timedOut) break;
+    all.problems.push(...run.problems);
+    if (run.timedOut) {
+      all.problems.push(timeoutProblem(check.timeoutMs, context));
+      break;
+    }
   }
   const { results, problems } = all;
   const summaries = results.map(({ name, summary }) => `${name}: ${summary}`);

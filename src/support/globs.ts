@@ -15,11 +15,9 @@ export function expand(
   root: string,
   entry: string,
   inFolder: string,
-  { inHiddenFolders = false } = {},
+  { inHiddenFolders: dot = false } = {},
 ): string[] {
-  const dot = inHiddenFolders;
   const literal = resolve(root, entry);
-
   const matches = fs.existsSync(literal)
     ? [literal]
     : search(root, root, entry, { dot, onlyFiles: entry.includes("**/*") || entry.endsWith("**") });

@@ -34,7 +34,7 @@ export interface Transport {
   send(request: HttpRequest): Promise<HttpAnswer<Uint8Array>>;
 }
 
-const aPath = expecting(
+export const aPath = expecting(
   'a path that starts with "/"',
   (path) => typeof path === "string" && path.startsWith("/"),
 );

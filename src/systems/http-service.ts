@@ -13,7 +13,7 @@ import {
   isRecord,
   optional,
 } from "../support/options.js";
-import { createHttpApi, type HttpApi } from "./http-api.js";
+import { aPath, createHttpApi, type HttpApi } from "./http-api.js";
 import type { Database } from "./postgres/database.js";
 import { type Launch, ServiceProcess } from "./service-process.js";
 import { completed, RENEW, type StandaloneSystem, type System, type SystemContext } from "./system.js";
@@ -41,7 +41,7 @@ export function httpService(
     env: optional(aStringRecord),
     database: optional(expecting("the result of postgres()", (value) => isRecord(value) && "start" in value)),
     reset: optional(aFunction),
-    ready: optional(expecting('a path that starts with "/"', (path) => String(path).startsWith("/"))),
+    ready: optional(aPath),
     startTimeoutMs: optional(aTimeout),
   });
   const services = new WeakMap<HttpApi, Service>();

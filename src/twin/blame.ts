@@ -1,7 +1,7 @@
 // Runs the user's model-side code. A throw there says nothing about the system, so the verdict is unknown.
 
 import { types } from "node:util";
-import { isLackmusError, LackmusError, messageOf, mistake } from "../support/errors.js";
+import { isLackmusError, LackmusError, messageOf, mistake, type Problem } from "../support/errors.js";
 import { placeOfError } from "../support/stack.js";
 import { NO_CANDIDATE } from "./arbitraries.js";
 
@@ -25,12 +25,15 @@ export function runModelCode<T>(part: string, code: () => T): T {
 
 /** Words any error as one that the user can act on, at the line of theirs that it came from. */
 export function asProblem(error: unknown, what: string, fix: string): LackmusError {
+  return isLackmusError(error)
+    ? new LackmusError(placedProblems(error))
+    : mistake(`${what}: ${messageOf(error)}`, fix, placeOfError(error));
+}
+
+/** Its problems; one that names no file gets the user's line that the error came from. */
+export function placedProblems(error: LackmusError): Problem[] {
   const place = placeOfError(error);
-  if (isLackmusError(error))
-    return new LackmusError(
-      error.problems.map((problem) => (problem.file ? problem : { ...place, ...problem })),
-    );
-  return mistake(`${what}: ${messageOf(error)}`, fix, place);
+  return error.problems.map((problem) => (problem.file ? problem : { ...place, ...problem }));
 }
 
 export function runPredicate(part: string, code: () => unknown): boolean {

@@ -42,27 +42,12 @@ export async function diagnose(
   history: PlannedStep[][],
 ): Promise<Diagnosis | Problem> {
   try {
-    return await inquire(
-      new Inquiry(definition, driver, failing, history),
-      driver,
-      failing.failure?.kind === "divergence",
-    );
+    return await new Inquiry(definition, driver, failing, history).run();
   } catch (error) {
     // The failure was seen, even if the system cannot be started again to look into it.
     if (isLackmusError(error)) return diagnosisOf(failing, failing, { shrinking: "impossible" });
     throw error;
   }
-}
-
-async function inquire(inquiry: Inquiry, driver: Driver, mayBeLeak: boolean): Promise<Diagnosis | Problem> {
-  if (mayBeLeak && (await inquiry.earlierSequenceShowsLeak())) return LEAK;
-  const diagnosis = await inquiry.shrinkAndConfirm();
-  if (!diagnosis.flaky || !mayBeLeak) return diagnosis;
-  if (await inquiry.failsOnlyAfterHistory()) return LEAK;
-  if (driver.renewsBeforeReset || !(await inquiry.alwaysFailsWhenRenewed())) return diagnosis;
-  // The fault is real, but leaked state led the shrinking astray.
-  driver.renewsBeforeReset = true;
-  return inquiry.shrinkAndConfirm();
 }
 
 class Inquiry {
@@ -78,8 +63,20 @@ class Inquiry {
     this.#history = history;
   }
 
+  async run(): Promise<Diagnosis | Problem> {
+    const mayBeLeak = this.#failing.failure?.kind === "divergence";
+    if (mayBeLeak && (await this.#earlierSequenceShowsLeak())) return LEAK;
+    const diagnosis = await this.#shrinkAndConfirm();
+    if (!diagnosis.flaky || !mayBeLeak) return diagnosis;
+    if (await this.#failsOnlyAfterHistory()) return LEAK;
+    if (this.#driver.renewsBeforeReset || !(await this.#alwaysFailsWhenRenewed())) return diagnosis;
+    // The fault is real, but leaked state led the shrinking astray.
+    this.#driver.renewsBeforeReset = true;
+    return this.#shrinkAndConfirm();
+  }
+
   /** A sequence that passed and now always fails shows a leak, even one that renewing the system keeps. */
-  async earlierSequenceShowsLeak(): Promise<boolean> {
+  async #earlierSequenceShowsLeak(): Promise<boolean> {
     const history = this.#history;
     for (const witness of new Set([
       ...history.slice(0, WITNESSES_AT_EACH_END),
@@ -93,7 +90,7 @@ class Inquiry {
     return false;
   }
 
-  async failsOnlyAfterHistory(): Promise<boolean> {
+  async #failsOnlyAfterHistory(): Promise<boolean> {
     if (this.#history.length === 0) return false;
     return always(LEAK_TRIALS / 2, async () => {
       await this.#driver.renew();
@@ -104,11 +101,11 @@ class Inquiry {
     });
   }
 
-  alwaysFailsWhenRenewed(): Promise<boolean> {
+  #alwaysFailsWhenRenewed(): Promise<boolean> {
     return always(LEAK_TRIALS / 2, () => this.#driver.renew().then(() => this.#fails(this.#failing.steps)));
   }
 
-  async shrinkAndConfirm(): Promise<Diagnosis> {
+  async #shrinkAndConfirm(): Promise<Diagnosis> {
     const driver = this.#driver;
     const failing = this.#failing;
     const kind = failing.failure?.kind;

@@ -7,13 +7,13 @@ import { Thrown } from "../compare/matchers.js";
 import { isLackmusError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { quote } from "../support/text.js";
-import { asProblem } from "./blame.js";
+import { placedProblems } from "./blame.js";
 import type { Coverage } from "./coverage.js";
 import type { Definition, Operation } from "./definition.js";
 import { describeMismatch } from "./describe.js";
 import type { PlannedStep } from "./draws.js";
 import { Breakdown, type Driver } from "./driver.js";
-import type { Failure, SystemFailure, TwinFailure } from "./failure.js";
+import { type Failure, isSystemFailure, type SystemFailure, type TwinFailure } from "./failure.js";
 import { checkInvariants, type InvariantCheck } from "./invariants.js";
 import { type Branch, initialWorld, operationNamed, stepModel, type World } from "./model.js";
 import { Look, matchAnswer, type Observation, unboundId } from "./observe.js";
@@ -87,7 +87,7 @@ class Sequence {
 
   async run(): Promise<Trace> {
     const failure = await this.#runSteps().catch((error) => this.#failureFrom(error));
-    if (failure && "mismatches" in failure) failure.output = this.#driver.output();
+    if (isSystemFailure(failure)) failure.output = this.#driver.output();
     const { steps, worlds } = this.#progress;
     return { steps, answers: this.#answers, world: worlds[0], failure };
   }
@@ -99,14 +99,13 @@ class Sequence {
       if (!step) break;
       failure = await this.#take(step);
     }
-    if (!failure) await this.#driver.check();
     // An error from `real` may only be the symptom of a crash.
-    else if (this.#answers.at(-1) instanceof Thrown) await this.#driver.check();
+    if (!failure || this.#answers.at(-1) instanceof Thrown) await this.#driver.check();
     return failure;
   }
 
   #failureFrom(error: unknown): Failure {
-    if (isLackmusError(error)) return { kind: "mistake", problems: asProblem(error, "", "").problems };
+    if (isLackmusError(error)) return { kind: "mistake", problems: placedProblems(error) };
     if (!(error instanceof Breakdown)) throw error;
     return {
       kind: error.kind,

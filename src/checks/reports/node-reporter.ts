@@ -3,6 +3,7 @@
 
 import { resolve } from "node:path";
 import type { TestEvent } from "node:test/reporters";
+import { addTo } from "../../support/lists.js";
 
 interface Located {
   name: string;
@@ -30,7 +31,7 @@ export default async function* report(events: AsyncIterable<TestEvent>): AsyncGe
   yield '<?xml version="1.0" encoding="UTF-8"?>\n<testsuites>\n';
   for await (const event of events) {
     if (event.type === "test:enqueue" && !standsForFile(event.data)) {
-      unfinished.set(keyOf(event.data), [...(unfinished.get(keyOf(event.data)) ?? []), event.data]);
+      addTo(unfinished, keyOf(event.data), event.data);
     }
     if (event.type !== "test:pass" && event.type !== "test:fail") continue;
     const test: Ended = event.data;
