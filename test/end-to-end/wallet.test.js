@@ -78,3 +78,20 @@ test("without its lock, the wallet fails its own test of parallel spends", async
       .map(({ id }) => id),
   ).toEqual(["REQ-SPD-05"]);
 });
+
+test("each of the wallet's four invariants can break", async () => {
+  const brokenIn = async (user) => (await user.json("twin")).twins[0].counterexample.invariants;
+  expect(await brokenIn(wallet("", "balance-cache"))).toEqual([
+    "the balance is the sum of the entries",
+    "the balance is never negative",
+    "a refused operation changes nothing",
+  ]);
+  const user = wallet("");
+  const toEveryAccount = "select id, $2::bigint from accounts where $1::uuid is not null";
+  user.write({
+    "src/ledger.ts": user
+      .read("src/ledger.ts")
+      .replace("amount) values ($1, $2)", () => `amount) ${toEveryAccount}`),
+  });
+  expect(await brokenIn(user)).toEqual(["one account never changes another"]);
+});
