@@ -42,6 +42,24 @@ export interface Domain {
   faults: Record<string, Fault>;
 }
 
+/** Refuses a misspelt fault, which would otherwise give a correct system. */
+export function domain<Name extends string>(
+  name: string,
+  faults: Record<Name, Fault>,
+  build: (fault?: Name) => AnyTwin,
+): Domain {
+  return {
+    name,
+    faults,
+    twin(fault) {
+      if (fault !== undefined && !Object.hasOwn(faults, fault)) {
+        throw new Error(`"${name}" has no fault "${fault}". Take one of ${Object.keys(faults).join(", ")}.`);
+      }
+      return build(fault as Name | undefined);
+    },
+  };
+}
+
 export function step(operation: string, args: Record<string, unknown> = {}): KnownStep {
   return { operation, args };
 }
@@ -102,3 +120,6 @@ export async function request<Answer>(section: () => Answer | Promise<Answer>): 
   await pause();
   return answer;
 }
+
+/** What a system answers: these fields, or why it would not. */
+export type Reply<Fields> = Fields | { refused: string };
