@@ -1,8 +1,8 @@
 // A migrated database of the run's own, which can be brought back to that state.
 
-import type { Client } from "pg";
-import { connect, type OwnDatabase, variablesFor, withConnection } from "./connection.js";
-import { dropAllSchemas, restoreSnapshot, type Snapshot, takeSnapshot } from "./snapshot.js";
+import { type OwnDatabase, variablesFor, withConnection } from "./connection.js";
+import { Session } from "./session.js";
+import { dropAllSchemas, type Snapshot, takeSnapshot } from "./snapshot.js";
 
 export interface Database {
   readonly url: string;
@@ -17,9 +17,13 @@ export interface Database {
 
 /** A killed service's backend can go on running, or hold its locks. */
 const END_BUSY_BACKENDS = `
-  select pg_terminate_backend(pid) from pg_stat_activity
+  select pg_terminate_backend(pid) as ended from pg_stat_activity
   where datname = current_database() and pid <> pg_backend_pid() and usename = current_user
     and backend_type = 'client backend' and state <> 'idle'`;
+const BACKEND_EXIT_TIMEOUT_MS = 5_000;
+
+/** PGlite's one session outlives the connections that changed it. */
+const CLEAR_SESSION = "reset all; discard temp; select pg_advisory_unlock_all()";
 
 export class MigratedDatabase implements Database {
   readonly url: string;
@@ -27,7 +31,7 @@ export class MigratedDatabase implements Database {
   readonly engine: OwnDatabase["engine"];
   readonly #own: OwnDatabase;
   readonly #migrate: () => Promise<void>;
-  #client!: Client;
+  #session!: Session;
   #migrated!: Snapshot;
 
   private constructor(own: OwnDatabase, migrate: () => Promise<void>) {
@@ -42,8 +46,8 @@ export class MigratedDatabase implements Database {
     const database = new MigratedDatabase(own, migrate);
     try {
       await migrate();
-      database.#client = await connect(own.url);
-      database.#migrated = await takeSnapshot(database.#client);
+      database.#session = await Session.open(own);
+      database.#migrated = await database.#takeSnapshot();
       return database;
     } catch (error) {
       await database.stop();
@@ -60,22 +64,48 @@ export class MigratedDatabase implements Database {
   }
 
   async checkpoint(): Promise<() => Promise<boolean>> {
-    const snapshot = await takeSnapshot(this.#client);
-    return () => restoreSnapshot(this.#client, snapshot).catch(() => false);
+    const snapshot = await this.#takeSnapshot();
+    return () =>
+      this.#session.run(snapshot).then(
+        () => true,
+        () => false,
+      );
   }
 
   async reset(): Promise<void> {
-    // PGlite's one session outlives the connections that changed it.
-    const clearSession = "reset all; discard temp; select pg_advisory_unlock_all()";
-    await this.#client.query(this.engine === "pglite" ? clearSession : END_BUSY_BACKENDS);
-    if (await restoreSnapshot(this.#client, this.#migrated)) return;
-    await dropAllSchemas(this.#client);
-    await this.#migrate();
-    this.#migrated = await takeSnapshot(this.#client);
+    try {
+      await this.#restoreMigrated();
+    } catch (error) {
+      if (await this.#migrated.structure.isUnchanged()) throw error;
+      await dropAllSchemas(await this.#session.plainClient());
+      await this.#migrate();
+      this.#migrated = await this.#takeSnapshot();
+    }
   }
 
   async stop(): Promise<void> {
-    await this.#client?.end();
+    await this.#session?.end();
     await this.#own.stop();
+  }
+
+  async #takeSnapshot(): Promise<Snapshot> {
+    return takeSnapshot(await this.#session.plainClient());
+  }
+
+  async #restoreMigrated(): Promise<void> {
+    if (this.engine === "pglite") {
+      // Sent by itself, or a restore that fails would roll it back.
+      await this.#session.run({ settings: [], statements: [CLEAR_SESSION] });
+      await this.#session.run(this.#migrated);
+      return;
+    }
+    const { settings, statements } = this.#migrated;
+    const script = { settings, statements: [{ query: END_BUSY_BACKENDS }, ...statements] };
+    const deadline = performance.now() + BACKEND_EXIT_TIMEOUT_MS;
+    // A backend that is told to end still completes a commit, so the last restore must be one that met none.
+    let metBusyBackend: boolean;
+    do {
+      metBusyBackend = (await this.#session.run(script)).some(({ rows }) => rows[0]?.ended !== undefined);
+    } while (metBusyBackend && performance.now() < deadline);
   }
 }

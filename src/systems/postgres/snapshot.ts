@@ -1,8 +1,9 @@
 // Captures a database's rows and sequences as one script that brings them back.
 
 import type { Client } from "pg";
+import type { Script, Statement } from "./session.js";
+import { readStructure, type Structure, USER_SCHEMA } from "./structure.js";
 
-const USER_SCHEMA = "n.nspname <> 'information_schema' and n.nspname !~ '^pg_'";
 const NOT_FROM_EXTENSION = `not exists (
   select from pg_depend d where d.classid = 'pg_class'::regclass and d.objid = c.oid and d.deptype = 'e')`;
 
@@ -18,19 +19,13 @@ const TRIGGERS = `
   from pg_trigger t join pg_class c on c.oid = t.tgrelid join pg_namespace n on n.oid = c.relnamespace
   where not t.tgisinternal and ${USER_SCHEMA} and ${NOT_FROM_EXTENSION}`;
 
-/** Changes when a schema, table, index, column, constraint, trigger, type or function comes or goes. */
-const STRUCTURE = `
-  with own as (select n.oid from pg_namespace n where ${USER_SCHEMA})
-  select md5(string_agg(part, ',' order by part)) as hash from (
-    select oid::text as part from own
-    union all select oid || relname from pg_class where oid > 16383 and relnamespace in (table own)
-    union all select concat_ws(' ', a.attrelid, a.attname, a.atttypid, a.attnotnull)
-      from pg_attribute a join pg_class c on c.oid = a.attrelid where a.attrelid > 16383 and c.relnamespace in (table own)
-    union all select oid::text from pg_type where oid > 16383 and typnamespace in (table own)
-    union all select oid::text from pg_proc where oid > 16383 and pronamespace in (table own)
-    union all select oid::text from pg_constraint where oid > 16383 and connamespace in (table own)
-    union all select oid::text || tgenabled::text from pg_trigger
-  ) parts`;
+const SETTINGS = [
+  "lock_timeout = '5s'",
+  // Makes row security an error, where it would otherwise hide rows from the restore.
+  "row_security = off",
+  // A restore need not survive a crash of the server.
+  "synchronous_commit = off",
+];
 
 interface Relation {
   name: string;
@@ -39,9 +34,9 @@ interface Relation {
   columns: string | null;
 }
 
-export interface Snapshot {
-  structure: string;
-  script: string;
+/** A script that fails, with nothing done, if the schema has changed. */
+export interface Snapshot extends Script {
+  structure: Structure;
 }
 
 export async function takeSnapshot(client: Client): Promise<Snapshot> {
@@ -51,37 +46,22 @@ export async function takeSnapshot(client: Client): Promise<Snapshot> {
   const named = (...kinds: string[]): string[] =>
     relations.filter(({ kind }) => kinds.includes(kind)).map(({ name }) => name);
   const { disable, enable } = await triggerSwitches(client, isSuperuser);
-  // Only a superuser may switch foreign keys off, which makes DELETE, far quicker on small tables, possible.
-  const empty = isSuperuser
-    ? [
-        "set local session_replication_role = replica",
-        ...named("r").map((table) => `delete from only ${table}`),
-      ]
-    : [named("r", "p").length > 0 ? `truncate ${named("r", "p").join(", ")}` : ""];
+  const structure = await readStructure(client);
   const views = relations.filter(({ kind }) => kind === "m");
   const statements = [
-    "set local lock_timeout = '5s'",
-    // Makes row security an error, where it would otherwise hide rows from the restore.
-    "set local row_security = off",
+    { query: structure.assertion },
     ...disable,
-    ...empty,
-    await seedRows(client, relations),
-    "set constraints all immediate",
+    // Only a superuser may switch foreign keys off, which makes DELETE, far quicker on small tables, possible.
+    ...(isSuperuser ? deleteFrom(named("r")) : truncate(named("r", "p"))),
+    ...(await seedRows(client, relations)),
     ...enable,
     ...(await sequencePositions(client, named("S"))),
     ...views.map(
       ({ name, populated }) => `refresh materialized view ${name} with ${populated ? "" : "no "}data`,
     ),
   ];
-  return { structure: await structureOf(client), script: statements.filter(Boolean).join(";\n") };
-}
-
-/** False, with nothing done, if the schema has changed since the snapshot. */
-export async function restoreSnapshot(client: Client, { structure, script }: Snapshot): Promise<boolean> {
-  if ((await structureOf(client)) !== structure) return false;
-  // Statements sent as one query run as one transaction.
-  await client.query(script);
-  return true;
+  const settings = isSuperuser ? [...SETTINGS, "session_replication_role = replica"] : SETTINGS;
+  return { structure, settings, statements };
 }
 
 export async function dropAllSchemas(client: Client): Promise<void> {
@@ -91,12 +71,20 @@ export async function dropAllSchemas(client: Client): Promise<void> {
   await client.query(`${drops.join("")} create schema public; grant usage on schema public to public`);
 }
 
-async function structureOf(client: Client): Promise<string> {
-  return (await client.query({ name: "lackmus_structure", text: STRUCTURE })).rows[0].hash;
+function deleteFrom(tables: string[]): Statement[] {
+  return tables.length > 0 ? [asOneQuery(tables.map((table) => `delete from only ${table}`))] : [];
+}
+
+function truncate(tables: string[]): Statement[] {
+  return tables.length > 0 ? [`truncate ${tables.join(", ")}`] : [];
+}
+
+function asOneQuery(changes: string[]): Statement {
+  return { query: `with ${changes.map((change, n) => `lackmus_${n} as (${change})`).join(",\n")} select` };
 }
 
 /** One statement for all tables, so that foreign keys are checked only when every row is back. */
-async function seedRows(client: Client, relations: Relation[]): Promise<string> {
+async function seedRows(client: Client, relations: Relation[]): Promise<Statement[]> {
   const inserts: string[] = [];
   for (const { name, kind, columns } of relations) {
     if (kind !== "r" || columns === null) continue;
@@ -105,20 +93,20 @@ async function seedRows(client: Client, relations: Relation[]): Promise<string> 
     );
     if (rows[0].literal === null) continue;
     const source = `select ${columns} from unnest(array(select item::${name} from unnest(${rows[0].literal}::text[]) item))`;
-    inserts.push(
-      `lackmus_${inserts.length} as (insert into ${name} (${columns}) overriding system value ${source})`,
-    );
+    inserts.push(`insert into ${name} (${columns}) overriding system value ${source}`);
   }
-  return inserts.length > 0 ? `with ${inserts.join(",\n")} select` : "";
+  // Triggers cannot be switched back on while deferred checks are pending.
+  return inserts.length > 0 ? [asOneQuery(inserts), "set constraints all immediate"] : [];
 }
 
-async function sequencePositions(client: Client, sequences: string[]): Promise<string[]> {
-  const statements: string[] = [];
+async function sequencePositions(client: Client, sequences: string[]): Promise<Statement[]> {
+  const positions: string[] = [];
   for (const name of sequences) {
-    const sql = `select format('select setval(%L, %s, %L)', $1::text, last_value, is_called) as statement from ${name}`;
-    statements.push((await client.query(sql, [name])).rows[0].statement);
+    const sql = `select format('(%L::regclass, %L::int8, %L::bool)', $1::text, last_value, is_called) as position from ${name}`;
+    positions.push((await client.query(sql, [name])).rows[0].position);
   }
-  return statements;
+  const query = `select count(setval(column1, column2, column3)) from (values ${positions.join(", ")}) positions`;
+  return positions.length > 0 ? [{ query }] : [];
 }
 
 /** Append-only guards and audit triggers must not fire while rows are removed and put back. */
