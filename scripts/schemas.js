@@ -5,9 +5,12 @@ import { z } from "zod";
 import { configSchema } from "../dist/config/schema.js";
 import { nodeSchema } from "../dist/spec/nodes.js";
 
+import { counterexampleSchema } from "../dist/twin/saved/format.js";
+
 const SCHEMAS = [
   { file: "node.schema.json", title: "A node of a Lackmus spec graph", schema: nodeSchema },
   { file: "lackmus.schema.json", title: "lackmus.json", schema: configSchema },
+  { file: "counterexample.schema.json", title: "A saved counterexample", schema: counterexampleSchema },
 ];
 
 mkdirSync("schemas", { recursive: true });

@@ -1,75 +1,117 @@
-// Runs one twin file in a process of its own, and collects what that reports.
+// Runs one twin file in processes of its own, one for each worker, and merges what they report.
 
-import { relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Problem } from "../support/errors.js";
-import { indent, shellQuote } from "../support/text.js";
-import { describeExit, finish, startProcess } from "../systems/process.js";
-import { type Budget, givenParts } from "../twin/budget.js";
-import type { TwinResult } from "../twin/result.js";
+import { indent } from "../support/text.js";
+import { describeExit, finish, type Running, startProcess } from "../systems/process.js";
+import { shareOf } from "../twin/budget.js";
+import { merged, type RunRecord } from "../twin/record.js";
 import { WATCHDOG_FLAG } from "../twin/watchdog.js";
+import type { FromWorker, ToWorker, TwinJob, TwinProgress, WorkerReply } from "./twin-job.js";
 
 const WORKER = fileURLToPath(new URL("./twin-worker.js", import.meta.url));
 
-export interface TwinJob {
-  /** Relative to the project. */
-  file: string;
-  budget: Budget;
-  repeat: string;
-  concurrency?: number;
-}
-
-export interface WorkerReply {
-  results: TwinResult[];
-  problems: Problem[];
-}
-
-export interface TwinFileRun extends Pick<TwinJob, "file" | "budget" | "concurrency"> {
+export interface TwinFileRun extends TwinJob {
   root: string;
-  /** Where the user stands, for the command that repeats the run. */
-  cwd: string;
   env: Record<string, string>;
   timeoutMs: number;
+  workers?: number;
   onOutput?(text: string): void;
+  onProgress?(progress: TwinProgress): void;
 }
 
 export interface TwinFileOutcome extends WorkerReply {
   timedOut: boolean;
-  output: string;
 }
 
-export async function runTwinFile({
-  file,
-  budget,
-  concurrency,
-  root,
-  cwd,
-  env,
-  timeoutMs,
-  onOutput,
-}: TwinFileRun): Promise<TwinFileOutcome> {
-  const flags = givenParts(budget).map(([name, value]) => `--${name} ${value}`);
-  const repeat = `npx lackmus twin ${shellQuote(relative(cwd, resolve(root, file)))} ${flags.join(" ")}`;
-  const job: TwinJob = { file, budget, repeat, concurrency };
-  const worker = startProcess(process.execPath, [WATCHDOG_FLAG, WORKER, JSON.stringify(job)], {
-    cwd: root,
-    env,
-    ipc: true,
-    stopSignal: "SIGTERM",
-    onOutput,
+export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
+  const { file, cwd, budget, recalls, saves, replay, litmus } = run;
+  const count = Math.min(run.workers ?? 1, budget.runs ?? Infinity, budget.steps ?? Infinity);
+  const workers = Array.from({ length: count }, (_, index) => {
+    const job: TwinJob = {
+      file,
+      cwd,
+      saves,
+      replay,
+      litmus,
+      budget: shareOf(budget, index, count),
+      recalls: recalls && index === 0,
+    };
+    return startProcess(process.execPath, [WATCHDOG_FLAG, WORKER, JSON.stringify(job)], {
+      cwd: run.root,
+      env: run.env,
+      ipc: true,
+      stopSignal: "SIGTERM",
+      onOutput: run.onOutput,
+    });
   });
+  const onProgress = relay(workers, run);
+  const outcomes = await Promise.all(workers.map((worker) => outcomeOf(worker, run, onProgress)));
+  const problems = new Map(
+    outcomes.flatMap((outcome) => outcome.problems).map((each) => [each.message, each]),
+  );
+  return {
+    records: mergedByPosition(
+      outcomes.map(({ records }) => records),
+      budget.seed,
+    ),
+    problems: [...problems.values()],
+    timedOut: outcomes.some(({ timedOut }) => timedOut),
+  };
+}
+
+/** Each list holds the twins of one file in their order. A twin that some list lacks has not run in full. */
+export function mergedByPosition(lists: RunRecord[][], seed?: number): RunRecord[] {
+  return Array.from({ length: Math.max(...lists.map(({ length }) => length)) }, (_, index) => {
+    const parts = lists.flatMap((records) => records[index] ?? []);
+    const record = merged(parts, seed ?? parts[0]?.seed ?? 0);
+    return parts.length === lists.length
+      ? record
+      : { ...record, isComplete: false, problems: [...record.problems, PART_MISSING] };
+  });
+}
+
+const PART_MISSING: Problem = {
+  message: "A part of this twin's run gave no result.",
+  fix: "Mend the cause, and run it again.",
+};
+
+type OnProgress = (worker: Running, index: number, progress: TwinProgress) => void;
+
+/** Adds up the workers' progress, and tells all to stop once one has a failure. */
+function relay(workers: Running[], { onProgress }: TwinFileRun): OnProgress {
+  const latest = new Map<number, Map<Running, TwinProgress>>();
+  return (worker, index, progress) => {
+    latest.set(index, (latest.get(index) ?? new Map()).set(worker, progress));
+    const all = [...(latest.get(index)?.values() ?? [])];
+    const total = (field: "runs" | "steps"): number => all.reduce((sum, each) => sum + each[field], 0);
+    onProgress?.({
+      twin: progress.twin,
+      runs: total("runs"),
+      steps: total("steps"),
+      isShrinking: all.some((each) => each.isShrinking),
+    });
+    const stop: ToWorker = { stop: index };
+    // One that has ended meanwhile needs no telling.
+    if (progress.isShrinking) for (const { child } of workers) child.send(stop, () => {});
+  };
+}
+
+async function outcomeOf(
+  worker: Running,
+  { file, timeoutMs }: TwinFileRun,
+  onProgress: OnProgress,
+): Promise<TwinFileOutcome> {
   let reply: WorkerReply | undefined;
-  worker.child.on("message", (message: WorkerReply) => {
-    reply = message;
+  worker.child.on("message", (message: FromWorker) => {
+    if ("reply" in message) reply = message.reply;
+    else onProgress(worker, message.index, message.progress);
   });
   const { exit, output } = await finish(worker, timeoutMs);
-  if (!exit) return { results: [], problems: [], timedOut: true, output };
-  if (reply && exit.code === 0) return { ...reply, timedOut: false, output };
+  if (!exit) return { records: [], problems: [], timedOut: true };
+  if (reply && exit.code === 0) return { ...reply, timedOut: false };
   const message = `The twin's process ${describeExit(exit)} before it had a result.${output && ` Its last output:\n${indent(output, 4)}`}`;
-  const problem = {
-    file,
-    message,
-    fix: "Run the system in a process of its own, as httpService does, so that it cannot take the twin down.",
-  };
-  return { results: [], problems: [problem], timedOut: false, output };
+  const fix =
+    "Run the system in a process of its own, as httpService does, so that it cannot take the twin down.";
+  return { records: [], problems: [{ file, message, fix }], timedOut: false };
 }

@@ -1,22 +1,27 @@
 // The process that one twin file runs in. Whatever that file prints, and however it ends, the verdict's
 // process is out of its way.
 
-import { encode } from "../compare/encode.js";
-import * as library from "../index.js";
-import { isLackmusError, messageOf } from "../support/errors.js";
 import { haltIfInterrupted } from "../systems/cleanup.js";
 import { SystemCrash } from "../systems/system.js";
 import type { Host } from "../twin/driver.js";
-import { loadTwins } from "../twin/load.js";
-import type { TwinResult } from "../twin/result.js";
-import { runDefinition } from "../twin/run.js";
+import type { Watcher } from "../twin/search/search.js";
 import { startWatchdog } from "../twin/watchdog.js";
-import type { TwinJob, WorkerReply } from "./twin-process.js";
+import { runTwinsOfFile } from "./twin-file.js";
+import type { FromWorker, ToWorker } from "./twin-job.js";
+
+const PROGRESS_EVERY_MS = 100;
 
 const exit = process.exit.bind(process);
-const send = (process.send as NonNullable<typeof process.send>).bind(process);
+const sendOnChannel = (process.send as NonNullable<typeof process.send>).bind(process);
+const send = (message: FromWorker, onSent = (): void => {}): unknown =>
+  sendOnChannel(message, undefined, undefined, onSent);
 // A service that is imported into this process must not take us for its process manager.
 process.send = undefined;
+
+const stopped = new Set<number>();
+process.on("message", ({ stop }: ToWorker) => stopped.add(stop));
+// Listening alone must not keep a process alive whose twin waits for nothing.
+process.channel?.unref();
 
 let onStray: ((error: unknown) => void) | undefined;
 const strayWhileLoading: unknown[] = [];
@@ -36,25 +41,22 @@ const host: Host = {
   },
 };
 
-async function work({ file, ...run }: TwinJob): Promise<WorkerReply> {
-  const results: TwinResult[] = [];
-  try {
-    for (const definition of await loadTwins(file, library)) {
-      const result = await runDefinition(definition, { ...run, file, host });
-      for (const step of result.counterexample?.steps ?? []) step.args = encode(step.args);
-      results.push(result);
-    }
-    return { results, problems: [] };
-  } catch (error) {
-    const unexpected = {
-      file,
-      message: `The twin's run failed: ${messageOf(error)}`,
-      fix: "If the twin is not the cause, report this as a bug in Lackmus.",
-    };
-    return { results, problems: isLackmusError(error) ? error.problems : [unexpected] };
-  }
+function watch(index: number, twin: string): Watcher {
+  const progress = { twin, runs: 0, steps: 0, isShrinking: false };
+  let reportedAt = 0;
+  send({ index, progress });
+  return {
+    onSequence({ steps }, runs) {
+      Object.assign(progress, { runs, steps: progress.steps + steps.length });
+      if (performance.now() - reportedAt < PROGRESS_EVERY_MS) return;
+      reportedAt = performance.now();
+      send({ index, progress });
+    },
+    onFailure: () => void send({ index, progress: { ...progress, isShrinking: true } }),
+    shouldStop: () => stopped.has(index),
+  };
 }
 
-const reply = await work(JSON.parse(process.argv[2] ?? ""));
+const reply = await runTwinsOfFile(JSON.parse(process.argv[2] ?? ""), host, watch);
 await haltIfInterrupted();
-send(reply, undefined, undefined, () => exit(0));
+send({ reply }, () => exit(0));

@@ -6,13 +6,21 @@ import { expand } from "../support/globs.js";
 import { unique } from "../support/lists.js";
 import { quote } from "../support/text.js";
 import { resolveBudget } from "../twin/budget.js";
+import { conclude } from "../twin/conclude.js";
+import { describeReach } from "../twin/reach.js";
 import type { TwinResult } from "../twin/result.js";
 import { type CheckOutcome, type Verdict, worstOf } from "../verdict/evidence.js";
 import type { CheckContext } from "./context.js";
 import { timeoutProblem } from "./shell.js";
-import { runTwinFile, type WorkerReply } from "./twin-process.js";
+import { runTwinFile } from "./twin-process.js";
 
 export const TWIN_FILE_PATTERN = "**/*.twin.{ts,mts,cts,js,mjs,cjs}";
+
+export interface TwinResults {
+  results: TwinResult[];
+  /** Of files that gave no result. */
+  problems: Problem[];
+}
 
 export async function runTwinCheck(
   check: CheckConfigOf<"twin">,
@@ -21,16 +29,19 @@ export async function runTwinCheck(
   const files = findTwinFiles(context.root, check.files, (index) => context.placeOf("files", index));
   const budget = resolveBudget(check);
   const deadline = performance.now() + check.timeoutMs;
-  const all: WorkerReply = { results: [], problems: [] };
+  const all: TwinResults = { results: [], problems: [] };
   for (const file of files) {
     const run = await runTwinFile({
       ...context,
       file,
       budget,
+      workers: check.workers,
+      recalls: true,
+      saves: false,
       env: check.env,
       timeoutMs: Math.max(1, deadline - performance.now()),
     });
-    all.results.push(...run.results);
+    all.results.push(...run.records.map((record) => conclude(record, file)));
     all.problems.push(...run.problems);
     if (run.timedOut) {
       all.problems.push(timeoutProblem(check.timeoutMs, context));
@@ -45,14 +56,15 @@ export async function runTwinCheck(
     evidence: results.flatMap(({ evidence }) => evidence),
     problems,
     output: results
-      .map(({ verdict, report, notes }) => (verdict === "green" ? notes.join("\n") : report))
-      .filter(Boolean)
+      .map(({ verdict, report, reach, notes }) =>
+        verdict === "green" ? [describeReach(reach), ...notes].join("\n") : report,
+      )
       .join("\n\n"),
     facts: { twins: results.map(withoutEvidence) },
   };
 }
 
-export function verdictOfTwins({ results, problems }: WorkerReply): Verdict {
+export function verdictOfTwins({ results, problems }: TwinResults): Verdict {
   return worstOf([...results.map(({ verdict }) => verdict), ...problems.map((): Verdict => "unknown")]);
 }
 

@@ -1,20 +1,16 @@
 // Parses the call. Each command loads its code only when it runs, so that --help stays quick.
 
 import { createRequire } from "node:module";
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Command, CommanderError, Option } from "commander";
+import { MAX_WORKERS } from "../support/options.js";
 import { EXIT_CODES } from "../verdict/evidence.js";
 import type { Outcome } from "./outcome.js";
+import { integer, milliseconds, shard } from "./values.js";
 
 const graphCommands = (): Promise<typeof import("./graph-commands.js")> => import("./graph-commands.js");
 const gateCommands = (): Promise<typeof import("./gate-commands.js")> => import("./gate-commands.js");
 
-function integer(min: number): (text: string) => number {
-  return (text) => {
-    if (/^-?\d+$/.test(text) && Number.isSafeInteger(Number(text)) && Number(text) >= min)
-      return Number(text);
-    throw new InvalidArgumentError(`Give a whole number${min > 0 ? ` of at least ${min}` : ""}.`);
-  };
-}
+const SEARCH_FLAGS = ["seed", "runs", "steps", "time", "concurrency", "workers", "shard", "litmus"];
 
 function defineProgram(run: (outcome: Outcome | Promise<Outcome>) => Promise<void>): Command {
   const program = new Command("lackmus")
@@ -45,7 +41,29 @@ function defineProgram(run: (outcome: Outcome | Promise<Outcome>) => Promise<voi
     .option("--seed <n>", "the same seed gives the same run (default: a new one)", integer(-Infinity))
     .option("--runs <n>", "sequences to run (default: TWIN_RUNS, else 100)", integer(1))
     .option("--steps <n>", "operations to send to the system, shrinking aside", integer(1))
-    .addOption(new Option("--concurrency <n>").argParser(integer(1)).hideHelp())
+    .option("--time <duration>", "search each twin for this long, such as 30s or 5m", milliseconds)
+    .option("--concurrency <n>", "overlap up to this many operations, to find races", integer(1))
+    .option("--workers <n>", "processes, each with its own service and database", integer(1, MAX_WORKERS))
+    .option("--shard <i/n>", "run part i of n, for --merge to join", shard)
+    .option("--out <file>", "also write the result to this .json file")
+    .addOption(
+      new Option("--merge <file...>", "give one verdict from the results of all shards").conflicts([
+        ...SEARCH_FLAGS,
+        "replay",
+      ]),
+    )
+    .addOption(
+      new Option("--replay <file>", "run one saved counterexample, and nothing else").conflicts(SEARCH_FLAGS),
+    )
+    .addOption(
+      new Option("--litmus", "plant faults at the system's boundary, and list those that survive").conflicts([
+        "concurrency",
+        "workers",
+        "shard",
+      ]),
+    )
+    .option("--shrink-time <duration>", "shrink a failure for at most this long (default: 60s)", milliseconds)
+    .option("--no-save", "save no counterexample")
     .action(async (files, options) => run((await import("./twin-command.js")).twinCommand(files, options)));
   command("list", "list the nodes of the graph", "list --json").action(async () =>
     run((await graphCommands()).listCommand()),

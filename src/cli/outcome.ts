@@ -13,8 +13,12 @@ export interface Outcome {
   json: Record<string, unknown>;
 }
 
+export function toJson(json: Outcome["json"]): string {
+  return JSON.stringify({ version: JSON_FORMAT_VERSION, ...json }, null, 2);
+}
+
 export function print({ verdict, text, json }: Outcome, asJson: boolean): void {
-  const output = asJson ? JSON.stringify({ version: JSON_FORMAT_VERSION, ...json }, null, 2) : text;
+  const output = asJson ? toJson(json) : text;
   if (output !== "") process.stdout.write(`${output}\n`);
   process.exitCode = EXIT_CODES[verdict];
 }

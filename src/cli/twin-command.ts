@@ -1,20 +1,65 @@
 // `lackmus twin`.
 
-import { verdictOfTwins } from "../checks/twin.js";
+import { resolve } from "node:path";
+import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
+import { mergeShards, type ShardResult } from "../gate/shards.js";
 import { runTwins, type TwinsOptions } from "../gate/twins.js";
 import { badge } from "../report/style.js";
-import { describeProblem } from "../support/errors.js";
+import { describeProblem, mistake } from "../support/errors.js";
+import { createFile, removeFile } from "../support/files.js";
 import { count, printable } from "../support/text.js";
-import type { Outcome } from "./outcome.js";
+import { type Outcome, toJson } from "./outcome.js";
+import { ProgressLine } from "./progress.js";
+
+interface TwinFlags
+  extends Pick<
+    TwinsOptions,
+    "seed" | "runs" | "steps" | "concurrency" | "workers" | "shard" | "replay" | "litmus"
+  > {
+  time?: number;
+  shrinkTime?: number;
+  save: boolean;
+  merge?: string[];
+  out?: string;
+}
 
 export async function twinCommand(
   files: string[],
-  options: Omit<TwinsOptions, "cwd" | "files" | "onOutput">,
+  { time, shrinkTime, save, merge, out, ...flags }: TwinFlags,
 ): Promise<Outcome> {
-  const onOutput = (text: string): void => void process.stderr.write(printable(text));
-  const { results, problems } = await runTwins({ ...options, cwd: process.cwd(), files, onOutput });
+  const cwd = process.cwd();
+  if (merge && files.length > 0) throw mistake("--merge runs no twin.", "Put all files after --merge.");
+  if (out && !out.endsWith(".json"))
+    throw mistake(
+      `--out would replace ${out}, which is not a .json file.`,
+      "Give a name that ends in .json.",
+    );
+  const merged = merge && mergeShards(cwd, merge);
+  // A result from an earlier run must not pass for this one's, if this one is killed.
+  if (out) removeFile(resolve(cwd, out));
+  const line = new ProgressLine();
+  const run = (): Promise<TwinResults & { shard?: ShardResult }> =>
+    runTwins({
+      ...flags,
+      cwd,
+      files,
+      timeMs: time,
+      shrinkTimeMs: shrinkTime,
+      saves: save,
+      onOutput: (text) => line.write(printable(text)),
+      onProgress: (progress) => line.update(progress),
+    }).finally(() => line.end());
+  const outcome = outcomeOf(merged ?? (await run()));
+  if (out) createFile(resolve(cwd, out), `${toJson(outcome.json)}\n`);
+  return outcome;
+}
+
+function outcomeOf({ results, problems, shard }: TwinResults & { shard?: ShardResult }): Outcome {
   const verdict = verdictOfTwins({ results, problems });
   const paragraphs = [...results.map(({ report }) => report), ...problems.map(describeProblem)];
-  const text = `${printable(paragraphs.join("\n\n"))}\n\n${badge(verdict)}: ${count(results.length, "twin")} ran`;
-  return { verdict, text, json: { verdict, twins: results, problems } };
+  const part = shard
+    ? ` in shard ${shard.index}/${shard.total}; --merge gives the verdict of the whole run`
+    : "";
+  const text = `${printable(paragraphs.join("\n\n"))}\n\n${badge(verdict)}: ${count(results.length, "twin")} ran${part}`;
+  return { verdict, text, json: { verdict, twins: results, problems, shard } };
 }

@@ -4,7 +4,7 @@
 import { types } from "node:util";
 import { messageOf, mistake } from "../support/errors.js";
 import { alignHeaders } from "./headers.js";
-import { isHttpAnswer } from "./http-answer.js";
+import { isHttpAnswer, markAsHttpAnswer } from "./http-answer.js";
 import { fitIds, type Proposal } from "./id-text.js";
 import { type IdTable, splitAtIds } from "./ids.js";
 import { type ErrorPattern, type ErrorTest, type MatcherRule, ruleOf, Thrown } from "./matchers.js";
@@ -25,6 +25,14 @@ export interface Difference {
   note?: string;
 }
 
+/** A part of the actual value that was accepted unseen. */
+export interface Unchecked {
+  path: Path;
+  actual: unknown;
+  /** The model says `anything()` here; otherwise it does not name the field. */
+  isMarked: boolean;
+}
+
 type Entry = [key: unknown, value: unknown];
 
 interface Leniency {
@@ -37,6 +45,7 @@ interface Leniency {
 export class Diff {
   readonly differences: Difference[] = [];
   readonly proposals: Proposal[] = [];
+  readonly unchecked: Unchecked[] = [];
   /** How many values were really held against each other. */
   compared = 0;
   /** A part that no expected value guided has something in it that equals a real id. */
@@ -97,7 +106,8 @@ export class Diff {
     return actual;
   }
 
-  #accept(actual: unknown, path: Path): unknown {
+  #accept(actual: unknown, path: Path, unchecked: Omit<Unchecked, "path">): unknown {
+    this.unchecked.push({ path, ...unchecked });
     const seen = this.#ids.toModel(actual);
     // Dates and lengths in headers are full of small numbers.
     this.mayHoldRealIds ||= path[0] !== "headers" && this.#ids.occurIn(seen);
@@ -134,7 +144,7 @@ export class Diff {
       );
     }
     if (actual instanceof Thrown) return this.#differ(expected, actual, path);
-    if (rule.kind === "anything") return this.#accept(actual, path);
+    if (rule.kind === "anything") return this.#accept(actual, path, { actual, isMarked: true });
     if (rule.kind === "partial")
       return this.visit(rule.fields, actual, path, { ...leniency, extraFields: true });
     return Array.isArray(actual)
@@ -193,7 +203,7 @@ export class Diff {
     )) {
       setField(seen, String(key), value);
     }
-    return seen;
+    return isHttp ? markAsHttpAnswer(seen) : seen;
   }
 
   #visitEntries(
@@ -233,7 +243,7 @@ export class Diff {
       const name = this.#ids.toModel(key);
       const extra = (): unknown =>
         leniency.extraFields
-          ? (this.#accept([key, value], [...path, key]) as Entry)[1]
+          ? (this.#accept([key, value], [...path, name], { actual: value, isMarked: false }) as Entry)[1]
           : this.#differ(ABSENT, value, [...path, name]);
       seen.set(key, paired.get(index) ?? [name, extra()]);
     }
@@ -299,6 +309,7 @@ export class Diff {
 
   #adopt<Seen>({ diff, seen }: Trial<Seen>): Seen {
     this.compared += diff.compared;
+    this.unchecked.push(...diff.unchecked);
     this.mayHoldRealIds ||= diff.mayHoldRealIds;
     this.proposals.push(...diff.proposals);
     return seen;

@@ -3,9 +3,24 @@
 import { show } from "./show.js";
 import { contentOf, shapeOf } from "./values.js";
 
-export function encode(value: unknown, ancestors: unknown[] = []): unknown {
-  if (ancestors.includes(value)) return { $circular: ancestors.indexOf(value) };
-  const inner = (part: unknown): unknown => encode(part, [...ancestors, value]);
+/** Gives the data for a value in place of the usual, or nothing. */
+type Override = (value: unknown, depth: number) => unknown;
+
+export function encode(value: unknown, override?: Override): unknown {
+  const ancestors: unknown[] = [];
+  const visit = (part: unknown): unknown => {
+    const own = override?.(part, ancestors.length);
+    if (own !== undefined) return own;
+    if (!override && ancestors.includes(part)) return { $circular: ancestors.indexOf(part) };
+    ancestors.push(part);
+    const data = encodeLevel(part, visit);
+    ancestors.pop();
+    return data;
+  };
+  return visit(value);
+}
+
+function encodeLevel(value: unknown, inner: (part: unknown) => unknown): unknown {
   switch (shapeOf(value)) {
     case "array":
       return Array.from(value as unknown[], inner);

@@ -101,9 +101,16 @@ export class IdTable {
     return this.#entries.get(id)?.binding;
   }
 
+  areAllBound(): boolean {
+    for (const { binding, retired } of this.#entries.values()) if (!binding && !retired) return false;
+    return true;
+  }
+
   /** The ids of a kind that are not retired, oldest first. */
   live(kind: string): string[] {
-    return [...this.#entries].filter(([, entry]) => entry.kind === kind && !entry.retired).map(([id]) => id);
+    const ids: string[] = [];
+    for (const [id, entry] of this.#entries) if (entry.kind === kind && !entry.retired) ids.push(id);
+    return ids;
   }
 
   /** The other live id of the same kind and scope that already stands for `real`. */

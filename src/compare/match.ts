@@ -2,7 +2,7 @@
 
 import { mistake } from "../support/errors.js";
 import { groupBy } from "../support/lists.js";
-import { Diff, type Difference } from "./diff.js";
+import { Diff, type Difference, type Unchecked } from "./diff.js";
 import type { Proposal } from "./id-text.js";
 import { IdTable } from "./ids.js";
 
@@ -16,6 +16,7 @@ export interface Match {
   seen: unknown;
   /** How many values were really held against each other. */
   compared: number;
+  unchecked: Unchecked[];
   /** A part of `seen` had no expected value, and something in it equals one of the system's ids. */
   mayHoldRealIds: boolean;
   /** Further ways to bind the new ids that fit as well. */
@@ -32,12 +33,12 @@ export function match(expected: unknown, actual: unknown, known: IdTable = new I
     }
     const diff = new Diff(ids);
     const seen = diff.visit(expected, actual, []);
-    const { differences, compared, mayHoldRealIds } = diff;
+    const { differences, compared, unchecked, mayHoldRealIds } = diff;
     const choices = choicesAmong(diff.proposals);
     const forced = choices.filter((options) => options.length === 1).flat();
     if (forced.length > 0) yield* search(withBindings(ids, forced));
     else if (!choices[0] || differences.length > 0)
-      yield { differences, ids, seen, compared, mayHoldRealIds, alternatives };
+      yield { differences, ids, seen, compared, unchecked, mayHoldRealIds, alternatives };
     else for (const option of choices[0]) yield* search(withBindings(ids, [option]));
   }
   const tried = search(known);

@@ -1,7 +1,7 @@
 // The shape of lackmus.json: the one source of its types, validation and JSON Schema.
 
 import { z } from "zod";
-import { MAX_TIMEOUT_MS } from "../support/options.js";
+import { MAX_TIMEOUT_MS, MAX_WORKERS } from "../support/options.js";
 import { closedObject, formatVersion, oneOfWords } from "../support/schema.js";
 
 export const CONFIG_FILE = "lackmus.json";
@@ -44,6 +44,13 @@ const check = z.discriminatedUnion(
       files: z.array(path).min(1, "List at least one twin file or glob."),
       runs: positive.optional().describe("Sequences per twin. The default is TWIN_RUNS, else 100."),
       steps: positive.optional().describe("Operations per twin."),
+      concurrency: positive
+        .optional()
+        .describe("How many operations may be under way at once. The default is 1."),
+      workers: positive
+        .max(MAX_WORKERS, `Give at most ${MAX_WORKERS}.`)
+        .optional()
+        .describe("Processes that share the run, each with its own system. The default is 1."),
       seed: z.int().optional().describe("The default is a new seed for each run."),
       ...common,
     }),

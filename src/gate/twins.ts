@@ -1,20 +1,25 @@
 // Runs twins on their own, without the graph: the files given, else those that the checks list.
 
 import { dirname, relative, resolve } from "node:path";
-import { findTwinFiles, TWIN_FILE_PATTERN } from "../checks/twin.js";
-import { runTwinFile, type WorkerReply } from "../checks/twin-process.js";
+import { findTwinFiles, TWIN_FILE_PATTERN, type TwinResults } from "../checks/twin.js";
+import { runTwinFile, type TwinFileRun } from "../checks/twin-process.js";
 import { findRoot, openProject, type Project } from "../config/project.js";
 import type { CheckConfigOf } from "../config/schema.js";
+import { mistake } from "../support/errors.js";
+import { exists } from "../support/files.js";
 import { expand } from "../support/globs.js";
 import { MAX_TIMEOUT_MS } from "../support/options.js";
-import { type Budget, resolveBudget } from "../twin/budget.js";
+import { quote } from "../support/text.js";
+import { type Budget, resolveBudget, shareOf } from "../twin/budget.js";
+import { conclude } from "../twin/conclude.js";
+import { readSaved, type SavedFor } from "../twin/saved/store.js";
+import { planOf, type Shard, type ShardFile, type ShardResult, shardResultOf } from "./shards.js";
 
-export interface TwinsOptions extends Partial<Budget> {
-  cwd: string;
+export interface TwinsOptions
+  extends Partial<Budget>,
+    Pick<TwinFileRun, "cwd" | "saves" | "workers" | "replay" | "litmus" | "onOutput" | "onProgress"> {
   files: string[];
-  concurrency?: number;
-  /** Gets what the twin files print. */
-  onOutput(text: string): void;
+  shard?: Shard;
 }
 
 interface TwinFile {
@@ -24,35 +29,55 @@ interface TwinFile {
   check?: CheckConfigOf<"twin">;
 }
 
-export async function runTwins({
-  cwd,
-  files,
-  concurrency,
-  onOutput,
-  seed,
-  runs,
-  steps,
-}: TwinsOptions): Promise<WorkerReply> {
-  const all: WorkerReply = { results: [], problems: [] };
-  for (const { root, file, check } of files.length > 0
-    ? givenFiles(cwd, files)
-    : listedFiles(openProject(cwd))) {
-    const limits = runs === undefined && steps === undefined ? check : { runs, steps };
-    const budget = resolveBudget({ ...limits, seed: seed ?? check?.seed });
-    const run = await runTwinFile({
+export async function runTwins(options: TwinsOptions): Promise<TwinResults & { shard?: ShardResult }> {
+  const { cwd, replay, litmus, shard } = options;
+  const saved = replay === undefined ? undefined : readSaved(cwd, replay);
+  const all: TwinResults = { results: [], problems: [] };
+  const shardFiles: ShardFile[] = [];
+  for (const { root, file, check } of filesToRun(options, saved)) {
+    const whole = budgetFor(options, check);
+    const { records, problems } = await runTwinFile({
+      ...options,
       root,
-      cwd,
       file,
-      budget,
-      concurrency,
-      onOutput,
+      budget: shard ? shareOf(whole, shard.index - 1, shard.total) : whole,
+      workers: replay || litmus ? 1 : (options.workers ?? check?.workers),
+      recalls: (shard?.index ?? 1) === 1,
+      replay: replay && relative(root, resolve(cwd, replay)),
       env: check?.env ?? {},
       timeoutMs: MAX_TIMEOUT_MS,
     });
-    all.results.push(...run.results);
-    all.problems.push(...run.problems);
+    all.results.push(...records.map((record) => conclude(record, file)));
+    all.problems.push(...problems);
+    if (shard) shardFiles.push({ file, plan: planOf(root, file, whole), records });
   }
-  return all;
+  if (saved && all.results.length + all.problems.length === 0) {
+    const fix = "Name the twin's file too: lackmus twin FILE --replay COUNTEREXAMPLE.";
+    throw mistake(`No twin is named ${quote(saved.twin)}.`, fix, { file: saved.file });
+  }
+  return { ...all, shard: shard && shardResultOf(shard, shardFiles, cwd) };
+}
+
+function budgetFor(options: TwinsOptions, check: CheckConfigOf<"twin"> | undefined): Budget {
+  const { seed = check?.seed, runs, steps, timeMs, shrinkTimeMs, shard, litmus, replay } = options;
+  const limits = [runs, steps, timeMs].every((limit) => limit === undefined)
+    ? check
+    : { runs, steps, timeMs };
+  const concurrency = litmus || replay ? undefined : (options.concurrency ?? check?.concurrency);
+  const budget = resolveBudget({ ...limits, seed, concurrency, shrinkTimeMs });
+  if (shard && Math.min(budget.runs ?? Infinity, budget.steps ?? Infinity) < shard.total) {
+    const fix = "The shards share --runs and --steps, so raise those, or use --time.";
+    throw mistake(`There is too little to run for ${shard.total} shards.`, fix);
+  }
+  return budget;
+}
+
+function filesToRun({ cwd, files }: TwinsOptions, saved: SavedFor | undefined): TwinFile[] {
+  if (files.length > 0)
+    return findTwinFiles(cwd, files, () => undefined).map((file) => inItsProject(cwd, file));
+  const home = saved && (findRoot(dirname(resolve(cwd, saved.file))) ?? findRoot(cwd) ?? cwd);
+  const named = home && saved.twinFile && resolve(home, saved.twinFile);
+  return named && exists(named) ? [inItsProject(cwd, named)] : listedFiles(openProject(cwd));
 }
 
 function twinChecks({ config }: Project): [string, CheckConfigOf<"twin">][] {
@@ -62,22 +87,20 @@ function twinChecks({ config }: Project): [string, CheckConfigOf<"twin">][] {
 }
 
 /** A twin runs in the project that holds it, wherever the command is typed. */
-function givenFiles(cwd: string, entries: string[]): TwinFile[] {
-  return findTwinFiles(cwd, entries, () => undefined).map((given) => {
-    const path = resolve(cwd, given);
-    const project = openProject(findRoot(dirname(path)) ?? cwd);
-    const { root } = project;
-    const file = relative(root, path);
-    const lists = ({ files }: CheckConfigOf<"twin">): boolean =>
-      files.some((entry) => expand(root, entry, TWIN_FILE_PATTERN).includes(file));
-    return {
-      root,
-      file,
-      check: twinChecks(project)
-        .map(([, check]) => check)
-        .find(lists),
-    };
-  });
+function inItsProject(cwd: string, given: string): TwinFile {
+  const path = resolve(cwd, given);
+  const project = openProject(findRoot(dirname(path)) ?? cwd);
+  const { root } = project;
+  const file = relative(root, path);
+  const lists = ({ files }: CheckConfigOf<"twin">): boolean =>
+    files.some((entry) => expand(root, entry, TWIN_FILE_PATTERN).includes(file));
+  return {
+    root,
+    file,
+    check: twinChecks(project)
+      .map(([, check]) => check)
+      .find(lists),
+  };
 }
 
 function listedFiles(project: Project): TwinFile[] {

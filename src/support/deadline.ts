@@ -16,3 +16,8 @@ export async function within<T>(timeoutMs: number, work: T | PromiseLike<T>): Pr
     clearTimeout(timer);
   }
 }
+
+/** As `Promise.all`, but a failure waits until none of the work is still under way. */
+export async function allEnded(work: Promise<unknown>[]): Promise<void> {
+  for (const ending of await Promise.allSettled(work)) if (ending.status === "rejected") throw ending.reason;
+}

@@ -71,6 +71,14 @@ export function createFile(path: string, text: string): void {
   });
 }
 
+export function removeFile(path: string): void {
+  try {
+    fs.rmSync(path, { force: true });
+  } catch (error) {
+    throw writeError(path, error);
+  }
+}
+
 /** True for a dangling link too, since writing there would not create a new name. */
 export function exists(path: string): boolean {
   try {

@@ -16,7 +16,14 @@ import {
 import { aPath, createHttpApi, type HttpApi } from "./http-api.js";
 import type { Database } from "./postgres/database.js";
 import { type Launch, ServiceProcess } from "./service-process.js";
-import { completed, RENEW, type StandaloneSystem, type System, type SystemContext } from "./system.js";
+import {
+  completed,
+  LAUNCH,
+  RENEW,
+  type StandaloneSystem,
+  type System,
+  type SystemContext,
+} from "./system.js";
 
 export interface HttpServiceOptions {
   /** A shell command that stays in the foreground. */
@@ -55,6 +62,7 @@ export function httpService(
     reset: (api) => serviceOf(api).reset(),
     restart: (api) => serviceOf(api).restart(),
     [RENEW]: (api) => serviceOf(api).renew(),
+    [LAUNCH]: { command: options.command, cwd: options.cwd ?? "." },
     stop: (api) => serviceOf(api).stop(),
     check: (api) => serviceOf(api).process.check(),
     output: (api) => serviceOf(api).process.output(),

@@ -28,8 +28,15 @@ export interface Renewable<Handle> {
   [RENEW]?(handle: Handle): unknown;
 }
 
+export const LAUNCH = Symbol.for("lackmus.launch");
+
+/** Runs as a shell command, in a folder relative to the project's. */
+export interface Launched {
+  [LAUNCH]?: { command: string; cwd: string };
+}
+
 /** A system that example tests can also start by hand, with no twin around it. */
-export interface StandaloneSystem<Handle> extends System<Handle>, Renewable<Handle> {
+export interface StandaloneSystem<Handle> extends System<Handle>, Renewable<Handle>, Launched {
   start(context?: Partial<SystemContext>): Promise<Handle>;
   reset(handle: Handle): Promise<void>;
   stop(handle: Handle): Promise<void>;

@@ -4,12 +4,23 @@ import { fingerprint } from "../compare/encode.js";
 import { idsIn } from "../compare/ids.js";
 import { copy } from "../compare/values.js";
 import { quote } from "../support/text.js";
-import { drawingIn, NO_CANDIDATE } from "./arbitraries.js";
+import type { Surroundings } from "./arbitraries.js";
 import { runModelCode } from "./blame.js";
 import type { Operation } from "./definition.js";
-import { type Draw, type PlannedStep, planStep, sourcesOf } from "./draws.js";
-import { recognises, sample } from "./fast-check.js";
+import {
+  type Draw,
+  follow,
+  type PlannedStep,
+  type Recipe,
+  type Source,
+  sourcesOf,
+  withDraws,
+  withValue,
+} from "./draws.js";
+import { Dice } from "./fast-check.js";
 import type { World } from "./model.js";
+
+const NO_RECIPE: Recipe = { bias: undefined, choices: [], ids: [], repeats: [] };
 
 /** The step's arguments must be ones that the first world allows. */
 export function isApplicable(operation: Operation, step: PlannedStep, worlds: World[]): boolean {
@@ -41,16 +52,16 @@ export function withinDomain(
 ): PlannedStep | undefined {
   const { draws } = step;
   if (typeof operation.args !== "function" || !draws) return step;
-  const redraw = (): Draw[] =>
-    sourcesOf(operation, model).map((source) => {
-      const old = draws.find(({ field }) => field === source.field);
-      if (!old) throw NO_CANDIDATE;
-      if (recognises(source.arbitrary, old.value)) return { ...old, ...source, context: undefined };
-      return { ...old, ...source, ...sample(source.arbitrary, old.seed, old.bias) };
-    });
+  const oldestIds: Surroundings = { pickId: (kind) => ids.live(kind)[0], pickRepeat: () => undefined };
+  const redraw = (source: Source): Draw | undefined => {
+    const old = draws.find(({ field }) => field === source.field);
+    if (!old) return undefined;
+    const kept = withValue({ ...old, ...source }, old.value);
+    return kept ?? follow(source, old.recipe ?? NO_RECIPE, new Dice(0), oldestIds);
+  };
   try {
-    const fitted = drawingIn({ liveIds: (kind) => ids.live(kind), earlierDraws: () => [] }, redraw);
-    return fitted === NO_CANDIDATE ? undefined : planStep(step.operation, fitted, step.makes);
+    const fitted = sourcesOf(operation, model).map(redraw);
+    return fitted.includes(undefined) ? undefined : withDraws(step, fitted as Draw[]);
   } catch {
     // The generator would have met this state only behind `when`, or have reported the throw itself.
     return undefined;

@@ -7,18 +7,23 @@ import { checkOptions, checkValue, expecting, optional } from "../support/option
 import { quote } from "../support/text.js";
 import { customArbitrary, isArbitrary, recognises, type Sample, shrinks } from "./fast-check.js";
 
-const UNKNOWN_ID_CHANCE = 0.06;
-const REPEAT_CHANCE = 0.5;
 /** A filter that no id can pass, such as "two different accounts" with one account, would draw for ever. */
-const MAX_DRAWS = 2000;
+const MAX_DRAWS = 500;
 
 /** What the sequence so far offers to one attempt at drawing arguments. */
 export interface Surroundings {
-  liveIds(kind: string): string[];
-  earlierDraws(pool: object): Sample[];
-  onRef?(kind: string, unknown: unknown): void;
-  onPoolDraw?(pool: object, drawn: Sample): void;
+  /** An id of this kind, or the `unknown` value. Nothing if there is none to take. */
+  pickId(kind: string, unknown: unknown): unknown;
+  /** A value that the pool gave before. Nothing if it is to draw a new one. */
+  pickRepeat(pool: object): Pooled | undefined;
+  onPoolDraw?(drawn: Pooled): void;
 }
+
+export interface Pooled extends Sample {
+  pool: object;
+}
+
+export const NOWHERE: Surroundings = { pickId: () => undefined, pickRepeat: () => undefined };
 
 /** These arguments cannot be drawn at this point of the sequence. */
 export const NO_CANDIDATE = Symbol.for("lackmus.noCandidate");
@@ -26,10 +31,10 @@ export const NO_CANDIDATE = Symbol.for("lackmus.noCandidate");
 // Arbitraries nest, and fast-check passes nothing down to them. Drawing is synchronous, so one slot is safe;
 // it is global, because a twin file may load a second copy of this package.
 const SLOT = Symbol.for("lackmus.surroundings");
-const slot = globalThis as { [SLOT]?: { surroundings: Surroundings; draws: number } };
+const slot = globalThis as { [SLOT]?: { surroundings: Surroundings; decided?: Map<number, unknown> } };
 
 export function drawingIn<T>(surroundings: Surroundings, draw: () => T): T | typeof NO_CANDIDATE {
-  slot[SLOT] = { surroundings, draws: 0 };
+  slot[SLOT] = { surroundings };
   try {
     return draw();
   } catch (error) {
@@ -40,12 +45,15 @@ export function drawingIn<T>(surroundings: Surroundings, draw: () => T): T | typ
   }
 }
 
-function currentSurroundings(caller: string): Surroundings {
+function decide<T>(caller: string, token: number, pick: (surroundings: Surroundings) => T): T {
   const current = slot[SLOT];
   if (!current)
     throw mistake(`${caller} was drawn outside a twin's run.`, 'Use it only in the "args" of an operation.');
-  if (++current.draws > MAX_DRAWS) throw NO_CANDIDATE;
-  return current.surroundings;
+  current.decided ??= new Map();
+  const { decided, surroundings } = current;
+  if (decided.size === MAX_DRAWS) throw NO_CANDIDATE;
+  if (!decided.has(token)) decided.set(token, pick(surroundings));
+  return decided.get(token) as T;
 }
 
 export const aKind = expecting(
@@ -64,13 +72,10 @@ export function ref(kind: string, options: { unknown?: string | number } = {}): 
   });
   const { unknown } = options;
   return customArbitrary({
-    draw(dice) {
-      const surroundings = currentSurroundings(name);
-      surroundings.onRef?.(kind, unknown);
-      if (unknown !== undefined && dice.chance(UNKNOWN_ID_CHANCE)) return { value: unknown };
-      const ids = surroundings.liveIds(kind);
-      if (ids.length === 0) throw NO_CANDIDATE;
-      return { value: dice.pick(ids) };
+    draw(token) {
+      const value = decide(name, token, (surroundings) => surroundings.pickId(kind, unknown));
+      if (value === undefined) throw NO_CANDIDATE;
+      return { value };
     },
     recognises: (value) => kindOfId(value) === kind || (unknown !== undefined && value === unknown),
     // The shrinker points references elsewhere itself, since that depends on the other steps.
@@ -86,12 +91,11 @@ export function pool<T>(source: Arbitrary<T>): Arbitrary<T> {
     throw mistake("A pool() that is made anew for each step has nothing to repeat.", fix);
   }
   const self: Arbitrary<T> = customArbitrary({
-    draw(dice, fromSource) {
-      const surroundings = currentSurroundings("pool()");
-      const earlier = surroundings.earlierDraws(self);
-      if (earlier.length > 0 && dice.chance(REPEAT_CHANCE)) return dice.pick(earlier);
+    draw(token, fromSource) {
+      const repeat = decide("pool()", token, (surroundings) => surroundings.pickRepeat(self));
+      if (repeat) return repeat;
       const drawn = fromSource(source);
-      surroundings.onPoolDraw?.(self, drawn);
+      slot[SLOT]?.surroundings.onPoolDraw?.({ value: drawn.value, context: drawn.context, pool: self });
       return drawn;
     },
     recognises: (value) => recognises(source, value),

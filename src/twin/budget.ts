@@ -1,4 +1,4 @@
-// How long a twin runs, and from which seed.
+// How long and how hard a twin runs, and from which seed.
 
 import { randomInt } from "node:crypto";
 import { mistake } from "../support/errors.js";
@@ -9,13 +9,26 @@ const DEFAULT_RUNS = 100;
 
 export interface Budget {
   seed: number;
-  /** Sequences and operations. With both, the run stops at whichever comes first. */
+  /** Sequences, operations and time. With several, the run stops at whichever comes first. */
   runs?: number;
   steps?: number;
+  timeMs?: number;
+  /** How many operations may be under way at once. */
+  concurrency?: number;
+  shrinkTimeMs?: number;
 }
 
-export function resolveBudget({ seed = randomInt(2 ** 31), runs, steps }: Partial<Budget>): Budget {
-  return { seed, steps, runs: runs ?? (steps === undefined ? defaultRuns() : undefined) };
+export function resolveBudget(given: Partial<Budget>): Budget {
+  const { seed = randomInt(2 ** 31), runs, steps, timeMs, concurrency, shrinkTimeMs } = given;
+  const isBounded = steps !== undefined || timeMs !== undefined;
+  return {
+    seed,
+    runs: runs ?? (isBounded ? undefined : defaultRuns()),
+    steps,
+    timeMs,
+    concurrency,
+    shrinkTimeMs,
+  };
 }
 
 function defaultRuns(): number {
@@ -25,8 +38,22 @@ function defaultRuns(): number {
   throw mistake(`TWIN_RUNS is ${quote(text)}.`, `Set it to ${aCount.expected}, or unset it.`);
 }
 
-export function givenParts({ seed, runs, steps }: Budget): [name: string, value: number][] {
-  return Object.entries({ seed, runs, steps }).filter(
-    (part): part is [string, number] => part[1] !== undefined,
+/** Part `index` of `parts`, from 0: its share of the sequences and operations, all of the time, and its own seed. */
+export function shareOf(budget: Budget, index: number, parts: number): Budget {
+  if (parts === 1) return budget;
+  const share = (total: number | undefined): number | undefined =>
+    total === undefined ? undefined : Math.floor(total / parts) + (index < total % parts ? 1 : 0);
+  const seed = Number(
+    BigInt.asUintN(31, (BigInt(budget.seed) * 0x9e3779b1n + BigInt(index + 1)) * 0x85ebca6bn),
   );
+  return { ...budget, seed, runs: share(budget.runs), steps: share(budget.steps) };
+}
+
+/** What repeats a run that took `done` sequences. Time does not repeat, so the sequences stand in for it. */
+export function repeatingParts(
+  { seed, runs, steps, timeMs, concurrency }: Budget,
+  done: number,
+): [string, number][] {
+  const parts = { seed, runs: timeMs === undefined ? runs : done, steps, concurrency };
+  return Object.entries(parts).filter((part): part is [string, number] => part[1] !== undefined);
 }

@@ -13,7 +13,7 @@ import {
 } from "../support/options.js";
 import { quote } from "../support/text.js";
 import { aKind } from "./arbitraries.js";
-import { type Args, DEFINITION, type Definition } from "./definition.js";
+import { type Args, DEFINITION, type Definition, type ModelTools } from "./definition.js";
 import { isArgs } from "./draws.js";
 import type {
   EachObserverOptions,
@@ -50,6 +50,12 @@ export interface Twin<Model, Handle, Observed = Nothing, Steps = never> {
 
   /** Must hold, after every step, of what the observers read from the system. */
   invariant(name: string, options: InvariantOptions<Observed, Steps>): Twin<Model, Handle, Observed, Steps>;
+
+  /** Makes restarts part of the sequences. `forget` takes out of the model what a restart may lose. */
+  onRestart(
+    forget: (model: Model, tools: ModelTools) => unknown,
+    options?: { covers?: readonly string[] },
+  ): Twin<Model, Handle, Observed, Steps | StepTaken<"restart", Nothing, never>>;
 }
 
 const covers = optional(
@@ -86,6 +92,10 @@ const PARTS = {
   invariant: { list: "invariants", fields: { covers, holds: aFunction } },
 } as const;
 
+type List = (typeof PARTS)[keyof typeof PARTS]["list"];
+
+const RESTART = "restart";
+
 export function twin<Model, Handle>(name: string, options: TwinOptions<Model, Handle>): Twin<Model, Handle> {
   checkValue("The name of a twin", name, aName);
   checkOptions(`twin(${quote(name)})`, options, {
@@ -98,6 +108,15 @@ export function twin<Model, Handle>(name: string, options: TwinOptions<Model, Ha
 }
 
 function builderFor(definition: Definition): object {
+  const extend = (call: string, list: List, part: { name: string; covers?: unknown }): object => {
+    if (definition[list].some(({ name }) => name === part.name)) {
+      throw mistake(`The twin ${quote(definition.name)} has ${call} twice.`, "Give each its own name.");
+    }
+    const parts = [...definition[list], { ...part, covers: part.covers ?? [] }];
+    const extended = { ...definition, [list]: parts, extensions: [] };
+    definition.extensions.push({ call, definition: extended });
+    return builderFor(extended);
+  };
   const adding =
     (method: keyof typeof PARTS) =>
     (name: string, options: Record<string, unknown>): object => {
@@ -105,19 +124,13 @@ function builderFor(definition: Definition): object {
       checkValue(`The name in .${method}()`, name, aName);
       const call = `.${method}(${quote(name)})`;
       checkOptions(call, options, fields);
-      if (definition[list].some((part) => part.name === name)) {
-        throw mistake(`The twin ${quote(definition.name)} has ${call} twice.`, "Give each its own name.");
-      }
       if (method === "observe" && !options.model && (options.covers || options.eventually)) {
         throw mistake(
           `${call} has no "model", so it compares nothing.`,
           'Add "model", or remove "covers" and "eventually".',
         );
       }
-      const part = { ...options, name, covers: options.covers ?? [] };
-      const extended = { ...definition, [list]: [...definition[list], part], extensions: [] };
-      definition.extensions.push({ call, definition: extended });
-      return builderFor(extended);
+      return extend(call, list, { ...options, name });
     };
   return {
     name: definition.name,
@@ -125,5 +138,15 @@ function builderFor(definition: Definition): object {
     operation: adding("operation"),
     observe: adding("observe"),
     invariant: adding("invariant"),
+    onRestart(forget: unknown, options: object = {}): object {
+      checkValue("The argument of .onRestart()", forget, aFunction);
+      checkOptions(".onRestart()", options, { covers });
+      if (definition.operations.some(({ name }) => name === RESTART)) {
+        const message = `The twin ${quote(definition.name)} has a step named ${quote(RESTART)} already.`;
+        throw mistake(message, "Call .onRestart() once, and give no operation that name.");
+      }
+      const restart = { ...options, name: RESTART, model: forget, real: () => {}, isRestart: true };
+      return extend(".onRestart()", "operations", restart);
+    },
   };
 }

@@ -1,56 +1,49 @@
-// Turns what a run found into its result: the verdict, the evidence and the report.
+// Turns the record of a run into its result: the verdict, the evidence and the report.
 
-import { describeProblem } from "../support/errors.js";
+import { describeProblem, type Problem } from "../support/errors.js";
 import { count, printable, quote } from "../support/text.js";
 import type { Evidence } from "../verdict/evidence.js";
-import type { Coverage } from "./coverage.js";
-import type { Definition } from "./definition.js";
-import {
-  describeCounterexample,
-  describeMismatch,
-  describeSteps,
-  headline,
-  type Story,
-  toDifference,
-} from "./describe.js";
-import type { Diagnosis } from "./diagnose.js";
-import { isSystemFailure } from "./failure.js";
+import { headline } from "./describe.js";
+import { describeLitmus, litmusHeadline } from "./litmus/describe.js";
+import { caveatsOn, describeReach, evidenceIn, gapsIn, reachOf } from "./reach.js";
+import type { RunRecord } from "./record.js";
 import type { Counterexample, TwinResult } from "./result.js";
-import type { Findings } from "./search.js";
+import { stepsIn } from "./tally.js";
 
-interface FinishedRun {
-  seed: number;
-  repeat: string;
-  file?: string;
-  findings: Findings;
-  coverage: Coverage;
-  notes: string[];
-}
+const NO_OVERLAP: Problem = {
+  message: "No operations overlapped, so the run says nothing about races.",
+  fix: 'Give the twin more runs. Steps overlap only where "when" and "args" allow them in every order.',
+};
 
-export function conclude({ name, operations }: Definition, run: FinishedRun): TwinResult {
-  const { seed, findings, coverage } = run;
-  const { runs } = findings;
-  const story = findings.diagnosis && storyOf(findings.diagnosis);
-  const counterexample = story?.counterexample;
-  const problems = findings.problems.map((problem) =>
-    problem.file ? problem : { ...problem, file: run.file },
-  );
-  const verdict = counterexample ? "red" : problems.length > 0 ? "unknown" : "green";
-  const notes = verdict === "green" ? [...run.notes, ...coverage.caveats()] : run.notes;
+/** `file` is the twin's, for problems that have no better place. */
+export function conclude(record: RunRecord, file?: string): TwinResult {
+  const { name, seed, runs, tally, counterexample, savedAs, litmus } = record;
+  const problems = problemsOf(record).map((problem) => (problem.file ? problem : { ...problem, file }));
+  const hasSurvivors = litmus?.some(({ fate }) => fate === "survived");
+  const verdict = counterexample || hasSurvivors ? "red" : problems.length > 0 ? "unknown" : "green";
+  const notes = verdict === "green" ? [...record.notes, ...caveatsOn(tally)] : record.notes;
+  const [steps, reach] = [stepsIn(tally), reachOf(tally)];
 
-  const sent = operations.map((operation) => [operation.name, coverage.timesSent(operation.name)] as const);
-  const steps = sent.reduce((sum, [, times]) => sum + times, 0);
-  const ending = counterexample
-    ? headline(counterexample)
+  const quietEnding = litmus
+    ? litmusHeadline(litmus)
     : verdict === "green"
       ? "no divergence"
       : "could not be judged";
-  const summary = `${ending} (${count(runs, "sequence")}, ${count(steps, "step")}, seed ${seed})`;
+  const groups = reach.groups > 0 ? `${count(reach.groups, "overlapping group")}, ` : "";
+  const extent = `${count(runs, "sequence")}, ${count(steps, "step")}, ${groups}seed ${seed}`;
+  const summary = `${counterexample ? headline(counterexample) : quietEnding} (${extent})`;
+  const closing = [
+    ...notes,
+    savedAs && `Saved in: ${savedAs}`,
+    verdict !== "green" && (runs > 0 || counterexample) && `Repeat with: ${record.repeat}`,
+  ];
   const paragraphs = [
     `Twin ${quote(name)}: ${summary}`,
-    story ? describeCounterexample(story) : describeContext(findings),
+    record.story,
+    litmus && describeLitmus(litmus),
     problems.map(describeProblem).join("\n"),
-    [...notes, ...(verdict !== "green" && runs > 0 ? [`Repeat with: ${run.repeat}`] : [])].join("\n"),
+    steps > 0 && describeReach(reach),
+    closing.filter(Boolean).join("\n"),
   ];
   return {
     name,
@@ -58,14 +51,23 @@ export function conclude({ name, operations }: Definition, run: FinishedRun): Tw
     seed,
     runs,
     steps,
-    operations: Object.fromEntries(sent),
+    operations: Object.fromEntries(tally.operations.map(({ name, sent }) => [name, sent])),
+    reach,
     summary,
     report: printable(paragraphs.filter(Boolean).join("\n\n")),
     ...(counterexample && { counterexample }),
+    ...(savedAs && { savedAs }),
+    ...(litmus && { litmus }),
     problems,
     notes,
-    evidence: [evidenceOfWholeTwin(name, verdict, counterexample), ...coverage.evidence()],
+    evidence: [evidenceOfWholeTwin(name, verdict, counterexample), ...evidenceIn(tally, name)],
   };
+}
+
+function problemsOf({ problems, isComplete, wasConcurrent, tally }: RunRecord): Problem[] {
+  if (!isComplete) return problems;
+  const gaps = gapsIn(tally);
+  return [...problems, ...(gaps.length === 0 && wasConcurrent && tally.groups === 0 ? [NO_OVERLAP] : gaps)];
 }
 
 function evidenceOfWholeTwin(
@@ -76,24 +78,4 @@ function evidenceOfWholeTwin(
   const outcome = ({ green: "passed", red: "failed", unknown: "unreached" } as const)[verdict];
   const message = counterexample && headline(counterexample);
   return { source: "twin", name, outcome, claims: counterexample?.criteria ?? [], mentions: [], message };
-}
-
-function storyOf({ trace: { steps, answers, failure }, shrinking, ...facts }: Diagnosis): Story {
-  const { kind, mismatches, invariants, criteria } = failure;
-  const plainSteps = steps.map(({ operation, args }) => ({ operation, args }));
-  const counterexample = {
-    kind,
-    steps: plainSteps,
-    differences: mismatches.map(toDifference),
-    invariants,
-    criteria,
-    ...facts,
-  };
-  return { counterexample, failure, answers, shrinking };
-}
-
-function describeContext({ context }: Findings): string {
-  if (!context) return "";
-  const mismatches = isSystemFailure(context.failure) ? context.failure.mismatches.slice(0, 1) : [];
-  return [describeSteps(context.steps, context.answers), ...mismatches.map(describeMismatch)].join("\n\n");
 }

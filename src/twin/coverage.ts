@@ -1,119 +1,127 @@
-// Records what a run really reached on the system, and turns that into evidence.
+// Records what a run really reaches on the system.
 
+import type { Unchecked } from "../compare/diff.js";
 import { kindOfId } from "../compare/ids.js";
+import type { Match } from "../compare/match.js";
 import type { Problem } from "../support/errors.js";
-import { didYouMean, quote } from "../support/text.js";
-import type { Evidence } from "../verdict/evidence.js";
-import type { Definition, Invariant, Observer, Operation } from "./definition.js";
-
+import { quote } from "../support/text.js";
+import type { Definition, Observer, Operation } from "./definition.js";
+import { fieldName, fieldsUnder } from "./fields.js";
 import type { InvariantCheck } from "./invariants.js";
-import type { World } from "./model.js";
+import type { Branch, World } from "./model.js";
+import type { Observation } from "./observe.js";
+import { outcomeOf } from "./outcome.js";
+import { Vocabulary } from "./source/vocabulary.js";
+import { isTelling, type Tally } from "./tally.js";
+
+/** Data that looks like outcomes or fields must not grow the tally without end. */
+const MAX_OUTCOMES = 16;
+const MAX_UNCHECKED = 24;
+const MAX_LOOSE_FIELDS = 2000;
+
+/** The model gives `anything()` for this very field, or does not come down to it. */
+type Looseness = "marked" | "unnamed";
 
 /** A step on which model and system agreed. */
 export interface AgreedStep {
   operation: Operation;
+  branch: Branch;
+  answer: Match;
   hits: string[];
-  made: string[];
-  comparedInAnswer: number;
-  comparedByObserver: Map<Observer, number>;
+  observation: Observation | undefined;
   invariants: InvariantCheck[];
 }
 
 export class Coverage {
-  readonly #definition: Definition;
-  readonly #sent = new Map<string, number>();
-  /** Operations and observers behind which some value was compared. */
-  readonly #proven = new Set<Operation | Observer>();
-  readonly #observed = new Set<Observer>();
-  readonly #looks = new Map<Invariant, InvariantCheck["looked"]>();
-  readonly #hits = new Map<string, string>();
-  readonly #kindsMade = new Set<string>();
-  readonly #makers = new Set<string>();
-  readonly #refs = new Map<string, { operation: string; unknowns: Set<string> }>();
+  readonly tally: Tally;
+  readonly vocabulary: Vocabulary;
+  /** Calls of observers, which are most of what a step costs. */
+  readings = 0;
+  readonly #loose = new Map<Operation | Observer, Map<string, Looseness>>();
+  readonly #unknowns = new Map<string, Set<string>>();
 
   constructor(definition: Definition) {
-    this.#definition = definition;
+    const part = ({
+      name,
+      covers,
+    }: Pick<Operation, "name" | "covers">): { name: string; covers: string[] } => ({
+      name,
+      covers: [...covers],
+    });
+    const unread = { atAnswer: false, atObservation: false, atContent: false };
+    this.vocabulary = new Vocabulary(definition);
+    this.tally = {
+      operations: definition.operations.map((each) => ({
+        ...part(each),
+        isProven: false,
+        unchecked: [],
+        sent: 0,
+        outcomes: [],
+      })),
+      observers: definition.observers.map((each) => ({
+        ...part(each),
+        isProven: false,
+        unchecked: [],
+        each: each.each,
+        wasRead: false,
+      })),
+      invariants: definition.invariants.map((each) => ({ ...part(each), ...unread })),
+      hits: [...this.vocabulary.criteria].map((id) => ({ id })),
+      kindsMade: [],
+      refs: [],
+      conditions: [],
+      groups: 0,
+    };
   }
 
   timesSent(operation: string): number {
-    return this.#sent.get(operation) ?? 0;
-  }
-
-  /** The operations that have made an id. */
-  makers(): string[] {
-    return [...this.#makers];
+    return named(this.tally.operations, operation).sent;
   }
 
   noteSent(operation: string): void {
-    this.#sent.set(operation, this.timesSent(operation) + 1);
+    named(this.tally.operations, operation).sent++;
+  }
+
+  noteOverlap(): void {
+    this.tally.groups++;
   }
 
   noteRef(operation: string, kind: string, unknown: unknown): void {
-    const ref = this.#refs.get(kind) ?? { operation, unknowns: new Set() };
-    if (unknown !== undefined) ref.unknowns.add(String(unknown));
-    this.#refs.set(kind, ref);
+    if (!this.#unknowns.has(kind)) {
+      this.#unknowns.set(kind, new Set());
+      this.tally.refs.push({ kind, operation });
+    }
+    if (unknown !== undefined) this.#unknowns.get(kind)?.add(String(unknown));
   }
 
-  noteAgreed({ operation, hits, made, comparedInAnswer, comparedByObserver, invariants }: AgreedStep): void {
-    for (const id of made) this.#kindsMade.add(kindOfId(id) ?? "");
-    if (made.length > 0) this.#makers.add(operation.name);
-    for (const [observer, compared] of comparedByObserver) {
-      this.#observed.add(observer);
-      if (compared > 0) this.#proven.add(observer);
-    }
+  /** The model hit this criterion, if only in a step that was tried and never sent. */
+  noteCriterion(id: string): Tally["hits"][number] {
+    const { hits } = this.tally;
+    return hits.find((hit) => hit.id === id) ?? (hits[hits.push({ id }) - 1] as Tally["hits"][number]);
+  }
+
+  noteAgreed({ operation, branch, answer, hits, observation, invariants }: AgreedStep): void {
+    const { kindsMade } = this.tally;
+    const own = named(this.tally.operations, operation.name);
+    for (const kind of branch.made.map((id) => kindOfId(id) ?? ""))
+      if (!kindsMade.includes(kind)) kindsMade.push(kind);
+    const outcome = operation.isRestart ? "done" : outcomeOf(branch.expected, this.vocabulary);
+    countOutcome(own.outcomes, outcome);
+    this.#noteUnchecked(operation, own.unchecked, answer.unchecked, outcome);
+    const comparedInReadings = observation !== undefined && this.#noteObservation(observation);
     for (const { invariant, looked } of invariants) {
-      const ever = this.#looks.get(invariant) ?? { ...looked };
+      const ever = named(this.tally.invariants, invariant.name);
       for (const what of ["atAnswer", "atObservation", "atContent"] as const) ever[what] ||= looked[what];
-      this.#looks.set(invariant, ever);
     }
-    const checked =
-      comparedInAnswer > 0 ||
-      [...comparedByObserver.values()].some(Boolean) ||
-      invariants.some(({ looked }) => isTelling(looked));
-    if (!checked) return;
-    this.#proven.add(operation);
-    for (const id of hits) if (!this.#hits.has(id)) this.#hits.set(id, operation.name);
-  }
-
-  /** Why a run without a failure still cannot be green. */
-  gaps(): Problem[] {
-    const { operations, observers } = this.#definition;
-    const unmade = (user: string, kind: string): Problem => ({
-      message: `${user}, which no operation makes.`,
-      fix: `${didYouMean(kind, this.#kindsMade)}An operation makes one with fresh(${quote(kind)}); if one does, give the twin more runs.`,
-    });
-    const unmadeRefs = [...this.#refs].filter(([kind]) => !this.#kindsMade.has(kind));
-    const gaps = unmadeRefs.map(([kind, { operation }]) =>
-      unmade(`${quote(operation)} takes ref(${quote(kind)})`, kind),
-    );
-    for (const { name } of operations.filter(({ name }) => this.timesSent(name) === 0)) {
-      gaps.push({
-        message: `The operation ${quote(name)} was never reached.`,
-        fix: 'Check its "when" and "args", or give the twin more runs.',
-      });
-    }
-    for (const { name, each = "" } of observers.filter((observer) => !this.#observed.has(observer))) {
-      const subject = `The observer ${quote(name)} was never reached`;
-      const isKindMissing = each !== "" && !this.#kindsMade.has(each);
-      gaps.push(
-        isKindMissing
-          ? unmade(`${subject}: it reads each ${quote(each)}`, each)
-          : { message: `${subject}.`, fix: "Give the twin more runs." },
-      );
-    }
-
-    if (gaps.length > 0 || this.#proven.size > 0) return gaps;
-    return [
-      {
-        message: "The twin compared nothing.",
-        fix: "Return the expected answer from each operation's model, or add an observer.",
-      },
-    ];
+    if (answer.compared === 0 && !comparedInReadings && !invariants.some(({ looked }) => isTelling(looked)))
+      return;
+    own.isProven = true;
+    for (const id of hits) this.noteCriterion(id).operation ??= operation.name;
   }
 
   /** The system gave out the very value that a `ref` sends as an id that does not exist. */
   clashWithUnknown({ ids }: World): Problem | undefined {
-    for (const [kind, { unknowns }] of this.#refs) {
+    for (const [kind, unknowns] of this.#unknowns) {
       const real = ids
         .live(kind)
         .map((id) => String(ids.bindingOf(id)?.real))
@@ -127,42 +135,43 @@ export class Coverage {
     return undefined;
   }
 
-  evidence(): Evidence[] {
-    const { name: twin, operations, observers, invariants } = this.#definition;
-    const item = (name: string, claims: readonly string[], reached: boolean): Evidence[] =>
-      claims.length === 0
-        ? []
-        : [
-            {
-              source: "twin",
-              name: `${twin}: ${name}`,
-              outcome: reached ? "passed" : "unreached",
-              claims: [...claims],
-              mentions: [],
-            },
-          ];
-    return [
-      ...[...operations, ...observers].flatMap((part) =>
-        item(part.name, part.covers, this.#proven.has(part)),
-      ),
-      ...[...this.#hits].flatMap(([id, operation]) => item(operation, [id], true)),
-      ...invariants.flatMap((invariant) =>
-        item(invariant.name, invariant.covers, isTelling(this.#looks.get(invariant))),
-      ),
-    ];
+  /** Nothing for a field that the model checks. */
+  loosenessOf(part: Operation | Observer, field: string): Looseness | undefined {
+    return this.#loose.get(part)?.get(field);
   }
 
-  /** What a green run's reader should know about its invariants. */
-  caveats(): string[] {
-    return this.#definition.invariants
-      .filter((invariant) => !isTelling(this.#looks.get(invariant)))
-      .map(
-        ({ name }) =>
-          `The invariant ${quote(name)} read nothing from the system, or only what was empty, so it covers nothing.`,
-      );
+  #noteUnchecked(part: Operation | Observer, shown: string[], parts: Unchecked[], outcome?: string): void {
+    const loose = this.#loose.get(part) ?? new Map<string, Looseness>();
+    this.#loose.set(part, loose);
+    for (const { path, actual, isMarked } of parts) {
+      for (const field of fieldsUnder(actual, path)) {
+        const name = fieldName(field.name, outcome);
+        if (loose.has(name) || loose.size === MAX_LOOSE_FIELDS) continue;
+        loose.set(name, isMarked && field.path.length === path.length ? "marked" : "unnamed");
+        if (shown.length <= MAX_UNCHECKED) shown.push(shown.length < MAX_UNCHECKED ? name : "…");
+      }
+    }
+  }
+
+  /** Whether anything was compared. */
+  #noteObservation({ compared, unchecked, predicted }: Observation): boolean {
+    this.readings += predicted.length;
+    for (const [observer, values] of compared) {
+      const own = named(this.tally.observers, observer.name);
+      own.wasRead = true;
+      own.isProven ||= values > 0;
+      if (observer.model) this.#noteUnchecked(observer, own.unchecked, unchecked.get(observer) ?? []);
+    }
+    return [...compared.values()].some(Boolean);
   }
 }
 
-function isTelling(looked: InvariantCheck["looked"] | undefined): boolean {
-  return looked !== undefined && (looked.atObservation ? looked.atContent : looked.atAnswer);
+function named<Part extends { name: string }>(parts: Part[], name: string): Part {
+  return parts.find((part) => part.name === name) as Part;
+}
+
+function countOutcome(outcomes: Tally["operations"][number]["outcomes"], outcome: string): void {
+  const known = outcomes.find((each) => each.outcome === outcome) ?? outcomes[MAX_OUTCOMES];
+  if (known) known.steps++;
+  else outcomes.push({ outcome: outcomes.length < MAX_OUTCOMES ? outcome : "other", steps: 1 });
 }

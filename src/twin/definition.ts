@@ -26,6 +26,8 @@ export interface Operation {
   when?(model: unknown, args: unknown): unknown;
   model(model: unknown, args: unknown, tools: ModelTools): unknown;
   real(handle: unknown, args: unknown, model: unknown): unknown;
+  /** Made by `onRestart`. It has no `real` of its own and no answer, and its model gets the tools in place of `args`. */
+  isRestart?: boolean;
 }
 
 export interface Observer {

@@ -3,31 +3,38 @@
 import { isHttpAnswer } from "../compare/http-answer.js";
 import { show, showPath } from "../compare/show.js";
 import { count, indent, quoteAll, shorten } from "../support/text.js";
-import type { Step } from "./draws.js";
-import type { Mismatch, SystemFailure } from "./failure.js";
+import { unitsOf } from "./draws.js";
+import type { Mismatch } from "./failure.js";
+import { timeline } from "./overlap/timeline.js";
 import type { Counterexample } from "./result.js";
+import { NO_ANSWER } from "./scene.js";
+import type { Trace } from "./sequence.js";
+import type { Diagnosis } from "./shrink/diagnose.js";
 
 const MAX_SHOWN_MISMATCHES = 8;
 const MAX_ANSWER_LENGTH = 160;
 
-export interface Story {
-  counterexample: Counterexample;
-  failure: SystemFailure;
-  answers: unknown[];
-  shrinking: "finished" | "cut short" | "impossible";
-}
-
 export function headline({ kind, steps, flaky }: Counterexample): string {
   const what = { divergence: "divergence", crash: "the system crashed", hang: "the system hung" }[kind];
-  return `${what} ${steps.length === 0 ? "after a reset" : `at step ${steps.length}`}${flaky ? " (flaky)" : ""}`;
+  const last = unitsOf(steps).at(-1)?.length ?? 0;
+  const place =
+    last > 1
+      ? `in the overlapping steps ${steps.length - last + 1} to ${steps.length}`
+      : `at step ${steps.length}`;
+  return `${what} ${last === 0 ? "after a reset" : place}${flaky ? " (flaky)" : ""}`;
 }
 
-export function describeCounterexample({ counterexample, failure, answers, shrinking }: Story): string {
-  const { steps, invariants, criteria } = counterexample;
+export function describeCounterexample(
+  counterexample: Counterexample,
+  { trace, shrinking }: Diagnosis,
+): string {
+  const { invariants, criteria } = counterexample;
+  const { failure } = trace;
   const hidden = failure.mismatches.length - MAX_SHOWN_MISMATCHES;
   const paragraphs = [
-    [describeSteps(steps, answers)],
+    [describeSteps(trace)],
     [
+      failure.order,
       ...failure.mismatches.slice(0, MAX_SHOWN_MISMATCHES).map(describeMismatch),
       hidden > 0 && `  … and ${count(hidden, "more difference")}`,
     ],
@@ -51,7 +58,7 @@ export function describeCounterexample({ counterexample, failure, answers, shrin
 
 function advice(
   { kind, steps, flaky, observersMatter, originalLength }: Counterexample,
-  shrinking: Story["shrinking"],
+  shrinking: Diagnosis["shrinking"],
 ): (string | false)[] {
   return [
     steps.length < originalLength && `Shrunk from ${count(originalLength, "step")}.`,
@@ -60,7 +67,7 @@ function advice(
       !flaky &&
       "It could not be shrunk, because the system could not be reset or started again.",
     flaky &&
-      "Flaky: it did not fail each time that it was repeated. Look for timing, randomness, or state that a reset keeps.",
+      `Flaky: it did not fail each time that it was repeated. ${steps.some(({ overlap }) => overlap) ? "That is usual for a race." : "Look for timing, randomness, or state that a reset keeps."}`,
     observersMatter &&
       "The failure vanishes when the observers run only at the end: reading the system seems to change it.",
     kind === "divergence" &&
@@ -69,11 +76,15 @@ function advice(
   ];
 }
 
-export function describeSteps(steps: Step[], answers: unknown[]): string {
+export function describeSteps({ steps, answers, spans }: Pick<Trace, "steps" | "answers" | "spans">): string {
   const width = String(steps.length).length + 2;
+  const bars = timeline(steps, spans);
   const lines = steps.map(({ operation, args }, index) => {
-    const call = `${String(index + 1).padStart(width)}. ${operation}(${show(args).replace(/^\{\}$/, "")})`;
-    return index < answers.length ? `${call}\n${" ".repeat(width + 4)}→ ${showAnswer(answers[index])}` : call;
+    const lead = `${String(index + 1).padStart(width)}. ${bars.get(index) ?? ""}`;
+    const call = `${lead}${operation}(${show(args).replace(/^\{\}$/, "")})`;
+    const answer =
+      answers[index] !== NO_ANSWER ? showAnswer(answers[index]) : spans.has(index) && "no answer";
+    return answer === false ? call : `${call}\n${" ".repeat(lead.length + 2)}→ ${answer}`;
   });
   return lines.join("\n");
 }

@@ -1,17 +1,29 @@
 // A step is plain data. Beside it, its draws remember which arbitrary each argument came from.
 
 import type { Arbitrary } from "fast-check";
+import { kindOfId } from "../compare/ids.js";
 import { copy } from "../compare/values.js";
 import { mistake } from "../support/errors.js";
 import { isRecord } from "../support/options.js";
 import { quote } from "../support/text.js";
+import { drawingIn, NO_CANDIDATE, NOWHERE, type Pooled, type Surroundings } from "./arbitraries.js";
 import type { Args, Operation } from "./definition.js";
-import { isArbitrary, recognises, type Sample } from "./fast-check.js";
+import { type Choice, type Dice, isArbitrary, recognises, type Sample, type Steering } from "./fast-check.js";
 
 export interface Step {
   operation: string;
   /** Holds the model's ids. */
   args: unknown;
+  /** Present where the step overlaps its neighbours of the same group. */
+  overlap?: Overlap;
+}
+
+export interface Overlap {
+  group: number;
+  /** The clients start together, and each sends its steps one after the other. */
+  client: number;
+  /** Holds the step back a little: by 1, some promise turns; by 2, a turn of the event loop; by 3, a millisecond. */
+  lag?: number;
 }
 
 export interface PlannedStep extends Step {
@@ -27,8 +39,17 @@ export interface Source {
 }
 
 export interface Draw extends Source, Sample {
-  seed: number;
+  /** Absent once the value has been changed by hand. */
+  recipe?: Recipe;
+}
+
+/** All that decided a draw. Changing a choice and following it again aims even behind a `.map`. */
+export interface Recipe {
   bias: number | undefined;
+  choices: Choice[];
+  /** What each `ref` took, and what each `pool` repeated. */
+  ids: unknown[];
+  repeats: (Pooled | undefined)[];
 }
 
 export function isArgs(value: unknown): value is Args {
@@ -36,7 +57,8 @@ export function isArgs(value: unknown): value is Args {
 }
 
 export function sourcesOf({ name, args = {} }: Operation, model: unknown): Source[] {
-  const given = typeof args === "function" ? args(copy(model)) : args;
+  // In surroundings of its own, so that a pool() which is made here is noticed.
+  const given = typeof args === "function" ? drawingIn(NOWHERE, () => args(copy(model))) : args;
   if (!isArgs(given)) {
     throw mistake(
       `"args" of ${quote(name)} did not return arbitraries.`,
@@ -48,16 +70,71 @@ export function sourcesOf({ name, args = {} }: Operation, model: unknown): Sourc
     : Object.entries(given).map(([field, arbitrary]) => ({ field, arbitrary }));
 }
 
-export function planStep(operation: string, draws: Draw[], makes: string[] = []): PlannedStep {
+export function argsOf(draws: Draw[]): unknown {
   const [first] = draws;
-  const args =
-    first && first.field === undefined
-      ? first.value
-      : Object.fromEntries(draws.map(({ field, value }) => [field, value]));
-  return { operation, args, makes, draws };
+  return first && first.field === undefined
+    ? first.value
+    : Object.fromEntries(draws.map(({ field, value }) => [field, value]));
+}
+
+export function withDraws(step: PlannedStep, draws: Draw[]): PlannedStep {
+  return { ...step, args: argsOf(draws), draws };
 }
 
 /** The draw with another value, if the user's arbitrary could have given that value. */
-export function withValue(draw: Draw, value: unknown): Draw | undefined {
-  return recognises(draw.arbitrary, value) ? { ...draw, value, context: undefined } : undefined;
+export function withValue({ field, arbitrary }: Draw, value: unknown): Draw | undefined {
+  return recognises(arbitrary, value) ? { field, arbitrary, value } : undefined;
+}
+
+export function draw(
+  { field, arbitrary }: Source,
+  dice: Dice,
+  surroundings: Surroundings,
+  steering: Steering,
+  bias?: number,
+): Draw | undefined {
+  const [ids, repeats]: [Recipe["ids"], Recipe["repeats"]] = [[], []];
+  const noting: Surroundings = {
+    pickId: (kind, unknown) => ids[ids.push(surroundings.pickId(kind, unknown)) - 1],
+    pickRepeat: (pool) => repeats[repeats.push(surroundings.pickRepeat(pool)) - 1],
+    onPoolDraw: surroundings.onPoolDraw,
+  };
+  const drawn = drawingIn(noting, () => dice.sample(arbitrary, steering, bias));
+  if (drawn === NO_CANDIDATE) return undefined;
+  const { value, context, choices } = drawn;
+  return { field, arbitrary, value, context, recipe: { bias, choices, ids, repeats } };
+}
+
+/** Draws as the recipe says. Where it does not fit this arbitrary, `otherwise` and the dice decide. */
+export function follow(
+  source: Source,
+  recipe: Recipe,
+  dice: Dice,
+  otherwise: Surroundings,
+): Draw | undefined {
+  const [ids, repeats] = [[...recipe.ids], [...recipe.repeats]];
+  const surroundings: Surroundings = {
+    pickId(kind, unknown) {
+      const id = ids.shift();
+      const fits = kindOfId(id) === kind || (id !== undefined && id === unknown);
+      return fits ? id : otherwise.pickId(kind, unknown);
+    },
+    pickRepeat: (pool) => {
+      const repeat = repeats.shift();
+      return repeat?.pool === pool ? repeat : undefined;
+    },
+    onPoolDraw: otherwise.onPoolDraw,
+  };
+  return draw(source, dice, surroundings, (_min, _max, index) => recipe.choices[index]?.value, recipe.bias);
+}
+
+/** The steps in the units that they are sent in: one alone, or a group that overlaps. */
+export function unitsOf<Each extends Step>(steps: Each[]): Each[][] {
+  const units: Each[][] = [];
+  for (const step of steps) {
+    const last = units.at(-1);
+    if (last && step.overlap && step.overlap.group === last[0]?.overlap?.group) last.push(step);
+    else units.push([step]);
+  }
+  return units;
 }

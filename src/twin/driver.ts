@@ -1,5 +1,6 @@
 // Holds a started system and makes every call to it, each with a time limit.
 
+import { clearTimeout, setTimeout } from "node:timers";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 import { Thrown } from "../compare/matchers.js";
@@ -25,6 +26,10 @@ export class Breakdown {
   }
 }
 
+export function isHang(error: unknown): boolean {
+  return error instanceof Breakdown && error.kind === "hang";
+}
+
 /** What only a process of the twin's own can offer to a system that runs inside it. */
 export interface Host {
   /** Reports errors that nobody catches, and calls of `process.exit`. */
@@ -38,6 +43,8 @@ export class Driver {
   slowestCallMs = 0;
   /** Set once resets are known to leak, so that a counterexample can still be shrunk. */
   renewsBeforeReset = false;
+  /** Some call timed out and may yet take effect, so the next reset begins with a renewal. */
+  hasCallsAdrift = false;
   readonly #system: System<unknown>;
   readonly #context: SystemContext;
   readonly #watchCall: Host["watchCall"] | undefined;
@@ -45,7 +52,8 @@ export class Driver {
   #slowestLifecycleMs = 0;
   #mayBeDown = false;
   #stray: Breakdown | undefined;
-  #wake: (() => void) | undefined;
+  /** Ends each call that is under way. */
+  readonly #waiting = new Set<(outcome: unknown) => void>();
 
   constructor(system: System<unknown>, context: SystemContext, stepTimeoutMs: number, host?: Host) {
     this.#system = system;
@@ -57,7 +65,7 @@ export class Driver {
         "crash",
         isSystemCrash(error) ? error.message : `Nothing caught this error: ${messageOf(error)}`,
       );
-      this.#wake?.();
+      for (const end of this.#waiting) end(this.#stray);
     });
   }
 
@@ -71,13 +79,10 @@ export class Driver {
   async reset(): Promise<void> {
     const reset = (timeoutMs: number): Promise<unknown> =>
       this.#lifecycle("reset", timeoutMs, () => this.#system.reset(this.#started?.handle));
-    if (this.renewsBeforeReset) await this.renew();
+    if (this.renewsBeforeReset || this.hasCallsAdrift) await this.renew();
+    this.hasCallsAdrift = false;
     try {
-      await reset(
-        this.#mayBeDown
-          ? Math.min(this.stepTimeoutMs + 5000 + 3 * this.#slowestLifecycleMs, LIFECYCLE_TIMEOUT_MS)
-          : LIFECYCLE_TIMEOUT_MS,
-      );
+      await reset(this.#mayBeDown ? this.#patienceMs() : LIFECYCLE_TIMEOUT_MS);
     } catch (error) {
       if (!this.#mayBeDown) throw error;
       await this.renew();
@@ -109,26 +114,43 @@ export class Driver {
     if (stray) throw mistake(`The system failed while it stopped. ${stray.detail}`, "Handle that error.");
   }
 
-  /** A copy of what `use` gave, or a Thrown. Throws a Breakdown if the system crashed or hung. */
+  /** A copy of what `use` gave, or a Thrown. Throws a Breakdown if the system crashed or hung. Calls may overlap. */
   async call(use: (handle: unknown) => unknown): Promise<unknown> {
     const began = performance.now();
-    const answered = new Promise((resolve) => {
-      this.#wake = () => resolve(undefined);
+    const answer = await new Promise((resolve) => {
+      const end = (outcome: unknown): void => {
+        clearTimeout(timer);
+        if (this.#waiting.delete(end) && this.#waiting.size === 0) this.#watchCall?.();
+        resolve(outcome);
+      };
+      const timer = setTimeout(end, this.stepTimeoutMs, TIMED_OUT);
+      this.#waiting.add(end);
+      this.#watchCall?.(this.stepTimeoutMs);
       // In a task of its own, so that breaking a loop there leaves this function standing.
       Promise.resolve(this.#started?.handle)
-        .then(use)
-        .then(copy)
-        .then(resolve, (error) => resolve(new Thrown(error)));
+        .then((handle) => copied(use(handle)))
+        .then(end, (error) => end(new Thrown(error)));
     });
-    this.#watchCall?.(this.stepTimeoutMs);
-    const answer = await within(this.stepTimeoutMs, answered);
-    this.#watchCall?.();
     await haltIfInterrupted();
     const breakdown = this.#breakdownIn(answer);
     this.#mayBeDown ||= breakdown !== undefined || answer instanceof Thrown;
     if (breakdown) throw breakdown;
     this.slowestCallMs = Math.max(this.slowestCallMs, performance.now() - began);
     return answer;
+  }
+
+  /** Throws a Breakdown if the system does not come back. */
+  async restart(): Promise<void> {
+    // A restart would hide a crash that came after the last answer.
+    await this.check();
+    const restarted = Promise.resolve(this.#started?.handle).then((handle) => this.#system.restart?.(handle));
+    const ending = await within(this.#patienceMs(), restarted).catch((error) => new Thrown(error));
+    await haltIfInterrupted();
+    if (ending !== TIMED_OUT && !(ending instanceof Thrown)) return;
+    this.#mayBeDown = true;
+    throw ending === TIMED_OUT
+      ? new Breakdown("hang", `Its restart did not end within ${duration(this.#patienceMs())}.`)
+      : new Breakdown("crash", `It did not come back from the restart: ${messageOf(ending.error)}`);
   }
 
   /** Throws a Breakdown if the system went down after its last answer. */
@@ -143,8 +165,13 @@ export class Driver {
     return (this.#started && this.#system.output?.(this.#started.handle)) ?? "";
   }
 
+  /** How long to wait for a system that may never come back. */
+  #patienceMs(): number {
+    return Math.min(this.stepTimeoutMs + 5000 + 3 * this.#slowestLifecycleMs, LIFECYCLE_TIMEOUT_MS);
+  }
+
   #breakdownIn(answer: unknown): Breakdown | undefined {
-    const stray = this.#stray;
+    const stray = answer instanceof Breakdown ? answer : this.#stray;
     this.#stray = undefined;
     const error = answer instanceof Thrown ? answer.error : undefined;
     if (answer === TIMED_OUT) {
@@ -167,4 +194,9 @@ export class Driver {
       throw asProblem(error, `The system's ${name} failed`, fix);
     }
   }
+}
+
+/** At once, since a call that overlaps this one may change what was returned. */
+function copied(answer: unknown): unknown {
+  return typeof Object(answer).then === "function" ? Promise.resolve(answer).then(copy) : copy(answer);
 }

@@ -18,6 +18,8 @@ export interface SystemFailure {
   criteria: string[];
   /** An earlier step whose answer let its new ids be paired in more than one way. */
   ambiguousStep?: number;
+  /** Where steps overlapped: the order that the mismatches refer to, as a sentence. */
+  order?: string;
   detail?: string;
   output?: string;
 }

@@ -1,18 +1,20 @@
 // Checks the invariants against what the observers read from the system.
 
-import { type IdTable, idsIn } from "../compare/ids.js";
+import { idsIn } from "../compare/ids.js";
 import { copy } from "../compare/values.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import { runPredicate } from "./blame.js";
 import type { Definition, Invariant, Observer } from "./definition.js";
 import { showsSomething } from "./emptiness.js";
-import type { Readings } from "./observe.js";
+import type { Observation, Readings } from "./observe.js";
 
-export interface Moment {
+interface Moment {
   before: Readings;
   after: Readings;
   step: { operation: string; args: unknown; answer: unknown };
+  /** What this moment does not have. An invariant that reads it is passed over. */
+  lacks?: "answer" | "step";
 }
 
 export interface InvariantCheck {
@@ -24,31 +26,31 @@ export interface InvariantCheck {
   looked: { atAnswer: boolean; atObservation: boolean; atContent: boolean };
 }
 
-/** The parts of a moment that may still hold the system's ids, because no expected value marked them. */
-export interface Unguided {
-  ids: IdTable;
-  observers: ReadonlySet<Observer>;
-  answer: boolean;
-}
-
+/** `answerMayHoldRealIds` says that no expected value marked the ids in some part of the step's answer. */
 export function checkInvariants(
   { invariants, observers }: Definition,
-  moment: Moment,
-  unguided: Unguided,
+  before: Observation | undefined,
+  after: Observation | undefined,
+  taken: Pick<Moment, "step" | "lacks">,
+  answerMayHoldRealIds: boolean,
 ): InvariantCheck[] {
-  return invariants.map((invariant) => {
-    const { holds, error, read, readAnswer } = evaluate(invariant, observers, moment);
+  if (!before || !after || after.unbound) return [];
+  const moment = { before: before.readings, after: after.readings, ...taken };
+  const { ids } = after.world;
+  const isUnguided = (observer: Observer): boolean =>
+    before.unguided.has(observer) || after.unguided.has(observer);
+  return invariants.flatMap((invariant) => {
+    const { holds, error, read, readAnswer, readStep } = evaluate(invariant, observers, moment);
+    if ((moment.lacks === "answer" && readAnswer) || (moment.lacks === "step" && readStep)) return [];
     const atContent = read.some((observer) => showsSomething(observer, moment.before, moment.after));
     const looked = { atAnswer: readAnswer, atObservation: read.length > 0, atContent };
     // A number may be an id or an amount, so it is left as it is, and a search for the model's id there finds
     // nothing. With the system's ids throughout, that search is fair; if it ends otherwise, neither can be trusted.
-    const mayMixIds =
-      !error &&
-      ((readAnswer && unguided.answer) || read.some((observer) => unguided.observers.has(observer)));
+    const mayMixIds = !error && ((readAnswer && answerMayHoldRealIds) || read.some(isUnguided));
     const isUndecided =
       mayMixIds &&
-      unguided.ids.areDistinct(idsIn(moment)) &&
-      evaluate(invariant, observers, unguided.ids.toReal(moment)).holds === !holds;
+      ids.areDistinct(idsIn(moment)) &&
+      evaluate(invariant, observers, ids.toReal(moment)).holds === !holds;
     return {
       invariant,
       looked,
@@ -71,19 +73,25 @@ interface Evaluation {
   error?: LackmusError;
   read: Observer[];
   readAnswer: boolean;
+  /** It read `step` or `before`, so it speaks of one step and not of a state. */
+  readStep: boolean;
 }
 
 function evaluate(invariant: Invariant, observers: Observer[], moment: Moment): Evaluation {
-  const evaluation: Evaluation = { read: [], readAnswer: false };
+  const evaluation: Evaluation = { read: [], readAnswer: false, readStep: false };
   const onRead = (observer: Observer): void => void evaluation.read.push(observer);
   const [before, after] = [
-    watched(moment.before, observers, onRead),
+    watched(moment.before, observers, (observer) => {
+      evaluation.readStep = true;
+      onRead(observer);
+    }),
     watched(moment.after, observers, onRead),
   ];
   const step = new Proxy(copy(moment.step), {
     get(target, field) {
       // The operation and its arguments come from the twin, and say nothing about the system.
       evaluation.readAnswer ||= field === "answer";
+      evaluation.readStep = true;
       return Reflect.get(target, field);
     },
   });

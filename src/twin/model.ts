@@ -1,5 +1,6 @@
 // Steps the model. No system is involved, so this serves generating and shrinking as well as judging.
 
+import { fingerprint } from "../compare/encode.js";
 import { IdTable, kindOfId, modelId } from "../compare/ids.js";
 import { ruleOf } from "../compare/matchers.js";
 import { show } from "../compare/show.js";
@@ -58,19 +59,39 @@ export function stepModel(
         "Give choose() fewer candidates.",
       );
     }
-    const branch: Branch = {
-      world: { model: copy(from.model), ids: from.ids.clone() },
-      expected: undefined,
-      hits: [],
-      made: [],
+    let chosen = 0;
+    const pick = (candidates: number): number => {
+      const choice = choices[chosen] ?? { index: 0, candidates };
+      choices[chosen++] = choice;
+      return choice.index;
     };
-    const tools = toolsFor(branch, step, reserved, choices);
-    branch.expected = runModelCode(`The model of ${quote(operation.name)}`, () =>
-      operation.model(branch.world.model, copy(step.args), tools),
-    );
-    branches.push(branch);
+    branches.push(takeBranch(operation, step, from, reserved, pick));
   } while (advance(choices));
   return branches;
+}
+
+/** One way that the step can go. `pick` gives the index of the candidate that each `choose` takes. */
+export function takeBranch(
+  { name, model, isRestart }: Pick<Operation, "name" | "model" | "isRestart">,
+  step: PlannedStep,
+  from: World,
+  reserved: ReadonlySet<string>,
+  pick: (candidates: number) => number,
+): Branch {
+  const world = { model: copy(from.model), ids: from.ids.clone() };
+  const branch: Branch = { world, expected: undefined, hits: [], made: [] };
+  const tools = toolsFor(branch, step, reserved, pick);
+  if (isRestart) runModelCode("The function given to .onRestart()", () => model(world.model, tools, tools));
+  else
+    branch.expected = runModelCode(`The model of ${quote(name)}`, () =>
+      model(world.model, copy(step.args), tools),
+    );
+  return branch;
+}
+
+/** Equal for two worlds that nothing can tell apart. */
+export function identityOfWorld({ model, ids }: World): string {
+  return fingerprint([model, ids.entries()]);
 }
 
 interface Choice {
@@ -91,10 +112,9 @@ function toolsFor(
   branch: Branch,
   step: PlannedStep,
   reserved: ReadonlySet<string>,
-  choices: Choice[],
+  pick: (candidates: number) => number,
 ): ModelTools {
   const { ids } = branch.world;
-  let chosen = 0;
   return {
     fresh(kind, scope) {
       checkValue("The kind given to fresh()", kind, aKind);
@@ -120,9 +140,7 @@ function toolsFor(
       const candidates = [...given];
       if (candidates.length === 0)
         throw mistake("choose() got no candidates.", "Handle the empty case before it.");
-      const choice = choices[chosen] ?? { index: 0, candidates: candidates.length };
-      choices[chosen++] = choice;
-      return candidates[choice.index] as Candidate;
+      return candidates[pick(candidates.length)] as Candidate;
     },
   };
 }

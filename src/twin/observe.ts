@@ -1,10 +1,12 @@
 // Reads the system through every observer, and holds each reading against the model.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Unchecked } from "../compare/diff.js";
 import { fingerprint } from "../compare/encode.js";
 import { type Match, match } from "../compare/match.js";
 import { anything, Thrown } from "../compare/matchers.js";
 import { copy } from "../compare/values.js";
+import { allEnded } from "../support/deadline.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import { runModelCode } from "./blame.js";
@@ -12,9 +14,12 @@ import type { Observer } from "./definition.js";
 import type { Driver } from "./driver.js";
 import type { Mismatch } from "./failure.js";
 import type { World } from "./model.js";
+import { mayUseArgument } from "./source/functions.js";
 
 const FIRST_POLL_MS = 2;
 const LAST_POLL_MS = 100;
+/** Below the usual size of a service's connection pool. */
+const READS_SIDE_BY_SIDE = 8;
 
 /** What the system showed, by observer, with the model's ids. With `each`, a Map by id. */
 export type Readings = Map<string, unknown>;
@@ -31,6 +36,8 @@ export interface Observation {
   unguided: Set<Observer>;
   /** Each observer that read something, with how many values it compared. */
   compared: Map<Observer, number>;
+  /** The parts of each reading that no expected value was held against. */
+  unchecked: Map<Observer, Unchecked[]>;
   /** An id that could not be read for, because nothing has bound it. */
   unbound?: LackmusError;
 }
@@ -44,9 +51,12 @@ interface Task {
 export class Look {
   readonly #observers: Observer[];
   readonly #driver: Driver;
+  readonly #polls: boolean;
   readonly #taken = new Map<string, unknown>();
 
-  constructor(observers: Observer[], driver: Driver) {
+  /** Without `polls`, an observer with `eventually` is read once like any other. */
+  constructor(observers: Observer[], driver: Driver, polls = true) {
+    this.#polls = polls;
     // Only a reading with a model can bind ids, so those go first.
     this.#observers = observers.toSorted((a, b) => Number(!a.model) - Number(!b.model));
     this.#driver = driver;
@@ -61,6 +71,7 @@ export class Look {
       differing: new Set(),
       unguided: new Set(),
       compared: new Map(),
+      unchecked: new Map(),
     };
     const tasks = this.#observers.flatMap((observer): Task[] => {
       if (observer.each === undefined) return [{ observer }];
@@ -68,6 +79,7 @@ export class Look {
       observation.readings.set(observer.name, new Map());
       return ids.map((id) => ({ observer, id }));
     });
+    if (tasks.length > 1 && world.ids.areAllBound()) await this.#readSideBySide(tasks, world);
     // One reading may bind the id that another needs, whatever order they were declared in.
     const canRead = ({ id }: Task): boolean =>
       id === undefined || observation.world.ids.bindingOf(id) !== undefined;
@@ -82,7 +94,7 @@ export class Look {
   async #record(task: Task, observation: Observation): Promise<void> {
     const { observer, id } = task;
     const expected = expectationOf(task, observation.world);
-    const { ids, seen, differences, compared, mayHoldRealIds } = await this.#read(
+    const { ids, seen, differences, compared, mayHoldRealIds, unchecked } = await this.#read(
       task,
       expected,
       observation.world,
@@ -93,34 +105,53 @@ export class Look {
     if (id === undefined) observation.readings.set(observer.name, reading);
     else (observation.readings.get(observer.name) as Map<string, unknown>).set(id, reading);
     observation.compared.set(observer, (observation.compared.get(observer) ?? 0) + compared);
+    if (unchecked.length > 0) observation.unchecked.set(observer, unchecked);
     if (mayHoldRealIds) observation.unguided.add(observer);
     if (differences.length > 0) observation.differing.add(observer);
     const where = id === undefined ? observer.name : `${observer.name}(${id})`;
     for (const difference of differences) observation.mismatches.push({ ...difference, where });
   }
 
-  async #read({ observer, id }: Task, expected: unknown, { model, ids }: World): Promise<Match> {
-    const idIfAny = id === undefined ? [] : [id];
-    // Ids in different scopes may share a real value; between worlds, an id and the model may differ.
-    const usesModel = observer.real.length > 1 + idIfAny.length;
-    const key = fingerprint([observer.name, id, ids.toReal(id), usesModel && model]);
-    const read = async (): Promise<void> => {
-      this.#taken.set(
-        key,
-        await this.#driver.call((handle) =>
-          observer.real(handle, ...ids.toReal(idIfAny), ids.toReal(model, idIfAny)),
-        ),
-      );
+  async #readSideBySide(tasks: Task[], world: World): Promise<void> {
+    const waiting = tasks.filter((task) => !this.#taken.has(keyOf(task, world))).reverse();
+    const reader = async (): Promise<void> => {
+      for (let task = waiting.pop(); task; task = waiting.pop()) await this.#take(task, world);
     };
-    if (!this.#taken.has(key)) await read();
-    const deadline = performance.now() + (observer.eventually?.timeoutMs ?? 0);
+    await allEnded(Array.from({ length: Math.min(READS_SIDE_BY_SIDE, waiting.length) }, reader));
+  }
+
+  async #read(task: Task, expected: unknown, world: World): Promise<Match> {
+    const key = keyOf(task, world);
+    if (!this.#taken.has(key)) await this.#take(task, world);
+    const deadline =
+      this.#polls && task.observer.eventually && performance.now() + task.observer.eventually.timeoutMs;
     for (let pauseMs = FIRST_POLL_MS; ; pauseMs = Math.min(2 * pauseMs, LAST_POLL_MS)) {
-      const result = matchAnswer(expected, this.#taken.get(key), { model, ids });
-      if (result.differences.length === 0 || performance.now() >= deadline) return result;
+      const result = matchAnswer(expected, this.#taken.get(key), world);
+      if (result.differences.length === 0 || !deadline || performance.now() >= deadline) return result;
       await sleep(pauseMs);
-      await read();
+      await this.#take(task, world);
     }
   }
+
+  async #take(task: Task, world: World): Promise<void> {
+    const { model, ids } = world;
+    const idIfAny = task.id === undefined ? [] : [task.id];
+    const args = [...ids.toReal(idIfAny), ...(usesModel(task) ? [ids.toReal(model, idIfAny)] : [])];
+    this.#taken.set(
+      keyOf(task, world),
+      await this.#driver.call((handle) => task.observer.real(handle, ...args)),
+    );
+  }
+}
+
+function usesModel({ observer, id }: Task): boolean {
+  return mayUseArgument(observer.real, id === undefined ? 1 : 2);
+}
+
+/** Ids in different scopes may share a real value; between worlds, an id and the model may differ. */
+function keyOf({ observer, id }: Task, { model, ids }: World): string {
+  const key = JSON.stringify([observer.name, id, id && String(ids.bindingOf(id)?.real)]);
+  return observer.real.length > (id === undefined ? 1 : 2) ? key + fingerprint(model) : key;
 }
 
 function expectationOf({ observer, id }: Task, { model }: World): unknown {

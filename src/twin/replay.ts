@@ -2,62 +2,83 @@
 
 import { fingerprint } from "../compare/encode.js";
 import { kindOfId, modelId, replaceIds } from "../compare/ids.js";
+import { unique } from "../support/lists.js";
 import { isApplicable, withinDomain } from "./applicable.js";
 import type { Definition } from "./definition.js";
-import type { PlannedStep } from "./draws.js";
-import { initialWorld, operationNamed, stepModel, type World } from "./model.js";
+import { type PlannedStep, type Step, unitsOf } from "./draws.js";
+import { type Branch, initialWorld, operationNamed, stepModel, type World } from "./model.js";
+import { allowedPart } from "./overlap/allowed.js";
 import type { Progress, StepSource, Trace } from "./sequence.js";
 
 export class Replay implements StepSource {
   readonly reserved: ReadonlySet<string>;
   readonly #definition: Definition;
-  readonly #remaining: PlannedStep[];
+  readonly #remaining: PlannedStep[][];
 
   constructor(definition: Definition, steps: PlannedStep[]) {
     this.reserved = new Set(steps.flatMap(({ makes }) => makes));
     this.#definition = definition;
-    this.#remaining = [...steps];
+    this.#remaining = unitsOf(steps);
   }
 
-  next({ worlds }: Pick<Progress, "worlds">): PlannedStep | undefined {
-    for (let given = this.#remaining.shift(); given; given = this.#remaining.shift()) {
-      const operation = operationNamed(this.#definition, given.operation);
-      const step = withinDomain(operation, given, worlds[0] as World);
-      if (step && isApplicable(operation, step, worlds)) return step;
+  next({ worlds }: Pick<Progress, "worlds">): PlannedStep[] {
+    for (let unit = this.#remaining.shift(); unit; unit = this.#remaining.shift()) {
+      const applicable = unit.flatMap((given) => {
+        const operation = operationNamed(this.#definition, given.operation);
+        const step = withinDomain(operation, given, worlds[0] as World);
+        return step && isApplicable(operation, step, worlds) ? [step] : [];
+      });
+      const [first, ...others] = applicable;
+      if (!first) continue;
+      const group = allowedPart(this.#definition, applicable, worlds);
+      if (unique(group.map(({ overlap }) => overlap?.client)).length > 1) return group;
+      this.#remaining.unshift(...others.map((step) => [step]));
+      return [alone(first)];
     }
-    return undefined;
+    return [];
   }
 }
 
-/** The steps that would really be sent, found on the model alone. Where the system has a choice, all of them. */
-export function rehearse(definition: Definition, steps: PlannedStep[]): PlannedStep[] {
+export function alone({ overlap: _, ...step }: PlannedStep): PlannedStep {
+  return step;
+}
+
+/** The steps that would really be sent, found on the model alone. Nothing where the system has a choice. */
+export function rehearse(definition: Definition, steps: PlannedStep[]): PlannedStep[] | undefined {
   const replay = new Replay(definition, steps);
   const sent: PlannedStep[] = [];
-  let worlds = [initialWorld(definition)];
-  for (let step = replay.next({ worlds }); step; step = replay.next({ worlds })) {
-    const branches = stepModel(
-      operationNamed(definition, step.operation),
-      step,
-      worlds[0] as World,
-      replay.reserved,
-    );
-    if (branches.length > 1) return steps;
-    worlds = branches.map(({ world }) => world);
-    sent.push({ ...step, makes: branches.flatMap(({ made }) => made) });
+  let from = initialWorld(definition);
+  for (let unit = replay.next({ worlds: [from] }); unit[0]; unit = replay.next({ worlds: [from] })) {
+    for (const step of unit) {
+      const operation = operationNamed(definition, step.operation);
+      const [branch, ...others] = stepModel(operation, step, from, replay.reserved) as [Branch, ...Branch[]];
+      if (others.length > 0) return undefined;
+      sent.push({ ...step, makes: branch.made });
+      from = branch.world;
+    }
   }
   return sent;
 }
 
-/** The steps as plain data, with the ids of each kind numbered from 1 in the order that they are made. */
+/** The steps as plain data: ids, groups and clients are numbered from 1 in the order that they come. */
 export function renumbered(steps: PlannedStep[]): PlannedStep[] {
-  return replaceIds(
-    steps.map(({ operation, args, makes }) => ({ operation, args, makes })),
-    renumbering(steps),
-  );
+  let groups = 0;
+  const plain = unitsOf(steps).flatMap((unit) => {
+    const clients = unique(unit.map(({ overlap }) => overlap?.client));
+    const group = unit[0]?.overlap ? ++groups : 0;
+    return unit.map(({ operation, args, makes, overlap }) => ({
+      operation,
+      args,
+      makes,
+      ...(overlap && { overlap: { ...overlap, group, client: clients.indexOf(overlap.client) + 1 } }),
+    }));
+  });
+  return replaceIds(plain, renumbering(steps));
 }
 
-export function renumberedTrace({ steps, answers, failure }: Trace): Trace {
-  return { steps: renumbered(steps), ...replaceIds({ answers, failure }, renumbering(steps)) };
+export function renumberedTrace(trace: Trace): Trace {
+  const { steps, answers, failure } = trace;
+  return { ...trace, steps: renumbered(steps), ...replaceIds({ answers, failure }, renumbering(steps)) };
 }
 
 function renumbering(steps: PlannedStep[]): (id: string) => string {
@@ -71,6 +92,10 @@ function renumbering(steps: PlannedStep[]): (id: string) => string {
   return (id) => names.get(id) ?? id;
 }
 
+export function plainStep({ operation, args, overlap }: Step): Step {
+  return { operation, args, ...(overlap && { overlap }) };
+}
+
 export function identityOf(steps: PlannedStep[]): string {
-  return fingerprint(renumbered(steps).map(({ operation, args }) => [operation, args]));
+  return fingerprint(renumbered(steps).map(plainStep));
 }

@@ -7,6 +7,8 @@ import type { Step } from "./draws.js";
 export interface Counterexample {
   kind: "divergence" | "crash" | "hang";
   steps: Step[];
+  /** Of each step that overlaps others: when it was sent and answered, counted in events of its group. */
+  timeline?: { step: number; began: number; ended?: number }[];
   /** Where model and system differ after the last step, with both values as text. */
   differences: { where: string; expected: string; actual: string }[];
   /** The invariants and criteria that it breaks. */
@@ -21,6 +23,31 @@ export interface Counterexample {
   reruns: number;
 }
 
+/** What a run reached, and what it did not. */
+export interface Reach {
+  /** By operation, the commonest first. */
+  outcomes: Record<string, { outcome: string; steps: number }[]>;
+  /** Those that the twin names in `covers` or `hit`, and has no evidence for. */
+  unreachedCriteria: string[];
+  untakenBranches: string[];
+  /** By operation and by observer. */
+  uncheckedFields: Record<"answers" | "readings", Record<string, string[]>>;
+  /** Groups of overlapping steps that some order explained. */
+  groups: number;
+}
+
+/** A fault that the litmus test planted. */
+export interface PlantedFault {
+  kind: "dropped write" | "doubled write" | "altered field" | "stale read";
+  /** The operation or observer. */
+  target: string;
+  field?: string;
+  /** It is `waived` if it survived because the model marks the field as free. */
+  fate: "caught" | "survived" | "waived";
+  /** What to add to the twin, unless the fault was caught. */
+  advice?: string;
+}
+
 export interface TwinResult {
   name: string;
   verdict: "green" | "red" | "unknown";
@@ -30,11 +57,15 @@ export interface TwinResult {
   steps: number;
   /** How often each operation was sent. */
   operations: Record<string, number>;
+  reach: Reach;
   /** One line. */
   summary: string;
   /** All that a person needs: pass it as the message of your assertion. */
   report: string;
   counterexample?: Counterexample;
+  /** The file that holds the counterexample. */
+  savedAs?: string;
+  litmus?: PlantedFault[];
   /** Why the verdict is unknown. */
   problems: Problem[];
   notes: string[];

@@ -1,109 +1,108 @@
-// Runs one twin, from starting its system to the result.
+// Runs one twin, from starting its system to the record of what happened.
 
 import { isLackmusError, type Problem } from "../support/errors.js";
-import {
-  aCount,
-  aName,
-  aTimeout,
-  checkOptions,
-  checkValue,
-  expecting,
-  optional,
-} from "../support/options.js";
 import { quote } from "../support/text.js";
 import { haltIfInterrupted } from "../systems/cleanup.js";
-
-import { type Budget, givenParts, resolveBudget } from "./budget.js";
-import { conclude } from "./conclude.js";
+import { serialPartsOf } from "../systems/serial.js";
+import type { Budget } from "./budget.js";
 import { Coverage } from "./coverage.js";
-import { DEFINITION, type Definition, definitionOf } from "./definition.js";
+import type { Definition } from "./definition.js";
 import { Driver, type Host } from "./driver.js";
-
-import type { TwinResult } from "./result.js";
-import { type Findings, search } from "./search.js";
+import { Litmus } from "./litmus/litmus.js";
+import { gapsIn } from "./reach.js";
+import { type RunRecord, storyOf } from "./record.js";
+import { recall, type Saved } from "./saved/recall.js";
+import { type Findings, type Search, search, type Watcher } from "./search/search.js";
+import { sharedCodeWarnings } from "./source/shared-code.js";
 
 const DEFAULT_STEP_TIMEOUT_MS = 10_000;
 
-export interface RunOptions {
-  /** The same seed gives the same run. The default is a new one. */
-  seed?: number;
-  /** Sequences to run. The default is `TWIN_RUNS`, else 100; or no limit, if `steps` is given. */
-  runs?: number;
-  /** Operations to send to the system, shrinking aside. */
-  steps?: number;
-  /** Only 1 can be judged so far; more gives `unknown`. */
-  concurrency?: number;
-  stepTimeoutMs?: number;
-  /** Where the system's relative paths start. The default is the working directory. */
-  root?: string;
-}
-
-/** Runs a twin inside any test runner. It writes no files. */
-export async function runTwin(
-  twin: { readonly name: string },
-  options: RunOptions = {},
-): Promise<TwinResult> {
-  checkValue(
-    "The first argument of runTwin()",
-    twin,
-    expecting("a twin, made with twin(…)", (value) => DEFINITION in Object(value)),
-  );
-  checkOptions("runTwin()", options, {
-    seed: optional(expecting("a whole number", Number.isSafeInteger)),
-    runs: optional(aCount),
-    steps: optional(aCount),
-    concurrency: optional(aCount),
-    stepTimeoutMs: optional(aTimeout),
-    root: optional(aName),
-  });
-  const budget = resolveBudget(options);
-  const fields = givenParts(budget).map((part) => part.join(": "));
-  const repeat = `runTwin(twin, { ${fields.join(", ")} })`;
-  return runDefinition(definitionOf(twin) as Definition, { ...options, budget, repeat });
-}
-
-export interface Run extends Pick<RunOptions, "concurrency" | "stepTimeoutMs" | "root"> {
+export interface Run {
   budget: Budget;
-  /** The call or command that repeats this run. */
-  repeat: string;
-  /** The twin's file, for problems that have no better place. */
+  /** The call or command that repeats a search of so many sequences, or the replay of a file. */
+  repeat(runs: number, replayed?: string): string;
+  stepTimeoutMs?: number;
+  root?: string;
+  litmus?: boolean;
+  /** Counterexamples to replay before the search; with `replaysOnly`, in place of it. */
+  saved?: Saved[];
+  replaysOnly?: boolean;
+  /** The twin's file. With it, imports are followed to find code that model and system share. */
   file?: string;
   host?: Host;
+  watcher?: Watcher;
 }
 
-export async function runDefinition(definition: Definition, run: Run): Promise<TwinResult> {
-  const notes = new Set<string>();
-  const context = { root: run.root ?? process.cwd(), note: (text: string) => void notes.add(text) };
-  const driver = new Driver(
-    definition.system,
-    context,
-    run.stepTimeoutMs ?? definition.stepTimeoutMs ?? DEFAULT_STEP_TIMEOUT_MS,
-    run.host,
-  );
+type Outcome = Findings & Pick<RunRecord, "litmus" | "savedAs"> & { isComplete?: boolean };
+
+export async function runDefinition(definition: Definition, run: Run): Promise<RunRecord> {
+  const { budget, root = process.cwd(), watcher = {} } = run;
+  const notes = new Set(sharedCodeWarnings(definition, root, run.file));
+  const context = { root, note: (text: string) => void notes.add(text) };
+  const stepTimeoutMs = run.stepTimeoutMs ?? definition.stepTimeoutMs ?? DEFAULT_STEP_TIMEOUT_MS;
+  const driver = new Driver(definition.system, context, stepTimeoutMs, run.host);
   const coverage = new Coverage(definition);
-  let findings: Findings = { runs: 0, problems: obstacles(definition, run) };
+  let outcome: Outcome = { runs: 0, problems: obstacles(definition) };
   const noteProblems = (error: unknown): void => {
     if (!isLackmusError(error)) throw error;
-    findings.problems.push(...error.problems);
+    outcome.problems.push(...error.problems);
   };
   try {
-    if (findings.problems.length === 0) {
-      await driver.start();
-      findings = await search(definition, driver, coverage, run.budget);
-    }
+    if (outcome.problems.length === 0)
+      outcome = await examine({ definition, driver, coverage, budget, watcher }, run, context.note);
   } catch (error) {
     noteProblems(error);
   } finally {
     await driver.stop().catch(noteProblems);
   }
   await haltIfInterrupted();
-  return conclude(definition, { ...run, seed: run.budget.seed, findings, coverage, notes: [...notes] });
+  const { runs, problems, litmus, savedAs, isComplete = false } = outcome;
+  return {
+    name: definition.name,
+    seed: budget.seed,
+    runs,
+    tally: coverage.tally,
+    isComplete,
+    wasConcurrent: (budget.concurrency ?? 1) > 1,
+    ...storyOf(outcome),
+    savedAs,
+    litmus,
+    repeat: run.repeat(runs, savedAs),
+    problems,
+    notes: [...notes, ...(outcome.notes ?? [])],
+  };
 }
 
-function obstacles({ name, operations }: Definition, { concurrency = 1 }: Run): Problem[] {
-  if (operations.length === 0)
+async function examine(setup: Search, run: Run, note: (text: string) => void): Promise<Outcome> {
+  const { driver, coverage, budget, watcher } = setup;
+  const serial = await serialPartsOf(() => driver.start());
+  const { saved = [], replaysOnly = false } = run;
+  const recalled = await recall(setup, saved, replaysOnly, note);
+  if (recalled) return recalled;
+  if (replaysOnly)
+    return {
+      runs: saved.length,
+      problems: saved.some(({ steps }) => steps.some(({ overlap }) => overlap)) ? serial : [],
+    };
+
+  const litmus = run.litmus ? new Litmus(setup) : undefined;
+  const onSequence: Watcher["onSequence"] = (trace, runs) => {
+    litmus?.keep(trace);
+    watcher.onSequence?.(trace, runs);
+  };
+  const findings = await search({ ...setup, watcher: { ...watcher, onSequence } });
+  if (findings.diagnosis || findings.problems.length > 0) return findings;
+  const problems = (budget.concurrency ?? 1) > 1 ? serial : [];
+  const outcome = { ...findings, problems, isComplete: true };
+  return litmus && problems.length === 0 && gapsIn(coverage.tally).length === 0
+    ? { ...outcome, litmus: await litmus.run() }
+    : outcome;
+}
+
+function obstacles({ name, operations, system }: Definition): Problem[] {
+  if (operations.every(({ isRestart }) => isRestart))
     return [{ message: `The twin ${quote(name)} has no operations.`, fix: "Add one with .operation(…)." }];
-  return concurrency > 1
-    ? [{ message: "This version cannot overlap operations.", fix: 'Leave "concurrency" out.' }]
-    : [];
+  if (!operations.some(({ isRestart }) => isRestart) || typeof system.restart === "function") return [];
+  const message = `The twin ${quote(name)} has .onRestart(), but its system has no "restart".`;
+  return [{ message, fix: "Add restart(handle) to the system, or remove .onRestart()." }];
 }

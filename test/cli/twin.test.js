@@ -63,7 +63,7 @@ test("the command that a divergence prints repeats it, from a subfolder too", as
   const { report } = JSON.parse(gate.stdout).checks[0].twins[0];
   expect([gate.code, convergenceOf(JSON.parse(gate.stdout)).ADD]).toEqual([1, "Diverged"]);
   const [, args] = /Repeat with: npx lackmus (.*)/.exec(report);
-  expect(await inSubfolder(...args.split(" "))).toMatchObject({
+  expect(await inSubfolder(...args.split(" "), "--no-save")).toMatchObject({
     code: 1,
     stdout: expect.stringContaining(report),
   });

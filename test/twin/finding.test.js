@@ -144,7 +144,7 @@ describe("arguments", () => {
       real: () => "granted",
     });
     const { counterexample } = await runTwin(keys, { seed: 1 });
-    expect(counterexample.steps.map(({ args }) => keyOf(args))).toEqual([" ".repeat(8), " ".repeat(8)]);
+    expect(counterexample.steps.map(({ args }) => keyOf(args))).toEqual(["aaaaaaaa", "aaaaaaaa"]);
   });
 
   test("refs nest in arrays and records, and a filter that no id passes does not spin", async () => {

@@ -50,8 +50,13 @@ describe("red", () => {
   });
 
   test("a crash does not shrink into a smaller failure of another kind", async () => {
-    const real = (_, { amount }) => (amount > 9 ? raise(new SystemCrash("It is gone."))() : "wrong");
-    const args = { amount: fc.noBias(fc.integer({ min: 0, max: 10 ** 9 })) };
+    let hasCrashed = false;
+    const real = ({ state }, { amount }) => {
+      hasCrashed ||= amount > 9;
+      if (amount > 9) throw new SystemCrash("It is gone.");
+      return hasCrashed && state.count === 0 ? "wrong" : add(state, amount);
+    };
+    const args = { amount: fc.integer({ min: 0, max: 10 ** 9 }) };
     const { counterexample } = await run(counterTwin({ args, real }), { seed: 2 });
     expect([counterexample.kind, shorthand(counterexample)]).toEqual(["crash", "add(10)"]);
   });
@@ -267,9 +272,6 @@ describe("unknown", () => {
     });
     return expectUnknown(clashing, /chose 2 as an id, which is the unknown value/);
   });
-
-  test("concurrency, which is never ignored", () =>
-    expectUnknown(walletTwin(), /cannot overlap/, { concurrency: 4 }));
 
   describe("a reset that leaks state", () => {
     const keeping = (state) => ({ start: () => ({ state: state() }), reset() {} });

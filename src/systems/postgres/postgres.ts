@@ -1,7 +1,8 @@
 // A Postgres database for a run: on a server that the user names, else from local binaries, else embedded.
 
-import { mistake } from "../../support/errors.js";
+import { mistake, type Problem } from "../../support/errors.js";
 import { aName, checkOptions, expecting, isRecord, optional } from "../../support/options.js";
+import { declareSerial } from "../serial.js";
 import { completed, RENEW, type StandaloneSystem } from "../system.js";
 import type { OwnDatabase } from "./connection.js";
 import { type Database, MigratedDatabase } from "./database.js";
@@ -24,6 +25,12 @@ const NOTES: Record<OwnDatabase["engine"], string> = {
   pglite: "Postgres: embedded PGlite, which runs one transaction at a time.",
 };
 
+const NO_RACES: Problem = {
+  message:
+    "PGlite runs one transaction at a time, so a concurrent run that finds nothing on it shows nothing.",
+  fix: "Install Postgres, or set LACKMUS_POSTGRES to a server's URL.",
+};
+
 export function postgres(options: PostgresOptions = {}): StandaloneSystem<Database> {
   const isTextOrFunction = (value: unknown): boolean =>
     typeof value === "string" || typeof value === "function";
@@ -39,6 +46,7 @@ export function postgres(options: PostgresOptions = {}): StandaloneSystem<Databa
       const { root, note } = completed(context);
       const own = await createDatabase(options.server || process.env.LACKMUS_POSTGRES || undefined);
       note(NOTES[own.engine]);
+      if (own.engine === "pglite") declareSerial(NO_RACES);
       return MigratedDatabase.open(own, () => migrate(options.migrations, own.url, root));
     },
     reset: (database) => (database as MigratedDatabase).reset(),

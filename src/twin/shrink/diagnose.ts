@@ -1,14 +1,16 @@
 // From a failing sequence to a counterexample: shrinks it, confirms it on a renewed system, rules out a
 // leaking reset, and asks whether the observers are to blame.
 
-import { Thrown } from "../compare/matchers.js";
-import { isLackmusError, type Problem } from "../support/errors.js";
-import type { Definition } from "./definition.js";
-import type { PlannedStep } from "./draws.js";
-import type { Driver } from "./driver.js";
-import { isSystemFailure, type SystemFailure } from "./failure.js";
-import { Replay, renumbered, renumberedTrace } from "./replay.js";
-import { runSequence, type SequenceOptions, type Trace } from "./sequence.js";
+import { Thrown } from "../../compare/matchers.js";
+import { isLackmusError, type Problem } from "../../support/errors.js";
+import type { Definition } from "../definition.js";
+import type { PlannedStep } from "../draws.js";
+import type { Driver } from "../driver.js";
+import { isSystemFailure, type SystemFailure } from "../failure.js";
+import { Replay, renumbered, renumberedTrace } from "../replay.js";
+import type { SequenceOptions } from "../scene.js";
+import { runSequence, type Trace } from "../sequence.js";
+import type { Vocabulary } from "../source/vocabulary.js";
 import { shrink } from "./shrink.js";
 
 /** A flaky system fails now and then; a leak fails every time. This many trials in a row tell them apart. */
@@ -16,6 +18,16 @@ const LEAK_TRIALS = 8;
 const WITNESSES_AT_EACH_END = 2;
 const REPEAT_ATTEMPTS = 3;
 const MIN_HANG_MS = 250;
+const DEFAULT_SHRINK_TIME_MS = 60_000;
+/** A race is lost only now and then, so steps that overlap get several attempts. */
+const RACE_ATTEMPTS = { toRepeat: 30, leastPerVariant: 2, mostPerVariant: 12 };
+
+export interface Subject {
+  definition: Definition;
+  driver: Driver;
+  vocabulary: Vocabulary;
+  shrinkTimeMs?: number;
+}
 
 export interface Diagnosis {
   trace: Trace & { failure: SystemFailure };
@@ -36,13 +48,12 @@ const LEAK: Problem = {
 
 /** `history` holds earlier sequences of the run, which passed, ending with the one just before the failure. */
 export async function diagnose(
-  definition: Definition,
-  driver: Driver,
+  subject: Subject,
   failing: Trace,
   history: PlannedStep[][],
 ): Promise<Diagnosis | Problem> {
   try {
-    return await new Inquiry(definition, driver, failing, history).run();
+    return await new Inquiry(subject, failing, history).run();
   } catch (error) {
     // The failure was seen, even if the system cannot be started again to look into it.
     if (isLackmusError(error)) return diagnosisOf(failing, failing, { shrinking: "impossible" });
@@ -55,10 +66,13 @@ class Inquiry {
   readonly #driver: Driver;
   readonly #failing: Trace;
   readonly #history: PlannedStep[][];
+  readonly #subject: Subject;
+  #reruns = 0;
 
-  constructor(definition: Definition, driver: Driver, failing: Trace, history: PlannedStep[][]) {
-    this.#definition = definition;
-    this.#driver = driver;
+  constructor(subject: Subject, failing: Trace, history: PlannedStep[][]) {
+    this.#subject = subject;
+    this.#definition = subject.definition;
+    this.#driver = subject.driver;
     this.#failing = failing;
     this.#history = history;
   }
@@ -67,7 +81,8 @@ class Inquiry {
     const mayBeLeak = this.#failing.failure?.kind === "divergence";
     if (mayBeLeak && (await this.#earlierSequenceShowsLeak())) return LEAK;
     const diagnosis = await this.#shrinkAndConfirm();
-    if (!diagnosis.flaky || !mayBeLeak) return diagnosis;
+    // A race that needs a warm system would pass for a leak.
+    if (!diagnosis.flaky || !mayBeLeak || overlaps(diagnosis.trace.steps)) return diagnosis;
     if (await this.#failsOnlyAfterHistory()) return LEAK;
     if (this.#driver.renewsBeforeReset || !(await this.#alwaysFailsWhenRenewed())) return diagnosis;
     // The fault is real, but leaked state led the shrinking astray.
@@ -124,11 +139,20 @@ class Inquiry {
         flaky: !last.failure || isSystemFailure(last.failure),
       });
     }
-    const { trace, reruns, finished } = await shrink(this.#definition, last, (steps) => this.#rerun(steps));
+    const { leastPerVariant, mostPerVariant, toRepeat } = RACE_ATTEMPTS;
+    const attempts = repeats.length === 1 ? leastPerVariant : mostPerVariant;
+    const rerunsBefore = this.#reruns;
+    const { trace, finished } = await shrink(last, {
+      ...this.#subject,
+      timeMs: this.#subject.shrinkTimeMs ?? DEFAULT_SHRINK_TIME_MS,
+      rerun: async (steps) => (await this.#attempt(steps, overlaps(steps) ? attempts : 1)).at(-1) as Trace,
+    });
+    const reruns = this.#reruns - rerunsBefore;
     driver.stepTimeoutMs = stepTimeoutMs;
 
     if (kind === "divergence") await driver.renew();
-    const confirmed = await this.#rerun(renumbered(trace.steps));
+    const confirmations = await this.#attempt(renumbered(trace.steps), overlaps(trace.steps) ? toRepeat : 1);
+    const confirmed = confirmations.at(-1) as Trace;
     const shrinking = finished ? "finished" : "cut short";
     if (kind === "divergence" && isOutOfOrder(confirmed) && !isOutOfOrder(trace)) {
       return diagnosisOf(failing, renumberedTrace(trace), { reruns, shrinking, flaky: repeats.length > 1 });
@@ -140,7 +164,9 @@ class Inquiry {
         flaky: true,
       });
     }
-    const flaky = repeats.length > 1;
+    // Where the overlap has been shrunk away, it was the overlap that made the first repeats differ.
+    const flaky =
+      confirmations.length > 1 || (repeats.length > 1 && overlaps(failing.steps) === overlaps(trace.steps));
     return diagnosisOf(failing, confirmed, {
       reruns,
       shrinking,
@@ -150,7 +176,20 @@ class Inquiry {
   }
 
   #rerun(steps: PlannedStep[], options?: SequenceOptions): Promise<Trace> {
-    return runSequence(this.#definition, this.#driver, new Replay(this.#definition, steps), options);
+    this.#reruns++;
+    // Only so can a sequence fail again that failed over what a timed-out call had done.
+    const toleratesTimeouts = this.#failing.timeouts > 0;
+    return runSequence(this.#definition, this.#driver, new Replay(this.#definition, steps), {
+      toleratesTimeouts,
+      ...options,
+    });
+  }
+
+  /** Up to the first that fails. */
+  async #attempt(steps: PlannedStep[], attempts: number): Promise<Trace[]> {
+    const traces: Trace[] = [];
+    while (traces.length < attempts && !traces.at(-1)?.failure) traces.push(await this.#rerun(steps));
+    return traces;
   }
 
   async #fails(steps: PlannedStep[]): Promise<boolean> {
@@ -164,14 +203,13 @@ class Inquiry {
       this.#driver.renewsBeforeReset = true;
       first = await this.#rerun(steps);
     }
-    const repeats = [first];
-    while (!repeats.at(-1)?.failure && repeats.length < REPEAT_ATTEMPTS)
-      repeats.push(await this.#rerun(steps));
-    return repeats;
+    const attempts = overlaps(steps) ? RACE_ATTEMPTS.toRepeat : REPEAT_ATTEMPTS;
+    return first.failure ? [first] : [first, ...(await this.#attempt(steps, attempts - 1))];
   }
 
   async #passesUnobserved({ steps, failure }: Trace): Promise<boolean> {
-    if (this.#definition.observers.length === 0 || failure?.kind !== "divergence") return false;
+    if (this.#definition.observers.length === 0 || failure?.kind !== "divergence" || overlaps(steps))
+      return false;
     // An invariant needs the readings before the last step too.
     const observeFrom = steps.length - (failure.mismatches.length === 0 ? 1 : 0);
     const quiet = await this.#rerun(steps, { observeFrom });
@@ -183,6 +221,10 @@ class Inquiry {
 function isOutOfOrder({ failure }: Trace): boolean {
   if (failure?.kind !== "divergence") return failure !== undefined;
   return failure.mismatches.some(({ actual }) => actual instanceof Thrown);
+}
+
+function overlaps(steps: PlannedStep[]): boolean {
+  return steps.some(({ overlap }) => overlap);
 }
 
 function diagnosisOf(original: Trace, shown: Trace, facts: Partial<Diagnosis>): Diagnosis {

@@ -1,0 +1,35 @@
+// Lists the fields of an answer under names that are the same for every item and every id.
+
+import type { Path } from "../compare/diff.js";
+import { kindOfId } from "../compare/ids.js";
+import { showPath } from "../compare/show.js";
+import { shapeOf } from "../compare/values.js";
+
+const MAX_DEPTH = 6;
+
+export interface Field {
+  /** As in `body.items[*].price`. */
+  name: string;
+  path: Path;
+  value: unknown;
+}
+
+/** Headers are left out: most are the transport's. Of a collection, the last item stands for all. */
+export function fieldsUnder(value: unknown, path: Path = []): Field[] {
+  if (path[0] === "headers" || value === undefined) return [];
+  const parts = path.length < MAX_DEPTH ? partsOf(value) : [];
+  if (parts.length > 0) return parts.flatMap(([key, part]) => fieldsUnder(part, [...path, key]));
+  const general = path.map((key) => (typeof key !== "string" || kindOfId(key) ? "*" : key));
+  return [{ name: showPath(general).replace(/^\./, "") || "the whole value", path, value }];
+}
+
+function partsOf(value: unknown): [key: unknown, part: unknown][] {
+  const shape = shapeOf(value);
+  if (shape === "object") return Object.entries(value as object);
+  return shape === "array" || shape === "map" ? [...(value as unknown[]).entries()].slice(-1) : [];
+}
+
+/** An answer's field is told apart by its outcome, since a model may check it in one and not in another. */
+export function fieldName(name: string, outcome: string | undefined): string {
+  return outcome === undefined ? name : `${name} in ${outcome}`;
+}

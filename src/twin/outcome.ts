@@ -1,0 +1,58 @@
+// Names the kind of an expected answer, such as `409` or `refused: "funds"`, leaving out its data.
+
+import { kindOfId } from "../compare/ids.js";
+import { type ErrorPattern, ruleOf } from "../compare/matchers.js";
+import { shapeOf } from "../compare/values.js";
+import { messageOf } from "../support/errors.js";
+import { quote } from "../support/text.js";
+import type { Vocabulary } from "./source/vocabulary.js";
+
+const MAX_DEPTH = 2;
+const MAX_PARTS = 3;
+const CODE_FIELD = /^(status|statusCode|code)$/;
+
+export function outcomeOf(expected: unknown, vocabulary: Vocabulary): string {
+  const rule = ruleOf(expected);
+  if (rule?.kind === "partial") return outcomeOf(rule.fields, vocabulary);
+  if (rule?.kind === "unordered") return outcomeOf(rule.items, vocabulary);
+  if (rule?.kind === "throws") return `throws ${errorKindOf(rule.pattern, vocabulary)}`.trimEnd();
+  if (rule) return rule.kind;
+  const shape = shapeOf(expected);
+  if (shape === "array") return (expected as unknown[]).length === 0 ? "[]" : "a list";
+  if (shape === "object") return kindOfRecord(expected as object, vocabulary);
+  if (expected === undefined) return "no answer";
+  if (kindOfId(expected)) return "an id";
+  return wordFor(expected, vocabulary) ?? `a ${shape === "primitive" ? typeof expected : "value"}`;
+}
+
+/** Text is a word of the model's own, and not data, if it stands in the model's code. */
+function wordFor(value: unknown, { texts }: Vocabulary): string | undefined {
+  if (typeof value === "string") return texts.has(value) ? quote(value) : undefined;
+  return typeof value === "boolean" || value === null ? String(value) : undefined;
+}
+
+function kindOfRecord(record: object, vocabulary: Vocabulary): string {
+  const parts: string[] = [];
+  const collect = (fields: object, depth: number): void => {
+    for (const [field, given] of Object.entries(fields)) {
+      if (!vocabulary.names.has(field) || field === "headers" || parts.length === MAX_PARTS) continue;
+      const rule = ruleOf(given);
+      const value = rule?.kind === "partial" ? rule.fields : given;
+      const word = wordFor(value, vocabulary);
+      if (word) parts.push(`${field}: ${word}`);
+      else if (typeof value === "number" && CODE_FIELD.test(field)) parts.push(String(value));
+      else if (depth < MAX_DEPTH && shapeOf(value) === "object") collect(value, depth + 1);
+    }
+  };
+  collect(record, 1);
+  if (parts.length > 0) return parts.join(" ");
+  const fields = Object.keys(record).filter((field) => vocabulary.names.has(field));
+  return fields.length === 0 ? "{}" : `{ ${fields.slice(0, MAX_PARTS).join(", ")} }`;
+}
+
+function errorKindOf(pattern: ErrorPattern | undefined, vocabulary: Vocabulary): string {
+  if (typeof pattern === "function") return pattern.name;
+  if (shapeOf(pattern) === "object") return kindOfRecord(pattern as object, vocabulary);
+  if (pattern instanceof RegExp) return String(pattern);
+  return (pattern && wordFor(messageOf(pattern), vocabulary)) ?? "";
+}

@@ -1,0 +1,62 @@
+// Checks the record of a run that comes from a file.
+
+import { z } from "zod";
+import type { RunRecord } from "./record.js";
+import type { Counterexample } from "./result.js";
+import type { Tally } from "./tally.js";
+
+const [text, flag, amount] = [z.string(), z.boolean(), z.int().min(0)];
+const texts = z.array(text);
+const part = { name: text, covers: texts };
+const compared = { ...part, isProven: flag, unchecked: texts };
+
+export const problemSchema = z.object({
+  message: text,
+  fix: text,
+  file: text.optional(),
+  line: amount.optional(),
+  column: amount.optional(),
+});
+
+const tally = z.object({
+  operations: z.array(
+    z.object({ ...compared, sent: amount, outcomes: z.array(z.object({ outcome: text, steps: amount })) }),
+  ),
+  observers: z.array(z.object({ ...compared, each: text.optional(), wasRead: flag })),
+  invariants: z.array(z.object({ ...part, atAnswer: flag, atObservation: flag, atContent: flag })),
+  hits: z.array(z.object({ id: text, operation: text.optional() })),
+  kindsMade: texts,
+  refs: z.array(z.object({ kind: text, operation: text })),
+  conditions: z.array(z.object({ text, wasTrue: flag, wasFalse: flag })),
+  groups: amount,
+}) satisfies z.ZodType<Tally>;
+
+const overlap = z.object({ group: amount, client: amount, lag: amount.optional() });
+
+const counterexample = z.object({
+  kind: z.enum(["divergence", "crash", "hang"]),
+  steps: z.array(z.object({ operation: text, args: z.unknown(), overlap: overlap.optional() })),
+  timeline: z.array(z.object({ step: amount, began: amount, ended: amount.optional() })).optional(),
+  differences: z.array(z.object({ where: text, expected: text, actual: text })),
+  invariants: texts,
+  criteria: texts,
+  flaky: flag,
+  observersMatter: flag,
+  originalLength: amount,
+  reruns: amount,
+}) satisfies z.ZodType<Counterexample>;
+
+export const recordSchema = z.object({
+  name: text,
+  seed: z.int(),
+  runs: amount,
+  tally,
+  isComplete: flag,
+  wasConcurrent: flag,
+  counterexample: counterexample.optional(),
+  savedAs: text.optional(),
+  story: text,
+  repeat: text,
+  problems: z.array(problemSchema),
+  notes: texts,
+}) satisfies z.ZodType<RunRecord>;

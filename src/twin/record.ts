@@ -1,0 +1,74 @@
+// All that one process's run of a twin came to, as plain data. The records of workers and shards merge into one.
+
+import type { Problem } from "../support/errors.js";
+import { unique } from "../support/lists.js";
+import { describeCounterexample, describeMismatch, describeSteps, toDifference } from "./describe.js";
+import { isSystemFailure } from "./failure.js";
+import { plainStep } from "./replay.js";
+import type { Counterexample, PlantedFault } from "./result.js";
+import type { Findings } from "./search/search.js";
+import type { Diagnosis } from "./shrink/diagnose.js";
+import { addUp, type Tally } from "./tally.js";
+
+export interface RunRecord {
+  name: string;
+  seed: number;
+  runs: number;
+  tally: Tally;
+  /** False if the search ended early, so that the gaps in the tally mean nothing. */
+  isComplete: boolean;
+  wasConcurrent: boolean;
+  counterexample?: Counterexample;
+  savedAs?: string;
+  litmus?: PlantedFault[];
+  /** The counterexample in words, or the sequence that the problems arose in. */
+  story: string;
+  /** The call or command that repeats it. */
+  repeat: string;
+  problems: Problem[];
+  notes: string[];
+}
+
+export function storyOf({ diagnosis, context }: Findings): Pick<RunRecord, "counterexample" | "story"> {
+  if (diagnosis) {
+    const counterexample = counterexampleOf(diagnosis);
+    return { counterexample, story: describeCounterexample(counterexample, diagnosis) };
+  }
+  if (!context) return { story: "" };
+  const mismatches = isSystemFailure(context.failure) ? context.failure.mismatches.slice(0, 1) : [];
+  return { story: [describeSteps(context), ...mismatches.map(describeMismatch)].join("\n\n") };
+}
+
+function counterexampleOf({
+  trace: { steps, spans, failure },
+  shrinking: _,
+  ...facts
+}: Diagnosis): Counterexample {
+  const { kind, mismatches, invariants, criteria } = failure;
+  const timeline = [...spans].map(([index, span]) => ({ step: index + 1, ...span }));
+  return {
+    kind,
+    steps: steps.map(plainStep),
+    ...(timeline.length > 0 && { timeline }),
+    differences: mismatches.map(toDifference),
+    invariants,
+    criteria,
+    ...facts,
+  };
+}
+
+/** The records are of one twin. The shortest counterexample speaks for all; else the first with a problem. */
+export function merged(records: RunRecord[], seed: number): RunRecord {
+  const rankOf = ({ counterexample, problems }: RunRecord): number =>
+    counterexample?.steps.length ?? (problems.length > 0 ? Number.MAX_SAFE_INTEGER : Number.MAX_VALUE);
+  const problems = new Map(records.flatMap((record) => record.problems).map((each) => [each.message, each]));
+  return {
+    ...records.reduce((best, next) => (rankOf(next) < rankOf(best) ? next : best)),
+    seed,
+    runs: records.reduce((sum, { runs }) => sum + runs, 0),
+    tally: addUp(records.map(({ tally }) => tally)),
+    isComplete: records.every(({ isComplete }) => isComplete),
+    problems: [...problems.values()],
+    notes: unique(records.flatMap(({ notes }) => notes)),
+  };
+}

@@ -1,0 +1,36 @@
+// The file that holds a counterexample: the one source of its type, validation and JSON Schema.
+
+import { z } from "zod";
+import { closedObject, formatVersion } from "../../support/schema.js";
+
+export const COUNTEREXAMPLE_FORMAT_VERSION = 1;
+
+const positive = z.int().min(1, "Give a whole number of at least 1.");
+
+const step = closedObject({
+  operation: z.string(),
+  args: z
+    .unknown()
+    .optional()
+    .describe("With the model's ids, numbered for each kind in the order that they are made."),
+  overlap: closedObject({
+    group: positive,
+    client: positive,
+    lag: z.int().min(0).max(3).optional(),
+  }).optional(),
+});
+
+export const counterexampleSchema = closedObject({
+  $schema: z.string().optional(),
+  version: formatVersion(COUNTEREXAMPLE_FORMAT_VERSION),
+  twin: z.string().describe("The name of the twin."),
+  file: z.string().optional().describe("The twin's file, relative to the project."),
+  found: z.array(z.string()).optional().describe("What went wrong, for a person to read."),
+  flaky: z
+    .boolean()
+    .default(false)
+    .describe("It is replayed several times, as is one with steps that overlap."),
+  steps: z.array(step).min(1, "List at least one step."),
+});
+
+export type StoredCounterexample = z.output<typeof counterexampleSchema>;

@@ -1,0 +1,108 @@
+// Keeps counterexamples as JSON files in a folder beside their twin.
+
+import { createHash } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { decode } from "../../compare/decode.js";
+import { encode, fingerprint } from "../../compare/encode.js";
+import { show } from "../../compare/show.js";
+import { shapeOf } from "../../compare/values.js";
+import { messageOf, mistake } from "../../support/errors.js";
+import { createFile, exists, isFolder } from "../../support/files.js";
+import { locate, readJsonFile } from "../../support/json.js";
+import { parseWith } from "../../support/schema.js";
+import { headline } from "../describe.js";
+import type { Counterexample } from "../result.js";
+import { counterexampleFolderOf } from "./folder.js";
+import { COUNTEREXAMPLE_FORMAT_VERSION, counterexampleSchema, type StoredCounterexample } from "./format.js";
+import type { Saved } from "./recall.js";
+
+/** Leaves room for tags and wrappers within the nesting that a JSON file may have. */
+const MAX_DEPTH = 18;
+const MAX_NAME_LENGTH = 60;
+
+export type SavedFor = Saved & { twin: string; twinFile: string | undefined };
+
+/** Paths are relative to `root`. */
+export function readSavedFor(root: string, twinFile: string): SavedFor[] {
+  const folder = counterexampleFolderOf(twinFile);
+  const names = isFolder(resolve(root, folder)) ? readdirSync(resolve(root, folder)) : [];
+  return names
+    .filter((name) => /^[^.].*\.json$/i.test(name))
+    .sort()
+    .map((name) => readSaved(root, join(folder, name)));
+}
+
+export function readSaved(root: string, file: string): SavedFor {
+  const json = readJsonFile(resolve(root, file), file);
+  const stored = parseWith(counterexampleSchema, json);
+  const steps = stored.steps.map(({ args = {}, ...step }, index) => {
+    try {
+      return { ...step, args: decode(args) };
+    } catch (error) {
+      const fix =
+        'Correct it. An object with one field that starts with "$" is written { "$object": { … } }.';
+      throw mistake(`${messageOf(error)}.`, fix, locate(json, ["steps", index, "args"]));
+    }
+  });
+  return { file, twin: stored.twin, twinFile: stored.file, flaky: stored.flaky, steps };
+}
+
+/** Gives the file. The same steps get the same name, so finding them again adds nothing. */
+export function save(root: string, twinFile: string, twin: string, counterexample: Counterexample): string {
+  const { flaky, differences, invariants } = counterexample;
+  const steps = counterexample.steps.map((step) => ({ ...step, args: toData(step.args) }));
+  const found = [
+    headline(counterexample),
+    ...differences
+      .slice(0, 8)
+      .map(({ where, expected, actual }) => `${where}: expected ${expected}, actual ${actual}`),
+    ...invariants.map((name) => `breaks: ${name}`),
+  ];
+  const stored: Omit<StoredCounterexample, "steps"> = {
+    version: COUNTEREXAMPLE_FORMAT_VERSION,
+    twin,
+    file: twinFile,
+    found,
+    flaky,
+  };
+  const hash = createHash("sha256")
+    .update(JSON.stringify([twin, steps]))
+    .digest("hex")
+    .slice(0, 10);
+  const name =
+    twin
+      .replace(/[^\w-]+/g, "-")
+      .replace(/^-+|-+$/g, "")
+      .slice(0, MAX_NAME_LENGTH) || "twin";
+  const file = join(counterexampleFolderOf(twinFile), `${name}-${hash}.json`);
+  // A step to a line, so that the file reads as the sequence does.
+  const head = JSON.stringify(stored, null, 2).slice(0, -2);
+  const text = `${head},\n  "steps": [\n${steps.map((step) => `    ${JSON.stringify(step)}`).join(",\n")}\n  ]\n}\n`;
+  if (!exists(resolve(root, file))) createFile(resolve(root, file), text);
+  return file;
+}
+
+/** As `encode`, but it refuses a value that would not be read back as it is. */
+function toData(args: unknown): unknown {
+  return encode(args, (value, depth) => {
+    const shape = shapeOf(value);
+    const prototype = shape === "object" ? Object.getPrototypeOf(value) : null;
+    const isPlain = depth < MAX_DEPTH && (prototype === null || Object.getPrototypeOf(prototype) === null);
+    if (Object.is(value, -0)) return { $value: "-0" };
+    if (Buffer.isBuffer(value)) return { $value: `Buffer(${value.toString("hex")})` };
+    if (isPlain && (!["primitive", "atom", "opaque"].includes(shape) || readsBack(value))) return undefined;
+    throw mistake(
+      `${show(value)} cannot be written as data.`,
+      'Draw plain data in "args", and build the rest from it.',
+    );
+  });
+}
+
+function readsBack(leaf: unknown): boolean {
+  try {
+    return fingerprint(decode(encode(leaf))) === fingerprint(leaf);
+  } catch {
+    return false;
+  }
+}

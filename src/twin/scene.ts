@@ -1,0 +1,108 @@
+// The state of one sequence while it runs, and what a lone step and an overlapping group both do with it.
+
+import { idsIn } from "../compare/ids.js";
+import type { Problem } from "../support/errors.js";
+import { unique } from "../support/lists.js";
+import { quote } from "../support/text.js";
+import type { Coverage } from "./coverage.js";
+import type { Definition, Operation } from "./definition.js";
+import type { PlannedStep } from "./draws.js";
+import type { Driver } from "./driver.js";
+import type { Mismatch, SystemFailure } from "./failure.js";
+import type { InvariantCheck } from "./invariants.js";
+import { identityOfWorld, type World } from "./model.js";
+import { Look, type Observation, unboundId } from "./observe.js";
+import type { Span } from "./overlap/linearize.js";
+import { mayUseArgument } from "./source/functions.js";
+
+/** Stands where the answer of a step would, if it got none. */
+export const NO_ANSWER = Symbol("no answer");
+
+export interface SequenceOptions {
+  coverage?: Coverage;
+  /** Observers stay silent until this many steps are done. */
+  observeFrom?: number;
+  /** A lone step that times out counts as done or not done, as one that overlaps others always does. */
+  toleratesTimeouts?: boolean;
+}
+
+export class Scene {
+  readonly definition: Definition;
+  readonly driver: Driver;
+  readonly options: SequenceOptions;
+  /** Ids that particular steps are going to make. */
+  readonly reserved: ReadonlySet<string>;
+  /** The states that explain everything so far. Never empty once the sequence has begun. */
+  worlds: World[] = [];
+  readonly steps: PlannedStep[] = [];
+  readonly answers: unknown[] = [];
+  /** When each step that overlaps others was sent and answered, by its index. */
+  readonly spans = new Map<number, Span>();
+  /** The last answer and readings as the model gave them; the system's may vary, as timestamps do. */
+  observed: unknown[] = [];
+  observation: Observation | undefined;
+  /** What the steps under way are cases of. */
+  criteria: string[] = [];
+  ambiguousStep: number | undefined;
+  timeouts = 0;
+  /** Why the last group could be neither explained nor refuted. */
+  undecided: Problem | undefined;
+  /** `worlds` may lack a possible state, so that going on could cause a false red. */
+  isOver = false;
+
+  constructor(
+    definition: Definition,
+    driver: Driver,
+    reserved: ReadonlySet<string>,
+    options: SequenceOptions,
+  ) {
+    this.definition = definition;
+    this.driver = driver;
+    this.reserved = reserved;
+    this.options = options;
+  }
+
+  look(polls = true): Look | undefined {
+    const isDue = this.steps.length >= (this.options.observeFrom ?? 0);
+    return isDue ? new Look(this.definition.observers, this.driver, polls) : undefined;
+  }
+
+  /** `prepare` gets the copy of the model before `real` does. */
+  send(operation: Operation, { args }: PlannedStep, prepare?: (model: unknown) => void): Promise<unknown> {
+    const { model, ids } = this.worlds[0] as World;
+    const used = idsIn(args);
+    const unbound = used.find((id) => !ids.bindingOf(id));
+    if (unbound) throw unboundId(unbound, `The operation ${quote(operation.name)}`);
+    this.options.coverage?.noteSent(operation.name);
+    if (operation.isRestart) return this.driver.restart();
+    const realArgs = ids.toReal(args);
+    const realModel = mayUseArgument(operation.real, 2) ? ids.toReal(model, used) : undefined;
+    if (realModel !== undefined) prepare?.(realModel);
+    return this.driver.call((handle) => operation.real(handle, realArgs, realModel));
+  }
+
+  moveTo(worlds: World[], observation: Observation | undefined, expected: unknown): void {
+    const distinct = (): World[] => [
+      ...new Map(worlds.map((world) => [identityOfWorld(world), world])).values(),
+    ];
+    this.worlds = worlds.length > 1 ? distinct() : worlds;
+    this.observation = observation;
+    this.observed = [expected, observation?.predicted];
+  }
+
+  divergence(
+    inAnswers: Mismatch[],
+    observation: Observation | undefined,
+    invariants: InvariantCheck[],
+  ): SystemFailure {
+    const broken = invariants.filter((check) => check.broken).map(({ invariant }) => invariant);
+    const parts = [...(observation?.differing ?? []), ...broken];
+    return {
+      kind: "divergence",
+      ambiguousStep: this.ambiguousStep,
+      mismatches: [...inAnswers, ...(observation?.mismatches ?? [])],
+      invariants: broken.map(({ name }) => name),
+      criteria: unique([...this.criteria, ...parts.flatMap(({ covers }) => covers)]),
+    };
+  }
+}

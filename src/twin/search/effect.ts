@@ -1,0 +1,114 @@
+// What a step did to the model: which places changed, and how.
+
+import { contentOf, shapeOf } from "../../compare/values.js";
+import type { Vocabulary } from "../source/vocabulary.js";
+import { classOf, sizeClass, sizeOf } from "./classes.js";
+import { hashOf, mix } from "./novelty.js";
+
+const MAX_DEPTH = 8;
+const MAX_MARKS = 12;
+
+export const CHANGED = 1;
+export const GREW = 2;
+const SHRANK = 4;
+
+export class Effect {
+  /** A sum of CHANGED, GREW and SHRANK. With 0, the model is as it was. */
+  kind = 0;
+  /** A hash for each place that changed, with the class of what is there now. */
+  readonly marks: number[] = [];
+  /** The size of the largest collection that grew. */
+  grownTo = 0;
+  /** How many entries of Maps changed, came or went. */
+  entries = 0;
+  readonly #vocabulary: Vocabulary;
+
+  constructor(before: unknown, after: unknown, vocabulary: Vocabulary) {
+    this.#vocabulary = vocabulary;
+    this.#compare(before, after, 1, 0);
+  }
+
+  /** Whether the two differ. */
+  #compare(before: unknown, after: unknown, place: number, depth: number): boolean {
+    if (Object.is(before, after) || depth === MAX_DEPTH) return false;
+    const shape = shapeOf(after);
+    if (shape === "primitive" || shape === "opaque" || shape !== shapeOf(before))
+      return this.#replaced(before, after, place, depth);
+    if (shape === "atom") return contentOf(before) !== contentOf(after) && this.#mark(place, 0);
+    if (shape === "map")
+      return this.#compareMaps(before as Map<unknown, unknown>, after as Map<unknown, unknown>, place, depth);
+    if (shape === "object") return this.#compareObjects(Object(before), Object(after), place, depth);
+    const [old, now] = [before, after].map((items) =>
+      shape === "set" ? [...(items as Set<unknown>)] : items,
+    ) as [unknown[], unknown[]];
+    if (now.length > old.length) this.#replaced(undefined, now.at(-1), mix(place, 1), depth + 1);
+    if (now.length !== old.length) return this.#resized(old.length, now.length, place);
+    let differs = false;
+    for (let index = 0; index < now.length; index++)
+      differs = this.#compare(old[index], now[index], mix(place, 1), depth + 1) || differs;
+    return differs;
+  }
+
+  #compareMaps(
+    before: Map<unknown, unknown>,
+    after: Map<unknown, unknown>,
+    place: number,
+    depth: number,
+  ): boolean {
+    let changed = Math.max(0, before.size - after.size);
+    for (const [key, item] of after) {
+      // A key that is an object was copied with the model, and is found no more.
+      if (typeof key !== "object" && this.#compare(before.get(key), item, mix(place, 1), depth + 1))
+        changed++;
+    }
+    this.entries = Math.max(this.entries, changed);
+    return (before.size !== after.size && this.#resized(before.size, after.size, place)) || changed > 0;
+  }
+
+  #compareObjects(
+    before: Record<string, unknown>,
+    after: Record<string, unknown>,
+    place: number,
+    depth: number,
+  ): boolean {
+    const [keys, oldSize] = [Object.keys(after), Object.keys(before).length];
+    let differs = keys.length !== oldSize && this.#resized(oldSize, keys.length, place);
+    for (const key of keys) {
+      if (before[key] !== after[key])
+        differs = this.#compare(before[key], after[key], this.#placeOf(place, key), depth + 1) || differs;
+    }
+    return differs;
+  }
+
+  #replaced(before: unknown, after: unknown, place: number, depth: number): true {
+    const vocabulary = this.#vocabulary;
+    if (shapeOf(after) === "object" && depth < MAX_DEPTH) {
+      for (const [key, field] of Object.entries(after as object))
+        this.#mark(this.#placeOf(place, key), classOf(field, vocabulary));
+    }
+    // A counter, such as one of attempts, is told apart as finely as a size.
+    const isCount = typeof before === "number" && after === before + 1 && before >= 0 && before < 256;
+    if (isCount) return this.#mark(mix(place, 2), sizeClass(before + 1));
+    if (sizeOf(after)) this.#resized(0, sizeOf(after) as number, place);
+    return this.#mark(
+      mix(place, typeof before === "string" ? classOf(before, vocabulary) : 0),
+      classOf(after, vocabulary),
+    );
+  }
+
+  #resized(from: number, to: number, place: number): true {
+    this.kind |= to > from ? GREW : SHRANK;
+    if (to > from) this.grownTo = Math.max(this.grownTo, to);
+    return this.#mark(mix(place, to > from ? 3 : from - to > 1 ? 4 : 5), sizeClass(to));
+  }
+
+  #mark(place: number, what: number): true {
+    this.kind |= CHANGED;
+    if (this.marks.length < MAX_MARKS) this.marks.push(mix(place, what));
+    return true;
+  }
+
+  #placeOf(owner: number, key: string): number {
+    return mix(owner, this.#vocabulary.names.has(key) ? hashOf(key) : 1);
+  }
+}

@@ -1,0 +1,56 @@
+// What the search knows across the sequences of a run.
+
+import type { Coverage } from "../coverage.js";
+import type { Definition } from "../definition.js";
+import { Dice } from "../fast-check.js";
+import { stepsIn, type Tally } from "../tally.js";
+import { type Features, Novelty } from "./novelty.js";
+import { Swarm } from "./swarm.js";
+import { Laboratory, type Tried } from "./trial.js";
+
+/** Drafts for each step. Early on nearly all is new and the choice pays most; later it thins out to a trickle. */
+const DRAFTS = { most: 16, least: 3, overSteps: 6000 };
+
+export class Explorer {
+  readonly definition: Definition;
+  readonly coverage: Coverage;
+  readonly dice: Dice;
+  readonly laboratory: Laboratory;
+  readonly novelty = new Novelty();
+  readonly swarm: Swarm;
+  /** By comparison: the attempts to reach its boundary that failed in a row. */
+  readonly unsolved = new Map<number, number>();
+  readonly #conditions = new Map<number, Tally["conditions"][number]>();
+
+  constructor(definition: Definition, coverage: Coverage, seed: number) {
+    this.definition = definition;
+    this.coverage = coverage;
+    this.dice = new Dice(seed);
+    this.laboratory = new Laboratory(definition, coverage.vocabulary, this.dice);
+    this.swarm = new Swarm(definition, this.dice);
+  }
+
+  /** By the count of steps and not by the clock, so that a seed gives the same run on any machine. */
+  draftsPerStep(): number {
+    const fair = Math.round(DRAFTS.overSteps / (1 + stepsIn(this.coverage.tally)));
+    return Math.max(DRAFTS.least, Math.min(DRAFTS.most, fair));
+  }
+
+  noteSent(trial: Tried, features: Features): void {
+    for (const hash of features.hashes) this.novelty.see(hash);
+    this.swarm.noteSent(trial);
+    for (const branch of trial.path.branches) {
+      const site = branch >> 1;
+      const text = this.laboratory.probes.conditions.get(site);
+      if (text === undefined) continue;
+      const condition = this.#conditions.get(site) ?? {
+        text: `${trial.operation.name}: ${text}`,
+        wasTrue: false,
+        wasFalse: false,
+      };
+      if (!this.#conditions.has(site)) this.coverage.tally.conditions.push(condition);
+      this.#conditions.set(site, condition);
+      condition[branch & 1 ? "wasTrue" : "wasFalse"] = true;
+    }
+  }
+}

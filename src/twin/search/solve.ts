@@ -1,0 +1,135 @@
+// Moves an argument onto a boundary of the model: to where the two sides of one of its comparisons meet.
+
+import { mapLeaves } from "../../compare/values.js";
+import { NOWHERE } from "../arbitraries.js";
+import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../draws.js";
+import type { Dice, Numeric } from "../fast-check.js";
+import type { Comparison } from "../source/probes.js";
+import { leavesIn, plus } from "./aim.js";
+import { isNumeric } from "./classes.js";
+import { resized } from "./lengths.js";
+import { distanceOf, type Trial } from "./trial.js";
+
+const MAX_ROUNDS = 3;
+
+/** A number among a step's arguments, which can be turned to another value. */
+interface Knob {
+  value: Numeric;
+  turn(to: Numeric): PlannedStep | undefined;
+}
+
+/** The trials on the way to one in which the comparison's left side exceeds its right by `wanted`. */
+export function solve(
+  start: Trial,
+  comparison: Comparison,
+  wanted: number,
+  dice: Dice,
+  attempt: (step: PlannedStep) => Trial,
+): Trial[] {
+  const { left, right } = comparison;
+  const first = distanceOf(comparison);
+  if (first === undefined) return equalised(start.step, left, right).map(attempt);
+  const knobs = knobsOf(start.step, dice);
+  const direct = knobs.filter(({ value }) => value === left || value === right);
+  const knob = dice.pick(direct.length > 0 ? direct : knobs);
+  if (!knob) return [];
+  const turnOf = (all: Comparison[]): number =>
+    all.filter(({ site }) => site === comparison.site).indexOf(comparison);
+  const turn = turnOf(start.path.comparisons);
+  const trials: Trial[] = [];
+  // The secant method: exact in one or two rounds where the comparison is linear in the argument.
+  let [value, distance, slope] = [knob.value, first, knob.value === right ? -1 : 1];
+  while (trials.length < MAX_ROUNDS && distance !== wanted) {
+    const exact = (wanted - distance) / slope;
+    const move = typeof value === "bigint" || Number.isInteger(value) ? Math.round(exact) : exact;
+    const step = Number.isFinite(move) && move !== 0 && knob.turn(plus(value, move));
+    if (!step) break;
+    const trial = attempt(step);
+    trials.push(trial);
+    const again = trial.path.comparisons.filter(({ site }) => site === comparison.site)[turn];
+    const next = again && distanceOf(again);
+    // Too far: an earlier check of the model now ends the step. So the argument may work the other way.
+    if (next === undefined && trials.length === 1) slope = -slope;
+    else if (next === undefined || next === distance) break;
+    else [value, distance, slope] = [plus(value, move), next, (next - distance) / move];
+  }
+  return trials;
+}
+
+/** With a text that is one side of the comparison changed to the other side. */
+function equalised(step: PlannedStep, left: unknown, right: unknown): PlannedStep[] {
+  if (typeof left !== "string" || typeof right !== "string") return [];
+  return (step.draws ?? []).flatMap((draw, index) => {
+    const leaves = leavesIn(draw.value);
+    const [from, to] = leaves.includes(left) ? [left, right] : [right, left];
+    if (!leaves.includes(from) || draw.recipe?.ids.includes(from)) return [];
+    return (
+      replacing(
+        step,
+        index,
+        withValue(
+          draw,
+          mapLeaves(draw.value, (leaf) => (leaf === from ? to : leaf)),
+        ),
+      ) ?? []
+    );
+  });
+}
+
+function knobsOf(step: PlannedStep, dice: Dice): Knob[] {
+  return (step.draws ?? []).flatMap((draw, index): Knob[] => {
+    const leaves = leavesIn(draw.value);
+    const knob = (value: Numeric, turn: (to: Numeric) => Draw | undefined): Knob => ({
+      value,
+      turn: (to) => replacing(step, index, turn(to)),
+    });
+    const { recipe } = draw;
+    // The choices of a text are its letters, and those of a fraction are its bits.
+    const hasNumbers =
+      leaves.length === 0 ||
+      leaves.some((leaf) => Number.isInteger(leaf) || typeof leaf === "bigint") ||
+      recipe?.choices.length === 1;
+    const choices = (hasNumbers && recipe ? recipe.choices : []).flatMap((choice, position) => {
+      if (
+        !recipe ||
+        Number(choice.max) - Number(choice.min) < 2 ||
+        (leaves.some(isNumeric) && leaves.length > 1 && !leaves.includes(choice.value))
+      )
+        return [];
+      const turn = (value: Numeric): Draw | undefined =>
+        value < choice.min || value > choice.max
+          ? undefined
+          : follow(
+              draw,
+              { ...recipe, choices: recipe.choices.with(position, { ...choice, value }) },
+              dice,
+              NOWHERE,
+            );
+      return [knob(choice.value, turn)];
+    });
+    const numbers = leaves
+      .filter(isNumeric)
+      .filter((leaf) => !recipe || (typeof leaf === "number" && !Number.isInteger(leaf)));
+    const sized = [draw.value, ...leaves].filter(
+      (part) => Array.isArray(part) || (typeof part === "string" && !recipe?.ids.includes(part)),
+    );
+    return [
+      ...choices,
+      ...numbers.map((old) =>
+        knob(old, (to) =>
+          withValue(
+            draw,
+            mapLeaves(draw.value, (leaf) => (leaf === old ? to : leaf)),
+          ),
+        ),
+      ),
+      ...(sized as string[])
+        .slice(0, 2)
+        .map(({ length }) => knob(length, (to) => resized(draw, length, Number(to)))),
+    ];
+  });
+}
+
+function replacing(step: PlannedStep, index: number, draw: Draw | undefined): PlannedStep | undefined {
+  return draw && withDraws(step, (step.draws as Draw[]).with(index, draw));
+}

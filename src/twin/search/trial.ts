@@ -1,0 +1,110 @@
+// Tries a step on the model alone, and says what happened there.
+
+import { copy } from "../../compare/values.js";
+import type { Definition, Operation } from "../definition.js";
+import type { PlannedStep } from "../draws.js";
+import type { Dice } from "../fast-check.js";
+import { type Branch, takeBranch, type World } from "../model.js";
+import { outcomeOf } from "../outcome.js";
+import { type Comparison, type Path, Probes } from "../source/probes.js";
+import type { Vocabulary } from "../source/vocabulary.js";
+import { isNumeric } from "./classes.js";
+import { Effect } from "./effect.js";
+import { hashOf, mix } from "./novelty.js";
+
+export interface Trial {
+  operation: Operation;
+  step: PlannedStep;
+  path: Path;
+  /** Absent where `when` rules the step out, or the model throws. */
+  result?: Result;
+  /** Sending the step is how the user gets to hear of it. */
+  throws?: boolean;
+}
+
+export interface Result {
+  branch: Branch;
+  effect: Effect;
+  /** The operation, the kind of its answer, its hits and the kind of its effect. */
+  outcome: number;
+}
+
+export type Tried = Trial & { result: Result };
+
+const NOTHING_RESERVED = new Set<string>();
+
+export class Laboratory {
+  readonly probes = new Probes();
+  readonly vocabulary: Vocabulary;
+  readonly #dice: Dice;
+  readonly #probed = new Map<Operation, Operation>();
+
+  constructor({ operations }: Definition, vocabulary: Vocabulary, dice: Dice) {
+    this.vocabulary = vocabulary;
+    this.#dice = dice;
+    for (const operation of operations) {
+      const { model, when } = operation;
+      this.#probed.set(operation, {
+        ...operation,
+        model: this.probes.copyOf(model),
+        when: when && this.probes.copyOf(when),
+      });
+    }
+  }
+
+  try(
+    operation: Operation,
+    step: PlannedStep,
+    from: World,
+    reserved: ReadonlySet<string> = NOTHING_RESERVED,
+  ): Trial {
+    const probed = this.#probed.get(operation) as Operation;
+    const trial = this.#run(operation, probed, step, from, reserved);
+    if (!trial.throws || probed === operation) return trial;
+    const plain = this.#run(operation, operation, step, from, reserved);
+    // The copy cannot stand in for the user's function, as when that relies on `this`.
+    if (!plain.throws) this.#probed.set(operation, operation);
+    return plain;
+  }
+
+  #run(
+    operation: Operation,
+    code: Operation,
+    step: PlannedStep,
+    from: World,
+    reserved: ReadonlySet<string>,
+  ): Trial {
+    const path = this.probes.begin();
+    let branch: Branch;
+    try {
+      if (code.when && !code.when(copy(from.model), copy(step.args))) return { operation, step, path };
+      branch = takeBranch(code, step, from, reserved, (candidates) => this.#dice.between(0, candidates - 1));
+    } catch {
+      return { operation, step, path, throws: true };
+    }
+    const effect = new Effect(from.model, branch.world.model, this.vocabulary);
+    let outcome = mix(hashOf(operation.name), hashOf(outcomeOf(branch.expected, this.vocabulary)));
+    for (const id of branch.hits) outcome = mix(outcome, hashOf(id));
+    return { operation, step, path, result: { branch, effect, outcome: mix(outcome, effect.kind) } };
+  }
+}
+
+export function hasResult(trial: Trial | undefined): trial is Tried {
+  return trial?.result !== undefined;
+}
+
+/** Nothing where the two sides are not numbers. */
+export function distanceOf({ left, right }: Comparison): number | undefined {
+  if (left instanceof Date && right instanceof Date) return left.getTime() - right.getTime();
+  if (!isNumeric(left) || !isNumeric(right)) return undefined;
+  return typeof left === "bigint" && typeof right === "bigint"
+    ? Number(left - right)
+    : Number(left) - Number(right);
+}
+
+/** -2 to 2: below, just below, at, just above or above the boundary. */
+export function sideOf(comparison: Comparison): number {
+  const distance = distanceOf(comparison);
+  if (distance === undefined) return comparison.left === comparison.right ? 0 : 2;
+  return Math.sign(distance) * (Math.abs(distance) > 1 ? 2 : 1);
+}

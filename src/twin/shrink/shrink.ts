@@ -1,0 +1,164 @@
+// Shrinks a failing sequence: tries simpler variants, and keeps each that still fails in the same way.
+
+import { isLackmusError } from "../../support/errors.js";
+import type { Definition } from "../definition.js";
+import type { PlannedStep } from "../draws.js";
+import { identityOf, rehearse } from "../replay.js";
+import type { Trace } from "../sequence.js";
+import type { Vocabulary } from "../source/vocabulary.js";
+import type { Steps } from "./edits.js";
+import {
+  sliced,
+  withEntitiesMerged,
+  withLessOverlap,
+  without,
+  withoutAnOperation,
+  withoutAPair,
+  withStepFolded,
+} from "./fewer-steps.js";
+import { Repairer } from "./repair.js";
+import { withAllSimplified, withDrawShrunk, withSmallerNumbers } from "./simpler-values.js";
+
+const MAX_VARIANTS = 3000;
+
+export interface Shrunk {
+  trace: Trace;
+  /** False if a limit ended the search, so that a shorter sequence may exist. */
+  finished: boolean;
+}
+
+export interface Shrinking {
+  definition: Definition;
+  vocabulary: Vocabulary;
+  timeMs: number;
+  rerun(steps: PlannedStep[]): Promise<Trace>;
+}
+
+/**
+ * `mended` variants have their numbers repaired, and `alike` ones do not; both run only if, on the model, the
+ * last step ends as it did. `any` runs whatever the model can follow.
+ */
+type Mode = "mended" | "alike" | "any";
+
+export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shrunk> {
+  const shrinker = new Shrinker(failing, shrinking);
+  await shrinker.repeat(withLessOverlap, "any");
+  await shrinker.repeat(sliced, "mended");
+  await shrinker.once(withAllSimplified, "mended");
+  // Whatever fails in the few cheap passes need not be tried by the many costly ones, so each gain starts anew.
+  while (
+    (await shrinker.shorten()) ||
+    (await shrinker.once(withAllSimplified, "mended")) ||
+    (await shrinker.repeat(withSmallerNumbers, "mended")) ||
+    (await shrinker.once(withStepFolded, "mended")) ||
+    (await shrinker.once(withoutAPair, "mended")) ||
+    (await shrinker.dropSteps(1, "any")) ||
+    (await shrinker.shrinkValues())
+  );
+  return { trace: shrinker.best, finished: !shrinker.wasCutShort };
+}
+
+class Shrinker {
+  best: Trace;
+  wasCutShort = false;
+  readonly #shrinking: Shrinking;
+  readonly #repairer: Repairer;
+  readonly #deadline: number;
+  readonly #tried = new Set<string>();
+  #steps: Steps = [];
+
+  constructor(failing: Trace, shrinking: Shrinking) {
+    this.#shrinking = shrinking;
+    this.#repairer = new Repairer(shrinking.definition, shrinking.vocabulary);
+    this.#deadline = performance.now() + shrinking.timeMs;
+    this.best = failing;
+    this.#adopt(failing);
+  }
+
+  async shorten(): Promise<boolean> {
+    const before = this.best;
+    await this.repeat(withoutAnOperation, "mended");
+    for (let size = Math.floor(this.#steps.length / 2); size > 1; size = Math.floor(size / 2))
+      await this.dropSteps(size, "mended");
+    await this.dropSteps(1, "mended");
+    await this.repeat(withEntitiesMerged, "mended");
+    await this.repeat(withLessOverlap, "any");
+    return this.best !== before;
+  }
+
+  async repeat(variants: (steps: Steps) => Iterable<Steps>, mode: Mode): Promise<boolean> {
+    const before = this.best;
+    while (await this.once(variants, mode));
+    return this.best !== before;
+  }
+
+  async dropSteps(size: number, mode: Mode): Promise<boolean> {
+    const before = this.best;
+    // The last step is where it fails, so dropping starts just before it; but of a group, any step may go.
+    const lastEnd = (): number => this.#steps.length - (this.#steps.at(-1)?.overlap ? 0 : 1);
+    for (let end = lastEnd(); end > 0; end = Math.min(end - size, lastEnd())) {
+      const start = Math.max(0, end - size);
+      await this.once((steps) => [without(steps, start, end - start)], mode);
+    }
+    return this.best !== before;
+  }
+
+  async shrinkValues(): Promise<boolean> {
+    const before = this.best;
+    for (let step = 0; step < this.#steps.length; step++) {
+      for (let field = 0; field < (this.#steps[step]?.draws?.length ?? 0); field++) {
+        const variants =
+          (isFirst: boolean) =>
+          (steps: Steps): Iterable<Steps> => {
+            const draw = steps[step]?.draws?.[field];
+            return draw ? withDrawShrunk(steps, draw, isFirst) : [];
+          };
+        for (let isFirst = true; await this.once(variants(isFirst), "alike"); isFirst = false);
+      }
+    }
+    return this.best !== before;
+  }
+
+  /** Keeps the first variant that fails. */
+  async once(variants: (steps: Steps) => Iterable<Steps>, mode: Mode): Promise<boolean> {
+    for (const variant of variants(this.#steps)) {
+      this.wasCutShort ||= this.#tried.size >= MAX_VARIANTS || performance.now() > this.#deadline;
+      if (this.wasCutShort) return false;
+      const steps = this.#ifWorthRunning(variant, mode);
+      if (!steps) continue;
+      const trace = await this.#shrinking.rerun(steps);
+      if (trace.failure?.kind !== this.best.failure?.kind || trace.steps.length === 0) continue;
+      this.#adopt(trace);
+      return true;
+    }
+    return false;
+  }
+
+  #adopt(trace: Trace): void {
+    this.best = trace;
+    this.#tried.add(identityOf(trace.steps));
+    this.#steps = this.#repairer.chart(trace.steps);
+  }
+
+  #ifWorthRunning(variant: Steps, mode: Mode): Steps | undefined {
+    try {
+      if (variant.length === 0 || this.#tried.has(identityOf(variant))) return undefined;
+      const repaired = mode === "mended" ? this.#repairer.repair(variant) : variant;
+      const rehearsed = rehearse(this.#shrinking.definition, repaired);
+      const steps = rehearsed ?? repaired;
+      const endsAlike = (): boolean =>
+        (steps.at(-1) as Steps[number]).course === repaired.at(-1)?.course && this.#repairer.endsAlike(steps);
+      // Where the system may choose, or steps overlap, the model alone cannot say how a sequence ends.
+      const isCertain = rehearsed !== undefined && !steps.at(-1)?.overlap;
+      const identity = identityOf(steps);
+      if (steps.length === 0 || this.#tried.has(identity) || (mode !== "any" && isCertain && !endsAlike()))
+        return undefined;
+      this.#tried.add(identity);
+      return steps;
+    } catch (error) {
+      // The model cannot follow this variant, so it is no counterexample.
+      if (isLackmusError(error)) return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,127 @@
+// Variants of a failing sequence with simpler arguments. Related values change together, or the failure is lost.
+
+import { leavesOf, mapLeaves } from "../../compare/values.js";
+import { unique } from "../../support/lists.js";
+import { drawingIn, NO_CANDIDATE, NOWHERE } from "../arbitraries.js";
+import { type Draw, withValue } from "../draws.js";
+import { recognises, type Sample, shrinks } from "../fast-check.js";
+import { leavesIn } from "../search/aim.js";
+import { TYPE_LIMITS } from "../search/classes.js";
+import { isText, mapDraws, mapNumbers, mapValues, numbersIn, type Steps } from "./edits.js";
+
+const MAX_PAIRED_NUMBERS = 8;
+const MAX_SHRINKS_PER_VALUE = 200;
+const MAX_NAME_LENGTH = 16;
+const LETTERS = "abcdefghijklmnopqrstuvwxyz";
+
+/** Everything at once: often the failure does not care, and this one rerun saves dozens. */
+export function* withAllSimplified(steps: Steps): Generator<Steps> {
+  const named = withPlainTexts(withShortLists(steps));
+  yield mapNumbers(named, () => 1);
+  // In the order that they had, and equal where they were.
+  const sizes = unique(numbersIn(steps).filter((value) => value > 0)).sort((a, b) => a - b);
+  yield mapNumbers(withPlainTexts(steps), (value) =>
+    value > 0 ? Math.min(value, sizes.indexOf(value) + 1) : value,
+  );
+  yield named;
+  yield withPlainTexts(steps);
+}
+
+function withShortLists(steps: Steps): Steps {
+  return mapDraws(steps, (draw) =>
+    Array.isArray(draw.value) && draw.value.length > 1 ? withValue(draw, draw.value.slice(0, 1)) : draw,
+  );
+}
+
+function withPlainTexts(steps: Steps): Steps {
+  const texts = unique(steps.flatMap(({ args }) => leavesIn(args).filter(isText))).filter(
+    (text) => text !== "",
+  );
+  const taken = new Set(texts.filter(isPlainText));
+  const free = [...LETTERS].filter((letter) => ![...taken].some((text) => text.startsWith(letter)));
+  return texts
+    .filter((text) => !taken.has(text))
+    .reduce((current, text) => renamed(current, text, free) ?? current, steps);
+}
+
+/** With the text as a run of the next free letter, as short as every arbitrary that holds it allows. */
+function renamed(steps: Steps, text: string, free: string[]): Steps | undefined {
+  for (let length = 1; free[0] && length <= Math.min(text.length, MAX_NAME_LENGTH); length++) {
+    const name = free[0].repeat(length);
+    const changed = mapValues(steps, (leaf) => (leaf === text ? name : leaf));
+    if (changed.some(({ args }) => leavesIn(args).includes(text))) continue;
+    free.shift();
+    return changed;
+  }
+  return undefined;
+}
+
+function isPlainText(text: string): boolean {
+  return /^([a-z])\1*$/.test(text);
+}
+
+/** Equal numbers lowered together, then each alone, then pairs by the same amount. */
+export function* withSmallerNumbers(steps: Steps): Generator<Steps> {
+  const numbers = numbersIn(steps);
+  const goalsOf = (value: number): number[] => {
+    const limit = TYPE_LIMITS.map(Number).findLast((each) => each <= Math.abs(value) && each >= 2 ** 15) ?? 0;
+    const limits = limit === 0 ? [] : [2 ** 31, limit].map((each) => each * Math.sign(value));
+    return [1, 0, 2, ...limits]
+      .filter((goal) => Math.abs(goal) < Math.abs(value) || (goal === -value && goal > 0))
+      .filter((goal) => goal !== 0 || value !== 1);
+  };
+  for (const shared of unique(numbers))
+    for (const goal of goalsOf(shared)) yield mapNumbers(steps, (value) => (value === shared ? goal : value));
+  if (numbers.length > MAX_PAIRED_NUMBERS) return;
+  for (const [target, own] of numbers.entries())
+    for (const goal of goalsOf(own).slice(0, 1))
+      yield mapNumbers(steps, (value, index) => (index === target ? goal : value));
+  for (const [lower, low] of numbers.entries()) {
+    for (const [higher, high] of numbers.entries()) {
+      if (low <= 1 || high <= low) continue;
+      yield mapNumbers(steps, (value, index) =>
+        index === lower || index === higher ? value - (low - 1) : value,
+      );
+    }
+  }
+}
+
+/** What the draw's own arbitrary offers. `isFirst` drops its memory of what did not fail, which may be outdated. */
+export function* withDrawShrunk(steps: Steps, old: Draw, isFirst: boolean): Generator<Steps> {
+  const from = isFirst && recognises(old.arbitrary, old.value) ? { value: old.value } : old;
+  const before = leavesOf(old.value);
+  for (const { value, context } of smallerValues(old, from)) {
+    const smaller = { field: old.field, arbitrary: old.arbitrary, value, context };
+    const after = leavesOf(value);
+    const changed =
+      before.length === after.length ? before.findIndex((leaf, index) => leaf !== after[index]) : -1;
+    const [was, now] = [before[changed], after[changed]];
+    // fast-check's simplest text is blank, which is harder to read than a letter.
+    if (isText(was) && isPlainText(was) && isText(now) && now.length >= was.length) continue;
+    // First along with its repeats, as a reused key needs, then alone.
+    yield mapDraws(steps, (draw) => {
+      if (draw === old || (draw.value === old.value && draw.arbitrary === old.arbitrary))
+        return { ...smaller, field: draw.field };
+      if (changed < 0 || !leavesOf(draw.value).includes(was)) return draw;
+      return withValue(
+        draw,
+        mapLeaves(draw.value, (leaf) => (leaf === was ? now : leaf)),
+      );
+    });
+    yield mapDraws(steps, (draw) => (draw === old ? smaller : draw));
+  }
+}
+
+/** Shrinking `.chain` or `fc.oneof` draws anew; with no ids on offer, such a value simply has no more shrinks. */
+function smallerValues({ arbitrary }: Draw, from: Sample): Sample[] {
+  const values: Sample[] = [];
+  try {
+    drawingIn(NOWHERE, () => {
+      for (const value of shrinks(arbitrary, from))
+        if (values.push(value) === MAX_SHRINKS_PER_VALUE) throw NO_CANDIDATE;
+    });
+  } catch {
+    // A user's `.map` threw on a smaller value. The failure that was found still stands.
+  }
+  return values;
+}

@@ -1,0 +1,115 @@
+// Reads a user's function: its syntax tree, and the outside values that it names.
+
+import { type Function as FunctionNode, type Node, parseExpressionAt } from "acorn";
+import { full } from "acorn-walk";
+import * as matchers from "../../compare/matchers.js";
+import { closureOf, userFileOf } from "./inspector.js";
+
+/** Bounds the work where a model calls into a large body of code. */
+const MAX_FUNCTIONS = 200;
+const MATCHERS: unknown[] = Object.values(matchers);
+
+export type Code = (...args: never[]) => unknown;
+
+export interface Parsed {
+  /** An expression that gives the function. */
+  text: string;
+  tree: Node;
+}
+
+/** An outside variable, or with `member` one field of it, as a name imported by compiled code is. */
+export interface Reference {
+  name: string;
+  member?: string;
+  value: unknown;
+}
+
+export interface Reading {
+  code: Code;
+  script: string | undefined;
+  parsed: Parsed | undefined;
+  references: Reference[];
+}
+
+const trees = new WeakMap<Code, Parsed | undefined>();
+const readings = new WeakMap<Code, Reading>();
+
+/** Nothing for native or bound code. */
+export function parse(code: Code): Parsed | undefined {
+  if (!trees.has(code)) {
+    const source = Function.prototype.toString.call(code);
+    // The second form is a method's.
+    const forms = [`(${source}\n)`, `Object.values({${source}\n})[0]`];
+    trees.set(code, forms.map(parseWhole).find(Boolean));
+  }
+  return trees.get(code);
+}
+
+function parseWhole(text: string): Parsed | undefined {
+  try {
+    return { text, tree: parseExpressionAt(text, 0, { ecmaVersion: "latest" }) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** False only if the function certainly ignores its argument at `index`. */
+export function mayUseArgument(code: Code, index: number): boolean {
+  if (code.length > index) return true;
+  const tree = parse(code)?.tree;
+  if (tree?.type !== "ArrowFunctionExpression") return true;
+  const { params } = tree as FunctionNode;
+  return params.length > index || params.some(({ type }) => type === "RestElement");
+}
+
+export function read(code: Code): Reading {
+  const known = readings.get(code);
+  if (known) return known;
+  const parsed = parse(code);
+  const { script, scopes } = closureOf(code);
+  const references = new Map<string, Reference>();
+  const scopeOf = (name: string): Record<string, unknown> | undefined => scopes.find((all) => name in all);
+  if (parsed) {
+    full(parsed.tree, (node) => {
+      const name = node.type === "Identifier" ? node.name : undefined;
+      if (name && scopeOf(name)) references.set(name, { name, value: scopeOf(name)?.[name] });
+      if (node.type !== "MemberExpression" || node.computed) return;
+      if (node.object.type !== "Identifier" || node.property.type !== "Identifier") return;
+      const [owner, member] = [node.object.name, node.property.name];
+      const value = exported(scopeOf(owner)?.[owner], member);
+      if (value !== undefined) references.set(`${owner}.${member}`, { name: owner, member, value });
+    });
+  }
+  const reading = { code, script, parsed, references: [...references.values()] };
+  readings.set(code, reading);
+  return reading;
+}
+
+/** A field of a plain object or a module. Only a module's getters are run, since they have no effects. */
+function exported(owner: unknown, member: string): unknown {
+  if (typeof owner !== "object" || owner === null) return undefined;
+  try {
+    const isModule = "__esModule" in owner || Reflect.get(owner, Symbol.toStringTag) === "Module";
+    return isModule ? Reflect.get(owner, member) : Object.getOwnPropertyDescriptor(owner, member)?.value;
+  } catch {
+    return undefined;
+  }
+}
+
+/** These functions and all that they name, as far as the user wrote them. */
+export function reachedFrom(roots: (Code | undefined)[]): Reading[] {
+  const reached = new Map(roots.filter((root) => root !== undefined).map((root) => [root, read(root)]));
+  for (const { script, references } of reached.values()) {
+    for (const { value } of references) {
+      // An instance stands for its class.
+      const code: Code =
+        typeof value === "object" && value ? Object.getPrototypeOf(value)?.constructor : value;
+      if (typeof code !== "function" || reached.has(code) || MATCHERS.includes(code)) continue;
+      if (reached.size >= MAX_FUNCTIONS) break;
+      const next = read(code);
+      if (next.script !== undefined && (next.script === script || userFileOf(next.script)))
+        reached.set(code, next);
+    }
+  }
+  return [...reached.values()];
+}
