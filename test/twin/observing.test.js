@@ -267,7 +267,7 @@ describe("retire", () => {
           return taken.add(id) && id;
         },
         real: ({ state }) => {
-          const free = Array.from({ length: 99 }, (_, n) => n).find((n) => !state.has(n));
+          const free = Array.from({ length: state.size + 1 }, (_, n) => n).find((n) => !state.has(n));
           return state.add(free) && free;
         },
       })

@@ -54,7 +54,7 @@ describe("red", () => {
     const real = ({ state }, { amount }) => {
       hasCrashed ||= amount > 9;
       if (amount > 9) throw new SystemCrash("It is gone.");
-      return hasCrashed && state.count === 0 ? "wrong" : add(state, amount);
+      return hasCrashed && amount === 1 ? "wrong" : add(state, amount);
     };
     const args = { amount: fc.integer({ min: 0, max: 10 ** 9 }) };
     const { counterexample } = await run(counterTwin({ args, real }), { seed: 2 });
