@@ -14,7 +14,7 @@ export const FAULT_CLASSES = [
   "restart",
 ] as const;
 
-export type FaultClass = (typeof FAULT_CLASSES)[number];
+type FaultClass = (typeof FAULT_CLASSES)[number];
 
 export interface KnownStep {
   operation: string;

@@ -1,0 +1,23 @@
+// The two peers: `fc.commands` as it comes, and as an expert would set it.
+
+export interface Tuning {
+  /** Given to `fc.commands` with size "max". Without it, a sequence has up to 10 commands. */
+  maxCommands?: number;
+  /** fast-check's own bias: 1 in so many draws is small or near an end. `fc.commands` passes none on. */
+  bias?: number;
+  /** How often a number from a wide range is one of the four nearest to 0, or now and then an end. */
+  tinyChance?: number;
+  /** No command makes an id of a kind that has this many live ones. */
+  maxEntities?: number;
+  /** How often a command is sent that leaves the model as it is, as a refusal or a read does. */
+  idleChance?: number;
+}
+
+export const DEFAULT: Tuning = {};
+
+/**
+ * The best of some twenty settings on bench/domains; bench/unseen had no say. Sequences have up to 300 commands,
+ * four in five wide numbers are tiny or an end, a kind has at most five live ids, and seven in ten commands that
+ * would change nothing are skipped. fast-check's own bias added nothing to that. The part `grid` checks it again.
+ */
+export const TUNED: Tuning = { maxCommands: 300, tinyChance: 0.8, maxEntities: 5, idleChance: 0.3 };

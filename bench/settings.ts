@@ -1,0 +1,17 @@
+// What the command line decides. Each part has its own defaults for what it leaves open.
+
+export interface Settings {
+  seeds?: number;
+  firstSeed: number;
+  steps?: number;
+  /** Picks faults by "domain/fault" or by the name of a patch, and in `alarms` domains by name. */
+  only: RegExp;
+  /** Limits each search on the real wallet, and each shrinking in memory. */
+  capMs: number;
+  realWallet: boolean;
+  verbose: boolean;
+}
+
+export function seedsOf({ seeds, firstSeed }: Settings, byDefault: number): number[] {
+  return Array.from({ length: seeds ?? byDefault }, (_, index) => firstSeed + index);
+}
