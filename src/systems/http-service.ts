@@ -113,7 +113,7 @@ class Service {
 
   async restart(): Promise<void> {
     await this.process.stop();
-    this.process = await ServiceProcess.start(this.#launch);
+    await this.#launchProcess();
   }
 
   async stop(): Promise<void> {
@@ -121,8 +121,14 @@ class Service {
     if (this.#database) await this.#options.database?.stop?.(this.#database);
   }
 
+  #launchProcess(): Promise<void> {
+    return ServiceProcess.start(this.#launch, (process) => {
+      this.process = process;
+    });
+  }
+
   async #boot(): Promise<void> {
-    this.process = await ServiceProcess.start(this.#launch);
+    await this.#launchProcess();
     // A service that is not restarted will not create its tables or rows again.
     if (this.#options.reset && this.#database) this.#restoreBooted = await this.#database.checkpoint();
   }

@@ -46,12 +46,14 @@ export class ServiceProcess implements Transport {
     });
   }
 
-  static async start(launch: Launch): Promise<ServiceProcess> {
+  /** `adopt` gets the process before it is ready, so that one which never gets there can be stopped. */
+  static async start(launch: Launch, adopt: (service: ServiceProcess) => void): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       const port = await freePort();
       await haltIfInterrupted();
       const service = new ServiceProcess(launch, port);
-      if (await service.#waitUntilReady(port)) return service;
+      adopt(service);
+      if (await service.#waitUntilReady(port)) return;
       const exit = service.#exit;
       await service.stop();
       if (attempt === PORT_ATTEMPTS || !portWasTaken(service.output())) throw service.#startFailure(exit);

@@ -148,6 +148,7 @@ export class Driver {
     await haltIfInterrupted();
     if (ending !== TIMED_OUT && !(ending instanceof Thrown)) return;
     this.#mayBeDown = true;
+    this.hasCallsAdrift ||= ending === TIMED_OUT;
     throw ending === TIMED_OUT
       ? new Breakdown("hang", `Its restart did not end within ${duration(this.#patienceMs())}.`)
       : new Breakdown("crash", `It did not come back from the restart: ${messageOf(ending.error)}`);

@@ -4,7 +4,7 @@ import { idsIn } from "../compare/ids.js";
 import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { quote } from "../support/text.js";
-import type { Coverage } from "./coverage.js";
+import type { AgreedStep, Coverage } from "./coverage.js";
 import type { Definition, Operation } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
 import type { Driver } from "./driver.js";
@@ -13,6 +13,7 @@ import type { InvariantCheck } from "./invariants.js";
 import { identityOfWorld, type World } from "./model.js";
 import { Look, type Observation, unboundId } from "./observe.js";
 import type { Span } from "./overlap/linearize.js";
+import type { ModelReads } from "./overlap/reads.js";
 import { mayUseArgument } from "./source/functions.js";
 
 /** Stands where the answer of a step would, if it got none. */
@@ -24,6 +25,12 @@ export interface SequenceOptions {
   observeFrom?: number;
   /** A lone step that times out counts as done or not done, as one that overlaps others always does. */
   toleratesTimeouts?: boolean;
+}
+
+/** A state that explains everything so far, with the readings as they look from it. */
+export interface Standing {
+  world: World;
+  observation?: Observation;
 }
 
 export class Scene {
@@ -40,15 +47,17 @@ export class Scene {
   readonly spans = new Map<number, Span>();
   /** The last answer and readings as the model gave them; the system's may vary, as timestamps do. */
   observed: unknown[] = [];
-  observation: Observation | undefined;
   /** What the steps under way are cases of. */
   criteria: string[] = [];
   ambiguousStep: number | undefined;
   timeouts = 0;
-  /** Why the last group could be neither explained nor refuted. */
+  /** Why the last step or group could be neither explained nor refuted. */
   undecided: Problem | undefined;
   /** `worlds` may lack a possible state, so that going on could cause a false red. */
   isOver = false;
+  /** Each world has its own, since two may know one entity by different ids. */
+  #observations = new Map<World, Observation | undefined>();
+  readonly #restarts: AgreedStep[] = [];
 
   constructor(
     definition: Definition,
@@ -67,8 +76,7 @@ export class Scene {
     return isDue ? new Look(this.definition.observers, this.driver, polls) : undefined;
   }
 
-  /** `prepare` gets the copy of the model before `real` does. */
-  send(operation: Operation, { args }: PlannedStep, prepare?: (model: unknown) => void): Promise<unknown> {
+  send(operation: Operation, { args }: PlannedStep, reads?: ModelReads): Promise<unknown> {
     const { model, ids } = this.worlds[0] as World;
     const used = idsIn(args);
     const unbound = used.find((id) => !ids.bindingOf(id));
@@ -77,17 +85,38 @@ export class Scene {
     if (operation.isRestart) return this.driver.restart();
     const realArgs = ids.toReal(args);
     const realModel = mayUseArgument(operation.real, 2) ? ids.toReal(model, used) : undefined;
-    if (realModel !== undefined) prepare?.(realModel);
+    if (realModel !== undefined) reads?.watch(realModel);
     return this.driver.call((handle) => operation.real(handle, realArgs, realModel));
   }
 
-  moveTo(worlds: World[], observation: Observation | undefined, expected: unknown): void {
+  moveTo(standings: Standing[], expected?: unknown): void {
+    this.#observations = new Map(
+      standings.map(({ world, observation }) => [observation?.world ?? world, observation]),
+    );
+    const worlds = [...this.#observations.keys()];
     const distinct = (): World[] => [
       ...new Map(worlds.map((world) => [identityOfWorld(world), world])).values(),
     ];
     this.worlds = worlds.length > 1 ? distinct() : worlds;
-    this.observation = observation;
-    this.observed = [expected, observation?.predicted];
+    this.observed = [expected, standings[0]?.observation?.predicted];
+  }
+
+  observationIn(world: World): Observation | undefined {
+    return this.#observations.get(world);
+  }
+
+  /** A restart has no answer to compare. Where no observer does, only later answers show what it kept. */
+  noteAgreed(step: AgreedStep): void {
+    if (step.operation.isRestart) {
+      this.#restarts.push({ ...step, answer: { ...step.answer, compared: 0 } });
+      return;
+    }
+    for (const { answer } of this.#restarts) answer.compared += step.answer.compared;
+    this.options.coverage?.noteAgreed(step);
+  }
+
+  end(): void {
+    for (const restart of this.#restarts) this.options.coverage?.noteAgreed(restart);
   }
 
   divergence(

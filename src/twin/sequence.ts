@@ -43,6 +43,7 @@ export async function runSequence(
 ): Promise<Trace> {
   const scene = new Scene(definition, driver, source.reserved, options);
   const failure = await runSteps(scene, source).catch((error) => failureFrom(error, scene));
+  scene.end();
   if (isSystemFailure(failure)) failure.output = driver.output();
   const { steps, answers, spans, timeouts, undecided, worlds } = scene;
   // A call that nobody waits for could still change the state of the next sequence.
@@ -66,8 +67,9 @@ export async function begin(scene: Scene): Promise<TwinFailure | undefined> {
   const world = initialWorld(scene.definition);
   scene.worlds = [world];
   await scene.driver.reset();
-  scene.observation = await scene.look()?.from(world);
-  const mismatch = scene.observation?.mismatches[0];
+  const observation = await scene.look()?.from(world);
+  scene.moveTo([{ world, observation }]);
+  const mismatch = observation?.mismatches[0];
   if (!mismatch) return undefined;
   const message = `The state after a reset is not the initial model's.\n${describeMismatch(mismatch)}`;
   const fix =

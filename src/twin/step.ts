@@ -9,14 +9,20 @@ import type { PlannedStep } from "./draws.js";
 import { isHang } from "./driver.js";
 import type { SystemFailure } from "./failure.js";
 import { checkInvariants, type InvariantCheck } from "./invariants.js";
-import { type Branch, operationNamed, stepModel } from "./model.js";
+import { type Branch, operationNamed, stepModel, type World } from "./model.js";
 import { type Look, matchAnswer, type Observation } from "./observe.js";
+import { unsettledModel } from "./overlap/doubts.js";
 import { judgeGroup } from "./overlap/judge.js";
+import { ModelReads } from "./overlap/reads.js";
 import { NO_ANSWER, type Scene } from "./scene.js";
 
-/** A branch, held against the answer and then against the readings. */
-interface Explanation {
+interface Way {
+  from: World;
   branch: Branch;
+}
+
+/** A way, held against the answer and then against the readings. */
+interface Explanation extends Way {
   answer: Match;
   observation?: Observation;
 }
@@ -27,22 +33,27 @@ export async function takeStep(scene: Scene, planned: PlannedStep): Promise<Syst
   const index = scene.steps.push(step) - 1;
   scene.answers[index] = NO_ANSWER;
   /** Only what every possible branch hits is known to have happened. */
-  const settleOn = (possible: Branch[]): void => {
-    step.makes = possible[0]?.made ?? [];
+  const settleOn = (possible: Way[]): void => {
+    step.makes = possible[0]?.branch.made ?? [];
     scene.criteria = unique([...operation.covers, ...commonHits(possible)]);
   };
-  const branches = scene.worlds.flatMap((world) => stepModel(operation, planned, world, scene.reserved));
-  settleOn(branches);
+  const ways = scene.worlds.flatMap((from) =>
+    stepModel(operation, planned, from, scene.reserved).map((branch) => ({ from, branch })),
+  );
+  settleOn(ways);
 
+  // `real` gets the model of the first world, which need not be the true one.
+  const [first, ...others] = scene.worlds as [World, ...World[]];
+  const reads = new ModelReads(first, step);
   let actual: unknown;
   try {
-    actual = await scene.send(operation, step);
+    actual = await scene.send(operation, step, others.length > 0 ? reads : undefined);
   } catch (error) {
     if (!isHang(error) || !scene.options.toleratesTimeouts || operation.isRestart) throw error;
-    return judgeGroup(scene, [{ index, operation, began: 0, actual: NO_ANSWER }]);
+    return judgeGroup(scene, [{ index, operation, reads, began: 0, actual: NO_ANSWER }]);
   }
-  const answered = branches.map(
-    (branch): Explanation => ({ branch, answer: matchAnswer(branch.expected, actual, branch.world) }),
+  const answered = ways.map(
+    (way): Explanation => ({ ...way, answer: matchAnswer(way.branch.expected, actual, way.branch.world) }),
   );
   const fitting = answered.filter(({ answer }) => answer.differences.length === 0);
   // After a wrong answer the observers still run, to name the invariants that it breaks.
@@ -52,7 +63,12 @@ export async function takeStep(scene: Scene, planned: PlannedStep): Promise<Syst
 
   const explanations = candidates.filter((candidate) => mismatchCount(candidate) === 0);
   const best = explanations[0] ?? closest(candidates);
-  settleOn((explanations.length > 0 ? explanations : [best]).map(({ branch }) => branch));
+  settleOn(explanations.length > 0 ? explanations : [best]);
+  if (!others.every((world) => reads.areTheSameIn(world))) {
+    scene.isOver = true;
+    if (explanations.length === 0) scene.undecided = unsettledModel(operation);
+    if (scene.undecided) return undefined;
+  }
   const invariants = invariantsAfter(scene, operation, step, best);
   if (explanations.length === 0 || invariants.some(({ broken }) => broken)) {
     const inAnswer = best.answer.differences.map((difference) => ({ ...difference, where: "answer" }));
@@ -95,14 +111,14 @@ function invariantsAfter(
   scene: Scene,
   { name, isRestart }: Operation,
   { args }: PlannedStep,
-  { answer, observation }: Explanation,
+  { from, answer, observation }: Explanation,
 ): InvariantCheck[] {
   const { seen } = answer;
   const step = { operation: name, args, answer: seen instanceof Thrown ? seen.error : seen };
   const lacks = isRestart ? "answer" : undefined;
   return checkInvariants(
     scene.definition,
-    scene.observation,
+    scene.observationIn(from),
     observation,
     { step, lacks },
     answer.mayHoldRealIds,
@@ -116,13 +132,14 @@ function advance(
   invariants: InvariantCheck[],
 ): void {
   const { branch, answer, observation } = explanations[0] as Explanation;
-  const worlds = explanations.map(
-    (each) => each.observation?.world ?? { model: each.branch.world.model, ids: each.answer.ids },
-  );
-  scene.moveTo(worlds, observation, branch.expected);
+  const standings = explanations.map((each) => ({
+    world: { model: each.branch.world.model, ids: each.answer.ids },
+    observation: each.observation,
+  }));
+  scene.moveTo(standings, branch.expected);
   if (!answer.alternatives().next().done) scene.ambiguousStep ??= scene.steps.length;
-  const hits = commonHits(explanations.map((each) => each.branch));
-  scene.options.coverage?.noteAgreed({ operation, branch, answer, hits, observation, invariants });
+  const hits = commonHits(explanations);
+  scene.noteAgreed({ operation, branch, answer, hits, observation, invariants });
 }
 
 function mismatchCount({ answer, observation }: Explanation): number {
@@ -133,6 +150,6 @@ function closest(explanations: Explanation[]): Explanation {
   return explanations.reduce((best, next) => (mismatchCount(next) < mismatchCount(best) ? next : best));
 }
 
-function commonHits(branches: Branch[]): string[] {
-  return (branches[0]?.hits ?? []).filter((id) => branches.every(({ hits }) => hits.includes(id)));
+function commonHits(ways: Way[]): string[] {
+  return (ways[0]?.branch.hits ?? []).filter((id) => ways.every(({ branch }) => branch.hits.includes(id)));
 }

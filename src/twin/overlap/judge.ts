@@ -1,10 +1,10 @@
 // Decides whether some order of a group's calls explains every answer and the state observed after them.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { fingerprint } from "../../compare/encode.js";
 import type { Match } from "../../compare/match.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
-import { count, quote } from "../../support/text.js";
 import { placedProblems } from "../blame.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
@@ -14,13 +14,17 @@ import { type Branch, identityOfWorld, stepModel, type World } from "../model.js
 import { type Look, matchAnswer, type Observation } from "../observe.js";
 import { NO_ANSWER, type Scene } from "../scene.js";
 import { isAllowedAfter } from "./allowed.js";
+import { notAllowed, outOfBudget, staleModel, TOO_MANY_PAIRINGS } from "./doubts.js";
 import { type Allowance, isSpent, linearizations, type Span } from "./linearize.js";
+import { otherPairings } from "./pairings.js";
 import type { ModelReads } from "./reads.js";
 
 /** Enough for every order of eight calls. */
 const MAX_MODEL_STEPS = 120_000;
 /** Once one order fits, the others are only needed to go on with the sequence. */
 const MAX_FURTHER_STEPS = 400;
+/** Enough for every pairing of four new ids that nothing tells apart. */
+const MAX_PAIRINGS = 24;
 const POLL_MS = 10;
 
 export interface Call extends Span {
@@ -28,7 +32,7 @@ export interface Call extends Span {
   index: number;
   operation: Operation;
   actual: unknown;
-  reads?: ModelReads;
+  reads: ModelReads;
 }
 
 interface Placed {
@@ -61,6 +65,8 @@ class Hearing {
   /** Of the orders that explain all answers, the one that is nearest to the readings. */
   #nearest: Order | undefined;
   #endings = 0;
+  /** How long the readings may take to come right, in the order that gives them longest. */
+  #patienceMs = 0;
   /** Why an order that may be the true one could not be followed. */
   #doubt: Problem | undefined;
 
@@ -68,37 +74,43 @@ class Hearing {
     this.#scene = scene;
     this.#calls = calls;
     this.#timeouts = calls.filter(({ actual }) => actual === NO_ANSWER).length;
-    for (const call of calls) this.#makes.set(call, [...this.#stepOf(call).makes]);
+    for (const call of calls) {
+      // Of two equal requests with one idempotency key, either may be the one that makes the id.
+      const alike = calls.filter((other) => this.#requestOf(other) === this.#requestOf(call));
+      this.#makes.set(call, unique([call, ...alike].flatMap((each) => this.#stepOf(each).makes)));
+    }
     this.#reserved = new Set([...scene.reserved, ...[...this.#makes.values()].flat()]);
   }
 
   async run(): Promise<SystemFailure | undefined> {
     const scene = this.#scene;
-    const patienceMs = Math.max(
-      0,
-      ...scene.definition.observers.map(({ eventually }) => eventually?.timeoutMs ?? 0),
-    );
-    const deadline = performance.now() + patienceMs;
+    const began = performance.now();
     scene.timeouts += this.#timeouts;
     // A call that timed out may take effect between two readings, so each earns another look.
     for (let looks = 0; ; looks++) {
       const allowance = { steps: MAX_MODEL_STEPS };
-      const isLast = looks >= this.#timeouts && (patienceMs === 0 || performance.now() >= deadline);
+      const waitedMs = performance.now() - began;
       const fitting = await this.#search(scene.look(false), allowance);
       if (fitting[0]) {
-        // A reading that lags may fit the wrong order, so it must not rule out the others.
-        scene.isOver ||= isSpent(allowance) || this.#timeouts > 0 || (patienceMs > 0 && this.#endings > 1);
+        scene.isOver ||= isSpent(allowance) || this.#mayHaveMissedAState();
         return this.#accept(fitting);
       }
       if (isSpent(allowance)) this.#doubt = outOfBudget(this.#calls.length);
+      const isLast = looks >= this.#timeouts && waitedMs >= this.#patienceMs;
       if (isLast || isSpent(allowance) || this.#endings === 0) return this.#reject();
       await sleep(POLL_MS);
     }
   }
 
+  #mayHaveMissedAState(): boolean {
+    // A reading that lags may fit the wrong order, so it must not rule out the others.
+    const mayLag = this.#scene.definition.observers.some(({ eventually }) => eventually);
+    return this.#timeouts > 0 || this.#doubt !== undefined || (mayLag && this.#endings > 1);
+  }
+
   async #search(look: Look | undefined, allowance: Allowance): Promise<Order[]> {
     const fitting: Order[] = [];
-    [this.#nearest, this.#endings] = [undefined, 0];
+    [this.#nearest, this.#endings, this.#patienceMs] = [undefined, 0, 0];
     const orders = linearizations(
       this.#calls,
       this.#scene.worlds.map((world): Order => ({ world, placed: [] })),
@@ -108,13 +120,28 @@ class Hearing {
       },
       allowance,
     );
-    for (const order of orders) {
-      this.#endings++;
-      order.observation = await look?.from(order.world);
-      if (!this.#nearest || mismatchesOf(order) < mismatchesOf(this.#nearest)) this.#nearest = order;
-      if (mismatchesOf(order) === 0 && fitting.push(order) === 1) allowance.steps = MAX_FURTHER_STEPS;
+    for (const ending of orders) {
+      for (const order of await this.#observed(ending, look, allowance)) {
+        this.#endings++;
+        this.#patienceMs = Math.max(this.#patienceMs, patienceFor(order));
+        if (!this.#nearest || mismatchesOf(order) < mismatchesOf(this.#nearest)) this.#nearest = order;
+        if (mismatchesOf(order) === 0 && fitting.push(order) === 1) allowance.steps = MAX_FURTHER_STEPS;
+      }
     }
     return fitting;
+  }
+
+  /** The order with its readings, once for each way to pair the ids that only they show. */
+  async #observed(order: Order, look: Look | undefined, allowance: Allowance): Promise<Order[]> {
+    if (!look) return [order];
+    const { model, ids } = order.world;
+    const observation = await look.from(order.world);
+    const observed = [{ ...order, observation }];
+    for (const other of this.#limited(otherPairings(ids, observation.world.ids))) {
+      allowance.steps--;
+      observed.push({ ...order, observation: await look.from({ model, ids: other }) });
+    }
+    return observed;
   }
 
   #extend(order: Order, call: Call): Order[] {
@@ -131,10 +158,20 @@ class Hearing {
           this.#deadEnd = { order, call, branch, answer };
         continue;
       }
-      for (const each of [answer, ...answer.alternatives()])
+      for (const each of [answer, ...this.#limited(answer.alternatives())])
         extended.push({ world: { model: branch.world.model, ids: each.ids }, placed: placed(each) });
     }
     return extended;
+  }
+
+  #limited<Pairing>(pairings: Iterable<Pairing>): Pairing[] {
+    const taken: Pairing[] = [];
+    for (const pairing of pairings) {
+      if (taken.push(pairing) < MAX_PAIRINGS) continue;
+      this.#doubt ??= TOO_MANY_PAIRINGS;
+      break;
+    }
+    return taken;
   }
 
   #branches(world: World, call: Call): Branch[] {
@@ -146,7 +183,7 @@ class Hearing {
         this.#doubt ??= notAllowed(operation);
         return [];
       }
-      if (reads && !reads.areTheSameIn(world.ids.toReal(world.model))) this.#doubt ??= staleModel(operation);
+      if (!reads.areTheSameIn(world)) this.#doubt ??= staleModel(operation);
       const branches = stepModel(operation, step, world, this.#reserved);
       for (const id of branches.flatMap(({ made }) => made)) {
         if (!makes.includes(id)) makes.push(id);
@@ -170,14 +207,13 @@ class Hearing {
     const error =
       (this.#timeouts === 0 && observation?.unbound) || invariants.find((check) => check.error)?.error;
     if (error) throw error;
-    const worlds = fitting.map((order) => order.observation?.world ?? order.world);
-    scene.moveTo(worlds, observation, placed.at(-1)?.branch.expected);
+    scene.moveTo(fitting, placed.at(-1)?.branch.expected);
     for (const { call, branch, answer } of placed) {
       // Another order may fit as well and hit other criteria, so no hit counts here.
       const agreed = { operation: call.operation, branch, hits: [], observation, invariants };
-      if (answer) scene.options.coverage?.noteAgreed({ ...agreed, answer });
+      if (answer) scene.noteAgreed({ ...agreed, answer });
     }
-    if (this.#calls.length > 1) scene.options.coverage?.noteOverlap();
+    if (didOverlap(this.#calls)) scene.options.coverage?.noteOverlap();
     return undefined;
   }
 
@@ -192,7 +228,12 @@ class Hearing {
     this.#record(order);
     scene.criteria = unique([...scene.criteria, ...(order.at(-1)?.branch.hits ?? [])]);
     const failure = scene.divergence(inAnswer, observation, this.#checkInvariants(observation));
-    const numbers = order.map(({ call }) => call.index + 1).join(", ");
+    if (this.#calls.length === 1)
+      return {
+        ...failure,
+        order: "The last step got no answer. Done or not, it does not explain the state:",
+      };
+    const numbers = order.map(({ call }) => call.index + 1).join(", ") || "none of them";
     const what = inAnswer.length > 0 ? "their answers" : "the state after them";
     return {
       ...failure,
@@ -226,9 +267,14 @@ class Hearing {
   /** No reading lies between overlapping steps, so only invariants over the state can be checked. */
   #checkInvariants(after: Observation | undefined): InvariantCheck[] {
     if (this.#timeouts > 0) return [];
-    const { definition, observation: before } = this.#scene;
+    const { definition, worlds } = this.#scene;
+    const before = this.#scene.observationIn(worlds[0] as World);
     const step = { operation: "", args: {}, answer: undefined };
     return checkInvariants(definition, before, after, { step, lacks: "step" }, false);
+  }
+
+  #requestOf(call: Call): string {
+    return fingerprint([call.operation.name, this.#stepOf(call).args]);
   }
 
   #stepOf({ index }: Call): PlannedStep {
@@ -240,23 +286,14 @@ function mismatchesOf({ observation }: Order): number {
   return observation?.mismatches.length ?? 0;
 }
 
-function outOfBudget(calls: number): Problem {
-  return {
-    message: `The search for an order that explains ${count(calls, "overlapping step")} ran out of budget.`,
-    fix: "Lower the concurrency, or have the model check more of each answer, which rules out orders early.",
-  };
+/** An observer without `eventually` must be right at once, however long another may lag. */
+function patienceFor({ observation }: Order): number {
+  return Math.min(...[...(observation?.differing ?? [])].map(({ eventually }) => eventually?.timeoutMs ?? 0));
 }
 
-function notAllowed({ name }: Operation): Problem {
-  return {
-    message: `No order explains the overlapping steps, but in some order ${quote(name)} may not be sent.`,
-    fix: 'Have its model answer the cases that "when", "args" or retire() rule out.',
-  };
-}
-
-function staleModel({ name }: Operation): Problem {
-  return {
-    message: `No order explains the overlapping steps, but "real" of ${quote(name)} read a part of the model that they change.`,
-    fix: 'Draw that value in "args", so that the model is told what was sent.',
-  };
+/** The clients start together, but a step that is held back may begin after the others have ended. */
+function didOverlap(calls: Call[]): boolean {
+  return calls.some(({ began, ended = Infinity }) =>
+    calls.some((other) => began < other.began && other.began < ended),
+  );
 }

@@ -2,7 +2,10 @@
 // was built from it, as with a version number, is the model's step only in orders that leave those parts alone.
 
 import { fingerprint } from "../../compare/encode.js";
-import { copy, shapeOf } from "../../compare/values.js";
+import { idsIn } from "../../compare/ids.js";
+import { shapeOf } from "../../compare/values.js";
+import type { Step } from "../draws.js";
+import type { World } from "../model.js";
 
 /** Finds one part of a model. */
 type Reach = (model: unknown) => unknown;
@@ -10,20 +13,28 @@ type Reach = (model: unknown) => unknown;
 const WHOLE_MAP_READERS = ["keys", "values", "entries", "forEach", Symbol.iterator] as const;
 
 export class ModelReads {
-  readonly #original: unknown;
+  readonly #origin: World;
+  readonly #step: Step;
   readonly #reads = new Set<Reach>();
   readonly #watched = new Set<unknown>();
 
+  constructor(origin: World, step: Step) {
+    this.#origin = origin;
+    this.#step = step;
+  }
+
   /** Changes `model` in place. Getters survive `structuredClone`, which a Proxy would not. */
-  constructor(model: unknown) {
-    this.#original = copy(model);
+  watch(model: unknown): void {
     const whole: Reach = (root) => root;
     this.#reads.add(whole);
     this.#watch(model, whole);
   }
 
-  areTheSameIn(model: unknown): boolean {
-    return [...this.#reads].every((reach) => surfaceOf(reach(model)) === surfaceOf(reach(this.#original)));
+  areTheSameIn(world: World): boolean {
+    if (this.#reads.size === 0) return true;
+    const used = idsIn(this.#step.args);
+    const [given, other] = [this.#origin, world].map(({ model, ids }) => ids.toReal(model, used));
+    return [...this.#reads].every((reach) => surfaceOf(reach(given)) === surfaceOf(reach(other)));
   }
 
   #watch(value: unknown, reach: Reach): void {
@@ -86,5 +97,7 @@ export class ModelReads {
 function surfaceOf(value: unknown): string {
   const shape = shapeOf(value);
   if (shape === "array") return `array of ${(value as unknown[]).length}`;
-  return shape === "map" || shape === "object" ? shape : fingerprint(value);
+  // No getter tells when the fields are listed, or when one is looked for that is not there.
+  if (shape === "object") return `object of ${Object.keys(value as object).sort()}`;
+  return shape === "map" ? shape : fingerprint(value);
 }

@@ -6,7 +6,7 @@ import { groupBy, unique } from "../../support/lists.js";
 import type { PlannedStep } from "../draws.js";
 import { isHang } from "../driver.js";
 import type { SystemFailure } from "../failure.js";
-import { operationNamed } from "../model.js";
+import { operationNamed, type World } from "../model.js";
 import { NO_ANSWER, type Scene } from "../scene.js";
 import { type Call, judgeGroup } from "./judge.js";
 import { ModelReads } from "./reads.js";
@@ -20,10 +20,9 @@ export async function takeGroup(scene: Scene, group: PlannedStep[]): Promise<Sys
     for (const step of steps) {
       if (step.overlap?.lag) await holdBack(step.overlap.lag);
       const operation = operationNamed(scene.definition, step.operation);
-      const call: Omit<Call, "index"> = { operation, began: clock++, actual: NO_ANSWER };
-      const answer = scene.send(operation, step, (model) => {
-        call.reads = new ModelReads(model);
-      });
+      const reads = new ModelReads(scene.worlds[0] as World, step);
+      const call: Omit<Call, "index"> = { operation, reads, began: clock++, actual: NO_ANSWER };
+      const answer = scene.send(operation, step, reads);
       sent.set(step, call);
       try {
         call.actual = await answer;

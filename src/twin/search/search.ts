@@ -1,14 +1,14 @@
 // Runs generated sequences against the system until one fails or the budget is used up.
 
 import type { Problem } from "../../support/errors.js";
-import { count, duration } from "../../support/text.js";
+import { count } from "../../support/text.js";
 import type { Budget } from "../budget.js";
 import type { Coverage } from "../coverage.js";
 import type { Definition } from "../definition.js";
-import { type PlannedStep, unitsOf } from "../draws.js";
+import type { PlannedStep } from "../draws.js";
 import type { Driver } from "../driver.js";
 import { isSystemFailure } from "../failure.js";
-import { Replay } from "../replay.js";
+import { lookAgain } from "../overlap/look-again.js";
 import { runSequence, type Trace } from "../sequence.js";
 import { type Diagnosis, diagnose } from "../shrink/diagnose.js";
 import { stepsIn } from "../tally.js";
@@ -21,7 +21,6 @@ const MAX_EMPTY_SEQUENCES = 5;
 const KEPT_AT_EACH_END = 20;
 /** One undecided group rules out green. A few more sequences may still show a plain failure. */
 const MAX_UNDECIDED = 3;
-const TIMEOUT_REPEATS = 2;
 /** Readings go side by side, so several cost as much as one step. */
 const READINGS_PER_STEP = 6;
 
@@ -81,7 +80,7 @@ export async function search(setup: Search): Promise<Findings> {
     runs++;
     empty = length === 0 ? empty + 1 : 0;
     timeouts += trace.timeouts;
-    if (trace.timeouts > 0 && !trace.failure) trace = await lookIntoTimeout(setup, trace);
+    trace = await lookAgain(definition, driver, trace);
     if (trace.failure) return { runs, ...(await investigate(setup, trace, passed)) };
     if (trace.undecided) undecided.push(trace);
     else if (trace.timeouts === 0 && passed.push(trace.steps) > 2 * KEPT_AT_EACH_END)
@@ -111,20 +110,4 @@ export async function investigate(
     passed,
   );
   return "trace" in outcome ? { diagnosis: outcome, problems: [] } : { problems: [outcome], context: trace };
-}
-
-/** A call that times out now and then was done or not done. One that does so each time is no accident. */
-async function lookIntoTimeout({ definition, driver }: Search, trace: Trace): Promise<Trace> {
-  const units = unitsOf(trace.steps).length;
-  let again = trace;
-  for (let repeat = 0; repeat < TIMEOUT_REPEATS; repeat++) {
-    again = await runSequence(definition, driver, new Replay(definition, trace.steps));
-    const timedOut = again.timeouts > 0 || again.failure?.kind === "hang";
-    if (!timedOut || unitsOf(again.steps).length !== units) return again.failure && !timedOut ? again : trace;
-  }
-  const undecided = {
-    message: `Each time that these steps overlap, one gets no answer within ${duration(driver.stepTimeoutMs)}.`,
-    fix: "Look for a deadlock. If the system is only slow, raise stepTimeoutMs in the twin's options.",
-  };
-  return again.failure ? again : { ...again, undecided };
 }

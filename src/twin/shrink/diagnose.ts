@@ -7,7 +7,7 @@ import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import type { Driver } from "../driver.js";
 import { isSystemFailure, type SystemFailure } from "../failure.js";
-import { Replay, renumbered, renumberedTrace } from "../replay.js";
+import { alone, Replay, renumbered, renumberedTrace } from "../replay.js";
 import type { SequenceOptions } from "../scene.js";
 import { runSequence, type Trace } from "../sequence.js";
 import type { Vocabulary } from "../source/vocabulary.js";
@@ -98,6 +98,8 @@ class Inquiry {
       ...history.slice(-WITNESSES_AT_EACH_END),
     ])) {
       if (!(await always(LEAK_TRIALS, () => this.#fails(witness)))) continue;
+      // A race can be missed once, as on a cold system, and be lost ever after.
+      if (overlaps(witness) && !(await this.#fails(witness.map(alone)))) continue;
       // The fault itself may have done the damage. It is real if a renewed system fails on it, and not on the witness.
       this.#driver.renewsBeforeReset = true;
       return !(await this.#fails(this.#failing.steps)) || (await this.#fails(witness));
