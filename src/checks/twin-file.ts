@@ -3,31 +3,36 @@
 import { relative, resolve } from "node:path";
 import { encode } from "../compare/encode.js";
 import * as library from "../index.js";
-import { describeProblem, isLackmusError, messageOf } from "../support/errors.js";
+import { isLackmusError, messageOf } from "../support/errors.js";
 import { exists } from "../support/files.js";
 import { quote, shellQuote } from "../support/text.js";
 import { repeatingParts } from "../twin/budget.js";
+import type { PlannedStep } from "../twin/draws.js";
 import type { Host } from "../twin/driver.js";
 import { loadTwins } from "../twin/load.js";
-import type { RunRecord } from "../twin/record.js";
 import { runDefinition } from "../twin/run.js";
 import { counterexampleFolderOf } from "../twin/saved/folder.js";
 import type { SavedFor } from "../twin/saved/store.js";
+import { notSaved } from "../twin/saved/write.js";
 import type { Watcher } from "../twin/search/search.js";
-import type { TwinJob, WorkerReply } from "./twin-job.js";
+import type { TwinJob, WorkerRecord, WorkerReply } from "./twin-job.js";
 
 // Loaded on demand, since validation is slow to load and most runs have nothing to read or write.
 const store = (): Promise<typeof import("../twin/saved/store.js")> => import("../twin/saved/store.js");
 
+export interface TwinWatcher extends Watcher {
+  onEarlyEnd(): void;
+}
+
 export async function runTwinsOfFile(
   job: TwinJob,
   host: Host,
-  watch: (index: number, twin: string) => Watcher,
+  watch: (index: number, twin: string) => TwinWatcher,
 ): Promise<WorkerReply> {
   const { file, budget, litmus, replay } = job;
   // Taken first, since a twin file may change the working directory.
   const root = process.cwd();
-  const records: RunRecord[] = [];
+  const records: WorkerRecord[] = [];
   try {
     const definitions = await loadTwins(file, library);
     const allSaved = await savedFor(job, root);
@@ -40,10 +45,12 @@ export async function runTwinsOfFile(
       const repeat = (runs: number, replayed?: string): string =>
         repeatCommand(job, root, runs, replay ?? replayed);
       const run = { budget, litmus, saved, replaysOnly: replay !== undefined, repeat, file, host };
-      const record = await runDefinition(definition, { ...run, watcher: watch(index, definition.name) });
+      const watcher = watch(index, definition.name);
+      const { failing = [], ...record } = await runDefinition(definition, { ...run, watcher });
+      if (!record.isComplete) watcher.onEarlyEnd();
       for (const orphan of orphans.splice(0))
         record.notes.push(`${orphan.file} was not replayed: no twin here is named ${quote(orphan.twin)}.`);
-      if (job.saves) await saveCounterexample(record, root, file);
+      if (job.saves) await addDraft(record, file, failing);
       for (const step of record.counterexample?.steps ?? []) step.args = encode(step.args);
       records.push(record);
     }
@@ -65,19 +72,19 @@ async function savedFor({ file, recalls, replay }: TwinJob, root: string): Promi
     : [];
 }
 
-async function saveCounterexample(record: RunRecord, root: string, file: string): Promise<void> {
+async function addDraft(record: WorkerRecord, file: string, failing: PlannedStep[]): Promise<void> {
   const { counterexample, savedAs, name } = record;
   if (savedAs || !counterexample?.steps.length) return;
   try {
-    record.savedAs = (await store()).save(root, file, name, counterexample);
+    record.draft = (await store()).draftOf(file, name, counterexample, failing);
   } catch (error) {
     if (!isLackmusError(error)) throw error;
-    record.notes.push(`The counterexample was not saved. ${error.problems.map(describeProblem).join("\n")}`);
+    record.notes.push(notSaved(error));
   }
 }
 
 function repeatCommand(
-  { file, cwd, budget, litmus }: TwinJob,
+  { file, cwd, budget, litmus, workers }: TwinJob,
   root: string,
   runs: number,
   replayed: string | undefined,
@@ -87,6 +94,8 @@ function repeatCommand(
     ? [`--replay ${asTyped(replayed)}`]
     : [
         ...repeatingParts(budget, runs).map(([name, value]) => `--${name} ${value}`),
+        // The budget is one worker's share, which the check's own "workers" must not split again.
+        ...(workers === undefined ? [] : ["--workers 1"]),
         ...(litmus ? ["--litmus"] : []),
       ];
   return `npx lackmus twin ${asTyped(file)} ${flags.join(" ")}`;

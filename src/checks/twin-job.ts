@@ -2,7 +2,7 @@
 
 import type { Problem } from "../support/errors.js";
 import type { Budget } from "../twin/budget.js";
-import type { RunRecord } from "../twin/record.js";
+import type { Draft, RunRecord } from "../twin/record.js";
 
 export interface TwinJob {
   /** Relative to the project, as `replay` is. */
@@ -10,12 +10,14 @@ export interface TwinJob {
   /** Where the user stands, for the command that repeats the run. */
   cwd: string;
   budget: Budget;
-  /** Whether to replay the saved counterexamples first, and whether to save a new one. */
+  /** Whether to replay the saved counterexamples first, and whether to draft the file of a new one. */
   recalls: boolean;
   saves: boolean;
   /** A counterexample to run in place of the search. */
   replay?: string;
   litmus?: boolean;
+  /** How many processes were asked to share the run. */
+  workers?: number;
 }
 
 export interface TwinProgress {
@@ -25,15 +27,17 @@ export interface TwinProgress {
   isShrinking: boolean;
 }
 
+export type WorkerRecord = RunRecord & { draft?: Draft };
+
 export interface WorkerReply {
-  records: RunRecord[];
+  records: WorkerRecord[];
   problems: Problem[];
 }
 
 /** `index` counts the twins of the file. */
-export type FromWorker = { reply: WorkerReply } | { index: number; progress: TwinProgress };
+export type FromWorker = { reply: WorkerReply } | { index: number; progress: TwinProgress } | Stop;
 
-/** Another worker has a failure of this twin, so the search can end. */
-export interface ToWorker {
-  stop: number;
+/** One worker has failed at this twin, or at the whole file, so the search of the others can end. */
+export interface Stop {
+  stop: number | "all";
 }

@@ -7,7 +7,7 @@ import { describeExit, finish, type Running, startProcess } from "../systems/pro
 import { shareOf } from "../twin/budget.js";
 import { merged, type RunRecord } from "../twin/record.js";
 import { WATCHDOG_FLAG } from "../twin/watchdog.js";
-import type { FromWorker, ToWorker, TwinJob, TwinProgress, WorkerReply } from "./twin-job.js";
+import type { FromWorker, Stop, TwinJob, TwinProgress, WorkerReply } from "./twin-job.js";
 
 const WORKER = fileURLToPath(new URL("./twin-worker.js", import.meta.url));
 
@@ -15,7 +15,6 @@ export interface TwinFileRun extends TwinJob {
   root: string;
   env: Record<string, string>;
   timeoutMs: number;
-  workers?: number;
   onOutput?(text: string): void;
   onProgress?(progress: TwinProgress): void;
 }
@@ -34,6 +33,7 @@ export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
       saves,
       replay,
       litmus,
+      workers: run.workers,
       budget: shareOf(budget, index, count),
       recalls: recalls && index === 0,
     };
@@ -45,8 +45,18 @@ export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
       onOutput: run.onOutput,
     });
   });
-  const onProgress = relay(workers, run);
-  const outcomes = await Promise.all(workers.map((worker) => outcomeOf(worker, run, onProgress)));
+  const onProgress = progressOfAll(run);
+  const stopAll = (stop: Stop): void => {
+    // One that has ended meanwhile needs no telling.
+    for (const { child } of workers) child.send(stop, () => {});
+  };
+  const outcomes = await Promise.all(
+    workers.map(async (worker) => {
+      const outcome = await outcomeOf(worker, run, onProgress, stopAll);
+      if (outcome.problems.length > 0) stopAll({ stop: "all" });
+      return outcome;
+    }),
+  );
   const problems = new Map(
     outcomes.flatMap((outcome) => outcome.problems).map((each) => [each.message, each]),
   );
@@ -61,7 +71,7 @@ export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
 }
 
 /** Each list holds the twins of one file in their order. A twin that some list lacks has not run in full. */
-export function mergedByPosition(lists: RunRecord[][], seed?: number): RunRecord[] {
+export function mergedByPosition<Kind extends RunRecord>(lists: Kind[][], seed?: number): Kind[] {
   return Array.from({ length: Math.max(...lists.map(({ length }) => length)) }, (_, index) => {
     const parts = lists.flatMap((records) => records[index] ?? []);
     const record = merged(parts, seed ?? parts[0]?.seed ?? 0);
@@ -78,8 +88,7 @@ const PART_MISSING: Problem = {
 
 type OnProgress = (worker: Running, index: number, progress: TwinProgress) => void;
 
-/** Adds up the workers' progress, and tells all to stop once one has a failure. */
-function relay(workers: Running[], { onProgress }: TwinFileRun): OnProgress {
+function progressOfAll({ onProgress }: TwinFileRun): OnProgress {
   const latest = new Map<number, Map<Running, TwinProgress>>();
   return (worker, index, progress) => {
     latest.set(index, (latest.get(index) ?? new Map()).set(worker, progress));
@@ -91,9 +100,6 @@ function relay(workers: Running[], { onProgress }: TwinFileRun): OnProgress {
       steps: total("steps"),
       isShrinking: all.some((each) => each.isShrinking),
     });
-    const stop: ToWorker = { stop: index };
-    // One that has ended meanwhile needs no telling.
-    if (progress.isShrinking) for (const { child } of workers) child.send(stop, () => {});
   };
 }
 
@@ -101,10 +107,12 @@ async function outcomeOf(
   worker: Running,
   { file, timeoutMs }: TwinFileRun,
   onProgress: OnProgress,
+  onStop: (stop: Stop) => void,
 ): Promise<TwinFileOutcome> {
   let reply: WorkerReply | undefined;
   worker.child.on("message", (message: FromWorker) => {
     if ("reply" in message) reply = message.reply;
+    else if ("stop" in message) onStop(message);
     else onProgress(worker, message.index, message.progress);
   });
   const { exit, output } = await finish(worker, timeoutMs);

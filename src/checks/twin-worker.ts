@@ -4,10 +4,9 @@
 import { haltIfInterrupted } from "../systems/cleanup.js";
 import { SystemCrash } from "../systems/system.js";
 import type { Host } from "../twin/driver.js";
-import type { Watcher } from "../twin/search/search.js";
 import { startWatchdog } from "../twin/watchdog.js";
-import { runTwinsOfFile } from "./twin-file.js";
-import type { FromWorker, ToWorker } from "./twin-job.js";
+import { runTwinsOfFile, type TwinWatcher } from "./twin-file.js";
+import type { FromWorker, Stop } from "./twin-job.js";
 
 const PROGRESS_EVERY_MS = 100;
 
@@ -18,8 +17,8 @@ const send = (message: FromWorker, onSent = (): void => {}): unknown =>
 // A service that is imported into this process must not take us for its process manager.
 process.send = undefined;
 
-const stopped = new Set<number>();
-process.on("message", ({ stop }: ToWorker) => stopped.add(stop));
+const stopped = new Set<Stop["stop"]>();
+process.on("message", ({ stop }: Stop) => stopped.add(stop));
 // Listening alone must not keep a process alive whose twin waits for nothing.
 process.channel?.unref();
 
@@ -41,7 +40,7 @@ const host: Host = {
   },
 };
 
-function watch(index: number, twin: string): Watcher {
+function watch(index: number, twin: string): TwinWatcher {
   const progress = { twin, runs: 0, steps: 0, isShrinking: false };
   let reportedAt = 0;
   send({ index, progress });
@@ -52,8 +51,12 @@ function watch(index: number, twin: string): Watcher {
       reportedAt = performance.now();
       send({ index, progress });
     },
-    onFailure: () => void send({ index, progress: { ...progress, isShrinking: true } }),
-    shouldStop: () => stopped.has(index),
+    onFailure() {
+      send({ stop: index });
+      send({ index, progress: { ...progress, isShrinking: true } });
+    },
+    onEarlyEnd: () => void send({ stop: index }),
+    shouldStop: () => stopped.has(index) || stopped.has("all"),
   };
 }
 

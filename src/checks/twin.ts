@@ -56,9 +56,10 @@ export async function runTwinCheck(
     evidence: results.flatMap(({ evidence }) => evidence),
     problems,
     output: results
-      .map(({ verdict, report, reach, notes }) =>
-        verdict === "green" ? [describeReach(reach), ...notes].join("\n") : report,
-      )
+      .map(({ name, verdict, report, reach, notes }) => {
+        const title = results.length > 1 ? [`Twin ${quote(name)}:`] : [];
+        return verdict === "green" ? [...title, describeReach(reach), ...notes].join("\n") : report;
+      })
       .join("\n\n"),
     facts: { twins: results.map(withoutEvidence) },
   };

@@ -6,7 +6,7 @@ import { mergeShards, type ShardResult } from "../gate/shards.js";
 import { runTwins, type TwinsOptions } from "../gate/twins.js";
 import { badge } from "../report/style.js";
 import { describeProblem, mistake } from "../support/errors.js";
-import { createFile, removeFile } from "../support/files.js";
+import { createFile, exists, readTextFile, removeFile } from "../support/files.js";
 import { count, printable } from "../support/text.js";
 import { type Outcome, toJson } from "./outcome.js";
 import { ProgressLine } from "./progress.js";
@@ -29,11 +29,7 @@ export async function twinCommand(
 ): Promise<Outcome> {
   const cwd = process.cwd();
   if (merge && files.length > 0) throw mistake("--merge runs no twin.", "Put all files after --merge.");
-  if (out && !out.endsWith(".json"))
-    throw mistake(
-      `--out would replace ${out}, which is not a .json file.`,
-      "Give a name that ends in .json.",
-    );
+  if (out !== undefined) checkReplaceable(resolve(cwd, out), out);
   const merged = merge && mergeShards(cwd, merge);
   // A result from an earlier run must not pass for this one's, if this one is killed.
   if (out) removeFile(resolve(cwd, out));
@@ -52,6 +48,16 @@ export async function twinCommand(
   const outcome = outcomeOf(merged ?? (await run()));
   if (out) createFile(resolve(cwd, out), `${toJson(outcome.json)}\n`);
   return outcome;
+}
+
+/** A slip such as `--out package.json` must not cost a file. */
+function checkReplaceable(path: string, file: string): void {
+  if (!file.endsWith(".json"))
+    throw mistake("--out writes JSON.", "Give a name that ends in .json.", { file });
+  if (!exists(path) || /^\s*(\{\s*"version": \d+,\s*"verdict"|$)/.test(readTextFile(path, file).text)) return;
+  throw mistake("--out replaces only an earlier result, and this is none.", "Give --out a new name.", {
+    file,
+  });
 }
 
 function outcomeOf({ results, problems, shard }: TwinResults & { shard?: ShardResult }): Outcome {

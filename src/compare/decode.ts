@@ -1,7 +1,7 @@
 // Reads back what `encode` wrote, for the values that data can stand for.
 
 import { isRecord } from "../support/options.js";
-import { setField } from "./values.js";
+import { contentOf, setField } from "./values.js";
 
 const WORDS = new Map<unknown, unknown>([
   ["undefined", undefined],
@@ -32,13 +32,20 @@ export function decode(data: unknown): unknown {
   const [[tag = "", content] = [], ...others] = Object.entries(data);
   if (others.length > 0 || !tag.startsWith("$")) return decodeFields(data);
   if (tag === "$object" && isRecord(content)) return decodeFields(content);
+  if (tag === "$nullPrototype" && isRecord(content))
+    return Object.setPrototypeOf(decodeFields(content), null);
   if (tag === "$set" && Array.isArray(content)) return new Set(content.map(decode));
-  if (tag === "$map" && Array.isArray(content)) return new Map(content.map(decode) as [unknown, unknown][]);
+  if (tag === "$map" && Array.isArray(content) && content.every(isPair))
+    return new Map(content.map(decode) as [unknown, unknown][]);
   if (tag === "$bigint" && typeof content === "string" && /^-?\d+$/.test(content)) return BigInt(content);
   if (tag === "$value" && WORDS.has(content)) return WORDS.get(content);
   const atom = tag === "$value" && typeof content === "string" ? decodeAtom(content) : undefined;
   if (atom === undefined) throw new Error(`${JSON.stringify(data)} stands for no value`);
   return atom;
+}
+
+function isPair(entry: unknown): boolean {
+  return Array.isArray(entry) && entry.length === 2;
 }
 
 function decodeFields(fields: Record<string, unknown>): object {
@@ -51,8 +58,8 @@ function decodeAtom(text: string): unknown {
   const pattern = /^\/(.*)\/(\w*)$/s.exec(text);
   if (pattern) return new RegExp(pattern[1] ?? "", pattern[2]);
   const [, type, content = ""] = /^(\w+)\((.*)\)$/s.exec(text) ?? [];
-  if (type === "Date")
-    return content === "invalid" || !Number.isNaN(Date.parse(content)) ? new Date(content) : undefined;
+  // Any other spelling of a date depends on the time zone or the locale.
+  if (type === "Date") return contentOf(new Date(content)) === text ? new Date(content) : undefined;
   if (type === "URL") return new URL(content);
   if (type === "URLSearchParams") return new URLSearchParams(content);
   if (!/^([0-9a-f]{2})*$/.test(content)) return undefined;

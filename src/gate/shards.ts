@@ -5,9 +5,9 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { TwinResults } from "../checks/twin.js";
+import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
 import { mergedByPosition } from "../checks/twin-process.js";
-import { isLackmusError, mistake, type Problem } from "../support/errors.js";
+import { describeProblem, isLackmusError, mistake, type Problem } from "../support/errors.js";
 import { readJsonFile } from "../support/json.js";
 import { groupBy } from "../support/lists.js";
 import { formatVersion, parseWith } from "../support/schema.js";
@@ -18,6 +18,7 @@ import { problemSchema, recordSchema } from "../twin/record-schema.js";
 
 const SHARD_FORMAT_VERSION = 1;
 const MAX_NAMED = 20;
+const RUN_AGAIN = "Run this shard again, and leave its result as it is.";
 
 export interface Shard {
   /** From 1. */
@@ -40,19 +41,37 @@ export interface ShardResult extends Shard {
 
 const count = z.int().min(1, "Give a whole number of at least 1.");
 
+const version = formatVersion(SHARD_FORMAT_VERSION);
+
+/** Read first, since the fields of a newer format would bury the one message that helps. */
+const versionSchema = z.object({ shard: z.object({ version }) });
+
 const documentSchema = z.object({
+  verdict: z.enum(["green", "red", "unknown"]),
   problems: z.array(problemSchema),
-  shard: z.object({
-    version: formatVersion(SHARD_FORMAT_VERSION),
-    index: count,
-    total: count,
-    commit: z.string().optional(),
-    files: z.array(z.object({ file: z.string(), plan: z.string(), records: z.array(recordSchema) })),
-  }) satisfies z.ZodType<ShardResult>,
+  shard: z
+    .object({
+      version,
+      index: count,
+      total: count,
+      commit: z.string().optional(),
+      files: z
+        .array(z.object({ file: z.string(), plan: z.string(), records: z.array(recordSchema) }))
+        .min(1, RUN_AGAIN),
+    })
+    .refine(({ index, total }) => index <= total, {
+      path: ["index"],
+      error: RUN_AGAIN,
+    }) satisfies z.ZodType<ShardResult>,
 });
 
-export function planOf(root: string, file: string, { runs, steps, timeMs, concurrency }: Budget): string {
-  const hash = createHash("sha256").update(JSON.stringify([runs, steps, timeMs, concurrency ?? 1]));
+/** Without a `seed`, each shard takes its own. */
+export function planOf(
+  root: string,
+  file: string,
+  { seed, runs, steps, timeMs, concurrency }: Partial<Budget>,
+): string {
+  const hash = createHash("sha256").update(JSON.stringify([seed, runs, steps, timeMs, concurrency ?? 1]));
   return hash.update(readFileSync(resolve(root, file))).digest("hex");
 }
 
@@ -84,20 +103,30 @@ export function mergeShards(cwd: string, sources: string[]): TwinResults {
   }
   shards.sort((a, b) => a.index - b.index);
   const misfits = [...problems, ...misfitsAmong(shards)];
+  // By position too, since two checks may list one file with different settings.
   const parts = groupBy(
-    shards.flatMap(({ files }) => files),
-    ({ file }) => file,
+    shards.flatMap(({ files }) => [...files.entries()]),
+    ([position, { file }]) => `${position} ${file}`,
   );
-  const results = [...parts].flatMap(([file, same]) =>
-    mergedByPosition(same.map(({ records }) => records)).map((record) => {
-      const withMisfits = { ...record, isComplete: false, problems: [...record.problems, INCOMPLETE] };
-      return conclude(misfits.length === 0 ? record : withMisfits, file);
-    }),
+  const results = [...parts.values()].flatMap((same) =>
+    mergedByPosition(same.map(([, { records }]) => records)).map((record) =>
+      conclude(misfits.length === 0 ? record : asIncomplete(record), same[0]?.[1].file),
+    ),
   );
-  return { results, problems: [...misfits, ...shards.flatMap((shard) => shard.problems)] };
+  const own = new Map(shards.flatMap((shard) => shard.problems).map((each) => [describeProblem(each), each]));
+  return { results, problems: [...misfits, ...own.values()] };
 }
 
-const INCOMPLETE: Problem = { message: "The shards do not make up one whole run.", fix: "See below." };
+const INCOMPLETE: Problem = {
+  message: "The shards do not make up one whole run.",
+  fix: "Merge each shard of one run exactly once.",
+};
+
+function asIncomplete(record: RunRecord): RunRecord {
+  // Repeating one shard that passed would show nothing.
+  const repeat = record.isComplete ? "" : record.repeat;
+  return { ...record, isComplete: false, repeat, problems: [...record.problems, INCOMPLETE] };
+}
 
 function readShard(cwd: string, source: string): Given {
   const json = readJsonFile(resolve(cwd, source), source);
@@ -106,7 +135,14 @@ function readShard(cwd: string, source: string): Given {
       "Give what `lackmus twin --shard I/N` wrote with --out or --json. If it is that, the shard could not start: see its log.";
     throw mistake("This is not the result of a shard.", fix, { file: source });
   }
-  const { shard, problems } = parseWith(documentSchema, json);
+  parseWith(versionSchema, json);
+  const { verdict, shard, problems } = parseWith(documentSchema, json);
+  const results = shard.files.flatMap(({ records }) => records.map((record) => conclude(record)));
+  const lacksRecords = problems.length === 0 && shard.files.some(({ records }) => records.length === 0);
+  if (lacksRecords || verdictOfTwins({ results, problems }) !== verdict)
+    throw mistake(`The records in this shard do not bear out its verdict, ${verdict}.`, RUN_AGAIN, {
+      file: source,
+    });
   return { ...shard, problems, source };
 }
 
@@ -114,14 +150,21 @@ function misfitsAmong(shards: Given[]): Problem[] {
   const [first] = shards;
   if (!first) return [];
   const runOf = ({ total, files }: Given): string =>
-    JSON.stringify([
-      total,
-      files.map(({ file, plan, records }) => [file, plan, records.map(({ name }) => name)]),
-    ]);
+    JSON.stringify([total, files.map(({ file, plan }) => [file, plan])]);
+  // A shard with problems lacks twins for a reason that it gives itself.
+  const twinsOf = ({ files, problems }: Given): string | undefined =>
+    problems.length > 0
+      ? undefined
+      : JSON.stringify(files.map(({ records }) => records.map(({ name }) => name)));
+  const twins = shards.map(twinsOf).find(Boolean);
   const commit = shards.find((shard) => shard.commit)?.commit;
   const problems = shards.flatMap((shard, position): Problem[] => {
     const { source: file, index, total } = shard;
-    if (runOf(shard) !== runOf(first) || (shard.commit && shard.commit !== commit) || index > total) {
+    if (
+      runOf(shard) !== runOf(first) ||
+      (twinsOf(shard) ?? twins) !== twins ||
+      (shard.commit ?? commit) !== commit
+    ) {
       const message = `This shard is not of the same run as ${first.source}: the commit, the twins or the options differ.`;
       return [{ file, message, fix: "Run all shards from one commit, with the same options." }];
     }

@@ -6,13 +6,15 @@ import { runTwinFile, type TwinFileRun } from "../checks/twin-process.js";
 import { findRoot, openProject, type Project } from "../config/project.js";
 import type { CheckConfigOf } from "../config/schema.js";
 import { mistake } from "../support/errors.js";
-import { exists } from "../support/files.js";
+import { exists, foldersUpFrom } from "../support/files.js";
 import { expand } from "../support/globs.js";
 import { MAX_TIMEOUT_MS } from "../support/options.js";
 import { quote } from "../support/text.js";
 import { type Budget, resolveBudget, shareOf } from "../twin/budget.js";
 import { conclude } from "../twin/conclude.js";
+import { counterexampleFolderOf } from "../twin/saved/folder.js";
 import { readSaved, type SavedFor } from "../twin/saved/store.js";
+import { withDraftSaved } from "../twin/saved/write.js";
 import { planOf, type Shard, type ShardFile, type ShardResult, shardResultOf } from "./shards.js";
 
 export interface TwinsOptions
@@ -36,20 +38,27 @@ export async function runTwins(options: TwinsOptions): Promise<TwinResults & { s
   const shardFiles: ShardFile[] = [];
   for (const { root, file, check } of filesToRun(options, saved)) {
     const whole = budgetFor(options, check);
-    const { records, problems } = await runTwinFile({
+    const run = await runTwinFile({
       ...options,
       root,
       file,
       budget: shard ? shareOf(whole, shard.index - 1, shard.total) : whole,
-      workers: replay || litmus ? 1 : (options.workers ?? check?.workers),
+      workers: replay || litmus ? undefined : (options.workers ?? check?.workers),
       recalls: (shard?.index ?? 1) === 1,
       replay: replay && relative(root, resolve(cwd, replay)),
       env: check?.env ?? {},
       timeoutMs: MAX_TIMEOUT_MS,
     });
+    // Saved here and not by each worker, so that only the counterexample that is shown gets a file.
+    const records = run.records.map((record) => ({ ...withDraftSaved(root, record), seed: whole.seed }));
     all.results.push(...records.map((record) => conclude(record, file)));
-    all.problems.push(...problems);
-    if (shard) shardFiles.push({ file, plan: planOf(root, file, whole), records });
+    all.problems.push(...run.problems);
+    if (shard)
+      shardFiles.push({
+        file,
+        plan: planOf(root, file, { ...whole, seed: options.seed ?? check?.seed }),
+        records,
+      });
   }
   if (saved && all.results.length + all.problems.length === 0) {
     const fix = "Name the twin's file too: lackmus twin FILE --replay COUNTEREXAMPLE.";
@@ -73,11 +82,19 @@ function budgetFor(options: TwinsOptions, check: CheckConfigOf<"twin"> | undefin
 }
 
 function filesToRun({ cwd, files }: TwinsOptions, saved: SavedFor | undefined): TwinFile[] {
+  const home = (saved && homeOf(cwd, saved)) ?? cwd;
   if (files.length > 0)
-    return findTwinFiles(cwd, files, () => undefined).map((file) => inItsProject(cwd, file));
-  const home = saved && (findRoot(dirname(resolve(cwd, saved.file))) ?? findRoot(cwd) ?? cwd);
-  const named = home && saved.twinFile && resolve(home, saved.twinFile);
-  return named && exists(named) ? [inItsProject(cwd, named)] : listedFiles(openProject(cwd));
+    return findTwinFiles(cwd, files, () => undefined).map((file) => inItsProject(home, resolve(cwd, file)));
+  const named = saved?.twinFile && resolve(findRoot(home) ?? home, saved.twinFile);
+  return named && exists(named) ? [inItsProject(home, named)] : listedFiles(openProject(home));
+}
+
+/** The project of a counterexample that still lies beside its twin, which may have no lackmus.json. */
+function homeOf(cwd: string, { file, twinFile }: SavedFor): string | undefined {
+  const folder = dirname(resolve(cwd, file));
+  const isHome = (home: string): boolean =>
+    twinFile !== undefined && resolve(home, counterexampleFolderOf(twinFile)) === folder;
+  return findRoot(folder) ?? [...foldersUpFrom(folder)].find(isHome);
 }
 
 function twinChecks({ config }: Project): [string, CheckConfigOf<"twin">][] {
@@ -87,9 +104,8 @@ function twinChecks({ config }: Project): [string, CheckConfigOf<"twin">][] {
 }
 
 /** A twin runs in the project that holds it, wherever the command is typed. */
-function inItsProject(cwd: string, given: string): TwinFile {
-  const path = resolve(cwd, given);
-  const project = openProject(findRoot(dirname(path)) ?? cwd);
+function inItsProject(home: string, path: string): TwinFile {
+  const project = openProject(findRoot(dirname(path)) ?? home);
   const { root } = project;
   const file = relative(root, path);
   const lists = ({ files }: CheckConfigOf<"twin">): boolean =>

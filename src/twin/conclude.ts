@@ -17,12 +17,12 @@ const NO_OVERLAP: Problem = {
 
 /** `file` is the twin's, for problems that have no better place. */
 export function conclude(record: RunRecord, file?: string): TwinResult {
-  const { name, seed, runs, tally, counterexample, savedAs, litmus } = record;
+  const { name, seed, runs, tally, counterexample, savedAs, replayed, litmus } = record;
   const problems = problemsOf(record).map((problem) => (problem.file ? problem : { ...problem, file }));
   const hasSurvivors = litmus?.some(({ fate }) => fate === "survived");
   const verdict = counterexample || hasSurvivors ? "red" : problems.length > 0 ? "unknown" : "green";
   const notes = verdict === "green" ? [...record.notes, ...caveatsOn(tally)] : record.notes;
-  const [steps, reach] = [stepsIn(tally), reachOf(tally)];
+  const [steps, reach] = [stepsIn(tally), reachOf(tally, counterexample?.criteria)];
 
   const quietEnding = litmus
     ? litmusHeadline(litmus)
@@ -30,12 +30,14 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
       ? "no divergence"
       : "could not be judged";
   const groups = reach.groups > 0 ? `${count(reach.groups, "overlapping group")}, ` : "";
-  const extent = `${count(runs, "sequence")}, ${count(steps, "step")}, ${groups}seed ${seed}`;
+  const extent = replayed
+    ? `replay of ${replayed}`
+    : `${count(runs, "sequence")}, ${count(steps, "step")}, ${groups}seed ${seed}`;
   const summary = `${counterexample ? headline(counterexample) : quietEnding} (${extent})`;
   const closing = [
     ...notes,
-    savedAs && `Saved in: ${savedAs}`,
-    verdict !== "green" && (runs > 0 || counterexample) && `Repeat with: ${record.repeat}`,
+    savedAs && !replayed && `Saved in: ${savedAs}`,
+    verdict !== "green" && runs > 0 && record.repeat && `Repeat with: ${record.repeat}`,
   ];
   const paragraphs = [
     `Twin ${quote(name)}: ${summary}`,

@@ -19,8 +19,16 @@ export function fieldsUnder(value: unknown, path: Path = []): Field[] {
   if (path[0] === "headers" || value === undefined) return [];
   const parts = path.length < MAX_DEPTH ? partsOf(value) : [];
   if (parts.length > 0) return parts.flatMap(([key, part]) => fieldsUnder(part, [...path, key]));
-  const general = path.map((key) => (typeof key !== "string" || kindOfId(key) ? "*" : key));
-  return [{ name: showPath(general).replace(/^\./, "") || "the whole value", path, value }];
+  return [{ name: nameOfPath(generalPath(path, (key) => kindOfId(key) !== undefined)), path, value }];
+}
+
+/** With `*` for each index and id. */
+export function generalPath(path: Path, isId: (key: string) => boolean): string[] {
+  return path.map((key) => (typeof key !== "string" || isId(key) ? "*" : key));
+}
+
+export function nameOfPath(general: string[]): string {
+  return showPath(general).replace(/^\./, "") || "the whole value";
 }
 
 function partsOf(value: unknown): [key: unknown, part: unknown][] {

@@ -66,7 +66,8 @@ export function caveatsOn({ invariants }: Tally): string[] {
     );
 }
 
-export function reachOf(tally: Tally): Reach {
+/** The `broken` criteria were reached too, though no step of theirs may have passed. */
+export function reachOf(tally: Tally, broken: string[] = []): Reach {
   const { operations, observers, hits, conditions, groups } = addUp([tally]);
   const evidence = evidenceIn(tally, "");
   const reached = evidence.filter(({ outcome }) => outcome === "passed").flatMap(({ claims }) => claims);
@@ -79,7 +80,7 @@ export function reachOf(tally: Tally): Reach {
     outcomes: Object.fromEntries(
       operations.map(({ name, outcomes }) => [name, outcomes.toSorted((a, b) => b.steps - a.steps)]),
     ),
-    unreachedCriteria: claimed.filter((id) => !reached.includes(id)).sort(),
+    unreachedCriteria: claimed.filter((id) => !reached.includes(id) && !broken.includes(id)).sort(),
     untakenBranches: conditions.flatMap(({ text, wasTrue, wasFalse }) =>
       wasTrue === wasFalse ? [] : [`${text} was never ${wasTrue ? "false" : "true"}`],
     ),

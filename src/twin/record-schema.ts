@@ -46,17 +46,23 @@ const counterexample = z.object({
   reruns: amount,
 }) satisfies z.ZodType<Counterexample>;
 
-export const recordSchema = z.object({
-  name: text,
-  seed: z.int(),
-  runs: amount,
-  tally,
-  isComplete: flag,
-  wasConcurrent: flag,
-  counterexample: counterexample.optional(),
-  savedAs: text.optional(),
-  story: text,
-  repeat: text,
-  problems: z.array(problemSchema),
-  notes: texts,
-}) satisfies z.ZodType<RunRecord>;
+export const recordSchema = z
+  .object({
+    name: text,
+    seed: z.int(),
+    runs: amount,
+    tally,
+    isComplete: flag,
+    wasConcurrent: flag,
+    counterexample: counterexample.optional(),
+    savedAs: text.optional(),
+    replayed: text.optional(),
+    story: text,
+    repeat: text,
+    problems: z.array(problemSchema),
+    notes: texts,
+  })
+  .refine(({ isComplete, counterexample, problems }) => isComplete || counterexample || problems.length > 0, {
+    path: ["isComplete"],
+    error: "A run that ended early has a counterexample or a problem. Run this shard again.",
+  }) satisfies z.ZodType<RunRecord>;

@@ -20,6 +20,8 @@ export interface RunRecord {
   wasConcurrent: boolean;
   counterexample?: Counterexample;
   savedAs?: string;
+  /** The saved counterexample that ran in place of the search. */
+  replayed?: string;
   litmus?: PlantedFault[];
   /** The counterexample in words, or the sequence that the problems arose in. */
   story: string;
@@ -27,6 +29,12 @@ export interface RunRecord {
   repeat: string;
   problems: Problem[];
   notes: string[];
+}
+
+/** A counterexample's file that is yet to be written. */
+export interface Draft {
+  file: string;
+  text: string;
 }
 
 export function storyOf({ diagnosis, context }: Findings): Pick<RunRecord, "counterexample" | "story"> {
@@ -58,7 +66,7 @@ function counterexampleOf({
 }
 
 /** The records are of one twin. The shortest counterexample speaks for all; else the first with a problem. */
-export function merged(records: RunRecord[], seed: number): RunRecord {
+export function merged<Kind extends RunRecord>(records: Kind[], seed: number): Kind {
   const rankOf = ({ counterexample, problems }: RunRecord): number =>
     counterexample?.steps.length ?? (problems.length > 0 ? Number.MAX_SAFE_INTEGER : Number.MAX_VALUE);
   const problems = new Map(records.flatMap((record) => record.problems).map((each) => [each.message, each]));

@@ -7,6 +7,7 @@ import { serialPartsOf } from "../systems/serial.js";
 import type { Budget } from "./budget.js";
 import { Coverage } from "./coverage.js";
 import type { Definition } from "./definition.js";
+import type { PlannedStep } from "./draws.js";
 import { Driver, type Host } from "./driver.js";
 import { Litmus } from "./litmus/litmus.js";
 import { gapsIn } from "./reach.js";
@@ -33,16 +34,20 @@ export interface Run {
   watcher?: Watcher;
 }
 
-type Outcome = Findings & Pick<RunRecord, "litmus" | "savedAs"> & { isComplete?: boolean };
+type Outcome = Findings & Pick<RunRecord, "litmus" | "replayed"> & { isComplete?: boolean };
 
-export async function runDefinition(definition: Definition, run: Run): Promise<RunRecord> {
+/** `failing` holds the counterexample's steps with the ids that they make. */
+export async function runDefinition(
+  definition: Definition,
+  run: Run,
+): Promise<RunRecord & { failing?: PlannedStep[] }> {
   const { budget, root = process.cwd(), watcher = {} } = run;
   const notes = new Set(sharedCodeWarnings(definition, root, run.file));
   const context = { root, note: (text: string) => void notes.add(text) };
   const stepTimeoutMs = run.stepTimeoutMs ?? definition.stepTimeoutMs ?? DEFAULT_STEP_TIMEOUT_MS;
   const driver = new Driver(definition.system, context, stepTimeoutMs, run.host);
   const coverage = new Coverage(definition);
-  let outcome: Outcome = { runs: 0, problems: obstacles(definition) };
+  let outcome: Outcome = { runs: 0, problems: obstacles(definition, run) };
   const noteProblems = (error: unknown): void => {
     if (!isLackmusError(error)) throw error;
     outcome.problems.push(...error.problems);
@@ -56,7 +61,7 @@ export async function runDefinition(definition: Definition, run: Run): Promise<R
     await driver.stop().catch(noteProblems);
   }
   await haltIfInterrupted();
-  const { runs, problems, litmus, savedAs, isComplete = false } = outcome;
+  const { runs, problems, litmus, replayed, diagnosis, isComplete = false } = outcome;
   return {
     name: definition.name,
     seed: budget.seed,
@@ -65,9 +70,11 @@ export async function runDefinition(definition: Definition, run: Run): Promise<R
     isComplete,
     wasConcurrent: (budget.concurrency ?? 1) > 1,
     ...storyOf(outcome),
-    savedAs,
+    failing: diagnosis?.trace.steps,
+    savedAs: diagnosis && replayed,
+    replayed,
     litmus,
-    repeat: run.repeat(runs, savedAs),
+    repeat: run.repeat(runs, replayed),
     problems,
     notes: [...notes, ...(outcome.notes ?? [])],
   };
@@ -82,6 +89,7 @@ async function examine(setup: Search, run: Run, note: (text: string) => void): P
   if (replaysOnly)
     return {
       runs: saved.length,
+      replayed: saved[0]?.file,
       problems: saved.some(({ steps }) => steps.some(({ overlap }) => overlap)) ? serial : [],
     };
 
@@ -94,12 +102,18 @@ async function examine(setup: Search, run: Run, note: (text: string) => void): P
   if (findings.diagnosis || findings.problems.length > 0) return findings;
   const problems = (budget.concurrency ?? 1) > 1 ? serial : [];
   const outcome = { ...findings, problems, isComplete: true };
-  return litmus && problems.length === 0 && gapsIn(coverage.tally).length === 0
-    ? { ...outcome, litmus: await litmus.run() }
-    : outcome;
+  if (!litmus || problems.length > 0 || gapsIn(coverage.tally).length > 0) return outcome;
+  try {
+    return { ...outcome, litmus: await litmus.run(note) };
+  } catch (error) {
+    if (!isLackmusError(error)) throw error;
+    return { ...outcome, problems: error.problems };
+  }
 }
 
-function obstacles({ name, operations, system }: Definition): Problem[] {
+function obstacles({ name, operations, system }: Definition, { litmus, budget }: Run): Problem[] {
+  if (litmus && (budget.concurrency ?? 1) > 1)
+    return [{ message: "The litmus test sends one step at a time.", fix: 'Leave out "concurrency".' }];
   if (operations.every(({ isRestart }) => isRestart))
     return [{ message: `The twin ${quote(name)} has no operations.`, fix: "Add one with .operation(…)." }];
   if (!operations.some(({ isRestart }) => isRestart) || typeof system.restart === "function") return [];

@@ -5,7 +5,8 @@ import type { PlantedFault } from "../result.js";
 
 export function litmusHeadline(faults: PlantedFault[]): string {
   const caught = faults.filter(({ fate }) => fate === "caught").length;
-  return `caught ${caught} of ${count(faults.length, "planted fault")}`;
+  const waived = faults.filter(({ fate }) => fate === "waived").length;
+  return `caught ${caught} of ${count(faults.length, "planted fault")}${waived > 0 ? `, ${waived} waived` : ""}`;
 }
 
 export function describeLitmus(faults: PlantedFault[]): string {

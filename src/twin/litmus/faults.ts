@@ -1,56 +1,91 @@
 // The faults that the litmus test plants. Each is what one call across the boundary does in place of the truth.
 
-import type { Path } from "../../compare/diff.js";
+import { ABSENT, type Path } from "../../compare/diff.js";
 import { Thrown } from "../../compare/matchers.js";
-import { copy, shapeOf } from "../../compare/values.js";
-import { fieldsUnder } from "../fields.js";
+import { copy, setField, shapeOf } from "../../compare/values.js";
+import { type Field, fieldsUnder, generalPath } from "../fields.js";
 import type { Trace } from "../sequence.js";
-import type { Crossing } from "./tamper.js";
+import { answerOf, type Crossing, deliver, explains } from "./tamper.js";
 
-/** Gets each call of the operation or observer that it is planted in. */
-export type Misbehaviour = (crossing: Crossing) => unknown;
+/** Gets each call of the operation or observer that it is planted in, and calls `onPlanted` where it took hold. */
+export type Misbehaviour = (crossing: Crossing, onPlanted: () => void) => unknown;
 
-/** The system is not called. The answer is the one that it gave in `honest`, with this run's ids. */
+/**
+ * The system is not called. The answer is the one that it gave in `honest`, with this run's ids. Every other
+ * write gets through, since its answer may show the loss, as a running total does.
+ */
 export function droppingWrites(honest: Trace): Misbehaviour {
-  return ({ current, call }) => {
-    if (!current?.changesModel) return call();
-    const answer = honest.answers[current.index];
-    if (answer instanceof Thrown) throw answer.error;
-    return honest.world?.ids.toReal(current.world.ids.toReal(answer));
+  let writes = 0;
+  return ({ current, call }, onPlanted) => {
+    if (!current) return call();
+    const given = honest.answers[current.index];
+    const answer =
+      given instanceof Thrown ? given : honest.world?.ids.toReal(current.world.ids.toReal(given));
+    if (!current.meaningOf(answer).changesModel || writes++ % 2 === 1) return call();
+    onPlanted();
+    return deliver(answer);
   };
 }
 
 export function doublingWrites(): Misbehaviour {
-  return async ({ current, call }) => {
-    const answer = copy(await call());
-    if (current?.canBeDoubled) await call().catch(() => {});
-    return answer;
+  return async (crossing, onPlanted) => {
+    const answer = await answerOf(crossing);
+    const again = crossing.current?.meaningOf(answer).again;
+    // A system may refuse the second call, as with a version in If-Match. Then nothing was doubled.
+    if (again && explains(again, await answerOf(crossing))) onPlanted();
+    return deliver(answer);
   };
 }
 
 /** As from a cache that is never cleared. */
 export function readingStale(): Misbehaviour {
   const cache = new Map<string, unknown>();
-  return async ({ question, call }) => {
-    if (!cache.has(question)) cache.set(question, copy(await call()));
+  return async ({ question, call }, onPlanted) => {
+    if (cache.has(question)) onPlanted();
+    else cache.set(question, copy(await call()));
     return cache.get(question);
   };
 }
 
-export function alteringField(name: string, applies: (crossing: Crossing) => boolean): Misbehaviour {
-  return async (crossing) => {
+/** Where a field is to be found, in a replay whose ids may be others. */
+export interface Spot {
+  /** With `*` for each index and id. */
+  path: string[];
+  /** The keys in the answer that are no ids. */
+  names: Set<string>;
+  applies(crossing: Crossing, answer: unknown): boolean;
+}
+
+export function alteringField(spot: Spot): Misbehaviour {
+  return changingField(spot, ({ value }) => altered(value));
+}
+
+export function removingField(spot: Spot): Misbehaviour {
+  return changingField(spot, () => ABSENT);
+}
+
+function changingField({ path, names, applies }: Spot, change: (field: Field) => unknown): Misbehaviour {
+  const wanted = JSON.stringify(path);
+  const fits = (field: Field): boolean =>
+    JSON.stringify(generalPath(field.path, (key) => !names.has(key))) === wanted;
+  return async (crossing, onPlanted) => {
     const answer = copy(await crossing.call());
-    const field = applies(crossing) ? fieldsUnder(answer).find((each) => each.name === name) : undefined;
-    return field ? replacedAt(answer, field.path, altered(field.value)) : answer;
+    const field = applies(crossing, answer) ? fieldsUnder(answer).findLast(fits) : undefined;
+    if (!field) return answer;
+    onPlanted();
+    return replacedAt(answer, field.path, change(field));
   };
 }
 
-function replacedAt(owner: unknown, [key, ...rest]: Path, value: unknown): unknown {
-  if (key === undefined) return value;
-  if (owner instanceof Map) return owner.set(key, replacedAt(owner.get(key), rest, value));
-  return Object.assign(owner as object, {
-    [key as string]: replacedAt(Object(owner)[key as string], rest, value),
-  });
+function replacedAt(owner: unknown, path: Path, value: unknown): unknown {
+  if (path.length === 0) return value;
+  const [key, ...rest] = path as [string, ...Path];
+  const part = replacedAt(owner instanceof Map ? owner.get(key) : Object(owner)[key], rest, value);
+  if (owner instanceof Map) part === ABSENT ? owner.delete(key) : owner.set(key, part);
+  else if (part !== ABSENT) setField(owner as object, key, part);
+  else if (Array.isArray(owner)) owner.pop();
+  else Reflect.deleteProperty(owner as object, key);
+  return owner;
 }
 
 /** A near miss of the same type. */

@@ -1,6 +1,8 @@
 // Replays a sequence with something put between the twin and its system.
 
 import { fingerprint } from "../../compare/encode.js";
+import { match } from "../../compare/match.js";
+import { Thrown } from "../../compare/matchers.js";
 import { copy } from "../../compare/values.js";
 import { isLackmusError } from "../../support/errors.js";
 import type { Definition, Observer, Operation } from "../definition.js";
@@ -12,13 +14,19 @@ import { Replay } from "../replay.js";
 import { runSequence, type StepSource, type Trace } from "../sequence.js";
 
 /** The step that is under way, or the last one before a reading. */
-export interface Current {
+interface Current {
   index: number;
+  /** The state before the step. */
   world: World;
-  branch: Branch;
+  /** What the step is in the model, if the system answers so. The answer picks among the ways of `choose`. */
+  meaningOf(answer: unknown): Meaning;
+}
+
+interface Meaning {
+  expected: unknown;
   changesModel: boolean;
-  /** Doing it a second time would change the model again. */
-  canBeDoubled: boolean;
+  /** The way that the step goes a second time, if that changes the model again. */
+  again: Branch | undefined;
 }
 
 export interface Crossing {
@@ -43,14 +51,21 @@ export function replayTampered(
     reserved: replay.reserved,
     next(progress) {
       const unit = replay.next(progress);
-      if (unit[0]) current = foresee(definition, unit[0], progress.worlds[0] as World, progress.steps.length);
+      const [step] = unit;
+      const { worlds } = progress;
+      if (step) {
+        const meaningOf = (answer: unknown): Meaning => meaningIn(definition, step, worlds, answer);
+        current = { index: progress.steps.length, world: worlds[0] as World, meaningOf };
+      }
       return unit;
     },
   };
   const wrap = <Part extends Operation | Observer>(part: Part, isReading: boolean, asked: number): Part => {
     const real = (handle: unknown, ...rest: unknown[]): unknown => {
-      const call = async (): Promise<unknown> => (part as Observer).real(handle, ...copy(rest));
-      return tamper({ part, question: fingerprint(rest.slice(0, asked)), isReading, current, call });
+      const question = rest.slice(0, asked);
+      const call = async (): Promise<unknown> =>
+        (part as Observer).real(handle, ...copy(question), ...rest.slice(asked));
+      return tamper({ part, question: fingerprint(question), isReading, current, call });
     };
     return { ...part, real: Object.defineProperty(real, "length", { value: part.real.length }) };
   };
@@ -59,21 +74,36 @@ export function replayTampered(
   return runSequence({ ...definition, operations, observers }, driver, source);
 }
 
-function foresee(definition: Definition, step: PlannedStep, world: World, index: number): Current {
+function meaningIn(definition: Definition, step: PlannedStep, worlds: World[], answer: unknown): Meaning {
   const operation = operationNamed(definition, step.operation);
-  const after = (from: World): Branch => stepModel(operation, step, from, new Set())[0] as Branch;
+  const branchesFrom = (from: World): Branch[] => stepModel(operation, step, from, new Set());
   const changes = (from: World, to: Branch): boolean =>
     fingerprint(from.model) !== fingerprint(to.world.model) || to.made.length > 0;
-  const branch = after(world);
-  const changesModel = changes(world, branch);
-  let canBeDoubled = false;
+  const ways = worlds.flatMap((world) => branchesFrom(world).map((branch) => ({ world, branch })));
+  const { world, branch } =
+    ways.find((way) => explains(way.branch, answer)) ?? (ways[0] as (typeof ways)[number]);
+  const meaning = { expected: branch.expected, changesModel: changes(world, branch), again: undefined };
   try {
-    canBeDoubled =
-      changesModel &&
-      isAllowedAfter(operation, step, world, branch.world) &&
-      changes(branch.world, after(branch.world));
+    if (!meaning.changesModel || !isAllowedAfter(operation, step, world, branch.world)) return meaning;
+    return { ...meaning, again: branchesFrom(branch.world).find((next) => changes(branch.world, next)) };
   } catch (error) {
+    // The generator may never send this step twice, so the model need not be ready for it.
     if (!isLackmusError(error)) throw error;
+    return meaning;
   }
-  return { index, world, branch, changesModel, canBeDoubled };
+}
+
+export function explains({ expected, world }: Branch, answer: unknown): boolean {
+  return match(expected, answer, world.ids).differences.length === 0;
+}
+
+/** A copy of the answer, or a Thrown. */
+export function answerOf({ call }: Crossing): Promise<unknown> {
+  return call().then(copy, (error) => new Thrown(error));
+}
+
+/** Gives an answer back as the system did. */
+export function deliver(answer: unknown): unknown {
+  if (answer instanceof Thrown) throw answer.error;
+  return answer;
 }

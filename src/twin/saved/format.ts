@@ -9,10 +9,11 @@ const positive = z.int().min(1, "Give a whole number of at least 1.");
 
 const step = closedObject({
   operation: z.string(),
-  args: z
-    .unknown()
-    .optional()
-    .describe("With the model's ids, numbered for each kind in the order that they are made."),
+  args: z.unknown().optional().describe("With the model's ids."),
+  makes: z
+    .array(z.string())
+    .default([])
+    .describe("The ids that this step makes. The default is the next free number of each kind."),
   overlap: closedObject({
     group: positive,
     client: positive,

@@ -1,4 +1,4 @@
-// Keeps counterexamples as JSON files in a folder beside their twin.
+// Reads and drafts the JSON files that keep counterexamples in a folder beside their twin.
 
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
@@ -8,10 +8,12 @@ import { encode, fingerprint } from "../../compare/encode.js";
 import { show } from "../../compare/show.js";
 import { shapeOf } from "../../compare/values.js";
 import { messageOf, mistake } from "../../support/errors.js";
-import { createFile, exists, isFolder } from "../../support/files.js";
+import { isFolder } from "../../support/files.js";
 import { locate, readJsonFile } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
 import { headline } from "../describe.js";
+import type { PlannedStep } from "../draws.js";
+import type { Draft } from "../record.js";
 import type { Counterexample } from "../result.js";
 import { counterexampleFolderOf } from "./folder.js";
 import { COUNTEREXAMPLE_FORMAT_VERSION, counterexampleSchema, type StoredCounterexample } from "./format.js";
@@ -41,17 +43,27 @@ export function readSaved(root: string, file: string): SavedFor {
       return { ...step, args: decode(args) };
     } catch (error) {
       const fix =
-        'Correct it. An object with one field that starts with "$" is written { "$object": { … } }.';
+        'Write it as in { "$bigint": "1" }, { "$map": [[1, 2]] } or { "$value": "Date(2030-01-31T00:00:00.000Z)" }. A plain object with one field that starts with "$" goes inside { "$object": … }.';
       throw mistake(`${messageOf(error)}.`, fix, locate(json, ["steps", index, "args"]));
     }
   });
   return { file, twin: stored.twin, twinFile: stored.file, flaky: stored.flaky, steps };
 }
 
-/** Gives the file. The same steps get the same name, so finding them again adds nothing. */
-export function save(root: string, twinFile: string, twin: string, counterexample: Counterexample): string {
+/** The same steps get the same name, so finding them again adds nothing. */
+export function draftOf(
+  twinFile: string,
+  twin: string,
+  counterexample: Counterexample,
+  failing: PlannedStep[],
+): Draft {
   const { flaky, differences, invariants } = counterexample;
-  const steps = counterexample.steps.map((step) => ({ ...step, args: toData(step.args) }));
+  const steps = failing.map(({ operation, args, makes, overlap }) => ({
+    operation,
+    args: toData(args),
+    makes: makes.length > 0 ? makes : undefined,
+    overlap,
+  }));
   const found = [
     headline(counterexample),
     ...differences
@@ -79,23 +91,30 @@ export function save(root: string, twinFile: string, twin: string, counterexampl
   // A step to a line, so that the file reads as the sequence does.
   const head = JSON.stringify(stored, null, 2).slice(0, -2);
   const text = `${head},\n  "steps": [\n${steps.map((step) => `    ${JSON.stringify(step)}`).join(",\n")}\n  ]\n}\n`;
-  if (!exists(resolve(root, file))) createFile(resolve(root, file), text);
-  return file;
+  return { file, text };
 }
 
 /** As `encode`, but it refuses a value that would not be read back as it is. */
-function toData(args: unknown): unknown {
-  return encode(args, (value, depth) => {
-    const shape = shapeOf(value);
-    const prototype = shape === "object" ? Object.getPrototypeOf(value) : null;
-    const isPlain = depth < MAX_DEPTH && (prototype === null || Object.getPrototypeOf(prototype) === null);
+function toData(args: unknown, above = 0): unknown {
+  return encode(args, (value, below) => {
+    const [shape, depth] = [shapeOf(value), above + below];
+    const prototype = shape === "object" ? Object.getPrototypeOf(value) : Object.prototype;
+    const isInstance = prototype !== null && Object.getPrototypeOf(prototype) !== null;
     if (Object.is(value, -0)) return { $value: "-0" };
     if (Buffer.isBuffer(value)) return { $value: `Buffer(${value.toString("hex")})` };
-    if (isPlain && (!["primitive", "atom", "opaque"].includes(shape) || readsBack(value))) return undefined;
-    throw mistake(
-      `${show(value)} cannot be written as data.`,
-      'Draw plain data in "args", and build the rest from it.',
-    );
+    const isLeaf = ["primitive", "atom", "opaque"].includes(shape);
+    if (depth >= MAX_DEPTH || isInstance || (isLeaf && !readsBack(value))) {
+      const what = depth >= MAX_DEPTH ? `An argument that nests ${MAX_DEPTH} levels deep` : show(value);
+      const fix = 'Draw plain data in "args", and build the rest from it.';
+      throw mistake(
+        `${isInstance ? `An instance of a class, ${what},` : what} cannot be written as data.`,
+        fix,
+      );
+    }
+    if (prototype !== null) return undefined;
+    // fast-check draws such objects, and a system can fail on nothing but that.
+    const fields = Object.entries(value as object).map(([name, field]) => [name, toData(field, depth + 1)]);
+    return { $nullPrototype: Object.fromEntries(fields) };
   });
 }
 

@@ -7,19 +7,31 @@ const MAX_FILES = 2000;
 const SOURCE = /\.[cm]?[jt]sx?$/;
 const ENDINGS = ["", ".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", ".tsx", "/index.ts", "/index.js"];
 const IMPORT =
-  /(?:^[ \t]*(?:import|export)\b([^'";()=]{0,2000}?)|\b(?:import|require)\s*\(\s*)["'](\.[^"'\n]*)["']/gm;
-const TYPES_ONLY = /^\s*(type\b|\{(\s*type\s[^,}]*,?)+\s*\})/;
+  /(?:(?:^|;)[ \t\ufeff]*(?:import|export)\b([^'";()=]{0,2000}?)|(?<!typeof )\b(?:import|require)\s*\(\s*)["'](\.[^"'\n]*)["']/gm;
+const COMMENT = /^[ \t]*(\/\/.*|\/\*[\s\S]*?\*\/)/gm;
 
 /** These files and all that they import. */
 export function withImports(files: string[]): string[] {
   const found = new Set(files);
   for (const file of found) {
-    for (const [, names = "", specifier = ""] of textOf(file).matchAll(IMPORT)) {
-      const imported = !TYPES_ONLY.test(names) && sourceAt(resolve(dirname(file), specifier));
-      if (imported && found.size < MAX_FILES) found.add(imported);
+    for (const [, clause = "", specifier = ""] of textOf(file).replace(COMMENT, "").matchAll(IMPORT)) {
+      const imported = sourceAt(resolve(dirname(file), specifier));
+      if (imported && found.size < MAX_FILES && !takesOnlyTypes(clause, imported)) found.add(imported);
     }
   }
   return [...found];
+}
+
+/** TypeScript drops the import of a type, whether it says `type` or not. */
+function takesOnlyTypes(clause: string, from: string): boolean {
+  if (/^\s*type\b/.test(clause)) return true;
+  const names = /^\s*\{([^}]*)\}/.exec(clause)?.[1]?.match(/\w[^,]*/g);
+  const isExported = (kinds: string, name: string): boolean =>
+    new RegExp(`export (?:${kinds}) ${/\w+/.exec(name)?.[0]}\\b`).test(textOf(from));
+  const isType = (name: string): boolean =>
+    name.startsWith("type ") ||
+    (isExported("type|interface", name) && !isExported("const|function|class", name));
+  return names?.every(isType) ?? false;
 }
 
 /** The source files that a shell command names, itself or through a script of package.json. */

@@ -26,16 +26,21 @@ export function sharedCodeWarnings(
     );
   const launch = twinFile === undefined ? undefined : (system as Launched)[LAUNCH];
   // The twin of a separate process has no need of its code, so there any import counts, even that of a constant.
-  const used = [
-    ...filesOf(modelCodeOf(definition)),
-    ...(launch && twinFile ? [resolve(root, twinFile)] : []),
-  ];
+  const modelCode = modelCodeOf(definition);
+  const used = [...filesOf(modelCode), ...(launch && twinFile ? [resolve(root, twinFile)] : [])];
   if (used.length === 0) return [];
 
   const follow = (files: string[]): string[] => (twinFile === undefined ? files : withImports(files));
+  const called = reachedFrom(reals);
+  // `real` may take a helper from the model's file, to look up a token, say. That does not make it the system's.
+  const common = filesOf(modelCode.filter((reading) => called.includes(reading)));
+  const isTheModels = (file: string): boolean => used.includes(file) && !common.includes(file);
   const entries = launch
     ? entriesOf(launch.command, resolve(root, launch.cwd))
-    : filesOf(reachedFrom([...reals, system.start, system.reset]));
+    : [
+        ...filesOf(reachedFrom([system.start, system.reset])),
+        ...filesOf(called).filter((file) => !isTheModels(file)),
+      ];
   // A service may run the build of the very file that the model imports.
   const stemOf = (file: string): string =>
     relative(root, file)

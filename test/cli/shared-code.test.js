@@ -1,0 +1,96 @@
+// The warning about a model that imports the code it judges.
+
+import { expect, test } from "vitest";
+import { httpService } from "../../src/index.js";
+import { definitionOf } from "../../src/twin/definition.js";
+import { sharedCodeWarnings } from "../../src/twin/source/shared-code.js";
+import { project } from "../support/project.js";
+import { counterTwin } from "../support/wallet.js";
+
+const WARNING = /^Warning: the model imports code that it judges \((.*?)\)/;
+const filesIn = (notes) => notes.flatMap((note) => WARNING.exec(note)?.[1] ?? []);
+
+test.each(["ts", "mjs"])(
+  "in a .%s twin of a system in its process, only a shared fee is named",
+  async (ending) => {
+    const from = (name) => `"../${name}.${ending === "ts" ? "js" : ending}"`;
+    const user = project({
+      [`src/fee.${ending}`]: "export const fee = (amount) => amount % 7;",
+      [`src/till.${ending}`]: `import { fee } from ${from("src/fee")};
+      export class Till { charge(amount) { return fee(amount); } }`,
+      [`twin/rules.${ending}`]: `export const ownFee = (amount) => amount % 7;
+      export const asNumber = (amount) => Number(amount);`,
+      [`twin/till.twin.${ending}`]: `import { fc, twin } from "lackmus";
+      import { fee } from ${from("src/fee")};
+      import { Till } from ${from("src/till")};
+      import { asNumber, ownFee } from ${from("twin/rules")};
+      const till = (name, model) =>
+        twin(name, { model: () => ({}), system: { start: () => new Till(), reset() {} } }).operation("charge", {
+          args: { amount: fc.nat() },
+          model,
+          real: (system, { amount }) => system.charge(asNumber(amount)),
+        });
+      export default [till("borrows", (_, { amount }) => fee(amount)), till("own", (_, { amount }) => ownFee(amount))];`,
+      "lackmus.json": { specs: [], checks: { twin: { kind: "twin", files: ["twin"], runs: 1 } } },
+    });
+    const { code, checks } = await user.json("gate");
+    expect([code, ...checks[0].twins.map(({ notes }) => filesIn(notes))]).toEqual([
+      0,
+      [`src/fee.${ending}`],
+      [],
+    ]);
+    expect(checks[0].output).toMatch(/^Twin "borrows":.*Warning: .*Twin "own":/s);
+  },
+);
+
+test("a function that both the model and `real` call is named", async () => {
+  const user = project({
+    "fee.ts": "export const fee = (amount: number) => amount % 7;",
+    "fee.twin.ts": `import { fc, twin } from "lackmus";
+      import { fee } from "./fee";
+      export default twin("fee", { model: () => ({}), system: { start() {}, reset() {} } })
+        .operation("fee", { args: fc.nat(), model: (_, amount) => fee(amount), real: (_, amount) => fee(amount) });`,
+  });
+  expect((await user.lackmus("twin", "--runs", "1")).stdout).toContain("code that it judges (fee.ts)");
+});
+
+/** What is named if the twin of a service that `command` starts has this text. */
+function sharedWithService(text, command = "tsx src/server.ts") {
+  const { root } = project({
+    "package.json": { scripts: { start: "node --enable-source-maps dist/server.js" } },
+    "src/server.ts": 'import { fee } from "./fee.js";',
+    "src/fee.ts": "export const fee = 1;\nexport interface Fee {}\nexport class Till {}",
+    "dist/server.js": 'const { fee } = require("./fee.js");',
+    "dist/fee.js": "",
+    "twin/own.ts": "export const fee = 1;",
+    "twin/borrowed.ts": 'export * from "../src/fee";',
+    "twin/a.twin.ts": text,
+  });
+  const subject = counterTwin({ system: httpService({ command }) });
+  return filesIn(sharedCodeWarnings(definitionOf(subject), root, "twin/a.twin.ts"));
+}
+
+test.each([
+  'import { fee } from "../src/fee.js";',
+  "\ufeffimport {\r\n  type Fee,\r\n  fee,\r\n} from '../src/fee.ts'",
+  'import "./own"; import * as fees from "../src/fee";',
+  'const { fee } = await import("../src/fee.js");',
+  'import { fee } from "./borrowed.js";',
+])("the twin of a service is warned of %j", (text) => {
+  expect(sharedWithService(text)).toEqual(["src/fee.ts"]);
+});
+
+test("also where a script starts the service's build", () => {
+  expect(sharedWithService('import { fee } from "../src/fee.js";', "npm start")).toEqual(["src/fee.ts"]);
+});
+
+test.each([
+  'import type { Till } from "../src/fee.js";',
+  'import { type Till } from "../src/fee.js";',
+  'import { Fee as Charge } from "../src/fee.js";',
+  'type Fees = typeof import("../src/fee.js");',
+  '/** @type {import("../src/fee.js").Fee} */\n// require("../src/fee.js")',
+  'import { fee } from "./own.js";',
+])("but not of %j", (text) => {
+  expect(sharedWithService(text)).toEqual([]);
+});
