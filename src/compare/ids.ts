@@ -29,7 +29,9 @@ export function modelId(kind: string, number: number): string {
 }
 
 export function kindOfId(value: unknown): string | undefined {
-  return typeof value === "string" ? /^<([^<>#]+)#\d+>$/.exec(value)?.[1] : undefined;
+  return typeof value === "string" && value.startsWith("<")
+    ? /^<([^<>#]+)#\d+>$/.exec(value)?.[1]
+    : undefined;
 }
 
 export function canBeId(value: unknown): value is RealId {
@@ -55,7 +57,7 @@ export function replaceIds<T>(value: T, replace: (id: string) => RealId, keep?: 
   return mapLeaves(
     value,
     (leaf) => {
-      if (typeof leaf !== "string") return leaf;
+      if (typeof leaf !== "string" || !leaf.includes("<")) return leaf;
       if (kindOfId(leaf) !== undefined) return replace(leaf);
       return splitAtIds(leaf)
         .map((part, index) => (index % 2 === 1 ? replace(part) : part))

@@ -24,6 +24,22 @@ export interface Match {
 }
 
 export function match(expected: unknown, actual: unknown, known: IdTable = new IdTable()): Match {
+  const diff = new Diff(known);
+  const seen = diff.visit(expected, actual, []);
+  // Most answers show no new id, and the search below costs more than the comparison.
+  return diff.proposals.length === 0
+    ? matchOf(diff, known, seen, noAlternatives)
+    : bind(expected, actual, known);
+}
+
+function matchOf(diff: Diff, ids: IdTable, seen: unknown, alternatives: Match["alternatives"]): Match {
+  const { differences, compared, unchecked, mayHoldRealIds } = diff;
+  return { differences, ids, seen, compared, unchecked, mayHoldRealIds, alternatives };
+}
+
+function* noAlternatives(): Generator<Match> {}
+
+function bind(expected: unknown, actual: unknown, known: IdTable): Match {
   let attempts = 0;
   /** Every way to bind the ids that was tried to its end, whether it fits or not. */
   function* search(ids: IdTable): Generator<Match> {
@@ -33,12 +49,10 @@ export function match(expected: unknown, actual: unknown, known: IdTable = new I
     }
     const diff = new Diff(ids);
     const seen = diff.visit(expected, actual, []);
-    const { differences, compared, unchecked, mayHoldRealIds } = diff;
     const choices = choicesAmong(diff.proposals);
     const forced = choices.filter((options) => options.length === 1).flat();
     if (forced.length > 0) yield* search(withBindings(ids, forced));
-    else if (!choices[0] || differences.length > 0)
-      yield { differences, ids, seen, compared, unchecked, mayHoldRealIds, alternatives };
+    else if (!choices[0] || diff.differences.length > 0) yield matchOf(diff, ids, seen, alternatives);
     else for (const option of choices[0]) yield* search(withBindings(ids, [option]));
   }
   const tried = search(known);

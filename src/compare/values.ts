@@ -14,7 +14,8 @@ export function shapeOf(value: unknown): Shape {
   if (typeof value !== "object" || value === null) return "primitive";
   if (Array.isArray(value)) return "array";
   const prototype = Object.getPrototypeOf(value);
-  if (prototype === null || Object.getPrototypeOf(prototype) === null)
+  if (prototype === Map.prototype) return "map";
+  if (prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null)
     return ruleOf(value) ? "opaque" : "object";
   if (types.isMap(value)) return "map";
   if (types.isSet(value)) return "set";
@@ -68,7 +69,11 @@ export function mapLeaves<T>(value: T, convert: Convert, keep?: KeepKeys): T {
 }
 
 export function copy<T>(value: T): T {
-  return mapLeaves(value, (leaf) => leaf);
+  return typeof value === "object" ? mapLeaves(value, unchanged) : value;
+}
+
+function unchanged(leaf: unknown): unknown {
+  return leaf;
 }
 
 export function leavesOf(value: unknown): unknown[] {
@@ -87,44 +92,53 @@ export function setField(target: object, key: string, value: unknown): void {
   else (target as Record<string, unknown>)[key] = value;
 }
 
+// The model is copied for every step that is tried, so this avoids closures and lists of entries.
 function rebuild(value: unknown, rebuilding: Rebuilding): unknown {
   const { convert, keep, copies } = rebuilding;
+  if (typeof value !== "object" || value === null) return convert(value);
   const shape = shapeOf(value);
-  if (shape === "primitive" || shape === "opaque") return convert(value);
+  if (shape === "opaque") return convert(value);
   if (shape === "atom") return copyAtom(value);
-  if (copies.has(value)) return copies.get(value);
-  const part = (inner: unknown): unknown => rebuild(inner, rebuilding);
-  const start = <Empty>(empty: Empty): Empty => {
-    copies.set(value, empty);
-    return empty;
-  };
+  const known = copies.get(value);
+  if (known) return known;
   if (shape === "array") {
-    const array = start<unknown[]>([]);
-    for (const item of value as unknown[]) array.push(part(item));
+    const array: unknown[] = [];
+    copies.set(value, array);
+    for (const item of value as unknown[]) array.push(rebuild(item, rebuilding));
     return array;
   }
   if (shape === "set") {
-    const set = start(new Set());
-    for (const item of value as Set<unknown>) set.add(part(item));
+    const set = new Set();
+    copies.set(value, set);
+    for (const item of value as Set<unknown>) set.add(rebuild(item, rebuilding));
     return set;
   }
   if (shape === "map") {
-    const map = start(new Map());
-    for (const [key, item] of value as Map<unknown, unknown>) map.set(part(key), part(item));
-    if (keep && map.size < (value as Map<unknown, unknown>).size)
-      settleClashes(map, [...(value as Map<unknown, unknown>)], part, keep);
+    const [source, map] = [value as Map<unknown, unknown>, new Map()];
+    copies.set(value, map);
+    for (const [key, item] of source) map.set(rebuild(key, rebuilding), rebuild(item, rebuilding));
+    if (keep && map.size < source.size) settleClashes(map, [...source], rebuilding, keep);
     return map;
   }
-  const source = value as object;
-  const object = start<object>(Object.create(Object.getPrototypeOf(source)));
-  for (const [key, item] of Object.entries(source)) setField(object, String(convert(key)), part(item));
-  if (keep && Object.keys(object).length < Object.keys(source).length)
-    settleClashes(object, Object.entries(source), part, keep);
-  return HTTP_ANSWER in source ? markAsHttpAnswer(object) : object;
+  const prototype = Object.getPrototypeOf(value);
+  const object = prototype === Object.prototype ? {} : Object.create(prototype);
+  copies.set(value, object);
+  const keys = Object.keys(value);
+  for (const key of keys)
+    setField(object, String(convert(key)), rebuild((value as Record<string, unknown>)[key], rebuilding));
+  if (keep && Object.keys(object).length < keys.length)
+    settleClashes(object, Object.entries(value), rebuilding, keep);
+  return HTTP_ANSWER in value ? markAsHttpAnswer(object) : object;
 }
 
 /** A key that still stands for several entries throws when it is read, since any answer could be the wrong one. */
-function settleClashes(target: object, entries: [unknown, unknown][], part: Convert, keep: KeepKeys): void {
+function settleClashes(
+  target: object,
+  entries: [unknown, unknown][],
+  rebuilding: Rebuilding,
+  keep: KeepKeys,
+): void {
+  const part: Convert = (inner) => rebuild(inner, rebuilding);
   const isMap = types.isMap(target);
   for (const [key, clashing] of groupBy(entries, ([original]) =>
     isMap ? part(original) : String(part(original)),

@@ -154,8 +154,8 @@ export class Coverage {
   }
 
   /** Whether anything was compared. */
-  #noteObservation({ compared, unchecked, predicted }: Observation): boolean {
-    this.readings += predicted.length;
+  #noteObservation({ compared, unchecked, size }: Observation): boolean {
+    this.readings += size;
     for (const [observer, values] of compared) {
       const own = named(this.tally.observers, observer.name);
       own.wasRead = true;

@@ -2,7 +2,7 @@
 
 import type { Arbitrary } from "fast-check";
 import { kindOfId } from "../compare/ids.js";
-import { copy } from "../compare/values.js";
+import { copy, setField } from "../compare/values.js";
 import { mistake } from "../support/errors.js";
 import { isRecord } from "../support/options.js";
 import { quote } from "../support/text.js";
@@ -72,9 +72,10 @@ export function sourcesOf({ name, args = {} }: Operation, model: unknown): Sourc
 
 export function argsOf(draws: Draw[]): unknown {
   const [first] = draws;
-  return first && first.field === undefined
-    ? first.value
-    : Object.fromEntries(draws.map(({ field, value }) => [field, value]));
+  if (first && first.field === undefined) return first.value;
+  const args = {};
+  for (const { field = "", value } of draws) setField(args, field, value);
+  return args;
 }
 
 export function withDraws(step: PlannedStep, draws: Draw[]): PlannedStep {

@@ -28,8 +28,8 @@ export interface Observation {
   /** With the ids that the readings bound. */
   world: World;
   readings: Readings;
-  /** What the model expected of each reading. */
-  predicted: unknown[];
+  /** How many readings it took. */
+  size: number;
   mismatches: Mismatch[];
   differing: Set<Observer>;
   /** Those whose reading may hold the system's ids in a part that the model did not describe. */
@@ -66,7 +66,7 @@ export class Look {
     const observation: Observation = {
       world,
       readings: new Map(),
-      predicted: [],
+      size: 0,
       mismatches: [],
       differing: new Set(),
       unguided: new Set(),
@@ -99,7 +99,7 @@ export class Look {
       expected,
       observation.world,
     );
-    observation.predicted.push(expected);
+    observation.size++;
     observation.world = { ...observation.world, ids };
     const reading = seen instanceof Thrown ? seen.error : seen;
     if (id === undefined) observation.readings.set(observer.name, reading);

@@ -45,8 +45,6 @@ export class Scene {
   readonly answers: unknown[] = [];
   /** When each step that overlaps others was sent and answered, by its index. */
   readonly spans = new Map<number, Span>();
-  /** The last answer and readings as the model gave them; the system's may vary, as timestamps do. */
-  observed: unknown[] = [];
   /** What the steps under way are cases of. */
   criteria: string[] = [];
   ambiguousStep: number | undefined;
@@ -89,7 +87,7 @@ export class Scene {
     return this.driver.call((handle) => operation.real(handle, realArgs, realModel));
   }
 
-  moveTo(standings: Standing[], expected?: unknown): void {
+  moveTo(standings: Standing[]): void {
     this.#observations = new Map(
       standings.map(({ world, observation }) => [observation?.world ?? world, observation]),
     );
@@ -98,7 +96,6 @@ export class Scene {
       ...new Map(worlds.map((world) => [identityOfWorld(world), world])).values(),
     ];
     this.worlds = worlds.length > 1 ? distinct() : worlds;
-    this.observed = [expected, standings[0]?.observation?.predicted];
   }
 
   observationIn(world: World): Observation | undefined {

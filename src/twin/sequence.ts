@@ -16,7 +16,7 @@ import { takeStep } from "./step.js";
 /** With more open choices than this the sequence ends early, since dropping a world could cause a false red. */
 const MAX_WORLDS = 64;
 
-export type Progress = Pick<Scene, "worlds" | "steps" | "observed">;
+export type Progress = Pick<Scene, "worlds" | "steps">;
 
 export interface StepSource {
   /** Ids that particular steps are going to make. */

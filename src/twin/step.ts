@@ -136,7 +136,7 @@ function advance(
     world: { model: each.branch.world.model, ids: each.answer.ids },
     observation: each.observation,
   }));
-  scene.moveTo(standings, branch.expected);
+  scene.moveTo(standings);
   if (!answer.alternatives().next().done) scene.ambiguousStep ??= scene.steps.length;
   const hits = commonHits(explanations);
   scene.noteAgreed({ operation, branch, answer, hits, observation, invariants });

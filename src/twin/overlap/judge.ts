@@ -207,7 +207,7 @@ class Hearing {
     const error =
       (this.#timeouts === 0 && observation?.unbound) || invariants.find((check) => check.error)?.error;
     if (error) throw error;
-    scene.moveTo(fitting, placed.at(-1)?.branch.expected);
+    scene.moveTo(fitting);
     for (const { call, branch, answer } of placed) {
       // Another order may fit as well and hit other criteria, so no hit counts here.
       const agreed = { operation: call.operation, branch, hits: [], observation, invariants };

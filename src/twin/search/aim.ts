@@ -5,14 +5,14 @@ import { leavesOf, mapLeaves } from "../../compare/values.js";
 import { addTo } from "../../support/lists.js";
 import type { Pooled, Surroundings } from "../arbitraries.js";
 import { type Draw, draw, follow, type Source, withValue } from "../draws.js";
-import type { Dice, Numeric, Steering } from "../fast-check.js";
+import { type Dice, type Numeric, recognises, type Steering } from "../fast-check.js";
 import { isNumeric, TYPE_LIMITS } from "./classes.js";
 import { stretched } from "./lengths.js";
 
 export const TACTICS = ["chance", "small", "edge", "known", "repeat"] as const;
 export type Tactic = (typeof TACTICS)[number];
 
-const SMALL_NUMBERS = [0, 1, 1, 1, 2, 2, 3, 4, 5, 7, 10, 20, 50, 100, -1];
+const SMALL_NUMBERS = [0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 4, 5, 10, 20, 100, -1];
 const NUDGES = [0, 0, 0, 0, 1, -1];
 const LIMITS = TYPE_LIMITS.flatMap((limit) => [limit, limit - 1n, -limit, -limit - 1n]);
 /** A choice among fewer is one of a few constants, a length or a branch of a `oneof`. */
@@ -67,8 +67,8 @@ export class Aim {
       list.splice(0, list.length - MAX_REMEMBERED);
   }
 
-  /** Nothing if some argument cannot be drawn here. `pooled` holds the values that pools gave. */
-  draw(sources: Source[], surroundings: Surroundings, pooled: () => Pooled[]): Draw[] | undefined {
+  /** Nothing if some argument cannot be drawn here. `fresh` gathers what pools draw anew, and is kept up to date. */
+  draw(sources: Source[], surroundings: Surroundings, fresh: Pooled[]): Draw[] | undefined {
     const draws: Draw[] = [];
     // Numbers of this very step, so that an end can be its start, or one more.
     const own: Numeric[] = [];
@@ -82,7 +82,7 @@ export class Aim {
       const { value, recipe } = drawn;
       const isPlain =
         typeof value !== "object" && (isNumeric(value) ? Number.isInteger(value) : !recipe?.choices[1]);
-      draws.push(isPlain ? drawn : (this.#aimValue(drawn, tactic, draws, pooled()) ?? drawn));
+      draws.push(isPlain ? drawn : (this.#aimValue(drawn, tactic, draws, fresh) ?? drawn));
     }
     return draws;
   }
@@ -153,12 +153,12 @@ export class Aim {
   }
 
   /** Text, fractions and dates are made of many choices, so they are put in whole, where the arbitrary agrees. */
-  #aimValue(drawn: Draw, tactic: Tactic, beside: Draw[], pooled: Pooled[]): Draw | undefined {
+  #aimValue(drawn: Draw, tactic: Tactic, beside: Draw[], fresh: Pooled[]): Draw | undefined {
     const dice = this.#dice;
     if (tactic === "edge") return dice.chance(0.4) ? stretched(drawn, dice, this.#known([])) : undefined;
     if (tactic === "chance" || (tactic === "small" && typeof drawn.value !== "number")) return undefined;
-    // A pooled value has to be sent as it was drawn, or its repeats would repeat nothing.
-    const fixed = pooled.flatMap(({ value }) => leavesOf(value));
+    // What a pool repeats has to stay as it is.
+    const fixed = drawn.recipe?.repeats.flatMap((repeat) => (repeat ? leavesIn(repeat.value) : [])) ?? [];
     const isAimable = (leaf: unknown): boolean =>
       (typeof leaf === "string" ? !kindOfId(leaf) : typeof leaf === "number" && !Number.isInteger(leaf)) &&
       !fixed.includes(leaf);
@@ -171,12 +171,14 @@ export class Aim {
       .concat(leaves)
       .filter((leaf) => leaf !== old && isAimable(leaf));
     const aimed = typeof old === "string" ? this.#text(ownTexts) : this.#fraction(tactic);
-    return aimed === undefined
-      ? undefined
-      : withValue(
-          drawn,
-          mapLeaves(drawn.value, (leaf) => (leaf === old ? aimed : leaf)),
-        );
+    const change = (value: unknown): unknown => mapLeaves(value, (leaf) => (leaf === old ? aimed : leaf));
+    const changed = aimed === undefined ? undefined : withValue(drawn, change(drawn.value));
+    for (const pooled of changed && drawn.recipe?.repeats.length ? fresh : []) {
+      const value = change(pooled.value);
+      if (recognises(pooled.pool as Source["arbitrary"], value))
+        Object.assign(pooled, { value, context: undefined });
+    }
+    return changed;
   }
 
   #text(own: unknown[]): unknown {
@@ -184,9 +186,16 @@ export class Aim {
     const list: unknown[] | undefined =
       own.length > 0 && dice.chance(0.25) ? own : dice.pick(this.#targets.texts);
     const text = list && dice.pick(list);
-    if (typeof text !== "string" || dice.chance(0.65)) return text;
+    if (typeof text !== "string" || dice.chance(0.5)) return text;
     const otherCase = text === text.toUpperCase() ? text.toLowerCase() : text.toUpperCase();
-    return dice.pick([otherCase, otherCase, text + (text.at(-1) ?? "a"), `${text} `, text.slice(0, -1)]);
+    return dice.pick([
+      otherCase,
+      otherCase,
+      text + (text.at(-1) ?? "a"),
+      `${text}a`,
+      `${text} `,
+      text.slice(0, -1),
+    ]);
   }
 
   #fraction(tactic: Tactic): number {

@@ -1,17 +1,19 @@
 // Drafts steps for one sequence and tries them on the model.
 
-import { kindOfId } from "../../compare/ids.js";
+import { idsIn, kindOfId } from "../../compare/ids.js";
 import { copy } from "../../compare/values.js";
+import { addTo } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
+import { withinDomain } from "../applicable.js";
 import type { Pooled, Surroundings } from "../arbitraries.js";
 import { runModelCode } from "../blame.js";
 import type { Coverage } from "../coverage.js";
 import type { Operation } from "../definition.js";
-import { argsOf, type PlannedStep, type Source, sourcesOf } from "../draws.js";
+import { argsOf, type Draw, type PlannedStep, type Source, sourcesOf, withDraws } from "../draws.js";
 import type { Dice } from "../fast-check.js";
 import type { World } from "../model.js";
 import { Aim } from "./aim.js";
-import type { Character } from "./swarm.js";
+import { T } from "./tune.js";
 
 const UNKNOWN_ID_CHANCE = 0.05;
 const SAME_ID_AGAIN_CHANCE = 0.2;
@@ -24,9 +26,10 @@ export class Drafts {
   readonly #pooled: Pooled[] = [];
   /** What a draft's pools drew anew. Only the values of steps that are sent can be repeated. */
   readonly #newlyPooled = new WeakMap<object, Pooled[]>();
+  readonly #sent = new Map<string, PlannedStep[]>();
   readonly #fixedSources = new Map<Operation, Source[]>();
 
-  constructor(dice: Dice, coverage: Coverage, { tactics }: Character) {
+  constructor(dice: Dice, coverage: Coverage, tactics: number[]) {
     this.aim = new Aim(dice, tactics);
     this.#dice = dice;
     this.#coverage = coverage;
@@ -71,7 +74,7 @@ export class Drafts {
     };
     const draws = runModelCode(`"args" of ${quote(operation.name)}`, () => {
       const sources = this.#sources(operation, model);
-      return sources && this.aim.draw(sources, surroundings, () => [...this.#pooled, ...fresh]);
+      return sources && this.aim.draw(sources, surroundings, fresh);
     });
     if (!draws) return undefined;
     const step = { operation: operation.name, args: argsOf(draws), makes: [], draws };
@@ -79,8 +82,36 @@ export class Drafts {
     return step;
   }
 
+  /** An earlier step once more, as a client's retry is. */
+  resend(operation: Operation, world: World): PlannedStep | undefined {
+    const earlier = this.#dice.pick(this.#sent.get(operation.name) ?? []);
+    const isStale =
+      !earlier || idsIn(earlier.args).some((id) => !world.ids.has(id) || world.ids.isRetired(id));
+    return isStale ? undefined : withinDomain(operation, { ...earlier, makes: [] }, world);
+  }
+
+  /** A new draft that keeps those arguments of `model` which pick an entity or one of a few constants. */
+  vary(operation: Operation, model: PlannedStep, world: World, favoured: unknown[]): PlannedStep | undefined {
+    const step = this.draft(operation, world, favoured, 1);
+    if (!step?.draws || typeof operation.args === "function") return step;
+    const picks = ({ value, recipe }: Draw): boolean =>
+      kindOfId(value)
+        ? !world.ids.isRetired(value as string) && favoured.includes(value)
+        : typeof value !== "object" &&
+          recipe?.choices.length === 1 &&
+          Number(recipe.choices[0]?.max) - Number(recipe.choices[0]?.min) < 8 &&
+          !kindOfId(value);
+    return withDraws(
+      step,
+      step.draws.map((draw, index) =>
+        model.draws?.[index] && picks(model.draws[index]) ? model.draws[index] : draw,
+      ),
+    );
+  }
+
   noteSent(step: PlannedStep): void {
     this.aim.remember(step.draws ?? []);
+    addTo(this.#sent, step.operation, step);
     this.#pooled.push(...(this.#newlyPooled.get(step.makes) ?? []));
   }
 

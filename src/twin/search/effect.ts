@@ -1,5 +1,6 @@
 // What a step did to the model: which places changed, and how.
 
+import { kindOfId } from "../../compare/ids.js";
 import { contentOf, shapeOf } from "../../compare/values.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { classOf, sizeClass, sizeOf } from "./classes.js";
@@ -10,17 +11,20 @@ const MAX_MARKS = 12;
 
 export const CHANGED = 1;
 export const GREW = 2;
-const SHRANK = 4;
+export const SHRANK = 4;
 
 export class Effect {
   /** A sum of CHANGED, GREW and SHRANK. With 0, the model is as it was. */
   kind = 0;
   /** A hash for each place that changed, with the class of what is there now. */
   readonly marks: number[] = [];
+  /** Equal for steps that changed the same places. */
+  places = 0;
   /** The size of the largest collection that grew. */
   grownTo = 0;
-  /** How many entries of Maps changed, came or went. */
-  entries = 0;
+  grownBy = 0;
+  /** The ids and keys of the entries that changed, came or went. */
+  readonly touched = new Set<unknown>();
   readonly #vocabulary: Vocabulary;
 
   constructor(before: unknown, after: unknown, vocabulary: Vocabulary) {
@@ -42,11 +46,25 @@ export class Effect {
       shape === "set" ? [...(items as Set<unknown>)] : items,
     ) as [unknown[], unknown[]];
     if (now.length > old.length) this.#replaced(undefined, now.at(-1), mix(place, 1), depth + 1);
+    if (now.length !== old.length) this.#touchStrangers(old.map(nameOf), now.map(nameOf));
     if (now.length !== old.length) return this.#resized(old.length, now.length, place);
     let differs = false;
-    for (let index = 0; index < now.length; index++)
-      differs = this.#compare(old[index], now[index], mix(place, 1), depth + 1) || differs;
+    for (let index = 0; index < now.length; index++) {
+      if (!this.#compare(old[index], now[index], mix(place, 1), depth + 1)) continue;
+      differs = true;
+      this.#touchStrangers([], [nameOf(now[index])]);
+    }
     return differs;
+  }
+
+  /** Those that only one of the lists has. */
+  #touchStrangers(old: unknown[], now: unknown[]): void {
+    const [shorter, longer] = old.length < now.length ? [old, now] : [now, old];
+    let next = 0;
+    for (const name of longer) {
+      if (name === shorter[next]) next++;
+      else if (name !== undefined) this.touched.add(name);
+    }
   }
 
   #compareMaps(
@@ -55,14 +73,16 @@ export class Effect {
     place: number,
     depth: number,
   ): boolean {
-    let changed = Math.max(0, before.size - after.size);
+    let differs = before.size !== after.size && this.#resized(before.size, after.size, place);
+    if (after.size < before.size) this.#touchStrangers([...before.keys()], [...after.keys()]);
     for (const [key, item] of after) {
       // A key that is an object was copied with the model, and is found no more.
-      if (typeof key !== "object" && this.#compare(before.get(key), item, mix(place, 1), depth + 1))
-        changed++;
+      if (typeof key === "object" || !this.#compare(before.get(key), item, mix(place, 1), depth + 1))
+        continue;
+      differs = true;
+      this.touched.add(key);
     }
-    this.entries = Math.max(this.entries, changed);
-    return (before.size !== after.size && this.#resized(before.size, after.size, place)) || changed > 0;
+    return differs;
   }
 
   #compareObjects(
@@ -74,14 +94,23 @@ export class Effect {
     const [keys, oldSize] = [Object.keys(after), Object.keys(before).length];
     let differs = keys.length !== oldSize && this.#resized(oldSize, keys.length, place);
     for (const key of keys) {
-      if (before[key] !== after[key])
-        differs = this.#compare(before[key], after[key], this.#placeOf(place, key), depth + 1) || differs;
+      if (
+        before[key] === after[key] ||
+        !this.#compare(before[key], after[key], this.#placeOf(place, key), depth + 1)
+      )
+        continue;
+      differs = true;
+      if (!this.#vocabulary.names.has(key)) this.touched.add(key);
     }
+    if (keys.length < oldSize) this.#touchStrangers(Object.keys(before), keys);
     return differs;
   }
 
   #replaced(before: unknown, after: unknown, place: number, depth: number): true {
     const vocabulary = this.#vocabulary;
+    if (before !== undefined)
+      this.places |=
+        1 << (mix(place, typeof after === "string" && vocabulary.texts.has(after) ? hashOf(after) : 0) & 31);
     if (shapeOf(after) === "object" && depth < MAX_DEPTH) {
       for (const [key, field] of Object.entries(after as object))
         this.#mark(this.#placeOf(place, key), classOf(field, vocabulary));
@@ -98,6 +127,7 @@ export class Effect {
 
   #resized(from: number, to: number, place: number): true {
     this.kind |= to > from ? GREW : SHRANK;
+    if (from > 0) this.grownBy = Math.max(this.grownBy, to - from);
     if (to > from) this.grownTo = Math.max(this.grownTo, to);
     return this.#mark(mix(place, to > from ? 3 : from - to > 1 ? 4 : 5), sizeClass(to));
   }
@@ -111,4 +141,11 @@ export class Effect {
   #placeOf(owner: number, key: string): number {
     return mix(owner, this.#vocabulary.names.has(key) ? hashOf(key) : 1);
   }
+}
+
+/** What an item of a list is known by: itself if it is text, or the first id in its fields. */
+function nameOf(item: unknown): unknown {
+  if (typeof item !== "object" || item === null) return typeof item === "string" ? item : undefined;
+  const { id } = item as { id?: unknown };
+  return id ?? Object.values(item).find(kindOfId);
 }

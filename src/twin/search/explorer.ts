@@ -4,12 +4,15 @@ import type { Coverage } from "../coverage.js";
 import type { Definition } from "../definition.js";
 import { Dice } from "../fast-check.js";
 import { stepsIn, type Tally } from "../tally.js";
+import { Atlas } from "./atlas.js";
+import { Boundaries } from "./boundaries.js";
 import { type Features, Novelty } from "./novelty.js";
 import { Swarm } from "./swarm.js";
 import { Laboratory, type Tried } from "./trial.js";
+import { T } from "./tune.js";
 
 /** Drafts for each step. Early on nearly all is new and the choice pays most; later it thins out to a trickle. */
-const DRAFTS = { most: 16, least: 3, overSteps: 6000 };
+const DRAFTS = { most: T.drafts, least: 3, overSteps: 500 * T.drafts };
 
 export class Explorer {
   readonly definition: Definition;
@@ -18,8 +21,9 @@ export class Explorer {
   readonly laboratory: Laboratory;
   readonly novelty = new Novelty();
   readonly swarm: Swarm;
-  /** By comparison: the attempts to reach its boundary that failed in a row. */
-  readonly unsolved = new Map<number, number>();
+  readonly atlas = new Atlas();
+  readonly boundaries: Boundaries;
+  restarts = 0;
   readonly #conditions = new Map<number, Tally["conditions"][number]>();
 
   constructor(definition: Definition, coverage: Coverage, seed: number) {
@@ -27,7 +31,8 @@ export class Explorer {
     this.coverage = coverage;
     this.dice = new Dice(seed);
     this.laboratory = new Laboratory(definition, coverage.vocabulary, this.dice);
-    this.swarm = new Swarm(definition, this.dice);
+    this.swarm = new Swarm(definition, this.atlas, this.dice);
+    this.boundaries = new Boundaries(this.dice, this.novelty);
   }
 
   /** By the count of steps and not by the clock, so that a seed gives the same run on any machine. */
@@ -36,9 +41,11 @@ export class Explorer {
     return Math.max(DRAFTS.least, Math.min(DRAFTS.most, fair));
   }
 
-  noteSent(trial: Tried, features: Features): void {
+  noteSent(trial: Tried, features: Features, way: number[]): void {
     for (const hash of features.hashes) this.novelty.see(hash);
-    this.swarm.noteSent(trial);
+    this.atlas.note(trial, way);
+    this.boundaries.noteSent(trial);
+    if (trial.operation.isRestart) this.restarts++;
     for (const branch of trial.path.branches) {
       const site = branch >> 1;
       const text = this.laboratory.probes.conditions.get(site);

@@ -1,6 +1,7 @@
 // Picks steps to overlap. A race needs two steps that get in each other's way, and the model can tell which do.
 
-import type { PlannedStep } from "../draws.js";
+import { idsIn, kindOfId, replaceIds } from "../../compare/ids.js";
+import { type Draw, type PlannedStep, withDraws, withValue } from "../draws.js";
 import type { World } from "../model.js";
 import { allowedPart } from "../overlap/allowed.js";
 import type { Drafts } from "./drafts.js";
@@ -10,7 +11,7 @@ import type { Survey } from "./survey.js";
 import { hasResult, type Tried } from "./trial.js";
 
 const LEADERS = 4;
-const PARTNERS_PER_LEADER = 4;
+const PARTNERS_PER_LEADER = 6;
 /** Up to this size, a group may hold more steps than there are clients, so that some start in mid-flight. */
 const SMALL_GROUP = 6;
 const LAGS = [0, 0, 0, 0, 0, 0, 1, 1, 2, 3];
@@ -46,7 +47,7 @@ export function formGroup(setting: Setting): {
   for (const { trials: pair, features } of rankedPairs(setting).slice(0, LEADERS)) {
     const trials: Tried[] = [...pair];
     for (let attempt = 0; trials.length < size && attempt < 2 * size; attempt++) {
-      const alone = partnerOf(dice.pick(trials), setting, dice.chance(0.3));
+      const alone = partnerOf(dice.pick(trials), setting, dice.chance(0.3) ? "copy" : "other");
       const after = alone && tryAfter(alone, trials.at(-1) as Tried, explorer);
       if (after) trials.push(after);
     }
@@ -73,10 +74,13 @@ function rankedPairs(setting: Setting): Pair[] {
     (changing.length > 0 ? changing : possible).toReversed().map((trial) => [trial.result.outcome, trial]),
   );
   const pairs: Pair[] = [];
-  for (const leader of [...byOutcome.values()].slice(0, LEADERS)) {
+  const leaders = [...byOutcome.values()]
+    .map((trial) => [explorer.dice.fraction(), trial] as const)
+    .sort(([a], [b]) => a - b);
+  for (const [, leader] of leaders.slice(0, LEADERS)) {
     const subjects = subjectsOf(leader);
     for (let count = 0; count < PARTNERS_PER_LEADER; count++) {
-      const alone = partnerOf(leader, setting, count === 0);
+      const alone = partnerOf(leader, setting, count === 0 ? "copy" : count === 1 ? "mirror" : "other");
       const after = alone && tryAfter(alone, leader, explorer);
       if (!after) continue;
       const shares = subjectsOf(alone).some(
@@ -96,18 +100,31 @@ function rankedPairs(setting: Setting): Pair[] {
   return pairs.sort((a, b) => b.score - a.score);
 }
 
-/** The same step once more, or another on the same entities, as it goes when it comes first. */
+/** The same step once more, the same with two ids swapped, or another on its entities; as it goes when it comes first. */
 function partnerOf(
   trial: Tried,
   { explorer, drafts, subjectsOf, worlds }: Setting,
-  isCopy: boolean,
+  sort: "copy" | "mirror" | "other",
 ): Tried | undefined {
   const { dice, definition, laboratory } = explorer;
   const world = worlds[0] as World;
-  const operation = isCopy || dice.chance(0.3) ? trial.operation : dice.pick(definition.operations);
-  const step = isCopy ? trial.step : drafts.draft(operation, world, subjectsOf(trial), 0.9);
+  const same = sort === "copy" ? trial.step : sort === "mirror" ? mirrored(trial.step) : undefined;
+  const operation = same || dice.chance(0.3) ? trial.operation : dice.pick(definition.operations);
+  const step = same ?? drafts.draft(operation, world, subjectsOf(trial), 0.9);
   const tried = step && !operation.isRestart ? laboratory.try(operation, step, world) : undefined;
   return hasResult(tried) ? tried : undefined;
+}
+
+/** From b to a in place of from a to b, as makes deadlocks and cycles. */
+function mirrored(step: PlannedStep): PlannedStep | undefined {
+  const [a, ...others] = idsIn(step.args);
+  const b = others.find((id) => id !== a && kindOfId(id) === kindOfId(a));
+  if (!a || !b || !step.draws) return undefined;
+  const swap = (id: string): string => (id === a ? b : id === b ? a : id);
+  const draws = step.draws.map((draw) =>
+    idsIn(draw.value).length > 0 ? withValue(draw, replaceIds(draw.value, swap)) : draw,
+  );
+  return draws.includes(undefined) ? undefined : withDraws(step, draws as Draw[]);
 }
 
 function tryAfter({ operation, step }: Tried, earlier: Tried, { laboratory }: Explorer): Tried | undefined {

@@ -1,9 +1,12 @@
 // Counts how often each feature of a step has been sent. Features are hashes into a table of fixed size, so
 // memory stays flat; a collision only makes one feature look less new.
 
+import { T } from "./tune.js";
+
 const TABLE_BITS = 20;
 const MAX_COUNT = 255;
 const MAX_HASHED_TEXTS = 4096;
+const DECAY = Float64Array.from({ length: MAX_COUNT + 1 }, (_, count) => (1 + count) ** T.decay);
 
 export function mix(a: number, b: number): number {
   const hash = Math.imul(Math.imul(a, 0x9e3779b1) ^ (a >>> 15) ^ b, 0x85ebca6b);
@@ -50,7 +53,7 @@ export class Novelty {
   of({ hashes, weights }: Features): number {
     let sum = 0;
     for (let index = 0; index < hashes.length; index++)
-      sum += (weights[index] as number) / (1 + this.timesSeen(hashes[index] as number)) ** 2;
+      sum += (weights[index] as number) / (DECAY[this.timesSeen(hashes[index] as number)] as number);
     return sum;
   }
 }

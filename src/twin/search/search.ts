@@ -13,6 +13,7 @@ import { runSequence, type Trace } from "../sequence.js";
 import { type Diagnosis, diagnose } from "../shrink/diagnose.js";
 import { stepsIn } from "../tally.js";
 import { Explorer } from "./explorer.js";
+import { Foresight } from "./foresight.js";
 import { SequenceGenerator } from "./generate.js";
 
 /** If no operation applies this often in a row, none will. */
@@ -64,13 +65,14 @@ export async function search(setup: Search): Promise<Findings> {
     const generator = new SequenceGenerator(explorer, {
       steps: maxSteps - stepsIn(coverage.tally),
       concurrency,
-      isOver,
     });
+    const source = new Foresight(definition, generator, isOver);
     const readings = coverage.readings;
-    let trace = await runSequence(definition, driver, generator, {
+    let trace = await runSequence(definition, driver, source, {
       coverage,
       toleratesTimeouts: concurrency > 1,
     });
+    source.settle();
     const { length } = trace.steps;
     explorer.swarm.noteEnd(
       generator.character,

@@ -48,8 +48,8 @@ export function solve(
     trials.push(trial);
     const again = trial.path.comparisons.filter(({ site }) => site === comparison.site)[turn];
     const next = again && distanceOf(again);
-    // Too far: an earlier check of the model now ends the step. So the argument may work the other way.
-    if (next === undefined && trials.length === 1) slope = -slope;
+    // An earlier check of the model may have cut in. The argument may work the other way.
+    if ((next === undefined || next === distance) && trials.length === 1) slope = -slope;
     else if (next === undefined || next === distance) break;
     else [value, distance, slope] = [plus(value, move), next, (next - distance) / move];
   }

@@ -1,29 +1,56 @@
 // Follows a sequence that sends one outcome again and again, so that pages fill and limits are met.
 
 import type { Operation } from "../definition.js";
-import { GREW } from "./effect.js";
+import type { PlannedStep } from "../draws.js";
+import type { Dice } from "../fast-check.js";
+import { leavesIn } from "./aim.js";
+import { GREW, SHRANK } from "./effect.js";
 import type { Streak } from "./swarm.js";
 import type { Trial, Tried } from "./trial.js";
+import { T } from "./tune.js";
 
 const MAX_STALLED_STEPS = 8;
 const MAX_ENABLERS = 5;
 const TRIES_PER_ENABLER = 3;
 const MIN_TAIL = 6;
 const MAX_TAIL = 14;
-const BONUS = { repeats: 100, growsFurther: 100, enables: 50, untriedSince: 6 };
+const BONUS = { repeats: 100, growsFurther: 100, staysOn: 30, enables: 50, untriedSince: 6 };
 
 export class StreakProgress {
   readonly #streak: Streak | undefined;
+  readonly #dice: Dice;
+  #first: unknown[] = [];
+  #latest: unknown[] = [];
+  #last: PlannedStep | undefined;
   #sent = 0;
   #repeats = 0;
   #size = 0;
   #stalled = 0;
   #endedAt: number | undefined;
   /** After the streak, each operation gets its turn at what it built. */
-  readonly #triedSince = new Set<Operation>();
+  readonly #triedSince = new Map<Operation, number>();
 
-  constructor(streak: Streak | undefined) {
+  constructor(streak: Streak | undefined, dice: Dice) {
     this.#streak = streak;
+    this.#dice = dice;
+  }
+
+  get isInTail(): boolean {
+    return this.#endedAt !== undefined;
+  }
+
+  /** The entities that the streak is about. */
+  get favoured(): unknown[] {
+    if (this.isInTail) return this.#dice.chance(0.6) ? this.#first : this.#latest;
+    // First in depth, each on what the last one made, and then in breadth.
+    return this.#repeats < T.chain ? this.#latest : this.#first;
+  }
+
+  /** The step that the streak's next one should take after. */
+  modelFor(operation: Operation): PlannedStep | undefined {
+    return this.isRunning && operation === this.#streak?.operation && this.#dice.chance(0.85)
+      ? this.#last
+      : undefined;
   }
 
   get isRunning(): boolean {
@@ -41,40 +68,44 @@ export class StreakProgress {
     );
   }
 
-  /** Where the outcome cannot come now, a step after which it can: a top-up before a spend. */
-  enablerAmong(
-    trials: Tried[],
-    tryAfter: (operation: Operation, earlier: Tried) => Trial | undefined,
-  ): Tried | undefined {
-    const streak = this.#streak;
-    if (!streak || !this.isRunning || !this.needsHelp(trials)) return undefined;
-    const changing = trials.filter(({ result }) => result.effect.kind !== 0);
-    // Steps that make no entity go first, so that the streak stays on those that there are.
-    const kinds = [...new Map(changing.map((trial) => [trial.result.outcome, trial])).values()].sort(
-      (a, b) => a.result.branch.made.length - b.result.branch.made.length,
-    );
-    return kinds.slice(0, MAX_ENABLERS).find((earlier) => {
-      for (let tries = 0; tries < TRIES_PER_ENABLER; tries++)
-        if (this.#repeatsIn(tryAfter(streak.operation, earlier))) return true;
-      return false;
-    });
-  }
-
-  bonusFor(trial: Tried, isEnabler: boolean): number {
+  bonusFor(trial: Tried, isEnabler: boolean, isWriter: boolean): number {
     if (!this.#streak) return 0;
-    if (!this.isRunning) return this.#triedSince.has(trial.operation) ? 0 : BONUS.untriedSince;
+    if (!this.isRunning) {
+      const { kind, touched } = trial.result.effect;
+      const isUntried =
+        (this.#triedSince.get(trial.operation) ?? 0) < (kind === 0 ? (isWriter ? 0 : 1) : T.tailTimes) &&
+        trial.operation !== this.#streak.operation;
+      // What would take the streak's work away has to wait until the rest has had its turn.
+      const isEarly = this.#sent - (this.#endedAt ?? 0) < MIN_TAIL;
+      if (kind & SHRANK && touched.size > 2 && isEarly) return -BONUS.repeats;
+      const staysOn = leavesIn(trial.step.args).some((leaf) => this.#first.includes(leaf));
+      return isUntried ? BONUS.untriedSince * (1 + Number(staysOn)) + Math.min(20, 2 * touched.size) : 0;
+    }
     if (!this.#repeatsIn(trial)) return isEnabler ? BONUS.enables : 0;
-    return BONUS.repeats + (trial.result.effect.grownTo > this.#size ? BONUS.growsFurther : 0);
+    const growth = trial.result.effect.grownTo - this.#size;
+    const { favoured } = this;
+    const staysOn = leavesIn(trial.step.args).some((leaf) => favoured.includes(leaf));
+    return (
+      BONUS.repeats + (growth > 0 ? BONUS.growsFurther + 10 * growth : 0) + (staysOn ? BONUS.staysOn : 0)
+    );
   }
 
-  noteSent(trial: Tried): void {
+  noteSent(trial: Tried, subjects: unknown[]): void {
     this.#sent++;
     if (!this.#streak) return;
-    if (!this.isRunning) return void this.#triedSince.add(trial.operation);
+    if (!this.isRunning)
+      return void this.#triedSince.set(trial.operation, (this.#triedSince.get(trial.operation) ?? 0) + 1);
     const { grownTo, kind } = trial.result.effect;
     const isRepeat = this.#repeatsIn(trial);
     if (isRepeat && kind & GREW) this.#size = Math.max(this.#size, grownTo);
-    this.#repeats += isRepeat ? 1 : 0;
+    if (isRepeat) {
+      const { made } = trial.result.branch;
+      if (this.#repeats <= T.chain) this.#last = trial.step;
+      this.#latest = made.length > 0 ? made : subjects;
+      if (this.#repeats++ === 0)
+        this.#first = subjects.filter((subject) => !made.includes(subject as string));
+      if (this.#first.length === 0) this.#first = made;
+    }
     this.#stalled = isRepeat ? 0 : this.#stalled + 1;
     const { length } = this.#streak;
     const isDone =

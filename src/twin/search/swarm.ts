@@ -3,8 +3,8 @@
 
 import type { Definition, Operation } from "../definition.js";
 import type { Dice } from "../fast-check.js";
-import { GREW } from "./effect.js";
-import type { Tried } from "./trial.js";
+import type { Atlas, Landmark } from "./atlas.js";
+import { T } from "./tune.js";
 
 const LENGTHS = [8, 12, 16, 24, 32];
 const OPERATION_WEIGHTS = [0.1, 1, 1, 1, 3];
@@ -19,20 +19,12 @@ const TACTIC_WEIGHTS = [
   [1, 2, 1, 2, 6],
 ];
 /** Just past the sizes that limits like: 25 and 32, 50 and 64, 100 and 128, 256. */
-const STREAK_LENGTHS = [34, 67, 131, 260];
-const SHORT_STREAK = 12;
-/** The part of a run's cost that may go into streaks. */
-const STREAK_SHARE = 0.45;
-const FIRST_STREAK_AFTER_STEPS = 60;
-const MAX_STREAK_KINDS = 64;
+const STREAK_LENGTHS = [T.first, 67, 131, 260];
 /** Restarts are slow, so after this many they grow rarer. */
-const EAGER_RESTARTS = 24;
+const EAGER_RESTARTS = 60;
 
 /** One outcome, sent again and again. */
-export interface Streak {
-  operation: Operation;
-  outcome: number;
-  grows: boolean;
+export interface Streak extends Landmark {
   length: number;
 }
 
@@ -41,6 +33,10 @@ export interface Character {
   /** By operation. */
   weights: number[];
   tactics: number[];
+  /** It keeps to a few operations, and to chance more than to novelty. */
+  isNarrow: boolean;
+  /** How likely a step that added something is followed by one of its kind. */
+  stutter: number;
   /** Past this many ids of a kind, making another is seldom chosen. */
   entityCap: number;
   /** How likely a `ref` takes the entity of the last step. */
@@ -51,73 +47,95 @@ export interface Character {
   streak?: Streak;
 }
 
-interface Repeatable extends Omit<Streak, "length"> {
-  rounds: number;
-  /** What a step of its last streak cost. */
-  stepCost: number;
-}
-
 export class Swarm {
   readonly #operations: Operation[];
+  readonly #atlas: Atlas;
   readonly #dice: Dice;
-  readonly #repeatable = new Map<number, Repeatable>();
-  readonly #spent = { steps: 0, cost: 0, onStreaks: 0, restarts: 0 };
+  /** How many streaks each outcome has had, and what a step of the last one cost. */
+  readonly #streaks = new Map<number, { rounds: number; stepCost: number }>();
+  readonly #spent = { steps: 0, cost: 0, onStreaks: 0 };
 
-  constructor({ operations }: Definition, dice: Dice) {
+  constructor({ operations }: Definition, atlas: Atlas, dice: Dice) {
     this.#operations = operations;
+    this.#atlas = atlas;
     this.#dice = dice;
-  }
-
-  noteSent({ operation, result: { outcome, effect } }: Tried): void {
-    if (operation.isRestart) this.#spent.restarts++;
-    const known = this.#repeatable;
-    if (effect.kind === 0 || operation.isRestart || known.has(outcome) || known.size === MAX_STREAK_KINDS)
-      return;
-    known.set(outcome, { operation, outcome, grows: (effect.kind & GREW) !== 0, rounds: 0, stepCost: 1 });
   }
 
   /** `cost` counts calls to the system, so that streaks which make many entities stay rare. */
   noteEnd({ streak }: Character, steps: number, cost: number): void {
     this.#spent.steps += steps;
     this.#spent.cost += cost;
-    const repeated = streak && this.#repeatable.get(streak.outcome);
-    if (!repeated) return;
+    if (!streak) return;
     this.#spent.onStreaks += cost;
-    repeated.stepCost = cost / Math.max(1, steps);
+    this.#streaks.set(streak.outcome, {
+      rounds: this.#roundsOf(streak) + 1,
+      stepCost: cost / Math.max(1, steps),
+    });
   }
 
-  next(): Character {
+  next(restartsSoFar: number): Character {
     const dice = this.#dice;
-    const { steps, restarts } = this.#spent;
-    const isFirst = steps === 0;
+    const isFirst = this.#spent.steps === 0;
+    const streak = this.#streak();
+    const isNarrow = !isFirst && !streak && dice.chance(T.narrow);
+    const few = new Set(
+      isNarrow
+        ? [
+            ...this.#atlas.pickWay(dice).map(({ operation }) => operation),
+            dice.pick(this.#operations),
+            dice.pick([...this.#atlas.writers]),
+          ]
+        : [],
+    );
     return {
-      length: isFirst ? 24 : dice.pick(LENGTHS),
-      weights: this.#operations.map(() => (isFirst ? 1 : dice.pick(OPERATION_WEIGHTS))),
-      tactics: (isFirst ? TACTIC_WEIGHTS[0] : dice.pick(TACTIC_WEIGHTS)) as number[],
-      entityCap: isFirst ? 2 : dice.pick(ENTITY_CAPS),
+      length: (isFirst ? 24 : dice.pick(LENGTHS)) * T.len,
+      weights: this.#operations.map((operation) =>
+        isFirst || streak
+          ? 1
+          : isNarrow
+            ? few.has(operation)
+              ? dice.pick([1, 1, 2])
+              : 0.001
+            : dice.pick(OPERATION_WEIGHTS),
+      ),
+      isNarrow,
+      stutter: isFirst ? 0 : dice.pick([0, T.stutter, T.stutter]),
+      tactics: (isFirst
+        ? TACTIC_WEIGHTS[0]
+        : streak && dice.chance(T.calm)
+          ? [1.5, 5, 0.1, 1.5, 1]
+          : dice.pick(TACTIC_WEIGHTS)) as number[],
+      entityCap: isFirst ? 2 : dice.pick(ENTITY_CAPS) + T.cap,
       focus: dice.pick([0.2, 0.5, 0.9]),
-      restarts: restarts < EAGER_RESTARTS || dice.chance(0.1) ? dice.between(1, 3) : 0,
+      restarts: restartsSoFar < EAGER_RESTARTS || dice.chance(0.1) ? dice.between(1, T.restarts) : 0,
       overlap: dice.pick([0.2, 0.4, 0.6]),
-      streak: this.#streak(),
+      streak,
     };
+  }
+
+  #roundsOf({ outcome }: Landmark): number {
+    return this.#streaks.get(outcome)?.rounds ?? 0;
   }
 
   #streak(): Streak | undefined {
     const { steps, cost, onStreaks } = this.#spent;
-    if (steps < FIRST_STREAK_AFTER_STEPS || onStreaks > STREAK_SHARE * cost) return undefined;
-    const lengthOf = ({ rounds, grows }: Repeatable): number => {
-      const lengths = grows ? STREAK_LENGTHS : [SHORT_STREAK, ...STREAK_LENGTHS];
-      return lengths[rounds % lengths.length] as number;
+    if (steps < T.streakAfter || onStreaks > T.share * cost) return undefined;
+    const lengthOf = (landmark: Landmark): number => {
+      const lengths = landmark.grows ? STREAK_LENGTHS : [T.short, ...STREAK_LENGTHS];
+      return lengths[this.#roundsOf(landmark) % lengths.length] as number;
     };
-    const affordable = [...this.#repeatable.values()].filter(
-      (each) => each.rounds === 0 || lengthOf(each) * each.stepCost <= STREAK_SHARE * cost,
+    const affordable = [...this.#atlas.landmarks.values()].filter(
+      (each) =>
+        each.changes && lengthOf(each) * (this.#streaks.get(each.outcome)?.stepCost ?? 0) <= T.share * cost,
     );
-    const turnOf = ({ rounds, grows }: Repeatable): number =>
-      rounds + (grows ? 0 : 0.5) + this.#dice.fraction() / 2;
+    // What grows and is easy to reach goes first.
+    const turnOf = (each: Landmark): number =>
+      this.#roundsOf(each) +
+      (each.grows ? 0 : T.laterShort) +
+      T.deepLater * each.way.length -
+      (each.growth > 2 ? 0.6 : 0) +
+      this.#dice.fraction() / 2;
     const [due] = affordable.map((each) => [turnOf(each), each] as const).sort(([a], [b]) => a - b);
-    if (!due) return undefined;
-    const length = lengthOf(due[1]);
-    due[1].rounds++;
-    return { ...due[1], length };
+    return due && { ...due[1], length: lengthOf(due[1]) };
   }
 }

@@ -25,7 +25,9 @@ export interface Trial {
 export interface Result {
   branch: Branch;
   effect: Effect;
-  /** The operation, the kind of its answer, its hits and the kind of its effect. */
+  /** A hash of the operation, the kind of its answer, its hits, and whether it changed the model. */
+  answer: number;
+  /** The same with how and where it changed the model. */
   outcome: number;
 }
 
@@ -83,9 +85,17 @@ export class Laboratory {
       return { operation, step, path, throws: true };
     }
     const effect = new Effect(from.model, branch.world.model, this.vocabulary);
-    let outcome = mix(hashOf(operation.name), hashOf(outcomeOf(branch.expected, this.vocabulary)));
-    for (const id of branch.hits) outcome = mix(outcome, hashOf(id));
-    return { operation, step, path, result: { branch, effect, outcome: mix(outcome, effect.kind) } };
+    let answer = mix(
+      hashOf(operation.name),
+      hashOf(outcomeOf(branch.expected, this.vocabulary)) + Math.sign(effect.kind),
+    );
+    for (const id of branch.hits) answer = mix(answer, hashOf(id));
+    return {
+      operation,
+      step,
+      path,
+      result: { branch, effect, answer, outcome: mix(mix(answer, effect.kind), effect.places) },
+    };
   }
 }
 

@@ -1,5 +1,6 @@
 // Variants of a failing sequence with fewer steps, or with less overlap.
 
+import { fingerprint } from "../../compare/encode.js";
 import { idsIn, kindOfId, replaceIds } from "../../compare/ids.js";
 import { unique } from "../../support/lists.js";
 import { type Draw, type PlannedStep, unitsOf, withValue } from "../draws.js";
@@ -52,52 +53,105 @@ export function* withLessOverlap(steps: Steps): Generator<Steps> {
   );
 }
 
-/** Without the step that makes an id, and with its references pointing at another of that kind. */
+/** Without the step that makes an id, and with its references pointing at another. */
 export function* withEntitiesMerged(steps: Steps): Generator<Steps> {
   const made = steps.flatMap(({ makes }) => makes);
   const used = new Set(idsIn(steps.map(({ args }) => args)));
   for (const [index, { makes }] of steps.entries()) {
     for (const id of makes.filter((each) => used.has(each))) {
-      const others = made.filter((next) => !makes.includes(next) && kindOfId(next) === kindOfId(id));
-      for (const other of others.slice(0, steps.length > MAX_PAIRED_STEPS ? 1 : undefined)) {
-        const redirect = (draw: Draw): Draw | undefined =>
-          idsIn(draw.value).includes(id)
-            ? withValue(
-                draw,
-                replaceIds(draw.value, (found) => (found === id ? other : found)),
-              )
-            : draw;
-        yield mapDraws(without(steps, index, 1), redirect);
+      const isShort = steps.length <= MAX_PAIRED_STEPS;
+      const others = made.filter(
+        (next) => !makes.includes(next) && (isShort || kindOfId(next) === kindOfId(id)),
+      );
+      for (const other of others.slice(0, isShort ? undefined : 1)) {
+        const merged = redirected(without(steps, index, 1), id, other);
+        if (!idsIn(merged.map(({ args }) => args)).includes(id)) yield merged;
       }
     }
   }
 }
 
-/** Without one step, whose numbers or items go into another: two top-ups become one. */
-export function* withStepFolded(steps: Steps): Generator<Steps> {
+/** Without one step, and with the last one taking another entity, which that step may have stood in for. */
+export function* withLastStepRedirected(steps: Steps): Generator<Steps> {
+  const last = steps.at(-1);
+  if (!last || steps.length > MAX_PAIRED_STEPS) return;
+  for (const [index, dropped] of steps.slice(0, -1).entries()) {
+    if (dropped.makes.length > 0) continue;
+    const rest = without(steps, index, 1).slice(0, -1);
+    for (const id of unique(idsIn(last.args)).filter((each) => idsIn(dropped.args).includes(each))) {
+      const others = rest
+        .flatMap(({ makes }) => makes)
+        .filter((other) => other !== id && kindOfId(other) === kindOfId(id));
+      for (const other of others) yield [...rest, ...redirected([last], id, other)];
+    }
+  }
+}
+
+function redirected(steps: Steps, id: string, other: string): Steps {
+  return mapDraws(steps, (draw) =>
+    idsIn(draw.value).includes(id)
+      ? withValue(
+          draw,
+          replaceIds(draw.value, (found) => (found === id ? other : found)),
+        )
+      : draw,
+  );
+}
+
+/** Without one step, whose number goes into another: two top-ups become one. */
+export function* withNumberFolded(steps: Steps): Generator<Steps> {
   if (steps.length > MAX_PAIRED_STEPS) return;
-  for (const [dropped, step] of steps.entries()) {
+  for (const [dropped, step] of steps.slice(0, -1).entries()) {
     const rest = without(steps, dropped, 1);
     for (const [index, other] of rest.entries()) {
-      const replacing = ([changed]: Steps): Steps => rest.with(index, changed ?? other);
-      const isAlike = other.operation === step.operation;
-      if (isAlike) yield replacing(mapDraws([other], (draw) => joined(draw, step, dropped <= index)));
+      if (other.operation !== step.operation && !sharesAnEntity(step, other)) continue;
       for (const amount of unique(numbersIn([step])).filter((number) => number !== 0)) {
-        for (const target of numbersIn([other]).keys()) {
-          for (const sign of isAlike ? [1] : [1, -1])
-            yield replacing(
-              mapNumbers([other], (value, place) => (place === target ? value + sign * amount : value)),
-            );
-        }
+        for (const target of numbersIn([other]).keys())
+          yield rest.toSpliced(
+            index,
+            1,
+            ...mapNumbers([other], (value, place) => (place === target ? value + amount : value)),
+          );
       }
     }
   }
 }
 
-function joined(draw: Draw, { draws = [] }: PlannedStep, comesFirst: boolean): Draw | undefined {
-  const items = draws.find(({ field }) => field === draw.field)?.value;
-  if (!Array.isArray(items) || !Array.isArray(draw.value)) return undefined;
-  return withValue(draw, comesFirst ? [...items, ...draw.value] : [...draw.value, ...items]);
+/** Without one step, whose arguments an earlier one takes over by their names: create and rename become create. */
+export function* withStepAbsorbed(steps: Steps): Generator<Steps> {
+  if (steps.length > 2 * MAX_PAIRED_STEPS) return;
+  for (const [dropped, step] of steps.entries()) {
+    for (const [index, earlier] of steps.slice(0, dropped).entries()) {
+      const isUpdate = step.makes.length === 0 && sharesAnEntity(step, earlier);
+      const absorb = (draw: Draw): Draw | undefined => {
+        const given = step.draws?.find(({ field }) => field === draw.field);
+        if (Array.isArray(given?.value) && Array.isArray(draw.value))
+          return withValue(draw, [...draw.value, ...given.value]);
+        return given && isUpdate && earlier.operation !== step.operation
+          ? withValue(draw, given.value)
+          : undefined;
+      };
+      const [absorbing] = isUpdate || earlier.operation === step.operation ? mapDraws([earlier], absorb) : [];
+      if (!absorbing || fingerprint(absorbing.args) === fingerprint(earlier.args)) continue;
+      const rest = without(steps, dropped, 1);
+      yield rest.with(index, { ...absorbing, course: undefined });
+      // Its new arguments may hold ids that were made after it.
+      yield rest.toSpliced(dropped, 0, { ...absorbing, course: undefined }).toSpliced(index, 1);
+    }
+  }
+}
+
+function sharesAnEntity(a: PlannedStep, b: PlannedStep): boolean {
+  const own = [...idsIn(a.args), ...a.makes];
+  return [...idsIn(b.args), ...b.makes].some((id) => own.includes(id));
+}
+
+/** Without a stretch, and with its first step at the end: the harm is often done early, and only seen late. */
+export function* withAnEarlierLook(steps: Steps): Generator<Steps> {
+  if (steps.length > MAX_PAIRED_STEPS || steps.at(-1)?.overlap) return;
+  const last = steps.slice(-1);
+  for (let start = 1; start < steps.length - 2; start++)
+    yield [...steps.slice(0, start), ...last, ...steps.slice(start, start + 1)];
 }
 
 /** Without two steps that only go together, as one that locks and one that unlocks. */

@@ -11,10 +11,12 @@ import type { Comparison } from "../source/probes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 
 const MAX_ATTEMPTS = 4;
+/** How many steps back the cause is looked for, when a step's own numbers cannot mend it. */
+const MAX_STEPS_BACK = 10;
 
 /** How a step went in the failing sequence. */
 interface Course {
-  outcome: number | undefined;
+  answer: number | undefined;
   comparisons: Comparison[];
   changesModel: boolean;
 }
@@ -23,10 +25,17 @@ export interface Charted extends PlannedStep {
   course?: Course;
 }
 
+/** A step as it went on the model, and the state after it. */
+interface Leg {
+  trial: Trial;
+  world: World;
+}
+
 export class Repairer {
   readonly #definition: Definition;
   readonly #dice = new Dice(0);
   readonly #laboratory: Laboratory;
+  #reserved: ReadonlySet<string> = new Set();
 
   constructor(definition: Definition, vocabulary: Vocabulary) {
     this.#definition = definition;
@@ -34,69 +43,97 @@ export class Repairer {
   }
 
   chart(steps: PlannedStep[]): Charted[] {
-    return this.#walk(steps, (trial) => trial).map(({ step, result, path }) => ({
+    return this.#walk(steps).map(({ trial: { step, result, path } }) => ({
       ...step,
       course: {
-        outcome: result?.outcome,
+        answer: result?.answer,
         comparisons: path.comparisons,
-        changesModel: result?.branch === undefined || result.effect.kind !== 0,
+        changesModel: result?.effect.kind !== 0,
       },
     }));
   }
 
-  /** The steps with their numbers mended, as far as they can be. */
-  repair(steps: Charted[]): Charted[] {
-    return this.#walk(steps, (trial, attempt, isLast) => this.#mend(trial, attempt, isLast)).map(
-      ({ step }) => step,
-    );
-  }
-
   endsAlike(steps: Charted[]): boolean {
-    return this.#walk(steps, (trial) => trial)
+    return this.#walk(steps)
       .slice(-1)
-      .every(isOnCourse);
+      .every(({ trial }) => isOnCourse(trial));
   }
 
-  #walk(
-    steps: Charted[],
-    adjust: (trial: Trial, attempt: (step: PlannedStep) => Trial, isLast: boolean) => Trial,
-  ): Trial[] {
-    const reserved = new Set(steps.flatMap(({ makes }) => makes));
-    let world: World = initialWorld(this.#definition);
-    return steps.map((step, index) => {
-      const operation = operationNamed(this.#definition, step.operation);
-      const attempt = (variant: PlannedStep): Trial =>
-        this.#laboratory.try(operation, variant, world, reserved);
-      const trial = adjust(attempt(step), attempt, index === steps.length - 1);
-      world = trial.result?.branch.world ?? world;
-      return trial;
-    });
+  /** The steps with their numbers mended, as far as they can be. The last keeps to its boundaries too. */
+  repair(steps: Charted[]): Charted[] {
+    this.#reserved = new Set(steps.flatMap(({ makes }) => makes));
+    let legs: Leg[] = [];
+    for (const [index, step] of steps.entries()) {
+      const isLast = index === steps.length - 1;
+      legs = this.#extended(legs, [step]);
+      for (let back = 0; back <= Math.min(index, MAX_STEPS_BACK) && !isMended(legs, isLast); back++) {
+        // Only a step that goes wrong altogether is worth changing another one for.
+        if (back > 0 && isMended(legs, false)) break;
+        legs = this.#mended(legs, index - back, isLast);
+      }
+    }
+    return legs.map(({ trial }) => trial.step);
   }
 
-  /** The last step keeps to its boundaries too, since the fault may well lie on one. */
-  #mend(start: Trial, attempt: (step: PlannedStep) => Trial, isLast: boolean): Trial {
-    let [trial, best] = [start, start];
+  /** Turns the numbers of step `turned` to bring the last step back on its course. */
+  #mended(start: Leg[], turned: number, isExact: boolean): Leg[] {
+    let [legs, best] = [start, start];
     for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
-      const astray = firstAstray(trial, isLast);
-      if (isOnCourse(trial) && (!isLast || !astray)) return trial;
-      if (!astray) break;
+      const { trial } = legs.at(-1) as Leg;
+      const astray = firstAstray(trial, isExact);
+      if (!astray || !start[turned]?.trial.step.draws?.length) break;
       const { comparison, side } = astray;
       // The nearest value on the old side may be the boundary itself, as with <=.
       const wanted = Math.abs(side) < 2 ? side : attempts % 2 === 0 ? 0 : Math.sign(side);
-      const solved = solve(trial, comparison, wanted, this.#dice, attempt).at(-1);
-      if (solved && (isOnCourse(solved) || !isOnCourse(trial))) trial = solved;
-      if (isOnCourse(trial) && !isOnCourse(best)) best = trial;
+      const [before, after] = [legs.slice(0, turned), legs.slice(turned + 1).map((leg) => leg.trial.step)];
+      solve({ ...trial, step: (legs[turned] as Leg).trial.step }, comparison, wanted, this.#dice, (step) => {
+        const again = this.#extended(before, [step, ...after]);
+        const keepsTheRest = again
+          .slice(turned, -1)
+          .every(
+            (leg, offset) => isOnCourse(leg.trial) || !isOnCourse((start[turned + offset] as Leg).trial),
+          );
+        if (keepsTheRest && (isMended(again, false) || !isMended(legs, false))) legs = again;
+        return (again.at(-1) as Leg).trial;
+      });
+      if (isMended(legs, isExact)) return legs;
+      if (isMended(legs, false) && !isMended(best, false)) best = legs;
     }
-    return isOnCourse(trial) && !firstAstray(trial, isLast) ? trial : best;
+    return best;
   }
+
+  #walk(steps: PlannedStep[]): Leg[] {
+    this.#reserved = new Set(steps.flatMap(({ makes }) => makes));
+    return this.#extended([], steps);
+  }
+
+  #extended(start: Leg[], steps: PlannedStep[]): Leg[] {
+    const legs = [...start];
+    for (const step of steps) {
+      const from = legs.at(-1)?.world ?? initialWorld(this.#definition);
+      const trial = this.#laboratory.try(
+        operationNamed(this.#definition, step.operation),
+        step,
+        from,
+        this.#reserved,
+      );
+      legs.push({ trial, world: trial.result?.branch.world ?? from });
+    }
+    return legs;
+  }
+}
+
+function isMended(legs: Leg[], isExact: boolean): boolean {
+  const { trial } = legs.at(-1) as Leg;
+  return isOnCourse(trial) && !(isExact && firstAstray(trial, true));
 }
 
 function isOnCourse({ step, result }: Trial): boolean {
   const { course }: Charted = step;
-  return !course || result?.outcome === course.outcome;
+  return !course || result?.answer === course.answer;
 }
 
-/** The first comparison that has left its side: any boundary that it was on, if `isExact`. */
+/** The first comparison that has left its side; or, if `isExact`, a boundary that it was on. */
 function firstAstray(trial: Trial, isExact: boolean): { comparison: Comparison; side: number } | undefined {
   const olds = [...((trial.step as Charted).course?.comparisons ?? [])];
   for (const comparison of trial.path.comparisons) {
@@ -104,8 +141,9 @@ function firstAstray(trial: Trial, isExact: boolean): { comparison: Comparison; 
     const [old] = index < 0 ? [] : olds.splice(index, 1);
     if (!old || distanceOf(comparison) === undefined) continue;
     const [side, now] = [sideOf(old), sideOf(comparison)];
-    const isAstray =
-      isExact && Math.abs(side) < 2 ? now !== side : Math.sign(now) !== Math.sign(side) && !isOnCourse(trial);
+    const isAstray = isOnCourse(trial)
+      ? isExact && Math.abs(side) < 2 && now !== side
+      : Math.sign(now) * Math.sign(side) < 0 || (now === 0) !== (side === 0);
     if (isAstray) return { comparison, side };
   }
   return undefined;

@@ -9,12 +9,15 @@ import type { Vocabulary } from "../source/vocabulary.js";
 import type { Steps } from "./edits.js";
 import {
   sliced,
+  withAnEarlierLook,
   withEntitiesMerged,
+  withLastStepRedirected,
   withLessOverlap,
+  withNumberFolded,
   without,
   withoutAnOperation,
   withoutAPair,
-  withStepFolded,
+  withStepAbsorbed,
 } from "./fewer-steps.js";
 import { Repairer } from "./repair.js";
 import { withAllSimplified, withDrawShrunk, withSmallerNumbers } from "./simpler-values.js";
@@ -50,8 +53,10 @@ export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shru
     (await shrinker.shorten()) ||
     (await shrinker.once(withAllSimplified, "mended")) ||
     (await shrinker.repeat(withSmallerNumbers, "mended")) ||
-    (await shrinker.once(withStepFolded, "mended")) ||
+    (await shrinker.once(withNumberFolded, "mended")) ||
+    (await shrinker.once(withLastStepRedirected, "mended")) ||
     (await shrinker.once(withoutAPair, "mended")) ||
+    (await shrinker.once(withAnEarlierLook, "any")) ||
     (await shrinker.dropSteps(1, "any")) ||
     (await shrinker.shrinkValues())
   );
@@ -82,6 +87,7 @@ class Shrinker {
       await this.dropSteps(size, "mended");
     await this.dropSteps(1, "mended");
     await this.repeat(withEntitiesMerged, "mended");
+    await this.repeat(withStepAbsorbed, "any");
     await this.repeat(withLessOverlap, "any");
     return this.best !== before;
   }

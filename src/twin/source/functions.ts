@@ -1,7 +1,7 @@
 // Reads a user's function: its syntax tree, and the outside values that it names.
 
 import { type Function as FunctionNode, type Node, parseExpressionAt } from "acorn";
-import { full } from "acorn-walk";
+import { findNodeAfter, full } from "acorn-walk";
 import * as matchers from "../../compare/matchers.js";
 import { closureOf, userFileOf } from "./inspector.js";
 
@@ -56,9 +56,10 @@ function parseWhole(text: string): Parsed | undefined {
 /** False only if the function certainly ignores its argument at `index`. */
 export function mayUseArgument(code: Code, index: number): boolean {
   if (code.length > index) return true;
-  const tree = parse(code)?.tree;
-  if (tree?.type !== "ArrowFunctionExpression") return true;
-  const { params } = tree as FunctionNode;
+  const parsed = parse(code);
+  const own = parsed && findNodeAfter(parsed.tree, 0, "Function")?.node;
+  if (!own || /\barguments\b/.test(parsed.text)) return true;
+  const { params } = own as FunctionNode;
   return params.length > index || params.some(({ type }) => type === "RestElement");
 }
 

@@ -21,6 +21,8 @@ export interface Comparison {
 export interface Path {
   /** Each as `2 * site`, plus 1 if its condition was true. */
   branches: number[];
+  /** How often each of them was taken. */
+  counts: number[];
   comparisons: Comparison[];
 }
 
@@ -32,7 +34,7 @@ interface Insertion {
 }
 
 export class Probes {
-  path: Path = { branches: [], comparisons: [] };
+  path: Path = { branches: [], counts: [], comparisons: [] };
   /** The text of each `if` and `?:`, by site. */
   readonly conditions = new Map<number, string>();
   readonly #copies = new Map<Code, Code>();
@@ -49,13 +51,16 @@ export class Probes {
   }
 
   begin(): Path {
-    this.path = { branches: [], comparisons: [] };
+    this.path = { branches: [], counts: [], comparisons: [] };
     return this.path;
   }
 
   branch<T>(site: number, condition: T): T {
     const branch = 2 * site + (condition ? 1 : 0);
-    if (!this.path.branches.includes(branch)) this.path.branches.push(branch);
+    const { branches, counts } = this.path;
+    const known = branches.indexOf(branch);
+    const index = known < 0 ? branches.push(branch) - 1 : known;
+    counts[index] = (counts[index] ?? 0) + 1;
     return condition;
   }
 

@@ -1,0 +1,84 @@
+// Plans the next step while the system is busy with this one, so that planning adds little to the time of a run.
+// What is planned never depends on when: if the system answers first, the same plan is made then.
+
+import { clearImmediate, setImmediate } from "node:timers";
+import { mistake } from "../../support/errors.js";
+import { isApplicable } from "../applicable.js";
+import type { Definition } from "../definition.js";
+import type { PlannedStep } from "../draws.js";
+import { initialWorld, operationNamed, stepModel, type World } from "../model.js";
+import type { Progress, StepSource } from "../sequence.js";
+import type { SequenceGenerator } from "./generate.js";
+
+type Plan = { unit: PlannedStep[] | undefined } | { error: unknown };
+
+export class Foresight implements StepSource {
+  readonly reserved = new Set<string>();
+  readonly #definition: Definition;
+  readonly #generator: SequenceGenerator;
+  readonly #isOver: () => boolean;
+  #pending: (() => Plan) | undefined;
+
+  constructor(definition: Definition, generator: SequenceGenerator, isOver: () => boolean) {
+    this.#definition = definition;
+    this.#generator = generator;
+    this.#isOver = isOver;
+    this.#planAhead(() => generator.next([initialWorld(definition)]));
+  }
+
+  next({ worlds }: Progress): PlannedStep[] {
+    const plan = this.settle();
+    if (plan && "error" in plan) throw plan.error;
+    if (this.#isOver()) return [];
+    // The plan could not know which values the system would give to new ids.
+    const fits = (step: PlannedStep): boolean =>
+      isApplicable(operationNamed(this.#definition, step.operation), step, worlds);
+    const unit = plan?.unit?.every(fits) ? plan.unit : this.#generator.next(worlds);
+    const [step, ...others] = unit;
+    if (step && others.length === 0 && worlds.length === 1)
+      this.#planAhead(() => this.#after(step, worlds[0] as World));
+    return unit;
+  }
+
+  /** Makes the pending plan, if it is not made yet. After a sequence, that keeps the run the same for a seed. */
+  settle(): Plan | undefined {
+    const pending = this.#pending;
+    this.#pending = undefined;
+    return pending?.();
+  }
+
+  /** Nothing where the system has a choice. */
+  #after(step: PlannedStep, world: World): PlannedStep[] | undefined {
+    const [branch, ...others] = stepModel(
+      operationNamed(this.#definition, step.operation),
+      step,
+      world,
+      this.reserved,
+    );
+    return branch && others.length === 0 ? this.#generator.next([branch.world]) : undefined;
+  }
+
+  #planAhead(make: () => PlannedStep[] | undefined): void {
+    let [hasBegun, plan]: [boolean, Plan | undefined] = [false, undefined];
+    const makeOnce = (): void => {
+      if (hasBegun) return;
+      hasBegun = true;
+      try {
+        plan = { unit: make() };
+      } catch (error) {
+        plan = { error };
+      }
+    };
+    // One turn of the event loop lets a client put its request on the wire.
+    let turn = setImmediate(() => {
+      turn = setImmediate(makeOnce);
+    });
+    this.#pending = () => {
+      clearImmediate(turn);
+      makeOnce();
+      // Only the watchdog ends a plan half way, and it must not be taken for a hang of the system.
+      if (!plan) throw mistake("The model does not come to an end.", "Look for an endless loop in it.");
+      return plan;
+    };
+  }
+}

@@ -1,0 +1,85 @@
+// Plans the first steps of a sequence as a whole. A total that sits on a limit, or overflows, is settled by
+// steps long before the one that shows it, and choosing one step at a time cannot see that.
+
+import type { PlannedStep } from "../draws.js";
+import type { World } from "../model.js";
+import type { Landmark } from "./atlas.js";
+import { Drafts } from "./drafts.js";
+import type { Explorer } from "./explorer.js";
+import { pathFeaturesOf } from "./history.js";
+import { hasResult, type Trial, type Tried } from "./trial.js";
+import { T } from "./tune.js";
+
+const DRAFTS_PER_LANDMARK = 4;
+const MAX_LENGTH = 8;
+/** In the order of TACTICS: small numbers divide a limit evenly, and large ones overflow. */
+const TACTIC_WEIGHTS = [
+  [0, 1, 0, 0, 0],
+  [0, 1, 0, 0, 0],
+  [0, 3, 0, 1, 0],
+  [1, 1, 4, 0, 0],
+];
+const NO_PATH = { branches: [], counts: [], comparisons: [] };
+
+/** No steps if none of the attempts ends in something new. */
+export function planOpening(explorer: Explorer, start: World, attempts: number): PlannedStep[] {
+  const { atlas, boundaries, dice, novelty } = explorer;
+  let best = { steps: [] as PlannedStep[], worth: T.openingWorth };
+  const offer = (trials: Trial[]): void => {
+    const last = trials.at(-1);
+    const worth = hasResult(last) ? novelty.of(pathFeaturesOf(last, explorer.coverage.vocabulary)) : 0;
+    if (worth > best.worth) best = { steps: trials.map(({ step }) => step), worth };
+  };
+  for (let attempt = 0; attempt < attempts; attempt++) {
+    const way = atlas.pickWay(dice, dice.chance(0.7) ? dice.pick(boundaries.open) : undefined);
+    const trials = way.length <= MAX_LENGTH ? walk(way, explorer, start) : [];
+    const last = trials.at(-1);
+    if (!last || trials.length < way.length) continue;
+    offer(trials);
+    for (const [index, { step }] of trials.slice(0, -1).entries()) {
+      boundaries.approach(step, last, (turned) => {
+        const again = rerun(trials, index, turned, explorer, start);
+        if (again.length < trials.length) return { ...last, path: NO_PATH, result: undefined };
+        offer(again);
+        return again.at(-1) as Trial;
+      });
+    }
+  }
+  return best.steps;
+}
+
+/** As far as drafts can be found that have the outcomes of the way. */
+function walk(way: Landmark[], { dice, coverage, laboratory }: Explorer, start: World): Tried[] {
+  const drafts = new Drafts(dice, coverage, dice.pick(TACTIC_WEIGHTS));
+  const trials: Tried[] = [];
+  for (const { operation, outcome } of way) {
+    const world = trials.at(-1)?.result.branch.world ?? start;
+    const { length } = trials;
+    for (let draft = 0; draft < DRAFTS_PER_LANDMARK && trials.length === length; draft++) {
+      const step = drafts.draft(operation, world, trials.at(-1)?.result.branch.made ?? [], 0.8);
+      const trial = step && laboratory.try(operation, step, world);
+      if (hasResult(trial) && trial.result.outcome === outcome) trials.push(trial);
+    }
+    if (trials.length === length) break;
+    drafts.noteSent((trials.at(-1) as Tried).step);
+  }
+  return trials;
+}
+
+/** With the step at `index` replaced. It ends early where a step before the last one goes another way. */
+function rerun(
+  trials: Tried[],
+  index: number,
+  turned: PlannedStep,
+  { laboratory }: Explorer,
+  start: World,
+): Trial[] {
+  const again: Trial[] = trials.slice(0, index);
+  for (const [position, { operation, step, result }] of [...trials.entries()].slice(index)) {
+    const world = again.at(-1)?.result?.branch.world ?? start;
+    const trial = laboratory.try(operation, position === index ? turned : step, world);
+    if (position < trials.length - 1 && trial.result?.outcome !== result.outcome) break;
+    again.push(trial);
+  }
+  return again;
+}
