@@ -29,8 +29,6 @@ export interface Difference {
 export interface Unchecked {
   path: Path;
   actual: unknown;
-  /** The model says `anything()` here; otherwise it does not name the field. */
-  isMarked: boolean;
 }
 
 type Entry = [key: unknown, value: unknown];
@@ -106,8 +104,8 @@ export class Diff {
     return actual;
   }
 
-  #accept(actual: unknown, path: Path, unchecked: Omit<Unchecked, "path">): unknown {
-    this.unchecked.push({ path, ...unchecked });
+  #accept(actual: unknown, path: Path, unchecked = actual): unknown {
+    this.unchecked.push({ path, actual: unchecked });
     const seen = this.#ids.toModel(actual);
     // Dates and lengths in headers are full of small numbers.
     this.mayHoldRealIds ||= path[0] !== "headers" && this.#ids.occurIn(seen);
@@ -144,7 +142,7 @@ export class Diff {
       );
     }
     if (actual instanceof Thrown) return this.#differ(expected, actual, path);
-    if (rule.kind === "anything") return this.#accept(actual, path, { actual, isMarked: true });
+    if (rule.kind === "anything") return this.#accept(actual, path);
     if (rule.kind === "partial")
       return this.visit(rule.fields, actual, path, { ...leniency, extraFields: true });
     return Array.isArray(actual)
@@ -243,7 +241,7 @@ export class Diff {
       const name = this.#ids.toModel(key);
       const extra = (): unknown =>
         leniency.extraFields
-          ? (this.#accept([key, value], [...path, name], { actual: value, isMarked: false }) as Entry)[1]
+          ? (this.#accept([key, value], [...path, name], value) as Entry)[1]
           : this.#differ(ABSENT, value, [...path, name]);
       seen.set(key, paired.get(index) ?? [name, extra()]);
     }

@@ -5,7 +5,7 @@ import { kindOfId } from "../compare/ids.js";
 import type { Match } from "../compare/match.js";
 import type { Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
-import type { Definition, Observer, Operation } from "./definition.js";
+import type { Definition, Operation } from "./definition.js";
 import { fieldName, fieldsUnder } from "./fields.js";
 import type { InvariantCheck } from "./invariants.js";
 import type { Branch, World } from "./model.js";
@@ -17,10 +17,6 @@ import { isTelling, type Tally } from "./tally.js";
 /** Data that looks like outcomes or fields must not grow the tally without end. */
 const MAX_OUTCOMES = 16;
 const MAX_UNCHECKED = 24;
-const MAX_LOOSE_FIELDS = 2000;
-
-/** The model gives `anything()` for this very field, or does not come down to it. */
-type Looseness = "marked" | "unnamed";
 
 /** A step on which model and system agreed. */
 export interface AgreedStep {
@@ -37,7 +33,7 @@ export class Coverage {
   readonly vocabulary: Vocabulary;
   /** Calls of observers, which are most of what a step costs. */
   readings = 0;
-  readonly #loose = new Map<Operation | Observer, Map<string, Looseness>>();
+  readonly #conditions = new Map<string, Tally["conditions"][number]>();
   readonly #unknowns = new Map<string, Set<string>>();
 
   constructor(definition: Definition) {
@@ -86,6 +82,14 @@ export class Coverage {
     this.tally.groups++;
   }
 
+  /** By its text, so that the operations which one function of the user's made count as one. */
+  noteCondition(text: string, isTrue: boolean): void {
+    const condition = this.#conditions.get(text) ?? { text, wasTrue: false, wasFalse: false };
+    if (!this.#conditions.has(text)) this.tally.conditions.push(condition);
+    this.#conditions.set(text, condition);
+    condition[isTrue ? "wasTrue" : "wasFalse"] = true;
+  }
+
   noteRef(operation: string, kind: string, unknown: unknown): void {
     if (!this.#unknowns.has(kind)) {
       this.#unknowns.set(kind, new Set());
@@ -107,7 +111,7 @@ export class Coverage {
       if (!kindsMade.includes(kind)) kindsMade.push(kind);
     const outcome = operation.isRestart ? "done" : outcomeOf(branch.expected, this.vocabulary);
     countOutcome(own.outcomes, outcome);
-    this.#noteUnchecked(operation, own.unchecked, answer.unchecked, outcome);
+    noteUnchecked(own.unchecked, answer.unchecked, outcome);
     const comparedInReadings = observation !== undefined && this.#noteObservation(observation);
     for (const { invariant, looked } of invariants) {
       const ever = named(this.tally.invariants, invariant.name);
@@ -135,24 +139,6 @@ export class Coverage {
     return undefined;
   }
 
-  /** Nothing for a field that the model checks. */
-  loosenessOf(part: Operation | Observer, field: string): Looseness | undefined {
-    return this.#loose.get(part)?.get(field);
-  }
-
-  #noteUnchecked(part: Operation | Observer, shown: string[], parts: Unchecked[], outcome?: string): void {
-    const loose = this.#loose.get(part) ?? new Map<string, Looseness>();
-    this.#loose.set(part, loose);
-    for (const { path, actual, isMarked } of parts) {
-      for (const field of fieldsUnder(actual, path)) {
-        const name = fieldName(field.name, outcome);
-        if (loose.has(name) || loose.size === MAX_LOOSE_FIELDS) continue;
-        loose.set(name, isMarked && field.path.length === path.length ? "marked" : "unnamed");
-        if (shown.length <= MAX_UNCHECKED) shown.push(shown.length < MAX_UNCHECKED ? name : "…");
-      }
-    }
-  }
-
   /** Whether anything was compared. */
   #noteObservation({ compared, unchecked, size }: Observation): boolean {
     this.readings += size;
@@ -160,7 +146,7 @@ export class Coverage {
       const own = named(this.tally.observers, observer.name);
       own.wasRead = true;
       own.isProven ||= values > 0;
-      if (observer.model) this.#noteUnchecked(observer, own.unchecked, unchecked.get(observer) ?? []);
+      if (observer.model) noteUnchecked(own.unchecked, unchecked.get(observer) ?? []);
     }
     return [...compared.values()].some(Boolean);
   }
@@ -174,4 +160,12 @@ function countOutcome(outcomes: Tally["operations"][number]["outcomes"], outcome
   const known = outcomes.find((each) => each.outcome === outcome) ?? outcomes[MAX_OUTCOMES];
   if (known) known.steps++;
   else outcomes.push({ outcome: outcomes.length < MAX_OUTCOMES ? outcome : "other", steps: 1 });
+}
+
+function noteUnchecked(names: string[], parts: Unchecked[], outcome?: string): void {
+  for (const field of parts.flatMap(({ path, actual }) => fieldsUnder(actual, path))) {
+    const name = fieldName(field.name, outcome);
+    if (names.length <= MAX_UNCHECKED && !names.includes(name))
+      names.push(names.length < MAX_UNCHECKED ? name : "…");
+  }
 }

@@ -1,83 +1,84 @@
-// The outcomes that a run has sent: how often, how much each still brings, and the shortest known way to it.
+// The outcomes that a run has sent, how often, and the shortest known way to each.
 
 import type { Operation } from "../definition.js";
 import type { Dice } from "../fast-check.js";
 import { GREW } from "./effect.js";
 import type { Tried } from "./trial.js";
-import { T } from "./tune.js";
 
 /** Data that passes for outcomes must not grow the atlas without end. */
 const MAX_OUTCOMES = 256;
+/** How likely a refusal is pursued, beside an outcome that changes the model. */
+const REFUSAL_WEIGHT = 0.2;
 
 export interface Landmark {
   outcome: number;
   operation: Operation;
   changes: boolean;
   grows: boolean;
-  sent: number;
-  /** The outcomes that came before it. */
-  way: number[];
-  /** All that came right before it, on one of its entities. */
-  before: Set<number | undefined>;
-  /** The most items that one such step has added. */
+  /** The most items that one such step has added to a list. */
   growth: number;
+  sent: number;
+  way: Landmark[];
+  /** All that came right before it, on one of its entities. */
+  before: Set<Landmark | undefined>;
 }
 
 export class Atlas {
-  readonly landmarks = new Map<number, Landmark>();
   /** The operations that have changed the model. */
   readonly writers = new Set<Operation>();
+  readonly #landmarks = new Map<number, Landmark>();
   #sent = 0;
 
-  note({ operation, result: { outcome, effect } }: Tried, way: number[]): void {
+  get landmarks(): Landmark[] {
+    return [...this.#landmarks.values()];
+  }
+
+  /** `lineage` holds the outcomes that led to this step. */
+  note({ operation, result: { outcome, effect } }: Tried, lineage: number[]): void {
     this.#sent++;
-    if (effect.kind !== 0) this.writers.add(operation);
-    const known = this.landmarks.get(outcome);
-    if (known) {
-      known.sent++;
-      known.before.add(way.at(-1));
-      if (way.length < known.way.length) known.way = way;
-    } else if (this.landmarks.size < MAX_OUTCOMES && !operation.isRestart) {
-      this.landmarks.set(outcome, {
-        outcome,
-        operation,
-        changes: effect.kind !== 0,
-        grows: (effect.kind & GREW) !== 0,
-        sent: 1,
-        way,
-        before: new Set([way.at(-1)]),
-        growth: 0,
-      });
-    }
-    const landmark = this.landmarks.get(outcome);
-    if (landmark) landmark.growth = Math.max(landmark.growth, effect.grownBy);
+    const [changes, grows] = [effect.kind !== 0, (effect.kind & GREW) !== 0];
+    if (changes) this.writers.add(operation);
+    if (operation.isRestart || (this.#landmarks.size === MAX_OUTCOMES && !this.#landmarks.has(outcome)))
+      return;
+    const way = lineage.flatMap((earlier) => this.#landmarks.get(earlier) ?? []);
+    const landmark = this.#landmarks.get(outcome) ?? {
+      outcome,
+      operation,
+      changes,
+      grows,
+      growth: 0,
+      sent: 0,
+      way,
+      before: new Set(),
+    };
+    this.#landmarks.set(outcome, landmark);
+    landmark.sent++;
+    landmark.growth = Math.max(landmark.growth, effect.grownBy);
+    landmark.before.add(way.at(-1));
+    if (way.length < landmark.way.length) landmark.way = way;
   }
 
   /** Near 1 for an outcome that was sent far less often than the others. Those lie deepest. */
   rarityOf(outcome: number): number {
-    const fairShare = 1 + this.#sent / Math.max(1, this.landmarks.size);
-    return 1 / (1 + (2 * (this.landmarks.get(outcome)?.sent ?? 0)) / fairShare) ** 2;
-  }
-
-  /** The rest of a way that leads on from an outcome. */
-  pickWayAfter(dice: Dice, outcome: number): Landmark[] {
-    const goal = dice.pick(
-      [...this.landmarks.values()]
-        .filter(({ before, changes }) => changes && before.has(outcome))
-        .filter((each) => each.outcome !== outcome),
-    );
-    return goal ? [goal] : [];
+    const fairShare = 1 + this.#sent / Math.max(1, this.#landmarks.size);
+    return 1 / (1 + (2 * (this.#landmarks.get(outcome)?.sent ?? 0)) / fairShare) ** 2;
   }
 
   /** The way to a rare outcome that does not come by itself, ending with that outcome. */
   pickWay(dice: Dice, only?: Operation): Landmark[] {
-    const deep = [...this.landmarks.values()].filter(
+    const deep = this.landmarks.filter(
       ({ way, changes, operation }) => way.length >= (changes ? 1 : 2) && (!only || only === operation),
     );
     const goal =
-      deep[
-        dice.weighted(deep.map(({ sent, changes }) => (changes ? 1 : T.goalNoop) / (1 + sent) ** T.goalPower))
-      ];
-    return goal ? [...goal.way.flatMap((outcome) => this.landmarks.get(outcome) ?? []), goal] : [];
+      deep[dice.weighted(deep.map(({ sent, changes }) => (changes ? 1 : REFUSAL_WEIGHT) / (1 + sent)))];
+    return goal ? [...goal.way, goal] : [];
+  }
+
+  /** A change that builds on this one, as a way of one step. */
+  pickWayAfter(dice: Dice, earlier: Landmark): Landmark[] {
+    const goal = dice.pick(
+      this.landmarks.filter((each) => each.changes && each.before.has(earlier) && each !== earlier),
+    );
+    return goal ? [goal] : [];
   }
 }

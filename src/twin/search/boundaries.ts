@@ -3,8 +3,8 @@
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import type { Dice } from "../fast-check.js";
-import { sideFeature } from "./history.js";
-import type { Novelty } from "./novelty.js";
+import { SORTS } from "./features.js";
+import { featureOf, mix, type Novelty } from "./novelty.js";
 import { solve } from "./solve.js";
 import { distanceOf, sideOf, type Trial } from "./trial.js";
 
@@ -42,7 +42,11 @@ export class Boundaries {
     const dice = this.#dice;
     const keyOf = (site: number): string => `${site} ${turned.operation} ${turned === start.step}`;
     const rarity = (site: number, side: number): number =>
-      1 / (1 + this.#novelty.timesSeen(sideFeature(start.result?.outcome ?? 0, site, side)));
+      1 /
+      (1 +
+        this.#novelty.timesSeen(
+          featureOf(SORTS.sideOfBoundary, mix(start.result?.outcome ?? 0, site), side),
+        ));
     const { comparisons } = start.path;
     const promise = comparisons.map(
       ({ site }) =>

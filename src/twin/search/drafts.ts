@@ -1,4 +1,4 @@
-// Drafts steps for one sequence and tries them on the model.
+// Drafts the steps of one sequence: their arguments, the ids that they take, and what their pools repeat.
 
 import { idsIn, kindOfId } from "../../compare/ids.js";
 import { copy } from "../../compare/values.js";
@@ -12,63 +12,51 @@ import type { Operation } from "../definition.js";
 import { argsOf, type Draw, type PlannedStep, type Source, sourcesOf, withDraws } from "../draws.js";
 import type { Dice } from "../fast-check.js";
 import type { World } from "../model.js";
-import { Aim } from "./aim.js";
-import { T } from "./tune.js";
+import { Aim, type Tactics } from "./aim.js";
 
 const UNKNOWN_ID_CHANCE = 0.05;
 const SAME_ID_AGAIN_CHANCE = 0.2;
+const OLDEST_OR_NEWEST_CHANCE = 0.4;
 const REPEAT_CHANCE = 0.45;
+const MAX_FEW_CONSTANTS = 8;
+
+/** Each `ref` takes one of the `favoured` ids with the chance `focus`. */
+export interface Preference {
+  favoured: unknown[];
+  focus: number;
+}
 
 export class Drafts {
   readonly aim: Aim;
   readonly #dice: Dice;
   readonly #coverage: Coverage;
   readonly #pooled: Pooled[] = [];
-  /** What a draft's pools drew anew. Only the values of steps that are sent can be repeated. */
+  /** What a draft's pools drew anew, by its `makes`, which its variants share. Only what is sent can be repeated. */
   readonly #newlyPooled = new WeakMap<object, Pooled[]>();
   readonly #sent = new Map<string, PlannedStep[]>();
   readonly #fixedSources = new Map<Operation, Source[]>();
 
-  constructor(dice: Dice, coverage: Coverage, tactics: number[]) {
+  constructor(dice: Dice, coverage: Coverage, tactics: Tactics) {
     this.aim = new Aim(dice, tactics);
     this.#dice = dice;
     this.#coverage = coverage;
   }
 
-  /** Each `ref` takes one of the `favoured` ids with the chance `focus`. */
-  draft(
-    operation: Operation,
-    { model, ids }: World,
-    favoured: unknown[],
-    focus: number,
-  ): PlannedStep | undefined {
-    const dice = this.#dice;
-    const taken: string[] = [];
-    const fresh: Pooled[] = [];
+  draft(operation: Operation, { model, ids }: World, preference: Preference): PlannedStep | undefined {
+    const [taken, fresh]: [string[], Pooled[]] = [[], []];
     const surroundings: Surroundings = {
       pickId: (kind, unknown) => {
         this.#coverage.noteRef(operation.name, kind, unknown);
-        if (unknown !== undefined && dice.chance(UNKNOWN_ID_CHANCE)) return unknown;
-        const live = ids.live(kind);
-        const again = taken.filter((id) => kindOfId(id) === kind);
-        const preferred =
-          again.length > 0
-            ? dice.chance(SAME_ID_AGAIN_CHANCE) && again
-            : dice.chance(focus) && live.filter((id) => favoured.includes(id));
-        const id = dice.pick(
-          preferred && preferred.length > 0
-            ? preferred
-            : live.length > 3 && dice.chance(0.4)
-              ? [live[0], live.at(-1)]
-              : live,
-        );
+        if (unknown !== undefined && this.#dice.chance(UNKNOWN_ID_CHANCE)) return unknown;
+        const id = this.#pickId(ids.live(kind), taken, preference);
         if (id !== undefined) taken.push(id);
         return id;
       },
       pickRepeat: (pool) => {
-        if (!dice.chance(REPEAT_CHANCE)) return undefined;
-        const earlier = [...this.#pooled, ...fresh].filter((each) => each.pool === pool);
-        return dice.chance(focus / 2) ? earlier.at(-1) : dice.pick(earlier);
+        const earlier = this.#dice.chance(REPEAT_CHANCE)
+          ? [...this.#pooled, ...fresh].filter((each) => each.pool === pool)
+          : [];
+        return this.#dice.chance(preference.focus / 2) ? earlier.at(-1) : this.#dice.pick(earlier);
       },
       onPoolDraw: (drawn) => fresh.push(drawn),
     };
@@ -85,27 +73,27 @@ export class Drafts {
   /** An earlier step once more, as a client's retry is. */
   resend(operation: Operation, world: World): PlannedStep | undefined {
     const earlier = this.#dice.pick(this.#sent.get(operation.name) ?? []);
-    const isStale =
-      !earlier || idsIn(earlier.args).some((id) => !world.ids.has(id) || world.ids.isRetired(id));
-    return isStale ? undefined : withinDomain(operation, { ...earlier, makes: [] }, world);
+    if (!earlier || idsIn(earlier.args).some((id) => !world.ids.has(id) || world.ids.isRetired(id)))
+      return undefined;
+    return withinDomain(operation, { ...earlier, makes: [] }, world);
   }
 
-  /** A new draft that keeps those arguments of `model` which pick an entity or one of a few constants. */
-  vary(operation: Operation, model: PlannedStep, world: World, favoured: unknown[]): PlannedStep | undefined {
-    const step = this.draft(operation, world, favoured, 1);
+  /** A new draft that keeps those arguments of `pattern` which pick a favoured entity or one of a few constants. */
+  vary(
+    operation: Operation,
+    pattern: PlannedStep,
+    world: World,
+    favoured: unknown[],
+  ): PlannedStep | undefined {
+    const step = this.draft(operation, world, { favoured, focus: 1 });
     if (!step?.draws || typeof operation.args === "function") return step;
-    const picks = ({ value, recipe }: Draw): boolean =>
-      kindOfId(value)
-        ? !world.ids.isRetired(value as string) && favoured.includes(value)
-        : typeof value !== "object" &&
-          recipe?.choices.length === 1 &&
-          Number(recipe.choices[0]?.max) - Number(recipe.choices[0]?.min) < 8 &&
-          !kindOfId(value);
+    const isKept = (old: Draw | undefined): old is Draw =>
+      kindOfId(old?.value)
+        ? favoured.includes(old?.value) && !world.ids.isRetired(old?.value as string)
+        : isOneOfAFew(old);
     return withDraws(
       step,
-      step.draws.map((draw, index) =>
-        model.draws?.[index] && picks(model.draws[index]) ? model.draws[index] : draw,
-      ),
+      step.draws.map((draw, index) => [pattern.draws?.[index]].find(isKept) ?? draw),
     );
   }
 
@@ -113,6 +101,20 @@ export class Drafts {
     this.aim.remember(step.draws ?? []);
     addTo(this.#sent, step.operation, step);
     this.#pooled.push(...(this.#newlyPooled.get(step.makes) ?? []));
+  }
+
+  /** `taken` holds the ids that this draft has so far. */
+  #pickId(live: string[], taken: string[], { favoured, focus }: Preference): string | undefined {
+    const dice = this.#dice;
+    const isSecond = taken.some((id) => live.includes(id));
+    const wanted: unknown[] = dice.chance(isSecond ? SAME_ID_AGAIN_CHANCE : focus)
+      ? isSecond
+        ? taken
+        : favoured
+      : [];
+    const preferred = live.filter((id) => wanted.includes(id));
+    if (preferred.length > 0) return dice.pick(preferred);
+    return dice.pick(live.length > 3 && dice.chance(OLDEST_OR_NEWEST_CHANCE) ? [live[0], live.at(-1)] : live);
   }
 
   /** Nothing where `args` relies on a `when` that is false, as `fc.constantFrom(...keys)` does on there being keys. */
@@ -126,6 +128,12 @@ export class Drafts {
       throw error;
     }
   }
+}
+
+function isOneOfAFew(draw: Draw | undefined): boolean {
+  const [choice, ...others] = draw?.recipe?.choices ?? [];
+  const isSingle = choice !== undefined && others.length === 0 && typeof draw?.value !== "object";
+  return isSingle && Number(choice.max) - Number(choice.min) < MAX_FEW_CONSTANTS;
 }
 
 function isRuledOutWithoutArgs({ when }: Operation, model: unknown): boolean {

@@ -3,16 +3,15 @@
 import type { Coverage } from "../coverage.js";
 import type { Definition } from "../definition.js";
 import { Dice } from "../fast-check.js";
-import { stepsIn, type Tally } from "../tally.js";
+import { stepsIn } from "../tally.js";
 import { Atlas } from "./atlas.js";
 import { Boundaries } from "./boundaries.js";
 import { type Features, Novelty } from "./novelty.js";
 import { Swarm } from "./swarm.js";
 import { Laboratory, type Tried } from "./trial.js";
-import { T } from "./tune.js";
 
 /** Drafts for each step. Early on nearly all is new and the choice pays most; later it thins out to a trickle. */
-const DRAFTS = { most: T.drafts, least: 3, overSteps: 500 * T.drafts };
+const DRAFTS = { most: 16, least: 3, overSteps: 8000 };
 
 export class Explorer {
   readonly definition: Definition;
@@ -24,7 +23,6 @@ export class Explorer {
   readonly atlas = new Atlas();
   readonly boundaries: Boundaries;
   restarts = 0;
-  readonly #conditions = new Map<number, Tally["conditions"][number]>();
 
   constructor(definition: Definition, coverage: Coverage, seed: number) {
     this.definition = definition;
@@ -41,23 +39,14 @@ export class Explorer {
     return Math.max(DRAFTS.least, Math.min(DRAFTS.most, fair));
   }
 
-  noteSent(trial: Tried, features: Features, way: number[]): void {
+  noteSent(trial: Tried, features: Features, lineage: number[]): void {
     for (const hash of features.hashes) this.novelty.see(hash);
-    this.atlas.note(trial, way);
+    this.atlas.note(trial, lineage);
     this.boundaries.noteSent(trial);
     if (trial.operation.isRestart) this.restarts++;
     for (const branch of trial.path.branches) {
-      const site = branch >> 1;
-      const text = this.laboratory.probes.conditions.get(site);
-      if (text === undefined) continue;
-      const condition = this.#conditions.get(site) ?? {
-        text: `${trial.operation.name}: ${text}`,
-        wasTrue: false,
-        wasFalse: false,
-      };
-      if (!this.#conditions.has(site)) this.coverage.tally.conditions.push(condition);
-      this.#conditions.set(site, condition);
-      condition[branch & 1 ? "wasTrue" : "wasFalse"] = true;
+      const text = this.laboratory.probes.conditions.get(branch >> 1);
+      if (text !== undefined) this.coverage.noteCondition(text, (branch & 1) === 1);
     }
   }
 }

@@ -1,12 +1,9 @@
 // Counts how often each feature of a step has been sent. Features are hashes into a table of fixed size, so
 // memory stays flat; a collision only makes one feature look less new.
 
-import { T } from "./tune.js";
-
 const TABLE_BITS = 20;
 const MAX_COUNT = 255;
 const MAX_HASHED_TEXTS = 4096;
-const DECAY = Float64Array.from({ length: MAX_COUNT + 1 }, (_, count) => (1 + count) ** T.decay);
 
 export function mix(a: number, b: number): number {
   const hash = Math.imul(Math.imul(a, 0x9e3779b1) ^ (a >>> 15) ^ b, 0x85ebca6b);
@@ -25,16 +22,34 @@ export function hashOf(text: string): number {
   return hash;
 }
 
-/** What is remarkable about a step, each feature with its weight. */
+export interface Sort {
+  salt: number;
+  weight: number;
+}
+
+export function sortsOf<Name extends string>(weights: Record<Name, number>): Record<Name, Sort> {
+  const sorts = Object.entries<number>(weights).map(([name, weight]) => [
+    name,
+    { salt: hashOf(name), weight },
+  ]);
+  return Object.fromEntries(sorts);
+}
+
+export function featureOf({ salt }: Sort, a: number, b = 0): number {
+  return mix(mix(salt, a), b);
+}
+
+/** What is remarkable about a step. */
 export class Features {
   readonly hashes: number[] = [];
   readonly weights: number[] = [];
 
-  add(weight: number, a: number, b = 0, c = 0): void {
-    const hash = mix(mix(a, b), c);
+  /** It counts for this `share` of its sort's weight. */
+  add(sort: Sort, share: number, a: number, b = 0): void {
+    const hash = featureOf(sort, a, b);
     if (this.hashes.includes(hash)) return;
     this.hashes.push(hash);
-    this.weights.push(weight);
+    this.weights.push(share * sort.weight);
   }
 }
 
@@ -53,7 +68,7 @@ export class Novelty {
   of({ hashes, weights }: Features): number {
     let sum = 0;
     for (let index = 0; index < hashes.length; index++)
-      sum += (weights[index] as number) / (DECAY[this.timesSeen(hashes[index] as number)] as number);
+      sum += (weights[index] as number) / (1 + this.timesSeen(hashes[index] as number)) ** 2;
     return sum;
   }
 }

@@ -3,34 +3,39 @@
 
 import type { PlannedStep } from "../draws.js";
 import type { World } from "../model.js";
+import type { Tactics } from "./aim.js";
 import type { Landmark } from "./atlas.js";
 import { Drafts } from "./drafts.js";
 import type { Explorer } from "./explorer.js";
-import { pathFeaturesOf } from "./history.js";
+import { addOwnFeatures } from "./features.js";
+import { Features } from "./novelty.js";
 import { hasResult, type Trial, type Tried } from "./trial.js";
-import { T } from "./tune.js";
 
+const ATTEMPTS_PER_DRAFT = 0.5;
+const MIN_NOVELTY = 2.5;
 const DRAFTS_PER_LANDMARK = 4;
 const MAX_LENGTH = 8;
-/** In the order of TACTICS: small numbers divide a limit evenly, and large ones overflow. */
-const TACTIC_WEIGHTS = [
-  [0, 1, 0, 0, 0],
-  [0, 1, 0, 0, 0],
-  [0, 3, 0, 1, 0],
-  [1, 1, 4, 0, 0],
+/** Small numbers divide a limit evenly, and large ones overflow. */
+const TACTICS: Tactics[] = [
+  { small: 1 },
+  { small: 1 },
+  { small: 3, known: 1 },
+  { chance: 1, small: 1, edge: 4 },
 ];
 const NO_PATH = { branches: [], counts: [], comparisons: [] };
 
 /** No steps if none of the attempts ends in something new. */
-export function planOpening(explorer: Explorer, start: World, attempts: number): PlannedStep[] {
+export function planOpening(explorer: Explorer, start: World): PlannedStep[] {
   const { atlas, boundaries, dice, novelty } = explorer;
-  let best = { steps: [] as PlannedStep[], worth: T.openingWorth };
+  let best = { steps: [] as PlannedStep[], worth: MIN_NOVELTY };
   const offer = (trials: Trial[]): void => {
     const last = trials.at(-1);
-    const worth = hasResult(last) ? novelty.of(pathFeaturesOf(last, explorer.coverage.vocabulary)) : 0;
+    const worth = hasResult(last)
+      ? novelty.of(addOwnFeatures(new Features(), last, explorer.coverage.vocabulary))
+      : 0;
     if (worth > best.worth) best = { steps: trials.map(({ step }) => step), worth };
   };
-  for (let attempt = 0; attempt < attempts; attempt++) {
+  for (let attempt = 0; attempt < explorer.draftsPerStep() * ATTEMPTS_PER_DRAFT; attempt++) {
     const way = atlas.pickWay(dice, dice.chance(0.7) ? dice.pick(boundaries.open) : undefined);
     const trials = way.length <= MAX_LENGTH ? walk(way, explorer, start) : [];
     const last = trials.at(-1);
@@ -50,13 +55,16 @@ export function planOpening(explorer: Explorer, start: World, attempts: number):
 
 /** As far as drafts can be found that have the outcomes of the way. */
 function walk(way: Landmark[], { dice, coverage, laboratory }: Explorer, start: World): Tried[] {
-  const drafts = new Drafts(dice, coverage, dice.pick(TACTIC_WEIGHTS));
+  const drafts = new Drafts(dice, coverage, dice.pick(TACTICS));
   const trials: Tried[] = [];
   for (const { operation, outcome } of way) {
     const world = trials.at(-1)?.result.branch.world ?? start;
     const { length } = trials;
     for (let draft = 0; draft < DRAFTS_PER_LANDMARK && trials.length === length; draft++) {
-      const step = drafts.draft(operation, world, trials.at(-1)?.result.branch.made ?? [], 0.8);
+      const step = drafts.draft(operation, world, {
+        favoured: trials.at(-1)?.result.branch.made ?? [],
+        focus: 0.8,
+      });
       const trial = step && laboratory.try(operation, step, world);
       if (hasResult(trial) && trial.result.outcome === outcome) trials.push(trial);
     }

@@ -54,9 +54,10 @@ export interface Search {
 export async function search(setup: Search): Promise<Findings> {
   const { definition, driver, coverage, budget, watcher } = setup;
   const { runs: maxRuns = Infinity, steps: maxSteps = Infinity, timeMs = Infinity, concurrency = 1 } = budget;
+  const explorer = new Explorer(definition, coverage, budget.seed);
   const deadline = performance.now() + timeMs;
   const isOver = (): boolean => performance.now() >= deadline || watcher.shouldStop?.() === true;
-  const explorer = new Explorer(definition, coverage, budget.seed);
+
   const passed: PlannedStep[][] = [];
   const undecided: Trace[] = [];
   let [runs, empty, timeouts] = [0, 0, 0];

@@ -5,8 +5,8 @@ import { NOWHERE } from "../arbitraries.js";
 import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../draws.js";
 import type { Dice, Numeric } from "../fast-check.js";
 import type { Comparison } from "../source/probes.js";
-import { leavesIn, plus } from "./aim.js";
 import { isNumeric } from "./classes.js";
+import { leavesIn, plus } from "./leaves.js";
 import { resized } from "./lengths.js";
 import { distanceOf, type Trial } from "./trial.js";
 

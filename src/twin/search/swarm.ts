@@ -3,36 +3,35 @@
 
 import type { Definition, Operation } from "../definition.js";
 import type { Dice } from "../fast-check.js";
+import type { Tactics } from "./aim.js";
 import type { Atlas, Landmark } from "./atlas.js";
-import { T } from "./tune.js";
 
 const LENGTHS = [8, 12, 16, 24, 32];
 const OPERATION_WEIGHTS = [0.1, 1, 1, 1, 3];
+const LEFT_OUT = 0.001;
 const ENTITY_CAPS = [1, 2, 2, 3, 3, 5];
-/** In the order of TACTICS. */
-const TACTIC_WEIGHTS = [
-  [2, 3, 2, 3, 2],
-  [2, 3, 2, 3, 2],
-  [0.3, 6, 0.3, 3, 2],
-  [0.3, 6, 0.3, 3, 2],
-  [1, 1, 6, 1, 2],
-  [1, 2, 1, 2, 6],
-];
-/** Just past the sizes that limits like: 25 and 32, 50 and 64, 100 and 128, 256. */
-const STREAK_LENGTHS = [T.first, 67, 131, 260];
-/** Restarts are slow, so after this many they grow rarer. */
-const EAGER_RESTARTS = 60;
+const NARROW_CHANCE = 0.4;
 
-/** One outcome, sent again and again. */
-export interface Streak extends Landmark {
-  length: number;
-}
+const EVEN: Tactics = { chance: 2, small: 3, edge: 2, known: 3, repeat: 2 };
+const SMALL: Tactics = { chance: 0.3, small: 6, edge: 0.3, known: 3, repeat: 2 };
+const EXTREME: Tactics = { chance: 1, small: 1, edge: 6, known: 1, repeat: 2 };
+const REPETITIVE: Tactics = { chance: 1, small: 2, edge: 1, known: 2, repeat: 6 };
+/** An extreme value early in a streak would hide all that come after it. */
+const VARIED: Tactics = { chance: 1.5, small: 5, edge: 0.1, known: 1.5, repeat: 1 };
+
+/** Just past the sizes that limits like: 25 and 32, 50 and 64, 100 and 128, 256. */
+const STREAK_LENGTHS = [34, 67, 131, 260];
+const SHORT_STREAK = 12;
+/** The part of a run's cost that may go into streaks. */
+const STREAK_SHARE = 0.4;
+const FIRST_STREAK_AFTER_STEPS = 60;
+/** Restarts are slow, so after this many only one sequence in ten has any. */
+const EAGER_RESTARTS = 48;
 
 export interface Character {
   length: number;
-  /** By operation. */
-  weights: number[];
-  tactics: number[];
+  weights: Map<Operation, number>;
+  tactics: Tactics;
   /** It keeps to a few operations, and to chance more than to novelty. */
   isNarrow: boolean;
   /** How likely a step that added something is followed by one of its kind. */
@@ -41,10 +40,11 @@ export interface Character {
   entityCap: number;
   /** How likely a `ref` takes the entity of the last step. */
   focus: number;
+  /** How many it may have before the one at its end. With 0, it has none at all. */
   restarts: number;
   /** How likely the next steps overlap, in a concurrent run. */
   overlap: number;
-  streak?: Streak;
+  streak?: { goal: Landmark; length: number };
 }
 
 export class Swarm {
@@ -52,7 +52,7 @@ export class Swarm {
   readonly #atlas: Atlas;
   readonly #dice: Dice;
   /** How many streaks each outcome has had, and what a step of the last one cost. */
-  readonly #streaks = new Map<number, { rounds: number; stepCost: number }>();
+  readonly #streaks = new Map<Landmark, { rounds: number; stepCost: number }>();
   readonly #spent = { steps: 0, cost: 0, onStreaks: 0 };
 
   constructor({ operations }: Definition, atlas: Atlas, dice: Dice) {
@@ -61,81 +61,69 @@ export class Swarm {
     this.#dice = dice;
   }
 
+  next(restartsSoFar: number): Character {
+    const dice = this.#dice;
+    const weigh = (weightOf: (operation: Operation) => number): Character["weights"] =>
+      new Map(this.#operations.map((operation) => [operation, weightOf(operation)]));
+    const plain: Character = {
+      length: dice.pick(LENGTHS),
+      weights: weigh(() => 1),
+      tactics: dice.pick([EVEN, EVEN, SMALL, SMALL, EXTREME, REPETITIVE]),
+      isNarrow: false,
+      stutter: dice.pick([0, 0.45, 0.45]),
+      entityCap: dice.pick(ENTITY_CAPS),
+      focus: dice.pick([0.2, 0.5, 0.9]),
+      restarts: restartsSoFar < EAGER_RESTARTS || dice.chance(0.1) ? dice.between(1, 2) : 0,
+      overlap: dice.pick([0.2, 0.4, 0.6]),
+    };
+    if (this.#spent.steps === 0) return { ...plain, length: 24, tactics: EVEN, stutter: 0, entityCap: 2 };
+    const streak = this.#streak();
+    if (streak) return { ...plain, streak, stutter: 0, tactics: dice.chance(0.8) ? VARIED : plain.tactics };
+    if (!dice.chance(NARROW_CHANCE)) return { ...plain, weights: weigh(() => dice.pick(OPERATION_WEIGHTS)) };
+    const way = this.#atlas.pickWay(dice).map(({ operation }) => operation);
+    const few = [...way, dice.pick(this.#operations), dice.pick([...this.#atlas.writers])];
+    return {
+      ...plain,
+      isNarrow: true,
+      weights: weigh((each) => (few.includes(each) ? dice.pick([1, 1, 2]) : LEFT_OUT)),
+    };
+  }
+
   /** `cost` counts calls to the system, so that streaks which make many entities stay rare. */
   noteEnd({ streak }: Character, steps: number, cost: number): void {
     this.#spent.steps += steps;
     this.#spent.cost += cost;
     if (!streak) return;
     this.#spent.onStreaks += cost;
-    this.#streaks.set(streak.outcome, {
-      rounds: this.#roundsOf(streak) + 1,
+    this.#streaks.set(streak.goal, {
+      rounds: this.#roundsOf(streak.goal) + 1,
       stepCost: cost / Math.max(1, steps),
     });
   }
 
-  next(restartsSoFar: number): Character {
-    const dice = this.#dice;
-    const isFirst = this.#spent.steps === 0;
-    const streak = this.#streak();
-    const isNarrow = !isFirst && !streak && dice.chance(T.narrow);
-    const few = new Set(
-      isNarrow
-        ? [
-            ...this.#atlas.pickWay(dice).map(({ operation }) => operation),
-            dice.pick(this.#operations),
-            dice.pick([...this.#atlas.writers]),
-          ]
-        : [],
-    );
-    return {
-      length: (isFirst ? 24 : dice.pick(LENGTHS)) * T.len,
-      weights: this.#operations.map((operation) =>
-        isFirst || streak
-          ? 1
-          : isNarrow
-            ? few.has(operation)
-              ? dice.pick([1, 1, 2])
-              : 0.001
-            : dice.pick(OPERATION_WEIGHTS),
-      ),
-      isNarrow,
-      stutter: isFirst ? 0 : dice.pick([0, T.stutter, T.stutter]),
-      tactics: (isFirst
-        ? TACTIC_WEIGHTS[0]
-        : streak && dice.chance(T.calm)
-          ? [1.5, 5, 0.1, 1.5, 1]
-          : dice.pick(TACTIC_WEIGHTS)) as number[],
-      entityCap: isFirst ? 2 : dice.pick(ENTITY_CAPS) + T.cap,
-      focus: dice.pick([0.2, 0.5, 0.9]),
-      restarts: restartsSoFar < EAGER_RESTARTS || dice.chance(0.1) ? dice.between(1, T.restarts) : 0,
-      overlap: dice.pick([0.2, 0.4, 0.6]),
-      streak,
-    };
+  #roundsOf(goal: Landmark): number {
+    return this.#streaks.get(goal)?.rounds ?? 0;
   }
 
-  #roundsOf({ outcome }: Landmark): number {
-    return this.#streaks.get(outcome)?.rounds ?? 0;
-  }
-
-  #streak(): Streak | undefined {
+  /** Each outcome that changes the model has its turn, and a longer streak in each round. */
+  #streak(): Character["streak"] {
     const { steps, cost, onStreaks } = this.#spent;
-    if (steps < T.streakAfter || onStreaks > T.share * cost) return undefined;
-    const lengthOf = (landmark: Landmark): number => {
-      const lengths = landmark.grows ? STREAK_LENGTHS : [T.short, ...STREAK_LENGTHS];
-      return lengths[this.#roundsOf(landmark) % lengths.length] as number;
-    };
-    const affordable = [...this.#atlas.landmarks.values()].filter(
-      (each) =>
-        each.changes && lengthOf(each) * (this.#streaks.get(each.outcome)?.stepCost ?? 0) <= T.share * cost,
-    );
-    // What grows and is easy to reach goes first.
-    const turnOf = (each: Landmark): number =>
-      this.#roundsOf(each) +
-      (each.grows ? 0 : T.laterShort) +
-      T.deepLater * each.way.length -
-      (each.growth > 2 ? 0.6 : 0) +
-      this.#dice.fraction() / 2;
-    const [due] = affordable.map((each) => [turnOf(each), each] as const).sort(([a], [b]) => a - b);
-    return due && { ...due[1], length: lengthOf(due[1]) };
+    if (steps < FIRST_STREAK_AFTER_STEPS || onStreaks > STREAK_SHARE * cost) return undefined;
+    const streaks = this.#atlas.landmarks
+      .filter(({ changes }) => changes)
+      .map((goal) => {
+        const lengths = goal.grows ? STREAK_LENGTHS : [SHORT_STREAK, ...STREAK_LENGTHS];
+        const rounds = this.#roundsOf(goal);
+        // What grows goes first, the sooner if it grows fast and is easy to reach.
+        const delay = (goal.grows ? 0 : 0.7) + (goal.growth > 2 ? -0.6 : 0) + 0.1 * goal.way.length;
+        return {
+          goal,
+          length: lengths[rounds % lengths.length] as number,
+          turn: rounds + delay + this.#dice.fraction() / 2,
+        };
+      });
+    return streaks
+      .filter(({ goal, length }) => length * (this.#streaks.get(goal)?.stepCost ?? 0) <= STREAK_SHARE * cost)
+      .sort((a, b) => a.turn - b.turn)[0];
   }
 }

@@ -18,7 +18,6 @@ export interface Trial {
   path: Path;
   /** Absent where `when` rules the step out, or the model throws. */
   result?: Result;
-  /** Sending the step is how the user gets to hear of it. */
   throws?: boolean;
 }
 

@@ -3,7 +3,7 @@
 import { kindOfId } from "../../compare/ids.js";
 import { mapLeaves } from "../../compare/values.js";
 import { type Draw, withDraws, withValue } from "../draws.js";
-import { leavesIn } from "../search/aim.js";
+import { leavesIn } from "../search/leaves.js";
 import type { Charted } from "./repair.js";
 
 export type Steps = Charted[];

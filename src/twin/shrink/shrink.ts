@@ -1,5 +1,6 @@
 // Shrinks a failing sequence: tries simpler variants, and keeps each that still fails in the same way.
 
+import { isDeepStrictEqual } from "node:util";
 import { isLackmusError } from "../../support/errors.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
@@ -20,7 +21,7 @@ import {
   withStepAbsorbed,
 } from "./fewer-steps.js";
 import { Repairer } from "./repair.js";
-import { withAllSimplified, withDrawShrunk, withSmallerNumbers } from "./simpler-values.js";
+import { withAllSimplified, withDrawShrunk, withPlainRecords, withSmallerNumbers } from "./simpler-values.js";
 
 const MAX_VARIANTS = 3000;
 
@@ -60,6 +61,7 @@ export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shru
     (await shrinker.dropSteps(1, "any")) ||
     (await shrinker.shrinkValues())
   );
+  await shrinker.dropNullPrototypes();
   return { trace: shrinker.best, finished: !shrinker.wasCutShort };
 }
 
@@ -123,6 +125,18 @@ class Shrinker {
       }
     }
     return this.best !== before;
+  }
+
+  /** Apart from `once`, to which two sequences are the same if only their prototypes differ. */
+  async dropNullPrototypes(): Promise<void> {
+    const steps = withPlainRecords(this.#steps);
+    if (
+      this.wasCutShort ||
+      steps.every(({ args }, index) => isDeepStrictEqual(args, this.#steps[index]?.args))
+    )
+      return;
+    const trace = await this.#shrinking.rerun(steps);
+    if (trace.failure?.kind === this.best.failure?.kind) this.#adopt(trace);
   }
 
   /** Keeps the first variant that fails. */

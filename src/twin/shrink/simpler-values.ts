@@ -1,12 +1,13 @@
 // Variants of a failing sequence with simpler arguments. Related values change together, or the failure is lost.
 
-import { leavesOf, mapLeaves } from "../../compare/values.js";
+import { isDeepStrictEqual } from "node:util";
+import { leavesOf, mapLeaves, shapeOf } from "../../compare/values.js";
 import { unique } from "../../support/lists.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE } from "../arbitraries.js";
 import { type Draw, withValue } from "../draws.js";
 import { recognises, type Sample, shrinks } from "../fast-check.js";
-import { leavesIn } from "../search/aim.js";
 import { TYPE_LIMITS } from "../search/classes.js";
+import { leavesIn } from "../search/leaves.js";
 import { isText, mapDraws, mapNumbers, mapValues, numbersIn, type Steps } from "./edits.js";
 
 const MAX_PAIRED_NUMBERS = 8;
@@ -25,6 +26,19 @@ export function* withAllSimplified(steps: Steps): Generator<Steps> {
   );
   yield named;
   yield withPlainTexts(steps);
+}
+
+/** fast-check makes some records without a prototype. That is worth showing only where the failure needs it. */
+export function withPlainRecords(steps: Steps): Steps {
+  const plain = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(plain);
+    if (shapeOf(value) !== "object" || ![null, Object.prototype].includes(Object.getPrototypeOf(value)))
+      return value;
+    return Object.fromEntries(Object.entries(value as object).map(([field, part]) => [field, plain(part)]));
+  };
+  return mapDraws(steps, (draw) =>
+    isDeepStrictEqual(plain(draw.value), draw.value) ? draw : withValue(draw, plain(draw.value)),
+  );
 }
 
 function withShortLists(steps: Steps): Steps {

@@ -1,0 +1,127 @@
+// All that the search knows about the sequence under way.
+
+import { copy } from "../../compare/values.js";
+import { isApplicable } from "../applicable.js";
+import { runModelCode } from "../blame.js";
+import type { Operation } from "../definition.js";
+import type { PlannedStep } from "../draws.js";
+import type { World } from "../model.js";
+import { Drafts } from "./drafts.js";
+import { GREW } from "./effect.js";
+import type { Explorer } from "./explorer.js";
+import { History } from "./history.js";
+import type { Features } from "./novelty.js";
+import { Pursuit } from "./pursuit.js";
+import { Streak } from "./streak.js";
+import { Survey } from "./survey.js";
+import type { Character } from "./swarm.js";
+import { Tokens } from "./tokens.js";
+import type { Trial, Tried } from "./trial.js";
+
+const RESEND_CHANCE = 0.18;
+const FOCUS_ON_A_WAY = 0.7;
+const MAX_READ_ENTITIES = 5;
+
+export class Course {
+  readonly explorer: Explorer;
+  readonly character: Character;
+  readonly history: History;
+  readonly drafts: Drafts;
+  readonly tokens = new Tokens();
+  readonly streak: Streak | undefined;
+  pursuit: Pursuit;
+  /** The states that the system may be in. Drafts are made for the first. */
+  worlds: World[] = [];
+  survey!: Survey;
+  sent = 0;
+  restarts = 0;
+  /** The outcome of the last step, if that added something to the model. */
+  lastGrowth: number | undefined;
+  #lastAnswer: unknown;
+
+  constructor(explorer: Explorer) {
+    const { swarm, dice, coverage } = explorer;
+    this.explorer = explorer;
+    this.character = swarm.next(explorer.restarts);
+    const { tactics, streak } = this.character;
+    this.history = new History(coverage.vocabulary);
+    this.drafts = new Drafts(dice, coverage, tactics);
+    this.streak = streak && new Streak(streak.goal, streak.length, dice);
+    this.pursuit = new Pursuit(streak?.goal.way ?? []);
+  }
+
+  get world(): World {
+    return this.worlds[0] as World;
+  }
+
+  moveTo(worlds: World[]): void {
+    const { vocabulary } = this.explorer.coverage;
+    this.worlds = worlds;
+    this.survey = new Survey(this.world.model, vocabulary);
+    // As the model gives them, since the system's may vary from run to run, as timestamps do.
+    const seen = new Survey([this.#lastAnswer, this.#readings()], vocabulary);
+    const constants = { numbers: vocabulary.wholeNumbers, texts: vocabulary.words, others: [] };
+    this.drafts.aim.targets.lookAt([this.survey, seen, { ...seen, texts: this.survey.texts }, constants]);
+  }
+
+  draft(operation: Operation): PlannedStep | undefined {
+    const { drafts, streak, world } = this;
+    const { dice } = this.explorer;
+    const pattern = streak?.patternFor(operation);
+    if (streak && pattern) return drafts.vary(operation, pattern, world, streak.favoured);
+    const again = dice.chance(RESEND_CHANCE) && drafts.resend(operation, world);
+    const favoured =
+      streak && !streak.isRunning && dice.chance(0.7) ? streak.favoured : this.history.lastSubjects;
+    const focus = this.pursuit.next ? FOCUS_ON_A_WAY : this.character.focus;
+    return again || drafts.draft(operation, world, { favoured, focus });
+  }
+
+  /** A draft on the entities of `earlier`, tried in the state after it. */
+  tryAfter(operation: Operation, earlier: Tried): Trial | undefined {
+    const { world } = earlier.result.branch;
+    const favoured = [...this.subjectsOf(earlier), ...(this.streak?.favoured ?? [])];
+    const step = this.drafts.draft(operation, world, { favoured, focus: 1 });
+    return step && this.explorer.laboratory.try(operation, step, world);
+  }
+
+  subjectsOf(trial: Tried): unknown[] {
+    return this.history.subjectsOf(trial, this.survey);
+  }
+
+  featuresOf(trial: Tried): Features {
+    return this.history.featuresOf(trial, this.survey, this.explorer.atlas.writers.has(trial.operation));
+  }
+
+  /** By the user's own functions, and not by the copies that trials run. */
+  maySend({ operation, step }: Trial): boolean {
+    return !this.tokens.areRepeatedBy([step], this.world.model) && isApplicable(operation, step, this.worlds);
+  }
+
+  noteSent(trial: Tried, features: Features): void {
+    const { outcome, effect, branch } = trial.result;
+    this.explorer.noteSent(trial, features, this.history.noteSent(trial, this.survey));
+    this.drafts.noteSent(trial.step);
+    this.tokens.noteSent(trial.step);
+    this.streak?.noteSent(trial, this.history.lastSubjects);
+    this.pursuit.noteSent(trial);
+    this.sent++;
+    if (trial.operation.isRestart) this.restarts++;
+    this.lastGrowth = effect.kind & GREW ? outcome : undefined;
+    this.#lastAnswer = branch.expected;
+  }
+
+  /** What the observers should read, of the latest entities. A throw is for the real reading to report. */
+  #readings(): unknown[] {
+    const { model, ids } = this.world;
+    const own = copy(model);
+    try {
+      return this.explorer.definition.observers.flatMap((observer) => {
+        const read =
+          observer.each === undefined ? [undefined] : ids.live(observer.each).slice(-MAX_READ_ENTITIES);
+        return read.map((id) => runModelCode("An observer", () => observer.model?.(own, id)));
+      });
+    } catch {
+      return [];
+    }
+  }
+}

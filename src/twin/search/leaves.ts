@@ -1,0 +1,21 @@
+// Small helpers for the values inside arguments.
+
+import type { Numeric } from "../fast-check.js";
+
+/** Bounds the work on a large or circular value. */
+const MAX_LEAVES = 200;
+const MAX_DEPTH = 12;
+
+/** The first leaves of a value, without the names of its fields. */
+export function leavesIn(value: unknown, leaves: unknown[] = [], depth = 0): unknown[] {
+  if (typeof value !== "object" || value === null) leaves.push(value);
+  else if (leaves.length < MAX_LEAVES && depth < MAX_DEPTH && !ArrayBuffer.isView(value)) {
+    const parts = value instanceof Set || value instanceof Map ? value : Object.values(value);
+    for (const part of parts) leavesIn(part, leaves, depth + 1);
+  }
+  return leaves;
+}
+
+export function plus(a: Numeric, b: Numeric): Numeric {
+  return typeof a === "number" && typeof b === "number" ? a + b : BigInt(a) + BigInt(b);
+}

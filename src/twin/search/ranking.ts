@@ -1,0 +1,78 @@
+// Orders the candidates for the next step: by novelty, by the sequence's character, and by what it is after.
+
+import { kindOfId } from "../../compare/ids.js";
+import { enablerAmong, type Sequel } from "./candidates.js";
+import type { Course } from "./course.js";
+import { SORTS } from "./features.js";
+import { type Features, hashOf } from "./novelty.js";
+import type { Trial, Tried } from "./trial.js";
+
+const BONUS = { change: 1.2, rareChange: 6, onTheWay: 8, planned: 4, stutter: 12 };
+/** Steps that change nothing must go on being sent: where there is no observer, only they show the state. */
+const IDLE_TURN_CHANCE = 0.2;
+const STAYS_ON_THE_WAY_CHANCE = 0.75;
+const CROWDING_SHARE = 0.15;
+const NOISE = { share: 0.55, plain: 1, narrow: 4 };
+
+export interface Ranked {
+  trial: Tried;
+  features: Features;
+  novelty: number;
+  score: number;
+}
+
+/** The best comes first. `planned` is the sequel of the last step. */
+export function rank(
+  course: Course,
+  trials: Tried[],
+  sequels: Map<Trial, Sequel>,
+  planned: Tried | undefined,
+): Ranked[] {
+  const { explorer, character, pursuit, streak } = course;
+  const { dice, atlas } = explorer;
+  const enabler = enablerAmong(course, trials);
+  const leaders = [enabler, ...(dice.chance(STAYS_ON_THE_WAY_CHANCE) ? pursuit.leaders(trials) : [])];
+  const stuttered = dice.chance(character.stutter) ? course.lastGrowth : undefined;
+  const changeBonus = dice.chance(IDLE_TURN_CHANCE) ? -BONUS.change / 2 : BONUS.change;
+  const ranked = trials.map((trial): Ranked => {
+    const { operation, result } = trial;
+    const features = course.featuresOf(trial);
+    if (pursuit.next && pursuit.isDetour(trial))
+      features.add(SORTS.detour, 1, pursuit.next.outcome, hashOf(operation.name));
+    const novelty = explorer.novelty.of(features);
+    const progress =
+      result.effect.kind === 0 ? 0 : changeBonus + BONUS.rareChange * atlas.rarityOf(result.outcome);
+    const merit = (character.isNarrow ? Math.sqrt(novelty) : novelty) + progress;
+    const appeal =
+      merit * (1 + NOISE.share * (2 * dice.fraction() - 1)) +
+      dice.fraction() * NOISE[character.isNarrow ? "narrow" : "plain"];
+    const [isLeader, isStutter] = [leaders.includes(trial), result.outcome === stuttered];
+    const bonus =
+      (isLeader ? BONUS.onTheWay : 0) +
+      (isStutter ? BONUS.stutter : 0) +
+      (trial.step === planned?.step ? BONUS.planned : 0) +
+      (sequels.get(trial)?.worth ?? 0) +
+      (streak?.bonusFor(trial, trial === enabler, atlas.writers.has(operation)) ?? 0);
+    return {
+      trial,
+      features,
+      novelty,
+      score: appeal * (isLeader ? 1 : likingFor(trial, course, isStutter)) + bonus,
+    };
+  });
+  return ranked.sort((a, b) => b.score - a.score);
+}
+
+function likingFor(
+  { operation, result }: Tried,
+  { explorer, character, world }: Course,
+  isStutter: boolean,
+): number {
+  // Each id is observed after every later step.
+  const isCrowding = result.branch.made.some(
+    (id) => world.ids.live(kindOfId(id) ?? "").length >= character.entityCap,
+  );
+  const liking =
+    explorer.coverage.timesSent(operation.name) === 0 ? 2 : Math.sqrt(character.weights.get(operation) ?? 1);
+  return liking * (isCrowding && !isStutter ? CROWDING_SHARE : 1);
+}
