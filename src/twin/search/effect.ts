@@ -9,7 +9,7 @@ import { hashOf, mix } from "./novelty.js";
 const MAX_DEPTH = 8;
 const MAX_MARKS = 12;
 
-export const CHANGED = 1;
+const CHANGED = 1;
 export const GREW = 2;
 export const SHRANK = 4;
 

@@ -13,7 +13,7 @@ import type { Tried } from "./trial.js";
 const CHAINED_REPEATS = 5;
 const MAX_STALLED_STEPS = 8;
 const MAX_STEPS_PER_REPEAT = 1.5;
-const TAIL = { least: 6, most: 14, turnsOfAChange: 2 };
+const TAIL = { least: 6, most: 14, turnsOfAChange: 3 };
 const BONUS = {
   repeats: 100,
   grows: 100,

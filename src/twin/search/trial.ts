@@ -21,7 +21,7 @@ export interface Trial {
   throws?: boolean;
 }
 
-export interface Result {
+interface Result {
   branch: Branch;
   effect: Effect;
   /** A hash of the operation, the kind of its answer, its hits, and whether it changed the model. */

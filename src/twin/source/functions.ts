@@ -18,7 +18,7 @@ export interface Parsed {
 }
 
 /** An outside variable, or with `member` one field of it, as a name imported by compiled code is. */
-export interface Reference {
+interface Reference {
   name: string;
   member?: string;
   value: unknown;
@@ -35,7 +35,7 @@ const trees = new WeakMap<Code, Parsed | undefined>();
 const readings = new WeakMap<Code, Reading>();
 
 /** Nothing for native or bound code. */
-export function parse(code: Code): Parsed | undefined {
+function parse(code: Code): Parsed | undefined {
   if (!trees.has(code)) {
     const source = Function.prototype.toString.call(code);
     // The second form is a method's.
