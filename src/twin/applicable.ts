@@ -20,7 +20,7 @@ import {
 import { Dice } from "./fast-check.js";
 import type { World } from "./model.js";
 
-const NO_RECIPE: Recipe = { bias: undefined, choices: [], ids: [], repeats: [] };
+const NO_RECIPE: Recipe = { choices: [], ids: [], repeats: [] };
 
 /** The step's arguments must be ones that the first world allows. */
 export function isApplicable(operation: Operation, step: PlannedStep, worlds: World[]): boolean {

@@ -91,6 +91,7 @@ export function pool<T>(source: Arbitrary<T>): Arbitrary<T> {
     throw mistake("A pool() that is made anew for each step has nothing to repeat.", fix);
   }
   const self: Arbitrary<T> = customArbitrary({
+    source,
     draw(token, fromSource) {
       const repeat = decide("pool()", token, (surroundings) => surroundings.pickRepeat(self));
       if (repeat) return repeat;

@@ -8,7 +8,16 @@ import { isRecord } from "../support/options.js";
 import { quote } from "../support/text.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE, type Pooled, type Surroundings } from "./arbitraries.js";
 import type { Args, Operation } from "./definition.js";
-import { type Choice, type Dice, isArbitrary, recognises, type Sample, type Steering } from "./fast-check.js";
+import {
+  atFullLength,
+  type Choice,
+  type Dice,
+  isArbitrary,
+  listsCutShortIn,
+  recognises,
+  type Sample,
+  type Steering,
+} from "./fast-check.js";
 
 export interface Step {
   operation: string;
@@ -43,9 +52,14 @@ export interface Draw extends Source, Sample {
   recipe?: Recipe;
 }
 
+interface Manner {
+  bias?: number;
+  /** Which of the lists that fast-check cuts short may have its full length. */
+  fullList?: number;
+}
+
 /** All that decided a draw. Changing a choice and following it again aims even behind a `.map`. */
-export interface Recipe {
-  bias: number | undefined;
+export interface Recipe extends Manner {
   choices: Choice[];
   /** What each `ref` took, and what each `pool` repeated. */
   ids: unknown[];
@@ -92,7 +106,7 @@ export function draw(
   dice: Dice,
   surroundings: Surroundings,
   steering: Steering,
-  bias?: number,
+  { bias, fullList }: Manner,
 ): Draw | undefined {
   const [ids, repeats]: [Recipe["ids"], Recipe["repeats"]] = [[], []];
   const noting: Surroundings = {
@@ -100,10 +114,11 @@ export function draw(
     pickRepeat: (pool) => repeats[repeats.push(surroundings.pickRepeat(pool)) - 1],
     onPoolDraw: surroundings.onPoolDraw,
   };
-  const drawn = drawingIn(noting, () => dice.sample(arbitrary, steering, bias));
+  const list = fullList === undefined ? undefined : listsCutShortIn(arbitrary)[fullList];
+  const drawn = drawingIn(noting, () => atFullLength(list, () => dice.sample(arbitrary, steering, bias)));
   if (drawn === NO_CANDIDATE) return undefined;
   const { value, context, choices } = drawn;
-  return { field, arbitrary, value, context, recipe: { bias, choices, ids, repeats } };
+  return { field, arbitrary, value, context, recipe: { bias, fullList, choices, ids, repeats } };
 }
 
 /** Draws as the recipe says. Where it does not fit this arbitrary, `otherwise` and the dice decide. */
@@ -126,7 +141,7 @@ export function follow(
     },
     onPoolDraw: otherwise.onPoolDraw,
   };
-  return draw(source, dice, surroundings, (_min, _max, index) => recipe.choices[index]?.value, recipe.bias);
+  return draw(source, dice, surroundings, (_min, _max, index) => recipe.choices[index]?.value, recipe);
 }
 
 /** The steps in the units that they are sent in: one alone, or a group that overlaps. */

@@ -1,7 +1,8 @@
 // The one adapter over fast-check's generate and shrink, and the seeded dice that everything else rolls.
 
-import { Arbitrary, Random, Stream, Value } from "fast-check";
+import { Arbitrary, integer, Random, Stream, Value } from "fast-check";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import { leavesOf } from "../compare/values.js";
 import { isRecord } from "../support/options.js";
 
 type RandomGenerator = ReturnType<typeof xoroshiro128plus>;
@@ -25,7 +26,11 @@ export interface Choice {
 export type Steering = (min: Numeric, max: Numeric, index: number) => Numeric | undefined;
 
 /** A filter may turn down all that is steered, and only chance would then end the draw. */
-const MAX_STEERED_CHOICES = 400;
+const MAX_STEERED_CHOICES = 2000;
+const MAX_RECOGNISED_TEXT = 48;
+const MAX_SEARCHED_PARTS = 100;
+/** A longer limit is one in name only, or too costly to send. */
+const MAX_DECLARED_LENGTH = 1024;
 
 /** Whatever the steering says, a choice stays in its range, so the value is one that the arbitrary can make. */
 class SteeredRandom extends Random {
@@ -130,11 +135,57 @@ export function isArbitrary(value: unknown): value is Arbitrary<unknown> {
 
 /** False also where the arbitrary cannot tell, as after `.map` without an inverse. */
 export function recognises(arbitrary: Arbitrary<unknown>, value: unknown): boolean {
+  // To read a text back, fast-check throws once for each part of it. That is slow even without stack traces.
+  const isLong = (leaf: unknown): boolean => typeof leaf === "string" && leaf.length > MAX_RECOGNISED_TEXT;
+  if (typeof value === "object" ? leavesOf(value).some(isLong) : isLong(value)) return false;
+  const { stackTraceLimit } = Error;
   try {
+    Reflect.set(Error, "stackTraceLimit", 0);
     return arbitrary.canShrinkWithoutContext(value);
   } catch {
     // A user's filter may not be ready for a value that its source never makes.
     return false;
+  } finally {
+    Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
+  }
+}
+
+/** The fields of fast-check's arbitrary for lists and texts. They are not public, so all works without them too. */
+interface ListArbitrary {
+  minLength: number;
+  maxGeneratedLength: number;
+  maxLength: number;
+  lengthArb: Arbitrary<number>;
+}
+
+const cutShortLists = new WeakMap<object, ListArbitrary[]>();
+
+/** The lists and texts in an arbitrary that fast-check keeps shorter than the `maxLength` which the user declared. */
+export function listsCutShortIn(arbitrary: Arbitrary<unknown>): ListArbitrary[] {
+  if (!cutShortLists.has(arbitrary)) {
+    const parts = new Set<object>([arbitrary]);
+    for (const part of parts) {
+      const inner = Object.values(part)
+        .flat()
+        .map((each) => each?.arbitrary ?? each);
+      for (const each of inner.filter(isArbitrary)) if (parts.size < MAX_SEARCHED_PARTS) parts.add(each);
+    }
+    const isCutShort = ({ lengthArb, maxGeneratedLength, maxLength }: ListArbitrary): boolean =>
+      isArbitrary(lengthArb) && maxGeneratedLength < maxLength && maxLength <= MAX_DECLARED_LENGTH;
+    cutShortLists.set(arbitrary, ([...parts] as ListArbitrary[]).filter(isCutShort));
+  }
+  return cutShortLists.get(arbitrary) as ListArbitrary[];
+}
+
+/** During `draw`, the list may take every length that was declared, as with `size: "max"`. */
+export function atFullLength<T>(list: ListArbitrary | undefined, draw: () => T): T {
+  if (!list) return draw();
+  const { lengthArb, minLength: min, maxLength: max } = list;
+  Reflect.set(list, "lengthArb", integer({ min, max }));
+  try {
+    return draw();
+  } finally {
+    Reflect.set(list, "lengthArb", lengthArb);
   }
 }
 
@@ -144,6 +195,8 @@ export function* shrinks(arbitrary: Arbitrary<unknown>, from: Sample): Generator
 }
 
 interface Behaviour<T> {
+  /** The arbitrary that it draws from, if any. */
+  source?: Arbitrary<T>;
   /** `token` is equal only where fast-check wants the same value again. `fromSource` draws from another arbitrary. */
   draw(token: number, fromSource: (source: Arbitrary<T>) => Sample): Sample;
   recognises(value: unknown): boolean;
@@ -153,6 +206,8 @@ interface Behaviour<T> {
 export function customArbitrary<T>(behaviour: Behaviour<T>): Arbitrary<T> {
   const toValue = ({ value, context }: Sample): Value<T> => new Value(value as T, context);
   return new (class extends Arbitrary<T> {
+    readonly source = behaviour.source;
+
     generate(random: Random, bias: number | undefined): Value<T> {
       return toValue(behaviour.draw(random.next(30), (source) => source.generate(random, bias)));
     }

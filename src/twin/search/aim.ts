@@ -5,14 +5,14 @@ import { mapLeaves } from "../../compare/values.js";
 import { addTo } from "../../support/lists.js";
 import type { Pooled, Surroundings } from "../arbitraries.js";
 import { type Draw, draw, follow, type Source, withValue } from "../draws.js";
-import { type Dice, type Numeric, recognises, type Steering } from "../fast-check.js";
+import { type Dice, listsCutShortIn, type Numeric, recognises, type Steering } from "../fast-check.js";
 import { isNumeric } from "./classes.js";
 import { leavesIn } from "./leaves.js";
-import { stretched } from "./lengths.js";
+
 import { Targets } from "./targets.js";
 
-const TACTICS = ["chance", "small", "edge", "known", "repeat"] as const;
-type Tactic = (typeof TACTICS)[number];
+const TACTICS = ["chance", "small", "edge", "known", "repeat", "least", "largest"] as const;
+export type Tactic = (typeof TACTICS)[number];
 
 /** How likely each tactic is. */
 export type Tactics = Partial<Record<Tactic, number>>;
@@ -43,15 +43,20 @@ export class Aim {
   }
 
   /** Nothing if some argument cannot be drawn here. `fresh` gathers what pools draw anew, and is kept up to date. */
-  draw(sources: Source[], surroundings: Surroundings, fresh: Pooled[]): Draw[] | undefined {
+  draw(sources: Source[], surroundings: Surroundings, fresh: Pooled[], only?: Tactic): Draw[] | undefined {
     const dice = this.#dice;
     const [draws, numbers]: [Draw[], Numeric[]] = [[], []];
-    const shared = dice.chance(0.4) ? this.#tactic() : undefined;
+    const shared = only ?? (dice.chance(0.4) ? this.#tactic() : undefined);
     for (const source of sources) {
       const tactic = shared ?? this.#tactic();
       const bias = tactic === "chance" && dice.chance(0.3) ? 2 : undefined;
+      const fullList =
+        tactic === "edge" && dice.chance(0.5)
+          ? dice.pick([...listsCutShortIn(source.arbitrary).keys()])
+          : undefined;
       const repeated = tactic === "repeat" && this.#repeat(source, surroundings);
-      const drawn = repeated || draw(source, dice, surroundings, this.#steering(tactic, numbers), bias);
+      const drawn =
+        repeated || draw(source, dice, surroundings, this.#steering(tactic, numbers), { bias, fullList });
       if (!drawn) return undefined;
       draws.push(isOneChoice(drawn) ? drawn : (this.#aimValue(drawn, tactic, draws, fresh) ?? drawn));
     }
@@ -76,10 +81,11 @@ export class Aim {
     const { targets } = this;
     return (min, max, index) => {
       if (main === "chance" || index >= MAX_AIMED_CHOICES) return undefined;
-      const tactic = index > 0 && this.#dice.chance(0.25) ? this.#tactic() : main;
+      const tactic = index > 0 && main !== "largest" && this.#dice.chance(0.25) ? this.#tactic() : main;
       if (Number(max) - Number(min) < MIN_NUMBER_RANGE)
         return this.#amongFew(tactic, Number(min), Number(max));
-      if (tactic === "chance") return undefined;
+      if (tactic === "chance" || tactic === "largest") return tactic === "largest" ? max : undefined;
+      if (tactic === "least") return targets.least(min);
       const value =
         tactic === "small" || tactic === "edge" ? targets[tactic](min, max) : targets.near(min, max, numbers);
       numbers.push(value);
@@ -96,13 +102,12 @@ export class Aim {
   /** Text, fractions and dates are made of many choices, so they are put in whole, where the arbitrary agrees. */
   #aimValue(drawn: Draw, tactic: Tactic, beside: Draw[], fresh: Pooled[]): Draw | undefined {
     const [dice, { targets }] = [this.#dice, this];
-    if (tactic === "edge") return dice.chance(0.4) ? stretched(drawn, dice, targets.number()) : undefined;
-    if (tactic === "chance") return undefined;
+    if (tactic === "chance" || tactic === "edge" || tactic === "largest") return undefined;
     if (drawn.value instanceof Date) return withValue(drawn, targets.date(drawn.value));
+    const isSmall = tactic === "small" || tactic === "least";
     // What a pool repeats has to stay as it is.
     const fixed = drawn.recipe?.repeats.flatMap((repeat) => (repeat ? leavesIn(repeat.value) : [])) ?? [];
-    const isText = (leaf: unknown): leaf is string =>
-      typeof leaf === "string" && !kindOfId(leaf) && tactic !== "small";
+    const isText = (leaf: unknown): leaf is string => typeof leaf === "string" && !kindOfId(leaf) && !isSmall;
     const leaves = leavesIn(drawn.value).filter(
       (leaf) => (isText(leaf) || isFraction(leaf)) && !fixed.includes(leaf),
     );
@@ -111,7 +116,7 @@ export class Aim {
     const others = [...beside.flatMap(({ value }) => leavesIn(value)), ...leaves].filter(
       (leaf) => leaf !== old,
     );
-    const aimed = isText(old) ? targets.text(others.filter(isText)) : targets.fraction(tactic === "small");
+    const aimed = isText(old) ? targets.text(others.filter(isText)) : targets.fraction(isSmall);
     const change = (value: unknown): unknown =>
       mapLeaves(value, (leaf) => (Object.is(leaf, old) ? aimed : leaf));
     const changed = aimed === undefined ? undefined : withValue(drawn, change(drawn.value));

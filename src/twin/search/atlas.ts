@@ -2,7 +2,7 @@
 
 import type { Operation } from "../definition.js";
 import type { Dice } from "../fast-check.js";
-import { GREW } from "./effect.js";
+import { GREW, SHRANK } from "./effect.js";
 import type { Tried } from "./trial.js";
 
 /** Data that passes for outcomes must not grow the atlas without end. */
@@ -10,11 +10,15 @@ const MAX_OUTCOMES = 256;
 /** How likely a refusal is pursued, beside an outcome that changes the model. */
 const REFUSAL_WEIGHT = 0.2;
 
+export type Nature = "write" | "read" | "refusal";
+
 export interface Landmark {
   outcome: number;
   operation: Operation;
   changes: boolean;
   grows: boolean;
+  /** It takes something out, and touches few entities. */
+  takesOne: boolean;
   /** The most items that one such step has added to a list. */
   growth: number;
   sent: number;
@@ -27,6 +31,7 @@ export class Atlas {
   /** The operations that have changed the model. */
   readonly writers = new Set<Operation>();
   readonly #landmarks = new Map<number, Landmark>();
+  readonly #successes = new Set<number>();
   #sent = 0;
 
   get landmarks(): Landmark[] {
@@ -34,10 +39,11 @@ export class Atlas {
   }
 
   /** `lineage` holds the outcomes that led to this step. */
-  note({ operation, result: { outcome, effect } }: Tried, lineage: number[]): void {
+  note({ operation, result: { answer, outcome, effect } }: Tried, lineage: number[]): void {
     this.#sent++;
     const [changes, grows] = [effect.kind !== 0, (effect.kind & GREW) !== 0];
     if (changes) this.writers.add(operation);
+    if (changes && this.#successes.size < MAX_OUTCOMES) this.#successes.add(answer);
     if (operation.isRestart || (this.#landmarks.size === MAX_OUTCOMES && !this.#landmarks.has(outcome)))
       return;
     const way = lineage.flatMap((earlier) => this.#landmarks.get(earlier) ?? []);
@@ -46,6 +52,7 @@ export class Atlas {
       operation,
       changes,
       grows,
+      takesOne: (effect.kind & SHRANK) !== 0,
       growth: 0,
       sent: 0,
       way,
@@ -53,9 +60,16 @@ export class Atlas {
     };
     this.#landmarks.set(outcome, landmark);
     landmark.sent++;
+    landmark.takesOne &&= effect.touched.size <= 2;
     landmark.growth = Math.max(landmark.growth, effect.grownBy);
     landmark.before.add(way.at(-1));
     if (way.length < landmark.way.length) landmark.way = way;
+  }
+
+  /** A step that changes nothing may still succeed, as setting a value that is there already does. */
+  natureOf({ operation, result }: Tried): Nature {
+    if (result.effect.kind !== 0 || operation.isRestart || this.#successes.has(result.answer)) return "write";
+    return this.writers.has(operation) ? "refusal" : "read";
   }
 
   /** Near 1 for an outcome that was sent far less often than the others. Those lie deepest. */

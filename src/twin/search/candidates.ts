@@ -35,7 +35,8 @@ export function gatherTrials(course: Course, planned: Tried | undefined): Trial[
   const drafts = explorer.draftsPerStep();
   const wanted = streak?.isRunning && !pursuit.next ? [streak.goal.operation] : pursuit.operations;
   const weights = [...character.weights.values()];
-  for (const operation of [...operations.filter(isUnsent), ...wanted]) add(operation);
+  const reads = explorer.isBlind ? operations.filter((operation) => course.unreadBy(operation) > 0) : [];
+  for (const operation of [...operations.filter(isUnsent), ...wanted, ...reads]) add(operation);
   for (let count = 0; count < drafts; count++) {
     const isWanted = count % 2 === 0 && wanted.length > 0;
     add(

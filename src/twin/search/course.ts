@@ -28,7 +28,7 @@ export class Course {
   readonly history: History;
   readonly drafts: Drafts;
   readonly tokens = new Tokens();
-  readonly streak: Streak | undefined;
+  streak: Streak | undefined;
   pursuit: Pursuit;
   /** The states that the system may be in. Drafts are made for the first. */
   worlds: World[] = [];
@@ -38,6 +38,9 @@ export class Course {
   /** The outcome of the last step, if that added something to the model. */
   lastGrowth: number | undefined;
   #lastAnswer: unknown;
+  #changes = 0;
+  /** By operation, how many changes the sequence had made when it was last sent. */
+  readonly #sentAtChange = new Map<Operation, number>();
 
   constructor(explorer: Explorer) {
     const { swarm, dice, coverage } = explorer;
@@ -54,6 +57,17 @@ export class Course {
     return this.worlds[0] as World;
   }
 
+  /** The sequence's first part, in which little is taken away, so that its second meets more than one of everything. */
+  get isBuilding(): boolean {
+    return this.sent < this.character.building;
+  }
+
+  /** For an operation that only reads: the changes since it last did. */
+  unreadBy(operation: Operation): number {
+    const isRead = !operation.isRestart && !this.explorer.atlas.writers.has(operation);
+    return isRead ? this.#changes - (this.#sentAtChange.get(operation) ?? 0) : 0;
+  }
+
   moveTo(worlds: World[]): void {
     const { vocabulary } = this.explorer.coverage;
     this.worlds = worlds;
@@ -68,7 +82,9 @@ export class Course {
     const { drafts, streak, world } = this;
     const { dice } = this.explorer;
     const pattern = streak?.patternFor(operation);
-    if (streak && pattern) return drafts.vary(operation, pattern, world, streak.favoured);
+    const tactic = streak?.isClimbing && dice.chance(0.3) ? "largest" : undefined;
+    if (streak && pattern)
+      return drafts.vary(operation, pattern, world, { favoured: streak.favoured, focus: 1, tactic });
     const again = dice.chance(RESEND_CHANCE) && drafts.resend(operation, world);
     const favoured =
       streak && !streak.isRunning && dice.chance(0.7) ? streak.favoured : this.history.lastSubjects;
@@ -89,7 +105,7 @@ export class Course {
   }
 
   featuresOf(trial: Tried): Features {
-    return this.history.featuresOf(trial, this.survey, this.explorer.atlas.writers.has(trial.operation));
+    return this.history.featuresOf(trial, this.survey, this.explorer.atlas.natureOf(trial));
   }
 
   /** By the user's own functions, and not by the copies that trials run. */
@@ -105,6 +121,8 @@ export class Course {
     this.streak?.noteSent(trial, this.history.lastSubjects);
     this.pursuit.noteSent(trial);
     this.sent++;
+    if (effect.kind !== 0 || trial.operation.isRestart) this.#changes++;
+    this.#sentAtChange.set(trial.operation, this.#changes);
     if (trial.operation.isRestart) this.restarts++;
     this.lastGrowth = effect.kind & GREW ? outcome : undefined;
     this.#lastAnswer = branch.expected;

@@ -12,7 +12,7 @@ import type { Operation } from "../definition.js";
 import { argsOf, type Draw, type PlannedStep, type Source, sourcesOf, withDraws } from "../draws.js";
 import type { Dice } from "../fast-check.js";
 import type { World } from "../model.js";
-import { Aim, type Tactics } from "./aim.js";
+import { Aim, type Tactic, type Tactics } from "./aim.js";
 
 const UNKNOWN_ID_CHANCE = 0.05;
 const SAME_ID_AGAIN_CHANCE = 0.2;
@@ -24,6 +24,7 @@ const MAX_FEW_CONSTANTS = 8;
 export interface Preference {
   favoured: unknown[];
   focus: number;
+  tactic?: Tactic;
 }
 
 export class Drafts {
@@ -53,16 +54,17 @@ export class Drafts {
         return id;
       },
       pickRepeat: (pool) => {
-        const earlier = this.#dice.chance(REPEAT_CHANCE)
-          ? [...this.#pooled, ...fresh].filter((each) => each.pool === pool)
-          : [];
-        return this.#dice.chance(preference.focus / 2) ? earlier.at(-1) : this.#dice.pick(earlier);
+        const earlier = [...this.#pooled, ...fresh].filter((each) => each.pool === pool);
+        const favoured =
+          this.#dice.chance(preference.focus / 2) &&
+          earlier.find(({ value }) => preference.favoured.includes(value));
+        return favoured || (this.#dice.chance(REPEAT_CHANCE) ? this.#dice.pick(earlier) : undefined);
       },
       onPoolDraw: (drawn) => fresh.push(drawn),
     };
     const draws = runModelCode(`"args" of ${quote(operation.name)}`, () => {
       const sources = this.#sources(operation, model);
-      return sources && this.aim.draw(sources, surroundings, fresh);
+      return sources && this.aim.draw(sources, surroundings, fresh, preference.tactic);
     });
     if (!draws) return undefined;
     const step = { operation: operation.name, args: argsOf(draws), makes: [], draws };
@@ -83,9 +85,10 @@ export class Drafts {
     operation: Operation,
     pattern: PlannedStep,
     world: World,
-    favoured: unknown[],
+    preference: Preference,
   ): PlannedStep | undefined {
-    const step = this.draft(operation, world, { favoured, focus: 1 });
+    const { favoured } = preference;
+    const step = this.draft(operation, world, preference);
     if (!step?.draws || typeof operation.args === "function") return step;
     const isKept = (old: Draw | undefined): old is Draw =>
       kindOfId(old?.value)

@@ -143,9 +143,10 @@ export class Effect {
   }
 }
 
-/** What an item of a list is known by: itself if it is text, or the first id in its fields. */
+/** What an item of a list is known by: itself if it is text, else its first id or text. */
 function nameOf(item: unknown): unknown {
   if (typeof item !== "object" || item === null) return typeof item === "string" ? item : undefined;
   const { id } = item as { id?: unknown };
-  return id ?? Object.values(item).find(kindOfId);
+  const fields = Object.values(item);
+  return id ?? fields.find(kindOfId) ?? fields.find((field) => typeof field === "string");
 }

@@ -22,11 +22,14 @@ export class Explorer {
   readonly swarm: Swarm;
   readonly atlas = new Atlas();
   readonly boundaries: Boundaries;
+  /** No observer compares anything, so only operations show the state. */
+  readonly isBlind: boolean;
   restarts = 0;
 
   constructor(definition: Definition, coverage: Coverage, seed: number) {
     this.definition = definition;
     this.coverage = coverage;
+    this.isBlind = !definition.observers.some(({ model }) => model);
     this.dice = new Dice(seed);
     this.laboratory = new Laboratory(definition, coverage.vocabulary, this.dice);
     this.swarm = new Swarm(definition, this.atlas, this.dice);

@@ -10,12 +10,14 @@ import { formGroup } from "./groups.js";
 import { planOpening } from "./opening.js";
 import { Pursuit } from "./pursuit.js";
 import { type Ranked, rank } from "./ranking.js";
+import { Streak } from "./streak.js";
 import type { Character } from "./swarm.js";
 import { hasResult, type Tried } from "./trial.js";
 
 /** A sequence that is still finding much that is new goes on, for so many further steps. */
-const OVERTIME = { novelty: 8, steps: 24 };
+const OVERTIME = { novelty: 8, steps: 24, stepsToRead: 4 };
 const STEPS_AFTER_LAST_RESTART = 3;
+const DRAIN_CHANCE = 0.4;
 const PURSUIT_CHANCE = 0.5;
 /** A short concurrent run must not end before anything has overlapped. */
 const FIRST_GROUP_AFTER_STEPS = 3;
@@ -54,8 +56,18 @@ export class SequenceGenerator {
 
   #hasRunItsCourse(): boolean {
     const { streak, pursuit, character, explorer, sent } = this.#course;
+    const isUnread =
+      explorer.isBlind && explorer.definition.operations.some((each) => this.#course.unreadBy(each) > 1);
     const length = streak?.lengthOfSequence(explorer.definition.operations.length) ?? character.length;
-    return sent >= length + (this.#lastNovelty >= OVERTIME.novelty || pursuit.next ? OVERTIME.steps : 0);
+    return (
+      sent >=
+      length +
+        (this.#lastNovelty >= OVERTIME.novelty || pursuit.next
+          ? OVERTIME.steps
+          : isUnread
+            ? OVERTIME.stepsToRead
+            : 0)
+    );
   }
 
   /** With a restart, if any: all that the sequence built is at stake now, and a few more steps show what is left. */
@@ -69,7 +81,7 @@ export class SequenceGenerator {
 
   #fromOpening(): PlannedStep[] | undefined {
     const { explorer, streak, world } = this.#course;
-    this.#opening ??= streak ? [] : planOpening(explorer, world);
+    this.#opening ??= streak || this.#course.isBuilding ? [] : planOpening(explorer, world);
     const step = this.#opening.shift();
     const unit = step && this.#ifPossible(operationNamed(explorer.definition, step.operation), step);
     if (!unit) this.#opening = [];
@@ -86,6 +98,7 @@ export class SequenceGenerator {
 
   #choose(): PlannedStep[] {
     const course = this.#course;
+    if (course.streak?.hasJustEnded && course.streak.goal === course.character.streak?.goal) this.#drain();
     if (!course.pursuit.next) this.#pursueAnother();
     const trials = gatherTrials(course, this.#sequel);
     // Sending a step on which the model throws is how the user gets to hear of it.
@@ -103,10 +116,22 @@ export class SequenceGenerator {
     return [best.trial.step];
   }
 
+  /** Now and then, what a streak has filled is emptied again, one item after the other. */
+  #drain(): void {
+    const course = this.#course;
+    const { atlas, dice } = course.explorer;
+    const goal = dice.pick(
+      atlas.landmarks.filter((each) => each.takesOne && each.operation !== course.streak?.goal.operation),
+    );
+    if (goal && course.streak?.goal.grows && dice.chance(DRAIN_CHANCE))
+      course.streak = new Streak(goal, course.streak.height, dice, course.sent);
+  }
+
   #pursueAnother(): void {
     const { explorer, streak, character } = this.#course;
     const { atlas, dice } = explorer;
-    if (character.isNarrow || streak?.isRunning || !dice.chance(PURSUIT_CHANCE)) return;
+    if (character.isNarrow || this.#course.isBuilding || streak?.isRunning || !dice.chance(PURSUIT_CHANCE))
+      return;
     this.#course.pursuit = new Pursuit(streak ? atlas.pickWayAfter(dice, streak.goal) : atlas.pickWay(dice));
   }
 

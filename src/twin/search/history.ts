@@ -2,6 +2,7 @@
 
 import { kindOfId } from "../../compare/ids.js";
 import type { Vocabulary } from "../source/vocabulary.js";
+import type { Nature } from "./atlas.js";
 import { sizeClass } from "./classes.js";
 import { Echoes } from "./echoes.js";
 import { addOwnFeatures, SORTS } from "./features.js";
@@ -13,8 +14,8 @@ import type { Tried } from "./trial.js";
 const MAX_SUBJECTS = 3;
 const MAX_LINEAGE = 16;
 const MAX_ORIGINS = 8;
-/** What its surroundings count for, with a step that changes nothing: a read, or a refusal with or without an entity. */
-const IDLE_SHARES = { read: 0.6, refusal: 0.25, strayRefusal: 0.1 };
+/** What a step's surroundings count for. Least with a refusal that takes no entity of the sequence. */
+const SHARES = { write: 1, read: 0.6, refusal: 0.25, strayRefusal: 0.1 };
 /** What the outcomes count for of the whole sequence, and of the latest entity for a step that takes none. */
 const TRAIL_SHARES = { overall: 0.4, nearby: 0.5 };
 
@@ -81,15 +82,13 @@ export class History {
     return [...(subjects.size > 0 ? subjects : new Set(leavesIn(branch.expected).filter(kindOfId)))];
   }
 
-  /** A step that changes nothing is a refusal if its operation `isWriter`, and else a read. */
-  featuresOf(trial: Tried, survey: Survey, isWriter: boolean): Features {
+  featuresOf(trial: Tried, survey: Survey, nature: Nature): Features {
     const { operation, result } = trial;
-    const { outcome, effect, branch } = result;
+    const { outcome, branch } = result;
     const features = addOwnFeatures(new Features(), trial, this.#vocabulary);
     const subjects = this.subjectsOf(trial, survey);
     const isKnown = subjects.some((subject) => this.#trails.has(subject));
-    const idleShare = IDLE_SHARES[!isWriter ? "read" : isKnown ? "refusal" : "strayRefusal"];
-    const share = effect.kind !== 0 || operation.isRestart ? 1 : idleShare;
+    const share = SHARES[nature === "refusal" && !isKnown ? "strayRefusal" : nature];
     features.add(SORTS.overallState, share, outcome, survey.overall);
     this.#overall.describe(features, share * TRAIL_SHARES.overall, outcome, mix(outcome, 2));
     if (operation.isRestart)
@@ -102,7 +101,9 @@ export class History {
       const trail = this.#trails.get(subject);
       if (trail) this.#describeEntity(features, share, trail, roleOf(outcome, position));
     }
-    this.#echoes.describe(trial, subjects[0], survey, (sort, a, b) => features.add(sort, share, a, b));
+    this.#echoes.describe(trial, subjects[0], survey, (sort, a, b) =>
+      features.add(sort, sort === SORTS.earlierValue ? 1 : share, a, b),
+    );
     return features;
   }
 

@@ -3,6 +3,7 @@
 import { kindOfId } from "../../compare/ids.js";
 import { enablerAmong, type Sequel } from "./candidates.js";
 import type { Course } from "./course.js";
+import { GREW, SHRANK } from "./effect.js";
 import { SORTS } from "./features.js";
 import { type Features, hashOf } from "./novelty.js";
 import type { Trial, Tried } from "./trial.js";
@@ -11,6 +12,8 @@ const BONUS = { change: 1.2, rareChange: 6, onTheWay: 8, planned: 4, stutter: 12
 /** Steps that change nothing must go on being sent: where there is no observer, only they show the state. */
 const IDLE_TURN_CHANCE = 0.2;
 const STAYS_ON_THE_WAY_CHANCE = 0.75;
+const BUILDING = { entity: 14, growth: 5, loss: -12 };
+const READING = { blind: 2.5, observed: 0.3, mostChanges: 5, shareOfAMiss: 0.2 };
 const CROWDING_SHARE = 0.15;
 const NOISE = { share: 0.55, plain: 1, narrow: 4 };
 
@@ -50,6 +53,8 @@ export function rank(
     const bonus =
       (isLeader ? BONUS.onTheWay : 0) +
       (isStutter ? BONUS.stutter : 0) +
+      (course.isBuilding ? bonusInBuilding(trial, course) : 0) +
+      bonusForReading(trial, course) +
       (trial.step === planned?.step ? BONUS.planned : 0) +
       (sequels.get(trial)?.worth ?? 0) +
       (streak?.bonusFor(trial, trial === enabler, atlas.writers.has(operation)) ?? 0);
@@ -61,6 +66,26 @@ export function rank(
     };
   });
   return ranked.sort((a, b) => b.score - a.score);
+}
+
+function bonusInBuilding({ result }: Tried, { character, world }: Course): number {
+  const { branch, effect } = result;
+  if (branch.made.some((id) => world.ids.live(kindOfId(id) ?? "").length < character.entityCap))
+    return BUILDING.entity;
+  if (effect.kind & SHRANK) return BUILDING.loss;
+  return effect.kind & GREW && branch.made.length === 0 ? BUILDING.growth : 0;
+}
+
+/** Where observers do not show the state, a write is wasted unless a read follows it. */
+function bonusForReading(trial: Tried, course: Course): number {
+  const unread = Math.min(READING.mostChanges, course.unreadBy(trial.operation));
+  if (unread === 0 || trial.result.effect.kind !== 0) return 0;
+  const isTelling = !trial.operation.args || course.subjectsOf(trial).length > 0;
+  return (
+    unread *
+    (course.explorer.isBlind ? READING.blind : READING.observed) *
+    (isTelling ? 1 : READING.shareOfAMiss)
+  );
 }
 
 function likingFor(

@@ -3,19 +3,19 @@
 import { mapLeaves } from "../../compare/values.js";
 import { NOWHERE } from "../arbitraries.js";
 import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../draws.js";
-import type { Dice, Numeric } from "../fast-check.js";
+import { type Choice, type Dice, listsCutShortIn, type Numeric } from "../fast-check.js";
 import type { Comparison } from "../source/probes.js";
 import { isNumeric } from "./classes.js";
 import { leavesIn, plus } from "./leaves.js";
-import { resized } from "./lengths.js";
 import { distanceOf, type Trial } from "./trial.js";
 
 const MAX_ROUNDS = 3;
+const MAX_CHOICES = 64;
 
 /** A number among a step's arguments, which can be turned to another value. */
-interface Knob {
+interface Knob<Turned = PlannedStep> {
   value: Numeric;
-  turn(to: Numeric): PlannedStep | undefined;
+  turn(to: Numeric): Turned | undefined;
 }
 
 /** The trials on the way to one in which the comparison's left side exceeds its right by `wanted`. */
@@ -77,57 +77,50 @@ function equalised(step: PlannedStep, left: unknown, right: unknown): PlannedSte
 }
 
 function knobsOf(step: PlannedStep, dice: Dice): Knob[] {
-  return (step.draws ?? []).flatMap((draw, index): Knob[] => {
-    const leaves = leavesIn(draw.value);
-    const knob = (value: Numeric, turn: (to: Numeric) => Draw | undefined): Knob => ({
-      value,
-      turn: (to) => replacing(step, index, turn(to)),
-    });
-    const { recipe } = draw;
-    // The choices of a text are its letters, and those of a fraction are its bits.
-    const hasNumbers =
-      leaves.length === 0 ||
-      leaves.some((leaf) => Number.isInteger(leaf) || typeof leaf === "bigint") ||
-      recipe?.choices.length === 1;
-    const choices = (hasNumbers && recipe ? recipe.choices : []).flatMap((choice, position) => {
-      if (
-        !recipe ||
-        Number(choice.max) - Number(choice.min) < 2 ||
-        (leaves.some(isNumeric) && leaves.length > 1 && !leaves.includes(choice.value))
-      )
-        return [];
-      const turn = (value: Numeric): Draw | undefined =>
-        value < choice.min || value > choice.max
-          ? undefined
-          : follow(
-              draw,
-              { ...recipe, choices: recipe.choices.with(position, { ...choice, value }) },
-              dice,
-              NOWHERE,
-            );
-      return [knob(choice.value, turn)];
-    });
-    const numbers = leaves
-      .filter(isNumeric)
-      .filter((leaf) => !recipe || (typeof leaf === "number" && !Number.isInteger(leaf)));
-    const sized = [draw.value, ...leaves].filter(
-      (part) => Array.isArray(part) || (typeof part === "string" && !recipe?.ids.includes(part)),
-    );
-    return [
-      ...choices,
-      ...numbers.map((old) =>
-        knob(old, (to) =>
-          withValue(
-            draw,
-            mapLeaves(draw.value, (leaf) => (leaf === old ? to : leaf)),
-          ),
-        ),
-      ),
-      ...(sized as string[])
-        .slice(0, 2)
-        .map(({ length }) => knob(length, (to) => resized(draw, length, Number(to)))),
-    ];
+  return (step.draws ?? []).flatMap((draw, index) =>
+    [...choiceKnobs(draw, dice), ...valueKnobs(draw)].map(
+      ({ value, turn }): Knob => ({ value, turn: (to) => replacing(step, index, turn(to)) }),
+    ),
+  );
+}
+
+/** The choices that stand for a number or a length. Those of a text's letters and a fraction's bits are left alone. */
+function choiceKnobs(draw: Draw, dice: Dice): Knob<Draw>[] {
+  const { recipe, value } = draw;
+  if (!recipe) return [];
+  const leaves = leavesIn(value);
+  const lengths = [value, ...Object.values(typeof value === "object" ? (value ?? {}) : {}), ...leaves].map(
+    (part) => Object(part).length,
+  );
+  const isMeant = (choice: Choice): boolean =>
+    recipe.choices.length === 1 || leaves.includes(choice.value) || lengths.includes(choice.value);
+  return recipe.choices.slice(0, MAX_CHOICES).flatMap((choice, position) => {
+    const turn = (to: Numeric): Draw | undefined => {
+      const choices = recipe.choices.with(position, { ...choice, value: to });
+      const fullList =
+        to > choice.max ? dice.pick([...listsCutShortIn(draw.arbitrary).keys()]) : recipe.fullList;
+      const turned = follow(draw, { ...recipe, fullList, choices }, dice, NOWHERE);
+      return Number(turned?.recipe?.choices[position]?.value) === Number(to) ? turned : undefined;
+    };
+    return Number(choice.max) - Number(choice.min) >= 2 && isMeant(choice)
+      ? [{ value: choice.value, turn }]
+      : [];
   });
+}
+
+/** Fractions, and the numbers of a value that has no recipe. */
+function valueKnobs(draw: Draw): Knob<Draw>[] {
+  const numbers = leavesIn(draw.value)
+    .filter(isNumeric)
+    .filter((leaf) => !draw.recipe || (typeof leaf === "number" && !Number.isInteger(leaf)));
+  return numbers.map((value) => ({
+    value,
+    turn: (to) =>
+      withValue(
+        draw,
+        mapLeaves(draw.value, (leaf) => (leaf === value ? to : leaf)),
+      ),
+  }));
 }
 
 function replacing(step: PlannedStep, index: number, draw: Draw | undefined): PlannedStep | undefined {

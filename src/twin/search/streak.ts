@@ -5,15 +5,18 @@ import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import type { Dice } from "../fast-check.js";
 import type { Landmark } from "./atlas.js";
+import { isNumeric } from "./classes.js";
 import { SHRANK } from "./effect.js";
 import { leavesIn } from "./leaves.js";
 import type { Tried } from "./trial.js";
 
 /** The first repeats go in depth, each on what the last one made; the others in breadth, all on the first. */
 const CHAINED_REPEATS = 5;
-const MAX_STALLED_STEPS = 8;
+const MAX_STALLED_STEPS = 6;
+export const SHORT_STREAK = 12;
+const LONG_STREAK = 50;
 const MAX_STEPS_PER_REPEAT = 1.5;
-const TAIL = { least: 6, most: 14, turnsOfAChange: 3 };
+const TAIL = { least: 6, most: 14, turnsOfAChange: 3, turnsOfARead: 2 };
 const BONUS = {
   repeats: 100,
   grows: 100,
@@ -28,6 +31,7 @@ export class Streak {
   readonly goal: Landmark;
   readonly #length: number;
   readonly #dice: Dice;
+  readonly #startsAt: number;
   readonly #turns = new Map<Operation, number>();
   /** The entities of the first repeat, and those of the latest. */
   #first: unknown[] = [];
@@ -39,7 +43,9 @@ export class Streak {
   #stalled = 0;
   #endedAt: number | undefined;
 
-  constructor(goal: Landmark, length: number, dice: Dice) {
+  /** `startsAt` counts the steps of the sequence before it. */
+  constructor(goal: Landmark, length: number, dice: Dice, startsAt = 0) {
+    this.#startsAt = startsAt;
     this.goal = goal;
     this.#length = length;
     this.#dice = dice;
@@ -51,6 +57,16 @@ export class Streak {
 
   get hasJustEnded(): boolean {
     return this.#endedAt === this.#sent;
+  }
+
+  /** Its last third goes for the largest values, so that totals overflow and the greatest item comes last. */
+  get isClimbing(): boolean {
+    return this.isRunning && 3 * Math.max(this.#repeats, this.#size) >= 2 * this.#length;
+  }
+
+  /** How much it has built, for a streak that takes it all away again. */
+  get height(): number {
+    return this.#repeats;
   }
 
   /** The entities for a draft to take. */
@@ -67,7 +83,7 @@ export class Streak {
   }
 
   lengthOfSequence(operations: number): number {
-    return (this.#endedAt ?? Infinity) + Math.min(TAIL.most, TAIL.least + operations);
+    return this.#startsAt + (this.#endedAt ?? Infinity) + Math.min(TAIL.most, TAIL.least + operations);
   }
 
   /** `isEnabler` says that the goal can come after this step, and cannot now. */
@@ -76,7 +92,10 @@ export class Streak {
     if (trial.result.outcome !== this.goal.outcome) return isEnabler ? BONUS.enables : 0;
     const growth = trial.result.effect.grownTo - this.#size;
     const forGrowth = growth > 0 ? BONUS.grows + BONUS.perItem * growth : 0;
-    return BONUS.repeats + forGrowth + (takesAny(trial, this.favoured) ? BONUS.staysOn : 0);
+    const magnitude = this.isClimbing
+      ? Math.log2(1 + Math.max(0, ...leavesIn(trial.step.args).filter(isNumeric).map(Number)))
+      : 0;
+    return BONUS.repeats + forGrowth + magnitude + (takesAny(trial, this.favoured) ? BONUS.staysOn : 0);
   }
 
   noteSent({ operation, step, result }: Tried, subjects: unknown[]): void {
@@ -97,7 +116,12 @@ export class Streak {
     const isStuck =
       this.#stalled >= MAX_STALLED_STEPS ||
       this.#sent >= MAX_STEPS_PER_REPEAT * this.#length + MAX_STALLED_STEPS;
-    if (isStuck || Math.max(this.#repeats, this.#size) >= this.#length) this.#endedAt = this.#sent;
+    // One that needs other steps in between is too costly to take far at first.
+    const isSlow =
+      this.#length < LONG_STREAK &&
+      this.#repeats >= SHORT_STREAK &&
+      this.#sent > MAX_STEPS_PER_REPEAT * this.#repeats;
+    if (isStuck || isSlow || Math.max(this.#repeats, this.#size) >= this.#length) this.#endedAt = this.#sent;
   }
 
   #bonusInTail(trial: Tried, isWriter: boolean): number {
@@ -105,10 +129,10 @@ export class Streak {
     // What would take the streak's work away has to wait until the rest has had its turn.
     if (kind & SHRANK && touched.size > 2 && this.#sent - (this.#endedAt ?? 0) < TAIL.least)
       return -BONUS.repeats;
-    const turns = kind !== 0 ? TAIL.turnsOfAChange : Number(!isWriter);
+    const turns = kind !== 0 ? TAIL.turnsOfAChange : isWriter ? 0 : TAIL.turnsOfARead;
     if ((this.#turns.get(trial.operation) ?? 0) >= turns || trial.operation === this.goal.operation) return 0;
     return (
-      BONUS.hasTurn * (takesAny(trial, this.#first) ? 2 : 1) + Math.min(BONUS.mostForReach, 2 * touched.size)
+      BONUS.hasTurn * (takesAny(trial, this.#first) ? 3 : 1) + Math.min(BONUS.mostForReach, 2 * touched.size)
     );
   }
 }

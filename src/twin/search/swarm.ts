@@ -5,15 +5,19 @@ import type { Definition, Operation } from "../definition.js";
 import type { Dice } from "../fast-check.js";
 import type { Tactics } from "./aim.js";
 import type { Atlas, Landmark } from "./atlas.js";
+import { SHORT_STREAK } from "./streak.js";
 
 const LENGTHS = [8, 12, 16, 24, 32];
 const OPERATION_WEIGHTS = [0.1, 1, 1, 1, 3];
 const LEFT_OUT = 0.001;
 const ENTITY_CAPS = [1, 2, 2, 3, 3, 5];
+const BUILDING_CHANCE = 0.4;
 const NARROW_CHANCE = 0.4;
 
 const EVEN: Tactics = { chance: 2, small: 3, edge: 2, known: 3, repeat: 2 };
 const SMALL: Tactics = { chance: 0.3, small: 6, edge: 0.3, known: 3, repeat: 2 };
+/** With so few values, things collide and fill up by themselves. */
+const TINY: Tactics = { least: 6, small: 1, repeat: 1 };
 const EXTREME: Tactics = { chance: 1, small: 1, edge: 6, known: 1, repeat: 2 };
 const REPETITIVE: Tactics = { chance: 1, small: 2, edge: 1, known: 2, repeat: 6 };
 /** An extreme value early in a streak would hide all that come after it. */
@@ -21,7 +25,7 @@ const VARIED: Tactics = { chance: 1.5, small: 5, edge: 0.1, known: 1.5, repeat: 
 
 /** Just past the sizes that limits like: 25 and 32, 50 and 64, 100 and 128, 256. */
 const STREAK_LENGTHS = [34, 67, 131, 260];
-const SHORT_STREAK = 12;
+
 /** The part of a run's cost that may go into streaks. */
 const STREAK_SHARE = 0.4;
 const FIRST_STREAK_AFTER_STEPS = 60;
@@ -36,6 +40,8 @@ export interface Character {
   isNarrow: boolean;
   /** How likely a step that added something is followed by one of its kind. */
   stutter: number;
+  /** For so many steps it builds: first its entities, then whatever grows. */
+  building: number;
   /** Past this many ids of a kind, making another is seldom chosen. */
   entityCap: number;
   /** How likely a `ref` takes the entity of the last step. */
@@ -70,6 +76,7 @@ export class Swarm {
       weights: weigh(() => 1),
       tactics: dice.pick([EVEN, EVEN, SMALL, SMALL, EXTREME, REPETITIVE]),
       isNarrow: false,
+      building: 0,
       stutter: dice.pick([0, 0.45, 0.45]),
       entityCap: dice.pick(ENTITY_CAPS),
       focus: dice.pick([0.2, 0.5, 0.9]),
@@ -79,6 +86,21 @@ export class Swarm {
     if (this.#spent.steps === 0) return { ...plain, length: 24, tactics: EVEN, stutter: 0, entityCap: 2 };
     const streak = this.#streak();
     if (streak) return { ...plain, streak, stutter: 0, tactics: dice.chance(0.8) ? VARIED : plain.tactics };
+    if (dice.chance(BUILDING_CHANCE)) {
+      const building = dice.between(2, 4) * Math.min(6, this.#atlas.writers.size);
+      const [entityCap, tactics] = [
+        dice.pick([2, 2, 3]),
+        dice.pick([SMALL, SMALL, TINY, TINY, plain.tactics]),
+      ];
+      return {
+        ...plain,
+        building,
+        length: building + dice.pick([8, 12, 16]),
+        entityCap,
+        tactics,
+        focus: 0.3,
+      };
+    }
     if (!dice.chance(NARROW_CHANCE)) return { ...plain, weights: weigh(() => dice.pick(OPERATION_WEIGHTS)) };
     const way = this.#atlas.pickWay(dice).map(({ operation }) => operation);
     const few = [...way, dice.pick(this.#operations), dice.pick([...this.#atlas.writers])];

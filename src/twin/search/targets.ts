@@ -46,6 +46,10 @@ export class Targets {
     return within(small, min, max) ?? (min >= 0 ? plus(min, Math.abs(small)) : plus(max, -Math.abs(small)));
   }
 
+  least(min: Numeric): Numeric {
+    return min > 0 ? plus(min, this.#dice.pick([0, 0, 0, 1])) : this.#dice.pick([0, 1, 1, 2]);
+  }
+
   edge(min: Numeric, max: Numeric): Numeric {
     const dice = this.#dice;
     const limit = dice.chance(0.5) && dice.pick(LIMITS.filter((each) => each > min && each < max));

@@ -24,7 +24,7 @@ export interface Trial {
 interface Result {
   branch: Branch;
   effect: Effect;
-  /** A hash of the operation, the kind of its answer, its hits, and whether it changed the model. */
+  /** A hash of the operation, the kind of its answer, and its hits. */
   answer: number;
   /** The same with how and where it changed the model. */
   outcome: number;
@@ -84,10 +84,7 @@ export class Laboratory {
       return { operation, step, path, throws: true };
     }
     const effect = new Effect(from.model, branch.world.model, this.vocabulary);
-    let answer = mix(
-      hashOf(operation.name),
-      hashOf(outcomeOf(branch.expected, this.vocabulary)) + Math.sign(effect.kind),
-    );
+    let answer = mix(hashOf(operation.name), hashOf(outcomeOf(branch.expected, this.vocabulary)));
     for (const id of branch.hits) answer = mix(answer, hashOf(id));
     return {
       operation,

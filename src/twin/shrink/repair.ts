@@ -130,7 +130,7 @@ function isMended(legs: Leg[], isExact: boolean): boolean {
 
 function isOnCourse({ step, result }: Trial): boolean {
   const { course }: Charted = step;
-  return !course || result?.answer === course.answer;
+  return !course || (result?.answer === course.answer && (result?.effect.kind !== 0) === course.changesModel);
 }
 
 /** The first comparison that has left its side; or, if `isExact`, a boundary that it was on. */
