@@ -3,6 +3,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { domains } from "./domains/index.ts";
+import { heldOut } from "./held-out/index.ts";
 import { measureAlarms } from "./parts/alarms.ts";
 import { measureFinding } from "./parts/finding.ts";
 import { measureGrid } from "./parts/grid.ts";
@@ -11,15 +12,14 @@ import { measureOverhead } from "./parts/overhead.ts";
 import { measureWallet } from "./parts/wallet.ts";
 import { measureReset } from "./reset.ts";
 import type { Settings } from "./settings.ts";
-import { unseen } from "./unseen/index.ts";
 
 const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   // First, so that it meets the engine as cold as a user does.
   overhead: measureOverhead,
   finding: (settings) => measureFinding(domains, settings),
-  unseen: (settings) => measureFinding(unseen, settings),
+  "held-out": (settings) => measureFinding(heldOut, settings),
   wallet: measureWallet,
-  alarms: (settings) => measureAlarms([...domains, ...unseen], settings),
+  alarms: (settings) => measureAlarms([...domains, ...heldOut], settings),
   memory: measureMemory,
   reset: measureReset,
   grid: (settings) => measureGrid(domains, settings),
@@ -35,7 +35,7 @@ Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tune
   --only REGEXP    Only these faults; in alarms, only these domains
   --cap SECONDS    Limits a search on the real wallet, and shrinking in memory. The default is 30
   --real-wallet    Adds the real wallet to alarms
-  --verbose        Adds a table by fault to finding and unseen`;
+  --verbose        Adds a table by fault to finding and held-out`;
 
 function refuse(message: string): never {
   console.error(`${message}\n\n${USAGE}`);

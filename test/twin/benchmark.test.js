@@ -3,10 +3,10 @@
 import { describe, expect, test } from "vitest";
 import { domains } from "../../bench/domains/index.ts";
 import wallet from "../../bench/domains/wallet.ts";
+import { heldOut } from "../../bench/held-out/index.ts";
 import { runPeer } from "../../bench/peer/run.ts";
 import { DEFAULT, TUNED } from "../../bench/peer/tuning.ts";
 import { define } from "../../bench/support/twins.ts";
-import { unseen } from "../../bench/unseen/index.ts";
 import { Driver } from "../../dist/twin/driver.js";
 import { Replay } from "../../dist/twin/replay.js";
 import { runSequence } from "../../dist/twin/sequence.js";
@@ -20,7 +20,7 @@ async function replay(definition, known) {
   return { sent: steps.length, failure: failure?.kind };
 }
 
-describe.each([...domains, ...unseen])("the known counterexample in $name", (domain) => {
+describe.each([...domains, ...heldOut])("the known counterexample in $name", (domain) => {
   test.each(Object.keys(domain.faults))(
     "fails at its last step with %s, and passes without",
     async (fault) => {

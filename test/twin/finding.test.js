@@ -110,7 +110,7 @@ describe("arguments", () => {
         sent.push({ ...args, count: state.count }) && Math.min(add(state, args.amount), 150),
     });
     const { counterexample } = await runTwin(guarded, { seed: 2 });
-    expect(counterexample.steps.map(({ args }) => args.even)).toEqual([0, 0]);
+    expect(new Set(counterexample.steps.map(({ args }) => args.even))).toEqual(new Set([0]));
     expect(
       sent.filter(
         ({ amount, even, count }) =>

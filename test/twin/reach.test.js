@@ -36,10 +36,8 @@ test("a criterion and a branch that no argument can reach are named, and are no 
     }),
   );
   expect([verdict, reach.unreachedCriteria]).toEqual(["green", ["LARGE"]]);
-  expect(reach.untakenBranches).toEqual([expect.stringMatching(/^add: amount > (1000|1e3) was never true$/)]);
-  expect(report).toMatch(
-    /Criteria never reached: LARGE\nBranches of the model never taken:\n {2}add: amount/,
-  );
+  expect(reach.untakenBranches).toEqual([expect.stringMatching(/^amount > (1000|1e3) was never true$/)]);
+  expect(report).toMatch(/Criteria never reached: LARGE\nBranches of the model never taken:\n {2}amount/);
   expect(evidence.flatMap(({ claims }) => claims)).toEqual(["ANY"]);
 });
 

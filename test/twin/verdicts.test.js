@@ -51,13 +51,12 @@ describe("red", () => {
 
   test("a crash does not shrink into a smaller failure of another kind", async () => {
     let hasCrashed = false;
-    const real = ({ state }, { amount }) => {
+    const real = (_, { amount }) => {
       hasCrashed ||= amount > 9;
-      if (amount > 9) throw new SystemCrash("It is gone.");
-      return hasCrashed && amount === 1 ? "wrong" : add(state, amount);
+      return amount > 9 ? raise(new SystemCrash("It is gone."))() : "wrong";
     };
-    const args = { amount: fc.integer({ min: 0, max: 10 ** 9 }) };
-    const { counterexample } = await run(counterTwin({ args, real }), { seed: 2 });
+    const when = (_, { amount }) => hasCrashed || amount > 9;
+    const { counterexample } = await run(counterTwin({ when, real }));
     expect([counterexample.kind, shorthand(counterexample)]).toEqual(["crash", "add(10)"]);
   });
 
@@ -140,12 +139,13 @@ describe("red", () => {
   });
 
   test("a fault that also spoils the reset is still red", async () => {
+    let resets = 0;
     const system = {
       start: () => ({ state: { count: 0 } }),
-      reset: ({ state }) => Object.assign(state, { count: 0 }),
+      reset: ({ state }) => ++resets && Object.assign(state, { count: 0 }),
     };
     const real = ({ state }, { amount }) => {
-      state.isSpoilt ||= state.count > 900;
+      state.isSpoilt ||= resets > 2 && state.count > 300;
       return state.isSpoilt ? -1 : add(state, amount);
     };
     const result = await run(counterTwin({ system, real }), { seed: 3 });

@@ -49,7 +49,7 @@ export function gatherTrials(course: Course, planned: Tried | undefined): Trial[
   }
   const isStalled = streak?.isRunning
     ? !trials.some(({ result }) => result?.outcome === streak.goal.outcome)
-    : streak?.hasJustEnded;
+    : streak?.isOnShow;
   const isBroad = drafts > operations.length && !streak?.isRunning && !character.isNarrow;
   if (isBroad || isStalled || !trials.some(({ result }) => result?.effect.kind))
     for (const operation of operations) add(operation);

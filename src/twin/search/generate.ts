@@ -16,7 +16,7 @@ import { hasResult, type Tried } from "./trial.js";
 
 /** A sequence that is still finding much that is new goes on, for so many further steps. */
 const OVERTIME = { novelty: 8, steps: 24, stepsToRead: 4 };
-const STEPS_AFTER_LAST_RESTART = 3;
+const STEPS_AFTER_LAST_RESTART = 4;
 const DRAIN_CHANCE = 0.4;
 const PURSUIT_CHANCE = 0.5;
 /** A short concurrent run must not end before anything has overlapped. */

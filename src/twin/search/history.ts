@@ -102,7 +102,7 @@ export class History {
       if (trail) this.#describeEntity(features, share, trail, roleOf(outcome, position));
     }
     this.#echoes.describe(trial, subjects[0], survey, (sort, a, b) =>
-      features.add(sort, sort === SORTS.earlierValue ? 1 : share, a, b),
+      features.add(sort, sort === SORTS.earlierValue ? Math.max(share, SHARES.read) : share, a, b),
     );
     return features;
   }

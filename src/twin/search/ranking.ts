@@ -1,6 +1,7 @@
 // Orders the candidates for the next step: by novelty, by the sequence's character, and by what it is after.
 
 import { kindOfId } from "../../compare/ids.js";
+import { stepsIn } from "../tally.js";
 import { enablerAmong, type Sequel } from "./candidates.js";
 import type { Course } from "./course.js";
 import { GREW, SHRANK } from "./effect.js";
@@ -97,7 +98,10 @@ function likingFor(
   const isCrowding = result.branch.made.some(
     (id) => world.ids.live(kindOfId(id) ?? "").length >= character.entityCap,
   );
+  const sent = explorer.coverage.timesSent(operation.name);
+  // One with many arguments has the most features, and would take the whole run.
+  const fairShare = 1 + stepsIn(explorer.coverage.tally) / explorer.definition.operations.length;
   const liking =
-    explorer.coverage.timesSent(operation.name) === 0 ? 2 : Math.sqrt(character.weights.get(operation) ?? 1);
+    sent === 0 ? 2 : Math.sqrt(character.weights.get(operation) ?? 1) * (2 / (1 + sent / fairShare));
   return liking * (isCrowding && !isStutter ? CROWDING_SHARE : 1);
 }

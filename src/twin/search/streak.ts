@@ -16,7 +16,7 @@ const MAX_STALLED_STEPS = 6;
 export const SHORT_STREAK = 12;
 const LONG_STREAK = 50;
 const MAX_STEPS_PER_REPEAT = 1.5;
-const TAIL = { least: 6, most: 14, turnsOfAChange: 3, turnsOfARead: 2 };
+const TAIL = { least: 6, most: 12, turnsOfAChange: 3, turnsOfARead: 2 };
 const BONUS = {
   repeats: 100,
   grows: 100,
@@ -24,6 +24,7 @@ const BONUS = {
   staysOn: 30,
   enables: 50,
   hasTurn: 6,
+  readsFirst: 45,
   mostForReach: 20,
 };
 
@@ -53,6 +54,11 @@ export class Streak {
 
   get isRunning(): boolean {
     return this.#endedAt === undefined;
+  }
+
+  /** In the first steps of the tail, nothing may take away what was built. */
+  get isOnShow(): boolean {
+    return this.#sent - (this.#endedAt ?? -Infinity) < TAIL.least;
   }
 
   get hasJustEnded(): boolean {
@@ -126,11 +132,11 @@ export class Streak {
 
   #bonusInTail(trial: Tried, isWriter: boolean): number {
     const { kind, touched } = trial.result.effect;
-    // What would take the streak's work away has to wait until the rest has had its turn.
-    if (kind & SHRANK && touched.size > 2 && this.#sent - (this.#endedAt ?? 0) < TAIL.least)
-      return -BONUS.repeats;
+    if (kind & SHRANK && touched.size > 2 && this.isOnShow) return -BONUS.repeats;
     const turns = kind !== 0 ? TAIL.turnsOfAChange : isWriter ? 0 : TAIL.turnsOfARead;
     if ((this.#turns.get(trial.operation) ?? 0) >= turns || trial.operation === this.goal.operation) return 0;
+    // Reads disturb nothing, so they come first.
+    if (kind === 0 && (takesAny(trial, this.#first) || !trial.operation.args)) return BONUS.readsFirst;
     return (
       BONUS.hasTurn * (takesAny(trial, this.#first) ? 3 : 1) + Math.min(BONUS.mostForReach, 2 * touched.size)
     );

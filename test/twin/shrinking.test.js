@@ -1,0 +1,96 @@
+// How short a counterexample gets, and what that costs.
+
+import { describe, expect, test } from "vitest";
+import { domains } from "../../bench/domains/index.ts";
+import { fc, runTwin } from "../../src/index.js";
+import { add, counterTwin, inMemory, shorthand, walletTwin } from "../support/wallet.js";
+
+describe("faults of the benchmark are found and shrunk to their known length", () => {
+  test.each([
+    ["wallet", "wholeBalance", "an amount is repaired when a deposit goes"],
+    ["wallet", "keysForgotten", "a key stays equal across a restart"],
+    ["store", "bothWin", "overlapping steps are repaired when the step before them goes"],
+    ["shop", "livePrices", "lines that were added move into the step that made the cart"],
+    ["rooms", "backToBack", "a booking takes the times that it was moved to"],
+    ["queue", "redriveKeepsCount", "every step of a long way is needed"],
+  ])("%s, %s: %s", async (name, fault) => {
+    const { twin, faults } = domains.find((domain) => domain.name === name);
+    const { shortest, concurrency } = faults[fault];
+    for (const seed of [1, 2, 3]) {
+      const { counterexample, report } = await runTwin(twin(fault), { seed, steps: 2000, concurrency });
+      expect(counterexample?.steps, report).toHaveLength(shortest.length);
+    }
+  });
+});
+
+/** A counter that goes wrong once it is past 200, and the amounts of each sequence that it got. */
+function recordedCounter(options) {
+  const sequences = [];
+  const base = inMemory(() => ({ count: 0 }));
+  const system = { ...base, reset: (handle) => sequences.push([]) && base.reset(handle) };
+  const real = ({ state }, { amount }) => sequences.at(-1).push(amount) && Math.min(200, add(state, amount));
+  return { sequences, subject: counterTwin({ system, real, ...options }) };
+}
+
+test("no variant is run twice", async () => {
+  for (const seed of [1, 2, 3, 4, 5]) {
+    const { sequences, subject } = recordedCounter();
+    const { counterexample } = await runTwin(subject, { seed });
+    // The last sequence confirms the result. A variant that fails early is seen only as far as it got.
+    const variants = sequences.slice(-1 - counterexample.reruns, -1);
+    const passing = variants.filter((amounts) => amounts.reduce((a, b) => a + b, 0) <= 200).map(String);
+    expect(passing.length).toBeGreaterThan(3);
+    expect(passing).toEqual([...new Set(passing)]);
+  }
+});
+
+test("a variant that the model rules out is never sent", async () => {
+  const { sequences, subject } = recordedCounter({
+    when: ({ count }, { amount }) => count > 0 || amount >= 50,
+  });
+  expect((await runTwin(subject, { seed: 1 })).verdict).toBe("red");
+  expect(sequences.filter(([first]) => first < 50)).toEqual([]);
+});
+
+test("at its time limit, shrinking gives the best so far, and says so", async () => {
+  const real = async ({ state }, { amount }) => {
+    await new Promise((resolve) => setTimeout(resolve, 2));
+    return Math.min(200, add(state, amount));
+  };
+  const { verdict, counterexample, report } = await runTwin(counterTwin({ real }), {
+    seed: 1,
+    shrinkTimeMs: 1,
+  });
+  expect([verdict, counterexample.flaky]).toEqual(["red", false]);
+  expect(counterexample.reruns).toBeLessThanOrEqual(1);
+  expect(report).toContain("Shrinking reached its limit");
+});
+
+test("the whole balance takes few reruns, because its amounts are lowered together", async () => {
+  for (const seed of [1, 2, 3, 4, 5]) {
+    const { counterexample } = await runTwin(walletTwin("fullBalance"), { seed });
+    expect([shorthand(counterexample), counterexample.reruns <= 20]).toEqual([
+      "open, topUp(1), spend(1)",
+      true,
+    ]);
+  }
+});
+
+test("a record keeps its missing prototype only where the failure needs that", async () => {
+  const prototypesWith = async (isWrong) => {
+    const prototypes = new Set();
+    for (const seed of [1, 2, 3, 4, 5, 6]) {
+      const subject = counterTwin({
+        args: { item: fc.record({ n: fc.nat() }) },
+        model: () => 1,
+        real: (_, { item }) => (isWrong(item) ? 0 : 1),
+      });
+      prototypes.add(
+        Object.getPrototypeOf((await runTwin(subject, { seed })).counterexample.steps[0].args.item),
+      );
+    }
+    return [...prototypes];
+  };
+  expect(await prototypesWith(() => true)).toEqual([Object.prototype]);
+  expect(await prototypesWith((item) => !item.toString)).toEqual([null]);
+});
