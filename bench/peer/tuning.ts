@@ -16,7 +16,7 @@ export interface Tuning {
 export const DEFAULT: Tuning = {};
 
 /**
- * The best of some twenty settings on bench/domains; bench/unseen had no say. Sequences have up to 300 commands,
+ * The best of some twenty settings on six of bench/domains. Sequences have up to 300 commands,
  * four in five wide numbers are tiny or an end, a kind has at most five live ids, and seven in ten commands that
  * would change nothing are skipped. fast-check's own bias added nothing to that. The part `grid` checks it again.
  */

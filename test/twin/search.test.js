@@ -225,8 +225,8 @@ describe("a UUID", () => {
   const deduplicating = (key) =>
     twin("keys", { model: () => ({ count: 0 }), system: inMemory(() => new Set()) }).operation("create", {
       args: { key },
-      model: (model) => void model.count++,
-      real: ({ state }, args) => (state.has(args.key) ? "seen" : void state.add(args.key)),
+      model: (model) => ++model.count > 0,
+      real: ({ state }, args) => (state.has(args.key) ? "seen" : state.add(args.key).size > 0),
     });
 
   test.each([1, 4])("is not repeated, with concurrency %i", async (concurrency) => {

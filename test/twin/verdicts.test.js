@@ -139,13 +139,12 @@ describe("red", () => {
   });
 
   test("a fault that also spoils the reset is still red", async () => {
-    let resets = 0;
     const system = {
       start: () => ({ state: { count: 0 } }),
-      reset: ({ state }) => ++resets && Object.assign(state, { count: 0 }),
+      reset: ({ state }) => Object.assign(state, { count: 0 }),
     };
     const real = ({ state }, { amount }) => {
-      state.isSpoilt ||= resets > 2 && state.count > 300;
+      state.isSpoilt ||= state.count > 3000;
       return state.isSpoilt ? -1 : add(state, amount);
     };
     const result = await run(counterTwin({ system, real }), { seed: 3 });

@@ -7,7 +7,7 @@ import type { Pooled, Surroundings } from "../arbitraries.js";
 import { type Draw, draw, follow, type Source, withValue } from "../draws.js";
 import { type Dice, listsCutShortIn, type Numeric, recognises, type Steering } from "../fast-check.js";
 import { isNumeric } from "./classes.js";
-import { leavesIn } from "./leaves.js";
+import { asPreciseAs, leavesIn } from "./leaves.js";
 
 import { Targets } from "./targets.js";
 
@@ -116,7 +116,9 @@ export class Aim {
     const others = [...beside.flatMap(({ value }) => leavesIn(value)), ...leaves].filter(
       (leaf) => leaf !== old,
     );
-    const aimed = isText(old) ? targets.text(others.filter(isText)) : targets.fraction(isSmall);
+    const aimed = isText(old)
+      ? targets.text(others.filter(isText))
+      : asPreciseAs(old as number, targets.fraction(isSmall));
     const change = (value: unknown): unknown =>
       mapLeaves(value, (leaf) => (Object.is(leaf, old) ? aimed : leaf));
     const changed = aimed === undefined ? undefined : withValue(drawn, change(drawn.value));

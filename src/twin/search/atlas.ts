@@ -81,7 +81,8 @@ export class Atlas {
   /** The way to a rare outcome that does not come by itself, ending with that outcome. */
   pickWay(dice: Dice, only?: Operation): Landmark[] {
     const deep = this.landmarks.filter(
-      ({ way, changes, operation }) => way.length >= (changes ? 1 : 2) && (!only || only === operation),
+      ({ way, changes, operation }) =>
+        way.length >= (changes || only ? 1 : 2) && (!only || only === operation),
     );
     const goal =
       deep[dice.weighted(deep.map(({ sent, changes }) => (changes ? 1 : REFUSAL_WEIGHT) / (1 + sent)))];

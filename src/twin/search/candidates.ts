@@ -67,7 +67,7 @@ export function gatherTrials(course: Course, planned: Tried | undefined): Trial[
     );
   }
   for (const { result } of trials) for (const id of result?.branch.hits ?? []) coverage.noteCriterion(id);
-  return trials;
+  return trials.filter(({ step }) => !course.tokens.areRepeatedBy([step], world.model));
 }
 
 /** On a way, looks one step further: only some carts can be checked out. */

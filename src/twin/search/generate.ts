@@ -98,7 +98,7 @@ export class SequenceGenerator {
 
   #choose(): PlannedStep[] {
     const course = this.#course;
-    if (course.streak?.hasJustEnded && course.streak.goal === course.character.streak?.goal) this.#drain();
+    if (course.streak?.hasJustBeenRead && course.streak.goal === course.character.streak?.goal) this.#drain();
     if (!course.pursuit.next) this.#pursueAnother();
     const trials = gatherTrials(course, this.#sequel);
     // Sending a step on which the model throws is how the user gets to hear of it.

@@ -19,3 +19,10 @@ export function leavesIn(value: unknown, leaves: unknown[] = [], depth = 0): unk
 export function plus(a: Numeric, b: Numeric): Numeric {
   return typeof a === "number" && typeof b === "number" ? a + b : BigInt(a) + BigInt(b);
 }
+
+/** `fc.float` takes any fraction for one of its own, so one that replaces a 32-bit float has to be rounded here. */
+export function asPreciseAs(old: Numeric, value: Numeric): Numeric {
+  return typeof value === "number" && !Number.isInteger(old) && Math.fround(Number(old)) === old
+    ? Math.fround(value)
+    : value;
+}

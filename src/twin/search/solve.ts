@@ -6,7 +6,7 @@ import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../dr
 import { type Choice, type Dice, listsCutShortIn, type Numeric } from "../fast-check.js";
 import type { Comparison } from "../source/probes.js";
 import { isNumeric } from "./classes.js";
-import { leavesIn, plus } from "./leaves.js";
+import { asPreciseAs, leavesIn, plus } from "./leaves.js";
 import { distanceOf, type Trial } from "./trial.js";
 
 const MAX_ROUNDS = 3;
@@ -118,7 +118,7 @@ function valueKnobs(draw: Draw): Knob<Draw>[] {
     turn: (to) =>
       withValue(
         draw,
-        mapLeaves(draw.value, (leaf) => (leaf === value ? to : leaf)),
+        mapLeaves(draw.value, (leaf) => (leaf === value ? asPreciseAs(value, to) : leaf)),
       ),
   }));
 }

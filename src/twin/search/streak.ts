@@ -61,8 +61,9 @@ export class Streak {
     return this.#sent - (this.#endedAt ?? -Infinity) < TAIL.least;
   }
 
-  get hasJustEnded(): boolean {
-    return this.#endedAt === this.#sent;
+  /** The reads of the tail have had their turn. */
+  get hasJustBeenRead(): boolean {
+    return this.#endedAt === this.#sent - TAIL.turnsOfARead;
   }
 
   /** Its last third goes for the largest values, so that totals overflow and the greatest item comes last. */
