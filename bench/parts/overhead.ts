@@ -2,6 +2,7 @@
 
 import { type RunOptions, runTwin } from "lackmus";
 import type { Definition } from "../../dist/twin/definition.js";
+import { SequenceGenerator } from "../../dist/twin/search/generate.js";
 import { mayUseArgument } from "../../dist/twin/source/functions.js";
 import type { Settings } from "../settings.ts";
 import { alert, percent, printTable } from "../support/figures.ts";
@@ -16,6 +17,8 @@ type Call = (first: unknown, second?: unknown, third?: unknown) => unknown;
 /** Adds up the time in which at least one call is under way. */
 class CallClock {
   busyMs = 0;
+  /** The part of that in which the engine planned its next step. */
+  planningMs = 0;
   #underWay = 0;
   #sinceMs = 0;
 
@@ -24,6 +27,21 @@ class CallClock {
     if (mayUseArgument(call, 2)) return (a, b, c) => this.#during(() => call(a, b, c));
     if (mayUseArgument(call, 1)) return (a, b) => this.#during(() => call(a, b));
     return (a) => this.#during(() => call(a));
+  }
+
+  /** Gives the function that ends it. */
+  watchPlanning(): () => void {
+    const [{ prototype }, clock] = [SequenceGenerator, this];
+    const { next } = prototype;
+    prototype.next = function (this: SequenceGenerator, worlds) {
+      const startMs = performance.now();
+      const unit = next.call(this, worlds);
+      if (clock.#underWay > 0) clock.planningMs += performance.now() - startMs;
+      return unit;
+    };
+    return () => {
+      prototype.next = next;
+    };
   }
 
   async #during(call: () => unknown): Promise<unknown> {
@@ -42,7 +60,16 @@ export async function measureOverhead({ steps = STEPS, firstSeed: seed }: Settin
     await measure(wallet, { seed, steps }),
   ];
   printTable(
-    ["Sequences", "Steps", "Wall, s", "Engine's share", "Wall a step, ms", "Engine, ms", "Process's CPU, ms"],
+    [
+      "Sequences",
+      "Steps",
+      "Wall, s",
+      "Engine's share",
+      "With planning while it waits",
+      "Wall a step, ms",
+      "Engine, ms",
+      "Process's CPU, ms",
+    ],
     await withPostgres(() => withWallet(undefined, both)),
   );
   console.log(
@@ -63,14 +90,24 @@ async function measure({ definition, root }: Wallet, options: RunOptions): Promi
       return definition.system.stop?.(handle);
     },
   });
-  const { verdict, report, runs, steps } = await runTwin(twinOf(marked), { ...options, root });
+  const unwatch = clock.watchPlanning();
+  const { verdict, report, runs, steps } = await runTwin(twinOf(marked), { ...options, root }).finally(
+    unwatch,
+  );
   if (verdict !== "green") alert(`The correct wallet is ${verdict}.\n${report}`);
   const elapsed = (kind: "wallMs" | "cpuMs"): number =>
     (marks.at(-1)?.[kind] ?? Number.NaN) - (marks[0]?.[kind] ?? Number.NaN);
   const [wallMs, cpuMs] = [elapsed("wallMs"), elapsed("cpuMs")];
   const engineMs = wallMs - clock.busyMs;
   const perStep = [wallMs, engineMs, cpuMs].map((ms) => (ms / steps).toFixed(2));
-  return [runs, steps, (wallMs / 1000).toFixed(1), percent(engineMs, wallMs), ...perStep];
+  return [
+    runs,
+    steps,
+    (wallMs / 1000).toFixed(1),
+    percent(engineMs, wallMs),
+    percent(engineMs + clock.planningMs, wallMs),
+    ...perStep,
+  ];
 }
 
 function onClock(definition: Definition, clock: CallClock): Definition {

@@ -1,6 +1,6 @@
 // Binds the ids that a model makes up to the values that the system chose, one to one.
 
-import { type KeepKeys, leavesOf, mapLeaves } from "./values.js";
+import { copy, type KeepKeys, leavesOf, mapLeaves } from "./values.js";
 
 const MODEL_ID = /(<[^<>#]+#\d+>)/;
 
@@ -68,14 +68,17 @@ export function replaceIds<T>(value: T, replace: (id: string) => RealId, keep?: 
 }
 
 export class IdTable {
-  readonly #entries: Map<string, Entry>;
-
-  constructor(entries = new Map<string, Entry>()) {
-    this.#entries = entries;
-  }
+  #entries = new Map<string, Entry>();
+  /** Every step that is tried clones the table, and few change it, so clones share the entries until one does. */
+  #isShared = false;
+  /** By real value, the id that it stands for. Kept until an entry changes. */
+  #owners: Map<unknown, string> | undefined;
 
   clone(): IdTable {
-    return new IdTable(new Map(this.#entries));
+    const clone = new IdTable();
+    [clone.#entries, clone.#owners] = [this.#entries, this.#owners];
+    [clone.#isShared, this.#isShared] = [true, true];
+    return clone;
   }
 
   has(id: string): boolean {
@@ -83,7 +86,7 @@ export class IdTable {
   }
 
   add(id: string, kind: string, scope?: string): void {
-    this.#entries.set(id, { kind, scope, retired: false });
+    this.#set(id, { kind, scope, retired: false });
   }
 
   /** Frees the real value for another id. The retired id keeps standing for it, as history may mention it. */
@@ -142,12 +145,9 @@ export class IdTable {
    * an amount, so only strings that are not numbers, and that just one id stands for, are replaced.
    */
   toModel<T>(value: T): T {
-    const owners = new Map<unknown, string>();
-    for (const [id, { binding, retired }] of this.#entries) {
-      if (!binding || !Number.isNaN(Number(binding.real)) || (retired && this.rivalOf(id, binding.real)))
-        continue;
-      owners.set(binding.real, owners.has(binding.real) ? String(binding.real) : id);
-    }
+    this.#owners ??= this.#findOwners();
+    const owners = this.#owners;
+    if (owners.size === 0) return copy(value);
     const inText = (word: string): string =>
       word.length < MIN_ID_IN_TEXT ? word : (owners.get(word) ?? word);
     return mapLeaves(
@@ -179,8 +179,24 @@ export class IdTable {
     return [...this.#entries];
   }
 
+  #findOwners(): Map<unknown, string> {
+    const owners = new Map<unknown, string>();
+    for (const [id, { binding, retired }] of this.#entries) {
+      if (!binding || !Number.isNaN(Number(binding.real)) || (retired && this.rivalOf(id, binding.real)))
+        continue;
+      owners.set(binding.real, owners.has(binding.real) ? String(binding.real) : id);
+    }
+    return owners;
+  }
+
   #update(id: string, change: Partial<Entry>): void {
     const entry = this.#entries.get(id);
-    if (entry) this.#entries.set(id, { ...entry, ...change });
+    if (entry) this.#set(id, { ...entry, ...change });
+  }
+
+  #set(id: string, entry: Entry): void {
+    if (this.#isShared) this.#entries = new Map(this.#entries);
+    [this.#isShared, this.#owners] = [false, undefined];
+    this.#entries.set(id, entry);
   }
 }

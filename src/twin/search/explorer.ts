@@ -11,7 +11,7 @@ import { Swarm } from "./swarm.js";
 import { Laboratory, type Tried } from "./trial.js";
 
 /** Drafts for each step. Early on nearly all is new and the choice pays most; later it thins out to a trickle. */
-const DRAFTS = { most: 16, least: 3, overSteps: 8000 };
+const DRAFTS = { most: 16, least: 2, mostForSteps: 500 };
 
 export class Explorer {
   readonly definition: Definition;
@@ -38,7 +38,7 @@ export class Explorer {
 
   /** By the count of steps and not by the clock, so that a seed gives the same run on any machine. */
   draftsPerStep(): number {
-    const fair = Math.round(DRAFTS.overSteps / (1 + stepsIn(this.coverage.tally)));
+    const fair = Math.round(DRAFTS.most * (DRAFTS.mostForSteps / (1 + stepsIn(this.coverage.tally))) ** 1.5);
     return Math.max(DRAFTS.least, Math.min(DRAFTS.most, fair));
   }
 

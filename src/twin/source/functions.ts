@@ -47,7 +47,7 @@ function parse(code: Code): Parsed | undefined {
 
 function parseWhole(text: string): Parsed | undefined {
   try {
-    return { text, tree: parseExpressionAt(text, 0, { ecmaVersion: "latest" }) };
+    return { text, tree: parseExpressionAt(text, 0, { ecmaVersion: "latest", checkPrivateFields: false }) };
   } catch {
     return undefined;
   }
