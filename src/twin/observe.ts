@@ -6,7 +6,6 @@ import { fingerprint } from "../compare/encode.js";
 import { type Match, match } from "../compare/match.js";
 import { anything, Thrown } from "../compare/matchers.js";
 import { copy } from "../compare/values.js";
-import { allEnded } from "../support/deadline.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import { runModelCode } from "./blame.js";
@@ -52,7 +51,7 @@ export class Look {
   readonly #observers: Observer[];
   readonly #driver: Driver;
   readonly #polls: boolean;
-  readonly #taken = new Map<string, unknown>();
+  readonly #taken = new Map<string, Promise<unknown>>();
 
   /** Without `polls`, an observer with `eventually` is read once like any other. */
   constructor(observers: Observer[], driver: Driver, polls = true) {
@@ -79,12 +78,17 @@ export class Look {
       observation.readings.set(observer.name, new Map());
       return ids.map((id) => ({ observer, id }));
     });
-    if (tasks.length > 1 && world.ids.areAllBound()) await this.#readSideBySide(tasks, world);
+    const lanes = tasks.length > 1 && world.ids.areAllBound() ? this.#readSideBySide(tasks, world) : [];
     // One reading may bind the id that another needs, whatever order they were declared in.
     const canRead = ({ id }: Task): boolean =>
       id === undefined || observation.world.ids.bindingOf(id) !== undefined;
-    for (let index = tasks.findIndex(canRead); index >= 0; index = tasks.findIndex(canRead)) {
-      await this.#record(tasks.splice(index, 1)[0] as Task, observation);
+    try {
+      for (let index = tasks.findIndex(canRead); index >= 0; index = tasks.findIndex(canRead))
+        await this.#record(tasks.splice(index, 1)[0] as Task, observation);
+    } catch (error) {
+      // No reading may reach into the next sequence.
+      await Promise.allSettled(lanes);
+      throw error;
     }
     if (tasks[0])
       observation.unbound = unboundId(tasks[0].id ?? "", `The observer ${quote(tasks[0].observer.name)}`);
@@ -112,35 +116,46 @@ export class Look {
     for (const difference of differences) observation.mismatches.push({ ...difference, where });
   }
 
-  async #readSideBySide(tasks: Task[], world: World): Promise<void> {
-    const waiting = tasks.filter((task) => !this.#taken.has(keyOf(task, world))).reverse();
-    const reader = async (): Promise<void> => {
-      for (let task = waiting.pop(); task; task = waiting.pop()) await this.#take(task, world);
-    };
-    await allEnded(Array.from({ length: Math.min(READS_SIDE_BY_SIDE, waiting.length) }, reader));
+  /** Starts the readings, a few at a time, so that each can be compared while the later ones are under way. */
+  #readSideBySide(tasks: Task[], world: World): Promise<unknown>[] {
+    const lanes: Promise<unknown>[] = [];
+    let isAfterPolling = false;
+    for (const [index, task] of tasks.entries()) {
+      const key = keyOf(task, world);
+      // What is declared after an observer that polls may count on the system having settled.
+      isAfterPolling ||= task.observer.eventually !== undefined;
+      if (this.#taken.has(key) || (isAfterPolling && !task.observer.eventually)) continue;
+      const before = lanes[index % READS_SIDE_BY_SIDE];
+      const reading = before ? before.then(() => this.#take(task, world)) : this.#take(task, world);
+      // A failure is thrown where its turn comes.
+      reading.catch(() => {});
+      this.#taken.set(key, reading);
+      lanes[index % READS_SIDE_BY_SIDE] = reading;
+    }
+    return lanes;
   }
 
   async #read(task: Task, expected: unknown, world: World): Promise<Match> {
     const key = keyOf(task, world);
-    if (!this.#taken.has(key)) await this.#take(task, world);
-    const deadline =
-      this.#polls && task.observer.eventually && performance.now() + task.observer.eventually.timeoutMs;
+    if (!this.#taken.has(key)) this.#taken.set(key, this.#take(task, world));
+    let reading = await this.#taken.get(key);
+    const { eventually } = task.observer;
+    const deadline = this.#polls && eventually && performance.now() + eventually.timeoutMs;
     for (let pauseMs = FIRST_POLL_MS; ; pauseMs = Math.min(2 * pauseMs, LAST_POLL_MS)) {
-      const result = matchAnswer(expected, this.#taken.get(key), world);
+      const result = matchAnswer(expected, reading, world);
       if (result.differences.length === 0 || !deadline || performance.now() >= deadline) return result;
       await sleep(pauseMs);
-      await this.#take(task, world);
+      reading = await this.#taken.set(key, this.#take(task, world)).get(key);
     }
   }
 
-  async #take(task: Task, world: World): Promise<void> {
-    const { model, ids } = world;
+  #take(task: Task, { model, ids }: World): Promise<unknown> {
     const idIfAny = task.id === undefined ? [] : [task.id];
-    const args = [...ids.toReal(idIfAny), ...(usesModel(task) ? [ids.toReal(model, idIfAny)] : [])];
-    this.#taken.set(
-      keyOf(task, world),
-      await this.#driver.call((handle) => task.observer.real(handle, ...args)),
-    );
+    const args = [
+      ...idIfAny.map((id) => ids.toReal(id)),
+      ...(usesModel(task) ? [ids.toReal(model, idIfAny)] : []),
+    ];
+    return this.#driver.call((handle) => task.observer.real(handle, ...args));
   }
 }
 
@@ -150,7 +165,7 @@ function usesModel({ observer, id }: Task): boolean {
 
 /** Ids in different scopes may share a real value; between worlds, an id and the model may differ. */
 function keyOf({ observer, id }: Task, { model, ids }: World): string {
-  const key = JSON.stringify([observer.name, id, id && String(ids.bindingOf(id)?.real)]);
+  const key = `${observer.name}\0${id}\0${id && ids.bindingOf(id)?.real}`;
   return observer.real.length > (id === undefined ? 1 : 2) ? key + fingerprint(model) : key;
 }
 

@@ -95,3 +95,26 @@ test("each of the wallet's four invariants can break", async () => {
   });
   expect(await brokenIn(user)).toEqual(["one account never changes another"]);
 });
+
+test("without its lock, the wallet's twin finds a race, and only with --concurrency", async (context) => {
+  need(context, "postgres");
+  const user = wallet("local", "parallel-spends");
+  expect((await user.json("twin", "--steps", "300")).verdict).toBe("green");
+  const { code, twins } = await user.json("twin", "--concurrency", "2");
+  expect(code, twins[0].report).toBe(1);
+  const { steps } = twins[0].counterexample;
+  expect(steps.slice(-2).map(({ overlap }) => overlap?.client)).toEqual([1, 2]);
+  expect(steps.length).toBeLessThanOrEqual(6);
+});
+
+test("the correct wallet is green with overlaps, and its twin passes the litmus test", async (context) => {
+  need(context, "postgres");
+  const user = wallet("local");
+  const overlapping = await user.json("twin", "--concurrency", "4", "--steps", "500");
+  expect(overlapping.code, overlapping.text).toBe(0);
+  expect(overlapping.twins[0].reach.groups).toBeGreaterThan(10);
+  const litmus = await user.json("twin", "--litmus", "--runs", "10");
+  expect(litmus.code, litmus.text).toBe(0);
+  const caught = litmus.twins[0].litmus.filter(({ fate }) => fate === "caught");
+  expect(new Set(caught.map(({ kind }) => kind)).size).toBe(4);
+});

@@ -463,3 +463,18 @@ test("an answer is taken as it was given, though a later read changes that objec
     });
   await expectVerdict("green", sharing, { runs: 3 });
 });
+
+test("an observer that is declared after one with eventually is read once that has settled", async () => {
+  const lagging = counterTwin({
+    real: ({ state }, { amount }) => {
+      setTimeout(() => Object.assign(state, { shown: state.count }), 1);
+      return add(state, amount);
+    },
+    system: inMemory(() => ({ count: 0, shown: 0 })),
+  });
+  const shown = { model: ({ count }) => count, real: ({ state }) => state.shown };
+  const both = lagging
+    .observe("first", { ...shown, eventually: { timeoutMs: 5000 } })
+    .observe("second", shown);
+  await expectVerdict("green", both, { steps: 20 });
+});
