@@ -9,8 +9,9 @@ import {
   type Pooled,
   type Surroundings,
 } from "../../dist/twin/arbitraries.js";
+import { Dice, type Steering } from "../../dist/twin/dice.js";
 import type { Source } from "../../dist/twin/draws.js";
-import { Dice, type Sample, type Steering, shrinks } from "../../dist/twin/fast-check.js";
+import { type Sample, shrinks } from "../../dist/twin/fast-check.js";
 import type { Tuning } from "./tuning.ts";
 
 const UNKNOWN_ID_CHANCE = 0.1;

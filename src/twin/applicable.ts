@@ -7,6 +7,7 @@ import { quote } from "../support/text.js";
 import type { Surroundings } from "./arbitraries.js";
 import { runModelCode } from "./blame.js";
 import type { Operation } from "./definition.js";
+import { Dice } from "./dice.js";
 import {
   type Draw,
   follow,
@@ -17,7 +18,6 @@ import {
   withDraws,
   withValue,
 } from "./draws.js";
-import { Dice } from "./fast-check.js";
 import type { World } from "./model.js";
 
 const NO_RECIPE: Recipe = { choices: [], ids: [], repeats: [] };

@@ -8,16 +8,8 @@ import { isRecord } from "../support/options.js";
 import { quote } from "../support/text.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE, type Pooled, type Surroundings } from "./arbitraries.js";
 import type { Args, Operation } from "./definition.js";
-import {
-  atFullLength,
-  type Choice,
-  type Dice,
-  isArbitrary,
-  listsCutShortIn,
-  recognises,
-  type Sample,
-  type Steering,
-} from "./fast-check.js";
+import type { Choice, Dice, Steering } from "./dice.js";
+import { atFullLength, isArbitrary, listsCutShortIn, recognises, type Sample } from "./fast-check.js";
 
 export interface Step {
   operation: string;

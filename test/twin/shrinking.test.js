@@ -94,3 +94,14 @@ test("a record keeps its missing prototype only where the failure needs that", a
   expect(await prototypesWith(() => true)).toEqual([Object.prototype]);
   expect(await prototypesWith((item) => !item.toString)).toEqual([null]);
 });
+
+test("two UUIDs are not shrunk to one, which would fail for another reason", async () => {
+  const deduplicating = counterTwin({
+    system: inMemory(() => ({ count: 0, keys: new Set() })),
+    args: { key: fc.uuid() },
+    model: (model) => add(model, 1),
+    real: ({ state }, { key }) => Math.min(2, state.keys.add(key).size),
+  });
+  const { steps } = (await runTwin(deduplicating, { seed: 1 })).counterexample;
+  expect(new Set(steps.map(({ args }) => args.key)).size).toBe(3);
+});

@@ -4,8 +4,9 @@ import { kindOfId } from "../../compare/ids.js";
 import { mapLeaves } from "../../compare/values.js";
 import { addTo } from "../../support/lists.js";
 import type { Pooled, Surroundings } from "../arbitraries.js";
+import type { Dice, Numeric, Steering } from "../dice.js";
 import { type Draw, draw, follow, type Source, withValue } from "../draws.js";
-import { type Dice, listsCutShortIn, type Numeric, recognises, type Steering } from "../fast-check.js";
+import { listsCutShortIn, recognises } from "../fast-check.js";
 import { isNumeric } from "./classes.js";
 import { asPreciseAs, leavesIn } from "./leaves.js";
 

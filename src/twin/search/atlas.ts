@@ -1,7 +1,7 @@
 // The outcomes that a run has sent, how often, and the shortest known way to each.
 
 import type { Operation } from "../definition.js";
-import type { Dice } from "../fast-check.js";
+import type { Dice } from "../dice.js";
 import { GREW, SHRANK } from "./effect.js";
 import type { Tried } from "./trial.js";
 

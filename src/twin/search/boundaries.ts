@@ -1,8 +1,8 @@
 // Picks which boundary of the model to go for next, and learns which ones an argument can reach at all.
 
 import type { Operation } from "../definition.js";
+import type { Dice } from "../dice.js";
 import type { PlannedStep } from "../draws.js";
-import type { Dice } from "../fast-check.js";
 import { SORTS } from "./features.js";
 import { featureOf, mix, type Novelty } from "./novelty.js";
 import { solve } from "./solve.js";

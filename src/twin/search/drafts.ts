@@ -9,8 +9,8 @@ import type { Pooled, Surroundings } from "../arbitraries.js";
 import { runModelCode } from "../blame.js";
 import type { Coverage } from "../coverage.js";
 import type { Operation } from "../definition.js";
+import type { Dice } from "../dice.js";
 import { argsOf, type Draw, type PlannedStep, type Source, sourcesOf, withDraws } from "../draws.js";
-import type { Dice } from "../fast-check.js";
 import type { World } from "../model.js";
 import { Aim, type Tactic, type Tactics } from "./aim.js";
 

@@ -2,7 +2,7 @@
 
 import type { Coverage } from "../coverage.js";
 import type { Definition } from "../definition.js";
-import { Dice } from "../fast-check.js";
+import { Dice } from "../dice.js";
 import { stepsIn } from "../tally.js";
 import { Atlas } from "./atlas.js";
 import { Boundaries } from "./boundaries.js";

@@ -2,8 +2,9 @@
 
 import { mapLeaves } from "../../compare/values.js";
 import { NOWHERE } from "../arbitraries.js";
+import type { Choice, Dice, Numeric } from "../dice.js";
 import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../draws.js";
-import { type Choice, type Dice, listsCutShortIn, type Numeric } from "../fast-check.js";
+import { listsCutShortIn } from "../fast-check.js";
 import type { Comparison } from "../source/probes.js";
 import { isNumeric } from "./classes.js";
 import { asPreciseAs, leavesIn, plus } from "./leaves.js";

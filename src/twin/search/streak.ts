@@ -2,8 +2,8 @@
 // other operation gets its turn at what was built.
 
 import type { Operation } from "../definition.js";
+import type { Dice } from "../dice.js";
 import type { PlannedStep } from "../draws.js";
-import type { Dice } from "../fast-check.js";
 import type { Landmark } from "./atlas.js";
 import { isNumeric } from "./classes.js";
 import { SHRANK } from "./effect.js";

@@ -2,7 +2,7 @@
 
 import { kindOfId } from "../../compare/ids.js";
 import { shapeOf } from "../../compare/values.js";
-import type { Numeric } from "../fast-check.js";
+import type { Numeric } from "../dice.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { isNumeric, roughClassOf, sizeClass, sizeOf } from "./classes.js";
 import { hashOf, mix } from "./novelty.js";

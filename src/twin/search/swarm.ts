@@ -2,7 +2,7 @@
 // hides from an even mix.
 
 import type { Definition, Operation } from "../definition.js";
-import type { Dice } from "../fast-check.js";
+import type { Dice } from "../dice.js";
 import type { Tactics } from "./aim.js";
 import type { Atlas, Landmark } from "./atlas.js";
 import { SHORT_STREAK } from "./streak.js";

@@ -31,6 +31,15 @@ export class Tokens {
   }
 }
 
+export function repeatedTokensIn(steps: PlannedStep[]): number {
+  const tokens = steps.flatMap(({ args }) => leavesIn(args)).filter(isToken);
+  return tokens.length - new Set(tokens).size;
+}
+
+function isToken(leaf: unknown): boolean {
+  return typeof leaf === "string" && TOKEN.test(leaf);
+}
+
 /** Those that no pool had a hand in, and that are no constant. */
 function drawsOf({ draws = [] }: PlannedStep): Draw[] {
   return draws.filter(
@@ -40,7 +49,5 @@ function drawsOf({ draws = [] }: PlannedStep): Draw[] {
 
 function tokensOf(step: PlannedStep): unknown[] {
   const made = drawsOf(step).filter(({ recipe }) => recipe);
-  return made
-    .flatMap(({ value }) => leavesIn(value))
-    .filter((leaf) => typeof leaf === "string" && TOKEN.test(leaf));
+  return made.flatMap(({ value }) => leavesIn(value)).filter(isToken);
 }

@@ -2,8 +2,8 @@
 
 import { copy } from "../../compare/values.js";
 import type { Definition, Operation } from "../definition.js";
+import type { Dice } from "../dice.js";
 import type { PlannedStep } from "../draws.js";
-import type { Dice } from "../fast-check.js";
 import { type Branch, takeBranch, type World } from "../model.js";
 import { outcomeOf } from "../outcome.js";
 import { type Comparison, type Path, Probes } from "../source/probes.js";

@@ -2,8 +2,8 @@
 // balance is refused; on the model alone, this finds the amount that is the whole balance again.
 
 import type { Definition } from "../definition.js";
+import { Dice } from "../dice.js";
 import type { PlannedStep } from "../draws.js";
-import { Dice } from "../fast-check.js";
 import { initialWorld, operationNamed, type World } from "../model.js";
 import { solve } from "../search/solve.js";
 import { distanceOf, Laboratory, sideOf, type Trial } from "../search/trial.js";

@@ -5,9 +5,10 @@ import { isLackmusError } from "../../support/errors.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { identityOf, rehearse } from "../replay.js";
+import { repeatedTokensIn } from "../search/tokens.js";
 import type { Trace } from "../sequence.js";
 import type { Vocabulary } from "../source/vocabulary.js";
-import type { Steps } from "./edits.js";
+import { numbersIn, type Steps } from "./edits.js";
 import {
   sliced,
   withAnEarlierLook,
@@ -160,6 +161,15 @@ class Shrinker {
     this.#steps = this.#repairer.chart(trace.steps);
   }
 
+  /** A repair may raise more than was lowered. And two tokens that shrink to one would be a failure of their own. */
+  #isWorse(steps: Steps, mode: Mode): boolean {
+    const sizeOf = (some: Steps): number =>
+      numbersIn(some).reduce((sum, number) => sum + Math.abs(number), 0);
+    const isLarger =
+      mode === "mended" && steps.length === this.#steps.length && sizeOf(steps) > sizeOf(this.#steps);
+    return isLarger || repeatedTokensIn(steps) > repeatedTokensIn(this.#steps);
+  }
+
   #ifWorthRunning(variant: Steps, mode: Mode): Steps | undefined {
     try {
       if (variant.length === 0 || this.#tried.has(identityOf(variant))) return undefined;
@@ -170,6 +180,7 @@ class Shrinker {
         (steps.at(-1) as Steps[number]).course === repaired.at(-1)?.course && this.#repairer.endsAlike(steps);
       // Where the system may choose, or steps overlap, the model alone cannot say how a sequence ends.
       const isCertain = rehearsed !== undefined && !steps.at(-1)?.overlap;
+      if (this.#isWorse(steps, mode)) return undefined;
       const identity = identityOf(steps);
       if (steps.length === 0 || this.#tried.has(identity) || (mode !== "any" && isCertain && !endsAlike()))
         return undefined;
