@@ -3,13 +3,15 @@
 import type { Arbitrary } from "fast-check";
 import { kindOfId } from "../compare/ids.js";
 import { copy, setField } from "../compare/values.js";
-import { mistake } from "../support/errors.js";
+import { messageOf, mistake } from "../support/errors.js";
 import { isRecord } from "../support/options.js";
 import { quote } from "../support/text.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE, type Pooled, type Surroundings } from "./arbitraries.js";
 import type { Args, Operation } from "./definition.js";
 import type { Choice, Dice, Steering } from "./dice.js";
 import { atFullLength, isArbitrary, listsCutShortIn, recognises, type Sample } from "./fast-check.js";
+
+const MAX_DEPTH = 60;
 
 export interface Step {
   operation: string;
@@ -107,10 +109,28 @@ export function draw(
     onPoolDraw: surroundings.onPoolDraw,
   };
   const list = fullList === undefined ? undefined : listsCutShortIn(arbitrary)[fullList];
-  const drawn = drawingIn(noting, () => atFullLength(list, () => dice.sample(arbitrary, steering, bias)));
+  const drawn = drawingIn(noting, () =>
+    atFullLength(list, () => unlessTooDeep(() => dice.sample(arbitrary, steering, bias))),
+  );
   if (drawn === NO_CANDIDATE) return undefined;
   const { value, context, choices } = drawn;
   return { field, arbitrary, value, context, recipe: { bias, fullList, choices, ids, repeats } };
+}
+
+/** Among very many draws of a recursive arbitrary, some go deeper than can be compared, or than the stack. */
+function unlessTooDeep<Drawn extends Sample & { choices: Choice[] }>(sample: () => Drawn): Drawn {
+  const isTooDeep = (value: unknown, depth: number): boolean =>
+    typeof value === "object" &&
+    value !== null &&
+    !ArrayBuffer.isView(value) &&
+    (depth > MAX_DEPTH || Object.values(value).some((part) => isTooDeep(part, depth + 1)));
+  try {
+    const drawn = sample();
+    if (drawn.choices.length <= MAX_DEPTH || !isTooDeep(drawn.value, 0)) return drawn;
+  } catch (error) {
+    if (!/call stack size/.test(messageOf(error))) throw error;
+  }
+  throw NO_CANDIDATE;
 }
 
 /** Draws as the recipe says. Where it does not fit this arbitrary, `otherwise` and the dice decide. */

@@ -76,6 +76,23 @@ describe("a boundary in the model is met, though every answer has the same shape
       60,
     ));
 
+  test("in a method of a class", () => {
+    class Fees {
+      of(amount) {
+        return amount + 13 > LIMIT ? 2 : 1;
+      }
+    }
+    const fees = new Fees();
+    return expectFound(
+      probing(
+        { amount: wide },
+        ({ amount }) => fees.of(amount),
+        ({ amount }) => amount + 13 === LIMIT,
+      ),
+      60,
+    );
+  });
+
   test("as a bigint", () => {
     const amount = fc.bigInt({ min: 0n, max: 10n ** 15n });
     const model = (given) => (given.amount * 2n > 246_913_578n ? 1 : 0);
@@ -243,6 +260,37 @@ describe("a UUID", () => {
     await expectFound(deduplicating(fc.constantFrom(...fc.sample(fc.uuid(), { numRuns: 2, seed: 1 }))), 50);
   });
 
+  test("is not mistaken for a long constant inside a record", () => {
+    const event = fc.record({
+      type: fc.constant("payment_intent_succeeded"),
+      a: fc.nat(),
+      b: fc.nat(),
+      c: fc.nat(),
+    });
+    const real = ({ state }, { event }) => state.add(event.type).size;
+    const counting = twin("events", { model: () => ({ count: 0 }), system: inMemory(() => new Set()) });
+    return expectFound(
+      counting.operation("send", { args: { event }, model: (model) => ++model.count, real }),
+      10,
+    );
+  });
+
+  test("that the model has deleted is looked up again", () => {
+    const args = { key: fc.uuid() };
+    const store = twin("store", { model: () => new Set(), system: inMemory(() => new Set()) })
+      .operation("put", {
+        args,
+        model: (keys, { key }) => keys.add(key).has(key),
+        real: ({ state }, { key }) => state.add(key).has(key),
+      })
+      .operation("delete", {
+        args,
+        model: (keys, { key }) => keys.delete(key),
+        real: ({ state }, { key }) => state.has(key),
+      });
+    return expectFound(store, 100);
+  });
+
   test("that the model has kept is looked up by another operation", () => {
     const store = twin("store", { model: () => new Set(), system: inMemory() })
       .operation("put", {
@@ -307,4 +355,45 @@ test("observers are read side by side, at most eight at once", async () => {
     });
   await runTwin(items, { seed: 1, runs: 2 });
   expect(most).toBe(8);
+});
+
+test("a when that reads what the reset sets is asked itself, and not its copy", async () => {
+  let limit;
+  const system = {
+    start: () => ({}),
+    reset() {
+      limit = 5;
+    },
+  };
+  const late = twin("late", { model: () => ({}), system }).operation("call", {
+    args: { n: fc.nat(9) },
+    when: (_, { n }) => n < limit,
+    model: (_, { n }) => n,
+    real: (_, { n }) => n,
+  });
+  expect((await runTwin(late, { seed: 1, runs: 3 })).verdict).toBe("green");
+});
+
+test("an operation that doubles the model is not repeated until memory runs out", async () => {
+  const double = (state) => Object.assign(state, { text: state.text + state.text }).text.length;
+  const start = () => ({ text: "a" });
+  const doubling = twin("text", { model: start, system: inMemory(start) }).operation("double", {
+    model: double,
+    real: ({ state }) => double(state),
+  });
+  const { verdict, report } = await runTwin(doubling, { seed: 1, steps: 400 });
+  expect(verdict, report).toBe("green");
+});
+
+test("a draw of a recursive arbitrary that goes too deep is passed over", async () => {
+  const { chain } = fc.letrec((tie) => ({
+    chain: fc.nat(49).chain((n) => (n === 0 ? fc.constant(null) : fc.record({ next: tie("chain") }))),
+  }));
+  const echo = probing(
+    { chain },
+    (given) => given.chain,
+    () => false,
+  );
+  const { verdict, report } = await runTwin(echo, { seed: 1, steps: 60 });
+  expect(verdict, report).toBe("green");
 });

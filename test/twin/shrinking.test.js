@@ -105,3 +105,18 @@ test("two UUIDs are not shrunk to one, which would fail for another reason", asy
   const { steps } = (await runTwin(deduplicating, { seed: 1 })).counterexample;
   expect(new Set(steps.map(({ args }) => args.key)).size).toBe(3);
 });
+
+test("many small steps become one large one, though the model knows of no limit", async () => {
+  const real = ({ state }, { amount }) => add(state, amount) % 5000;
+  const args = { amount: fc.integer({ min: 0, max: 10_000 }) };
+  const when = ({ count }, { amount }) => amount < 300 || (count === 0 && shrinks);
+  let shrinks = false;
+  const watched = (handle, given) => {
+    const answer = real(handle, given);
+    shrinks ||= handle.state.count >= 5000;
+    return answer;
+  };
+  const { counterexample } = await runTwin(counterTwin({ args, when, real: watched }), { seed: 1 });
+  expect(counterexample.originalLength).toBeGreaterThan(16);
+  expect(counterexample.steps.length).toBeLessThanOrEqual(2);
+});

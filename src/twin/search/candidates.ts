@@ -67,7 +67,9 @@ export function gatherTrials(course: Course, planned: Tried | undefined): Trial[
     );
   }
   for (const { result } of trials) for (const id of result?.branch.hits ?? []) coverage.noteCriterion(id);
-  return trials.filter(({ step }) => !course.tokens.areRepeatedBy([step], world.model));
+  return trials.filter(
+    ({ step, result }) => !result?.effect.isRunaway && !course.tokens.areRepeatedBy([step]),
+  );
 }
 
 /** On a way, looks one step further: only some carts can be checked out. */

@@ -110,14 +110,14 @@ export class Course {
 
   /** By the user's own functions, and not by the copies that trials run. */
   maySend({ operation, step }: Trial): boolean {
-    return !this.tokens.areRepeatedBy([step], this.world.model) && isApplicable(operation, step, this.worlds);
+    return !this.tokens.areRepeatedBy([step]) && isApplicable(operation, step, this.worlds);
   }
 
   noteSent(trial: Tried, features: Features): void {
     const { outcome, effect, branch } = trial.result;
     this.explorer.noteSent(trial, features, this.history.noteSent(trial, this.survey));
     this.drafts.noteSent(trial.step);
-    this.tokens.noteSent(trial.step);
+    this.tokens.noteSent(trial.step, branch.world.model);
     this.streak?.noteSent(trial, this.history.lastSubjects);
     this.pursuit.noteSent(trial);
     this.sent++;

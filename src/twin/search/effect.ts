@@ -8,6 +8,7 @@ import { hashOf, mix } from "./novelty.js";
 
 const MAX_DEPTH = 8;
 const MAX_MARKS = 12;
+const HUGE = { items: 2000, letters: 20_000, number: 2n ** 1024n };
 
 const CHANGED = 1;
 export const GREW = 2;
@@ -23,6 +24,8 @@ export class Effect {
   /** The size of the largest collection that grew. */
   grownTo = 0;
   grownBy = 0;
+  /** It multiplies something that is huge already, as pasting all of a text again and again does. */
+  isRunaway = false;
   /** The ids and keys of the entries that changed, came or went. */
   readonly touched = new Set<unknown>();
   readonly #vocabulary: Vocabulary;
@@ -108,6 +111,8 @@ export class Effect {
 
   #replaced(before: unknown, after: unknown, place: number, depth: number): true {
     const vocabulary = this.#vocabulary;
+    if (typeof after === "string" || typeof after === "bigint")
+      this.isRunaway ||= typeof before === typeof after && isHugeBeside(after, before as typeof after);
     if (before !== undefined)
       this.places |=
         1 << (mix(place, typeof after === "string" && vocabulary.texts.has(after) ? hashOf(after) : 0) & 31);
@@ -127,6 +132,7 @@ export class Effect {
 
   #resized(from: number, to: number, place: number): true {
     this.kind |= to > from ? GREW : SHRANK;
+    this.isRunaway ||= from > HUGE.items && to > 1.5 * from;
     if (from > 0) this.grownBy = Math.max(this.grownBy, to - from);
     if (to > from) this.grownTo = Math.max(this.grownTo, to);
     return this.#mark(mix(place, to > from ? 3 : from - to > 1 ? 4 : 5), sizeClass(to));
@@ -149,4 +155,10 @@ function nameOf(item: unknown): unknown {
   const { id } = item as { id?: unknown };
   const fields = Object.values(item);
   return id ?? fields.find(kindOfId) ?? fields.find((field) => typeof field === "string");
+}
+
+function isHugeBeside(now: string | bigint, old: string | bigint): boolean {
+  if (typeof now === "string")
+    return String(old).length > HUGE.letters && now.length > 1.5 * String(old).length;
+  return now * now > HUGE.number && now * now > 2n * BigInt(old) ** 2n;
 }

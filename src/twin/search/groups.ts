@@ -126,8 +126,7 @@ function mirrored(step: PlannedStep): PlannedStep | undefined {
 
 /** As it goes when it comes after the members so far. */
 function follow(course: Course, members: Tried[], { operation, step }: Tried): Tried | undefined {
-  if (course.tokens.areRepeatedBy([...members.map((member) => member.step), step], course.world.model))
-    return undefined;
+  if (course.tokens.areRepeatedBy([...members.map((member) => member.step), step])) return undefined;
   const trial = course.explorer.laboratory.try(
     operation,
     step,

@@ -1,53 +1,78 @@
 // Whoever draws fc.uuid() counts on a new value each time, and asks for repeats with pool(). So the search does
 // not repeat such a token, except to look up, with another operation, one that the model has kept.
 
+import { modelId } from "../../compare/ids.js";
 import { leavesOf } from "../../compare/values.js";
-import type { Draw, PlannedStep } from "../draws.js";
+import { groupBy } from "../../support/lists.js";
+import type { Surroundings } from "../arbitraries.js";
+import { Dice } from "../dice.js";
+import { type Draw, draw, type PlannedStep } from "../draws.js";
 import { leavesIn } from "./leaves.js";
 
 /** A UUID, a ULID, a hash or the like. */
 const TOKEN = /^[\w-]{20,}$/;
-/** One of a few constants takes fewer choices. */
-const MIN_CHOICES = 3;
+/** An arbitrary makes tokens if, left to chance, so many of its samples hold one that no other does. */
+const PROOF = { samples: 64, unique: 16 };
+
+/** By arbitrary, the texts that look like tokens but are constants of it. Nothing if it makes no tokens. */
+const constants = new WeakMap<object, Set<unknown> | undefined>();
 
 export class Tokens {
-  /** By token, the operation that it was first sent to. */
-  readonly #sent = new Map<unknown, string>();
+  readonly #sent = new Map<unknown, { operation: string; isKept: boolean }>();
 
-  noteSent(step: PlannedStep): void {
-    for (const token of tokensOf(step)) if (!this.#sent.has(token)) this.#sent.set(token, step.operation);
+  /** `model` is the one after the step. */
+  noteSent(step: PlannedStep, model: unknown): void {
+    for (const token of tokensOf(step).filter((each) => !this.#sent.has(each)))
+      this.#sent.set(token, { operation: step.operation, isKept: leavesOf(model).includes(token) });
   }
 
   /** Whether these steps, sent now, would repeat a token. */
-  areRepeatedBy(steps: PlannedStep[], model: unknown): boolean {
+  areRepeatedBy(steps: PlannedStep[]): boolean {
     const drawn = steps.flatMap(tokensOf).filter((token) => !this.#sent.has(token));
-    if (new Set(drawn).size < drawn.length) return true;
-    if (this.#sent.size === 0) return false;
-    const isRepeat = (token: unknown, { operation }: PlannedStep): boolean =>
-      this.#sent.has(token) && (this.#sent.get(token) === operation || !leavesOf(model).includes(token));
-    return steps.some((step) =>
-      drawsOf(step).some(({ value }) => leavesIn(value).some((leaf) => isRepeat(leaf, step))),
-    );
+    const repeats = (step: PlannedStep): boolean =>
+      tokensOf(step).some((token) => {
+        const first = this.#sent.get(token);
+        return first !== undefined && (first.operation === step.operation || !first.isKept);
+      });
+    return new Set(drawn).size < drawn.length || steps.some(repeats);
   }
 }
 
 export function repeatedTokensIn(steps: PlannedStep[]): number {
-  const tokens = steps.flatMap(({ args }) => leavesIn(args)).filter(isToken);
+  const tokens = steps.flatMap(({ args }) => leavesIn(args)).filter(looksLikeToken);
   return tokens.length - new Set(tokens).size;
 }
 
-function isToken(leaf: unknown): boolean {
+function looksLikeToken(leaf: unknown): boolean {
   return typeof leaf === "string" && TOKEN.test(leaf);
 }
 
-/** Those that no pool had a hand in, and that are no constant. */
-function drawsOf({ draws = [] }: PlannedStep): Draw[] {
-  return draws.filter(
-    ({ recipe }) => !recipe || (recipe.repeats.length === 0 && recipe.choices.length >= MIN_CHOICES),
-  );
+function tokensOf({ draws = [] }: PlannedStep): unknown[] {
+  return draws.flatMap((each) => {
+    const found = leavesIn(each.value).filter(looksLikeToken);
+    const fixed = found.length > 0 ? constantsOf(each) : undefined;
+    return fixed ? found.filter((token) => !fixed.has(token)) : [];
+  });
 }
 
-function tokensOf(step: PlannedStep): unknown[] {
-  const made = drawsOf(step).filter(({ recipe }) => recipe);
-  return made.flatMap(({ value }) => leavesIn(value)).filter(isToken);
+function constantsOf(source: Draw): Set<unknown> | undefined {
+  if (!constants.has(source.arbitrary)) {
+    const [dice, pooled] = [new Dice(0), [] as unknown[]];
+    const surroundings: Surroundings = {
+      pickId: (kind) => modelId(kind, dice.between(1, 3)),
+      pickRepeat: () => undefined,
+      onPoolDraw: ({ value }) => pooled.push(...leavesIn(value)),
+    };
+    const samples = Array.from({ length: PROOF.samples }, () =>
+      draw(source, dice, surroundings, () => undefined, {}),
+    );
+    const found = samples.flatMap((sample) => [...new Set(leavesIn(sample?.value))]).filter(looksLikeToken);
+    const repeated = [...groupBy(found, (token) => token)]
+      .filter(([, all]) => all.length > 1)
+      .map(([token]) => token);
+    // With a pool in it, an arbitrary is meant to repeat.
+    const makesTokens = !pooled.some(looksLikeToken) && new Set(found).size - repeated.length >= PROOF.unique;
+    constants.set(source.arbitrary, makesTokens ? new Set(repeated) : undefined);
+  }
+  return constants.get(source.arbitrary);
 }

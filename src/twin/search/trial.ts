@@ -61,10 +61,11 @@ export class Laboratory {
   ): Trial {
     const probed = this.#probed.get(operation) as Operation;
     const trial = this.#run(operation, probed, step, from, reserved);
-    if (!trial.throws || probed === operation) return trial;
+    if (trial.result || probed === operation) return trial;
+    // Only the user's own function may rule a step out. A copy can be wrong, as over a variable that has changed.
     const plain = this.#run(operation, operation, step, from, reserved);
-    // The copy cannot stand in for the user's function, as when that relies on `this`.
-    if (!plain.throws) this.#probed.set(operation, operation);
+    if (!plain.result && plain.throws === trial.throws) return trial;
+    this.#probed.set(operation, operation);
     return plain;
   }
 

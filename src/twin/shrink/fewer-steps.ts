@@ -2,7 +2,7 @@
 
 import { fingerprint } from "../../compare/encode.js";
 import { idsIn, kindOfId, replaceIds } from "../../compare/ids.js";
-import { unique } from "../../support/lists.js";
+import { groupBy, unique } from "../../support/lists.js";
 import { type Draw, type PlannedStep, unitsOf, withValue } from "../draws.js";
 import { alone } from "../replay.js";
 import { mapDraws, mapNumbers, numbersIn, type Steps } from "./edits.js";
@@ -113,6 +113,27 @@ export function* withNumberFolded(steps: Steps): Generator<Steps> {
             ...mapNumbers([other], (value, place) => (place === target ? value + amount : value)),
           );
       }
+    }
+  }
+}
+
+/** Many steps of one operation as one, or half as many, with their numbers added up. */
+export function* withNumbersSummed(steps: Steps): Generator<Steps> {
+  const earlier = steps.slice(0, -1);
+  for (const same of groupBy(earlier, ({ operation, args }) => operation + idsIn(args).join()).values()) {
+    for (const size of same.length > 2 ? [same.length, 2] : []) {
+      const sums = new Map<Steps[number], Steps>();
+      for (let start = 0; start < same.length; start += size) {
+        const [kept, ...gone] = same.slice(start, start + size).reverse() as [Steps[number], ...Steps];
+        const others = gone.map((step) => numbersIn([step]));
+        const [sum = kept] = mapNumbers([kept], (value, place) =>
+          others.reduce((total, numbers) => total + (numbers[place] ?? 0), value),
+        );
+        if (fingerprint(sum.args) === fingerprint(kept.args)) continue;
+        for (const step of gone) sums.set(step, []);
+        sums.set(kept, [sum]);
+      }
+      yield steps.flatMap((step) => sums.get(step) ?? [step]);
     }
   }
 }

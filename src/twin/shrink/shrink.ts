@@ -16,6 +16,7 @@ import {
   withLastStepRedirected,
   withLessOverlap,
   withNumberFolded,
+  withNumbersSummed,
   without,
   withoutAnOperation,
   withoutAPair,
@@ -86,6 +87,7 @@ class Shrinker {
   async shorten(): Promise<boolean> {
     const before = this.best;
     await this.repeat(withoutAnOperation, "mended");
+    await this.repeat(withNumbersSummed, "mended");
     for (let size = Math.floor(this.#steps.length / 2); size > 1; size = Math.floor(size / 2))
       await this.dropSteps(size, "mended");
     await this.dropSteps(1, "mended");

@@ -86,12 +86,15 @@ export function read(code: Code): Reading {
   return reading;
 }
 
-/** A field of a plain object or a module. Only a module's getters are run, since they have no effects. */
+/** A field or a method. Only a module's getters are run, since they have no effects. */
 function exported(owner: unknown, member: string): unknown {
-  if (typeof owner !== "object" || owner === null) return undefined;
+  if ((typeof owner !== "object" && typeof owner !== "function") || owner === null) return undefined;
   try {
     const isModule = "__esModule" in owner || Reflect.get(owner, Symbol.toStringTag) === "Module";
-    return isModule ? Reflect.get(owner, member) : Object.getOwnPropertyDescriptor(owner, member)?.value;
+    if (isModule) return Reflect.get(owner, member);
+    const describe = (object: object | null): PropertyDescriptor | undefined =>
+      object ? Object.getOwnPropertyDescriptor(object, member) : undefined;
+    return (describe(owner) ?? describe(Object.getPrototypeOf(owner)))?.value;
   } catch {
     return undefined;
   }
@@ -101,7 +104,9 @@ function exported(owner: unknown, member: string): unknown {
 export function reachedFrom(roots: (Code | undefined)[]): Reading[] {
   const reached = new Map(roots.filter((root) => root !== undefined).map((root) => [root, read(root)]));
   for (const { script, references } of reached.values()) {
-    for (const { value } of references) {
+    for (const { name, value } of references) {
+      // Istanbul's counters differ from run to run.
+      if (name.startsWith("cov_")) continue;
       // An instance stands for its class.
       const code: Code =
         typeof value === "object" && value ? Object.getPrototypeOf(value)?.constructor : value;

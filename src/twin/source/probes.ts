@@ -87,7 +87,7 @@ export class Probes {
       const helper = reached.get(value);
       const copy = helper ? this.#build(helper, reached) : value;
       if (member === undefined) variables.set(name, copy);
-      else if (helper)
+      else if (copy !== value)
         variables.set(name, Object.create(variables.get(name) as object, { [member]: { value: copy } }));
     }
     try {
