@@ -2,6 +2,7 @@
 
 import { type Arbitrary, Random } from "fast-check";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import { NO_CANDIDATE } from "./arbitraries.js";
 import type { Sample } from "./fast-check.js";
 
 type RandomGenerator = ReturnType<typeof xoroshiro128plus>;
@@ -23,7 +24,7 @@ const MAX_STEERED_CHOICES = 2000;
 
 /** Whatever the steering says, a choice stays in its range, so the value is one that the arbitrary can make. */
 class SteeredRandom extends Random {
-  draw: { choices: Choice[]; steering: Steering } | undefined;
+  draw: { choices: Choice[]; steering: Steering; mostChoices: number } | undefined;
 
   override nextInt(min = -0x80000000, max = 0x7fffffff): number {
     // Adding 0 turns -0 into 0.
@@ -58,7 +59,7 @@ class SteeredRandom extends Random {
   }
 
   #note<Type extends Numeric>(min: Type, max: Type, value: Type): Type {
-    this.draw?.choices.push({ min, max, value });
+    if (this.draw && this.draw.choices.push({ min, max, value }) > this.draw.mostChoices) throw NO_CANDIDATE;
     return value;
   }
 }
@@ -66,8 +67,12 @@ class SteeredRandom extends Random {
 export class Dice {
   readonly #generator: RandomGenerator;
   readonly #random: SteeredRandom;
+  readonly #usualMostChoices: number;
+  #mostChoices: number;
 
-  constructor(seed: number) {
+  /** With `mostChoices`, a draw that takes more is given up, as some of a recursive arbitrary must be. */
+  constructor(seed: number, mostChoices = Infinity) {
+    [this.#mostChoices, this.#usualMostChoices] = [mostChoices, mostChoices];
     // Neighbouring seeds give related first numbers, so the seed is mixed and those are passed over.
     this.#generator = xoroshiro128plus(
       Math.imul(seed ^ Math.imul(Math.floor(seed / 2 ** 32), 0x85ebca6b), 0x9e3779b1),
@@ -111,8 +116,15 @@ export class Dice {
   /** With `bias`, fast-check now and then takes its own favourites: small values, ends, "__proto__". */
   sample(arbitrary: Arbitrary<unknown>, steering: Steering, bias?: number): Sample & { choices: Choice[] } {
     const choices: Choice[] = [];
-    this.#random.draw = { choices, steering };
-    const { value, context } = arbitrary.generate(this.#random, bias);
-    return { value, context, choices };
+    const mostChoices = this.#mostChoices;
+    this.#random.draw = { choices, steering, mostChoices };
+    try {
+      const { value, context } = arbitrary.generate(this.#random, bias);
+      return { value, context, choices };
+    } finally {
+      // The limit gives way to an arbitrary whose values are all large.
+      this.#mostChoices =
+        choices.length > mostChoices ? 4 * mostChoices : Math.max(this.#usualMostChoices, 0.9 * mostChoices);
+    }
   }
 }

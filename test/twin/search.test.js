@@ -397,3 +397,8 @@ test("a draw of a recursive arbitrary that goes too deep is passed over", async 
   const { verdict, report } = await runTwin(echo, { seed: 1, steps: 60 });
   expect(verdict, report).toBe("green");
 });
+
+test("an arbitrary whose values are all large is drawn all the same", async () => {
+  const sent = await sentBy({ bytes: fc.uint8Array({ minLength: 20_000, maxLength: 20_000 }) }, { steps: 2 });
+  expect(sent.map(({ bytes }) => bytes.length)).toEqual([20_000, 20_000]);
+});

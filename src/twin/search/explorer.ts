@@ -13,6 +13,8 @@ import { Laboratory, type Tried } from "./trial.js";
 /** Drafts for each step. Early on nearly all is new and the choice pays most; later it thins out to a trickle. */
 const DRAFTS = { most: 16, least: 2, mostForSteps: 500 };
 
+const MOST_CHOICES_IN_A_DRAW = 3000;
+
 export class Explorer {
   readonly definition: Definition;
   readonly coverage: Coverage;
@@ -30,7 +32,7 @@ export class Explorer {
     this.definition = definition;
     this.coverage = coverage;
     this.isBlind = !definition.observers.some(({ model }) => model);
-    this.dice = new Dice(seed);
+    this.dice = new Dice(seed, MOST_CHOICES_IN_A_DRAW);
     this.laboratory = new Laboratory(definition, coverage.vocabulary, this.dice);
     this.swarm = new Swarm(definition, this.atlas, this.dice);
     this.boundaries = new Boundaries(this.dice, this.novelty);
