@@ -86,6 +86,8 @@ class Shrinker {
 
   async shorten(): Promise<boolean> {
     const before = this.best;
+    // A system that dies just after an answer is found dead by the next step.
+    if (this.best.failure?.kind !== "divergence") await this.repeat((steps) => [steps.slice(0, -1)], "any");
     await this.repeat(withoutAnOperation, "mended");
     await this.repeat(withNumbersSummed, "mended");
     for (let size = Math.floor(this.#steps.length / 2); size > 1; size = Math.floor(size / 2))
