@@ -14,7 +14,7 @@ function wallet(engine, fault) {
   const user = project();
   cpSync(WALLET, user.root, { recursive: true, filter: (path) => path !== join(WALLET, "node_modules") });
   const config = JSON.parse(user.read("lackmus.json"));
-  config.checks.twin.seed = 1;
+  Object.assign(config.checks.twin, { seed: 1, runs: 30 });
   user.write({ "lackmus.json": config }).withPackages();
   if (fault) {
     const patched = applyPatch(
