@@ -387,7 +387,7 @@ test("an operation that doubles the model is not repeated until memory runs out"
 
 test("a draw of a recursive arbitrary that goes too deep is passed over", async () => {
   const { chain } = fc.letrec((tie) => ({
-    chain: fc.nat(49).chain((n) => (n === 0 ? fc.constant(null) : fc.record({ next: tie("chain") }))),
+    chain: fc.nat(299).chain((n) => (n === 0 ? fc.constant(null) : fc.record({ next: tie("chain") }))),
   }));
   const echo = probing(
     { chain },
