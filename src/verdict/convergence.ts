@@ -59,11 +59,11 @@ export function measureEvidence(id: string, evidence: CheckedEvidence[], runFaul
     const why = skipped[0].message
       ? `does not count. ${skipped[0].message}`
       : `did not run in the check ${quote(skipped[0].check)}.`;
-    return pending(
-      "skipped",
-      `${naming(skipped)} ${why}`,
-      "Remove the skip or todo, or mend the hook or filter that kept it from running.",
-    );
+    const next =
+      skipped[0].source === "proof"
+        ? `Mend the check ${quote(skipped[0].check)}.`
+        : "Remove the skip or todo, or mend the hook or filter that kept it from running.";
+    return pending("skipped", `${naming(skipped)} ${why}`, next);
   }
   const unreached = ended("unreached");
   if (unreached[0]?.source === "parity") {
@@ -76,7 +76,11 @@ export function measureEvidence(id: string, evidence: CheckedEvidence[], runFaul
   }
   if (unreached[0]?.source === "proof") {
     const next = `Mend the check ${quote(unreached[0].check)}.`;
-    return pending("unreached", `${naming(unreached)} could not be checked.`, next);
+    return pending(
+      "unreached",
+      `${naming(unreached)} could not be checked. ${unreached[0].message ?? ""}`.trim(),
+      next,
+    );
   }
   if (unreached.length > 0) {
     const next = "Run `lackmus twin`. If it is green, give it more runs, or arguments that reach this case.";
@@ -84,7 +88,7 @@ export function measureEvidence(id: string, evidence: CheckedEvidence[], runFaul
   }
   if (evidence.length === 0) {
     const next = `Write a test with ${markerFor(id)} in its name; \`lackmus derive-code\` writes a skeleton. If there is one, make the runner load its file.`;
-    return pending("no-evidence", "No test, twin or replay that ran covers it.", next);
+    return pending("no-evidence", "No test, twin, replay or proof that ran covers it.", next);
   }
   return measurePassed(runFault);
 }
@@ -99,7 +103,7 @@ export const REWORDED: Measure = {
   convergence: "Diverged",
   cause: "reworded",
   reason: "Its text has changed since the base, and its evidence has not.",
-  next: "Make its tests, twin or recordings say the same, and have a code owner review both; then add --approved.",
+  next: "Make its tests, twin, recordings or theorems say the same, and have a code owner review both; then add --approved.",
 };
 
 export const NOT_PROVEN: Measure = pending(

@@ -84,7 +84,7 @@ export function judge(
   return { verdict: worstOf(verdicts), summary: summary.filter(Boolean).join("; "), nodes, checks, findings };
 }
 
-/** A run is green when something passed, nothing failed, every check ended well and the graph has no error. */
+/** A run is green when some evidence passed, nothing failed, every check ended well and the graph has no error. */
 function judgeRun(checks: CheckResult[], findings: Finding[]): { verdict: Verdict; fault: RunFault } {
   const has = (check: CheckResult, outcome: string): boolean =>
     check.evidence.some((item) => item.outcome === outcome);
@@ -107,7 +107,7 @@ function judgeRun(checks: CheckResult[], findings: Finding[]): { verdict: Verdic
   if (checks.some((check) => has(check, "passed"))) return { verdict: "green", fault: undefined };
   return {
     verdict: "red",
-    fault: checks.length === 0 ? "lackmus.json has no checks" : "no test, twin or replay ran",
+    fault: checks.length === 0 ? "lackmus.json has no checks" : "no test, twin, replay or proof ran",
   };
 }
 
@@ -183,7 +183,7 @@ function evidenceById(checks: CheckResult[], known: Map<string, NodeKind>): Map<
   const byId = new Map<string, CheckedEvidence[]>();
   for (const check of checks) {
     for (const item of check.evidence) {
-      // A twin or a replay may stand alone, in a project without specs, and keep the ids that it was written with.
+      // A twin, a replay or a proof may stand alone, in a project without specs, and keep the ids that it was written with.
       const claims = item.source !== "test" && known.size === 0 ? [] : item.claims;
       const ids = new Set([...claims, ...item.mentions.filter((id) => known.has(id))]);
       for (const id of ids) addTo(byId, id, { ...item, check: check.name });

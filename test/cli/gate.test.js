@@ -118,7 +118,7 @@ test.each([
     "it has no test",
     [],
     "Pending",
-    /Pending +B .*\n +No test, twin or replay that ran covers it\.\n +Write a test with \[spot: B\]/,
+    /Pending +B .*\n +No test, twin, replay or proof that ran covers it\.\n +Write a test with \[spot: B\]/,
   ],
   [
     "a test of the same name failed too",

@@ -176,6 +176,47 @@ describe("the verdict", () => {
   });
 });
 
+describe("proofs", () => {
+  const theorem = (ending, claims, more) => item(ending, claims, { source: "proof", name: "safe", ...more });
+  const lean = (verdict, ...evidence) => ({ ...check(verdict, ...evidence), name: "proofs", kind: "lean" });
+  const ratchet = { ...check("green"), name: "coverage", kind: "ratchet" };
+  const nodeA = (...checks) => judge(two, checks).nodes.find(({ id }) => id === "A");
+
+  test("theorems alone can align every criterion, and one that names an unknown id is Orphaned", () => {
+    expect(outcome(two, [lean("green", theorem("passed", ["A", "B"]))]).verdict).toBe("green");
+    expect(outcome(two, [lean("green", theorem("passed", ["A", "B", "X"]))])).toMatchObject({
+      verdict: "red",
+      X: "Orphaned",
+    });
+  });
+
+  test("with no spec, a proof alone is green whatever ids it names, and a ratchet alone is red", () => {
+    expect(outcome(graphOf(), [lean("green", theorem("passed", ["A"])), ratchet])).toEqual({
+      verdict: "green",
+    });
+    expect(judge(graphOf(), [ratchet])).toMatchObject({
+      verdict: "red",
+      summary: "no criteria; no test, twin, replay or proof ran",
+    });
+  });
+
+  test("a passing test does not make up for a theorem that failed or was not checked", () => {
+    const tests = check("green", item("passed", ["A", "B"]));
+    expect(nodeA(tests, lean("red", theorem("failed", ["A"], { message: "It uses sorry." })))).toMatchObject({
+      convergence: "Diverged",
+      reason: 'The theorem "safe" failed: It uses sorry.',
+      next: expect.stringContaining("Finish the proof"),
+    });
+    for (const ending of ["unreached", "skipped"]) {
+      expect(nodeA(tests, lean("green", theorem(ending, ["A"], { message: "No Lean." })))).toMatchObject({
+        convergence: "Pending",
+        reason: expect.stringContaining("No Lean."),
+        next: 'Mend the check "proofs".',
+      });
+    }
+  });
+});
+
 describe("on generated runs", () => {
   const IDS = ["A", "B", "inv-domain"];
   const mostly = (usual, ...others) =>
