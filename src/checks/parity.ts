@@ -84,7 +84,7 @@ function jobFor(check: ParityCheck, { root, cage, heldOut, placeOf }: CheckConte
 async function inWorker(
   job: ParityJob,
   { env: { NODE_EXTRA_CA_CERTS }, timeoutMs }: ParityCheck,
-  { root, cage }: CheckContext,
+  { root, cage, signal }: CheckContext,
 ): Promise<Replayed | undefined> {
   const worker = startProcess(process.execPath, [WORKER], {
     cwd: root,
@@ -98,7 +98,7 @@ async function inWorker(
     reply = message;
   });
   worker.child.send(job, () => {});
-  const { exit, output } = await finish(worker, timeoutMs);
+  const { exit, output } = await finish(worker, timeoutMs, signal);
   if (!exit) return undefined;
   if (!reply || exit.code !== 0) {
     throw mistake(

@@ -22,7 +22,7 @@ export async function runShell(
 ): Promise<ShellRun> {
   const { root, cage } = context;
   const running = startShell(command, { cwd: root, env: { ...cage?.env, ...env }, sandbox: cage?.sandbox });
-  const { exit, output } = await finish(running, timeoutMs);
+  const { exit, output } = await finish(running, timeoutMs, context.signal);
   if (!exit) {
     const problems = [timeoutProblem(timeoutMs, context)];
     return { verdict: "unknown", summary: "timed out", evidence: [], problems, output };

@@ -17,6 +17,7 @@ export interface TwinFileRun extends TwinJob {
   cage?: Cage;
   env: Record<string, string>;
   timeoutMs: number;
+  signal?: AbortSignal;
   onOutput?(text: string): void;
   onProgress?(progress: TwinProgress): void;
 }
@@ -111,7 +112,7 @@ function progressOfAll({ onProgress }: TwinFileRun): OnProgress {
 
 async function outcomeOf(
   worker: Running,
-  { file, timeoutMs }: TwinFileRun,
+  { file, timeoutMs, signal }: TwinFileRun,
   onProgress: OnProgress,
   onStop: (stop: Stop) => void,
 ): Promise<TwinFileOutcome> {
@@ -121,7 +122,7 @@ async function outcomeOf(
     else if ("stop" in message) onStop(message);
     else onProgress(worker, message.index, message.progress);
   });
-  const { exit, output } = await finish(worker, timeoutMs);
+  const { exit, output } = await finish(worker, timeoutMs, signal);
   if (!exit) return { records: [], problems: [], timedOut: true };
   if (reply && exit.code === 0) return { ...reply, timedOut: false };
   const message = `The twin's process ${describeExit(exit)} before it had a result.${output && ` Its last output:\n${indent(output, 4)}`}`;

@@ -3,11 +3,12 @@
 import { join } from "node:path";
 import type { Graph } from "../spec/graph.js";
 import { readGraph } from "../spec/store.js";
-import { mistake, type Place } from "../support/errors.js";
+import { LackmusError, mistake, type Place } from "../support/errors.js";
 import { exists, foldersUpFrom } from "../support/files.js";
 import { type JsonFile, type JsonPath, locate, readJsonFile } from "../support/json.js";
 import { parseWith } from "../support/schema.js";
-import { type CheckConfig, CONFIG_FILE, type Config, configSchema, DEFAULT_SPEC_FOLDER } from "./schema.js";
+import { type NamedCheck, problemsInNeeds } from "./needs.js";
+import { CONFIG_FILE, type Config, configSchema, DEFAULT_SPEC_FOLDER } from "./schema.js";
 
 export interface Project {
   root: string;
@@ -33,11 +34,14 @@ export function projectWith(root: string, json: JsonFile | undefined): Project {
       locate(json, ["checks", "__proto__"]),
     );
   }
-  return { root, config, placeOf: (at) => locate(json, at) };
+  const placeOf = (at: JsonPath): Place => locate(json, at);
+  const problems = problemsInNeeds(config, placeOf);
+  if (problems.length > 0) throw new LackmusError(problems);
+  return { root, config, placeOf };
 }
 
 /** In the order of the file. An object alone would put names such as "2" first. */
-export function checksOf({ config, placeOf }: Project): [name: string, check: CheckConfig][] {
+export function checksOf({ config, placeOf }: Project): NamedCheck[] {
   const placed = Object.entries(config.checks).map((entry) => ({
     entry,
     line: 0,

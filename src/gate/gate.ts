@@ -11,11 +11,14 @@ import { mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import type { CheckResult } from "../verdict/evidence.js";
 import { type Judgement, judge } from "../verdict/judge.js";
+import { runScheduled } from "./schedule/scheduler.js";
 
 export interface GateOptions {
   cwd: string;
   /** Ids of criteria, domain invariants or specs: only these must be Aligned. */
   criteria?: string[];
+  /** Names of checks: only these run, and what they need. Unless that is all, the verdict is never green. */
+  only?: string[];
   onCheck?(name: string): void;
 }
 
@@ -26,16 +29,24 @@ export interface Gated {
 }
 
 /** With no guard: the working tree is taken on trust. */
-export async function runGate(project: Project, { cwd, criteria, onCheck }: GateOptions): Promise<Gated> {
+export async function runGate(
+  project: Project,
+  { cwd, criteria, only, onCheck }: GateOptions,
+): Promise<Gated> {
   // Read before any check runs, so that no check can change what it is judged against.
   const graph = loadGraph(project);
   const required = criteria && selectCriteria(graph, criteria);
   const hash = contentHashOf(workspaceOf(project.root));
   const checks: CheckResult[] = await componentChecks(project, graph);
-  for (const [name, check] of checksOf(project)) {
-    onCheck?.(name);
-    checks.push(await runCheck(project, name, check, { cwd }));
-  }
+  const results = await runScheduled({
+    checks: checksOf(project),
+    only,
+    run(name, check, turn) {
+      onCheck?.(name);
+      return runCheck(project, name, check, { cwd, ...turn });
+    },
+  });
+  checks.push(...results);
   const guard: GuardReport = { level: "none", hash, alarms: [], notes: [] };
   return { graph, judgement: judge(graph, checks, required), guard };
 }

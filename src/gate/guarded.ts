@@ -19,6 +19,7 @@ import { judge, type Objections } from "../verdict/judge.js";
 import { type Gated, type GateOptions, selectCriteria } from "./gate.js";
 import type { HoldoutCheck } from "./holdout-check.js";
 import { rewordedSince } from "./reworded.js";
+import { runScheduled, type Turn } from "./schedule/scheduler.js";
 import { withSeed } from "./seeds.js";
 import { currentCode, type Grounds, inCopy, inPlace, type Site } from "./site.js";
 import { withStatementsHeld } from "./statements.js";
@@ -156,22 +157,20 @@ async function runChecks(
   const { grounds, checks } = found;
   const baseline = await options.baseline?.(grounds, found.entries);
   let tampered: Alarm[] = [];
-  const run = async (name: string, check: CheckConfig, shownAs = name): Promise<void> => {
+  const run = async (name: string, check: CheckConfig, turn: Turn, shownAs = name): Promise<CheckResult> => {
     const unjudged = { name: shownAs, kind: check.kind };
-    if (tampered.length > 0)
-      return void checks.push(guardCheck("unknown", "not run, after the alarm", unjudged));
+    if (tampered.length > 0) return guardCheck("unknown", "not run, after the alarm", unjudged);
     options.onCheck?.(shownAs);
-    const { result, alarms } = await withStatementsHeld(await site.run(name, check), check, grounds);
+    const { result, alarms } = await withStatementsHeld(await site.run(name, check, turn), check, grounds);
     found.alarms = [...found.alarms, ...alarms];
     tampered = site.alarms();
-    if (tampered.length > 0)
-      checks.push(guardCheck("red", "the protected set changed while it ran", unjudged));
-    else checks.push({ ...((await baseline?.appliedTo(result, grounds)) ?? result), name: shownAs });
+    if (tampered.length > 0) return guardCheck("red", "the protected set changed while it ran", unjudged);
+    return { ...((await baseline?.appliedTo(result, grounds)) ?? result), name: shownAs };
   };
   const isGreen = (): boolean => judge(found.graph, checks, found.required).verdict === "green";
 
   const all = checksOf(site.project);
-  for (const [name, check] of all) await run(name, check);
+  checks.push(...(await runScheduled({ checks: all, only: options.only, run })));
   if (options.holdout && tampered.length === 0 && sourcesChangedBy(found).length === 0) {
     options.onCheck?.("holdout");
     checks.push(
@@ -184,7 +183,7 @@ async function runChecks(
   for (const seed of options.seeds ?? []) {
     for (const [name, check] of all)
       if (check.kind === "twin" && check.seed !== seed && isGreen())
-        await run(name, withSeed(check, seed), `${name}, seed ${seed}`);
+        checks.push(await run(name, withSeed(check, seed), {}, `${name}, seed ${seed}`));
   }
   found.notes.push(...unique(baseline?.notes ?? []));
   found.alarms = withoutRepeats([...found.alarms, ...tampered]);

@@ -153,7 +153,7 @@ export class HoldoutCheck {
       }
     }
     for (const [name, check] of replays)
-      results.push(await site.run(name, check, { folder: oracles, isPartial: !own }));
+      results.push(await site.run(name, check, { heldOut: { folder: oracles, isPartial: !own } }));
     this.#failingSeeds.push(...failingSeedsIn(results).filter((seed) => !this.#failingSeeds.includes(seed)));
     site.remove();
     keeper.discard(folder);

@@ -15,6 +15,7 @@ import { Disk } from "../guard/trees/disk.js";
 import { isSame } from "../guard/trees/tree.js";
 import { count } from "../support/text.js";
 import type { CheckResult } from "../verdict/evidence.js";
+import type { Turn } from "./schedule/scheduler.js";
 
 /** What every site of one run shares. */
 export interface Grounds {
@@ -28,7 +29,7 @@ export interface Site {
   top: string;
   project: Project;
   notes: string[];
-  run(name: string, check: CheckConfig, heldOut?: HeldOut): Promise<CheckResult>;
+  run(name: string, check: CheckConfig, more?: Turn & { heldOut?: HeldOut }): Promise<CheckResult>;
   /** What the checks have done to the protected set so far. */
   alarms(): Alarm[];
   remove(): void;
@@ -128,12 +129,12 @@ function siteAt(
   return {
     top,
     project,
-    async run(name, check, heldOut) {
+    async run(name, check, more) {
       const result = await keeper.hold(confinement, (cage) =>
         runCheck(project, name, check, {
           cwd: join(top, relative(disk.top, cwd)),
           cage: { ...cage, fence, oldTestCode },
-          heldOut,
+          ...more,
         }),
       );
       const evidence = result.evidence.map((item) => ({ ...item, name: atHome(item.name) }));

@@ -88,14 +88,21 @@ export function startShell(command: string, options: ProcessOptions): Running {
 }
 
 export interface Finished {
-  /** Absent if the time ran out. */
+  /** Absent if the time ran out, or the signal was aborted. */
   exit: Exit | undefined;
   output: string;
 }
 
 /** Waits for the end, then stops whatever the child left running. */
-export async function finish(running: Running, timeoutMs: number): Promise<Finished> {
-  const exit = await within(timeoutMs, running.exited);
+export async function finish(running: Running, timeoutMs: number, signal?: AbortSignal): Promise<Finished> {
+  let onAbort = (): void => {};
+  const aborted = new Promise<undefined>((resolve) => {
+    onAbort = () => resolve(undefined);
+  });
+  if (signal?.aborted) onAbort();
+  signal?.addEventListener("abort", onAbort);
+  const exit = await within(timeoutMs, Promise.race([running.exited, aborted]));
+  signal?.removeEventListener("abort", onAbort);
   await running.stop();
   await haltIfInterrupted();
   return { exit: exit === TIMED_OUT ? undefined : exit, output: running.output() };
