@@ -24,6 +24,8 @@ export interface ProcessOptions {
   sandbox?: Sandbox;
   /** Opens Node's message channel to the child. */
   ipc?: boolean;
+  /** Opens a pipe to the child's stdin. */
+  stdin?: boolean;
   onOutput?(text: string): void;
 }
 
@@ -44,7 +46,7 @@ export interface Running {
 
 export function startProcess(file: string, args: string[], options: ProcessOptions): Running {
   const { cwd, user, stopSignal = "SIGKILL" } = options;
-  const stdio = ["ignore", "pipe", "pipe", options.ipc ? "ipc" : "ignore"] as const;
+  const stdio = [options.stdin ? "pipe" : "ignore", "pipe", "pipe", options.ipc ? "ipc" : "ignore"] as const;
   const command = options.sandbox ? inSandbox(options.sandbox, { file, args }) : { file, args };
   const child = spawn(command.file, command.args, {
     cwd,
