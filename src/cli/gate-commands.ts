@@ -4,7 +4,7 @@ import { join, relative, resolve } from "node:path";
 import { NO_TEST_RAN } from "../checks/tests.js";
 import { openProject, type Project } from "../config/project.js";
 import type { GuardFlags } from "../gate/against-base.js";
-import { type Gated, runGate } from "../gate/gate.js";
+import { type Gated, type GateOptions, runGate } from "../gate/gate.js";
 import { renderChanges } from "../report/graph-text.js";
 import { changesJson, verdictJson } from "../report/json.js";
 import { renderVerdict } from "../report/verdict-text.js";
@@ -17,19 +17,18 @@ import { createFile, exists } from "../support/files.js";
 import { count, printable, quote, shellQuote } from "../support/text.js";
 import { type Outcome, tell } from "./outcome.js";
 
+type GateFlags = Pick<GateOptions, "criteria" | "only" | "failFast" | "jobs">;
+
 const onCheck = process.stderr.isTTY ? (name: string): void => tell(`Running ${name} …`) : undefined;
 
-export async function gateCommand(
-  flags: GuardFlags & { criteria?: string[] },
-  onlyOpen = false,
-): Promise<Outcome> {
+export async function gateCommand(flags: GuardFlags & GateFlags, onlyOpen = false): Promise<Outcome> {
   if (flags.approved && flags.base === undefined)
     throw mistake("--approved needs --base.", "Give the commit that the change was reviewed against.");
   if (flags.reveal && flags.holdout === undefined)
     throw mistake("--reveal needs --holdout.", "Give its folder.");
   if (flags.base === undefined && flags.holdout === undefined && (flags.sandbox ?? "off") === "off") {
     const project = openProject(process.cwd());
-    return outcomeOf(project, await measure(project, flags.criteria), onlyOpen);
+    return outcomeOf(project, await measure(project, flags), onlyOpen);
   }
   const { runGuardedGate } = await import("../gate/against-base.js");
   const { project, ...gated } = await runGuardedGate({ ...flags, cwd: process.cwd(), onCheck });
@@ -93,8 +92,8 @@ export async function deriveCodeCommand({
   return { verdict: "green", text, json };
 }
 
-function measure(project: Project, criteria?: string[]): ReturnType<typeof runGate> {
-  return runGate(project, { cwd: process.cwd(), criteria, onCheck });
+function measure(project: Project, flags: GateFlags = {}): ReturnType<typeof runGate> {
+  return runGate(project, { ...flags, cwd: process.cwd(), onCheck });
 }
 
 function outcomeOf({ root, config }: Project, gated: Gated, onlyOpen: boolean): Outcome {

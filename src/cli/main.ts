@@ -48,6 +48,9 @@ function defineProgram(run: (outcome: Outcome | Promise<Outcome>) => Promise<voi
     run((await graphCommands()).initCommand()),
   );
   withGuardOptions(command("gate", "run every check and give the verdict", "gate --base origin/main"))
+    .option("--only <check...>", "run these checks and what they need; a partial run is never green")
+    .option("--fail-fast", "stop all checks at the first that is red")
+    .option("--jobs <n>", "how many checks run at once (default: the cores, and at least 4)", integer(1))
     .option("--base <ref>", "judge by the config, specs and oracles of this commit, under guard")
     .option("--approved", "a code owner has reviewed the changes since --base: judge by the working tree")
     .option("--reveal", "show why the holdout failed; not where an agent can read it")

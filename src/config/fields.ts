@@ -9,7 +9,10 @@ export const positive = z.int().min(1, "Give a whole number of at least 1.");
 export const ids = z.array(z.string().regex(/\S/, "Give a criterion's id."));
 
 export const common = {
-  needs: z.array(z.string()).optional().describe("Checks that must be green before this one starts."),
+  needs: z
+    .array(z.string())
+    .optional()
+    .describe("Checks that must be green before this one starts. [] says that it depends on none."),
   timeoutMs: positive
     .max(MAX_TIMEOUT_MS, `Give at most ${MAX_TIMEOUT_MS}.`)
     .default(600_000)

@@ -103,7 +103,10 @@ export const configSchema = closedObject({
   $schema: z.string().optional(),
   version: formatVersion(CONFIG_FORMAT_VERSION),
   specs: z.array(path).default([DEFAULT_SPEC_FOLDER]).describe("Folders, files and globs of node files."),
-  checks: z.record(z.string(), check).default({}).describe("Each check by name, in the order they run."),
+  checks: z.record(z.string(), check).default({}).describe("Each check by name."),
+  jobs: positive
+    .optional()
+    .describe("How many checks may run at once. The default is the number of cores, and at least 4."),
   protected: z
     .array(path)
     .default([])

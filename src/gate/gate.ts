@@ -9,17 +9,14 @@ import type { GuardReport } from "../guard/report.js";
 import { allCriteria, domainInvariants, type Graph } from "../spec/graph.js";
 import { mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
-import type { CheckResult } from "../verdict/evidence.js";
 import { type Judgement, judge } from "../verdict/judge.js";
-import { runScheduled } from "./schedule/scheduler.js";
+import { refuseUnknownNames, wordedIfPartial } from "./schedule/partial.js";
+import { type Pace, runScheduled } from "./schedule/scheduler.js";
 
-export interface GateOptions {
+export interface GateOptions extends Pace {
   cwd: string;
   /** Ids of criteria, domain invariants or specs: only these must be Aligned. */
   criteria?: string[];
-  /** Names of checks: only these run, and what they need. Unless that is all, the verdict is never green. */
-  only?: string[];
-  onCheck?(name: string): void;
 }
 
 export interface Gated {
@@ -29,26 +26,24 @@ export interface Gated {
 }
 
 /** With no guard: the working tree is taken on trust. */
-export async function runGate(
-  project: Project,
-  { cwd, criteria, only, onCheck }: GateOptions,
-): Promise<Gated> {
+export async function runGate(project: Project, options: GateOptions): Promise<Gated> {
+  const { cwd, criteria } = options;
   // Read before any check runs, so that no check can change what it is judged against.
   const graph = loadGraph(project);
   const required = criteria && selectCriteria(graph, criteria);
   const hash = contentHashOf(workspaceOf(project.root));
-  const checks: CheckResult[] = await componentChecks(project, graph);
+  const own = await componentChecks(project, graph);
+  const listed = checksOf(project);
+  refuseUnknownNames(options.only, [...own.map(({ name }) => name), ...listed.map(([name]) => name)]);
   const results = await runScheduled({
-    checks: checksOf(project),
-    only,
-    run(name, check, turn) {
-      onCheck?.(name);
-      return runCheck(project, name, check, { cwd, ...turn });
-    },
+    ...options,
+    jobs: options.jobs ?? project.config.jobs,
+    root: project.root,
+    checks: listed,
+    run: (name, check, turn) => runCheck(project, name, check, { cwd, ...turn }),
   });
-  checks.push(...results);
   const guard: GuardReport = { level: "none", hash, alarms: [], notes: [] };
-  return { graph, judgement: judge(graph, checks, required), guard };
+  return { graph, judgement: wordedIfPartial(judge(graph, [...own, ...results], required)), guard };
 }
 
 export function selectCriteria(graph: Graph, ids: string[]): Set<string> {

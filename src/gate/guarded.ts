@@ -1,8 +1,8 @@
 // Runs the checks under guard: with the base's oracles, in the cage, and with a look at the protected set after each.
 
 import { componentChecks } from "../checks/components/components.js";
+import type { NamedCheck } from "../config/needs.js";
 import { checksOf, loadGraph } from "../config/project.js";
-import type { CheckConfig } from "../config/schema.js";
 import type { Keeper } from "../guard/cage.js";
 import { hashOfProject } from "../guard/content-hash.js";
 import { type Alarm, type Guard, withoutRepeats } from "../guard/guard.js";
@@ -19,10 +19,13 @@ import { judge, type Objections } from "../verdict/judge.js";
 import { type Gated, type GateOptions, selectCriteria } from "./gate.js";
 import type { HoldoutCheck } from "./holdout-check.js";
 import { rewordedSince } from "./reworded.js";
-import { runScheduled, type Turn } from "./schedule/scheduler.js";
+import { hasFindings, leftOut, stopped } from "./schedule/not-run.js";
+import { isLeftOut, refuseUnknownNames, wordedIfPartial } from "./schedule/partial.js";
+import type { Pace } from "./schedule/scheduler.js";
 import { withSeed } from "./seeds.js";
 import { currentCode, type Grounds, inCopy, inPlace, type Site } from "./site.js";
 import { withStatementsHeld } from "./statements.js";
+import { runWatched } from "./watched.js";
 
 /** What the base leads one to expect of a check's result. */
 export interface Expectation {
@@ -87,7 +90,10 @@ export function verdictOn({
     .map(({ name }) => `No canary ran in ${quote(name)}, so neutered assertions would not show there.`);
   return {
     graph,
-    judgement: judge(graph, checks, required, { ...objections, alarms: alarms.length }),
+    judgement: wordedIfPartial(
+      judge(graph, checks, required, { ...objections, alarms: alarms.length }),
+      alarms.length,
+    ),
     guard: {
       level: keeper.level,
       hash: hashOfProject(
@@ -155,35 +161,54 @@ async function runChecks(
   options: GuardedOptions,
 ): Promise<void> {
   const { grounds, checks } = found;
+  const all = checksOf(site.project);
+  refuseUnknownNames(options.only, [...checks.map(({ name }) => name), ...all.map(([name]) => name)]);
   const baseline = await options.baseline?.(grounds, found.entries);
   let tampered: Alarm[] = [];
-  const run = async (name: string, check: CheckConfig, turn: Turn, shownAs = name): Promise<CheckResult> => {
-    const unjudged = { name: shownAs, kind: check.kind };
-    if (tampered.length > 0) return guardCheck("unknown", "not run, after the alarm", unjudged);
-    options.onCheck?.(shownAs);
-    const { result, alarms } = await withStatementsHeld(await site.run(name, check, turn), check, grounds);
-    found.alarms = [...found.alarms, ...alarms];
-    tampered = site.alarms();
-    if (tampered.length > 0) return guardCheck("red", "the protected set changed while it ran", unjudged);
-    return { ...((await baseline?.appliedTo(result, grounds)) ?? result), name: shownAs };
+  const run = async (some: NamedCheck[], pace: Pace): Promise<CheckResult[]> => {
+    const watched = await runWatched(site, found, some, pace);
+    tampered = watched.alarms;
+    const results: CheckResult[] = [];
+    // Only now, since these take copies of the tree, which no check may be writing.
+    for (const [index, [, check]] of some.entries()) {
+      const ended = watched.results[index] as CheckResult;
+      if (!hasFindings(ended)) {
+        results.push(ended);
+        continue;
+      }
+      const { result, alarms } = await withStatementsHeld(ended, check, grounds);
+      found.alarms = [...found.alarms, ...alarms];
+      results.push((await baseline?.appliedTo(result, grounds)) ?? result);
+    }
+    return results;
   };
   const isGreen = (): boolean => judge(found.graph, checks, found.required).verdict === "green";
 
-  const all = checksOf(site.project);
-  checks.push(...(await runScheduled({ checks: all, only: options.only, run })));
-  if (options.holdout && tampered.length === 0 && sourcesChangedBy(found).length === 0) {
-    options.onCheck?.("holdout");
-    checks.push(
-      await options.holdout.run(grounds, [currentCode(grounds), ...code.slice(1)], found.graph, checks),
-    );
-    tampered = site.alarms();
-  } else if (options.holdout) {
-    checks.push(guardCheck("unknown", "not run", { name: "holdout", kind: "holdout" }));
+  checks.push(...(await run(all, { ...options, jobs: options.jobs ?? site.project.config.jobs })));
+  const red = options.failFast ? checks.find(({ verdict }) => verdict === "red") : undefined;
+  if (options.holdout) {
+    const holdout = { name: "holdout", kind: "holdout" };
+    if (tampered.length > 0 || sourcesChangedBy(found).length > 0)
+      checks.push(guardCheck("unknown", "not run", holdout));
+    else if (red) checks.push(stopped(holdout, red.name));
+    else if (checks.some(isLeftOut)) checks.push(leftOut(holdout));
+    else {
+      options.onCheck?.("holdout");
+      checks.push(
+        await options.holdout.run(grounds, [currentCode(grounds), ...code.slice(1)], found.graph, checks),
+      );
+      tampered = site.alarms();
+    }
   }
+  // All is green by then, so what these twins need is met.
   for (const seed of options.seeds ?? []) {
-    for (const [name, check] of all)
-      if (check.kind === "twin" && check.seed !== seed && isGreen())
-        checks.push(await run(name, withSeed(check, seed), {}, `${name}, seed ${seed}`));
+    for (const [name, check] of all) {
+      if (check.kind !== "twin" || check.seed === seed || tampered.length > 0 || !isGreen()) continue;
+      const shownAs = `${name}, seed ${seed}`;
+      options.onCheck?.(shownAs);
+      const results = await run([[name, withSeed(check, seed)]], {});
+      checks.push(...results.map((result) => ({ ...result, name: shownAs })));
+    }
   }
   found.notes.push(...unique(baseline?.notes ?? []));
   found.alarms = withoutRepeats([...found.alarms, ...tampered]);

@@ -1,8 +1,9 @@
 // Runs the holdout in sealed copies of the working tree, and lets out only the criteria that failed.
 
 import { join } from "node:path";
+import { type NamedCheck, withNeeds } from "../config/needs.js";
 import { checksOf } from "../config/project.js";
-import { type CheckConfig, configSchema } from "../config/schema.js";
+import { type CheckConfigOf, configSchema } from "../config/schema.js";
 import type { Holdout } from "../guard/holdout.js";
 import { type Layer, stage, whole } from "../guard/stage.js";
 import { textsOf } from "../guard/trees/tree.js";
@@ -12,10 +13,10 @@ import { describeProblem, type Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { seenFrom, under } from "../support/paths.js";
 import { type CheckResult, type Evidence, type Verdict, worstOf } from "../verdict/evidence.js";
+import { inTurn, testsWithNeeds } from "./in-turn.js";
+import { unmet } from "./schedule/not-run.js";
 import { failingSeedsIn, freshSeed, MAX_REPEATED_SEEDS, withSeed } from "./seeds.js";
-import { type Grounds, inCopy } from "./site.js";
-
-type NamedCheck = [name: string, check: CheckConfig];
+import { type Grounds, inCopy, type Site } from "./site.js";
 
 const HOW_TO_SEE = "Its owner can see why with `lackmus gate --holdout DIR --reveal`.";
 
@@ -36,15 +37,15 @@ export class HoldoutCheck {
   async run(grounds: Grounds, code: Layer[], graph: Graph, visible: CheckResult[]): Promise<CheckResult> {
     const began = performance.now();
     const checks = this.#checks(grounds);
-    const parts = [
-      ...(await this.#runBesideTheCode(
-        grounds,
-        code,
-        checks.filter(([, { kind }]) => kind !== "twin" && kind !== "parity"),
-        visible,
-      )),
-      ...(await this.#runFromOutside(grounds, code, checks)),
-    ];
+    const borrowed = this.#holdout.own ? [] : [...checks, ...this.#holdout.replays];
+    const amiss = notGreenAmong(
+      visible,
+      borrowed.flatMap(([, { needs = [] }]) => needs),
+    );
+    if (amiss.length > 0) return unmet({ name: "holdout", kind: "holdout" }, amiss);
+    const inside = checks.filter(([, { kind }]) => kind !== "twin" && kind !== "parity");
+    const beside = await this.#runBesideTheCode(grounds, code, inside, visible);
+    const parts = [...beside, ...(await this.#runFromOutside(grounds, code, checks, beside))];
     const known = new Set([...graph.nodes, ...allCriteria(graph)].map(({ id }) => id));
     const all = parts.flatMap((part) => part.evidence);
     const evidence = all.map((item): Evidence => {
@@ -112,9 +113,11 @@ export class HoldoutCheck {
     const locked = [...paths, ...grounds.scan.guarded.keys()];
     const site = inCopy(grounds, [...code, { tree, paths }], { locked, withBuild: true, isSealed: true });
     const results: CheckResult[] = [];
-    for (const [name, check] of checks) {
-      const result = await site.run(name, check);
-      const seen = own ? undefined : visible.find((other) => other.name === name);
+    const ended = own
+      ? await inTurn(site, checks)
+      : await testsWithNeeds(site, checksOf(grounds.guard.project));
+    for (const result of ended) {
+      const seen = own ? undefined : visible.find(({ name }) => name === result.name);
       const names = new Set(seen?.evidence.map((item) => item.name));
       const evidence = result.evidence.filter(({ name, file, outcome }) => {
         const isItsOwn = file !== undefined && tree.entries.has(under(grounds.guard.base.prefix, file));
@@ -131,7 +134,12 @@ export class HoldoutCheck {
   }
 
   /** Twins and recordings are read from a copy that the system's sandbox does not show. */
-  async #runFromOutside(grounds: Grounds, code: Layer[], checks: NamedCheck[]): Promise<CheckResult[]> {
+  async #runFromOutside(
+    grounds: Grounds,
+    code: Layer[],
+    checks: NamedCheck[],
+    beside: CheckResult[],
+  ): Promise<CheckResult[]> {
     const { replays, own } = this.#holdout;
     if (replays.length === 0 && !checks.some(([, { kind }]) => kind === "twin")) return [];
     const { guard, keeper, scan } = grounds;
@@ -140,23 +148,37 @@ export class HoldoutCheck {
     const oracles = join(stage(folder, guard, scan, [helpers, whole(this.#holdout.tree)]), guard.base.prefix);
     const site = inCopy(grounds, code, { withBuild: true, isSealed: true });
     const results: CheckResult[] = [];
-    for (const [name, check] of checks) {
-      if (check.kind !== "twin") continue;
-      const placed = { ...check, files: check.files.map((entry) => join(oracles, entry)) };
-      for (const each of [
-        ...this.#failingSeeds.slice(-MAX_REPEATED_SEEDS).map((seed) => withSeed(placed, seed)),
-        placed,
-        ...(this.#confirms && check.seed !== undefined ? [withSeed(placed, freshSeed())] : []),
-      ]) {
-        results.push(await site.run(name, each));
-        if (results.at(-1)?.verdict !== "green") break;
+    const outside = [...checks.filter(([, { kind }]) => kind === "twin"), ...replays];
+    // The project's own commands have left their output in the working tree, and so in this copy.
+    const commands = own ? checks.filter(([, { kind }]) => kind !== "twin" && kind !== "parity") : [];
+    const names = outside.map(([name]) => name);
+    for (const [name, check] of own ? withNeeds([...commands, ...outside], names) : outside) {
+      const amiss = own ? notGreenAmong([...beside, ...results], check.needs ?? []) : [];
+      if (amiss.length > 0) results.push(unmet({ name, kind: check.kind }, amiss));
+      else if (check.kind === "command") results.push(await site.run(name, check));
+      else if (check.kind === "parity")
+        results.push(await site.run(name, check, { heldOut: { folder: oracles, isPartial: !own } }));
+      else if (check.kind === "twin") {
+        const placed = { ...check, files: check.files.map((entry) => join(oracles, entry)) };
+        results.push(...(await this.#runTwin(site, name, placed)));
       }
     }
-    for (const [name, check] of replays)
-      results.push(await site.run(name, check, { heldOut: { folder: oracles, isPartial: !own } }));
     this.#failingSeeds.push(...failingSeedsIn(results).filter((seed) => !this.#failingSeeds.includes(seed)));
     site.remove();
     keeper.discard(folder);
+    return results;
+  }
+
+  async #runTwin(site: Site, name: string, check: CheckConfigOf<"twin">): Promise<CheckResult[]> {
+    const results: CheckResult[] = [];
+    for (const each of [
+      ...this.#failingSeeds.slice(-MAX_REPEATED_SEEDS).map((seed) => withSeed(check, seed)),
+      check,
+      ...(this.#confirms && check.seed !== undefined ? [withSeed(check, freshSeed())] : []),
+    ]) {
+      results.push(await site.run(name, each));
+      if (results.at(-1)?.verdict !== "green") break;
+    }
     return results;
   }
 
@@ -181,6 +203,10 @@ export class HoldoutCheck {
       namesUnknown && { message: "The holdout names an id that the graph lacks.", fix: HOW_TO_SEE },
     ].filter((problem) => problem !== false);
   }
+}
+
+function notGreenAmong(results: CheckResult[], names: string[]): CheckResult[] {
+  return results.filter(({ name, verdict }) => names.includes(name) && verdict !== "green");
 }
 
 /** For a report that names no files. A name may have its suites before it, or values filled in. */

@@ -3,6 +3,7 @@
 import { checksOf } from "../config/project.js";
 import type { Baseline } from "../gate/baseline.js";
 import { guardCheck, type Measurement } from "../gate/guarded.js";
+import { testsWithNeeds } from "../gate/in-turn.js";
 import { currentCode, inCopy } from "../gate/site.js";
 import { isSame } from "../guard/trees/tree.js";
 import { count, oneLine } from "../support/text.js";
@@ -22,8 +23,8 @@ export async function runOldTests(
   const locked = [...paths, ...grounds.scan.guarded.keys()];
   const site = inCopy(grounds, [currentCode(grounds), { tree, paths }], { locked, withBuild: true });
   const results: CheckResult[] = [];
-  for (const [name, check] of checksOf(guard.project).filter(([, { kind }]) => kind === "tests")) {
-    const { evidence, facts, durationMs } = await baseline.appliedTo(await site.run(name, check), grounds);
+  for (const result of await testsWithNeeds(site, checksOf(guard.project))) {
+    const { name, evidence, facts, durationMs } = await baseline.appliedTo(result, grounds);
     const failed = evidence.filter((item) => item.outcome === "failed" && !isSkeleton(item, texts));
     if (failed.length === 0 && evidence.length > 0 && !facts?.lost && site.alarms().length === 0) continue;
     const output = failed.map((item) => `failed: ${oneLine(`${item.name}: ${item.message}`)}`).join("\n");

@@ -26,9 +26,9 @@ export class Referee {
     [this.#options, this.#state] = [options, state];
   }
 
-  /** Before any attempt, when all tests are the user's own. */
+  /** Before any attempt, when all tests are the user's own. All run, since only what ran can be held. */
   measureStart(guard: Guard): Promise<Measurement> {
-    return this.#measure({ guard });
+    return this.#measure({ guard, runsDespiteNeeds: true });
   }
 
   async measure({ guard, baseline }: Custody, attempt?: Attempt): Promise<Measurement> {

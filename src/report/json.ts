@@ -1,22 +1,30 @@
 // Results as the fields of a JSON document.
 
 import type { Gated } from "../gate/gate.js";
+import { isLeftOut } from "../gate/schedule/partial.js";
 import type { NodeChange } from "../spec/store.js";
+import type { CheckResult } from "../verdict/evidence.js";
 
 export function verdictJson({ judgement, guard }: Gated): Record<string, unknown> {
   const { verdict, summary, nodes, checks, findings } = judgement;
   return {
     verdict,
     summary,
+    partial: checks.some(isLeftOut),
     guard,
     nodes,
-    checks: checks.map(({ evidence: _, facts, problems = [], ...check }) => ({
-      ...check,
-      ...facts,
-      problems,
-    })),
+    checks: checks.map(checkJson),
     findings,
   };
+}
+
+export function checkJson({
+  evidence: _,
+  facts,
+  problems = [],
+  ...check
+}: CheckResult): Record<string, unknown> {
+  return { ...check, ...facts, problems };
 }
 
 export function changesJson(changes: NodeChange[], written: boolean): Record<string, unknown> {

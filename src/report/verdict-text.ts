@@ -2,6 +2,8 @@
 
 import { NO_TEST_RAN } from "../checks/tests.js";
 import type { Gated } from "../gate/gate.js";
+import { whyNotRun } from "../gate/schedule/not-run.js";
+import { isLeftOut } from "../gate/schedule/partial.js";
 import { describeProblem } from "../support/errors.js";
 import { duration, indent, oneLine, printable, shorten } from "../support/text.js";
 import type { CheckResult } from "../verdict/evidence.js";
@@ -27,23 +29,23 @@ export function renderVerdict(
 ): string {
   const { verdict, summary, findings } = judgement;
   const checks = judgement.checks.filter((check) => !onlyOpen || check.verdict !== "green");
+  // In a partial run, Pending says only that it is partial.
+  const hidden = [onlyOpen && "Aligned", judgement.checks.some(isLeftOut) && "Pending"];
   const nodes = judgement.nodes.filter(
-    (node) => isWorthShowing(node) && !(onlyOpen && node.convergence === "Aligned"),
+    (node) => isWorthShowing(node) && !hidden.includes(node.convergence ?? ""),
   );
   // What needs work comes last, next to the verdict, where a terminal leaves it in view.
   nodes.sort((a, b) => urgencyOf(a) - urgencyOf(b));
-  const [nameWidth, idWidth] = [widthOf(checks.map(({ name }) => name)), widthOf(nodes.map(({ id }) => id))];
+  const isComponent = ({ kind }: JudgedNode): boolean => kind === "component";
   const next =
     skeletonCommand && (guard.alarms.length > 0 ? AFTER_AN_ALARM : nextStep(judgement, skeletonCommand));
   return [
-    section(
-      "Checks",
-      checks.map((check) => renderCheck(check, nameWidth)),
-    ),
+    renderChecks(checks),
     section("Graph", findings.length > 0 ? [indent(renderFindings(findings), 2)] : []),
-    section(
+    renderNodes("Components", nodes.filter(isComponent)),
+    renderNodes(
       "Criteria",
-      nodes.map((node) => renderNode(node, idWidth)),
+      nodes.filter((node) => !isComponent(node)),
     ),
     renderGuard(guard),
     `${badge(verdict)}: ${printable(summary)}${next ? `\nNext: ${printable(next)}` : ""}`,
@@ -52,9 +54,26 @@ export function renderVerdict(
     .join("\n\n");
 }
 
+export function renderChecks(checks: CheckResult[]): string {
+  const width = widthOf(checks.map(({ name }) => name));
+  return section(
+    "Checks",
+    checks.map((check) => renderCheck(check, width)),
+  );
+}
+
+export function renderNodes(title: string, nodes: JudgedNode[]): string {
+  const width = widthOf(nodes.map(({ id }) => id));
+  return section(
+    title,
+    nodes.map((node) => renderNode(node, width)),
+  );
+}
+
 /** A spec only sums up its criteria, and a rule of the graph that holds is no news. */
 function isWorthShowing({ kind, convergence, cause, evidence }: JudgedNode): boolean {
   if (kind === "spec" || convergence === null) return false;
+  if (kind === "component") return cause !== "run-not-green";
   return kind === "test" || evidence.length > 0 || (cause !== undefined && cause !== "run-not-green");
 }
 
@@ -68,12 +87,12 @@ function section(title: string, lines: string[]): string {
   return lines.length === 0 ? "" : [title, ...lines].join("\n");
 }
 
-function renderCheck(
-  { name, verdict, summary, durationMs, problems = [], output }: CheckResult,
-  width: number,
-): string {
-  const line = `  ${badge(verdict, BADGE_WIDTH)} ${printable(`${oneLine(name).padEnd(width)}  ${oneLine(summary)}`)} [${duration(durationMs)}]`;
-  const details = printable([...problems.map(describeProblem), output].filter(Boolean).join("\n"));
+function renderCheck(check: CheckResult, width: number): string {
+  const { name, verdict, summary, durationMs, problems = [], output, facts } = check;
+  const time = whyNotRun(check) ? "" : ` [${duration(durationMs)}]`;
+  const again = facts?.ranAgain && `It ran again, alone: ${facts.ranAgain}`;
+  const line = `  ${badge(verdict, BADGE_WIDTH)} ${printable(`${oneLine(name).padEnd(width)}  ${oneLine(summary)}`)}${time}`;
+  const details = printable([again, ...problems.map(describeProblem), output].filter(Boolean).join("\n"));
   if (details === "") return line;
   return verdict === "green"
     ? `${line}\n${indent(details, DETAIL_INDENT)}`
@@ -92,14 +111,17 @@ function nextStep(
 ): string | undefined {
   if (verdict === "green") return undefined;
   const again = "then run `npx lackmus gate` again.";
-  if (checks.length === 0)
+  if (checks.every(({ kind }) => kind === "components"))
     return `add a check to lackmus.json (\`npx lackmus init\` writes that file), ${again}`;
   if (findings.some(({ severity }) => severity === "error")) return `correct the graph's errors, ${again}`;
   // A check in which nothing ran is mended by the skeletons too.
-  const broken = checks.find((check) => check.verdict !== "green" && check.summary !== NO_TEST_RAN);
+  const broken = checks.find(
+    (check) => check.verdict !== "green" && check.summary !== NO_TEST_RAN && !whyNotRun(check),
+  );
   if (broken)
     return `${broken.verdict === "red" ? "mend what fails in" : "apply the fix for"} the check "${broken.name}", ${again}`;
-  if (nodes.some(({ required, cause }) => required && cause === "no-evidence"))
+  if (verdict === "unknown" && checks.some(isLeftOut)) return "run the gate without --only, for its verdict.";
+  if (!checks.some(isLeftOut) && nodes.some(({ required, cause }) => required && cause === "no-evidence"))
     return `run \`${skeletonCommand()}\`, write the tests in it, ${again}`;
   return `follow the advice above, ${again}`;
 }

@@ -1,28 +1,47 @@
-// The results of checks that did not run. Each is unknown, so the judge can find no run with one green.
+// The results of checks that showed nothing. None is green, so the judge finds no run green that has one.
 
-import type { NamedCheck } from "../../config/needs.js";
 import { quote } from "../../support/text.js";
 import type { CheckResult } from "../../verdict/evidence.js";
 
+type Named = Pick<CheckResult, "name" | "kind">;
 type Cause = "only" | "needs" | "fail-fast" | "alarm";
 
-export function notRun([name, { kind }]: NamedCheck, cause: Cause, summary: string): CheckResult {
-  const counts = kind === "tests" && { passed: 0, failed: 0, skipped: 0 };
-  const facts = { ...counts, notRun: cause };
-  return { name, kind, verdict: "unknown", summary, evidence: [], facts, durationMs: 0 };
+const VOIDED = "the protected set changed while it ran";
+
+export function leftOut(check: Named): CheckResult {
+  return notRun(check, "only", "not run: --only leaves it out");
 }
 
-export function leftOut(entry: NamedCheck): CheckResult {
-  return notRun(entry, "only", "not run: --only leaves it out");
-}
-
-export function unmet(entry: NamedCheck, needs: CheckResult[]): CheckResult {
+export function unmet(check: Named, needs: CheckResult[]): CheckResult {
   const states = needs.map(
     (need) => `${quote(need.name)}, which ${whyNotRun(need) ? "did not run" : `is ${need.verdict}`}`,
   );
-  return notRun(entry, "needs", `not run: it needs ${states.join(", and ")}`);
+  return notRun(check, "needs", `not run: it needs ${states.join(", and ")}`);
+}
+
+export function stopped(check: Named, firstRed: string): CheckResult {
+  return notRun(check, "fail-fast", `not run to its end: --fail-fast stopped at ${quote(firstRed)}`);
+}
+
+export function afterAlarm(check: Named): CheckResult {
+  return notRun(check, "alarm", "not run, after the alarm");
+}
+
+export function voided(check: Named): CheckResult {
+  return { ...check, verdict: "red", summary: VOIDED, evidence: [], durationMs: 0 };
 }
 
 export function whyNotRun({ facts }: CheckResult): Cause | undefined {
   return facts?.notRun as Cause | undefined;
+}
+
+/** Whether the result is the check's own, and none of the above. */
+export function hasFindings(check: CheckResult): boolean {
+  return !whyNotRun(check) && check.summary !== VOIDED;
+}
+
+function notRun(check: Named, cause: Cause, summary: string): CheckResult {
+  const counts = check.kind === "tests" && { passed: 0, failed: 0, skipped: 0 };
+  const facts = { ...counts, notRun: cause };
+  return { ...check, verdict: "unknown", summary, evidence: [], facts, durationMs: 0 };
 }
