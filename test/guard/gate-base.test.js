@@ -204,7 +204,7 @@ test("without a sandbox, code that writes to an oracle or a package while it is 
   expect(alarmsOf(result.guard)).toEqual(["touched twin/math.twin.js", "changed node_modules/a/index.js"]);
   expect(result).toMatchObject({
     code: 3,
-    checks: [{ verdict: "red" }, { name: "twin", verdict: "unknown" }],
+    checks: [{ verdict: "red" }, { name: "twin", verdict: "red" }],
   });
 });
 
