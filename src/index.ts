@@ -9,6 +9,7 @@ export { type ModuleSystemOptions, moduleSystem } from "./systems/module/module-
 export type { Remote } from "./systems/module/types.js";
 export type { Database } from "./systems/postgres/database.js";
 export { type PostgresOptions, postgres } from "./systems/postgres/postgres.js";
+export { type StdioProgram, type StdioSystemOptions, stdioSystem } from "./systems/stdio/stdio-system.js";
 export type { System, SystemContext } from "./systems/system.js";
 export { pool, ref } from "./twin/arbitraries.js";
 export { type Twin, twin } from "./twin/builder.js";

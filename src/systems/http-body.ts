@@ -1,6 +1,7 @@
 // Encodes request bodies and decodes answers, without rounding large integers.
 
-import { parse, stringify } from "lossless-json";
+import { stringify } from "lossless-json";
+import { parseExactly } from "./exact-json.js";
 
 export function encodeBody(body: unknown): { content?: string | Uint8Array; type?: string } {
   if (body === undefined) return {};
@@ -22,30 +23,8 @@ export function decodeBody(bytes: Uint8Array, type: string | undefined): unknown
   }
   if (type !== undefined && !/[/+]json\s*(;|$)/i.test(type)) return text;
   try {
-    const plain: unknown = JSON.parse(text);
-    return /\d{16}/.test(text)
-      ? withExactIntegers(plain, parse(text, null, { parseNumber, onDuplicateKey }))
-      : plain;
+    return parseExactly(text, (digits) => String(Number(digits)) !== digits);
   } catch {
     return text;
   }
-}
-
-function parseNumber(digits: string): number | bigint {
-  return /^-?\d{16,}$/.test(digits) && String(Number(digits)) !== digits ? BigInt(digits) : Number(digits);
-}
-
-function onDuplicateKey({ newValue }: { newValue: unknown }): unknown {
-  return newValue;
-}
-
-/** The structure comes from `JSON.parse`, because the lossless parser drops a field named `__proto__`. */
-function withExactIntegers(plain: unknown, exact: unknown): unknown {
-  if (typeof exact === "bigint") return exact;
-  if (typeof plain !== "object" || plain === null) return plain;
-  const entries = Object.entries(plain).map(([key, value]) => [
-    key,
-    withExactIntegers(value, Object(exact)[key]),
-  ]);
-  return Array.isArray(plain) ? entries.map(([, value]) => value) : Object.fromEntries(entries);
 }

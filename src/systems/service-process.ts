@@ -5,8 +5,9 @@ import type { Pool } from "undici";
 import type { HttpAnswer } from "../compare/http-answer.js";
 import { TIMED_OUT, within } from "../support/deadline.js";
 import { codeOf, type LackmusError, messageOf, mistake } from "../support/errors.js";
-import { duration, indent, quote } from "../support/text.js";
+import { duration, quote } from "../support/text.js";
 import { haltIfInterrupted } from "./cleanup.js";
+import { asOwnChild, describeOutput } from "./command.js";
 import type { HttpRequest, Transport } from "./http-api.js";
 import { freePort, LOOPBACK, portWasTaken } from "./ports.js";
 import { commandIsMissing, describeExit, type Exit, type Running, startShell } from "./process.js";
@@ -134,18 +135,10 @@ export class ServiceProcess implements Transport {
     const what = exit
       ? `${describeExit(exit)} before it answered`
       : `did not answer GET ${this.#probe().path} within ${duration(startTimeoutMs)}`;
-    const output =
-      this.output() === "" ? "It printed nothing." : `Its last output:\n${indent(this.output(), 4)}`;
     const fix =
       exit && commandIsMissing(exit)
         ? 'Install that program, or correct "command" of httpService().'
         : "Make it stay in the foreground and listen on the port in the PORT variable; raise startTimeoutMs if it is slow.";
-    return mistake(`The service ${quote(command)} ${what}. ${output}`, fix);
+    return mistake(`The service ${quote(command)} ${what}. ${describeOutput(this.output())}`, fix);
   }
-}
-
-/** A simple command replaces its shell, so that we see its own exit, and it is gone when we have waited for it. */
-function asOwnChild(command: string): string {
-  const isSimple = !/[;&|()\n]/.test(command) && !/^\s*(\w+=|exec\s|[.!]\s)/.test(command);
-  return isSimple ? `exec ${command}` : command;
 }

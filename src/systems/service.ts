@@ -9,7 +9,7 @@ export const aDatabase = expecting(
   (value) => isRecord(value) && "start" in value,
 );
 
-interface Stoppable {
+export interface Stoppable {
   /** Up, and not still busy with a call that nobody waits for. */
   readonly isIdle: boolean;
   stop(): Promise<void>;

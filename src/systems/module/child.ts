@@ -3,17 +3,10 @@
 import { Socket } from "node:net";
 import { types } from "node:util";
 import { createJiti } from "jiti";
+import { readLines } from "../lines.js";
 import { decode } from "./decode.js";
 import { encode, TooLarge } from "./encode.js";
-import {
-  type Address,
-  CHANNEL_FD,
-  MODULE,
-  type Reply,
-  type Request,
-  readLines,
-  type Wire,
-} from "./protocol.js";
+import { type Address, CHANNEL_FD, MODULE, type Reply, type Request, type Wire } from "./protocol.js";
 
 const MAX_VALUES = 2_000_000;
 /** An object may hold a whole connection pool, and most are never compared. */

@@ -1,6 +1,7 @@
 // Reads a value from the other process, which may have sent anything. It throws on what `encode` cannot write.
 
-import { ERROR_CLASSES, MAX_DEPTH, VIEW_CLASSES } from "./protocol.js";
+import { MAX_DEPTH } from "../lines.js";
+import { ERROR_CLASSES, VIEW_CLASSES } from "./protocol.js";
 
 export interface Decoding {
   /** Reads what the other side's `refer` wrote. */

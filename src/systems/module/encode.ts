@@ -1,8 +1,9 @@
 // Writes a value for the other process.
 
 import { types } from "node:util";
+import { MAX_DEPTH } from "../lines.js";
 import { hasBehaviour, hidesItsState, isError } from "./behaviour.js";
-import { ERROR_CLASSES, MAX_DEPTH, VIEW_CLASSES, type Wire } from "./protocol.js";
+import { ERROR_CLASSES, VIEW_CLASSES, type Wire } from "./protocol.js";
 
 export interface Encoding {
   /** Writes what cannot be copied. Without it, an object gives its fields and the rest is opaque. */

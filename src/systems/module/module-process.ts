@@ -1,4 +1,4 @@
-// One life of a module: its process, and the calls under way. Nothing that the process sends is trusted.
+// One life of a module: its process, and the calls under way.
 
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
@@ -6,10 +6,11 @@ import { TIMED_OUT, within } from "../../support/deadline.js";
 import { codeOf, messageOf, mistake } from "../../support/errors.js";
 import { duration, indent, printable, quote, shorten } from "../../support/text.js";
 import { haltIfInterrupted } from "../cleanup.js";
-import { describeExit, type Running, startProcess } from "../process.js";
-import { isSystemCrash, misuse, SystemCrash } from "../system.js";
+import { Conversation } from "../conversation.js";
+import { type Running, startProcess } from "../process.js";
+import { isSystemCrash } from "../system.js";
 import { type Decoding, decode } from "./decode.js";
-import { CHANNEL_FD, MAX_MESSAGE_CHARS, type Request, readLines } from "./protocol.js";
+import { CHANNEL_FD, type Request } from "./protocol.js";
 
 // By way of the package's root, so that this file finds the build also when it runs from its source.
 const CHILD = fileURLToPath(new URL("../../../dist/systems/module/child.js", import.meta.url));
@@ -18,22 +19,12 @@ const CHILD = fileURLToPath(new URL("../../../dist/systems/module/child.js", imp
  * socket that Node makes for stdout serves as the channel, both ways, and all that is printed goes to stderr.
  */
 const WITH_CHANNEL = `exec "$@" ${CHANNEL_FD}>&1 1>&2`;
-/** A closed channel is noticed before the exit that caused it. */
-const EXIT_NOTICE_MS = 1000;
 const MAX_CAUSE_CHARS = 500;
-
-interface Call {
-  decoding: Decoding;
-  resolve(value: unknown): void;
-  reject(error: unknown): void;
-}
 
 export class ModuleProcess {
   readonly #running: Running;
-  readonly #channel: Socket;
-  readonly #calls = new Map<unknown, Call>();
+  readonly #conversation: Conversation<Decoding>;
   #lastId = 0;
-  #crash: SystemCrash | undefined;
 
   /** Starts the process, which runs nothing of the module until `load`. */
   constructor(file: string, cwd: string, env: Record<string, string>) {
@@ -41,24 +32,16 @@ export class ModuleProcess {
       cwd,
       env,
     });
-    const { child, exited } = this.#running;
-    this.#channel = (child.stdout as Socket).removeAllListeners("data");
-    readLines(
-      this.#channel,
-      (line) => this.#receive(line),
-      () => this.#fail("sent an answer that is larger than the limit of 16 MiB"),
-    );
-    void exited.then((exit) => this.#fail(describeExit(exit)));
-    this.#channel
-      .on("error", () => {})
-      .on("close", async () => {
-        if (!this.#crash && (await within(EXIT_NOTICE_MS, exited)) === TIMED_OUT)
-          this.#fail("closed its channel");
-      });
+    this.#conversation = new Conversation({
+      subject: "The module's process",
+      running: this.#running,
+      requests: this.#running.child.stdout as Socket,
+      onLine: (line) => this.#receive(line),
+    });
   }
 
   get isIdle(): boolean {
-    return this.#crash === undefined && this.#calls.size === 0;
+    return this.#conversation.isIdle;
   }
 
   /** `path` is the user's name for the file. */
@@ -80,53 +63,36 @@ export class ModuleProcess {
   }
 
   send(request: Request, decoding: Decoding = {}): Promise<unknown> {
-    if (this.#crash) return Promise.reject(this.#crash);
     const id = ++this.#lastId;
-    const line = JSON.stringify([id, request]);
-    if (line.length > MAX_MESSAGE_CHARS)
-      return Promise.reject(
-        misuse("The arguments are larger than the limit of 16 MiB.", "Send less at once."),
-      );
-    this.#channel.write(`${line}\n`);
-    return new Promise((resolve, reject) => this.#calls.set(id, { decoding, resolve, reject }));
+    return this.#conversation.ask(id, JSON.stringify([id, request]), decoding);
   }
 
   /** Throws if the process is down, as one that dies just after its last answer would be. */
   async check(): Promise<void> {
     await this.send({ action: "ping" });
-    if (this.#crash) throw this.#crash;
+    if (this.#conversation.crash) throw this.#conversation.crash;
   }
 
   output(): string {
     return this.#running.output();
   }
 
-  async stop(): Promise<void> {
-    this.#fail("was stopped");
-    await this.#running.stop();
+  stop(): Promise<void> {
+    return this.#conversation.stop();
   }
 
   #receive(line: string): void {
-    if (this.#crash) return;
     try {
       const [id, ending, wire] = JSON.parse(line);
-      const call = this.#calls.get(id);
-      if (!call) throw new Error("No such call is under way.");
-      const value = decode(wire, ending === "returned" ? call.decoding : {});
-      if (ending === "returned") call.resolve(value);
-      else if (ending === "threw") call.reject(describable(value));
-      else this.#fail(`gave an answer that ${shorten(printable(wire), MAX_CAUSE_CHARS)}`);
-      this.#calls.delete(id);
+      this.#conversation.answer(id, ({ note: decoding, resolve, reject }) => {
+        const value = decode(wire, ending === "returned" ? decoding : {});
+        if (ending === "returned") resolve(value);
+        else if (ending === "threw") reject(describable(value));
+        else this.#conversation.fail(`gave an answer that ${shorten(printable(wire), MAX_CAUSE_CHARS)}`);
+      });
     } catch {
-      this.#fail("sent something that is not the answer to a call");
+      this.#conversation.fail("sent something that is not the answer to a call");
     }
-  }
-
-  #fail(what: string): void {
-    this.#crash ??= new SystemCrash(`The module's process ${what}.`);
-    for (const { reject } of this.#calls.values()) reject(this.#crash);
-    this.#calls.clear();
-    this.#channel.destroy();
   }
 }
 

@@ -1,0 +1,65 @@
+// What the systems that run a user's shell command have in common.
+
+import { resolve } from "node:path";
+import { mistake } from "../support/errors.js";
+import { isFolder } from "../support/files.js";
+import { indent } from "../support/text.js";
+import type { Service, Stoppable } from "./service.js";
+import {
+  completed,
+  LAUNCH,
+  RENEW,
+  type StandaloneSystem,
+  type System,
+  type SystemContext,
+} from "./system.js";
+
+interface Served extends Stoppable {
+  check(): Promise<void>;
+  output(): string;
+}
+
+/** `prepare` runs at each start, and gives a service that is yet to be started, with the handle that leads to it. */
+export function servedBy<Handle extends object>(
+  options: { command: string; cwd?: string; reset?(handle: Handle): unknown },
+  prepare: (root: string) => { service: Service<Served>; handle: Handle },
+): StandaloneSystem<Handle> & Required<System<Handle>> {
+  const services = new WeakMap<Handle, Service<Served>>();
+  const serviceOf = (handle: Handle): Service<Served> => services.get(handle) as Service<Served>;
+  return {
+    async start(given?: Partial<SystemContext>) {
+      const context = completed(given);
+      const { service, handle } = prepare(context.root);
+      await service.start(context);
+      services.set(handle, service);
+      return handle;
+    },
+    async reset(handle) {
+      await serviceOf(handle).reset();
+      await options.reset?.(handle);
+    },
+    restart: (handle) => serviceOf(handle).restart(),
+    [RENEW]: (handle) => serviceOf(handle).renew(),
+    [LAUNCH]: { command: options.command, cwd: options.cwd ?? "." },
+    stop: (handle) => serviceOf(handle).stop(),
+    check: (handle) => serviceOf(handle).process.check(),
+    output: (handle) => serviceOf(handle).process.output(),
+  };
+}
+
+/** `owner` is the call that was given `cwd`. */
+export function folderFor(owner: string, root: string, cwd = "."): string {
+  const folder = resolve(root, cwd);
+  if (isFolder(folder)) return folder;
+  throw mistake(`The folder ${folder} does not exist.`, `Correct "cwd" of ${owner}.`);
+}
+
+export function describeOutput(output: string): string {
+  return output === "" ? "It printed nothing." : `Its last output:\n${indent(output, 4)}`;
+}
+
+/** A simple command replaces its shell, so that we see its own exit, and it is gone when we have waited for it. */
+export function asOwnChild(command: string): string {
+  const isSimple = !/[;&|()\n]/.test(command) && !/^\s*(\w+=|exec\s|[.!]\s)/.test(command);
+  return isSimple ? `exec ${command}` : command;
+}

@@ -1,0 +1,78 @@
+// The lines that a program reads and prints. They are requests and answers of JSON-RPC 2.0.
+
+import { stringify } from "lossless-json";
+import { messageOf } from "../../support/errors.js";
+import { isRecord } from "../../support/options.js";
+import { quote } from "../../support/text.js";
+import { parseExactly } from "../exact-json.js";
+import { MAX_DEPTH } from "../lines.js";
+import { misuse } from "../system.js";
+
+const ANSWER_FIELDS = ["jsonrpc", "id", "result", "error"];
+
+export interface Answer {
+  id: unknown;
+  result: unknown;
+  error?: Error;
+}
+
+/** In ASCII, so that neither a program's locale nor its idea of a line end, such as U+2028, can garble it. */
+export function requestLine(id: number, method: string, params: unknown): string {
+  try {
+    return String(stringify({ jsonrpc: "2.0", id, method, params }, sendable)).replace(
+      /[\x7f-\uffff]/g,
+      (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+  } catch (error) {
+    const cause = error instanceof RangeError ? "a cycle" : messageOf(error);
+    throw misuse(
+      `The params of ${quote(method)} hold ${cause}, which JSON cannot carry.`,
+      'Turn it into text, an array or a plain object in "real".',
+    );
+  }
+}
+
+/** JSON would make `null` of NaN and `{}` of a Map, and the program would be blamed for its answer to that. */
+function sendable(_key: string, value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value)) throw new Error(String(value));
+  if (typeof value === "function" || typeof value === "symbol") throw new Error(`a ${typeof value}`);
+  if (!isRecord(value) || typeof value.toJSON === "function") return value;
+  const type = Object.prototype.toString.call(value).slice("[object ".length, -1);
+  if (type !== "Object") throw new Error(`a value of the type ${type}`);
+  return value;
+}
+
+/** The answer in a line, or what is wrong with the line. */
+export function answerIn(line: string): Answer | { fault: string } {
+  const tooDeep = { fault: `nests deeper than ${MAX_DEPTH} levels` };
+  let message: unknown;
+  try {
+    message = parseExactly(line, (digits) => !Number.isSafeInteger(Number(digits)));
+  } catch (error) {
+    return error instanceof RangeError ? tooDeep : { fault: "is not JSON" };
+  }
+  if (!isRecord(message) || !("id" in message)) return { fault: 'has no "id"' };
+  const stray = Object.keys(message).find((field) => !ANSWER_FIELDS.includes(field));
+  if (stray !== undefined) return { fault: 'has a field other than "id", "result" and "error"' };
+  if (nestsDeeper(message, MAX_DEPTH)) return tooDeep;
+  // Typed languages write both fields, and one of them as null.
+  const { id, result, error = null } = message;
+  if (error === null) return { id, result };
+  if (result !== undefined && result !== null) return { fault: 'has both "result" and "error"' };
+  return { id, result, error: errorFrom(error) };
+}
+
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels < 0 || Object.values(value).some((part) => nestsDeeper(part, levels - 1));
+}
+
+/** Only these fields are taken over: a `name` would let the program pass its error off as one of ours. */
+function errorFrom(error: unknown): Error {
+  const { message = error, code, data } = isRecord(error) ? error : { message: error };
+  return Object.assign(
+    new Error(typeof message === "string" ? message : stringify(message)),
+    code !== undefined && { code: isRecord(code) || Array.isArray(code) ? stringify(code) : code },
+    data !== undefined && { data },
+  );
+}

@@ -1,0 +1,70 @@
+// A system that is any command, in any language, which answers JSON lines on stdin with JSON lines on stdout.
+
+import { aFunction, aName, aStringRecord, aTimeout, checkOptions, optional } from "../../support/options.js";
+import { haltIfInterrupted } from "../cleanup.js";
+import { folderFor, servedBy } from "../command.js";
+import type { Untyped } from "../module/types.js";
+import type { Database } from "../postgres/database.js";
+import { aDatabase, Service } from "../service.js";
+import { misuse, type StandaloneSystem, type System } from "../system.js";
+import { ProgramProcess } from "./program-process.js";
+
+type AnyMethods = Record<string, (params?: unknown) => Untyped>;
+type ParamsOf<Method> = Method extends (...params: infer Params) => unknown ? Params : never;
+type ResultOf<Method> = Method extends (...params: never[]) => infer Result ? Awaited<Result> : never;
+
+/** `Methods` describes the program, as in `{ add(params: { amount: number }): number }`. */
+export interface StdioProgram<Methods = AnyMethods> {
+  /** Gives the answer's `result`, or throws its `error`. */
+  call<Name extends keyof Methods & string>(
+    method: Name,
+    ...params: ParamsOf<Methods[Name]>
+  ): Promise<ResultOf<Methods[Name]>>;
+}
+
+export interface StdioSystemOptions<Methods = AnyMethods> {
+  /** A shell command that stays in the foreground. */
+  command: string;
+  /** Relative to the project's folder. */
+  cwd?: string;
+  env?: Record<string, string>;
+  database?: System<Database>;
+  /** Clears what the program keeps in memory, in place of a restart. The database is restored before it runs. */
+  reset?(program: StdioProgram<Methods>): unknown;
+  startTimeoutMs?: number;
+}
+
+export function stdioSystem<Methods = AnyMethods>(
+  options: StdioSystemOptions<Methods>,
+): StandaloneSystem<StdioProgram<Methods>> & Required<System<StdioProgram<Methods>>> {
+  checkOptions("stdioSystem()", options, {
+    command: aName,
+    cwd: optional(aName),
+    env: optional(aStringRecord),
+    database: optional(aDatabase),
+    reset: optional(aFunction),
+    startTimeoutMs: optional(aTimeout),
+  });
+  const { command, database, reset, startTimeoutMs = 30_000 } = options;
+  return servedBy(options, (root) => {
+    const cwd = folderFor("stdioSystem()", root, options.cwd);
+    const service = new Service<ProgramProcess>({
+      database,
+      keepsProcess: reset !== undefined,
+      async launch(env, adopt) {
+        await haltIfInterrupted();
+        const process = new ProgramProcess(command, cwd, { ...env, ...options.env });
+        adopt(process);
+        await process.waitUntilReady(startTimeoutMs);
+      },
+    });
+    const call = async (method: string, params?: unknown, ...more: unknown[]): Promise<unknown> => {
+      if (aName.accepts(method) && more.length === 0) return service.process.call(method, params);
+      throw misuse(
+        "call() takes the name of a method, and one value as its params.",
+        'Write it as in call("add", { amount: 1 }).',
+      );
+    };
+    return { service, handle: { call } as StdioProgram<Methods> };
+  });
+}
