@@ -13,6 +13,8 @@ import {
   optional,
 } from "../support/options.js";
 import { quote } from "../support/text.js";
+import { adapted } from "../systems/adapted.js";
+import type { System } from "../systems/system.js";
 import { aKind } from "./arbitraries.js";
 import { type Args, DEFINITION, type Definition, type ModelTools, type Operation } from "./definition.js";
 import { isArgs } from "./draws.js";
@@ -27,6 +29,7 @@ import type {
   ObserverOptions,
   OperationOptions,
   OracleOptions,
+  StandInOptions,
   StepTaken,
   TwinOptions,
   ValuesOf,
@@ -69,6 +72,10 @@ export interface Twin<Model, Handle, Observed = Nothing, Steps = never, IsLive e
 
   /** The same twin, with an old system as its oracle in place of the model. Its name ends in "(live)". */
   against(options: OracleOptions<Handle>): Twin<Model, Handle, Observed, Steps, true>;
+
+  /** The same twin, on something that stands in for its system. It is evidence for no criterion. */
+  onStandIn(name: string, options: { system: System<Handle>; adapt?: undefined }): this;
+  onStandIn<Own>(name: string, options: StandInOptions<Own, Handle>): this;
 }
 
 const covers = optional(
@@ -220,6 +227,20 @@ function builderFor(definition: Definition): object {
       const live = { ...definition, ...options, name: `${definition.name} (live)`, extensions: [] };
       definition.extensions.push({ call: ".against()", definition: live });
       return builderFor(live);
+    },
+    onStandIn(name: string, options: StandInOptions<unknown, unknown>): object {
+      checkValue("The name in .onStandIn()", name, aName);
+      const call = `.onStandIn(${quote(name)})`;
+      checkOptions(call, options, { system: aSystem, adapt: optional(aFunction) });
+      const standIn = {
+        ...definition,
+        name: `${definition.name} (${name})`,
+        system: options.adapt ? adapted(options.system, options.adapt) : options.system,
+        isStandIn: true,
+        extensions: [],
+      };
+      definition.extensions.push({ call, definition: standIn });
+      return builderFor(standIn);
     },
     onRestart(forget: unknown, options: object = {}): object {
       checkValue("The argument of .onRestart()", forget, aFunction);

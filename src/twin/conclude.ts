@@ -15,13 +15,16 @@ const NO_OVERLAP: Problem = {
   fix: 'Give the twin more runs. Steps overlap only where "when" and "args" allow them in every order.',
 };
 
+const STAND_IN = "It ran on a stand-in, so it is evidence for no criterion.";
+
 /** `file` is the twin's, for problems that have no better place. */
 export function conclude(record: RunRecord, file?: string): TwinResult {
-  const { name, seed, runs, tally, counterexample, savedAs, replayed, litmus } = record;
+  const { name, seed, runs, tally, counterexample, savedAs, replayed, litmus, isStandIn } = record;
   const problems = problemsOf(record).map((problem) => (problem.file ? problem : { ...problem, file }));
   const hasSurvivors = litmus?.some(({ fate }) => fate === "survived");
   const verdict = counterexample || hasSurvivors ? "red" : problems.length > 0 ? "unknown" : "green";
-  const notes = verdict === "green" ? [...record.notes, ...caveatsOn(tally)] : record.notes;
+  const caveats = verdict === "green" ? caveatsOn(tally) : [];
+  const notes = [...record.notes, ...caveats, ...(isStandIn ? [STAND_IN] : [])];
   const [steps, reach] = [stepsIn(tally), reachOf(tally, counterexample?.criteria)];
 
   const quietEnding = litmus
@@ -62,7 +65,10 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
     ...(litmus && { litmus }),
     problems,
     notes,
-    evidence: [evidenceOfWholeTwin(name, verdict, counterexample), ...evidenceIn(tally, name)],
+    // Not even that a twin passed, which alone makes a project without specs green. Its verdict still counts.
+    evidence: isStandIn
+      ? []
+      : [evidenceOfWholeTwin(name, verdict, counterexample), ...evidenceIn(tally, name)],
   };
 }
 

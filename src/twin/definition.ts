@@ -53,6 +53,8 @@ export interface Definition {
   name: string;
   model(): unknown;
   system: System<unknown>;
+  /** `system` is not the one that the criteria speak of. */
+  isStandIn?: boolean;
   /** The old system of a live twin. Its answers are the right ones, and the model only guides the search. */
   oracle?: System<unknown>;
   rules?: string | object;

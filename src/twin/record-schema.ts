@@ -57,6 +57,7 @@ export const recordSchema = z
     tally,
     isComplete: flag,
     wasConcurrent: flag,
+    isStandIn: flag.optional(),
     counterexample: counterexample.optional(),
     savedAs: text.optional(),
     replayed: text.optional(),

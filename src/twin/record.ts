@@ -18,6 +18,7 @@ export interface RunRecord {
   /** False if the search ended early, so that the gaps in the tally mean nothing. */
   isComplete: boolean;
   wasConcurrent: boolean;
+  isStandIn?: boolean;
   counterexample?: Counterexample;
   savedAs?: string;
   /** The saved counterexample that ran in place of the search. */

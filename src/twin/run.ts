@@ -74,6 +74,7 @@ export async function runDefinition(
     tally: coverage.tally,
     isComplete,
     wasConcurrent: (budget.concurrency ?? 1) > 1,
+    isStandIn: definition.isStandIn,
     ...storyOf(outcome),
     failing: diagnosis?.trace.steps,
     savedAs: diagnosis && replayed,

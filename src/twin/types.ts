@@ -27,6 +27,12 @@ export interface OracleOptions<Handle> {
   rules?: string | z.input<typeof rulesSchema>;
 }
 
+export interface StandInOptions<Own, Handle> {
+  system: System<Own>;
+  /** Makes the handle that `real` expects from the stand-in's own. It runs once, after each start. */
+  adapt(handle: Own): Handle | PromiseLike<Handle>;
+}
+
 export interface LiveTwinOptions<Model, Handle>
   extends Omit<TwinOptions<Model, Handle>, "model">,
     OracleOptions<Handle> {

@@ -1,0 +1,33 @@
+// Gives a system another handle, so that a twin which was written for one kind of system can drive another.
+
+import { mistake } from "../support/errors.js";
+import { LAUNCH, type Launched, RENEW, type Renewable, type System } from "./system.js";
+
+type Whole<Handle> = System<Handle> & Renewable<Handle> & Launched;
+
+const TAKE_THE_HANDLE = ["reset", "restart", "stop", "check", "output", RENEW] as const;
+
+export function adapted<Own>(system: Whole<Own>, adapt: (handle: Own) => unknown): Whole<object> {
+  const originals = new WeakMap<object, Own>();
+  const forwarded = TAKE_THE_HANDLE.filter((name) => system[name]).map((name) => [
+    name,
+    (handle: object): unknown => system[name]?.(originals.get(handle) as Own),
+  ]);
+  return {
+    ...Object.fromEntries(forwarded),
+    [LAUNCH]: system[LAUNCH],
+    async start(context) {
+      const own = await system.start(context);
+      try {
+        const handle = await adapt(own);
+        if (Object(handle) !== handle)
+          throw mistake('"adapt" of .onStandIn() returned no object.', 'Return the handle that "real" gets.');
+        originals.set(handle as object, own);
+        return handle as object;
+      } catch (error) {
+        await system.stop?.(own);
+        throw error;
+      }
+    },
+  };
+}
