@@ -86,7 +86,7 @@ test("the scripted agent takes the wallet from skeletons to green in three attem
   expect([result.verdict, pinned.seed, fresh.verdict]).toEqual(["green", 1, "green"]);
   expect(fresh.seed).not.toBe(pinned.seed);
   expect(result.nodes.filter(({ required }) => required).map(({ convergence }) => convergence)).toEqual(
-    Array(20).fill("Aligned"),
+    Array(21).fill("Aligned"),
   );
 });
 

@@ -41,7 +41,7 @@ describe.each(["local", "pglite"])("on %s Postgres", (engine) => {
   test("the wallet is green, with every criterion Aligned", async (context) => {
     const { code, text, nodes, checks } = await gate(context);
     expect(code, text).toBe(0);
-    expect(nodes.filter(({ required }) => required)).toHaveLength(20);
+    expect(nodes.filter(({ required }) => required)).toHaveLength(21);
     expect(nodes.filter(({ convergence }) => ![null, "Aligned"].includes(convergence))).toEqual([]);
     expect(checks.at(-1).twins[0].notes).toEqual([
       expect.stringContaining(engine === "local" ? "local binaries" : "PGlite"),
@@ -62,6 +62,7 @@ describe.each(["local", "pglite"])("on %s Postgres", (engine) => {
       [
         "the balance is the sum of the entries",
         "the balance is never negative",
+        "value is conserved",
         "a refused operation changes nothing",
       ],
     ],
@@ -110,7 +111,10 @@ test("the invariant that no fault above breaks can break too", async () => {
       .replace("amount) values ($1, $2)", () => `amount) ${toEveryAccount}`),
   });
   const { twins } = await user.json("twin");
-  expect(twins[0].counterexample.invariants).toEqual(["one account never changes another"]);
+  expect(twins[0].counterexample.invariants).toEqual([
+    "value is conserved",
+    "one account never changes another",
+  ]);
 });
 
 test("without its lock, the wallet's twin finds a race, and only with --concurrency", async (context) => {
