@@ -9,12 +9,14 @@ open Wallet
 def operationOf (method : String) (params : Json) : Except String Operation := do
   let path ← params.getObjValAs? String "path"
   let body := params.getObjValD "body"
+  -- What is missing or of the wrong type becomes a value that `step` refuses.
+  let amount := (body.getObjValAs? Int "amount").toOption.getD 0
   let text (json : Json) (field : String) := (json.getObjValAs? String field).toOption.getD ""
   match method, path.splitOn "/" with
   | "POST", ["", "accounts"] =>
     return .openAccount (text (params.getObjValD "headers") "idempotency-key") (text body "owner")
-  | "POST", ["", "accounts", id, "credit"] => return .topUp id (← body.getObjValAs? Int "amount")
-  | "POST", ["", "accounts", id, "debit"] => return .spend id (← body.getObjValAs? Int "amount")
+  | "POST", ["", "accounts", id, "credit"] => return .topUp id amount
+  | "POST", ["", "accounts", id, "debit"] => return .spend id amount
   | "GET", ["", "accounts", id, "balance"] => return .readBalance id
   | "GET", ["", "accounts", id, "entries"] => return .readEntries id
   | _, _ => throw s!"no such route: {method} {path}"
