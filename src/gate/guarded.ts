@@ -140,7 +140,7 @@ async function measureOnce(options: GuardedOptions): Promise<Measurement> {
   try {
     found.graph = loadGraph(site.project);
     found.required = criteria && selectCriteria(found.graph, criteria);
-    found.checks.push(...(await componentChecks(site.project, found.graph)));
+    found.checks.push(...(await componentChecks(site.project, found.graph, grounds)));
     await runChecks(site, code, found, options);
     if (isAlarmed) found.objections.reworded = rewordedSince(found.graph, found.checks, grounds);
   } catch (error) {

@@ -1,7 +1,7 @@
 // The graph and its findings, for a terminal.
 
 import { criteriaOf, type Graph, sentenceOf } from "../spec/graph.js";
-import { titleOf } from "../spec/nodes.js";
+import { type NodeKind, titleOf } from "../spec/nodes.js";
 import type { NodeChange } from "../spec/store.js";
 import type { Finding } from "../spec/validate.js";
 import { describeProblem } from "../support/errors.js";
@@ -25,8 +25,8 @@ export function renderFindings(findings: Finding[]): string {
     .join("\n");
 }
 
-export function renderChanges(changes: NodeChange[], written: boolean): string {
-  if (changes.length === 0) return "The test nodes are up to date.";
+export function renderChanges(changes: NodeChange[], written: boolean, kind: NodeKind = "test"): string {
+  if (changes.length === 0) return `The ${kind} nodes are up to date.`;
   const lines = changes.map(
     ({ action, file }) => `${written ? `${action}d` : `would ${action}`} ${printable(file)}`,
   );

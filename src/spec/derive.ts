@@ -66,3 +66,12 @@ export function noteConvergence(graph: Graph, measured: Map<string, Convergence 
   }
   return [...changes.values()];
 }
+
+/** Notes the measured convergence in each component that has one. */
+export function noteComponents(graph: Graph, measured: Map<string, Convergence | null>): NodeChange[] {
+  return nodesOf(graph, "component").flatMap((node) => {
+    const convergence = measured.get(node.id);
+    if (!convergence || node.convergence === convergence) return [];
+    return { action: "update", id: node.id, file: graph.files.get(node) ?? "", fields: { convergence } };
+  });
+}

@@ -1,6 +1,7 @@
 // The eleven kinds of node. These schemas are the one source of types, validation and JSON Schema.
 
 import { z } from "zod";
+import { leadsOutside, under } from "../support/paths.js";
 import { closedObject, formatVersion, oneOfWords } from "../support/schema.js";
 
 export const NODE_FORMAT_VERSION = 1;
@@ -71,6 +72,22 @@ const criterion = closedObject({
   then: label,
 });
 
+const PATH_ADVICE = "Give a path inside the project, relative to its folder; or false, if it is no package.";
+const codePath = z
+  .union(
+    [
+      label.refine(
+        (path) => !leadsOutside(under(path.replaceAll("\\", "/"))) && !/^([/\\]|[a-z]:)/i.test(path),
+        PATH_ADVICE,
+      ),
+      z.literal(false),
+    ],
+    { error: PATH_ADVICE },
+  )
+  .describe(
+    "The folder or manifest of its package, if the name does not tell. With false, it is never compared.",
+  );
+
 const idPrefixRule = closedObject({
   type: word(["IdPrefix"]),
   kind: z.enum(KINDS, { error: oneOfWords(KINDS) }),
@@ -87,7 +104,7 @@ export const nodeSchema = z.discriminatedUnion(
     node("spec", { title: label, intent: note, criteria: z.array(criterion).default([]) }),
     node("test", { specRef: reference, name: label, derived: z.boolean().default(false) }),
     node("risk", { statement: label, likelihood: level, impact: level, mitigation: note }),
-    node("component", { name: label, dependsOn: z.array(reference).default([]) }),
+    node("component", { name: label, path: codePath.optional(), dependsOn: z.array(reference).default([]) }),
     node("invariant", {
       description: label,
       rule: rule.nullish().describe("With a rule, it constrains the graph. Without one, it needs evidence."),

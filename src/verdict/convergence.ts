@@ -15,7 +15,11 @@ type Cause =
   | "rule-broken"
   | "not-in-graph"
   | "reworded"
-  | "not-proven";
+  | "not-proven"
+  | "no-code"
+  | "code-gone"
+  | "dependencies-differ"
+  | "unresolved";
 
 export interface Measure {
   convergence: Convergence | null;

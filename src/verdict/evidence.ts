@@ -1,6 +1,7 @@
 // What a check hands to the judge: what ran, which criteria it covers, and how it ended.
 
 import type { Problem } from "../support/errors.js";
+import type { CodeComparison } from "./components.js";
 
 export type Verdict = "green" | "red" | "unknown" | "needs-person";
 
@@ -38,6 +39,8 @@ export interface CheckOutcome {
   /** One line. */
   summary: string;
   evidence: Evidence[];
+  /** How the components compare with the code, from the one check that looks. */
+  comparison?: CodeComparison;
   /** What is wrong with the check as a whole, and the fix. */
   problems?: Problem[];
   /** Text for a person: a command's last output, or a counterexample. */

@@ -1,11 +1,12 @@
 // The judge: one pure function from the graph and the evidence to a verdict. Nothing else decides green.
 
 import { withDerivedTests } from "../spec/derive.js";
-import { allCriteria, criteriaOf, domainInvariants, type Graph, sentenceOf } from "../spec/graph.js";
+import { allCriteria, criteriaOf, domainInvariants, type Graph, nodesOf, sentenceOf } from "../spec/graph.js";
 import { type GraphNode, type NodeKind, titleOf } from "../spec/nodes.js";
 import { type Finding, validate } from "../spec/validate.js";
 import { addTo } from "../support/lists.js";
 import { count, didYouMean, quote } from "../support/text.js";
+import { type MeasuredComponent, measureComponents } from "./components.js";
 import {
   type CheckedEvidence,
   type Measure,
@@ -57,9 +58,12 @@ export function judge(
   const graph = withDerivedTests(stored);
   const findings = validate(graph);
   const run = judgeRun(checks, findings);
-  const nodes = judgeNodes(graph, checks, findings, run.fault, required, objections);
+  const nodes = withComponents(
+    judgeNodes(graph, checks, findings, run.fault, required, objections),
+    checks.flatMap(({ comparison }) => (comparison ? measureComponents(graph, comparison, run.fault) : [])),
+  );
 
-  const astray = nodes.filter(({ convergence }) => convergence === "Diverged" || convergence === "Orphaned");
+  const astray = nodes.filter(isAstray);
   const needed = nodes.filter((node) => node.required);
   const aligned = needed.filter(({ convergence }) => convergence === "Aligned");
   const verdicts = [run.verdict];
@@ -82,6 +86,40 @@ export function judge(
     run.fault ?? (needed.length > 0 ? undefined : "every check passed"),
   ];
   return { verdict: worstOf(verdicts), summary: summary.filter(Boolean).join("; "), nodes, checks, findings };
+}
+
+/** The components alone, for `sync-code`. Green needs one that is Aligned, as a run needs a test that passed. */
+export function judgeCode(graph: Graph, check: CheckResult): Judgement {
+  const ids = new Set(nodesOf(graph, "component").map(({ id }) => id));
+  const findings = validate(graph).filter(({ id }) => ids.has(id));
+  const fault = findings.some(({ severity }) => severity === "error") ? "the graph has errors" : undefined;
+  const nodes = withComponents([], check.comparison ? measureComponents(graph, check.comparison, fault) : []);
+  const verdicts = [check.verdict];
+  if (fault || nodes.some(isAstray)) verdicts.push("red");
+  const isUntested =
+    check.verdict === "green" && !fault && nodes.every(({ convergence }) => convergence !== "Aligned");
+  if (isUntested) verdicts.push(nodes.length > 0 ? "red" : "unknown");
+  const lack = nodes.length > 0 ? "none is Aligned" : "there is no component and no package";
+  const summary = [check.summary, fault, isUntested && lack].filter(Boolean).join("; ");
+  return { verdict: worstOf(verdicts), summary, nodes, checks: [check], findings };
+}
+
+function isAstray({ convergence }: Measure): boolean {
+  return convergence === "Diverged" || convergence === "Orphaned";
+}
+
+/** Puts each component's measure into its node, and adds the packages that have none. */
+function withComponents(nodes: JudgedNode[], components: MeasuredComponent[]): JudgedNode[] {
+  const open = new Map(components.map((component) => [component.id, component]));
+  const known = nodes.map((node) => {
+    const measured = node.kind === "component" ? open.get(node.id) : undefined;
+    if (measured) open.delete(node.id);
+    return { ...node, ...measured };
+  });
+  const added = [...open.values()].map(
+    ({ id, ...rest }): JudgedNode => ({ id, kind: "component", ...rest, required: false, evidence: [] }),
+  );
+  return [...known, ...added];
 }
 
 /** A run is green when some evidence passed, nothing failed, every check ended well and the graph has no error. */
@@ -107,7 +145,9 @@ function judgeRun(checks: CheckResult[], findings: Finding[]): { verdict: Verdic
   if (checks.some((check) => has(check, "passed"))) return { verdict: "green", fault: undefined };
   return {
     verdict: "red",
-    fault: checks.length === 0 ? "lackmus.json has no checks" : "no test, twin, replay or proof ran",
+    fault: checks.every(({ comparison }) => comparison)
+      ? "lackmus.json has no checks"
+      : "no test, twin, replay or proof ran",
   };
 }
 

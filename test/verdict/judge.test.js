@@ -217,6 +217,37 @@ describe("proofs", () => {
   });
 });
 
+describe("components", () => {
+  const graph = graphOf(spec("s", "A", "B"), { id: "api", kind: "component", name: "api" });
+  const code = { name: "api", file: "api/package.json" };
+  // Its own verdict is green throughout, so that only the judge can make anything red.
+  const compared = (fields, orphans = []) => ({
+    ...check("green"),
+    comparison: { components: [{ id: "api", package: code, missing: [], extra: [], ...fields }], orphans },
+  });
+  const passing = check("green", item("passed", ["A", "B"]));
+
+  test.each([
+    [{}, "green", "Aligned"],
+    [{ package: undefined }, "green", "Pending"],
+    [{ extra: [{ package: "x", file: code.file }] }, "red", "Diverged"],
+    [{ missing: [{ component: "x", hasCode: true }] }, "red", "Diverged"],
+    [{ package: undefined, fileAtBase: code.file }, "red", "Diverged"],
+  ])("%j is %s and %s, whichever criteria are asked for", (fields, verdict, api) => {
+    expect(outcome(graph, [compared(fields), passing], new Set(["A"]))).toMatchObject({ verdict, api });
+  });
+
+  test("a package with no node is Orphaned", () => {
+    const checks = [compared({}, [{ name: "mail", file: "mail/package.json" }]), passing];
+    expect(outcome(graph, checks)).toMatchObject({ verdict: "red", mail: "Orphaned" });
+  });
+
+  test("a match is not something that passed, and is Aligned only in a green run", () => {
+    expect(judge(graph, [compared({})]).summary).toContain("lackmus.json has no checks");
+    expect(outcome(graph, [compared({}), check("green")])).toMatchObject({ verdict: "red", api: "Pending" });
+  });
+});
+
 describe("on generated runs", () => {
   const IDS = ["A", "B", "inv-domain"];
   const mostly = (usual, ...others) =>

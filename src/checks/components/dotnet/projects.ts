@@ -1,0 +1,130 @@
+// Reads the project's .NET projects and their references.
+
+import { basename, extname } from "node:path";
+import { mistake } from "../../../support/errors.js";
+import { groupBy } from "../../../support/lists.js";
+import { leadsOutside } from "../../../support/paths.js";
+import { quote } from "../../../support/text.js";
+import { isAmongTests, isBuildOutput, type Package, problemsIn } from "../package.js";
+import type { Sources } from "../sources.js";
+import { both, decide, type Truth } from "./conditions.js";
+import { Evaluation, type Item, type Load } from "./evaluation.js";
+import { type Element, parseProject } from "./xml.js";
+
+export const PROJECT_FILE = /\.(cs|fs|vb)proj$/i;
+/** These make a project one that `dotnet test` runs. An assertion library alone does not. */
+const TEST_RUNNER = /^(Microsoft\.NET\.Test\.Sdk|MSTest(\.Sdk(\/.*)?)?|TUnit|xunit\.v3)$/i;
+
+interface Reader {
+  sources: Sources;
+  load: Load;
+  /** The file that a path means to Windows and macOS, which ignore case. */
+  spelling(file: string): string;
+}
+
+/** Each project that is listed, is among `also`, or that one of those refers to. */
+export function dotnetProjectsIn(sources: Sources, also: string[]): Package[] {
+  const listed = sources.files.filter((file) => PROJECT_FILE.test(file) && !isBuildOutput(file));
+  const existing = listed.filter(sources.isFile).map(sources.withoutLinks);
+  const byLowerCase = groupBy(existing, (file) => file.toLowerCase());
+  const reader: Reader = {
+    sources,
+    load: loaderOf(sources),
+    spelling(file) {
+      const [only, ...others] = byLowerCase.get(file.toLowerCase()) ?? [];
+      return only !== undefined && others.length === 0 ? only : file;
+    },
+  };
+  const wanted = new Set([...existing.filter((file) => !leadsOutside(file)), ...also]);
+  const projects: Package[] = [];
+  for (const file of wanted) {
+    const project = readProject(file, reader);
+    projects.push(project);
+    for (const { on } of project.dependencies) if ("file" in on) wanted.add(on.file);
+  }
+  return projects;
+}
+
+/** Many projects share one Directory.Build.props. */
+function loaderOf(sources: Sources): Load {
+  const loaded = new Map<string, Element | undefined>();
+  return (file) => {
+    if (!loaded.has(file)) {
+      const content = sources.read(file);
+      loaded.set(file, content && parseProject(content.text, file));
+    }
+    return loaded.get(file);
+  };
+}
+
+function readProject(file: string, reader: Reader): Package {
+  const project: Package = {
+    file,
+    name: basename(file, extname(file)),
+    exemption: isAmongTests(file) ? "tests" : undefined,
+    dependencies: [],
+    unresolved: [],
+  };
+  try {
+    const top = reader.load(file) as Element;
+    const evaluation = new Evaluation(reader.sources, reader.load, file, top);
+    evaluation.setDefault("IsTestProject", hasTestRunner(top, evaluation) ? "true" : "");
+    if (evaluation.property("IsTestProject") === "true") project.exemption = "tests";
+    project.unresolved.push(...evaluation.problems);
+    for (const item of evaluation.items.filter(({ element }) => element.name === "projectreference")) {
+      try {
+        applyReference(item, project, evaluation, reader);
+      } catch (error) {
+        project.unresolved.push(...problemsIn(error));
+      }
+    }
+  } catch (error) {
+    // Its name is known all the same, so the other projects can still be compared.
+    project.unresolved.push(...problemsIn(error));
+  }
+  return project;
+}
+
+function hasTestRunner(top: Element, evaluation: Evaluation): boolean {
+  const isRunner = (item: Item): boolean =>
+    item.element.name === "packagereference" &&
+    TEST_RUNNER.test(item.element.attributes.Include ?? "") &&
+    applies(item, evaluation, "empty") === true;
+  return TEST_RUNNER.test(top.attributes.Sdk ?? "") || evaluation.items.some(isRunner);
+}
+
+function applies(
+  { element, groups, isReached }: Item,
+  evaluation: Evaluation,
+  unset: "empty" | "open",
+): Truth {
+  const scope = evaluation.scopeAt(element, unset);
+  return [...groups, element]
+    .map(({ attributes }) => decide(attributes.Condition, scope))
+    .reduce(both, isReached);
+}
+
+/** A reference counts if some build may have it, and is removed only if every build removes it. */
+function applyReference(item: Item, project: Package, evaluation: Evaluation, reader: Reader): void {
+  const { element } = item;
+  const { place } = element;
+  // A shared file's condition picks among the projects, while a project's own picks among its builds.
+  const holds = applies(item, evaluation, place.file === project.file ? "open" : "empty");
+  if (holds === false) return;
+  const filesIn = (attribute: string): string[] =>
+    evaluation.filesIn(element, attribute).map((file) => reader.sources.withoutLinks(reader.spelling(file)));
+  if (holds && element.attributes.Remove !== undefined) {
+    const removed = filesIn("Remove");
+    project.dependencies = project.dependencies.filter(
+      ({ on }) => !("file" in on && removed.includes(on.file)),
+    );
+  }
+  const excluded = [project.file, ...filesIn("Exclude")];
+  const included = filesIn("Include").filter((file) => !excluded.includes(file));
+  const present = included.filter(reader.sources.isFile);
+  for (const file of present.filter((each) => PROJECT_FILE.test(each) && !leadsOutside(each)))
+    project.dependencies.push({ on: { file }, declaredIn: place.file });
+  const absent = included.find((file) => !present.includes(file));
+  if (absent !== undefined)
+    throw mistake(`The project ${quote(absent)} does not exist.`, "Correct or remove the reference.", place);
+}

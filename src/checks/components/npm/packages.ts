@@ -1,0 +1,87 @@
+// Reads the project's npm packages.
+
+import { mistake } from "../../../support/errors.js";
+import { type JsonFile, parseJson } from "../../../support/json.js";
+import { isRecord } from "../../../support/options.js";
+import { folderOf, nameOf, under } from "../../../support/paths.js";
+import { isBuildOutput, type Package, problemsIn } from "../package.js";
+import type { Sources } from "../sources.js";
+import { dependenciesOf } from "./dependencies.js";
+import { MANIFEST, PNPM_FILE, type Workspace, workspaceIn } from "./workspaces.js";
+
+interface Read extends Pick<Package, "file" | "name" | "unreadable"> {
+  manifest?: JsonFile;
+  workspace?: Workspace;
+}
+
+/** Each package.json that is listed, is among `also`, or that one of those leads to. */
+export async function npmPackagesIn(sources: Sources, also: string[]): Promise<Package[]> {
+  const listed = sources.files
+    .filter((file) => [MANIFEST, PNPM_FILE].includes(nameOf(file)) && !isBuildOutput(file))
+    .map((file) => under(folderOf(file), MANIFEST));
+  const wanted = new Set([...listed, ...also]);
+  const all = new Map<string, Read>();
+  const headOf = new Map<string, Read>();
+  const packages: Package[] = [];
+  // A package's dependencies need its workspace, and may lead to further packages.
+  while (all.size < wanted.size) {
+    const fresh: Read[] = [];
+    for (const file of wanted) {
+      if (all.has(file)) continue;
+      const read = await readManifest(sources, file);
+      all.set(file, read);
+      fresh.push(read);
+      for (const member of read.workspace?.members ?? []) {
+        wanted.add(member);
+        headOf.set(member, read);
+      }
+    }
+    const names = new Set([...all.values()].map(({ name }) => name));
+    for (const read of fresh.filter(
+      ({ manifest, workspace, unreadable }) => manifest ?? workspace ?? unreadable,
+    )) {
+      const workspace = headOf.get(read.file)?.workspace ?? read.workspace;
+      const found = packageOf(read, sources, workspace, names);
+      packages.push(found);
+      for (const { on } of found.dependencies) if ("file" in on) wanted.add(on.file);
+    }
+  }
+  return packages;
+}
+
+function packageOf(
+  { manifest, workspace: own, ...read }: Read,
+  sources: Sources,
+  workspace: Workspace | undefined,
+  names: Set<string | undefined>,
+): Package {
+  // A project that is one package of a larger workspace has its siblings outside.
+  const isInWorkspace = (name: string): boolean => names.has(name) || (sources.isNested && !workspace);
+  const surroundings = { sources, workspace, isInWorkspace };
+  return {
+    ...read,
+    exemption: read.file === MANIFEST ? "top" : "outside the workspaces",
+    members: own?.members,
+    ...(manifest ? dependenciesOf(manifest, surroundings) : { dependencies: [], unresolved: [] }),
+  };
+}
+
+async function readManifest(sources: Sources, file: string): Promise<Read> {
+  const read: Read = { file, name: nameByFolder(folderOf(file)) };
+  try {
+    const content = sources.read(file);
+    const manifest = content && parseJson(content, file);
+    if (manifest && !isRecord(manifest.value))
+      throw mistake("The file holds no JSON object.", "Write one.", { file });
+    const name = (manifest?.value as { name?: unknown } | undefined)?.name;
+    if (typeof name === "string" && name.trim() !== "") read.name = name.trim();
+    return { ...read, manifest, workspace: await workspaceIn(sources, folderOf(file), manifest) };
+  } catch (error) {
+    return { ...read, unreadable: problemsIn(error) };
+  }
+}
+
+/** As npm names a package that gives no name. The project's own folder is called whatever the clone is. */
+function nameByFolder(folder: string): string | undefined {
+  return /(?:^|\/)((?:@[^/]+\/)?[^/]+)$/.exec(folder)?.[1];
+}

@@ -1,0 +1,92 @@
+// The files that packages are read from: those of the working tree, or of the base.
+
+import { statSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { type Base, workspaceOf } from "../../guard/base.js";
+import { follow } from "../../guard/trees/links.js";
+import { ignoreRulesOn, type Listing, list, seenIn } from "../../guard/trees/listing.js";
+import { contentOf } from "../../guard/trees/tree.js";
+import { decodeText, isFolder, readTextFile, realPathOf, type TextFile } from "../../support/files.js";
+import { unique } from "../../support/lists.js";
+import { foldersAbove, isWithin, seenFrom, under } from "../../support/paths.js";
+
+/** Paths are relative to the project. One that is asked for may be ignored, or lead out of it. */
+export interface Sources {
+  /** Absolute. */
+  root: string;
+  /** Whether the project is only a part of its repository. */
+  isNested: boolean;
+  /** Sorted, and without what is ignored or installed. */
+  files: string[];
+  /** Nothing if there is no such file. */
+  read(path: string): TextFile | undefined;
+  isFile(path: string): boolean;
+  isFolder(path: string): boolean;
+  withoutLinks(path: string): string;
+}
+
+export interface UnderGuard {
+  guard: { base: Base };
+  /** By the base's ignore rules, so that a new rule hides no package. */
+  scan: Listing;
+}
+
+export function sourcesOnDisk(folder: string, underGuard?: UnderGuard): Sources {
+  const root = realPathOf(folder) ?? folder;
+  const { prefix, paths } = underGuard ? listedUnderGuard(underGuard) : listedNow(root);
+  const real = (path: string): string | undefined => realPathOf(resolve(root, path));
+  const isFile = (path: string): boolean => {
+    const target = real(path);
+    return target !== undefined && statSync(target).isFile();
+  };
+  return {
+    root,
+    isNested: prefix !== "",
+    files: inProject(paths, prefix),
+    read: (path) => (isFile(path) ? readTextFile(resolve(root, path), path) : undefined),
+    isFile,
+    isFolder: (path) => isFolder(resolve(root, path)),
+    withoutLinks: (path) => relative(root, real(path) ?? resolve(root, path)),
+  };
+}
+
+export function sourcesAtBase({ disk, prefix, tree }: Base): Sources {
+  const paths = [...tree.entries.keys()];
+  const real = (path: string): string => follow(tree, under(prefix, path)).target;
+  return {
+    root: disk.pathOf(prefix),
+    isNested: prefix !== "",
+    files: inProject(paths, prefix),
+    read(path) {
+      const content = contentOf(tree, real(path));
+      return content && decodeText(content, path);
+    },
+    isFile: (path) => tree.entries.has(real(path)),
+    isFolder(path) {
+      const folder = real(path);
+      return paths.some((file) => file !== folder && isWithin(folder, file));
+    },
+    withoutLinks: (path) => relative(disk.pathOf(prefix), resolve(disk.top, real(path))),
+  };
+}
+
+function listedNow(root: string): { prefix: string; paths: string[] } {
+  const { disk, prefix } = workspaceOf(root);
+  const byRules = ignoreRulesOn(disk);
+  const above = new Set([prefix, ...foldersAbove(prefix)]);
+  const isIgnored = (path: string, isAFolder: boolean): boolean =>
+    !above.has(path) && (!isWithin(prefix, path) || byRules(path, isAFolder));
+  return { prefix, paths: seenIn(list(disk, { isIgnored })) };
+}
+
+/** After an alarm a copy is judged, in which the base's protected files are back. */
+function listedUnderGuard({ guard: { base }, scan }: UnderGuard): { prefix: string; paths: string[] } {
+  return { prefix: base.prefix, paths: unique([...seenIn(scan), ...base.tree.entries.keys()]) };
+}
+
+function inProject(paths: string[], prefix: string): string[] {
+  return paths
+    .filter((path) => isWithin(prefix, path) && !/(^|\/)node_modules\//.test(path))
+    .map((path) => seenFrom(prefix, path))
+    .sort();
+}
