@@ -65,8 +65,11 @@ export function troubleOf({ checks, nodes }: Judgement): string {
     ...(facts?.replay ? [troubleIn(facts.replay as ReplayResult)] : []),
   ]);
   const open = nodes.filter(({ cause }) => cause === "no-evidence").map(({ id }) => id);
+  const components = nodes
+    .filter(({ kind, cause }) => kind === "component" && cause && cause !== "run-not-green")
+    .map(({ id, reason }) => [id, reason]);
   return createHash("sha256")
-    .update(JSON.stringify([failures, open]))
+    .update(JSON.stringify([failures, open, ...components]))
     .digest("hex")
     .slice(0, 16);
 }

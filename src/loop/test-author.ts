@@ -42,7 +42,7 @@ export function reviewTests(ids: string[], { judgement: { checks, nodes } }: Gat
     const tests = runs.flatMap(({ evidence }) => evidence.filter((item) => covers(item, id)));
     const hasOtherEvidence = checks.some(
       ({ kind, evidence }) =>
-        (kind === "twin" || kind === "parity") && evidence.some((item) => covers(item, id)),
+        ["twin", "parity", "lean"].includes(kind) && evidence.some((item) => covers(item, id)),
     );
     if (tests.some((test) => test.outcome === "skipped" || isSkeleton(test, texts))) {
       review.remarks.push(`${id} has a test that is skipped, or still a skeleton.`);
@@ -56,7 +56,7 @@ export function reviewTests(ids: string[], { judgement: { checks, nodes } }: Gat
     }
   }
   // Once frozen, these could never be mended.
-  if (nodes.some(({ convergence }) => convergence === "Orphaned"))
+  if (nodes.some(({ kind, convergence }) => convergence === "Orphaned" && kind !== "component"))
     review.remarks.push("A marker names an id that the graph lacks.");
   review.remarks.push(...syntaxErrorsIn(guard.base.tree, now, isTestFile));
   if (runs.some(({ facts, verdict }) => facts?.lost || verdict === "unknown"))

@@ -1,0 +1,48 @@
+// How components and theorems bear on a loop's stall, and on its review of new tests.
+
+import { expect, test } from "vitest";
+import { workspaceOf } from "../../src/guard/base.js";
+import { Guard } from "../../src/guard/guard.js";
+import { troubleOf } from "../../src/loop/limits.js";
+import { reviewTests } from "../../src/loop/test-author.js";
+import { judge } from "../../src/verdict/judge.js";
+import { mathProject, SPEC } from "../support/guarded.js";
+import { graphOf } from "../support/nodes.js";
+
+const graph = graphOf(SPEC, { id: "api", kind: "component", name: "api" });
+const check = (kind, verdict, more) => ({ name: kind, kind, verdict, summary: "", evidence: [], ...more });
+const ran = (source, outcome, ...claims) => ({
+  evidence: [{ source, name: "it", outcome, claims, mentions: [] }],
+});
+const code = (extra, orphans = []) => {
+  const edges = extra.map((name) => ({ package: name, file: "package.json" }));
+  const components = [
+    { id: "api", package: { name: "api", file: "package.json" }, missing: [], extra: edges },
+  ];
+  return check("components", "red", { comparison: { components, orphans } });
+};
+const review = (...checks) =>
+  reviewTests(["MUL"], { judgement: judge(graph, checks) }, Guard.asItIs(workspaceOf(mathProject().root)));
+
+test("mending one edge of two is no stall", () => {
+  const [two, again, one] = [["a", "b"], ["a", "b"], ["a"]].map((extra) =>
+    troubleOf(judge(graph, [code(extra)])),
+  );
+  expect(again).toBe(two);
+  expect(one).not.toBe(two);
+});
+
+test("the test agent answers for an Orphaned marker, and not for an Orphaned package", () => {
+  const failing = (...ids) => check("tests", "red", ran("test", "failed", ...ids));
+  expect(review(failing("MUL"), code([], [{ name: "x", file: "x/package.json" }])).remarks).toEqual([]);
+  expect(review(failing("MUL", "X")).remarks).toEqual(["A marker names an id that the graph lacks."]);
+});
+
+test("a criterion with a theorem does not rest on its new test alone", () => {
+  const passing = check("tests", "green", ran("test", "passed", "MUL"));
+  expect(review(passing).unproven).toEqual(new Set(["MUL"]));
+  expect(review(passing, check("lean", "red", ran("proof", "failed", "MUL")))).toEqual({
+    unproven: new Set(),
+    remarks: ["The tests of MUL pass already. One must fail first."],
+  });
+});
