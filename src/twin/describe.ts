@@ -3,13 +3,12 @@
 import { isHttpAnswer } from "../compare/http-answer.js";
 import { show, showPath } from "../compare/show.js";
 import { count, indent, quoteAll, shorten } from "../support/text.js";
-import { unitsOf } from "./draws.js";
 import type { Mismatch } from "./failure.js";
 import { timeline } from "./overlap/timeline.js";
 import type { Counterexample } from "./result.js";
-import { NO_ANSWER } from "./scene.js";
 import type { Trace } from "./sequence.js";
 import type { Diagnosis } from "./shrink/diagnose.js";
+import { NO_ANSWER, unitsOf } from "./steps.js";
 
 const MAX_SHOWN_MISMATCHES = 8;
 const MAX_ANSWER_LENGTH = 160;

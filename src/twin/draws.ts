@@ -155,14 +155,3 @@ export function follow(
   };
   return draw(source, dice, surroundings, (_min, _max, index) => recipe.choices[index]?.value, recipe);
 }
-
-/** The steps in the units that they are sent in: one alone, or a group that overlaps. */
-export function unitsOf<Each extends Step>(steps: Each[]): Each[][] {
-  const units: Each[][] = [];
-  for (const step of steps) {
-    const last = units.at(-1);
-    if (last && step.overlap && step.overlap.group === last[0]?.overlap?.group) last.push(step);
-    else units.push([step]);
-  }
-  return units;
-}

@@ -4,10 +4,10 @@ import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { describeCounterexample, describeMismatch, describeSteps, toDifference } from "./describe.js";
 import { isSystemFailure } from "./failure.js";
-import { plainStep } from "./replay.js";
 import type { Counterexample, PlantedFault } from "./result.js";
 import type { Findings } from "./search/search.js";
 import type { Diagnosis } from "./shrink/diagnose.js";
+import { plainStep } from "./steps.js";
 import { addUp, type Tally } from "./tally.js";
 
 export interface RunRecord {

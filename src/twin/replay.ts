@@ -5,10 +5,13 @@ import { kindOfId, modelId, replaceIds } from "../compare/ids.js";
 import { unique } from "../support/lists.js";
 import { isApplicable, withinDomain } from "./applicable.js";
 import type { Definition } from "./definition.js";
-import { type PlannedStep, type Step, unitsOf } from "./draws.js";
+import type { PlannedStep } from "./draws.js";
 import { type Branch, initialWorld, operationNamed, stepModel, type World } from "./model.js";
 import { allowedPart } from "./overlap/allowed.js";
 import type { Progress, StepSource, Trace } from "./sequence.js";
+import { plainStep, unitsOf } from "./steps.js";
+
+export { plainStep };
 
 export class Replay implements StepSource {
   readonly reserved: ReadonlySet<string>;
@@ -90,10 +93,6 @@ function renumbering(steps: PlannedStep[]): (id: string) => string {
     names.set(id, modelId(kind, counts.get(kind) ?? 0));
   }
   return (id) => names.get(id) ?? id;
-}
-
-export function plainStep({ operation, args, overlap }: Step): Step {
-  return { operation, args, ...(overlap && { overlap }) };
 }
 
 export function identityOf(steps: PlannedStep[]): string {

@@ -16,9 +16,6 @@ import type { Span } from "./overlap/linearize.js";
 import type { ModelReads } from "./overlap/reads.js";
 import { mayUseArgument } from "./source/functions.js";
 
-/** Stands where the answer of a step would, if it got none. */
-export const NO_ANSWER = Symbol("no answer");
-
 export interface SequenceOptions {
   coverage?: Coverage;
   /** Observers stay silent until this many steps are done. */

@@ -14,7 +14,8 @@ import { type Look, matchAnswer, type Observation } from "./observe.js";
 import { unsettledModel } from "./overlap/doubts.js";
 import { judgeGroup } from "./overlap/judge.js";
 import { ModelReads } from "./overlap/reads.js";
-import { NO_ANSWER, type Scene } from "./scene.js";
+import type { Scene } from "./scene.js";
+import { NO_ANSWER } from "./steps.js";
 
 interface Way {
   from: World;

@@ -1,11 +1,11 @@
 // Runs a sequence again that neither failed nor passed: a call timed out, or its steps could not be judged.
 
 import type { Definition } from "../definition.js";
-import { unitsOf } from "../draws.js";
 import type { Driver } from "../driver.js";
 import { isSystemFailure } from "../failure.js";
 import { alone, Replay } from "../replay.js";
 import { runSequence, type Trace } from "../sequence.js";
+import { unitsOf } from "../steps.js";
 import { possibleDeadlock } from "./doubts.js";
 
 const TIMEOUT_REPEATS = 2;

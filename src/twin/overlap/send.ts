@@ -7,7 +7,8 @@ import type { PlannedStep } from "../draws.js";
 import { isHang } from "../driver.js";
 import type { SystemFailure } from "../failure.js";
 import { operationNamed, type World } from "../model.js";
-import { NO_ANSWER, type Scene } from "../scene.js";
+import type { Scene } from "../scene.js";
+import { NO_ANSWER } from "../steps.js";
 import { type Call, judgeGroup } from "./judge.js";
 import { ModelReads } from "./reads.js";
 

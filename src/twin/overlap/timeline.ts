@@ -1,6 +1,7 @@
 // Draws when the steps of each overlapping group were under way, one bar for each.
 
-import { type Step, unitsOf } from "../draws.js";
+import type { Step } from "../draws.js";
+import { unitsOf } from "../steps.js";
 import type { Span } from "./linearize.js";
 
 const MAX_WIDTH = 36;

@@ -3,8 +3,9 @@
 import { fingerprint } from "../../compare/encode.js";
 import { idsIn, kindOfId, replaceIds } from "../../compare/ids.js";
 import { groupBy, unique } from "../../support/lists.js";
-import { type Draw, type PlannedStep, unitsOf, withValue } from "../draws.js";
+import { type Draw, type PlannedStep, withValue } from "../draws.js";
 import { alone } from "../replay.js";
+import { unitsOf } from "../steps.js";
 import { mapDraws, mapNumbers, numbersIn, type Steps } from "./edits.js";
 
 /** Pairing everything with everything else is only worth it once the sequence is short. */

@@ -1,0 +1,21 @@
+// Steps as plain data. The gate's own process reads them, so this loads nothing of the engine.
+
+import type { Step } from "./draws.js";
+
+/** Stands where the answer of a step would, if it got none. */
+export const NO_ANSWER = Symbol("no answer");
+
+/** The steps in the units that they are sent in: one alone, or a group that overlaps. */
+export function unitsOf<Each extends Step>(steps: Each[]): Each[][] {
+  const units: Each[][] = [];
+  for (const step of steps) {
+    const last = units.at(-1);
+    if (last && step.overlap && step.overlap.group === last[0]?.overlap?.group) last.push(step);
+    else units.push([step]);
+  }
+  return units;
+}
+
+export function plainStep({ operation, args, overlap }: Step): Step {
+  return { operation, args, ...(overlap && { overlap }) };
+}
