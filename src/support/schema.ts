@@ -23,7 +23,8 @@ export function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodOb
 }
 
 export function parseWith<T>(schema: z.ZodType<T>, json: JsonFile): T {
-  const result = schema.safeParse(json.value);
+  // Compiling a parser costs more than a few small files repay.
+  const result = schema.safeParse(json.value, { jitless: true });
   if (result.success) return result.data;
   // The fields of a newer format would only bury the one message that helps.
   const { issues } = result.error;

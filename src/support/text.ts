@@ -4,7 +4,10 @@ import { stripVTControlCharacters } from "node:util";
 import { distance } from "fastest-levenshtein";
 
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
-  return `${amount.toLocaleString("en-US")} ${amount === 1 ? singular : plural}`;
+  // The first call of toLocaleString takes some 20 ms, to load the locale.
+  const digits =
+    Number.isInteger(amount) && amount >= 0 && amount < 1000 ? amount : amount.toLocaleString("en-US");
+  return `${digits} ${amount === 1 ? singular : plural}`;
 }
 
 export function quote(text: string): string {
