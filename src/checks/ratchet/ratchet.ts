@@ -1,10 +1,74 @@
-import type { CheckConfigOf } from "../../config/schema.js";
+// The check kind `ratchet`: a figure from a fresh report must be no worse than its floor.
+// It can make a run red, but is no evidence for anything.
+
+import { statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FLOORS_FILE } from "../../config/ratchet.js";
+import { type CheckConfigOf, REPORT_PLACEHOLDER } from "../../config/schema.js";
+import { quoteAll, shellQuote } from "../../support/text.js";
+import { describeExit } from "../../systems/process.js";
+import { createTempFolder } from "../../systems/temp-folder.js";
 import type { CheckOutcome } from "../../verdict/evidence.js";
 import type { CheckContext } from "../context.js";
+import { runShell } from "../shell.js";
+import { readFloors } from "./floors.js";
+import { outcomeOf } from "./outcome.js";
+import { UnfitReport } from "./reading.js";
+import { type ReportSource, readerFor } from "./report.js";
 
 export async function runRatchetCheck(
-  _check: CheckConfigOf<"ratchet">,
-  _context: CheckContext,
+  check: CheckConfigOf<"ratchet">,
+  context: CheckContext,
 ): Promise<CheckOutcome> {
-  return { verdict: "unknown", summary: "could not run", evidence: [] };
+  // Before the command runs, so that it cannot change what it is held to.
+  const floor = readFloors(context.root).get(context.name);
+  const read = readerFor(check, context);
+  const judge = (source: ReportSource, output?: string): CheckOutcome => {
+    try {
+      return outcomeOf(read(source), floor, check.slack, context);
+    } catch (error) {
+      if (!(error instanceof UnfitReport)) throw error;
+      const problems = error.problems.map((problem) => ({ file: source.name, ...problem }));
+      return { verdict: "unknown", summary: `the report ${error.fault}`, evidence: [], problems, output };
+    }
+  };
+  const { run, report = "", needs = [] } = check;
+  const named = { folder: context.root, path: report, name: report };
+  if (run === undefined) {
+    const writer = `${needs.length > 1 ? "one of the checks" : "the check"} ${quoteAll(needs)}`;
+    return judge({ ...named, sinceMs: context.needsBeganMs ?? Infinity, writer });
+  }
+
+  const temp = createTempFolder(context.cage?.temp);
+  try {
+    const sinceMs = await nextTickIn(temp.path);
+    const fresh = { folder: temp.path, path: "report", name: REPORT_PLACEHOLDER };
+    const command = run.replaceAll(REPORT_PLACEHOLDER, () => shellQuote(join(fresh.folder, fresh.path)));
+    const ran = await runShell({ ...check, run }, command, context);
+    if ("verdict" in ran) return ran;
+    if (ran.exit.code === 0)
+      return judge({ ...(report ? named : fresh), sinceMs, writer: "the command" }, ran.output);
+    const problem = {
+      ...context.placeOf("run"),
+      message: `The command ${describeExit(ran.exit)}, so its report does not count.`,
+      fix: `Mend what fails. If that is a threshold of the tool's own, let ${FLOORS_FILE} take its place.`,
+    };
+    const summary = describeExit(ran.exit);
+    return { verdict: "red", summary, evidence: [], problems: [problem], output: ran.output };
+  } finally {
+    await temp.remove();
+  }
+}
+
+/** The file system's clock moves in steps. All that was written before this call is older than its result. */
+async function nextTickIn(folder: string): Promise<number> {
+  const path = join(folder, "clock");
+  const now = (): number => {
+    writeFileSync(path, "tick");
+    return statSync(path).ctimeMs;
+  };
+  const before = now();
+  while (now() === before) await sleep(1);
+  return statSync(path).ctimeMs;
 }

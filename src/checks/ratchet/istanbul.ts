@@ -1,0 +1,72 @@
+// Reads Istanbul's coverage-summary.json and coverage-final.json, which nyc, c8, Jest and Vitest write.
+
+import { z } from "zod";
+import { COVERAGE_METRICS, type Metric } from "../../config/ratchet.js";
+import { addUp, type CoverageMetric, coverageOf, type Item, note } from "./coverage.js";
+import { inShape, metricAmong, type Reading } from "./reading.js";
+
+const FORMAT = "Istanbul's coverage";
+
+const amount = z.int().min(0);
+const counts = z
+  .object({ total: amount, covered: amount, skipped: amount.default(0) })
+  .refine(({ total, covered }) => covered <= total);
+
+const range = z.object({ start: z.object({ line: z.number().nullish() }) });
+const located = z.object({ loc: range.optional() });
+/** A count that a tool could not work out is NaN, which JSON writes as null. */
+const hits = z.number().nullable();
+const fileCoverage = z.object({
+  statementMap: z.record(z.string(), range),
+  fnMap: z.record(z.string(), located),
+  branchMap: z.record(z.string(), located),
+  s: z.record(z.string(), hits),
+  f: z.record(z.string(), hits),
+  b: z.record(z.string(), z.array(hits)),
+});
+
+export function isSummary(report: object): boolean {
+  return "total" in report && typeof Object(report.total).lines?.total === "number";
+}
+
+/** With no file in it, it is `{}`. */
+export function isFinal(report: object): boolean {
+  const [first = { statementMap: {} }] = Object.values(report);
+  return "statementMap" in Object(first);
+}
+
+export function readSummary(report: object, wanted: Metric | undefined, root: string): Reading {
+  const metric = metricAmong(COVERAGE_METRICS, wanted, FORMAT);
+  const read = (name: string): z.output<typeof counts> =>
+    inShape(counts, Object(Object(report)[name])[metric], [name, metric]);
+  const all = read("total");
+  const files = Object.keys(report).flatMap((file) => (file === "total" ? [] : { file, ...read(file) }));
+  return addUp(metric, files.length > 0 ? files : [{ file: "total", ...all }], root, all.skipped);
+}
+
+export function readFinal(report: object, wanted: Metric | undefined, root: string): Reading {
+  const metric = metricAmong(COVERAGE_METRICS, wanted, FORMAT);
+  const files = Object.entries(report).map(([file, data]) =>
+    coverageOf(file, itemsOf(inShape(fileCoverage, data, [file]), metric)),
+  );
+  return addUp(metric, files, root);
+}
+
+function itemsOf(file: z.output<typeof fileCoverage>, metric: CoverageMetric): Item[] {
+  const item = (where: z.output<typeof range> | undefined, times: number | null): Item => ({
+    line: where?.start.line ?? 0,
+    isCovered: (times ?? 0) > 0,
+  });
+  if (metric === "functions")
+    return Object.entries(file.f).map(([id, times]) => item(file.fnMap[id]?.loc, times));
+  if (metric === "branches")
+    return Object.entries(file.b).flatMap(([id, arms]) =>
+      arms.map((times) => item(file.branchMap[id]?.loc, times)),
+    );
+  const statements = Object.entries(file.s).map(([id, times]) => item(file.statementMap[id], times));
+  if (metric === "statements") return statements;
+  // A line is covered if a statement that starts on it is.
+  const lines = new Map<number, Item>();
+  for (const { line, isCovered } of statements) note(lines, line, line, Number(isCovered));
+  return [...lines.values()];
+}

@@ -1,0 +1,63 @@
+// What the reader of each format gives back, and the ways in which a report does not count.
+
+import { z } from "zod";
+import type { Direction, Metric } from "../../config/ratchet.js";
+import { LackmusError, type Place } from "../../support/errors.js";
+import { quote, shorten } from "../../support/text.js";
+import type { Figure } from "./figure.js";
+
+export interface Reading {
+  /** A metric, or a JSONPath. */
+  measures: string;
+  better: Direction;
+  figure: Figure;
+  /** The figure in words, such as "45 of 50 lines covered". */
+  detail: string;
+  /** What the tool was told to leave out, if its report says so. */
+  ignored?: number;
+  /** Where the figure could improve, one place each. */
+  gaps: string[];
+}
+
+/** `fault` completes "the report …" in the check's summary. */
+export class UnfitReport extends LackmusError {
+  readonly fault: string;
+
+  constructor(fault: string, why: string, fix: string, place?: Partial<Place>) {
+    super({ ...place, message: `The report ${fault}${why && `: ${why}`}.`, fix });
+    this.fault = fault;
+  }
+}
+
+export function stale(why: string, fix: string): UnfitReport {
+  return new UnfitReport("is stale", why, fix);
+}
+
+export function nothingMeasured(why: string, fix: string): UnfitReport {
+  return new UnfitReport("measured nothing", why, fix);
+}
+
+export function malformed(why: string, line?: number): UnfitReport {
+  const fix = "Let the tool finish, and let nothing else write to that file.";
+  return new UnfitReport("cannot be read", why, fix, line === undefined ? {} : { line });
+}
+
+/** `at` is where `value` stands in the report. */
+export function inShape<Shape>(schema: z.ZodType<Shape>, value: unknown, at: string[] = []): Shape {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const path = z.core.toDotPath([...at, ...(result.error.issues[0]?.path ?? [])]);
+  throw malformed(`${shorten(path, 200)} is missing, or is not as its format has it`);
+}
+
+/** The first of `offered` is the default. */
+export function metricAmong<Offered extends Metric>(
+  offered: readonly [Offered, ...Offered[]],
+  wanted: Metric | undefined,
+  format: string,
+): Offered {
+  const metric = offered.find((each) => each === (wanted ?? each));
+  if (metric) return metric;
+  const fix = `Read another report, or set "metric" to one of: ${offered.join(", ")}.`;
+  throw new UnfitReport(`has no ${quote(wanted ?? "")}`, `it is ${format}`, fix);
+}

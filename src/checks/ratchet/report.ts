@@ -1,0 +1,88 @@
+// Takes a report only if this run wrote it, and reads it in the format that its content shows.
+
+import { readFileSync, type Stats, statSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import type { CheckConfigOf } from "../../config/schema.js";
+import { codeOf, messageOf } from "../../support/errors.js";
+import { decodeText, realPathOf, type TextFile } from "../../support/files.js";
+import { parseJson } from "../../support/json.js";
+import type { CheckContext } from "../context.js";
+import { isFinal, isSummary, readFinal, readSummary } from "./istanbul.js";
+import { isLcov, readLcov } from "./lcov.js";
+import { isMutationReport, readMutationReport } from "./mutation.js";
+import { numberReader } from "./number.js";
+import { nothingMeasured, type Reading, stale, UnfitReport } from "./reading.js";
+
+const MAX_REPORT_MIB = 256;
+/** A writer that sets the time itself, as an archiver does, may round it up by this much. */
+const CLOCK_SLACK_MS = 2000;
+
+export interface ReportSource {
+  /** The report lies at `path` from here. */
+  folder: string;
+  path: string;
+  /** What messages call it. */
+  name: string;
+  /** When its writer began, by the file system's clock. */
+  sinceMs: number;
+  /** For a fix: who should have written it. */
+  writer: string;
+}
+
+export function readerFor(
+  { path, better, metric }: CheckConfigOf<"ratchet">,
+  { root, cage, placeOf }: CheckContext,
+): (source: ReportSource) => Reading {
+  const readNumber = path && better && numberReader(path, better, placeOf("path"));
+  return (source) => {
+    const content = freshText(source, cage !== undefined);
+    const { text } = content;
+    if (text.trim() === "") throw nothingMeasured("it is empty", `Make ${source.writer} write its figures.`);
+    if (readNumber) return readNumber(parseJson(content, source.name).text);
+    if (isLcov(text)) return readLcov(text, metric, root);
+    if (text.trimStart().startsWith("{")) {
+      const report = parseJson(content, source.name).value as object;
+      if (isMutationReport(report)) return readMutationReport(report, metric, root, cage !== undefined);
+      if (isSummary(report)) return readSummary(report, metric, root);
+      if (isFinal(report)) return readFinal(report, metric, root);
+    }
+    throw new UnfitReport(
+      "has no known format",
+      "it is not Stryker's JSON, Istanbul's JSON or lcov",
+      'Have the tool write one of those. For a number in other JSON, give "path" and "better".',
+    );
+  };
+}
+
+function freshText(source: ReportSource, isGuarded: boolean): TextFile {
+  const path = resolve(source.folder, source.path);
+  try {
+    const stats = statSync(path);
+    // A link could have us read out what the sandbox hides.
+    if (isGuarded && isReachedByLink(source.folder, path))
+      throw new UnfitReport("is behind a link", "", "Under guard, give the path of the file itself.");
+    requireFresh(stats, source);
+    return decodeText(readFileSync(path), source.name);
+  } catch (error) {
+    if (codeOf(error) === undefined) throw error;
+    if (codeOf(error) === "ENOENT")
+      throw new UnfitReport("is missing", "", `Make ${source.writer} write it there.`);
+    throw new UnfitReport("cannot be read", messageOf(error), "Check its path and permissions.");
+  }
+}
+
+function isReachedByLink(folder: string, path: string): boolean {
+  return realPathOf(path) !== resolve(realPathOf(folder) ?? folder, relative(folder, path));
+}
+
+function requireFresh(stats: Stats, { sinceMs, writer }: ReportSource): void {
+  if (!stats.isFile()) throw new UnfitReport("is not a file", "", "Name the report itself, not its folder.");
+  // Anyone can set the time of the last write, but not that of the last change.
+  const isPostdated = stats.mtimeMs > stats.ctimeMs + CLOCK_SLACK_MS;
+  if (Math.min(stats.mtimeMs, stats.ctimeMs) < sinceMs || isPostdated)
+    throw stale(`it was there before ${writer} began`, `Make ${writer} write it anew each time.`);
+  if (stats.size > MAX_REPORT_MIB * 1024 * 1024) {
+    const fix = "Have the tool write a summary, or split it over several checks.";
+    throw new UnfitReport(`is larger than ${MAX_REPORT_MIB} MiB`, "", fix);
+  }
+}
