@@ -2,6 +2,7 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { z } from "zod";
+import { floorsSchema } from "../dist/config/ratchet.js";
 import { configSchema } from "../dist/config/schema.js";
 import { lineSchema } from "../dist/parity/recording/schema.js";
 import { rulesSchema } from "../dist/parity/rules/schema.js";
@@ -14,6 +15,7 @@ const SCHEMAS = [
   { file: "counterexample.schema.json", title: "A saved counterexample", schema: counterexampleSchema },
   { file: "recording.schema.json", title: "One line of a recording", schema: lineSchema },
   { file: "rules.schema.json", title: "Parity rules", schema: rulesSchema },
+  { file: "floors.schema.json", title: "The floors of ratchets", schema: floorsSchema },
 ];
 
 mkdirSync("schemas", { recursive: true });

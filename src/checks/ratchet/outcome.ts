@@ -71,3 +71,8 @@ function summaryOf({ figure, detail, ignored, floor, standing }: RatchetFacts): 
   const leftOut = ignored ? `, ${ignored} more ignored` : "";
   return `${show(figure, floor ?? figure)} (${detail}${leftOut}); ${RELATIONS[standing]}${level}`;
 }
+
+/** Nothing unless it is a ratchet that has read a figure. */
+export function ratchetFactsOf({ facts }: CheckOutcome): RatchetFacts | undefined {
+  return facts?.ratchet as RatchetFacts | undefined;
+}

@@ -1,11 +1,10 @@
 // The check kind `ratchet`: a figure from a fresh report must be no worse than its floor.
 // It can make a run red, but is no evidence for anything.
 
-import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { FLOORS_FILE } from "../../config/ratchet.js";
 import { type CheckConfigOf, REPORT_PLACEHOLDER } from "../../config/schema.js";
+import { nextTickIn } from "../../support/file-clock.js";
 import { quoteAll, shellQuote } from "../../support/text.js";
 import { describeExit } from "../../systems/process.js";
 import { createTempFolder } from "../../systems/temp-folder.js";
@@ -59,16 +58,4 @@ export async function runRatchetCheck(
   } finally {
     await temp.remove();
   }
-}
-
-/** The file system's clock moves in steps. All that was written before this call is older than its result. */
-async function nextTickIn(folder: string): Promise<number> {
-  const path = join(folder, "clock");
-  const now = (): number => {
-    writeFileSync(path, "tick");
-    return statSync(path).ctimeMs;
-  };
-  const before = now();
-  while (now() === before) await sleep(1);
-  return statSync(path).ctimeMs;
 }

@@ -1,0 +1,73 @@
+// `lackmus ratchet`: runs the ratchets and the checks that they need, and raises the floors.
+
+import { raiseFloors, raisesFloor, readFloors } from "../checks/ratchet/floors.js";
+import { ratchetFactsOf } from "../checks/ratchet/outcome.js";
+import { runCheck } from "../checks/run-check.js";
+import { withNeeds } from "../config/needs.js";
+import { checksOf, openProject, type Project } from "../config/project.js";
+import { FLOORS_FILE } from "../config/ratchet.js";
+import { CONFIG_FILE } from "../config/schema.js";
+import { runScheduled } from "../gate/schedule/scheduler.js";
+import { checkJson } from "../report/json.js";
+import { badge } from "../report/style.js";
+import { renderChecks } from "../report/verdict-text.js";
+import { mistake } from "../support/errors.js";
+import { didYouMean, printable, quote, quoteAll } from "../support/text.js";
+import { type CheckResult, worstOf } from "../verdict/evidence.js";
+import type { Outcome } from "./outcome.js";
+
+export async function ratchetCommand(names: string[], { write = false }): Promise<Outcome> {
+  const project = openProject(process.cwd());
+  const all = checksOf(project).flatMap(([name, { kind }]) => (kind === "ratchet" ? [name] : []));
+  const chosen = choose(all, names);
+  const unused = [...readFloors(project.root).keys()].filter((name) => !all.includes(name));
+  const measured = await measure(project, chosen);
+  const levels = new Map(
+    measured.flatMap((check) => {
+      const facts = ratchetFactsOf(check);
+      return facts && chosen.includes(check.name) && raisesFloor(facts.standing) ? [[check.name, facts]] : [];
+    }),
+  );
+  const raised = write ? raiseFloors(project.root, levels) : [...levels.keys()];
+  const checks = measured.map((check) => (write && raised.includes(check.name) ? withFloorSet(check) : check));
+  const verdict = worstOf(checks.map((check) => check.verdict));
+  const summary =
+    raised.length === 0
+      ? "no floor to raise"
+      : write
+        ? `raised ${quoteAll(raised)} in ${FLOORS_FILE}`
+        : `nothing was written; --write would raise ${quoteAll(raised)}`;
+  const note = `${FLOORS_FILE} also holds ${quoteAll(unused)}, which no ratchet uses.\n`;
+  return {
+    verdict,
+    text: `${renderChecks(checks)}\n\n${unused.length > 0 ? printable(note) : ""}${badge(verdict)}: ${printable(summary)}`,
+    json: { verdict, summary, checks: checks.map(checkJson), raised, written: write, unused },
+  };
+}
+
+function choose(all: string[], names: string[]): string[] {
+  if (all.length === 0)
+    throw mistake("There is no ratchet.", 'Add a check with "kind": "ratchet".', { file: CONFIG_FILE });
+  const wrong = names.find((name) => !all.includes(name));
+  if (wrong === undefined) return names.length > 0 ? names : all;
+  throw mistake(`No ratchet is named ${quote(wrong)}.`, `${didYouMean(wrong, all)}There are: ${quoteAll(all)}.`);
+}
+
+/** A ratchet that has read a figure has a good report for those that need it, wherever its own floor is. */
+async function measure(project: Project, chosen: string[]): Promise<CheckResult[]> {
+  const own = new Map<string, CheckResult>();
+  const results = await runScheduled({
+    checks: withNeeds(checksOf(project), chosen),
+    async run(name, check, turn) {
+      const result = await runCheck(project, name, check, { cwd: process.cwd(), ...turn });
+      own.set(name, result);
+      return ratchetFactsOf(result) ? { ...result, verdict: "green" } : result;
+    },
+  });
+  return results.map((result) => own.get(result.name) ?? result);
+}
+
+/** Its summary and facts still tell how it stood before. */
+function withFloorSet(check: CheckResult): CheckResult {
+  return { ...check, verdict: "green", problems: [] };
+}
