@@ -29,7 +29,9 @@ export async function ratchetCommand(names: string[], { write = false }): Promis
     }),
   );
   const raised = write ? raiseFloors(project.root, levels) : [...levels.keys()];
-  const checks = measured.map((check) => (write && raised.includes(check.name) ? withFloorSet(check) : check));
+  const checks = measured.map((check) =>
+    write && raised.includes(check.name) ? withFloorSet(check) : check,
+  );
   const verdict = worstOf(checks.map((check) => check.verdict));
   const summary =
     raised.length === 0
@@ -50,7 +52,10 @@ function choose(all: string[], names: string[]): string[] {
     throw mistake("There is no ratchet.", 'Add a check with "kind": "ratchet".', { file: CONFIG_FILE });
   const wrong = names.find((name) => !all.includes(name));
   if (wrong === undefined) return names.length > 0 ? names : all;
-  throw mistake(`No ratchet is named ${quote(wrong)}.`, `${didYouMean(wrong, all)}There are: ${quoteAll(all)}.`);
+  throw mistake(
+    `No ratchet is named ${quote(wrong)}.`,
+    `${didYouMean(wrong, all)}There are: ${quoteAll(all)}.`,
+  );
 }
 
 /** A ratchet that has read a figure has a good report for those that need it, wherever its own floor is. */

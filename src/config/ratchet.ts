@@ -47,7 +47,10 @@ export const ratchet = closedObject({
     const complain = (field: string, message: string): void =>
       context.addIssue({ code: "custom", path: [field], message });
     if (run === undefined && needs.length === 0)
-      complain("run", 'Give "run", or name in "needs" the check that writes the report. An older one is stale.');
+      complain(
+        "run",
+        'Give "run", or name in "needs" the check that writes the report. An older one is stale.',
+      );
     else if (report === undefined && !run?.includes("{report}"))
       complain("report", 'Give the path of the report, or make "run" write it to {report}.');
     else if (report !== undefined && run?.includes("{report}"))

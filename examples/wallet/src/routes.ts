@@ -1,16 +1,23 @@
 // The wallet's HTTP interface.
 
-import type { IncomingMessage } from "node:http";
+import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { Ledger } from "./ledger.ts";
 import { Refusal } from "./refusal.ts";
 import { readAmount, readOpening } from "./requests.ts";
 
-export interface Answer {
+interface Answer {
   status: number;
   body: object;
 }
 
-export async function answer(ledger: Ledger, request: IncomingMessage): Promise<Answer> {
+export function serverFor(ledger: Ledger): Server {
+  return createServer(async (request, response) => {
+    const { status, body } = await answer(ledger, request);
+    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+  });
+}
+
+async function answer(ledger: Ledger, request: IncomingMessage): Promise<Answer> {
   try {
     return await route(ledger, request);
   } catch (error) {

@@ -1,38 +1,54 @@
 // Example tests, as anyone would write them from the spec. They pass with both faults in faults/ applied.
 
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { type Database, type HttpAnswer, type HttpApi, httpService, postgres } from "lackmus";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { type Database, postgres } from "lackmus";
+import pg from "pg";
+import { beforeAll, describe, expect, test } from "vitest";
+import { Ledger } from "../src/ledger.ts";
+import { serverFor } from "../src/routes.ts";
+
+interface Answer {
+  status: number;
+  body: { id: string; balance: number; entries: number[] };
+}
 
 const NOBODY = "00000000-0000-0000-0000-000000000000";
-const context = { root: join(import.meta.dirname, "..") };
-const store = postgres({ migrations: "migrations" });
 let database: Database;
-let service: ReturnType<typeof httpService>;
-let api: HttpApi;
+let origin: string;
 
+// The service runs in this process, where coverage can see it.
 beforeAll(async () => {
-  database = await store.start(context);
-  service = httpService({ command: "jiti src/server.ts", env: { ...database.env, JITI_FS_CACHE: "false" } });
-  api = await service.start(context);
+  const store = postgres({ migrations: "migrations" });
+  database = await store.start({ root: join(import.meta.dirname, "..") });
+  const pool = new pg.Pool({ connectionString: database.url });
+  // A connection that is still closing when the database stops reports that here.
+  pool.on("error", () => {});
+  const server = serverFor(new Ledger(pool)).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return async () => {
+    await once(server.close(), "close");
+    await pool.end();
+    await store.stop(database);
+  };
 });
 
-afterAll(async () => {
-  if (api) await service.stop(api);
-  if (database) await store.stop(database);
-});
+async function send(path: string, request?: RequestInit): Promise<Answer> {
+  const response = await fetch(origin + path, request);
+  return { status: response.status, body: (await response.json()) as Answer["body"] };
+}
 
-const open = (owner: unknown, key: string = randomUUID()): Promise<HttpAnswer> =>
-  api.post("/accounts", { owner }, { headers: { "idempotency-key": key } });
-const topUp = (id: string, amount: unknown): Promise<HttpAnswer> =>
-  api.post(`/accounts/${id}/credit`, { amount });
-const spend = (id: string, amount: unknown): Promise<HttpAnswer> =>
-  api.post(`/accounts/${id}/debit`, { amount });
-const balance = async (id: string): Promise<number> =>
-  (await api.get(`/accounts/${id}/balance`)).body.balance;
-const entries = async (id: string): Promise<number[]> =>
-  (await api.get(`/accounts/${id}/entries`)).body.entries;
+const post = (path: string, body: unknown, headers = {}): Promise<Answer> =>
+  send(path, { method: "POST", headers, body: typeof body === "string" ? body : JSON.stringify(body) });
+const open = (owner: unknown, key: string = randomUUID()): Promise<Answer> =>
+  post("/accounts", { owner }, { "idempotency-key": key });
+const topUp = (id: string, amount: unknown): Promise<Answer> => post(`/accounts/${id}/credit`, { amount });
+const spend = (id: string, amount: unknown): Promise<Answer> => post(`/accounts/${id}/debit`, { amount });
+const balance = async (id: string): Promise<number> => (await send(`/accounts/${id}/balance`)).body.balance;
+const entries = async (id: string): Promise<number[]> => (await send(`/accounts/${id}/entries`)).body.entries;
 
 async function accountWith(amount: number): Promise<string> {
   const { id } = (await open("ada")).body;
@@ -63,8 +79,8 @@ describe("open", () => {
   test("[spot: REQ-OPN-04] an owner and a key are needed", async () => {
     expect((await open("")).status).toBe(400);
     expect((await open(7)).status).toBe(400);
-    expect((await api.post("/accounts", { owner: "ada" })).status).toBe(400);
-    expect((await api.post("/accounts", "{not json")).status).toBe(400);
+    expect((await post("/accounts", { owner: "ada" })).status).toBe(400);
+    expect((await post("/accounts", "{not json")).status).toBe(400);
   });
 });
 
@@ -122,7 +138,7 @@ describe("spend", () => {
 
 describe("ledger", () => {
   test("[spot: REQ-BAL-02] an unknown account has no balance", async () => {
-    expect((await api.get(`/accounts/${NOBODY}/balance`)).status).toBe(404);
+    expect((await send(`/accounts/${NOBODY}/balance`)).status).toBe(404);
   });
 
   test("[spot: REQ-LED-01] each change adds one entry", async () => {
@@ -138,4 +154,31 @@ describe("ledger", () => {
       await expect(database.query(sql)).rejects.toThrow("append-only");
     },
   );
+});
+
+describe("invariants", () => {
+  test("[spot: REQ-SPD-11] repeated spends stop before the balance is negative", async () => {
+    const id = await accountWith(5);
+    const answers = [await spend(id, 2), await spend(id, 2), await spend(id, 2)];
+    expect(answers.map(({ status, body }) => body.balance ?? status)).toEqual([3, 1, 409]);
+  });
+
+  test("[spot: inv-refusal] a refused amount changes nothing", async () => {
+    const id = await accountWith(5);
+    expect((await spend(id, -1)).status).toBe(400);
+    expect([await balance(id), await entries(id)]).toEqual([5, [5]]);
+  });
+
+  test("[spot: inv-isolation] a spend leaves another account alone", async () => {
+    const [one, other] = [await accountWith(5), await accountWith(7)];
+    await spend(one, 2);
+    expect([await balance(one), await balance(other)]).toEqual([3, 7]);
+  });
+
+  test("[inv-conservation] the balances add up to the top-ups less the spends", async () => {
+    const [one, other] = [await accountWith(5), await accountWith(7)];
+    await topUp(one, 4);
+    await spend(other, 6);
+    expect((await balance(one)) + (await balance(other))).toBe(5 + 7 + 4 - 6);
+  });
 });

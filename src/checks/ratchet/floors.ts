@@ -28,7 +28,11 @@ export function readFloors(root: string): Map<string, Floor> {
   return json ? floorsIn(json) : new Map();
 }
 
-export function standingOf({ measures, better, figure }: Level, floor: Level | undefined, slack = 0): Standing {
+export function standingOf(
+  { measures, better, figure }: Level,
+  floor: Level | undefined,
+  slack = 0,
+): Standing {
   if (!floor) return "no-floor";
   if (floor.measures !== measures || floor.better !== better) return "other-floor";
   const gain = compare(figure, floor.figure, better);

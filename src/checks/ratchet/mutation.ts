@@ -99,7 +99,9 @@ function requireSameSources(report: Report, scored: Set<string>, root: string): 
     if (text !== undefined && plain(text) === plain(source ?? "")) continue;
     const name = quote(relative(home, path));
     throw stale(
-      text === undefined ? `it is about ${name}, which is not there` : `${name} is not the source that it holds`,
+      text === undefined
+        ? `it is about ${name}, which is not there`
+        : `${name} is not the source that it holds`,
       "Run Stryker on this code, after any check that rewrites it.",
     );
   }

@@ -34,7 +34,11 @@ export function outcomeOf(
     standing,
   };
   const outcome = { summary: summaryOf(ratchet), evidence: [], facts: { ratchet } };
-  const unjudged = (problem: Problem): CheckOutcome => ({ ...outcome, verdict: "unknown", problems: [problem] });
+  const unjudged = (problem: Problem): CheckOutcome => ({
+    ...outcome,
+    verdict: "unknown",
+    problems: [problem],
+  });
   const setIt = `\`npx lackmus ratchet --write ${name.startsWith("-") ? "-- " : ""}${shellQuote(name)}\``;
   if (!floor) {
     const message = `${FLOORS_FILE} has no floor for ${quote(name)}.`;
@@ -43,7 +47,11 @@ export function outcomeOf(
   if (standing === "other-floor") {
     const words = ({ measures, better }: Level): string => `${quote(measures)}, where ${better} is better`;
     const message = `This floor is for ${words(floor)}. The check measures ${words(reading)}.`;
-    return unjudged({ ...floor.place, message, fix: `Restore the check, or delete this floor and run ${setIt}.` });
+    return unjudged({
+      ...floor.place,
+      message,
+      fix: `Restore the check, or delete this floor and run ${setIt}.`,
+    });
   }
   if (standing !== "slipped") return { ...outcome, verdict: "green" };
   const problem = {

@@ -9,10 +9,11 @@ const INTERPRETER =
   /(^|\/)(node|sh|bash|dash|zsh|\.|source|python[\d.]*|tsx|jiti|ts-node|bun|deno|ruby|perl|php)$/;
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
 const TAKES_A_HELPER =
-  /^(-c|-r|--config|--rcfile|--require|--import|--(experimental-)?loader|--(test-)?reporters?|--test-global-setup|--setupFiles\w*|--globalSetup)$/;
+  /^(-c|-r|--config|--rcfile|--nycrc-path|--config-file|--require|--import|--(experimental-)?loader|--(test-)?reporters?|--test-global-setup|--setupFiles\w*|--globalSetup)$/;
 const TAKES_A_VALUE = /^(--test-[\w-]+|--env-file[\w-]*|--conditions|-C|-W|-X|-o)$/;
 /** After one of these, an interpreter's arguments are not its script. */
 const RUNS_NO_FILE = /^(--test|test|--check|-[cemnp]|--eval|--print)$/;
+const STRYKER_SWITCH = /^--(force|incremental|inPlace|ignoreStatic|disableBail|allowEmpty|dryRunOnly)$/;
 
 export interface Uses {
   /** As written, so relative to the folder that the command has changed to. */
@@ -42,6 +43,7 @@ export function usesOf(command: string): Uses {
       : program.includes("/")
         ? program
         : undefined;
+    helpers.push(...strykerConfigAmong(all));
     uses.files.push(...[...helpers, ...(script ? [script] : [])].map((path) => ({ folder, path })));
     const name = args.find((word) => !/^(-|run$|run-script$)/.test(word));
     if (PACKAGE_MANAGER.test(program) && name)
@@ -70,6 +72,14 @@ function simpleCommands(text: string): string[][] {
     else commands.at(-1)?.push(word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
   }
   return commands;
+}
+
+/** `stryker run` takes its config as a plain argument. What else looks like a file there is an option's value. */
+function strykerConfigAmong(words: string[]): string[] {
+  const run = words.findIndex((word, index) => word === "run" && /(^|\/)stryker$/.test(words[index - 1] ?? ""));
+  const isValue = (index: number): boolean =>
+    /^-[^=]*$/.test(words[index - 1] ?? "") && !STRYKER_SWITCH.test(words[index - 1] ?? "");
+  return words.filter((word, index) => run >= 0 && index > run && /^[^-].*\.(json|[cm]?js)$/.test(word) && !isValue(index));
 }
 
 function scriptAmong(args: string[]): string | undefined {

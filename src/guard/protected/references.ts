@@ -10,7 +10,8 @@ import { readTests } from "./open-tests.js";
 
 const LITERAL = /["'`]([^"'`\n]{1,300})["'`]/g;
 const HARNESS_SETTING =
-  /\b(setupFiles\w*|global(Setup|Teardown)|reporters|runner|test(Runner|Environment|Sequencer|ResultsProcessor)|environment|transform|resolver|preset|extends|require|snapshotSerializers)["']?\s*:\s*(\[[^\]]*|\{[^}]*|[^\n,]*)/g;
+  /\b(setupFiles\w*|global(Setup|Teardown)|reporters|runner|test(Runner|Environment|Sequencer|ResultsProcessor)|environment|transform|resolver|preset|extends|require|snapshotSerializers|configFile|customProviderModule|appendPlugins)["']?\s*:\s*(\[[^\]]*|\{[^}]*|[^\n,]*)/g;
+const STRYKER_COMMAND = /\b(?:command|buildCommand)["']?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\\n])*)\1/g;
 
 export interface Sources {
   /** The repository's absolute path. */
@@ -121,7 +122,23 @@ export function harnessOf(config: string, sources: Sources): string[] {
   const isNotJudged = (path: string): boolean => !isInSourceFolder(seenFrom(prefix, path));
   const isHelper = (path: string): boolean => belongsToTests(seenFrom(prefix, path));
   const own = nameOf(config) === "package.json" ? [] : withImports([config], sources, isNotJudged);
-  return [...own, ...withImports(named, sources, isHelper)];
+  return [...own, ...withImports(named, sources, isHelper), ...strykerPartsOf(config, sources)];
+}
+
+/** Stryker's own plugins, and the scripts of the commands by which it builds and tests each mutant. */
+function strykerPartsOf(config: string, sources: Sources): string[] {
+  const text = sources.textOf(config) ?? "";
+  if (!/stryker/.test(nameOf(config)) && !/\b(mutate|commandRunner)["']?\s*:/.test(text)) return [];
+  const folder = folderOf(config);
+  const commands = [...text.matchAll(STRYKER_COMMAND)].map(([, , command = ""]) =>
+    command.replace(/\\(.)/g, "$1"),
+  );
+  const plugins = literalsIn(/\bplugins["']?\s*:\s*(\[[^\]]*)/.exec(text)?.[1] ?? "")
+    .map((literal) => under(folder, literal))
+    .filter((path) => sources.textOf(path) !== undefined);
+  // Without a test runner, it runs `npm test`.
+  const implied = /\btestRunner["']?\s*:\s*["'](?!command)|\bcommandRunner\b/.test(text) ? [] : ["npm test"];
+  return [...plugins, ...scriptsOf([...commands, ...implied], { ...sources, prefix: folder })];
 }
 
 /** At the project's top, a script's helpers lie beside the judged code. */
