@@ -18,8 +18,9 @@ export function isShare(figure: Figure): boolean {
   return figure.includes("/");
 }
 
-export function isInRange(number: Figure): boolean {
-  return Number.isFinite(Number(number)) && Math.abs(Number(number.split(/e/i)[1] ?? 0)) <= MAX_EXPONENT;
+export function isInRange(figure: Figure): boolean {
+  if (isShare(figure)) return compare(figure, "100", "lower") >= 0;
+  return Number.isFinite(Number(figure)) && Math.abs(Number(figure.split(/e/i)[1] ?? 0)) <= MAX_EXPONENT;
 }
 
 /** Positive if `figure` with `slack` to its credit is better than `floor`, negative if it is worse, else 0. */

@@ -70,11 +70,10 @@ function floorsIn(json: JsonFile): Map<string, Floor> {
   return new Map(
     entries.map(([name, { measures, better, floor }]) => {
       const place = locate(json, ["floors", name]);
-      if (typeof floor === "string") return [name, { measures, better, figure: floor, place }];
-      // As it is written, since a double would round it.
+      // A number is taken as it is written, since a double would round it.
       const { offset, length } = floorNode(json.text, name) as Node;
-      const figure = json.text.slice(offset, offset + length);
-      if (!isInRange(figure)) throw mistake("This floor is out of range.", "Give a usable number.", place);
+      const figure = typeof floor === "string" ? floor : json.text.slice(offset, offset + length);
+      if (!isInRange(figure)) throw mistake("This floor is out of range.", "Give a figure that the check can reach.", place);
       return [name, { measures, better, figure, place }];
     }),
   );

@@ -128,7 +128,7 @@ export function harnessOf(config: string, sources: Sources): string[] {
 /** Stryker's own plugins, and the scripts of the commands by which it builds and tests each mutant. */
 function strykerPartsOf(config: string, sources: Sources): string[] {
   const text = sources.textOf(config) ?? "";
-  if (!/stryker/.test(nameOf(config)) && !/\b(mutate|commandRunner)["']?\s*:/.test(text)) return [];
+  if (!/^\.?stryker\./.test(nameOf(config)) || text === "") return [];
   const folder = folderOf(config);
   const commands = [...text.matchAll(STRYKER_COMMAND)].map(([, , command = ""]) =>
     command.replace(/\\(.)/g, "$1"),
