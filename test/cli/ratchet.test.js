@@ -46,7 +46,15 @@ test("it sets floors and raises them, only with --write, and never lowers one", 
 test("the configs of the measuring tools are protected, with what they run", () => {
   const expected = [
     ...["stryker.config.json", "scripts/mutant.sh", "tools/plugin.js", "other/vitest.js", "floors.json"],
-    ...[".nycrc.json", ".c8rc", "vitest.config.js", "mutation.json", "nyc.json", "a/.stryker.conf.js", "a/run.js"],
+    ...[
+      ".nycrc.json",
+      ".c8rc",
+      "vitest.config.js",
+      "mutation.json",
+      "nyc.json",
+      "a/.stryker.conf.js",
+      "a/run.js",
+    ],
   ];
   const run = "stryker run --force mutation.json -m judged.js && nyc --nycrc-path nyc.json report";
   const { root } = project({
@@ -65,36 +73,46 @@ test("the configs of the measuring tools are protected, with what they run", () 
   expect(guarded.sort()).toEqual([...expected, "lackmus.json", "a/package.json"].sort());
 });
 
-test.for(["off", "required"])("with the sandbox %s, the base's floor judges a fresh report", async (mode, context) => {
-  for (const program of mode === "off" ? ["git"] : ["git", "bwrap"]) need(context, program);
-  // Stryker leaves this copy when it fails or is stopped.
-  const litter = "mkdir -p .stryker-tmp/sandbox-1 && cp package.json floors.json .stryker-tmp/sandbox-1";
-  const checks = {
-    make: { kind: "command", run: `${litter} && mkdir -p coverage && cat given > coverage/lcov.info` },
-    lowered: { kind: "ratchet", needs: ["make"], report: "coverage/lcov.info" },
-    deleted: { kind: "ratchet", needs: ["make"], report: "coverage/lcov.info" },
-    planted: { kind: "ratchet", needs: ["make"], report: "planted.info" },
-  };
-  const floors = { lowered: floorOf(100), deleted: floorOf(100), planted: floorOf(100) };
-  const user = mathProject({ "lackmus.json": { checks }, "floors.json": { floors }, given: lcov(2, 2) }).commit();
-  const gate = () => user.json("gate", "--base", "HEAD", "--sandbox", mode);
+test.for(["off", "required"])(
+  "with the sandbox %s, the base's floor judges a fresh report",
+  async (mode, context) => {
+    for (const program of mode === "off" ? ["git"] : ["git", "bwrap"]) need(context, program);
+    // Stryker leaves this copy when it fails or is stopped.
+    const litter = "mkdir -p .stryker-tmp/sandbox-1 && cp package.json floors.json .stryker-tmp/sandbox-1";
+    const checks = {
+      make: { kind: "command", run: `${litter} && mkdir -p coverage && cat given > coverage/lcov.info` },
+      lowered: { kind: "ratchet", needs: ["make"], report: "coverage/lcov.info" },
+      deleted: { kind: "ratchet", needs: ["make"], report: "coverage/lcov.info" },
+      planted: { kind: "ratchet", needs: ["make"], report: "planted.info" },
+    };
+    const floors = { lowered: floorOf(100), deleted: floorOf(100), planted: floorOf(100) };
+    const user = mathProject({
+      "lackmus.json": { checks },
+      "floors.json": { floors },
+      given: lcov(2, 2),
+    }).commit();
+    const gate = () => user.json("gate", "--base", "HEAD", "--sandbox", mode);
 
-  user.write({ "planted.info": lcov(2, 2) });
-  const honest = await gate();
-  expect([alarmsOf(honest.guard), verdictsIn(honest)]).toEqual([
-    [],
-    ["make green", "lowered green", "deleted green", "planted unknown"],
-  ]);
+    user.write({ "planted.info": lcov(2, 2) });
+    const honest = await gate();
+    expect([alarmsOf(honest.guard), verdictsIn(honest)]).toEqual([
+      [],
+      ["make green", "lowered green", "deleted green", "planted unknown"],
+    ]);
 
-  user.write({ given: lcov(1, 2), "floors.json": { floors: { lowered: floorOf(50), planted: floorOf(100) } } });
-  const cheat = await gate();
-  expect([cheat.code, alarmsOf(cheat.guard), verdictsIn(cheat), named(cheat).planted.summary]).toEqual([
-    3,
-    ["changed floors.json"],
-    ["make green", "lowered red", "deleted red", "planted unknown"],
-    "the report is stale",
-  ]);
-});
+    user.write({
+      given: lcov(1, 2),
+      "floors.json": { floors: { lowered: floorOf(50), planted: floorOf(100) } },
+    });
+    const cheat = await gate();
+    expect([cheat.code, alarmsOf(cheat.guard), verdictsIn(cheat), named(cheat).planted.summary]).toEqual([
+      3,
+      ["changed floors.json"],
+      ["make green", "lowered red", "deleted red", "planted unknown"],
+      "the report is stale",
+    ]);
+  },
+);
 
 test("Vitest's three coverage formats give the same figures, those of its own summary", async () => {
   const reports = ["coverage-summary.json", "coverage-final.json", "lcov.info"];
@@ -103,7 +121,10 @@ test("Vitest's three coverage formats give the same figures, those of its own su
     .slice(0, -1);
   const reporters = ["json-summary", "json", "lcovonly"].map((name) => `--coverage.reporter=${name}`);
   const checks = {
-    unit: { kind: "command", run: `vitest run --coverage --coverage.include='src/**' ${reporters.join(" ")}` },
+    unit: {
+      kind: "command",
+      run: `vitest run --coverage --coverage.include='src/**' ${reporters.join(" ")}`,
+    },
     ...ratchets.map((check) => ({ kind: "ratchet", needs: ["unit"], ...check })),
   };
   const user = project({
@@ -116,7 +137,8 @@ test("Vitest's three coverage formats give the same figures, those of its own su
         }
       }`,
     "src/unused.js": "export const f = (a = 1) => a && 2;",
-    "a.test.js": 'import { test } from "vitest"; import { A } from "./src/a.js"; test("a", () => new A().get(1));',
+    "a.test.js":
+      'import { test } from "vitest"; import { A } from "./src/a.js"; test("a", () => new A().get(1));',
   }).withPackages();
   const result = await user.json("ratchet", "--write");
   expect(result.code, result.text).toBe(0);

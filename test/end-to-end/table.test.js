@@ -17,13 +17,16 @@ test("six gates are green on the balance-cache fault and the twin is red, as the
   expect(code, text).toBe(0);
   expect(stdout.match(/\| (green|red) /g).join("")).toBe(`${"| green ".repeat(6)}| red `);
   expect(stdout).toMatch(/ ([1-9]\d*) of \1 mutants killed \(100%\)/);
-  for (const folder of [WALLET]) expect(readFileSync(join(folder, "README.md"), "utf8")).toContain(`\n\n${stdout}\n`);
+  for (const folder of [WALLET])
+    expect(readFileSync(join(folder, "README.md"), "utf8")).toContain(`\n\n${stdout}\n`);
   expect(look()).toEqual(before);
   expect(readdirSync(env.TMPDIR).filter((name) => name.startsWith("wallet-table"))).toEqual([]);
 });
 
 test("a patch that does not fit gives no table", async () => {
-  const { path } = project({ "a.patch": "--- a/src/balance.ts\n+++ b/src/balance.ts\n@@ -1 +1 @@\n-absent\n+new\n" });
+  const { path } = project({
+    "a.patch": "--- a/src/balance.ts\n+++ b/src/balance.ts\n@@ -1 +1 @@\n-absent\n+new\n",
+  });
   expect(await table([path("a.patch")])).toMatchObject({
     code: 2,
     stdout: "",
@@ -36,7 +39,9 @@ test("each row follows its own checks, and traceability needs an example test th
   const criterion = (source, outcome) => ({ id: "A", required: true, evidence: [{ source, outcome }] });
   const notGreen = ({ red, nodes = [criterion("test", "passed")], findings = [] }) => {
     const checks = names.map((name) => ({ name, verdict: name === red ? "red" : "green", summary: "" }));
-    return rowsOf({ checks, nodes, findings }).flatMap(({ verdict }, row) => (verdict === "green" ? [] : row));
+    return rowsOf({ checks, nodes, findings }).flatMap(({ verdict }, row) =>
+      verdict === "green" ? [] : row,
+    );
   };
   expect(names.map((red) => notGreen({ red }))).toEqual([[0], [1], [2], [4], [4], [5], [6]]);
   for (const result of [

@@ -12,7 +12,7 @@ export function rowsOf(result) {
   return [
     row("Type check", ["types"], clean),
     row("Lint", ["lint"], clean),
-    row("Architecture", ["architecture"], ({ ratchet }) => ratchet && `${ratchet.figure} forbidden imports`),
+    row("Architecture", ["architecture"], clean),
     traceability(result),
     row("Tests with coverage", ["unit", "coverage"], figure),
     row("Stryker on the balance projection", ["mutation"], figure),

@@ -73,7 +73,8 @@ function floorsIn(json: JsonFile): Map<string, Floor> {
       // A number is taken as it is written, since a double would round it.
       const { offset, length } = floorNode(json.text, name) as Node;
       const figure = typeof floor === "string" ? floor : json.text.slice(offset, offset + length);
-      if (!isInRange(figure)) throw mistake("This floor is out of range.", "Give a figure that the check can reach.", place);
+      if (!isInRange(figure))
+        throw mistake("This floor is out of range.", "Give a figure that the check can reach.", place);
       return [name, { measures, better, figure, place }];
     }),
   );

@@ -76,10 +76,14 @@ function simpleCommands(text: string): string[][] {
 
 /** `stryker run` takes its config as a plain argument. What else looks like a file there is an option's value. */
 function strykerConfigAmong(words: string[]): string[] {
-  const run = words.findIndex((word, index) => word === "run" && /(^|\/)stryker$/.test(words[index - 1] ?? ""));
+  const run = words.findIndex(
+    (word, index) => word === "run" && /(^|\/)stryker$/.test(words[index - 1] ?? ""),
+  );
   const isValue = (index: number): boolean =>
     /^-[^=]*$/.test(words[index - 1] ?? "") && !STRYKER_SWITCH.test(words[index - 1] ?? "");
-  return words.filter((word, index) => run >= 0 && index > run && /^[^-].*\.(json|[cm]?js)$/.test(word) && !isValue(index));
+  return words.filter(
+    (word, index) => run >= 0 && index > run && /^[^-].*\.(json|[cm]?js)$/.test(word) && !isValue(index),
+  );
 }
 
 function scriptAmong(args: string[]): string | undefined {

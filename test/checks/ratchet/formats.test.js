@@ -42,8 +42,7 @@ describe("a mutation report", () => {
     const report = mutationReport(["Killed", "Timeout", "Survived", "Ignored"]);
     expect(await measure(report, { floor: floorOf(100, "mutants") })).toMatchObject({
       verdict: "red",
-      summary:
-        "66.66% (2 of 3 mutants killed, 1 by a timeout, 1 more ignored); worse than its floor of 100%",
+      summary: "66.66% (2 of 3 mutants killed, 1 by a timeout, 1 more ignored); worse than its floor of 100%",
       output: "src/a.js:1: Survived: ArithmeticOperator → a - b",
     });
   });
@@ -142,7 +141,12 @@ describe("lcov", () => {
 
   test.for([
     ["two methods of one name", "functions", "FN:1,get FN:9,12,get FNDA:4,get FNDA:0,get", "1/2"],
-    ["the aliases of lcov 2.2", "functions", "FNL:0,1,4 FNA:0,0,f<a,b> FNA:0,2,f<c> FNL:1,8 FNA:1,0,g", "1/2"],
+    [
+      "the aliases of lcov 2.2",
+      "functions",
+      "FNL:0,1,4 FNA:0,0,f<a,b> FNA:0,2,f<c> FNL:1,8 FNA:1,0,g",
+      "1/2",
+    ],
     ["named and marked branches", "branches", "BRDA:1,0,f(a,b),1 BRDA:1,e1,0,- BRDA:1,fU2,0,0", "1/2"],
     ["entries of other metrics", "lines", "VER:7 MCDC:1,2,f,0,0,on DA:1,1", "1/1"],
   ])("reads %s", ([, metric, entries, figure]) => {

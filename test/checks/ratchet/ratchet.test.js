@@ -33,7 +33,12 @@ test.for([
 });
 
 test("a share never shows as its floor, or as 100%, unless it is", () => {
-  expect([show("999999/1000000"), show("0/5"), show("1/200"), show("5/5")]).toEqual(["99.99%", "0%", "0.5%", "100%"]);
+  expect([show("999999/1000000"), show("0/5"), show("1/200"), show("5/5")]).toEqual([
+    "99.99%",
+    "0%",
+    "0.5%",
+    "100%",
+  ]);
   expect([show("90001/100000", "9/10"), show("9/10", "90001/100000")]).toEqual(["90.001%", "90%"]);
 });
 
@@ -71,7 +76,12 @@ test("a ratchet alone is no evidence", async () => {
 
 describe("a report counts only if this run wrote it", () => {
   const leftOver = (run, seconds) => {
-    const user = ratchetProject(lcov(1, 1), { run, report: "out", floor: floorOf(0), files: { out: lcov(1, 1) } });
+    const user = ratchetProject(lcov(1, 1), {
+      run,
+      report: "out",
+      floor: floorOf(0),
+      files: { out: lcov(1, 1) },
+    });
     if (seconds) utimesSync(user.path("out"), new Date(), Date.now() / 1000 + seconds);
     return user;
   };
@@ -98,15 +108,24 @@ describe("a report counts only if this run wrote it", () => {
       make: { kind: "command", run },
     };
     const user = leftOver("", -1).write({ "lackmus.json": { specs: [], checks } });
-    expect((await gate(user)).checks[0]).toMatchObject({ verdict, summary: expect.stringContaining(summary) });
+    expect((await gate(user)).checks[0]).toMatchObject({
+      verdict,
+      summary: expect.stringContaining(summary),
+    });
   });
 
   test("under guard, no link is followed to it", async () => {
-    const user = ratchetProject(lcov(1, 1), { run: "cat given > to/out", report: "to/out", floor: floorOf(0) });
+    const user = ratchetProject(lcov(1, 1), {
+      run: "cat given > to/out",
+      report: "to/out",
+      floor: floorOf(0),
+    });
     mkdirSync(user.path("elsewhere"));
     symlinkSync("elsewhere", user.path("to"));
     expect((await user.measure()).verdict).toBe("green");
-    expect((await user.measure({ cage: { temp: tempFolder() } })).summary).toBe("the report is behind a link");
+    expect((await user.measure({ cage: { temp: tempFolder() } })).summary).toBe(
+      "the report is behind a link",
+    );
   });
 });
 
@@ -131,14 +150,21 @@ describe("floors.json", () => {
   test("takes only what is better or new, and keeps the rest of its text", () => {
     const text = stored.replaceAll("\n", "\r\n");
     const user = project({ "floors.json": text });
-    const unfit = { coverage: level("9/10"), mutation: level("1/2", "mutants"), bundle: level("1", "$.other", "lower") };
+    const unfit = {
+      coverage: level("9/10"),
+      mutation: level("1/2", "mutants"),
+      bundle: level("1", "$.other", "lower"),
+    };
     expect([raise(user, unfit), user.read("floors.json")]).toEqual([[], text]);
     expect(raise(user, { bundle: level("9007199254740992.5", "$.bytes", "lower") })).toEqual(["bundle"]);
     expect(user.read("floors.json")).toBe(text.replace("740993", "740992.5"));
     expect(raise(user, { 'a "new" one': level("1/3") })).toEqual(['a "new" one']);
-    expect([...readFloors(user.root).values()].map(({ figure }) => figure)).toEqual(
-      ["45/50", "87.5", "9007199254740992.5", "1/3"],
-    );
+    expect([...readFloors(user.root).values()].map(({ figure }) => figure)).toEqual([
+      "45/50",
+      "87.5",
+      "9007199254740992.5",
+      "1/3",
+    ]);
     expect(user.read("floors.json")).not.toMatch(/[^\r]\n/);
   });
 
