@@ -62,6 +62,7 @@ function choose(all: string[], names: string[]): string[] {
 async function measure(project: Project, chosen: string[]): Promise<CheckResult[]> {
   const own = new Map<string, CheckResult>();
   const results = await runScheduled({
+    root: project.root,
     checks: withNeeds(checksOf(project), chosen),
     async run(name, check, turn) {
       const result = await runCheck(project, name, check, { cwd: process.cwd(), ...turn });

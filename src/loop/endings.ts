@@ -1,12 +1,17 @@
 // Why a loop ends, other than at a limit, and what its verdict then is.
 
+import { readFloors } from "../checks/ratchet/floors.js";
+import { ratchetFactsOf } from "../checks/ratchet/outcome.js";
 import { twinsIn } from "../checks/twin.js";
+import type { Project } from "../config/project.js";
+import { FLOORS_FILE } from "../config/ratchet.js";
 import type { Gated } from "../gate/gate.js";
 import type { Measurement } from "../gate/guarded.js";
 import { CODE_FILE } from "../guard/protected/naming.js";
-import { indent, shorten } from "../support/text.js";
+import { isLackmusError } from "../support/errors.js";
+import { indent, quote, shorten } from "../support/text.js";
 import { IMPORTS_JUDGED_CODE } from "../twin/result.js";
-import type { Verdict } from "../verdict/evidence.js";
+import type { CheckResult, Verdict } from "../verdict/evidence.js";
 import type { AgentResult } from "./agent-run.js";
 import type { Custody } from "./custody.js";
 import { isTestFileIn } from "./held-tests.js";
@@ -76,11 +81,14 @@ export function endingAtOnce(
         'The checks themselves change protected files. Mend them, or free those files with "!" in "protected".',
     };
   const kinds = Object.values(grounds.guard.project.config.checks).map(({ kind }) => kind);
-  if (kinds.every((kind) => kind === "command") && !judgement.checks.some(({ kind }) => kind === "holdout"))
+  const givesEvidence = kinds.some((kind) => kind !== "command" && kind !== "ratchet");
+  if (!givesEvidence && !judgement.checks.some(({ kind }) => kind === "holdout"))
     return {
       stop: "cannot-start",
       reason: "lackmus.json has no check that gives evidence, so no attempt could be green.",
     };
+  const floorless = lacksFloor(grounds.guard.project, judgement.checks);
+  if (floorless) return { stop: "cannot-start", reason: floorless };
   const twins = twinsIn(judgement.checks);
   const note = twins
     .flatMap(({ verdict, notes }) => (verdict === "red" ? notes : []))
@@ -92,6 +100,24 @@ export function endingAtOnce(
   if (judgement.findings.some(({ severity }) => severity === "error"))
     return { stop: "cannot-start", reason: "The graph has errors, which an agent may not correct." };
   return undefined;
+}
+
+/** The file is asked, since a ratchet whose needs are red has not run. */
+function lacksFloor(project: Project, checks: CheckResult[]): string | undefined {
+  const ratchets = checks.filter(({ kind }) => kind === "ratchet");
+  if (ratchets.length === 0) return undefined;
+  try {
+    const floors = readFloors(project.root);
+    const { name } =
+      ratchets.find(
+        (check) => !floors.has(check.name) || ratchetFactsOf(check)?.standing === "other-floor",
+      ) ?? {};
+    if (name === undefined) return undefined;
+    return `The ratchet ${quote(name)} has no floor for what it measures, and an agent may not set one. Run \`npx lackmus ratchet --write\`, or write it into ${FLOORS_FILE}.`;
+  } catch (error) {
+    if (!isLackmusError(error)) throw error;
+    return error.message;
+  }
 }
 
 export function endingOf(

@@ -1,6 +1,7 @@
 // The emergency exits. None of them is success.
 
 import { createHash } from "node:crypto";
+import type { RatchetFacts } from "../checks/ratchet/outcome.js";
 import { twinsIn } from "../checks/twin.js";
 import type { ReplayResult } from "../parity/replay/result.js";
 import { count, duration } from "../support/text.js";
@@ -62,6 +63,7 @@ export function troubleOf({ checks, nodes }: Judgement): string {
       .map((item) => [item.name, item.message]),
     twinsIn([{ facts }]).map(({ counterexample }) => counterexample?.steps.map(({ operation }) => operation)),
     kind === "command" ? output?.replace(/[\d.]+\s*m?s\b/g, "") : "",
+    ...(verdict === "red" && facts?.ratchet ? [(facts.ratchet as RatchetFacts).figure] : []),
     ...(facts?.replay ? [troubleIn(facts.replay as ReplayResult)] : []),
   ]);
   const open = nodes.filter(({ cause }) => cause === "no-evidence").map(({ id }) => id);

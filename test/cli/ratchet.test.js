@@ -3,7 +3,7 @@
 import { expect, test } from "vitest";
 import { workspaceOf } from "../../src/guard/base.js";
 import { Guard } from "../../src/guard/guard.js";
-import { alarmsOf, mathProject } from "../support/guarded.js";
+import { alarmsOf, mathProject, scriptedAgent, UNIT } from "../support/guarded.js";
 import { need } from "../support/needs.js";
 import { project } from "../support/project.js";
 import { floorOf, lcov } from "../support/ratchets.js";
@@ -147,4 +147,41 @@ test("Vitest's three coverage formats give the same figures, those of its own su
     ratchets.map(({ metric }) => `${total[metric].covered}/${total[metric].total}`),
   );
   expect(total.functions).toMatchObject({ covered: 1, total: 5 });
+});
+
+const withCoverage = (files) => {
+  const coverage = { kind: "ratchet", needs: ["unit"], run: "cat given > {report}" };
+  return mathProject({ "lackmus.json": { checks: { unit: UNIT, coverage } }, given: lcov(1, 4), ...files });
+};
+
+test("the loop undoes a lowered floor, and takes a rising figure for progress", async () => {
+  const floors = (floor) => ({ "floors.json": { floors: { coverage: floorOf(floor) } } });
+  const user = withCoverage(floors(100));
+  const agent = scriptedAgent(
+    { given: lcov(2, 4), ...floors(0) },
+    { given: lcov(3, 4) },
+    { given: lcov(4, 4) },
+  );
+  const { stop, attempts } = await user.json(
+    "loop",
+    "--agent",
+    agent.command,
+    "--stall",
+    "1",
+    "--sandbox",
+    "off",
+  );
+  expect([stop, ...attempts.map(alarmsOf)]).toEqual(["green", ["changed floors.json"], [], []]);
+  expect(agent.prompt(3)).toContain("src/a.js: 1 of 4 lines not covered, at 4");
+});
+
+test("the loop does not start without a floor, even if the ratchet has not run yet", async () => {
+  const result = await withCoverage({ "src/math.js": "" }).json(
+    "loop",
+    "--agent",
+    "true",
+    "--sandbox",
+    "off",
+  );
+  expect(result).toMatchObject({ stop: "cannot-start", reason: expect.stringContaining("has no floor") });
 });

@@ -175,7 +175,7 @@ describe("invariants", () => {
     expect([await balance(one), await balance(other)]).toEqual([3, 7]);
   });
 
-  test("[inv-conservation] the balances add up to the top-ups less the spends", async () => {
+  test("[spot: inv-conservation] the balances add up to the top-ups less the spends", async () => {
     const [one, other] = [await accountWith(5), await accountWith(7)];
     await topUp(one, 4);
     await spend(other, 6);

@@ -84,6 +84,7 @@ export const BY_FILE_NAME: Names = [
         "{Makefile,GNUmakefile,makefile}",
       ],
       ...["{j,J}ustfile", "conftest.py", "{site,user}customize.py", "{,.}pytest.{ini,toml}", "tox.ini"],
+      ...[".stryker.conf{,ig}.*", "stryker-config.*", ".{lcov,coverage}rc"],
       ...["setup.cfg", "phpunit.xml{,.dist}", ".rspec"],
     ],
   ],

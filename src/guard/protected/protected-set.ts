@@ -132,6 +132,8 @@ export class ProtectedSet {
     if (path.includes("node_modules") && /(^|\/)node_modules(\/|$)/.test(path)) return "installed";
     if (isInProject && path.includes(`${MOCKS}/`)) return "tool config";
     const name = nameOf(path);
+    // A coverage report has a page for each file, such as eslint.config.js.html.
+    if (name.endsWith(".html")) return undefined;
     if (!this.#reasonByName.has(name))
       this.#reasonByName.set(name, this.#names.find(({ matches }) => matches(name))?.reason);
     const reason = this.#reasonByName.get(name);

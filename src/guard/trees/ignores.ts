@@ -1,7 +1,10 @@
 // Applies the .gitignore files of one tree. No other ignore rule counts, since nobody reviews those.
 
 import ignore, { type Ignore } from "ignore";
-import { folderOf, seenFrom, under } from "../../support/paths.js";
+import { folderOf, nameOf, seenFrom, under } from "../../support/paths.js";
+
+/** Stryker copies the project here, with its protected files, and leaves the copy if it fails or is stopped. */
+const STRYKER_COPIES = ".stryker-tmp";
 
 /** `path` must lie in no folder that is ignored. */
 export type IsIgnored = (path: string, isFolder: boolean) => boolean;
@@ -20,6 +23,7 @@ export function ignoreRulesIn(textOf: (path: string) => string | undefined): IsI
     return chain;
   };
   return (path, isFolder) => {
+    if (isFolder && nameOf(path) === STRYKER_COPIES) return true;
     for (const [folder, rules] of chainOf(folderOf(path))) {
       const { ignored, unignored } = rules.test(seenFrom(folder, path) + (isFolder ? "/" : ""));
       if (ignored || unignored) return ignored;
