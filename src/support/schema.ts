@@ -5,6 +5,10 @@ import { LackmusError, type Problem } from "./errors.js";
 import { type JsonFile, type JsonPath, locate } from "./json.js";
 import { didYouMean, quote, quoteAll, shorten } from "./text.js";
 
+/** Compiling a parser costs more than a config and a graph repay. A recording's lines do repay it. */
+const PARSES_BEFORE_COMPILING = 200;
+let parses = 0;
+
 /** The `version` field of a stored format. A file without one is version 1. */
 export function formatVersion(current: number): z.ZodOptional<z.ZodLiteral<number>> {
   const error = `This Lackmus reads format version ${current}. Upgrade Lackmus, or write "version": ${current}.`;
@@ -23,8 +27,7 @@ export function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodOb
 }
 
 export function parseWith<T>(schema: z.ZodType<T>, json: JsonFile): T {
-  // Compiling a parser costs more than a few small files repay.
-  const result = schema.safeParse(json.value, { jitless: true });
+  const result = schema.safeParse(json.value, { jitless: ++parses <= PARSES_BEFORE_COMPILING });
   if (result.success) return result.data;
   // The fields of a newer format would only bury the one message that helps.
   const { issues } = result.error;

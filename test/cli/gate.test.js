@@ -230,7 +230,7 @@ describe("sync-tests", () => {
   });
 });
 
-test("checks run in the order of the file", async () => {
+test("checks are reported in the order of the file", async () => {
   const user = gated().write({
     "lackmus.json":
       '{ "checks": { "b": { "kind": "command", "run": "true" }, "2": { "kind": "command", "run": "true" } } }',
