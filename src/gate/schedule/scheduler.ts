@@ -2,11 +2,11 @@
 // result that it would have in the order of the file: it waits where that can be foreseen, and else runs again.
 
 import { setMaxListeners } from "node:events";
-import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import type { CheckContext } from "../../checks/context.js";
 import { type NamedCheck, withNeeds } from "../../config/needs.js";
 import type { CheckConfig } from "../../config/schema.js";
+import { nextTickIn } from "../../support/file-clock.js";
 import { createTempFolder } from "../../systems/temp-folder.js";
 import type { CheckResult } from "../../verdict/evidence.js";
 import { failingSeedsIn, withSeed } from "../seeds.js";
@@ -45,10 +45,17 @@ export interface Schedule extends Pace {
   look?(isStill: boolean): Sighting;
 }
 
+interface Run {
+  firstSpan: number;
+  beganMs?: number;
+  /** A need of it runs again, so its result will be dropped. */
+  isOutdated?: boolean;
+}
+
 interface Task extends Listed {
   hasEffects: boolean;
   /** Its current run, under way or over. */
-  run?: { firstSpan: number; beganMs?: number; isOutdated?: boolean };
+  run?: Run;
   result?: CheckResult;
   /** Why it runs again, alone. */
   doubt?: string;
@@ -132,7 +139,9 @@ class Scheduler {
     const { name, check } = task;
     try {
       const isNeeded = this.#tasks.some((other) => other.check.needs?.includes(name));
-      task.run = { firstSpan: this.#spans.length, beganMs: isNeeded ? fileClockMs() : undefined };
+      const own: Run = { firstSpan: this.#spans.length };
+      task.run = own;
+      if (isNeeded) own.beganMs = await fileClockMs();
       const began = this.#needsOf(task).flatMap(({ run }) => run?.beganMs ?? []);
       const turn = {
         signal: this.#stop.signal,
@@ -198,10 +207,11 @@ class Scheduler {
   }
 }
 
-/** The file system's own clock, which may be coarser than ours. */
-function fileClockMs(): number {
+async function fileClockMs(): Promise<number> {
   const folder = createTempFolder();
-  const { mtimeMs } = statSync(folder.path);
-  void folder.remove();
-  return mtimeMs;
+  try {
+    return await nextTickIn(folder.path);
+  } finally {
+    await folder.remove();
+  }
 }
