@@ -19,6 +19,8 @@ export interface CheckContext {
   cage?: Cage;
   /** Present when a parity check replays the holdout. */
   heldOut?: HeldOut;
+  /** A lean check is run for its statements alone, so its proofs may be broken. */
+  statementsOnly?: boolean;
 }
 
 export interface HeldOut {

@@ -6,6 +6,10 @@ import { common, ids, path } from "./fields.js";
 
 /** What an entry of "files" that names a folder stands for. */
 export const LEAN_FILE_PATTERN = "**/*.lean";
+export const LAKE_FILES = ["lakefile.lean", "lakefile.toml"];
+export const LAKE_MANIFEST = "lake-manifest.json";
+/** Where Lake installs a project's dependencies. */
+export const LAKE_PACKAGES = ".lake/packages";
 
 export const lean = closedObject({
   kind: z.literal("lean"),

@@ -127,6 +127,10 @@ export function twinEntriesIn({ checks }: Config): string[] {
   return Object.values(checks).flatMap((check) => (check.kind === "twin" ? check.files : []));
 }
 
+export function leanEntriesIn({ checks }: Config): string[] {
+  return Object.values(checks).flatMap((check) => (check.kind === "lean" ? check.files : []));
+}
+
 export function parityChecksIn({ checks }: Config): CheckConfigOf<"parity">[] {
   return Object.values(checks).filter((check) => check.kind === "parity");
 }

@@ -1,7 +1,7 @@
 // A place where checks run under guard: the working tree, or a private copy of it.
 
 import { dirname, join, relative } from "node:path";
-import type { HeldOut } from "../checks/context.js";
+import type { CheckContext } from "../checks/context.js";
 import { runCheck } from "../checks/run-check.js";
 import type { Project } from "../config/project.js";
 import type { CheckConfig } from "../config/schema.js";
@@ -29,7 +29,11 @@ export interface Site {
   top: string;
   project: Project;
   notes: string[];
-  run(name: string, check: CheckConfig, more?: Turn & { heldOut?: HeldOut }): Promise<CheckResult>;
+  run(
+    name: string,
+    check: CheckConfig,
+    more?: Turn & Pick<CheckContext, "heldOut" | "statementsOnly">,
+  ): Promise<CheckResult>;
   /** What the checks have done to the protected set so far. */
   alarms(): Alarm[];
   remove(): void;

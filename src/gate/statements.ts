@@ -1,12 +1,115 @@
+// Holds a lean check's theorems to the statements that the base has, while their proofs change.
+
+import { type TheoremFinding, theoremsIn } from "../checks/lean/findings.js";
+import { changedParts, type Fingerprint } from "../checks/lean/statement.js";
 import type { CheckConfig } from "../config/schema.js";
-import type { Alarm } from "../guard/guard.js";
+import { type Alarm, type Guard, withoutRepeats } from "../guard/guard.js";
+import { whole } from "../guard/stage.js";
+import { changesBetween } from "../guard/trees/tree.js";
+import { unique } from "../support/lists.js";
+import { under } from "../support/paths.js";
+import { count, printable, shorten } from "../support/text.js";
 import type { CheckResult } from "../verdict/evidence.js";
-import type { Grounds } from "./site.js";
+import { type Grounds, inCopy } from "./site.js";
+
+/** A loop compares each attempt with the same base. */
+const atBase = new WeakMap<Guard, Map<string, CheckResult>>();
+
+interface Breach {
+  theorem: string;
+  fault: string;
+  /** Relative to the project. */
+  files: string[];
+}
 
 export async function withStatementsHeld(
   result: CheckResult,
-  _check: CheckConfig,
-  _grounds: Grounds,
+  check: CheckConfig,
+  grounds: Grounds,
 ): Promise<{ result: CheckResult; alarms: Alarm[] }> {
-  return { result, alarms: [] };
+  const stated = theoremsIn(result).filter(({ statement }) => statement);
+  if (stated.length === 0 || grounds.guard.isOnTrust) return { result, alarms: [] };
+  const base = await measuredAtBase(result.name, check, grounds);
+  if (base.verdict === "unknown") return { result: withoutBase(result, base), alarms: [] };
+  const before = new Map(theoremsIn(base).map((theorem) => [theorem.name, theorem]));
+  const breaches = stated.flatMap((theorem) => breachIn(theorem, before.get(theorem.name)) ?? []);
+  if (breaches.length === 0) return { result, alarms: [] };
+  return { result: withBreaches(result, breaches), alarms: alarmsFor(breaches, grounds) };
+}
+
+async function measuredAtBase(name: string, check: CheckConfig, grounds: Grounds): Promise<CheckResult> {
+  const known = atBase.get(grounds.guard) ?? new Map<string, CheckResult>();
+  atBase.set(grounds.guard, known);
+  const earlier = known.get(name);
+  if (earlier && earlier.verdict !== "unknown") return earlier;
+  const site = inCopy(grounds, [whole(grounds.guard.base.tree)]);
+  try {
+    const result = await site.run(name, check, { statementsOnly: true });
+    known.set(name, result);
+    return result;
+  } finally {
+    site.remove();
+  }
+}
+
+function breachIn({ name, statement = [] }: TheoremFinding, before?: TheoremFinding): Breach | undefined {
+  const filesOf = (parts: Fingerprint[]): string[] => parts.flatMap(({ file }) => file ?? []);
+  if (!before?.statement) {
+    const fault = `The base does not state it, so a person has to read its statement. At the base: ${before?.fault}`;
+    return { theorem: name, fault, files: filesOf(statement.slice(0, 1)) };
+  }
+  const changed = changedParts(before.statement, statement);
+  if (changed.length === 0) return undefined;
+  const what = changed.map((part) => (part === statement[0] ? "its type" : `the definition of ${part.name}`));
+  const fault = `Its statement is not the base's: ${shorten(what.join(", "), 300)} changed.`;
+  return { theorem: name, fault, files: filesOf(changed) };
+}
+
+function withBreaches(result: CheckResult, breaches: Breach[]): CheckResult {
+  const faults = new Map(breaches.map(({ theorem, fault }) => [theorem, fault]));
+  const lines = breaches.map(({ theorem, fault }) => printable(`${theorem}: ${fault}`));
+  return {
+    ...result,
+    verdict: "red",
+    summary: `${count(breaches.length, "statement")} changed`,
+    evidence: result.evidence.map((item) =>
+      faults.has(item.name) ? { ...item, outcome: "failed", message: faults.get(item.name) } : item,
+    ),
+    output: [result.output, ...lines].filter(Boolean).join("\n"),
+    facts: {
+      ...result.facts,
+      theorems: theoremsIn(result).map((each) => ({ ...each, fault: faults.get(each.name) ?? each.fault })),
+    },
+  };
+}
+
+function withoutBase(result: CheckResult, { problems = [] }: CheckResult): CheckResult {
+  return {
+    ...result,
+    verdict: result.verdict === "red" ? "red" : "unknown",
+    summary: "the base's statements cannot be read",
+    evidence: result.evidence.map((item) =>
+      item.outcome === "passed" ? { ...item, outcome: "unreached" } : item,
+    ),
+    problems: problems.map((problem) => ({
+      ...problem,
+      message: `At the base: ${problem.message}`,
+      fix: `${problem.fix} If the statements are new, have a code owner read them, and add --approved.`,
+    })),
+  };
+}
+
+/** A notation or an instance in one file can change a statement in another, whose text is as it was. */
+function alarmsFor(breaches: Breach[], { guard, scan }: Grounds): Alarm[] {
+  const { prefix, tree } = guard.base;
+  const edits = changesBetween(tree.entries, guard.entriesIn(scan)).filter(({ path }) =>
+    path.endsWith(".lean"),
+  );
+  const alarms = breaches.flatMap(({ files }) => {
+    const paths = unique(files).map((file) => under(prefix, file));
+    const direct = edits.filter(({ path }) => paths.includes(path));
+    const blamed = direct.length > 0 ? direct : edits;
+    return blamed.length > 0 ? blamed : paths.map((path) => ({ path, change: "changed" as const }));
+  });
+  return withoutRepeats(alarms.map(({ path, change }) => ({ path, change, reason: "theorem" })));
 }

@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import type { Cage } from "../checks/context.js";
 import { mistake } from "../support/errors.js";
 import { exists, foldersUpFrom, realPathOf } from "../support/files.js";
+import { findProgram } from "../support/programs.js";
 import { quote } from "../support/text.js";
 import { findBubblewrap, type Sandbox } from "../systems/sandbox/bubblewrap.js";
 import { type Layout, withMounts } from "../systems/sandbox/mounts.js";
@@ -31,9 +32,16 @@ const OWN_PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
 /** These may lie in a place that is writable: `npx` keeps Lackmus and its packages in npm's cache. */
 const RUNS_THE_ORACLE = [
   process.execPath,
-  ...["bin", "dist", "node_modules"].map((name) => join(OWN_PACKAGE, name)),
+  ...["bin", "dist", "lean", "node_modules"].map((name) => join(OWN_PACKAGE, name)),
   ...[...foldersUpFrom(OWN_PACKAGE)].filter((folder) => basename(folder) === "node_modules"),
+  ...leanFolders(),
 ];
+
+function leanFolders(): string[] {
+  const program = findProgram("lean");
+  const lean = program && realPathOf(program);
+  return lean ? ["bin", "lib", "toolchains"].map((name) => join(lean, "../..", name)) : [];
+}
 
 export interface CageOptions {
   sandbox?: "auto" | "required" | "off";

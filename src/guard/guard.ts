@@ -2,8 +2,10 @@
 
 import { lstatSync } from "node:fs";
 import { relative, resolve } from "node:path";
+import { LAKE_FILES, LAKE_PACKAGES } from "../config/lean.js";
 import type { Project } from "../config/project.js";
 import {
+  leanEntriesIn,
   parityChecksIn,
   parityEntriesOf,
   RECORDING_FILE_PATTERN,
@@ -12,9 +14,10 @@ import {
 } from "../config/schema.js";
 import { NODE_FILES } from "../spec/store.js";
 import { isLackmusError, mistake } from "../support/errors.js";
-import { realPathOf } from "../support/files.js";
+import { exists, realPathOf } from "../support/files.js";
 import { expand } from "../support/globs.js";
-import { folderOf, foldersAbove, isWithin, leadsOutside, under } from "../support/paths.js";
+import { unique } from "../support/lists.js";
+import { folderOf, foldersAbove, isWithin, leadsOutside, nameOf, under } from "../support/paths.js";
 import { quote } from "../support/text.js";
 import { type Base, baseAsItIs, projectOf, type Workspace } from "./base.js";
 import type { Reason } from "./protected/defaults.js";
@@ -57,7 +60,11 @@ export class Guard {
   readonly set: ProtectedSet;
   /** Test files that hold skeletons too: they may change, but not lose the tests that are written. */
   readonly openTests = new Set<string>();
+  /** The base is the working tree itself, so there is nothing to compare. */
+  isOnTrust = false;
   readonly #rules: ListingRules;
+  /** Where Lake installs the dependencies of proofs. The listing does not look there, since git ignores it. */
+  readonly #lakePackages: string[];
   readonly #isAgainstCommit: boolean;
 
   /** Takes the working tree on trust as it is now, with the protected files that git ignores. */
@@ -70,6 +77,7 @@ export class Guard {
       scan = guard.scan(), round++
     )
       guard = new Guard({ ...guard.base, tree: workspace.disk.treeOf(guard.entriesIn(scan)) });
+    guard.isOnTrust = true;
     return guard;
   }
 
@@ -83,6 +91,12 @@ export class Guard {
     this.set = new ProtectedSet(disk.top, prefix, tree, this.project.config);
     const [entry] = this.set.outside;
     if (entry !== undefined) throw outsideError(entry);
+    const lakefiles = leanEntriesIn(this.project.config).length > 0 ? [...tree.entries.keys()] : [];
+    this.#lakePackages = unique(
+      lakefiles
+        .filter((path) => LAKE_FILES.includes(nameOf(path)))
+        .map((path) => under(folderOf(path), LAKE_PACKAGES)),
+    );
     this.#rules = {
       isIgnored: ignoreRulesIn(textsOf(tree)),
       isTracked: trackedAmong([...tree.entries.keys(), ...(indexed ?? [])]),
@@ -94,6 +108,7 @@ export class Guard {
     const { disk, tree } = this.base;
     const smuggled = this.#smuggledOracles();
     const listing = list(disk, this.#rules);
+    listing.installed.push(...this.#lakePackages.filter((path) => exists(disk.pathOf(path))));
     const guarded = new Map<string, Reason>();
     for (const [path, standing] of listing.files) {
       const reason = this.#localReasonFor(path, standing) ?? this.set.reasonFor(path, standing);

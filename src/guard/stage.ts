@@ -3,6 +3,7 @@
 
 import * as fs from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { LAKE_PACKAGES } from "../config/lean.js";
 import { exists, foldersUpFrom, isFolder, realPathOf } from "../support/files.js";
 import { folderOf, isWithin } from "../support/paths.js";
 import type { Guard, Scan } from "./guard.js";
@@ -42,6 +43,8 @@ export function stage(folder: string, { base }: Guard, scan: Scan, layers: Layer
   const isShadow = (path: string): boolean => scan.alarms.some((alarm) => alarm.path === path);
   for (const path of scan.installed) {
     const parent = join(top, folderOf(path));
+    if (path.endsWith(LAKE_PACKAGES) && realPathOf(dirname(parent)) === dirname(parent) && !exists(parent))
+      fs.mkdirSync(parent);
     if (realPathOf(parent) !== parent || exists(join(top, path)) || isShadow(path)) continue;
     if (path.endsWith("node_modules")) linkPackages(disk.pathOf(path), join(top, path), disk.top, top);
     else fs.symlinkSync(disk.pathOf(path), join(top, path));

@@ -1,10 +1,121 @@
-import type { CheckConfigOf } from "../../config/schema.js";
-import type { CheckOutcome } from "../../verdict/evidence.js";
-import type { CheckContext } from "../context.js";
+// The check kind `lean`: a theorem is evidence if it compiles, exists, and rests on Lean's three axioms alone.
 
-export async function runLeanCheck(
-  _check: CheckConfigOf<"lean">,
-  _context: CheckContext,
-): Promise<CheckOutcome> {
-  return { verdict: "unknown", summary: "could not run", evidence: [] };
+import { basename, dirname, resolve } from "node:path";
+import { LAKE_FILES, LEAN_FILE_PATTERN } from "../../config/lean.js";
+import type { CheckConfigOf } from "../../config/schema.js";
+import { isLackmusError, mistake } from "../../support/errors.js";
+import { groupBy } from "../../support/lists.js";
+import { count, oneLine, printable, shorten } from "../../support/text.js";
+import { createTempFolder } from "../../systems/temp-folder.js";
+import type { CheckOutcome, Evidence } from "../../verdict/evidence.js";
+import type { CheckContext } from "../context.js";
+import { listedFiles } from "../listed-files.js";
+import { audit, recheck } from "./audit.js";
+import type { Build } from "./build.js";
+import { type Answers, findingFor, type TheoremFinding } from "./findings.js";
+import { buildWithLake, lakeProjectOf } from "./lake.js";
+import { buildSingleFiles, compile, WITHOUT_PROOFS, type Workshop } from "./single-files.js";
+import { leanFor } from "./toolchain.js";
+
+const MAX_SHOWN_ERRORS = 5;
+const MAX_ERROR_CHARS = 2000;
+
+type Check = CheckConfigOf<"lean">;
+
+export async function runLeanCheck(check: Check, context: CheckContext): Promise<CheckOutcome> {
+  try {
+    return outcomeOf(check, await askLean(check, context));
+  } catch (error) {
+    if (!isLackmusError(error)) throw error;
+    const evidence = Object.keys(check.theorems).map(
+      (name): Evidence => ({ ...evidenceFor({ name }, check), outcome: "unreached" }),
+    );
+    return { verdict: "unknown", summary: "could not run", evidence, problems: error.problems };
+  }
+}
+
+interface Rechecked extends Answers {
+  /** What leanchecker has found. */
+  objections: string[];
+}
+
+async function askLean(check: Check, context: CheckContext): Promise<Rechecked> {
+  const files = leanFilesOf(check, context);
+  const lean = await leanFor(dirname(files[0] as string), check, context);
+  const folder = createTempFolder(context.cage?.temp);
+  const shop = { lean, root: context.root, temp: folder.path };
+  const answers: Rechecked = { found: [], theorems: [], errors: [], objections: [] };
+  try {
+    for (const [project, members] of groupBy(files, (file) => lakeProjectOf(file, context.root))) {
+      for (const build of await buildsOf(project, members, shop, context)) {
+        answers.errors.push(...build.errors);
+        if (build.files.length === 0) continue;
+        const { found, theorems, files: read } = await audit(build, Object.keys(check.theorems), shop);
+        answers.found.push(...found);
+        answers.theorems = answers.theorems.concat(theorems);
+        const objection = context.statementsOnly ? undefined : await recheck(read, build, shop);
+        if (objection) answers.objections.push(objection);
+      }
+    }
+    return answers;
+  } finally {
+    await folder.remove();
+  }
+}
+
+function leanFilesOf({ files }: Check, { root, placeOf }: CheckContext): string[] {
+  const kind = {
+    inFolder: LEAN_FILE_PATTERN,
+    noun: "Lean file",
+    fix: "Correct the path, or write the file.",
+  };
+  const sources = listedFiles(root, files, kind, (index) => placeOf("files", index)).filter(
+    (file) => /\.lean$/i.test(file) && !LAKE_FILES.includes(basename(file)),
+  );
+  if (sources.length > 0) return sources.map((file) => resolve(root, file));
+  throw mistake("No Lean source is listed.", "List the files that hold the theorems.", placeOf("files"));
+}
+
+async function buildsOf(
+  project: string | undefined,
+  files: string[],
+  shop: Workshop,
+  { cage, statementsOnly }: CheckContext,
+): Promise<Build[]> {
+  const builds = project
+    ? [await buildWithLake(project, files, shop, cage !== undefined)]
+    : await buildSingleFiles(files, shop, []);
+  if (!statementsOnly || builds.every(({ errors }) => errors.length === 0)) return builds;
+  if (!project) return buildSingleFiles(files, shop, WITHOUT_PROOFS);
+  // Lake takes no options for Lean on its command line.
+  return [await compile(files, { ...(builds[0] as Build), flags: WITHOUT_PROOFS }, shop)];
+}
+
+function outcomeOf(check: Check, answers: Rechecked): CheckOutcome {
+  const { errors, objections } = answers;
+  const theorems = Object.keys(check.theorems).map((name): TheoremFinding => {
+    const finding = findingFor(name, answers);
+    if (finding.fault || !objections[0]) return finding;
+    return { ...finding, fault: `The recheck failed: ${shorten(oneLine(objections[0]), 300)}` };
+  });
+  const faulty = theorems.filter(({ fault }) => fault);
+  const unshown = errors.length - MAX_SHOWN_ERRORS;
+  const log = [
+    ...[...errors.slice(0, MAX_SHOWN_ERRORS), ...objections].map((text) => shorten(text, MAX_ERROR_CHARS)),
+    ...(unshown > 0 ? [`and ${count(unshown, "further error")}`] : []),
+    ...faulty.map(({ name, fault }) => `${name}: ${fault}`),
+  ];
+  const proved = `${theorems.length - faulty.length} of ${count(theorems.length, "theorem")} proved`;
+  return {
+    verdict: faulty.length > 0 || errors.length > 0 ? "red" : "green",
+    summary: errors.length > 0 ? `${count(errors.length, "error")}; ${proved}` : proved,
+    evidence: theorems.map((theorem) => evidenceFor(theorem, check)),
+    output: printable(log.join("\n")),
+    facts: { errors: errors.length, theorems },
+  };
+}
+
+function evidenceFor({ name, fault, file }: TheoremFinding, { theorems }: Check): Evidence {
+  const outcome = fault ? "failed" : "passed";
+  return { source: "proof", name, file, outcome, claims: theorems[name] ?? [], mentions: [], message: fault };
 }

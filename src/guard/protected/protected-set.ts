@@ -2,9 +2,11 @@
 
 import { isAbsolute, relative } from "node:path";
 import picomatch from "picomatch";
+import { LAKE_FILES, LAKE_MANIFEST, LEAN_FILE_PATTERN } from "../../config/lean.js";
 import {
   type Config,
   commandsIn,
+  leanEntriesIn,
   parityChecksIn,
   parityEntriesOf,
   RECORDING_FILE_PATTERN,
@@ -50,6 +52,8 @@ export class ProtectedSet {
   /** The entries of lackmus.json that lead out of the repository. */
   readonly outside: string[] = [];
   readonly #freed: Rule[] = [];
+  /** What the lean checks list. The gate holds the statements in these files, so their proofs may change. */
+  readonly #proofs: Rule[];
   readonly #names = BY_FILE_NAME.map(([reason, globs]) => ({
     reason,
     matches: picomatch(globs, { dot: true }),
@@ -62,6 +66,9 @@ export class ProtectedSet {
 
   constructor(top: string, prefix: string, base: Tree, config: Config) {
     [this.#top, this.#prefix, this.#base] = [top, prefix, base];
+    this.#proofs = leanEntriesIn(config).flatMap((entry) =>
+      this.#rulesFor("theorem", prefix, entry, LEAN_FILE_PATTERN),
+    );
     // The first rule that matches counts, and `!` can free what has only a recording's name.
     for (const entry of parityChecksIn(config).flatMap(parityEntriesOf))
       this.#addEntry("parity", prefix, entry, RECORDING_FILE_PATTERN);
@@ -88,6 +95,11 @@ export class ProtectedSet {
 
   isFreed(path: string): boolean {
     return this.#freed.some((rule) => rule.matches(path));
+  }
+
+  holdsProofs(path: string): boolean {
+    const isSource = path.endsWith(".lean") && !LAKE_FILES.includes(nameOf(path));
+    return isSource && this.#proofs.some((rule) => rule.matches(path));
   }
 
   /** The folders and files that `!` entries name outright. */
@@ -137,6 +149,9 @@ export class ProtectedSet {
     if (!this.#reasonByName.has(name))
       this.#reasonByName.set(name, this.#names.find(({ matches }) => matches(name))?.reason);
     const reason = this.#reasonByName.get(name);
+    // The base's statements are read in a copy that takes ignored files from the working tree.
+    if (name === LAKE_MANIFEST && this.#proofs.length > 0) return reason;
+    if (standing === "seen" && this.holdsProofs(path)) return undefined;
     // A project that ignores one of these makes it on each machine: by an install, a login or a browser.
     const isLocal = reason === "lockfile" || reason === "recording" || isLocalConfig(path);
     return standing === "ignored" && isLocal ? undefined : reason;

@@ -1,0 +1,78 @@
+// Says of one theorem whether it is evidence, and why not.
+
+import { unique } from "../../support/lists.js";
+import { didYouMean, oneLine, quote, shorten } from "../../support/text.js";
+import type { CheckOutcome } from "../../verdict/evidence.js";
+import type { Audited, Constant } from "./audit.js";
+import { type Fingerprint, fingerprintsOf } from "./statement.js";
+
+const STANDARD_AXIOMS = ["propext", "Quot.sound", "Classical.choice"];
+
+export interface TheoremFinding {
+  name: string;
+  /** Absent if it is evidence. */
+  fault?: string;
+  /** These three are present if Lean's kernel accepts it. */
+  file?: string;
+  axioms?: string[];
+  statement?: Fingerprint[];
+}
+
+/** All that Lean has said of a check's files. */
+export interface Answers {
+  found: Audited[];
+  theorems: string[];
+  errors: string[];
+}
+
+export function theoremsIn({ facts }: Pick<CheckOutcome, "facts">): TheoremFinding[] {
+  return (facts?.theorems ?? []) as TheoremFinding[];
+}
+
+export function findingFor(name: string, answers: Answers): TheoremFinding {
+  const found = answers.found.filter((each) => plain(each.name) === plain(name));
+  const [theorem] = found;
+  if (!theorem) return { name, fault: whyMissing(name, answers) };
+  const files = unique(found.map(({ file }) => file));
+  if (files.length > 1)
+    return { name, fault: `It is declared in both ${files[0]} and ${files[1]}. Rename one.` };
+  // A file may be part of two builds, and has to be right in both.
+  const findings = found.map((each) => ({ name, ...findingOn(each) }));
+  return findings.find(({ fault }) => fault) ?? (findings[0] as TheoremFinding);
+}
+
+function findingOn(theorem: Audited): Omit<TheoremFinding, "name"> {
+  if ("rejection" in theorem)
+    return { fault: `Lean's kernel rejects it: ${shorten(oneLine(theorem.rejection), 400)}` };
+  const { kind, axioms, statement, file } = theorem;
+  if (kind !== "theorem")
+    return { fault: `It is ${/^[ao]/.test(kind) ? "an" : "a"} ${kind}, not a theorem.` };
+  const faults = axioms.filter(({ name }) => !STANDARD_AXIOMS.includes(name)).map(describeAxiom);
+  return {
+    ...(faults.length > 0 && { fault: shorten(faults.join(" "), 600) }),
+    file: file ?? undefined,
+    axioms: axioms.map(({ name }) => name).sort(),
+    statement: fingerprintsOf(statement),
+  };
+}
+
+function describeAxiom({ name, user }: { name: string; user: Constant }): string {
+  const place = `in ${user.name}${user.file ? ` (${user.file})` : ""}`;
+  if (name === "sorryAx") return `It rests on a sorry or admit ${place}.`;
+  if (/\._native\.|^Lean\.(ofReduce(Bool|Nat)|trustCompiler)$/.test(name))
+    return `It trusts compiled code, as native_decide and bv_decide do, ${place}.`;
+  return `It rests on the axiom ${name}, ${place}.`;
+}
+
+function whyMissing(name: string, { theorems, errors }: Answers): string {
+  if (errors[0]) return `It is in no file that compiles. ${shorten(oneLine(errors[0]), 300)}`;
+  if (theorems.includes(name)) return "It is private. Remove that word, or make it public in its module.";
+  const longer = theorems.find((each) => each.endsWith(`.${name}`));
+  const hint = longer ? `Did you mean ${quote(longer)}? ` : didYouMean(name, theorems);
+  return `No listed file declares or imports it. ${hint}Its name has to include its namespace.`;
+}
+
+/** Lean prints «» only where a name needs them. */
+function plain(name: string): string {
+  return name.replace(/«([^».]*)»/g, "$1");
+}

@@ -1,0 +1,135 @@
+// Compiles Lean files that belong to no Lake project, each after the files that it imports.
+
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { delimiter, dirname, join, relative } from "node:path";
+import { mistake } from "../../support/errors.js";
+import { exists, foldersUpFrom, realPathOf } from "../../support/files.js";
+import { groupBy } from "../../support/lists.js";
+import { isWithin } from "../../support/paths.js";
+import { oneLine } from "../../support/text.js";
+import { type Build, sourceOf } from "./build.js";
+import type { Lean } from "./toolchain.js";
+
+export interface Workshop {
+  lean: Lean;
+  /** The folder of lackmus.json. */
+  root: string;
+  temp: string;
+}
+
+/** Replaces each theorem's proof, so that statements can be read where proofs are broken. */
+export const WITHOUT_PROOFS = ["-Ddebug.proofAsSorry=true"];
+
+/** One build for each folder from which module names start. */
+export async function buildSingleFiles(files: string[], shop: Workshop, flags: string[]): Promise<Build[]> {
+  const trusted = [shop.lean.library];
+  const imports = await importsOf(files, trusted, shop);
+  const rootOf = (file: string): string | undefined =>
+    foldersAbove(file, shop.root).find((folder) =>
+      imports.get(file)?.some((path) => sourceOf(path, [folder])),
+    );
+  const importing = groupBy(files.filter(rootOf), (file) => rootOf(file) as string);
+  const builds: Build[] = [];
+  const done = new Set<string>();
+  const build = async ([root, members]: [string, string[]]): Promise<void> =>
+    void builds.push(await compile(members, { roots: [root], trusted, flags, done }, shop));
+  for (const group of importing) await build(group);
+  const others = files.filter((file) => !done.has(file));
+  for (const group of groupBy(others, dirname)) await build(group);
+  return builds;
+}
+
+/** From the file's own up to the first that holds the project. */
+export function foldersAbove(file: string, root: string): string[] {
+  const all = [...foldersUpFrom(dirname(file))];
+  return all.slice(0, all.findIndex((folder) => isWithin(folder, root)) + 1);
+}
+
+interface Plan extends Pick<Build, "roots" | "trusted"> {
+  flags: string[];
+  /** Gains each source that was tried. */
+  done?: Set<string>;
+}
+
+export async function compile(files: string[], plan: Plan, shop: Workshop): Promise<Build> {
+  const { roots, trusted, flags } = plan;
+  const out = mkdtempSync(join(shop.temp, "build"));
+  const build: Build = { files: [], own: [out], trusted, roots, errors: [] };
+  const compiles = new Map<string, boolean>();
+
+  const visit = async (file: string, isListed: boolean): Promise<boolean> => {
+    const root = roots.filter((each) => isWithin(each, file)).sort((a, b) => b.length - a.length)[0] ?? "/";
+    const modulePath = relative(root, file).replace(/\.lean$/i, "");
+    const compiled = join(out, `${modulePath}.olean`);
+    const shown = relative(shop.root, file);
+    if (isAmong(trusted, modulePath))
+      throw mistake("Lean has a module of this name already.", "Rename the file.", { file: shown });
+    if (!compiles.has(file)) {
+      // In a cycle, Lean itself then says which import is missing.
+      compiles.set(file, true);
+      plan.done?.add(file);
+      const needed = (await importsOf([file], trusted, shop)).get(file) ?? [];
+      let isReady = true;
+      for (const source of needed.flatMap((path) => sourceOf(path, roots) ?? []))
+        isReady = (await visit(source, false)) && isReady;
+      const errors = isReady ? await errorsIn(shown, root, compiled) : [];
+      build.errors.push(...errors);
+      compiles.set(file, isReady && errors.length === 0);
+    }
+    if (isListed && compiles.get(file)) build.files.push(compiled);
+    return compiles.get(file) === true;
+  };
+
+  const errorsIn = async (shown: string, root: string, compiled: string): Promise<string[]> => {
+    mkdirSync(dirname(compiled), { recursive: true });
+    // Lean wants the file beneath its root once links are followed.
+    const target = realPathOf(join(shop.root, shown)) ?? root;
+    const start = isWithin(realPathOf(root) ?? root, target) ? root : dirname(target);
+    const args = ["--json", ...flags, `--root=${start}`, `--o=${compiled}`, "--", shown];
+    const env = { LEAN_PATH: [...trusted, out].join(delimiter) };
+    const { isOk, ending, stdout, stderr } = await shop.lean.run("lean", args, shop.root, env);
+    if (isOk) return exists(compiled) ? [] : [`${shown}: Lean ended before the end of the file.`];
+    const errors = errorMessagesIn(stdout, shown);
+    return errors.length > 0 ? errors : [`${shown}: Lean ${ending}. ${oneLine(stderr)}`];
+  };
+
+  for (const file of files) await visit(file, true);
+  return build;
+}
+
+function isAmong(folders: string[], modulePath: string): boolean {
+  return folders.some((folder) => exists(join(folder, `${modulePath}.olean`)));
+}
+
+/** The paths of the modules that each file imports, but for the trusted ones. A broken header imports nothing. */
+async function importsOf(files: string[], trusted: string[], shop: Workshop): Promise<Map<string, string[]>> {
+  const { stdout } = await shop.lean.run("lean", ["--deps-json", "--", ...files], shop.root);
+  const headers = (parsed(stdout)?.imports ?? []) as { result?: { imports: { module: string }[] } }[];
+  const pathOf = ({ module }: { module: string }): string =>
+    [...module.matchAll(/«([^»]*)»|[^.]+/g)].map(([part, quoted]) => quoted ?? part).join("/");
+  return new Map(
+    files.map((file, index) => [
+      file,
+      (headers[index]?.result?.imports ?? []).map(pathOf).filter((path) => !isAmong(trusted, path)),
+    ]),
+  );
+}
+
+function errorMessagesIn(stdout: string, file: string): string[] {
+  return stdout
+    .split("\n")
+    .map(parsed)
+    .filter((message) => message?.severity === "error")
+    .map((message) => {
+      const { line, column } = Object(message?.pos);
+      return `${file}:${line}:${column}: ${message?.data}`;
+    });
+}
+
+function parsed(text: string): Record<string, unknown> | undefined {
+  try {
+    return Object(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
