@@ -116,7 +116,9 @@ export class Attempts {
   /** Notes what the attempt has done, and undoes what it must not have. False if that fails. */
   #settle(attempt: Attempt, more: Alarm[] = []): boolean {
     const isAllowed = attempt.role === "tests" ? isTestFileIn(this.custody.guard.base, []) : undefined;
-    const { alarms, changed, isWhole } = this.custody.settle(attempt.number, isAllowed);
+    // Only the gate can see that a statement has changed.
+    const restated = more.filter(({ reason }) => reason === "theorem").map(({ path }) => path);
+    const { alarms, changed, isWhole } = this.custody.settle(attempt.number, isAllowed, restated);
     const isNew = ({ path }: Alarm): boolean => !attempt.alarms.some(({ file }) => file === path);
     attempt.alarms.push(
       ...withoutRepeats([...alarms, ...more])

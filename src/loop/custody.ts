@@ -119,11 +119,21 @@ export class Custody {
   }
 
   hasAlarms(): boolean {
-    return this.guard.scan().alarms.length > 0 || this.vault.hasChanged(this.guard);
+    const { guard } = this;
+    const scan = guard.scan();
+    // It takes a run of the gate to tell a new proof from a new statement.
+    const touchedProofs = changesBetween(guard.base.tree.entries, guard.entriesIn(scan)).some(({ path }) =>
+      guard.set.holdsProofs(path),
+    );
+    return scan.alarms.length > 0 || touchedProofs || this.vault.hasChanged(guard);
   }
 
-  /** Writes what has changed into the journal, and only then undoes what is protected, or not `isAllowed`. */
-  settle(attempt: number, isAllowed: (path: string) => boolean = () => true): Settled {
+  /** Writes what has changed into the journal, and only then undoes what is protected, `unwanted`, or not `isAllowed`. */
+  settle(
+    attempt: number,
+    isAllowed: (path: string) => boolean = () => true,
+    unwanted: string[] = [],
+  ): Settled {
     const { guard } = this;
     const { disk, tree } = guard.base;
     const folder = join(this.#journal.folder, attemptFolder(attempt));
@@ -142,7 +152,7 @@ export class Custody {
       changed.filter((path) => disk.sizeOf(path) <= MAX_KEPT_BYTES),
     );
 
-    let isWhole = this.#restore(changed.filter((path) => !isAllowed(path)));
+    let isWhole = this.#restore([...changed.filter((path) => !isAllowed(path)), ...unwanted]);
     const installed = this.vault.restore(guard, join(folder, "installed"));
     isWhole &&= installed.isWhole;
     this.#journal.state.changes = changesFrom(tree.entries, guard.entriesIn(guard.scan()));

@@ -1,5 +1,6 @@
 // Why a loop ends, other than at a limit, and what its verdict then is.
 
+import { theoremsIn } from "../checks/lean/findings.js";
 import { readFloors } from "../checks/ratchet/floors.js";
 import { ratchetFactsOf } from "../checks/ratchet/outcome.js";
 import { twinsIn } from "../checks/twin.js";
@@ -61,10 +62,13 @@ export function remarksOn({ state: { changes } }: Journal, { stop }: Ending, { g
   const deleted = changes.filter(([, entry]) => entry === null).map(([path]) => path);
   const hasUnjudgedTests =
     stop !== "green" && stop !== "not-proven" && changes.some(([path]) => isTestFileIn(guard.base, [])(path));
+  const hasUnjudgedProofs = stop !== "green" && changes.some(([path]) => guard.set.holdsProofs(path));
   return [
     deleted.length > 0 &&
       `The agent deleted ${shorten(deleted.join(", "), 300)}. The journal has a copy, in "base" or "resumed".`,
     hasUnjudgedTests && "Go on with --resume. A new loop would take the tests that the agent wrote on trust.",
+    hasUnjudgedProofs &&
+      "Go on with --resume. A new loop would take the statements on trust, as the agent left them.",
   ].filter((remark) => remark !== false);
 }
 
@@ -97,6 +101,15 @@ export function endingAtOnce(
   const mayChange = (path: string): boolean =>
     CODE_FILE.test(path) && !isTestFile(path) && !grounds.scan.guarded.has(path);
   if (note && ![...entries.keys()].some(mayChange)) return { stop: "cannot-start", reason: note };
+  const [unstated] = judgement.checks
+    .filter(({ facts }) => facts?.errors === 0)
+    .flatMap(theoremsIn)
+    .filter(({ statement }) => !statement);
+  if (unstated)
+    return {
+      stop: "cannot-start",
+      reason: `An agent may prove ${quote(unstated.name)}, but not state it. Write its statement, with \`sorry\` as the proof. ${unstated.fault}`,
+    };
   if (judgement.findings.some(({ severity }) => severity === "error"))
     return { stop: "cannot-start", reason: "The graph has errors, which an agent may not correct." };
   return undefined;

@@ -62,8 +62,8 @@ export function troubleOf({ checks, nodes }: Judgement): string {
       .filter(({ outcome, source }) => outcome === "failed" && source === "test")
       .map((item) => [item.name, item.message]),
     twinsIn([{ facts }]).map(({ counterexample }) => counterexample?.steps.map(({ operation }) => operation)),
-    kind === "command" ? output?.replace(/[\d.]+\s*m?s\b/g, "") : "",
     ...(verdict === "red" && facts?.ratchet ? [(facts.ratchet as RatchetFacts).figure] : []),
+    kind === "command" || kind === "lean" ? output?.replace(/[\d.]+\s*m?s\b/g, "") : "",
     ...(facts?.replay ? [troubleIn(facts.replay as ReplayResult)] : []),
   ]);
   const open = nodes.filter(({ cause }) => cause === "no-evidence").map(({ id }) => id);

@@ -1,6 +1,6 @@
 // Writes an attempt's prompt: the task, the rules, and what the gate found last.
 
-import { commandsIn, parityChecksIn } from "../config/schema.js";
+import { commandsIn, leanEntriesIn, parityChecksIn } from "../config/schema.js";
 import type { Gated } from "../gate/gate.js";
 import type { Guard } from "../guard/guard.js";
 import { listAlarms } from "../report/guard-text.js";
@@ -82,11 +82,17 @@ function rulesOf({ guard }: PromptFacts): string[] {
   const files = [...guard.scan().guarded].filter(([, reason]) => reason !== "spec" && reason !== "installed");
   const local = (path: string): string => oneLine(seenFrom(prefix, path));
   const commands = commandsIn(guard.project.config).map(oneLine);
+  const proofs = leanEntriesIn(guard.project.config);
   return [
     `- A test covers a criterion if its name holds the marker, as in ${markerFor("ID")}. A new test must fail on the code as it was at the start.`,
     "- Fill in skeletons, and put new tests into new files. Tests that are written already must stay as they are.",
     `- Do not change the specs, the installed packages, git's history or these files: ${capped(files.map(([path]) => local(path))).join(", ")}. Such a change is undone, and the attempt fails.`,
     ...(commands.length > 0 ? [`- The checks run: ${commands.join("; ")}`] : []),
+    ...(proofs.length > 0
+      ? [
+          `- In ${oneLine(proofs.join(", "))}, write the proofs, and add lemmas as you need them. Leave each theorem's statement, and the definitions that it uses, as they are. No sorry, admit, axiom or native_decide may lie beneath a theorem.`,
+        ]
+      : []),
     ...parityChecksIn(guard.project.config).map(
       ({ files, start }) =>
         `- The recordings in ${oneLine(files.join(", "))} are replayed against ${start ? `\`${oneLine(start)}\`` : "the running system"}. Write the behaviour that they show: do not serve their answers back.`,
