@@ -6,6 +6,7 @@ import { domains } from "./domains/index.ts";
 import { heldOut } from "./held-out/index.ts";
 import { measureAlarms } from "./parts/alarms.ts";
 import { measureFinding } from "./parts/finding.ts";
+import { measureGate } from "./parts/gate.ts";
 import { measureGrid } from "./parts/grid.ts";
 import { measureGuard } from "./parts/guard.ts";
 import { measureMemory } from "./parts/memory.ts";
@@ -25,6 +26,7 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   alarms: (settings) => measureAlarms([...domains, ...heldOut], settings),
   memory: measureMemory,
   reset: measureReset,
+  gate: measureGate,
   guard: measureGuard,
   proxy: measureProxy,
   replay: measureReplay,
@@ -35,7 +37,7 @@ const USAGE = `Usage: npm run bench -- [part…] [options]
 
 Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tunes the peer.
 
-  --seeds N        Seeds for each fault; in guard, repeats
+  --seeds N        Seeds for each fault; in gate and guard, repeats
   --first-seed N   The default is 1
   --steps N        In place of the part's own number of steps
   --only REGEXP    Only these faults; in alarms, only these domains

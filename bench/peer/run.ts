@@ -5,10 +5,10 @@ import { messageOf } from "../../dist/support/errors.js";
 import type { Definition } from "../../dist/twin/definition.js";
 import type { Step } from "../../dist/twin/draws.js";
 import { Breakdown, Driver } from "../../dist/twin/driver.js";
-import { plainStep } from "../../dist/twin/replay.js";
 import { Scene } from "../../dist/twin/scene.js";
 import { begin } from "../../dist/twin/sequence.js";
 import { takeStep } from "../../dist/twin/step.js";
+import { plainStep } from "../../dist/twin/steps.js";
 import { commandsOf, type Send, type Sequence } from "./commands.ts";
 import type { Tuning } from "./tuning.ts";
 

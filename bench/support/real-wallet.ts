@@ -45,22 +45,28 @@ export async function withPostgres<Result>(use: () => Promise<Result>): Promise<
   }
 }
 
-export async function withWallet<Result>(
-  patch: Patch | undefined,
-  use: (wallet: Wallet) => Promise<Result>,
-): Promise<Result> {
+export async function inWalletCopy<Result>(use: (root: string) => Promise<Result>): Promise<Result> {
   const { path: root, remove } = createTempFolder();
   try {
     cpSync(WALLET, root, { recursive: true, filter: (path) => basename(path) !== "node_modules" });
     symlinkSync(join(REPOSITORY, "node_modules"), join(root, "node_modules"));
+    return await use(root);
+  } finally {
+    await remove();
+  }
+}
+
+export function withWallet<Result>(
+  patch: Patch | undefined,
+  use: (wallet: Wallet) => Promise<Result>,
+): Promise<Result> {
+  return inWalletCopy(async (root) => {
     if (patch) apply(patch, root);
     const [twin] = (await loadTwins(join(root, "twin", "wallet.twin.ts"), lackmus)) as [Definition];
     // A restart takes as long as hundreds of steps, and would be all that is measured.
     const operations = twin.operations.filter(({ isRestart }) => !isRestart);
-    return await use({ definition: { ...twin, operations }, root });
-  } finally {
-    await remove();
-  }
+    return use({ definition: { ...twin, operations }, root });
+  });
 }
 
 function apply({ file }: Patch, root: string): void {

@@ -63,6 +63,7 @@ async function measure(project: Project, chosen: string[]): Promise<CheckResult[
   const own = new Map<string, CheckResult>();
   const results = await runScheduled({
     root: project.root,
+    jobs: project.config.jobs,
     checks: withNeeds(checksOf(project), chosen),
     async run(name, check, turn) {
       const result = await runCheck(project, name, check, { cwd: process.cwd(), ...turn });

@@ -11,8 +11,6 @@ import { allowedPart } from "./overlap/allowed.js";
 import type { Progress, StepSource, Trace } from "./sequence.js";
 import { plainStep, unitsOf } from "./steps.js";
 
-export { plainStep };
-
 export class Replay implements StepSource {
   readonly reserved: ReadonlySet<string>;
   readonly #definition: Definition;

@@ -17,7 +17,7 @@ const report = (...names) =>
   `<testsuite>${names.map((name) => `<testcase name="${name}"/>`).join("")}</testsuite>`;
 const command = (run, more) => ({ kind: "command", run, timeoutMs: 60_000, ...more });
 const tests = (before, more) => command(`${before} && cat report.xml > {report}`, { kind: "tests", ...more });
-const after = (file) => `unitsl [ -e ${file} ]; do sleep 0.02; done`;
+const after = (file) => `until [ -e ${file} ]; do sleep 0.02; done`;
 const verdictsIn = ({ checks }) => checks.map(({ name, verdict, notRun }) => `${name} ${notRun ?? verdict}`);
 
 /** `$M` is a folder outside the project, for the files that checks wait for. */
