@@ -1,7 +1,7 @@
 // `lackmus ratchet`: runs the ratchets and the checks that they need, and raises the floors.
 
 import { raiseFloors, raisesFloor, readFloors } from "../checks/ratchet/floors.js";
-import { ratchetFactsOf } from "../checks/ratchet/outcome.js";
+import { ratchetFactsOf, withFloorSet } from "../checks/ratchet/outcome.js";
 import { runCheck } from "../checks/run-check.js";
 import { withNeeds } from "../config/needs.js";
 import { checksOf, openProject, type Project } from "../config/project.js";
@@ -72,9 +72,4 @@ async function measure(project: Project, chosen: string[]): Promise<CheckResult[
     },
   });
   return results.map((result) => own.get(result.name) ?? result);
-}
-
-/** Its summary and facts still tell how it stood before. */
-function withFloorSet(check: CheckResult): CheckResult {
-  return { ...check, verdict: "green", problems: [] };
 }

@@ -39,6 +39,8 @@ test("it sets floors and raises them, only with --write, and never lowers one", 
   expect([mixed.code, mixed.raised, floors()]).toEqual([1, ["again"], ["2/4", "3/4", 5]]);
   expect(named(mixed).size.ratchet).toMatchObject({ figure: "6", value: 6, floor: "5", standing: "slipped" });
 
+  expect(named(mixed).again.summary).toBe("75% (3 of 4 lines covered); now its floor, in place of 50%");
+
   const typo = await user.lackmus("ratchet", "line", "--write");
   expect([typo.code, typo.stderr]).toEqual([2, expect.stringContaining('Did you mean "lines"?')]);
 });

@@ -17,7 +17,7 @@ const located = z.object({ loc: range.optional() });
 /** A count that a tool could not work out is NaN, which JSON writes as null. */
 const hits = z.number().nullable();
 const fileCoverage = z.object({
-  statementMap: z.record(z.string(), range),
+  statementMap: z.record(z.string(), z.object({ start: z.object({ line: z.number() }) })),
   fnMap: z.record(z.string(), located),
   branchMap: z.record(z.string(), located),
   s: z.record(z.string(), hits),
@@ -26,7 +26,7 @@ const fileCoverage = z.object({
 });
 
 export function isSummary(report: object): boolean {
-  return "total" in report && typeof Object(report.total).lines?.total === "number";
+  return "total" in report && "covered" in Object(Object(report.total).lines);
 }
 
 /** With no file in it, it is `{}`. */

@@ -3,7 +3,7 @@
 import { FLOORS_FILE } from "../../config/ratchet.js";
 import type { Problem } from "../../support/errors.js";
 import { oneLine, quote, shellQuote } from "../../support/text.js";
-import type { CheckOutcome } from "../../verdict/evidence.js";
+import type { CheckOutcome, CheckResult } from "../../verdict/evidence.js";
 import type { CheckContext } from "../context.js";
 import { type Figure, isShare, numberOf, show } from "./figure.js";
 import { type Floor, type Level, type Standing, standingOf } from "./floors.js";
@@ -73,14 +73,24 @@ const RELATIONS: Record<Standing, string> = {
   "other-floor": "its floor measures something else",
 };
 
-function summaryOf({ figure, detail, ignored, floor, standing }: RatchetFacts): string {
+function summaryOf(
+  { figure, detail, ignored, floor, standing }: RatchetFacts,
+  relation = RELATIONS[standing],
+): string {
   const unit = floor !== null && isShare(figure) && !isShare(floor) ? "%" : "";
   const level = floor === null ? "" : ` ${show(floor, figure)}${unit}`;
   const leftOut = ignored ? `, ${ignored} more ignored` : "";
-  return `${show(figure, floor ?? figure)} (${detail}${leftOut}); ${RELATIONS[standing]}${level}`;
+  return `${show(figure, floor ?? figure)} (${detail}${leftOut}); ${relation}${level}`;
 }
 
 /** Nothing unless it is a ratchet that has read a figure. */
 export function ratchetFactsOf({ facts }: CheckOutcome): RatchetFacts | undefined {
   return facts?.ratchet as RatchetFacts | undefined;
+}
+
+/** The check once its figure has become the floor. Its facts still tell how it stood before. */
+export function withFloorSet(check: CheckResult): CheckResult {
+  const facts = ratchetFactsOf(check) as RatchetFacts;
+  const summary = summaryOf(facts, facts.floor === null ? "now its floor" : "now its floor, in place of");
+  return { ...check, verdict: "green", summary, problems: [] };
 }
