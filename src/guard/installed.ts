@@ -73,7 +73,8 @@ export function installedFiles(guard: Guard, scan: Scan, known: Places, areLocke
       if (item.name === "__pycache__" || (holdsCaches && (CACHES.includes(item.name) || isFreed(path))))
         continue;
       if (item.isDirectory()) visit(path);
-      else files.add(path.slice(1));
+      // Lake asks git about each package, and git then refreshes this.
+      else if (!path.endsWith("/.git/index")) files.add(path.slice(1));
     }
   };
   const old = allOf(known);
