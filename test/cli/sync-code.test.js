@@ -74,6 +74,14 @@ describe("the gate", () => {
     expect(convergenceOf(result)).toMatchObject({ ui: null, core: null });
   });
 
+  test("under guard, a deleted manifest is an alarm, and the base's is compared", async (context) => {
+    need(context, "git");
+    const user = withCode({ ...RIGHT, "lackmus.json": {} }).commit();
+    user.sh("rm -r packages/mail");
+    const result = await user.json("gate", "--base", "HEAD", "--sandbox", "off");
+    expect(result).toMatchObject({ code: 3, checks: [{ name: "components", verdict: "green" }] });
+  });
+
   describe("under guard, with the manifests set free", () => {
     const freed = { "lackmus.json": { checks: { components: UNIT }, protected: ["!packages/**"] } };
 

@@ -154,6 +154,7 @@ export const OPEN = [
     "A",
     { "src/Api/Directory.Build.props": shared(when("'$(TargetFramework)' == 'net48'", "A")) },
   ],
+  ["a condition with more after it", when("false true", "A") + when("(false", "B"), "AB"],
   ["a target", `<Target Name="Late">${reference(to("A"))}</Target>`, "A"],
   ["a path as Windows finds it", reference("..\\a\\a.CSPROJ"), "A"],
   [

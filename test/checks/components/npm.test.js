@@ -196,3 +196,29 @@ test.each([
   expect(result.problems).toMatchObject([{ file, message: expect.stringMatching(message) }]);
   expect(result.convergence).toEqual({ "comp-api": "Pending", ledger: "Pending" });
 });
+
+test("a broken workspace file does not switch the comparison off", async () => {
+  const files = { "package.json": "{", "libs/one/package.json": { name: "@x/api" } };
+  expect(await compared({ ...files, ...components({ api: [] }) })).toMatchObject({
+    verdict: "unknown",
+    namesCode: true,
+  });
+});
+
+test("a fixture that the tests link, and packages outside the project, need no node", async () => {
+  const user = project({
+    "other/package.json": { name: "other" },
+    "other/Other.csproj": "<Project/>",
+    "own/package.json": {
+      name: "own",
+      dependencies: { other: "file:../other" },
+      devDependencies: { sample: "file:test/sample" },
+    },
+    "own/test/sample/package.json": { name: "sample" },
+    "own/App.csproj":
+      '<Project><ItemGroup><ProjectReference Include="../other/Other.csproj"/></ItemGroup></Project>',
+    "own/.spot/own.json": { id: "own", kind: "component", name: "own" },
+    "own/.spot/app.json": { id: "app", kind: "component", name: "App" },
+  });
+  expect((await compareIn(user.path("own"))).convergence).toEqual({ own: "Aligned", app: "Aligned" });
+});
