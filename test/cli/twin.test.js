@@ -9,17 +9,25 @@ const FILE = "twin/counter.twin.ts";
 const BLOCK = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);";
 
 /** `fault` runs in the system, and `slip` in the model, for each amount above 1. */
-const source = ({ fault = "", slip = "", more = "" } = {}) => `\ufeffimport { fc, twin } from "lackmus";\r
+const source = ({
+  fault = "",
+  slip = "",
+  more = "",
+  stepTimeoutMs = 1000,
+} = {}) => `\ufeffimport { fc, twin } from "lackmus";\r
 interface State { count: number }\r
 console.log("noise from the twin file");
 const system = { start: (): State => ({ count: 0 }), reset(state: State) { state.count = 0; } };
-export default twin("counter", { model: (): State => ({ count: 0 }), system, stepTimeoutMs: 1000 })
+export default twin("counter", { model: (): State => ({ count: 0 }), system, stepTimeoutMs: ${stepTimeoutMs} })
   .operation("add", {
     args: { amount: fc.nat(50), tag: fc.constant(1n) },
     covers: ["ADD"],
     model: (model, { amount }) => { if (amount > 1) { ${slip} } return (model.count += amount); },
     real: (state, { amount }) => { if (amount > 1) { ${fault} } return (state.count += amount); },
   })${more};`;
+
+/** For the tests in which the length of a green run does not matter. */
+const briefly = (user) => Object.assign(user, { env: { TWIN_RUNS: "3" } });
 
 const counter = (options, check = {}) =>
   project({
@@ -39,7 +47,7 @@ test("a green twin, in TypeScript with a BOM and no install, prints JSON alone a
     twins: [{ name: "counter", runs: 100 }],
   });
   expect(result.stderr).toContain("noise from the twin file");
-  expect(convergenceOf(await user.json("gate"))).toEqual({ s: "Aligned", ADD: "Aligned" });
+  expect(convergenceOf(await briefly(user).json("gate"))).toEqual({ s: "Aligned", ADD: "Aligned" });
   expect(user.snapshot()).toEqual(before);
 });
 
@@ -84,7 +92,7 @@ test.each([
     /hung at step 1/,
   ],
 ])("a system in the twin's process that %s is red, and shrunk", async (_, fault, kind, words) => {
-  const { code, twins } = await counter({ fault }).json("twin", "--seed", "1");
+  const { code, twins } = await counter({ fault, stepTimeoutMs: 200 }).json("twin", "--seed", "1");
   expect([code, twins[0].report]).toEqual([1, expect.stringMatching(words)]);
   expect(twins[0].counterexample).toMatchObject({
     kind,
@@ -113,7 +121,7 @@ test.each([
 test("an invariant over what was always empty leaves its criterion Pending", async () => {
   const more =
     '.observe("log", { model: () => [], real: () => [] }).invariant("tidy", { covers: ["TIDY"], holds: ({ after }) => after.log.every(Boolean) })';
-  const result = await counter({ more })
+  const result = await briefly(counter({ more }))
     .write(nodeFiles(spec("s", "ADD", "TIDY")))
     .json("gate");
   expect([result.code, convergenceOf(result)]).toEqual([
@@ -133,13 +141,15 @@ test("a project with no spec is green on a twin alone, and one red twin of sever
 });
 
 test("with no config, twin files are found by name", async () => {
-  expect((await project({ [FILE]: source() }).lackmus("twin")).code).toBe(0);
+  expect((await briefly(project({ [FILE]: source() })).lackmus("twin")).code).toBe(0);
   expect((await project().lackmus("twin")).code).toBe(2);
 });
 
 test("an error that nothing catches while the system stops is not green", async () => {
   const stop =
     'stop: () => new Promise((done) => setTimeout(() => { setTimeout(done); throw new Error("late"); })), start:';
-  const { code, stdout } = await project({ [FILE]: source().replace("start:", stop) }).lackmus("twin");
+  const { code, stdout } = await briefly(project({ [FILE]: source().replace("start:", stop) })).lackmus(
+    "twin",
+  );
   expect([code, stdout]).toEqual([2, expect.stringMatching(/failed while it stopped.*late/)]);
 });

@@ -1,7 +1,7 @@
 // Starts systems by hand, and stops them when the test ends.
 
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { afterAll, onTestFinished } from "vitest";
 import { shellQuote } from "../../src/support/text.js";
 import { FIXTURES } from "./project.js";
 
@@ -17,4 +17,24 @@ export async function started(system, root = FIXTURES) {
   };
   onTestFinished(stop);
   return { handle, notes, stop, reset: () => system.reset(handle) };
+}
+
+/** Starts a system when a test first asks, and keeps it for the other tests of the file or suite. */
+export function startedOnce(system, prepare = () => {}) {
+  let starting;
+  afterAll(async () => {
+    const running = await starting?.catch(() => undefined);
+    if (running) await system.stop(running.handle);
+  });
+  const start = async () => {
+    const handle = await system.start({ root: FIXTURES, note() {} });
+    return { handle, reset: () => system.reset(handle) };
+  };
+  return () => {
+    starting ??= start().then(async (running) => {
+      await prepare(running.handle);
+      return running;
+    });
+    return starting;
+  };
 }

@@ -7,7 +7,7 @@ import { listenOnLoopback } from "../../src/systems/ports.js";
 import { connect, withConnection } from "../../src/systems/postgres/connection.js";
 import { Session } from "../../src/systems/postgres/session.js";
 import { need } from "../support/needs.js";
-import { started } from "../support/systems.js";
+import { started, startedOnce } from "../support/systems.js";
 
 const SCHEMA = `
   create schema spare;
@@ -34,15 +34,24 @@ const SCHEMA_CHANGES = [
   "create function two() returns int language sql as 'select 2'",
 ];
 
-async function migrated(context, server) {
-  if (server === "local") need(context, "postgres");
-  const migrations = (url) => withConnection(url, (client) => client.query(SCHEMA));
-  return started(postgres({ server, migrations }));
+const migrations = (url) => withConnection(url, (client) => client.query(SCHEMA));
+
+function ownServer(context) {
+  need(context, "postgres");
+  return started(postgres({ server: "local", migrations }));
 }
 
 describe.each(["local", "pglite"])("on %s Postgres", (server) => {
+  const shared = startedOnce(postgres({ server, migrations }));
+  const migrated = async (context) => {
+    if (server === "local") need(context, "postgres");
+    const running = await shared();
+    await running.reset();
+    return running;
+  };
+
   test("each change of schema is noticed, before any row is touched", async (context) => {
-    const { handle: database, reset } = await migrated(context, server);
+    const { handle: database, reset } = await migrated(context);
     for (const change of SCHEMA_CHANGES) {
       const restore = await database.checkpoint();
       expect(await restore(), change).toBe(true);
@@ -56,7 +65,7 @@ describe.each(["local", "pglite"])("on %s Postgres", (server) => {
   });
 
   test("a temporary table is no change of schema", async (context) => {
-    const { handle: database } = await migrated(context, server);
+    const { handle: database } = await migrated(context);
     const restore = await database.checkpoint();
     await withConnection(database.url, async (client) => {
       await client.query("create temp table scratch (n int primary key)");
@@ -65,7 +74,7 @@ describe.each(["local", "pglite"])("on %s Postgres", (server) => {
   });
 
   test("a restore that fails is an error, and the next one works", async (context) => {
-    const { handle: database, reset } = await migrated(context, server);
+    const { handle: database, reset } = await migrated(context);
     const define = (body) =>
       database.query(`create or replace function one() returns int language sql as 'select ${body}'`);
     await define("1 / 0");
@@ -77,7 +86,7 @@ describe.each(["local", "pglite"])("on %s Postgres", (server) => {
   });
 
   test("the service sees nothing of a restore, and cannot break the next", async (context) => {
-    const { handle: database, reset } = await migrated(context, server);
+    const { handle: database, reset } = await migrated(context);
     const session = `select current_setting('session_replication_role') as role,
       current_setting('row_security') as security, (select count(*) from pg_prepared_statements) as prepared`;
     const before = await database.query(session);
@@ -90,7 +99,7 @@ describe.each(["local", "pglite"])("on %s Postgres", (server) => {
 });
 
 test("a reset removes the rows of a commit that was under way", async (context) => {
-  const { handle: database, reset } = await migrated(context, "local");
+  const { handle: database, reset } = await ownServer(context);
   // A commit that waits for a standby is past undoing, and shows its rows only once its backend is ended.
   await database.query("alter system set synchronous_standby_names = 'absent'");
   await database.query("select pg_reload_conf()");
@@ -112,7 +121,7 @@ test("a reset removes the rows of a commit that was under way", async (context) 
 });
 
 test("settings outlast a script on a direct connection, but not behind a pooler", async (context) => {
-  const { handle: database } = await migrated(context, "local");
+  const { handle: database } = await ownServer(context);
   const roleAfterScript = async (url) => {
     const session = await Session.open({ url, engine: "server" });
     onTestFinished(() => session.end());

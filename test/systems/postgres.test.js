@@ -4,7 +4,7 @@ import { httpService, postgres } from "../../src/index.js";
 import { connect, withConnection } from "../../src/systems/postgres/connection.js";
 import { need } from "../support/needs.js";
 import { project } from "../support/project.js";
-import { fixtureCommand, started } from "../support/systems.js";
+import { fixtureCommand, started, startedOnce } from "../support/systems.js";
 
 const MIGRATIONS = {
   "db/1_tables.sql": `\ufeffcreate schema "Odd Schema";\r
@@ -48,11 +48,14 @@ const CHANGES = `
   select nextval('tickets'); refresh materialized view team_count`;
 
 /** A real server that stands for the user's, with a user who is no superuser and a database that must survive. */
-async function usersServer(context) {
-  need(context, "postgres");
-  const { handle: admin } = await started(postgres({ server: "local" }));
+const sharedServer = startedOnce(postgres({ server: "local" }), async (admin) => {
   await admin.query("create role app login createdb password 'p@ss/word'");
   await admin.query("create table precious (n int); insert into precious values (42)");
+});
+
+async function usersServer(context) {
+  need(context, "postgres");
+  const { handle: admin } = await sharedServer();
   const asApp = new URL(admin.url);
   Object.assign(asApp, { username: "app", password: encodeURIComponent("p@ss/word") });
   const databases = async () =>

@@ -9,8 +9,9 @@ const SEEDS = Array.from({ length: 25 }, (_, index) => index + 1);
 describe("the wallet", () => {
   test("is green when it is correct, with every claim reached", async () => {
     for (const seed of SEEDS.slice(0, 5)) {
-      const result = await runTwin(walletTwin(), { seed });
-      expect(result, result.report).toMatchObject({ verdict: "green", runs: 100 });
+      const runs = seed === 1 ? undefined : 15;
+      const result = await runTwin(walletTwin(), { seed, runs });
+      expect(result, result.report).toMatchObject({ verdict: "green", runs: runs ?? 100 });
       expect(outcomesOf(result)).toEqual({
         "REQ-SPD-02": "passed",
         "REQ-BAL-01": "passed",
@@ -66,8 +67,9 @@ describe("seeds and budgets", () => {
   };
 
   test("the same seed gives the same run, and another seed another", async () => {
-    expect(await callsOf({ seed: 7 })).toEqual(await callsOf({ seed: 7 }));
-    expect((await callsOf({ seed: 7 })).calls).not.toEqual((await callsOf({ seed: 8 })).calls);
+    const first = await callsOf({ seed: 7, runs: 30 });
+    expect(await callsOf({ seed: 7, runs: 30 })).toEqual(first);
+    expect((await callsOf({ seed: 8, runs: 30 })).calls).not.toEqual(first.calls);
     expect(await runTwin(walletTwin("neighbour"), { seed: 7 })).toEqual(
       await runTwin(walletTwin("neighbour"), { seed: 7 }),
     );

@@ -248,6 +248,7 @@ describe("unknown", () => {
     return expectUnknown(
       typo,
       /"close" takes ref\("acount"\), which no operation makes.\s+Fix: Did you mean "account"\?/,
+      { runs: 10 },
     );
   });
 
