@@ -1,13 +1,14 @@
-// Installs the package as a user would, from a copy of the source with nothing installed or built.
+// Installs the package as a user would: from a tarball, and from source with nothing installed or built.
 
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { need } from "../support/needs.js";
-import { convergenceOf, project, REPOSITORY, run, tempFolder } from "../support/project.js";
+import { convergenceOf, project, REPOSITORY, run } from "../support/project.js";
 
 const INSTALL_TIMEOUT_MS = 600_000;
+const ONLY_FOR_CHECKS = /biome|cruiser|jest|knip|stryker|vitest/;
 
 async function succeed(cwd, program, ...args) {
   const { code, text, stdout } = await run(program, args, {
@@ -23,13 +24,23 @@ async function succeed(cwd, program, ...args) {
   return stdout;
 }
 
-function freshCopy() {
-  const folder = tempFolder();
-  cpSync(REPOSITORY, folder, {
-    recursive: true,
-    filter: (path) => !["node_modules", "dist", ".git"].includes(basename(path)),
-  });
-  return folder;
+function copyWithout(...names) {
+  const copy = project();
+  const leftOut = ["node_modules", ".git", ".lake", ...names];
+  cpSync(REPOSITORY, copy.root, { recursive: true, filter: (path) => !leftOut.includes(basename(path)) });
+  return copy;
+}
+
+/** npm installs a git dependency's own tools, and builds it twice. The suite's own build has checked the types. */
+function withQuickBuild(copy) {
+  for (const file of ["package.json", "examples/wallet/package.json"]) {
+    const manifest = JSON.parse(copy.read(file));
+    const needed = Object.entries(manifest.devDependencies).filter(([name]) => !ONLY_FOR_CHECKS.test(name));
+    copy.write({ [file]: { ...manifest, devDependencies: Object.fromEntries(needed) } });
+  }
+  const config = JSON.parse(copy.read("tsconfig.json"));
+  Object.assign(config.compilerOptions, { noCheck: true, declaration: false });
+  return copy.write({ "tsconfig.json": config });
 }
 
 async function followFirstSteps(source) {
@@ -57,8 +68,26 @@ async function followFirstSteps(source) {
   return user;
 }
 
+test("npm pack installs what is missing and builds, and prints its JSON alone", async () => {
+  const tool = { name: "typescript", version: "1.0.0" };
+  const manifest = { name: "tiny", version: "1.0.0", devDependencies: { typescript: "file:tool" } };
+  const { prepare } = JSON.parse(readFileSync(join(REPOSITORY, "package.json"), "utf8")).scripts;
+  const build = "echo building; mkdir dist && cp node_modules/typescript/built.js dist";
+  const packages = { "": manifest, "node_modules/typescript": { resolved: "tool", link: true }, tool };
+  const { root } = project({
+    "package.json": { ...manifest, type: "module", files: ["dist"], scripts: { prepare, build } },
+    "package-lock.json": { lockfileVersion: 3, packages },
+    "scripts/setup.js": readFileSync(join(REPOSITORY, "scripts", "setup.js")),
+    "tool/package.json": tool,
+    "tool/built.js": "",
+  });
+  const [{ files }] = JSON.parse(await succeed(root, "npm", "pack", "--json", "--dry-run"));
+  expect(files.map(({ path }) => path)).toEqual(["dist/built.js", "package.json"]);
+});
+
 test("from the tarball of npm pack", { timeout: INSTALL_TIMEOUT_MS }, async () => {
-  const copy = freshCopy();
+  // With the build that the suite tests. The tests above and below show that npm would make one.
+  const copy = copyWithout().write({ "scripts/setup.js": "" }).root;
   const [{ filename }] = JSON.parse(await succeed(copy, "npm", "pack", "--json"));
   const user = await followFirstSteps(join(copy, filename));
 
@@ -76,7 +105,7 @@ test("from the tarball of npm pack", { timeout: INSTALL_TIMEOUT_MS }, async () =
 
 test("from a local git URL", { timeout: INSTALL_TIMEOUT_MS }, async (context) => {
   need(context, "git");
-  const copy = freshCopy();
+  const copy = withQuickBuild(copyWithout("dist")).root;
   const git = (...args) =>
     succeed(
       copy,
