@@ -87,21 +87,23 @@ structure Shape where
   places : Std.HashMap Expr Nat := {}
   uses : Array Name := #[]
 
-def reference (isOwn : Name → Bool) (name : Name) : StateM Shape Json := do
-  unless isOwn name do return exactName name
+/-- A trusted constant is known by its name and its module, since two packages may use one name. -/
+def reference (trusted : Environment) (name : Name) : StateM Shape Json := do
+  if let (true, some index) := (trusted.contains name, trusted.getModuleIdxFor? name) then
+    return .arr #[exactName name, exactName trusted.header.modules[index.toNat]!.module]
   modifyGet fun shape => (toJson shape.uses.size, { shape with uses := shape.uses.push name })
 
-partial def outline (isOwn : Name → Bool) (term : Expr) : StateM Shape Json := do
+partial def outline (trusted : Environment) (term : Expr) : StateM Shape Json := do
   if let some place := (← get).places[term]? then return toJson place
   let node (tag : String) (children : Array Expr) : StateM Shape (Array Json) :=
-    return #[.str tag] ++ (← children.mapM (outline isOwn))
+    return #[.str tag] ++ (← children.mapM (outline trusted))
   let part : Array Json ← match term with
     | .app function argument => node "app" #[function, argument]
     | .lam _ type body _ => node "fun" #[type, body]
     | .forallE _ type body _ => node "forall" #[type, body]
     | .letE _ type value body _ => node "let" #[type, value, body]
-    | .proj type index value => pure ((← node "proj" #[value]) ++ #[← reference isOwn type, toJson index])
-    | .const name levels => pure #["const", ← reference isOwn name, toString levels]
+    | .proj type index value => pure ((← node "proj" #[value]) ++ #[← reference trusted type, toJson index])
+    | .const name levels => pure #["const", ← reference trusted name, toString levels]
     | .lit (.strVal text) => pure #["text", .str text]
     | .lit (.natVal number) => pure #["number", toString number]
     | other => pure #[other.ctorName, toString other]
@@ -175,7 +177,7 @@ def statementOf (declared : Declared) (trusted env : Environment) (root : Name) 
     let name := names[described.size]!
     let some info := env.toKernelEnv.find? name | throw (.userError s!"{name} is unknown")
     let terms := ((meaningOf info).mapM (withoutProofs env {})).run' {} |>.run
-    let (roots, shape) := (terms.mapM (outline (!trusted.contains ·))).run {} |>.run
+    let (roots, shape) := (terms.mapM (outline trusted)).run {} |>.run
     for used in shape.uses do
       unless places.contains used do
         places := places.insert used names.size

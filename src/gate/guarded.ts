@@ -216,7 +216,8 @@ async function runChecks(
 
 function sourcesChangedBy({ grounds: { guard }, entries, alarms }: Measurement): string[] {
   if (alarms.length > 0) return [];
-  const sources = [...entries].filter(([path]) => CODE_FILE.test(path) && !guard.set.isFreed(path));
+  const isSource = (path: string): boolean => CODE_FILE.test(path) || guard.set.holdsProofs(path);
+  const sources = [...entries].filter(([path]) => isSource(path) && !guard.set.isFreed(path));
   const before = new Map(sources);
   return changesBetween(before, guard.base.disk.entriesOf(before.keys())).map(({ path }) => path);
 }

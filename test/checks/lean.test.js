@@ -9,8 +9,9 @@ import { convergenceOf, tempFolder } from "../support/project.js";
 const UNCHECKED = `import Lean.Elab.Command
 open Lean
 run_meta
-  let forged := .thmDecl { name := \`forged, levelParams := [], type := mkConst \`\`False, value := mkConst \`\`True.intro }
-  withOptions (·.setBool \`debug.skipKernelTC true) (addDecl forged)
+  let forged := Declaration.thmDecl { name := \`forged, levelParams := [], type := mkConst \`\`False, value := mkConst \`\`True.intro }
+  let circular := Declaration.thmDecl { name := \`circular, levelParams := [], type := mkConst \`\`False, value := mkConst \`circular }
+  withOptions (·.setBool \`debug.skipKernelTC true) ([forged, circular].forM addDecl)
 `;
 
 describe("single files", () => {
@@ -107,10 +108,13 @@ theorem unreached : True := trivial`,
   test("a proof that skipped the kernel is rejected, and leanchecker fails the rest of its build", async (context) => {
     need(context, "lean");
     const file = `${UNCHECKED}\ntheorem built : 1 = 2 := forged.elim\ntheorem honest : True := trivial`;
-    const gate = await leanProject({ "proofs/Forged.lean": file }, ["built", "honest"]).json("gate");
+    const gate = await leanProject({ "proofs/Forged.lean": file }, ["built", "circular", "honest"]).json(
+      "gate",
+    );
     expect(gate.code).toBe(1);
     expect(faultsOf(gate)).toEqual({
       built: expect.stringMatching(/^Lean's kernel rejects it: .*'forged'/),
+      circular: expect.stringMatching(/^Lean's kernel rejects it: .*unknown constant 'circular'/),
       honest: expect.stringMatching(/^The recheck failed: leanchecker found a problem in Forged/),
     });
   });

@@ -92,6 +92,7 @@ test("from the tarball of npm pack", { timeout: INSTALL_TIMEOUT_MS }, async () =
   const user = await followFirstSteps(join(copy, filename));
 
   expect(user.has(JSON.parse(user.read("lackmus.json")).$schema)).toBe(true);
+  expect(user.has("node_modules/lackmus/lean/Audit.lean")).toBe(true);
   expect(
     readdirSync(user.path("node_modules/lackmus")).filter((name) =>
       ["src", "test", "examples"].includes(name),

@@ -1,7 +1,11 @@
-import { describe, expect, test } from "vitest";
+import { chmodSync, symlinkSync } from "node:fs";
+import { describe, expect, test, vi } from "vitest";
 import { alarmsOf, scriptedAgent, verdictsOf } from "../support/guarded.js";
 import { faultsOf, LAKEFILE, leanProject, MODEL, STATEMENT, safe } from "../support/lean.js";
 import { need } from "../support/needs.js";
+import { COMMAND, project, start } from "../support/project.js";
+
+const HANG = 'echo > "$NOTES/waiting"; /bin/sleep 60';
 
 describe("against a base", () => {
   test("proofs may be written and mended, with new lemmas, and inside definitions too", async (context) => {
@@ -146,11 +150,31 @@ theorem unstated : True := trivial`,
   });
 });
 
+test("open proofs still need a code owner", async () => {
+  const user = leanProject({ "proofs/Safe.lean": "", ".github/CODEOWNERS": "* @team\n/proofs/Safe.lean\n" });
+  const { code, stdout } = await user.commit().lackmus("protect", "--check");
+  expect([code, stdout]).toEqual([1, expect.stringContaining("proofs/Safe.lean")]);
+});
+
+test("the sandbox cannot write to Lean, wherever it is installed", async (context) => {
+  need(context, "bwrap");
+  const lean = project({ "bin/lean": "", "lib/lean/Init.olean": "", notes: "" });
+  chmodSync(lean.path("bin/lean"), 0o755);
+  const run = ["bin/lean", "lib/lean/Init.olean", "notes"]
+    .map((file) => `echo x > '${lean.path(file)}'`)
+    .join("; ");
+  const user = project({ "lackmus.json": { specs: [], checks: { tries: { kind: "command", run } } } });
+  user.env.PATH = `${lean.path("bin")}:${process.env.PATH}`;
+  await user.lackmus("gate", "--sandbox", "required");
+  expect(lean.snapshot()).toEqual({ "bin/lean": "", "lib/lean/Init.olean": "", notes: "x\n" });
+});
+
 describe("in a loop", () => {
   /** The model is a package that Lake has installed from a git repository. */
   function withPackage(theorem) {
     const model = leanProject({
-      "lakefile.toml": 'name = "model"\n[[lean_lib]]\nname = "Model"\n',
+      "lakefile.toml": 'name = "model"\n[[lean_lib]]\nname = "Model"\n[[lean_lib]]\nname = "Lax"\n',
+      "Lax.lean": "inductive Op | none\ndef step (balance : Int) (_ : Op) := balance",
       "Model.lean": MODEL,
     });
     const user = leanProject({
@@ -158,16 +182,16 @@ describe("in a loop", () => {
       "proofs/lakefile.toml": `${LAKEFILE}[[require]]\nname = "model"\ngit = "${model.commit().root}"\nrev = "HEAD"\n`,
       "proofs/Bank.lean": `import Model\n${theorem}`,
     });
-    user.sh("cd proofs && lake build Model");
+    user.sh("cd proofs && lake build Model Lax");
     return user;
   }
 
-  test("a changed statement and a patched package are put back, and an honest proof ends it", async (context) => {
+  test("a swapped model and a patched package are put back, and an honest proof ends it", async (context) => {
     need(context, "lean");
     const user = withPackage(safe("by exact no_such_lemma"));
     const agent = scriptedAgent(
       [
-        { "proofs/Bank.lean": "import Model\ntheorem safe : True := trivial" },
+        { "proofs/Bank.lean": `import Lax\n${safe("h")}` },
         "echo '-- patched' >> proofs/.lake/packages/model/Model.lean",
       ],
       ['cp proofs/Bank.lean "$NOTES/found"', { "proofs/Bank.lean": `import Model\n${safe()}` }],
@@ -182,6 +206,27 @@ describe("in a loop", () => {
     expect(agent.prompt(1)).toMatch(/In proofs, write the proofs.*Unknown identifier `no_such_lemma`/s);
     expect(agent.prompt(2)).toContain("Its statement is not the base's");
     expect(user.has("proofs/.lake/build/lib/lean/Bank.olean")).toBe(false);
+  });
+
+  test("proofs that no gate has seen become no base unnoticed", async () => {
+    const user = leanProject({ "proofs/Safe.lean": "" });
+    // Without Lean every attempt is unknown, as one is that leaves a file broken.
+    const tools = project();
+    symlinkSync(process.execPath, tools.path("node"));
+    Object.assign(user.env, { PATH: `${tools.root}:/nowhere`, ELAN_HOME: tools.root });
+    const agent = scriptedAgent({ "proofs/Safe.lean": "-- 1" }, [{ "proofs/Safe.lean": "-- 2" }, HANG]);
+    const flags = ["--agent", agent.command, "--sandbox", "off"];
+    const { text } = await user.lackmus("loop", ...flags, "--max-attempts", "1");
+    expect(text).toContain("A new loop would take the statements on trust");
+
+    const { child, ended } = start(process.execPath, [COMMAND, "loop", ...flags], {
+      cwd: user.root,
+      env: user.env,
+    });
+    await vi.waitUntil(() => agent.note("waiting"), { timeout: 60_000 });
+    child.kill("SIGKILL");
+    await ended;
+    expect(await user.json("loop", ...flags)).toMatchObject({ code: 3, stop: "alarm" });
   });
 
   test("a theorem that nobody has stated keeps it from starting", async (context) => {

@@ -32,6 +32,8 @@ export function needsOf(guard: Guard): Need[] {
   const reasons = new Map([...guard.scan().guarded].sort(([a], [b]) => (a < b ? -1 : 1)));
   // Even if "protected" frees them: whoever can change one of these can drop every owner.
   for (const place of PLACES) reasons.set(place, "code owners");
+  // --approved would let a changed statement through.
+  for (const path of base.tree.entries.keys()) if (set.holdsProofs(path)) reasons.set(path, "theorem");
   const names = BY_FILE_NAME.flatMap(([, globs]) => globs.flatMap(examplesOf));
   const folders = [base.prefix, under(base.prefix, "new"), ...foldersAbove(base.prefix)];
   const holders = new Set([...base.tree.entries.keys()].flatMap(foldersAbove));
