@@ -1,9 +1,9 @@
-import { chmodSync } from "node:fs";
-import { dirname } from "node:path";
+import { chmodSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { faultsOf, LAKEFILE, leanProject, MODEL, manifestOf, safe } from "../support/lean.js";
 import { need } from "../support/needs.js";
-import { convergenceOf, tempFolder } from "../support/project.js";
+import { convergenceOf, project, REPOSITORY, tempFolder } from "../support/project.js";
 
 /** Adds a theorem whose proof the kernel has never seen. */
 const UNCHECKED = `import Lean.Elab.Command
@@ -38,6 +38,19 @@ describe("single files", () => {
     );
     expect(second.axioms).toEqual(["Classical.choice", "Quot.sound", "propext"]);
     expect(user.snapshot()).toEqual(before);
+  });
+
+  test("the manual's example is green", async (context) => {
+    need(context, "lean");
+    const manual = readFileSync(join(REPOSITORY, "docs/proofs.md"), "utf8");
+    const [config, source] = [...manual.matchAll(/```(?:json|lean)\n(.*?)```/gs)].map(([, text]) => text);
+    const criterion = { id: "REQ-SPD-11", kind: "invariant", description: "No balance is negative" };
+    const user = project({
+      "lackmus.json": config,
+      "proofs/Spend.lean": source,
+      ".spot/REQ-SPD-11.json": criterion,
+    });
+    expect(await user.json("gate")).toMatchObject({ code: 0, nodes: [{ convergence: "Aligned" }] });
   });
 
   test("each way round a proof is red, with its cause and its place", async (context) => {
