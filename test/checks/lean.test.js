@@ -11,7 +11,7 @@ open Lean
 run_meta
   let forged := Declaration.thmDecl { name := \`forged, levelParams := [], type := mkConst \`\`False, value := mkConst \`\`True.intro }
   let circular := Declaration.thmDecl { name := \`circular, levelParams := [], type := mkConst \`\`False, value := mkConst \`circular }
-  withOptions (·.setBool \`debug.skipKernelTC true) ([forged, circular].forM addDecl)
+  withOptions (·.setBool \`debug.skipKernelTC true) (do addDecl forged; addDecl circular)
 `;
 
 describe("single files", () => {
