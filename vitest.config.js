@@ -7,7 +7,8 @@ export default defineConfig({
     // Many tests start real processes and databases. These limits only end a hang; no test measures time.
     testTimeout: 240_000,
     hookTimeout: 240_000,
-    maxWorkers: 2,
+    // Many tests wait for a process or a time limit, so even two cores have room for a third file.
+    maxWorkers: 3,
     // With extra certificates Node takes twice as long to start. Only the tests that install need them.
     env: { NODE_EXTRA_CA_CERTS: "", REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? "" },
     sequence: { sequencer },

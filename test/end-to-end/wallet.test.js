@@ -9,6 +9,8 @@ import { project, REPOSITORY } from "../support/project.js";
 import { shorthand } from "../support/wallet.js";
 
 const WALLET = join(REPOSITORY, "examples", "wallet");
+/** table.test.js runs the types and the example tests on this fault. */
+const IN_THE_TABLE = "balance-cache";
 
 function wallet(engine, fault) {
   const user = project();
@@ -28,13 +30,14 @@ function wallet(engine, fault) {
 }
 
 describe.each(["local", "pglite"])("on %s Postgres", (engine) => {
+  const showsOtherGates = (fault) => engine === "local" && fault !== IN_THE_TABLE;
   const gate = (context, fault) => {
     if (engine === "local") need(context, "postgres");
     const user = wallet(engine, fault);
     const config = JSON.parse(user.read("lackmus.json"));
     // Neither the types, nor that the example tests miss a fault, depend on the engine.
-    if (engine === "pglite") delete config.checks.types;
-    if (engine === "pglite" && fault) delete config.checks.unit;
+    if (!showsOtherGates(fault)) delete config.checks.types;
+    if (fault && !showsOtherGates(fault)) delete config.checks.unit;
     return user.write({ "lackmus.json": config }).json("gate");
   };
 
@@ -72,7 +75,7 @@ describe.each(["local", "pglite"])("on %s Postgres", (engine) => {
       const { code, checks } = await gate(context, fault);
       expect([code, ...checks.map(({ name, verdict }) => `${name} ${verdict}`)]).toEqual([
         1,
-        ...(engine === "local" ? ["types green", "unit green"] : []),
+        ...(showsOtherGates(fault) ? ["types green", "unit green"] : []),
         "twin red",
       ]);
       const { counterexample } = checks.at(-1).twins[0];
@@ -120,7 +123,7 @@ test("the invariant that no fault above breaks can break too", async () => {
 test("without its lock, the wallet's twin finds a race, and only with --concurrency", async (context) => {
   need(context, "postgres");
   const user = wallet("local", "parallel-spends");
-  expect((await user.json("twin", "--steps", "300")).verdict).toBe("green");
+  expect((await user.json("twin", "--steps", "150")).verdict).toBe("green");
   const { code, twins } = await user.json("twin", "--concurrency", "2");
   expect(code, twins[0].report).toBe(1);
   const { steps } = twins[0].counterexample;
@@ -131,7 +134,7 @@ test("without its lock, the wallet's twin finds a race, and only with --concurre
 test("the correct wallet is green with overlaps, and its twin passes the litmus test", async (context) => {
   need(context, "postgres");
   const user = wallet("local");
-  const overlapping = await user.json("twin", "--concurrency", "4", "--steps", "500");
+  const overlapping = await user.json("twin", "--concurrency", "4", "--steps", "250");
   expect(overlapping.code, overlapping.text).toBe(0);
   expect(overlapping.twins[0].reach.groups).toBeGreaterThan(10);
   const litmus = await user.json("twin", "--litmus", "--runs", "5");

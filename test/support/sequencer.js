@@ -2,7 +2,7 @@
 
 import { BaseSequencer } from "vitest/node";
 
-const LONG = /\/test\/(end-to-end|cheats)\//;
+const LONG = /\/test\/(end-to-end\/|cheats\/|cli\/twin|loop\/loop)/;
 
 export default class LongFirst extends BaseSequencer {
   async sort(files) {
