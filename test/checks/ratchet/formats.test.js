@@ -10,7 +10,7 @@ import { readFinal } from "../../../src/checks/ratchet/istanbul.js";
 import { readLcov } from "../../../src/checks/ratchet/lcov.js";
 import { readMutationReport } from "../../../src/checks/ratchet/mutation.js";
 import { COVERAGE_METRICS } from "../../../src/config/ratchet.js";
-import { project } from "../../support/project.js";
+import { project, tempFolder } from "../../support/project.js";
 import { floorOf, lcov, measure, mutationReport, ratchetProject, SOURCE } from "../../support/ratchets.js";
 
 const SEEDED = { seed: 6, numRuns: 200 };
@@ -80,15 +80,13 @@ describe("a mutation report", () => {
     expect((await user.measure()).facts.ratchet.figure).toBe("1/1");
   });
 
-  test("may rest on an incremental file only without the guard", () => {
-    const { root } = project({ "src/a.js": SOURCE });
-    const read = (config, isGuarded) =>
-      readMutationReport(mutationReport(["Killed"], { config }), undefined, root, isGuarded).figure;
-    expect([read({ incremental: true }, false), read({ incremental: true, force: true }, true)]).toEqual([
-      "1/1",
-      "1/1",
-    ]);
-    expect(() => read({ incremental: true }, true)).toThrow("Add --force");
+  test("may rest on an incremental file only without the guard", async () => {
+    const guarded = { cage: { temp: tempFolder() } };
+    const summary = async (config, context) =>
+      (await ratchetProject(mutationReport(["Killed"], { config })).measure(context)).summary;
+    expect(await summary({ incremental: true })).toContain("100%");
+    expect(await summary({ incremental: true, force: true }, guarded)).toContain("100%");
+    expect(await summary({ incremental: true }, guarded)).toBe("the report is stale");
   });
 });
 
