@@ -11,7 +11,7 @@ interface Model {
 
 export default wallet.onStandIn("Lean model", {
   system: stdioSystem<Model>({
-    // Builds Wallet/Model.lean, and not the theorems, so a model runs also while its proofs are broken.
+    // Lake reports on stdout, which is for answers alone. Interpreting saves the time that linking takes.
     command: "lake build Wallet.Model >&2 && lake env lean --run Main.lean",
     reset: (model) => model.call("reset"),
     startTimeoutMs: 120_000,
