@@ -7,16 +7,23 @@ import { build } from "rolldown";
 
 const FOLDER = resolve("dist/cli");
 /** What every gate loads. All other packages are loaded from where npm puts them. */
-const INLINED = [
-  "commander",
-  "fastest-levenshtein",
-  "fdir",
-  "ignore",
-  "jsonc-parser",
-  "picomatch",
-  "tinyglobby",
-  "zod",
-];
+const INLINED = ["commander", "fastest-levenshtein", "fdir", "ignore", "jsonc-parser", "tinyglobby", "zod"];
+
+/** One file for all that a module of the command imports at its start. */
+function loadedBy(name) {
+  const entry = join(FOLDER, `${name}.js`);
+  const ids = new Set([entry]);
+  return {
+    name(id, graph) {
+      if (ids.size === 1)
+        for (const each of ids)
+          for (const next of graph.getModuleInfo(each)?.importedIds ?? []) ids.add(next);
+      return id !== entry && ids.has(id) ? `${name}-imports` : null;
+    },
+    debugName: name,
+    priority: name === "main" ? 1 : 0,
+  };
+}
 
 await build({
   input: join(FOLDER, "main.js"),
@@ -37,7 +44,12 @@ await build({
   ],
   // The entry awaits the command, so a part that imported from the entry would wait for ever.
   preserveEntrySignatures: "strict",
-  output: { dir: FOLDER, chunkFileNames: "[name].[hash].js", comments: false },
+  output: {
+    dir: FOLDER,
+    chunkFileNames: "[name].[hash].js",
+    comments: false,
+    codeSplitting: { groups: [loadedBy("main"), loadedBy("gate-commands")] },
+  },
 });
 
 const notices = INLINED.map((name) => {
