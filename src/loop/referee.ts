@@ -38,7 +38,8 @@ export class Referee {
       guard,
       baseline: async () => baseline,
       ...(!mayEnd && { seeds: [] }),
-      ...(this.#state.role === "tests" && { holdout: undefined }),
+      // New tests may well fail a type check, and must still be seen to fail themselves.
+      ...(this.#state.role === "tests" && { holdout: undefined, runsDespiteNeeds: true }),
     });
     const { verdict, nodes } = verdictOn(found).judgement;
     if (!mayEnd || verdict !== "green") return found;

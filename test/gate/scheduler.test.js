@@ -206,7 +206,9 @@ describe("a check without needs keeps the result of the file's order", () => {
     ["a stale pass", tests(), "green", { "dist/app.js": "new" }, true],
     ["a pass on stale data", tests(), "green", { "data.txt": "new" }, true],
     ["a pass without new code", tests(), "green", { "test/new.test.js": "" }, true],
-    ["a failure for want of a file", tests(), "red", { "cases.json": "" }, true],
+    ["a pass for want of a page", command(), "green", { "site/index.html": "" }, true],
+    ["a pass for want of a program", command(), "green", { "out/app": "" }, true],
+    ["a failure for want of a file", tests(), "red", { "cases.bin": "" }, true],
     ["a command that may read a report", command(), "red", { "coverage/lcov.info": "" }, true],
     ["a pass beside a new note", tests(), "green", { marker: "" }, false],
     [

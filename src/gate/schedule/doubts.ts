@@ -1,7 +1,7 @@
 // Says whether a check's result may be the work of the checks that ran beside it.
 
 import type { CheckConfig } from "../../config/schema.js";
-import { CODE_FILE } from "../../guard/protected/naming.js";
+import { BUILD_OUTPUT, CODE_FILE } from "../../guard/protected/naming.js";
 import { quote } from "../../support/text.js";
 import { portWasTaken } from "../../systems/ports.js";
 import type { CheckResult } from "../../verdict/evidence.js";
@@ -9,6 +9,8 @@ import { isReport, type Write } from "./writes.js";
 
 /** What a runner says when the machine was too busy for it. */
 const WAS_STARVED = /timed out|exceeded timeout|timeout of \d+/i;
+/** What a generator makes beside code, and a check finds by a glob. */
+const DATA_FILE = /\.(json|ya?ml|toml|xml|csv|html|css|md|feature|proto|graphql|lean|wasm)$/;
 
 export interface Listed {
   name: string;
@@ -43,11 +45,11 @@ export function doubtAbout(
   if (check.needs) return undefined;
 
   const isSuspect = !isGreen && !trustsFailures;
-  // A file that was not there cannot have been stale. New code can be new tests, though.
+  // A file that was not there cannot have been stale, but a check may have passed for want of it.
   const matters = ({ path, isNew }: Write): boolean =>
     isReport(path)
       ? check.kind === "command" || check.kind === "ratchet"
-      : isSuspect || !isNew || CODE_FILE.test(path);
+      : isSuspect || !isNew || [CODE_FILE, DATA_FILE, BUILD_OUTPUT].some((kind) => kind.test(path));
   for (const span of spans) {
     const writer = span.running.find(
       (other) => other.position < position || (other !== subject && isSuspect && shared.includes(span)),

@@ -26,16 +26,16 @@ const IN_A_COMMAND = [
 ];
 
 export function costOf(check: CheckConfig): number {
-  return check.kind === "ratchet" && !("run" in check && check.run) ? 0 : COST[check.kind];
+  return check.kind === "ratchet" && !check.run ? 0 : COST[check.kind];
 }
 
 /** Whether it may change what other checks meet. No look at the files would show a container or a database. */
 export function hasEffects([name, check]: NamedCheck): boolean {
   if (check.kind === "parity") return addressesOf(check).length > 0;
-  if (check.kind !== "command" && check.kind !== "tests") return false;
+  const run = ("run" in check && check.run) || "";
   return (
     (check.kind === "command" && IN_A_NAME.test(name.replace(/(?=[A-Z][a-z])/g, " "))) ||
-    IN_A_COMMAND.some((pattern) => pattern.test(check.run))
+    IN_A_COMMAND.some((pattern) => pattern.test(run))
   );
 }
 
