@@ -283,6 +283,14 @@ describe("a check without needs keeps the result of the file's order", () => {
     expect(gate.starts.at(-1).check.seed).toBe(7);
   });
 
+  test("checks that append to one file, new or empty, run once", async () => {
+    const gate = scheduled({ a: command(), b: command() }, {}, project({ "trace.txt": "" }));
+    await gate.end("b", "green", { "events.txt": "b", "trace.txt": "b" });
+    await gate.end("a", "green", { "events.txt": "b a", "trace.txt": "b a" });
+    await gate.runs();
+    expect(await gate.verdicts()).toEqual(["a green", "b green"]);
+  });
+
   test("a tree past the limit is not watched", () => {
     const { root } = project({ a: "", "b/c": "", "b/d": "" });
     expect([watchWrites(root, 3), watchWrites(root, 4)?.()]).toEqual([undefined, []]);

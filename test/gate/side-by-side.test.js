@@ -7,7 +7,17 @@ import { openProject } from "../../src/config/project.js";
 import { runGate } from "../../src/gate/gate.js";
 import { runScheduled } from "../../src/gate/schedule/scheduler.js";
 import { shellQuote } from "../../src/support/text.js";
-import { mathProject, scriptedAgent, twinFile } from "../support/guarded.js";
+import {
+  MULTIPLIES,
+  mathProject,
+  RIGHT,
+  SKELETON,
+  scriptedAgent,
+  testFile,
+  twinFile,
+  UNIT,
+  WRONG,
+} from "../support/guarded.js";
 import { need } from "../support/needs.js";
 import { exchange, recordingText } from "../support/parity.js";
 import { isRunning } from "../support/processes.js";
@@ -216,6 +226,17 @@ describe("under guard", () => {
     const user = withChecks(LATE_STEP, { ".gitignore": "out", ...WITH_EXTRA });
     const flags = ["--agent", scriptedAgent(MENDED).command, "--max-attempts", "1", "--sandbox", "off"];
     expect((await user.json("loop", ...flags)).checks[0]).toMatchObject({ verdict: "red", lost: ["extra"] });
+  });
+
+  test("a test author's tests are judged though a check that they need is red", async () => {
+    const lint = command("grep -q 'a \\* b' src/math.js");
+    const files = { "src/math.js": WRONG, "test/mul.test.js": testFile(SKELETON) };
+    const user = withChecks({ lint, unit: { ...UNIT, needs: ["lint"] } }, files);
+    const [author, coder] = [{ "test/mul.test.js": testFile(MULTIPLIES) }, { "src/math.js": RIGHT }].map(
+      (step) => scriptedAgent(step).command,
+    );
+    const flags = ["--test-agent", author, "--agent", coder, "--max-attempts", "1", "--sandbox", "off"];
+    expect((await user.json("loop", ...flags)).code).toBe(0);
   });
 
   test("the holdout's tests run after the commands that they need, and not at all behind a red one", async () => {

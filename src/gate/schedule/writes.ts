@@ -13,6 +13,7 @@ const REPORTS = /(^|\/)(coverage|reports?|test-?results|playwright-report|\.nyc_
 
 export interface Write {
   path: string;
+  /** It was absent or empty at the first look. */
   isNew: boolean;
 }
 
@@ -36,11 +37,12 @@ export function watchWrites(root: string, maxFiles = MAX_WATCHED): (() => Write[
   const first = filesNow((path) => ++met > maxFiles || isScratch(path));
   if (met > maxFiles) return undefined;
   let last = stampsOf(first);
+  const old = new Set(first.filter((path) => disk.sizeOf(path) > 0));
   return () => {
     const [before, now] = [last, stampsOf(filesNow())];
     last = now;
     return [...new Set([...before.keys(), ...now.keys()])]
       .filter((path) => before.get(path) !== now.get(path))
-      .map((path) => ({ path, isNew: !before.has(path) }));
+      .map((path) => ({ path, isNew: !old.has(path) }));
   };
 }
