@@ -11,6 +11,7 @@ import { measureGrid } from "./parts/grid.ts";
 import { measureGuard } from "./parts/guard.ts";
 import { measureMemory } from "./parts/memory.ts";
 import { measureOverhead } from "./parts/overhead.ts";
+import { measureProofs } from "./parts/proofs.ts";
 import { measureProxy } from "./parts/proxy.ts";
 import { measureReplay } from "./parts/replay.ts";
 import { measureWallet } from "./parts/wallet.ts";
@@ -28,6 +29,7 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   reset: measureReset,
   gate: measureGate,
   guard: measureGuard,
+  proofs: measureProofs,
   proxy: measureProxy,
   replay: measureReplay,
   grid: (settings) => measureGrid(domains, settings),
@@ -37,7 +39,7 @@ const USAGE = `Usage: npm run bench -- [part…] [options]
 
 Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tunes the peer.
 
-  --seeds N        Seeds for each fault; in gate and guard, repeats
+  --seeds N        Seeds for each fault; in gate, guard and proofs, repeats
   --first-seed N   The default is 1
   --steps N        In place of the part's own number of steps
   --only REGEXP    Only these faults; in alarms, only these domains

@@ -22,11 +22,11 @@ interface Child {
 
 type Figures = Record<string, number>;
 
-export function measureGate({ seeds: repeats = 7, firstSeed }: Settings): Promise<void> {
+export function measureGate({ seeds: repeats = 7, firstSeed, steps }: Settings): Promise<void> {
   return inWalletCopy(async (root) => {
     const file = join(root, "lackmus.json");
     const config = JSON.parse(readFileSync(file, "utf8"));
-    config.checks.twin.seed = firstSeed;
+    Object.assign(config.checks.twin, { seed: firstSeed, steps });
     writeFileSync(file, JSON.stringify(config));
     const commands = Object.values<{ run?: string }>(config.checks).flatMap(({ run }) => run ?? []);
 
