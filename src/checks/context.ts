@@ -23,7 +23,7 @@ export interface CheckContext {
   statementsOnly?: boolean;
 }
 
-export interface HeldOut {
+interface HeldOut {
   /** Where the recordings and the rules lie, in place of `root`. No sandbox shows it. */
   folder: string;
   /** The deltas and `covers` were written for other recordings, so these need not reach them all. */

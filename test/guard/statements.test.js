@@ -51,7 +51,7 @@ def allowed (n : Nat) := n ≤ limit
 inductive Answer | yes | no
 def fee := 1
 def text := include_str "limit.txt"
-def pick : Nat → Nat | 0 => 1 | _ + 1 => 2`,
+def pick : Nat → Nat | 0 => 1 | _ => 2`,
         "proofs/Claims.lean": `import Model
 import Lemmas
 theorem kept : 1 + 1 = 2 := sorry
@@ -79,7 +79,7 @@ inductive Answer | yes
 def oldFee := 1
 def fee := 2
 def text := include_str "limit.txt"
-def pick : Nat → Nat | 1 => 1 | 0 => 2 | _ + 2 => 2`,
+def pick : Nat → Nat | 1 => 1 | _ => 2`,
       "proofs/Claims.lean": `import Model
 import Lemmas
 theorem kept : 1 + 1 = 2 := rfl

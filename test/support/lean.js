@@ -11,7 +11,7 @@ def step (balance : Int) : Op → Int
 `;
 
 export const STATEMENT = "(balance : Int) (op : Op) (h : 0 ≤ balance) : 0 ≤ step balance op";
-export const PROOF = "by cases op <;> simp only [step] <;> (try split) <;> omega";
+const PROOF = "by cases op <;> simp only [step] <;> (try split) <;> omega";
 export const safe = (proof = PROOF, statement = STATEMENT) => `theorem safe ${statement} := ${proof}\n`;
 
 export const LAKEFILE = 'name = "bank"\n[[lean_lib]]\nname = "Bank"\n';

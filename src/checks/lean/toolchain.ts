@@ -16,7 +16,7 @@ const PROGRAMS = ["lean", "lake", "leanchecker"] as const;
 const HOW_TO_INSTALL =
   "Install Lean 4 with elan (https://lean-lang.org/install), or with `conda install -c conda-forge lean4`, and put `lean` on the PATH.";
 
-export interface Ran {
+interface Ran {
   isOk: boolean;
   /** How it ended, as a clause. */
   ending: string;
