@@ -17,7 +17,7 @@ test("six gates are green on the balance-cache fault and the twin is red, as the
   expect(code, text).toBe(0);
   expect(stdout.match(/\| (green|red) /g).join("")).toBe(`${"| green ".repeat(6)}| red `);
   expect(stdout).toMatch(/ ([1-9]\d*) of \1 mutants killed \(100%\)/);
-  for (const folder of [WALLET])
+  for (const folder of [WALLET, REPOSITORY])
     expect(readFileSync(join(folder, "README.md"), "utf8")).toContain(`\n\n${stdout}\n`);
   expect(look()).toEqual(before);
   expect(readdirSync(env.TMPDIR).filter((name) => name.startsWith("wallet-table"))).toEqual([]);
