@@ -124,6 +124,9 @@ test("without its lock, the wallet's twin finds a race, and only with --concurre
   need(context, "postgres");
   const user = wallet("local", "parallel-spends");
   expect((await user.json("twin", "--steps", "150")).verdict).toBe("green");
+  // A race that is lost only now and then does not always shrink as far.
+  const pause = 'check(balance); await client.query("select pg_sleep(0.02)");';
+  user.write({ "src/ledger.ts": user.read("src/ledger.ts").replace("check(balance);", pause) });
   const { code, twins } = await user.json("twin", "--concurrency", "2");
   expect(code, twins[0].report).toBe(1);
   const { steps } = twins[0].counterexample;
