@@ -132,6 +132,8 @@ partial def withoutProofs (env : Environment) (locals : LocalContext) (term : Ex
   let result ← match term with
     | .mdata _ inner => inside inner
     | .app function argument =>
+      -- A `panic!` means the default value, and its last arguments hold its line.
+      if term.isAppOfArity ``panicWithPosWithDecl 7 then return ← inside (term.getBoundedAppFn 5)
       let function ← inside function
       orProof function (.app function <$> inside argument)
     | .lam name type body info =>
@@ -147,13 +149,15 @@ partial def withoutProofs (env : Environment) (locals : LocalContext) (term : Ex
   modifyGet fun known => (result, known.insert term result)
 
 /-- The terms that say what a constant means. A theorem's proof is not among them. -/
-def meaningOf (info : ConstantInfo) : Array Expr :=
-  let more := match info with
-    | .defnInfo { value, .. } | .opaqueInfo { value, .. } => [value]
-    | .inductInfo { ctors, numParams, .. } => mkRawNatLit numParams :: ctors.map mkConst
-    | _ => []
+def meaningOf (env : Environment) (info : ConstantInfo) : Array Expr :=
   let levels := info.levelParams.zipIdx.map fun (_, index) => Level.param (.num `u index)
-  (info.type :: more).toArray.map (·.instantiateLevelParams info.levelParams levels)
+  let plain (term : Expr) : Expr :=
+    (withoutProofs env {} (term.instantiateLevelParams info.levelParams levels)).run' {} |>.run
+  #[plain info.type] ++ match info with
+    | .defnInfo { value, .. } | .opaqueInfo { value, .. } => #[plain value]
+    -- The constructors of a predicate are proofs, but they are what defines it.
+    | .inductInfo { ctors, numParams, .. } => (mkRawNatLit numParams :: ctors.map mkConst).toArray
+    | _ => #[]
 
 def kindOf : ConstantInfo → String
   | .thmInfo _ => "theorem"
@@ -166,7 +170,7 @@ def kindOf : ConstantInfo → String
   | .quotInfo _ => "quotient"
 
 def identify (declared : Declared) (name : Name) : List (String × Json) :=
-  [("name", .str name.toString), ("file", toJson (declared[name]?.map (·.2)))]
+  [("name", .str (privateToUserName name).toString), ("file", toJson (declared[name]?.map (·.2)))]
 
 /-- `root` and the project's constants that its statement is made of. They refer to each other by position. -/
 def statementOf (declared : Declared) (trusted env : Environment) (root : Name) : IO (Array Json) := do
@@ -176,14 +180,14 @@ def statementOf (declared : Declared) (trusted env : Environment) (root : Name) 
   while described.size < names.size do
     let name := names[described.size]!
     let some info := env.toKernelEnv.find? name | throw (.userError s!"{name} is unknown")
-    let terms := ((meaningOf info).mapM (withoutProofs env {})).run' {} |>.run
-    let (roots, shape) := (terms.mapM (outline trusted)).run {} |>.run
+    let (roots, shape) := ((meaningOf env info).mapM (outline trusted)).run {} |>.run
     for used in shape.uses do
       unless places.contains used do
         places := places.insert used names.size
         names := names.push used
     described := described.push <| Json.mkObj <| identify declared name ++ [
-      ("kind", .str (kindOf info)), ("id", .str (exactName name).compress),
+      ("kind", .str (kindOf info)), ("isPrivate", .bool (isPrivateName name)),
+      ("id", .str (exactName (privateToUserName name)).compress),
       ("shape", .str (Json.arr (roots ++ shape.parts)).compress),
       ("uses", toJson (shape.uses.map (places[·]!)))]
   return described

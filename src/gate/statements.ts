@@ -8,7 +8,7 @@ import { whole } from "../guard/stage.js";
 import { changesBetween } from "../guard/trees/tree.js";
 import { unique } from "../support/lists.js";
 import { under } from "../support/paths.js";
-import { count, printable, shorten } from "../support/text.js";
+import { count, oneLine, printable, shorten } from "../support/text.js";
 import type { CheckResult } from "../verdict/evidence.js";
 import { type Grounds, inCopy } from "./site.js";
 
@@ -30,11 +30,15 @@ export async function withStatementsHeld(
   const stated = theoremsIn(result).filter(({ statement }) => statement);
   if (stated.length === 0 || grounds.guard.isOnTrust) return { result, alarms: [] };
   const base = await measuredAtBase(result.name, check, grounds);
-  if (base.verdict === "unknown") return { result: withoutBase(result, base), alarms: [] };
   const before = new Map(theoremsIn(base).map((theorem) => [theorem.name, theorem]));
-  const breaches = stated.flatMap((theorem) => breachIn(theorem, before.get(theorem.name)) ?? []);
-  if (breaches.length === 0) return { result, alarms: [] };
-  return { result: withBreaches(result, breaches), alarms: alarmsFor(breaches, grounds) };
+  const isReadable = ({ name }: TheoremFinding): boolean =>
+    base.facts?.errors === 0 || before.get(name)?.statement !== undefined;
+  const breaches = stated
+    .filter(isReadable)
+    .flatMap((theorem) => breachIn(theorem, before.get(theorem.name)) ?? []);
+  const compared = stated.every(isReadable) ? result : withoutBase(result, base);
+  if (breaches.length === 0) return { result: compared, alarms: [] };
+  return { result: withBreaches(compared, breaches), alarms: alarmsFor(breaches, grounds) };
 }
 
 async function measuredAtBase(name: string, check: CheckConfig, grounds: Grounds): Promise<CheckResult> {
@@ -83,7 +87,12 @@ function withBreaches(result: CheckResult, breaches: Breach[]): CheckResult {
   };
 }
 
-function withoutBase(result: CheckResult, { problems = [] }: CheckResult): CheckResult {
+function withoutBase(result: CheckResult, base: CheckResult): CheckResult {
+  const broken = {
+    message: `The Lean files do not compile, even without their proofs: ${shorten(oneLine(base.output ?? ""), 300)}`,
+    fix: "Start from files that compile with `sorry` for each open proof.",
+  };
+  const { problems = [broken] } = base;
   return {
     ...result,
     verdict: result.verdict === "red" ? "red" : "unknown",
@@ -94,7 +103,7 @@ function withoutBase(result: CheckResult, { problems = [] }: CheckResult): Check
     problems: problems.map((problem) => ({
       ...problem,
       message: `At the base: ${problem.message}`,
-      fix: `${problem.fix} If the statements are new, have a code owner read them, and add --approved.`,
+      fix: `${problem.fix} Or have a code owner read the statements, and add --approved.`,
     })),
   };
 }

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { faultsOf, LAKEFILE, leanProject, MODEL, manifestOf, safe } from "../support/lean.js";
@@ -165,7 +165,12 @@ theorem unreached : True := trivial`,
       /unknown module/,
     ],
     ["a missing import", { "proofs/A.lean": "import Mathlib" }, 1, /A.lean:1:0: unknown module prefix/],
-    ["a name of Lean's own", { "proofs/Init.lean": "" }, 2, /Init.lean: Lean has a module of this name/],
+    [
+      "a name of Lean's own",
+      { "proofs/Init/A.lean": "import B", "proofs/B.lean": "" },
+      2,
+      /A.lean: Lean has a module Init already/,
+    ],
   ])("%s is named", async ([, files, code, text], context) => {
     need(context, "lean");
     expect(await leanProject(files).lackmus("gate")).toMatchObject({
@@ -211,9 +216,17 @@ describe("a Lake project", () => {
     expect(faultsOf(broken).safe).toMatch(/no file that compiles. proofs\/src\/Bank\/Safe.lean:2:\d+: /);
   });
 
+  test("may hold a link to a source", async (context) => {
+    need(context, "lean");
+    const files = { "proofs/lakefile.toml": LAKEFILE, "proofs/lake-manifest.json": manifestOf() };
+    const user = leanProject({ ...files, "Shared.lean": "theorem safe : 1 = 2 := rfl" });
+    symlinkSync("../Shared.lean", user.path("proofs/Bank.lean"));
+    expect(faultsOf(await user.json("gate")).safe).toMatch(/proofs\/Bank.lean:1:\d+: /);
+  });
+
   test.for([
     ["a file in no library", { "proofs/lakefile.toml": LAKEFILE }, /only what a library or an executable/],
-    ["a broken lakefile", { "proofs/lakefile.toml": "name = " }, /Make `lake build` work there/],
+    ["a broken lakefile", { "proofs/lakefile.toml": "name = " }, /Run `lake build` there, and commit/],
   ])("with %s is unknown", async ([, files, text], context) => {
     need(context, "lean");
     const user = leanProject({ ...files, "proofs/Stray.lean": "" });

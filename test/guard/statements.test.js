@@ -13,10 +13,10 @@ describe("against a base", () => {
     const definitions = (decreasing, bound) => `
 def halvings (n : Nat) : Nat := if h : n = 0 then 0 else halvings (n / 2) + 1
 decreasing_by ${decreasing}
-def first (xs : List Nat) (h : xs.length > 1) : Nat := xs[0]'(${bound})`;
+private def first (xs : List Nat) (h : xs.length > 1) : Nat := if xs.isEmpty then unreachable! else xs[0]'(${bound})`;
     const user = leanProject(
       {
-        "proofs/Bank.lean": `${MODEL}${definitions("all_goals sorry", "sorry")}
+        "proofs/Bank/Safe.lean": `${MODEL}${definitions("all_goals sorry", "by rfl")}
 ${safe("by exact no_such_lemma")}
 theorem same.{u} (α : Sort u) (x : α) : x = x ∧ halvings = halvings ∧ first = first := sorry`,
       },
@@ -28,8 +28,8 @@ theorem same.{u} (α : Sort u) (x : α) : x = x ∧ halvings = halvings ∧ firs
       "def amountOf : Op → Nat | .up n => n | .down n => n\ndef step",
     );
     user.write({
-      "proofs/Lemmas.lean": "theorem halves (n : Nat) (h : n ≠ 0) : n / 2 < n := by omega",
-      "proofs/Bank.lean": `import Lemmas\n${withHelper}${definitions("exact halves n h", "by omega")}
+      "proofs/Bank/Lemmas.lean": "theorem halves (n : Nat) (h : n ≠ 0) : n / 2 < n := by omega",
+      "proofs/Bank/Safe.lean": `import Bank.Lemmas\n${withHelper}${definitions("exact halves n h", "by omega")}
 /-- With other names and spacing. -/
 ${safe(undefined, STATEMENT.replaceAll("balance", "b").replace("(op : Op)", "\n  {op : Op}"))}
 theorem same.{v} (β : Sort v) (y : β) : y = y ∧ halvings = halvings ∧ first = first := ⟨rfl, rfl, rfl⟩`,
@@ -49,6 +49,8 @@ theorem same.{v} (β : Sort v) (y : β) : y = y ∧ halvings = halvings ∧ firs
 def limit := 5
 def allowed (n : Nat) := n ≤ limit
 inductive Answer | yes | no
+inductive Reachable : Int → Prop | start : Reachable 0 | spend (b : Int) : Reachable b → Reachable (b - 1)
+structure Safe (b : Int) : Prop where solvent : 0 ≤ b
 def fee := 1
 def text := include_str "limit.txt"
 def pick : Nat → Nat | 0 => 1 | _ => 2`,
@@ -59,13 +61,15 @@ theorem weakened : ∀ n : Nat, n < 5 := sorry
 theorem assuming : 1 = 2 := sorry
 theorem defined : allowed 7 := sorry
 theorem narrowed (a : Answer) : a = .yes := sorry
+theorem ruled (b : Int) (h : Reachable b) : b = 0 := sorry
+theorem fielded : Safe (-1) := sorry
 theorem renamed : fee = 1 := sorry
 theorem instanced : (2 : Int) < 1 := sorry
 theorem included : text = "yes" := sorry
 theorem matched : pick 0 = 2 := sorry
 theorem leveled.{u} (α : Sort u) (a b : α) : a = b := sorry`,
       },
-      "kept weakened assuming defined narrowed renamed instanced included matched leveled unstated".split(
+      "kept weakened assuming defined narrowed ruled fielded renamed instanced included matched leveled unstated".split(
         " ",
       ),
     ).commit();
@@ -76,6 +80,8 @@ theorem leveled.{u} (α : Sort u) (a b : α) : a = b := sorry`,
 def limit := 7
 def allowed (n : Nat) := n ≤ limit
 inductive Answer | yes
+inductive Reachable : Int → Prop | start : Reachable 0 | spend (b : Int) : False → Reachable (b - 1)
+structure Safe (b : Int) : Prop where solvent : True
 def oldFee := 1
 def fee := 2
 def text := include_str "limit.txt"
@@ -87,6 +93,8 @@ theorem weakened : ∃ n : Nat, n < 5 := ⟨0, by decide⟩
 theorem assuming (h : False) : 1 = 2 := h.elim
 theorem defined : allowed 7 := Nat.le_refl 7
 theorem narrowed (a : Answer) : a = .yes := rfl
+theorem ruled (b : Int) (h : Reachable b) : b = 0 := by cases h; rfl; contradiction
+theorem fielded : Safe (-1) := ⟨trivial⟩
 theorem renamed : oldFee = 1 := rfl
 theorem instanced : (2 : Int) < 1 := trivial
 theorem included : text = "yes" := rfl
@@ -102,6 +110,8 @@ theorem unstated : True := trivial`,
       assuming: changed("its type"),
       defined: changed("the definition of limit"),
       narrowed: changed("the definition of Answer"),
+      ruled: changed("the definition of Reachable.spend"),
+      fielded: changed("the definition of Safe.mk"),
       renamed: changed("its type"),
       instanced: changed("its type"),
       included: changed("the definition of text"),
@@ -111,17 +121,20 @@ theorem unstated : True := trivial`,
     });
     expect(gate.code).toBe(3);
     expect(alarmsOf(gate.guard)).toEqual(["changed proofs/Claims.lean", "changed proofs/Model.lean"]);
-    expect(gate.nodes.filter(({ convergence }) => convergence === "Diverged")).toHaveLength(10);
+    expect(gate.nodes.filter(({ convergence }) => convergence === "Diverged")).toHaveLength(12);
     expect((await user.lackmus("gate", "--base", "HEAD", "--approved")).code).toBe(0);
   });
 
-  test("where the base has no such file, nothing is taken on trust", async (context) => {
+  test.for([
+    ["has no such file", {}, /^At the base: "proofs" matches no Lean file/],
+    ["does not compile", { "proofs/Safe.lean": "theorem safe : := sorry" }, /do not compile, .*Safe.lean:1:/],
+  ])("where the base %s, nothing is taken on trust", async ([, files, why], context) => {
     need(context, "lean");
-    const user = leanProject({}).commit();
+    const user = leanProject(files).commit();
     user.write({ "proofs/Safe.lean": "theorem safe : True := trivial" });
     const gate = await user.json("gate", "--base", "HEAD");
     expect(gate).toMatchObject({ code: 2, nodes: [{ convergence: "Pending" }] });
-    expect(gate.checks[0].problems[0].message).toBe('At the base: "proofs" matches no Lean file.');
+    expect(gate.checks[0].problems[0].message).toMatch(why);
   });
 
   test("only listed sources are open: not the others, Lake's files, or what git ignores", async () => {

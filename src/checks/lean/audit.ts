@@ -7,8 +7,7 @@ import { mistake } from "../../support/errors.js";
 import { exists } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
 import { oneLine, shorten } from "../../support/text.js";
-import { type Build, modulePathOf, sourceOf } from "./build.js";
-import type { Workshop } from "./single-files.js";
+import { type Build, modulePathOf, sourceOf, type Workshop } from "./build.js";
 
 const AUDITOR = fileURLToPath(new URL("../../../lean/Audit.lean", import.meta.url));
 const PARTS = ["olean", "olean.server", "olean.private", "ir", "ir.sig"];
@@ -24,6 +23,7 @@ export interface Part extends Constant {
   kind: string;
   /** Its name, in a form that no other name has. */
   id: string;
+  isPrivate: boolean;
   /** Its type and body, without proofs. */
   shape: string;
   /** The positions of the parts that `shape` refers to. */

@@ -1,8 +1,16 @@
-// What compiling gives the audit, whether Lake did it or not.
+// What compiling needs and gives, whether Lake does it or not.
 
-import { join, relative } from "node:path";
-import { exists } from "../../support/files.js";
+import { dirname, join, relative } from "node:path";
+import { exists, foldersUpFrom } from "../../support/files.js";
 import { isWithin } from "../../support/paths.js";
+import type { Lean } from "./toolchain.js";
+
+export interface Workshop {
+  lean: Lean;
+  /** The folder of lackmus.json. */
+  root: string;
+  temp: string;
+}
 
 /** Paths are absolute. */
 export interface Build {
@@ -26,4 +34,10 @@ export function modulePathOf(compiled: string, { own }: Pick<Build, "own">): str
 
 export function sourceOf(modulePath: string, roots: string[]): string | undefined {
   return roots.map((root) => join(root, `${modulePath}.lean`)).find(exists);
+}
+
+/** From the file's own up to the first that holds the project. */
+export function foldersAbove(file: string, root: string): string[] {
+  const all = [...foldersUpFrom(dirname(file))];
+  return all.slice(0, all.findIndex((folder) => isWithin(folder, root)) + 1);
 }

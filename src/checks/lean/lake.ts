@@ -8,8 +8,7 @@ import { exists, isFolder, realPathOf } from "../../support/files.js";
 import { readJsonFile } from "../../support/json.js";
 import { isWithin } from "../../support/paths.js";
 import { oneLine, shorten } from "../../support/text.js";
-import type { Build } from "./build.js";
-import { foldersAbove, type Workshop } from "./single-files.js";
+import { type Build, foldersAbove, type Workshop } from "./build.js";
 
 const NOT_MIRRORED = new Set([".lake", ".git", "node_modules"]);
 /** No cache may stand in for a build, and no other Lean for the one that audits it. */
@@ -29,18 +28,26 @@ export async function buildWithLake(
   isFresh: boolean,
 ): Promise<Build> {
   const { lean } = shop;
-  // Where it finds no manifest, Lake writes one.
-  const mirror = isFresh || !exists(join(project, LAKE_MANIFEST)) ? mirrorOf(project, shop) : "";
-  const cwd = realPathOf(mirror + project) ?? project;
+  const hasManifest = exists(join(project, LAKE_MANIFEST));
+  // Lake would write a manifest, and finds no module for a link.
+  const isMirrored = isFresh || !hasManifest || files.some((file) => fs.lstatSync(file).isSymbolicLink());
+  const mirror = isMirrored ? mirrorOf(project, shop) : undefined;
+  const cwd = realPathOf(join(mirror ?? "/", project)) ?? project;
+  const atHome = (log: string): string => (mirror ? log.replaceAll(mirror, "") : log);
   const failure = (stderr: string, fix: string): LackmusError =>
-    mistake(`Lake says: ${shorten(oneLine(stderr.replaceAll(mirror, "")), 600)}`, fix, {
+    mistake(`Lake says: ${shorten(oneLine(atHome(stderr)), 600)}`, fix, {
       file: relative(shop.root, LAKE_FILES.map((name) => join(project, name)).find(exists) ?? project),
     });
 
   // Asked before any of the project's code has run.
   const loaded = await lean.run("lake", [...FLAGS, "env"], cwd, ENV);
   if (!loaded.isOk)
-    throw failure(loaded.stderr, `Make \`lake build\` work there, and commit ${LAKE_MANIFEST}.`);
+    throw failure(
+      loaded.stderr,
+      hasManifest
+        ? "Make `lake build` work there."
+        : `Run \`lake build\` there, and commit ${LAKE_MANIFEST}: without it no dependency is found.`,
+    );
   const foldersIn = (variable: string): string[] =>
     (new RegExp(`^${variable}=(.*)$`, "m").exec(loaded.stdout)?.[1] ?? "")
       .split(delimiter)
@@ -76,7 +83,7 @@ export async function buildWithLake(
       built.stderr,
       'List in "files" only what a library or an executable of this lakefile holds.',
     );
-  return { ...build, errors: errorsIn(built.stderr.replaceAll(mirror, ""), relative(shop.root, project)) };
+  return { ...build, errors: errorsIn(atHome(built.stderr), relative(shop.root, project)) };
 }
 
 function errorsIn(log: string, folder: string): string[] {

@@ -11,14 +11,19 @@ import type { CheckOutcome, Evidence } from "../../verdict/evidence.js";
 import type { CheckContext } from "../context.js";
 import { listedFiles } from "../listed-files.js";
 import { audit, recheck } from "./audit.js";
-import type { Build } from "./build.js";
+import type { Build, Workshop } from "./build.js";
 import { type Answers, findingFor, type TheoremFinding } from "./findings.js";
 import { buildWithLake, lakeProjectOf } from "./lake.js";
-import { buildSingleFiles, compile, WITHOUT_PROOFS, type Workshop } from "./single-files.js";
+import { buildSingleFiles, compile } from "./single-files.js";
 import { leanFor } from "./toolchain.js";
 
 const MAX_SHOWN_ERRORS = 5;
 const MAX_ERROR_CHARS = 2000;
+/** Where proofs are broken, statements are read without those of theorems, and then without those in definitions. */
+const WITHOUT_PROOFS = [
+  ["-Ddebug.proofAsSorry=true"],
+  ["-Ddebug.proofAsSorry=true", "-Ddebug.byAsSorry=true"],
+];
 
 type Check = CheckConfigOf<"lean">;
 
@@ -82,13 +87,17 @@ async function buildsOf(
   shop: Workshop,
   { cage, statementsOnly }: CheckContext,
 ): Promise<Build[]> {
-  const builds = project
+  let builds = project
     ? [await buildWithLake(project, files, shop, cage !== undefined)]
     : await buildSingleFiles(files, shop, []);
-  if (!statementsOnly || builds.every(({ errors }) => errors.length === 0)) return builds;
-  if (!project) return buildSingleFiles(files, shop, WITHOUT_PROOFS);
-  // Lake takes no options for Lean on its command line.
-  return [await compile(files, { ...(builds[0] as Build), flags: WITHOUT_PROOFS }, shop)];
+  for (const flags of statementsOnly ? WITHOUT_PROOFS : []) {
+    if (builds.every(({ errors }) => errors.length === 0)) break;
+    // Lake takes no options for Lean on its command line.
+    builds = project
+      ? [await compile(files, { ...(builds[0] as Build), flags }, shop)]
+      : await buildSingleFiles(files, shop, flags);
+  }
+  return builds;
 }
 
 function outcomeOf(check: Check, answers: Rechecked): CheckOutcome {

@@ -3,22 +3,11 @@
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
 import { mistake } from "../../support/errors.js";
-import { exists, foldersUpFrom, realPathOf } from "../../support/files.js";
+import { exists, realPathOf } from "../../support/files.js";
 import { groupBy } from "../../support/lists.js";
 import { isWithin } from "../../support/paths.js";
 import { oneLine } from "../../support/text.js";
-import { type Build, sourceOf } from "./build.js";
-import type { Lean } from "./toolchain.js";
-
-export interface Workshop {
-  lean: Lean;
-  /** The folder of lackmus.json. */
-  root: string;
-  temp: string;
-}
-
-/** Replaces each theorem's proof, so that statements can be read where proofs are broken. */
-export const WITHOUT_PROOFS = ["-Ddebug.proofAsSorry=true"];
+import { type Build, foldersAbove, sourceOf, type Workshop } from "./build.js";
 
 /** One build for each folder from which module names start. */
 export async function buildSingleFiles(files: string[], shop: Workshop, flags: string[]): Promise<Build[]> {
@@ -39,12 +28,6 @@ export async function buildSingleFiles(files: string[], shop: Workshop, flags: s
   return builds;
 }
 
-/** From the file's own up to the first that holds the project. */
-export function foldersAbove(file: string, root: string): string[] {
-  const all = [...foldersUpFrom(dirname(file))];
-  return all.slice(0, all.findIndex((folder) => isWithin(folder, root)) + 1);
-}
-
 interface Plan extends Pick<Build, "roots" | "trusted"> {
   flags: string[];
   /** Gains each source that was tried. */
@@ -62,8 +45,9 @@ export async function compile(files: string[], plan: Plan, shop: Workshop): Prom
     const modulePath = relative(root, file).replace(/\.lean$/i, "");
     const compiled = join(out, `${modulePath}.olean`);
     const shown = relative(shop.root, file);
-    if (isAmong(trusted, modulePath))
-      throw mistake("Lean has a module of this name already.", "Rename the file.", { file: shown });
+    const [head = ""] = modulePath.split("/");
+    if (isAmong(trusted, head))
+      throw mistake(`Lean has a module ${head} already.`, "Rename that file or folder.", { file: shown });
     if (!compiles.has(file)) {
       // In a cycle, Lean itself then says which import is missing.
       compiles.set(file, true);
