@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { findProgram } from "../../dist/support/programs.js";
 import { createTempFolder } from "../../dist/systems/temp-folder.js";
 import type { Settings } from "../settings.ts";
 import { alert, median, printTable } from "../support/figures.ts";
@@ -12,8 +13,7 @@ const COMMAND = fileURLToPath(new URL("../../bin/lackmus.js", import.meta.url));
 const PAGE = new URL("../../docs/proofs.md", import.meta.url);
 
 export async function measureProofs({ seeds: repeats = 7 }: Settings): Promise<void> {
-  if (spawnSync("lean", ["--version"]).status !== 0)
-    return console.log("Skipped: `lean` is not on the PATH.");
+  if (!findProgram("lean")) return console.log("Skipped: `lean` is not on the PATH.");
   const { path: root, remove } = createTempFolder();
   try {
     const proofs = { kind: "lean", files: ["Spend.lean"], theorems: { never_negative: [] } };
