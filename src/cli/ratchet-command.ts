@@ -3,10 +3,10 @@
 import { raiseFloors, raisesFloor, readFloors } from "../checks/ratchet/floors.js";
 import { ratchetFactsOf, withFloorSet } from "../checks/ratchet/outcome.js";
 import { runCheck } from "../checks/run-check.js";
-import { withNeeds } from "../config/needs.js";
 import { checksOf, openProject, type Project } from "../config/project.js";
 import { FLOORS_FILE } from "../config/ratchet.js";
 import { CONFIG_FILE } from "../config/schema.js";
+import { withSteps } from "../gate/schedule/order.js";
 import { runScheduled } from "../gate/schedule/scheduler.js";
 import { checkJson } from "../report/json.js";
 import { badge } from "../report/style.js";
@@ -64,7 +64,7 @@ async function measure(project: Project, chosen: string[]): Promise<CheckResult[
   const results = await runScheduled({
     root: project.root,
     jobs: project.config.jobs,
-    checks: withNeeds(checksOf(project), chosen),
+    checks: withSteps(checksOf(project), chosen),
     async run(name, check, turn) {
       const result = await runCheck(project, name, check, { cwd: process.cwd(), ...turn });
       own.set(name, result);

@@ -3,7 +3,7 @@
 import { setImmediate as turnOfTheLoop } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { hasEffects } from "../../src/gate/schedule/order.js";
+import { hasEffects, withSteps } from "../../src/gate/schedule/order.js";
 import { runScheduled } from "../../src/gate/schedule/scheduler.js";
 import { watchWrites } from "../../src/gate/schedule/writes.js";
 import { project } from "../support/project.js";
@@ -237,6 +237,48 @@ describe("a check without needs keeps the result of the file's order", () => {
     await gate.runs("b");
     await gate.end("b");
     await gate.runs("c");
+  });
+
+  test.each([
+    ["itself", ["b", "a", "c"], "unknown"],
+    ["a check below it", ["c", "b", "a"], "unknown"],
+    ["a check above it alone", ["a"], "green"],
+  ])(
+    "a failure that may have been mended by %s ends as %j and %s",
+    async (_, [writer, ...others], verdict) => {
+      const gate = scheduled({ a: command(), b: command(), c: command(FREE) });
+      const results = { a: "green", b: { verdict: "red", output: "drift" }, c: "green" };
+      if (others.length === 0) for (const name of ["b", "c"]) await gate.end(name, results[name]);
+      await gate.end(writer, results[writer], { "data.txt": "new" });
+      for (const name of others) await gate.end(name, results[name]);
+      await gate.end("b");
+      const [, second] = await gate.done;
+      expect([second.verdict, second.output]).toEqual([verdict, verdict === "green" ? undefined : "drift"]);
+    },
+  );
+
+  test("the report that a ratchet writes for itself puts nothing in doubt", async () => {
+    const gate = scheduled({
+      a: command(),
+      b: command(),
+      c: { kind: "ratchet", run: "x", report: "./coverage/a" },
+    });
+    await gate.end("c", "green", { "coverage/a": "" });
+    for (const name of ["a", "b"]) await gate.end(name);
+    await gate.runs();
+    expect(await gate.verdicts()).toEqual(["a green", "b green", "c green"]);
+  });
+
+  test("a ratchet that runs by itself takes along the steps that it would wait for", () => {
+    const checks = Object.entries({
+      build: command(),
+      lint: command(),
+      a: command(FREE),
+      b: command(),
+      down: command(),
+    });
+    const namesFor = (name) => withSteps(checks, [name]).map(([each]) => each);
+    expect([namesFor("a"), namesFor("b")]).toEqual([["a"], ["build", "b"]]);
   });
 
   test("repeats come one by one, before a step below them, and with all that needs them", async () => {

@@ -73,7 +73,7 @@ test.each([
   expect(result).toMatchObject({
     code,
     stdout: expect.stringMatching(
-      /It ran again, alone: "out\/app.js" changed while "first" ran.*"needs": \["first"\]/,
+      /It ran again, alone: "out\/app.js" changed while "first" ran.*list in its "needs"/,
     ),
   });
 });

@@ -43,16 +43,21 @@ export function addUp(metric: CoverageMetric, files: FileCoverage[], root: strin
       `it has no ${metric}`,
       `Make the tool include the source files and count their ${metric}, or choose another "metric".`,
     );
+  const gaps = gapsIn(metric, files, root);
+  const detail = `${covered} of ${total} ${metric} covered`;
+  return { measures: metric, better: "higher", figure: shareOf(covered, total), detail, ignored, gaps };
+}
+
+/** The files with the most that is not covered come first. */
+export function gapsIn(metric: CoverageMetric, files: FileCoverage[], root: string): string[] {
   const missed = (file: FileCoverage): number => file.total - file.covered;
-  const gaps = files
+  return files
     .filter((file) => missed(file) > 0)
     .sort((a, b) => missed(b) - missed(a))
     .map((each) => {
       const where = each.lines?.length ? `, at ${shorten(rangesOf(each.lines), 200)}` : "";
       return `${relative(root, resolve(root, each.file))}: ${missed(each)} of ${each.total} ${metric} not covered${where}`;
     });
-  const detail = `${covered} of ${total} ${metric} covered`;
-  return { measures: metric, better: "higher", figure: shareOf(covered, total), detail, ignored, gaps };
 }
 
 function rangesOf(lines: number[]): string {

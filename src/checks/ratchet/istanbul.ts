@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { COVERAGE_METRICS, type Metric } from "../../config/ratchet.js";
-import { addUp, type CoverageMetric, coverageOf, type Item, note } from "./coverage.js";
+import { addUp, type CoverageMetric, coverageOf, gapsIn, type Item, note } from "./coverage.js";
 import { inShape, metricAmong, type Reading } from "./reading.js";
 
 const FORMAT = "Istanbul's coverage";
@@ -41,7 +41,8 @@ export function readSummary(report: object, wanted: Metric | undefined, root: st
     inShape(counts, Object(Object(report)[name])[metric], [name, metric]);
   const all = read("total");
   const files = Object.keys(report).flatMap((file) => (file === "total" ? [] : { file, ...read(file) }));
-  return addUp(metric, files.length > 0 ? files : [{ file: "total", ...all }], root, all.skipped);
+  const reading = addUp(metric, [{ file: "total", ...all }], root, all.skipped);
+  return files.length > 0 ? { ...reading, gaps: gapsIn(metric, files, root) } : reading;
 }
 
 export function readFinal(report: object, wanted: Metric | undefined, root: string): Reading {

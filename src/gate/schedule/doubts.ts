@@ -2,6 +2,7 @@
 
 import type { CheckConfig } from "../../config/schema.js";
 import { BUILD_OUTPUT, CODE_FILE } from "../../guard/protected/naming.js";
+import { under } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
 import { portWasTaken } from "../../systems/ports.js";
 import type { CheckResult } from "../../verdict/evidence.js";
@@ -10,7 +11,9 @@ import { isReport, type Write } from "./writes.js";
 /** What a runner says when the machine was too busy for it. */
 const WAS_STARVED = /timed out|exceeded timeout|timeout of \d+/i;
 /** What a generator makes beside code, and a check finds by a glob. */
-const DATA_FILE = /\.(json|ya?ml|toml|xml|csv|html|css|md|feature|proto|graphql|lean|wasm)$/;
+const DATA_FILE = /\.(json|ya?ml|toml|xml|csv|html|css|md|feature|proto|graphql|lean|wasm|map|env)$/;
+/** It names no check, since the files do not tell which one wrote them. */
+const ADVICE = 'To run it once, list in its "needs" each check that it depends on, or give it "needs": [].';
 
 export interface Listed {
   name: string;
@@ -27,11 +30,52 @@ export interface Span {
   touched?: string;
 }
 
+/** Why a check runs again, alone. */
+export interface Doubt {
+  reason: string;
+  /** Its first result, if that was a failure which itself or a check below it may have mended. */
+  failure?: CheckResult;
+}
+
 /**
- * `spans` are all since it began. The answer is the reason to run it again, alone.
+ * `spans` are all since it began.
  * With `trustsFailures`, a failure is doubted only where there is a trace of its cause.
  */
 export function doubtAbout(
+  subject: Listed,
+  result: CheckResult,
+  spans: Span[],
+  trustsFailures: boolean,
+): Doubt | undefined {
+  const reason = reasonToDoubt(subject, result, spans, trustsFailures);
+  if (reason === undefined) return undefined;
+  // A test that writes its missing golden file passes the second time, and would have failed in its turn.
+  const mayBeMended = spans.some(({ running, writes }) => {
+    const isBuilding = running.some(
+      ({ check, position }) => check.kind === "command" && position < subject.position,
+    );
+    return (
+      running.some(({ position }) => position >= subject.position) &&
+      writes.some(({ path }) => !isReport(path) && !(isBuilding && BUILD_OUTPUT.test(path)))
+    );
+  });
+  return { reason, ...(result.verdict === "red" && mayBeMended && { failure: result }) };
+}
+
+/** The result of a second run. */
+export function afterDoubt(result: CheckResult, { reason, failure }: Doubt): CheckResult {
+  const facts = { ...result.facts, ranAgain: reason };
+  if (!failure || result.verdict !== "green") return { ...result, facts };
+  const problem = {
+    message:
+      "It failed, and passed once files had changed that it may have written itself, or a check below it.",
+    fix: 'Look at what changed, and give it "needs".',
+  };
+  const summary = `passed only the second time; at first: ${failure.summary}`;
+  return { ...result, verdict: "unknown", summary, problems: [problem], output: failure.output, facts };
+}
+
+function reasonToDoubt(
   subject: Listed,
   result: CheckResult,
   spans: Span[],
@@ -54,8 +98,8 @@ export function doubtAbout(
     const writer = span.running.find(
       (other) => other.position < position || (other !== subject && isSuspect && shared.includes(span)),
     );
-    const write = writer && span.writes.find(matters);
-    if (write) return `${quote(write.path)} changed while ${quote(writer.name)} ran. ${adviceOn(writer)}`;
+    const write = writer && span.writes.find((each) => matters(each) && !isOwnReport(each, span));
+    if (write) return `${quote(write.path)} changed while ${quote(writer.name)} ran. ${ADVICE}`;
   }
   if (isGreen) return undefined;
 
@@ -67,9 +111,12 @@ export function doubtAbout(
     portWasTaken(said) || (isSuspect && WAS_STARVED.test(said))
       ? (suite ?? neighbours[0])
       : isSuspect && suite;
-  return rival ? `it was ${result.verdict} beside ${quote(rival.name)}. ${adviceOn(rival)}` : undefined;
+  return rival ? `it was ${result.verdict} beside ${quote(rival.name)}. ${ADVICE}` : undefined;
 }
 
-function adviceOn({ name }: Listed): string {
-  return `To run it once, give it "needs": [${quote(name)}], or "needs": [] if it depends on nothing.`;
+/** A ratchet's command writes its report for that ratchet alone. */
+function isOwnReport({ path }: Write, { running }: Span): boolean {
+  return running.some(
+    ({ check }) => check.kind === "ratchet" && check.run && under(check.report ?? "") === path,
+  );
 }

@@ -1,6 +1,6 @@
 // What can be told from lackmus.json alone: which check is cheap, and which must not run beside another.
 
-import type { NamedCheck } from "../../config/needs.js";
+import { type NamedCheck, withNeeds } from "../../config/needs.js";
 import type { CheckConfig, CheckConfigOf } from "../../config/schema.js";
 
 /** A ratchet that runs nothing only reads a file. */
@@ -17,7 +17,7 @@ const anyWord = (...lines: string[]): RegExp =>
   new RegExp(`(?<![a-z])(${lines.join(" ").replaceAll(" ", "|")})(?![a-z])`, "i");
 
 const STEPS =
-  "(pre|re)?build compile generate codegen install migrate migrations? seed deploy set-?up prepare clean(up)? teardown";
+  "(pre|re)?build bundle compile generate codegen install migrate migrations? seed deploy set-?up prepare clean(up)? teardown";
 const IN_A_NAME = anyWord(STEPS, "gen init start stop reset up down db database");
 const IN_A_COMMAND = [
   anyWord(STEPS, "docker podman kubectl systemctl psql pg_ctl make cp rsync"),
@@ -37,6 +37,14 @@ export function hasEffects([name, check]: NamedCheck): boolean {
     (check.kind === "command" && IN_A_NAME.test(name.replace(/(?=[A-Z][a-z])/g, " "))) ||
     IN_A_COMMAND.some((pattern) => pattern.test(run))
   );
+}
+
+/** The checks named and what they need, with the steps that those without "needs" would wait for in a gate. */
+export function withSteps(checks: NamedCheck[], names: string[]): NamedCheck[] {
+  const needed = new Set(withNeeds(checks, names).map(([name]) => name));
+  const last = checks.findLastIndex(([name, { needs }]) => needed.has(name) && !needs);
+  const steps = checks.slice(0, Math.max(0, last)).filter(hasEffects);
+  return withNeeds(checks, [...needed, ...steps.map(([name]) => name)]);
 }
 
 export function shareAnAddress(one: CheckConfig, other: CheckConfig): boolean {

@@ -10,7 +10,7 @@ import { nextTickIn } from "../../support/file-clock.js";
 import { createTempFolder } from "../../systems/temp-folder.js";
 import type { CheckResult } from "../../verdict/evidence.js";
 import { failingSeedsIn, withSeed } from "../seeds.js";
-import { doubtAbout, type Listed, type Span } from "./doubts.js";
+import { afterDoubt, type Doubt, doubtAbout, type Listed, type Span } from "./doubts.js";
 import { afterAlarm, leftOut, stopped, unmet, voided } from "./not-run.js";
 import { costOf, hasEffects, shareAnAddress } from "./order.js";
 import { type Write, watchWrites } from "./writes.js";
@@ -57,8 +57,7 @@ interface Task extends Listed {
   /** Its current run, under way or over. */
   run?: Run;
   result?: CheckResult;
-  /** Why it runs again, alone. */
-  doubt?: string;
+  doubt?: Doubt;
 }
 
 type Ending = { task: Task; result: CheckResult } | { task: Task; error: unknown };
@@ -165,7 +164,7 @@ class Scheduler {
     if (!isAlarmed) this.#clearSpans = this.#spans.length;
     if (this.#firstRed !== undefined) return;
     if (task.run?.isOutdated) task.run = undefined;
-    else task.result = result;
+    else task.result = task.doubt ? afterDoubt(result, task.doubt) : result;
     for (const each of this.#tasks) this.#repeatIfDoubted(each);
     if (this.#schedule.failFast && task.result?.verdict === "red") {
       this.#firstRed = task.name;
@@ -178,7 +177,7 @@ class Scheduler {
     const spans = this.#spans.slice(task.run.firstSpan);
     const doubt = doubtAbout(task, task.result, spans, this.#schedule.failFast === true);
     if (doubt === undefined) return;
-    task.doubt = doubt;
+    task.doubt = { failure: task.doubt?.failure, ...doubt };
     this.#forget(task);
   }
 
@@ -198,11 +197,11 @@ class Scheduler {
   }
 
   #resultOf(task: Task): CheckResult {
-    const { name, check, result, run, doubt } = task;
+    const { name, check, result } = task;
     const named = { name, kind: check.kind };
     if (this.#spans.slice(this.#clearSpans).some(({ running }) => running.includes(task)))
       return voided(named);
-    if (result) return doubt && run ? { ...result, facts: { ...result.facts, ranAgain: doubt } } : result;
+    if (result) return result;
     return this.#firstRed === undefined ? afterAlarm(named) : stopped(named, this.#firstRed);
   }
 }

@@ -165,6 +165,10 @@ test("a summary's counts are read, not its rounded percentage", async () => {
   ]);
 });
 
+test("a summary's total counts, even if it lists only some files", async () => {
+  expect(await figureOf({ ...summaryOf(1, 10), "a.js": summaryOf(1, 1).total })).toBe("1/10");
+});
+
 test("a JSONPath reads one number, with every digit", async () => {
   const at = (path, given) => figureOf(given, { path, better: "lower" });
   expect(await at("$[?@.name == 'app'].size", '[{ "name": "app", "size": 9007199254740993 }]')).toBe(
