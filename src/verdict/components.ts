@@ -31,7 +31,7 @@ export interface ComparedComponent {
   isUnresolved?: boolean;
   /** The project has no other package, so no manifest can show an edge. */
   isSolePackage?: boolean;
-  /** Under guard: the manifest that it named at the base, if it names none now. */
+  /** Under guard: the manifest that it named at the base, if it now names none, or only the top or a test project. */
   fileAtBase?: string;
 }
 
@@ -141,10 +141,11 @@ function diverged(
   nodeFile?: string,
 ): Measure {
   if (fileAtBase !== undefined) {
+    const now = code ? `only the top or a test project: ${code.file}` : "no package";
     return {
       convergence: "Diverged",
       cause: "code-gone",
-      reason: `At the base it named ${fileAtBase}, and now it names no package.`,
+      reason: `At the base it named ${fileAtBase}, and now it names ${now}.`,
       next: "Restore the package and its name, or have a code owner review the change and add --approved.",
     };
   }

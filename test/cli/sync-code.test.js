@@ -98,6 +98,25 @@ describe("the gate", () => {
       expect(convergenceOf(result)).toMatchObject({ api: "Diverged", ledger: "Diverged", plan: "Pending" });
     });
 
+    test.for([
+      ["the top", "packages/mail", {}, "Diverged"],
+      ["the top, now the only package", "packages", {}, "Diverged"],
+      ["a test project", "packages/mail", { "tests/mail.csproj": "<Project/>" }, "Diverged"],
+      [
+        "a package that moved",
+        "packages/mail",
+        { "packages/post/package.json": { name: "mail" } },
+        "Aligned",
+      ],
+    ])("a deleted package whose name falls to %s", async ([, deleted, added, mail], context) => {
+      need(context, "git");
+      const top = { "package.json": { name: "mail", type: "module", workspaces: ["packages/*"] } };
+      const user = withCode({ ...RIGHT, ...freed, ...top }).commit();
+      user.sh(`rm -r ${deleted}`);
+      const result = await user.write(added).json("gate", "--base", "HEAD", "--sandbox", "off");
+      expect(convergenceOf(result).mail).toBe(mail);
+    });
+
     test("a new ignore rule hides no package from a loop, whose prompt names the edge", async (context) => {
       need(context, "git");
       const user = withCode({ ...WRONG, ...freed }).commit();

@@ -7,6 +7,8 @@ import { summaryOf, verdictOnCode } from "../../verdict/components.js";
 import { type CheckResult, worstOf } from "../../verdict/evidence.js";
 import { compare } from "./comparison.js";
 import { type Inventory, inventoryOf } from "./inventory.js";
+import { MANIFEST } from "./npm/workspaces.js";
+import type { Package } from "./package.js";
 import { sourcesAtBase, sourcesOnDisk, type UnderGuard } from "./sources.js";
 
 export async function checkComponents(
@@ -19,14 +21,18 @@ export async function checkComponents(
   const inventory = await inventoryOf(sourcesOnDisk(root, underGuard), components);
   const { comparison, problems } = compare(graph, inventory);
 
-  // Else renaming or removing its package would turn a Diverged component into a harmless Pending one.
-  const withoutCode = components.filter((component) => inventory.named.get(component)?.length === 0);
+  // Else renaming or removing its package would turn a Diverged component into a harmless one.
+  const doubtful = [...inventory.named].filter(([, [code]]) => !code || sideRoleOf(code));
   const atBase =
-    underGuard && withoutCode.length > 0
+    underGuard && doubtful.length > 0
       ? await inventoryOf(sourcesAtBase(underGuard.guard.base), components)
       : undefined;
   const lost = new Map(
-    withoutCode.map((component) => [component.id, atBase?.named.get(component)?.[0]?.file]),
+    doubtful.map(([component, [now]]) => {
+      const [before] = atBase?.named.get(component) ?? [];
+      const isKept = now && before && sideRoleOf(now) === sideRoleOf(before);
+      return [component.id, isKept ? undefined : before?.file];
+    }),
   );
   for (const compared of comparison.components) compared.fileAtBase = lost.get(compared.id);
 
@@ -42,6 +48,12 @@ export async function checkComponents(
     durationMs: Math.round(performance.now() - began),
   };
   return { result, namesCode: namesCode(inventory) || (atBase !== undefined && namesCode(atBase)) };
+}
+
+/** The top is told by its file, since it loses its exemption once all other packages are deleted. */
+function sideRoleOf({ file, exemption }: Package): "top" | "tests" | undefined {
+  if (file === MANIFEST) return "top";
+  return exemption === "tests" ? exemption : undefined;
 }
 
 /** A product and the top of its workspace often share a name by chance, so that alone names no code. */
