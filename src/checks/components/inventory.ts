@@ -22,7 +22,9 @@ type NameOf = (found: Package) => string | undefined;
 
 const fullName: NameOf = ({ name }) => name;
 const withoutScope: NameOf = ({ name }) => name?.replace(/^@[^/]+\//, "");
-const folderName: NameOf = ({ file }) => nameOf(folderOf(file));
+/** The folder of a test project is often called after what it tests. */
+const folderName: NameOf = ({ file, exemption }) =>
+  exemption === "tests" ? undefined : nameOf(folderOf(file));
 
 export async function inventoryOf(sources: Sources, components: Component[]): Promise<Inventory> {
   const pointedAt = new Map(components.map((component) => [component, manifestsAt(component, sources)]));

@@ -91,6 +91,13 @@ test("a reference to a test project is an edge, so nothing hides in one", async 
   expect(namesOf(result)).toBe("T");
 });
 
+test("the name of its folder does not name a test project", async () => {
+  const tests = { "tests/Billing/Shop.Billing.Tests.csproj": csproj(), ...components({ Billing: [] }) };
+  expect((await compared(tests)).convergence).toEqual({ Billing: "Pending" });
+  const both = await compared({ ...tests, "src/Billing/Shop.Billing.csproj": csproj() });
+  expect(both).toMatchObject({ verdict: "green", components: [{ package: { name: "Shop.Billing" } }] });
+});
+
 test("a folder with two projects needs the file as its path", async () => {
   const withPath = (path) =>
     withApi(csproj(), { "src/Api/Old.csproj": csproj(), ...components({ Api: { path } }) });
