@@ -82,6 +82,12 @@ describe("a line", () => {
     );
   });
 
+  test("of a request has a Date as text, and leaves out a field that is undefined", () => {
+    expect(JSON.parse(requestLine(1, "add", { at: new Date(0), note: undefined })).params).toStrictEqual({
+      at: "1970-01-01T00:00:00.000Z",
+    });
+  });
+
   const circle = {};
   circle.self = circle;
   test.for([
@@ -91,6 +97,9 @@ describe("a line", () => {
     ["a value of the type Promise", { forgotten: Promise.resolve(1) }],
     ["a function", { a() {} }],
     ["a cycle", circle],
+    ["an invalid Date", { at: new Date(Number.NaN) }],
+    ["undefined in an array", { a: [1, undefined] }],
+    ["undefined in an array", new Array(1)],
   ])("is not written for params that hold %s", ([what, params]) => {
     expect(() => requestLine(1, "add", params)).toThrow(`"add" hold ${what}, which JSON cannot carry`);
   });
@@ -251,6 +260,38 @@ describe("under a twin", () => {
     const real = (lines) => lines.call("print", { text: '{"id":ID,"result":0}' });
     const silent = counter(program(clearing), { model: () => 0, real });
     expect((await runTwin(silent, { ...once, stepTimeoutMs: 150 })).counterexample?.kind).toBe("hang");
+  });
+
+  test("a crash shows stderr even if nobody waits for the call", async () => {
+    const user = project({
+      "dying.sh": `while read -r line; do
+        case $line in *die*) echo "out of luck" >&2; exit 3;; esac
+        id=\${line#*'"id":'}; echo "{\\"id\\":\${id%%,*}}"
+      done`,
+      "forgetful.twin.js": `import { stdioSystem, twin } from "lackmus";
+        const system = stdioSystem({ command: "sh dying.sh", reset() {} });
+        export default twin("forgetful", { model: () => ({}), system })
+          .operation("die", { model() {}, real(lines) { lines.call("die", {}); } });`,
+    });
+    const { code, text } = await user.lackmus("twin", "--seed", "1");
+    expect([code, text]).toEqual([1, expect.stringMatching(/exited with code 3.*out of luck/s)]);
+    expect(text).not.toContain("was stopped");
+  });
+
+  test.for([
+    ["hold NaN", [Number.NaN], "refused", "unknown"],
+    ["limit of 16 MiB", ["x".repeat(2 ** 24)], "refused", "unknown"],
+    ["one value as its params", [1, 2], "refused", "unknown"],
+    ["hold Infinity", [Number.POSITIVE_INFINITY], "ok", "red"],
+  ])("a call that was never sent is reported though it is caught: %s", async (row) => {
+    const [cause, params, expected, outcome] = row;
+    let calls = 0;
+    const catching = counter(program(clearing), {
+      model: () => expected,
+      real: (lines) => (calls++ === 0 ? lines.call("add", ...params).catch(() => "refused") : "refused"),
+    });
+    const { verdict, report } = await runTwin(catching, once);
+    expect([verdict, report.split(cause).length - 1], report).toEqual([outcome, 1]);
   });
 
   test("params that cannot be sent are unknown, even where a throw is expected", async () => {

@@ -1,5 +1,6 @@
 // The lines that a program reads and prints. They are requests and answers of JSON-RPC 2.0.
 
+import { types } from "node:util";
 import { stringify } from "lossless-json";
 import { messageOf } from "../../support/errors.js";
 import { isRecord } from "../../support/options.js";
@@ -33,7 +34,9 @@ export function requestLine(id: number, method: string, params: unknown): string
 }
 
 /** JSON would make `null` of NaN and `{}` of a Map, and the program would be blamed for its answer to that. */
-function sendable(_key: string, value: unknown): unknown {
+function sendable(this: unknown, _key: string, value: unknown): unknown {
+  if (value === undefined && Array.isArray(this)) throw new Error("undefined in an array");
+  if (types.isDate(value) && Number.isNaN(value.getTime())) throw new Error("an invalid Date");
   if (typeof value === "number" && !Number.isFinite(value)) throw new Error(String(value));
   if (typeof value === "function" || typeof value === "symbol") throw new Error(`a ${typeof value}`);
   if (!isRecord(value) || typeof value.toJSON === "function") return value;

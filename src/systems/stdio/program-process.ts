@@ -17,6 +17,7 @@ const MAX_ID = 2 ** 31 - 1;
 const MAX_SHOWN_CHARS = 200;
 
 export class ProgramProcess {
+  wasStopped = false;
   readonly #command: string;
   readonly #running: Running;
   readonly #conversation: Conversation<undefined>;
@@ -78,6 +79,7 @@ export class ProgramProcess {
   }
 
   stop(): Promise<void> {
+    this.wasStopped = true;
     return this.#conversation.stop();
   }
 

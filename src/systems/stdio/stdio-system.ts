@@ -6,8 +6,9 @@ import { folderFor, servedBy } from "../command.js";
 import type { Untyped } from "../module/types.js";
 import type { Database } from "../postgres/database.js";
 import { aDatabase, Service } from "../service.js";
-import { misuse, type StandaloneSystem, type System } from "../system.js";
+import { isMisuse, isSystemCrash, misuse, type StandaloneSystem, type System } from "../system.js";
 import { ProgramProcess } from "./program-process.js";
+import { UnsentCalls } from "./unsent-calls.js";
 
 type AnyMethods = Record<string, (params?: unknown) => Untyped>;
 type ParamsOf<Method> = Method extends (...params: infer Params) => unknown ? Params : never;
@@ -46,7 +47,8 @@ export function stdioSystem<Methods = AnyMethods>(
     startTimeoutMs: optional(aTimeout),
   });
   const { command, database, reset, startTimeoutMs = 30_000 } = options;
-  return servedBy(options, (root) => {
+  const unsent = new UnsentCalls<StdioProgram<Methods>>();
+  const system = servedBy(options, (root) => {
     const cwd = folderFor("stdioSystem()", root, options.cwd);
     const service = new Service<ProgramProcess>({
       database,
@@ -58,13 +60,25 @@ export function stdioSystem<Methods = AnyMethods>(
         await process.waitUntilReady(startTimeoutMs);
       },
     });
-    const call = async (method: string, params?: unknown, ...more: unknown[]): Promise<unknown> => {
+    const send = async (method: string, params?: unknown, ...more: unknown[]): Promise<unknown> => {
       if (aName.accepts(method) && more.length === 0) return service.process.call(method, params);
       throw misuse(
         "call() takes the name of a method, and one value as its params.",
         'Write it as in call("add", { amount: 1 }).',
       );
     };
-    return { service, handle: { call } as StdioProgram<Methods> };
+    const call: typeof send = (...args) => {
+      const { process } = service;
+      const answer = send(...args).catch((error) => {
+        if (isMisuse(error)) unsent.remember(handle, error);
+        // Both are raised later. As stray errors they would spill into the next sequence, and hide the cause.
+        if (isMisuse(error) || (isSystemCrash(error) && !process.wasStopped)) answer.catch(() => {});
+        throw error;
+      });
+      return answer;
+    };
+    const handle = { call } as StdioProgram<Methods>;
+    return { service, handle };
   });
+  return unsent.raisedBy(system);
 }
