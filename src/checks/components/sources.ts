@@ -3,8 +3,9 @@
 import { statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { type Base, workspaceOf } from "../../guard/base.js";
+import { indexedFiles } from "../../guard/trees/git.js";
 import { follow } from "../../guard/trees/links.js";
-import { ignoreRulesOn, type Listing, list, seenIn } from "../../guard/trees/listing.js";
+import { ignoreRulesOn, type Listing, list, seenIn, trackedAmong } from "../../guard/trees/listing.js";
 import { contentOf } from "../../guard/trees/tree.js";
 import { decodeText, isFolder, readTextFile, realPathOf, type TextFile } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
@@ -16,7 +17,7 @@ export interface Sources {
   root: string;
   /** Whether the project is only a part of its repository. */
   isNested: boolean;
-  /** Sorted, and without what is ignored or installed. */
+  /** Sorted, and without what is installed, or ignored and not tracked. */
   files: string[];
   /** Nothing if there is no such file. */
   read(path: string): TextFile | undefined;
@@ -76,7 +77,8 @@ function listedNow(root: string): { prefix: string; paths: string[] } {
   const above = new Set([prefix, ...foldersAbove(prefix)]);
   const isIgnored = (path: string, isAFolder: boolean): boolean =>
     !above.has(path) && (!isWithin(prefix, path) || byRules(path, isAFolder));
-  return { prefix, paths: seenIn(list(disk, { isIgnored })) };
+  const isTracked = trackedAmong(indexedFiles(disk.top).filter((path) => isWithin(prefix, path)));
+  return { prefix, paths: seenIn(list(disk, { isIgnored, isTracked })) };
 }
 
 /** After an alarm a copy is judged, in which the base's protected files are back. */

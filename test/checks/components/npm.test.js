@@ -2,6 +2,7 @@ import { symlinkSync } from "node:fs";
 import { relative } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compared, compareIn, components, workspace } from "../../support/components.js";
+import { need } from "../../support/needs.js";
 import { project, run } from "../../support/project.js";
 
 const FOLDERS = [
@@ -59,6 +60,15 @@ describe("the members of a workspace", () => {
     symlinkSync("../apps/web", user.path("packages/web"));
     symlinkSync("nowhere", user.path("packages/dangling"));
     expect(foldersOf(await compareIn(user.root))).toEqual(["apps/web", "packages/a"]);
+  });
+
+  test("a package that git tracks counts, though an ignore rule matches it", async (context) => {
+    need(context, "git");
+    const user = project({ ...workspace({ api: { logs: "*" }, logs: {} }), ...components({ api: [] }) });
+    await run("git", ["init"], { cwd: user.root });
+    await run("git", ["add", "."], { cwd: user.root });
+    user.write({ ".gitignore": "logs\nscratch", "packages/scratch/package.json": {} });
+    expect((await compareIn(user.root)).convergence).toEqual({ api: "Diverged", logs: "Orphaned" });
   });
 
   test("a workspace in a subfolder counts once a component names one of its packages", async () => {
