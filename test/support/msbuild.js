@@ -154,6 +154,44 @@ export const OPEN = [
     "A",
     { "src/Api/Directory.Build.props": shared(when("'$(TargetFramework)' == 'net48'", "A")) },
   ],
+  [
+    "a choice by a switch of the command line",
+    `<Choose><When Condition="'$(UseA)' == 'true'">${reference(to("A"))}</When>
+     <Otherwise>${set("<Lib>B</Lib>")}${reference(to("$(Lib)"))}</Otherwise></Choose>`,
+    "AB",
+  ],
+  [
+    "imports behind a switch, which one in a shared file is not",
+    `<Import Project="a.props" Condition="'$(UseA)' == 'true'"/>
+     <ImportGroup Condition="'$(UseB)' == 'true'"><Import Project="b.props"/></ImportGroup>`,
+    "AB",
+    {
+      "src/Api/a.props": shared(reference(to("A"))),
+      "src/Api/b.props": shared(reference(to("B"))),
+      "src/Api/Directory.Build.props": shared(
+        `<Choose><When Condition="'$(UseC)' == 'true'">${reference(to("C"))}</When></Choose>`,
+      ),
+    },
+  ],
+  [
+    "an import that the command line names, and one that is first behind a switch",
+    `<Import Project="$(Hook)" Condition="'$(Hook)' != ''"/>
+     <Import Project="lib.props" Condition="'$(Early)' == 'true'"/><Import Project="lib.props"/>${reference(to("$(Lib)"))}`,
+    "A",
+    { "src/Api/lib.props": shared(set("<Lib>A</Lib>")) },
+  ],
+  [
+    "properties that the SDK sets",
+    "",
+    "AB",
+    {
+      "src/Api/Directory.Build.targets": shared(
+        when("'$(IsPackable)' == 'true'", "A") +
+          when("'$(PackageId)' != ''", "B") +
+          when("'$(IsPackableToo)' == 'true'", "C"),
+      ),
+    },
+  ],
   ["a condition with more after it", when("false true", "A") + when("(false", "B"), "AB"],
   ["a target", `<Target Name="Late">${reference(to("A"))}</Target>`, "A"],
   ["a path as Windows finds it", reference("..\\a\\a.CSPROJ"), "A"],

@@ -12,18 +12,32 @@ import { expand, type Scope, withSlashes } from "./expansion.js";
 import type { Element } from "./xml.js";
 
 /** The command line or the SDK sets these, so that they are not empty where no file does. */
-const SET_BY_THE_BUILD =
-  /^(configuration|platform|os$|targetframework|targetplatform|runtimeidentifier|solution|msbuild|netcoresdk|visualstudio|building|designtime|usingmicrosoft|language$|outputtype$|assemblyname$|rootnamespace$|projectdir$|projectname$|istestproject$|ci$|continuousintegration)/;
+const SET_BY_THE_BUILD = [
+  /^(configuration|platform|targetframework|targetplatform|runtimeidentifier|solution|msbuild|netcoresdk|visualstudio|building|designtime|usingmicrosoft|continuousintegration)/,
+  /^(os|ci|language|langversion|defaultlanguagesourceextension|rootnamespace|project(dir|name|path|filename|ext))$/,
+  /^(is(testproject|packable|publishable)|package(id|version)|version(prefix)?|assembly(name|title)|product|company|authors)$/,
+  /^(outputtype|outdir|(base)?(intermediate)?outputpath|target(name|ext|dir|path|filename)|hasruntimeoutput|selfcontained|useapphost)$/,
+  /^(defineconstants|debug(type|symbols)|optimize|deterministic|enabledefaultitems|generate(assemblyinfo|documentationfile|packageonbuild))$/,
+];
 /** Imports from these places belong to the tools or to NuGet packages. */
 const TOOLCHAIN =
   /\$\((MSBuild(Tools|Bin|Extensions|SDKs|ProgramFiles)\w*|VSToolsPath|FSharpTargetsPath|NuGetPackageRoot|NetCoreRoot|Pkg\w+)\)/i;
+
+/** Whether the imports and choices that lead to an element are taken. */
+interface Reach {
+  /** If the command line sets no switch. Properties follow this, so that a default stays known. */
+  byDefault: Truth;
+  /** If it may set those that the project's own file asks for. References follow this. */
+  withSwitches: Truth;
+}
+
+const ALWAYS: Reach = { byDefault: true, withSwitches: true };
 
 /** An item, and the groups around it, whose conditions wait until all properties are known. */
 export interface Item {
   element: Element;
   groups: Element[];
-  /** Whether the imports and choices that lead to it are taken. */
-  isReached: Truth;
+  reach: Reach;
 }
 
 export type Load = (file: string) => Element | undefined;
@@ -32,7 +46,9 @@ export class Evaluation {
   readonly items: Item[] = [];
   readonly problems: Problem[] = [];
   readonly #properties = new Map<string, string | undefined>();
-  readonly #imported = new Set<string>();
+  /** For each file, whether its properties were set too. */
+  readonly #imported = new Map<string, boolean>();
+  readonly #file: string;
   readonly #sources: Sources;
   readonly #load: Load;
   /** Absolute. */
@@ -40,9 +56,10 @@ export class Evaluation {
 
   constructor(sources: Sources, load: Load, file: string, project: Element) {
     [this.#sources, this.#load, this.#path] = [sources, load, resolve(sources.root, file)];
-    this.#imported.add(file);
+    this.#file = file;
+    this.#imported.set(file, true);
     this.#importNearest("Directory.Build.props");
-    this.#read(project, true);
+    this.#read(project, ALWAYS);
     if (this.property("ImportDirectoryBuildTargets") !== "false")
       this.#importNearest("Directory.Build.targets");
   }
@@ -66,7 +83,7 @@ export class Evaluation {
         const name = given.toLowerCase();
         if (reserved.has(name)) return reserved.get(name);
         if (this.#properties.has(name)) return this.#properties.get(name);
-        return unset === "empty" && !SET_BY_THE_BUILD.test(name) ? "" : undefined;
+        return unset === "empty" && !SET_BY_THE_BUILD.some((names) => names.test(name)) ? "" : undefined;
       },
       exists: (path) => {
         const file = this.fileAt(path);
@@ -98,45 +115,55 @@ export class Evaluation {
     });
   }
 
-  #holds(element: Element): Truth {
-    return decide(element.attributes.Condition, this.scopeAt(element, "empty"));
+  /** A shared file's condition picks among the projects, while a project's own picks among its builds. */
+  unsetAt({ place }: Element): "empty" | "open" {
+    return place.file === this.#file ? "open" : "empty";
   }
 
-  #read({ children }: Element, isReached: Truth): void {
+  #holds(element: Element): Reach {
+    const { Condition } = element.attributes;
+    return {
+      byDefault: decide(Condition, this.scopeAt(element, "empty")),
+      withSwitches: decide(Condition, this.scopeAt(element, this.unsetAt(element))),
+    };
+  }
+
+  #read({ children }: Element, reach: Reach): void {
+    if (reach.withSwitches === false) return;
     for (const element of children) {
-      if (element.name === "itemgroup") this.#collect(element, [], isReached);
-      else if (element.name === "target") this.#collectInTarget(element, isReached);
-      else if (element.name === "choose") this.#choose(element, isReached);
-      const holds = both(isReached, this.#holds(element));
-      if (holds === false) continue;
-      if (element.name === "propertygroup") this.#set(element, holds);
+      if (element.name === "itemgroup") this.#collect(element, [], reach);
+      else if (element.name === "target") this.#collectInTarget(element, reach);
+      else if (element.name === "choose") this.#choose(element, reach);
+      const holds = narrowed(reach, this.#holds(element));
+      if (holds.withSwitches === false) continue;
+      if (element.name === "propertygroup") this.#set(element, holds.byDefault);
       else if (element.name === "importgroup") this.#read(element, holds);
       else if (element.name === "import") this.#import(element, holds);
     }
   }
 
-  #collect(group: Element, outer: Element[], isReached: Truth): void {
-    for (const element of group.children) this.items.push({ element, groups: [...outer, group], isReached });
+  #collect(group: Element, outer: Element[], reach: Reach): void {
+    for (const element of group.children) this.items.push({ element, groups: [...outer, group], reach });
   }
 
   /** Whether a target runs is up to the build. */
-  #collectInTarget(target: Element, isReached: Truth): void {
+  #collectInTarget(target: Element, reach: Reach): void {
     for (const group of target.children.filter(({ name }) => name === "itemgroup"))
-      this.#collect(group, [target], both(isReached, undefined));
+      this.#collect(group, [target], narrowed(reach, { byDefault: undefined, withSwitches: undefined }));
   }
 
-  #choose({ children }: Element, isReached: Truth): void {
-    let isLeft = isReached;
+  #choose({ children }: Element, reach: Reach): void {
+    let left = reach;
     for (const branch of children) {
       const holds = this.#holds(branch);
-      if (both(isLeft, holds) !== false) this.#read(branch, both(isLeft, holds));
-      isLeft = both(isLeft, not(holds));
+      this.#read(branch, narrowed(left, holds));
+      left = narrowed(left, { byDefault: not(holds.byDefault), withSwitches: not(holds.withSwitches) });
     }
   }
 
   #set({ children }: Element, isReached: Truth): void {
     for (const element of children) {
-      const holds = both(isReached, this.#holds(element));
+      const holds = both(isReached, this.#holds(element).byDefault);
       if (holds === false) continue;
       const value = expand(element.text.trim(), this.scopeAt(element, "empty"));
       const isCertain = holds || this.#properties.get(element.name) === value;
@@ -144,14 +171,16 @@ export class Evaluation {
     }
   }
 
-  #import(element: Element, isReached: Truth): void {
+  #import(element: Element, reach: Reach): void {
     const { Project: written = "", Sdk } = element.attributes;
     if (Sdk !== undefined || TOOLCHAIN.test(written)) return;
+    // A hook, whose file the command line names, is no part of the project.
+    if (reach.byDefault === false && expand(written, this.scopeAt(element, "empty")) === "") return;
     try {
       const from = dirname(resolve(this.#sources.root, element.place.file));
       for (const file of this.filesIn(element, "Project", from)) {
         // One that is imported only in some builds may be generated by them.
-        if (!this.#include(file, isReached) && isReached)
+        if (!this.#include(file, reach) && reach.byDefault)
           throw mistake(`The import ${quote(written)} leads to no file.`, "Correct the path.", element.place);
       }
     } catch (error) {
@@ -165,22 +194,27 @@ export class Evaluation {
     );
     const file = candidates.find(this.#sources.isFile);
     try {
-      if (file !== undefined) this.#include(file, true);
+      if (file !== undefined) this.#include(file, ALWAYS);
     } catch (error) {
       this.problems.push(...problemsIn(error));
     }
   }
 
   /** False if there is no such file. */
-  #include(file: string, isReached: Truth): boolean {
+  #include(file: string, reach: Reach): boolean {
     const project = this.#load(file);
     if (!project) return false;
     const real = this.#sources.withoutLinks(file);
-    if (this.#imported.has(real)) return true;
-    this.#imported.add(real);
-    this.#read(project, isReached);
+    const setsProperties = reach.byDefault !== false;
+    if (this.#imported.get(real) || (this.#imported.has(real) && !setsProperties)) return true;
+    this.#imported.set(real, setsProperties);
+    this.#read(project, reach);
     return true;
   }
+}
+
+function narrowed(a: Reach, b: Reach): Reach {
+  return { byDefault: both(a.byDefault, b.byDefault), withSwitches: both(a.withSwitches, b.withSwitches) };
 }
 
 function reservedProperties(project: string, thisFile: string): Map<string, string> {

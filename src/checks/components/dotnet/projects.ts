@@ -89,27 +89,20 @@ function hasTestRunner(top: Element, evaluation: Evaluation): boolean {
   const isRunner = (item: Item): boolean =>
     item.element.name === "packagereference" &&
     TEST_RUNNER.test(item.element.attributes.Include ?? "") &&
-    applies(item, evaluation, "empty") === true;
+    both(item.reach.byDefault, applies(item, evaluation, "empty")) === true;
   return TEST_RUNNER.test(top.attributes.Sdk ?? "") || evaluation.items.some(isRunner);
 }
 
-function applies(
-  { element, groups, isReached }: Item,
-  evaluation: Evaluation,
-  unset: "empty" | "open",
-): Truth {
+function applies({ element, groups }: Item, evaluation: Evaluation, unset: "empty" | "open"): Truth {
   const scope = evaluation.scopeAt(element, unset);
-  return [...groups, element]
-    .map(({ attributes }) => decide(attributes.Condition, scope))
-    .reduce(both, isReached);
+  return [...groups, element].map(({ attributes }) => decide(attributes.Condition, scope)).reduce(both);
 }
 
 /** A reference counts if some build may have it, and is removed only if every build removes it. */
 function applyReference(item: Item, project: Package, evaluation: Evaluation, reader: Reader): void {
   const { element } = item;
   const { place } = element;
-  // A shared file's condition picks among the projects, while a project's own picks among its builds.
-  const holds = applies(item, evaluation, place.file === project.file ? "open" : "empty");
+  const holds = both(item.reach.withSwitches, applies(item, evaluation, evaluation.unsetAt(element)));
   if (holds === false) return;
   const filesIn = (attribute: string): string[] =>
     evaluation.filesIn(element, attribute).map((file) => reader.sources.withoutLinks(reader.spelling(file)));
