@@ -113,6 +113,7 @@ function* ambiguitiesIn(graph: Graph, { packages, named }: Inventory): Generator
 /** The head of a workspace often shares its name with the main package in it, which is then the one that is meant. */
 function npmPackagesAmong(packages: Package[]): Package[] {
   const all = packages.filter(({ file }) => nameOf(file) === MANIFEST);
-  const taken = new Set(all.filter(({ members }) => !members).map(({ name }) => name));
-  return all.filter(({ members, name }) => !members || !taken.has(name));
+  const isHead = ({ members, exemption }: Package): boolean => members !== undefined || exemption === "top";
+  const taken = new Set(all.filter((each) => !isHead(each)).map(({ name }) => name));
+  return all.filter((each) => !isHead(each) || !taken.has(each.name));
 }

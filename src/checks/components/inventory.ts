@@ -61,7 +61,13 @@ export async function inventoryOf(sources: Sources, components: Component[]): Pr
   // A package that is taken out of "workspaces" is still compared, as long as it has its name.
   const others = found.filter((each) => !own.has(each) && !isAmongTests(each.file));
   adopt(nameBy(fullName, others, named));
-  nameAmong(false);
+  let reached: Package[];
+  do {
+    nameAmong(false);
+    reached = reachedByName([...named.values()].flat(), own, others);
+    for (const each of reached) each.exemption = undefined;
+    adopt(reached);
+  } while (reached.length > 0);
 
   const packages = [...own].sort((a, b) => (a.file < b.file ? -1 : 1));
   const [sole, ...more] = packages.filter(({ exemption }) => exemption !== "tests");
@@ -89,6 +95,18 @@ function adopterOf(own: Set<Package>, byFile: Map<string, Package>): (packages: 
       }
     }
   };
+}
+
+/** Outside a workspace, tools such as Lerna link packages by their names. */
+function reachedByName(compared: Package[], own: Set<Package>, others: Package[]): Package[] {
+  const inWorkspaces = new Set([...own].flatMap(({ file, members }) => (members ? [file, ...members] : [])));
+  const wanted = new Set<string | undefined>(
+    compared
+      .filter(({ file }) => !inWorkspaces.has(file))
+      .flatMap(({ dependencies }) => dependencies.flatMap(({ on }) => ("name" in on ? on.name : []))),
+  );
+  for (const { givenName, exemption } of own) if (exemption !== "top") wanted.delete(givenName);
+  return others.filter((each) => !own.has(each) && wanted.has(each.givenName));
 }
 
 /** Gives each component that is still without code the free packages of its name, and returns those. */

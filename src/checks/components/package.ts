@@ -7,6 +7,8 @@ export interface Package {
   file: string;
   /** Nothing for a package.json at the project's top that gives none. */
   name: string | undefined;
+  /** The name that its package.json gives, without which no dependency by name can mean it. */
+  givenName?: string;
   /** Why it needs no node, if it needs none. */
   exemption?: "tests" | "top" | "outside the workspaces";
   /** The manifests of all packages in the workspace that it heads. */

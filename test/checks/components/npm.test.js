@@ -207,6 +207,34 @@ test.each([
   expect(result.convergence).toEqual({ "comp-api": "Pending", ledger: "Pending" });
 });
 
+describe("a dependency by name on a package that no workspace lists", () => {
+  const files = {
+    "package.json": { name: "shop", dependencies: { demo: "*" } },
+    "packages/api/package.json": { name: "api", dependencies: { "@x/mail": "*", pg: "*", sample: "*" } },
+    "packages/mail/package.json": { name: "@x/mail", dependencies: { shop: "*" } },
+    "packages/shop/package.json": { name: "shop" },
+    "examples/demo/package.json": { name: "demo" },
+    "examples/pg/package.json": {},
+    "test/sample/package.json": { name: "sample" },
+  };
+  const convergenceWith = async (nodes, more) =>
+    (await compared({ ...files, ...components(nodes), ...more })).convergence;
+
+  test("is an edge, and that package needs a node", async () => {
+    expect(await convergenceWith({ api: [] })).toEqual({ api: "Diverged", "@x/mail": "Orphaned" });
+    expect(await convergenceWith({ api: ["mail"], mail: [] })).toEqual({
+      api: "Aligned",
+      mail: "Diverged",
+      shop: "Orphaned",
+    });
+  });
+
+  test("is none from a workspace, which takes that name from the registry", async () => {
+    const top = { "package.json": { workspaces: ["packages/api"] } };
+    expect(await convergenceWith({ api: [] }, top)).toEqual({ api: "Aligned" });
+  });
+});
+
 test("a broken workspace file does not switch the comparison off", async () => {
   const files = { "package.json": "{", "libs/one/package.json": { name: "@x/api" } };
   expect(await compared({ ...files, ...components({ api: [] }) })).toMatchObject({

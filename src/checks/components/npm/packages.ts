@@ -9,7 +9,7 @@ import type { Sources } from "../sources.js";
 import { dependenciesOf } from "./dependencies.js";
 import { MANIFEST, PNPM_FILE, type Workspace, workspaceIn } from "./workspaces.js";
 
-interface Read extends Pick<Package, "file" | "name" | "unreadable"> {
+interface Read extends Pick<Package, "file" | "name" | "givenName" | "unreadable"> {
   manifest?: JsonFile;
   workspace?: Workspace;
 }
@@ -74,7 +74,8 @@ async function readManifest(sources: Sources, file: string): Promise<Read> {
     if (manifest && !isRecord(manifest.value))
       throw mistake("The file holds no JSON object.", "Write one.", { file });
     const name = (manifest?.value as { name?: unknown } | undefined)?.name;
-    if (typeof name === "string" && name.trim() !== "") read.name = name.trim();
+    if (typeof name === "string" && name.trim() !== "") read.givenName = name.trim();
+    read.name = read.givenName ?? read.name;
     return { ...read, manifest, workspace: await workspaceIn(sources, folderOf(file), manifest) };
   } catch (error) {
     return { ...read, unreadable: problemsIn(error) };
