@@ -30,6 +30,33 @@ test.each([
   expect(namesOf(await withApi(encode(text)))).toBe("A");
 });
 
+const RUNNER = '<ItemGroup><PackageReference Include="Microsoft.NET.Test.Sdk"/></ItemGroup>';
+
+test.each([
+  ['Sdk="Microsoft.NET.Sdk"', "", "B"],
+  [
+    'Sdk="Microsoft.NET.Sdk"',
+    "<PropertyGroup><OutputType>Exe</OutputType><AssemblyName>X</AssemblyName></PropertyGroup>",
+    "AC",
+  ],
+  ['Sdk="Microsoft.NET.Sdk"', RUNNER, "AB"],
+  ['Sdk="Microsoft.NET.Sdk.Web"', "", "A"],
+  ['Sdk="Microsoft.NET.Sdk.Worker"', "", "A"],
+  ['Sdk="Microsoft.NET.Sdk"', '<Sdk Name="Other.Sdk"/>', "ABC"],
+  ['Sdk="Other.Sdk"', "", "ABC"],
+  ["", "", "ABC"],
+])("OutputType and AssemblyName default as in the SDK: <Project %s>%s", async (sdk, body, expected) => {
+  const targets = [
+    reference("../A/A.csproj", `Condition="'$(OutputType)' == 'Exe'"`),
+    reference("../B/B.csproj", `Condition="'$(OutputType)' == 'Library'"`),
+    reference("../C/C.csproj", `Condition="'$(AssemblyName)' != 'Api'"`),
+  ];
+  const result = await withApi(`<Project ${sdk}>${body}</Project>`, {
+    "src/Api/Directory.Build.targets": `<Project>${targets.join("")}</Project>`,
+  });
+  expect(namesOf(result)).toBe(expected);
+});
+
 test("an inherited edge names the file that declares it, and no project inherits itself", async () => {
   const result = await withApi(csproj(), {
     "Directory.Build.props": `<Project>${reference("../A/A.csproj")}</Project>`,

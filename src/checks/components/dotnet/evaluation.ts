@@ -23,6 +23,9 @@ const SET_BY_THE_BUILD = [
 const TOOLCHAIN =
   /\$\((MSBuild(Tools|Bin|Extensions|SDKs|ProgramFiles)\w*|VSToolsPath|FSharpTargetsPath|NuGetPackageRoot|NetCoreRoot|Pkg\w+)\)/i;
 
+const LIBRARY_SDK = /^Microsoft\.NET\.Sdk(\.(Razor|WindowsDesktop))?$/i;
+const PROGRAM_SDK = /^Microsoft\.NET\.Sdk\.(Web|Worker|BlazorWebAssembly)$/i;
+
 /** Whether the imports and choices that lead to an element are taken. */
 interface Reach {
   /** If the command line sets no switch. Properties follow this, so that a default stays known. */
@@ -59,6 +62,7 @@ export class Evaluation {
     this.#file = file;
     this.#imported.set(file, true);
     this.#importNearest("Directory.Build.props");
+    this.#setAsTheSdk(project);
     this.#read(project, ALWAYS);
     if (this.property("ImportDirectoryBuildTargets") !== "false")
       this.#importNearest("Directory.Build.targets");
@@ -71,6 +75,11 @@ export class Evaluation {
   /** For a property that the SDK would set. */
   setDefault(name: string, value: string): void {
     if (!this.#properties.has(name.toLowerCase())) this.#properties.set(name.toLowerCase(), value);
+  }
+
+  /** For a property that a NuGet package may set. */
+  leaveOpen(name: string): void {
+    this.#properties.set(name.toLowerCase(), undefined);
   }
 
   /** To MSBuild a property that nothing sets is empty; but the command line may set any. */
@@ -118,6 +127,15 @@ export class Evaluation {
   /** A shared file's condition picks among the projects, while a project's own picks among its builds. */
   unsetAt({ place }: Element): "empty" | "open" {
     return place.file === this.#file ? "open" : "empty";
+  }
+
+  /** Any other SDK may set anything, so with one the values stay open. */
+  #setAsTheSdk({ attributes: { Sdk = "" }, children }: Element): void {
+    if (children.some(({ name }) => name === "sdk")) return;
+    if (PROGRAM_SDK.test(Sdk)) this.#properties.set("outputtype", "Exe");
+    else if (LIBRARY_SDK.test(Sdk)) this.setDefault("OutputType", "Library");
+    else return;
+    this.setDefault("AssemblyName", basename(this.#path, extname(this.#path)));
   }
 
   #holds(element: Element): Reach {

@@ -68,7 +68,10 @@ function readProject(file: string, reader: Reader): Package {
   try {
     const top = reader.load(file) as Element;
     const evaluation = new Evaluation(reader.sources, reader.load, file, top);
-    evaluation.setDefault("IsTestProject", hasTestRunner(top, evaluation) ? "true" : "");
+    const runsTests = hasTestRunner(top, evaluation);
+    evaluation.setDefault("IsTestProject", runsTests ? "true" : "");
+    // A test runner may turn a library into a program.
+    if (runsTests) evaluation.leaveOpen("OutputType");
     if (evaluation.property("IsTestProject") === "true") project.exemption = "tests";
     project.unresolved.push(...evaluation.problems);
     for (const item of evaluation.items.filter(({ element }) => element.name === "projectreference")) {
