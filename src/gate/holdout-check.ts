@@ -43,7 +43,7 @@ export class HoldoutCheck {
       borrowed.flatMap(([, { needs = [] }]) => needs),
     );
     if (amiss.length > 0) return unmet({ name: "holdout", kind: "holdout" }, amiss);
-    const inside = checks.filter(([, { kind }]) => kind !== "twin" && kind !== "parity");
+    const inside = checks.filter(runsBesideTheCode);
     const beside = await this.#runBesideTheCode(grounds, code, inside, visible);
     const parts = [...beside, ...(await this.#runFromOutside(grounds, code, checks, beside))];
     const known = new Set([...graph.nodes, ...allCriteria(graph)].map(({ id }) => id));
@@ -150,7 +150,7 @@ export class HoldoutCheck {
     const results: CheckResult[] = [];
     const outside = [...checks.filter(([, { kind }]) => kind === "twin"), ...replays];
     // The project's own commands have left their output in the working tree, and so in this copy.
-    const commands = own ? checks.filter(([, { kind }]) => kind !== "twin" && kind !== "parity") : [];
+    const commands = own ? checks.filter(runsBesideTheCode) : [];
     const names = outside.map(([name]) => name);
     for (const [name, check] of own ? withNeeds([...commands, ...outside], names) : outside) {
       const amiss = own ? notGreenAmong([...beside, ...results], check.needs ?? []) : [];
@@ -203,6 +203,10 @@ export class HoldoutCheck {
       namesUnknown && { message: "The holdout names an id that the graph lacks.", fix: HOW_TO_SEE },
     ].filter((problem) => problem !== false);
   }
+}
+
+function runsBesideTheCode([, { kind }]: NamedCheck): boolean {
+  return kind !== "twin" && kind !== "parity";
 }
 
 function notGreenAmong(results: CheckResult[], names: string[]): CheckResult[] {

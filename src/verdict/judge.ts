@@ -104,7 +104,7 @@ export function judgeCode(graph: Graph, check: CheckResult): Judgement {
   return { verdict: worstOf(verdicts), summary, nodes, checks: [check], findings };
 }
 
-function isAstray({ convergence }: Measure): boolean {
+export function isAstray({ convergence }: Measure): boolean {
   return convergence === "Diverged" || convergence === "Orphaned";
 }
 

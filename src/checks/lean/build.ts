@@ -37,7 +37,7 @@ export function sourceOf(modulePath: string, roots: string[]): string | undefine
 }
 
 /** From the file's own up to the first that holds the project. */
-export function foldersAbove(file: string, root: string): string[] {
+export function foldersUpToProject(file: string, root: string): string[] {
   const all = [...foldersUpFrom(dirname(file))];
   return all.slice(0, all.findIndex((folder) => isWithin(folder, root)) + 1);
 }

@@ -8,7 +8,7 @@ import { exists, isFolder, realPathOf } from "../../support/files.js";
 import { readJsonFile } from "../../support/json.js";
 import { isWithin } from "../../support/paths.js";
 import { oneLine, shorten } from "../../support/text.js";
-import { type Build, foldersAbove, type Workshop } from "./build.js";
+import { type Build, foldersUpToProject, type Workshop } from "./build.js";
 
 const NOT_MIRRORED = new Set([".lake", ".git", "node_modules"]);
 /** No cache may stand in for a build, and no other Lean for the one that audits it. */
@@ -17,7 +17,9 @@ const ENV = { LAKE_ARTIFACT_CACHE: "false" };
 
 /** The folder of the nearest lakefile. */
 export function lakeProjectOf(file: string, root: string): string | undefined {
-  return foldersAbove(file, root).find((folder) => LAKE_FILES.some((name) => exists(join(folder, name))));
+  return foldersUpToProject(file, root).find((folder) =>
+    LAKE_FILES.some((name) => exists(join(folder, name))),
+  );
 }
 
 /** `isFresh` builds in a folder of its own, so that nothing in `.lake/build` counts, and nothing is written there. */

@@ -7,21 +7,21 @@ import { exists, realPathOf } from "../../support/files.js";
 import { groupBy } from "../../support/lists.js";
 import { isWithin } from "../../support/paths.js";
 import { oneLine } from "../../support/text.js";
-import { type Build, foldersAbove, sourceOf, type Workshop } from "./build.js";
+import { type Build, foldersUpToProject, sourceOf, type Workshop } from "./build.js";
 
 /** One build for each folder from which module names start. */
 export async function buildSingleFiles(files: string[], shop: Workshop, flags: string[]): Promise<Build[]> {
   const trusted = [shop.lean.library];
   const imports = await importsOf(files, trusted, shop);
   const rootOf = (file: string): string | undefined =>
-    foldersAbove(file, shop.root).find((folder) =>
+    foldersUpToProject(file, shop.root).find((folder) =>
       imports.get(file)?.some((path) => sourceOf(path, [folder])),
     );
   const importing = groupBy(files.filter(rootOf), (file) => rootOf(file) as string);
   const builds: Build[] = [];
   const done = new Set<string>();
   const build = async ([root, members]: [string, string[]]): Promise<void> =>
-    void builds.push(await compile(members, { roots: [root], trusted, flags, done }, shop));
+    void builds.push(await compile(members, { roots: [root], trusted, flags, imports, done }, shop));
   for (const group of importing) await build(group);
   const others = files.filter((file) => !done.has(file));
   for (const group of groupBy(others, dirname)) await build(group);
@@ -30,6 +30,8 @@ export async function buildSingleFiles(files: string[], shop: Workshop, flags: s
 
 interface Plan extends Pick<Build, "roots" | "trusted"> {
   flags: string[];
+  /** Of the files whose headers have been read already. */
+  imports?: Map<string, string[]>;
   /** Gains each source that was tried. */
   done?: Set<string>;
 }
@@ -52,7 +54,7 @@ export async function compile(files: string[], plan: Plan, shop: Workshop): Prom
       // In a cycle, Lean itself then says which import is missing.
       compiles.set(file, true);
       plan.done?.add(file);
-      const needed = (await importsOf([file], trusted, shop)).get(file) ?? [];
+      const needed = plan.imports?.get(file) ?? (await importsOf([file], trusted, shop)).get(file) ?? [];
       let isReady = true;
       for (const source of needed.flatMap((path) => sourceOf(path, roots) ?? []))
         isReady = (await visit(source, false)) && isReady;

@@ -3,7 +3,7 @@
 import { mistake } from "../../support/errors.js";
 import { count, didYouMean, quote, quoteAll } from "../../support/text.js";
 import type { CheckResult } from "../../verdict/evidence.js";
-import type { Judgement } from "../../verdict/judge.js";
+import { isAstray, type Judgement } from "../../verdict/judge.js";
 import { whyNotRun } from "./not-run.js";
 
 export function refuseUnknownNames(only: string[] | undefined, names: string[]): void {
@@ -23,7 +23,7 @@ export function wordedIfPartial(judgement: Judgement, alarms = 0): Judgement {
   const { checks, nodes, findings } = judgement;
   if (!checks.some(isLeftOut)) return judgement;
   const ran = checks.filter((check) => !whyNotRun(check));
-  const astray = nodes.filter(({ convergence }) => convergence === "Diverged" || convergence === "Orphaned");
+  const astray = nodes.filter(isAstray);
   const faults = [
     alarms > 0 && `${count(alarms, "alarm")} in the protected set`,
     ...ran.map(({ name, verdict }) => verdict !== "green" && `the check ${quote(name)} is ${verdict}`),
