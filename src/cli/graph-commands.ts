@@ -3,31 +3,13 @@
 import { loadGraph, openProject } from "../config/project.js";
 import { renderChanges, renderFindings, renderNodes } from "../report/graph-text.js";
 import { changesJson } from "../report/json.js";
-import { init } from "../scaffold/init.js";
-import { RUNNER_NAMES } from "../scaffold/runners.js";
 import { deriveTests } from "../spec/derive.js";
 import { criteriaOf } from "../spec/graph.js";
+import { applyChanges } from "../spec/node-files.js";
 import { titleOf } from "../spec/nodes.js";
-import { applyChanges } from "../spec/store.js";
 import { validate } from "../spec/validate.js";
-import { count, quote } from "../support/text.js";
+import { count } from "../support/text.js";
 import type { Outcome } from "./outcome.js";
-
-export function initCommand(): Outcome {
-  const result = init(process.cwd());
-  const lines = [
-    `Test runner: ${RUNNER_NAMES[result.runner]}`,
-    ...result.created.map((file) => `created ${file}`),
-    ...result.kept.map((file) => `kept ${file}, which exists already`),
-    ...(result.unknownScript === undefined
-      ? []
-      : [
-          `The test script ${quote(result.unknownScript)} names no runner that Lackmus knows. Make "run" in lackmus.json run your tests, and write JUnit XML to {report}.`,
-        ]),
-    "Next: put your criteria into the spec, then run `npx lackmus gate`.",
-  ];
-  return { verdict: "green", text: lines.join("\n"), json: { ...result } };
-}
 
 export function listCommand(): Outcome {
   const graph = loadGraph(openProject(process.cwd()));

@@ -1,7 +1,7 @@
 // The flags of the commands that make and use recordings.
 
 import { type Command, Option } from "commander";
-import type { Outcome } from "./outcome.js";
+import type { DefineCommands } from "./usage.js";
 import { milliseconds } from "./values.js";
 
 const PROXY_FLAGS = "target listen hostHeader ca insecure webhook webhookForward nats subject settle".split(
@@ -28,10 +28,7 @@ function withReplayOptions(command: Command): Command {
     .addOption(new Option("--insecure", "do not verify the target's certificate").conflicts("ca"));
 }
 
-export function defineParityCommands(
-  command: (usage: string, description: string, example: string) => Command,
-  run: (outcome: Promise<Outcome>) => Promise<void>,
-): void {
+export const defineParityCommands: DefineCommands = (command, run) => {
   command(
     "record",
     "record a system's traffic through a proxy until Ctrl-C, or convert a HAR file",
@@ -88,4 +85,4 @@ export function defineParityCommands(
     .action(async (files, options) =>
       run((await import("./calibrate-command.js")).calibrateCommand(files, options)),
     );
-}
+};

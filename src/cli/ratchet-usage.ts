@@ -1,8 +1,8 @@
 // The flags of the command that raises floors.
 
-import type { defineParityCommands } from "./parity-usage.js";
+import type { DefineCommands } from "./usage.js";
 
-export const defineRatchetCommand: typeof defineParityCommands = (command, run) => {
+export const defineRatchetCommand: DefineCommands = (command, run) => {
   command(
     "ratchet [name...]",
     "measure the ratchets, or those named, and raise their floors; none is ever lowered",

@@ -7,7 +7,7 @@ import { changesJson } from "../report/json.js";
 import { badge } from "../report/style.js";
 import { renderNodes } from "../report/verdict-text.js";
 import { noteComponents } from "../spec/derive.js";
-import { applyChanges } from "../spec/store.js";
+import { applyChanges } from "../spec/node-files.js";
 import { describeProblem } from "../support/errors.js";
 import { printable } from "../support/text.js";
 import { judgeCode } from "../verdict/judge.js";

@@ -1,8 +1,8 @@
 // The graph and its findings, for a terminal.
 
 import { criteriaOf, type Graph, sentenceOf } from "../spec/graph.js";
+import type { NodeChange } from "../spec/node-files.js";
 import { type NodeKind, titleOf } from "../spec/nodes.js";
-import type { NodeChange } from "../spec/store.js";
 import type { Finding } from "../spec/validate.js";
 import { describeProblem } from "../support/errors.js";
 import { count, oneLine, printable, shorten } from "../support/text.js";

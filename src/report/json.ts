@@ -2,7 +2,7 @@
 
 import type { Gated } from "../gate/gate.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
-import type { NodeChange } from "../spec/store.js";
+import type { NodeChange } from "../spec/node-files.js";
 import type { CheckResult } from "../verdict/evidence.js";
 
 export function verdictJson({ judgement, guard }: Gated): Record<string, unknown> {

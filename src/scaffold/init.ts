@@ -3,7 +3,8 @@
 import { join } from "node:path";
 import { openProject } from "../config/project.js";
 import { CONFIG_FILE, CONFIG_FORMAT_VERSION, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
-import { applyChanges, creation, NODE_FILES } from "../spec/store.js";
+import { applyChanges, creation } from "../spec/node-files.js";
+import { NODE_FILES } from "../spec/store.js";
 import { createFile, exists } from "../support/files.js";
 import { expand } from "../support/globs.js";
 import { detectRunner, type Runner, readManifest, testCommand, unknownTestScript } from "./runners.js";

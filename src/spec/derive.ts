@@ -2,8 +2,8 @@
 
 import { dirname } from "node:path";
 import { criteriaOf, type Graph, nodesOf, sentenceOf } from "./graph.js";
+import { creation, type NodeChange } from "./node-files.js";
 import type { Convergence, GraphNode } from "./nodes.js";
-import { creation, type NodeChange } from "./store.js";
 
 /** Creates the test nodes that are missing, and brings derived ones up to date. */
 export function deriveTests(graph: Graph): NodeChange[] {

@@ -1,0 +1,52 @@
+// The flags of the commands that keep an agent at work, and away from its oracles.
+
+import { Option } from "commander";
+import { withGuardOptions } from "./gate-usage.js";
+import type { DefineCommands } from "./usage.js";
+import { dollars, integer, milliseconds } from "./values.js";
+
+export const defineLoopCommands: DefineCommands = (command, run) => {
+  withGuardOptions(
+    command("loop", "run an agent until the gate is green", "loop --agent claude --max-cost 20"),
+  )
+    .option("--agent <preset|command>", "claude, codex, gemini, opencode, aider, or any shell command")
+    .option("--agent-args <text>", "added to the agent's command, such as a model's name")
+    .option("--test-agent <preset|command>", "writes the tests first; they must fail, and are then frozen")
+    .option("--test-agent-args <text>", "added to the test agent's command")
+    .option("--max-attempts <n>", "for each agent (default: 10)", integer(1))
+    .option("--max-time <duration>", "for the whole loop, such as 2h", milliseconds)
+    .option("--attempt-time <duration>", "the agent is stopped after this long (default: 1h)", milliseconds)
+    .option("--max-cost <usd>", "no attempt starts once the agents have reported this much", dollars)
+    .option("--stall <n>", "stop after this many attempts in a row without news (default: 5)", integer(1))
+    .option("--journal <dir>", "where journals are kept (default: ~/.local/state/lackmus)")
+    .option("--resume", "continue the last loop in this project, with its base")
+    .addOption(
+      new Option(
+        "--approved",
+        "take protected files that a killed loop left changed as the new base",
+      ).conflicts("resume"),
+    )
+    .action(async (options) => run((await import("./loop-command.js")).loopCommand(options)));
+  command(
+    "protect",
+    "check that CODEOWNERS gives the protected set an owner, or write the entries",
+    "protect --owner @org/team --write",
+  )
+    .addOption(new Option("--check", "only check (the default)").conflicts(["owner", "write"]))
+    .option("--owner <owner...>", "show a block for these: @user, @org/team or an e-mail address")
+    .option("--write", "write the block; without --owner, it keeps its owners")
+    .action(async (options) => run((await import("./protect-command.js")).protectCommand(options)));
+  command("hook", "answer Claude Code's Stop and PreToolUse hooks; not the gate", "hook --base origin/main")
+    .option("--base <ref>", "Stop runs the gate against this commit, under guard")
+    .option("--criteria <id...>", "only these criteria or specs must be Aligned")
+    .option("--max-blocks <n>", "let the agent stop after this many blocks in a row (default: 5)", integer(1))
+    .addHelpText(
+      "after",
+      "\nReads the event on stdin. Exits with 0 and its answer as JSON, or 1 on an error.",
+    )
+    .action(async (options) => {
+      const answer = await (await import("./hook-command.js")).hookCommand(options);
+      if (answer) process.stdout.write(`${JSON.stringify(answer)}\n`);
+      process.exitCode = 0;
+    });
+};
