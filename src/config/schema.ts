@@ -18,6 +18,33 @@ export const NODE_REPORTER_PLACEHOLDER = "{node-reporter}";
 
 const waitMs = z.int().min(0, "Give 0 or more.").max(MAX_TIMEOUT_MS, `Give at most ${MAX_TIMEOUT_MS}.`);
 
+const tests = closedObject({
+  kind: z.literal("tests"),
+  run: command.describe(
+    'Writes a test report: to {report}, a fresh path already quoted for the shell, or where "reports" says.',
+  ),
+  reports: z
+    .array(path.regex(/^[^\0!][^\0]*$/, "Give the path or glob of reports to read. None can be left out."), {
+      error: 'Give an array, as in ["target/surefire-reports/TEST-*.xml"].',
+    })
+    .min(1, "List at least one report, folder or glob.")
+    .optional()
+    .describe("Files, folders and globs of reports. Only those that the command has written count."),
+  ...common,
+})
+  .superRefine(({ run, reports }, context) => {
+    if (reports !== undefined || run.includes(REPORT_PLACEHOLDER)) return;
+    const message =
+      'Make the command write JUnit XML to {report}, as in: vitest run --reporter=junit --outputFile={report}. Or list the files that it writes in "reports".';
+    context.addIssue({ code: "custom", path: ["run"], message });
+  })
+  .meta({
+    anyOf: [
+      { properties: { run: { type: "string", pattern: "\\{report\\}" } } },
+      { properties: { reports: true }, required: ["reports"] },
+    ],
+  });
+
 const parity = closedObject({
   kind: z.literal("parity"),
   files: z.array(path).min(1, "List at least one recording, folder or glob."),
@@ -67,16 +94,7 @@ const check = z.discriminatedUnion(
   "kind",
   [
     closedObject({ kind: z.literal("command"), run: command, ...common }),
-    closedObject({
-      kind: z.literal("tests"),
-      run: command
-        .regex(
-          /\{report\}/,
-          "Make the command write JUnit XML to {report}, as in: vitest run --reporter=junit --outputFile={report}",
-        )
-        .describe("Writes JUnit XML to {report}: a fresh path, already quoted for the shell."),
-      ...common,
-    }),
+    tests,
     closedObject({
       kind: z.literal("twin"),
       files: z.array(path).min(1, "List at least one twin file or glob."),
