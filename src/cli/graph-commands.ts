@@ -1,35 +1,23 @@
 // The commands that read or write the graph and run nothing.
 
 import { loadGraph, openProject } from "../config/project.js";
+import { listJson, validationJson } from "../report/graph-json.js";
 import { renderChanges, renderFindings, renderNodes } from "../report/graph-text.js";
 import { changesJson } from "../report/json.js";
 import { deriveTests } from "../spec/derive.js";
-import { criteriaOf } from "../spec/graph.js";
 import { applyChanges } from "../spec/node-files.js";
-import { titleOf } from "../spec/nodes.js";
-import { validate } from "../spec/validate.js";
 import { count } from "../support/text.js";
 import type { Outcome } from "./outcome.js";
 
 export function listCommand(): Outcome {
   const graph = loadGraph(openProject(process.cwd()));
-  const nodes = graph.nodes.map((node) => ({
-    id: node.id,
-    kind: node.kind,
-    title: titleOf(node),
-    file: graph.files.get(node),
-    ...(node.kind === "spec" && {
-      criteria: criteriaOf(node).map(({ specId: _, ...criterion }) => criterion),
-    }),
-  }));
-  return { verdict: "green", text: renderNodes(graph), json: { nodes } };
+  return { verdict: "green", text: renderNodes(graph), json: listJson(graph) };
 }
 
 export function validateCommand(): Outcome {
   const graph = loadGraph(openProject(process.cwd()));
-  const findings = validate(graph);
+  const { verdict, findings } = validationJson(graph);
   const errors = findings.filter(({ severity }) => severity === "error").length;
-  const verdict = errors > 0 ? "red" : "green";
   const summary = `${count(graph.nodes.length, "node")}: ${count(errors, "error")}, ${count(findings.length - errors, "warning")}`;
   return {
     verdict,

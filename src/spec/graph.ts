@@ -1,5 +1,6 @@
 // The spec graph in memory, and the criteria in it.
 
+import type { Place } from "../support/errors.js";
 import { oneLine } from "../support/text.js";
 import type { GraphNode, NodeKind, NodeOf } from "./nodes.js";
 
@@ -8,6 +9,22 @@ export interface Graph {
   nodes: GraphNode[];
   /** The file that each stored node came from, relative to the project. */
   files: Map<GraphNode, string>;
+  /** Other names for what documents declare, each with the ids that it may mean. One with several means none. */
+  aliases?: Map<string, string[]>;
+  /** What was found wrong while documents were read. */
+  findings?: Finding[];
+}
+
+export interface Finding {
+  severity: "error" | "warning";
+  /** The node at fault. */
+  id: string;
+  message: string;
+  fix: string;
+  file?: string;
+  line?: number;
+  /** The invariant node that this breaks. */
+  invariant?: string;
 }
 
 export interface Criterion {
@@ -17,6 +34,10 @@ export interface Criterion {
   given: string;
   when: string;
   then: string;
+  /** A document's criterion is free text. Then `given` and `when` are empty, and `then` repeats this. */
+  text?: string;
+  /** Where it starts in its document. */
+  line?: number;
 }
 
 export function nodesOf<Kind extends NodeKind>(graph: Graph, kind: Kind): NodeOf<Kind>[] {
@@ -40,7 +61,25 @@ export function domainInvariants(graph: Graph): NodeOf<"invariant">[] {
   return nodesOf(graph, "invariant").filter(({ rule }) => !rule);
 }
 
+export function isFromDocument(node: GraphNode): boolean {
+  return node.kind === "spec" && node.line !== undefined;
+}
+
+/** Where each node and criterion is written, by id. A criterion's place is in its spec. JSON files give no line. */
+export function placesIn(graph: Graph): Map<string, Place> {
+  const places = new Map<string, Place>();
+  for (const [node, file] of graph.files) {
+    if (!places.has(node.id)) places.set(node.id, { file });
+    if (node.kind !== "spec") continue;
+    for (const { id, line } of [node, ...criteriaOf(node)])
+      places.set(id, line === undefined ? { file } : { file, line });
+  }
+  return places;
+}
+
+/** The text of any criterion, on one line. */
 export function sentenceOf(criterion: Criterion): string {
+  if (criterion.text !== undefined) return oneLine(criterion.text);
   const clauses = (["given", "when", "then"] as const).filter((clause) => oneLine(criterion[clause]) !== "");
   return clauses.map((clause) => `${clause} ${oneLine(criterion[clause])}`).join(", ");
 }

@@ -135,7 +135,16 @@ export const nodeSchema = z.discriminatedUnion(
   { error: oneOfWords(KINDS, "kind") },
 );
 
-export type GraphNode = z.output<typeof nodeSchema>;
+type StoredNode = z.output<typeof nodeSchema>;
+type StoredSpec = Extract<StoredNode, { kind: "spec" }>;
+
+/** Only what is read from a document has a `line`, and criteria with a free `text`. */
+interface Spec extends Omit<StoredSpec, "criteria"> {
+  line?: number;
+  criteria: (StoredSpec["criteria"][number] & { text?: string; line?: number })[];
+}
+
+export type GraphNode = Exclude<StoredNode, StoredSpec> | Spec;
 export type NodeKind = GraphNode["kind"];
 export type NodeOf<Kind extends NodeKind> = Extract<GraphNode, { kind: Kind }>;
 export type Convergence = (typeof CONVERGENCES)[number];

@@ -3,23 +3,14 @@
 import { groupBy } from "../support/lists.js";
 import { didYouMean, oneLine, quote, shorten } from "../support/text.js";
 import { findCycles } from "./cycles.js";
-import { criteriaOf, type Graph, nodesOf } from "./graph.js";
+import { criteriaOf, type Finding, type Graph, nodesOf } from "./graph.js";
 import type { GraphNode, NodeKind } from "./nodes.js";
 import { breachOf } from "./rules.js";
 
 /** A suggestion costs a pass over all ids, so a graph full of dangling references gets only the first few. */
 const MAX_SUGGESTIONS = 20;
 
-export interface Finding {
-  severity: "error" | "warning";
-  /** The node at fault. */
-  id: string;
-  message: string;
-  fix: string;
-  file?: string;
-  /** The invariant node that this breaks. */
-  invariant?: string;
-}
+export type { Finding };
 
 type Fault = Pick<Finding, "message" | "fix" | "invariant"> & { node: GraphNode; id?: string };
 

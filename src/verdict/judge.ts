@@ -1,7 +1,15 @@
 // The judge: one pure function from the graph and the evidence to a verdict. Nothing else decides green.
 
 import { withDerivedTests } from "../spec/derive.js";
-import { allCriteria, criteriaOf, domainInvariants, type Graph, nodesOf, sentenceOf } from "../spec/graph.js";
+import {
+  allCriteria,
+  criteriaOf,
+  domainInvariants,
+  type Graph,
+  nodesOf,
+  placesIn,
+  sentenceOf,
+} from "../spec/graph.js";
 import { type GraphNode, type NodeKind, titleOf } from "../spec/nodes.js";
 import { type Finding, validate } from "../spec/validate.js";
 import { addTo } from "../support/lists.js";
@@ -24,6 +32,9 @@ export interface JudgedNode extends Measure {
   id: string;
   kind: NodeKind;
   title: string;
+  /** Where it is written, relative to the project. Only documents give a line. */
+  file?: string;
+  line?: number;
   /** Whether green needs it Aligned: true for criteria and domain invariants, unless narrowed away. */
   required: boolean;
   evidence: Pick<CheckedEvidence, "check" | "source" | "name" | "outcome">[];
@@ -191,11 +202,13 @@ function judgeNodes(
     return { convergence: "Diverged", cause: "rule-broken", reason: breach.message, next: breach.fix };
   };
 
+  const places = placesIn(graph);
   const judged = (id: string, kind: NodeKind, title: string, result: Measure): JudgedNode => ({
     id,
     kind,
     ...result,
     title,
+    ...places.get(id),
     required: provable.has(id) && (required?.has(id) ?? true),
     evidence: (evidence.get(id) ?? []).map(({ check, source, name, outcome }) => ({
       check,
