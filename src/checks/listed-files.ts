@@ -3,6 +3,7 @@
 import { LackmusError, type Place, type Problem } from "../support/errors.js";
 import { expand } from "../support/globs.js";
 import { unique } from "../support/lists.js";
+import { nearMiss } from "../support/near-miss.js";
 import { quote } from "../support/text.js";
 
 interface FileKind {
@@ -23,7 +24,13 @@ export function listedFiles(
   const problems = entries.flatMap((entry, index): Problem[] =>
     matches[index]?.length
       ? []
-      : [{ ...placeOf(index), message: `${quote(entry)} matches no ${noun}.`, fix }],
+      : [
+          {
+            ...placeOf(index),
+            message: `${quote(entry)} matches no ${noun}.`,
+            fix: nearMiss(root, entry) || fix,
+          },
+        ],
   );
   if (problems.length > 0) throw new LackmusError(problems);
   return unique(matches.flat());

@@ -1,12 +1,14 @@
 // Finds the project that a command runs in, and reads its config and graph.
 
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { Graph } from "../spec/graph.js";
 import { readGraph } from "../spec/store.js";
 import { LackmusError, mistake, type Place } from "../support/errors.js";
 import { exists, foldersUpFrom } from "../support/files.js";
-import { type JsonFile, type JsonPath, locate, readJsonFile } from "../support/json.js";
+import { type JsonFile, type JsonPath, locate } from "../support/json.js";
 import { parseWith } from "../support/schema.js";
+import { readSettings } from "../support/settings.js";
 import { type NamedCheck, problemsInNeeds } from "./needs.js";
 import { CONFIG_FILE, type Config, configSchema, DEFAULT_SPEC_FOLDER } from "./schema.js";
 
@@ -20,7 +22,28 @@ export interface Project {
 export function openProject(cwd: string): Project {
   const root = findRoot(cwd) ?? cwd;
   const path = join(root, CONFIG_FILE);
-  return projectWith(root, exists(path) ? readJsonFile(path, CONFIG_FILE) : undefined);
+  if (exists(path)) return projectWith(root, readSettings(path, CONFIG_FILE));
+  refuseMisnamedConfig(cwd, root);
+  return projectWith(root, undefined);
+}
+
+/** The defaults would stand in for such a file without a word. */
+function refuseMisnamedConfig(cwd: string, root: string): void {
+  const isProject = exists(join(root, DEFAULT_SPEC_FOLDER));
+  for (const folder of isProject ? [root] : foldersInReach(cwd)) {
+    const name = namesIn(folder).find((each) => /^lackmus\.json(c|5|\.txt)?$/i.test(each));
+    if (name === undefined) continue;
+    const file = relative(cwd, join(folder, name));
+    throw mistake(`The config must be named ${CONFIG_FILE}, in lower case.`, "Rename this file.", { file });
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
 }
 
 export function projectWith(root: string, json: JsonFile | undefined): Project {
@@ -55,11 +78,16 @@ export function loadGraph({ root, config, placeOf }: Project): Graph {
   return readGraph(root, config.specs, (index) => placeOf(["specs", index]));
 }
 
-/** The search ends at the repository's top, so that a project never borrows its neighbour's verdict. */
 export function findRoot(start: string): string | undefined {
-  for (const folder of foldersUpFrom(start)) {
+  for (const folder of foldersInReach(start))
     if (exists(join(folder, CONFIG_FILE)) || exists(join(folder, DEFAULT_SPEC_FOLDER))) return folder;
-    if (exists(join(folder, ".git"))) break;
-  }
   return undefined;
+}
+
+/** The search ends at the repository's top, so that a project never borrows its neighbour's verdict. */
+function* foldersInReach(start: string): Generator<string> {
+  for (const folder of foldersUpFrom(start)) {
+    yield folder;
+    if (exists(join(folder, ".git"))) return;
+  }
 }

@@ -6,8 +6,8 @@ import { findRoot, type Project, projectWith } from "../config/project.js";
 import { CONFIG_FILE, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
 import { mistake } from "../support/errors.js";
 import { decodeText, realPathOf } from "../support/files.js";
-import { parseJson } from "../support/json.js";
 import { foldersAbove, isWithin, under } from "../support/paths.js";
+import { parseSettings } from "../support/settings.js";
 import { asCheckedOut } from "./trees/checkout-forms.js";
 import { Disk } from "./trees/disk.js";
 import { indexedFiles, readCommit, repositoryOf } from "./trees/git.js";
@@ -68,6 +68,6 @@ export function projectOf({ disk, prefix, tree }: Base): Project {
   const content = contentOf(tree, follow(tree, under(prefix, CONFIG_FILE)).target);
   return projectWith(
     disk.pathOf(prefix),
-    content && parseJson(decodeText(content, CONFIG_FILE), CONFIG_FILE),
+    content && parseSettings(decodeText(content, CONFIG_FILE), CONFIG_FILE),
   );
 }

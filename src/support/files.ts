@@ -28,6 +28,9 @@ export function readTextFile(path: string, file: string): TextFile {
 
 export function decodeText(bytes: Uint8Array, file: string): TextFile {
   const encoding = encodingOf(bytes);
+  // Such text is valid UTF-8 too, with a NUL beside each letter.
+  if (encoding === "utf-8" && bytes.length > 3 && [0, 1].some((at) => bytes[at] === 0 && bytes[at + 2] === 0))
+    throw mistake("The file seems to be UTF-16 or UTF-32 without a BOM.", "Save it as UTF-8.", { file });
   try {
     const text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
     const bom = text.startsWith("\ufeff");

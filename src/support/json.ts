@@ -37,7 +37,7 @@ export function locate({ text, file }: JsonFile, path: JsonPath): Place {
   return { file };
 }
 
-function placeAt(text: string, file: string, offset: number): Place {
+export function placeAt(text: string, file: string, offset: number): Place {
   const lines = text.slice(0, offset).split(/\r\n?|\n/);
   return { file, line: lines.length, column: (lines.at(-1) ?? "").length + 1 };
 }

@@ -2,6 +2,7 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
 import { rulesWriter } from "../../src/parity/calibrate/rules-file.js";
+import { readSettings } from "../../src/support/settings.js";
 import { exchange, opened, optionsFor, raw, recordingText, replayOn } from "../support/parity.js";
 import { project } from "../support/project.js";
 import { RESET, resettable, textOfTraffic, traffic } from "../support/traffic.js";
@@ -330,6 +331,18 @@ describe("the rules file", () => {
     rulesWriter(fileIn(folder, "rules.json"), fileIn(folder, "rules.json"), true)([MASK]);
     expect(JSON.parse(folder.read("rules.json")).masks).toEqual([...masks, MASK]);
     expect(folder.read("rules.json").includes(DELTAS)).toBe(text.includes(DELTAS));
+  });
+
+  test.each([
+    '{"masks": [{"path": "$.a", "as": "id"}, // why\n],}',
+    '{"masks": [{"path": "$.a", "as": "id"} // why\n]}',
+    '/* ours */ {"masks": [{"path": "$.a", "as": "id"} /* why */,]}',
+  ])("%j keeps its comments", (text) => {
+    const folder = project({ "rules.json": text });
+    rulesWriter(fileIn(folder, "rules.json"), fileIn(folder, "rules.json"), true)([MASK]);
+    const { masks } = readSettings(folder.path("rules.json"), "rules.json").value;
+    expect(masks).toEqual([{ path: "$.a", as: "id" }, MASK]);
+    expect(folder.read("rules.json")).toMatch(/"id"\}, \/\/ why\n|ours.*why/s);
   });
 
   test("is changed only with --write, and no other file ever is", () => {

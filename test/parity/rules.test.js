@@ -413,7 +413,7 @@ test.each([
   [{ deltas: [{ path: "$.status", was: 1, now: 1, reason: "x" }] }, /no difference/],
   [{ deltas: [{ path: "$.body", was: 1, now: { $type: "object" }, reason: "x" }] }, /pins no new value/],
   [{ version: 2 }, /Upgrade Lackmus/],
-  ['{ "masks": [], }', /trailing comma/],
+  ['{ "masks": [,] }', /a value is expected|comma follows/],
 ])("%j is refused", (rules, message) => {
   expect(() => rulesOf(rules)).toThrow(message);
 });

@@ -7,7 +7,7 @@ import { onTestFinished } from "vitest";
 import { openRecording } from "../../src/parity/recording/reader.js";
 import { replay } from "../../src/parity/replay/replay.js";
 import { rulesIn } from "../../src/parity/rules/rules.js";
-import { parseJson } from "../../src/support/json.js";
+import { parseSettings } from "../../src/support/settings.js";
 import { listenOnLoopback } from "../../src/systems/ports.js";
 import { tempFolder } from "./project.js";
 
@@ -83,7 +83,7 @@ export function opened(content) {
 
 export function rulesOf(rules = {}) {
   const text = typeof rules === "string" ? rules : JSON.stringify(rules, null, 2);
-  return rulesIn(parseJson({ text, encoding: "utf-8", bom: false }, "rules.json"));
+  return rulesIn(parseSettings({ text, encoding: "utf-8", bom: false }, "rules.json"));
 }
 
 export function optionsFor(origin, { rules, stage, ...options } = {}) {

@@ -2,8 +2,15 @@
 
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { mistake } from "../../support/errors.js";
-import { createFile, exists, realPathOf, replaceFile, type TextFile } from "../../support/files.js";
-import { readJsonFile } from "../../support/json.js";
+import {
+  createFile,
+  exists,
+  readTextFile,
+  realPathOf,
+  replaceFile,
+  type TextFile,
+} from "../../support/files.js";
+import { parseSettings } from "../../support/settings.js";
 import type { MaskData } from "../rules/schema.js";
 
 const EMPTY: TextFile = { text: "{}\n", encoding: "utf-8", bom: false };
@@ -21,8 +28,9 @@ export function maskLine(mask: MaskData): string {
   return `{ ${entries.map(([key, value]) => `"${key}": ${JSON.stringify(value)}`).join(", ")} }`;
 }
 
-function withMasks(text: string, masks: MaskData[]): string {
-  const root = parseTree(text) as Node;
+/** `plain` is the text with spaces for its comments and trailing commas. */
+function withMasks(text: string, plain: string, masks: MaskData[]): string {
+  const root = parseTree(plain) as Node;
   const list = findNodeAtLocation(root, ["masks"]);
   if (list && masks.length === 0) return text;
   const end = text.includes("\r\n") ? "\r\n" : "\n";
@@ -31,7 +39,10 @@ function withMasks(text: string, masks: MaskData[]): string {
   const last = parent.children?.at(-1);
   const at = last ? last.offset + last.length : parent.offset + 1;
   const added = list ? lines : `${end}  "masks": [${lines}${end}  ]`;
-  return `${text.slice(0, at)}${last ? `,${added}` : `${added}${end}${list ? "  " : ""}`}${text.slice(at)}`;
+  if (!last) return `${text.slice(0, at)}${added}${end}${list ? "  " : ""}${text.slice(at)}`;
+  // A comment at the end of the last entry's line stays with that entry.
+  const [rest = "", comma] = /^(,?)[ \t]*\/\/[^\r\n]*/.exec(text.slice(at)) ?? [];
+  return `${text.slice(0, at)}${comma ? "" : ","}${rest}${added}${text.slice(at + rest.length)}`;
 }
 
 /** Refuses before anything is sent, and gives the function that writes. */
@@ -55,8 +66,8 @@ export function rulesWriter(
     );
   return (masks) => {
     // Read now, since someone may have edited it during the runs.
-    const content = rules ? readJsonFile(rules.path, rules.file) : EMPTY;
-    const text = withMasks(content.text, masks);
+    const content = rules ? readTextFile(rules.path, rules.file) : EMPTY;
+    const text = withMasks(content.text, parseSettings(content, (rules ?? out).file).text, masks);
     if (!isRules) createFile(out.path, text);
     else if (masks.length > 0) replaceFile(out.path, { ...content, text });
   };

@@ -1,8 +1,9 @@
 // Reads a rules file, and refuses a rule that could not mean what it says.
 
 import { LackmusError, messageOf, type Place, type Problem } from "../../support/errors.js";
-import { type JsonFile, locate, readJsonFile } from "../../support/json.js";
+import { type JsonFile, locate } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
+import { readSettings } from "../../support/settings.js";
 import { didYouMean, quote } from "../../support/text.js";
 import { isObject, type Json, parseExact, sameJson } from "../exact-json.js";
 import { compilePath, type JsonPath } from "./paths.js";
@@ -43,7 +44,7 @@ const TYPES = ["string", "number", "boolean", "array", "object"];
 type Complain = (field: string, message: string, fix: string) => undefined;
 
 export function readRules(path: string, file: string): Rules {
-  return rulesIn(readJsonFile(path, file));
+  return rulesIn(readSettings(path, file));
 }
 
 export function rulesIn(json: JsonFile): Rules {
