@@ -2,6 +2,7 @@
 
 const LAYERS = [
   ["cli"],
+  ["mcp"],
   ["loop", "report", "scaffold"],
   ["gate"],
   ["checks", "guard"],

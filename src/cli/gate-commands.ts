@@ -60,7 +60,8 @@ export function measure(project: Project, flags: GateFlags = {}): ReturnType<typ
   return runGate(project, { ...flags, cwd: process.cwd(), onCheck });
 }
 
-function outcomeOf({ root, config }: Project, gated: Gated, onlyOpen: boolean): Outcome {
+function outcomeOf(project: Project, gated: Gated, onlyOpen: boolean): Outcome {
+  const { root, config } = project;
   const skeletonCommand = (): string => {
     const file = freeTestFile(root, detectRunner(readManifest(root), config.checks));
     return `npx lackmus derive-code --out ${shellQuote(relative(process.cwd(), join(root, file)))}`;
@@ -69,5 +70,6 @@ function outcomeOf({ root, config }: Project, gated: Gated, onlyOpen: boolean): 
     verdict: gated.judgement.verdict,
     text: renderVerdict(gated, { onlyOpen, skeletonCommand }),
     json: verdictJson(gated),
+    judged: { project, gated },
   };
 }

@@ -1,6 +1,7 @@
 // The flags of the commands that run the checks.
 
 import { type Command, Option } from "commander";
+import { withCiFlags } from "./ci-usage.js";
 import type { DefineCommands } from "./usage.js";
 import { integer } from "./values.js";
 
@@ -22,14 +23,16 @@ export function withGuardOptions(command: Command): Command {
 }
 
 export const defineGateCommands: DefineCommands = (command, run) => {
-  withGuardOptions(command("gate", "run every check and give the verdict", "gate --base origin/main"))
+  const gate = withGuardOptions(
+    command("gate", "run every check and give the verdict", "gate --base origin/main"),
+  )
     .option("--only <check...>", "run these checks and what they need; a partial run is never green")
     .option("--fail-fast", "stop all checks at the first that is red")
     .option("--jobs <n>", "how many checks run at once (default: the cores, and at least 4)", integer(1))
     .option("--base <ref>", "judge by the config, specs and oracles of this commit, under guard")
     .option("--approved", "a code owner has reviewed the changes since --base: judge by the working tree")
-    .option("--reveal", "show why the holdout failed; not where an agent can read it")
-    .action(async (options) => run((await gateCommands()).gateCommand(options)));
+    .option("--reveal", "show why the holdout failed; not where an agent can read it");
+  withCiFlags(gate).action(async (options) => run((await gateCommands()).gateCommand(options)));
   command("diff", "run every check, and show only what is not Aligned and why", "diff").action(async () =>
     run((await gateCommands()).gateCommand({}, true)),
   );

@@ -1,5 +1,6 @@
 // The flags of the commands that read or write the graph.
 
+import { withCiFlags } from "./ci-usage.js";
 import type { DefineCommands } from "./usage.js";
 
 const graphCommands = (): Promise<typeof import("./graph-commands.js")> => import("./graph-commands.js");
@@ -8,7 +9,7 @@ export const defineGraphCommands: DefineCommands = (command, run) => {
   command("list", "list the nodes of the graph", "list --json").action(async () =>
     run((await graphCommands()).listCommand()),
   );
-  command("validate", "check the graph for errors", "validate").action(async () =>
+  withCiFlags(command("validate", "check the graph for errors", "validate")).action(async () =>
     run((await graphCommands()).validateCommand()),
   );
   command("derive-tests", "give each criterion its test node", "derive-tests --write")

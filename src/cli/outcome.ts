@@ -1,5 +1,7 @@
 // What a command hands back, and how that reaches the terminal.
 
+import type { Project } from "../config/project.js";
+import type { Gated } from "../gate/gate.js";
 import { describeProblem, isLackmusError, messageOf, type Problem } from "../support/errors.js";
 import { printable } from "../support/text.js";
 import { EXIT_CODES, type Verdict } from "../verdict/evidence.js";
@@ -11,30 +13,61 @@ export interface Outcome {
   verdict: Verdict;
   text: string;
   json: Record<string, unknown>;
+  /** For CI's formats, what the JSON lacks: the verdict's reason in a line, or the gate's whole result. */
+  summary?: string;
+  judged?: { project: Project; gated: Gated };
+}
+
+interface Passage {
+  /** Sees the outcome before it is printed. */
+  before?(outcome: Outcome): void;
+  /** These two make whole lines safe for the log that they go to. */
+  text?(text: string): string;
+  json?(json: string): string;
+}
+
+let passage: Passage = {};
+
+export function printThrough(given: Passage): void {
+  passage = given;
 }
 
 export function toJson(json: Outcome["json"]): string {
   return JSON.stringify({ version: JSON_FORMAT_VERSION, ...json }, null, 2);
 }
 
-export function print({ verdict, text, json }: Outcome, asJson: boolean): void {
-  const output = asJson ? toJson(json) : text;
+export function print(outcome: Outcome, asJson: boolean): void {
+  const { verdict, text, json } = outcome;
+  passage.before?.(outcome);
+  const plain = asJson ? toJson(json) : text;
+  const output = passage[asJson ? "json" : "text"]?.(plain) ?? plain;
   if (output !== "") process.stdout.write(`${output}\n`);
   process.exitCode = EXIT_CODES[verdict];
 }
 
 /** For a person, beside the result: stdout stays free for JSON and for generated code. */
 export function tell(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+  const plain = printable(text);
+  process.stderr.write(`${passage.text?.(plain) ?? plain}\n`);
+}
+
+/** Whether output that comes in pieces has to go through `tell`, in whole lines. */
+export function isLogGuarded(): boolean {
+  return passage.text !== undefined;
 }
 
 /** The document keeps the lists that readers of any command's JSON rely on. */
-export function printProblems(problems: Problem[], asJson: boolean): void {
+export function outcomeOfProblems(problems: Problem[]): Outcome {
   const findings = problems.map((problem) => ({ severity: "error", id: problem.file ?? "", ...problem }));
-  print(
-    { verdict: "unknown", text: "", json: { verdict: "unknown", problems, nodes: [], checks: [], findings } },
-    asJson,
-  );
+  return {
+    verdict: "unknown",
+    text: "",
+    json: { verdict: "unknown", problems, nodes: [], checks: [], findings },
+  };
+}
+
+export function printProblems(problems: Problem[], asJson: boolean): void {
+  print(outcomeOfProblems(problems), asJson);
 }
 
 export function printError(error: unknown, asJson: boolean): void {

@@ -1,6 +1,7 @@
 // The flags of the commands that make and use recordings.
 
 import { type Command, Option } from "commander";
+import { withCiFlags } from "./ci-usage.js";
 import type { DefineCommands } from "./usage.js";
 import { milliseconds } from "./values.js";
 
@@ -56,7 +57,7 @@ export const defineParityCommands: DefineCommands = (command, run) => {
     .option("--secret <name...>", "further headers, cookies, parameters and fields that hold credentials")
     .option("--keep <name...>", "names that look like credentials, and are not")
     .action(async (options) => run((await import("./record-command.js")).recordCommand(options)));
-  withReplayOptions(
+  const replay = withReplayOptions(
     command(
       "replay <file...>",
       "send recordings to a system, and compare its answers",
@@ -69,10 +70,10 @@ export const defineParityCommands: DefineCommands = (command, run) => {
       milliseconds,
     )
     .option("--shrunk <file>", "write the first shrunk example as a recording")
-    .addOption(new Option("--no-shrink", "send nothing a second time").conflicts(["shrinkTime", "shrunk"]))
-    .action(async (files, options) =>
-      run((await import("./replay-command.js")).replayCommand(files, options)),
-    );
+    .addOption(new Option("--no-shrink", "send nothing a second time").conflicts(["shrinkTime", "shrunk"]));
+  withCiFlags(replay).action(async (files, options) =>
+    run((await import("./replay-command.js")).replayCommand(files, options)),
+  );
   withReplayOptions(
     command(
       "calibrate <file...>",

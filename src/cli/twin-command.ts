@@ -6,10 +6,13 @@ import { mergeShards, type ShardResult } from "../gate/shards.js";
 import { runTwins, type TwinsOptions } from "../gate/twins.js";
 import { badge } from "../report/style.js";
 import { describeProblem, mistake } from "../support/errors.js";
-import { createFile, exists, readTextFile, removeFile } from "../support/files.js";
+import { createFile, removeFile } from "../support/files.js";
 import { count, printable } from "../support/text.js";
+import { checkReplaceable } from "./out-file.js";
 import { type Outcome, toJson } from "./outcome.js";
 import { ProgressLine } from "./progress.js";
+
+const EARLIER_RESULT = /^\s*\{\s*"version": \d+,\s*"verdict"/;
 
 interface TwinFlags
   extends Pick<
@@ -29,7 +32,9 @@ export async function twinCommand(
 ): Promise<Outcome> {
   const cwd = process.cwd();
   if (merge && files.length > 0) throw mistake("--merge runs no twin.", "Put all files after --merge.");
-  if (out !== undefined) checkReplaceable(resolve(cwd, out), out);
+  if (out?.endsWith(".json") === false)
+    throw mistake("--out writes JSON.", "Give a name that ends in .json.", { file: out });
+  if (out) checkReplaceable("--out", out, EARLIER_RESULT);
   const merged = merge && mergeShards(cwd, merge);
   // A result from an earlier run must not pass for this one's, if this one is killed.
   if (out) removeFile(resolve(cwd, out));
@@ -42,22 +47,12 @@ export async function twinCommand(
       timeMs: time,
       shrinkTimeMs: shrinkTime,
       saves: save,
-      onOutput: (text) => line.write(printable(text)),
+      onOutput: (text) => line.write(text),
       onProgress: (progress) => line.update(progress),
     }).finally(() => line.end());
   const outcome = outcomeOf(merged ?? (await run()));
   if (out) createFile(resolve(cwd, out), `${toJson(outcome.json)}\n`);
   return outcome;
-}
-
-/** A slip such as `--out package.json` must not cost a file. */
-function checkReplaceable(path: string, file: string): void {
-  if (!file.endsWith(".json"))
-    throw mistake("--out writes JSON.", "Give a name that ends in .json.", { file });
-  if (!exists(path) || /^\s*(\{\s*"version": \d+,\s*"verdict"|$)/.test(readTextFile(path, file).text)) return;
-  throw mistake("--out replaces only an earlier result, and this is none.", "Give --out a new name.", {
-    file,
-  });
 }
 
 function outcomeOf({ results, problems, shard }: TwinResults & { shard?: ShardResult }): Outcome {
@@ -66,6 +61,7 @@ function outcomeOf({ results, problems, shard }: TwinResults & { shard?: ShardRe
   const part = shard
     ? ` in shard ${shard.index}/${shard.total}; --merge gives the verdict of the whole run`
     : "";
-  const text = `${printable(paragraphs.join("\n\n"))}\n\n${badge(verdict)}: ${count(results.length, "twin")} ran${part}`;
-  return { verdict, text, json: { verdict, twins: results, problems, shard } };
+  const summary = `${count(results.length, "twin")} ran${part}`;
+  const text = `${printable(paragraphs.join("\n\n"))}\n\n${badge(verdict)}: ${summary}`;
+  return { verdict, text, summary, json: { verdict, twins: results, problems, shard } };
 }

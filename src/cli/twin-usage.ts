@@ -2,13 +2,14 @@
 
 import { Option } from "commander";
 import { MAX_WORKERS } from "../support/options.js";
+import { withCiFlags } from "./ci-usage.js";
 import type { DefineCommands } from "./usage.js";
 import { integer, milliseconds, shard } from "./values.js";
 
 const SEARCH_FLAGS = ["seed", "runs", "steps", "time", "concurrency", "workers", "shard", "litmus"];
 
 export const defineTwinCommand: DefineCommands = (command, run) => {
-  command(
+  const twin = command(
     "twin [file...]",
     "run twins: the files given, else those in lackmus.json",
     "twin twin/wallet.twin.ts --seed 7",
@@ -38,6 +39,8 @@ export const defineTwinCommand: DefineCommands = (command, run) => {
       ]),
     )
     .option("--shrink-time <duration>", "shrink a failure for at most this long (default: 60s)", milliseconds)
-    .option("--no-save", "save no counterexample")
-    .action(async (files, options) => run((await import("./twin-command.js")).twinCommand(files, options)));
+    .option("--no-save", "save no counterexample");
+  withCiFlags(twin).action(async (files, options) =>
+    run((await import("./twin-command.js")).twinCommand(files, options)),
+  );
 };

@@ -52,6 +52,7 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
   ];
   return {
     name,
+    ...(file && { file }),
     verdict,
     seed,
     runs,

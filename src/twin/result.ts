@@ -53,6 +53,8 @@ export interface PlantedFault {
 
 export interface TwinResult {
   name: string;
+  /** The twin's file, if a command ran it. */
+  file?: string;
   verdict: "green" | "red" | "unknown";
   seed: number;
   /** Sequences and operations sent to the system, shrinking aside. */

@@ -1,0 +1,45 @@
+// Turns what a command hands back into the report that CI's formats are written from.
+
+import type { ReplayResult } from "../parity/replay/result.js";
+import { findingEntries, problemEntries, replayEntries, twinEntries } from "../report/ci/entries.js";
+import { gateEntries } from "../report/ci/gate-entries.js";
+import { type Places, placesFrom } from "../report/ci/places.js";
+import type { CiReport } from "../report/ci/report.js";
+import { renderGuard } from "../report/guard-text.js";
+import type { Finding } from "../spec/validate.js";
+import type { Problem } from "../support/errors.js";
+import { count } from "../support/text.js";
+import type { TwinResult } from "../twin/result.js";
+import type { Outcome } from "./outcome.js";
+
+export function ciReportOf(command: string, outcome: Outcome): CiReport {
+  const places = placesFrom(process.cwd(), command === "replay" ? "cwd" : "project");
+  return { command, verdict: outcome.verdict, home: places.home, notes: [], ...contentOf(outcome, places) };
+}
+
+function contentOf(
+  { judged, json, summary = "" }: Outcome,
+  places: Places,
+): Pick<CiReport, "summary" | "entries"> & Partial<CiReport> {
+  if (judged) {
+    const { gated, project } = judged;
+    const entries = gateEntries(gated, project, places);
+    return { summary: gated.judgement.summary, entries, notes: [renderGuard(gated.guard)] };
+  }
+  if ("differences" in json) {
+    const result = json as unknown as ReplayResult;
+    return { summary: result.summary, entries: replayEntries(result, places), notes: result.notes };
+  }
+  const { twins, problems, findings } = json as {
+    twins?: TwinResult[];
+    problems?: Problem[];
+    findings: Finding[];
+  };
+  if (!problems) {
+    const errors = findings.filter(({ severity }) => severity === "error").length;
+    const counts = `${count(errors, "error")}, ${count(findings.length - errors, "warning")}`;
+    return { summary: counts, entries: findingEntries(findings, places) };
+  }
+  const entries = [...problemEntries(problems, places), ...twinEntries(twins ?? [], places)];
+  return { summary: twins ? summary : `nothing was judged. ${problems[0]?.message}`, entries };
+}

@@ -1,0 +1,32 @@
+// A file that a flag names for a command's result.
+
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { mistake } from "../support/errors.js";
+import { createFile, exists, readTextFile, removeFile } from "../support/files.js";
+
+/** A slip such as `--out package.json` must not cost a file. `earlier` tells a result by its text. */
+export function checkReplaceable(flag: string, file: string, earlier: RegExp): void {
+  if (file === "" || file.startsWith("-"))
+    throw mistake(`${flag} needs a file.`, "Put its name after the flag.");
+  const path = resolve(file);
+  if (!exists(path)) return;
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    const { text } = readTextFile(path, file);
+    if (text.trim() === "" || earlier.test(text)) return;
+  }
+  throw mistake(`${flag} replaces only an earlier result, and this is none.`, `Give ${flag} a new name.`, {
+    file,
+  });
+}
+
+/** Removes an earlier result, which must not pass for this run's if this one is killed, and gives the way to write. */
+export function claimOutFile(flag: string, file: string, earlier: RegExp): (text: string) => void {
+  checkReplaceable(flag, file, earlier);
+  const path = resolve(file);
+  removeFile(path);
+  return (text) => {
+    removeFile(path);
+    createFile(path, text);
+  };
+}

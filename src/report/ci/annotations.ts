@@ -1,0 +1,52 @@
+// Workflow commands for GitHub's runner: our annotations, and how other text is kept from being one.
+
+import { oneLine, printable, shorten } from "../../support/text.js";
+import {
+  type CiReport,
+  complaintsIn,
+  type Entry,
+  headingOf,
+  isFault,
+  textOf,
+  verdictEntry,
+} from "./report.js";
+
+/** GitHub shows 10 errors and 10 warnings of a step, and cuts a message at 4,096 characters. */
+const MAX_PER_LEVEL = 10;
+const MAX_MESSAGE_CHARS = 4000;
+const MAX_TITLE_CHARS = 200;
+
+export function renderAnnotations(report: CiReport): string[] {
+  const complaints = complaintsIn(report).filter(({ rule }) => rule !== "verdict");
+  const faults = complaints.filter(isFault);
+  const shown = faults.slice(0, MAX_PER_LEVEL - 1);
+  const details =
+    shown.length < faults.length
+      ? `${faults.length - shown.length} more are in the step's summary.`
+      : undefined;
+  return [
+    ...(report.verdict === "green" ? [] : [{ ...verdictEntry(report), details }]),
+    ...shown,
+    ...complaints.filter((entry) => !isFault(entry)).slice(0, MAX_PER_LEVEL),
+  ].map(annotation);
+}
+
+function annotation(entry: Entry): string {
+  const { file, line, column } = entry.place ?? {};
+  const title = shorten(printable(oneLine(headingOf(entry))), MAX_TITLE_CHARS);
+  const properties = Object.entries({ title, file, line, col: column })
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`);
+  const message = shorten(printable(textOf(entry)), MAX_MESSAGE_CHARS).replace(/[%\n]/g, encodeURIComponent);
+  return `::${isFault(entry) ? "error" : "warning"} ${properties.join(",")}::${message}`;
+}
+
+/** The runner obeys a line that starts with "::" after any blanks, and "##[" anywhere in a line. */
+export function withoutCommands(text: string): string {
+  return text.replace(/(^|[\r\n])([^\S\r\n]*):(?=:)/g, "$1$2: ").replaceAll("##[", "## [");
+}
+
+/** The same JSON value. None of its lines can start with "::". */
+export function jsonWithoutCommands(json: string): string {
+  return json.replaceAll("##[", "##\\u005b");
+}

@@ -1,0 +1,103 @@
+// The entries for the gate's verdict: causes first, and the criteria that follow from them last.
+
+import { twinsIn } from "../../checks/twin.js";
+import type { Project } from "../../config/project.js";
+import type { Gated } from "../../gate/gate.js";
+import { whyNotRun } from "../../gate/schedule/not-run.js";
+import { isLeftOut } from "../../gate/schedule/partial.js";
+import type { ReportedAlarm } from "../../guard/report.js";
+import type { ReplayResult } from "../../parity/replay/result.js";
+import { describeProblem, type Place } from "../../support/errors.js";
+import { leadsOutside } from "../../support/paths.js";
+import type { CheckResult } from "../../verdict/evidence.js";
+import { isAstray, type JudgedNode, type Judgement } from "../../verdict/judge.js";
+import { findingEntries } from "./entries.js";
+import type { Places } from "./places.js";
+import { type Entry, outcomeOf } from "./report.js";
+
+/** The runner's own report has them all. */
+const MAX_FAILED_TESTS = 100;
+
+export function gateEntries({ judgement, guard }: Gated, project: Project, places: Places): Entry[] {
+  const { checks, nodes, findings } = judgement;
+  return [
+    ...guard.alarms.map(alarmEntry),
+    ...findingEntries(findings, places),
+    ...checks.map((check) => checkEntry(check, project, places)),
+    ...nodes
+      .filter(({ kind, convergence }) => kind !== "spec" && convergence !== null)
+      .map((node) => nodeEntry(node, judgement, places)),
+    ...checks.flatMap((check) => failedTests(check, places)),
+  ];
+}
+
+function alarmEntry({ file, change, protectedAs }: ReportedAlarm): Entry {
+  return {
+    rule: "guard",
+    name: file,
+    outcome: "failed",
+    state: "needs-person",
+    summary: `This file is protected (${protectedAs}), and was ${change}.`,
+    details: "Undo the change, or have a code owner review it and then add --approved.",
+    // An alarm names its file from the top already, and the file may be gone.
+    place: leadsOutside(file) ? undefined : { file },
+  };
+}
+
+function checkEntry(check: CheckResult, project: Project, { locate }: Places): Entry {
+  const { name, verdict, summary, problems = [], output, durationMs } = check;
+  const candidates = [...causesOf(check), project.placeOf(["checks", name])];
+  return {
+    rule: "check",
+    name,
+    outcome: whyNotRun(check) ? "open" : outcomeOf(verdict),
+    state: verdict,
+    summary,
+    details: [...problems.map(describeProblem), output].filter(Boolean).join("\n"),
+    place: candidates.map(locate).find(Boolean),
+    durationMs,
+  };
+}
+
+function causesOf(check: CheckResult): (Partial<Place> | undefined)[] {
+  if (check.verdict === "green") return [];
+  return [
+    ...(check.problems ?? []),
+    ...twinsIn([check]).filter(({ verdict }) => verdict !== "green"),
+    (check.facts?.replay as ReplayResult | undefined)?.differences[0]?.example,
+  ];
+}
+
+function nodeEntry(node: JudgedNode, judgement: Judgement, { locate }: Places): Entry {
+  const { id, kind, convergence, title, reason, next } = node;
+  return {
+    rule: kind === "component" ? "component" : "criterion",
+    name: id,
+    outcome: convergence === "Aligned" ? "passed" : holdsBack(node, judgement) ? "failed" : "open",
+    state: convergence ?? "",
+    summary: title || (reason ?? ""),
+    details: [title && reason, next].filter(Boolean).join("\n"),
+    place: locate(node),
+  };
+}
+
+/** A criterion that only waits for another fault, or for a check that did not run, would bury that cause. */
+function holdsBack(node: JudgedNode, { verdict, checks }: Judgement): boolean {
+  if (isAstray(node)) return true;
+  return node.required && node.cause !== "run-not-green" && verdict !== "unknown" && !checks.some(isLeftOut);
+}
+
+function failedTests({ name: check, kind, evidence }: CheckResult, { locate }: Places): Entry[] {
+  if (kind !== "tests") return [];
+  return evidence
+    .filter(({ outcome }) => outcome === "failed")
+    .slice(0, MAX_FAILED_TESTS)
+    .map((test) => ({
+      rule: "test",
+      name: test.name,
+      outcome: "failed",
+      state: "failed",
+      summary: test.message || `It failed in the check ${check}.`,
+      place: locate(test),
+    }));
+}
