@@ -6,6 +6,7 @@ import { EXIT_CODES } from "../verdict/evidence.js";
 import { defineGateCommands } from "./gate-usage.js";
 import { defineGraphCommands } from "./graph-usage.js";
 import { defineLoopCommands } from "./loop-usage.js";
+import { defineMigrateCommand } from "./migrate-usage.js";
 import type { Outcome } from "./outcome.js";
 import { defineParityCommands } from "./parity-usage.js";
 import { defineRatchetCommand } from "./ratchet-usage.js";
@@ -19,6 +20,7 @@ const COMMAND_GROUPS = [
   defineTwinCommand,
   defineParityCommands,
   defineGraphCommands,
+  defineMigrateCommand,
   defineRatchetCommand,
 ];
 

@@ -1,6 +1,7 @@
 // Gives each criterion its test node. Pure: the result is a list of changes, for memory or for disk.
 
 import { dirname } from "node:path";
+import { cddTestName } from "./cdd/origin.js";
 import { criteriaOf, type Graph, nodesOf, sentenceOf } from "./graph.js";
 import { creation, type NodeChange } from "./node-files.js";
 import type { Convergence, GraphNode } from "./nodes.js";
@@ -15,8 +16,9 @@ export function deriveTests(graph: Graph): NodeChange[] {
       const { id } = criterion;
       if (seen.has(id)) continue;
       seen.add(id);
-      const fields = { specRef: spec.id, name: `${spec.title}: ${sentenceOf(criterion)}` };
       const node = stored.get(id);
+      const name = cddTestName(spec, criterion, node) ?? `${spec.title}: ${sentenceOf(criterion)}`;
+      const fields = { specRef: spec.id, name };
       if (!node) {
         changes.push(
           creation(dirname(graph.files.get(spec) ?? ""), { id, kind: "test", ...fields, derived: true }),

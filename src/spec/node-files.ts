@@ -1,13 +1,16 @@
-// Reads and writes the JSON file of one node.
+// Reads and writes the JSON file of one node, flat or in the format of cdd.
 
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import { mistake } from "../support/errors.js";
 import { createFile, exists, replaceFile } from "../support/files.js";
-import { readJsonFile } from "../support/json.js";
-import { isRecord } from "../support/options.js";
+import { type JsonFile, readJsonFile } from "../support/json.js";
 import { parseWith } from "../support/schema.js";
 import { quote } from "../support/text.js";
+import { cddExampleFinder } from "./cdd/folders.js";
+import { isCddEntry } from "./cdd/origin.js";
+import { readCddNode } from "./cdd/read.js";
+import { lineEndOf, newCddText, updatedCddText } from "./cdd/write.js";
 import { type GraphNode, NODE_FORMAT_VERSION, nodeSchema } from "./nodes.js";
 
 /** A new node in a new file, or new values for some fields of a stored one. */
@@ -24,11 +27,7 @@ export function readNode(root: string, file: string): GraphNode {
     );
   }
   const json = readJsonFile(resolve(root, file), file);
-  if (isRecord(json.value) && "Payload" in json.value) {
-    const fix = 'Write it flat and in camelCase, as { "id": …, "kind": "spec", "title": … }.';
-    throw mistake("This node is in the format of the F# tool cdd.", fix, { file, line: 1 });
-  }
-  return parseWith(nodeSchema, json);
+  return isCddEntry(json.value) ? readCddNode(json) : parseWith(nodeSchema, json);
 }
 
 export function creation(folder: string, node: GraphNode): NodeChange {
@@ -46,21 +45,33 @@ export function applyChanges(root: string, changes: NodeChange[]): void {
     const message = `The node ${quote(clash.id)} needs this file name, which holds something else.`;
     throw mistake(message, "Rename that file after its own id. Nothing was written.", { file: clash.file });
   }
-  for (const change of changes) {
+  const exampleFor = cddExampleFinder();
+  // All texts come first too, since cdd's format may have no place for one.
+  const writes = changes.map((change) => {
     const path = resolve(root, change.file);
-    if (change.action === "update") updateFields(path, change.file, change.fields);
-    else createFile(path, `${JSON.stringify({ version: NODE_FORMAT_VERSION, ...change.node }, null, 2)}\n`);
-  }
+    if (change.action === "create") {
+      const text = newText(change.node, change.file, exampleFor(dirname(path), change.node));
+      return () => createFile(path, text);
+    }
+    const json = readJsonFile(path, change.file);
+    const text = (isCddEntry(json.value) ? updatedCddText : updatedText)(json, change.fields);
+    return () => replaceFile(path, { ...json, text });
+  });
+  for (const write of writes) write();
 }
 
-/** Edits the text in place, which keeps the rest of the file, its line ends and its encoding. */
-function updateFields(path: string, file: string, fields: Record<string, unknown>): void {
-  const json = readJsonFile(path, file);
-  const unit = /^[ \t]+/m.exec(json.text)?.[0] ?? "  ";
+function newText(node: GraphNode, file: string, cddExample: JsonFile | undefined): string {
+  if (cddExample) return newCddText(node, file, lineEndOf(cddExample.text));
+  return `${JSON.stringify({ version: NODE_FORMAT_VERSION, ...node }, null, 2)}\n`;
+}
+
+/** Edits the text in place, which keeps the rest of the file and its line ends. */
+function updatedText({ text: stored }: JsonFile, fields: Record<string, unknown>): string {
+  const unit = /^[ \t]+/m.exec(stored)?.[0] ?? "  ";
   const formattingOptions = { insertSpaces: !unit.startsWith("\t"), tabSize: unit.length };
-  let { text } = json;
+  let text = stored;
   for (const [field, value] of Object.entries(fields)) {
     text = applyEdits(text, modify(text, [field], value, { formattingOptions }));
   }
-  replaceFile(path, { ...json, text });
+  return text;
 }

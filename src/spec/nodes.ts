@@ -21,7 +21,7 @@ const KINDS = [
 ] as const;
 
 const CONVERGENCES = ["Aligned", "Pending", "Diverged", "Orphaned"] as const;
-const RULES = ["SpecsNeedTests", "CriticalRisksNeedMitigation", "TermsNeedDefinition"] as const;
+export const RULES = ["SpecsNeedTests", "CriticalRisksNeedMitigation", "TermsNeedDefinition"] as const;
 
 /** One of a few capitalised words. Their camelCase and kebab-case spellings mean the same. */
 function word<const Word extends string>(

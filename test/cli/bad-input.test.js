@@ -75,7 +75,7 @@ test.each([
     { version: 2, id: "n", kind: "term", name: "n", novel: 1 },
     /^\.spot\/n\.json:2:3: "version".*\n.*Upgrade Lackmus.*\n$/,
   ],
-  [NODE, { Id: "n", Payload: {} }, /format of the F# tool cdd/],
+  [NODE, { Id: "n", Payload: {} }, /"Payload.Case" is missing/],
   [".spot/n.jsonc", "{}", /n\.jsonc: Only \.json files/],
   [NODE, "{ // why\n}", /n\.json:1:3: Broken JSON: JSON has no comments/],
   [CONFIG, "{\n /* why }", /lackmus\.json:2:2: A comment is not closed/],
