@@ -13,7 +13,7 @@ import { readCddNode } from "./read.js";
 
 const CDD_ID = /^[a-z0-9][a-z0-9_-]*$/i;
 /** .NET escapes all but printable ASCII, and what has a meaning in HTML. The first two are JSON's own escapes. */
-const ESCAPED = /\\u[0-9a-f]{4}|\\.|[^\n -~]|[&'+<>`]/g;
+const ESCAPED = /\\u[0-9a-f]{4}|\\.|[^\t\n -~]|[&'+<>`]/g;
 
 export function lineEndOf(text: string): string {
   return text.includes("\r\n") ? "\r\n" : "\n";
