@@ -1,7 +1,7 @@
 // Sends the canary into a guarded tests check, and reads back what it noted.
 
 import { createHash, randomUUID } from "node:crypto";
-import { readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { createReadStream, lstatSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Problem } from "../../support/errors.js";
@@ -15,7 +15,7 @@ const PRELOAD = fileURLToPath(new URL("./preload.cjs", import.meta.url));
 export interface Canary {
   env: Record<string, string>;
   /** `report` is absent if it could not be read. */
-  conclude(report: TestReport | undefined, exit?: Exit): CanaryResult;
+  conclude(report: TestReport | undefined, exit?: Exit): Promise<CanaryResult>;
 }
 
 export interface CanaryResult {
@@ -42,16 +42,24 @@ export function prepareCanary(
   }
   return {
     env: { NODE_OPTIONS: `${option} ${nodeOptions ?? ""}`.trim(), LACKMUS_CANARY: JSON.stringify(settings) },
-    conclude(report, exit) {
+    async conclude(report, exit) {
       const notes = readJournal(journal, header);
       if (!notes) return { count: 0, problems: [JOURNAL_DAMAGED] };
-      const digest = report && createHash("sha256").update(readFileSync(reportPath)).digest("hex");
+      const digest = report && (await digestOf(reportPath));
       return {
         count: notes.filter((note) => note.kind === "end" && note.canary).length,
         problems: problemsIn({ notes, report, digest, root, claimsSuccess: exit?.code === 0 }),
       };
     },
   };
+}
+
+/** A folder or a link in the place of a sealed report has another digest than any file. */
+async function digestOf(path: string): Promise<string> {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return "none";
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest("hex");
 }
 
 function readJournal(path: string, header: string): Note[] | undefined {

@@ -4,7 +4,7 @@ import type { Problem } from "../../support/errors.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
 import { projectFileFinder } from "../reports/files.js";
-import type { TestReport } from "../reports/report.js";
+import { showsFailure, type TestReport } from "../reports/report.js";
 import type { Finding, Note, Offence } from "./notes.js";
 
 const MAX_PROBLEMS = 40;
@@ -51,8 +51,7 @@ export function problemsIn({ notes, report, digest, root, claimsSuccess }: Run):
     const message = `${say(subject)}${file && test && file !== test ? `, while ${test} ran` : ""}.`;
     return { file: file ?? test, message, fix };
   };
-  const showsFailure =
-    Boolean(report?.suiteErrors.length) || cases.some(({ outcome }) => outcome === "failed");
+  const admitsFailure = report !== undefined && showsFailure(report);
   const withoutTests = cases
     .filter(({ isPlaceholder, outcome }) => isPlaceholder && outcome === "passed")
     .map(({ files }) => inProject(files));
@@ -73,7 +72,7 @@ export function problemsIn({ notes, report, digest, root, claimsSuccess }: Run):
       return [{ file, message, fix: LET_TESTS_END }];
     }
     // A run that admits its failure may have crashed, or stopped at the first one.
-    if (!report || showsFailure || !claimsSuccess) return [];
+    if (!report || admitsFailure || !claimsSuccess) return [];
     if (!has("end"))
       return [{ file, message: `${who} was killed, or vanished, before its end.`, fix: LEAVE_REPORT }];
     // Its finding has been taken out of the notes.

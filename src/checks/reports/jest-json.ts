@@ -1,9 +1,12 @@
 // Reads what `jest --json` writes. Unlike jest-junit's XML, it tells a todo from a test that passed.
 
 import { z } from "zod";
-import { messageOf } from "../../support/errors.js";
 import { oneLine, shorten } from "../../support/text.js";
-import type { TestCase, TestReport, Unreadable } from "./report.js";
+import { lenient, type Parts, shaped } from "./json-parts.js";
+import { addCase, firstLineOf, Refusal, showsFailure, type TestCase, type TestReport } from "./report.js";
+import { addTags, markersOfTag } from "./tags.js";
+
+const NO_SUITES: string[] = [];
 
 const assertion = z.object({
   ancestorTitles: z.array(z.string()),
@@ -12,56 +15,73 @@ const assertion = z.object({
   failureMessages: z.array(z.string()).nullish(),
   failing: z.boolean().nullish(),
   invocations: z.number().nullish(),
+  /** Vitest writes the same format, with these. */
+  tags: lenient(z.array(z.string())),
 });
 
-const results = z.object({
-  wasInterrupted: z.boolean().optional(),
-  testResults: z.array(
-    z.object({
-      name: z.string(),
-      status: z.string(),
-      message: z.string(),
-      assertionResults: z.array(assertion),
-    }),
-  ),
+const testFile = z.object({
+  name: z.string(),
+  status: z.string(),
+  message: z.string(),
+  assertionResults: z.array(z.unknown()),
 });
 
-export async function readJestJson(pieces: AsyncIterable<string>): Promise<TestReport | Unreadable> {
-  let json: unknown;
-  try {
-    let text = "";
-    for await (const piece of pieces) text += piece;
-    json = JSON.parse(text);
-  } catch (error) {
-    return `is cut off, or is not JSON (${messageOf(error)})`;
-  }
-  const { data } = results.safeParse(json);
-  if (!data) return "is JSON, but not that of `jest --json`";
-  if (data.wasInterrupted) return "is cut off (the run was interrupted)";
-  const failedOutsideTests = data.testResults.filter(
-    ({ status, assertionResults }) =>
-      status === "failed" && !assertionResults.some((test) => test.status === "failed"),
-  );
-  return {
-    cases: data.testResults.flatMap(({ name, assertionResults }) =>
-      assertionResults.map((test) => ({ ...toCase(test), files: [name] })),
-    ),
-    suiteErrors: failedOutsideTests.map(({ name, message }) => `${name}: ${shorten(oneLine(message), 200)}`),
+export class JestReader {
+  readonly #report: TestReport = { cases: [], suiteErrors: [] };
+  #isJest = false;
+  #admitsFailure = false;
+
+  readonly parts: Parts = {
+    "testResults.*": (value) => this.#addFile(shaped(testFile, value, "a test file in it")),
+    numTotalTests: () => {
+      this.#isJest = true;
+    },
+    numFailedTests: (value) => this.#admit(Number(value) > 0),
+    numFailedTestSuites: (value) => this.#admit(Number(value) > 0),
+    numRuntimeErrorTestSuites: (value) => this.#admit(Number(value) > 0),
+    wasInterrupted: (value) => {
+      if (value === true) throw new Refusal("is cut off (the run was interrupted)");
+    },
   };
+
+  /** Nothing if the JSON was not Jest's. */
+  finish(): TestReport | undefined {
+    if (!this.#isJest) return undefined;
+    if (this.#admitsFailure && !showsFailure(this.#report))
+      this.#report.suiteErrors.push("the run: it counts a failure, and shows none");
+    return this.#report;
+  }
+
+  #admit(hasFailed: boolean): void {
+    this.#admitsFailure ||= hasFailed;
+  }
+
+  #addFile({ name, status, message, assertionResults }: z.infer<typeof testFile>): void {
+    this.#isJest = true;
+    const files = [name];
+    const cases = assertionResults.map((test) => toCase(shaped(assertion, test, "a test in it"), files));
+    for (const testCase of cases) addCase(this.#report.cases, testCase);
+    if (status === "failed" && !cases.some(({ outcome }) => outcome === "failed"))
+      this.#report.suiteErrors.push(`${name}: ${shorten(oneLine(message), 200)}`);
+  }
 }
 
-function toCase({
-  ancestorTitles,
-  title,
+function toCase(test: z.infer<typeof assertion>, files: string[]): TestCase {
+  const name = [...test.ancestorTitles, test.title].join(" > ");
+  const testCase: TestCase = { name, suites: NO_SUITES, files, ...resultOf(test) };
+  addTags(testCase, test.tags?.flatMap(markersOfTag) ?? []);
+  return testCase;
+}
+
+function resultOf({
   status,
   failureMessages,
   failing,
   invocations,
-}: z.infer<typeof assertion>): TestCase {
-  const named = { name: [...ancestorTitles, title].join(" > "), suites: [] };
+}: z.infer<typeof assertion>): Pick<TestCase, "outcome" | "message" | "retried"> {
   if (status === "failed")
-    return { ...named, outcome: "failed", message: failureMessages?.[0]?.split("\n")[0] };
-  if (status !== "passed") return { ...named, outcome: "skipped" };
-  if (failing) return { ...named, outcome: "skipped", message: "It is marked as failing, and does fail." };
-  return { ...named, outcome: "passed", retried: (invocations ?? 1) > 1 };
+    return { outcome: "failed", message: failureMessages?.[0] && firstLineOf(failureMessages[0]) };
+  if (status !== "passed") return { outcome: "skipped" };
+  if (failing) return { outcome: "skipped", message: "It is marked as failing, and does fail." };
+  return { outcome: "passed", retried: (invocations ?? 1) > 1 };
 }

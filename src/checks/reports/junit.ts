@@ -1,160 +1,187 @@
-// Reads a JUnit XML report case by case. No count in a header can make anything pass.
+// Reads a JUnit XML report case by case. No count in a header can make anything pass, but one can show a failure.
 
-import { SaxesParser, type SaxesTagPlain } from "saxes";
-import { messageOf } from "../../support/errors.js";
-import { shorten } from "../../support/text.js";
-import type { TestCase, TestReport, Unreadable } from "./report.js";
+import { count } from "../../support/text.js";
+import { type Element, type ElementReader, total } from "./elements.js";
+import { isFromJest, JestLosses, NodeLosses } from "./junit-losses.js";
+import {
+  addCase,
+  briefly,
+  detached,
+  FAILED_STATUS,
+  firstLineOf,
+  isFileName,
+  type TestCase,
+  type TestReport,
+} from "./report.js";
+import { addTags, markersOfProperty } from "./tags.js";
 
-const MAX_MESSAGE_LENGTH = 500;
-const MAX_DEPTH = 200;
 const FAILURE_TAGS = ["failure", "error", "rerunFailure", "rerunError"];
 const RETRY_TAGS = ["flakyFailure", "flakyError"];
-const FAILED_STATUS = /^(fail(ed|ure)?|error(ed)?|broken|aborted|cancell?ed|timed?[-_ ]?out)$/i;
-const SKIPPED_STATUS = /^(skip(ped)?|disabled|ignored|not[-_ ]?run|pending|suppressed|todo|untested)$/i;
-/** Runners copy colour codes from failure messages into the report, though XML forbids them. */
-const FORBIDDEN_CHARACTERS = /[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu;
-/** In this order; it gives jest-junit away when its report has been renamed. */
-const JEST_SUITE_ATTRIBUTES = "name,errors,failures,skipped,timestamp,time,tests";
-const MAY_BE_TODO =
-  "jest-junit writes a todo as a test that passed, and this may be one; `jest --json --outputFile={report}` tells them apart.";
-const MAY_BE_IN_SKIPPED =
-  "A test with subtests was skipped, and Node's reporter does not say which; `--test-reporter={node-reporter}` does.";
+const SUITE_TAGS = ["testsuites", "testsuite"];
+/** Whatever stands in these is a test's own text, even if it looks like a case. */
+const OUTPUT_TAGS = new Set(["system-out", "system-err", "skipped", ...FAILURE_TAGS, ...RETRY_TAGS]);
+const SKIPPED_STATUS =
+  /^(skip(ped)?|disabled|ignored|not[-_ ]?(run|executed)|pending|suppressed|todo|untested|undefined|inconclusive|incomplete)$/i;
 
-export async function readJunit(pieces: AsyncIterable<string>): Promise<TestReport | Unreadable> {
-  const reader = new JunitReader();
-  try {
-    for await (const piece of pieces) reader.parser.write(piece.replace(FORBIDDEN_CHARACTERS, ""));
-  } catch (error) {
-    return `is not valid JUnit XML (${messageOf(error)})`;
-  }
-  try {
-    reader.parser.close();
-    return reader.report;
-  } catch (error) {
-    return `is cut off (${messageOf(error)})`;
-  }
+interface Suite {
+  /** Its own name and those around it, as far as they are about its tests. */
+  names: string[];
+  /** The `file` of itself and of the suites around it. */
+  files: string[];
+  isFromJest: boolean;
+  tags: string[];
+  /** How many cases and failures the report had shown before it. */
+  before: { cases: number; failures: number };
 }
 
-class JunitReader {
-  // XML 1.1 allows character references to control codes, which some runners write.
-  readonly parser = new SaxesParser({
-    xmlns: false,
-    defaultXMLVersion: "1.1",
-    forceXMLVersion: true,
-  } as const);
-  readonly report: TestReport = { cases: [], suiteErrors: [] };
-  readonly #open: SaxesTagPlain[] = [];
+type Place = Pick<TestCase, "suites" | "className" | "files">;
+
+export class JunitReader implements ElementReader {
+  readonly textsWanted = new Set([...FAILURE_TAGS, "property"]);
+  readonly #report: TestReport = { cases: [], suiteErrors: [] };
+  readonly #suites: Suite[] = [];
   readonly #openCases: TestCase[] = [];
-  /** The cases of the open suite, if jest-junit wrote it. */
-  #jestCases: { testCase: TestCase; tookNoTime: boolean }[] = [];
-  /** The cases with a parent, and the closing totals, if Node's own reporter wrote them. */
-  readonly #nodeSubtests: TestCase[] = [];
-  readonly #nodeTotals = new Map<string, number>();
-  #failureText: string | undefined;
+  readonly #jest = new JestLosses();
+  readonly #node = new NodeLosses();
+  /** Neighbours mostly have the same, and then share it. */
+  #last: { suite: Suite; classname?: string; file?: string; place: Place } | undefined;
+  /** All that a header may count as a failure. Surefire counts a try that was repeated. */
+  #failures = 0;
+  #openOutputs = 0;
+  #isFromGo = false;
 
-  constructor() {
-    this.parser.on("opentag", (tag) => this.#enter(tag));
-    this.parser.on("closetag", (tag) => this.#leave(tag));
-    this.parser.on("comment", (text) => {
-      const [, name, total] = /^ (tests|skipped|todo) (\d+) $/.exec(text) ?? [];
-      if (name && this.#open.length === 1) this.#nodeTotals.set(name, Number(total));
-    });
-    for (const event of ["text", "cdata"] as const) {
-      this.parser.on(event, (text) => {
-        if (this.#failureText === undefined) return;
-        this.#failureText = (this.#failureText + text).trimStart().slice(0, MAX_MESSAGE_LENGTH);
-      });
+  enter(element: Element, around: Element[]): void {
+    const { name, attributes } = element;
+    const current = this.#openCases.at(-1);
+    if (OUTPUT_TAGS.has(name)) this.#openOutputs++;
+    if (RETRY_TAGS.includes(name) && current) {
+      current.retried = true;
+      this.#failures++;
     }
-  }
-
-  #enter(tag: SaxesTagPlain): void {
-    if (this.#open.length === 0 && !["testsuites", "testsuite"].includes(tag.name)) {
-      throw new Error(`it starts with <${tag.name}>, not <testsuites> or <testsuite>`);
-    }
-    if (this.#open.length === MAX_DEPTH) throw new Error(`it nests deeper than ${MAX_DEPTH} levels`);
+    if (name === "skipped" && current?.outcome === "passed") current.outcome = "skipped";
+    if (this.#openOutputs > 0) return;
+    if (name === "testcase") this.#enterCase(element);
+    else if (SUITE_TAGS.includes(name)) this.#enterSuite(element, around[0]);
     // This is how Node's reporter writes a suite whose file exited midway.
-    if (tag.name === "undefined") this.report.suiteErrors.push(`${tag.attributes.name}: it never ended`);
-    const current = this.#openCases.at(-1);
-    if (tag.name === "testcase") this.#enterCase(tag);
-    else if (FAILURE_TAGS.includes(tag.name)) this.#failureText = "";
-    else if (current && RETRY_TAGS.includes(tag.name)) current.retried = true;
-    else if (current?.outcome === "passed" && tag.name === "skipped") current.outcome = "skipped";
-    this.#open.push(tag);
+    else if (name === "undefined") this.#addError(attributes.name, "it never ended");
   }
 
-  #leave({ name, attributes }: SaxesTagPlain): void {
-    this.#open.pop();
-    if (name === "testcase") this.report.cases.push(this.#openCases.pop() as TestCase);
-    if (name === "testsuite") this.#distrustJestTodos(Number(attributes.tests));
-    if (this.#open.length === 0) this.#distrustNodeParents();
-    if (!FAILURE_TAGS.includes(name)) return;
-    const message = shorten(
-      attributes.message || this.#failureText?.split("\n")[0] || "",
-      MAX_MESSAGE_LENGTH,
-    );
-    this.#failureText = undefined;
-    const current = this.#openCases.at(-1);
-    if (current) Object.assign(current, { outcome: "failed", message: current.message || message });
-    else this.report.suiteErrors.push(`${this.#open.at(-1)?.attributes.name ?? "a suite"}: ${message}`);
+  leave(element: Element, around: Element[]): void {
+    const { name } = element;
+    if (FAILURE_TAGS.includes(name)) this.#leaveFailure(element, around.at(-1));
+    if (OUTPUT_TAGS.has(name)) this.#openOutputs--;
+    if (this.#openOutputs > 0) return;
+    if (name === "testcase") this.#leaveCase(element);
+    else if (SUITE_TAGS.includes(name)) this.#leaveSuite(element);
+    else if (name === "property") this.#leaveProperty(element);
   }
 
-  #enterCase({ attributes }: SaxesTagPlain): void {
-    const { name = "", classname, status = "", result = "", time } = attributes;
-    const says = (pattern: RegExp): boolean => pattern.test(status) || pattern.test(result);
-    const isFromJest =
-      this.#open[0]?.attributes.name === "jest tests" ||
-      Object.keys(this.#open.at(-1)?.attributes ?? {}).join() === JEST_SUITE_ATTRIBUTES;
+  comment(text: string, around: Element[]): void {
+    if (around.length === 1) this.#node.readComment(text);
+  }
+
+  finish(): TestReport {
+    this.#node.applyTo(this.#report);
+    return this.#report;
+  }
+
+  get #suite(): Suite {
+    return this.#suites.at(-1) as Suite;
+  }
+
+  #enterSuite(element: Element, root: Element | undefined): void {
+    const { name = "", file } = element.attributes;
+    const { names = [], files = [] } = this.#suites.at(-1) ?? {};
+    const fromJest = isFromJest(element, root);
     // A marker counts only on a name that is about this test. <testsuites> names the whole run, and
     // jest-junit names a file's one suite after whichever describe comes first.
-    const suites = isFromJest
-      ? []
-      : this.#open.filter((tag) => tag.name === "testsuite").map((tag) => tag.attributes.name ?? "");
-    const isPlaceholder = suites.length === 0 && classname === "test" && isFileName(name);
-    const around = this.#open.filter((tag) => tag.name === "testsuite").map((tag) => tag.attributes);
+    const isNamed = element.name === "testsuite" && !fromJest;
+    this.#suites.push({
+      names: isNamed ? [...names, detached(name)] : [],
+      files: file && element.name === "testsuite" ? [detached(file), ...files] : files,
+      isFromJest: fromJest,
+      tags: [],
+      before: { cases: this.#report.cases.length, failures: this.#failures },
+    });
+  }
+
+  #leaveSuite(element: Element): void {
+    const { tags, before } = this.#suites.pop() as Suite;
+    const isRun = element.name === "testsuites";
+    if (!isRun) this.#jest.endSuite(element);
+    if (!isRun && tags.length > 0)
+      for (const testCase of this.#report.cases.slice(before.cases)) addTags(testCase, tags);
+    if (this.#failures > before.failures) return;
+    // gotestsum counts each line on stderr as an error of the run, a linker's warning too.
+    const counted = total(element, "failures", ...(isRun && this.#isFromGo ? [] : ["errors"]));
+    const { name } = element.attributes;
+    if (counted > 0) this.#addError(name, `it counts ${count(counted, "failure")}, and shows none`);
+    else if (says(element, FAILED_STATUS)) this.#addError(name, "it failed, and shows no case that did");
+  }
+
+  #enterCase(element: Element): void {
+    const { name = "", classname, file, line } = element.attributes;
+    const suite = this.#suite;
+    const isFromNode = classname === "test";
+    const isPlaceholder = isFromNode && suite.names.length === 0 && isFileName(name);
     const testCase: TestCase = {
-      name: name.trim(),
-      suites: classname === undefined ? suites : [...suites, classname],
-      outcome: says(FAILED_STATUS) ? "failed" : says(SKIPPED_STATUS) ? "skipped" : "passed",
-      isPlaceholder,
-      files: [
-        attributes.file,
-        ...around.map(({ file }) => file).reverse(),
-        isPlaceholder ? name : classname,
-        suites[0],
-      ].filter((text): text is string => text !== undefined && /\.\w+$/.test(text)),
+      name: detached(name.trim()),
+      outcome: says(element, FAILED_STATUS) ? "failed" : says(element, SKIPPED_STATUS) ? "skipped" : "passed",
+      ...this.#placeOf(classname, file ?? (isPlaceholder ? name : undefined)),
     };
+    if (isPlaceholder) testCase.isPlaceholder = true;
+    if (line && /^\d{1,9}$/.test(line)) testCase.line = Number(line);
     this.#openCases.push(testCase);
-    if (classname === "test" && suites.length > 0) this.#nodeSubtests.push(testCase);
-    if (isFromJest) this.#jestCases.push({ testCase, tookNoTime: !(Number(time) > 0) });
+    if (isFromNode && suite.names.length > 0) this.#node.subtests.push(testCase);
+    if (suite.isFromJest) this.#jest.add(testCase, element);
   }
 
-  /** Node's reporter drops the skip of a test with subtests, and writes an empty `describe` as a case. */
-  #distrustNodeParents(): void {
-    const { cases } = this.report;
-    const totals = this.#nodeTotals;
-    const skipsShown = cases.filter(({ outcome }) => outcome !== "passed").length;
-    if (totals.get("tests") === 0) distrust(cases, "It is a describe with no test in it.");
-    else if ((totals.get("skipped") ?? 0) + (totals.get("todo") ?? 0) > skipsShown)
-      distrust(this.#nodeSubtests, MAY_BE_IN_SKIPPED);
+  #leaveCase({ attributes }: Element): void {
+    const testCase = this.#openCases.pop() as TestCase;
+    if (testCase.outcome === "failed") this.#failures++;
+    // This is how pytest writes the test during which it was stopped.
+    if (testCase.outcome === "passed" && attributes.name === undefined && attributes.classname === undefined)
+      this.#report.gap = "is cut off (a case has no name, as when a run is stopped during a test)";
+    else addCase(this.#report.cases, testCase);
   }
 
-  /** The only traces of a todo are that it took no time, and that its suite has more cases than it counts. */
-  #distrustJestTodos(counted: number): void {
-    const cases = this.#jestCases.splice(0);
-    if (!(cases.length > counted)) return;
-    distrust(
-      cases.filter(({ tookNoTime }) => tookNoTime).map(({ testCase }) => testCase),
-      MAY_BE_TODO,
-    );
+  #placeOf(classname: string | undefined, file: string | undefined): Place {
+    const [suite, last] = [this.#suite, this.#last];
+    if (last?.suite === suite && last.classname === classname && last.file === file) return last.place;
+    const className = classname && detached(classname);
+    const place = {
+      className,
+      suites: className === undefined ? suite.names : suite.names.concat(className),
+      files: [file && detached(file), ...suite.files, className, suite.names[0]]
+        .filter((text): text is string => text !== undefined && /\.\w+$/.test(text))
+        // A filtered array keeps room for more.
+        .slice(),
+    };
+    this.#last = { suite, classname, file, place };
+    return place;
+  }
+
+  #leaveFailure({ attributes, text }: Element, parent: Element | undefined): void {
+    const message = attributes.message ? briefly(attributes.message) : firstLineOf(text);
+    const current = this.#openCases.at(-1);
+    if (current) Object.assign(current, { outcome: "failed", message: current.message || message });
+    else this.#addError(parent?.attributes.name, message);
+  }
+
+  #leaveProperty({ attributes: { name = "", value }, text }: Element): void {
+    const current = this.#openCases.at(-1);
+    this.#isFromGo ||= name === "go.version";
+    if (current) addTags(current, markersOfProperty(name, value ?? text));
+    // Java's runners list the system properties and the environment here, and those have dots in their names.
+    else if (!name.includes(".")) addTags(this.#suite, markersOfProperty(name, value ?? text));
+  }
+
+  #addError(suite: string | undefined, message: string): void {
+    this.#failures++;
+    this.#report.suiteErrors.push(briefly(`${suite ?? "a suite"}: ${message}`));
   }
 }
 
-function distrust(cases: TestCase[], message: string): void {
-  for (const testCase of cases)
-    if (testCase.outcome === "passed") Object.assign(testCase, { outcome: "skipped", message });
-}
-
-/** A name with a marker in it is a test's, whatever it ends with. */
-function isFileName(name: string): boolean {
-  return /\.[cm]?[jt]s$/.test(name) && !/(^|\s)\[|\]\s|\[spot:/.test(name);
+function says({ attributes: { status = "", result = "" } }: Element, pattern: RegExp): boolean {
+  return pattern.test(status) || pattern.test(result);
 }

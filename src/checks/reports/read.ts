@@ -1,32 +1,31 @@
-// Reads a test report in the format that its content shows.
+// Reads a test report in the format that its content shows. Each parser is loaded only when it is needed.
 
-import { createReadStream } from "node:fs";
-import { TextDecoder } from "node:util";
-import { encodingOf } from "../../support/files.js";
-import { readJestJson } from "./jest-json.js";
-import { readJunit } from "./junit.js";
-import type { TestReport, Unreadable } from "./report.js";
+import { statSync } from "node:fs";
+import { codeOf, messageOf } from "../../support/errors.js";
+import { foreignFormat } from "./foreign.js";
+import { Refusal, type TestReport, type Unreadable } from "./report.js";
+import { fromFirstWord, textOf } from "./text.js";
+
+const MAX_BYTES = 2 ** 30;
+/** A package manager's banner may stand before it. */
+const TAP_LINE = /^(TAP version \d|\d+\.\.\d|(not )?ok\b|Bail out!|# Subtest\b)/m;
 
 export async function readReport(path: string): Promise<TestReport | Unreadable> {
-  let first: string | undefined;
-  for await (const text of textOf(path)) {
-    first = text.charAt(0);
-    break;
-  }
-  if (first === undefined) return "is empty";
-  if (first === "<") return readJunit(textOf(path));
-  return first === "{" ? readJestJson(textOf(path)) : "is neither JUnit XML nor Jest's JSON";
-}
-
-/** In pieces, since reports can be large, and from the first character that is not blank. */
-async function* textOf(path: string): AsyncGenerator<string> {
-  let decoder: TextDecoder | undefined;
-  let hasBegun = false;
-  for await (const chunk of createReadStream(path)) {
-    decoder ??= new TextDecoder(encodingOf(chunk));
-    const decoded = decoder.decode(chunk, { stream: true });
-    const text: string = hasBegun ? decoded : decoded.trimStart();
-    hasBegun ||= text !== "";
-    if (hasBegun) yield text;
+  try {
+    if (statSync(path).size > MAX_BYTES) return "is too large (the limit is 1 GiB)";
+    const words = (): AsyncGenerator<string> => fromFirstWord(textOf(path));
+    for await (const start of words()) {
+      if (start.startsWith("<")) return await (await import("./xml.js")).readXml(words());
+      if (start.startsWith("{")) return await (await import("./json.js")).readJson(words(), start);
+      const foreign = /^TAP version \d/m.test(start) ? undefined : foreignFormat(start);
+      if (foreign) return foreign;
+      if (TAP_LINE.test(start)) return await (await import("./tap.js")).readTap(textOf(path));
+      return "is neither JUnit XML, TRX, TAP, CTRF nor Jest's JSON";
+    }
+    return "is empty";
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    if (codeOf(error) === undefined) throw error;
+    return `cannot be read (${messageOf(error)})`;
   }
 }

@@ -1,11 +1,29 @@
 // What every test report is read into.
 
+import { shorten } from "../../support/text.js";
+
+const MAX_MESSAGE_LENGTH = 500;
+
+export const MAX_CASES = 1_000_000;
+export const MAX_DEPTH = 200;
+export const FAILED_STATUS =
+  /^(fail(ed|ure)?|error(ed)?|broken|aborted|cancell?ed|interrupted|timed?[-_ ]?out)$/i;
+/** How the clause begins for a sound file that is about something else, such as coverage. */
+export const NO_TEST_REPORT = "is no test report";
+
+/** Cases may share their arrays: replace one, and never change it. */
 export interface TestCase {
   name: string;
   /** Its class name and the suites around it. */
   suites: string[];
+  className?: string;
+  /** The method's name, where the report gives it beside a display name. */
+  method?: string;
   /** What may name its file, the likeliest first. */
   files?: string[];
+  line?: number;
+  /** Further texts that hold markers, from its properties and tags. */
+  tags?: string[];
   outcome: "passed" | "failed" | "skipped";
   /** Why it failed, or why it counts as skipped though the report does not say so. */
   message?: string;
@@ -13,13 +31,55 @@ export interface TestCase {
   retried?: boolean;
   /** It stands for a file that reported no test: node:test writes one if a file exits early, or holds none. */
   isPlaceholder?: boolean;
+  /** In TAP it is evidence, but only the point that sums it up is counted. */
+  isSubtest?: boolean;
 }
 
 export interface TestReport {
   cases: TestCase[];
   /** Errors that belong to no case, such as a suite that did not load. */
   suiteErrors: string[];
+  /** Why these may not be all of the cases. */
+  gap?: Unreadable;
 }
 
-/** Why a report cannot be read, as a clause such as "is cut off". */
+/** Why a report cannot be read, as a clause such as "is cut off". Details follow in parentheses. */
 export type Unreadable = string;
+
+/** Stops a reader from inside a parser's handler. Its message is an `Unreadable`. */
+export class Refusal extends Error {}
+
+export function addCase(cases: TestCase[], testCase: TestCase): void {
+  if (cases.push(testCase) > MAX_CASES) throw new Refusal("has too many cases (the limit is 1,000,000)");
+}
+
+export function limitDepth(depth: number): void {
+  if (depth > MAX_DEPTH) throw new Refusal(`nests deeper than ${MAX_DEPTH} levels`);
+}
+
+export function showsFailure({ cases, suiteErrors }: TestReport): boolean {
+  return suiteErrors.length > 0 || cases.some(({ outcome }) => outcome === "failed");
+}
+
+/** A copy. A parser's string is a view that would keep a whole piece of the file in memory. */
+export function detached(text: string): string {
+  return Buffer.from(text).toString();
+}
+
+export function briefly(message: string): string {
+  return detached(shorten(message, MAX_MESSAGE_LENGTH));
+}
+
+export function firstLineOf(message: string): string {
+  return briefly(message.trimStart().split(/\r?\n/, 1)[0] ?? "");
+}
+
+/** A name with a marker in it is a test's, whatever it ends with. */
+export function isFileName(name: string): boolean {
+  return /\.[cm]?[jt]s$/.test(name) && !/(^|\s)\[|\]\s|\[spot:/.test(name);
+}
+
+export function distrust(cases: TestCase[], message: string): void {
+  for (const testCase of cases)
+    if (testCase.outcome === "passed") Object.assign(testCase, { outcome: "skipped", message });
+}

@@ -47,7 +47,18 @@ export function withSteps(checks: NamedCheck[], names: string[]): NamedCheck[] {
   return withNeeds(checks, [...needed, ...steps.map(([name]) => name)]);
 }
 
-export function shareAnAddress(one: CheckConfig, other: CheckConfig): boolean {
+export function mustNotOverlap(one: CheckConfig, other: CheckConfig): boolean {
+  return shareAnAddress(one, other) || mayWriteReportsOf(one, other) || mayWriteReportsOf(other, one);
+}
+
+/** A file does not tell who wrote it, so one check's report could pass for another's. */
+function mayWriteReportsOf(reader: CheckConfig, writer: CheckConfig): boolean {
+  return (
+    reader.kind === "tests" && reader.reports !== undefined && "run" in writer && writer.run !== undefined
+  );
+}
+
+function shareAnAddress(one: CheckConfig, other: CheckConfig): boolean {
   if (one.kind !== "parity" || other.kind !== "parity") return false;
   return addressesOf(one).some((address) => addressesOf(other).includes(address));
 }

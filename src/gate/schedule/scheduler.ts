@@ -12,7 +12,7 @@ import type { CheckResult } from "../../verdict/evidence.js";
 import { failingSeedsIn, withSeed } from "../seeds.js";
 import { afterDoubt, type Doubt, doubtAbout, type Listed, type Span } from "./doubts.js";
 import { afterAlarm, leftOut, stopped, unmet, voided } from "./not-run.js";
-import { costOf, hasEffects, shareAnAddress } from "./order.js";
+import { costOf, hasEffects, mustNotOverlap } from "./order.js";
 import { type Write, watchWrites } from "./writes.js";
 
 /** Checks wait a lot, for services and for the disk. */
@@ -126,7 +126,7 @@ class Scheduler {
 
   #mayStart(task: Task): boolean {
     const running = [...this.#running.keys()];
-    if (running.some((other) => task.doubt || other.doubt || shareAnAddress(task.check, other.check)))
+    if (running.some((other) => task.doubt || other.doubt || mustNotOverlap(task.check, other.check)))
       return false;
     const waitsFor = (earlier: Task): boolean =>
       task.doubt !== undefined ||

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readReport } from "../../src/checks/reports/read.js";
-import { runTestsCheck } from "../../src/checks/tests.js";
-import { shellQuote } from "../../src/support/text.js";
-import { needSampleData, SAMPLE_DATA } from "../support/needs.js";
-import { project } from "../support/project.js";
+import { readReport } from "../../../src/checks/reports/read.js";
+import { runTestsCheck } from "../../../src/checks/tests.js";
+import { shellQuote } from "../../../src/support/text.js";
+import { needSampleData, SAMPLE_DATA } from "../../support/needs.js";
+import { project } from "../../support/project.js";
 
 const read = (content) => readReport(project({ "report.xml": content }).path("report.xml"));
 const outcomes = async (content) => (await read(content)).cases.map(({ outcome }) => outcome);
@@ -44,7 +44,7 @@ test("a report that is cut off anywhere is never read as whole", async () => {
 });
 
 test.each([
-  ["TAP version 13\nok 1", /neither JUnit XML/],
+  ["All tests passed.", /neither JUnit XML/],
   ['<html><testcase name="a"/></html>', /starts with <html>/],
   [`${suite("")}${suite("")}`, /not valid/],
   [`<!DOCTYPE t [<!ENTITY e "boom">]>${suite('<testcase name="&e;"/>')}`, /undefined entity/],
@@ -75,9 +75,8 @@ describe("reports that other tools wrote", () => {
       .trim()
       .split("\n")
       .map((line) => line.split("\t"));
-    const junit = rows.filter(([file]) => file.endsWith(".xml"));
-    expect(junit).toHaveLength(19);
-    for (const [file, ...counts] of junit) {
+    expect(rows).toHaveLength(26);
+    for (const [file, ...counts] of rows.slice(1)) {
       const [passed, failed, skipped] = counts.map(Number);
       const isGreen = passed > 0 && failed === 0 && file !== "gen-node-exit0.xml";
       expect(await check(file), file).toMatchObject({

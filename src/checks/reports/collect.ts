@@ -1,0 +1,151 @@
+// Gathers the reports that one run of a command has written: at {report}, and where "reports" says.
+
+import { lstatSync, type Stats, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { isLackmusError } from "../../support/errors.js";
+import { nextTickIn } from "../../support/file-clock.js";
+import { exists, isFolder, realPathOf } from "../../support/files.js";
+import { expand } from "../../support/globs.js";
+import { nearMiss } from "../../support/near-miss.js";
+import { isWithin } from "../../support/paths.js";
+import { quote } from "../../support/text.js";
+import { readReport } from "./read.js";
+import { MAX_CASES, NO_TEST_REPORT, type TestReport, type Unreadable } from "./report.js";
+
+const IN_A_FOLDER = "**/*.{xml,trx,tap,json}";
+/** Some file systems keep times in steps of this size. */
+const COARSE_CLOCK_MS = 2000;
+const STALE = "is stale (it was written before the check began)";
+
+/** A file, folder or glob. */
+export interface Source {
+  folder: string;
+  entry: string;
+  /** It is from "reports", and so messages name its files. */
+  isListed: boolean;
+}
+
+/** A report that is missing, or not whole. */
+export interface Flaw {
+  source: Source;
+  file?: string;
+  clause: Unreadable;
+  fix?: string;
+}
+
+export interface Collected extends Omit<TestReport, "gap"> {
+  /** How many files were read. */
+  read: number;
+  stale: number;
+  flaws: Flaw[];
+}
+
+/** Is called before the command starts. What it gives is called after the command has ended. */
+export async function awaitReports(
+  sources: Source[],
+  temp: string,
+  isGuarded: boolean,
+): Promise<() => Promise<Collected>> {
+  const listed = sources.filter(({ isListed }) => isListed);
+  const before = new Map(listed.flatMap(writeTimesIn));
+  // The file system's own clock, which may be coarser than ours or differ from it.
+  const beganMs = listed.length > 0 ? await nextTickIn(temp) : statSync(temp).mtimeMs;
+  const isFresh = (path: string, { mtimeMs, ctimeMs }: Stats): boolean =>
+    before.get(path) !== mtimeMs &&
+    mtimeMs >= beganMs - (ctimeMs % 1000 === 0 ? COARSE_CLOCK_MS : 0) &&
+    // Anyone can set the time of the last write, but not that of the last change.
+    mtimeMs <= ctimeMs + COARSE_CLOCK_MS;
+  return async () => {
+    const collector = new Collector(isFresh, isGuarded);
+    for (const source of sources) await collector.add(source);
+    return collector.collected;
+  };
+}
+
+function writeTimesIn(source: Source): [path: string, mtimeMs: number | undefined][] {
+  try {
+    return pathsIn(source).map((path) => [path, statSync(path, { throwIfNoEntry: false })?.mtimeMs]);
+  } catch (error) {
+    // The command may mend it, as a clean does. If not, the look after its end will say so.
+    if (isLackmusError(error)) return [];
+    throw error;
+  }
+}
+
+function pathsIn({ folder, entry }: Source): string[] {
+  return expand(folder, entry, IN_A_FOLDER).map((file) => join(folder, file));
+}
+
+class Collector {
+  readonly collected: Collected = { cases: [], suiteErrors: [], read: 0, stale: 0, flaws: [] };
+  readonly #isFresh: (path: string, stats: Stats) => boolean;
+  readonly #isGuarded: boolean;
+  /** By real path, why a file gave nothing, or "" if it did. Two entries may match one file. */
+  readonly #seen = new Map<string, Unreadable>();
+
+  constructor(isFresh: (path: string, stats: Stats) => boolean, isGuarded: boolean) {
+    [this.#isFresh, this.#isGuarded] = [isFresh, isGuarded];
+  }
+
+  async add(source: Source): Promise<void> {
+    const { flaws } = this.collected;
+    const literal = resolve(source.folder, source.entry);
+    const isInFolder = isFolder(literal);
+    if (exists(literal) && this.#leadsAway(source, literal)) {
+      flaws.push({ source, clause: "is not a file (under guard, no link is followed out of its folder)" });
+      return;
+    }
+    const passedOver: Unreadable[] = [];
+    const paths = pathsIn(source);
+    for (const path of paths) {
+      const clause = await this.#take(source, path);
+      // Runners put coverage and attachments into the same folder.
+      if (clause === STALE || (isInFolder && clause.startsWith(NO_TEST_REPORT))) passedOver.push(clause);
+      else if (clause) flaws.push({ source, file: relative(source.folder, path), clause });
+    }
+    if (passedOver.length < paths.length) return;
+    if (passedOver.includes(STALE)) flaws.push({ source, clause: STALE });
+    else if (isInFolder)
+      flaws.push({ source, clause: "is missing (it is not a file, but a folder that holds no report)" });
+    else flaws.push({ source, clause: "is missing", fix: nearMiss(source.folder, source.entry) });
+  }
+
+  async #take(source: Source, path: string): Promise<Unreadable> {
+    const key = realPathOf(path) ?? path;
+    const clause = this.#seen.get(key) ?? (await this.#read(source, path));
+    this.#seen.set(key, clause);
+    return clause;
+  }
+
+  async #read(source: Source, path: string): Promise<Unreadable> {
+    const { collected } = this;
+    const stats = statSync(path, { throwIfNoEntry: false }) ?? lstatSync(path, { throwIfNoEntry: false });
+    if (!stats?.isFile()) return "is not a file";
+    if (this.#leadsAway(source, path))
+      return "is not a file (under guard, no link is followed out of its folder)";
+    if (!this.#isFresh(path, stats)) {
+      collected.stale++;
+      return STALE;
+    }
+    const tooMany = "has too many cases (the limit for a check is 1,000,000)";
+    const report = collected.cases.length > MAX_CASES ? tooMany : await readReport(path);
+    if (typeof report === "string") return report;
+    collected.read++;
+    for (const testCase of report.cases) collected.cases.push(testCase);
+    for (const error of report.suiteErrors) collected.suiteErrors.push(error);
+    return collected.cases.length > MAX_CASES ? tooMany : (report.gap ?? "");
+  }
+
+  /** A link could have us read out what the sandbox hides. */
+  #leadsAway({ folder }: Source, path: string): boolean {
+    if (!this.#isGuarded) return false;
+    const [home, real] = [realPathOf(folder) ?? folder, realPathOf(path) ?? path];
+    return !isWithin(home, real) && real !== resolve(home, relative(folder, path));
+  }
+}
+
+/** In quotes. Nothing for the one file at {report}, whose path would tell nobody anything. */
+export function nameOf({ source, file }: Flaw): string {
+  if (source.isListed) return quote(file ?? source.entry);
+  return file === undefined || file === source.entry ? "" : quote(relative(source.entry, file));
+}

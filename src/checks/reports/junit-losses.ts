@@ -1,0 +1,58 @@
+// jest-junit and Node's own JUnit reporter write some tests as passed that did not. This finds the traces.
+
+import type { Element } from "./elements.js";
+import { distrust, showsFailure, type TestCase, type TestReport } from "./report.js";
+
+/** In this order; it gives jest-junit away when its report has been renamed. */
+const JEST_SUITE_ATTRIBUTES = "name,errors,failures,skipped,timestamp,time,tests";
+const MAY_BE_TODO =
+  "jest-junit writes a todo as a test that passed, and this may be one; `jest --json --outputFile={report}` tells them apart.";
+const MAY_BE_IN_SKIPPED =
+  "A test with subtests was skipped, and Node's reporter does not say which; `--test-reporter={node-reporter}` does.";
+
+export function isFromJest(suite: Element, root = suite): boolean {
+  return (
+    root.attributes.name === "jest tests" || Object.keys(suite.attributes).join() === JEST_SUITE_ATTRIBUTES
+  );
+}
+
+export class JestLosses {
+  /** Of the open suite. */
+  #cases = 0;
+  readonly #instant: TestCase[] = [];
+
+  add(testCase: TestCase, { attributes }: Element): void {
+    this.#cases++;
+    if (!(Number(attributes.time) > 0)) this.#instant.push(testCase);
+  }
+
+  /** The only traces of a todo are that it took no time, and that its suite has more cases than it counts. */
+  endSuite({ attributes }: Element): void {
+    const instant = this.#instant.splice(0);
+    if (this.#cases > Number(attributes.tests)) distrust(instant, MAY_BE_TODO);
+    this.#cases = 0;
+  }
+}
+
+export class NodeLosses {
+  readonly subtests: TestCase[] = [];
+  readonly #totals = new Map<string, number>();
+
+  /** The reporter closes with its totals, in comments. */
+  readComment(text: string): void {
+    const [, name, total] = /^ (tests|fail|cancelled|skipped|todo) (\d+) $/.exec(text) ?? [];
+    if (name) this.#totals.set(name, Number(total));
+  }
+
+  /** It drops the skip or the failure of a test with subtests, and writes an empty `describe` as a case. */
+  applyTo(report: TestReport): void {
+    const total = (name: string): number => this.#totals.get(name) ?? 0;
+    const skipsShown = report.cases.filter(({ outcome }) => outcome !== "passed").length;
+    if (this.#totals.get("tests") === 0) distrust(report.cases, "It is a describe with no test in it.");
+    else if (total("skipped") + total("todo") > skipsShown) distrust(this.subtests, MAY_BE_IN_SKIPPED);
+    if (total("fail") + total("cancelled") > 0 && !showsFailure(report))
+      report.suiteErrors.push(
+        "a test with subtests: Node's reporter counts its failure, and does not name it",
+      );
+  }
+}

@@ -1,0 +1,58 @@
+// Cuts TAP into lines, and mends those that the parser would misread or choke on.
+
+import { stripVTControlCharacters } from "node:util";
+import { detached, Refusal } from "./report.js";
+
+const MAX_LINE_LENGTH = 2 ** 24;
+/** Parsing YAML takes more than linear time, and a block only adds a message. */
+const MAX_YAML_LENGTH = 20_000;
+const POINT = /^ *(not )?ok\b/;
+const DIRECTIVE = /(?<=\s)#\s*(skip|todo)|(?<!\\)#\s*(skip|todo)\b/i;
+
+export class TapLines {
+  readonly #take: (line: string) => void;
+  #rest = "";
+  /** The YAML block that is open. */
+  #block: { indent: string; length: number } | undefined;
+
+  constructor(take: (line: string) => void) {
+    this.#take = take;
+  }
+
+  write(piece: string): void {
+    const lines = piece.split("\n");
+    lines[0] = this.#rest + lines[0];
+    this.#rest = lines.pop() ?? "";
+    if (this.#rest.length > MAX_LINE_LENGTH) throw new Refusal("has too long a line (the limit is 16 MiB)");
+    for (const line of lines) this.#pass(line);
+  }
+
+  end(): void {
+    this.#pass(this.#rest);
+  }
+
+  #pass(raw: string): void {
+    // The parser would stop for good at a line break of another kind.
+    const line = (raw.includes("\u001b") ? stripVTControlCharacters(raw) : raw)
+      .replace(/[\r\u2028\u2029]/g, " ")
+      .trimEnd();
+    if (POINT.test(line)) this.#take(detached(`${withPlainDirective(line)}\n`));
+    else if (!this.#isSurplusYaml(line)) this.#take(`${line}\n`);
+  }
+
+  #isSurplusYaml(line: string): boolean {
+    const block = this.#block;
+    if (block && line !== `${block.indent}...` && (line === "" || line.startsWith(block.indent))) {
+      block.length += line.length + 1;
+      return block.length > MAX_YAML_LENGTH && !/^ *Bail out!/i.test(line);
+    }
+    this.#block = /^[ \t]+---$/.test(line) ? { indent: line.slice(0, -3), length: 0 } : undefined;
+    return false;
+  }
+}
+
+/** The parser looks for a directive only after the first #, and so would pass "ok 1 fixes #12 # SKIP". */
+function withPlainDirective(line: string): string {
+  const at = line.search(DIRECTIVE);
+  return at < 0 ? line : `${line.slice(0, at).replace(/(?<=\s)#/g, "\\#")} ${line.slice(at)}`;
+}

@@ -1,0 +1,105 @@
+// Reads TAP 13 and 14. A point sums up the subtests before it, and no point can hide a failure among them.
+
+import { type FinalResults, Parser, type Result } from "tap-parser";
+import { count } from "../../support/text.js";
+import {
+  addCase,
+  briefly,
+  detached,
+  distrust,
+  firstLineOf,
+  isFileName,
+  limitDepth,
+  type TestCase,
+  type TestReport,
+} from "./report.js";
+import { TapLines } from "./tap-lines.js";
+
+const NO_SUITES: string[] = [];
+/** What the parser passes over where it is out of place, as after the closing plan. */
+const STRAY_FAILURE = /^[ \t]*(not ok\b(?!.*#\s*(todo|skip))|Bail out!).*/im;
+const STRAY_RESULT = /^(ok \d|\d+\.\.\d+$)/m;
+
+export async function readTap(pieces: AsyncIterable<string>): Promise<TestReport> {
+  const report: TestReport = { cases: [], suiteErrors: [] };
+  const parser = new Parser();
+  follow(parser, report);
+  parser.on("bailout", (reason: string) => report.suiteErrors.push(briefly(`Bail out! ${reason.trim()}`)));
+  parser.on("extra", (text: string) => {
+    const [failure] = STRAY_FAILURE.exec(text) ?? [];
+    if (failure) report.suiteErrors.push(briefly(`outside the plan: ${failure.trim()}`));
+    else if (STRAY_RESULT.test(text))
+      report.gap ??=
+        "is not valid TAP (it has a second plan, or results after its plan; give each run its own file)";
+  });
+  const lines = new TapLines((line) => parser.write(line));
+  for await (const piece of pieces) lines.write(piece);
+  lines.end();
+  parser.end();
+  return report;
+}
+
+/** Adds the points of one level to the report. */
+function follow(parser: Parser, report: TestReport): void {
+  const { cases } = report;
+  /** Where the subtests begin that wait for their point. */
+  let firstSubtest: number | undefined;
+  parser.on("child", (child: Parser) => {
+    limitDepth(child.level);
+    firstSubtest ??= cases.length;
+    follow(child, report);
+  });
+  parser.on("assert", (point: Result) => {
+    const testCase = toCase(point, firstSubtest === undefined ? undefined : cases.slice(firstSubtest));
+    if (parser.level > 0) testCase.isSubtest = true;
+    addCase(cases, testCase);
+    firstSubtest = undefined;
+    // The parser keeps every point and comment, and needs neither again.
+    point.diag = null;
+    parser.comments.length = 0;
+  });
+  parser.on("complete", (results: FinalResults) => {
+    if (parser.bailedOut) return;
+    const isOpen = firstSubtest !== undefined && firstSubtest < cases.length;
+    report.gap ??= isOpen ? "is cut off (a subtest has no point that ends it)" : gapIn(results);
+  });
+}
+
+function gapIn({ plan, count: points, failures }: FinalResults): string | undefined {
+  if (plan.end === null) return 'is cut off (it has no plan, such as "1..5")';
+  const planned = plan.end - (plan.start ?? 1) + 1;
+  const mismatch = `it plans ${count(planned, "test")}, and has ${points}`;
+  if (points !== planned)
+    return points < planned ? `is cut off (${mismatch})` : `is not valid TAP (${mismatch})`;
+  const error = failures.find((failure) => failure.tapError)?.tapError;
+  return error ? `is not valid TAP (${error})` : undefined;
+}
+
+function toCase(point: Result, subtests: TestCase[] | undefined): TestCase {
+  const { error, message, type, duration_ms } = Object(point.diag);
+  const name = detached(point.name.replace(/^-( |$)/, ""));
+  const isSkipped = Boolean(point.skip || point.todo);
+  const testCase: TestCase = {
+    name: name || `test ${point.id || "without a name"}`,
+    suites: NO_SUITES,
+    outcome: isSkipped ? "skipped" : point.ok ? "passed" : "failed",
+  };
+  const cause = [message, error].find((text) => typeof text === "string");
+  if (testCase.outcome === "failed" && cause) testCase.message = firstLineOf(cause);
+  if (subtests || type === "suite") sumUp(testCase, point, subtests ?? []);
+  // Node times every point, and gives one to a file that reported no test.
+  else if (point.fullname === point.name && (point.time ?? duration_ms) !== undefined && isFileName(name))
+    Object.assign(testCase, { isPlaceholder: true, files: [name] });
+  return testCase;
+}
+
+function sumUp(testCase: TestCase, { skip, todo }: Result, subtests: TestCase[]): void {
+  for (const subtest of subtests) {
+    subtest.name = `${testCase.name} > ${subtest.name}`;
+    // A todo may fail without failing the run.
+    if (todo) subtest.outcome = "skipped";
+  }
+  if (skip) distrust(subtests, "It is part of a test that was skipped.");
+  if (subtests.some(({ outcome }) => outcome === "failed")) testCase.outcome = "failed";
+  if (!subtests.some(({ outcome }) => outcome === "passed")) distrust([testCase], "No test in it ran.");
+}

@@ -1,0 +1,130 @@
+// Reads TRX, which `dotnet test` writes. A result names its test by an id, and the definitions tell the rest.
+
+import { type Element, type ElementReader, total } from "./elements.js";
+import {
+  addCase,
+  briefly,
+  detached,
+  firstLineOf,
+  showsFailure,
+  type TestCase,
+  type TestReport,
+} from "./report.js";
+import { addTags, markersOfProperty, markersOfTag } from "./tags.js";
+
+/** Any other outcome but "Passed" is a failure. So is none, since the format's default is "Error". */
+const NOT_RUN = /^(NotExecuted|NotRunnable|Inconclusive|Pending|Warning|Completed)$/i;
+const RUN_ENDED_WELL = /^(Completed|Passed|Warning|Inconclusive|NotExecuted)$/i;
+const FAILURE_COUNTERS = ["failed", "error", "timeout", "aborted", "passedButRunAborted"];
+
+type Definition = Pick<TestCase, "className" | "method" | "tags">;
+
+export class TrxReader implements ElementReader {
+  readonly textsWanted = new Set(["Message", "Key", "Value", "Text"]);
+  readonly #report: TestReport = { cases: [], suiteErrors: [] };
+  /** By the test's id. Whichever of a result and its definition comes first makes the entry. */
+  readonly #definitions = new Map<string, Definition>();
+  /** That of each case, at the same index. */
+  readonly #definitionOfCase: Definition[] = [];
+  readonly #openResults: { testCase: TestCase; definition: Definition; casesBefore: number }[] = [];
+  /** Each class name once, as the `suites` of its cases. */
+  readonly #classes = new Map<string, [string]>();
+  #definition: Definition | undefined;
+  #property: Record<string, string | undefined> = {};
+  #hasSummary = false;
+  /** What the summary says went wrong, the most telling last. */
+  readonly #complaints: string[] = [];
+
+  enter(element: Element, around: Element[]): void {
+    const { name, attributes } = element;
+    if (isResult(around)) this.#enterResult(element);
+    else if (isDefinition(around)) this.#definition = this.#definitionOf(attributes.id);
+    else if (name === "Property") this.#property = { ...attributes };
+    else if (name === "ResultSummary") {
+      this.#hasSummary = true;
+      const { outcome = "Completed" } = attributes;
+      if (!RUN_ENDED_WELL.test(outcome)) this.#complaints.push(`its outcome is ${outcome}`);
+    } else if (name === "Counters" && total(element, ...FAILURE_COUNTERS) > 0)
+      this.#complaints.push("it counts a failure, and shows none");
+  }
+
+  leave(element: Element, around: Element[]): void {
+    const { name, text } = element;
+    const parent = around.at(-1);
+    const result = this.#openResults.at(-1);
+    if (isResult(around)) this.#leaveResult();
+    else if (isDefinition(around)) this.#definition = undefined;
+    else if (this.#definition) this.#define(this.#definition, element);
+    else if (name === "Message" && parent?.name === "ErrorInfo" && result)
+      result.testCase.message ??= firstLineOf(text);
+    else if (name === "Text" && parent?.name === "RunInfo" && parent.attributes.outcome === "Error")
+      this.#complaints.splice(2, 1, firstLineOf(text));
+  }
+
+  finish(): TestReport {
+    const report = this.#report;
+    for (const [index, testCase] of report.cases.entries()) {
+      const { className, method, tags } = this.#definitionOfCase[index] as Definition;
+      Object.assign(testCase, { className, method, tags, suites: this.#classes.get(className ?? "") ?? [] });
+    }
+    if (this.#complaints.length > 0 && !showsFailure(report))
+      report.suiteErrors.push(briefly(`the run: ${this.#complaints.at(-1)}`));
+    if (!this.#hasSummary) report.gap = "is cut off (it has no <ResultSummary>)";
+    return report;
+  }
+
+  #definitionOf(id = ""): Definition {
+    const key = id.toLowerCase();
+    const definition = this.#definitions.get(key) ?? {};
+    if (key !== "" && !this.#definitions.has(key)) this.#definitions.set(detached(key), definition);
+    return definition;
+  }
+
+  #enterResult({ attributes: { testName = "", testId, outcome = "" } }: Element): void {
+    const parent = this.#openResults.at(-1)?.definition;
+    this.#openResults.push({
+      testCase: {
+        name: detached(testName.trim()),
+        suites: [],
+        outcome: /^Passed$/i.test(outcome) ? "passed" : NOT_RUN.test(outcome) ? "skipped" : "failed",
+      },
+      definition: testId === undefined && parent ? parent : this.#definitionOf(testId),
+      casesBefore: this.#report.cases.length,
+    });
+  }
+
+  /** A result with rows of data only sums them up, unless it failed and they did not. */
+  #leaveResult(): void {
+    const result = this.#openResults.pop();
+    if (!result) return;
+    const rows = this.#report.cases.slice(result.casesBefore);
+    const failedAlone = result.testCase.outcome === "failed" && rows.every((row) => row.outcome !== "failed");
+    if (rows.length > 0 && !failedAlone) return;
+    addCase(this.#report.cases, result.testCase);
+    this.#definitionOfCase.push(result.definition);
+  }
+
+  #define(definition: Definition, { name, attributes, text }: Element): void {
+    if (name === "Key" || name === "Value") this.#property[name] = text;
+    else if (name === "Property")
+      addTags(definition, markersOfProperty(this.#property.Key ?? "", this.#property.Value ?? ""));
+    else if (name === "TestCategoryItem") addTags(definition, markersOfTag(attributes.TestCategory ?? ""));
+    else if (name === "TestMethod") {
+      // Older runners add the assembly: "Shop.Tests, Shop, Version=1.0.0.0, …".
+      const className = (attributes.className ?? "").replace(/, [^,]+, Version=.*/s, "");
+      if (!this.#classes.has(className)) this.#classes.set(detached(className), [detached(className)]);
+      definition.className = this.#classes.get(className)?.[0];
+      definition.method = attributes.name && detached(attributes.name);
+    }
+  }
+}
+
+/** Results have several names, such as UnitTestResult and TestResultAggregation. */
+function isResult(around: Element[]): boolean {
+  const parent = around.at(-1)?.name;
+  return parent === "InnerResults" || (parent === "Results" && around.length === 2);
+}
+
+function isDefinition(around: Element[]): boolean {
+  return around.length === 2 && around[1]?.name === "TestDefinitions";
+}
