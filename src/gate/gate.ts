@@ -6,6 +6,7 @@ import { checksOf, loadGraph, type Project } from "../config/project.js";
 import { workspaceOf } from "../guard/base.js";
 import { contentHashOf } from "../guard/content-hash.js";
 import type { GuardReport } from "../guard/report.js";
+import { idNamedBy, listRivals, rivalsFor } from "../spec/aliases.js";
 import { allCriteria, domainInvariants, type Graph } from "../spec/graph.js";
 import { mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
@@ -52,9 +53,16 @@ export function selectCriteria(graph: Graph, ids: string[]): Set<string> {
     ...domainInvariants(graph).map(({ id }) => ({ id, specId: undefined })),
   ];
   return new Set(
-    ids.flatMap((wanted) => {
+    ids.flatMap((name) => {
+      const wanted = idNamedBy(graph, name);
       const selected = known.filter(({ id, specId }) => wanted === id || wanted === specId);
       if (selected.length > 0) return selected.map(({ id }) => id);
+      const rivals = rivalsFor(graph, name);
+      if (rivals.length > 0)
+        throw mistake(
+          `--criteria ${quote(name)} is an id that repeats.`,
+          `Give one of these: ${listRivals(rivals)}.`,
+        );
       const hint = didYouMean(
         wanted,
         known.map(({ id }) => id),

@@ -7,6 +7,7 @@ import { type CheckConfigOf, configSchema } from "../config/schema.js";
 import type { Holdout } from "../guard/holdout.js";
 import { type Layer, stage, whole } from "../guard/stage.js";
 import { textsOf } from "../guard/trees/tree.js";
+import { idNamedBy } from "../spec/aliases.js";
 import type { Graph } from "../spec/graph.js";
 import { allCriteria } from "../spec/graph.js";
 import { describeProblem, type Problem } from "../support/errors.js";
@@ -45,7 +46,8 @@ export class HoldoutCheck {
     if (amiss.length > 0) return unmet({ name: "holdout", kind: "holdout" }, amiss);
     const inside = checks.filter(runsBesideTheCode);
     const beside = await this.#runBesideTheCode(grounds, code, inside, visible);
-    const parts = [...beside, ...(await this.#runFromOutside(grounds, code, checks, beside))];
+    const outside = await this.#runFromOutside(grounds, code, checks, beside);
+    const parts = [...beside, ...outside].map((part) => withFullIds(graph, part));
     const known = new Set([...graph.nodes, ...allCriteria(graph)].map(({ id }) => id));
     const all = parts.flatMap((part) => part.evidence);
     const evidence = all.map((item): Evidence => {
@@ -222,4 +224,14 @@ function isDeclaredIn(text: string, name: string): boolean {
       ?.replace(/(?<=\w)\[.*\]$/, "") ?? name;
   const starts = [...text.matchAll(/["'`]([^"'`\n$%]*\[spot:[^"'`\n$%]*)/g)].map(([, start = ""]) => start);
   return text.includes(title) || starts.some((start) => name.includes(start));
+}
+
+function withFullIds(graph: Graph, check: CheckResult): CheckResult {
+  const full = (names: string[]): string[] => names.map((name) => idNamedBy(graph, name));
+  const evidence = check.evidence.map((item) => ({
+    ...item,
+    claims: full(item.claims),
+    mentions: full(item.mentions),
+  }));
+  return { ...check, evidence };
 }

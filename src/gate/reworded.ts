@@ -6,6 +6,7 @@ import { filesOf } from "../guard/guard.js";
 import { belongsToTests } from "../guard/protected/naming.js";
 import { readTests } from "../guard/protected/open-tests.js";
 import { changesBetween, textsOf } from "../guard/trees/tree.js";
+import { idNamedBy, spellingsIn } from "../spec/aliases.js";
 import { allCriteria, domainInvariants, type Graph, sentenceOf } from "../spec/graph.js";
 import { isLackmusError } from "../support/errors.js";
 import { seenFrom, under } from "../support/paths.js";
@@ -14,8 +15,15 @@ import type { CheckResult } from "../verdict/evidence.js";
 import type { Grounds } from "./site.js";
 
 export function rewordedSince(atBase: Graph, checks: CheckResult[], { guard, scan }: Grounds): Set<string> {
-  const now = wordingsIn(workingGraph(guard.project));
-  const reworded = [...wordingsIn(atBase)].filter(([id, text]) => now.has(id) && now.get(id) !== text);
+  const working = workingGraph(guard.project);
+  const now = wordingsIn(working);
+  const spellingsOf = spellingsIn(atBase);
+  // A new document may have given an old id a scope.
+  const textNow = (id: string): string | undefined =>
+    spellingsOf(id)
+      .map((name) => now.get(idNamedBy(working, name)))
+      .find((text) => text !== undefined);
+  const reworded = [...wordingsIn(atBase)].filter(([id, text]) => (textNow(id) ?? text) !== text);
   if (reworded.length === 0) return new Set();
 
   const { disk, prefix, tree } = guard.base;
@@ -30,9 +38,10 @@ export function rewordedSince(atBase: Graph, checks: CheckResult[], { guard, sca
   const oracles = changed.filter((path) => isOracle(path) || files.has(path));
   const textAtBase = textsOf(tree);
   const replayed = replayedAnew(guard.project, new Set(changed.map((path) => seenFrom(prefix, path))));
-  const hasNewEvidence = (id: string): boolean =>
-    replayed.has(id) || evidenceIn(oracles.map(textAtBase), id) !== evidenceIn(oracles.map(textOf), id);
-  return new Set(reworded.map(([id]) => id).filter((id) => !hasNewEvidence(id)));
+  const hasNewEvidence = (names: string[]): boolean =>
+    names.some((name) => replayed.has(name)) ||
+    evidenceIn(oracles.map(textAtBase), names) !== evidenceIn(oracles.map(textOf), names);
+  return new Set(reworded.map(([id]) => id).filter((id) => !hasNewEvidence(spellingsOf(id))));
 }
 
 /** What the parity checks cover whose recordings or rules are among the `changed` files. */
@@ -43,12 +52,12 @@ function replayedAnew({ root, config }: Project, changed: Set<string>): Set<stri
   return new Set(checks.flatMap(({ covers }) => Object.values(covers).flat()));
 }
 
-/** The tests that name `id`. Where a suite or a twin names it, the whole file counts. */
-function evidenceIn(texts: (string | undefined)[], id: string): string {
+/** The tests that name an id. Where a suite or a twin names it, the whole file counts. */
+function evidenceIn(texts: (string | undefined)[], spellings: string[]): string {
   const pieces = texts.flatMap((text = "") => {
     const { tests, skeletons, written } = readTests(text);
-    const isNamedOutside = written.some((piece) => !tests.includes(piece) && namesId(piece, id));
-    return isNamedOutside ? [text] : [...tests, ...skeletons].filter((test) => namesId(test, id));
+    const isNamedOutside = written.some((piece) => !tests.includes(piece) && namesId(piece, spellings));
+    return isNamedOutside ? [text] : [...tests, ...skeletons].filter((test) => namesId(test, spellings));
   });
   return pieces
     .map((piece) => piece.replace(/\s+/g, ""))
@@ -56,12 +65,18 @@ function evidenceIn(texts: (string | undefined)[], id: string): string {
     .join("\n");
 }
 
-/** REQ-1 is not named by REQ-10. */
-export function namesId(text: string, id: string): boolean {
-  return text
-    .split(id)
-    .slice(1)
-    .some((rest) => !/^[._-]?[\p{L}\p{N}]/u.test(rest.slice(0, 3)));
+/** REQ-1 is named neither by REQ-10 nor by login.REQ-1. `spellings` are an id and its other names. */
+export function namesId(text: string, spellings: string[]): boolean {
+  return spellings.some((name) => {
+    const pieces = text.split(name);
+    return pieces
+      .slice(1)
+      .some(
+        (rest, index) =>
+          !/^[._-]?[\p{L}\p{N}]/u.test(rest.slice(0, 3)) &&
+          !/[\p{L}\p{N}][.-]$|\p{Lu}$/u.test(pieces[index]?.slice(-2) ?? ""),
+      );
+  });
 }
 
 /** A graph that cannot be read has raised its alarm already. */

@@ -12,7 +12,7 @@ import {
   TWIN_FILE_PATTERN,
   twinEntriesIn,
 } from "../config/schema.js";
-import { NODE_FILES } from "../spec/store.js";
+import { specFilesOf } from "../spec/store.js";
 import { isLackmusError, mistake } from "../support/errors.js";
 import { exists, realPathOf } from "../support/files.js";
 import { expand } from "../support/globs.js";
@@ -167,7 +167,7 @@ export class Guard {
     const { root, config } = this.project;
     const found = [
       ...config.specs.flatMap((entry) =>
-        filesOf(root, entry, NODE_FILES).map((file) => ({ file, reason: "spec" as const })),
+        orNone(() => specFilesOf(root, entry)).map((file) => ({ file, reason: "spec" as const })),
       ),
       ...twinEntriesIn(config).flatMap((entry) =>
         filesOf(root, entry, TWIN_FILE_PATTERN).map((file) => ({ file, reason: "twin" as const })),
@@ -227,8 +227,12 @@ export function withoutRepeats(alarms: Alarm[]): Alarm[] {
 
 /** The gate reports an entry that cannot be read when it comes to it. */
 export function filesOf(root: string, entry: string, inFolder: string): string[] {
+  return orNone(() => expand(root, entry, inFolder));
+}
+
+function orNone(find: () => string[]): string[] {
   try {
-    return expand(root, entry, inFolder, { inHiddenFolders: inFolder === NODE_FILES });
+    return find();
   } catch (error) {
     if (isLackmusError(error)) return [];
     throw error;

@@ -8,6 +8,7 @@ import type { Reason } from "../guard/protected/defaults.js";
 import { CODE_FILE } from "../guard/protected/naming.js";
 import { readTests, usesNothing } from "../guard/protected/open-tests.js";
 import { changesBetween, textsOf } from "../guard/trees/tree.js";
+import { spellingsIn } from "../spec/aliases.js";
 import { markerFor } from "../spec/markers.js";
 import { under } from "../support/paths.js";
 import { type CheckResult, covers, type Evidence } from "../verdict/evidence.js";
@@ -16,13 +17,14 @@ import { isTestFileIn, testTextsIn } from "./held-tests.js";
 /** Of `ids`, those that rest on new tests alone, none of which fails on the base's code. */
 export async function unprovenAmong(
   ids: string[],
-  { grounds, checks }: Measurement,
+  { grounds, checks, graph }: Measurement,
   baseline: Baseline,
 ): Promise<Set<string>> {
   const { base } = grounds.guard;
+  const spellingsOf = spellingsIn(graph);
   const evidenceFor = (id: string, among: CheckResult[]): (Evidence & { check: CheckResult })[] =>
     among.flatMap((check) =>
-      check.evidence.filter((item) => covers(item, id)).map((item) => ({ ...item, check })),
+      check.evidence.filter((item) => covers(item, spellingsOf(id))).map((item) => ({ ...item, check })),
     );
   const namesOf = (id: string, among: CheckResult[], outcome: Evidence["outcome"]): string[] =>
     evidenceFor(id, among).flatMap((item) => (item.outcome === outcome ? item.name : []));
@@ -33,7 +35,8 @@ export async function unprovenAmong(
   const now = currentCode(grounds).tree;
   const isTestFile = isTestFileIn(base, checks);
   const held = heldTextOf(grounds);
-  const isHeld = (id: string): boolean => [markerFor(id), `[${id}]`].some((marker) => held.includes(marker));
+  const isHeld = (id: string): boolean =>
+    spellingsOf(id).some((name) => held.includes(markerFor(name)) || held.includes(`[${name}]`));
   const doubted = ids.filter((id) => restsOnNewTests(id) && !isHeld(id));
   if (doubted.length === 0) return new Set();
 
@@ -47,7 +50,9 @@ export async function unprovenAmong(
   const texts = testTextsIn(now, isTestFile);
   const filesNaming = (id: string): string[] =>
     [...texts]
-      .filter(([, { written }]) => written.some((piece) => namesId(piece, id) && !usesNothing(piece)))
+      .filter(([, { written }]) =>
+        written.some((piece) => namesId(piece, spellingsOf(id)) && !usesNothing(piece)),
+      )
       .map(([path]) => path);
   const isMissing = (id: string, among: CheckResult[]): boolean =>
     evidenceFor(id, among).length < evidenceFor(id, checks).length;

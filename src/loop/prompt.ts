@@ -4,7 +4,7 @@ import { commandsIn, leanEntriesIn, parityChecksIn } from "../config/schema.js";
 import type { Gated } from "../gate/gate.js";
 import type { Guard } from "../guard/guard.js";
 import { listAlarms } from "../report/guard-text.js";
-import { allCriteria, domainInvariants, nodesOf, sentenceOf } from "../spec/graph.js";
+import { allCriteria, type Criterion, domainInvariants, nodesOf, sentenceOf } from "../spec/graph.js";
 import { markerFor } from "../spec/markers.js";
 import { describeProblem } from "../support/errors.js";
 import { seenFrom } from "../support/paths.js";
@@ -68,11 +68,14 @@ export function promptOf(facts: PromptFacts): string {
 
 function criteriaOf({ last: { graph }, targets }: PromptFacts): string[] {
   const criteria = allCriteria(graph).filter(({ id }) => targets.has(id));
-  return nodesOf(graph, "spec").flatMap(({ id, title, intent }) => {
+  return nodesOf(graph, "spec").flatMap((spec) => {
+    const { id, title, intent } = spec;
     const own = criteria.filter(({ specId }) => specId === id);
-    const heading = `\n### ${oneLine(title)}\n${intent ? `\n${oneLine(intent)}\n` : ""}`;
+    const heading = `\n### ${oneLine(title)}\n${intent ? `\n${shorten(oneLine(intent), 4000)}\n` : ""}`;
+    const nameOf = ({ id, line }: Criterion): string =>
+      line === undefined ? id : `${id} (${graph.files.get(spec)}:${line})`;
     return own.length > 0
-      ? [heading, ...own.map((criterion) => item(criterion.id, sentenceOf(criterion)))]
+      ? [heading, ...own.map((criterion) => item(nameOf(criterion), sentenceOf(criterion)))]
       : [];
   });
 }

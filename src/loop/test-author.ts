@@ -7,6 +7,7 @@ import { currentCode } from "../gate/site.js";
 import type { Guard } from "../guard/guard.js";
 import { usesNothing } from "../guard/protected/open-tests.js";
 import { changesBetween, contentOf, type Tree } from "../guard/trees/tree.js";
+import { spellingsIn } from "../spec/aliases.js";
 import { SOURCE_FILE } from "../support/imports.js";
 import { covers } from "../verdict/evidence.js";
 import { isSkeleton, isTestFileIn, testTextsIn } from "./held-tests.js";
@@ -19,11 +20,12 @@ export interface Review {
 }
 
 /** Those that had no written test at the base. What a twin or a replay shows to work already can have none that fails. */
-export function untestedIn({ judgement }: Gated, { base }: Guard): string[] {
+export function untestedIn({ judgement, graph }: Gated, { base }: Guard): string[] {
+  const spellingsOf = spellingsIn(graph);
   const atBase = [...testTextsIn(base.tree, isTestFileIn(base, [])).values()];
   const written = atBase.flatMap((text) => text.written).join("\n");
   return judgement.nodes
-    .filter(({ id, required }) => required && !namesId(written, id))
+    .filter(({ id, required }) => required && !namesId(written, spellingsOf(id)))
     .filter(({ evidence }) => {
       const others = evidence.filter(({ source, check }) => source !== "test" && check !== "holdout");
       return others.length === 0 || others.some(({ outcome }) => outcome !== "passed");
@@ -31,7 +33,12 @@ export function untestedIn({ judgement }: Gated, { base }: Guard): string[] {
     .map(({ id }) => id);
 }
 
-export function reviewTests(ids: string[], { judgement: { checks, nodes } }: Gated, guard: Guard): Review {
+export function reviewTests(
+  ids: string[],
+  { judgement: { checks, nodes }, graph }: Gated,
+  guard: Guard,
+): Review {
+  const spellingsOf = spellingsIn(graph);
   const now = currentCode({ guard }).tree;
   const isTestFile = isTestFileIn(guard.base, []);
   const texts = [...testTextsIn(now, isTestFile).values()];
@@ -39,16 +46,16 @@ export function reviewTests(ids: string[], { judgement: { checks, nodes } }: Gat
   const runs = checks.filter(({ kind }) => kind === "tests");
   const review: Review = { remarks: [], unproven: new Set() };
   for (const id of ids) {
-    const tests = runs.flatMap(({ evidence }) => evidence.filter((item) => covers(item, id)));
+    const tests = runs.flatMap(({ evidence }) => evidence.filter((item) => covers(item, spellingsOf(id))));
     const hasOtherEvidence = checks.some(
       ({ kind, evidence }) =>
-        ["twin", "parity", "lean"].includes(kind) && evidence.some((item) => covers(item, id)),
+        ["twin", "parity", "lean"].includes(kind) && evidence.some((item) => covers(item, spellingsOf(id))),
     );
     if (tests.some((test) => test.outcome === "skipped" || isSkeleton(test, texts))) {
       review.remarks.push(`${id} has a test that is skipped, or still a skeleton.`);
     } else if (tests.length === 0) {
       // Its file may import what is yet to be written.
-      if (!namesId(written, id) || !runs.some(({ verdict }) => verdict === "red"))
+      if (!namesId(written, spellingsOf(id)) || !runs.some(({ verdict }) => verdict === "red"))
         review.remarks.push(`${id} has no test that runs.`);
     } else if (tests.every(({ outcome }) => outcome === "passed")) {
       if (hasOtherEvidence) review.remarks.push(`The tests of ${id} pass already. One must fail first.`);

@@ -8,14 +8,18 @@ import { describeProblem } from "../support/errors.js";
 import { count, oneLine, printable, shorten } from "../support/text.js";
 import { badge, widthOf } from "./style.js";
 
-export function renderNodes({ nodes }: Graph): string {
+export function renderNodes({ nodes, files }: Graph): string {
   const width = widthOf(nodes.map(({ id }) => id));
-  const lines = nodes.flatMap((node) => [
-    `${node.kind.padEnd(10)} ${node.id.padEnd(width)}  ${shorten(oneLine(titleOf(node)), 120)}`,
-    ...(node.kind === "spec"
-      ? criteriaOf(node).map((criterion) => `${" ".repeat(13)}${criterion.id}: ${sentenceOf(criterion)}`)
-      : []),
-  ]);
+  const lines = nodes.flatMap((node) => {
+    const placed = (text: string, line?: number): string =>
+      line === undefined ? text : `${text}  (${oneLine(files.get(node) ?? "")}:${line})`;
+    const head = `${node.kind.padEnd(10)} ${node.id.padEnd(width)}  ${shorten(oneLine(titleOf(node)), 120)}`;
+    if (node.kind !== "spec") return head;
+    const criteria = criteriaOf(node).map((criterion) =>
+      placed(`${" ".repeat(13)}${criterion.id}: ${sentenceOf(criterion)}`, criterion.line),
+    );
+    return [placed(head, node.line), ...criteria];
+  });
   return printable([...lines, count(nodes.length, "node")].join("\n"));
 }
 

@@ -2,12 +2,20 @@
 
 import { dirname } from "node:path";
 import { cddTestName } from "./cdd/origin.js";
-import { criteriaOf, type Graph, nodesOf, sentenceOf } from "./graph.js";
+import { criteriaOf, type Graph, isFromDocument, nodesOf, sentenceOf } from "./graph.js";
 import { creation, type NodeChange } from "./node-files.js";
 import type { Convergence, GraphNode } from "./nodes.js";
 
-/** Creates the test nodes that are missing, and brings derived ones up to date. */
+/** Creates the test nodes that are missing, and brings derived ones up to date. Documents get none on disk. */
 export function deriveTests(graph: Graph): NodeChange[] {
+  const documents = new Set(graph.nodes.filter(isFromDocument).map(({ id }) => id));
+  return derivations(graph).filter(
+    (change) =>
+      change.action !== "create" || change.node.kind !== "test" || !documents.has(change.node.specRef),
+  );
+}
+
+function derivations(graph: Graph): NodeChange[] {
   const stored = new Map(graph.nodes.map((node) => [node.id, node]));
   const seen = new Set<string>();
   const changes: NodeChange[] = [];
@@ -35,13 +43,13 @@ export function deriveTests(graph: Graph): NodeChange[] {
   return changes;
 }
 
-/** The graph as it would be after `derive-tests --write`. */
+/** The graph as it would be if every criterion had its test node. */
 export function withDerivedTests(graph: Graph): Graph {
-  const changes = deriveTests(graph);
+  const changes = derivations(graph);
   const updates = new Map(
     changes.flatMap((change) => (change.action === "update" ? [[change.file, change.fields]] : [])),
   );
-  const derived: Graph = { nodes: [], files: new Map() };
+  const derived: Graph = { ...graph, nodes: [], files: new Map() };
   for (const stored of graph.nodes) {
     const file = graph.files.get(stored);
     const node = { ...stored, ...updates.get(file ?? "") } as GraphNode;

@@ -1,7 +1,7 @@
 // The rules that an invariant node can put on the graph.
 
 import { withDerivedTests } from "./derive.js";
-import { type Graph, nodesOf } from "./graph.js";
+import { type Graph, isFromDocument, nodesOf } from "./graph.js";
 import type { GraphNode, NodeOf } from "./nodes.js";
 
 type Rule = NonNullable<NodeOf<"invariant">["rule"]>;
@@ -17,7 +17,9 @@ export function breachOf(rule: Rule, graph: Graph): Breach {
   switch (rule) {
     case "SpecsNeedTests": {
       const tested = new Set(nodesOf(graph, "test").map(({ specRef }) => specRef));
-      const offenders = nodesOf(graph, "spec").filter(({ id }) => !tested.has(id));
+      const offenders = nodesOf(graph, "spec").filter(
+        (spec) => !tested.has(spec.id) && !isFromDocument(spec),
+      );
       return { offenders, fault: "has no test node", fix: "Run `lackmus derive-tests --write`." };
     }
     case "CriticalRisksNeedMitigation": {
@@ -32,9 +34,9 @@ export function breachOf(rule: Rule, graph: Graph): Breach {
       return { offenders, fault: "has no definition", fix: 'Add a "definition".' };
     }
     default: {
-      // Test nodes count whether they are stored or not, as they do in the gate.
+      // Test nodes count whether they are stored or not, as they do in the gate. Nobody chose the id of a document's spec.
       const offenders = nodesOf(rule.kind === "test" ? withDerivedTests(graph) : graph, rule.kind).filter(
-        ({ id }) => !id.startsWith(rule.prefix),
+        (node) => !node.id.startsWith(rule.prefix) && !isFromDocument(node),
       );
       return {
         offenders,

@@ -4,27 +4,68 @@ import { dirname, resolve } from "node:path";
 import { isLackmusError, LackmusError, type Place, type Problem } from "../support/errors.js";
 import { exists } from "../support/files.js";
 import { expand } from "../support/globs.js";
+import { nearMiss } from "../support/near-miss.js";
 import { quote } from "../support/text.js";
+import { addDocuments } from "./documents/documents.js";
+import { isDocument } from "./documents/read.js";
+import { isReadme, type Role, readAmong, rolesOf, strongerOf } from "./documents/selection.js";
 import { criteriaOf, type Graph } from "./graph.js";
 import { fileOf, readNode } from "./node-files.js";
 
 /** With the names that a node is mistakenly saved under, so that it is refused and not passed over. */
 export const NODE_FILES = "**/*.{json,jsonc,json5,json.txt}";
 
-/** Reads every node that `entries` name, and reports all unreadable files at once. */
+const SPEC_FILES = "**/*.{json,jsonc,json5,json.txt,md,markdown,feature}";
+
+interface Listed {
+  nodes: string[];
+  documents: Map<string, Role>;
+}
+
+function listedBy(root: string, entry: string): Listed {
+  const matches = expand(root, entry, SPEC_FILES, { inHiddenFolders: true });
+  return { nodes: matches.filter((file) => !isDocument(file)), documents: rolesOf(entry, matches) };
+}
+
+/** The node files and the documents that are read for `entry`. */
+export function specFilesOf(root: string, entry: string): string[] {
+  const { nodes, documents } = listedBy(root, entry);
+  return [...nodes, ...readAmong(documents)];
+}
+
+/** Reads every node and document that `entries` name, and reports all unreadable files at once. */
 export function readGraph(
   root: string,
   entries: string[],
   placeOf: (entry: number) => Place | undefined,
 ): Graph {
   const files = new Set<string>();
+  const roles = new Map<string, Role>();
   const problems: Problem[] = [];
   for (const [index, entry] of entries.entries()) {
-    const matches = expand(root, entry, NODE_FILES, { inHiddenFolders: true });
-    for (const file of matches) files.add(file);
-    if (matches.length === 0) problems.push(nothingMatches(entry, placeOf(index)));
+    const { nodes, documents } = listedBy(root, entry);
+    for (const file of nodes) files.add(file);
+    for (const [file, role] of documents) roles.set(file, strongerOf(role, roles.get(file)));
+    if (nodes.length + readAmong(documents).length === 0)
+      problems.push({ ...placeOf(index), ...nothingMatches(root, entry, documents) });
   }
   const graph: Graph = { nodes: [], files: new Map() };
+  const unread = addNodes(graph, root, files);
+  const hint =
+    readAmong(roles).length > 0
+      ? ' If it is no node, narrow "specs" to the documents, as in "specs/*/spec.md".'
+      : "";
+  const all = [
+    ...problems,
+    ...unread.map((problem) => ({ ...problem, fix: problem.fix + hint })),
+    ...(roles.size > 0 ? addDocuments(graph, root, roles) : []),
+  ];
+  if (all.length > 0) throw new LackmusError(all);
+  return graph;
+}
+
+function addNodes(graph: Graph, root: string, files: Set<string>): Problem[] {
+  const problems: Problem[] = [];
   for (const file of files) {
     try {
       const node = readNode(root, file);
@@ -40,14 +81,16 @@ export function readGraph(
       problems.push(...error.problems);
     }
   }
-  if (problems.length > 0) throw new LackmusError(problems);
-  return graph;
+  return problems;
 }
 
-function nothingMatches(entry: string, place: Place | undefined): Problem {
+function nothingMatches(root: string, entry: string, notes: Map<string, Role>): Problem {
+  const note = [...notes.keys()].find((file) => !isReadme(file));
   return {
-    ...place,
-    message: `The specs entry ${quote(entry)} matches no node file.`,
-    fix: 'Run `lackmus init` to write a first spec, or correct "specs" in lackmus.json.',
+    message: `The specs entry ${quote(entry)} matches no node file and no document with specs.`,
+    fix:
+      (note && `Markdown in this folder counts as a note. List ${quote(note)} by itself, if it is a spec.`) ||
+      nearMiss(root, entry) ||
+      'Run `lackmus init` to write a first spec, or correct "specs" in lackmus.json.',
   };
 }

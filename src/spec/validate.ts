@@ -12,7 +12,7 @@ const MAX_SUGGESTIONS = 20;
 
 export type { Finding };
 
-type Fault = Pick<Finding, "message" | "fix" | "invariant"> & { node: GraphNode; id?: string };
+type Fault = Pick<Finding, "message" | "fix" | "invariant" | "line"> & { node: GraphNode; id?: string };
 
 export function validate(graph: Graph): Finding[] {
   const errors = [duplicateIds, danglingReferences, emptySpecs, cycles, brokenInvariants];
@@ -21,11 +21,16 @@ export function validate(graph: Graph): Finding[] {
     [...faults].map(({ node, ...fault }) => ({
       severity,
       id: node.id,
+      ...(node.kind === "spec" && node.line !== undefined && { line: node.line }),
       ...fault,
       file: graph.files.get(node),
     }));
+  const ofDocuments = (wanted: Finding["severity"]): Finding[] =>
+    (graph.findings ?? []).filter(({ severity }) => severity === wanted);
   return [
+    ...ofDocuments("error"),
     ...errors.flatMap((find) => findings("error", find(graph))),
+    ...ofDocuments("warning"),
     ...warnings.flatMap((find) => findings("warning", find(graph))),
   ];
 }
@@ -41,7 +46,7 @@ function* duplicateIds(graph: Graph): Generator<Fault> {
   }
   const specOf = new Map<string, string>();
   for (const node of nodesOf(graph, "spec")) {
-    for (const { id } of criteriaOf(node)) {
+    for (const { id, line } of criteriaOf(node)) {
       const owner = owners.get(id);
       const isItsTest = owner?.kind === "test" && (owner.derived || owner.specRef === node.id);
       const rival = specOf.has(id)
@@ -51,10 +56,11 @@ function* duplicateIds(graph: Graph): Generator<Fault> {
         yield {
           node,
           id,
+          ...(line !== undefined && { line }),
           fix,
           message: `Duplicate id ${quote(id)}: a criterion of ${node.id} shares it with ${rival}.`,
         };
-      specOf.set(id, node.id);
+      specOf.set(id, line === undefined ? node.id : `${node.id} (${graph.files.get(node)}:${line})`);
     }
   }
 }

@@ -97,6 +97,11 @@ export function measureEvidence(id: string, evidence: CheckedEvidence[], runFaul
   return measurePassed(runFault);
 }
 
+export function needsScope(id: string, marker: string): Measure {
+  const reason = `A marker names ${marker}, which is the id of several criteria, so it counts for none.`;
+  return pending("no-evidence", reason, `Write ${markerFor(id)} where this one is meant.`);
+}
+
 /** The only place where a node becomes Aligned. */
 export function measurePassed(runFault: RunFault): Measure {
   if (runFault === undefined) return { convergence: "Aligned" };

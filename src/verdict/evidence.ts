@@ -29,8 +29,9 @@ export interface Evidence {
   message?: string;
 }
 
-export function covers({ claims, mentions }: Evidence, id: string): boolean {
-  return claims.includes(id) || mentions.includes(id);
+/** `spellings` are an id and its other names. */
+export function covers({ claims, mentions }: Evidence, spellings: string[]): boolean {
+  return spellings.some((name) => claims.includes(name) || mentions.includes(name));
 }
 
 /** How one check ended. */

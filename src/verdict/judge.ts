@@ -1,5 +1,6 @@
 // The judge: one pure function from the graph and the evidence to a verdict. Nothing else decides green.
 
+import { idNamedBy, listRivals, rivalsFor } from "../spec/aliases.js";
 import { withDerivedTests } from "../spec/derive.js";
 import {
   allCriteria,
@@ -23,6 +24,7 @@ import {
   measureSpec,
   NOT_PROVEN,
   naming,
+  needsScope,
   REWORDED,
   type RunFault,
 } from "./convergence.js";
@@ -171,12 +173,14 @@ function judgeNodes(
   { reworded, unproven }: Objections,
 ): JudgedNode[] {
   const kinds = new Map(graph.nodes.map(({ id, kind }) => [id, kind]));
-  const evidence = evidenceById(checks, kinds);
+  const evidence = evidenceById(graph, checks, kinds);
+  const vague = vagueMarkers(graph, checks);
   const criteria = new Map(allCriteria(graph).map((criterion) => [criterion.id, criterion]));
   const provable = new Set([...criteria.keys(), ...domainInvariants(graph).map(({ id }) => id)]);
   const byEvidence = (id: string): Measure => {
     if (reworded?.has(id)) return REWORDED;
-    const measured = measureEvidence(id, evidence.get(id) ?? [], runFault);
+    const marker = evidence.has(id) ? undefined : vague.get(id);
+    const measured = marker ? needsScope(id, marker) : measureEvidence(id, evidence.get(id) ?? [], runFault);
     return measured.convergence !== "Diverged" && unproven?.has(id) ? NOT_PROVEN : measured;
   };
 
@@ -224,21 +228,43 @@ function judgeNodes(
   });
   for (const [id, claimants] of evidence) {
     if (kinds.has(id)) continue;
-    const next = `${didYouMean(id, provable)}Correct the id there, or add the criterion to a spec.`;
-    nodes.push(
-      judged(id, "test", "", orphaned(`${naming(claimants)} names an id that the graph lacks.`, next)),
-    );
+    const rivals = rivalsFor(graph, id);
+    const [fault, next] =
+      rivals.length > 0
+        ? [
+            `that ${rivals.length} nodes share, so it counts for none`,
+            `Write one of these there: ${listRivals(rivals)}.`,
+          ]
+        : [
+            "that the graph lacks",
+            `${didYouMean(id, provable)}Correct the id there, or add the criterion to a spec.`,
+          ];
+    nodes.push(judged(id, "test", "", orphaned(`${naming(claimants)} names an id ${fault}.`, next)));
   }
   return nodes;
 }
 
-function evidenceById(checks: CheckResult[], known: Map<string, NodeKind>): Map<string, CheckedEvidence[]> {
+/** For each id, a marker that may have meant it, or another. */
+function vagueMarkers(graph: Graph, checks: CheckResult[]): Map<string, string> {
+  if (!graph.aliases) return new Map();
+  const names = new Set(
+    checks.flatMap(({ evidence }) => evidence.flatMap(({ claims, mentions }) => [...claims, ...mentions])),
+  );
+  return new Map([...names].flatMap((name) => rivalsFor(graph, name).map((id) => [id, name])));
+}
+
+function evidenceById(
+  graph: Graph,
+  checks: CheckResult[],
+  known: Map<string, NodeKind>,
+): Map<string, CheckedEvidence[]> {
+  const idOf = (name: string): string => (known.has(name) ? name : idNamedBy(graph, name));
   const byId = new Map<string, CheckedEvidence[]>();
   for (const check of checks) {
     for (const item of check.evidence) {
       // A twin, a replay or a proof may stand alone, in a project without specs, and keep the ids that it was written with.
       const claims = item.source !== "test" && known.size === 0 ? [] : item.claims;
-      const ids = new Set([...claims, ...item.mentions.filter((id) => known.has(id))]);
+      const ids = new Set([...claims.map(idOf), ...item.mentions.map(idOf).filter((id) => known.has(id))]);
       for (const id of ids) addTo(byId, id, { ...item, check: check.name });
     }
   }

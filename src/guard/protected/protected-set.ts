@@ -13,6 +13,8 @@ import {
   TWIN_FILE_PATTERN,
   twinEntriesIn,
 } from "../../config/schema.js";
+import { DOCUMENT_FILES, isDocument } from "../../spec/documents/read.js";
+import { readAmong, rolesOf } from "../../spec/documents/selection.js";
 import { NODE_FILES } from "../../spec/store.js";
 import { importsOf, SOURCE_FILE } from "../../support/imports.js";
 import {
@@ -159,15 +161,16 @@ export class ProtectedSet {
 
   #addSpecs(entry: string): void {
     const folder = under(this.#prefix, entry);
-    const holdsCode = [...this.#base.entries.keys()].some(
-      (path) => isWithin(folder, path) && CODE_FILE.test(path),
-    );
-    this.#addEntry(
-      "spec",
-      this.#prefix,
-      entry,
-      holdsCode || isWithin(folder, this.#prefix) ? NODE_FILES : "**",
-    );
+    const files = [...this.#base.entries.keys()].filter((path) => isWithin(folder, path));
+    if (!files.some((path) => CODE_FILE.test(path)) && !isWithin(folder, this.#prefix)) {
+      this.#addEntry("spec", this.#prefix, entry);
+      return;
+    }
+    // The code in it stays free, such as the step definitions beside features.
+    this.#addEntry("spec", this.#prefix, entry, NODE_FILES);
+    const listed = files.filter((path) => isDocument(path) || /\.json$/i.test(path));
+    if (readAmong(rolesOf(entry, listed)).length > 0)
+      this.#addEntry("spec", this.#prefix, entry, DOCUMENT_FILES);
   }
 
   #addEntry(reason: Reason, from: string, entry: string, inFolder = "**"): void {

@@ -1,0 +1,82 @@
+// What a reader finds in one document, before the ids are settled among all documents.
+
+import { createHash } from "node:crypto";
+import type { Finding } from "../graph.js";
+
+/** One way to call a spec or a criterion. */
+export interface Name {
+  text: string;
+  /** It means nothing without its document's scope, as a number or a scenario's name does. */
+  needsScope: boolean;
+}
+
+export interface CriterionDraft {
+  /** The shortest first. A later one serves if the document has an earlier one twice. */
+  names: Name[];
+  text: string;
+  line: number;
+}
+
+export interface SpecDraft {
+  names: Name[];
+  title: string;
+  intent?: string;
+  line: number;
+  criteria: CriterionDraft[];
+}
+
+export type Remark = Pick<Finding, "severity" | "message" | "fix" | "line">;
+
+export interface Draft {
+  specs: SpecDraft[];
+  remarks: Remark[];
+  /** It is a change that removes or renames requirements, so it may well declare none. */
+  removes?: boolean;
+}
+
+/** The name of a spec that stands for its whole document. */
+export const THE_SCOPE: Name = { text: "", needsScope: true };
+
+const MAX_ID_LENGTH = 160;
+
+export function ownName(id: string): Name {
+  return { text: id, needsScope: false };
+}
+
+export function scopedName(text: string): Name {
+  return { text, needsScope: true };
+}
+
+export function within(parent: Name, part: string): Name {
+  return { ...parent, text: joined(parent.text, part) };
+}
+
+export function joined(...parts: string[]): string {
+  return fitted(parts.filter(Boolean).join("."));
+}
+
+/** Adds a last resort for namesakes. It follows from the text, so it survives reordering, as a counter would not. */
+export function orByText(names: Name[], text: string): Name[] {
+  return [...names, ...names.slice(-1).map((last) => ({ ...last, text: `${last.text}-${digestOf(text)}` }))];
+}
+
+/** The words of a name, in any script, as part of an id. */
+export function slugOf(name: string): string {
+  const words = name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/['’]/g, "")
+    .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu);
+  return words ? fitted(words.join("-")) : "unnamed";
+}
+
+/** Cuts what is too long for an id, and keeps it apart from others that begin alike. */
+function fitted(id: string): string {
+  if (id.length <= MAX_ID_LENGTH) return id;
+  const end = `-${digestOf(id)}`;
+  return id.slice(0, MAX_ID_LENGTH - end.length).replace(/[\ud800-\udbff]$/, "") + end;
+}
+
+export function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 8);
+}

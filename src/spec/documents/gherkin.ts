@@ -1,0 +1,157 @@
+// Reads a .feature file: a spec for the feature and for each rule, and a criterion for each scenario.
+
+import { createRequire } from "node:module";
+import type { Background, Feature, Rule, Scenario, Step, TableRow, Tag } from "@cucumber/messages";
+import { codeOf, LackmusError, mistake, type Problem } from "../../support/errors.js";
+import { oneLine, shorten } from "../../support/text.js";
+import {
+  type CriterionDraft,
+  type Draft,
+  type Name,
+  orByText,
+  ownName,
+  type Remark,
+  type SpecDraft,
+  slugOf,
+  THE_SCOPE,
+  within,
+} from "./draft.js";
+import { scenarioNames } from "./headings.js";
+import { idInTags, openingOf } from "./own-ids.js";
+
+type Gherkin = typeof import("@cucumber/gherkin");
+
+/** Each scenario's text repeats its background, so a small file could fill the memory. */
+const MAX_REPEATED_CHARS = 32_000_000;
+
+function loadGherkin(file: string): Gherkin {
+  try {
+    const require = createRequire(import.meta.url);
+    return require("@cucumber/gherkin");
+  } catch (error) {
+    if (codeOf(error) !== "ERR_REQUIRE_ESM") throw error;
+    throw mistake(
+      "This release of Node cannot load the Gherkin parser.",
+      "Use Node 20.19, or 22.12 or later.",
+      { file },
+    );
+  }
+}
+
+export function readGherkin(source: string, file: string): Draft {
+  const gherkin = loadGherkin(file);
+  const feature = parse(gherkin, source, file);
+  if (!feature) return { specs: [], remarks: [] };
+  const rules = feature.children.flatMap(({ rule }) => rule ?? []);
+  refuseRepetition(feature, rules, file);
+  const own = ownIdOf(feature);
+  // A feature's name serves as the scope of its scenarios, so the file may move.
+  const top = own || feature.name.trim() ? ownName(own ?? slugOf(feature.name)) : THE_SCOPE;
+  const specs = [
+    specOf(feature, top, []),
+    ...rules.map((rule) => {
+      const id = ownIdOf(rule);
+      return specOf(rule, id ? ownName(id) : within(top, slugOf(rule.name)), [feature]);
+    }),
+  ];
+  const { given = [], then = [] } = gherkin.dialects[feature.language] ?? {};
+  const remarks = [feature, ...rules].flatMap((part) => lostSteps(part, [given, then]));
+  return { specs: specs.filter(({ criteria }) => criteria.length > 0), remarks };
+}
+
+function parse(
+  { AstBuilder, Errors, GherkinClassicTokenMatcher, Parser }: Gherkin,
+  source: string,
+  file: string,
+): Feature | undefined {
+  try {
+    return new Parser(new AstBuilder(() => ""), new GherkinClassicTokenMatcher()).parse(source).feature;
+  } catch (error) {
+    if (!(error instanceof Errors.GherkinException)) throw error;
+    const errors = (error.errors ?? [error]) as InstanceType<Gherkin["Errors"]["GherkinException"]>[];
+    throw new LackmusError(
+      errors.map(
+        ({ message, location }): Problem => ({
+          file,
+          line: location?.line,
+          message: `This is not valid Gherkin: ${shorten(oneLine(message.replace(/^\(.*?\): /, "")), 300)}`,
+          fix: 'Correct this line. A file in another language than English starts with a line such as "# language: de".',
+        }),
+      ),
+    );
+  }
+}
+
+function refuseRepetition(feature: Feature, rules: Rule[], file: string): void {
+  const common = backgroundOf(feature).length;
+  const repeated = [feature, ...rules].map(
+    (part) => part.children.length * (common + (part === feature ? 0 : backgroundOf(part).length)),
+  );
+  if (repeated.reduce((sum, each) => sum + each) <= MAX_REPEATED_CHARS) return;
+  const message = "The backgrounds, once for each scenario, pass the limit of 32 million characters.";
+  throw mistake(message, "Split the file.", { file });
+}
+
+function ownIdOf({ tags, name }: Feature | Rule): string | undefined {
+  return taggedId(tags) ?? openingOf(name)?.id;
+}
+
+function taggedId(tags: readonly Tag[]): string | undefined {
+  return idInTags(tags.map(({ name }) => name));
+}
+
+function specOf(part: Feature | Rule, name: Name, above: Feature[]): SpecDraft {
+  const background = [...above, part].map(backgroundOf);
+  const criteria = part.children.flatMap(({ scenario }) =>
+    scenario ? criterionOf(scenario, name, background) : [],
+  );
+  // A rule that no scenario illustrates is a requirement all the same.
+  if (criteria.length === 0 && above.length > 0) {
+    const text = oneLine(`${part.name || part.keyword} ${part.description}`);
+    criteria.push({ names: orByText([within(name, "whole")], text), text, line: part.location.line });
+  }
+  const intent = oneLine(part.description);
+  return {
+    names: above.length > 0 ? orByText([name], `${criteria.map(({ text }) => text).sort()}`) : [name],
+    title: oneLine(part.name),
+    ...(intent && { intent }),
+    line: part.location.line,
+    criteria,
+  };
+}
+
+/** An outline is one criterion, with its examples in its text. */
+function criterionOf(scenario: Scenario, parent: Name, background: string[]): CriterionDraft {
+  const { name, keyword, description, steps, examples, tags, location } = scenario;
+  const tables = examples.map(
+    ({ keyword, tableHeader, tableBody }) =>
+      `${keyword}: ${tableOf(tableHeader ? [tableHeader, ...tableBody] : [])}`,
+  );
+  const body = [description, ...background, ...steps.map(textOfStep), ...tables].map(oneLine).filter(Boolean);
+  const text = [oneLine(name), body.join("; ")].filter(Boolean).join(": ") || keyword;
+  return { names: orByText(scenarioNames(parent, name, taggedId(tags)), text), text, line: location.line };
+}
+
+function backgroundOf({ children }: Feature | Rule): string {
+  const background: Background | undefined = children[0]?.background;
+  return (background?.steps ?? []).map(textOfStep).join("; ");
+}
+
+function textOfStep({ keyword, text, docString, dataTable }: Step): string {
+  return oneLine(`${keyword}${text} ${docString?.content ?? tableOf(dataTable?.rows ?? [])}`);
+}
+
+function tableOf(rows: readonly TableRow[]): string {
+  return rows.map(({ cells }) => `| ${cells.map(({ value }) => value).join(" | ")} |`).join(" ");
+}
+
+/** After a misspelt "Scenario:", the parser takes the whole scenario for the description above it. */
+function lostSteps({ description, location }: Feature | Rule, kinds: (readonly string[])[]): Remark[] {
+  const lines = description.split("\n").map((line) => line.trimStart());
+  const opens = (keyword: string): boolean =>
+    keyword !== "* " && lines.some((line) => line.startsWith(keyword));
+  if (!kinds.every((keywords) => keywords.some(opens))) return [];
+  const message = "The description beneath this line holds steps, which belong to no scenario.";
+  const fix = 'Check the spelling of the "Scenario:" above them, or reword the description.';
+  return [{ severity: "error", message, fix, line: location.line }];
+}

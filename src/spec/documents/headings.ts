@@ -1,0 +1,65 @@
+// Knows the headings and labels of OpenSpec, spec-kit and Kiro.
+
+import { type Name, ownName, scopedName, slugOf, within } from "./draft.js";
+import { openingOf } from "./own-ids.js";
+
+const ACCEPTANCE =
+  /^(?:acceptance (?:scenarios?|criteri(?:a|on))|(?:criterios|escenarios) de aceptación|(?:critérios|cenários) de aceit(?:ação|e)|(?:critères|scénarios) d['’]acceptation|(?:criteri|scenari) di accettazione|(?:akzeptanz|abnahme)(?:kriterien|szenarien)|(?:критерии|сценарии) при[её]мки|受け?入れ?(?:基準|条件|シナリオ)|验收(?:标准|场景)|驗收(?:標準|場景|情境)|(?:수용|인수|승인) (?:기준|조건|시나리오))/iu;
+const STORY =
+  /^(?:user story|US|historia de usuario|história de usuário|用户故事|使用者故事|ユーザーストーリー|사용자 스토리)$/iu;
+const REQUIREMENT =
+  /^(?:requirement|requisito|requerimiento|exigence|anforderung|требование|要件|需求|요구사항)$/iu;
+/** Up to four words and a number: "Requirement 2", "User Story 1 - Log in", "要件3". */
+const NUMBERED =
+  /^([\p{L}\p{M}]+(?: [\p{L}\p{M}]+){0,3}) ?#?(\d{1,9}(?:\.\d{1,9}){0,5}[a-z]?)(?![\p{N}a-z])/u;
+
+/** What a heading opens. */
+export type Part =
+  | { kind: "requirement"; name: Name; title: string }
+  /** `isKnown`: its words say that it is a story or a requirement. Otherwise only its list can. */
+  | { kind: "numbered"; name: Name; title: string; isStory: boolean; isKnown: boolean }
+  | { kind: "acceptance" | "removal" | "other" };
+
+export function partOf(heading: string): Part {
+  const text = withoutOrnament(heading);
+  const requirement = /^Requirement\s*[:：]\s*(\S.*)$/is.exec(text)?.[1];
+  if (requirement) return { kind: "requirement", name: nameIn(requirement), title: requirement };
+  if (/^(?:REMOVED|RENAMED)\s+Requirements$/i.test(text)) return { kind: "removal" };
+  if (opensAcceptance(text)) return { kind: "acceptance" };
+  const id = openingOf(text)?.id;
+  if (id) return { kind: "numbered", name: ownName(id), title: text, isStory: false, isKnown: false };
+  const [, words, number] = NUMBERED.exec(text) ?? [];
+  if (!words || !number) return { kind: "other" };
+  const isStory = STORY.test(words) || /[(（][^()]{1,20}[:：] ?P\d[)）]/.test(text);
+  const name = isStory ? ownName(`US${number}`) : scopedName(number);
+  const isKnown = STORY.test(words) || REQUIREMENT.test(words);
+  return { kind: "numbered", name, title: text, isStory, isKnown };
+}
+
+export function opensAcceptance(label: string): boolean {
+  return label.length < 100 && ACCEPTANCE.test(withoutOrnament(label));
+}
+
+/** The sections of Kiro's bugfix.md that say what must hold. Its first one describes the defect. */
+export function expectsBehaviour(heading: string): boolean {
+  return /^(?:Expected|Unchanged) Behaviou?r\b/i.test(heading);
+}
+
+/** Without a symbol or a section's number before the words. */
+function withoutOrnament(heading: string): string {
+  return heading.replace(/^(?:[^\p{L}\p{N}[【]|\d[\d.]*\)?\s){1,20}/u, "").trim();
+}
+
+/** The id that a title opens with, or else its words. */
+export function nameIn(title: string): Name {
+  const id = openingOf(title)?.id;
+  return id ? ownName(id) : scopedName(slugOf(title));
+}
+
+/** A scenario goes by its own id. If it has none, or shares it, its title tells it apart. */
+export function scenarioNames(parent: Name, title: string, tagged?: string): Name[] {
+  const opening = openingOf(title);
+  const id = tagged ?? opening?.id;
+  if (id === undefined) return [within(parent, slugOf(title))];
+  return [ownName(id), within(ownName(id), slugOf(opening?.id === id ? opening.rest : title))];
+}

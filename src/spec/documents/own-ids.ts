@@ -1,0 +1,82 @@
+// Tells an id that an author wrote, such as REQ-SPD-02, from a word that only looks like one.
+
+/** Stands where bold text begins or ends. The Markdown parser lets no such character of the source through. */
+export const BOLD = "\0";
+
+const MAX_HEAD_LENGTH = 1000;
+
+/** A task's box or a status symbol may come first. */
+const LEAD = /^(?:\[[ xX~/-]\]\s*)?(?:\p{Extended_Pictographic}\ufe0f?\s*){0,5}/u;
+const OPENING = /^([\0*_`[(【]*)(\p{L}[\p{L}\p{M}\p{N}]*(?:[-_.][\p{L}\p{M}\p{N}]+)*)/u;
+const CLOSING = /^[\0*_`\])】]*/;
+const SEPARATOR = /^\s*(?:[:：]|[.–—-](?=[\s\0*]|$)|[–—])[\0]?(?:\*\*)?\s*/;
+
+/** Standards, products and labels, with their own numbers: HTTP-2 is a protocol, and HTTP-02 is an id. */
+const WELL_KNOWN = new RegExp(
+  `^(?:${[
+    "UTF-?(?:7|8|16|32)(?:[BL]E)?",
+    "SHA-?(?:[123]|224|256|384|512)",
+    "AES-?(?:128|192|256)",
+    "RSA-?(?:1024|2048|3072|4096)",
+    "(?:ISO|IEC|IEEE|RFC|ECMA|DIN|FIPS)-?[1-9]\\d{2,}",
+    "CVE-\\d{4}-\\d+",
+    "(?:HTTP|TLS|SSL|OAUTH|GPT|GPL|LGPL|AGPL|BSD|APACHE|LATIN|MD|MP|IPV|HTML|CSS|SOC)-?[1-5](?:\\.\\d)?",
+    "IPV6|BASE-?(?:32|64)|CRC-?32|COVID-19|X\\.?509|[HR]S256|ES20\\d\\d|S3|EC2|X86|P[0-4]|P9[059]|Q[1-4]|V\\d+",
+  ].join("|")})(?:$|[-.])`,
+  "i",
+);
+
+export interface Opening {
+  id: string;
+  /** What follows the id and its punctuation. */
+  rest: string;
+}
+
+/** The id that `text` opens with. The text may hold Markdown's marks, with BOLD for bold. */
+export function openingOf(text: string): Opening | undefined {
+  const start = text.replace(LEAD, "");
+  // Word processors put in hyphens that do not break.
+  const head = start.slice(0, MAX_HEAD_LENGTH).replace(/[\u2010\u2011]/g, "-");
+  const [, marks = "", word] = OPENING.exec(head) ?? [];
+  if (word === undefined) return undefined;
+  // Chinese and Japanese put no space after the number.
+  const id = word.replace(/(?<=\p{N})\p{Lo}.*$/u, "");
+  const after = start.slice(marks.length + id.length);
+  const closing = marks === "" ? "" : (CLOSING.exec(after)?.[0] ?? "");
+  const following = after.slice(closing.length);
+  const separator = SEPARATOR.exec(following)?.[0] ?? "";
+  if (!separator && !(closing ? /^(?![,;/'’、])/ : /^(?:$|[\s(（\p{Lo}])/u).test(following)) return undefined;
+  const isSetOff = closing !== "" || /[:：]/.test(separator);
+  const isBracketed = /[[【]/.test(marks) && closing !== "";
+  if (!isId(id, { isSetOff, isBracketed, isCode: marks.includes("`") })) return undefined;
+  return { id: id.normalize(), rest: following.slice(separator.length).trim() };
+}
+
+interface Setting {
+  /** Marks enclose it, or a colon follows it. */
+  isSetOff: boolean;
+  isBracketed: boolean;
+  isCode: boolean;
+}
+
+function isId(word: string, { isSetOff, isBracketed, isCode }: Setting): boolean {
+  if (WELL_KNOWN.test(word)) return false;
+  const capitals = word.replace(/(?<=\p{N})\p{Ll}$/u, "");
+  if (!/^[\p{Lu}\p{M}\p{N}._-]+$/u.test(capitals))
+    return (
+      isSetOff && !isCode && /^(?:[\p{Lo}\p{Lm}\p{M}]+|\P{Lo}+)-(?:.+-)?\d+(?:\.\d+)*[a-z]?$/u.test(word)
+    );
+  if (/^[^_]*-(?:.*[-.])?\p{Lu}*\p{N}/u.test(capitals) || /^\p{Lu}+(?:_\p{Lu}+)*_\d{2,}$/u.test(capitals))
+    return true;
+  if (/^\p{Lu}+\d+(?:\.\d+)*$/u.test(capitals)) return isSetOff;
+  return word.includes("-") && (isBracketed || (isSetOff && /^(?:REQ|N?FR|AC)-/.test(word)));
+}
+
+/** The id that a Gherkin tag gives: `@id:anything`, `@spot:anything`, or one such as `@REQ-12`. */
+export function idInTags(tags: string[]): string | undefined {
+  const words = tags.map((tag) => tag.slice(1).normalize());
+  const stated = words.map(
+    (word) => /^(?:id|spot)[:=]([\p{L}\p{N}_][\p{L}\p{M}\p{N}._-]*)$/iu.exec(word)?.[1],
+  );
+  return stated.find(Boolean) ?? words.find((word) => openingOf(`\`${word}\``)?.id === word);
+}

@@ -1,0 +1,42 @@
+// Reads one Markdown or Gherkin file.
+
+import { resolve } from "node:path";
+import { isLackmusError, mistake } from "../../support/errors.js";
+import { readTextFile } from "../../support/files.js";
+import type { Draft } from "./draft.js";
+import { readGherkin } from "./gherkin.js";
+import { readMarkdown } from "./markdown.js";
+
+export const DOCUMENT_FILES = "**/*.{md,markdown,feature}";
+
+const MAX_DOCUMENT_CHARS = 4_000_000;
+
+export function isDocument(file: string): boolean {
+  return /\.(?:md|markdown|feature)$/i.test(file);
+}
+
+export function isGherkin(file: string): boolean {
+  return /\.feature$/i.test(file);
+}
+
+export function readDocument(root: string, file: string): Draft {
+  const { text } = readTextFile(resolve(root, file), file);
+  if (text.length > MAX_DOCUMENT_CHARS)
+    throw mistake("The document is longer than the limit of 4 million characters.", "Split it.", { file });
+  if (text.includes("\0")) {
+    const message = "The file holds zero bytes: it is UTF-16 without a byte order mark, or no text.";
+    throw mistake(message, "Save it as UTF-8.", { file });
+  }
+  const read = isGherkin(file) ? readGherkin : readMarkdown;
+  return read(text.replace(/\r\n?/g, "\n"), file);
+}
+
+/** False for a file that cannot be read, too. */
+export function yieldsCriteria(root: string, file: string): boolean {
+  try {
+    return isDocument(file) && readDocument(root, file).specs.length > 0;
+  } catch (error) {
+    if (!isLackmusError(error)) throw error;
+    return false;
+  }
+}

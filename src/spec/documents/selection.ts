@@ -1,0 +1,76 @@
+// Of the documents that one entry of "specs" matches, tells the specs from the notes that lie beside them.
+
+import { DEFAULT_SPEC_FOLDER } from "../../config/schema.js";
+import { folderOf, foldersAbove, nameOf } from "../../support/paths.js";
+import { isDocument, isGherkin } from "./read.js";
+
+/** What spec-kit, Kiro and OpenSpec write beside a spec. These files repeat its ids, and have ids of their own for tasks. */
+const COMPANION =
+  /^(?:plan|tasks|design|research|data-model|quickstart|proposal|project|agents|claude)\.md$/i;
+const COMPANION_FOLDER = /^(?:checklists|contracts)$/;
+const MAIN_FILE = /^(?:spec|requirements|bugfix)\.md$/i;
+
+/** Where several entries match a file, the first of these counts. */
+const ROLES = [
+  // It must yield a criterion.
+  "spec",
+  // A README among documents, or a document among nodes. It is read, and may yield nothing.
+  "optional",
+  // A plan, a task list or an archived change. It is not read, and that is said.
+  "companion",
+  // Markdown in .spot, or a README among nodes. It is not read, which is said if it holds criteria.
+  "note",
+] as const;
+
+export type Role = (typeof ROLES)[number];
+
+export function isRead(role: Role): boolean {
+  return role === "spec" || role === "optional";
+}
+
+export function readAmong(roles: Map<string, Role>): string[] {
+  return [...roles].flatMap(([file, role]) => (isRead(role) ? file : []));
+}
+
+export function strongerOf(role: Role, other: Role = role): Role {
+  return ROLES.indexOf(role) < ROLES.indexOf(other) ? role : other;
+}
+
+export function isReadme(file: string): boolean {
+  return /^readme\./i.test(nameOf(file));
+}
+
+export function isInStore(file: string): boolean {
+  return file.split("/").includes(DEFAULT_SPEC_FOLDER);
+}
+
+/** `matches` are all the files that `entry` names, nodes too. */
+export function rolesOf(entry: string, matches: string[]): Map<string, Role> {
+  const documents = matches.filter(isDocument);
+  const hasNodes = documents.length < matches.length;
+  const isCompanion = companionsAmong(documents);
+  const roleOf = (file: string): Role => {
+    if (isGherkin(file)) return "spec";
+    if ((hasNodes && isReadme(file)) || (isInStore(file) && !isDocument(entry))) return "note";
+    if (isCompanion(file)) return "companion";
+    return hasNodes || (isReadme(file) && documents.length > 1) ? "optional" : "spec";
+  };
+  return new Map(documents.map((file) => [file, roleOf(file)]));
+}
+
+function companionsAmong(documents: string[]): (file: string) => boolean {
+  const mains = documents.filter((file) => MAIN_FILE.test(nameOf(file)));
+  const homes = new Set(mains.map(folderOf));
+  // OpenSpec keeps a change's proposal, and the project's notes, above a folder named specs.
+  for (const folder of mains.flatMap(foldersAbove))
+    if (nameOf(folder) === "specs") homes.add(folderOf(folder));
+  const isArchived = (file: string): boolean => /(?:^|\/)changes\/archive\//.test(file);
+  const hasCurrent = !documents.every(isArchived);
+  return (file) =>
+    (hasCurrent && isArchived(file)) ||
+    (COMPANION.test(nameOf(file)) && homes.has(folderOf(file))) ||
+    ((!homes.has(folderOf(file)) || folderOf(file).endsWith("/checklists")) &&
+      foldersAbove(file).some(
+        (folder) => COMPANION_FOLDER.test(nameOf(folder)) && homes.has(folderOf(folder)),
+      ));
+}
