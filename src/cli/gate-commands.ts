@@ -7,7 +7,7 @@ import { type Gated, type GateOptions, runGate } from "../gate/gate.js";
 import { renderChanges } from "../report/graph-text.js";
 import { changesJson, verdictJson } from "../report/json.js";
 import { renderVerdict } from "../report/verdict-text.js";
-import { detectRunner, freeTestFile, readManifest } from "../scaffold/runners.js";
+import { proposedTestFile } from "../scaffold/test-file.js";
 import { noteConvergence } from "../spec/derive.js";
 import { applyChanges } from "../spec/node-files.js";
 import { mistake } from "../support/errors.js";
@@ -63,7 +63,7 @@ export function measure(project: Project, flags: GateFlags = {}): ReturnType<typ
 function outcomeOf(project: Project, gated: Gated, onlyOpen: boolean): Outcome {
   const { root, config } = project;
   const skeletonCommand = (): string => {
-    const file = freeTestFile(root, detectRunner(readManifest(root), config.checks));
+    const file = proposedTestFile(root, config.checks);
     return `npx lackmus derive-code --out ${shellQuote(relative(process.cwd(), join(root, file)))}`;
   };
   return {

@@ -1,27 +1,38 @@
 // The flags of the commands that write a first config, twin or test.
 
 import { Option } from "commander";
+import type { RunnerFlag } from "../scaffold/skeletons/framework.js";
 import type { DefineCommands } from "./usage.js";
+
+const RUNNERS: RunnerFlag[] = [
+  "vitest",
+  "jest",
+  "mocha",
+  "node",
+  "pytest",
+  "xunit",
+  "dotnet",
+  "junit",
+  "junit5",
+  "maven",
+  "gradle",
+  "go",
+];
 
 const scaffoldCommands = (): Promise<typeof import("./scaffold-commands.js")> =>
   import("./scaffold-commands.js");
 
 export const defineScaffoldCommands: DefineCommands = (command, run) => {
-  command("init", "detect the test runner, write lackmus.json and a first spec", "init").action(async () =>
-    run((await scaffoldCommands()).initCommand()),
-  );
+  command("init", "detect test runners, specs and workspace, and write lackmus.json", "init --twin")
+    .option("--twin", "also write an example twin, with a little service to run against")
+    .option("--here", "set up this folder (default: the top of the project around it)")
+    .action(async (options) => run((await scaffoldCommands()).initCommand(options)));
   command(
     "derive-code",
     "run every check, and write a failing test for what nothing covers",
     "derive-code --out test/spec.test.mjs",
   )
     .option("--out <file>", "a new file to write (default: stdout)")
-    .addOption(
-      new Option("--runner <name>", "the test runner (default: detected)").choices([
-        "vitest",
-        "jest",
-        "node",
-      ]),
-    )
+    .addOption(new Option("--runner <name>", "the test runner (default: detected)").choices(RUNNERS))
     .action(async (options) => run((await scaffoldCommands()).deriveCodeCommand(options)));
 };

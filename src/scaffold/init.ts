@@ -1,15 +1,22 @@
-// Sets a project up: lackmus.json and a first spec. What exists already is left as it is.
+// Sets a project up: lackmus.json for the tests and specs that it has. What exists already is left as it is.
 
 import { join } from "node:path";
 import { openProject } from "../config/project.js";
-import { CONFIG_FILE, CONFIG_FORMAT_VERSION, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
+import { CONFIG_FILE, CONFIG_FORMAT_VERSION, type Config, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
 import { applyChanges, creation } from "../spec/node-files.js";
-import { NODE_FILES } from "../spec/store.js";
 import { createFile, exists } from "../support/files.js";
-import { expand } from "../support/globs.js";
-import { detectRunner, type Runner, readManifest, testCommand, unknownTestScript } from "./runners.js";
+import { solutionsIn } from "./detect/dotnet-suites.js";
+import { detectSpecs, type FoundSpecs, hasNodeFiles } from "./detect/specs.js";
+import { checkOf, type Suite } from "./detect/suite.js";
+import { detectSuites } from "./detect/suites.js";
+import { packageManagerOf, type Survey, surveyOf } from "./detect/survey.js";
+import { createExampleTwin, EXAMPLE_TWIN } from "./example-twin.js";
+import { type Runner, type RunnerAt, runnersInChecks } from "./runners.js";
+import { uniqueNames } from "./skeletons/names.js";
 
-const FIRST_SPEC = creation(DEFAULT_SPEC_FOLDER, {
+const TWIN_CHECK = { kind: "twin", files: ["twin/*.twin.ts"] };
+
+export const FIRST_SPEC = creation(DEFAULT_SPEC_FOLDER, {
   id: "spec-first",
   kind: "spec",
   title: "First spec",
@@ -20,36 +27,95 @@ const FIRST_SPEC = creation(DEFAULT_SPEC_FOLDER, {
 });
 
 export interface Initialised {
+  /** Absolute. Every other path is relative to it. */
+  root: string;
+  /** The first of `runners`. */
   runner: Runner;
+  runners: RunnerAt[];
+  /** What was found for a new lackmus.json. */
+  specs: FoundSpecs[];
+  packageManager?: string;
+  workspace: { packages: string[]; solutions: string[] };
   created: string[];
   kept: string[];
   /** The test script of package.json, if the new check does not stand for it. */
   unknownScript?: string;
+  /** What was left out, and what has to be done before the gate can run. */
+  notes: string[];
 }
 
-export function init(root: string): Initialised {
-  const existing = exists(join(root, CONFIG_FILE)) ? openProject(root) : undefined;
-  const manifest = readManifest(root);
-  const runner = detectRunner(manifest, existing?.config.checks);
-  const usesDefaultFolder = existing?.config.specs.includes(DEFAULT_SPEC_FOLDER) ?? true;
-  const hasNodes = expand(root, DEFAULT_SPEC_FOLDER, NODE_FILES).length > 0;
-  const result: Initialised = { runner, created: [], kept: [] };
+interface Plan extends Pick<Initialised, "runners" | "specs" | "unknownScript" | "notes"> {
+  needsFirstSpec: boolean;
+  /** Nothing if there is one. */
+  config?: object;
+}
 
-  if (usesDefaultFolder && !hasNodes) {
+export async function init(root: string, { twin = false } = {}): Promise<Initialised> {
+  const existing = exists(join(root, CONFIG_FILE)) ? openProject(root).config : undefined;
+  const survey = await surveyOf(root);
+  const { needsFirstSpec, config, ...plan } = existing
+    ? planBeside(existing, survey, twin)
+    : planAfresh(survey, twin);
+  const result: Initialised = {
+    root,
+    runner: plan.runners[0]?.runner ?? "node",
+    ...plan,
+    packageManager: packageManagerOf(survey),
+    workspace: { packages: survey.members, solutions: solutionsIn(survey).map(({ file }) => file) },
+    created: config ? [CONFIG_FILE] : [],
+    kept: [
+      ...(existing ? [CONFIG_FILE] : []),
+      ...(hasNodeFiles(root) ? [DEFAULT_SPEC_FOLDER] : []),
+      ...(twin && survey.has(EXAMPLE_TWIN) ? [EXAMPLE_TWIN] : []),
+    ],
+  };
+  if (needsFirstSpec) {
     applyChanges(root, [FIRST_SPEC]);
     result.created.push(FIRST_SPEC.file);
-  } else if (hasNodes) {
-    result.kept.push(DEFAULT_SPEC_FOLDER);
   }
-  if (existing) return { ...result, kept: [CONFIG_FILE, ...result.kept] };
+  if (twin) result.created.push(...createExampleTwin(root));
+  // Last, so that a run which failed midway can be repeated.
+  if (config) createFile(join(root, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
+  return result;
+}
 
-  const config = {
-    $schema: "./node_modules/lackmus/schemas/lackmus.schema.json",
-    version: CONFIG_FORMAT_VERSION,
-    specs: [DEFAULT_SPEC_FOLDER],
-    checks: { unit: { kind: "tests", run: testCommand(runner, manifest) } },
+function planAfresh(survey: Survey, twin: boolean): Plan {
+  const { suites, unknownScript, notes } = detectSuites(survey);
+  const { found, notes: onSpecs } = detectSpecs(survey);
+  return {
+    runners: suites.map(({ runner, folder }) => ({ runner, folder })),
+    specs: found,
+    unknownScript,
+    notes: [...notes, ...onSpecs],
+    needsFirstSpec: found.length === 0,
+    config: {
+      $schema: "./node_modules/lackmus/schemas/lackmus.schema.json",
+      version: CONFIG_FORMAT_VERSION,
+      specs: found.length > 0 ? found.flatMap(({ entries }) => entries) : [DEFAULT_SPEC_FOLDER],
+      checks: { ...checksFor(suites), ...(twin && { twin: TWIN_CHECK }) },
+    },
   };
-  createFile(join(root, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
+}
 
-  return { ...result, created: [CONFIG_FILE, ...result.created], unknownScript: unknownTestScript(manifest) };
+function planBeside({ specs, checks }: Config, survey: Survey, twin: boolean): Plan {
+  const configured = runnersInChecks(checks);
+  const runners = configured.length > 0 ? configured : detectSuites(survey).suites;
+  const hasTwinCheck = Object.values(checks).some(({ kind }) => kind === "twin");
+  return {
+    runners: runners.map(({ runner, folder }) => ({ runner, folder })),
+    specs: [],
+    notes:
+      twin && !hasTwinCheck
+        ? [`To have the gate run the twin, add to "checks": "twin": ${JSON.stringify(TWIN_CHECK)}`]
+        : [],
+    needsFirstSpec: specs.includes(DEFAULT_SPEC_FOLDER) && !hasNodeFiles(survey.root),
+  };
+}
+
+/** One suite is `unit`. Several are told apart by their folder, or at the top by their runner. */
+function checksFor(suites: Suite[]): Record<string, unknown> {
+  const unique = uniqueNames();
+  const nameOf = ({ runner, folder }: Suite): string =>
+    suites.length === 1 ? "unit" : unique(`unit-${folder.replace(/[^\p{L}\p{N}]+/gu, "-") || runner}`);
+  return Object.fromEntries(suites.map((suite) => [nameOf(suite), checkOf(suite)]));
 }

@@ -1,83 +1,75 @@
-// The test runners that Lackmus can set up and write skeletons for, and how to tell which a project uses.
+// The test runners that Lackmus can set up and write skeletons for, and how to tell them in a command.
 
-import { join } from "node:path";
 import { type Config, NODE_REPORTER_PLACEHOLDER, REPORT_PLACEHOLDER } from "../config/schema.js";
-import { exists } from "../support/files.js";
-import { readJsonFile } from "../support/json.js";
 
-const RUNNERS = ["vitest", "jest", "node"] as const;
+export const NODE_RUNNERS = ["vitest", "jest", "mocha", "node"] as const;
 
-export type Runner = (typeof RUNNERS)[number];
+export type NodeRunner = (typeof NODE_RUNNERS)[number];
+export type Runner = NodeRunner | "pytest" | "dotnet" | "maven" | "gradle" | "go";
 
-export const RUNNER_NAMES: Record<Runner, string> = { vitest: "Vitest", jest: "Jest", node: "node:test" };
-
-const NODE_FLAGS = `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=${NODE_REPORTER_PLACEHOLDER} --test-reporter-destination=${REPORT_PLACEHOLDER}`;
-
-/** Each also prints for a person, which is what the gate shows beside a failure. */
-export const TEST_COMMANDS: Record<Runner, string> = {
-  vitest: `vitest run --reporter=default --reporter=junit --outputFile=${REPORT_PLACEHOLDER}`,
-  // Without --passWithNoTests it writes no report then. An empty one is still red: no test ran.
-  jest: `jest --passWithNoTests --json --outputFile=${REPORT_PLACEHOLDER}`,
-  node: `node --test ${NODE_FLAGS}`,
+export const RUNNER_NAMES: Record<Runner, string> = {
+  vitest: "Vitest",
+  jest: "Jest",
+  mocha: "Mocha",
+  node: "node:test",
+  pytest: "pytest",
+  dotnet: "dotnet test",
+  maven: "Maven",
+  gradle: "Gradle",
+  go: "Go",
 };
 
-/** A plain `node --test` script keeps its loader and its files. */
-export function testCommand(runner: Runner, { testScript }: Manifest): string {
-  const isPlain = runnerIn(testScript) === "node" && !/[&|;]|--test-reporter|--watch/.test(testScript);
-  return runner === "node" && isPlain
-    ? testScript.replace(/\s--test(?=\s|$)/, ` --test ${NODE_FLAGS}`)
-    : TEST_COMMANDS[runner];
+/** What makes each write a report. Most also print for a person, which the gate shows beside a failure. */
+export const REPORT_FLAGS: Record<NodeRunner, string> = {
+  vitest: `--reporter=default --reporter=junit --outputFile=${REPORT_PLACEHOLDER}`,
+  // Without --passWithNoTests it writes no report then. An empty one is still red: no test ran.
+  jest: `--passWithNoTests --json --outputFile=${REPORT_PLACEHOLDER}`,
+  mocha: `--forbid-only --reporter=xunit --reporter-option output=${REPORT_PLACEHOLDER}`,
+  node: `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=${NODE_REPORTER_PLACEHOLDER} --test-reporter-destination=${REPORT_PLACEHOLDER}`,
+};
+
+export const TEST_COMMANDS: Record<NodeRunner, string> = {
+  vitest: `vitest run ${REPORT_FLAGS.vitest}`,
+  jest: `jest ${REPORT_FLAGS.jest}`,
+  mocha: `mocha ${REPORT_FLAGS.mocha}`,
+  node: `node --test ${REPORT_FLAGS.node}`,
+};
+
+/** Jest comes before the rest, and node:test after Mocha, since their flags and files can name each other. */
+const SIGNS: [Runner, RegExp][] = [
+  ["vitest", /\bvitest\b/],
+  ["jest", /\bjest\b|\b(react-scripts|craco) test\b/],
+  ["mocha", /\b(?:ts-)?mocha\b/],
+  ["node", /\s--test(\s|$)/],
+  ["pytest", /\bpy\.?test\b/],
+  ["dotnet", /\bdotnet\b/],
+  ["maven", /\bmvn[wd]?\b/],
+  ["gradle", /\bgradlew?\b/],
+  ["go", /\bgotestsum\b|\bgo test\b/],
+];
+
+const CHANGE_OF_FOLDER = /^cd ((?:'[^']*'|\\'|[^\s'"$;&|])+) && /;
+
+export function runnerIn(command: string): Runner | undefined {
+  return SIGNS.find(([, sign]) => sign.test(command))?.[0];
 }
 
-/** The project's test script, if it runs something that Lackmus does not know. */
-export function unknownTestScript({ testScript }: Manifest): string | undefined {
-  return testScript === "" || runnerIn(testScript) || testScript.includes("no test specified")
-    ? undefined
-    : testScript;
+export function isNodeRunner(runner: string | undefined): runner is NodeRunner {
+  return NODE_RUNNERS.some((name) => name === runner);
 }
 
-export interface Manifest {
-  isModule: boolean;
-  packages: string[];
-  testScript: string;
+export interface RunnerAt {
+  runner: Runner;
+  /** Relative to the project, with "" for its top. */
+  folder: string;
 }
 
-export function readManifest(root: string): Manifest {
-  const path = join(root, "package.json");
-  const { type, dependencies, devDependencies, scripts } = exists(path)
-    ? Object(readJsonFile(path, "package.json").value)
-    : Object();
-  return {
-    isModule: type === "module",
-    packages: Object.keys({ ...dependencies, ...devDependencies }),
-    testScript: String(scripts?.test ?? ""),
-  };
-}
-
-/** What the checks run counts most, then the test script, then what is installed. Node's own needs nothing. */
-export function detectRunner({ packages, testScript }: Manifest, checks: Config["checks"] = {}): Runner {
-  const commands = [
-    ...Object.values(checks).flatMap((check) => (check.kind === "tests" ? [check.run] : [])),
-    testScript,
-  ];
-  return (
-    commands.map(runnerIn).find(Boolean) ??
-    RUNNERS.find((runner) => runner !== "node" && packages.includes(runner)) ??
-    "node"
-  );
-}
-
-function runnerIn(command: string): Runner | undefined {
-  if (/\bvitest\b/.test(command)) return "vitest";
-  if (/\bjest\b/.test(command)) return "jest";
-  return /\s--test(\s|$)/.test(command) ? "node" : undefined;
-}
-
-/** A name that the runner finds by default, and that no file has yet. */
-export function freeTestFile(root: string, runner: Runner): string {
-  const extension = runner === "jest" ? "js" : "mjs";
-  for (let number = 1; ; number++) {
-    const file = join("test", `spec${number > 1 ? `-${number}` : ""}.test.${extension}`);
-    if (!exists(join(root, file))) return file;
-  }
+/** What the tests checks run, and where, in the order of the file. */
+export function runnersInChecks(checks: Config["checks"]): RunnerAt[] {
+  return Object.values(checks).flatMap((check) => {
+    if (check.kind !== "tests") return [];
+    const [change = "", folder = ""] = CHANGE_OF_FOLDER.exec(check.run) ?? [];
+    const runner = runnerIn(check.run.slice(change.length));
+    return runner ? [{ runner, folder: folder.replace(/'([^']*)'|\\(')/g, "$1$2") }] : [];
+  });
 }

@@ -127,8 +127,8 @@ describe("init", () => {
 
   test("says so when it does not know the test script", async () => {
     expect(
-      (await project({ "package.json": { scripts: { test: "mocha" } } }).lackmus("init")).stdout,
-    ).toContain('"mocha" names no runner');
+      (await project({ "package.json": { scripts: { test: "ava" } } }).lackmus("init")).stdout,
+    ).toContain('"ava" names no runner');
   });
 
   test("keeps the specs and the config that exist", async () => {

@@ -40,5 +40,5 @@ test("the first twin is green on a service that fits it, and has no type error",
 test("the example node and config are valid, and the runners' commands are those of init", () => {
   expect(nodeSchema.safeParse(JSON.parse(firstBlock("specs.md", "json"))).error).toBeUndefined();
   expect(configSchema.safeParse(JSON.parse(firstBlock("gate.md", "json"))).error).toBeUndefined();
-  for (const command of Object.values(TEST_COMMANDS)) expect(page("gate.md")).toContain(command);
+  for (const command of Object.values(TEST_COMMANDS)) expect(page("adopting.md")).toContain(command);
 });

@@ -1,0 +1,120 @@
+// The tests of Python, Java and Go projects.
+
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { REPORT_PLACEHOLDER } from "../../config/schema.js";
+import { isWithin, under } from "../../support/paths.js";
+import { findProgram } from "../../support/programs.js";
+import type { Suite } from "./suite.js";
+import { foldersWith, outermost, ownersOf, type Survey } from "./survey.js";
+
+export const PYTHON_PROJECT =
+  /^(pyproject\.toml|\.?pytest\.(ini|toml)|setup\.(cfg|py)|tox\.ini|Pipfile|requirements[\w.-]*\.txt)$/;
+export const JAVA_BUILD = /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/;
+
+const PYTHON_TEST = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
+const PYTEST_SETTINGS = [
+  "pyproject.toml",
+  "pytest.ini",
+  ".pytest.ini",
+  "pytest.toml",
+  "setup.cfg",
+  "tox.ini",
+];
+/** By the file that shows it, how pytest is started in the project's own environment. */
+const PYTEST_CALLS = {
+  "uv.lock": "uv run pytest",
+  "poetry.lock": "poetry run pytest",
+  Pipfile: "pipenv run pytest",
+  ".venv/bin/pytest": ".venv/bin/pytest",
+  "venv/bin/pytest": "venv/bin/pytest",
+};
+
+export function pythonSuites(survey: Survey): Suite[] {
+  const tests = survey.files.filter((file) => PYTHON_TEST.test(file));
+  const projects = foldersWith(survey, PYTHON_PROJECT);
+  // With no project at all, tests or a conftest.py make the top one.
+  const isBare = projects.length === 0 && (tests.length > 0 || survey.has("conftest.py"));
+  const folders = isBare ? [""] : projects;
+  const owners = ownersOf(tests, folders);
+  // pytest at the top collects the tests of the projects beneath it too.
+  return outermost(owners.size > 0 ? [...owners] : folders).map((folder) => {
+    const call =
+      Object.entries(PYTEST_CALLS).find(([file]) => survey.has(under(folder, file)))?.[1] ?? "pytest";
+    return {
+      runner: "pytest",
+      folder,
+      // The default dialect has no place for a case's properties or file, and warns of each marker.
+      command: `${call} -o junit_family=xunit1 --junitxml=${REPORT_PLACEHOLDER}`,
+      env: pythonEnv(survey, folder),
+      hasTests: owners.has(folder),
+      advice: call.includes("/") ? undefined : adviceOn(call.split(" ")[0] ?? ""),
+    };
+  });
+}
+
+/** Cached bytecode would hide an edit that keeps a file's size, made in the second of the last one. */
+function pythonEnv(survey: Survey, folder: string): Record<string, string> {
+  const setsPath = PYTEST_SETTINGS.some((file) =>
+    /^\s*pythonpath\s*=/m.test(survey.text(under(folder, file))),
+  );
+  const hasSourceFolder = survey.files.some(
+    (file) => isWithin(under(folder, "src"), file) && file.endsWith(".py"),
+  );
+  return { ...(!setsPath && { PYTHONPATH: hasSourceFolder ? ".:src" : "." }), PYTHONDONTWRITEBYTECODE: "1" };
+}
+
+export function javaSuites(survey: Survey): Suite[] {
+  const builds = outermost(foldersWith(survey, JAVA_BUILD));
+  const owners = ownersOf(
+    survey.files.filter((file) => /(^|\/)src\/\w*[tT]est\/.*\.(java|kt|groovy|scala)$/s.test(file)),
+    builds,
+  );
+  return builds.map((folder) => {
+    const isMaven = survey.has(under(folder, "pom.xml"));
+    const [program, wrapper] = isMaven ? ["mvn", "mvnw"] : ["gradle", "gradlew"];
+    const call = callOfWrapper(survey, folder, wrapper);
+    // Gradle writes no report for tests that it takes to be up to date, or finds in its cache.
+    const goals = isMaven ? "--batch-mode --fail-at-end test" : "cleanTest test --no-build-cache --continue";
+    return {
+      runner: isMaven ? "maven" : "gradle",
+      folder,
+      command: `${call ?? program} ${goals}`,
+      reports: isMaven ? "**/target/surefire-reports/TEST-*.xml" : "**/build/test-results/**/TEST-*.xml",
+      hasTests: owners.has(folder),
+      advice: call ? undefined : adviceOn(program),
+    };
+  });
+}
+
+/** A wrapper that was committed from Windows is not executable. */
+function callOfWrapper({ root }: Survey, folder: string, wrapper: string): string | undefined {
+  const stats = statSync(join(root, folder, wrapper), { throwIfNoEntry: false });
+  return stats && (stats.mode & 0o100 ? `./${wrapper}` : `sh ./${wrapper}`);
+}
+
+export function goSuites(survey: Survey): Suite[] {
+  const modules = foldersWith(survey, /^go\.mod$/);
+  const owners = ownersOf(
+    survey.files.filter((file) => file.endsWith("_test.go")),
+    modules,
+  );
+  return modules.map((folder) => ({
+    runner: "go",
+    folder,
+    // Without -count, Go repeats cached results.
+    command: `gotestsum --junitfile ${REPORT_PLACEHOLDER} -- -count=1 ./...`,
+    hasTests: owners.has(folder),
+    advice: adviceOn(
+      "gotestsum",
+      "`go test` writes no report itself. Run `go install gotest.tools/gotestsum@latest`.",
+    ),
+  }));
+}
+
+export function adviceOn(
+  program: string,
+  fix = "Install it, or name it in lackmus.json.",
+): string | undefined {
+  return findProgram(program) ? undefined : `${program} is not on the PATH. ${fix}`;
+}

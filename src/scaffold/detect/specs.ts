@@ -1,0 +1,130 @@
+// Finds the specs that a project has already, and the entries of "specs" that name exactly those.
+
+import { DEFAULT_SPEC_FOLDER } from "../../config/schema.js";
+import { criteriaOf } from "../../spec/graph.js";
+import { NODE_FILES, readGraph } from "../../spec/store.js";
+import { isLackmusError } from "../../support/errors.js";
+import { expand } from "../../support/globs.js";
+import { groupBy } from "../../support/lists.js";
+import { folderOf, nameOf } from "../../support/paths.js";
+import { globIn } from "./suite.js";
+import { isAside, type Survey } from "./survey.js";
+
+export type SpecFormat = "nodes" | "spec-kit" | "OpenSpec" | "Kiro" | "Gherkin" | "Markdown";
+
+export interface FoundSpecs {
+  format: SpecFormat;
+  entries: string[];
+  files: number;
+  criteria: number;
+}
+
+interface Candidate {
+  file: string;
+  format: SpecFormat;
+  /** It also takes in the files that are added later. */
+  glob?: string;
+}
+
+/** The first group of each pattern is the folder that the tool was set up in. */
+const LAYOUTS: [SpecFormat, RegExp, string][] = [
+  ["Kiro", /^(.*\/|)\.kiro\/specs\/[^/]+\/requirements\.md$/is, ".kiro/specs/*/requirements.md"],
+  ["OpenSpec", /^(.*\/|)openspec\/specs\/.+\/spec\.md$/is, "openspec/specs/**/spec.md"],
+  ["spec-kit", /^(.*\/|)specs\/[^/]+\/spec\.md$/is, "specs/*/spec.md"],
+];
+/** Lists of tasks, tickets and releases open with ids too. Proposed changes are not yet what the code must do. */
+const NO_SPEC =
+  /(^|\/)(openspec|checklists|tasks|changelogs?|release[-_]?notes|releases)\/|(^|\/)(change(log|s)|history|news|release[^/]*|todos?|tasks|backlog|roadmap|([^/]*[-_.])?template([-_.][^/]*)?)\.(md|markdown|feature)$/is;
+
+export function hasNodeFiles(root: string): boolean {
+  return expand(root, DEFAULT_SPEC_FOLDER, NODE_FILES).length > 0;
+}
+
+export function detectSpecs(survey: Survey): { found: FoundSpecs[]; notes: string[] } {
+  const notes: string[] = [];
+  const counted = candidatesIn(survey).flatMap((candidate) => {
+    const criteria = criteriaIn(survey.root, candidate.file);
+    if (typeof criteria === "number" && criteria > 0) return [{ ...candidate, criteria }];
+    if (candidate.format !== "Markdown")
+      notes.push(`${candidate.file} was left out. ${criteria || "It yields no criterion."}`);
+    return [];
+  });
+  const found = [...groupBy(counted, ({ format }) => format)].map(([format, documents]) => ({
+    format,
+    entries: entriesFor(survey.root, documents),
+    files: documents.length,
+    criteria: documents.reduce((sum, { criteria }) => sum + criteria, 0),
+  }));
+  return { found: [...storeIn(survey.root, notes), ...found], notes };
+}
+
+function storeIn(root: string, notes: string[]): FoundSpecs[] {
+  if (!hasNodeFiles(root)) return [];
+  const criteria = criteriaIn(root, DEFAULT_SPEC_FOLDER);
+  if (typeof criteria === "string")
+    notes.push(`${DEFAULT_SPEC_FOLDER} cannot be read yet. Run \`npx lackmus validate\` to see why.`);
+  const files = expand(root, DEFAULT_SPEC_FOLDER, NODE_FILES).length;
+  return [{ format: "nodes", entries: [DEFAULT_SPEC_FOLDER], files, criteria: Number(criteria) || 0 }];
+}
+
+function candidatesIn({ allFiles, files }: Survey): Candidate[] {
+  const ofTools = allFiles.flatMap((file): Candidate[] => {
+    const [format, pattern, glob] = LAYOUTS.find(([, pattern]) => pattern.test(file)) ?? [];
+    const home = pattern?.exec(file)?.[1] ?? "";
+    if (!format || !glob || isAside(home) || /(^|\/)openspec\//i.test(home)) return [];
+    return /(^|\/)specs\/(_?templates?|_?archived?)\//i.test(file) && format === "spec-kit"
+      ? []
+      : [{ file, format, glob: globIn(home.slice(0, -1), glob) }];
+  });
+  const taken = new Set(ofTools.map(({ file }) => file));
+  // A tool's plans, designs and research repeat the ids of the spec beside them.
+  const folders = new Set(ofTools.map(({ file }) => folderOf(file)));
+  const others = files.filter(
+    (file) => !taken.has(file) && !NO_SPEC.test(file) && !nameOf(file).startsWith("."),
+  );
+  const isLoose = (file: string): boolean =>
+    !folders.has(folderOf(file)) && !folders.has(folderOf(folderOf(file)));
+  return [
+    ...ofTools,
+    ...others.filter((file) => /\.feature$/i.test(file)).map(asFeature),
+    ...others
+      .filter((file) => /\.(md|markdown)$/i.test(file) && isLoose(file))
+      .map((file): Candidate => ({ file, format: "Markdown" })),
+  ];
+}
+
+function asFeature(file: string): Candidate {
+  const home = /^((?:.*?\/)?features)\//is.exec(file)?.[1] ?? folderOf(file);
+  return { file, format: "Gherkin", glob: home === "" ? "*.feature" : globIn(home, "**/*.feature") };
+}
+
+/** How many there are, or why the entry cannot be read. */
+function criteriaIn(root: string, entry: string): number | string {
+  try {
+    const { nodes } = readGraph(root, [entry], () => undefined);
+    return nodes.reduce((sum, node) => sum + (node.kind === "spec" ? criteriaOf(node).length : 0), 0);
+  } catch (error) {
+    if (!isLackmusError(error)) throw error;
+    return error.problems[0]?.message ?? error.message;
+  }
+}
+
+/** A glob serves only if it takes in no file that was left out, for that one would keep the gate red. */
+function entriesFor(root: string, documents: Candidate[]): string[] {
+  const chosen = new Set(documents.map(({ file }) => file));
+  return [...groupBy(documents, ({ glob }) => glob)].flatMap(([glob, group]) => {
+    const matches = new Set(glob === undefined ? [] : matchesOf(root, glob));
+    const isExact = matches.size > 0 && [...matches].every((file) => chosen.has(file));
+    const files = group.map(({ file }) => file);
+    return glob !== undefined && isExact ? [glob, ...files.filter((file) => !matches.has(file))] : files;
+  });
+}
+
+function matchesOf(root: string, glob: string): string[] {
+  try {
+    return expand(root, glob, NODE_FILES, { inHiddenFolders: true });
+  } catch (error) {
+    if (!isLackmusError(error)) throw error;
+    return [];
+  }
+}

@@ -1,0 +1,53 @@
+// What a package.json says about its tests.
+
+import { join } from "node:path";
+import { exists } from "../support/files.js";
+import { readJsonFile } from "../support/json.js";
+import { under } from "../support/paths.js";
+import { isNodeRunner, NODE_RUNNERS, type NodeRunner, runnerIn } from "./runners.js";
+
+const MAX_SCRIPT_HOPS = 5;
+
+export interface Manifest {
+  isModule: boolean;
+  packages: string[];
+  /** With what it stands for, if it only runs another script. */
+  testScript: string;
+  packageManager: string | undefined;
+}
+
+export function readManifest(root: string, folder = ""): Manifest {
+  const file = under(folder, "package.json");
+  const { type, dependencies, devDependencies, scripts, packageManager } = exists(join(root, file))
+    ? Object(readJsonFile(join(root, file), file).value)
+    : Object();
+  return {
+    isModule: type === "module",
+    packages: Object.keys({ ...dependencies, ...devDependencies }),
+    testScript: testScriptAmong(Object(scripts)),
+    packageManager: /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1],
+  };
+}
+
+function testScriptAmong(scripts: Record<string, unknown>): string {
+  let script = String(scripts.test ?? "").trim();
+  for (let hop = 0; hop < MAX_SCRIPT_HOPS; hop++) {
+    const next = scripts[/^(?:npm|pnpm|yarn|bun) (?:run )?([\w:.-]+)$/.exec(script)?.[1] ?? ""];
+    if (typeof next !== "string") break;
+    script = next.trim();
+  }
+  return script.includes("no test specified") ? "" : script;
+}
+
+export function runnerInScript({ testScript }: Manifest): NodeRunner | undefined {
+  const runner = runnerIn(testScript);
+  return isNodeRunner(runner) ? runner : undefined;
+}
+
+/** The test script counts most, then what is installed. */
+export function declaredRunner(manifest: Manifest): NodeRunner | undefined {
+  return (
+    runnerInScript(manifest) ??
+    NODE_RUNNERS.find((runner) => runner !== "node" && manifest.packages.includes(runner))
+  );
+}

@@ -1,0 +1,44 @@
+// Looks at the files around a new one, to fit in with them. What cannot be read is only a hint less.
+
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { globSync } from "tinyglobby";
+import { exists, foldersUpFrom, readTextFile } from "../support/files.js";
+
+/** Relative to `folder`, the shallowest first. */
+export function pathsBelow(folder: string, glob: string): string[] {
+  const ignore = ["**/{node_modules,vendor,testdata,bin,obj}/**"];
+  const depth = (path: string): number => path.split("/").length;
+  return globSync(glob, { cwd: folder, ignore, followSymbolicLinks: false })
+    .sort()
+    .sort((a, b) => depth(a) - depth(b));
+}
+
+export function filesIn(folder: string, name: RegExp): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => (entry.isFile() || entry.isSymbolicLink()) && name.test(entry.name))
+      .map((entry) => join(folder, entry.name))
+      .sort();
+  } catch {
+    return [];
+  }
+}
+
+/** The files of that name in `folder` and above it, the nearest first, up to the repository's top. */
+export function filesAbove(folder: string, name: RegExp): string[] {
+  const files: string[] = [];
+  for (const above of foldersUpFrom(folder)) {
+    files.push(...filesIn(above, name));
+    if (exists(join(above, ".git"))) break;
+  }
+  return files;
+}
+
+export function textOf(path: string): string {
+  try {
+    return readTextFile(path, path).text;
+  } catch {
+    return "";
+  }
+}

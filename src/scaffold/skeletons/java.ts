@@ -1,0 +1,63 @@
+// Skeletons for JUnit 5. Gradle reports the display name. Maven reports the method, to which the comment is tied.
+
+import { dirname } from "node:path";
+import { filesAbove, filesIn, textOf } from "../nearby.js";
+import type { Writer } from "./language.js";
+import { asciiLiteral, utf16Literal } from "./literals.js";
+import { pascalCase, stemOf, testNames } from "./names.js";
+
+const KEYWORD =
+  /^(_|abstract|assert|boolean|break|byte|case|catch|char|class|const|continue|default|do|double|else|enum|extends|false|final|finally|float|for|goto|if|implements|import|instanceof|int|interface|long|native|new|null|package|private|protected|public|return|short|static|strictfp|super|switch|synchronized|this|throw|throws|transient|true|try|void|volatile|while)$/;
+const BUILD_FILE = /^(pom\.xml|build\.gradle(\.kts)?|gradle\.properties)$/;
+
+export const writeJunit: Writer = (skeletons, path) => {
+  const builds = filesAbove(dirname(path), BUILD_FILE).map(textOf).join("\n");
+  // Before Java 18, the compiler reads source in the machine's encoding unless the build names one.
+  const literal = /(sourceEncoding>|<encoding>|encoding ?= ?["']?)UTF-8/i.test(builds)
+    ? utf16Literal
+    : asciiLiteral;
+  const [name, nameOf] = [classNameOf(path), testNames()];
+  const tests = skeletons.map(
+    ({ id, marker, label, failure }) => `    // ${marker}
+    @Test
+    @DisplayName(${literal(label)})
+    void ${nameOf(id)}() {
+        fail(${literal(failure)});
+    }
+`,
+  );
+  const inPackage = packageOf(dirname(path));
+  const code = `${inPackage && `package ${inPackage};\n\n`}import static org.junit.jupiter.api.Assertions.fail;
+
+import org.junit.jupiter.api.DisplayName;
+import org.junit.jupiter.api.Test;
+
+class ${name} {
+${tests.join("\n")}}
+`;
+  const isFound = /^Test|Tests?$|TestCase$/.test(name);
+  return {
+    code,
+    notes: isFound ? [] : ["By default, Maven runs only classes named Test*, *Test, *Tests or *TestCase."],
+  };
+};
+
+/** A class that is not public may differ from its file's name, where that is no legal one. */
+function classNameOf(path: string): string {
+  const stem = stemOf(path);
+  const name = /^[A-Z]\w*$/.test(stem) ? stem : pascalCase(stem);
+  return ["Test", "DisplayName"].includes(name) ? `${name}SpecTest` : name;
+}
+
+/** That of its neighbours, or else the folders beneath the source root. */
+function packageOf(folder: string): string {
+  for (const file of filesIn(folder, /\.java$/)) {
+    const declared = /^package\s+([\p{L}\p{N}_$.]+)\s*;/mu.exec(textOf(file))?.[1];
+    if (declared) return declared;
+  }
+  const folders = /^.*\/src\/[^/]+\/java\/(.+)$/s.exec(folder)?.[1]?.split(/[/.]/) ?? [];
+  return folders
+    .map((name) => name.replace(/\W/g, "_").replace(/^(?=\d|$)/, "_"))
+    .map((name) => (KEYWORD.test(name) ? `${name}_` : name))
+    .join(".");
+}

@@ -1,0 +1,51 @@
+// Proposes a file for new tests: one that the project's runner finds by default.
+
+import { join } from "node:path";
+import type { Config } from "../config/schema.js";
+import { exists, isFolder } from "../support/files.js";
+import { folderOf, under } from "../support/paths.js";
+import { declaredRunner, readManifest } from "./manifest.js";
+import { pathsBelow } from "./nearby.js";
+import { type RunnerAt, runnersInChecks } from "./runners.js";
+
+type NameWith = (number: string) => string;
+
+/** For the first runner that the checks name. */
+export function proposedTestFile(root: string, checks: Config["checks"]): string {
+  const [first] = runnersInChecks(checks);
+  return freeTestFile(root, first ?? { runner: declaredRunner(readManifest(root)) ?? "node", folder: "" });
+}
+
+export function freeTestFile(root: string, at: RunnerAt): string {
+  const nameWith = namingOf(join(root, at.folder), at);
+  for (let number = 1; ; number++) {
+    const file = under(at.folder, nameWith(number > 1 ? String(number) : ""));
+    if (!exists(join(root, file))) return file;
+  }
+}
+
+function namingOf(folder: string, { runner }: RunnerAt): NameWith {
+  switch (runner) {
+    case "pytest": {
+      const tests = ["tests", "test"].find((name) => isFolder(join(folder, name))) ?? "tests";
+      return (number) => `${tests}/test_spec${number}.py`;
+    }
+    case "go":
+      return (number) =>
+        under(folderOf(pathsBelow(folder, "**/*_test.go")[0] ?? ""), `spec${number}_test.go`);
+    case "maven":
+    case "gradle": {
+      const tests = folderOf(pathsBelow(folder, "**/src/test/java/**/*.java")[0] ?? "") || "src/test/java";
+      return (number) => `${tests}/Spec${number}Test.java`;
+    }
+    case "dotnet": {
+      const projects = pathsBelow(folder, "**/*.{cs,fs}proj");
+      const project =
+        projects.find((file) => /(^|[/._-])(test|spec)s?[/._-]|Tests?\b/i.test(file)) ?? projects[0];
+      const extension = project?.endsWith(".fsproj") ? "fs" : "cs";
+      return (number) => under(folderOf(project ?? ""), `Spec${number}Tests.${extension}`);
+    }
+    default:
+      return (number) => `test/spec${number && `-${number}`}.test.${runner === "jest" ? "js" : "mjs"}`;
+  }
+}
