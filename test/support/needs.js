@@ -12,6 +12,8 @@ export const SAMPLE_DATA = join(REPOSITORY, "..", "shared", "data");
 
 const runs = (program) => spawnSync(program, ["--version"]).status === 0;
 const PRESENT = {
+  actionlint: () => runs("actionlint"),
+  shellcheck: () => runs("shellcheck"),
   postgres: () => findLocalPostgres() !== undefined,
   bwrap: () => "program" in findBubblewrap(),
   lean: () => runs("lean"),
