@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { EXIT_CODES } from "../verdict/evidence.js";
+import { defineAgentCommands } from "./agent-usage.js";
 import { defineGateCommands } from "./gate-usage.js";
 import { defineGraphCommands } from "./graph-usage.js";
 import { defineLoopCommands } from "./loop-usage.js";
@@ -22,6 +23,7 @@ const COMMAND_GROUPS = [
   defineGraphCommands,
   defineMigrateCommand,
   defineRatchetCommand,
+  defineAgentCommands,
 ];
 
 function defineProgram(run: (outcome: Outcome | Promise<Outcome>) => Promise<void>): Command {

@@ -71,7 +71,7 @@ interface Reference {
   kind?: NodeKind;
 }
 
-function referencesOf(node: GraphNode): Reference[] {
+export function referencesOf(node: GraphNode): Reference[] {
   switch (node.kind) {
     case "test":
       return [{ field: "specRef", target: node.specRef, kind: "spec" }];
