@@ -5,15 +5,16 @@ import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
 import { loadGraph, type Project } from "../config/project.js";
 import { resolveIds } from "../report/context/around.js";
+import { idNamedBy } from "../spec/aliases.js";
 import { deriveTests, withDerivedTests } from "../spec/derive.js";
 import { allCriteria, type Finding, type Graph, isFromDocument, placesIn } from "../spec/graph.js";
 import { applyChanges, creation, fileOf, type NodeChange } from "../spec/node-files.js";
 import { type GraphNode, nodeSchema } from "../spec/nodes.js";
-import { NODE_FILES } from "../spec/store.js";
+import { specFilesOf } from "../spec/store.js";
 import { validate } from "../spec/validate.js";
 import { LackmusError, mistake } from "../support/errors.js";
 import { isFolder, realPathOf, removeFile } from "../support/files.js";
-import { expand } from "../support/globs.js";
+
 import { unique } from "../support/lists.js";
 import { isWithin } from "../support/paths.js";
 import { quote } from "../support/text.js";
@@ -25,7 +26,7 @@ const KEPT_FIELDS = ["$schema", "version", "convergence"];
 
 export function upsertNode(project: Project, given: Record<string, unknown>): Answer {
   const graph = loadGraph(project);
-  if (typeof given.id === "string") refuseIfInDocument(graph, given.id);
+  if (typeof given.id === "string") refuseIfInDocument(graph, idNamedBy(graph, given.id));
   if (given.convergence != null)
     throw mistake("A convergence is measured, and cannot be written.", "Leave it out, and call gate.");
   const node: GraphNode = parseGiven(nodeSchema, given);
@@ -53,9 +54,7 @@ export function deleteNode(project: Project, name: string): Answer {
   if (!node) throw mistake(`${quote(id)} is a criterion, and no node.`, "Upsert its spec without it.");
   const file = graph.files.get(node) ?? "";
   refuseIfOutside(project, file);
-  const matches = project.config.specs.map((entry) =>
-    expand(project.root, entry, NODE_FILES, { inHiddenFolders: true }),
-  );
+  const matches = project.config.specs.map((entry) => specFilesOf(project.root, entry));
   if (matches.some((files) => files.length === 1 && files[0] === file))
     throw mistake('Without this file, an entry of "specs" would match nothing.', "Add another node first.", {
       file,

@@ -3,7 +3,7 @@
 import { oneLine, printable } from "../support/text.js";
 
 /** An underscore inside a word starts no emphasis, and an ampersand before a space no entity. */
-const MARKUP = /[\\`*[\]<>|~$]|&(?=[#\w])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#(?=#*$)/gu;
+const MARKUP = /[\\`*[\]<>|~$]|&(?=[#\w])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#$/gu;
 /** GitHub makes links of bare addresses. */
 const AUTOLINK = /:(?=\/\/)|(?<=www)\.|@/gi;
 

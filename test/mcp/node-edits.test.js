@@ -73,3 +73,17 @@ test("each node of a real cdd store can be given back unchanged, and a change ke
   expect(user.read(changed.file)).toMatch(/"Payload"[\s\S]*"Then": "new"/);
   expect(JSON.parse(user.read(upsert(user, term("term-new")).file))).toHaveProperty("Payload");
 });
+
+test("no document is rewritten, and no node is put beside one", () => {
+  const user = project({
+    "lackmus.json": { specs: ["spend.md"] },
+    "spend.md": "# Spend\n\n- **REQ-1**: It is refused.\n",
+  });
+  const before = user.snapshot();
+  const [{ id }] = loadGraph(openProject(user.root)).nodes;
+  expect(() => upsert(user, spec(id, "REQ-2"))).toThrow(/written in a document/);
+  expect(() => remove(user, id)).toThrow(/written in a document/);
+  expect(() => remove(user, "REQ-1")).toThrow(/spend\.md:3: .*written in a document/);
+  expect(() => upsert(user, term("new"))).toThrow(/lists no folder/);
+  expect(user.snapshot()).toEqual(before);
+});

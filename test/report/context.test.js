@@ -1,6 +1,7 @@
 // The graph as Markdown.
 
 import { expect, test } from "vitest";
+import { loadGraph, openProject } from "../../src/config/project.js";
 import { contextOf } from "../../src/report/context/context.js";
 import { oneLine } from "../../src/support/text.js";
 import { HOSTILE, parsedMarkdown } from "../support/ci.js";
@@ -86,4 +87,17 @@ test("the command suggests an id, and replaces its own file and no other", async
   expect([slip.code, user.read("README.md")]).toEqual([2, "# Mine"]);
   expect(written).toMatchObject({ code: 0, ids: ["spec-a"], markdown: user.read("a.md") });
   expect(written.markdown).toContain("- `REQ-1`: given a state, when a thing happens, then a result");
+});
+
+test("a document's criterion has its text and its file, and an id that two files declare needs its scope", () => {
+  const { root } = project({
+    "lackmus.json": { specs: ["specs/*/spec.md"] },
+    "specs/albums/spec.md": "# Albums\n\n- **FR-001**: Albums are\n  sorted by date.\n",
+    "specs/photos/spec.md": "# Photos\n\n- **FR-001**: Photos are tiles.\n",
+  });
+  const graph = loadGraph(openProject(root));
+  expect(() => contextOf(graph, ["FR-001"])).toThrow(/several files.*albums\.FR-001, photos\.FR-001/s);
+  const markdown = markdownOf(graph, ["albums.FR-001"]);
+  expect(markdown).toMatch(/specs\/albums\/spec\.md:1.*`albums\.FR-001`: Albums are sorted by date\./s);
+  expect(markdown).not.toContain("tiles");
 });

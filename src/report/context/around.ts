@@ -1,14 +1,14 @@
 // Picks the part of the graph that lies around some ids.
 
+import { idNamedBy, listRivals, rivalsFor } from "../../spec/aliases.js";
 import { allCriteria, criteriaOf, type Graph, nodesOf } from "../../spec/graph.js";
 import type { GraphNode } from "../../spec/nodes.js";
 import { referencesOf } from "../../spec/validate.js";
 import { mistake } from "../../support/errors.js";
 import { addTo } from "../../support/lists.js";
-import { didYouMean, quote, quoteAll, shorten } from "../../support/text.js";
+import { didYouMean, quote, shorten } from "../../support/text.js";
 
-/** An id in a text is a link only if it could not be an ordinary word. */
-const ID_LIKE = /[\p{L}\p{N}_]+(?:[._-]+[\p{L}\p{M}\p{N}]+)+|\p{L}+\p{N}+/gu;
+const ID_CHARACTERS = /[\p{L}\p{M}\p{N}._-]{1,200}/gu;
 const MIN_TERM_CHARS = 3;
 const NO_PROSE = new Set(["id", "kind", "criteria", "convergence", "$schema"]);
 
@@ -16,17 +16,14 @@ const NO_PROSE = new Set(["id", "kind", "criteria", "convergence", "$schema"]);
 export function resolveIds(graph: Graph, names: string[]): string[] {
   const known = new Set([...graph.nodes, ...allCriteria(graph)].map(({ id }) => id));
   return names.map((name) => {
-    const [id, ...others] = known.has(name) ? [name] : (graph.aliases?.get(name) ?? []);
-    if (id !== undefined && others.length === 0) return id;
-    const shown = quote(shorten(name, 200));
-    if (id !== undefined)
-      throw mistake(
-        `${shown} is declared in several files.`,
-        `Give one of ${quoteAll([id, ...others.slice(0, 9)])}.`,
-      );
+    const id = idNamedBy(graph, name);
+    if (known.has(id)) return id;
+    const [short, rivals] = [shorten(name, 200), rivalsFor(graph, name)];
+    if (rivals.length > 0)
+      throw mistake(`${quote(short)} is declared in several files.`, `Give one of: ${listRivals(rivals)}.`);
     throw mistake(
-      `No node or criterion has the id ${shown}.`,
-      `${didYouMean(name, known)}\`lackmus list\` shows the ids.`,
+      `No node or criterion has the id ${quote(short)}.`,
+      `${didYouMean(short, known)}\`lackmus list\` shows the ids.`,
     );
   });
 }
@@ -54,7 +51,7 @@ function linksIn(graph: Graph, ownerOf: (id: string) => string): Map<string, str
   for (const node of graph.nodes) {
     const named = [
       ...referencesOf(node).map(({ target }) => target),
-      ...(proseOf(node).match(ID_LIKE) ?? []),
+      ...idsIn(proseOf(node)).map((name) => idNamedBy(graph, name)),
     ];
     for (const target of named.map(ownerOf).filter((id) => known.has(id))) {
       addTo(links, ownerOf(node.id), target);
@@ -64,17 +61,27 @@ function linksIn(graph: Graph, ownerOf: (id: string) => string): Map<string, str
   return links;
 }
 
+/** Only those that could not be an ordinary word. */
+function idsIn(text: string): string[] {
+  return (text.match(ID_CHARACTERS) ?? [])
+    .map((word) => word.replace(/\.+$/, ""))
+    .filter((word) => /[._-]|\d$/.test(word));
+}
+
 /** Terms are added last, and lead nowhere: a common one would else draw in the whole graph. */
 function termsUsedBy(graph: Graph, ids: Set<string>): string[] {
-  const wordsOf = (text: string): string =>
-    ` ${(text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join(" ")} `;
-  const prose = wordsOf(
-    graph.nodes
-      .filter(({ id }) => ids.has(id))
-      .map(proseOf)
-      .join("\n"),
-  );
-  const isUsed = (name: string): boolean => name.length >= MIN_TERM_CHARS && prose.includes(wordsOf(name));
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const all = graph.nodes.filter(({ id }) => ids.has(id)).flatMap((node) => wordsOf(proseOf(node)));
+  const [vocabulary, prose] = [new Set(all), ` ${all.join(" ")} `];
+  const isUsed = (name: string): boolean => {
+    const words = wordsOf(name);
+    const phrase = words.join(" ");
+    return (
+      phrase.length >= MIN_TERM_CHARS &&
+      words.every((word) => vocabulary.has(word)) &&
+      prose.includes(` ${phrase} `)
+    );
+  };
   return nodesOf(graph, "term")
     .filter(({ name, synonyms }) => [name, ...synonyms].some(isUsed))
     .map(({ id }) => id);
