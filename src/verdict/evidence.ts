@@ -20,6 +20,8 @@ export interface Evidence {
   name: string;
   /** A test's file, relative to the project, if the report tells. */
   file?: string;
+  /** Of a test that failed, if the report tells. */
+  line?: number;
   outcome: Outcome;
   /** Ids that it says it covers. One that the graph lacks is Orphaned. */
   claims: string[];

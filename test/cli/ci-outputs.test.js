@@ -49,7 +49,7 @@ test("a green gate is green in each format, and --json stays one document", asyn
 test("a red gate in a subfolder names places from the top, and its checks forge nothing", async () => {
   const forge = `echo '::add-mask::red'; echo 'a ##[error]b'; echo "summary=$GITHUB_STEP_SUMMARY."`;
   const cases =
-    '<testcase name="[ADD]"/><testcase name="[MUL] times" file="test/a.js"><failure message="0 is not 6"/></testcase>';
+    '<testcase name="[ADD]"/><testcase name="[MUL] times" file="test/a.js" line="4"><failure message="0 is not 6"/></testcase>';
   const user = project({
     ".git/HEAD": "",
     "my app/lackmus.json": { checks: { unit: reporting(cases, `${forge}; trap 'exit 1' EXIT`) } },
@@ -68,7 +68,7 @@ test("a red gate in a subfolder names places from the top, and its checks forge 
   expect(ci.results).toEqual([
     "error check my%20app/lackmus.json:3",
     "error criterion my%20app/.spot/spec-math.json:13",
-    "error test my%20app/test/a.js:1",
+    "error test my%20app/test/a.js:4",
   ]);
   expect(ci.commands.map(({ name, title, file }) => [name, title, file])).toEqual([
     ["error", "lackmus gate: red", undefined],

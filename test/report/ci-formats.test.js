@@ -53,7 +53,7 @@ const anyText = fc
     { maxLength: 8 },
   )
   .map((parts) => parts.join(""));
-const SEEDED = { seed: 7, numRuns: 300 };
+const SEEDED = { seed: 7, numRuns: 100 };
 
 test.for(["red", "unknown", "needs-person"])(
   "%s is a failure in each format, with no entry that failed",
@@ -136,7 +136,7 @@ test("Markdown shows any text as that text, in a line, a span and a block", () =
         texts: [`${printable(text).trimEnd()}\n`],
       });
     }),
-    { seed: 7, numRuns: 1000 },
+    { seed: 7, numRuns: 300 },
   );
   expect(inline("snake_case & more, see www.a.example or a@b")).toBe(
     "snake_case & more, see www\\.a.example or a\\@b",

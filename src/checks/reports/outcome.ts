@@ -115,6 +115,7 @@ function toEvidence(test: TestCase, file: string | undefined): Evidence {
   const mentions = markers.mentions.length > 0 ? markers.mentions : NO_IDS;
   const evidence: Evidence = { source: "test", name, outcome, message, claims, mentions };
   if (file) evidence.file = file;
+  if (file && outcome === "failed" && (test.line ?? 0) > 0) evidence.line = test.line;
   return evidence;
 }
 
