@@ -4,16 +4,19 @@ import { addTo } from "../support/lists.js";
 import { shorten } from "../support/text.js";
 import type { Graph } from "./graph.js";
 
+function meaningsOf({ aliases }: Graph, name: string): string[] {
+  return aliases?.get(name) ?? aliases?.get(name.normalize()) ?? [];
+}
+
 /** The id that `name` means. A name that means none, or several, stays as it is. */
-export function idNamedBy({ aliases }: Graph, name: string): string {
-  if (!aliases) return name;
-  const [id, ...others] = aliases.get(name.normalize()) ?? [];
-  return id !== undefined && others.length === 0 ? id : name;
+export function idNamedBy(graph: Graph, name: string): string {
+  const ids = meaningsOf(graph, name);
+  return ids.length === 1 ? (ids[0] as string) : name;
 }
 
 /** The ids among which `name` does not decide. None, if it is not such a name. */
-export function rivalsFor({ aliases }: Graph, name: string): string[] {
-  const ids = aliases?.get(name.normalize()) ?? [];
+export function rivalsFor(graph: Graph, name: string): string[] {
+  const ids = meaningsOf(graph, name);
   return ids.length > 1 ? ids : [];
 }
 

@@ -23,8 +23,16 @@ interface Listed {
 }
 
 function listedBy(root: string, entry: string): Listed {
-  const matches = expand(root, entry, SPEC_FILES, { inHiddenFolders: true });
+  const matches = expand(root, inAnyCase(root, entry), SPEC_FILES, { inHiddenFolders: true });
   return { nodes: matches.filter((file) => !isDocument(file)), documents: rolesOf(entry, matches) };
+}
+
+/** A glob of documents finds Spec.MD too, which else would be left out without a word. */
+function inAnyCase(root: string, entry: string): string {
+  if (!isDocument(entry) || !entry.includes("*") || exists(resolve(root, entry))) return entry;
+  return entry.replace(/(?<=^|\/)[\w.*-]+$/, (name) =>
+    name.replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`),
+  );
 }
 
 /** The node files and the documents that are read for `entry`. */

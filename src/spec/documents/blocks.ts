@@ -1,7 +1,7 @@
 // Turns Markdown into a flat list of its headings and paragraphs, without code blocks, comments and front matter.
 
 import { createRequire } from "node:module";
-import type { default as createParser, MarkdownIt, Token } from "markdown-it";
+import type { default as createParser, MarkdownIt, StateBlock, Token } from "markdown-it";
 import { mistake } from "../../support/errors.js";
 import type { Remark } from "./draft.js";
 import { BOLD, openingOf } from "./own-ids.js";
@@ -10,7 +10,7 @@ const MAX_LIST_DEPTH = 40;
 /** A list and its item are two levels. The parser drops what lies deeper than its own limit, so that one is higher. */
 const MAX_LEVEL = 2 * MAX_LIST_DEPTH;
 
-const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\n(?![ \t]*\n)(?:.*\n)*?(?:\1|\.\.\.)[ \t]*(?:\n|$)/;
+const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\n(?![ \t]*\n)(?:[^\n]*\n)*?(?:\1|\.\.\.)[ \t]*(?:\n|$)/;
 
 export interface Item {
   line: number;
@@ -41,8 +41,15 @@ function tokensOf(text: string): Token[] {
     const create = require("markdown-it") as typeof createParser;
     // Without link definitions, `[REQ-1]` is an id even where the file defines it as a link too.
     parser = create({ html: true, maxNesting: MAX_LEVEL + 10 }).disable("reference");
+    parser.block.ruler.before("list", "continued_list", continuesList, { alt: ["paragraph"] });
   }
   return parser.parse(text, {});
+}
+
+/** CommonMark lets only "1." follow a line of text. Specs put a label before "4." too, and mean a list. */
+function continuesList(state: StateBlock, line: number, _end: number, isAsking: boolean): boolean {
+  if (!isAsking || state.level > 0) return false;
+  return /^ {0,3}\d{1,3}[.)] +\S/.test(state.src.slice(state.bMarks[line], state.eMarks[line]));
 }
 
 export function blocksOf(source: string, file: string): { blocks: Block[]; remarks: Remark[] } {

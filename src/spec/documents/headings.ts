@@ -18,14 +18,21 @@ export type Part =
   | { kind: "requirement"; name: Name; title: string }
   /** `isKnown`: its words say that it is a story or a requirement. Otherwise only its list can. */
   | { kind: "numbered"; name: Name; title: string; isStory: boolean; isKnown: boolean }
-  | { kind: "acceptance" | "removal" | "other" };
+  | { kind: "acceptance"; acceptance: Acceptance }
+  | { kind: "expected" | "removal" | "other" };
+
+/** Acceptance scenarios, or acceptance criteria. */
+export type Acceptance = "AS" | "AC";
 
 export function partOf(heading: string): Part {
   const text = withoutOrnament(heading);
   const requirement = /^Requirement\s*[:：]\s*(\S.*)$/is.exec(text)?.[1];
   if (requirement) return { kind: "requirement", name: nameIn(requirement), title: requirement };
   if (/^(?:REMOVED|RENAMED)\s+Requirements$/i.test(text)) return { kind: "removal" };
-  if (opensAcceptance(text)) return { kind: "acceptance" };
+  const acceptance = acceptanceOf(text);
+  if (acceptance) return { kind: "acceptance", acceptance };
+  // The sections of Kiro's bugfix.md that say what must hold. The one before them describes the defect.
+  if (/^(?:Expected|Unchanged) Behaviou?r\b/i.test(text)) return { kind: "expected" };
   const id = openingOf(text)?.id;
   if (id) return { kind: "numbered", name: ownName(id), title: text, isStory: false, isKnown: false };
   const [, words, number] = NUMBERED.exec(text) ?? [];
@@ -36,13 +43,19 @@ export function partOf(heading: string): Part {
   return { kind: "numbered", name, title: text, isStory, isKnown };
 }
 
-export function opensAcceptance(label: string): boolean {
-  return label.length < 100 && ACCEPTANCE.test(withoutOrnament(label));
+export function acceptanceOf(label: string): Acceptance | undefined {
+  if (label.length > 100 || !ACCEPTANCE.test(withoutOrnament(label))) return undefined;
+  return /s[cz][eé]nari|cenário|сценари|シナリオ|[场場]景|情境|시나리오/i.test(label) ? "AS" : "AC";
 }
 
-/** The sections of Kiro's bugfix.md that say what must hold. Its first one describes the defect. */
-export function expectsBehaviour(heading: string): boolean {
-  return /^(?:Expected|Unchanged) Behaviou?r\b/i.test(heading);
+/** A label in bold that has a text of its own, or is known to open something else. Others only divide the list. */
+export function endsAcceptance(paragraph: string): boolean {
+  return (
+    /^\0(?!Scenario)[^\0]*(?:[:：]\0|\0[:：]) *\S/.test(paragraph) ||
+    /^\0(?:Notes?|Edge Cases|Out of Scope|Dependencies|Tasks|Assumptions|Open Questions|(?:Technical|Implementation) Notes)\b/i.test(
+      paragraph,
+    )
+  );
 }
 
 /** Without a symbol or a section's number before the words. */
@@ -51,7 +64,7 @@ function withoutOrnament(heading: string): string {
 }
 
 /** The id that a title opens with, or else its words. */
-export function nameIn(title: string): Name {
+function nameIn(title: string): Name {
   const id = openingOf(title)?.id;
   return id ? ownName(id) : scopedName(slugOf(title));
 }

@@ -2,51 +2,28 @@
 
 import { oneLine } from "../../support/text.js";
 import { type Block, blocksOf, type Item, plain } from "./blocks.js";
-import {
-  type Draft,
-  type Name,
-  orByText,
-  ownName,
-  type Remark,
-  type SpecDraft,
-  THE_SCOPE,
-  within,
-} from "./draft.js";
-import { expectsBehaviour, opensAcceptance, type Part, partOf, scenarioNames } from "./headings.js";
-import { BOLD, openingOf } from "./own-ids.js";
-
-/** A criterion whose text is still being collected. */
-interface Passage {
-  names: Name[];
-  /** The author wrote its id, so a second one of that name is a mistake. */
-  isDeclared?: boolean;
-  pieces: string[];
-  line: number;
-}
-
-/** What may become a spec: the document, a requirement or a story. */
-interface Group {
-  part?: Extract<Part, { name: Name }>;
-  title: string;
-  line: number;
-  /** The text that belongs to none of its criteria. */
-  prose: string[];
-  passages: Passage[];
-}
+import { type Draft, type Name, ownName, type Remark, scopedName, slugOf, within } from "./draft.js";
+import { type Group, type Passage, specOf } from "./groups.js";
+import { type Acceptance, acceptanceOf, endsAcceptance, partOf, scenarioNames } from "./headings.js";
+import { BOLD, type Opening, openingOf } from "./own-ids.js";
 
 /** What holds beneath a heading. */
 interface Section {
   level: number;
   group: Group;
+  /** The nearest heading that is only a title, as part of an id. */
+  topic?: string;
   scenario?: Passage;
-  isRemoved?: boolean;
-  /** "AS" beneath a heading such as Acceptance Scenarios, and "AC" beneath one such as Acceptance Criteria. */
-  acceptance?: string;
+  acceptance?: Acceptance;
   expectsBehaviour?: boolean;
+  isRemoved?: boolean;
 }
 
 /** How spec-kit and Kiro word a criterion, even where the headings are translated. */
-const WORDED_AS_CRITERION = /^(?:\0|\*\*)Given\b|\bSHALL\b/;
+const WORDED_AS_CRITERION = /^(?:\0|\*\*)Given\b|\bshall\b/i;
+const SCENARIO = /^Scenario\s*[:：]\s*/i;
+/** Kiro also numbers criteria as 2.1, which to Markdown is no list. */
+const DOTTED_NUMBER = /^\0?(\d{1,9}\.\d{1,9})\.?\0?\s+/;
 
 export function readMarkdown(source: string, file: string): Draft {
   const { blocks, remarks } = blocksOf(source, file);
@@ -63,18 +40,30 @@ class Reader {
   readonly #top: Section;
   readonly #sections: Section[] = [];
   readonly #owners = new Map<Item, Passage | undefined>();
+  readonly #openings = new Map<Block, Opening>();
+  readonly #idsSetOff = new Set<string>();
   /** Lists in which at least one item is worded as a criterion. */
-  readonly #worded: Set<object | undefined>;
+  readonly #worded = new Set<object>();
   readonly #warned = new Set<object>();
-  /** As a section's `acceptance`, from a label in bold. It holds until the next label or heading. */
-  #label: string | undefined;
+  /** As a section's `acceptance`, but from a label. It holds until a heading, or a label of another kind. */
+  #label: Acceptance | undefined;
 
   constructor(blocks: Block[], remarks: Remark[]) {
     const title = blocks.find(({ level }) => level === 1);
-    const group = { title: plain(title?.marked ?? ""), line: title?.line ?? 1, prose: [], passages: [] };
+    const group = {
+      title: oneLine(plain(title?.marked ?? "")),
+      line: title?.line ?? 1,
+      prose: [],
+      passages: [],
+    };
     [this.groups, this.#top, this.#remarks] = [[group], { level: 0, group }, remarks];
-    const worded = blocks.filter(({ opensItem, marked }) => opensItem && WORDED_AS_CRITERION.test(marked));
-    this.#worded = new Set(worded.map(({ item }) => item?.list));
+    for (const block of blocks) {
+      if (!block.item || !block.opensItem) continue;
+      if (WORDED_AS_CRITERION.test(block.marked)) this.#worded.add(block.item.list);
+      const opening = block.opensWithLink ? undefined : openingOf(block.marked);
+      if (opening) this.#openings.set(block, opening);
+      if (opening?.isSetOff) this.#idsSetOff.add(opening.id);
+    }
   }
 
   get #section(): Section {
@@ -95,67 +84,75 @@ class Reader {
     const section = { ...this.#section, level };
     this.#sections.push(section);
     this.#label = undefined;
-    const owner = section.group.part;
     if (part.kind === "removal") [section.isRemoved, this.removes] = [true, true];
     if (section.isRemoved) return;
-    const isScenario = /^Scenario\s*[:：]/i.test(text);
-    if (owner?.kind === "requirement" && part.kind !== "requirement") {
-      // OpenSpec takes every heading directly beneath a requirement for a scenario.
-      if (section.scenario && !isScenario) section.scenario.pieces.push(text);
-      else if (part.kind === "acceptance") section.acceptance = abbreviationOf(text);
-      else section.scenario = this.#openScenario(owner.name, text, line);
-    } else if (isScenario && this.groups.at(-1)?.part?.kind === "requirement") {
-      // Its heading has too few #, which must not lose it.
-      section.group = this.groups.at(-1) ?? section.group;
-      section.scenario = this.#openScenario(section.group.part?.name ?? THE_SCOPE, text, line);
-    } else if (part.kind === "acceptance") section.acceptance = abbreviationOf(text);
-    else if ("name" in part && (part.kind === "requirement" || part.isKnown || !section.acceptance)) {
-      if (part.kind === "numbered" && !part.isKnown && owner?.kind === "numbered" && owner.isKnown) return;
-      section.group = { part, title: part.title, line, prose: [], passages: [] };
-      [section.scenario, section.acceptance] = [undefined, undefined];
-      this.groups.push(section.group);
-    } else if (expectsBehaviour(text)) section.expectsBehaviour = true;
+    // A scenario whose heading has too few # still belongs to the requirement above it.
+    const last = this.groups.at(-1);
+    if (SCENARIO.test(text) && last?.part?.kind === "requirement") section.group = last;
+    const owner = section.group.part;
+    if (part.kind === "requirement") this.#openGroup(part, line);
+    else if (part.kind === "acceptance") section.acceptance = part.acceptance;
+    else if (owner?.kind === "requirement") this.#readInRequirement(owner.name, text, line);
+    else if (part.kind === "numbered" && (part.isKnown || !(section.acceptance || owner?.isKnown)))
+      this.#openGroup(part, line);
+    else if (part.kind === "expected") section.expectsBehaviour = true;
+    else section.topic = slugOf(text);
   }
 
-  #openScenario(parent: Name, heading: string, line: number): Passage {
-    const title = heading.replace(/^Scenario\s*[:：]\s*/i, "");
-    return this.#add({ names: scenarioNames(parent, title), pieces: title ? [`${title}:`] : [], line });
+  #openGroup(part: NonNullable<Group["part"]>, line: number): void {
+    const group = { part, title: part.title, line, prose: [], passages: [] };
+    this.#section.group.isDivided = true;
+    Object.assign(this.#section, { group, topic: undefined, scenario: undefined, acceptance: undefined });
+    this.groups.push(group);
+  }
+
+  /** OpenSpec takes every heading directly beneath a requirement for a scenario. */
+  #readInRequirement(requirement: Name, heading: string, line: number): void {
+    const section = this.#section;
+    const title = heading.replace(SCENARIO, "");
+    if (section.scenario && title === heading) section.scenario.pieces.push(`${heading}:`);
+    else {
+      const pieces = [`${title || "Scenario"}:`];
+      section.scenario = this.#add({ names: scenarioNames(requirement, title), pieces, line });
+    }
   }
 
   #readParagraph({ marked, line }: Block): void {
-    const section = this.#section;
-    const lines = marked.split("\n");
-    const last = lines.at(-1) ?? "";
-    const isLabel = last.startsWith(BOLD) || /[:：]$/.test(last);
-    if (!section.scenario && isLabel && opensAcceptance(plain(last))) {
-      this.#label = abbreviationOf(last);
-      lines.pop();
-    } else if (/^\0(?!Scenario)[^\0]*(?:[:：]\0|\0[:：])/.test(marked)) this.#label = undefined;
-    let pieces = section.scenario?.pieces ?? section.group.prose;
-    for (const [offset, text] of lines.entries()) {
-      // Kiro also numbers criteria as 2.1, which to Markdown is no list.
-      const [opening, number] = /^\0?(\d{1,9}\.\d{1,9})\.?\0?\s+/.exec(text) ?? [""];
-      const counts =
-        section.acceptance ?? this.#label ?? (section.expectsBehaviour && /\bSHALL\b/.test(marked));
-      if (number && counts) {
-        const names = [{ text: number, needsScope: true }];
-        pieces = this.#add({ names, pieces: [], line: line + offset }).pieces;
+    const { scenario, group, acceptance, expectsBehaviour } = this.#section;
+    if (endsAcceptance(marked)) this.#label = undefined;
+    let pieces = scenario?.pieces ?? group.prose;
+    for (const [offset, text] of marked.split("\n").entries()) {
+      const isLabel = !scenario && (text.startsWith(BOLD) || /[:：]$/.test(text));
+      const label = isLabel ? acceptanceOf(plain(text)) : undefined;
+      const [opening, number] = DOTTED_NUMBER.exec(text) ?? [""];
+      if (label) this.#label = label;
+      else if (number && (acceptance || this.#label || expectsBehaviour)) {
+        pieces = [text.slice(opening.length)];
+        this.#add({ names: [scopedName(number)], pieces, line: line + offset });
+      } else pieces.push(text);
+      if (/^#{2,6}(?:Requirement|Scenario)\b/i.test(text)) {
+        const message = "To Markdown this line is no heading, so what it opens is not read.";
+        this.#remarks.push({
+          severity: "error",
+          message,
+          fix: "Put a space after the #.",
+          line: line + offset,
+        });
       }
-      pieces.push(number && counts ? text.slice(opening.length) : text);
     }
   }
 
   #readInItem(block: Block, item: Item): void {
     const { scenario, group } = this.#section;
     if (block.opensItem) {
-      const own = this.#declaredBy(block, item);
+      const own = this.#declaredBy(block) ?? this.#numbered(block, item);
       this.#owners.set(item, own ?? this.#ownerAbove(item));
       if (own) return;
     }
     const pieces = (this.#owners.get(item) ?? scenario)?.pieces ?? group.prose;
     const previous = pieces.at(-1);
-    const needsPause = block.opensItem && previous && !/[.,:;!?。：；]\0?$/.test(previous.slice(-2));
-    if (needsPause) pieces[pieces.length - 1] = `${previous};`;
+    if (block.opensItem && previous && !/[.,:;!?。：；]\0?$/.test(previous.slice(-2)))
+      pieces[pieces.length - 1] = `${previous};`;
     pieces.push(block.marked);
   }
 
@@ -165,35 +162,41 @@ class Reader {
     return above && this.#owners.get(above);
   }
 
-  #declaredBy({ marked, opensWithLink }: Block, item: Item): Passage | undefined {
-    const { line, number, list } = item;
-    const opening = opensWithLink ? undefined : openingOf(marked);
-    if (opening)
-      return this.#add({ names: [ownName(opening.id)], isDeclared: true, pieces: [opening.rest], line });
-    const { scenario, group, acceptance = this.#label } = this.#section;
-    if (scenario || item.parent || marked.startsWith("~~")) return undefined;
-    if (number === undefined) {
-      if (acceptance) this.#warnOfBullets(item);
-      return undefined;
-    }
-    const { part } = group;
-    const isWorded = part?.kind === "numbered" && this.#worded.has(list);
-    if (!acceptance && !isWorded) return undefined;
-    const pieces = [marked.replace(/^\[[ xX]\]\s+/, "")];
-    return this.#add({ names: [numberedName(part, acceptance, number)], pieces, line });
+  #declaredBy(block: Block): Passage | undefined {
+    const opening = this.#openings.get(block);
+    if (!opening) return undefined;
+    const { id, rest, isSetOff } = opening;
+    const line = block.item?.line ?? block.line;
+    if (isSetOff || !this.#idsSetOff.has(id))
+      return this.#add({ names: [ownName(id)], isDeclared: true, pieces: [rest], line });
+    const message = `This item counts as a mention of ${id}, which another item of this file declares.`;
+    this.#warn(
+      line,
+      message,
+      "If it is a criterion, give it an id of its own. If not, open it with another word.",
+    );
+    return undefined;
   }
 
-  #warnOfBullets({ list, line }: Item): void {
-    if (this.#warned.has(list)) return;
-    this.#warned.add(list);
-    const message =
-      "This acceptance criterion has neither a number nor an id, so it is not measured by itself.";
-    this.#remarks.push({
-      severity: "warning",
-      message,
-      fix: "Number the list, or open each item with an id.",
-      line,
-    });
+  #numbered({ marked }: Block, { line, number, list, parent }: Item): Passage | undefined {
+    const { scenario, group, topic, acceptance = this.#label } = this.#section;
+    if (scenario || parent || marked.startsWith("~~")) return undefined;
+    if (number === undefined) {
+      if (!acceptance || this.#warned.has(list)) return undefined;
+      this.#warned.add(list);
+      const message =
+        "This acceptance criterion has neither a number nor an id, so it is not measured by itself.";
+      this.#warn(line, message, "Number the list, or open each item with an id.");
+      return undefined;
+    }
+    if (!acceptance && !(group.part?.kind === "numbered" && this.#worded.has(list))) return undefined;
+    const name = numberedName(group, acceptance, number);
+    const names = topic ? [name, within(name, topic)] : [name];
+    return this.#add({ names, pieces: [marked.replace(/^\[[ xX]\]\s+/, "")], line });
+  }
+
+  #warn(line: number, message: string, fix: string): void {
+    this.#remarks.push({ severity: "warning", message, fix, line });
   }
 
   /** An id that an author wrote needs no group, so a heading such as "Phase 2" makes no spec for it. */
@@ -205,37 +208,9 @@ class Reader {
   }
 }
 
-function abbreviationOf(label: string): string {
-  return /s[cz]enari|scénario|cenário|сценари|シナリオ|[场場]景|情境|시나리오/i.test(label) ? "AS" : "AC";
-}
-
 /** US1-AS2 as spec-kit counts, 1.2 as Kiro does, and AS-2 or AC-2 where no heading gives a number. */
-function numberedName(part: Group["part"], acceptance: string | undefined, number: number): Name {
+function numberedName({ part }: Group, acceptance: Acceptance | undefined, number: number): Name {
   if (!part) return ownName(`${acceptance}-${number}`);
   if (part.kind === "numbered" && part.isStory) return ownName(`${part.name.text}-AS${number}`);
   return within(part.name, String(number));
-}
-
-function specOf({ part, title, line, prose, passages }: Group, remarks: Remark[]): SpecDraft[] {
-  const intent = part && textOf(prose);
-  const criteria = passages.flatMap(({ names, isDeclared, pieces, line }) => {
-    const text = textOf(pieces).replace(/:$/, "");
-    if (text !== "") return { names: isDeclared ? names : orByText(names, text), text, line };
-    const message = `${names[0]?.text} has no text, so it declares nothing.`;
-    remarks.push({ severity: "warning", message, fix: "Write what must hold after it.", line });
-    return [];
-  });
-  if (criteria.length === 0 && part && (part.kind === "requirement" || part.isKnown)) {
-    const text = intent ? `${title}: ${intent}` : title;
-    criteria.push({ names: orByText([within(part.name, "whole")], text), text, line });
-  }
-  if (criteria.length === 0) return [];
-  const names = part
-    ? orByText([part.name], `${title} ${criteria.map(({ text }) => text).sort()}`)
-    : [THE_SCOPE];
-  return [{ names, title, ...(intent && { intent }), line, criteria }];
-}
-
-function textOf(pieces: string[]): string {
-  return oneLine(plain(pieces.join(" ")));
 }

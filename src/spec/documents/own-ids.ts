@@ -11,6 +11,9 @@ const OPENING = /^([\0*_`[(【]*)(\p{L}[\p{L}\p{M}\p{N}]*(?:[-_.][\p{L}\p{M}\p{N
 const CLOSING = /^[\0*_`\])】]*/;
 const SEPARATOR = /^\s*(?:[:：]|[.–—-](?=[\s\0*]|$)|[–—])[\0]?(?:\*\*)?\s*/;
 
+/** As in "FR-1 and FR-2 conflict", which speaks of both and declares neither. */
+const ANOTHER_ID = /^(?:and|or|to|through|vs\.?|[&/+,]) [\0*`[]*\p{Lu}[\p{Lu}-]{0,30}-\d/u;
+
 /** Standards, products and labels, with their own numbers: HTTP-2 is a protocol, and HTTP-02 is an id. */
 const WELL_KNOWN = new RegExp(
   `^(?:${[
@@ -30,6 +33,8 @@ export interface Opening {
   id: string;
   /** What follows the id and its punctuation. */
   rest: string;
+  /** Marks enclose it, or a colon follows it. */
+  isSetOff: boolean;
 }
 
 /** The id that `text` opens with. The text may hold Markdown's marks, with BOLD for bold. */
@@ -49,11 +54,11 @@ export function openingOf(text: string): Opening | undefined {
   const isSetOff = closing !== "" || /[:：]/.test(separator);
   const isBracketed = /[[【]/.test(marks) && closing !== "";
   if (!isId(id, { isSetOff, isBracketed, isCode: marks.includes("`") })) return undefined;
-  return { id: id.normalize(), rest: following.slice(separator.length).trim() };
+  const rest = following.slice(separator.length).trim();
+  return !separator && ANOTHER_ID.test(rest) ? undefined : { id: id.normalize(), rest, isSetOff };
 }
 
 interface Setting {
-  /** Marks enclose it, or a colon follows it. */
   isSetOff: boolean;
   isBracketed: boolean;
   isCode: boolean;
@@ -62,11 +67,13 @@ interface Setting {
 function isId(word: string, { isSetOff, isBracketed, isCode }: Setting): boolean {
   if (WELL_KNOWN.test(word)) return false;
   const capitals = word.replace(/(?<=\p{N})\p{Ll}$/u, "");
-  if (!/^[\p{Lu}\p{M}\p{N}._-]+$/u.test(capitals))
-    return (
-      isSetOff && !isCode && /^(?:[\p{Lo}\p{Lm}\p{M}]+|\P{Lo}+)-(?:.+-)?\d+(?:\.\d+)*[a-z]?$/u.test(word)
-    );
-  if (/^[^_]*-(?:.*[-.])?\p{Lu}*\p{N}/u.test(capitals) || /^\p{Lu}+(?:_\p{Lu}+)*_\d{2,}$/u.test(capitals))
+  const [first = "", ...others] = word.split("-");
+  if (!/^[\p{Lu}\p{M}\p{N}._-]+$/u.test(capitals)) {
+    // Chinese sets no space before a Latin word, so a mix of scripts is a phrase.
+    const isPhrase = /\p{Lo}/u.test(first) && /[a-z]/i.test(first);
+    return isSetOff && !isCode && !isPhrase && /^\d+(?:\.\d+)*[a-z]?$/.test(others.at(-1) ?? "");
+  }
+  if (others.some((part) => /\p{N}/u.test(part)) || /^\p{Lu}+(?:_\p{Lu}+)*_\d{2,}$/u.test(capitals))
     return true;
   if (/^\p{Lu}+\d+(?:\.\d+)*$/u.test(capitals)) return isSetOff;
   return word.includes("-") && (isBracketed || (isSetOff && /^(?:REQ|N?FR|AC)-/.test(word)));

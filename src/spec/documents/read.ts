@@ -23,10 +23,6 @@ export function readDocument(root: string, file: string): Draft {
   const { text } = readTextFile(resolve(root, file), file);
   if (text.length > MAX_DOCUMENT_CHARS)
     throw mistake("The document is longer than the limit of 4 million characters.", "Split it.", { file });
-  if (text.includes("\0")) {
-    const message = "The file holds zero bytes: it is UTF-16 without a byte order mark, or no text.";
-    throw mistake(message, "Save it as UTF-8.", { file });
-  }
   const read = isGherkin(file) ? readGherkin : readMarkdown;
   return read(text.replace(/\r\n?/g, "\n"), file);
 }

@@ -45,6 +45,8 @@ export function settleIds(documents: Map<string, SpecDraft[]>, stored: ReadonlyS
   const aliases = new Map<string, string[]>();
   for (const [name, all] of holders)
     if (!taken.has(name)) aliases.set(name, unique(all.map(({ named }) => ids.get(named) ?? "")));
+  // A runner may report accents in the other Unicode form.
+  for (const id of ids.values()) if (!taken.has(id.normalize("NFD"))) aliases.set(id.normalize("NFD"), [id]);
   return { ids, aliases };
 }
 
