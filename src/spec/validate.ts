@@ -94,6 +94,7 @@ function* danglingReferences(graph: Graph): Generator<Fault> {
   for (const node of graph.nodes) {
     for (const { field, target, kind } of referencesOf(node)) {
       const found = kinds.get(target);
+      if (found && (!kind || found === kind)) continue;
       const subject = `Dangling reference: "${field}" of ${node.id} names ${quote(target)}`;
       if (!found) {
         const hint = suggestions++ < MAX_SUGGESTIONS ? didYouMean(target, kinds.keys()) : "";
@@ -102,7 +103,7 @@ function* danglingReferences(graph: Graph): Generator<Fault> {
           message: `${subject}, which is no node.`,
           fix: `${hint}Add that node, or correct the id.`,
         };
-      } else if (kind && found !== kind) {
+      } else {
         yield { node, message: `${subject}, which is a ${found}.`, fix: `Name a ${kind}.` };
       }
     }

@@ -6,6 +6,10 @@ import { basename, dirname, join } from "node:path";
 import { codeOf, type LackmusError, messageOf, mistake } from "./errors.js";
 
 const MAX_TEXT_BYTES = 64 * 1024 * 1024;
+const STRICT = { fatal: true, ignoreBOM: true };
+const UTF_8 = new TextDecoder("utf-8", STRICT);
+/** Most files fit, and so need neither a buffer of their own nor a look at their size. */
+const smallFile = Buffer.allocUnsafe(64 * 1024);
 
 type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 
@@ -32,7 +36,7 @@ export function decodeText(bytes: Uint8Array, file: string): TextFile {
   if (encoding === "utf-8" && bytes.length > 3 && [0, 1].some((at) => bytes[at] === 0 && bytes[at + 2] === 0))
     throw mistake("The file seems to be UTF-16 or UTF-32 without a BOM.", "Save it as UTF-8.", { file });
   try {
-    const text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
+    const text = (encoding === "utf-8" ? UTF_8 : new TextDecoder(encoding, STRICT)).decode(bytes);
     const bom = text.startsWith("\ufeff");
     return { text: bom ? text.slice(1) : text, encoding, bom };
   } catch {
@@ -42,13 +46,24 @@ export function decodeText(bytes: Uint8Array, file: string): TextFile {
   }
 }
 
-function readBytes(path: string, file: string): Buffer {
+/** The bytes may be overwritten by the next call. */
+function readBytes(path: string, file: string): Uint8Array {
+  let descriptor: number | undefined;
   try {
-    if (fs.statSync(path).size <= MAX_TEXT_BYTES) return fs.readFileSync(path);
+    descriptor = fs.openSync(path, "r");
+    for (let length = 0; length < smallFile.length; ) {
+      const added = fs.readSync(descriptor, smallFile, length, smallFile.length - length, null);
+      if (added === 0) return new Uint8Array(smallFile.buffer, smallFile.byteOffset, length);
+      length += added;
+    }
+    if (fs.fstatSync(descriptor).size <= MAX_TEXT_BYTES)
+      return Buffer.concat([smallFile, fs.readFileSync(descriptor)]);
   } catch (error) {
     throw mistake(`The file cannot be read: ${messageOf(error)}`, "Check its path and permissions.", {
       file,
     });
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
   throw mistake("The file is larger than the limit of 64 MiB.", "Split it.", { file });
 }

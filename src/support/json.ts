@@ -6,6 +6,10 @@ import { readTextFile, type TextFile } from "./files.js";
 import { quote } from "./text.js";
 
 const MAX_DEPTH = 64;
+/** A longer text has its depth checked before it is parsed. */
+const MAX_PLAIN_LENGTH = 1024 * 1024;
+/** Ends every key, and may stand inside a string too. */
+const KEY_END = /"\s*:/g;
 
 export type JsonPath = readonly (string | number)[];
 
@@ -19,12 +23,36 @@ export function readJsonFile(path: string, file: string): JsonFile {
 }
 
 export function parseJson(content: TextFile, file: string): JsonFile {
+  const value = parseIfPlain(content.text);
+  if (value !== undefined)
+    return { text: content.text, encoding: content.encoding, bom: content.bom, file, value };
   checkStructure(content.text, file);
   try {
     return { ...content, file, value: JSON.parse(content.text) };
   } catch (error) {
     throw syntaxError(content.text, file, error);
   }
+}
+
+/** The quick way: a value with as many keys as its text could hold has lost none to a repeat. */
+function parseIfPlain(text: string): unknown {
+  if (text.length > MAX_PLAIN_LENGTH) return undefined;
+  try {
+    const value: unknown = JSON.parse(text);
+    return countKeys(value, 1) === (text.match(KEY_END)?.length ?? 0) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Infinite where the value nests too deeply. */
+function countKeys(value: unknown, depth: number): number {
+  if (typeof value !== "object" || value === null) return 0;
+  if (depth > MAX_DEPTH) return Infinity;
+  const items = Array.isArray(value) ? value : Object.values(value);
+  let keys = items === value ? 0 : items.length;
+  for (const item of items) if (typeof item === "object") keys += countKeys(item, depth + 1);
+  return keys;
 }
 
 /** Where the value at `path` stands, or its nearest parent if it is absent. */
