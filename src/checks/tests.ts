@@ -10,6 +10,7 @@ import type { CheckContext } from "./context.js";
 import { awaitReports, type Source } from "./reports/collect.js";
 import { outcomeOf } from "./reports/outcome.js";
 import { runShell } from "./shell.js";
+import { sourceMarkersOf } from "./source-markers/scan.js";
 
 export { NO_TEST_RAN } from "./reports/outcome.js";
 
@@ -43,7 +44,9 @@ export async function runTestsCheck(
     );
     if ("verdict" in run) return withCanary({ ...run, facts: NO_CASES }, await canary?.conclude(undefined));
     const reports = await collect();
-    const outcome = outcomeOf(reports, run, context);
+    const ties = await sourceMarkersOf(reports.cases, context);
+    const outcome = outcomeOf(reports, run, context, ties?.tied);
+    if (ties?.untied.length) outcome.untiedMarkers = ties.untied;
     return withCanary(outcome, await canary?.conclude(reports.read > 0 ? reports : undefined, run.exit));
   } finally {
     await folder.remove();

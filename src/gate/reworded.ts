@@ -4,7 +4,7 @@ import { loadGraph, type Project } from "../config/project.js";
 import { parityChecksIn, parityEntriesOf, RECORDING_FILE_PATTERN } from "../config/schema.js";
 import { filesOf } from "../guard/guard.js";
 import { belongsToTests } from "../guard/protected/naming.js";
-import { readTests } from "../guard/protected/open-tests.js";
+import { readTests, type TestText } from "../guard/protected/open-tests.js";
 import { changesBetween, textsOf } from "../guard/trees/tree.js";
 import { idNamedBy, spellingsIn } from "../spec/aliases.js";
 import { allCriteria, domainInvariants, type Graph, sentenceOf } from "../spec/graph.js";
@@ -55,14 +55,21 @@ function replayedAnew({ root, config }: Project, changed: Set<string>): Set<stri
 /** The tests that name an id. Where a suite or a twin names it, the whole file counts. */
 function evidenceIn(texts: (string | undefined)[], spellings: string[]): string {
   const pieces = texts.flatMap((text = "") => {
-    const { tests, skeletons, written } = readTests(text);
-    const isNamedOutside = written.some((piece) => !tests.includes(piece) && namesId(piece, spellings));
-    return isNamedOutside ? [text] : [...tests, ...skeletons].filter((test) => namesId(test, spellings));
+    const read = readTests(text);
+    const { tests, skeletons, written } = read;
+    const isNamedOutside = written.some((piece) => !tests.includes(piece) && isAbout(piece, spellings, read));
+    return isNamedOutside
+      ? [text]
+      : [...tests, ...skeletons].filter((test) => isAbout(test, spellings, read));
   });
   return pieces
     .map((piece) => piece.replace(/\s+/g, ""))
     .sort()
     .join("\n");
+}
+
+export function isAbout(piece: string, spellings: string[], { markersAbove }: TestText): boolean {
+  return namesId(piece, spellings) || namesId(markersAbove.get(piece) ?? "", spellings);
 }
 
 /** REQ-1 is named neither by REQ-10 nor by login.REQ-1. `spellings` are an id and its other names. */

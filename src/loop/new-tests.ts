@@ -2,7 +2,7 @@
 
 import { type Baseline, testsAtBase, testsInCopy } from "../gate/baseline.js";
 import type { Measurement } from "../gate/guarded.js";
-import { namesId } from "../gate/reworded.js";
+import { isAbout } from "../gate/reworded.js";
 import { currentCode, type Grounds } from "../gate/site.js";
 import type { Reason } from "../guard/protected/defaults.js";
 import { CODE_FILE } from "../guard/protected/naming.js";
@@ -13,6 +13,7 @@ import { markerFor } from "../spec/markers.js";
 import { under } from "../support/paths.js";
 import { type CheckResult, covers, type Evidence } from "../verdict/evidence.js";
 import { isTestFileIn, testTextsIn } from "./held-tests.js";
+import { oldEvidenceJudge } from "./old-evidence.js";
 
 /** Of `ids`, those that rest on new tests alone, none of which fails on the base's code. */
 export async function unprovenAmong(
@@ -28,16 +29,14 @@ export async function unprovenAmong(
     );
   const namesOf = (id: string, among: CheckResult[], outcome: Evidence["outcome"]): string[] =>
     evidenceFor(id, among).flatMap((item) => (item.outcome === outcome ? item.name : []));
-  const restsOnNewTests = (id: string): boolean =>
-    evidenceFor(id, checks).every(
-      ({ check, name }) => check.kind === "tests" && !baseline.passed.get(check.name)?.includes(name),
-    );
+  const hasOldEvidence = oldEvidenceJudge(grounds, checks, baseline);
   const now = currentCode(grounds).tree;
   const isTestFile = isTestFileIn(base, checks);
   const held = heldTextOf(grounds);
   const isHeld = (id: string): boolean =>
     spellingsOf(id).some((name) => held.includes(markerFor(name)) || held.includes(`[${name}]`));
-  const doubted = ids.filter((id) => restsOnNewTests(id) && !isHeld(id));
+  const doubted: string[] = [];
+  for (const id of ids) if (!isHeld(id) && !(await hasOldEvidence(spellingsOf(id)))) doubted.push(id);
   if (doubted.length === 0) return new Set();
 
   // Wherever a test was declared, that file comes along: the judged code may declare tests of its own.
@@ -50,8 +49,8 @@ export async function unprovenAmong(
   const texts = testTextsIn(now, isTestFile);
   const filesNaming = (id: string): string[] =>
     [...texts]
-      .filter(([, { written }]) =>
-        written.some((piece) => namesId(piece, spellingsOf(id)) && !usesNothing(piece)),
+      .filter(([, text]) =>
+        text.written.some((piece) => isAbout(piece, spellingsOf(id), text) && !usesNothing(piece)),
       )
       .map(([path]) => path);
   const isMissing = (id: string, among: CheckResult[]): boolean =>

@@ -22,7 +22,7 @@ export function readNode(root: string, file: string): GraphNode {
   if (!/\.json$/i.test(file)) {
     throw mistake(
       "Only .json files can be read as nodes.",
-      'Save it as plain JSON, or narrow "specs" in lackmus.json.',
+      'Save it as plain JSON, or as a .md or .feature document; or narrow "specs" in lackmus.json.',
       { file },
     );
   }

@@ -29,6 +29,23 @@ export interface Evidence {
   mentions: string[];
   /** Why it failed, or why it does not count as having run. */
   message?: string;
+  /** The markers in source files that some of those ids come from. */
+  markers?: TiedMarker[];
+}
+
+interface PlacedMarker {
+  id: string;
+  file: string;
+  line: number;
+}
+
+/** A trait is a claim. A comment may be left over, so it is only a mention. */
+export interface TiedMarker extends PlacedMarker {
+  isTrait: boolean;
+}
+
+export interface UntiedMarker extends PlacedMarker {
+  reason: string;
 }
 
 /** `spellings` are an id and its other names. */
@@ -42,6 +59,8 @@ export interface CheckOutcome {
   /** One line. */
   summary: string;
   evidence: Evidence[];
+  /** The markers in source files that count for nothing. */
+  untiedMarkers?: UntiedMarker[];
   /** How the components compare with the code, from the one check that looks. */
   comparison?: CodeComparison;
   /** What is wrong with the check as a whole, and the fix. */

@@ -29,6 +29,7 @@ import {
   type RunFault,
 } from "./convergence.js";
 import { type CheckResult, type Verdict, worstOf } from "./evidence.js";
+import { strayComments, untiedExplainer } from "./source-markers.js";
 
 export interface JudgedNode extends Measure {
   id: string;
@@ -69,7 +70,7 @@ export function judge(
   objections: Objections = {},
 ): Judgement {
   const graph = withDerivedTests(stored);
-  const findings = validate(graph);
+  const findings = [...validate(graph), ...strayComments(graph, checks)];
   const run = judgeRun(checks, findings);
   const nodes = withComponents(
     judgeNodes(graph, checks, findings, run.fault, required, objections),
@@ -177,10 +178,13 @@ function judgeNodes(
   const vague = vagueMarkers(graph, checks);
   const criteria = new Map(allCriteria(graph).map((criterion) => [criterion.id, criterion]));
   const provable = new Set([...criteria.keys(), ...domainInvariants(graph).map(({ id }) => id)]);
+  const explained = untiedExplainer(graph, checks);
   const byEvidence = (id: string): Measure => {
     if (reworded?.has(id)) return REWORDED;
     const marker = evidence.has(id) ? undefined : vague.get(id);
-    const measured = marker ? needsScope(id, marker) : measureEvidence(id, evidence.get(id) ?? [], runFault);
+    const measured = marker
+      ? needsScope(id, marker)
+      : explained(id, measureEvidence(id, evidence.get(id) ?? [], runFault));
     return measured.convergence !== "Diverged" && unproven?.has(id) ? NOT_PROVEN : measured;
   };
 

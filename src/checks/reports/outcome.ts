@@ -3,7 +3,7 @@
 import type { Problem } from "../../support/errors.js";
 import { count, oneLine, shorten } from "../../support/text.js";
 import { describeExit, type Exit } from "../../systems/process.js";
-import type { CheckOutcome, Evidence, Verdict } from "../../verdict/evidence.js";
+import type { CheckOutcome, Evidence, TiedMarker, Verdict } from "../../verdict/evidence.js";
 import type { CheckContext } from "../context.js";
 import { type Collected, type Flaw, nameOf } from "./collect.js";
 import { projectFileFinder } from "./files.js";
@@ -22,6 +22,7 @@ export function outcomeOf(
   reports: Collected,
   { exit, output }: { exit: Exit; output: string },
   context: CheckContext,
+  tied?: Map<TestCase, TiedMarker[]>,
 ): CheckOutcome {
   const { cases, suiteErrors, flaws } = reports;
   const facts = countsOf(cases);
@@ -29,7 +30,7 @@ export function outcomeOf(
   const inProject = projectFileFinder(context.root);
   const evidence = cases
     .filter((test) => !isFileWithoutTest(test))
-    .map((test) => toEvidence(test, inProject(test.files)));
+    .map((test) => toEvidence(test, inProject(test.files), tied?.get(test)));
   const result = (verdict: Verdict, more: Partial<CheckOutcome> = {}): CheckOutcome => ({
     verdict,
     summary: summaryOf(reports, facts),
@@ -107,15 +108,17 @@ function problemWith(flaw: Flaw, exit: Exit, { placeOf }: CheckContext): Problem
   };
 }
 
-function toEvidence(test: TestCase, file: string | undefined): Evidence {
+function toEvidence(test: TestCase, file: string | undefined, tied?: TiedMarker[]): Evidence {
   const { name, outcome, message } = test;
   const markers = markersOf(test);
+  for (const { id, isTrait } of tied ?? []) markers[isTrait ? "claims" : "mentions"].push(id);
   // Most lists are empty, and a large report has very many.
   const claims = markers.claims.length > 0 ? markers.claims : NO_IDS;
   const mentions = markers.mentions.length > 0 ? markers.mentions : NO_IDS;
   const evidence: Evidence = { source: "test", name, outcome, message, claims, mentions };
   if (file) evidence.file = file;
   if (file && outcome === "failed" && (test.line ?? 0) > 0) evidence.line = test.line;
+  if (tied) evidence.markers = tied;
   return evidence;
 }
 

@@ -22,22 +22,31 @@ export interface TestText {
   written: string[];
   /** Those of the pieces that are tests. */
   tests: string[];
+  /** By piece, the comments with a marker that stand above it. */
+  markersAbove: Map<string, string>;
 }
 
 export function readTests(text: string): TestText {
   const lines = text.replace(/\r\n?/g, "\n").replace(IMPORT, "").split("\n");
-  const result: TestText = { skeletons: [], written: [], tests: [] };
+  const result: TestText = { skeletons: [], written: [], tests: [], markersAbove: new Map() };
+  let markers = "";
+  const add = (pieces: string[], piece: string): void => {
+    pieces.push(piece);
+    if (markers) result.markersAbove.set(piece, (result.markersAbove.get(piece) ?? "") + markers);
+    markers = "";
+  };
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? "";
+    if (COMMENT.test(line) && /\[\s*spot\s*:/i.test(line)) markers += `${line}\n`;
     if (ONLY_CLOSES.test(line) || COMMENT.test(line)) continue;
     if (![HEADER, MARKED, PUT_OFF].some((pattern) => pattern.test(line))) {
-      result.written.push(line);
+      add(result.written, line);
       continue;
     }
     const test = lines.slice(index, endOfTest(lines, index));
     index += test.length - 1;
     const isSkeleton = PUT_OFF.test(line) || onlyGivesUp(test);
-    (isSkeleton ? result.skeletons : result.written).push(test.join("\n"));
+    add(isSkeleton ? result.skeletons : result.written, test.join("\n"));
     if (!isSkeleton) result.tests.push(test.join("\n"));
   }
   return result;

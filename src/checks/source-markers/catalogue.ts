@@ -1,0 +1,78 @@
+// Says which declarations a reported case may have come from.
+
+import { addTo } from "../../support/lists.js";
+import type { TestCase } from "../reports/report.js";
+import type { Declaration, Naming } from "./outline.js";
+import type { Source } from "./source.js";
+import { ANY } from "./tokens.js";
+
+export interface Declared {
+  source: Source;
+  declaration: Declaration;
+}
+
+interface Pattern extends Declared {
+  /** The known pieces of a name that is partly computed. */
+  pieces: string[];
+}
+
+export class Catalogue {
+  readonly #naming: Naming;
+  readonly #exact = new Map<string, Declared[]>();
+  /** By file, and all of them under no file. */
+  readonly #patterns = new Map<string | undefined, Pattern[]>();
+
+  constructor(sources: Source[], naming: Naming) {
+    this.#naming = naming;
+    for (const source of sources)
+      for (const [declaration, keys] of source.keys)
+        for (const key of declaration.isGroup ? [] : new Set(keys)) this.#add(key, { source, declaration });
+  }
+
+  /** `file` is the case's file in the project, if its report tells. */
+  originsOf(testCase: TestCase, file: string | undefined): Declared[] {
+    const isInPlace = ({ source }: Declared): boolean =>
+      file === undefined ? fitsHints(source, testCase) : source.file === file;
+    for (const key of this.#naming.keysOfCase(testCase)) {
+      const exact = (this.#exact.get(key) ?? []).filter(isInPlace);
+      // A test that is named by a variable could be any. It gives way to one in its file that has this very name.
+      const givesWay = ({ source, declaration }: Declared): boolean =>
+        isComputed(declaration.path.slice(-1)) && exact.some((other) => other.source === source);
+      const computed = (this.#patterns.get(file) ?? []).filter(
+        (pattern) => fits(key, pattern.pieces) && isInPlace(pattern) && !givesWay(pattern),
+      );
+      if (exact.length + computed.length > 0) return [...exact, ...computed];
+    }
+    return [];
+  }
+
+  #add(key: string, declared: Declared): void {
+    if (!key.includes(ANY)) addTo(this.#exact, key, declared);
+    else
+      for (const file of [declared.source.file, undefined])
+        addTo(this.#patterns, file, { ...declared, pieces: key.split(ANY) });
+  }
+}
+
+/** Nothing in these names is known before the run. */
+export function isComputed(names: string[]): boolean {
+  return names.every((name) => name.includes(ANY) && !/[\p{L}\p{N}]/u.test(name));
+}
+
+/** A runner that works in a subfolder gives the end of the file's path. */
+function fitsHints({ file, language }: Source, { files = [] }: TestCase): boolean {
+  const hints = files.filter((hint) => language.files.test(hint));
+  return hints.length === 0 || hints.some((hint) => `/${file}`.endsWith(`/${hint.replaceAll("\\", "/")}`));
+}
+
+function fits(key: string, pieces: string[]): boolean {
+  const [start = "", end = ""] = [pieces[0], pieces.at(-1)];
+  if (!key.startsWith(start) || !key.endsWith(end)) return false;
+  let offset = start.length;
+  for (const piece of pieces.slice(1, -1)) {
+    const found = key.indexOf(piece, offset);
+    if (found < 0) return false;
+    offset = found + piece.length;
+  }
+  return offset <= key.length - end.length;
+}

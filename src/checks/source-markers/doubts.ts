@@ -1,0 +1,43 @@
+// Under guard, a file that the runner never loads could declare a protected test's name, with a marker above it.
+
+import { join, relative } from "node:path";
+import { belongsToTests } from "../../guard/protected/naming.js";
+import { addTo } from "../../support/lists.js";
+import type { CheckContext } from "../context.js";
+import type { Declared } from "./catalogue.js";
+import type { Declaration } from "./outline.js";
+import type { Source } from "./source.js";
+
+/** Says why a declaration may not be the one that ran, where the report names no file. */
+export type Doubt = (declared: Declared) => string | undefined;
+
+export function doubtsUnder({ root, cage }: Pick<CheckContext, "root" | "cage">, sources: Source[]): Doubt {
+  const guarded = cage?.fence?.guarded ?? [];
+  // Where no test is protected, the author could as well add a marked test.
+  if (!guarded.some((path) => belongsToTests(relative(root, path)))) return () => undefined;
+  const trusted = new Set([...guarded, ...(cage?.oldTestCode ?? [])]);
+  const keysOf = ({ file, language }: Source, path: string[]): string[] =>
+    language.naming.keysOfPath(path, join(root, file));
+  const filesByOwner = new Map<string, string[]>();
+  for (const source of sources) {
+    const owners = [...source.keys.keys()].flatMap((each) => [each.path, ownerOf(each)]);
+    const { pathOfFile } = source.language.naming;
+    if (pathOfFile) owners.push(pathOfFile(source.file));
+    for (const key of new Set(owners.flatMap((path) => keysOf(source, path))))
+      addTo(filesByOwner, key, source.file);
+  }
+  return ({ source, declaration }) => {
+    if (trusted.has(join(root, source.file))) return undefined;
+    const subject = "Its file is new or changed, the report names no file";
+    if (source.language.naming.isByTitle) return `${subject}, and a protected test may have the same name.`;
+    if (source.language.naming.hasNoInheritance && !declaration.parent) return undefined;
+    const rival = keysOf(source, ownerOf(declaration))
+      .flatMap((key) => filesByOwner.get(key) ?? [])
+      .find((file) => file !== source.file);
+    return rival && `${subject}, and ${rival} declares the same class, module or parent test.`;
+  };
+}
+
+function ownerOf({ path }: Declaration): string[] {
+  return path.slice(0, -1);
+}

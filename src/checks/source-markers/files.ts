@@ -1,0 +1,64 @@
+// Finds the source files that may hold a report's tests, and reads them.
+
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Disk } from "../../guard/trees/disk.js";
+import { ignoreRulesOn, list, seenIn } from "../../guard/trees/listing.js";
+import { encodingOf } from "../../support/files.js";
+import { unique } from "../../support/lists.js";
+
+const SOURCE_FILE = /\.([cm]?[jt]sx?|fsx?|cs|java|py)$|_test\.go$/i;
+const LIKELY_TEST_FILE = /test|spec|e2e|\.(cs|fsx?)$/i;
+const MAX_FILE_BYTES = 64 * 1024 * 1024;
+const MARKER_START = /\[\s*spot\s*:|\bTrait(?:Attribute)?\s*\(\s*@?"spot"/gi;
+const MAX_LOOK_BACK = 500;
+
+/** Without what .gitignore leaves out, installed packages and links. */
+function filesIn(root: string): string[] {
+  const disk = new Disk(root);
+  return seenIn(list(disk, { isIgnored: ignoreRulesOn(disk) }));
+}
+
+/** A runner that works in api/ writes test/a.js for api/test/a.js, though the project may have a test/a.js too. */
+export function endsOfOtherPaths<File extends string | undefined>(root: string, files: File[]): Set<File> {
+  if (!files.some(Boolean)) return new Set();
+  const endsOf = (path: string): string[] =>
+    [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
+  const ends = new Set<string | undefined>(filesIn(root).flatMap(endsOf));
+  return new Set(files.filter((file) => ends.has(file)));
+}
+
+/** Those that the report names. If it has a case without a file, any other may be that case's. */
+export function sourceFilesFor(
+  root: string,
+  reported: Set<string | undefined>,
+): { likely: string[]; others: string[] } {
+  const named = [...reported].filter((file) => file !== undefined);
+  const files = unique([...named, ...(reported.has(undefined) ? filesIn(root) : [])]).filter((file) =>
+    SOURCE_FILE.test(file),
+  );
+  const isLikely = (file: string): boolean => reported.has(file) || LIKELY_TEST_FILE.test(file);
+  return { likely: files.filter(isLikely), others: files.filter((file) => !isLikely(file)) };
+}
+
+/** A letter in an old code page costs only the name that it stands in. What cannot be read holds no marker. */
+export function textOf(root: string, file: string): string {
+  try {
+    const stats = lstatSync(join(root, file));
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return "";
+    const bytes = readFileSync(join(root, file));
+    return new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n");
+  } catch {
+    return "";
+  }
+}
+
+/** Spares the parsing of a file whose markers are all in the names of its tests. */
+export function mayHoldMarkers(text: string): boolean {
+  for (const { 0: found, index } of text.matchAll(MARKER_START)) {
+    const before = text.slice(Math.max(0, index - MAX_LOOK_BACK), index);
+    const onItsLine = before.slice(before.lastIndexOf("\n") + 1);
+    if (!found.startsWith("[") || !/["'`]/.test(onItsLine) || /\/\/|[#*]/.test(onItsLine)) return true;
+  }
+  return false;
+}

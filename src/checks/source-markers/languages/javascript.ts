@@ -1,0 +1,108 @@
+// JavaScript and TypeScript: calls of test, it and describe.
+
+import type { TestCase } from "../../reports/report.js";
+import { type Declaration, type Language, Outline } from "../outline.js";
+import { ANY, matching, QUOTED, SLASH_COMMENT, type Token, type Tokens, titleAt } from "../tokens.js";
+
+const CALL = /^([xf]?(it|describe)|x?test|suite|context|specify)$/;
+const GROUP = /describe|suite|context/;
+const MODIFIER =
+  /^(only|skip|todo|each|for|concurrent|sequential|shuffle|serial|parallel|fails|failing|skipIf|runIf|describe)$/;
+const FILE_NAME = /\.[cm]?[jt]sx?$/i;
+const BEFORE_A_VALUE = /^([(,=:[!&|?{;>+\-*%~^]|return|typeof|case|in|of|await|yield|void)$/;
+const REGEXP = matching(/\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]?|[^/\\[\n])*\/?/);
+const TEMPLATE_PART = /\\[\s\S]|\$\{|[`{}"']/g;
+
+export const JAVASCRIPT: Language = {
+  files: FILE_NAME,
+  lexicon: [
+    ["comment", SLASH_COMMENT],
+    // An apostrophe in the text of JSX opens no string.
+    ["sign", matching(/(?<=[\p{L}\p{N}])(?<!\b(?:from|import|case|return))'/u)],
+    ["string", QUOTED],
+    ["string", endOfTemplate],
+    ["string", endOfRegExp],
+  ],
+  testStart: /\b[xf]?(test|it|describe|suite)(\.\w+[(.`]|\(\s*(["'`]|[\w.]+,)|\($)/m,
+  declarationsIn,
+  naming: { keysOfPath: (path) => [spaced(path)], keysOfCase, isByTitle: true },
+};
+
+function endOfRegExp(text: string, offset: number, previous: Token | undefined): number | undefined {
+  return text[offset] === "/" && BEFORE_A_VALUE.test(previous?.text ?? ";")
+    ? REGEXP(text, offset, previous)
+    : undefined;
+}
+
+function endOfTemplate(text: string, offset: number): number | undefined {
+  if (text[offset] !== "`") return undefined;
+  const open = ["`"];
+  TEMPLATE_PART.lastIndex = offset + 1;
+  for (let part = TEMPLATE_PART.exec(text); part; part = TEMPLATE_PART.exec(text)) {
+    const [sign] = part;
+    const isInText = open.at(-1) === "`";
+    if (sign === (isInText ? "`" : "}")) open.pop();
+    else if (sign === "${" || (!isInText && "`{".includes(sign))) open.push(sign);
+    else if (!isInText)
+      TEMPLATE_PART.lastIndex = QUOTED(text, part.index, undefined) ?? TEMPLATE_PART.lastIndex;
+    if (open.length === 0) return TEMPLATE_PART.lastIndex;
+  }
+  return text.length;
+}
+
+function declarationsIn(tokens: Tokens): Declaration[] {
+  const { code, endOf } = tokens;
+  const outline = new Outline();
+  for (const [index, { type, text }] of code.entries()) {
+    if (type !== "word" || !CALL.test(text) || code[index - 1]?.text === "function") continue;
+    const isMethod = code[index - 1]?.text === ".";
+    if (isMethod && text !== "test") continue;
+    const { words, open } = chainAt(tokens, index);
+    if (code[open]?.text !== "(" || (isMethod && !hasSecondArgument(tokens, open))) continue;
+    let first = isMethod ? index - 2 : index;
+    if (/^(await|void|return)$/.test(code[first - 1]?.text ?? "")) first--;
+    const last = endOf(open) + (code[endOf(open) + 1]?.text === ";" ? 1 : 0);
+    const title = titleOf(tokens, open + 1, words.includes("each") || words.includes("for"));
+    outline.add(title, { isGroup: GROUP.test(words.join()), first, head: open + 1, last });
+  }
+  return outline.declarations;
+}
+
+/** Passes over modifiers and their tables, as in `test.skip.each(table)(`. */
+function chainAt({ code, endOf }: Tokens, start: number): { words: string[]; open: number } {
+  const words = [code[start]?.text ?? ""];
+  let open = start + 1;
+  while (code[open]?.text === "." && MODIFIER.test(code[open + 1]?.text ?? "")) {
+    const word = code[open + 1]?.text ?? "";
+    words.push(word);
+    open = /^(each|for|skipIf|runIf)$/.test(word) ? endOf(open + 2) + 1 : open + 2;
+  }
+  return { words, open };
+}
+
+/** Tells `t.test(name, body)` from `pattern.test(text)`. */
+function hasSecondArgument({ code, endOf }: Tokens, open: number): boolean {
+  for (let index = open + 1; index < endOf(open) - 1; index = endOf(index) + 1)
+    if (code[index]?.text === ",") return true;
+  return false;
+}
+
+function titleOf(tokens: Tokens, index: number, hasTable: boolean): string {
+  const written = titleAt(tokens, index);
+  const title = tokens.code[index]?.text.startsWith("`") ? written.replace(/\$\{.*\}/s, ANY) : written;
+  return hasTable ? title.replace(/%[%a-zO#$]|\$[\w.]+/g, (found) => (found === "%%" ? "%" : ANY)) : title;
+}
+
+/** Some reporters put the suites into the name, and some beside it. Node's own has the class name "test". */
+function keysOfCase({ name, className, suites }: TestCase): string[] {
+  const around = className === "test" && suites.at(-1) === className ? suites.slice(0, -1) : suites;
+  const isWhole = className !== undefined && className !== "test" && name.endsWith(className.trim());
+  return [spaced(isWhole ? [name] : [...around.filter((suite) => !FILE_NAME.test(suite)), name])];
+}
+
+function spaced(names: string[]): string {
+  return names
+    .flatMap((name) => name.split(/\s+/))
+    .filter((word) => !["", ">", "›"].includes(word))
+    .join(" ");
+}

@@ -1,0 +1,111 @@
+// Ties the markers in comments and traits to the cases that ran. Where that is in doubt, a marker counts for nothing.
+
+import { isAbsolute } from "node:path";
+import { addTo, groupBy, unique } from "../../support/lists.js";
+import { oneLine, quote, shorten } from "../../support/text.js";
+import type { TiedMarker, UntiedMarker } from "../../verdict/evidence.js";
+import type { CheckContext } from "../context.js";
+import { projectFileFinder } from "../reports/files.js";
+import type { TestCase } from "../reports/report.js";
+import { Catalogue, type Declared, isComputed } from "./catalogue.js";
+import { type Doubt, doubtsUnder } from "./doubts.js";
+import { endsOfOtherPaths, mayHoldMarkers, sourceFilesFor, textOf } from "./files.js";
+import type { Declaration, Naming } from "./outline.js";
+import { languageOf, readSource, type Source } from "./source.js";
+import { ANY } from "./tokens.js";
+
+export interface Ties {
+  tied: Map<TestCase, TiedMarker[]>;
+  untied: UntiedMarker[];
+}
+
+/** A case that may have come from a marked declaration, or from inside it. */
+interface Candidate {
+  testCase: TestCase;
+  file: string | undefined;
+  origins: Declared[];
+}
+
+export function tieSourceMarkers(tests: TestCase[], context: Pick<CheckContext, "root" | "cage">): Ties {
+  const fileOf = certainFileFinder(context.root, tests);
+  const ties: Ties = { tied: new Map(), untied: [] };
+  for (const [naming, sources] of sourcesFor(context.root, new Set(tests.map(fileOf)))) {
+    const candidates = candidatesAmong(tests, fileOf, sources, naming);
+    const doubt = doubtsUnder(context, sources);
+    for (const { file, markers } of sources) {
+      for (const { on, isTrait, ...marker } of markers) {
+        const result = typeof on === "string" ? on : casesOf(on, candidates.get(on) ?? [], doubt);
+        if (typeof result === "string") ties.untied.push({ ...marker, file, reason: result });
+        else for (const testCase of result) addTo(ties.tied, testCase, { ...marker, file, isTrait });
+      }
+    }
+  }
+  return ties;
+}
+
+function certainFileFinder(root: string, tests: TestCase[]): (testCase: TestCase) => string | undefined {
+  const inProject = projectFileFinder(root);
+  const unsure = endsOfOtherPaths(root, unique(tests.map(({ files }) => inProject(files))));
+  return ({ files }) => {
+    const file = inProject(files);
+    return unsure.has(file) && !files?.some((path) => isAbsolute(path)) ? undefined : file;
+  };
+}
+
+/** The files with markers, and those that may declare a test of the same name. */
+function sourcesFor(root: string, reported: Set<string | undefined>): Map<Naming, Source[]> {
+  const { likely, others } = sourceFilesFor(root, reported);
+  const marked = likely.flatMap((file) => {
+    const [language, text] = [languageOf(file), textOf(root, file)];
+    return language && mayHoldMarkers(text) ? readSource(root, file, text, language) : [];
+  });
+  const sources = groupBy(marked, ({ language }) => language.naming);
+  const [done, unlikely] = [new Set(marked.map(({ file }) => file)), new Set(others)];
+  for (const file of reported.has(undefined) ? [...likely, ...others] : []) {
+    const language = languageOf(file);
+    if (!language || done.has(file) || !sources.has(language.naming)) continue;
+    const text = textOf(root, file);
+    if (!unlikely.has(file) || language.testStart.test(text))
+      addTo(sources, language.naming, { ...readSource(root, file, text, language), markers: [] });
+  }
+  return sources;
+}
+
+function candidatesAmong(
+  tests: TestCase[],
+  fileOf: (testCase: TestCase) => string | undefined,
+  sources: Source[],
+  naming: Naming,
+): Map<Declaration, Candidate[]> {
+  const catalogue = new Catalogue(sources, naming);
+  const marked = new Set(sources.flatMap(({ markers }) => markers.map(({ on }) => on)));
+  const candidates = new Map<Declaration, Candidate[]>();
+  for (const testCase of tests) {
+    const file = fileOf(testCase);
+    const origins = catalogue.originsOf(testCase, file);
+    for (const declaration of unique(origins.flatMap((origin) => lineageOf(origin.declaration))))
+      if (marked.has(declaration)) addTo(candidates, declaration, { testCase, file, origins });
+  }
+  return candidates;
+}
+
+/** The cases that a marker on `declaration` counts for, or why there are none. */
+function casesOf(declaration: Declaration, candidates: Candidate[], doubt: Doubt): TestCase[] | string {
+  const name = quote(shorten(oneLine(declaration.path.at(-1)?.replaceAll(ANY, "…") ?? ""), 120));
+  if (isComputed(declaration.path)) return "The name of its test is computed, so any case could be meant.";
+  if (candidates.length === 0) return `The report has no case for ${name}.`;
+  for (const { file, origins } of candidates) {
+    const rival = origins.find((origin) => !lineageOf(origin.declaration).includes(declaration));
+    if (rival) return `The report does not tell ${name} from another test in ${rival.source.file}.`;
+    const reason = file === undefined ? origins.map(doubt).find(Boolean) : undefined;
+    if (reason) return reason;
+  }
+  const cases = candidates.map(({ testCase }) => testCase);
+  const has = (outcome: TestCase["outcome"]): boolean => cases.some((each) => each.outcome === outcome);
+  // As evidence, a skip would let a forgotten comment hold back a criterion that other tests cover.
+  return has("skipped") && !has("failed") ? `${name} was skipped, in whole or in part.` : cases;
+}
+
+function lineageOf(declaration: Declaration | undefined): Declaration[] {
+  return declaration ? [declaration, ...lineageOf(declaration.parent)] : [];
+}

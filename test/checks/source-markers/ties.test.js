@@ -1,0 +1,399 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { sourceMarkersOf } from "../../../src/checks/source-markers/scan.js";
+import { languageOf, readSource } from "../../../src/checks/source-markers/source.js";
+import { project } from "../../support/project.js";
+
+/** By id, the names of its cases, or why it has none. */
+async function tiesIn(files, cases, cageFor) {
+  const { root } = project(files);
+  const ties = await sourceMarkersOf(cases, { root, cage: cageFor?.(root) });
+  const result = Object.fromEntries((ties?.untied ?? []).map(({ id, reason }) => [id, reason]));
+  for (const [{ name }, markers] of ties?.tied ?? [])
+    for (const { id } of markers) result[id] = [...(result[id] ?? []), name];
+  return result;
+}
+
+const ran = (name, more) => ({ name, suites: [], outcome: "passed", ...more });
+const inFile = (file, ...names) => names.map((name) => ran(name, { files: [file] }));
+const inClass = (className, ...names) => names.map((name) => ran(name, { className, suites: [className] }));
+const [NO_TEST, COMMENTED_OUT, NO_CASE, RIVAL] = [/neither/, /commented out/, /no case/, /does not tell/].map(
+  (pattern) => expect.stringMatching(pattern),
+);
+
+const SAMPLES = {
+  "test/a.test.tsx": {
+    text: `// [spot: HEADER]
+import { test } from "vitest";
+const text = "// [spot: STRING]", pattern = /["'\`]/, nested = \`\${\`}\` + "\`"}
+// [spot: TEMPLATE]
+\`;
+/**
+ * [spot: ABOVE, TOO]
+ */
+test('it\\'s first', () => {
+  expect(pattern.test("second")).toBe(<a href="x">it's</a>);
+  // [spot: INSIDE]
+}); // [spot: TRAILING]
+test("second", () => {});
+// [spot: FAR]
+
+// [spot: DEAD]
+// test("dead", () => {});
+test("third", () => {});
+// test("dead too", () => {
+
+//   // [spot: IN-DEAD]
+// });
+test("fourth", () => {});
+// [spot: SUITE]
+describe("cart", () => {
+  // [spot: LOOSE]
+  const sum = 0;
+  // [spot: EACH]
+  it.each([1, 2])("adds %i", () => {});
+  // [spot: NESTED]
+  it("second", () => {});
+  // [spot: LOOP]
+  for (const n of [1]) it(\`row \${n}\`, () => {});
+});
+// [spot: NEVER]
+if (false) test("never", () => {});
+if (false) {
+  // [spot: UNREACHED]
+  test("unreached", () => {});
+}`,
+    cases: inFile(
+      "test/a.test.tsx",
+      ...["it's first", "second", "third", "fourth"],
+      ...["cart > adds 1", "cart > adds 2", "cart > second", "cart > row 1"],
+    ),
+    ties: {
+      ...{ HEADER: NO_TEST, FAR: NO_TEST, LOOSE: NO_TEST, LOOP: NO_TEST, NEVER: NO_TEST, UNREACHED: NO_CASE },
+      ...{ DEAD: COMMENTED_OUT, "IN-DEAD": COMMENTED_OUT },
+      ...{ ABOVE: ["it's first"], TOO: ["it's first"], INSIDE: ["it's first"], TRAILING: ["it's first"] },
+      SUITE: ["cart > adds 1", "cart > adds 2", "cart > second", "cart > row 1"],
+      EACH: ["cart > adds 1", "cart > adds 2"],
+      NESTED: ["cart > second"],
+    },
+  },
+  "tests/Shop.Tests/Tests.fs": {
+    text: `// [spot: HEADER]
+module Shop.Tests
+open Xunit
+let private times<'T> (x: 'T) = List.reduce (*) [ '"' ]
+
+[<Fact; Trait("spot", "TRAIT")>]
+let \`\`it's spent (once). Really\`\` () =
+    write """[<Fact; Trait("spot", "STRING")>]""" @"c:\\" "// [spot: STRING]"
+    // [spot: END]
+[<Theory>]
+[<InlineData(1)>]
+[<Xunit.Trait("spot", "ROWS")>]
+let rows (n: int) = ()
+(* (* old *)
+[<Fact; Trait("spot", "DEAD")>]
+let dead () = ()
+*)
+
+// [spot: COMMENT]
+let [<Fact>] plain () = ()
+
+module Inner =
+    [<Trait("spot", "TYPE")>]
+    type Cart() =
+        [<Fact>]
+        member _.plain() = ()
+[<Fact; Trait("spot", "AFTER")>]
+let after () = ()`,
+    cases: [
+      ...inClass(
+        "Shop.Tests",
+        "Shop.Tests.it's spent (once). Really",
+        "rows(n: 1)",
+        "plain",
+        "dead",
+        "after",
+      ),
+      ran("Shown", { className: "Shop.Tests+Inner+Cart", method: "plain" }),
+    ],
+    ties: {
+      ...{ HEADER: NO_TEST, ROWS: ["rows(n: 1)"], COMMENT: ["plain"], TYPE: ["Shown"], AFTER: ["after"] },
+      TRAIT: ["Shop.Tests.it's spent (once). Really"],
+      END: ["Shop.Tests.it's spent (once). Really"],
+    },
+  },
+  "Shop.Checks/Cart.cs": {
+    text: `using Xunit;
+[assembly: Trait("spot", "ASSEMBLY")]
+namespace Shop { namespace Checks {
+  #region it's a cart
+  public class Cart : Base<int> where T : class {
+    private readonly Func<int> make = () => { return 1; };
+    public int Size { get; set; } = Of(1);
+    string text = @"""
+      // [spot: STRING]
+      " + """
+      [Trait("spot", "STRING")]
+      """;
+    [Fact, Trait("spot", "TRAIT")]
+    public async Task Adds() => await Run(new[] { 1 });
+    // [Fact, Trait("spot", "DEAD")]
+    // public void Dead() {}
+
+    /// <summary>[spot: DOC]</summary>
+    [Theory(DisplayName = "Has rows")]
+    [InlineData('}')]
+    public void Rows(char c) { }
+    // [spot: HELPER]
+    void Helper() { }
+    public class Inner { [Fact] [Trait("spot", "INNER")] public void Adds() { } }
+  } }
+  public record Other { [Fact, Trait("spot", "OTHER")] public void Last() { } }
+}`,
+    cases: [
+      ...inClass("Shop.Checks.Cart", "Adds", "Has rows(c: '}')"),
+      ran("Shop.Checks.Cart+Inner.Adds"),
+      ...inClass("Shop.Other", "Last"),
+      ...inClass("Elsewhere.Cart", "Helper"),
+    ],
+    ties: {
+      ...{ TRAIT: ["Adds"], DOC: ["Has rows(c: '}')"], INNER: ["Shop.Checks.Cart+Inner.Adds"] },
+      ...{ OTHER: ["Last"], HELPER: NO_CASE, ASSEMBLY: expect.stringMatching(/no attribute/) },
+    },
+  },
+  "src/test/java/shop/CartTest.java": {
+    text: `package shop;
+import org.junit.jupiter.api.Test;
+@ExtendWith(Db.class)
+class CartTest {
+  String text = """
+    // [spot: STRING]
+    """;
+  // [spot: PLAIN]
+  @Test void adds() throws Exception { }
+  @ParameterizedTest // [spot: ROWS]
+  @ValueSource(ints = { 1, 2 })
+  void rows(int n) { }
+  // [spot: DEAD]
+  // @Test
+  void dead() { }
+  @Nested class Empty {
+    // [spot: SHOWN]
+    @org.junit.jupiter.api.Test @DisplayName("has no sum") void adds() { }
+  }
+}`,
+    cases: [
+      ...inClass("shop.CartTest", "adds()", "rows(int)[1]"),
+      ...inClass("shop.CartTest$Empty", "has no sum"),
+    ],
+    ties: { PLAIN: ["adds()"], ROWS: ["rows(int)[1]"], SHOWN: ["has no sum"], DEAD: COMMENTED_OUT },
+  },
+  "tests/test_cart.py": {
+    text: `# [spot: ROWS]
+@pytest.mark.parametrize("n", [
+1,
+])
+async def test_rows(
+    n,
+):
+    """
+# [spot: STRING]
+    """
+    # [spot: END]
+def test_plain(): pass
+# [spot: FAR]
+
+class TestCart:
+    # [spot: METHOD]
+    def test_plain(self):
+        def helper():  # [spot: IN-HELPER]
+            pass
+    # [spot: DEAD]
+    # def test_dead(self):
+    def test_next(self): pass`,
+    cases: [
+      ...inClass("tests.test_cart", "test_rows[1]"),
+      ...inClass("tests.test_cart", "test_plain").map((each) => ({ ...each, outcome: "skipped" })),
+      ...inClass("tests.test_cart.TestCart", "test_plain", "test_next"),
+    ],
+    ties: {
+      ...{
+        ROWS: ["test_rows[1]"],
+        END: ["test_rows[1]"],
+        METHOD: ["test_plain"],
+        "IN-HELPER": ["test_plain"],
+      },
+      ...{ FAR: NO_TEST, DEAD: COMMENTED_OUT },
+    },
+  },
+  "cart/cart_test.go": {
+    text: `package cart
+var text = \`
+// [spot: STRING]
+\`
+// [spot: WHOLE]
+func TestCart(t *testing.T) {
+	// [spot: SUB]
+	t.Run("adds one", func(t *testing.T) {})
+	for _, row := range rows {
+		t.Run(row.name, func(t *testing.T) { // [spot: ROWS]
+		})
+	}
+}
+// [spot: OTHER-PACKAGE]
+func TestOther(t *testing.T) {}`,
+    cases: [
+      ...inClass("example.com/shop/cart", "TestCart", "TestCart/adds_one", "TestCart/row"),
+      ...inClass("example.com/shop/old/cart", "TestOther"),
+    ],
+    ties: {
+      WHOLE: ["TestCart", "TestCart/adds_one", "TestCart/row"],
+      ...{ SUB: ["TestCart/adds_one"], ROWS: ["TestCart/row"], "OTHER-PACKAGE": NO_CASE },
+    },
+  },
+};
+
+describe.for(Object.entries(SAMPLES).map(([file, sample]) => ({ file, ...sample })))("$file", (sample) => {
+  const { file, text, cases, ties } = sample;
+  const windows = `\ufeff${text.replaceAll("\n", "\r\n")}`;
+  test.for([
+    ["UTF-8", text],
+    ["a BOM and CRLF", windows],
+    ["UTF-16", Buffer.from(windows, "utf16le")],
+    ["Latin-1", Buffer.from(`${text}\n"é"`, "latin1")],
+  ])("each marker goes to its own test, in %s", async ([, content]) => {
+    expect(await tiesIn({ [file]: content, "go.mod": "module example.com/shop\n" }, cases)).toEqual(ties);
+  });
+
+  test("damaged text is read to its end, and yields no marker that it does not hold", () => {
+    const piece = fc.constantFrom(
+      ..."\"'`(){}[]/*#@\\\n=;<$",
+      '"""',
+      "(*",
+      "${",
+      "class ",
+      "module ",
+      "test(",
+    );
+    const edits = fc.array(fc.tuple(fc.nat(text.length), fc.nat(30), piece), { maxLength: 6 });
+    fc.assert(
+      fc.property(edits, (drawn) => {
+        const damaged = drawn.reduce(
+          (all, [at, cut, put]) => all.slice(0, at) + put + all.slice(at + cut),
+          text,
+        );
+        for (const { id, line } of readSource("/", file, damaged, languageOf(file)).markers)
+          if (/^[A-Z-]+$/.test(id))
+            expect(
+              damaged
+                .split("\n")
+                .slice(line - 1)
+                .join()
+                .replaceAll("\\", ""),
+            ).toContain(id);
+      }),
+      { seed: 1, numRuns: 200 },
+    );
+  });
+});
+
+const marked = (call = 'test("works", f);') => `// [spot: A]\n${call}`;
+const TWO_FILES = { "test/a.js": marked(), "test/b.js": 'test("works", f);' };
+
+test.for([
+  ["the file tells two names apart", TWO_FILES, inFile("test/a.js", "works"), ["works"]],
+  ["the other one ran", TWO_FILES, [...inFile("test/b.js", "works"), ...inFile("test/a.js", "x")], NO_CASE],
+  ["no file is reported", TWO_FILES, [ran("works")], RIVAL],
+  [
+    "the rival is not named as a test",
+    { "test/a.js": marked(), "b.js": 'it("works", f)' },
+    [ran("works")],
+    RIVAL,
+  ],
+  ["the rival's name is computed", { ...TWO_FILES, "test/b.js": "test(name, f)" }, [ran("works")], RIVAL],
+  [
+    "the rival is a neighbour",
+    { "test/a.js": marked('test("works", f); test("works", f);') },
+    [ran("works")],
+    RIVAL,
+  ],
+  ["the runner works in a subfolder", { "api/test/a.js": marked() }, inFile("test/a.js", "works"), ["works"]],
+  [
+    "that subfolder has the same path",
+    { "test/a.js": marked(), "api/test/a.js": 'test("works", f);' },
+    inFile("test/a.js", "works"),
+    RIVAL,
+  ],
+  [
+    "the name is that of a test in a suite",
+    { "test/a.js": marked() },
+    [ran("works", { suites: ["cart"] })],
+    NO_CASE,
+  ],
+  [
+    "the name is a variable",
+    { "test/a.js": marked("test(name, f)") },
+    [ran("works")],
+    expect.stringMatching(/computed/),
+  ],
+  [
+    "one row is skipped",
+    { "test/a.js": marked('test.each(rows)("row %i", f)') },
+    [ran("row 1"), ran("row 2", { outcome: "skipped" })],
+    expect.stringMatching(/skipped/),
+  ],
+  [
+    "a bracket is open",
+    { "test/a.js": marked('test("a", () => { f(; });') },
+    [ran("a")],
+    expect.stringMatching(/pair up/),
+  ],
+  ["the test failed", { "test/a.js": marked() }, [ran("works", { outcome: "failed" })], ["works"]],
+  ["the file is ignored", { "test/a.js": marked(), ".gitignore": "test/" }, [ran("works")], undefined],
+  [
+    "it nests too deeply",
+    { "test/a.js": marked('test("a", '.repeat(70) + ")".repeat(70)) },
+    [ran("a")],
+    expect.stringMatching(/64 levels/),
+  ],
+  [
+    "the file is too long",
+    { "test/a.js": marked(" ".repeat(2e6)) },
+    [ran("a")],
+    expect.stringMatching(/2,000,000/),
+  ],
+])("a tie where %s", async ([, files, cases, expected]) => {
+  expect((await tiesIn(files, cases)).A).toEqual(expected);
+});
+
+test("a project whose markers are all in names is not parsed", async () => {
+  const { root } = project({ "test/a.js": 'test("works [spot: A]", f); // why' });
+  expect(await sourceMarkersOf([ran("works [spot: A]")], { root })).toBeUndefined();
+});
+
+test.for([
+  ["JavaScript", { "test/real.js": 'check("works", f);', "new.spec.js": marked() }, ran("works")],
+  [
+    "C#",
+    {
+      "test/real.js": "",
+      "test/Real.cs": "class Cart : Base { }",
+      "New.cs": `class Cart {\n${marked("void Works() { }")} }`,
+    },
+    ran("Cart.Works"),
+  ],
+  [
+    "Python",
+    {
+      "test/real.js": "",
+      "test/test_a.py": "from base import *",
+      "x/test/test_a.py": "# [spot: A]\ndef test_a(): pass",
+    },
+    ran("test_a", { className: "test.test_a" }),
+  ],
+])("under guard, a new file in %s cannot claim a protected test", async ([, files, testCase]) => {
+  const cage = (guarded) => (root) => ({ fence: { guarded: guarded.map((file) => `${root}/${file}`) } });
+  expect((await tiesIn(files, [testCase], cage(["test/real.js"]))).A).toMatch(/new or changed/);
+  expect((await tiesIn(files, [testCase], cage(Object.keys(files)))).A).toEqual([testCase.name]);
+});
