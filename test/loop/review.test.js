@@ -22,7 +22,11 @@ const code = (extra, orphans = []) => {
   return check("components", "red", { comparison: { components, orphans } });
 };
 const review = (...checks) =>
-  reviewTests(["MUL"], { judgement: judge(graph, checks) }, Guard.asItIs(workspaceOf(mathProject().root)));
+  reviewTests(
+    ["MUL"],
+    { graph, judgement: judge(graph, checks) },
+    Guard.asItIs(workspaceOf(mathProject().root)),
+  );
 
 test("mending one edge of two is no stall", () => {
   const [two, again, one] = [["a", "b"], ["a", "b"], ["a"]].map((extra) =>

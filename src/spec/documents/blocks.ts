@@ -53,7 +53,9 @@ function continuesList(state: StateBlock, line: number, _end: number, isAsking: 
 }
 
 export function blocksOf(source: string, file: string): { blocks: Block[]; remarks: Remark[] } {
-  const text = source.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]+/g, ""));
+  // Pasted text brings spaces that look like any other, or like none, and would unmake a heading or an item.
+  const spaced = source.replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
+  const text = spaced.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]+/g, ""));
   const tokens = tokensOf(text);
   const blocks: Block[] = [];
   const lists: { first?: number; count: number }[] = [];

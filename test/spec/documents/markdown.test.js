@@ -31,6 +31,7 @@ describe("list items", () => {
     ["- [AUTH-LOGIN] It holds", "AUTH-LOGIN"],
     ["- HTTP-02 It holds", "HTTP-02"],
     ["- **FR\u2011001**: It holds", "FR-001"],
+    ["-\u00a0\u200bREQ-1\u00a0It holds", "REQ-1"],
     ["- ТР-01 It holds", "ТР-01"],
     ["- **要件-1**：It holds", "要件-1"],
     ["- **[REQ-1]**It holds", "REQ-1"],
