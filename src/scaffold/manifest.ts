@@ -13,6 +13,7 @@ export interface Manifest {
   packages: string[];
   /** With what it stands for, if it only runs another script. */
   testScript: string;
+  hasPretest: boolean;
   packageManager: string | undefined;
 }
 
@@ -25,6 +26,7 @@ export function readManifest(root: string, folder = ""): Manifest {
     isModule: type === "module",
     packages: Object.keys({ ...dependencies, ...devDependencies }),
     testScript: testScriptAmong(Object(scripts)),
+    hasPretest: Boolean(scripts?.pretest),
     packageManager: /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1],
   };
 }

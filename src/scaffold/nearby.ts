@@ -5,11 +5,13 @@ import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { exists, foldersUpFrom, readTextFile } from "../support/files.js";
 
+const MAX_DEPTH = 12;
+
 /** Relative to `folder`, the shallowest first. */
 export function pathsBelow(folder: string, glob: string): string[] {
-  const ignore = ["**/{node_modules,vendor,testdata,bin,obj}/**"];
+  const ignore = ["**/{node_modules,vendor,testdata,fixtures,bin,obj,dist,build,target,venv}/**", "examples/**"];
   const depth = (path: string): number => path.split("/").length;
-  return globSync(glob, { cwd: folder, ignore, followSymbolicLinks: false })
+  return globSync(glob, { cwd: folder, ignore, followSymbolicLinks: false, deep: MAX_DEPTH })
     .sort()
     .sort((a, b) => depth(a) - depth(b));
 }

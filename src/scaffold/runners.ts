@@ -1,6 +1,7 @@
 // The test runners that Lackmus can set up and write skeletons for, and how to tell them in a command.
 
 import { type Config, NODE_REPORTER_PLACEHOLDER, REPORT_PLACEHOLDER } from "../config/schema.js";
+import { under } from "../support/paths.js";
 
 export const NODE_RUNNERS = ["vitest", "jest", "mocha", "node"] as const;
 
@@ -35,12 +36,12 @@ export const TEST_COMMANDS: Record<NodeRunner, string> = {
   node: `node --test ${REPORT_FLAGS.node}`,
 };
 
-/** Jest comes before the rest, and node:test after Mocha, since their flags and files can name each other. */
+/** The first that fits counts. */
 const SIGNS: [Runner, RegExp][] = [
   ["vitest", /\bvitest\b/],
   ["jest", /\bjest\b|\b(react-scripts|craco) test\b/],
-  ["mocha", /\b(?:ts-)?mocha\b/],
   ["node", /\s--test(\s|$)/],
+  ["mocha", /\bmocha\b/],
   ["pytest", /\bpy\.?test\b/],
   ["dotnet", /\bdotnet\b/],
   ["maven", /\bmvn[wd]?\b/],
@@ -70,6 +71,6 @@ export function runnersInChecks(checks: Config["checks"]): RunnerAt[] {
     if (check.kind !== "tests") return [];
     const [change = "", folder = ""] = CHANGE_OF_FOLDER.exec(check.run) ?? [];
     const runner = runnerIn(check.run.slice(change.length));
-    return runner ? [{ runner, folder: folder.replace(/'([^']*)'|\\(')/g, "$1$2") }] : [];
+    return runner ? [{ runner, folder: under(folder.replace(/'([^']*)'|\\(')/g, "$1$2")) }] : [];
   });
 }

@@ -46,6 +46,14 @@ function namingOf(folder: string, { runner }: RunnerAt): NameWith {
       return (number) => under(folderOf(project ?? ""), `Spec${number}Tests.${extension}`);
     }
     default:
-      return (number) => `test/spec${number && `-${number}`}.test.${runner === "jest" ? "js" : "mjs"}`;
+      return likeOtherTests(folder, `test/a.test.${runner === "jest" ? "js" : "mjs"}`);
   }
+}
+
+/** A runner's config or script may take only files that lie and end as the present ones do. */
+function likeOtherTests(folder: string, byDefault: string): NameWith {
+  const tests = pathsBelow(folder, "**/*.{test,spec}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}");
+  const model = tests.find((file) => !/(^|\/)(e2e|playwright|cypress)\//.test(file)) ?? byDefault;
+  const ending = /\.\w+\.\w+$/.exec(model)?.[0];
+  return (number) => under(folderOf(model), `spec${number && `-${number}`}${ending}`);
 }

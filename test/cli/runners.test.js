@@ -1,7 +1,9 @@
 // From init to green, on each real test runner.
 
+import { statSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { TEST_COMMANDS } from "../../src/scaffold/runners.js";
+import { need } from "../support/needs.js";
 import { nodeFiles, spec } from "../support/nodes.js";
 import { convergenceOf, project } from "../support/project.js";
 
@@ -16,27 +18,66 @@ const AWKWARD_SPEC = {
   criteria: AWKWARD.map((text, n) => ({ id: `R${n + 1}`, given: text, when: text, then: text })),
 };
 
+/** From init over the skeletons to green, and to red again once the code is broken. */
+async function adopt(user, { source, write }) {
+  await user.lackmus("init");
+  const first = await user.lackmus("gate");
+  expect(first.code, first.text).toBe(1);
+
+  const [, file] = /Next: run `npx lackmus derive-code --out (\S+)`/.exec(first.stdout);
+  expect((await user.lackmus("derive-code", "--out", file)).code).toBe(0);
+  const skeletons = await user.json("gate");
+  expect(skeletons).toMatchObject({ code: 1, checks: [{ passed: 0, failed: 4 }] });
+  expect(skeletons.nodes.map(({ id, convergence, evidence }) => [id, convergence, evidence.length])).toEqual([
+    ["s", "Diverged", 0],
+    ...["R1", "R2", "R3", "R4"].map((id) => [id, "Diverged", 1]),
+  ]);
+
+  user.write({ [file]: write(user.read(file)) });
+  expect(await user.json("gate")).toMatchObject({ code: 0, checks: [{ passed: 4 }] });
+
+  const { atime, mtime } = statSync(user.path(source));
+  user.write({ [source]: user.read(source).replace("a + b", "a - b") });
+  // Python would take its cached bytecode after an edit within the same second.
+  if (source.endsWith(".py")) utimesSync(user.path(source), atime, mtime);
+  const broken = await user.json("gate");
+  expect([broken.code, convergenceOf(broken)]).toMatchObject([1, { R1: "Diverged", R2: "Pending" }]);
+  return file;
+}
+
+test("pytest: skeletons run red whatever their text, green once written, and red on broken code", async (context) => {
+  need(context, "pytest");
+  const user = project({
+    "pyproject.toml": '[tool.pytest.ini_options]\nfilterwarnings = ["error"]',
+    "src/adding.py": "def add(a, b):\n    return a + b\n",
+    ...nodeFiles(AWKWARD_SPEC),
+  });
+  // Whatever plugins the machine has would take most of the time.
+  user.env = { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" };
+  await adopt(user, {
+    source: "src/adding.py",
+    write: (code) =>
+      `from adding import add\n${code.replace(/raise .*/, "assert add(2, 1) == 3").replace(/raise .*/g, "assert add(2, 0) == 2")}`,
+  });
+});
+
 describe.each([
   ["Vitest", { devDependencies: { vitest: "*" } }, 'import { describe, test } from "vitest";'],
   ["Jest", { devDependencies: { jest: "*" } }, ""],
   ["node:test", { type: "commonjs" }, 'import { describe, test } from "node:test";'],
 ])("%s", (_, manifest, imports) => {
-  test("skeletons run red whatever their text, and the gate turns green once they are written", async () => {
-    const user = project({ "package.json": manifest, ...nodeFiles(AWKWARD_SPEC) }).withPackages();
-    await user.lackmus("init");
-    const first = await user.lackmus("gate");
-    expect(first.code, first.text).toBe(1);
-
-    const [, file] = /Next: run `npx lackmus derive-code --out (\S+)`/.exec(first.stdout);
-    expect((await user.lackmus("derive-code", "--out", file)).code).toBe(0);
-    const skeletons = await user.json("gate");
-    expect(skeletons).toMatchObject({ code: 1, checks: [{ passed: 0, failed: 4 }] });
-    expect(
-      skeletons.nodes.map(({ id, convergence, evidence }) => [id, convergence, evidence.length]),
-    ).toEqual([["s", "Diverged", 0], ...["R1", "R2", "R3", "R4"].map((id) => [id, "Diverged", 1])]);
-
-    user.write({ [file]: user.read(file).replace(/^ {2}throw .*/gm, "") });
-    expect(await user.json("gate")).toMatchObject({ code: 0, checks: [{ passed: 4 }] });
+  test("skeletons run red whatever their text, green once written, and red on broken code", async () => {
+    const user = project({
+      "package.json": manifest,
+      "add.cjs": "module.exports = (a, b) => a + b;",
+      ...nodeFiles(AWKWARD_SPEC),
+    }).withPackages();
+    const load = imports ? 'import add from "../add.cjs";' : 'const add = require("../add.cjs");';
+    const expecting = (b) => `if (add(2, ${b}) !== ${2 + b}) throw new Error("wrong sum");`;
+    const file = await adopt(user, {
+      source: "add.cjs",
+      write: (code) => `${load}\n${code.replace(/^ {2}throw .*/m, expecting(1)).replace(/^ {2}throw .*/gm, expecting(0))}`,
+    });
 
     user.write({
       [file]: `${imports}\ndescribe("[R1]", () => { test("a", () => {}); });\ntest.skip("[R2]", () => {});\ntest.todo("[R3]");`,

@@ -1,6 +1,6 @@
 // Turns a package's test script into a command that writes a report, and keeps its config, loader and files.
 
-import { type NodeRunner, REPORT_FLAGS, runnerIn, TEST_COMMANDS } from "../runners.js";
+import { type NodeRunner, REPORT_FLAGS, runnerIn } from "../runners.js";
 
 const VALUE = String.raw`(?:=|\s+)(?:"[^"]*"|'[^']*'|\S)+`;
 const flags = (switches: string, withValue: string): RegExp =>
@@ -8,7 +8,10 @@ const flags = (switches: string, withValue: string): RegExp =>
 
 /** These wait for ever, rewrite snapshots, run only some tests, or send the report elsewhere. */
 const UNWANTED: Record<NodeRunner, RegExp> = {
-  vitest: flags("--watch|-w|--ui|--update|-u|--changed|--run", String.raw`--reporter|--outputFile(?:\.\w+)?`),
+  vitest: flags(
+    "run|--watch|-w|--ui|--update|-u|--changed|--run",
+    String.raw`--reporter|--outputFile(?:\.\w+)?`,
+  ),
   jest: flags(
     "--watch|--watchAll|--updateSnapshot|-u|--onlyChanged|-o|--json|--passWithNoTests",
     "--outputFile",
@@ -25,26 +28,33 @@ const CALL: Record<NodeRunner, RegExp> = {
   node: /(?<=\s)(--test)(?=\s|$)/,
 };
 
-/** Steps before the runner stay, as they may build what it tests. Anything more involved gets the plain command. */
-export function commandFor(runner: NodeRunner, script: string): string {
-  const steps = script.split(/\s*&&\s*/);
-  const calls = steps.map((step) => runnerIn(step) === runner && CALL[runner].test(step));
-  const [index, isQuotedAcross] = [calls.indexOf(true), steps.some(hasOpenQuote)];
-  const isSimple = !steps.some((step) =>
-    /[&|;\n`]|\$\(|\{(node-)?report(er)?\}/.test(step.replace(/"[^"$`]*"|'[^']*'/g, "")),
-  );
-  if (index < 0 || index !== calls.lastIndexOf(true) || isQuotedAcross || !isSimple)
-    return TEST_COMMANDS[runner];
+export interface Adapted {
+  command: string;
+  /** False if the script goes on after the runner. */
+  isWhole: boolean;
+}
 
-  const step = steps[index] ?? "";
-  const { 0: words, 1: program, index: start } = CALL[runner].exec(step) as RegExpExecArray;
-  const [before, after] = [step.slice(0, start), step.slice(start + words.length)];
+/** Steps before the runner stay, as they may build what it tests. Nothing comes of a script that is more involved. */
+export function adaptScript(runner: NodeRunner, script: string): Adapted | undefined {
+  const steps = script.split(/\s*&&\s*/);
+  const index = steps.findIndex((step) => runnerIn(step) === runner && CALL[runner].test(step));
+  const kept = steps.slice(0, index + 1);
+  const step = kept.pop();
+  if (step === undefined || ![...kept, step].every(isSimple)) return undefined;
+  return { command: [...kept, withReport(runner, step)].join(" && "), isWhole: index === steps.length - 1 };
+}
+
+function withReport(runner: NodeRunner, step: string): string {
+  const { 0: words, 1: program, index } = CALL[runner].exec(step) as RegExpExecArray;
+  const [before, after] = [step.slice(0, index), step.slice(index + words.length)];
   // Node's own flags may stand before --test. Before another runner, flags are a wrapper's.
   const wrapper = runner === "node" ? before.replace(UNWANTED.node, "") : before;
   const call = `${program}${runner === "vitest" ? " run" : ""} ${REPORT_FLAGS[runner]}`;
-  return [...steps.slice(0, index), `${wrapper}${call}${after.replace(UNWANTED[runner], "")}`].join(" && ");
+  return `${wrapper}${call}${after.replace(UNWANTED[runner], "")}`;
 }
 
-function hasOpenQuote(step: string): boolean {
-  return /["']/.test(step.replace(/"[^"]*"|'[^']*'/g, ""));
+/** One command, with all its quotes closed. Only a package manager sets the variables that start with npm_. */
+function isSimple(step: string): boolean {
+  const unquoted = step.replace(/"[^"]*"|'[^']*'/g, "");
+  return !/[&|;\n"']/.test(unquoted) && !/`|\$\(|\$\{?npm_|\{(node-)?report(er)?\}/.test(step);
 }

@@ -2,16 +2,17 @@
 
 import { isLackmusError } from "../../support/errors.js";
 import { isWithin, under } from "../../support/paths.js";
+import { quote } from "../../support/text.js";
 import { declaredRunner, type Manifest, readManifest, runnerInScript } from "../manifest.js";
-import { type NodeRunner, RUNNER_NAMES } from "../runners.js";
-import { commandFor } from "./node-command.js";
+import { type NodeRunner, RUNNER_NAMES, TEST_COMMANDS } from "../runners.js";
+import { adaptScript } from "./node-command.js";
 import type { Suite } from "./suite.js";
 import { foldersWith, ownersOf, packageManagerOf, type Survey } from "./survey.js";
 
 const TEST_FILE = /((^|\/)(tests?|__tests__|spec)\/.*|(^|[/._-])(test|spec))\.[cm]?[jt]sx?$/s;
 const MAX_FILES_READ = 50;
 /** A check has only the top's programs on its PATH. */
-const OWN_PROGRAMS = 'export PATH="$PWD/node_modules/.bin:$PATH" && ';
+const OWN_PROGRAMS = 'export PATH="$PWD/node_modules/.bin:$PATH"';
 
 export interface NodeSuites {
   suites: Suite[];
@@ -20,50 +21,55 @@ export interface NodeSuites {
   unknownScripts: Map<string, string>;
 }
 
+interface Package {
+  folder: string;
+  manifest: Manifest;
+}
+
 export function nodeSuites(survey: Survey): NodeSuites {
-  const folders = [...new Set(["", ...survey.members, ...foldersWith(survey, /^package\.json$/)])];
-  const { manifests, notes } = manifestsIn(survey, folders);
+  const { packages, notes } = packagesIn(survey);
+  const [top, ...others] = packages as [Package, ...Package[]];
   const tests = survey.files.filter((file) => TEST_FILE.test(file));
-  const owners = ownersOf(tests, folders);
-  const top = manifests.get("") as Manifest;
-  const inner = [...manifests].flatMap(([folder, manifest]) => {
-    const runner = folder === "" ? undefined : declaredRunner(manifest);
-    // The top's script runs a member's tests too, unless the member has a script of its own.
-    const isCovered =
-      runner === declaredRunner(top) && !runnerInScript(manifest) && survey.members.includes(folder);
-    return runner && !isCovered ? [suiteOf(survey, folder, runner, manifest, owners.has(folder))] : [];
+  const owners = ownersOf(
+    tests,
+    packages.map(({ folder }) => folder),
+  );
+  const inner = others.flatMap((other) => {
+    const runner = ownRunnerOf(other, top, survey);
+    return runner ? [suiteOf(survey, other, runner, owners.has(other.folder))] : [];
   });
   const left = tests.filter((file) => !inner.some(({ folder }) => isWithin(folder, file)));
-  const runner = declaredRunner(top) ?? (importsNodeTest(survey, left) ? "node" : undefined);
-  const suites = runner ? [suiteOf(survey, "", runner, top, left.length > 0), ...inner] : inner;
-  const unknown = [...manifests].filter(
-    ([folder, manifest]) =>
-      manifest.testScript !== "" &&
-      !runnerInScript(manifest) &&
-      !(folder === "" && inner.length > 0 && delegates(manifest)),
+  const runner = declaredRunner(top.manifest) ?? (importsNodeTest(survey, left) ? "node" : undefined);
+  const unknown = (inner.length > 0 && delegates(top.manifest) ? others : packages).filter(
+    ({ manifest }) => manifest.testScript !== "" && !runnerInScript(manifest),
   );
   return {
-    suites,
+    suites: runner ? [suiteOf(survey, top, runner, left.length > 0), ...inner] : inner,
     notes,
-    unknownScripts: new Map(unknown.map(([folder, { testScript }]) => [folder, testScript])),
+    unknownScripts: new Map(unknown.map(({ folder, manifest }) => [folder, manifest.testScript])),
   };
 }
 
-/** A broken manifest in some corner need not stop the rest. */
-function manifestsIn(
-  { root }: Survey,
-  folders: string[],
-): { manifests: Map<string, Manifest>; notes: string[] } {
-  const [manifests, notes] = [new Map<string, Manifest>(), [] as string[]];
-  for (const folder of folders) {
+/** The top's runner takes in a member's tests too, unless the member has a script of its own. */
+function ownRunnerOf({ folder, manifest }: Package, top: Package, survey: Survey): NodeRunner | undefined {
+  const runner = declaredRunner(manifest);
+  const isLikeTheTop = runner === declaredRunner(top.manifest) && survey.members.includes(folder);
+  return isLikeTheTop ? runnerInScript(manifest) : runner;
+}
+
+/** The top comes first. A broken manifest in some corner need not stop the rest. */
+function packagesIn(survey: Survey): { packages: Package[]; notes: string[] } {
+  const packages: Package[] = [];
+  const notes: string[] = [];
+  for (const folder of new Set(["", ...survey.members, ...foldersWith(survey, /^package\.json$/)])) {
     try {
-      manifests.set(folder, readManifest(root, folder));
+      packages.push({ folder, manifest: readManifest(survey.root, folder) });
     } catch (error) {
       if (folder === "" || !isLackmusError(error)) throw error;
       notes.push(`The package in ${folder} was left out. ${error.message}`);
     }
   }
-  return { manifests, notes };
+  return { packages, notes };
 }
 
 function delegates({ testScript }: Manifest): boolean {
@@ -76,29 +82,31 @@ function importsNodeTest(survey: Survey, files: string[]): boolean {
 
 function suiteOf(
   survey: Survey,
-  folder: string,
+  { folder, manifest }: Package,
   runner: NodeRunner,
-  manifest: Manifest,
   hasTests: boolean,
 ): Suite {
-  const command = commandFor(runner, manifest.testScript);
   const home = survey.members.includes(folder) ? "" : folder;
+  const manager = packageManagerOf(survey, home) ?? "npm";
+  const adapted = adaptScript(runner, manifest.testScript);
+  const call = adapted?.command ?? TEST_COMMANDS[runner];
   // Yarn's Plug'n'Play has no node_modules: only Yarn can start a package's programs.
-  if (survey.has(under(home, ".pnp.cjs")))
-    return { runner, folder, hasTests, command: throughYarn(command, runner, manifest) };
-  const isInstalled =
-    runner === "node" || [folder, ""].some((at) => survey.has(under(at, "node_modules/.bin", runner)));
-  const install = `${packageManagerOf(survey, home) ?? "npm"} install`;
-  const needsPath = folder !== "" && !(runner === "node" && command.startsWith("node "));
-  return {
-    runner,
-    folder,
-    hasTests,
-    command: needsPath ? OWN_PROGRAMS + command : command,
-    advice: isInstalled
-      ? undefined
-      : `${RUNNER_NAMES[runner]} is not installed yet. Run \`${install}\`${home && ` in ${home}`}.`,
-  };
+  const isPlugAndPlay = survey.has(under(home, ".pnp.cjs"));
+  const steps = [
+    ...(folder === "" || isPlugAndPlay || /^node [^&]*$/.test(call) ? [] : [OWN_PROGRAMS]),
+    // Without its build, a runner would judge what the last one left.
+    ...(manifest.hasPretest ? [`${manager} run pretest`] : []),
+    isPlugAndPlay ? throughYarn(call, runner, manifest) : call,
+  ];
+  const isInstalled = [folder, ""].some((at) => survey.has(under(at, "node_modules/.bin", runner)));
+  const advice = [
+    !(isInstalled || isPlugAndPlay || runner === "node") &&
+      `${RUNNER_NAMES[runner]} is not installed yet. Run \`${manager} install\`${home && ` in ${home}`}.`,
+    runnerInScript(manifest) &&
+      !adapted?.isWhole &&
+      `The test script ${quote(manifest.testScript)}${folder && ` in ${folder}`} does more than its check. Add what you need of it to lackmus.json.`,
+  ];
+  return { runner, folder, hasTests, command: steps.join(" && "), advice: advice.filter(Boolean).join("\n") };
 }
 
 function throughYarn(command: string, runner: NodeRunner, { packages }: Manifest): string {

@@ -32,13 +32,12 @@ const PYTEST_CALLS = {
 
 export function pythonSuites(survey: Survey): Suite[] {
   const tests = survey.files.filter((file) => PYTHON_TEST.test(file));
-  const projects = foldersWith(survey, PYTHON_PROJECT);
-  // With no project at all, tests or a conftest.py make the top one.
-  const isBare = projects.length === 0 && (tests.length > 0 || survey.has("conftest.py"));
-  const folders = isBare ? [""] : projects;
-  const owners = ownersOf(tests, folders);
-  // pytest at the top collects the tests of the projects beneath it too.
-  return outermost(owners.size > 0 ? [...owners] : folders).map((folder) => {
+  const inProjects = ownersOf(tests, foldersWith(survey, PYTHON_PROJECT));
+  // pytest collects the tests of the projects beneath its folder too.
+  const withTests = inProjects.size > 0 ? outermost([...inProjects]) : tests.length > 0 ? [""] : [];
+  const isAtTop = survey.files.some((file) => PYTHON_PROJECT.test(file) || file === "conftest.py");
+  const folders = withTests.length > 0 ? withTests : isAtTop ? [""] : foldersWith(survey, /^pyproject\.toml$/);
+  return folders.map((folder) => {
     const call =
       Object.entries(PYTEST_CALLS).find(([file]) => survey.has(under(folder, file)))?.[1] ?? "pytest";
     return {
@@ -47,7 +46,7 @@ export function pythonSuites(survey: Survey): Suite[] {
       // The default dialect has no place for a case's properties or file, and warns of each marker.
       command: `${call} -o junit_family=xunit1 --junitxml=${REPORT_PLACEHOLDER}`,
       env: pythonEnv(survey, folder),
-      hasTests: owners.has(folder),
+      hasTests: tests.length > 0,
       advice: call.includes("/") ? undefined : adviceOn(call.split(" ")[0] ?? ""),
     };
   });

@@ -1,9 +1,11 @@
 // Finds the specs that a project has already, and the entries of "specs" that name exactly those.
 
 import { DEFAULT_SPEC_FOLDER } from "../../config/schema.js";
-import { criteriaOf } from "../../spec/graph.js";
+import { readDocument } from "../../spec/documents/read.js";
+import { criteriaOf, type Graph } from "../../spec/graph.js";
 import { NODE_FILES, readGraph } from "../../spec/store.js";
-import { isLackmusError } from "../../support/errors.js";
+import { validate } from "../../spec/validate.js";
+import { isLackmusError, type Problem } from "../../support/errors.js";
 import { expand } from "../../support/globs.js";
 import { groupBy } from "../../support/lists.js";
 import { folderOf, nameOf } from "../../support/paths.js";
@@ -32,9 +34,9 @@ const LAYOUTS: [SpecFormat, RegExp, string][] = [
   ["OpenSpec", /^(.*\/|)openspec\/specs\/.+\/spec\.md$/is, "openspec/specs/**/spec.md"],
   ["spec-kit", /^(.*\/|)specs\/[^/]+\/spec\.md$/is, "specs/*/spec.md"],
 ];
-/** Lists of tasks, tickets and releases open with ids too. Proposed changes are not yet what the code must do. */
+/** Lists of tasks, decisions, house rules and releases open with ids too. Proposed changes are not yet what the code must do. */
 const NO_SPEC =
-  /(^|\/)(openspec|checklists|tasks|changelogs?|release[-_]?notes|releases)\/|(^|\/)(change(log|s)|history|news|release[^/]*|todos?|tasks|backlog|roadmap|([^/]*[-_.])?template([-_.][^/]*)?)\.(md|markdown|feature)$/is;
+  /(^|\/)(openspec|checklists|tasks|adrs?|decisions|changelogs?|release[-_]?notes|releases)\/|(^|\/)(change(log|s)|agents|claude|contributing|history|news|release[^/]*|todos?|tasks|backlog|roadmap|([^/]*[-_.])?template([-_.][^/]*)?)\.(md|markdown|feature)$/is;
 
 export function hasNodeFiles(root: string): boolean {
   return expand(root, DEFAULT_SPEC_FOLDER, NODE_FILES).length > 0;
@@ -43,9 +45,11 @@ export function hasNodeFiles(root: string): boolean {
 export function detectSpecs(survey: Survey): { found: FoundSpecs[]; notes: string[] } {
   const notes: string[] = [];
   const counted = candidatesIn(survey).flatMap((candidate) => {
-    const criteria = criteriaIn(survey.root, candidate.file);
+    const criteria = countOrReason(() =>
+      readDocument(survey.root, candidate.file).specs.flatMap((spec) => spec.criteria),
+    );
     if (typeof criteria === "number" && criteria > 0) return [{ ...candidate, criteria }];
-    if (candidate.format !== "Markdown")
+    if (criteria !== 0 || candidate.format !== "Markdown")
       notes.push(`${candidate.file} was left out. ${criteria || "It yields no criterion."}`);
     return [];
   });
@@ -55,16 +59,27 @@ export function detectSpecs(survey: Survey): { found: FoundSpecs[]; notes: strin
     files: documents.length,
     criteria: documents.reduce((sum, { criteria }) => sum + criteria, 0),
   }));
-  return { found: [...storeIn(survey.root, notes), ...found], notes };
+  const all = [...storeIn(survey.root), ...found];
+  const entries = all.flatMap((each) => each.entries);
+  const errors = countOrReason(() =>
+    validate(graphOf(survey.root, entries)).filter(({ severity }) => severity === "error"),
+  );
+  if (errors !== 0) notes.push("The specs have errors. Run `npx lackmus validate` to see them.");
+  return { found: all, notes };
 }
 
-function storeIn(root: string, notes: string[]): FoundSpecs[] {
-  if (!hasNodeFiles(root)) return [];
-  const criteria = criteriaIn(root, DEFAULT_SPEC_FOLDER);
-  if (typeof criteria === "string")
-    notes.push(`${DEFAULT_SPEC_FOLDER} cannot be read yet. Run \`npx lackmus validate\` to see why.`);
+function storeIn(root: string): FoundSpecs[] {
   const files = expand(root, DEFAULT_SPEC_FOLDER, NODE_FILES).length;
-  return [{ format: "nodes", entries: [DEFAULT_SPEC_FOLDER], files, criteria: Number(criteria) || 0 }];
+  if (files === 0) return [];
+  const entries = [DEFAULT_SPEC_FOLDER];
+  const criteria = countOrReason(() =>
+    graphOf(root, entries).nodes.flatMap((node) => (node.kind === "spec" ? criteriaOf(node) : [])),
+  );
+  return [{ format: "nodes", entries, files, criteria: Number(criteria) || 0 }];
+}
+
+function graphOf(root: string, entries: string[]): Graph {
+  return readGraph(root, entries, () => undefined);
 }
 
 function candidatesIn({ allFiles, files }: Survey): Candidate[] {
@@ -98,14 +113,14 @@ function asFeature(file: string): Candidate {
   return { file, format: "Gherkin", glob: home === "" ? "*.feature" : globIn(home, "**/*.feature") };
 }
 
-/** How many there are, or why the entry cannot be read. */
-function criteriaIn(root: string, entry: string): number | string {
+/** How many there are, or why they cannot be read. */
+function countOrReason(read: () => unknown[]): number | string {
   try {
-    const { nodes } = readGraph(root, [entry], () => undefined);
-    return nodes.reduce((sum, node) => sum + (node.kind === "spec" ? criteriaOf(node).length : 0), 0);
+    return read().length;
   } catch (error) {
     if (!isLackmusError(error)) throw error;
-    return error.problems[0]?.message ?? error.message;
+    const [{ message, fix, line }] = error.problems as [Problem];
+    return `${line ? `Line ${line}: ` : ""}${message} ${fix}`;
   }
 }
 

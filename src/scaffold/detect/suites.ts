@@ -31,7 +31,7 @@ export function detectSuites(survey: Survey): Suites {
   const suites = withTests.length > 0 ? withTests : [found[0] ?? FALLBACK];
   const notes = [
     ...onPackages,
-    ...suites.flatMap(({ advice }) => advice ?? []),
+    ...suites.flatMap(({ advice }) => advice?.split("\n").filter(Boolean) ?? []),
     ...found
       .filter((suite) => !suites.includes(suite))
       .map(

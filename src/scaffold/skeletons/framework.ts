@@ -3,7 +3,7 @@
 import { extname, join, relative } from "node:path";
 import type { Project } from "../../config/project.js";
 import { mistake } from "../../support/errors.js";
-import { isWithin, under } from "../../support/paths.js";
+import { isWithin } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
 import { detectSuites } from "../detect/suites.js";
 import { surveyOf } from "../detect/survey.js";
@@ -56,7 +56,7 @@ async function runnersOf({ root, config }: Project, fits: (at: RunnerAt) => bool
 
 /** The runner of the innermost folder that holds the file, or else the first. */
 function nearest(runners: RunnerAt[], file: string): RunnerAt | undefined {
-  const around = runners.filter(({ folder }) => isWithin(under(folder), file));
+  const around = runners.filter(({ folder }) => isWithin(folder, file));
   return around.sort((a, b) => b.folder.length - a.folder.length)[0] ?? runners[0];
 }
 

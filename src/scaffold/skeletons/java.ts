@@ -13,9 +13,8 @@ const BUILD_FILE = /^(pom\.xml|build\.gradle(\.kts)?|gradle\.properties)$/;
 export const writeJunit: Writer = (skeletons, path) => {
   const builds = filesAbove(dirname(path), BUILD_FILE).map(textOf).join("\n");
   // Before Java 18, the compiler reads source in the machine's encoding unless the build names one.
-  const literal = /(sourceEncoding>|<encoding>|encoding ?= ?["']?)UTF-8/i.test(builds)
-    ? utf16Literal
-    : asciiLiteral;
+  const isUtf8 = /(sourceEncoding>|<encoding>|encoding ?= ?["']?)UTF-8/i.test(builds);
+  const literal = isUtf8 ? utf16Literal : asciiLiteral;
   const [name, nameOf] = [classNameOf(path), testNames()];
   const tests = skeletons.map(
     ({ id, marker, label, failure }) => `    // ${marker}
@@ -35,11 +34,17 @@ import org.junit.jupiter.api.Test;
 class ${name} {
 ${tests.join("\n")}}
 `;
-  const isFound = /^Test|Tests?$|TestCase$/.test(name);
-  return {
-    code,
-    notes: isFound ? [] : ["By default, Maven runs only classes named Test*, *Test, *Tests or *TestCase."],
-  };
+  const notes = [
+    !/^Test|Tests?$|TestCase$/.test(name) &&
+      "By default, Maven runs only classes named Test*, *Test, *Tests or *TestCase.",
+    !isUtf8 &&
+      /[^\n -~]/.test(code) &&
+      "The file is not ASCII alone. Before Java 18, set the build's source encoding to UTF-8.",
+    /<artifactId>junit<|junit:junit:|testng/.test(builds) &&
+      !/jupiter/i.test(builds) &&
+      "The skeletons are for JUnit 5, which the build does not seem to use.",
+  ];
+  return { code, notes: notes.filter((note) => note !== false) };
 };
 
 /** A class that is not public may differ from its file's name, where that is no legal one. */
