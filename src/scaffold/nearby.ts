@@ -9,7 +9,10 @@ const MAX_DEPTH = 12;
 
 /** Relative to `folder`, the shallowest first. */
 export function pathsBelow(folder: string, glob: string): string[] {
-  const ignore = ["**/{node_modules,vendor,testdata,fixtures,bin,obj,dist,build,target,venv}/**", "examples/**"];
+  const ignore = [
+    "**/{node_modules,vendor,testdata,fixtures,bin,obj,dist,build,target,venv}/**",
+    "examples/**",
+  ];
   const depth = (path: string): number => path.split("/").length;
   return globSync(glob, { cwd: folder, ignore, followSymbolicLinks: false, deep: MAX_DEPTH })
     .sort()

@@ -76,7 +76,8 @@ describe.each([
     const expecting = (b) => `if (add(2, ${b}) !== ${2 + b}) throw new Error("wrong sum");`;
     const file = await adopt(user, {
       source: "add.cjs",
-      write: (code) => `${load}\n${code.replace(/^ {2}throw .*/m, expecting(1)).replace(/^ {2}throw .*/gm, expecting(0))}`,
+      write: (code) =>
+        `${load}\n${code.replace(/^ {2}throw .*/m, expecting(1)).replace(/^ {2}throw .*/gm, expecting(0))}`,
     });
 
     user.write({

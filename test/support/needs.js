@@ -3,12 +3,14 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { findProgram } from "../../src/support/programs.js";
 import { findNatsServer } from "../../src/systems/nats.js";
 import { findLocalPostgres } from "../../src/systems/postgres/local-binaries.js";
 import { findBubblewrap } from "../../src/systems/sandbox/bubblewrap.js";
 import { REPOSITORY } from "./project.js";
 
 export const SAMPLE_DATA = join(REPOSITORY, "..", "shared", "data");
+export const JUNIT_CONSOLE = "/usr/share/java/junit-platform-console-standalone.jar";
 
 const runs = (program) => spawnSync(program, ["--version"]).status === 0;
 const PRESENT = {
@@ -21,7 +23,10 @@ const PRESENT = {
   git: () => runs("git"),
   "json-server": () => existsSync(join(REPOSITORY, "examples/migration/node_modules/json-server-new")),
   openssl: () => spawnSync("openssl", ["version"]).status === 0,
+  gotestsum: () => runs("gotestsum") && spawnSync("go", ["version"]).status === 0,
+  junit5: () => existsSync(JUNIT_CONSOLE) && runs("javac"),
   python3: () => runs("python3"),
+  pytest: () => findProgram("pytest") !== undefined,
 };
 
 export function need({ skip }, program) {

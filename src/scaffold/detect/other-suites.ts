@@ -36,7 +36,8 @@ export function pythonSuites(survey: Survey): Suite[] {
   // pytest collects the tests of the projects beneath its folder too.
   const withTests = inProjects.size > 0 ? outermost([...inProjects]) : tests.length > 0 ? [""] : [];
   const isAtTop = survey.files.some((file) => PYTHON_PROJECT.test(file) || file === "conftest.py");
-  const folders = withTests.length > 0 ? withTests : isAtTop ? [""] : foldersWith(survey, /^pyproject\.toml$/);
+  const folders =
+    withTests.length > 0 ? withTests : isAtTop ? [""] : foldersWith(survey, /^pyproject\.toml$/);
   return folders.map((folder) => {
     const call =
       Object.entries(PYTEST_CALLS).find(([file]) => survey.has(under(folder, file)))?.[1] ?? "pytest";
