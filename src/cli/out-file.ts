@@ -3,7 +3,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { mistake } from "../support/errors.js";
-import { createFile, exists, readTextFile, removeFile } from "../support/files.js";
+import { createFile, exists, readTextFile, realPathOf, removeFile } from "../support/files.js";
 
 /** A slip such as `--out package.json` must not cost a file. `earlier` tells a result by its text. */
 export function checkReplaceable(flag: string, file: string, earlier: RegExp): void {
@@ -23,7 +23,8 @@ export function checkReplaceable(flag: string, file: string, earlier: RegExp): v
 /** Removes an earlier result, which must not pass for this run's if this one is killed, and gives the way to write. */
 export function claimOutFile(flag: string, file: string, earlier: RegExp): (text: string) => void {
   checkReplaceable(flag, file, earlier);
-  const path = resolve(file);
+  // A link stays, and the file behind it is replaced.
+  const path = realPathOf(file) ?? resolve(file);
   removeFile(path);
   return (text) => {
     removeFile(path);

@@ -9,7 +9,9 @@ import { type Call, type Tool, tool } from "./tool.js";
 
 // The checks are the project's own commands, which may write anything.
 const annotations = { readOnlyHint: false, destructiveHint: false, openWorldHint: true };
-const text = z.string().regex(/^[^\0]+$/, "Write some text here, with no NUL in it.");
+const text = z
+  .string()
+  .refine((given) => given !== "" && !given.includes("\0"), "Write some text here, with no NUL in it.");
 const names = z.array(text).min(1, "Give at least one, or leave the field out.").optional();
 const amount = z.int().min(1, "Give 1 or more.");
 

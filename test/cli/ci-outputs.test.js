@@ -1,6 +1,6 @@
 // --junit, --sarif and --github, on the built command.
 
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { readReport } from "../../src/checks/reports/read.js";
@@ -49,7 +49,7 @@ test("a green gate is green in each format, and --json stays one document", asyn
 test("a red gate in a subfolder names places from the top, and its checks forge nothing", async () => {
   const forge = `echo '::add-mask::red'; echo 'a ##[error]b'; echo "summary=$GITHUB_STEP_SUMMARY."`;
   const cases =
-    '<testcase name="[ADD]"/><testcase name="[MUL] times" file="test/a.js" line="4"><failure message="0 is not 6"/></testcase>';
+    '<testcase name="[spot: ADD, GONE]" file="test/a.js"/><testcase name="[MUL] times" file="test/a.js" line="4"><failure message="0 is not 6"/></testcase>';
   const user = project({
     ".git/HEAD": "",
     "my app/lackmus.json": { checks: { unit: reporting(cases, `${forge}; trap 'exit 1' EXIT`) } },
@@ -63,17 +63,20 @@ test("a red gate in a subfolder names places from the top, and its checks forge 
     "failed unit",
     "skipped ADD",
     "failed MUL",
+    "failed GONE",
     "failed [MUL] times",
   ]);
   expect(ci.results).toEqual([
     "error check my%20app/lackmus.json:3",
     "error criterion my%20app/.spot/spec-math.json:13",
+    "error criterion my%20app/test/a.js:1",
     "error test my%20app/test/a.js:4",
   ]);
   expect(ci.commands.map(({ name, title, file }) => [name, title, file])).toEqual([
     ["error", "lackmus gate: red", undefined],
     ["error", "unit: red", "my app/lackmus.json"],
     ["error", "MUL: Diverged", "my app/.spot/spec-math.json"],
+    ["error", "GONE: Orphaned", "my app/test/a.js"],
     ["error", "[MUL] times: failed", "my app/test/a.js"],
   ]);
   expect(ci.stdout).toMatch(/: :add-mask::red\n.*## \[error\]b\n\s*summary=\.\n/);
@@ -106,9 +109,11 @@ test("a slip costs no file, and a green that cannot be written is unknown in the
   const slip = await user.lackmus("gate", "--sarif", "lackmus.json");
   expect(slip).toMatchObject({ code: 2, stderr: expect.stringContaining("replaces only an earlier result") });
   expect(user.snapshot()).toEqual(before);
+  user.write({ "behind.sarif": "" });
+  symlinkSync("behind.sarif", user.path("a.sarif"));
   const late = await user.lackmus("gate", "--junit", "late/junit.xml", "--sarif", "a.sarif");
   expect(late).toMatchObject({ code: 2, stderr: expect.stringContaining("cannot be written") });
-  expect(sarifRun(user.read("a.sarif")).properties.verdict).toBe("unknown");
+  expect(sarifRun(user.read("behind.sarif")).properties.verdict).toBe("unknown");
 });
 
 test("a run that is killed leaves no earlier result", async () => {

@@ -9,7 +9,7 @@ import type { ReportedAlarm } from "../../guard/report.js";
 import type { ReplayResult } from "../../parity/replay/result.js";
 import { describeProblem, type Place } from "../../support/errors.js";
 import { leadsOutside } from "../../support/paths.js";
-import type { CheckResult } from "../../verdict/evidence.js";
+import type { CheckResult, Evidence } from "../../verdict/evidence.js";
 import { isAstray, type JudgedNode, type Judgement } from "../../verdict/judge.js";
 import { findingEntries } from "./entries.js";
 import type { Places } from "./places.js";
@@ -20,13 +20,14 @@ const MAX_FAILED_TESTS = 100;
 
 export function gateEntries({ judgement, guard }: Gated, project: Project, places: Places): Entry[] {
   const { checks, nodes, findings } = judgement;
+  const claimants = claimantsIn(checks);
   return [
     ...guard.alarms.map(alarmEntry),
     ...findingEntries(findings, places),
     ...checks.map((check) => checkEntry(check, project, places)),
     ...nodes
       .filter(({ kind, convergence }) => kind !== "spec" && convergence !== null)
-      .map((node) => nodeEntry(node, judgement, places)),
+      .map((node) => nodeEntry(node, judgement, places.locate(node.file ? node : claimants.get(node.id)))),
     ...checks.flatMap((check) => failedTests(check, places)),
   ];
 }
@@ -68,7 +69,7 @@ function causesOf(check: CheckResult): (Partial<Place> | undefined)[] {
   ];
 }
 
-function nodeEntry(node: JudgedNode, judgement: Judgement, { locate }: Places): Entry {
+function nodeEntry(node: JudgedNode, judgement: Judgement, place: Place | undefined): Entry {
   const { id, kind, convergence, title, reason, next } = node;
   return {
     rule: kind === "component" ? "component" : "criterion",
@@ -77,8 +78,16 @@ function nodeEntry(node: JudgedNode, judgement: Judgement, { locate }: Places): 
     state: convergence ?? "",
     summary: title || (reason ?? ""),
     details: [title && reason, next].filter(Boolean).join("\n"),
-    place: locate(node),
+    place,
   };
+}
+
+/** An id that the graph lacks is written only where it is claimed. */
+function claimantsIn(checks: CheckResult[]): Map<string, Evidence> {
+  const claimants = new Map<string, Evidence>();
+  for (const item of checks.flatMap(({ evidence }) => evidence))
+    for (const id of item.file ? item.claims : []) claimants.set(id, item);
+  return claimants;
 }
 
 /** A criterion that only waits for another fault, or for a check that did not run, would bury that cause. */
