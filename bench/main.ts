@@ -14,6 +14,7 @@ import { measureOverhead } from "./parts/overhead.ts";
 import { measureProofs } from "./parts/proofs.ts";
 import { measureProxy } from "./parts/proxy.ts";
 import { measureReplay } from "./parts/replay.ts";
+import { measureReports } from "./parts/reports.ts";
 import { measureValidate } from "./parts/validate.ts";
 import { measureWallet } from "./parts/wallet.ts";
 import { measureReset } from "./reset.ts";
@@ -29,6 +30,7 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   memory: measureMemory,
   reset: measureReset,
   gate: measureGate,
+  reports: measureReports,
   guard: measureGuard,
   validate: measureValidate,
   proofs: measureProofs,
