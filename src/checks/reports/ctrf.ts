@@ -5,13 +5,15 @@ import { count } from "../../support/text.js";
 import { lenient, type Parts, shaped } from "./json-parts.js";
 import {
   addCase,
+  detached,
   FAILED_STATUS,
   firstLineOf,
   showsFailure,
   type TestCase,
   type TestReport,
 } from "./report.js";
-import { addTags, markersOfProperty, markersOfTag } from "./tags.js";
+import { SharedLists } from "./shared-lists.js";
+import { markersOfProperty, markersOfTag } from "./tags.js";
 
 const texts = z.union([z.array(z.string()), z.string().transform((text) => [text])]);
 
@@ -32,11 +34,12 @@ const test = z.object({
 
 export class CtrfReader {
   readonly #report: TestReport = { cases: [], suiteErrors: [] };
+  readonly #lists = new SharedLists();
   #countedFailures: number | undefined;
 
   readonly parts: Parts = {
     "results.tests.*": (value) =>
-      addCase(this.#report.cases, toCase(shaped(test, value, "a test in its CTRF"))),
+      addCase(this.#report.cases, toCase(shaped(test, value, "a test in its CTRF"), this.#lists)),
     "results.summary.failed": (value) => {
       this.#countedFailures = Number(value) || 0;
     },
@@ -52,17 +55,22 @@ export class CtrfReader {
   }
 }
 
-function toCase(given: z.infer<typeof test>): TestCase {
+function toCase(given: z.infer<typeof test>, lists: SharedLists): TestCase {
   const { name, suite = [], filePath, line, message, tags = [], labels = {}, flaky, retries } = given;
-  const testCase: TestCase = { name: name.trim(), suites: suite.slice(), outcome: outcomeOf(given) };
-  if (filePath) Object.assign(testCase, { files: [filePath], line });
-  if (message && testCase.outcome !== "passed") testCase.message = firstLineOf(message);
-  if (flaky || retries) testCase.retried = true;
-  addTags(testCase, tags.flatMap(markersOfTag).slice());
-  for (const [label, values] of Object.entries(labels))
-    for (const value of [values].flat())
-      if (typeof value === "string") addTags(testCase, markersOfProperty(label, value));
-  return testCase;
+  const labelled = Object.entries(labels).flatMap(([label, values]) =>
+    [values].flat().flatMap((value) => (typeof value === "string" ? markersOfProperty(label, value) : [])),
+  );
+  const outcome = outcomeOf(given);
+  return {
+    name: detached(name.trim()),
+    suites: lists.of(suite),
+    files: lists.of(filePath ? [filePath] : []),
+    line,
+    tags: lists.of([...tags.flatMap(markersOfTag), ...labelled]),
+    outcome,
+    message: message && outcome !== "passed" ? firstLineOf(message) : undefined,
+    retried: Boolean(flaky || retries),
+  };
 }
 
 /** A reporter files under "other" what it has no word for, such as a timeout. */

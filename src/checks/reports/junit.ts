@@ -13,6 +13,7 @@ import {
   type TestCase,
   type TestReport,
 } from "./report.js";
+import { SharedLists } from "./shared-lists.js";
 import { addTags, markersOfProperty } from "./tags.js";
 
 const FAILURE_TAGS = ["failure", "error", "rerunFailure", "rerunError"];
@@ -43,8 +44,7 @@ export class JunitReader implements ElementReader {
   readonly #openCases: TestCase[] = [];
   readonly #jest = new JestLosses();
   readonly #node = new NodeLosses();
-  /** Neighbours mostly have the same, and then share it. */
-  #last: { suite: Suite; classname?: string; file?: string; place: Place } | undefined;
+  readonly #lists = new SharedLists();
   /** All that a header may count as a failure. Surefire counts a try that was repeated. */
   #failures = 0;
   #openOutputs = 0;
@@ -97,8 +97,8 @@ export class JunitReader implements ElementReader {
     // jest-junit names a file's one suite after whichever describe comes first.
     const isNamed = element.name === "testsuite" && !fromJest;
     this.#suites.push({
-      names: isNamed ? [...names, detached(name)] : [],
-      files: file && element.name === "testsuite" ? [detached(file), ...files] : files,
+      names: isNamed ? [...names, name] : [],
+      files: file && element.name === "testsuite" ? [file, ...files] : files,
       isFromJest: fromJest,
       tags: [],
       before: { cases: this.#report.cases.length, failures: this.#failures },
@@ -146,19 +146,12 @@ export class JunitReader implements ElementReader {
   }
 
   #placeOf(classname: string | undefined, file: string | undefined): Place {
-    const [suite, last] = [this.#suite, this.#last];
-    if (last?.suite === suite && last.classname === classname && last.file === file) return last.place;
-    const className = classname && detached(classname);
-    const place = {
-      className,
-      suites: className === undefined ? suite.names : suite.names.concat(className),
-      files: [file && detached(file), ...suite.files, className, suite.names[0]]
-        .filter((text): text is string => text !== undefined && /\.\w+$/.test(text))
-        // A filtered array keeps room for more.
-        .slice(),
-    };
-    this.#last = { suite, classname, file, place };
-    return place;
+    const { names, files } = this.#suite;
+    const suites = this.#lists.of(classname === undefined ? names : [...names, classname]);
+    const candidates = [file, ...files, classname, names[0]].filter(
+      (text): text is string => text !== undefined && /\.\w+$/.test(text),
+    );
+    return { suites, className: classname && suites.at(-1), files: this.#lists.of(candidates) };
   }
 
   #leaveFailure({ attributes, text }: Element, parent: Element | undefined): void {
@@ -171,7 +164,7 @@ export class JunitReader implements ElementReader {
   #leaveProperty({ attributes: { name = "", value }, text }: Element): void {
     const current = this.#openCases.at(-1);
     this.#isFromGo ||= name === "go.version";
-    if (current) addTags(current, markersOfProperty(name, value ?? text));
+    if (current) addTags(current, this.#lists.of(markersOfProperty(name, value ?? text)));
     // Java's runners list the system properties and the environment here, and those have dots in their names.
     else if (!name.includes(".")) addTags(this.#suite, markersOfProperty(name, value ?? text));
   }

@@ -8,13 +8,13 @@ import type { CheckContext } from "../context.js";
 import { type Collected, type Flaw, nameOf } from "./collect.js";
 import { projectFileFinder } from "./files.js";
 import type { TestCase } from "./report.js";
+import { SharedLists } from "./shared-lists.js";
 import { markersOf } from "./tags.js";
 
 export const NO_TEST_RAN = "no test ran";
 
 const MAX_LISTED_FAILURES = 20;
 const MAX_LISTED_FLAWS = 10;
-const NO_IDS: string[] = [];
 
 type Counts = Record<TestCase["outcome"], number>;
 
@@ -28,9 +28,10 @@ export function outcomeOf(
   const facts = countsOf(cases);
   const failed = cases.filter(({ outcome }) => outcome === "failed");
   const inProject = projectFileFinder(context.root);
+  const lists = new SharedLists();
   const evidence = cases
     .filter((test) => !isFileWithoutTest(test))
-    .map((test) => toEvidence(test, inProject(test.files), tied?.get(test)));
+    .map((test) => toEvidence(test, inProject(test.files), lists, tied?.get(test)));
   const result = (verdict: Verdict, more: Partial<CheckOutcome> = {}): CheckOutcome => ({
     verdict,
     summary: summaryOf(reports, facts),
@@ -108,13 +109,16 @@ function problemWith(flaw: Flaw, exit: Exit, { placeOf }: CheckContext): Problem
   };
 }
 
-function toEvidence(test: TestCase, file: string | undefined, tied?: TiedMarker[]): Evidence {
+function toEvidence(
+  test: TestCase,
+  file: string | undefined,
+  lists: SharedLists,
+  tied?: TiedMarker[],
+): Evidence {
   const { name, outcome, message } = test;
   const markers = markersOf(test);
   for (const { id, isTrait } of tied ?? []) markers[isTrait ? "claims" : "mentions"].push(id);
-  // Most lists are empty, and a large report has very many.
-  const claims = markers.claims.length > 0 ? markers.claims : NO_IDS;
-  const mentions = markers.mentions.length > 0 ? markers.mentions : NO_IDS;
+  const [claims, mentions] = [lists.of(markers.claims), lists.of(markers.mentions)];
   const evidence: Evidence = { source: "test", name, outcome, message, claims, mentions };
   if (file) evidence.file = file;
   if (file && outcome === "failed" && (test.line ?? 0) > 0) evidence.line = test.line;

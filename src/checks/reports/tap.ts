@@ -71,7 +71,11 @@ function gapIn({ plan, count: points, failures }: FinalResults): string | undefi
   const mismatch = `it plans ${count(planned, "test")}, and has ${points}`;
   if (points !== planned)
     return points < planned ? `is cut off (${mismatch})` : `is not valid TAP (${mismatch})`;
-  const error = failures.find((failure) => failure.tapError)?.tapError;
+  // Node numbers the point of a file without tests by its place among the files, and so repeats a number.
+  const isForFile = (point: unknown): boolean => isFileName(String(Object(point).name));
+  const error = failures.find(
+    (failure) => failure.tapError && !isForFile(failure) && !isForFile(Object(failure).previous),
+  )?.tapError;
   return error ? `is not valid TAP (${error})` : undefined;
 }
 

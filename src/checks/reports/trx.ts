@@ -10,6 +10,7 @@ import {
   type TestCase,
   type TestReport,
 } from "./report.js";
+import { SharedLists } from "./shared-lists.js";
 import { addTags, markersOfProperty, markersOfTag } from "./tags.js";
 
 /** Any other outcome but "Passed" is a failure. So is none, since the format's default is "Error". */
@@ -27,8 +28,7 @@ export class TrxReader implements ElementReader {
   /** That of each case, at the same index. */
   readonly #definitionOfCase: Definition[] = [];
   readonly #openResults: { testCase: TestCase; definition: Definition; casesBefore: number }[] = [];
-  /** Each class name once, as the `suites` of its cases. */
-  readonly #classes = new Map<string, [string]>();
+  readonly #lists = new SharedLists();
   #definition: Definition | undefined;
   #property: Record<string, string | undefined> = {};
   #hasSummary = false;
@@ -65,7 +65,12 @@ export class TrxReader implements ElementReader {
     const report = this.#report;
     for (const [index, testCase] of report.cases.entries()) {
       const { className, method, tags } = this.#definitionOfCase[index] as Definition;
-      Object.assign(testCase, { className, method, tags, suites: this.#classes.get(className ?? "") ?? [] });
+      Object.assign(testCase, {
+        className,
+        method,
+        tags,
+        suites: this.#lists.of(className ? [className] : []),
+      });
     }
     if (this.#complaints.length > 0 && !showsFailure(report))
       report.suiteErrors.push(briefly(`the run: ${this.#complaints.at(-1)}`));
@@ -108,12 +113,12 @@ export class TrxReader implements ElementReader {
     if (name === "Key" || name === "Value") this.#property[name] = text;
     else if (name === "Property")
       addTags(definition, markersOfProperty(this.#property.Key ?? "", this.#property.Value ?? ""));
-    else if (name === "TestCategoryItem") addTags(definition, markersOfTag(attributes.TestCategory ?? ""));
+    else if (name === "TestCategoryItem")
+      addTags(definition, this.#lists.of(markersOfTag(attributes.TestCategory ?? "")));
     else if (name === "TestMethod") {
       // Older runners add the assembly: "Shop.Tests, Shop, Version=1.0.0.0, …".
       const className = (attributes.className ?? "").replace(/, [^,]+, Version=.*/s, "");
-      if (!this.#classes.has(className)) this.#classes.set(detached(className), [detached(className)]);
-      definition.className = this.#classes.get(className)?.[0];
+      definition.className = this.#lists.of([className])[0];
       definition.method = attributes.name && detached(attributes.name);
     }
   }
