@@ -5,6 +5,7 @@ import type { Gated } from "../gate/gate.js";
 import { describeProblem, isLackmusError, messageOf, type Problem } from "../support/errors.js";
 import { printable } from "../support/text.js";
 import { EXIT_CODES, type Verdict } from "../verdict/evidence.js";
+import { jsonInPieces } from "./json-lines.js";
 
 const JSON_FORMAT_VERSION = 1;
 
@@ -39,9 +40,11 @@ export function toJson(json: Outcome["json"]): string {
 export function print(outcome: Outcome, asJson: boolean): void {
   const { verdict, text, json } = outcome;
   passage.before?.(outcome);
-  const plain = asJson ? toJson(json) : text;
-  const output = passage[asJson ? "json" : "text"]?.(plain) ?? plain;
-  if (output !== "") process.stdout.write(`${output}\n`);
+  for (const plain of asJson ? jsonInPieces({ version: JSON_FORMAT_VERSION, ...json }) : [text]) {
+    const output = passage[asJson ? "json" : "text"]?.(plain) ?? plain;
+    // As bytes, which take the least room while they wait for a slow reader.
+    if (output !== "") process.stdout.write(Buffer.from(`${output}\n`));
+  }
   process.exitCode = EXIT_CODES[verdict];
 }
 

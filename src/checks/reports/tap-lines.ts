@@ -7,7 +7,7 @@ const MAX_LINE_LENGTH = 2 ** 24;
 /** Parsing YAML takes more than linear time, and a block only adds a message. */
 const MAX_YAML_LENGTH = 20_000;
 const POINT = /^ *(not )?ok\b/;
-const DIRECTIVE = /(?<=\s)#\s*(skip|todo)|(?<!\\)#\s*(skip|todo)\b/i;
+const DIRECTIVE = /(?<=\s)#\s*(skip|todo)|(?<!\\)#\s+(skip|todo)\b/i;
 
 export class TapLines {
   readonly #take: (line: string) => void;

@@ -15,6 +15,7 @@ import {
 } from "./report.js";
 import { TapLines } from "./tap-lines.js";
 
+const NO_PLAN = 'is cut off (it has no plan, such as "1..5")';
 const NO_SUITES: string[] = [];
 /** What the parser passes over where it is out of place, as after the closing plan. */
 const STRAY_FAILURE = /^[ \t]*(not ok\b(?!.*#\s*(todo|skip))|Bail out!).*/im;
@@ -54,29 +55,34 @@ function follow(parser: Parser, report: TestReport): void {
     if (parser.level > 0) testCase.isSubtest = true;
     addCase(cases, testCase);
     firstSubtest = undefined;
-    // The parser keeps every point and comment, and needs neither again.
-    point.diag = null;
+    // The parser keeps every point and comment. Of a point it needs only the number again.
+    if (point.id && !isForFile(point)) parser.pointsSeen.set(point.id, {} as Result);
     parser.comments.length = 0;
   });
   parser.on("complete", (results: FinalResults) => {
     if (parser.bailedOut) return;
+    // The parser makes up a plan for a run that ended before its first test.
+    if (parser.level === 0 && parser.syntheticPlan) report.gap ??= NO_PLAN;
     const isOpen = firstSubtest !== undefined && firstSubtest < cases.length;
     report.gap ??= isOpen ? "is cut off (a subtest has no point that ends it)" : gapIn(results);
   });
 }
 
 function gapIn({ plan, count: points, failures }: FinalResults): string | undefined {
-  if (plan.end === null) return 'is cut off (it has no plan, such as "1..5")';
+  if (plan.end === null) return NO_PLAN;
   const planned = plan.end - (plan.start ?? 1) + 1;
   const mismatch = `it plans ${count(planned, "test")}, and has ${points}`;
   if (points !== planned)
     return points < planned ? `is cut off (${mismatch})` : `is not valid TAP (${mismatch})`;
-  // Node numbers the point of a file without tests by its place among the files, and so repeats a number.
-  const isForFile = (point: unknown): boolean => isFileName(String(Object(point).name));
   const error = failures.find(
     (failure) => failure.tapError && !isForFile(failure) && !isForFile(Object(failure).previous),
   )?.tapError;
   return error ? `is not valid TAP (${error})` : undefined;
+}
+
+/** Node numbers the point of a file without tests by its place among the files, and so repeats a number. */
+function isForFile(point: unknown): boolean {
+  return isFileName(String(Object(point).name));
 }
 
 function toCase(point: Result, subtests: TestCase[] | undefined): TestCase {

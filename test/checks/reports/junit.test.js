@@ -6,8 +6,8 @@ import { runTestsCheck } from "../../../src/checks/tests.js";
 import { shellQuote } from "../../../src/support/text.js";
 import { needSampleData, SAMPLE_DATA } from "../../support/needs.js";
 import { project } from "../../support/project.js";
+import { read } from "../../support/reports.js";
 
-const read = (content) => readReport(project({ "report.xml": content }).path("report.xml"));
 const outcomes = async (content) => (await read(content)).cases.map(({ outcome }) => outcome);
 const suite = (cases) => `<testsuite name="s" tests="99" failures="0">${cases}</testsuite>`;
 
