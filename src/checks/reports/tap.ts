@@ -57,7 +57,8 @@ function follow(parser: Parser, report: TestReport): void {
     firstSubtest = undefined;
     // The parser keeps every point and comment. Of a point it needs only the number again.
     if (point.id && !isForFile(point)) parser.pointsSeen.set(point.id, {} as Result);
-    parser.comments.length = 0;
+    point.diag = null;
+    for (const kept of [parser.comments, parser.skips, parser.todos]) kept.length = 0;
   });
   parser.on("complete", (results: FinalResults) => {
     if (parser.bailedOut) return;
