@@ -24,7 +24,13 @@ export function endsOfOtherPaths<File extends string | undefined>(root: string, 
   if (!files.some(Boolean)) return new Set();
   const endsOf = (path: string): string[] =>
     [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
-  const ends = new Set<string | undefined>(filesIn(root).flatMap(endsOf));
+  // A file that the report names in full is not the one that it means by a shorter path.
+  const reported = new Set<string | undefined>(files);
+  const ends = new Set<string | undefined>(
+    filesIn(root)
+      .filter((path) => !reported.has(path))
+      .flatMap(endsOf),
+  );
   return new Set(files.filter((file) => ends.has(file)));
 }
 

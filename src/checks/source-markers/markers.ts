@@ -88,7 +88,7 @@ class Places {
     const { next, opensLine } = comment;
     const below = this.around(next);
     const isAbove =
-      opensLine &&
+      (opensLine || this.#code[next]?.line === comment.endLine) &&
       below?.first === next &&
       (this.#code[next]?.line ?? 0) <= endOfBlock.endLine + 1 &&
       !(this.#endsByIndentation && this.#isIndentedUnder(below, comment));

@@ -6,7 +6,16 @@ import { runGate } from "../../../dist/gate/gate.js";
 import { applyMigration, planMigration } from "../../../src/spec/cdd/migrate.js";
 import { nodesOf } from "../../../src/spec/graph.js";
 import { graphIn, sampleStore } from "../../support/cdd.js";
-import { ADDS, mathProject, RIGHT, scriptedAgent, testFile, testOf, WRONG } from "../../support/guarded.js";
+import {
+  ADDS,
+  mathProject,
+  RIGHT,
+  SPEC,
+  scriptedAgent,
+  testFile,
+  testOf,
+  WRONG,
+} from "../../support/guarded.js";
 import { nodeFiles, spec } from "../../support/nodes.js";
 import { convergenceOf, project } from "../../support/project.js";
 
@@ -112,4 +121,22 @@ test("in the loop, an old comment holds, and a new test under a comment proves i
     },
   );
   expect(result).toMatchObject({ code: 0, attempts: { length: 1 } });
+});
+
+test("against a base, a reworded criterion is Diverged unless the test under its comment has changed too", async () => {
+  const user = mathProject({
+    "test/add.test.js": testFile(above("ADD", UNRELATED)),
+    "test/mul.test.js": testFile(MULTIPLIES),
+  });
+  user.commit().write({
+    ".spot/spec-math.json": {
+      ...SPEC,
+      criteria: SPEC.criteria.map((each) => ({ ...each, given: "others" })),
+    },
+    "test/add.test.js": user.read("test/add.test.js").replace("add(1, 0), 1", "add(2, 0), 2"),
+  });
+  expect(convergenceOf(await user.json("gate", "--base", "HEAD"))).toMatchObject({
+    ADD: "Aligned",
+    MUL: "Diverged",
+  });
 });

@@ -35,7 +35,7 @@ test('it\\'s first', () => {
   expect(pattern.test("second")).toBe(<a href="x">it's</a>);
   // [spot: INSIDE]
 }); // [spot: TRAILING]
-test("second", () => {});
+other(\`\${text.replace(/"/, "")}\`); test("early", f); /* [spot: SAME-LINE] */ test("second", () => {});
 // [spot: FAR]
 
 // [spot: DEAD]
@@ -74,6 +74,7 @@ if (false) {
       ...{ ABOVE: ["it's first"], TOO: ["it's first"], INSIDE: ["it's first"], TRAILING: ["it's first"] },
       SUITE: ["cart > adds 1", "cart > adds 2", "cart > second", "cart > row 1"],
       EACH: ["cart > adds 1", "cart > adds 2"],
+      "SAME-LINE": ["second"],
       NESTED: ["cart > second"],
     },
   },
@@ -319,6 +320,12 @@ test.for([
     RIVAL,
   ],
   ["the runner works in a subfolder", { "api/test/a.js": marked() }, inFile("test/a.js", "works"), ["works"]],
+  [
+    "the report names both paths",
+    { "test/a.js": marked(), "api/test/a.js": 'test("works", f);' },
+    [...inFile("test/a.js", "works"), ...inFile("api/test/a.js", "works")],
+    ["works"],
+  ],
   [
     "that subfolder has the same path",
     { "test/a.js": marked(), "api/test/a.js": 'test("works", f);' },

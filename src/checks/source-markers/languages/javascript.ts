@@ -11,7 +11,7 @@ const MODIFIER =
 const FILE_NAME = /\.[cm]?[jt]sx?$/i;
 const BEFORE_A_VALUE = /^([(,=:[!&|?{;>+\-*%~^]|return|typeof|case|in|of|await|yield|void)$/;
 const REGEXP = matching(/\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]?|[^/\\[\n])*\/?/);
-const TEMPLATE_PART = /\\[\s\S]|\$\{|[`{}"']/g;
+const TEMPLATE_PART = /\\[\s\S]|\$\{|[`{}"']|(?<=\()\//g;
 
 export const JAVASCRIPT: Language = {
   files: FILE_NAME,
@@ -44,7 +44,8 @@ function endOfTemplate(text: string, offset: number): number | undefined {
     if (sign === (isInText ? "`" : "}")) open.pop();
     else if (sign === "${" || (!isInText && "`{".includes(sign))) open.push(sign);
     else if (!isInText)
-      TEMPLATE_PART.lastIndex = QUOTED(text, part.index, undefined) ?? TEMPLATE_PART.lastIndex;
+      TEMPLATE_PART.lastIndex =
+        (sign === "/" ? REGEXP : QUOTED)(text, part.index, undefined) ?? TEMPLATE_PART.lastIndex;
     if (open.length === 0) return TEMPLATE_PART.lastIndex;
   }
   return text.length;
