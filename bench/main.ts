@@ -16,6 +16,7 @@ import { measureProxy } from "./parts/proxy.ts";
 import { measureReplay } from "./parts/replay.ts";
 import { measureReports } from "./parts/reports.ts";
 import { measureValidate } from "./parts/validate.ts";
+import { measureStart } from "./parts/start.ts";
 import { measureWallet } from "./parts/wallet.ts";
 import { measureReset } from "./reset.ts";
 import type { Settings } from "./settings.ts";
@@ -29,6 +30,7 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   alarms: (settings) => measureAlarms([...domains, ...heldOut], settings),
   memory: measureMemory,
   reset: measureReset,
+  start: measureStart,
   gate: measureGate,
   reports: measureReports,
   guard: measureGuard,
