@@ -1,9 +1,10 @@
 import { defineConfig } from "vitest/config";
 import sequencer from "./test/support/sequencer.js";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.js"],
+    // The release check installs from the registry, so it has a command of its own.
+    include: mode === "release" ? ["test/release/*.test.js"] : ["test/**/*.test.js", "!test/release"],
     // Many tests start real processes and databases. These limits only end a hang; no test measures time.
     testTimeout: 240_000,
     hookTimeout: 240_000,
@@ -15,4 +16,4 @@ export default defineConfig({
     expect: { requireAssertions: true },
     reporters: ["default", "./test/support/skips-reporter.js"],
   },
-});
+}));
