@@ -50,7 +50,7 @@ function nextSteps({ created, specs }: Initialised, twinFile: string | undefined
   const step = created.includes(FIRST_SPEC.file)
     ? "put your criteria into the spec, then run `npx lackmus gate`."
     : specs.length > 0
-      ? "see the ids with `npx lackmus list`, put [spot: ID] into the name of each test that covers one, then run `npx lackmus gate`."
+      ? "see the ids with `npx lackmus list`, mark each test that covers one with [spot: ID], then run `npx lackmus gate`."
       : "run `npx lackmus gate`.";
   const twin = twinFile
     ? [`Try the twin: \`npx lackmus twin ${twinFile}\`. Its first lines say how to point it at your service.`]

@@ -54,11 +54,14 @@ test("pytest: skeletons run red whatever their text, green once written, and red
   });
   // Whatever plugins the machine has would take most of the time.
   user.env = { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" };
-  await adopt(user, {
+  const file = await adopt(user, {
     source: "src/adding.py",
     write: (code) =>
       `from adding import add\n${code.replace(/raise .*/, "assert add(2, 1) == 3").replace(/raise .*/g, "assert add(2, 0) == 2")}`,
   });
+
+  user.write({ [file]: `import pytest\n${user.read(file).replace(/^def/m, "@pytest.mark.skip\ndef")}` });
+  expect((await user.lackmus("gate")).stdout).toMatch(/Pending +R1 .*\n.*was skipped/);
 });
 
 describe.each([

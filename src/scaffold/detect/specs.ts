@@ -12,7 +12,7 @@ import { folderOf, nameOf } from "../../support/paths.js";
 import { globIn } from "./suite.js";
 import { isAside, type Survey } from "./survey.js";
 
-export type SpecFormat = "nodes" | "spec-kit" | "OpenSpec" | "Kiro" | "Gherkin" | "Markdown";
+type SpecFormat = "nodes" | "spec-kit" | "OpenSpec" | "Kiro" | "Gherkin" | "Markdown";
 
 export interface FoundSpecs {
   format: SpecFormat;

@@ -1,4 +1,5 @@
 // Skeletons for pytest. A function's name cannot hold a marker, so it goes into a property of the case.
+// A skipped test records none. By the comment, the gate can say that it was skipped.
 
 import { basename } from "node:path";
 import type { Writer } from "./language.js";
@@ -8,7 +9,8 @@ import { testNames } from "./names.js";
 export const writePytest: Writer = (skeletons, path) => {
   const nameOf = testNames();
   const tests = skeletons.map(
-    ({ id, label, failure }) => `def ${nameOf(id)}(record_property):
+    ({ id, marker, label, failure }) => `# ${marker}
+def ${nameOf(id)}(record_property):
     ""${literal(label)}""
     record_property("spot", ${literal(id)})
     raise NotImplementedError(${literal(failure)})
