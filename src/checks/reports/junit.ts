@@ -110,7 +110,8 @@ export class JunitReader implements ElementReader {
     const isRun = element.name === "testsuites";
     if (!isRun) this.#jest.endSuite(element);
     if (!isRun && tags.length > 0)
-      for (const testCase of this.#report.cases.slice(before.cases)) addTags(testCase, tags);
+      for (const testCase of this.#report.cases.slice(before.cases))
+        testCase.tags = testCase.tags?.concat(tags) ?? tags;
     if (this.#failures > before.failures) return;
     // gotestsum counts each line on stderr as an error of the run, a linker's warning too.
     const counted = total(element, "failures", ...(isRun && this.#isFromGo ? [] : ["errors"]));
@@ -139,6 +140,7 @@ export class JunitReader implements ElementReader {
   #leaveCase({ attributes }: Element): void {
     const testCase = this.#openCases.pop() as TestCase;
     if (testCase.outcome === "failed") this.#failures++;
+    if (testCase.tags) testCase.tags = this.#lists.of(testCase.tags);
     // This is how pytest writes the test during which it was stopped.
     if (testCase.outcome === "passed" && attributes.name === undefined && attributes.classname === undefined)
       this.#report.gap = "is cut off (a case has no name, as when a run is stopped during a test)";
@@ -164,7 +166,7 @@ export class JunitReader implements ElementReader {
   #leaveProperty({ attributes: { name = "", value }, text }: Element): void {
     const current = this.#openCases.at(-1);
     this.#isFromGo ||= name === "go.version";
-    if (current) addTags(current, this.#lists.of(markersOfProperty(name, value ?? text)));
+    if (current) addTags(current, markersOfProperty(name, value ?? text));
     // Java's runners list the system properties and the environment here, and those have dots in their names.
     else if (!name.includes(".")) addTags(this.#suite, markersOfProperty(name, value ?? text));
   }

@@ -23,8 +23,12 @@ export function markersOfProperty(name: string, value: string): string[] {
   return value.includes("[") || CLAIM.test(value) ? markersOfTag(value) : [];
 }
 
-export function addTags(testCase: Pick<TestCase, "tags">, tags: string[]): void {
-  if (tags.length > 0) testCase.tags = testCase.tags?.concat(tags) ?? tags;
+/** In place, so not for a list that is shared already. */
+export function addTags(owner: Pick<TestCase, "tags">, tags: string[]): void {
+  for (const tag of tags) {
+    owner.tags ??= [];
+    owner.tags.push(tag);
+  }
 }
 
 export function markersOf({ name, suites, tags = [] }: TestCase): Markers {

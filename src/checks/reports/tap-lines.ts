@@ -1,11 +1,13 @@
 // Cuts TAP into lines, and mends those that the parser would misread or choke on.
 
 import { stripVTControlCharacters } from "node:util";
-import { detached, Refusal } from "./report.js";
+import { detached, MAX_DEPTH, Refusal } from "./report.js";
 
 const MAX_LINE_LENGTH = 2 ** 24;
 /** Parsing YAML takes more than linear time, and a block only adds a message. */
 const MAX_YAML_LENGTH = 20_000;
+/** Past the limit on nesting. Much more would overflow the stack of a pattern in the parser. */
+const LONGEST_INDENT = " ".repeat(4 * (MAX_DEPTH + 1));
 const POINT = /^ *(not )?ok\b/;
 const DIRECTIVE = /(?<=\s)#\s*(skip|todo)|(?<!\\)#\s+(skip|todo)\b/i;
 
@@ -33,9 +35,10 @@ export class TapLines {
 
   #pass(raw: string): void {
     // The parser would stop for good at a line break of another kind.
-    const line = (raw.includes("\u001b") ? stripVTControlCharacters(raw) : raw)
+    const plain = (raw.includes("\u001b") ? stripVTControlCharacters(raw) : raw)
       .replace(/[\r\u2028\u2029]/g, " ")
       .trimEnd();
+    const line = plain.startsWith(LONGEST_INDENT) ? LONGEST_INDENT + plain.trimStart() : plain;
     if (POINT.test(line)) this.#take(detached(`${withPlainDirective(line)}\n`));
     else if (!this.#isSurplusYaml(line)) this.#take(`${line}\n`);
   }

@@ -38,7 +38,7 @@ export class TrxReader implements ElementReader {
   enter(element: Element, around: Element[]): void {
     const { name, attributes } = element;
     if (isResult(around)) this.#enterResult(element);
-    else if (isDefinition(around)) this.#definition = this.#definitionOf(attributes.id);
+    else if (isDefinition(around)) this.#enterDefinition(element);
     else if (name === "Property") this.#property = { ...attributes };
     else if (name === "ResultSummary") {
       this.#hasSummary = true;
@@ -53,7 +53,7 @@ export class TrxReader implements ElementReader {
     const parent = around.at(-1);
     const result = this.#openResults.at(-1);
     if (isResult(around)) this.#leaveResult();
-    else if (isDefinition(around)) this.#definition = undefined;
+    else if (isDefinition(around)) this.#leaveDefinition();
     else if (this.#definition) this.#define(this.#definition, element);
     else if (name === "Message" && parent?.name === "ErrorInfo" && result)
       result.testCase.message ??= firstLineOf(text);
@@ -85,6 +85,17 @@ export class TrxReader implements ElementReader {
     return definition;
   }
 
+  #enterDefinition({ attributes }: Element): void {
+    this.#definition = this.#definitionOf(attributes.id);
+    // An id may be defined twice, and its list is shared by then.
+    this.#definition.tags &&= [...this.#definition.tags];
+  }
+
+  #leaveDefinition(): void {
+    if (this.#definition?.tags) this.#definition.tags = this.#lists.of(this.#definition.tags);
+    this.#definition = undefined;
+  }
+
   #enterResult({ attributes: { testName = "", testId, outcome = "" } }: Element): void {
     const parent = this.#openResults.at(-1)?.definition;
     this.#openResults.push({
@@ -113,8 +124,7 @@ export class TrxReader implements ElementReader {
     if (name === "Key" || name === "Value") this.#property[name] = text;
     else if (name === "Property")
       addTags(definition, markersOfProperty(this.#property.Key ?? "", this.#property.Value ?? ""));
-    else if (name === "TestCategoryItem")
-      addTags(definition, this.#lists.of(markersOfTag(attributes.TestCategory ?? "")));
+    else if (name === "TestCategoryItem") addTags(definition, markersOfTag(attributes.TestCategory ?? ""));
     else if (name === "TestMethod") {
       // Older runners add the assembly: "Shop.Tests, Shop, Version=1.0.0.0, …".
       const className = (attributes.className ?? "").replace(/, [^,]+, Version=.*/s, "");

@@ -153,6 +153,7 @@ test.each([
     "1 passed, 1 skipped",
   ],
   ["CTRF has a flaky test", ctrf([passed("a", { flaky: true, line: null })]), "1 passed, 1 only on a retry"],
+  ["a line has millions of spaces", tap("1..1", `${" ".repeat(15e6)}x`, "ok 1"), "1 passed"],
   ["a banner precedes TAP", tap("", "> shop@1.0.0 test", "ok", "ok - List#skip", "1..2"), "2 passed"],
   [
     "TAP has directives",
