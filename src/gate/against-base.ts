@@ -27,7 +27,8 @@ export async function runGuardedGate(
   const committed = ref === undefined ? undefined : baseAt(cwd, ref);
   const guard = committed && !approved ? guardOn(committed) : Guard.asItIs(workspaceOf(cwd), committed?.id);
   const waived = committed && approved ? { approved: changesSince(committed).map(reported) } : {};
-  const holdout = options.holdout === undefined ? undefined : openHoldout(options.holdout, cwd, guard.base);
+  const holdout =
+    options.holdout === undefined ? undefined : openHoldout(options.holdout, cwd, guard.base, options.reveal);
   const keeper = new Keeper(options, holdout ? [holdout.folder] : []);
   try {
     const found = await measureUnderGuard({

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type NamedCheck, withNeeds } from "../config/needs.js";
 import { checksOf } from "../config/project.js";
 import { type CheckConfigOf, configSchema } from "../config/schema.js";
-import type { Holdout } from "../guard/holdout.js";
+import { HOW_TO_SEE, type Holdout } from "../guard/holdout.js";
 import { type Layer, stage, whole } from "../guard/stage.js";
 import { textsOf } from "../guard/trees/tree.js";
 import { idNamedBy } from "../spec/aliases.js";
@@ -18,8 +18,6 @@ import { inTurn, testsWithNeeds } from "./in-turn.js";
 import { unmet } from "./schedule/not-run.js";
 import { failingSeedsIn, freshSeed, MAX_REPEATED_SEEDS, withSeed } from "./seeds.js";
 import { type Grounds, inCopy, type Site } from "./site.js";
-
-const HOW_TO_SEE = "Its owner can see why with `lackmus gate --holdout DIR --reveal`.";
 
 export class HoldoutCheck {
   readonly #holdout: Holdout;

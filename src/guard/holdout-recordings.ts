@@ -5,7 +5,6 @@ import { checksOf, type Project } from "../config/project.js";
 import { type CheckConfigOf, RECORDING_FILE_PATTERN } from "../config/schema.js";
 import { expand } from "../support/globs.js";
 import { leadsOutside, under } from "../support/paths.js";
-import { quote } from "../support/text.js";
 
 const HEADING = /^[^\n]*"lackmus"\s*:\s*"recording"/;
 const HEADING_BYTES = 4096;
@@ -13,10 +12,13 @@ const HEADING_BYTES = 4096;
 /** Its `files` are the holdout's recordings, one by one. */
 export type Replay = [name: string, check: CheckConfigOf<"parity">];
 
+/** `secret` is the name at fault, which only the holdout's owner may see. */
+export type Refuse = (what: string, fix: string, secret?: string) => Error;
+
 interface Folder {
   path: string;
   contents: Map<string, Buffer>;
-  refuse(what: string, fix: string): Error;
+  refuse: Refuse;
 }
 
 /** The checks of the holdout's own lackmus.json. What one of them names must be in the holdout. */
@@ -24,7 +26,11 @@ export function ownReplays(own: Project, folder: Folder): Replay[] {
   const filesOf = (entry: string): string[] => {
     const files = namedIn(folder, entry);
     if (files.length > 0) return files;
-    throw folder.refuse(`holds no recording that ${quote(entry)} matches`, "Correct its lackmus.json.");
+    throw folder.refuse(
+      'has an entry of "files" that matches no recording',
+      "Correct its lackmus.json.",
+      entry,
+    );
   };
   return parityChecksOf(own).map(([name, check]) => [
     name,

@@ -12,7 +12,7 @@ import { isWithin, nameOf, under } from "../support/paths.js";
 import { quote } from "../support/text.js";
 import { type Base, projectOf } from "./base.js";
 import type { Alarm } from "./guard.js";
-import { borrowedReplays, ownReplays, type Replay } from "./holdout-recordings.js";
+import { borrowedReplays, ownReplays, type Refuse, type Replay } from "./holdout-recordings.js";
 import { isNamedAsTest } from "./protected/naming.js";
 import { Disk } from "./trees/disk.js";
 import { list } from "./trees/listing.js";
@@ -35,9 +35,27 @@ export interface Holdout {
   setTripwire(): () => Alarm[];
 }
 
-export function openHoldout(given: string, cwd: string, base: Base): Holdout {
-  const folder = realPathOf(resolve(cwd, given));
-  const refuse = (what: string, fix: string): Error => mistake(`--holdout ${quote(given)} ${what}.`, fix);
+export const HOW_TO_SEE = "Its owner can see why with `lackmus gate --holdout DIR --reveal`.";
+
+/** An error tells nothing of the folder's files, unless `reveals` is set: an agent may read it in CI's log. */
+export function openHoldout(given: string, cwd: string, base: Base, reveals = false): Holdout {
+  const harmless = new Set<unknown>();
+  const refuse: Refuse = (what, fix, secret) => {
+    const shown = reveals && secret !== undefined ? `: ${quote(secret)}` : "";
+    const more = !reveals && secret !== undefined ? " `lackmus gate --holdout DIR --reveal` names it." : "";
+    const error = mistake(`--holdout ${quote(given)} ${what}${shown}.`, fix + more);
+    harmless.add(error);
+    return error;
+  };
+  try {
+    return readHoldout(realPathOf(resolve(cwd, given)), base, refuse);
+  } catch (error) {
+    if (reveals || harmless.has(error)) throw error;
+    throw refuse("has a mistake in its lackmus.json, or a file that cannot be read", HOW_TO_SEE);
+  }
+}
+
+function readHoldout(folder: string | undefined, base: Base, refuse: Refuse): Holdout {
   if (!folder || !isFolder(folder))
     throw refuse("is not a folder", "Give a folder of tests, twins and recordings.");
   if (isWithin(base.disk.top, folder) || isWithin(folder, base.disk.top))
@@ -51,8 +69,9 @@ export function openHoldout(given: string, cwd: string, base: Base): Holdout {
   const [odd] = [...found].find(([, { kind }]) => kind === "link" || kind === "other") ?? [];
   if (odd)
     throw refuse(
-      `holds ${quote(odd)}, a link or unreadable file, which cannot be hidden`,
+      "holds a link or unreadable file, which cannot be hidden",
       "Put the file itself there.",
+      odd,
     );
   const contents = new Map<string, Buffer>();
   const entries: Entries = new Map();

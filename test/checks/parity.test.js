@@ -229,7 +229,7 @@ test("a holdout's recording goes to the check that names its path, else to the f
   const own = (entry) => ({ ...files, "lackmus.json": { checks: { own: { ...PARITY, files: [entry] } } } });
   expect(replaysOf(checks, files)).toEqual({ first: ["secret.txt"], second: ["admin/empty.jsonl"] });
   expect(replaysOf(checks, own("*.txt"))).toEqual({ own: ["secret.txt"] });
-  expect(() => replaysOf(checks, own("traffic"))).toThrow('no recording that "traffic" matches');
+  expect(() => replaysOf(checks, own("traffic"))).toThrow("matches no recording");
   expect(() => replaysOf({}, files)).toThrow("no check says how to replay it");
 });
 
