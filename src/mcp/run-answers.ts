@@ -4,6 +4,7 @@ import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
 import type { Gated } from "../gate/gate.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
 import { isAstray, type JudgedNode } from "../verdict/judge.js";
+import type { GateJob } from "./runs.js";
 import { clipped, fitting, MAX_ANSWER_CHARS, withClippedTexts } from "./sizes.js";
 import type { Answer } from "./tool.js";
 
@@ -11,9 +12,13 @@ const MAX_TEXT_CHARS = 1000;
 const MIN_OUTPUT_CHARS = 1000;
 const MAX_PROBLEMS = 5;
 const SHARE = MAX_ANSWER_CHARS / 8;
+const NARROWED =
+  '. Only the given criteria were required: call again without "criteria" to judge all the work.';
 
-export function gateAnswer({ judgement, guard }: Gated, onlyOpen: boolean): Answer {
-  const { verdict, summary, findings } = judgement;
+export function gateAnswer({ judgement, guard }: Gated, { gate, onlyOpen }: GateJob): Answer {
+  const { verdict, findings } = judgement;
+  const isNarrowed = gate.criteria !== undefined;
+  const summary = judgement.summary + (isNarrowed ? NARROWED : "");
   const failing = judgement.checks.filter((check) => check.verdict !== "green");
   const passing = onlyOpen ? [] : judgement.checks.filter((check) => check.verdict === "green");
   const outputChars = Math.max(MIN_OUTPUT_CHARS, (2 * SHARE) / failing.length);
@@ -35,7 +40,7 @@ export function gateAnswer({ judgement, guard }: Gated, onlyOpen: boolean): Answ
   return {
     verdict,
     summary: clipped(summary, MAX_TEXT_CHARS),
-    partial: judgement.checks.some(isLeftOut),
+    partial: isNarrowed || judgement.checks.some(isLeftOut),
     guard: {
       level: guard.level,
       base: guard.base,

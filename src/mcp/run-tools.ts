@@ -16,7 +16,9 @@ const names = z.array(text).min(1, "Give at least one, or leave the field out.")
 const amount = z.int().min(1, "Give 1 or more.");
 
 const gateInput = {
-  criteria: names.describe("Only these criteria or specs must be Aligned. No failure is excused."),
+  criteria: names.describe(
+    "Only these criteria or specs must be Aligned. No failure is excused, and the run is partial.",
+  ),
   only: names.describe("Runs these checks and what they need. Such a run is never green."),
   failFast: z.boolean().optional().describe("Stops all checks at the first that is red."),
   base: text
@@ -34,7 +36,7 @@ export const RUN_TOOLS: Tool[] = [
     {
       name: "gate",
       description:
-        "Runs every check and gives the verdict: green, red, unknown or needs-person. The work is done only if it is green. It may take minutes.",
+        "Runs every check and gives the verdict: green, red, unknown or needs-person. The work is done only if it is green and not partial. It may take minutes.",
       annotations,
     },
     gateInput,

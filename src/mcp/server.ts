@@ -23,7 +23,7 @@ import { WRITE_TOOLS } from "./write-tools.js";
 const INSTRUCTIONS = [
   "Lackmus decides whether the work in this project is done.",
   "Read what is required with context, and put [spot: ID] into the name of each test that covers a criterion.",
-  "The work is done only when gate says green, and diff shows what is still open.",
+  "The work is done only when gate says green and not partial, and diff shows what is still open.",
   "If the verdict is needs-person, stop and tell the user.",
 ].join(" ");
 

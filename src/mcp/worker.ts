@@ -14,14 +14,15 @@ import type { Answer } from "./tool.js";
 const send = (message: FromWorker, onSent = (): void => {}): unknown =>
   process.send?.(message, undefined, undefined, onSent);
 
-async function gate({ gate, onlyOpen }: GateJob): Promise<Answer> {
+async function gate(job: GateJob): Promise<Answer> {
+  const { gate } = job;
   const cwd = process.cwd();
   const options = { ...gate, cwd, onCheck: (name: string) => void send({ progress: `Running ${name}` }) };
   const gated =
     gate.base === undefined
       ? await (await import("../gate/gate.js")).runGate(openProject(cwd), options)
       : await (await import("../gate/against-base.js")).runGuardedGate(options);
-  return gateAnswer(gated, onlyOpen);
+  return gateAnswer(gated, job);
 }
 
 async function twin({ twin: { files = [], ...budget } }: TwinJob): Promise<Answer> {

@@ -105,13 +105,20 @@ test("with --base, the gate is under guard and the caller cannot move the base",
   need(context, "git");
   const user = mathProject({ "lackmus.json": reporting("[ADD] [MUL]") }).commit();
   const { call } = await connect(user, "--base", user.git("rev-parse", "HEAD"));
-  expect(await call("diff")).toMatchObject({ verdict: "green", checks: [], nodes: [] });
+  expect(await call("diff", { criteria: ["ADD"] })).toMatchObject({
+    verdict: "green",
+    partial: true,
+    summary: expect.stringContaining("Only the given criteria"),
+    checks: [],
+    nodes: [],
+  });
   user
     .write({ ".spot/spec-math.json": { ...SPEC, criteria: SPEC.criteria.slice(1) } })
     .git("commit", "-am", "Less");
   expect((await call("gate", { base: "HEAD" })).error).toContain('Leave out "base"');
   expect(await call("gate")).toMatchObject({
     verdict: "needs-person",
+    partial: false,
     alarms: [{ file: ".spot/spec-math.json" }],
   });
 });

@@ -101,3 +101,14 @@ test("a document's criterion has its text and its file, and an id that two files
   expect(markdown).toMatch(/specs\/albums\/spec\.md:1.*`albums\.FR-001`: Albums are sorted by date\./s);
   expect(markdown).not.toContain("tiles");
 });
+
+test("it says so if a document yields nothing, since the graph is then not whole", () => {
+  const user = project({
+    "lackmus.json": { specs: ["*.md"] },
+    "a.md": "- **REQ-1**: It is refused.\n",
+  });
+  const exported = () => markdownOf(loadGraph(openProject(user.root)));
+  expect(exported()).not.toContain("error");
+  user.write({ "b.md": "REQ-2 says that it is logged.\n" });
+  expect(exported()).toContain("The graph has 1 error");
+});

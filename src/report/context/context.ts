@@ -2,6 +2,7 @@
 
 import { allCriteria, type Criterion, criteriaOf, type Graph, sentenceOf } from "../../spec/graph.js";
 import { type GraphNode, type NodeKind, titleOf } from "../../spec/nodes.js";
+import { validate } from "../../spec/validate.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { count, indent, oneLine } from "../../support/text.js";
 import { code, fenced, inline } from "../markdown.js";
@@ -55,7 +56,19 @@ export function contextOf(graph: Graph, names: string[] = [], depth = DEFAULT_DE
         (index === 0 ? `## ${title}\n\n` : "") + renderNode(node, graph.files.get(node), criteriaIn(node)),
     ),
   );
-  return { ids: nodes.map(({ id }) => id), parts: [opening(nodes.length, asked, depth), ...sections] };
+  return {
+    ids: nodes.map(({ id }) => id),
+    parts: [opening(nodes.length, asked, depth), ...caveat(graph), ...sections],
+  };
+}
+
+/** A document that yields no criterion would else be missing without a word. */
+function caveat(graph: Graph): string[] {
+  const errors = validate(graph).filter(({ severity }) => severity === "error").length;
+  if (errors === 0) return [];
+  return [
+    `The graph has ${count(errors, "error")}, so requirements may be missing here. See \`lackmus validate\`.`,
+  ];
 }
 
 function opening(nodes: number, asked: string[], depth: number): string {
