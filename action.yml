@@ -67,7 +67,7 @@ runs:
         esac
         while read -r word; do
           case "$word" in
-            -h | --help | -V | --version) refuse "The input args asks for help or the version, which judges nothing. Remove it." ;;
+            -h | --help | -V* | --version) refuse "The input args asks for help or the version, which judges nothing. Remove it." ;;
             ?*) call+=("$word") ;;
           esac
         done <<<"${LACKMUS_ARGS//$'\r'/}"

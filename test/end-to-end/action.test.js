@@ -11,7 +11,7 @@ import { project, REPOSITORY, run } from "../support/project.js";
 
 const read = (file) => readFileSync(join(REPOSITORY, file), "utf8");
 const [WORKFLOW, UPLOAD] = [...read("docs/ci.md").matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text);
-const { jobs } = parse(WORKFLOW);
+const { on, jobs } = parse(WORKFLOW);
 const action = parse(read("action.yml"));
 const USES = "./node_modules/lackmus";
 
@@ -74,6 +74,7 @@ test("no script holds an expression, no required job can be skipped, and the pac
     expect(jobs[name].if).toBe(jobs[name].needs ? "always()" : undefined);
     expect(jobs[name].steps.filter((step) => step.uses === USES && !step.if)).toHaveLength(1);
   }
+  expect(on.pull_request).toEqual({ branches: on.push.branches, types: expect.arrayContaining(["edited"]) });
   expect(JSON.parse(read("package.json")).files).toContain("action.yml");
   for (const name of Object.keys(action.inputs)) expect(read("docs/ci.md")).toContain(`\`${name}\``);
 });
@@ -132,6 +133,7 @@ test.for([
   [{ command: "list" }, "none of gate"],
   [{ approved: "yes" }, "neither true nor false"],
   [{ args: "--help" }, "judges nothing"],
+  [{ args: "-Vx" }, "judges nothing"],
   [{}, "not built", { GITHUB_ACTION_PATH: join(REPOSITORY, "docs") }],
 ])("%j is unknown: %s", async ([inputs, cause, env]) => {
   const ended = await runAction(project(), inputs, env);
