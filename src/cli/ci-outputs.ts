@@ -3,14 +3,14 @@
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { jsonWithoutCommands, renderAnnotations, withoutCommands } from "../report/ci/annotations.js";
+import { renderAnnotations } from "../report/ci/annotations.js";
 import { renderJunit } from "../report/ci/junit.js";
 import type { CiReport } from "../report/ci/report.js";
 import { renderSarif } from "../report/ci/sarif.js";
 import { isLackmusError, LackmusError, mistake, type Problem } from "../support/errors.js";
 import { ciReportOf } from "./ci-report.js";
 import { claimOutFile } from "./out-file.js";
-import { type Outcome, outcomeOfProblems, printThrough, tell } from "./outcome.js";
+import { guardLog, type Outcome, onOutcome, outcomeOfProblems, tell } from "./outcome.js";
 import { claimStepSummary } from "./step-summary-file.js";
 
 type Write = (report: CiReport) => void;
@@ -37,15 +37,12 @@ export function openCiOutputs(command: string, args: string[]): void {
     () => typeof junit === "string" && writers.push(claimFile("junit", junit)),
     () => typeof sarif === "string" && writers.push(claimFile("sarif", sarif, junit)),
   ]);
-  const isOnGitHub = Boolean(github) || process.env.GITHUB_ACTIONS === "true";
+  if (github) guardLog();
   let isFinished = writers.length === 0;
-  printThrough({
-    ...(isOnGitHub && { text: withoutCommands, json: jsonWithoutCommands }),
-    before(outcome) {
-      if (isFinished) return;
-      isFinished = true;
-      publish(command, outcome, writers, Boolean(github));
-    },
+  onOutcome((outcome) => {
+    if (isFinished) return;
+    isFinished = true;
+    publish(command, outcome, writers, Boolean(github));
   });
   if (reveal && writers.length > 0) {
     const fix = "Leave out --reveal here, and use it on your own machine.";

@@ -6,7 +6,7 @@ export function withCiFlags(command: Command): Command {
   // Before the command's own flags are parsed, so that a bad call is written down too.
   command.parent?.hook("preSubcommand", async ({ args }, called) => {
     const isAsked = args.some((word) => /^--(junit|sarif|github)(=|$)/.test(word));
-    if (called !== command || !(isAsked || process.env.GITHUB_ACTIONS === "true")) return;
+    if (called !== command || !isAsked) return;
     if (args.includes("--help") || args.includes("-h")) return;
     (await import("./ci-outputs.js")).openCiOutputs(command.name(), args);
   });

@@ -21,6 +21,7 @@ export function contextCommand(names: string[], { depth, out }: { depth?: number
   return {
     verdict: "green",
     text: out === undefined ? markdown : `Wrote ${count(ids.length, "node")} to ${printable(out)}.`,
+    isVerbatim: out === undefined,
     json: { ids, markdown: `${markdown}\n`, file: out },
   };
 }

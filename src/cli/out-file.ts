@@ -1,17 +1,14 @@
 // A file that a flag names for a command's result.
 
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { lstatSync, readlinkSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { mistake } from "../support/errors.js";
 import { createFile, exists, readTextFile, realPathOf, removeFile } from "../support/files.js";
 
 /** A slip such as `--out package.json` must not cost a file. `earlier` tells a result by its text. */
-export function checkReplaceable(flag: string, file: string, earlier: RegExp): void {
-  if (file === "" || file.startsWith("-"))
-    throw mistake(`${flag} needs a file.`, "Put its name after the flag.");
-  const path = resolve(file);
+function checkReplaceable(flag: string, file: string, path: string, earlier: RegExp): void {
   if (!exists(path)) return;
-  if (statSync(path, { throwIfNoEntry: false })?.isFile()) {
+  if (lstatSync(path).isFile()) {
     const { text } = readTextFile(path, file);
     if (text.trim() === "" || earlier.test(text)) return;
   }
@@ -22,12 +19,20 @@ export function checkReplaceable(flag: string, file: string, earlier: RegExp): v
 
 /** Removes an earlier result, which must not pass for this run's if this one is killed, and gives the way to write. */
 export function claimOutFile(flag: string, file: string, earlier: RegExp): (text: string) => void {
-  checkReplaceable(flag, file, earlier);
-  // A link stays, and the file behind it is replaced.
-  const path = realPathOf(file) ?? resolve(file);
+  if (file === "" || file.startsWith("-"))
+    throw mistake(`${flag} needs a file.`, "Put its name after the flag.");
+  const path = behindLink(resolve(file));
+  checkReplaceable(flag, file, path, earlier);
   removeFile(path);
   return (text) => {
     removeFile(path);
     createFile(path, text);
   };
+}
+
+/** A link stays, and the file behind it is replaced. After a killed run, that file is missing. */
+function behindLink(path: string): string {
+  const real = realPathOf(path);
+  if (real || !exists(path)) return real ?? path;
+  return resolve(realPathOf(dirname(path)) ?? dirname(path), readlinkSync(path));
 }

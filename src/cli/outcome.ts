@@ -2,6 +2,7 @@
 
 import type { Project } from "../config/project.js";
 import type { Gated } from "../gate/gate.js";
+import { jsonWithoutCommands, withoutCommands } from "../report/ci/plain-log.js";
 import { describeProblem, isLackmusError, messageOf, type Problem } from "../support/errors.js";
 import { printable } from "../support/text.js";
 import { EXIT_CODES, type Verdict } from "../verdict/evidence.js";
@@ -13,24 +14,24 @@ export interface Outcome {
   /** Decides the exit code. */
   verdict: Verdict;
   text: string;
+  /** The text is the content of a file, such as generated code, and is printed as it is. */
+  isVerbatim?: boolean;
   json: Record<string, unknown>;
   /** For CI's formats, what the JSON lacks: the verdict's reason in a line, or the gate's whole result. */
   summary?: string;
   judged?: { project: Project; gated: Gated };
 }
 
-interface Passage {
-  /** Sees the outcome before it is printed. */
-  before?(outcome: Outcome): void;
-  /** These two make whole lines safe for the log that they go to. */
-  text?(text: string): string;
-  json?(json: string): string;
+let isOnGitHub = process.env.GITHUB_ACTIONS === "true";
+let beforePrint: ((outcome: Outcome) => void) | undefined;
+
+/** From now on, no line that is printed is a workflow command. */
+export function guardLog(): void {
+  isOnGitHub = true;
 }
 
-let passage: Passage = {};
-
-export function printThrough(given: Passage): void {
-  passage = given;
+export function onOutcome(listener: (outcome: Outcome) => void): void {
+  beforePrint = listener;
 }
 
 export function toJson(json: Outcome["json"]): string {
@@ -38,10 +39,11 @@ export function toJson(json: Outcome["json"]): string {
 }
 
 export function print(outcome: Outcome, asJson: boolean): void {
-  const { verdict, text, json } = outcome;
-  passage.before?.(outcome);
+  const { verdict, text, isVerbatim, json } = outcome;
+  beforePrint?.(outcome);
+  const guarded = asJson ? jsonWithoutCommands : isVerbatim ? String : withoutCommands;
   for (const plain of asJson ? jsonInPieces({ version: JSON_FORMAT_VERSION, ...json }) : [text]) {
-    const output = passage[asJson ? "json" : "text"]?.(plain) ?? plain;
+    const output = isOnGitHub ? guarded(plain) : plain;
     // As bytes, which take the least room while they wait for a slow reader.
     if (output !== "") process.stdout.write(Buffer.from(`${output}\n`));
   }
@@ -51,12 +53,12 @@ export function print(outcome: Outcome, asJson: boolean): void {
 /** For a person, beside the result: stdout stays free for JSON and for generated code. */
 export function tell(text: string): void {
   const plain = printable(text);
-  process.stderr.write(`${passage.text?.(plain) ?? plain}\n`);
+  process.stderr.write(`${isOnGitHub ? withoutCommands(plain) : plain}\n`);
 }
 
 /** Whether output that comes in pieces has to go through `tell`, in whole lines. */
 export function isLogGuarded(): boolean {
-  return passage.text !== undefined;
+  return isOnGitHub;
 }
 
 /** The document keeps the lists that readers of any command's JSON rely on. */

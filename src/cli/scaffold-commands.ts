@@ -53,7 +53,7 @@ export async function deriveCodeCommand({
     notes: written ? notes : [],
   };
   if (nodes.length === 0) tell("Every test node is covered, so there is nothing to write.");
-  if (!written) return { verdict: "green", text: code.trimEnd(), json };
+  if (!written) return { verdict: "green", text: code.trimEnd(), isVerbatim: true, json };
   createFile(resolve(out), code);
   const lines = [
     `created ${out} with ${count(nodes.length, "failing test")}`,

@@ -1,14 +1,12 @@
 // `lackmus twin`.
 
-import { resolve } from "node:path";
 import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
 import { mergeShards, type ShardResult } from "../gate/shards.js";
 import { runTwins, type TwinsOptions } from "../gate/twins.js";
 import { badge } from "../report/style.js";
 import { describeProblem, mistake } from "../support/errors.js";
-import { createFile, removeFile } from "../support/files.js";
 import { count, printable } from "../support/text.js";
-import { checkReplaceable } from "./out-file.js";
+import { claimOutFile } from "./out-file.js";
 import { type Outcome, toJson } from "./outcome.js";
 import { ProgressLine } from "./progress.js";
 
@@ -34,10 +32,8 @@ export async function twinCommand(
   if (merge && files.length > 0) throw mistake("--merge runs no twin.", "Put all files after --merge.");
   if (out?.endsWith(".json") === false)
     throw mistake("--out writes JSON.", "Give a name that ends in .json.", { file: out });
-  if (out) checkReplaceable("--out", out, EARLIER_RESULT);
   const merged = merge && mergeShards(cwd, merge);
-  // A result from an earlier run must not pass for this one's, if this one is killed.
-  if (out) removeFile(resolve(cwd, out));
+  const write = out === undefined ? undefined : claimOutFile("--out", out, EARLIER_RESULT);
   const line = new ProgressLine();
   const run = (): Promise<TwinResults & { shard?: ShardResult }> =>
     runTwins({
@@ -51,7 +47,7 @@ export async function twinCommand(
       onProgress: (progress) => line.update(progress),
     }).finally(() => line.end());
   const outcome = outcomeOf(merged ?? (await run()));
-  if (out) createFile(resolve(cwd, out), `${toJson(outcome.json)}\n`);
+  write?.(`${toJson(outcome.json)}\n`);
   return outcome;
 }
 

@@ -4,6 +4,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { readReport } from "../../src/checks/reports/read.js";
+import { claimOutFile } from "../../src/cli/out-file.js";
 import { sarifResults, sarifRun, workflowCommands } from "../support/ci.js";
 import { mathProject, RIGHT, SPEC, testFile, testOf, twinFile, WRONG } from "../support/guarded.js";
 import { need } from "../support/needs.js";
@@ -114,6 +115,29 @@ test("a slip costs no file, and a green that cannot be written is unknown in the
   const late = await user.lackmus("gate", "--junit", "late/junit.xml", "--sarif", "a.sarif");
   expect(late).toMatchObject({ code: 2, stderr: expect.stringContaining("cannot be written") });
   expect(sarifRun(user.read("behind.sarif")).properties.verdict).toBe("unknown");
+});
+
+test("on GitHub a command without these flags forges nothing either, and generated text stays whole", async () => {
+  const forges = { kind: "command", run: "echo '::add-mask::red'; echo 'a ##[error]b'; exit 1" };
+  const user = project({
+    "lackmus.json": { checks: { forges } },
+    ".spot/spec-math.json": { ...SPEC, intent: "Call it so:\n::add(1, 2)" },
+  });
+  user.env.GITHUB_ACTIONS = "true";
+  const diff = await user.lackmus("diff");
+  expect(diff.stdout).toContain(": :add-mask::red");
+  expect(workflowCommands(diff.text)).toEqual([]);
+  expect((await user.lackmus("export-context")).stdout).toContain("  ::add(1, 2)");
+});
+
+test("a link whose file a killed run has removed is written through again", () => {
+  const user = project({ "behind.xml": "old" });
+  symlinkSync("behind.xml", user.path("link.xml"));
+  const claim = () => claimOutFile("--junit", user.path("link.xml"), /old/);
+  claim();
+  expect(user.has("behind.xml")).toBe(false);
+  claim()("new");
+  expect(user.read("behind.xml")).toBe("new");
 });
 
 test("a run that is killed leaves no earlier result", async () => {

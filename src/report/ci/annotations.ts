@@ -1,4 +1,4 @@
-// Workflow commands for GitHub's runner: our annotations, and how other text is kept from being one.
+// A verdict as annotations, which are workflow commands for GitHub's runner.
 
 import { oneLine, printable, shorten } from "../../support/text.js";
 import {
@@ -39,14 +39,4 @@ function annotation(entry: Entry): string {
     .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`);
   const message = shorten(printable(textOf(entry)), MAX_MESSAGE_CHARS).replace(/[%\n]/g, encodeURIComponent);
   return `::${isFault(entry) ? "error" : "warning"} ${properties.join(",")}::${message}`;
-}
-
-/** The runner obeys a line that starts with "::" after any blanks, and "##[" anywhere in a line. */
-export function withoutCommands(text: string): string {
-  return text.replace(/(^|[\r\n])([^\S\r\n]*):(?=:)/g, "$1$2: ").replaceAll("##[", "## [");
-}
-
-/** The same JSON value. None of its lines can start with "::". */
-export function jsonWithoutCommands(json: string): string {
-  return json.replaceAll("##[", "##\\u005b");
 }
