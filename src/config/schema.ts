@@ -120,7 +120,10 @@ const check = z.discriminatedUnion(
 export const configSchema = closedObject({
   $schema: z.string().optional(),
   version: formatVersion(CONFIG_FORMAT_VERSION),
-  specs: z.array(path).default([DEFAULT_SPEC_FOLDER]).describe("Folders, files and globs of node files."),
+  specs: z
+    .array(path)
+    .default([DEFAULT_SPEC_FOLDER])
+    .describe("Folders, files and globs of node files, Markdown and Gherkin."),
   checks: z.record(z.string(), check).default({}).describe("Each check by name."),
   jobs: positive
     .optional()

@@ -282,3 +282,8 @@ test.each([
   const text = `<?xml version="1.0" encoding="${declared}"?>${junit('<testcase name="é"/>')}`;
   expect((await read(Buffer.from(text, actual))).cases).toMatchObject([{ name: "é" }]);
 });
+
+test("a TAP point that says ok over a failed subtest is counted as failed", async () => {
+  const { facts } = await judged(tap("    not ok 1 - b", "    1..1", "ok 1 - a", "1..1"));
+  expect(facts).toEqual({ passed: 0, failed: 1, skipped: 0 });
+});
