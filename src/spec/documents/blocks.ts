@@ -10,7 +10,9 @@ const MAX_LIST_DEPTH = 40;
 /** A list and its item are two levels. The parser drops what lies deeper than its own limit, so that one is higher. */
 const MAX_LEVEL = 2 * MAX_LIST_DEPTH;
 
-const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\n(?![ \t]*\n)(?:[^\n]*\n)*?(?:\1|\.\.\.)[ \t]*(?:\n|$)/;
+/** It opens with a key or a TOML table, after any comments. A document may also open with a mere rule. */
+const FRONT_MATTER =
+  /^(---|\+\+\+)[ \t]*\n(?=(?:#.*\n){0,50}(?:[\p{L}\p{N}_"'$][^\n:=]{0,100}[:=]|\[))(?:[^\n]*\n)*?(?:\1|\.\.\.)[ \t]*(?:\n|$)/u;
 
 export interface Item {
   line: number;

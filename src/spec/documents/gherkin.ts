@@ -54,8 +54,8 @@ export function readGherkin(source: string, file: string): Draft {
       return specOf(rule, id ? ownName(id) : within(top, slugOf(rule.name)), [feature]);
     }),
   ];
-  const { given = [], then = [] } = gherkin.dialects[feature.language] ?? {};
-  const remarks = [feature, ...rules].flatMap((part) => lostSteps(part, [given, then]));
+  const { given = [], when = [], then = [] } = gherkin.dialects[feature.language] ?? {};
+  const remarks = [feature, ...rules].flatMap((part) => lostSteps(part, [[...given, ...when], then]));
   return { specs: specs.filter(({ criteria }) => criteria.length > 0), remarks };
 }
 

@@ -2,10 +2,20 @@
 
 import { oneLine } from "../../support/text.js";
 import { type Block, blocksOf, type Item, plain } from "./blocks.js";
-import { type Draft, type Name, ownName, type Remark, scopedName, slugOf, within } from "./draft.js";
+import {
+  type Draft,
+  type Name,
+  ownName,
+  type Remark,
+  scopedName,
+  slugOf,
+  THE_SCOPE,
+  within,
+} from "./draft.js";
 import { type Group, type Passage, specOf } from "./groups.js";
 import { type Acceptance, acceptanceOf, endsAcceptance, partOf, scenarioNames } from "./headings.js";
 import { BOLD, type Opening, openingOf } from "./own-ids.js";
+import { strayIdsIn } from "./stray-ids.js";
 
 /** What holds beneath a heading. */
 interface Section {
@@ -30,11 +40,15 @@ export function readMarkdown(source: string, file: string): Draft {
   const reader = new Reader(blocks, remarks);
   for (const block of blocks) reader.read(block);
   const specs = reader.groups.flatMap((group) => specOf(group, remarks));
+  // A document that yields nothing is reported as a whole.
+  if (specs.length > 0) for (const remark of strayIdsIn(reader.kept, specs)) remarks.push(remark);
   return { specs, remarks, removes: reader.removes };
 }
 
 class Reader {
   readonly groups: Group[];
+  /** The blocks that are no headings, without those of removed requirements. */
+  readonly kept: Block[] = [];
   removes = false;
   readonly #remarks: Remark[];
   readonly #top: Section;
@@ -44,6 +58,8 @@ class Reader {
   readonly #idsSetOff = new Set<string>();
   /** Lists in which at least one item is worded as a criterion. */
   readonly #worded = new Set<object>();
+  /** Items such as "- Acceptance Criteria:", whose sub-items are the criteria. */
+  readonly #labelItems = new Map<Item | undefined, Acceptance>();
   readonly #warned = new Set<object>();
   /** As a section's `acceptance`, but from a label. It holds until a heading, or a label of another kind. */
   #label: Acceptance | undefined;
@@ -72,9 +88,11 @@ class Reader {
 
   read(block: Block): void {
     if (block.level !== undefined) this.#readHeading(block, block.level);
-    else if (this.#section.isRemoved) return;
-    else if (block.item) this.#readInItem(block, block.item);
-    else this.#readParagraph(block);
+    else if (!this.#section.isRemoved) {
+      this.kept.push(block);
+      if (block.item) this.#readInItem(block, block.item);
+      else this.#readParagraph(block);
+    }
   }
 
   #readHeading({ marked, line }: Block, level: number): void {
@@ -92,7 +110,8 @@ class Reader {
     const owner = section.group.part;
     if (part.kind === "requirement") this.#openGroup(part, line);
     else if (part.kind === "acceptance") section.acceptance = part.acceptance;
-    else if (owner?.kind === "requirement") this.#readInRequirement(owner.name, text, line);
+    else if (owner?.kind === "requirement" || SCENARIO.test(text))
+      this.#readScenario(owner?.name ?? THE_SCOPE, text, line);
     else if (part.kind === "numbered" && (part.isKnown || !(section.acceptance || owner?.isKnown)))
       this.#openGroup(part, line);
     else if (part.kind === "expected") section.expectsBehaviour = true;
@@ -107,13 +126,13 @@ class Reader {
   }
 
   /** OpenSpec takes every heading directly beneath a requirement for a scenario. */
-  #readInRequirement(requirement: Name, heading: string, line: number): void {
+  #readScenario(parent: Name, heading: string, line: number): void {
     const section = this.#section;
     const title = heading.replace(SCENARIO, "");
     if (section.scenario && title === heading) section.scenario.pieces.push(`${heading}:`);
     else {
       const pieces = [`${title || "Scenario"}:`];
-      section.scenario = this.#add({ names: scenarioNames(requirement, title), pieces, line });
+      section.scenario = this.#add({ names: scenarioNames(parent, title), pieces, line });
     }
   }
 
@@ -130,6 +149,8 @@ class Reader {
         pieces = [text.slice(opening.length)];
         this.#add({ names: [scopedName(number)], pieces, line: line + offset });
       } else pieces.push(text);
+      if (pieces === group.prose && (acceptance || this.#label) && WORDED_AS_CRITERION.test(text))
+        this.#warnOfUnnumbered(this.#section, line + offset);
       if (/^#{2,6}(?:Requirement|Scenario)\b/i.test(text)) {
         const message = "To Markdown this line is no heading, so what it opens is not read.";
         this.#remarks.push({
@@ -146,8 +167,11 @@ class Reader {
     const { scenario, group } = this.#section;
     if (block.opensItem) {
       const own = this.#declaredBy(block) ?? this.#numbered(block, item);
-      this.#owners.set(item, own ?? this.#ownerAbove(item));
+      const owner = own ?? this.#ownerAbove(item);
+      this.#owners.set(item, owner);
       if (own) return;
+      const label = owner ? undefined : acceptanceOf(plain(block.marked));
+      if (label) this.#labelItems.set(item, label);
     }
     const pieces = (this.#owners.get(item) ?? scenario)?.pieces ?? group.prose;
     const previous = pieces.at(-1);
@@ -179,20 +203,26 @@ class Reader {
   }
 
   #numbered({ marked }: Block, { line, number, list, parent }: Item): Passage | undefined {
-    const { scenario, group, topic, acceptance = this.#label } = this.#section;
-    if (scenario || parent || marked.startsWith("~~")) return undefined;
+    const { scenario, group, topic } = this.#section;
+    const acceptance = parent ? this.#labelItems.get(parent) : (this.#section.acceptance ?? this.#label);
+    if (scenario || (parent && !acceptance) || marked.startsWith("~~")) return undefined;
     if (number === undefined) {
-      if (!acceptance || this.#warned.has(list)) return undefined;
-      this.#warned.add(list);
-      const message =
-        "This acceptance criterion has neither a number nor an id, so it is not measured by itself.";
-      this.#warn(line, message, "Number the list, or open each item with an id.");
+      if (acceptance) this.#warnOfUnnumbered(list, line);
       return undefined;
     }
     if (!acceptance && !(group.part?.kind === "numbered" && this.#worded.has(list))) return undefined;
     const name = numberedName(group, acceptance, number);
     const names = topic ? [name, within(name, topic)] : [name];
     return this.#add({ names, pieces: [marked.replace(/^\[[ xX]\]\s+/, "")], line });
+  }
+
+  /** Once for each list, or for the paragraphs of each section. */
+  #warnOfUnnumbered(holder: object, line: number): void {
+    if (this.#warned.has(holder)) return;
+    this.#warned.add(holder);
+    const message =
+      "This acceptance criterion has neither a number nor an id, so it is not measured by itself.";
+    this.#warn(line, message, "Write a numbered list, or open each item with an id.");
   }
 
   #warn(line: number, message: string, fix: string): void {

@@ -69,10 +69,13 @@ test.each([
   expect(() => read(...text)).toThrow(message);
 });
 
-test("a misspelt first scenario, which the parser takes for a description, is an error", () => {
-  const { findings } = read("Feature: a", "Scenaro: b", "Given c", "Then d", "Scenario: e");
-  expect(findings).toEqual([expect.stringMatching(/^error .*:1 .*belong to no scenario/)]);
-});
+test.each(["Given c", "When c"])(
+  "a misspelt first scenario with %j, read as a description, is an error",
+  (step) => {
+    const { findings } = read("Feature: a", "Scenaro: b", step, "Then d", "Scenario: e");
+    expect(findings).toEqual([expect.stringMatching(/^error .*:1 .*belong to no scenario/)]);
+  },
+);
 
 test("a background cannot multiply without bound", () => {
   expect(() =>

@@ -111,8 +111,33 @@ describe("list items", () => {
     [["- REQ-1 a", "", "<details>", "- REQ-2 b", "</details>"], /^error .*:3 Markdown reads this as HTML/],
     [["- REQ-1 a", "", "###Requirement: b"], /^error .*:3 To Markdown this line is no heading/],
     [["- REQ-1 a", "## Acceptance Criteria", "- b", "- c"], /^warning .*:3 .*neither a number nor an id/],
+    [["- REQ-1 a", "## Acceptance Scenarios", "**Given** b", "", "**Given** c"], /^warning .*:3 .*neither/],
+    [["- REQ-1 a", "- Acceptance Criteria:", "  - b"], /^warning .*:3 .*neither a number nor an id/],
+    [["- REQ-1 a", "        - REQ-2 b"], /^error .*:2 .*no list item, so REQ-2/],
+    [["- REQ-1 a", "-**REQ-2**: b"], /^error .*:2 .*no list item, so REQ-2/],
+    [["- REQ-1 a", "", "Also:", "    1. REQ-2 b"], /^error .*:4 .*no list item, so REQ-2/],
+    [["- REQ-1 a", "", "• REQ-2 b"], /^error .*:3 .*no list item, so REQ-2/],
+    [["- REQ-1 a", "", "**REQ-2**: b"], /^warning .*:3 This line does not declare REQ-2/],
+    [["- REQ-1 a", "**REQ-2** - b"], /^warning .*:2 This line does not declare REQ-2/],
+    [["- REQ-1 a", "- [REQ-2](#b): b"], /^warning .*:2 This line does not declare REQ-2/],
+    [["- REQ-1 a", "- **REQ-2/REQ-3**: b"], /^warning .*:2 This line does not declare REQ-2/],
   ])("%j is reported", (text, finding) => {
     expect(read(...text).findings).toEqual([expect.stringMatching(finding)]);
+  });
+
+  test.each([
+    "**REQ-1**: is declared above",
+    "REQ-2 is in another file: see there",
+    "It is as in\nREQ-2: the other file says why",
+    "- [REQ-2](other.md) is done",
+    "## REMOVED Requirements\n**REQ-2**: gone",
+  ])("%j beside a criterion is only a mention", (text) => {
+    expect(read("- REQ-1 a", "", text)).toMatchObject({ ids: ["REQ-1"], findings: [] });
+  });
+
+  test("text between two rules is no front matter", () => {
+    expect(read("---", "# Pay", "- REQ-1: a", "", "---", "- REQ-2: b").ids).toEqual(["REQ-1", "REQ-2"]);
+    expect(read("---", "# note", "ids:", "- REQ-1 a", "---", "- REQ-2: b").ids).toEqual(["REQ-2"]);
   });
 });
 
@@ -176,6 +201,14 @@ describe("spec-kit", () => {
       "2. **Given** b",
     ];
     expect(read(...text, "### Edge Cases", "1. none").ids).toEqual(["AS-1", "AS-2"]);
+  });
+
+  test("a label may be a list item, with the scenarios beneath it", () => {
+    const list = ["- **Acceptance Scenarios**:", "  1. **Given** a", "     1. detail", "  2. **Given** b"];
+    expect(read("### User Story 1", ...list, "- **Steps**:", "  1. none").texts).toEqual({
+      "US1-AS1": "Given a; detail",
+      "US1-AS2": "Given b",
+    });
   });
 
   test("a translated story is known by its priority", () => {
@@ -279,6 +312,15 @@ describe("OpenSpec", () => {
       "pay.оплата-картой.whole": "Оплата картой: It SHALL work.",
       "REQ-7.coins": "Coins",
     });
+  });
+
+  test.each([
+    ["### REQ-7: Cash", "REQ-7"],
+    ["### Requirement 1: Cash", "pay.1"],
+    ["### Cash", "pay"],
+  ])("the scenarios beneath %j are criteria too", (heading, spec) => {
+    const { texts } = read(heading, "#### Scenario: Coins", "- WHEN a", "#### Scenario: Notes", "- WHEN b");
+    expect(texts).toEqual({ [`${spec}.coins`]: "Coins: WHEN a", [`${spec}.notes`]: "Notes: WHEN b" });
   });
 
   test("a change that only removes is a warning", () => {
