@@ -97,7 +97,8 @@ function nothingMatches(root: string, entry: string, notes: Map<string, Role>): 
   return {
     message: `The specs entry ${quote(entry)} matches no node file and no document with specs.`,
     fix:
-      (note && `Markdown in this folder counts as a note. List ${quote(note)} by itself, if it is a spec.`) ||
+      (note &&
+        `A document in this folder counts as a note. List ${quote(note)} by itself, if it is a spec.`) ||
       nearMiss(root, entry) ||
       'Run `lackmus init` to write a first spec, or correct "specs" in lackmus.json.',
   };

@@ -23,8 +23,10 @@ export function addDocuments(graph: Graph, root: string, roles: Map<string, Role
       const draft = readDocument(root, file);
       if (role === "optional" && draft.specs.length > 0 && onlyRepeats(draft, stored)) continue;
       documents.set(file, draft.specs);
+      // A slip in what is only a note must not turn the nodes beside it red.
+      const isNote = role === "optional" && draft.specs.length === 0;
       for (const remark of [...draft.remarks, ...emptinessOf(draft, role)])
-        findings.push(findingIn(file, remark));
+        findings.push(findingIn(file, isNote ? { ...remark, severity: "warning" } : remark));
     } catch (error) {
       if (!isLackmusError(error)) throw error;
       if (role === "spec") problems.push(...error.problems);

@@ -43,10 +43,20 @@ export function specOf(group: Group, remarks: Remark[]): SpecDraft[] {
     const text = intent ? `${title}: ${intent}` : title;
     criteria.push({ names: orByText([within(part.name, "whole")], text), text, line });
   }
-  if (criteria.length === 0) return [];
+  if (criteria.length === 0) {
+    if (part && !part.name.needsScope && !isDivided && /\b(?:shall|must)\b/i.test(`${title} ${intent}`))
+      remarks.push(onlyAHeading(part.name.text, line));
+    return [];
+  }
   const content = `${title} ${criteria.map(({ text }) => text).sort()}`;
   const names = part ? orByText([part.name], content) : [THE_SCOPE];
   return [{ names, title, ...(intent && { intent }), line, criteria }];
+}
+
+function onlyAHeading(id: string, line: number): Remark {
+  const message = `A heading declares nothing, so what ${id} requires is not measured.`;
+  const fix = `Write it as a list item, as in "- **${id}**: …", or open the heading with "Requirement:".`;
+  return { severity: "warning", message, fix, line };
 }
 
 function criterionOf({ names, isDeclared, pieces, line }: Passage, remarks: Remark[]): CriterionDraft[] {

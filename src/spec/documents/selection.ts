@@ -18,7 +18,7 @@ const ROLES = [
   "optional",
   // A plan, a task list or an archived change. It is not read, and that is said.
   "companion",
-  // Markdown in .spot, or a README among nodes. It is not read, which is said if it holds criteria.
+  // A document in .spot, or a README among nodes. It is not read, which is said if it holds criteria.
   "note",
 ] as const;
 
@@ -50,8 +50,9 @@ export function rolesOf(entry: string, matches: string[]): Map<string, Role> {
   const hasNodes = documents.length < matches.length;
   const isCompanion = companionsAmong(documents);
   const roleOf = (file: string): Role => {
+    if (isInStore(file) && !isDocument(entry)) return "note";
     if (isGherkin(file)) return "spec";
-    if ((hasNodes && isReadme(file)) || (isInStore(file) && !isDocument(entry))) return "note";
+    if (hasNodes && isReadme(file)) return "note";
     if (isCompanion(file)) return "companion";
     return hasNodes || (isReadme(file) && documents.length > 1) ? "optional" : "spec";
   };

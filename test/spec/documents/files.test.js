@@ -126,6 +126,22 @@ describe("which files count", () => {
     });
   });
 
+  test("a feature in .spot, or a slip in a note beside nodes, leaves the nodes green", () => {
+    const files = {
+      ".spot/s.json": spec("s", "A"),
+      ".spot/old.feature": FEATURE,
+      "s/t.json": spec("t", "B"),
+      "s/notes.md": lines("```", "- It SHALL be an example"),
+    };
+    const { ids, findings } = readDocuments(files, [".spot", "s"]);
+    expect(ids).toEqual(["A", "B"]);
+    expect(findings.map((finding) => finding.split(":")[0])).toEqual([
+      "warning .spot/old.feature",
+      "warning s/notes.md",
+      "warning s/notes.md",
+    ]);
+  });
+
   test("a glob finds a name in other letter case", () => {
     expect(readDocuments({ "s/a/spec.md": ITEM, "s/b/Spec.MD": "- FR-2 b" }, ["s/*/spec.md"]).ids).toEqual([
       "FR-1",

@@ -119,6 +119,7 @@ describe("list items", () => {
     [["- REQ-1 a", "", "• REQ-2 b"], /^error .*:3 .*no list item, so REQ-2/],
     [["- REQ-1 a", "", "**REQ-2**: b"], /^warning .*:3 This line does not declare REQ-2/],
     [["- REQ-1 a", "**REQ-2** - b"], /^warning .*:2 This line does not declare REQ-2/],
+    [["- REQ-1 a", "### REQ-2: b", "It MUST hold."], /^warning .*:2 A heading declares nothing.*REQ-2/],
     [["- REQ-1 a", "- [REQ-2](#b): b"], /^warning .*:2 This line does not declare REQ-2/],
     [["- REQ-1 a", "- **REQ-2/REQ-3**: b"], /^warning .*:2 This line does not declare REQ-2/],
   ])("%j is reported", (text, finding) => {
