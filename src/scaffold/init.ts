@@ -5,6 +5,7 @@ import { openProject } from "../config/project.js";
 import { CONFIG_FILE, CONFIG_FORMAT_VERSION, type Config, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
 import { applyChanges, creation } from "../spec/node-files.js";
 import { createFile, exists } from "../support/files.js";
+import { quoteAll } from "../support/text.js";
 import { solutionsIn } from "./detect/dotnet-suites.js";
 import { detectSpecs, type FoundSpecs, hasNodeFiles } from "./detect/specs.js";
 import { checkOf, type Suite } from "./detect/suite.js";
@@ -101,14 +102,21 @@ function planBeside({ specs, checks }: Config, survey: Survey, twin: boolean): P
   const configured = runnersInChecks(checks);
   const runners = configured.length > 0 ? configured : detectSuites(survey).suites;
   const hasTwinCheck = Object.values(checks).some(({ kind }) => kind === "twin");
+  const lacksNodes = specs.includes(DEFAULT_SPEC_FOLDER) && !hasNodeFiles(survey.root);
+  const entries = lacksNodes ? detectSpecs(survey).found.flatMap((found) => found.entries) : [];
+  const notes = [
+    entries.length > 0 &&
+      `"specs" stands for ${DEFAULT_SPEC_FOLDER}, which holds no node. List these in its place: ${quoteAll(entries)}`,
+    // With "specs": [], the example alone would make a gate green.
+    twin &&
+      !hasTwinCheck &&
+      `Once the twin drives your service, add to "checks": "twin": ${JSON.stringify(TWIN_CHECK)}`,
+  ];
   return {
     runners: runners.map(({ runner, folder }) => ({ runner, folder })),
     specs: [],
-    notes:
-      twin && !hasTwinCheck
-        ? [`To have the gate run the twin, add to "checks": "twin": ${JSON.stringify(TWIN_CHECK)}`]
-        : [],
-    needsFirstSpec: specs.includes(DEFAULT_SPEC_FOLDER) && !hasNodeFiles(survey.root),
+    notes: notes.filter((note) => note !== false),
+    needsFirstSpec: lacksNodes && entries.length === 0,
   };
 }
 

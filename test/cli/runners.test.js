@@ -53,7 +53,7 @@ test("pytest: skeletons run red whatever their text, green once written, and red
     ...nodeFiles(AWKWARD_SPEC),
   });
   // Whatever plugins the machine has would take most of the time.
-  user.env = { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" };
+  user.env = { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1", PYTHONDONTWRITEBYTECODE: "" };
   const file = await adopt(user, {
     source: "src/adding.py",
     write: (code) =>

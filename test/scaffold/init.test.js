@@ -324,6 +324,11 @@ describe("specs", () => {
     expect(loadGraph(openProject(user.root)).nodes).toHaveLength(2);
   });
 
+  test("are named, and no first spec is written, where a config lacks them", async () => {
+    const { created, notes } = await initialised({ "lackmus.json": {}, "features/a.feature": FEATURE });
+    expect([created, notes]).toEqual([[], [expect.stringContaining('"features/**/*.feature"')]]);
+  });
+
   test("errors among them are announced", async () => {
     const { notes } = await initialised(nodeFiles(spec("a", "SAME"), spec("b", "SAME")));
     expect(notes).toEqual([expect.stringContaining("lackmus validate")]);
