@@ -23,6 +23,9 @@ type Gherkin = typeof import("@cucumber/gherkin");
 
 /** Each scenario's text repeats its background, so a small file could fill the memory. */
 const MAX_REPEATED_CHARS = 32_000_000;
+/** The parser takes quadratic time for the lines between a tag and its scenario, and for the blanks in a cell. */
+const MAX_LINES = 100_000;
+const MANY_BLANKS = /[ \t\v\f\u0085\u00a0]{20,}/g;
 
 function loadGherkin(file: string): Gherkin {
   try {
@@ -39,8 +42,10 @@ function loadGherkin(file: string): Gherkin {
 }
 
 export function readGherkin(source: string, file: string): Draft {
+  if (source.split("\n", MAX_LINES + 1).length > MAX_LINES)
+    throw mistake("The feature file is longer than the limit of 100,000 lines.", "Split it.", { file });
   const gherkin = loadGherkin(file);
-  const feature = parse(gherkin, source, file);
+  const feature = parse(gherkin, source.replace(MANY_BLANKS, " "), file);
   if (!feature) return { specs: [], remarks: [] };
   const rules = feature.children.flatMap(({ rule }) => rule ?? []);
   refuseRepetition(feature, rules, file);

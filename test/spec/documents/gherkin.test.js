@@ -82,3 +82,9 @@ test("a background cannot multiply without bound", () => {
     read("Feature: a", "Background:", `Given ${"x".repeat(100_000)}`, "Scenario: b\n".repeat(400)),
   ).toThrow(/limit of 32 million/);
 });
+
+test("what would stall the parser is refused, or made harmless", () => {
+  expect(() => read("Feature: a", "@t", "#\n".repeat(100_000), "Scenario: b")).toThrow(/100,000 lines/);
+  const { texts } = read("Feature: a", "Scenario: b", "Given c", `| d${" ".repeat(1_000_000)}e |`);
+  expect(texts).toEqual({ "a.b": "b: Given c | d e |" });
+});
