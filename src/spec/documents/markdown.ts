@@ -110,7 +110,7 @@ class Reader {
     const owner = section.group.part;
     if (part.kind === "requirement") this.#openGroup(part, line);
     else if (part.kind === "acceptance") section.acceptance = part.acceptance;
-    else if (owner?.kind === "requirement" || SCENARIO.test(text))
+    else if (owner?.kind === "requirement" || (SCENARIO.test(text) && isNormative(section)))
       this.#readScenario(owner?.name ?? THE_SCOPE, text, line);
     else if (part.kind === "numbered" && (part.isKnown || !(section.acceptance || owner?.isKnown)))
       this.#openGroup(part, line);
@@ -236,6 +236,11 @@ class Reader {
     (isLoose ? this.#top.group : group).passages.push(passage);
     return passage;
   }
+}
+
+/** A guide has scenarios too, but not beneath an id, a story, a requirement or acceptance criteria. */
+function isNormative({ group: { part }, acceptance }: Section): boolean {
+  return acceptance !== undefined || (part?.kind === "numbered" && (part.isKnown || !part.name.needsScope));
 }
 
 /** US1-AS2 as spec-kit counts, 1.2 as Kiro does, and AS-2 or AC-2 where no heading gives a number. */

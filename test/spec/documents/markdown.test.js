@@ -63,6 +63,7 @@ describe("list items", () => {
     "- ~~REQ-1 withdrawn~~",
     "**REQ-1**: a paragraph",
     "## REQ-1 A heading",
+    "## Step 1\n### Scenario: in a guide",
     "| REQ-1 | a table |\n| --- | --- |\n| REQ-2 | a row |",
     "```\n- REQ-1 code\n```",
     "~~~md\n- REQ-1 code\n~~~",
@@ -318,7 +319,7 @@ describe("OpenSpec", () => {
   test.each([
     ["### REQ-7: Cash", "REQ-7"],
     ["### Requirement 1: Cash", "pay.1"],
-    ["### Cash", "pay"],
+    ["### Acceptance Scenarios", "pay"],
   ])("the scenarios beneath %j are criteria too", (heading, spec) => {
     const { texts } = read(heading, "#### Scenario: Coins", "- WHEN a", "#### Scenario: Notes", "- WHEN b");
     expect(texts).toEqual({ [`${spec}.coins`]: "Coins: WHEN a", [`${spec}.notes`]: "Notes: WHEN b" });
