@@ -6,7 +6,7 @@ import { expect, test, vi } from "vitest";
 import { readReport } from "../../src/checks/reports/read.js";
 import { claimOutFile } from "../../src/cli/out-file.js";
 import { sarifResults, sarifRun, workflowCommands } from "../support/ci.js";
-import { mathProject, RIGHT, SPEC, testFile, testOf, twinFile, WRONG } from "../support/guarded.js";
+import { mathProject, RIGHT, SPEC, testFile, testOf, twinFile, WRONG_SYSTEM } from "../support/guarded.js";
 import { need } from "../support/needs.js";
 import { COMMAND, project, run, start, tempFolder } from "../support/project.js";
 
@@ -169,10 +169,7 @@ test("an alarm is at its file, and of a holdout only the criterion gets out", as
 test("a twin's failure is at its file, also after a merge, and its output forges nothing", async () => {
   const forge =
     'process.stdout.write(":"); await new Promise((go) => setTimeout(go, 50)); console.log(":error::x");';
-  const user = mathProject({
-    "src/math.js": WRONG,
-    "twin/math.twin.js": twinFile(undefined, forge),
-  }).withPackages();
+  const user = mathProject({ "twin/math.twin.js": twinFile(WRONG_SYSTEM, forge) }).withPackages();
   const shard = await inCi(user, ["twin", "--shard", "1/1", "--shrink-time", "1ms", "--out", "1.json"]);
   const merged = await inCi(user, ["twin", "--merge", "1.json"]);
   for (const ci of [shard, merged]) {

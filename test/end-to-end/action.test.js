@@ -124,8 +124,9 @@ test("shards merge into green, but not before all are there", async () => {
       args: "--steps\n8",
     });
   const merge = () => runAction(user, { command: "twin", merge: "all shards" });
+  expect(await shard(1)).toMatchObject({ code: 0 });
   expect(await merge()).toMatchObject({ code: 2, output: "verdict=unknown\n" });
-  for (const ended of await Promise.all([1, 2].map(shard))) expect(ended.code, ended.text).toBe(0);
+  expect(await shard(2)).toMatchObject({ code: 0 });
   expect(await merge()).toMatchObject({ code: 0, output: "verdict=green\n" });
 });
 

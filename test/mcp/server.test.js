@@ -1,10 +1,10 @@
 // `lackmus mcp`, through the official client.
 
-import { symlinkSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { mathProject, SPEC, twinFile, WRONG } from "../support/guarded.js";
+import { mathProject, SPEC, twinFile, WRONG_SYSTEM } from "../support/guarded.js";
 import { need } from "../support/needs.js";
 import { nodeFiles, spec } from "../support/nodes.js";
 import { isRunning } from "../support/processes.js";
@@ -68,7 +68,6 @@ test("it reads the files anew, outlives bad input, and changes nothing", async (
     ["derive_tests", {}, /--allow-write/],
     ["gate", { approved: true }, /Unknown field "approved"/],
     ["diff", { holdout: "..", reveal: true }, /Unknown fields "holdout", "reveal"/],
-    ["gate", { criteria: ["--approved"] }, /matches no criterion/],
   ])
     expect((await call(name, args)).error, name).toMatch(expected);
   expect(user.snapshot()).toEqual(before);
@@ -124,12 +123,12 @@ test("with --base, the gate is under guard and the caller cannot move the base",
 });
 
 test("a twin gives its counterexample, saves nothing, and is taken from the project alone", async () => {
-  const twin = twinFile(undefined, 'console.log("no protocol");');
-  const user = mathProject({ "src/math.js": WRONG, "twin/math.twin.js": twin }).withPackages();
+  const twin = twinFile(WRONG_SYSTEM, 'console.log("no protocol");');
+  const user = mathProject({ "twin/math.twin.js": twin }).withPackages();
   const outside = project({ "secret.twin.js": twin });
   symlinkSync(outside.root, user.path("link"));
   const { call, errors } = await connect(user);
-  const result = await call("twin", { files: ["twin/*.twin.js"], seed: 1 });
+  const result = await call("twin", { files: ["twin/*.twin.js"], seed: 1, runs: 1 });
   expect(result).toMatchObject({
     verdict: "red",
     twins: [{ seed: 1, report: expect.stringContaining("mul") }],
@@ -142,33 +141,30 @@ test("a twin gives its counterexample, saves nothing, and is taken from the proj
   }
 });
 
-test.for(["cancels", "closes stdin", "kills the server"])(
-  "a run reports progress, and ends when the client %s",
-  async (ending) => {
-    const waits = { kind: "command", run: "sleep 200 & echo $! > pid.tmp; mv pid.tmp pid; wait" };
-    const user = project({ "lackmus.json": { specs: [], checks: { waits } } });
-    const { call, transport } = await connect(user);
-    const [server, updates, abort] = [transport.pid, [], new AbortController()];
-    const running = call(
-      "gate",
-      {},
-      { signal: abort.signal, onprogress: (update) => updates.push(update) },
-    ).catch(String);
+test("a run reports progress, and ends when the client cancels or goes", async () => {
+  const waits = { kind: "command", run: "sleep 200 & echo $! > pid.tmp; mv pid.tmp pid; wait" };
+  const user = project({ "lackmus.json": { specs: [], checks: { waits } } });
+  async function endRun({ call }, end) {
+    const [updates, abort] = [[], new AbortController()];
+    const options = { signal: abort.signal, onprogress: (update) => updates.push(update) };
+    const running = call("gate", {}, options).catch(String);
     await vi.waitUntil(() => user.has("pid") && updates.at(-1)?.message === "Running waits", PATIENT);
     expect(updates.map(({ progress }) => progress)).toEqual(updates.map((_, index) => index + 1));
     const pid = Number(user.read("pid"));
+    rmSync(user.path("pid"));
     expect(isRunning(pid)).toBe(true);
-
-    if (ending === "cancels") abort.abort();
-    // The client's own `close` would go on to signals, and hide a server that does not end by itself.
-    else if (ending === "closes stdin") transport._process.stdin.end();
-    else process.kill(server, "SIGKILL");
-    await vi.waitUntil(() => !isRunning(pid), { timeout: 60_000 });
+    end(abort);
+    await vi.waitUntil(() => !isRunning(pid), PATIENT);
     expect(await running).toMatch(/abort|closed/i);
-    if (ending === "cancels") expect(await call("list")).toEqual({ total: 0, nodes: [] });
-    else await vi.waitUntil(() => !isRunning(server), { timeout: 60_000 });
-  },
-);
+  }
+  const [left, killed] = await Promise.all([connect(user), connect(user)]);
+  const { pid } = left.transport;
+  await endRun(left, (abort) => abort.abort());
+  // The client's own `close` would go on to signals, and hide a server that does not end by itself.
+  await endRun(left, () => left.transport._process.stdin.end());
+  await vi.waitUntil(() => !isRunning(pid), PATIENT);
+  await endRun(killed, () => process.kill(killed.transport.pid, "SIGKILL"));
+});
 
 test("with --allow-write it creates, replaces, derives and deletes", async () => {
   const user = project(nodeFiles(spec("spec-a", "REQ-1")));

@@ -14,15 +14,18 @@ const { $schema, id, ...schema } = JSON.parse(
 );
 const ajv = new Ajv({
   strict: false,
+  validateSchema: false,
+  meta: false,
   unicodeRegExp: false,
   code: { optimize: false },
   formats: { uri: URL.canParse, "uri-reference": /^[\w.~!$&'()*+,;=:@/%-]*$/, "date-time": true },
 });
-const isSarif = ajv.compile(schema);
 
 /** The one run of a log that the official schema accepts. */
 export function sarifRun(text) {
   const log = JSON.parse(text);
+  // Compiled at the first call, and kept by Ajv: most files that import this one read no SARIF.
+  const isSarif = ajv.compile(schema);
   if (!isSarif(log)) throw new Error(ajv.errorsText(isSarif.errors));
   return log.runs[0];
 }

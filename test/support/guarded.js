@@ -35,6 +35,8 @@ export const ADDS = testOf("[spot: ADD] adds", "assert.equal(add(1, 2), 3)");
 export const MULTIPLIES = testOf("[spot: MUL] multiplies", "assert.equal(mul(2, 3), 6)");
 export const SKELETON = testOf("[spot: MUL] multiplies", 'throw new Error("Not written yet: MUL")');
 
+/** For `twinFile`, and without a process of its own. */
+export const WRONG_SYSTEM = "{ start: () => ({ mul: () => 0 }), reset() {} }";
 export const twinFile = (system = 'moduleSystem({ path: "src/math.js", reset() {} })', before = "") => `
   import { fc, moduleSystem, twin } from "lackmus";
   ${before}
