@@ -46,6 +46,8 @@ export interface TiedMarker extends PlacedMarker {
 
 export interface UntiedMarker extends PlacedMarker {
   reason: string;
+  /** Its test was found, but skipped. */
+  isSkipped?: true;
 }
 
 /** `spellings` are an id and its other names. */

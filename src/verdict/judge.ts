@@ -184,7 +184,7 @@ function judgeNodes(
     const marker = evidence.has(id) ? undefined : vague.get(id);
     const measured = marker
       ? needsScope(id, marker)
-      : explained(id, measureEvidence(id, evidence.get(id) ?? [], runFault));
+      : explained(id, measureEvidence(id, evidence.get(id) ?? [], runFault), evidence.get(id));
     return measured.convergence !== "Diverged" && unproven?.has(id) ? NOT_PROVEN : measured;
   };
 

@@ -2,24 +2,35 @@
 
 import { idNamedBy } from "../spec/aliases.js";
 import type { Finding, Graph } from "../spec/graph.js";
-import { markerFor } from "../spec/markers.js";
+import { markerFor, markersIn } from "../spec/markers.js";
 import { groupBy, unique } from "../support/lists.js";
 import { quote } from "../support/text.js";
 import type { Measure } from "./convergence.js";
-import type { CheckResult } from "./evidence.js";
+import type { CheckResult, Evidence } from "./evidence.js";
 
 const MAX_REASONS = 3;
 
-/** Adds to the measure of a node without evidence why its markers do not count. */
+/** Says why a node's markers do not count. One that rests on such markers alone needs all of their tests to run. */
 export function untiedExplainer(
   graph: Graph,
   checks: CheckResult[],
-): (id: string, measure: Measure) => Measure {
+): (id: string, measure: Measure, evidence?: Evidence[]) => Measure {
   const byId = groupBy(
     checks.flatMap(({ untiedMarkers = [] }) => untiedMarkers),
     ({ id }) => idNamedBy(graph, id),
   );
-  return (id, measure) => {
+  return (id, measure, evidence = []) => {
+    const skipped = byId.get(id)?.find(({ isSkipped }) => isSkipped);
+    const isThis = (name: string): boolean => idNamedBy(graph, name) === id;
+    const isByMarker = ({ name, markers = [] }: Evidence): boolean =>
+      markers.some((marker) => isThis(marker.id)) &&
+      !Object.values(markersIn([name]))
+        .flat()
+        .some(isThis);
+    if (skipped && measure.convergence !== "Diverged" && evidence.every(isByMarker)) {
+      const reason = `The test with the marker at ${skipped.file}:${skipped.line} was skipped, in whole or in part.`;
+      return { convergence: "Pending", cause: "skipped", reason, next: "Remove the skip, or the marker." };
+    }
     const untied = measure.cause === "no-evidence" ? byId.get(id) : undefined;
     if (!untied) return measure;
     const reasons = untied.map(

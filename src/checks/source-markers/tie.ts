@@ -14,6 +14,8 @@ import type { Declaration, Naming } from "./outline.js";
 import { languageOf, readSource, type Source } from "./source.js";
 import { ANY } from "./tokens.js";
 
+const SKIPPED = "Its test was skipped, in whole or in part.";
+
 export interface Ties {
   tied: Map<TestCase, TiedMarker[]>;
   untied: UntiedMarker[];
@@ -36,6 +38,7 @@ export function tieSourceMarkers(tests: TestCase[], context: Pick<CheckContext, 
       for (const { on, isTrait, ...marker } of markers) {
         const result = typeof on === "string" ? on : casesOf(on, candidates.get(on) ?? [], doubt);
         if (typeof result === "string") ties.untied.push({ ...marker, file, reason: result });
+        else if (isSkipped(result)) ties.untied.push({ ...marker, file, reason: SKIPPED, isSkipped: true });
         else for (const testCase of result) addTo(ties.tied, testCase, { ...marker, file, isTrait });
       }
     }
@@ -100,10 +103,13 @@ function casesOf(declaration: Declaration, candidates: Candidate[], doubt: Doubt
     const reason = file === undefined ? origins.map(doubt).find(Boolean) : undefined;
     if (reason) return reason;
   }
-  const cases = candidates.map(({ testCase }) => testCase);
+  return candidates.map(({ testCase }) => testCase);
+}
+
+/** As evidence, a skip would let a forgotten comment hold back a criterion that is covered in another way. */
+function isSkipped(cases: TestCase[]): boolean {
   const has = (outcome: TestCase["outcome"]): boolean => cases.some((each) => each.outcome === outcome);
-  // As evidence, a skip would let a forgotten comment hold back a criterion that other tests cover.
-  return has("skipped") && !has("failed") ? `${name} was skipped, in whole or in part.` : cases;
+  return has("skipped") && !has("failed");
 }
 
 function lineageOf(declaration: Declaration | undefined): Declaration[] {

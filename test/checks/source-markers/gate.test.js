@@ -38,6 +38,7 @@ test.for([
       describe("cart", () => {
         ${above("PASSES", 'it("cart works", () => {});')}
         ${above("SKIPPED", 'it.skip("waits", () => {});')}
+        ${above("SKIPPED", 'it("is not enough", () => {});')}
       });
       ${above("FAILS", 'it("cart works", () => { throw new Error("no"); });')}`,
   }).withPackages();
@@ -45,7 +46,7 @@ test.for([
   expect(nodes.slice(1)).toMatchObject([
     { id: "PASSES", cause: "run-not-green", evidence: [{ outcome: "passed" }] },
     { id: "FAILS", convergence: "Diverged", evidence: [{ outcome: "failed" }] },
-    { id: "SKIPPED", reason: expect.stringMatching(/test\/a.test.js:5 does not count. "waits" was skipped/) },
+    { id: "SKIPPED", reason: expect.stringMatching(/test\/a.test.js:5 was skipped/) },
   ]);
 });
 
