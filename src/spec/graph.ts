@@ -45,11 +45,10 @@ export function nodesOf<Kind extends NodeKind>(graph: Graph, kind: Kind): NodeOf
 }
 
 export function criteriaOf(spec: NodeOf<"spec">): Criterion[] {
-  return spec.criteria.map((criterion, index) => ({
-    ...criterion,
-    id: criterion.id ?? `${spec.id}-test-${index + 1}`,
-    specId: spec.id,
-  }));
+  // A spread with further fields after it is several times slower, which a large graph feels.
+  return spec.criteria.map((criterion, index) =>
+    Object.assign({}, criterion, { id: criterion.id ?? `${spec.id}-test-${index + 1}`, specId: spec.id }),
+  );
 }
 
 export function allCriteria(graph: Graph): Criterion[] {
