@@ -25,7 +25,7 @@ const scaffoldCommands = (): Promise<typeof import("./scaffold-commands.js")> =>
 export const defineScaffoldCommands: DefineCommands = (command, run) => {
   command("init", "detect test runners, specs and workspace, and write lackmus.json", "init --twin")
     .option("--twin", "also write an example twin, with a little service to run against")
-    .option("--here", "set up this folder (default: the top of the project around it)")
+    .option("--here", "set up this folder even if it has no manifest (default: the nearest project)")
     .action(async (options) => run((await scaffoldCommands()).initCommand(options)));
   command(
     "derive-code",

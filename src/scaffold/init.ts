@@ -11,6 +11,7 @@ import { detectSpecs, type FoundSpecs, hasNodeFiles } from "./detect/specs.js";
 import { checkOf, type Suite } from "./detect/suite.js";
 import { detectSuites } from "./detect/suites.js";
 import { packageManagerOf, type Survey, surveyOf } from "./detect/survey.js";
+import { notesOnProjectAbove } from "./detect/top.js";
 import { createExampleTwin, EXAMPLE_TWIN } from "./example-twin.js";
 import { type Runner, type RunnerAt, runnersInChecks } from "./runners.js";
 import { uniqueNames } from "./skeletons/names.js";
@@ -87,7 +88,7 @@ function planAfresh(survey: Survey, twin: boolean): Plan {
     runners: suites.map(({ runner, folder }) => ({ runner, folder })),
     specs: found,
     unknownScript,
-    notes: [...notes, ...onSpecs],
+    notes: [...notesOnProjectAbove(survey.root), ...notes, ...onSpecs],
     needsFirstSpec: found.length === 0,
     config: {
       $schema: "./node_modules/lackmus/schemas/lackmus.schema.json",

@@ -213,9 +213,8 @@ describe("workspaces", () => {
     ["npm", { "package.json": { workspaces: ["packages/*"], ...testing("npm test --workspaces") } }],
     ["yarn", { "package.json": { workspaces: { packages: ["packages/*"] }, packageManager: "yarn@4.0.0" } }],
     ["pnpm", { "package.json": testing("pnpm -r test"), "pnpm-workspace.yaml": "packages: ['packages/*']" }],
-  ])("%s, from inside a package", async (packageManager, files) => {
+  ])("%s, from its top", async (packageManager, files) => {
     const user = project({ ...files, ...MEMBERS });
-    expect(await findTop(user.path("packages/a/src"))).toBe(user.root);
     const result = await initialised({}, user);
     expect(result).toMatchObject({
       packageManager,
@@ -235,21 +234,39 @@ describe("workspaces", () => {
   });
 
   test.each([
-    ["the nearest manifest", { "package.json": {}, "a/package.json": {} }, "a"],
+    ["a member of a workspace", { "package.json": { workspaces: ["a"] }, "a/package.json": {} }, "a"],
+    ["a project of a solution", { "S.sln": solution("a\\b\\b.csproj"), "a/b/b.csproj": "" }, "a/b"],
+    ["a package in a project that is set up", { "lackmus.json": {}, "a/b/package.json": {} }, "a/b"],
+    ["a folder with requirements", { "package.json": {}, "a/b/requirements.txt": "" }, "a/b"],
+    ["the nearest project that is set up", { "package.json": {}, "a/lackmus.json": {} }, "a"],
+    ["the nearest store", { "package.json": {}, "a/.spot/a.json": "" }, "a"],
+    ["a repository with specs", { "a/.git/HEAD": "", "a/specs/x/spec.md": "- **FR-1**: Pay" }, "a"],
+    ["the folder itself in a repository without", { "package.json": {}, "a/.git/HEAD": "" }, "a/b"],
     [
-      "a package that the workspace lacks",
-      { "package.json": { workspaces: ["x/*"] }, "a/package.json": {} },
-      "a",
+      "the folder itself where the specs are its own",
+      { "a/.git/HEAD": "", "a/b/.specify/x": "", "a/b/specs/x/spec.md": "- **FR-1**: Pay" },
+      "a/b",
     ],
-    ["a solution", { "S.sln": solution("A\\a.csproj"), "a/a.csproj": "" }, ""],
-    ["a parent build", { "pom.xml": "", "a/pom.xml": "" }, ""],
-    ["the folder with the specs", { ".kiro/specs/x/requirements.md": "", "a/package.json": {} }, ""],
-    ["a project that is set up", { "lackmus.json": {}, "a/package.json": {} }, ""],
-    ["the repository", { "package.json": {}, "a/.git/HEAD": "" }, "a"],
     ["the folder itself", {}, "a/b"],
   ])("the top is %s", async (_, files, top) => {
     const user = project({ ...files, "a/b/file": "" });
     expect(await findTop(user.path("a/b"))).toBe(user.path(top));
+  });
+
+  test("the requirements of the docs make no project", async () => {
+    const user = project({ "setup.py": "", "docs/requirements.txt": "" });
+    expect(await findTop(user.path("docs"))).toBe(user.root);
+  });
+
+  test.each([
+    [{ "package.json": { workspaces: ["a"] } }, "ROOT. To cover all of it, run `npx lackmus init` there."],
+    [{ ".kiro/specs/x/requirements.md": "" }, "ROOT. To cover all"],
+    [{ "lackmus.json": {} }, "ROOT is set up already"],
+  ])("a package is told of the project above it: %j", async (files, note) => {
+    const user = project({ ...files, "a/package.json": {} });
+    expect((await init(user.path("a"))).notes).toEqual([
+      expect.stringContaining(note.replace("ROOT", user.root)),
+    ]);
   });
 
   test("a project inside another sees only its own files", async () => {

@@ -37,7 +37,7 @@ export function solutionsIn(survey: Survey): Solution[] {
 }
 
 /** Both formats put each project's path in quotes. */
-export function projectsListedIn(solution: string): string[] {
+function projectsListedIn(solution: string): string[] {
   const paths = solution.match(/(?<=")[^"\r\n]+\.(cs|fs|vb)proj(?=")/gi) ?? [];
   return paths.map((path) => path.replaceAll("\\", "/").replaceAll("&amp;", "&"));
 }

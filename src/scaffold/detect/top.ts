@@ -1,19 +1,18 @@
-// Finds the folder that a new lackmus.json belongs in, from anywhere inside the project.
+// Finds the folder that a new lackmus.json belongs in, and tells of a larger project around it.
 
 import { homedir, tmpdir } from "node:os";
-import { join, relative, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { PROJECT_FILE } from "../../checks/components/dotnet/projects.js";
-import { MANIFEST, PNPM_FILE } from "../../checks/components/npm/workspaces.js";
-import { findRoot } from "../../config/project.js";
+import { CONFIG_FILE, DEFAULT_SPEC_FOLDER } from "../../config/schema.js";
 import { exists, foldersUpFrom, realPathOf } from "../../support/files.js";
-import { folderOf, isWithin, under } from "../../support/paths.js";
-import { filesIn, textOf } from "../nearby.js";
-import { projectsListedIn, SOLUTION_FILE } from "./dotnet-suites.js";
+import { filesIn } from "../nearby.js";
+import { SOLUTION_FILE } from "./dotnet-suites.js";
 import { JAVA_BUILD, PYTHON_PROJECT } from "./other-suites.js";
+import { detectSpecs } from "./specs.js";
 import { surveyOf } from "./survey.js";
 
-const PROJECT_SIGNS = [
-  /^(package\.json|pnpm-workspace\.yaml|go\.(mod|work))$/,
+const MANIFESTS = [
+  /^(package\.json|pnpm-workspace\.yaml|go\.(mod|work)|Cargo\.toml|Gemfile|composer\.json|deno\.jsonc?)$/,
   PYTHON_PROJECT,
   JAVA_BUILD,
   PROJECT_FILE,
@@ -22,17 +21,27 @@ const PROJECT_SIGNS = [
 /** These tools keep their specs at the top of all that the specs are about. */
 const SPEC_HOMES = [".kiro/specs", ".specify", "openspec"];
 
-/** A project that is set up already; else the nearest one, or whatever that is a part of; else the repository. */
+/** The nearest folder that is set up or has a manifest; else the repository, if it holds specs; else `cwd`. */
 export async function findTop(cwd: string): Promise<string> {
-  const existing = findRoot(cwd);
-  if (existing !== undefined) return existing;
   const folders = foldersInReach(cwd);
-  let top: string | undefined;
-  for (const folder of folders) {
-    const isTop = top === undefined ? isProject(folder) : await includes(folder, top);
-    if (isTop || SPEC_HOMES.some((home) => exists(join(folder, home)))) top = folder;
-  }
-  return top ?? folders.find(isRepository) ?? cwd;
+  const nearest = folders.find((folder) => isSetUp(folder) || hasManifest(folder));
+  if (nearest !== undefined) return nearest;
+  const repository = folders.slice(1).find(isRepository);
+  if (repository === undefined || isSpecHome(cwd)) return cwd;
+  return detectSpecs(await surveyOf(repository)).found.length > 0 ? repository : cwd;
+}
+
+/** For a new project in `root`, whose gate sees neither the tests nor the specs around it. */
+export function notesOnProjectAbove(root: string): string[] {
+  const above = foldersInReach(root).slice(1);
+  const setUp = above.find(isSetUp);
+  if (setUp !== undefined)
+    return [`The project in ${setUp} is set up already. Run Lackmus there for its specs and checks.`];
+  const outer = above.findLast((folder) => hasManifest(folder) || isSpecHome(folder));
+  if (outer === undefined) return [];
+  return [
+    `This folder lies in the workspace or project ${outer}. To cover all of it, run \`npx lackmus init\` there.`,
+  ];
 }
 
 /** A stray manifest, or a repository of dotfiles, does not make the home folder a project. */
@@ -51,24 +60,18 @@ function isRepository(folder: string): boolean {
   return exists(join(folder, ".git"));
 }
 
-/** Requirements alone are also kept beside docs and tests. */
-function isProject(folder: string): boolean {
-  return PROJECT_SIGNS.flatMap((sign) => filesIn(folder, sign)).some((file) => !file.endsWith(".txt"));
+function isSetUp(folder: string): boolean {
+  return [CONFIG_FILE, DEFAULT_SPEC_FOLDER].some((name) => exists(join(folder, name)));
 }
 
-async function includes(outer: string, inner: string): Promise<boolean> {
-  const holds = (folder: string, name: RegExp): boolean => filesIn(folder, name).length > 0;
-  const path = relative(outer, inner);
-  const lists = (solution: string): boolean =>
-    projectsListedIn(textOf(solution)).some((file) =>
-      isWithin(inner.toLowerCase(), resolve(outer, folderOf(under(file))).toLowerCase()),
-    );
-  if (filesIn(outer, SOLUTION_FILE).some(lists)) return true;
-  if (holds(outer, JAVA_BUILD) && holds(inner, JAVA_BUILD) && !holds(inner, /^settings\.gradle/)) return true;
-  if (exists(join(outer, "go.work")) && exists(join(inner, "go.mod"))) return true;
-  if (/^\[tool\.uv\.workspace\]/m.test(textOf(join(outer, "pyproject.toml"))))
-    return exists(join(inner, "pyproject.toml"));
-  const hasWorkspace =
-    exists(join(outer, PNPM_FILE)) || textOf(join(outer, MANIFEST)).includes('"workspaces"');
-  return hasWorkspace && (await surveyOf(outer)).members.some((member) => isWithin(member, path));
+function isSpecHome(folder: string): boolean {
+  return SPEC_HOMES.some((home) => exists(join(folder, home)));
+}
+
+/** Python's requirements are also kept beside docs and tests. */
+function hasManifest(folder: string): boolean {
+  const isPart = /^(docs?|tests?)$/i.test(basename(folder));
+  return MANIFESTS.flatMap((name) => filesIn(folder, name)).some(
+    (file) => !(isPart && file.endsWith(".txt")),
+  );
 }
