@@ -4,9 +4,8 @@ import { join, relative } from "node:path";
 import { count, printable, shellQuote } from "../support/text.js";
 import { EXAMPLE_TWIN } from "./example-twin.js";
 import { FIRST_SPEC, type Initialised } from "./init.js";
+import { some } from "./listing.js";
 import { RUNNER_NAMES } from "./runners.js";
-
-const MAX_LISTED = 5;
 
 export function renderInit(result: Initialised, cwd: string, twin: boolean): string {
   const lines = [
@@ -39,11 +38,6 @@ function findings({
         `Specs: ${format}, ${count(criteria, "criterion", "criteria")} in ${count(files, "file")} (${some(entries)})`,
     ),
   ];
-}
-
-function some(names: string[]): string {
-  const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : "";
-  return names.slice(0, MAX_LISTED).join(", ") + more;
 }
 
 function nextSteps({ created, specs }: Initialised, twinFile: string | undefined): string[] {

@@ -13,7 +13,9 @@ export interface Manifest {
   packages: string[];
   /** With what it stands for, if it only runs another script. */
   testScript: string;
-  hasPretest: boolean;
+  /** The scripts that a package manager runs before the test script, and after it. */
+  before: string[];
+  after: string[];
   packageManager: string | undefined;
 }
 
@@ -25,20 +27,30 @@ export function readManifest(root: string, folder = ""): Manifest {
   return {
     isModule: type === "module",
     packages: Object.keys({ ...dependencies, ...devDependencies }),
-    testScript: testScriptAmong(Object(scripts)),
-    hasPretest: Boolean(scripts?.pretest),
+    ...testScriptsAmong(Object(scripts)),
     packageManager: /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1],
   };
 }
 
-function testScriptAmong(scripts: Record<string, unknown>): string {
+function testScriptsAmong(
+  scripts: Record<string, unknown>,
+): Pick<Manifest, "testScript" | "before" | "after"> {
+  const names = new Set(["test"]);
   let script = String(scripts.test ?? "").trim();
   for (let hop = 0; hop < MAX_SCRIPT_HOPS; hop++) {
-    const next = scripts[/^(?:npm|pnpm|yarn|bun) (?:run )?([\w:.-]+)$/.exec(script)?.[1] ?? ""];
+    const name = /^(?:npm|pnpm|yarn|bun) (?:run )?([\w:.-]+)$/.exec(script)?.[1] ?? "";
+    const next = scripts[name];
     if (typeof next !== "string") break;
+    names.add(name);
     script = next.trim();
   }
-  return script.includes("no test specified") ? "" : script;
+  const hooks = (prefix: string): string[] =>
+    [...names].map((name) => prefix + name).filter((hook) => scripts[hook]);
+  return {
+    testScript: script.includes("no test specified") ? "" : script,
+    before: hooks("pre"),
+    after: hooks("post"),
+  };
 }
 
 export function runnerInScript({ testScript }: Manifest): NodeRunner | undefined {

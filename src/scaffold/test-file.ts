@@ -27,8 +27,9 @@ export function freeTestFile(root: string, at: RunnerAt): string {
 function namingOf(folder: string, { runner }: RunnerAt): NameWith {
   switch (runner) {
     case "pytest": {
-      const tests = ["tests", "test"].find((name) => isFolder(join(folder, name))) ?? "tests";
-      return (number) => `${tests}/test_spec${number}.py`;
+      const model = pathsBelow(folder, "**/{test_*,*_test}.py")[0] ?? "tests/test_a.py";
+      const tests = ["tests", "test"].find((name) => isFolder(join(folder, name))) ?? folderOf(model);
+      return (number) => under(tests, `test_spec${number}.py`);
     }
     case "go":
       return (number) =>
@@ -52,8 +53,11 @@ function namingOf(folder: string, { runner }: RunnerAt): NameWith {
 
 /** A runner's config or script may take only files that lie and end as the present ones do. */
 function likeOtherTests(folder: string, byDefault: string): NameWith {
-  const tests = pathsBelow(folder, "**/*.{test,spec}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}");
-  const model = tests.find((file) => !/(^|\/)(e2e|playwright|cypress)\//.test(file)) ?? byDefault;
+  const isUnitTest = (file: string): boolean => !/(^|\/)(e2e|playwright|cypress)\//.test(file);
+  const find = (glob: string): string | undefined =>
+    pathsBelow(folder, `${glob}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}`).find(isUnitTest);
+  const model =
+    find("**/*.{test,spec}") ?? find("{test,**/__tests__}/*")?.replace(/\.\w+$/, ".test$&") ?? byDefault;
   const ending = /\.\w+\.\w+$/.exec(model)?.[0];
   return (number) => under(folderOf(model), `spec${number && `-${number}`}${ending}`);
 }

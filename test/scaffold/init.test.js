@@ -56,6 +56,16 @@ describe("runners", () => {
       /^yarn jest /,
       "test/spec.test.js",
     ],
+    [
+      {
+        "package.json": { scripts: { test: "npm run unit", preunit: "tsc", unit: "jest" } },
+        "src/__tests__/a.js": "",
+      },
+      /^npm run preunit && jest /,
+      "src/__tests__/spec.test.js",
+    ],
+    [{ "package.json": testing("node --test test/*.js"), "test/a.js": "" }, /^node /, "test/spec.test.js"],
+    [{ "pytest.ini": "testpaths = checks", "checks/test_a.py": "" }, /^pytest /, "checks/test_spec.py"],
     [{ "package.json": {}, "pyproject.toml": "" }, /^pytest /, "tests/test_spec.py"],
     [{ "test/test_spec.py": "", "docs/requirements.txt": "" }, /^pytest /, "test/test_spec2.py"],
     [{ "pyproject.toml": "", "uv.lock": "" }, /^uv run pytest /, "tests/test_spec.py"],
@@ -115,6 +125,22 @@ describe("runners", () => {
     expect(notes.join("\n")).toMatch(/broken was left out.*Go in tool got no check/s);
   });
 
+  const MEMBER = { "a/package.json": testing("jest"), "a/a.test.js": "" };
+  test.each([
+    ['"posttest"', { "package.json": { scripts: { test: "jest", posttest: "node e2e.js" } } }],
+    [
+      "e2e.js",
+      { ...MEMBER, "package.json": { workspaces: ["a"], ...testing("npm test -ws && node e2e.js") } },
+    ],
+    [
+      '"pretest"',
+      { ...MEMBER, "package.json": { workspaces: ["a"], scripts: { pretest: "tsc", test: "npm test -ws" } } },
+    ],
+    ["e2e/test_b.py", { "api/setup.py": "", "api/test_a.py": "", "e2e/test_b.py": "" }],
+  ])("what no check runs is named: %s", async (name, files) => {
+    expect((await initialised(files)).notes.join()).toContain(name);
+  });
+
   test("a solution runs its test projects once, and one that it lacks is not forgotten", async () => {
     const { runs, workspace } = await initialised({
       "All.sln": Buffer.from(`\ufeff${solution("a\\A.csproj", "B\\b.csproj")}`, "utf16le"),
@@ -150,6 +176,8 @@ describe("a test script", () => {
       "node --experimental-vm-modules node_modules/jest/bin/jest.js --watchAll=true",
       "node --experimental-vm-modules node_modules/jest/bin/jest.js FLAGS",
     ],
+    ["vitest", "vitest --changed origin/main --silent", "vitest run FLAGS --silent"],
+    ["jest", "jest --changedSince=main -i", "jest FLAGS -i"],
     ["jest", "react-scripts test --env=jsdom", "react-scripts test FLAGS --env=jsdom"],
     ["mocha", "nyc mocha -R dot 'test/**/*.@(js|cjs)'", "nyc mocha FLAGS 'test/**/*.@(js|cjs)'"],
     ["node", "node --watch --test-reporter=tap --test test/mocha/", "node --test FLAGS test/mocha/"],
@@ -317,6 +345,30 @@ describe("specs", () => {
     ]);
     expect(specs.map(({ criteria }) => criteria)).toEqual([1, 1, 1, 1, 1, 1]);
     expect([created, errorsIn(user)]).toEqual([["lackmus.json"], []]);
+  });
+
+  test("a feature counts whatever its name", async () => {
+    const files = ["todos", "tasks/add", "templates/edit", "mail-template"].map(
+      (name) => `features/${name}.feature`,
+    );
+    const { config, specs } = await initialised(Object.fromEntries(files.map((file) => [file, FEATURE])));
+    expect([config.specs, specs[0].files]).toEqual([["features/**/*.feature"], 4]);
+  });
+
+  test("a file with criteria is never left out for its name without a word", async () => {
+    const files = [
+      "docs/history.md",
+      "examples/features/a.feature",
+      "specs/a/security.md",
+      "specs/templates/spec.md",
+    ];
+    const { notes } = await initialised({
+      ...Object.fromEntries(files.map((file) => [file, file.endsWith(".md") ? item("R-1") : FEATURE])),
+      "specs/a/spec.md": item("FR-001"),
+      "CHANGELOG.md": "- Nothing yet",
+      "vendor/a.md": item("R-1"),
+    });
+    expect(notes).toEqual([expect.stringContaining(`samples: ${files.join(", ")}. If`)]);
   });
 
   test("a glob gives way to names where it would take in a file that yields nothing", async () => {

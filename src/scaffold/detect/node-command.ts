@@ -9,12 +9,12 @@ const flags = (switches: string, withValue: string): RegExp =>
 /** These wait for ever, rewrite snapshots, run only some tests, or send the report elsewhere. */
 const UNWANTED: Record<NodeRunner, RegExp> = {
   vitest: flags(
-    "run|--watch|-w|--ui|--update|-u|--changed|--run",
+    String.raw`run|--watch|-w|--ui|--update|-u|--changed(?:\s+[^-\s]\S*)?|--run`,
     String.raw`--reporter|--outputFile(?:\.\w+)?`,
   ),
   jest: flags(
-    "--watch|--watchAll|--updateSnapshot|-u|--onlyChanged|-o|--json|--passWithNoTests",
-    "--outputFile",
+    "--watch|--watchAll|--updateSnapshot|-u|--onlyChanged|-o|--lastCommit|--onlyFailures|-f|--json|--passWithNoTests",
+    "--outputFile|--changedSince",
   ),
   mocha: flags("--watch|-w|--forbid-only", "--reporter|-R|--reporter-options?|-O"),
   node: flags("--watch|--test-update-snapshots", "--test-reporter|--test-reporter-destination"),

@@ -40,7 +40,9 @@ export function nodeSuites(survey: Survey): NodeSuites {
   });
   const left = tests.filter((file) => !inner.some(({ folder }) => isWithin(folder, file)));
   const runner = declaredRunner(top.manifest) ?? (importsNodeTest(survey, left) ? "node" : undefined);
-  const unknown = (inner.length > 0 && delegates(top.manifest) ? others : packages).filter(
+  const isHandedOn = inner.length > 0 && delegates(top.manifest);
+  if (isHandedOn) notes.push(...notesOnUnrun([...top.manifest.before, ...top.manifest.after], ""));
+  const unknown = (isHandedOn ? others : packages).filter(
     ({ manifest }) => manifest.testScript !== "" && !runnerInScript(manifest),
   );
   return {
@@ -72,7 +74,16 @@ function packagesIn(survey: Survey): { packages: Package[]; notes: string[] } {
   return { packages, notes };
 }
 
+function notesOnUnrun(scripts: string[], folder: string): string[] {
+  return scripts.map(
+    (script) =>
+      `No check runs the script ${quote(script)}${folder && ` in ${folder}`}. Add what you need of it to lackmus.json.`,
+  );
+}
+
+/** True if the script does nothing but start those of the packages. */
 function delegates({ testScript }: Manifest): boolean {
+  if (/[&|;]/.test(testScript)) return false;
   return /\b(workspaces?|ws|recursive|turbo|nx|lerna|filter|prefix)\b|\bpnpm\b.*\s-r\b/.test(testScript);
 }
 
@@ -95,7 +106,7 @@ function suiteOf(
   const steps = [
     ...(folder === "" || isPlugAndPlay || /^node [^&]*$/.test(call) ? [] : [OWN_PROGRAMS]),
     // Without its build, a runner would judge what the last one left.
-    ...(manifest.hasPretest ? [`${manager} run pretest`] : []),
+    ...manifest.before.map((script) => `${manager} run ${script}`),
     isPlugAndPlay ? throughYarn(call, runner, manifest) : call,
   ];
   const isInstalled = [folder, ""].some((at) => survey.has(under(at, "node_modules/.bin", runner)));
@@ -105,6 +116,7 @@ function suiteOf(
     runnerInScript(manifest) &&
       !adapted?.isWhole &&
       `The test script ${quote(manifest.testScript)}${folder && ` in ${folder}`} does more than its check. Add what you need of it to lackmus.json.`,
+    ...notesOnUnrun(manifest.after, folder),
   ];
   return { runner, folder, hasTests, command: steps.join(" && "), advice: advice.filter(Boolean).join("\n") };
 }

@@ -38,6 +38,7 @@ export function pythonSuites(survey: Survey): Suite[] {
   const isAtTop = survey.files.some((file) => PYTHON_PROJECT.test(file) || file === "conftest.py");
   const folders =
     withTests.length > 0 ? withTests : isAtTop ? [""] : foldersWith(survey, /^pyproject\.toml$/);
+  const stray = tests.find((file) => !folders.some((folder) => isWithin(folder, file)));
   return folders.map((folder) => {
     const call =
       Object.entries(PYTEST_CALLS).find(([file]) => survey.has(under(folder, file)))?.[1] ?? "pytest";
@@ -48,7 +49,13 @@ export function pythonSuites(survey: Survey): Suite[] {
       command: `${call} -o junit_family=xunit1 --junitxml=${REPORT_PLACEHOLDER}`,
       env: pythonEnv(survey, folder),
       hasTests: tests.length > 0,
-      advice: call.includes("/") ? undefined : adviceOn(call.split(" ")[0] ?? ""),
+      advice: [
+        !call.includes("/") && adviceOn(call.split(" ")[0] ?? ""),
+        stray &&
+          `No check runs the tests that lie in no Python project, such as ${stray}. Add one to lackmus.json.`,
+      ]
+        .filter(Boolean)
+        .join("\n"),
     };
   });
 }

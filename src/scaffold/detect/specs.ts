@@ -9,6 +9,7 @@ import { isLackmusError, type Problem } from "../../support/errors.js";
 import { expand } from "../../support/globs.js";
 import { groupBy } from "../../support/lists.js";
 import { folderOf, nameOf } from "../../support/paths.js";
+import { some } from "../listing.js";
 import { globIn } from "./suite.js";
 import { isAside, type Survey } from "./survey.js";
 
@@ -36,7 +37,11 @@ const LAYOUTS: [SpecFormat, RegExp, string][] = [
 ];
 /** Lists of tasks, decisions, house rules and releases open with ids too. Proposed changes are not yet what the code must do. */
 const NO_SPEC =
-  /(^|\/)(openspec|checklists|tasks|adrs?|decisions|changelogs?|release[-_]?notes|releases)\/|(^|\/)(change(log|s)|agents|claude|contributing|history|news|release[^/]*|todos?|tasks|backlog|roadmap|([^/]*[-_.])?template([-_.][^/]*)?)\.(md|markdown|feature)$/is;
+  /(^|\/)(openspec|checklists|tasks|adrs?|decisions|changelogs?|release[-_]?notes|releases)\/|(^|\/)(change(log|s)|agents|claude|contributing|history|news|release[^/]*|todos?|tasks|backlog|roadmap|([^/]*[-_.])?template([-_.][^/]*)?)\.(md|markdown)$/is;
+const DOCUMENT = /\.(md|markdown|feature)$/i;
+/** No one takes these for the project's specs, so they are not worth a word. */
+const FOREIGN =
+  /(^|\/)(\.[^/]+|vendor|third[-_]party|bower_components|venv|site-packages|dist|target|openspec\/changes)\//i;
 
 export function hasNodeFiles(root: string): boolean {
   return expand(root, DEFAULT_SPEC_FOLDER, NODE_FILES).length > 0;
@@ -44,10 +49,9 @@ export function hasNodeFiles(root: string): boolean {
 
 export function detectSpecs(survey: Survey): { found: FoundSpecs[]; notes: string[] } {
   const notes: string[] = [];
-  const counted = candidatesIn(survey).flatMap((candidate) => {
-    const criteria = countOrReason(() =>
-      readDocument(survey.root, candidate.file).specs.flatMap((spec) => spec.criteria),
-    );
+  const candidates = candidatesIn(survey);
+  const counted = candidates.flatMap((candidate) => {
+    const criteria = criteriaIn(survey.root, candidate.file);
     if (typeof criteria === "number" && criteria > 0) return [{ ...candidate, criteria }];
     if (criteria !== 0 || candidate.format !== "Markdown")
       notes.push(`${candidate.file} was left out. ${criteria || "It yields no criterion."}`);
@@ -65,7 +69,21 @@ export function detectSpecs(survey: Survey): { found: FoundSpecs[]; notes: strin
     validate(graphOf(survey.root, entries)).filter(({ severity }) => severity === "error"),
   );
   if (errors !== 0) notes.push("The specs have errors. Run `npx lackmus validate` to see them.");
-  return { found: all, notes };
+  return { found: all, notes: [...notes, ...notesOnLookAlikes(survey, candidates)] };
+}
+
+function criteriaIn(root: string, file: string): number | string {
+  return countOrReason(() => readDocument(root, file).specs.flatMap((spec) => spec.criteria));
+}
+
+/** A name is only a hint. If it misleads, the gate would be green without those criteria, so the user has to know. */
+function notesOnLookAlikes({ root, allFiles }: Survey, candidates: Candidate[]): string[] {
+  const taken = new Set(candidates.map(({ file }) => file));
+  const files = allFiles
+    .filter((file) => DOCUMENT.test(file) && !taken.has(file) && !FOREIGN.test(file))
+    .filter((file) => Number(criteriaIn(root, file)) > 0);
+  if (files.length === 0) return [];
+  return [`Left out as plans, records or samples: ${some(files)}. If one is a spec, add it to "specs".`];
 }
 
 function storeIn(root: string): FoundSpecs[] {
@@ -94,16 +112,21 @@ function candidatesIn({ allFiles, files }: Survey): Candidate[] {
   const taken = new Set(ofTools.map(({ file }) => file));
   // A tool's plans, designs and research repeat the ids of the spec beside them.
   const folders = new Set(ofTools.map(({ file }) => folderOf(file)));
-  const others = files.filter(
-    (file) => !taken.has(file) && !NO_SPEC.test(file) && !nameOf(file).startsWith("."),
-  );
+  const own = new Set(files);
+  const others = allFiles.filter((file) => !taken.has(file) && !nameOf(file).startsWith("."));
+  // Beneath "features", a folder is named after a part of the product, such as its templates or its archive.
+  const isFeature = (file: string): boolean =>
+    /\.feature$/i.test(file) &&
+    (own.has(file) || !isAside(file.replace(/(?<=(^|\/)features\/)[^.]*\//is, "")));
   const isLoose = (file: string): boolean =>
     !folders.has(folderOf(file)) && !folders.has(folderOf(folderOf(file)));
   return [
     ...ofTools,
-    ...others.filter((file) => /\.feature$/i.test(file)).map(asFeature),
+    ...others.filter(isFeature).map(asFeature),
     ...others
-      .filter((file) => /\.(md|markdown)$/i.test(file) && isLoose(file))
+      .filter(
+        (file) => /\.(md|markdown)$/i.test(file) && own.has(file) && !NO_SPEC.test(file) && isLoose(file),
+      )
       .map((file): Candidate => ({ file, format: "Markdown" })),
   ];
 }
