@@ -36,9 +36,8 @@ export async function runTestsCheck(
     const nodeOptions = check.env.NODE_OPTIONS ?? process.env.NODE_OPTIONS;
     const canary =
       context.cage && prepareCanary(folder.path, path, context.root, nodeOptions, context.cage.oldTestCode);
-    // Outside CI, runners write missing snapshots and then pass them, and let a stray `.only` hide the other tests.
     const run = await runShell(
-      { ...check, env: { CI: "true", ...check.env, ...canary?.env } },
+      { ...check, env: { ...defaultEnv(folder.path), ...check.env, ...canary?.env } },
       command,
       context,
     );
@@ -51,6 +50,15 @@ export async function runTestsCheck(
   } finally {
     await folder.remove();
   }
+}
+
+function defaultEnv(temp: string): Record<string, string> {
+  return {
+    // Outside CI, runners write missing snapshots and then pass them, and let a stray `.only` hide the other tests.
+    CI: "true",
+    // Python would run its cached bytecode after an edit that keeps a file's size and its time to the second.
+    PYTHONPYCACHEPREFIX: join(temp, "pycache"),
+  };
 }
 
 function sourcesOf({ run, reports = [] }: CheckConfigOf<"tests">, temp: string, root: string): Source[] {

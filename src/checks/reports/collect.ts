@@ -16,6 +16,7 @@ const IN_A_FOLDER = "**/*.{xml,trx,tap,json}";
 /** Some file systems keep times in steps of this size. */
 const COARSE_CLOCK_MS = 2000;
 const STALE = "is stale (it was written before the check began)";
+const MISDATED = "is stale (it appeared while the command ran, but is dated to another time)";
 
 /** A file, folder or glob. */
 export interface Source {
@@ -40,6 +41,8 @@ export interface Collected extends Omit<TestReport, "gap"> {
   flaws: Flaw[];
 }
 
+type AgeOf = (path: string, stats: Stats) => "fresh" | "old" | "misdated";
+
 /** Is called before the command starts. What it gives is called after the command has ended. */
 export async function awaitReports(
   sources: Source[],
@@ -50,13 +53,14 @@ export async function awaitReports(
   const before = new Map(listed.flatMap(writeTimesIn));
   // The file system's own clock, which may be coarser than ours or differ from it.
   const beganMs = listed.length > 0 ? await nextTickIn(temp) : statSync(temp).mtimeMs;
-  const isFresh = (path: string, { mtimeMs, ctimeMs }: Stats): boolean =>
-    before.get(path) !== mtimeMs &&
-    mtimeMs >= beganMs - (ctimeMs % 1000 === 0 ? COARSE_CLOCK_MS : 0) &&
+  const ageOf: AgeOf = (path, { mtimeMs, ctimeMs }) => {
+    if (before.get(path) === mtimeMs) return "old";
+    const earliestMs = beganMs - (ctimeMs % 1000 === 0 ? COARSE_CLOCK_MS : 0);
     // Anyone can set the time of the last write, but not that of the last change.
-    mtimeMs <= ctimeMs + COARSE_CLOCK_MS;
+    return mtimeMs >= earliestMs && mtimeMs <= ctimeMs + COARSE_CLOCK_MS ? "fresh" : "misdated";
+  };
   return async () => {
-    const collector = new Collector(isFresh, isGuarded);
+    const collector = new Collector(ageOf, isGuarded);
     for (const source of sources) await collector.add(source);
     return collector.collected;
   };
@@ -78,13 +82,13 @@ function pathsIn({ folder, entry }: Source): string[] {
 
 class Collector {
   readonly collected: Collected = { cases: [], suiteErrors: [], read: 0, stale: 0, flaws: [] };
-  readonly #isFresh: (path: string, stats: Stats) => boolean;
+  readonly #ageOf: AgeOf;
   readonly #isGuarded: boolean;
   /** By real path, why a file gave nothing, or "" if it did. Two entries may match one file. */
   readonly #seen = new Map<string, Unreadable>();
 
-  constructor(isFresh: (path: string, stats: Stats) => boolean, isGuarded: boolean) {
-    [this.#isFresh, this.#isGuarded] = [isFresh, isGuarded];
+  constructor(ageOf: AgeOf, isGuarded: boolean) {
+    [this.#ageOf, this.#isGuarded] = [ageOf, isGuarded];
   }
 
   async add(source: Source): Promise<void> {
@@ -123,7 +127,10 @@ class Collector {
     if (!stats?.isFile()) return "is not a file";
     if (this.#leadsAway(source, path))
       return "is not a file (under guard, no link is followed out of its folder)";
-    if (!this.#isFresh(path, stats)) {
+    const age = this.#ageOf(path, stats);
+    // A cache or another clock gave it that date. Passing over it could hide a failure of this very run.
+    if (age === "misdated" && typeof (await readReport(path)) !== "string") return MISDATED;
+    if (age !== "fresh") {
       collected.stale++;
       return STALE;
     }

@@ -9,7 +9,9 @@ const MAX_YAML_LENGTH = 20_000;
 /** Past the limit on nesting. Much more would overflow the stack of a pattern in the parser. */
 const LONGEST_INDENT = " ".repeat(4 * (MAX_DEPTH + 1));
 const POINT = /^ *(not )?ok\b/;
-const DIRECTIVE = /(?<=\s)#\s*(skip|todo)|(?<!\\)#\s+(skip|todo)\b/i;
+const DIRECTIVE = /(?<=\s)#(\s+(skip|todo)|(skip(ped)?|todo)(?![\w-]))|(?<!\\)#\s+(skip|todo)\b/i;
+/** Less is enough to doubt a pass than to excuse a failure: "adds a #todo item" is a name. */
+const EXCUSE = /(?<=\s)#(SKIP|TODO)(?![\w-])|(?<!\\)#\s+([Ss]kip(ped)?|SKIP(PED)?|[Tt]o[Dd]o|TODO)(?![\w-])/;
 
 export class TapLines {
   readonly #take: (line: string) => void;
@@ -54,8 +56,12 @@ export class TapLines {
   }
 }
 
-/** The parser looks for a directive only after the first #, and so would pass "ok 1 fixes #12 # SKIP". */
+/**
+ * The parser looks for a directive only after the first #, and takes any word that begins like one. So it would pass
+ * "ok 1 fixes #12 # SKIP", and excuse "not ok 1 follows #skip-link".
+ */
 function withPlainDirective(line: string): string {
-  const at = line.search(DIRECTIVE);
-  return at < 0 ? line : `${line.slice(0, at).replace(/(?<=\s)#/g, "\\#")} ${line.slice(at)}`;
+  const at = line.search(/^ *not/.test(line) ? EXCUSE : DIRECTIVE);
+  if (at < 0) return line.replace(/(?<=\s)#(?=\s*(skip|todo))/gi, "\\#");
+  return `${line.slice(0, at).replace(/(?<=\s)#/g, "\\#")} ${line.slice(at)}`;
 }

@@ -81,6 +81,11 @@ test.each([
     tap("1..2", "ok 1", "not ok 2 - List#todo", "  ---", "  error: boom", "  ..."),
     /boom/,
   ],
+  ...["follows #skip-link", "renders #todolist", "adds a #todo item", "shows the # todos"].map((name) => [
+    `the failing point is named "${name}"`,
+    tap("1..2", "ok 1", `not ok 2 - ${name}`),
+    new RegExp(`failed: ${name}`),
+  ]),
   ["TAP is coloured", tap("1..2", "ok 1", "\u001b[31mnot ok\u001b[0m 2 - b"), /failed: b/],
 ])("it is red when %s", async (_, report, cause) => {
   const outcome = await judged(report);
@@ -155,6 +160,12 @@ test.each([
   ["CTRF has a flaky test", ctrf([passed("a", { flaky: true, line: null })]), "1 passed, 1 only on a retry"],
   ["a line has millions of spaces", tap("1..1", `${" ".repeat(15e6)}x`, "ok 1"), "1 passed"],
   ["a banner precedes TAP", tap("", "> shop@1.0.0 test", "ok", "ok - List#skip", "1..2"), "2 passed"],
+  ["a name has an anchor", tap("1..2", "ok 1 - follows #skip-link", "ok 2 - renders #todolist"), "2 passed"],
+  [
+    "directives are spelled in other ways",
+    tap("1..5", "ok 1", "ok 2 #skip no db", "ok 3 # Skipping", "not ok 4 #TODO", "not ok 5 # todo: soon"),
+    "1 passed, 4 skipped",
+  ],
   [
     "TAP has directives",
     tap(

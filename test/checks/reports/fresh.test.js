@@ -1,4 +1,4 @@
-import { symlinkSync, utimesSync } from "node:fs";
+import { symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { mathProject } from "../../support/guarded.js";
 import { need } from "../../support/needs.js";
@@ -40,6 +40,28 @@ test.each([
   ["a clean report, and fails", "cat pass > out/a.xml; false", GLOB, "red", /disagree/],
   ["a pipe", "mkfifo out/a.xml", ["out/a.xml"], "unknown", /not a file/],
   ["a copy with its old time", "cp -p pass out/a.xml", GLOB, "unknown", /stale/],
+  [
+    "a failure with an old time",
+    "cat pass > out/a.xml; cp -p fail out/b.xml",
+    GLOB,
+    "unknown",
+    /b.xml" is stale/,
+  ],
+  [
+    "a failure with an old time into {report}",
+    "mkdir {report}; cat pass > {report}/a.xml; cp -p fail {report}/b.xml",
+    undefined,
+    "unknown",
+    /"b.xml" is stale/,
+  ],
+  ["old coverage", "cat pass > out/a.xml; cp -p coverage out/b.xml", ["out"], "green", /^1 passed/],
+  [
+    "a JSON list in a folder",
+    `cat pass > out/a.xml; echo '[{"a":1}]' > out/b.json`,
+    ["out"],
+    "green",
+    /^1 passed$/,
+  ],
   [
     "a folder at {report}",
     "mkdir -p {report}/b; cat pass > {report}/a.trx; cat tap > {report}/b/c.tap; cat coverage > {report}/d.xml",
@@ -93,6 +115,20 @@ test.each([["out/a.xml"], ["out/*.xml"], ["out"]])(
     ]);
   },
 );
+
+test("Python's cached bytecode does not hide an edit that keeps a file's size and time", async (context) => {
+  need(context, "python3");
+  const user = project({ "answer.py": 'LINE = "    ok"\n' });
+  const run = `python3 -c 'import answer; print(answer.LINE.strip()); print("1..1")' > {report}`;
+  const check = { run, env: { PYTHONDONTWRITEBYTECODE: "" } };
+  const likeByHand = { run, env: { ...check.env, PYTHONPYCACHEPREFIX: "" } };
+  utimesSync(user.path("answer.py"), 1e9, 1e9);
+  expect((await runTests(user, likeByHand)).verdict).toBe("green");
+  writeFileSync(user.path("answer.py"), 'LINE = "not ok"\n');
+  utimesSync(user.path("answer.py"), 1e9, 1e9);
+  expect((await runTests(user, likeByHand)).verdict).toBe("green");
+  expect((await runTests(user, check)).summary).toBe("0 passed, 1 failed");
+});
 
 test("a check does not take the report of one beside it", async () => {
   const checks = {
