@@ -30,12 +30,15 @@ export function openProject(cwd: string): Project {
 /** The defaults would stand in for such a file without a word. */
 function refuseMisnamedConfig(cwd: string, root: string): void {
   const isProject = exists(join(root, DEFAULT_SPEC_FOLDER));
-  for (const folder of isProject ? [root] : foldersInReach(cwd)) {
-    const name = namesIn(folder).find((each) => /^lackmus\.json(c|5|\.txt)?$/i.test(each));
-    if (name === undefined) continue;
-    const file = relative(cwd, join(folder, name));
-    throw mistake(`The config must be named ${CONFIG_FILE}, in lower case.`, "Rename this file.", { file });
-  }
+  for (const folder of isProject ? [root] : foldersInReach(cwd)) refuseMisnamedConfigIn(folder, cwd);
+}
+
+/** For a folder that has no config under the right name. */
+export function refuseMisnamedConfigIn(folder: string, cwd = folder): void {
+  const name = namesIn(folder).find((each) => /^lackmus\.json(c|5|\.txt)?$/i.test(each));
+  if (name === undefined) return;
+  const file = relative(cwd, join(folder, name));
+  throw mistake(`The config must be named ${CONFIG_FILE}, in lower case.`, "Rename this file.", { file });
 }
 
 function namesIn(folder: string): string[] {

@@ -1,7 +1,7 @@
 // Sets a project up: lackmus.json for the tests and specs that it has. What exists already is left as it is.
 
 import { join } from "node:path";
-import { openProject } from "../config/project.js";
+import { openProject, refuseMisnamedConfigIn } from "../config/project.js";
 import { CONFIG_FILE, CONFIG_FORMAT_VERSION, type Config, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
 import { applyChanges, creation } from "../spec/node-files.js";
 import { createFile, exists } from "../support/files.js";
@@ -54,6 +54,7 @@ interface Plan extends Pick<Initialised, "runners" | "specs" | "unknownScript" |
 
 export async function init(root: string, { twin = false } = {}): Promise<Initialised> {
   const existing = exists(join(root, CONFIG_FILE)) ? openProject(root).config : undefined;
+  if (!existing) refuseMisnamedConfigIn(root);
   const survey = await surveyOf(root);
   const { needsFirstSpec, config, ...plan } = existing
     ? planBeside(existing, survey, twin)

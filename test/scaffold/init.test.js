@@ -297,6 +297,11 @@ describe("workspaces", () => {
     ]);
   });
 
+  test("a package finds the runner that its workspace has installed", async () => {
+    const user = project({ "node_modules/.bin/jest": "", "a/package.json": testing("jest") });
+    expect((await init(user.path("a"))).notes).toEqual([]);
+  });
+
   test("a project inside another sees only its own files", async () => {
     const user = project({ "lackmus.json": {}, "test_a.py": "", "a/go.mod": "" });
     expect((await init(user.path("a"))).runners).toEqual([{ runner: "go", folder: "" }]);
@@ -369,6 +374,19 @@ describe("specs", () => {
       "vendor/a.md": item("R-1"),
     });
     expect(notes).toEqual([expect.stringContaining(`samples: ${files.join(", ")}. If`)]);
+  });
+
+  test("the store of a package that was set up first is named", async () => {
+    const user = project({ "package.json": { workspaces: ["a"] }, "a/package.json": {} });
+    await init(user.path("a"));
+    expect((await init(user.root)).notes).toEqual([expect.stringContaining("a/.spot were left out")]);
+  });
+
+  test("a config under another letter case is not replaced by a new one", async () => {
+    const user = project({ "Lackmus.json": {} });
+    const before = user.snapshot();
+    await expect(init(user.root)).rejects.toThrow("in lower case");
+    expect(user.snapshot()).toEqual(before);
   });
 
   test("a glob gives way to names where it would take in a file that yields nothing", async () => {

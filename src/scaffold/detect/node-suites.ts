@@ -1,6 +1,8 @@
 // The tests of npm packages: at the top, in a workspace, or in folders of their own.
 
+import { join } from "node:path";
 import { isLackmusError } from "../../support/errors.js";
+import { exists, foldersUpFrom } from "../../support/files.js";
 import { isWithin, under } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
 import { declaredRunner, type Manifest, readManifest, runnerInScript } from "../manifest.js";
@@ -11,7 +13,7 @@ import { foldersWith, ownersOf, packageManagerOf, type Survey } from "./survey.j
 
 const TEST_FILE = /((^|\/)(tests?|__tests__|spec)\/.*|(^|[/._-])(test|spec))\.[cm]?[jt]sx?$/s;
 const MAX_FILES_READ = 50;
-/** A check has only the top's programs on its PATH. */
+/** A check's PATH has the programs of the top and above, and not those of a package beneath. */
 const OWN_PROGRAMS = 'export PATH="$PWD/node_modules/.bin:$PATH"';
 
 export interface NodeSuites {
@@ -109,7 +111,9 @@ function suiteOf(
     ...manifest.before.map((script) => `${manager} run ${script}`),
     isPlugAndPlay ? throughYarn(call, runner, manifest) : call,
   ];
-  const isInstalled = [folder, ""].some((at) => survey.has(under(at, "node_modules/.bin", runner)));
+  const isInstalled = [...foldersUpFrom(join(survey.root, folder))].some((at) =>
+    exists(join(at, "node_modules/.bin", runner)),
+  );
   const advice = [
     !(isInstalled || isPlugAndPlay || runner === "node") &&
       `${RUNNER_NAMES[runner]} is not installed yet. Run \`${manager} install\`${home && ` in ${home}`}.`,

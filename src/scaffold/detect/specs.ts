@@ -7,7 +7,7 @@ import { NODE_FILES, readGraph } from "../../spec/store.js";
 import { validate } from "../../spec/validate.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
 import { expand } from "../../support/globs.js";
-import { groupBy } from "../../support/lists.js";
+import { groupBy, unique } from "../../support/lists.js";
 import { folderOf, nameOf } from "../../support/paths.js";
 import { some } from "../listing.js";
 import { globIn } from "./suite.js";
@@ -69,7 +69,20 @@ export function detectSpecs(survey: Survey): { found: FoundSpecs[]; notes: strin
     validate(graphOf(survey.root, entries)).filter(({ severity }) => severity === "error"),
   );
   if (errors !== 0) notes.push("The specs have errors. Run `npx lackmus validate` to see them.");
-  return { found: all, notes: [...notes, ...notesOnLookAlikes(survey, candidates)] };
+  return {
+    found: all,
+    notes: [...notes, ...notesOnLookAlikes(survey, candidates), ...notesOnInnerStores(survey)],
+  };
+}
+
+/** A package that was set up on its own may repeat the ids of another, so its nodes are not simply taken in. */
+function notesOnInnerStores({ allFiles }: Survey): string[] {
+  const homes = allFiles.flatMap((file) => /^(.+?\/)\.spot\//s.exec(file)?.[1] ?? []);
+  const stores = unique(homes)
+    .filter((home) => !isAside(home))
+    .map((home) => home + DEFAULT_SPEC_FOLDER);
+  if (stores.length === 0) return [];
+  return [`The nodes in ${some(stores)} were left out. To judge them from here, add them to "specs".`];
 }
 
 function criteriaIn(root: string, file: string): number | string {
