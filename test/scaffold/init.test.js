@@ -120,7 +120,7 @@ describe("runners", () => {
     chmodSync(user.path("java/mvnw"), 0o755);
     const { where, config, notes } = await initialised({}, user);
     expect(where).toEqual(["vitest@web", "pytest@api", "maven@java"]);
-    expect(config.checks["unit-api"].env).toEqual({ PYTHONDONTWRITEBYTECODE: "1" });
+    expect(config.checks["unit-api"].env).toEqual({});
     expect(config.checks["unit-java"].run).toMatch(/^cd java && \.\/mvnw /);
     expect(notes.join("\n")).toMatch(/broken was left out.*Go in tool got no check/s);
   });

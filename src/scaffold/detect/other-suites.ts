@@ -60,15 +60,14 @@ export function pythonSuites(survey: Survey): Suite[] {
   });
 }
 
-/** Cached bytecode would hide an edit that keeps a file's size, made in the second of the last one. */
-function pythonEnv(survey: Survey, folder: string): Record<string, string> {
+function pythonEnv(survey: Survey, folder: string): Record<string, string> | undefined {
   const setsPath = PYTEST_SETTINGS.some((file) =>
     /^\s*pythonpath\s*=/m.test(survey.text(under(folder, file))),
   );
   const hasSourceFolder = survey.files.some(
     (file) => isWithin(under(folder, "src"), file) && file.endsWith(".py"),
   );
-  return { ...(!setsPath && { PYTHONPATH: hasSourceFolder ? ".:src" : "." }), PYTHONDONTWRITEBYTECODE: "1" };
+  return setsPath ? undefined : { PYTHONPATH: hasSourceFolder ? ".:src" : "." };
 }
 
 export function javaSuites(survey: Survey): Suite[] {
