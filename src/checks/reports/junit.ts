@@ -10,6 +10,7 @@ import {
   FAILED_STATUS,
   firstLineOf,
   isFileName,
+  limitSuiteName,
   type TestCase,
   type TestReport,
 } from "./report.js";
@@ -96,6 +97,7 @@ export class JunitReader implements ElementReader {
     // A marker counts only on a name that is about this test. <testsuites> names the whole run, and
     // jest-junit names a file's one suite after whichever describe comes first.
     const isNamed = element.name === "testsuite" && !fromJest;
+    if (isNamed) limitSuiteName(name);
     this.#suites.push({
       names: isNamed ? [...names, name] : [],
       files: file && element.name === "testsuite" ? [file, ...files] : files,

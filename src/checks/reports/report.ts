@@ -3,6 +3,7 @@
 import { shorten } from "../../support/text.js";
 
 const MAX_MESSAGE_LENGTH = 500;
+const MAX_SUITE_NAME_LENGTH = 10_000;
 
 export const MAX_CASES = 1_000_000;
 export const MAX_DEPTH = 200;
@@ -55,6 +56,12 @@ export function addCase(cases: TestCase[], testCase: TestCase): void {
 
 export function limitDepth(depth: number): void {
   if (depth > MAX_DEPTH) throw new Refusal(`nests deeper than ${MAX_DEPTH} levels`);
+}
+
+/** Each case repeats it, so a small file could take minutes and gigabytes. */
+export function limitSuiteName(name: string): void {
+  if (name.length > MAX_SUITE_NAME_LENGTH)
+    throw new Refusal("has a suite with too long a name (the limit is 10,000 characters)");
 }
 
 export function showsFailure({ cases, suiteErrors }: TestReport): boolean {

@@ -10,6 +10,7 @@ import {
   firstLineOf,
   isFileName,
   limitDepth,
+  limitSuiteName,
   type TestCase,
   type TestReport,
 } from "./report.js";
@@ -105,6 +106,7 @@ function toCase(point: Result, subtests: TestCase[] | undefined): TestCase {
 }
 
 function sumUp(testCase: TestCase, { skip, todo }: Result, subtests: TestCase[]): void {
+  limitSuiteName(testCase.name);
   for (const subtest of subtests) {
     subtest.name = `${testCase.name} > ${subtest.name}`;
     // A todo may fail without failing the run.

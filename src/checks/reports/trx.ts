@@ -6,6 +6,7 @@ import {
   briefly,
   detached,
   firstLineOf,
+  limitSuiteName,
   showsFailure,
   type TestCase,
   type TestReport,
@@ -128,6 +129,7 @@ export class TrxReader implements ElementReader {
     else if (name === "TestMethod") {
       // Older runners add the assembly: "Shop.Tests, Shop, Version=1.0.0.0, …".
       const className = (attributes.className ?? "").replace(/, [^,]+, Version=.*/s, "");
+      limitSuiteName(className);
       definition.className = this.#lists.of([className])[0];
       definition.method = attributes.name && detached(attributes.name);
     }

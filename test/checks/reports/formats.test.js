@@ -298,3 +298,15 @@ test("a TAP point that says ok over a failed subtest is counted as failed", asyn
   const { facts } = await judged(tap("    not ok 1 - b", "    1..1", "ok 1 - a", "1..1"));
   expect(facts).toEqual({ passed: 0, failed: 1, skipped: 0 });
 });
+
+test.each([
+  ["JUnit XML", (name) => `<testsuite name="${name}">${PASSES}</testsuite>`],
+  [
+    "TRX",
+    (name) => trx(trxResult("a", "Passed"), `<UnitTest id="a"><TestMethod className="${name}"/></UnitTest>`),
+  ],
+  ["TAP", (name) => tap("    ok 1", "    1..1", `ok 1 - ${name}`, "1..1")],
+])("%s: the name of a suite, which each of its cases repeats, has a limit", async (_, reportWith) => {
+  expect(await read(reportWith("x".repeat(10_000)))).toHaveProperty("cases");
+  expect(await read(reportWith("x".repeat(10_001)))).toMatch(/suite with too long a name.*10,000/);
+});
