@@ -31,6 +31,8 @@ export interface Evidence {
   message?: string;
   /** The markers in source files that some of those ids come from. */
   markers?: TiedMarker[];
+  /** Where tags or such markers add ids: those that the names of the test and its suites give by themselves. */
+  named?: string[];
 }
 
 interface PlacedMarker {
@@ -46,7 +48,7 @@ export interface TiedMarker extends PlacedMarker {
 
 export interface UntiedMarker extends PlacedMarker {
   reason: string;
-  /** Its test was found, but skipped. */
+  /** A case that may be its test was skipped. */
   isSkipped?: true;
 }
 

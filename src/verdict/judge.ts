@@ -29,7 +29,7 @@ import {
   type RunFault,
 } from "./convergence.js";
 import { type CheckResult, type Verdict, worstOf } from "./evidence.js";
-import { strayComments, untiedExplainer } from "./source-markers.js";
+import { markerWarnings, untiedExplainer } from "./source-markers.js";
 
 export interface JudgedNode extends Measure {
   id: string;
@@ -70,7 +70,7 @@ export function judge(
   objections: Objections = {},
 ): Judgement {
   const graph = withDerivedTests(stored);
-  const findings = [...validate(graph), ...strayComments(graph, checks)];
+  const findings = [...validate(graph), ...markerWarnings(graph, checks)];
   const run = judgeRun(checks, findings);
   const nodes = withComponents(
     judgeNodes(graph, checks, findings, run.fault, required, objections),

@@ -152,7 +152,8 @@ export class JunitReader implements ElementReader {
   #placeOf(classname: string | undefined, file: string | undefined): Place {
     const { names, files } = this.#suite;
     const suites = this.#lists.of(classname === undefined ? names : [...names, classname]);
-    const candidates = [file, ...files, classname, names[0]].filter(
+    // Node gives each case the class "test", and names a suite after its describe, though that be "cart.js".
+    const candidates = [file, ...files, classname, classname === "test" ? undefined : names[0]].filter(
       (text): text is string => text !== undefined && /\.\w+$/.test(text),
     );
     return { suites, className: classname && suites.at(-1), files: this.#lists.of(candidates) };

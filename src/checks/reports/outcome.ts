@@ -123,6 +123,8 @@ function toEvidence(
   if (file) evidence.file = file;
   if (file && outcome === "failed" && (test.line ?? 0) > 0) evidence.line = test.line;
   if (tied) evidence.markers = tied;
+  if (tied || test.tags?.length)
+    evidence.named = lists.of(Object.values(markersOf({ ...test, tags: [] })).flat());
   return evidence;
 }
 

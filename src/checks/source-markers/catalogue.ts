@@ -19,38 +19,48 @@ interface Pattern extends Declared {
 export class Catalogue {
   readonly #naming: Naming;
   readonly #exact = new Map<string, Declared[]>();
-  /** By file, and all of them under no file. */
-  readonly #patterns = new Map<string | undefined, Pattern[]>();
+  /** By their first piece, so that a case is not tried against all of them. */
+  readonly #patterns = new Map<string, Pattern[]>();
+  readonly #startLengths = new Set<number>();
 
   constructor(sources: Source[], naming: Naming) {
     this.#naming = naming;
     for (const source of sources)
       for (const [declaration, keys] of source.keys)
-        for (const key of declaration.isGroup ? [] : new Set(keys)) this.#add(key, { source, declaration });
+        for (const key of new Set(keys)) this.#add(key, { source, declaration });
   }
 
   /** `file` is the case's file in the project, if its report tells. */
   originsOf(testCase: TestCase, file: string | undefined): Declared[] {
-    const isInPlace = ({ source }: Declared): boolean =>
-      file === undefined ? fitsHints(source, testCase) : source.file === file;
+    const tests = this.#find(testCase, file, false);
+    // Some runners report a suite that is skipped, or whose hook fails, as one case.
+    return tests.length > 0 || testCase.outcome === "passed" ? tests : this.#find(testCase, file, true);
+  }
+
+  #find(testCase: TestCase, file: string | undefined, isGroup: boolean): Declared[] {
+    const isInPlace = ({ source, declaration }: Declared): boolean =>
+      declaration.isGroup === isGroup &&
+      (file === undefined ? fitsHints(source, testCase) : source.file === file);
     for (const key of this.#naming.keysOfCase(testCase)) {
       const exact = (this.#exact.get(key) ?? []).filter(isInPlace);
       // A test that is named by a variable could be any. It gives way to one in its file that has this very name.
       const givesWay = ({ source, declaration }: Declared): boolean =>
         isComputed(declaration.path.slice(-1)) && exact.some((other) => other.source === source);
-      const computed = (this.#patterns.get(file) ?? []).filter(
-        (pattern) => fits(key, pattern.pieces) && isInPlace(pattern) && !givesWay(pattern),
-      );
+      const computed = [...this.#startLengths]
+        .flatMap((length) => (length <= key.length && this.#patterns.get(key.slice(0, length))) || [])
+        .filter((pattern) => isInPlace(pattern) && fits(key, pattern.pieces) && !givesWay(pattern));
       if (exact.length + computed.length > 0) return [...exact, ...computed];
     }
     return [];
   }
 
   #add(key: string, declared: Declared): void {
-    if (!key.includes(ANY)) addTo(this.#exact, key, declared);
-    else
-      for (const file of [declared.source.file, undefined])
-        addTo(this.#patterns, file, { ...declared, pieces: key.split(ANY) });
+    const length = key.indexOf(ANY);
+    if (length < 0) addTo(this.#exact, key, declared);
+    else {
+      this.#startLengths.add(length);
+      addTo(this.#patterns, key.slice(0, length), { ...declared, pieces: key.split(ANY) });
+    }
   }
 }
 
@@ -59,9 +69,9 @@ export function isComputed(names: string[]): boolean {
   return names.every((name) => name.includes(ANY) && !/[\p{L}\p{N}]/u.test(name));
 }
 
-/** A runner that works in a subfolder gives the end of the file's path. */
-function fitsHints({ file, language }: Source, { files = [] }: TestCase): boolean {
-  const hints = files.filter((hint) => language.files.test(hint));
+/** A runner that works in a subfolder gives the end of the file's path. A title may only look like one. */
+function fitsHints({ file, language }: Source, { name, files = [] }: TestCase): boolean {
+  const hints = files.filter((hint) => language.files.test(hint) && !name.endsWith(hint.trim()));
   return hints.length === 0 || hints.some((hint) => `/${file}`.endsWith(`/${hint.replaceAll("\\", "/")}`));
 }
 

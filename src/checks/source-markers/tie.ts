@@ -36,9 +36,14 @@ export function tieSourceMarkers(tests: TestCase[], context: Pick<CheckContext, 
     const doubt = doubtsUnder(context, sources);
     for (const { file, markers } of sources) {
       for (const { on, isTrait, ...marker } of markers) {
-        const result = typeof on === "string" ? on : casesOf(on, candidates.get(on) ?? [], doubt);
-        if (typeof result === "string") ties.untied.push({ ...marker, file, reason: result });
-        else if (isSkipped(result)) ties.untied.push({ ...marker, file, reason: SKIPPED, isSkipped: true });
+        const own = (typeof on !== "string" && candidates.get(on)) || [];
+        const result = typeof on === "string" ? on : casesOf(on, own, doubt);
+        // A skip holds in doubt too, or else a namesake would lift it.
+        if (isSkipped(own)) {
+          const reason =
+            typeof result === "string" ? `${result} One of its possible cases was skipped.` : SKIPPED;
+          ties.untied.push({ ...marker, file, reason, isSkipped: true });
+        } else if (typeof result === "string") ties.untied.push({ ...marker, file, reason: result });
         else for (const testCase of result) addTo(ties.tied, testCase, { ...marker, file, isTrait });
       }
     }
@@ -107,8 +112,9 @@ function casesOf(declaration: Declaration, candidates: Candidate[], doubt: Doubt
 }
 
 /** As evidence, a skip would let a forgotten comment hold back a criterion that is covered in another way. */
-function isSkipped(cases: TestCase[]): boolean {
-  const has = (outcome: TestCase["outcome"]): boolean => cases.some((each) => each.outcome === outcome);
+function isSkipped(candidates: Candidate[]): boolean {
+  const has = (outcome: TestCase["outcome"]): boolean =>
+    candidates.some(({ testCase }) => testCase.outcome === outcome);
   return has("skipped") && !has("failed");
 }
 

@@ -32,7 +32,7 @@ test.for([
 ])("comments count in a report of %s", async ([, run]) => {
   const user = project({
     ...checkOf(run),
-    ...nodeFiles(spec("s", "PASSES", "FAILS", "SKIPPED")),
+    ...nodeFiles(spec("s", "PASSES", "FAILS", "SKIPPED", "IN-FILE")),
     "package.json": {},
     "test/a.test.js": `${run.startsWith(NODE) ? 'const { describe, it } = require("node:test");' : ""}
       describe("cart", () => {
@@ -40,13 +40,18 @@ test.for([
         ${above("SKIPPED", 'it.skip("waits", () => {});')}
         ${above("SKIPPED", 'it("is not enough", () => {});')}
       });
-      ${above("FAILS", 'it("cart works", () => { throw new Error("no"); });')}`,
+      ${above("FAILS", 'it("cart works", () => { throw new Error("no"); });')}
+      describe("cart.js", () => {
+        ${above("IN-FILE", 'it("adds", () => {});')}
+      });`,
+    "cart.js": "",
   }).withPackages();
   const { nodes } = await judged(user);
   expect(nodes.slice(1)).toMatchObject([
     { id: "PASSES", cause: "run-not-green", evidence: [{ outcome: "passed" }] },
     { id: "FAILS", convergence: "Diverged", evidence: [{ outcome: "failed" }] },
-    { id: "SKIPPED", reason: expect.stringMatching(/test\/a.test.js:5 was skipped/) },
+    { id: "SKIPPED", reason: expect.stringMatching(/test\/a.test.js:5 .* was skipped/) },
+    { id: "IN-FILE", evidence: [{ outcome: "passed" }] },
   ]);
 });
 
@@ -94,7 +99,34 @@ test("stray comments leave a green project green", async () => {
   ];
   expect(await judged(mathProject({ "test/add.test.js": testFile(ADDS, ...strays) }))).toMatchObject({
     verdict: "green",
-    findings: [{ severity: "warning", id: "GONE", file: "test/add.test.js" }],
+    findings: [
+      { severity: "warning", id: "GONE", file: "test/add.test.js" },
+      { severity: "warning", id: "ADD", message: expect.stringMatching(/skipped/) },
+    ],
+  });
+});
+
+test("a skip under a comment holds its criterion back, unless the name of a test or a suite covers it", async () => {
+  const ids = ["TAG", "SUITE", "NAMESAKE"];
+  const skipped = (name) => `<testcase name="${name}"><skipped/></testcase>`;
+  const user = project({
+    ...checkOf("cp run.xml {report}"),
+    ...nodeFiles(spec("s", ...ids)),
+    "test/a.js": [
+      ...ids.map((id) => above(id, `it.skip("${id} waits", f);`)),
+      'it("NAMESAKE waits", f);',
+      above("NAMESAKE", 'it("other", f);'),
+      `describe("[spot: SUITE]", () => {\n${above("SUITE", 'it("inner", f);')} });`,
+    ].join("\n"),
+    "run.xml": `<testsuites>${ids.map((id) => skipped(`${id} waits`)).join("")}
+      <testcase name="NAMESAKE waits"/><testcase name="other"/>
+      <testcase name="tagged"><properties><property name="spot" value="TAG"/></properties></testcase>
+      <testsuite name="[spot: SUITE]"><testcase name="inner"/></testsuite></testsuites>`,
+  });
+  expect(convergenceOf(await judged(user))).toMatchObject({
+    TAG: "Pending",
+    SUITE: "Aligned",
+    NAMESAKE: "Pending",
   });
 });
 

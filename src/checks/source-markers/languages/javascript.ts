@@ -8,6 +8,7 @@ const CALL = /^([xf]?(it|describe)|x?test|suite|context|specify)$/;
 const GROUP = /describe|suite|context/;
 const MODIFIER =
   /^(only|skip|todo|each|for|concurrent|sequential|shuffle|serial|parallel|fails|failing|skipIf|runIf|describe)$/;
+const MAX_TYPE_TOKENS = 64;
 const FILE_NAME = /\.[cm]?[jt]sx?$/i;
 const BEFORE_A_VALUE = /^([(,=:[!&|?{;>+\-*%~^]|return|typeof|case|in|of|await|yield|void)$/;
 const REGEXP = matching(/\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]?|[^/\\[\n])*\/?/);
@@ -23,7 +24,7 @@ export const JAVASCRIPT: Language = {
     ["string", endOfTemplate],
     ["string", endOfRegExp],
   ],
-  testStart: /\b[xf]?(test|it|describe|suite)(\.\w+[(.`]|\(\s*(["'`]|[\w.]+,)|\($)/m,
+  testStart: /\b[xf]?(test|it|describe|suite)(\.(?![cm]?[jt]sx?\b)\w+[(.`<]|\(\s*(["'`]|[\w.]+,)|\($)/m,
   declarationsIn,
   naming: { keysOfPath: (path) => [spaced(path)], keysOfCase, isByTitle: true },
 };
@@ -70,15 +71,27 @@ function declarationsIn(tokens: Tokens): Declaration[] {
 }
 
 /** Passes over modifiers and their tables, as in `test.skip.each(table)(`. */
-function chainAt({ code, endOf }: Tokens, start: number): { words: string[]; open: number } {
+function chainAt(tokens: Tokens, start: number): { words: string[]; open: number } {
+  const { code, endOf } = tokens;
   const words = [code[start]?.text ?? ""];
   let open = start + 1;
   while (code[open]?.text === "." && MODIFIER.test(code[open + 1]?.text ?? "")) {
     const word = code[open + 1]?.text ?? "";
     words.push(word);
-    open = /^(each|for|skipIf|runIf)$/.test(word) ? endOf(open + 2) + 1 : open + 2;
+    open = /^(each|for|skipIf|runIf)$/.test(word) ? endOf(afterTypes(tokens, open + 2)) + 1 : open + 2;
   }
-  return { words, open };
+  return { words, open: afterTypes(tokens, open) };
+}
+
+/** Passes over type arguments, as in `test.each<Row>(`. */
+function afterTypes({ code, endOf }: Tokens, start: number): number {
+  if (code[start]?.text !== "<") return start;
+  let depth = 0;
+  for (let index = start, steps = 0; steps < MAX_TYPE_TOKENS; index = endOf(index) + 1, steps++) {
+    if (code[index]?.text === "<") depth++;
+    else if (code[index]?.text === ">" && code[index - 1]?.text !== "=" && --depth === 0) return index + 1;
+  }
+  return start;
 }
 
 /** Tells `t.test(name, body)` from `pattern.test(text)`. */
@@ -96,9 +109,9 @@ function titleOf(tokens: Tokens, index: number, hasTable: boolean): string {
 
 /** Some reporters put the suites into the name, and some beside it. Node's own has the class name "test". */
 function keysOfCase({ name, className, suites }: TestCase): string[] {
-  const around = className === "test" && suites.at(-1) === className ? suites.slice(0, -1) : suites;
-  const isWhole = className !== undefined && className !== "test" && name.endsWith(className.trim());
-  return [spaced(isWhole ? [name] : [...around.filter((suite) => !FILE_NAME.test(suite)), name])];
+  if (className === "test") return [spaced([...suites.slice(0, -1), name])];
+  const isWhole = className !== undefined && name.endsWith(className.trim());
+  return [spaced(isWhole ? [name] : [...suites.filter((suite) => !FILE_NAME.test(suite)), name])];
 }
 
 function spaced(names: string[]): string {

@@ -4,6 +4,8 @@ import type { TestCase } from "../../reports/report.js";
 import type { Naming } from "../outline.js";
 
 const MAX_CUTS = 8;
+/** Any other comma is part of an F# name, which TRX has split at a dot of its own. */
+const WITH_ASSEMBLY = /^([^\s,]+), [^\s,]+(, \w+=.*)?$/s;
 
 export const MEMBER_NAMING: Naming = {
   keysOfPath: (path) => [dotted(path.join("."))],
@@ -12,7 +14,7 @@ export const MEMBER_NAMING: Naming = {
 
 /** The whole name, then the name up to each bracket that may open arguments. An F# name may hold brackets itself. */
 export function memberKeysOf({ className = "", method, name }: TestCase): string[] {
-  const owner = className.replace(/, .*/s, "");
+  const owner = className.replace(WITH_ASSEMBLY, "$1");
   const member = method ?? name;
   const whole = dotted(owner === "" || member.startsWith(`${owner}.`) ? member : `${owner}.${member}`);
   const cuts = [...whole.matchAll(/(?<=\S)[([<{]/g)].slice(0, MAX_CUTS);
