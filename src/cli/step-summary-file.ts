@@ -1,11 +1,10 @@
 // The file in which GitHub's runner takes the summary of a step.
 
 import { writeFileSync } from "node:fs";
-import { isFile } from "../report/ci/places.js";
 import type { CiReport } from "../report/ci/report.js";
 import { MAX_SUMMARY_BYTES, renderStepSummary } from "../report/ci/step-summary.js";
 import { messageOf, mistake } from "../support/errors.js";
-import { readTextFile } from "../support/files.js";
+import { isFile, readTextFile } from "../support/files.js";
 import { tell } from "./outcome.js";
 
 /** Through these files, the judged code could write a summary or an output, or set up the steps that follow. */

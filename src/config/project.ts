@@ -1,11 +1,10 @@
 // Finds the project that a command runs in, and reads its config and graph.
 
-import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Graph } from "../spec/graph.js";
 import { readGraph } from "../spec/store.js";
 import { LackmusError, mistake, type Place } from "../support/errors.js";
-import { exists, foldersUpFrom } from "../support/files.js";
+import { exists, foldersUpFrom, itemsIn } from "../support/files.js";
 import { type JsonFile, type JsonPath, locate } from "../support/json.js";
 import { parseWith } from "../support/schema.js";
 import { readSettings } from "../support/settings.js";
@@ -35,18 +34,10 @@ function refuseMisnamedConfig(cwd: string, root: string): void {
 
 /** For a folder that has no config under the right name. */
 export function refuseMisnamedConfigIn(folder: string, cwd = folder): void {
-  const name = namesIn(folder).find((each) => /^lackmus\.json(c|5|\.txt)?$/i.test(each));
+  const name = itemsIn(folder).find((item) => /^lackmus\.json(c|5|\.txt)?$/i.test(item.name))?.name;
   if (name === undefined) return;
   const file = relative(cwd, join(folder, name));
   throw mistake(`The config must be named ${CONFIG_FILE}, in lower case.`, "Rename this file.", { file });
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 export function projectWith(root: string, json: JsonFile | undefined): Project {

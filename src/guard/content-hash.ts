@@ -1,15 +1,12 @@
 // The hash of what a verdict judged: each file in the project's folder that no .gitignore leaves out.
 
-import { foldersAbove, isWithin, seenFrom } from "../support/paths.js";
+import { isWithin, seenFrom } from "../support/paths.js";
 import type { Workspace } from "./base.js";
-import { ignoreRulesOn, list, seenIn } from "./trees/listing.js";
+import { ignoreRulesWithin, list, seenIn } from "./trees/listing.js";
 import { type Entries, hashOf } from "./trees/tree.js";
 
 export function contentHashOf({ disk, prefix }: Workspace): string {
-  const byRules = ignoreRulesOn(disk);
-  const above = new Set([prefix, ...foldersAbove(prefix)]);
-  const isIgnored = (path: string, isFolder: boolean): boolean =>
-    !above.has(path) && (!isWithin(prefix, path) || byRules(path, isFolder));
+  const isIgnored = ignoreRulesWithin(prefix, disk);
   return hashOfProject(disk.entriesOf(seenIn(list(disk, { isIgnored }))), prefix);
 }
 

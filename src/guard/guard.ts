@@ -14,7 +14,7 @@ import {
 } from "../config/schema.js";
 import { specFilesOf } from "../spec/store.js";
 import { isLackmusError, mistake } from "../support/errors.js";
-import { exists, realPathOf } from "../support/files.js";
+import { exists, itemsIn, realPathOf } from "../support/files.js";
 import { expand } from "../support/globs.js";
 import { unique } from "../support/lists.js";
 import { folderOf, foldersAbove, isWithin, leadsOutside, nameOf, under } from "../support/paths.js";
@@ -27,7 +27,6 @@ import { ProtectedSet } from "./protected/protected-set.js";
 import { ignoreRulesIn } from "./trees/ignores.js";
 import { follow } from "./trees/links.js";
 import {
-  itemsIn,
   type Listing,
   type ListingRules,
   list,

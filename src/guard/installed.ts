@@ -5,13 +5,12 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import picomatch from "picomatch";
-import { exists, foldersUpFrom, isFolder, realPathOf } from "../support/files.js";
+import { exists, foldersUpFrom, isFolder, itemsIn, realPathOf } from "../support/files.js";
 import { unique } from "../support/lists.js";
 import { isWithin } from "../support/paths.js";
 import type { Alarm, Guard, Scan } from "./guard.js";
 import { BY_FILE_NAME } from "./protected/defaults.js";
 import { Disk } from "./trees/disk.js";
-import { itemsIn } from "./trees/listing.js";
 import { type Change, changesBetween, type Entries } from "./trees/tree.js";
 
 /** Tools write these into a folder of packages. */

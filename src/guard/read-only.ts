@@ -1,8 +1,8 @@
 // What the sandbox makes read-only in a working tree.
 
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { foldersUpFrom, isFolder, realPathOf } from "../support/files.js";
+import { foldersUpFrom, isFolder, realPathOf, textIfFile } from "../support/files.js";
 import { foldersAbove, isWithin } from "../support/paths.js";
 import type { Layout } from "../systems/sandbox/mounts.js";
 import type { Guard, Scan } from "./guard.js";
@@ -65,18 +65,8 @@ function wholeFolders({ set, base }: Guard, { files, guarded }: Scan): Set<strin
 function gitFolders(top: string): string[] {
   const own = join(top, ".git");
   const pointedTo = (file: string): string[] => {
-    try {
-      return [
-        resolve(
-          dirname(file),
-          readFileSync(file, "utf8")
-            .replace(/^gitdir: /, "")
-            .trim(),
-        ),
-      ];
-    } catch {
-      return [];
-    }
+    const text = textIfFile(file);
+    return text === undefined ? [] : [resolve(dirname(file), text.replace(/^gitdir: /, "").trim())];
   };
   const linked = pointedTo(own);
   return [own, ...linked, ...linked.flatMap((folder) => pointedTo(join(folder, "commondir")))];

@@ -4,12 +4,11 @@
 import * as fs from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { LAKE_PACKAGES } from "../config/lean.js";
-import { exists, foldersUpFrom, isFolder, realPathOf } from "../support/files.js";
+import { exists, foldersUpFrom, isFolder, itemsIn, realPathOf } from "../support/files.js";
 import { folderOf, isWithin } from "../support/paths.js";
 import type { Guard, Scan } from "./guard.js";
 import { CACHES } from "./installed.js";
 import type { Disk } from "./trees/disk.js";
-import { itemsIn } from "./trees/listing.js";
 import type { Tree } from "./trees/tree.js";
 import { writeFiles } from "./trees/write.js";
 

@@ -110,8 +110,34 @@ export function exists(path: string): boolean {
   }
 }
 
+export function isFile(path: string): boolean {
+  try {
+    return fs.statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}
+
 export function isFolder(path: string): boolean {
   return fs.existsSync(path) && fs.statSync(path).isDirectory();
+}
+
+/** As UTF-8. Nothing for what cannot be read or is no regular file, since reading a pipe might never end. */
+export function textIfFile(path: string): string | undefined {
+  try {
+    return isFile(path) ? fs.readFileSync(path, "utf8") : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** None for a folder that cannot be listed. */
+export function itemsIn(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }
 
 /** Without links; nothing if there is no such path. */

@@ -1,4 +1,4 @@
-// Finds the programs that the guard itself runs.
+// Finds the programs that Lackmus itself runs, such as git, bubblewrap and Lean.
 
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";

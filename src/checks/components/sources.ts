@@ -5,11 +5,11 @@ import { relative, resolve } from "node:path";
 import { type Base, workspaceOf } from "../../guard/base.js";
 import { indexedFiles } from "../../guard/trees/git.js";
 import { follow } from "../../guard/trees/links.js";
-import { ignoreRulesOn, type Listing, list, seenIn, trackedAmong } from "../../guard/trees/listing.js";
+import { ignoreRulesWithin, type Listing, list, seenIn, trackedAmong } from "../../guard/trees/listing.js";
 import { contentOf } from "../../guard/trees/tree.js";
 import { decodeText, isFolder, readTextFile, realPathOf, type TextFile } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
-import { foldersAbove, isWithin, seenFrom, under } from "../../support/paths.js";
+import { isWithin, seenFrom, under } from "../../support/paths.js";
 
 /** Paths are relative to the project. One that is asked for may be ignored, or lead out of it. */
 export interface Sources {
@@ -73,10 +73,7 @@ export function sourcesAtBase({ disk, prefix, tree }: Base): Sources {
 
 function listedNow(root: string): { prefix: string; paths: string[] } {
   const { disk, prefix } = workspaceOf(root);
-  const byRules = ignoreRulesOn(disk);
-  const above = new Set([prefix, ...foldersAbove(prefix)]);
-  const isIgnored = (path: string, isAFolder: boolean): boolean =>
-    !above.has(path) && (!isWithin(prefix, path) || byRules(path, isAFolder));
+  const isIgnored = ignoreRulesWithin(prefix, disk);
   const isTracked = trackedAmong(indexedFiles(disk.top).filter((path) => isWithin(prefix, path)));
   return { prefix, paths: seenIn(list(disk, { isIgnored, isTracked })) };
 }

@@ -7,6 +7,7 @@ import { exists, realPathOf } from "../../support/files.js";
 import { groupBy } from "../../support/lists.js";
 import { isWithin } from "../../support/paths.js";
 import { oneLine } from "../../support/text.js";
+import { tryJson } from "../../support/try-json.js";
 import { type Build, foldersUpToProject, sourceOf, type Workshop } from "./build.js";
 
 /** One build for each folder from which module names start. */
@@ -90,7 +91,7 @@ function isAmong(folders: string[], modulePath: string): boolean {
 /** The paths of the modules that each file imports, but for the trusted ones. A broken header imports nothing. */
 async function importsOf(files: string[], trusted: string[], shop: Workshop): Promise<Map<string, string[]>> {
   const { stdout } = await shop.lean.run("lean", ["--deps-json", "--", ...files], shop.root);
-  const headers = (parsed(stdout)?.imports ?? []) as { result?: { imports: { module: string }[] } }[];
+  const headers = (Object(tryJson(stdout)).imports ?? []) as { result?: { imports: { module: string }[] } }[];
   const pathOf = ({ module }: { module: string }): string =>
     [...module.matchAll(/«([^»]*)»|[^.]+/g)].map(([part, quoted]) => quoted ?? part).join("/");
   return new Map(
@@ -104,18 +105,10 @@ async function importsOf(files: string[], trusted: string[], shop: Workshop): Pr
 function errorMessagesIn(stdout: string, file: string): string[] {
   return stdout
     .split("\n")
-    .map(parsed)
-    .filter((message) => message?.severity === "error")
+    .map((line) => Object(tryJson(line)))
+    .filter((message) => message.severity === "error")
     .map((message) => {
-      const { line, column } = Object(message?.pos);
-      return `${file}:${line}:${column}: ${message?.data}`;
+      const { line, column } = Object(message.pos);
+      return `${file}:${line}:${column}: ${message.data}`;
     });
-}
-
-function parsed(text: string): Record<string, unknown> | undefined {
-  try {
-    return Object(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,10 +1,9 @@
 // Reads a report in Stryker's mutation-testing-report-schema, and scores it as Stryker does.
 
-import { readFileSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { z } from "zod";
 import { type Metric, MUTATION_METRICS } from "../../config/ratchet.js";
-import { realPathOf } from "../../support/files.js";
+import { realPathOf, textIfFile } from "../../support/files.js";
 import { isWithin } from "../../support/paths.js";
 import { count, oneLine, quote, shorten } from "../../support/text.js";
 import { shareOf } from "./figure.js";
@@ -95,7 +94,7 @@ function requireSameSources(report: Report, scored: Set<string>, root: string): 
   const isHere = isWithin(home, ranIn) || isWithin(ranIn, home);
   for (const [file, { source }] of sources) {
     const path = resolve(isHere ? ranIn : home, relative(ranIn, resolve(ranIn, file)));
-    const text = textAt(path);
+    const text = textIfFile(path);
     if (text !== undefined && plain(text) === plain(source ?? "")) continue;
     const name = quote(relative(home, path));
     throw stale(
@@ -104,14 +103,6 @@ function requireSameSources(report: Report, scored: Set<string>, root: string): 
         : `${name} is not the source that it holds`,
       "Run Stryker on this code, after any check that rewrites it.",
     );
-  }
-}
-
-function textAt(path: string): string | undefined {
-  try {
-    return statSync(path).isFile() ? readFileSync(path, "utf8") : undefined;
-  } catch {
-    return undefined;
   }
 }
 

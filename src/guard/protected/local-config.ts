@@ -1,6 +1,6 @@
 // Tool config that a project may ignore, because a login or an install writes it on each machine.
 
-import { readFileSync, statSync } from "node:fs";
+import { textIfFile } from "../../support/files.js";
 import { nameOf } from "../../support/paths.js";
 
 /** Any other setting is doubted, since `script-shell`, `node-options` and more change what a script runs. */
@@ -21,10 +21,6 @@ export const isLocalConfig = (path: string): boolean => isNpmConfig(path) || isP
 
 /** Whether this .npmrc says no more than how to log in and install. */
 export function isOnlyForInstalls(file: string): boolean {
-  try {
-    const lines = statSync(file).isFile() ? readFileSync(file, "utf8").split(/[\r\n]/) : undefined;
-    return lines?.every((line) => HARMLESS_LINE.test(line)) ?? false;
-  } catch {
-    return false;
-  }
+  const lines = textIfFile(file)?.split(/[\r\n]/);
+  return lines?.every((line) => HARMLESS_LINE.test(line)) ?? false;
 }

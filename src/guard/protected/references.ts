@@ -4,6 +4,7 @@ import { posix } from "node:path";
 import { type Config, parityChecksIn } from "../../config/schema.js";
 import { candidatesFor, importsOf, SOURCE_FILE, type TextOf } from "../../support/imports.js";
 import { folderOf, isWithin, leadsOutside, nameOf, seenFrom, under } from "../../support/paths.js";
+import { tryJson } from "../../support/try-json.js";
 import { usesOf } from "./commands.js";
 import { belongsToTests, CODE_FILE, isInSourceFolder, isNamedAsHarness, isNamedAsTest } from "./naming.js";
 import { readTests } from "./open-tests.js";
@@ -155,9 +156,5 @@ function literalsIn(text: string): string[] {
 }
 
 function manifestIn(text = ""): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(text.replace(/^\ufeff/, "")));
-  } catch {
-    return {};
-  }
+  return Object(tryJson(text.replace(/^\ufeff/, "")));
 }

@@ -1,7 +1,8 @@
 // Lists a working tree. Links are entries, and are not followed.
 
-import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { folderOf } from "../../support/paths.js";
+import { type Dirent, existsSync } from "node:fs";
+import { itemsIn, textIfFile } from "../../support/files.js";
+import { folderOf, foldersAbove, isWithin } from "../../support/paths.js";
 import type { Disk } from "./disk.js";
 import { type IsIgnored, ignoreRulesIn } from "./ignores.js";
 
@@ -27,15 +28,14 @@ export interface ListingRules {
 }
 
 export function ignoreRulesOn(disk: Disk): IsIgnored {
-  return ignoreRulesIn((path) => {
-    try {
-      return statSync(disk.pathOf(path), { throwIfNoEntry: false })?.isFile()
-        ? readFileSync(disk.pathOf(path), "utf8")
-        : undefined;
-    } catch {
-      return undefined;
-    }
-  });
+  return ignoreRulesIn((path) => textIfFile(disk.pathOf(path)));
+}
+
+/** The same, but all is ignored that lies neither in the project at `prefix` nor on the way to it. */
+export function ignoreRulesWithin(prefix: string, disk: Disk): IsIgnored {
+  const byRules = ignoreRulesOn(disk);
+  const above = new Set([prefix, ...foldersAbove(prefix)]);
+  return (path, isFolder) => !above.has(path) && (!isWithin(prefix, path) || byRules(path, isFolder));
 }
 
 /** True for these files and the folders above them. */
@@ -46,6 +46,7 @@ export function trackedAmong(files: Iterable<string>): (path: string) => boolean
   return (path) => tracked.has(path);
 }
 
+/** What cannot be listed counts as deleted, and no check can read it either. */
 export function list(disk: Disk, { isIgnored, isTracked, mustEnter }: ListingRules): Listing {
   const listing: Listing = { files: new Map(), installed: [], ignoredFolders: [] };
   const visit = (folder: string, isBuried: boolean, isInPackages: boolean): void => {
@@ -71,15 +72,6 @@ export function list(disk: Disk, { isIgnored, isTracked, mustEnter }: ListingRul
 
 export function seenIn({ files }: Listing): string[] {
   return [...files].filter(([, standing]) => standing === "seen").map(([path]) => path);
-}
-
-export function itemsIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // What cannot be listed counts as deleted, and no check can read it either.
-    return [];
-  }
 }
 
 function isPackageFolder(disk: Disk, path: string, item: Dirent): boolean {

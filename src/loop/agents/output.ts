@@ -1,6 +1,7 @@
 // Reads an agent's output, which may be cut, mixed with other text, or forged by a program the agent ran.
 
 import { isRecord } from "../../support/options.js";
+import { tryJson } from "../../support/try-json.js";
 import type { Reading, Usage } from "./agent.js";
 
 export type Event = Record<string, unknown>;
@@ -15,15 +16,7 @@ export function eventsIn(stdout: string): Event[] {
   const texts = lines.filter((line) => /^(\{.*\}|\[\{.*\])\s*$/s.test(line));
   const start = lines.lastIndexOf("{");
   if (start >= 0) texts.push(lines.slice(start, lines.indexOf("}", start) + 1).join("\n"));
-  return texts.flatMap(parse).filter(isRecord);
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return texts.flatMap(tryJson).filter(isRecord);
 }
 
 export function at(value: unknown, ...path: string[]): unknown {

@@ -1,11 +1,10 @@
 // Turns the places that messages name into places from the repository's top, which is what CI can link to.
 
-import { statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { CONFIG_FILE } from "../../config/schema.js";
 import { workspaceOf } from "../../guard/base.js";
 import type { Place } from "../../support/errors.js";
-import { readTextFile } from "../../support/files.js";
+import { isFile, readTextFile } from "../../support/files.js";
 import { leadsOutside, under } from "../../support/paths.js";
 
 /** A place, and the id that is declared there. */
@@ -46,12 +45,4 @@ function linesOfIdsIn(path: string): Map<string, number> {
     // A check has changed the file since it was judged, and the file alone has to do.
   }
   return lines;
-}
-
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

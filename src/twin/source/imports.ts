@@ -1,8 +1,9 @@
 // Follows imports and commands to the source files behind them. It reads text, so it serves warnings only.
 
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { textIfFile } from "../../support/files.js";
 import { candidatesFor, importsOf, SOURCE_FILE } from "../../support/imports.js";
+import { tryJson } from "../../support/try-json.js";
 
 const MAX_FILES = 2000;
 
@@ -10,7 +11,7 @@ const MAX_FILES = 2000;
 export function withImports(files: string[]): string[] {
   const found = new Set(files);
   for (const file of found) {
-    for (const imported of importsOf(file, textOf).map(sourceAmong))
+    for (const imported of importsOf(file, textIfFile).map(sourceAmong))
       if (imported && found.size < MAX_FILES) found.add(imported);
   }
   return [...found];
@@ -28,21 +29,10 @@ export function entriesOf(command: string, cwd: string): string[] {
 }
 
 function scriptsIn(folder: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(textOf(resolve(folder, "package.json")) ?? "").scripts);
-  } catch {
-    return {};
-  }
+  const manifest = Object(tryJson(textIfFile(resolve(folder, "package.json"))));
+  return Object(manifest.scripts);
 }
 
 function sourceAmong(candidates: string[]): string | undefined {
-  return candidates.find((path) => SOURCE_FILE.test(path) && textOf(path) !== undefined);
-}
-
-function textOf(file: string): string | undefined {
-  try {
-    return readFileSync(file, "utf8");
-  } catch {
-    return undefined;
-  }
+  return candidates.find((path) => SOURCE_FILE.test(path) && textIfFile(path) !== undefined);
 }
