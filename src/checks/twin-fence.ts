@@ -28,8 +28,8 @@ export function raiseFence({ judged, trusted }: Fence, refuse: (problem: Problem
   session.connect();
   session.on("Debugger.scriptParsed", ({ params: { url } }) => {
     const path = url.startsWith("file:") ? fileURLToPath(url) : url;
-    const holds = (folder: string): boolean => isWithin(folder, path);
-    if (!judged.some(holds) || trusted.some(holds)) return;
+    // Without `guarded`, since not every protected file may run here.
+    if (!isOpen({ judged, trusted }, path)) return;
     refuse({
       message: `The twin loads ${relative(root, path)}, which is not protected. Under guard, the judged code never runs in the oracle's process.`,
       fix: 'Call it in a child process with moduleSystem({ path }). If it is a part of the twin, add it to "protected" in lackmus.json.',

@@ -1,10 +1,10 @@
 // The tests that passed at the base. One that is gone or skipped now is red, whatever hid it.
 
-import { withNeeds } from "../config/needs.js";
 import { checksOf } from "../config/project.js";
 import { type Layer, whole } from "../guard/stage.js";
 import { count, oneLine, quote, shorten } from "../support/text.js";
 import type { CheckResult } from "../verdict/evidence.js";
+import { testsWithCommands } from "./in-turn.js";
 import { currentCode, type Grounds, inCopy } from "./site.js";
 
 const MAX_NAMED = 10;
@@ -29,28 +29,10 @@ export function testsAtBaseWithIgnored(grounds: Grounds): Promise<CheckResult[]>
 }
 
 async function testsIn(grounds: Grounds, layers: Layer[], withBuild: boolean): Promise<CheckResult[]> {
-  const checks = withNeeds(checksOf(grounds.guard.project));
+  const checks = checksOf(grounds.guard.project);
   if (!checks.some(([, { kind }]) => kind === "tests")) return [];
   const site = inCopy(grounds, [whole(grounds.guard.base.tree), ...layers], { withBuild });
-  const results: CheckResult[] = [];
-  let commands: typeof checks = [];
-  for (const [name, check] of checks) {
-    if (check.kind === "command") commands.push([name, check]);
-    if (check.kind !== "tests") continue;
-    // However they end: a test that is not run here would not be missed later.
-    const needed = withNeeds(checks, [name]).filter(([other]) => commands.some(([each]) => each === other));
-    if (!withBuild) {
-      for (const command of needed) await site.run(...command);
-      commands = commands.filter(([each]) => !needed.some(([other]) => other === each));
-    }
-    let result = withBuild ? undefined : await site.run(name, check);
-    // One of the commands before it may be the build that it needs.
-    if (!result || (result.verdict !== "green" && commands.length > 0)) {
-      for (const command of commands) await site.run(...command);
-      [result, commands] = [await site.run(name, check), []];
-    }
-    results.push(result);
-  }
+  const results = await testsWithCommands(site, checks, withBuild);
   site.remove();
   return results;
 }

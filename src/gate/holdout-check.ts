@@ -6,14 +6,14 @@ import { checksOf } from "../config/project.js";
 import { type CheckConfigOf, configSchema } from "../config/schema.js";
 import { HOW_TO_SEE, type Holdout } from "../guard/holdout.js";
 import { type Layer, stage, whole } from "../guard/stage.js";
-import { textsOf } from "../guard/trees/tree.js";
 import { idNamedBy } from "../spec/aliases.js";
 import type { Graph } from "../spec/graph.js";
 import { allCriteria } from "../spec/graph.js";
-import { describeProblem, type Problem } from "../support/errors.js";
+import { describeProblem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { seenFrom, under } from "../support/paths.js";
 import { type CheckResult, type Evidence, type Verdict, worstOf } from "../verdict/evidence.js";
+import { problemsOfHoldout } from "./holdout-problems.js";
 import { inTurn, testsWithNeeds } from "./in-turn.js";
 import { unmet } from "./schedule/not-run.js";
 import { failingSeedsIn, freshSeed, MAX_REPEATED_SEEDS, withSeed } from "./seeds.js";
@@ -54,7 +54,7 @@ export class HoldoutCheck {
         ? item
         : { source: item.source, name: "holdout", outcome: item.outcome, claims, mentions: [] };
     });
-    const problems = this.#problems(grounds, parts, known);
+    const problems = problemsOfHoldout(this.#holdout, grounds, parts, known);
     const verdict = worstOf([
       ...parts.map((part) => part.verdict),
       ...problems.map((): Verdict => "unknown"),
@@ -181,28 +181,6 @@ export class HoldoutCheck {
     }
     return results;
   }
-
-  #problems({ guard }: Grounds, parts: CheckResult[], known: Set<string>): Problem[] {
-    const { own, tests } = this.#holdout;
-    const all = parts.flatMap((part) => part.evidence);
-    const ran = all.filter(({ source }) => source === "test");
-    const files = new Set(ran.flatMap(({ file }) => (file ? under(guard.base.prefix, file) : [])));
-    const textOf = textsOf(this.#holdout.tree);
-    const isMissed = (test: string): boolean =>
-      files.size > 0 ? !files.has(test) : !ran.some(({ name }) => isDeclaredIn(textOf(test) ?? "", name));
-    const namesUnknown = known.size > 0 && all.some(({ claims }) => claims.some((id) => !known.has(id)));
-    return [
-      parts.some(({ verdict }) => verdict === "unknown") && {
-        message: "A check of the holdout could not run.",
-        fix: HOW_TO_SEE,
-      },
-      (own ? all.length === 0 : tests.some(isMissed)) && {
-        message: "A test of the holdout did not run: no tests check picks it up.",
-        fix: "Give it the path and name that it would have in the project, or give the holdout a lackmus.json.",
-      },
-      namesUnknown && { message: "The holdout names an id that the graph lacks.", fix: HOW_TO_SEE },
-    ].filter((problem) => problem !== false);
-  }
 }
 
 function runsBesideTheCode([, { kind }]: NamedCheck): boolean {
@@ -211,17 +189,6 @@ function runsBesideTheCode([, { kind }]: NamedCheck): boolean {
 
 function notGreenAmong(results: CheckResult[], names: string[]): CheckResult[] {
   return results.filter(({ name, verdict }) => names.includes(name) && verdict !== "green");
-}
-
-/** For a report that names no files. A name may have its suites before it, or values filled in. */
-function isDeclaredIn(text: string, name: string): boolean {
-  const title =
-    name
-      .split(" > ")
-      .at(-1)
-      ?.replace(/(?<=\w)\[.*\]$/, "") ?? name;
-  const starts = [...text.matchAll(/["'`]([^"'`\n$%]*\[spot:[^"'`\n$%]*)/g)].map(([, start = ""]) => start);
-  return text.includes(title) || starts.some((start) => name.includes(start));
 }
 
 function withFullIds(graph: Graph, check: CheckResult): CheckResult {

@@ -3,7 +3,6 @@
 import { type NamedCheck, withNeeds } from "../../config/needs.js";
 import type { CheckConfig, CheckConfigOf } from "../../config/schema.js";
 
-/** A ratchet that runs nothing only reads a file. */
 const COST: Record<CheckConfig["kind"], number> = {
   command: 1,
   tests: 2,
@@ -25,6 +24,7 @@ const IN_A_COMMAND = [
   /\btsc\b(?![^;&|]*--noEmit)/,
 ];
 
+/** A ratchet that runs nothing only reads a file. */
 export function costOf(check: CheckConfig): number {
   return check.kind === "ratchet" && !check.run ? 0 : COST[check.kind];
 }

@@ -1,0 +1,47 @@
+// What keeps a run of the holdout from being green, other than a failure.
+
+import { HOW_TO_SEE, type Holdout } from "../guard/holdout.js";
+import { textsOf } from "../guard/trees/tree.js";
+import type { Problem } from "../support/errors.js";
+import { under } from "../support/paths.js";
+import type { CheckResult } from "../verdict/evidence.js";
+import type { Grounds } from "./site.js";
+
+/** `parts` are the results of its checks, and `known` the ids of the graph. */
+export function problemsOfHoldout(
+  holdout: Holdout,
+  { guard }: Grounds,
+  parts: CheckResult[],
+  known: Set<string>,
+): Problem[] {
+  const { own, tests } = holdout;
+  const all = parts.flatMap((part) => part.evidence);
+  const ran = all.filter(({ source }) => source === "test");
+  const files = new Set(ran.flatMap(({ file }) => (file ? under(guard.base.prefix, file) : [])));
+  const textOf = textsOf(holdout.tree);
+  const isMissed = (test: string): boolean =>
+    files.size > 0 ? !files.has(test) : !ran.some(({ name }) => isDeclaredIn(textOf(test) ?? "", name));
+  const namesUnknown = known.size > 0 && all.some(({ claims }) => claims.some((id) => !known.has(id)));
+  return [
+    parts.some(({ verdict }) => verdict === "unknown") && {
+      message: "A check of the holdout could not run.",
+      fix: HOW_TO_SEE,
+    },
+    (own ? all.length === 0 : tests.some(isMissed)) && {
+      message: "A test of the holdout did not run: no tests check picks it up.",
+      fix: "Give it the path and name that it would have in the project, or give the holdout a lackmus.json.",
+    },
+    namesUnknown && { message: "The holdout names an id that the graph lacks.", fix: HOW_TO_SEE },
+  ].filter((problem) => problem !== false);
+}
+
+/** For a report that names no files. A name may have its suites before it, or values filled in. */
+function isDeclaredIn(text: string, name: string): boolean {
+  const title =
+    name
+      .split(" > ")
+      .at(-1)
+      ?.replace(/(?<=\w)\[.*\]$/, "") ?? name;
+  const starts = [...text.matchAll(/["'`]([^"'`\n$%]*\[spot:[^"'`\n$%]*)/g)].map(([, start = ""]) => start);
+  return text.includes(title) || starts.some((start) => name.includes(start));
+}
