@@ -32,6 +32,12 @@ export function isLackmusError(error: unknown): error is LackmusError {
   return error instanceof Error && error.name === "LackmusError" && "problems" in error;
 }
 
+/** Any other error is a bug, and is thrown on. */
+export function problemsIn(error: unknown): Problem[] {
+  if (!isLackmusError(error)) throw error;
+  return error.problems;
+}
+
 function describePlace({ file, line, column }: Partial<Place>): string {
   return [file, line, column].filter((part) => part !== undefined).join(":");
 }

@@ -33,6 +33,11 @@ export function indent(text: string, spaces: number): string {
   return text.replace(/^(?=.)/gm, " ".repeat(spaces));
 }
 
+/** Nothing if there are no lines. */
+export function listing(title: string, lines: string[]): string {
+  return lines.length === 0 ? "" : `${title}\n${indent(lines.join("\n"), 2)}`;
+}
+
 export function oneLine(text: string): string {
   return stripVTControlCharacters(text)
     .replace(/[\s\p{Cc}]+/gu, " ")
@@ -60,4 +65,9 @@ export function duration(ms: number): string {
 
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** Half a surrogate pair, which has no encoding, becomes U+FFFD. */
+export function urlEncoded(text: string): string {
+  return encodeURIComponent(Buffer.from(text).toString());
 }

@@ -4,6 +4,7 @@ import { channel } from "node:diagnostics_channel";
 import { type HttpAnswer, markAsHttpAnswer } from "../compare/http-answer.js";
 import { mistake } from "../support/errors.js";
 import { checkOptions, checkValue, expecting, isRecord, optional } from "../support/options.js";
+import { urlEncoded } from "../support/text.js";
 import { decodeBody, encodeBody } from "./http-body.js";
 
 export interface RequestOptions {
@@ -90,9 +91,7 @@ export function createHttpApi(transport: () => Transport): HttpApi {
 
 /** Escapes only what a request line cannot carry. A URL parser would also rewrite `/a/..`, and drop `#b`. */
 function escapedPath(path: string): string {
-  return path.replace(/[^\x21-\x7e]|["#<>`]/gu, (character) =>
-    encodeURIComponent(Buffer.from(character).toString()),
-  );
+  return path.replace(/[^\x21-\x7e]|["#<>`]/gu, urlEncoded);
 }
 
 function sendableHeaders(headers: RequestOptions["headers"] = {}): Record<string, string> {

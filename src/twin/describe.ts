@@ -8,7 +8,7 @@ import { timeline } from "./overlap/timeline.js";
 import type { Counterexample } from "./result.js";
 import type { Trace } from "./sequence.js";
 import type { Diagnosis } from "./shrink/diagnose.js";
-import { NO_ANSWER, unitsOf } from "./steps.js";
+import { NO_ANSWER, overlaps, unitsOf } from "./steps.js";
 
 const MAX_SHOWN_MISMATCHES = 8;
 const MAX_ANSWER_LENGTH = 160;
@@ -68,7 +68,7 @@ function advice(
       !flaky &&
       "It could not be shrunk, because the system could not be reset or started again.",
     flaky &&
-      `Flaky: it did not fail each time that it was repeated. ${steps.some(({ overlap }) => overlap) ? "That is usual for a race." : "Look for timing, randomness, or state that a reset keeps."}`,
+      `Flaky: it did not fail each time that it was repeated. ${overlaps(steps) ? "That is usual for a race." : "Look for timing, randomness, or state that a reset keeps."}`,
     observersMatter &&
       "The failure vanishes when the observers run only at the end: reading the system seems to change it.",
     isLive && steps.length > 0 && "The answers shown with the steps are the new system's.",

@@ -98,6 +98,7 @@ export class Driver {
     return this.#started?.handle;
   }
 
+  // A live twin's Pair overrides these three to drive both systems, so a reset calls the private ones.
   start(): Promise<void> {
     return this.#start();
   }

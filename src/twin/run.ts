@@ -15,6 +15,7 @@ import { type RunRecord, storyOf } from "./record.js";
 import { recall, type Saved } from "./saved/recall.js";
 import { type Findings, type Search, search, type Watcher } from "./search/search.js";
 import { sharedCodeWarnings } from "./source/shared-code.js";
+import { overlaps } from "./steps.js";
 
 const DEFAULT_STEP_TIMEOUT_MS = 10_000;
 
@@ -96,7 +97,7 @@ async function examine(setup: Search, run: Run, note: (text: string) => void): P
     return {
       runs: saved.length,
       replayed: saved[0]?.file,
-      problems: saved.some(({ steps }) => steps.some(({ overlap }) => overlap)) ? serial : [],
+      problems: saved.some(({ steps }) => overlaps(steps)) ? serial : [],
     };
 
   const litmus = run.litmus ? new Litmus(setup) : undefined;
@@ -121,13 +122,13 @@ function obstacles(
   { name, operations, system, oracle }: Definition,
   { litmus, budget, saved }: Run,
 ): Problem[] {
-  const overlaps = saved?.some(({ steps }) => steps.some(({ overlap }) => overlap));
-  if (oracle && ((budget.concurrency ?? 1) > 1 || overlaps)) {
+  const hasSavedOverlap = saved?.some(({ steps }) => overlaps(steps));
+  if (oracle && ((budget.concurrency ?? 1) > 1 || hasSavedOverlap)) {
     const message = `The twin ${quote(name)} compares two systems, which may take overlapping steps in different orders.`;
     return [
       {
         message,
-        fix: `${overlaps ? 'Remove "overlap" from its saved counterexamples' : 'Leave out "concurrency"'}. Only a twin without "oracle" can look for races.`,
+        fix: `${hasSavedOverlap ? 'Remove "overlap" from its saved counterexamples' : 'Leave out "concurrency"'}. Only a twin without "oracle" can look for races.`,
       },
     ];
   }

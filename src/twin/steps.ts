@@ -16,6 +16,10 @@ export function unitsOf<Each extends Step>(steps: Each[]): Each[][] {
   return units;
 }
 
+export function overlaps(steps: Step[]): boolean {
+  return steps.some(({ overlap }) => overlap);
+}
+
 export function plainStep({ operation, args, overlap }: Step): Step {
   return { operation, args, ...(overlap && { overlap }) };
 }

@@ -1,6 +1,6 @@
 // A package, whichever tool builds it: an npm package or a .NET project.
 
-import { isLackmusError, type Problem } from "../../support/errors.js";
+import type { Problem } from "../../support/errors.js";
 
 export interface Package {
   /** Its manifest, which also tells it from every other. */
@@ -36,9 +36,4 @@ export function isAmongTests(file: string): boolean {
 
 export function isBuildOutput(file: string): boolean {
   return /(^|\/)(bin|obj)\//i.test(file);
-}
-
-export function problemsIn(error: unknown): Problem[] {
-  if (!isLackmusError(error)) throw error;
-  return error.problems;
 }

@@ -1,6 +1,6 @@
 // A calibration, for a person.
 
-import { count, indent, printable } from "../../support/text.js";
+import { count, indent, listing, printable } from "../../support/text.js";
 import type { Group } from "../replay/result.js";
 import type { MaskData } from "../rules/schema.js";
 import type { Calibration } from "./calibrate.js";
@@ -40,8 +40,4 @@ function describeGroup({ route, path, count: times, example }: Group): string {
   const { request, file, line, expected, actual, note } = example;
   const lines = [`${request} (${file}:${line})`, `recorded: ${expected}`, `now: ${actual}`, note];
   return `${route} ${path}, ${count(times, "time")}\n${indent(lines.filter(Boolean).join("\n"), 2)}`;
-}
-
-function listing(title: string, lines: string[]): string {
-  return lines.length === 0 ? "" : `${title}\n${indent(lines.join("\n"), 2)}`;
 }

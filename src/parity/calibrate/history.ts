@@ -1,7 +1,7 @@
 // What the recording alone says about its values: who chose them, and which ids are counted out by which route.
 
 import { Comparer, type Occasion } from "../comparison/comparer.js";
-import { resourceOf } from "../comparison/kinds.js";
+import { isIdName, resourceOf } from "../comparison/kinds.js";
 import { Origins } from "../comparison/origins.js";
 import { SpillMap } from "../comparison/spill-map.js";
 import { recordedView, type View } from "../comparison/view.js";
@@ -12,7 +12,6 @@ import { decoded } from "../rules/routes.js";
 import type { Rules } from "../rules/rules.js";
 import {
   fieldAt,
-  isIdName,
   type Leaf,
   leavesOf,
   mentionsIn,

@@ -2,12 +2,12 @@
 
 import { isDistinctive } from "../comparison/bindings.js";
 import type { Occasion } from "../comparison/comparer.js";
-import { wordsOf } from "../comparison/kinds.js";
+import { isIdName, wordsOf } from "../comparison/kinds.js";
 import { maskedMismatch } from "../comparison/leaves.js";
 import { isUrl } from "../comparison/masked-text.js";
 import type { Turn } from "../recording/reader.js";
 import type { Mask } from "../rules/rules.js";
-import { fieldAt, isIdName } from "../shrink/mentions.js";
+import { fieldAt } from "../shrink/mentions.js";
 import type { Finding } from "./findings.js";
 import { type History, isNewId } from "./history.js";
 

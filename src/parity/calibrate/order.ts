@@ -2,11 +2,12 @@
 
 import { groupBy, unique } from "../../support/lists.js";
 import type { Occasion } from "../comparison/comparer.js";
+import { isIdName } from "../comparison/kinds.js";
 import { timestampFormat } from "../comparison/timestamps.js";
 import { fieldOf, isObject, type Json } from "../exact-json.js";
 import { type Location, pathText } from "../rules/paths.js";
 import { type Plan, planFor } from "../rules/plan.js";
-import { fieldAt, isIdName, leavesOf } from "../shrink/mentions.js";
+import { fieldAt, leavesOf } from "../shrink/mentions.js";
 import { neutral } from "../shrink/symptom.js";
 
 export interface Aligned {

@@ -1,7 +1,8 @@
 // Puts the new system's ids in place of the recorded ones: in what is sent, and in what is expected back.
 
+import { urlEncoded } from "../../support/text.js";
 import type { Location } from "../rules/paths.js";
-import { decoded, urlEncoded } from "../rules/routes.js";
+import { decoded } from "../rules/routes.js";
 import type { Bindings } from "./bindings.js";
 import { ANY_KIND, type Kinds, type Resource } from "./kinds.js";
 

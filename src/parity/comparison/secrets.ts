@@ -1,8 +1,9 @@
 // The values of a recording's placeholders: from the new system's answers, else from outside.
 
 import { groupBy } from "../../support/lists.js";
+import { urlEncoded } from "../../support/text.js";
 import { fillPlaceholders, OPENING, type Secret, splitAtPlaceholders } from "../recording/placeholders.js";
-import { decoded, urlEncoded } from "../rules/routes.js";
+import { decoded } from "../rules/routes.js";
 import type { Bindings } from "./bindings.js";
 import { credentialsIn } from "./given-away.js";
 import type { View } from "./view.js";

@@ -2,7 +2,7 @@
 
 import { unescape as unescapeQuery } from "node:querystring";
 import { z } from "zod";
-import { oneLine, quote, shorten } from "../../support/text.js";
+import { oneLine, quote, shorten, urlEncoded } from "../../support/text.js";
 import type { Headers } from "../recording/format.js";
 import { EVENT_STREAM, FORM, headersOf, mediaTypeOf } from "../wire.js";
 import { requestBodyOf, responseBodyOf } from "./har-bodies.js";
@@ -69,7 +69,7 @@ function timeOf(text: string): number {
 /** `URL` would resolve dots and encode more than the client did. */
 function targetOf(url: string): string {
   const target = url.trim().replace(/^[^:]*:\/*[^/?#]*|#.*$/gs, "");
-  const sendable = target.replace(/[^!-~]+/g, (text) => encodeURIComponent(Buffer.from(text).toString()));
+  const sendable = target.replace(/[^!-~]+/g, urlEncoded);
   return sendable.startsWith("/") ? sendable : `/${sendable}`;
 }
 

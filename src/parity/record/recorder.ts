@@ -2,7 +2,7 @@
 
 import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isLackmusError, mistake, type Problem } from "../../support/errors.js";
+import { mistake, problemsIn } from "../../support/errors.js";
 import { LOOPBACK } from "../../systems/ports.js";
 import { listenToNats, type NatsTap } from "../events/nats.js";
 import { listenForWebhooks, type WebhookOptions, type WebhookTap } from "../events/webhooks.js";
@@ -123,9 +123,4 @@ function refuseLoop(flag: string, destination: URL | undefined, origin: string):
       `${flag} is ${destination.origin}, where Lackmus itself listens.`,
       "Listen on another port.",
     );
-}
-
-function problemsIn(error: unknown): Problem[] {
-  if (isLackmusError(error)) return error.problems;
-  throw error;
 }

@@ -10,8 +10,6 @@ import { Notes } from "./notes.js";
 import { bodyJson, type Loss, type StoredBody, storedBodyOf } from "./stored-body.js";
 import { type StoredHeader, StoredHeaders } from "./stored-headers.js";
 
-export type { Loss };
-
 export interface WriterOptions extends NameOptions {
   force?: boolean;
 }

@@ -2,7 +2,7 @@
 
 import type { Place } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
-import { count, indent, printable } from "../../support/text.js";
+import { count, indent, listing, printable } from "../../support/text.js";
 import type { Group, ReplayResult } from "./result.js";
 
 const MAX_SHOWN_ROUTES = 40;
@@ -88,10 +88,6 @@ function describeGroups(groups: Group[]): string {
 
 function more(amount: number, noun: string): string {
   return amount > 0 ? `… and ${count(amount, noun)}, which --json lists.` : "";
-}
-
-function listing(title: string, lines: string[]): string {
-  return lines.length === 0 ? "" : `${title}\n${indent(lines.join("\n"), 2)}`;
 }
 
 function ruleAt({ file, line, route, path }: Place & { route?: string; path: string }): string {

@@ -46,11 +46,6 @@ export function decoded(text: string): string {
   }
 }
 
-/** Half a surrogate pair, which has no encoding, becomes U+FFFD. */
-export function urlEncoded(text: string): string {
-  return encodeURIComponent(Buffer.from(text).toString());
-}
-
 function isParameter(segment: string): boolean {
   return segment.startsWith(":") || (segment.startsWith("{") && segment.endsWith("}"));
 }

@@ -1,12 +1,12 @@
 // The writes that the recorded answer may owe its value to. A write that the new system loses changes nothing
 // there, so no trial can show that it is needed: it has to be read from the recording.
 
-import { wordsOf } from "../comparison/kinds.js";
+import { isIdName, wordsOf } from "../comparison/kinds.js";
 import { isObject, type Json } from "../exact-json.js";
 import type { Turn } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
 import { type Location, valueAt } from "../rules/paths.js";
-import { fieldAt, isIdName, type Leaf, leavesOf, type Mention, mentionsIn } from "./mentions.js";
+import { fieldAt, type Leaf, leavesOf, type Mention, mentionsIn } from "./mentions.js";
 import { relationTo } from "./relation.js";
 import { type Survey, sentLeaves } from "./survey.js";
 import { neutral } from "./symptom.js";

@@ -3,7 +3,7 @@
 import { isDistinctive } from "../comparison/bindings.js";
 import type { Carrier } from "../comparison/carry.js";
 import type { Occasion } from "../comparison/comparer.js";
-import { ANY_KIND, resourceOf, wordsOf } from "../comparison/kinds.js";
+import { ANY_KIND, isIdName, resourceOf } from "../comparison/kinds.js";
 import { isUrl } from "../comparison/masked-text.js";
 import { timestampFormat } from "../comparison/timestamps.js";
 import { isObject, type Json, typeOf } from "../exact-json.js";
@@ -11,7 +11,6 @@ import { OPENING, splitAtPlaceholders } from "../recording/placeholders.js";
 import type { Location } from "../rules/paths.js";
 import { callOf, decoded, looksChosen } from "../rules/routes.js";
 
-const ID_NAME = /^(ids?|uuids?|guid|pk)$/;
 /** A client may address a thing by one of these, too. */
 const HANDLE = /^(name|username|login|email|slug|key|code|sku|number)$/;
 const LONG_WORD = /[\w-]{8,200}/g;
@@ -38,10 +37,6 @@ export function leavesOf(value: Json | undefined, location: Location = [], found
 
 export function fieldAt(location: Location): string {
   return String(location.findLast((key) => typeof key === "string") ?? "");
-}
-
-export function isIdName(field: string): boolean {
-  return ID_NAME.test(wordsOf(field).at(-1) ?? "");
 }
 
 /** As /orders/3/pay does, and /register does not. */

@@ -2,7 +2,7 @@
 
 import { recordedBody } from "../comparison/bodies.js";
 import { Comparer, type Occasion } from "../comparison/comparer.js";
-import { ANY_KIND } from "../comparison/kinds.js";
+import { ANY_KIND, isIdName } from "../comparison/kinds.js";
 import { Origins } from "../comparison/origins.js";
 import { SpillMap } from "../comparison/spill-map.js";
 import { recordedView } from "../comparison/view.js";
@@ -12,7 +12,6 @@ import { headerOf } from "../wire.js";
 import {
   fieldAt,
   isCredential,
-  isIdName,
   type Leaf,
   leavesOf,
   type Mention,

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import type { Place } from "../../support/errors.js";
-import { printable, shorten } from "../../support/text.js";
+import { printable, shorten, urlEncoded } from "../../support/text.js";
 import { EXIT_CODES } from "../../verdict/evidence.js";
 import { type CiReport, complaintsIn, type Entry, headingOf, isFault, RULES, textOf } from "./report.js";
 
@@ -44,7 +44,7 @@ export function renderSarif(report: CiReport, version: string): string {
 /** GitHub refuses the whole file if one result has no location. */
 function result(entry: Entry, home: Place): Record<string, unknown> {
   const { file, line = 1, column } = entry.place ?? home;
-  const uri = file.split("/").map(encodedSegment).join("/");
+  const uri = file.split("/").map(urlEncoded).join("/");
   return {
     ruleId: entry.rule,
     ruleIndex: Object.keys(RULES).indexOf(entry.rule),
@@ -62,10 +62,6 @@ function result(entry: Entry, home: Place): Record<string, unknown> {
       "subject/v1": createHash("sha256").update(`${entry.rule} ${entry.name}`).digest("hex"),
     },
   };
-}
-
-function encodedSegment(name: string): string {
-  return encodeURIComponent(wellFormed(name));
 }
 
 /** In SARIF's plain text, braces mark placeholders and `[text](target)` is a link. */

@@ -5,7 +5,7 @@ import type { Driver } from "../driver.js";
 import { isSystemFailure } from "../failure.js";
 import { alone, Replay } from "../replay.js";
 import { runSequence, type Trace } from "../sequence.js";
-import { unitsOf } from "../steps.js";
+import { overlaps, unitsOf } from "../steps.js";
 import { possibleDeadlock } from "./doubts.js";
 
 const TIMEOUT_REPEATS = 2;
@@ -14,7 +14,7 @@ const TIMEOUT_REPEATS = 2;
 export async function lookAgain(definition: Definition, driver: Driver, first: Trace): Promise<Trace> {
   if (first.failure) return first;
   const trace = first.timeouts > 0 && !first.undecided ? await repeated(definition, driver, first) : first;
-  if (!trace.undecided || !trace.steps.some(({ overlap }) => overlap)) return trace;
+  if (!trace.undecided || !overlaps(trace.steps)) return trace;
   // What cannot be judged where steps overlap may be a plain failure where they do not.
   const replay = new Replay(definition, trace.steps.map(alone));
   const ran = await runSequence(definition, driver, replay, { toleratesTimeouts: true });

@@ -9,6 +9,7 @@ import { isArbitrary } from "../fast-check.js";
 import { Replay } from "../replay.js";
 import { type Findings, investigate, type Search } from "../search/search.js";
 import { runSequence, type Trace } from "../sequence.js";
+import { overlaps } from "../steps.js";
 
 /** A race, or whatever else was flaky, can pass by luck. */
 const ATTEMPTS_IF_UNSTEADY = 20;
@@ -78,7 +79,7 @@ function misfitOf({ operations }: Definition, { steps }: Saved): string | undefi
 
 /** As a string, why it cannot be run. */
 async function replay({ definition, driver }: Search, { steps, flaky }: Saved): Promise<Trace | string> {
-  const attempts = flaky || steps.some(({ overlap }) => overlap) ? ATTEMPTS_IF_UNSTEADY : 1;
+  const attempts = flaky || overlaps(steps) ? ATTEMPTS_IF_UNSTEADY : 1;
   let timedOut = 0;
   for (let attempt = 1; ; attempt++) {
     const trace = await runSequence(definition, driver, new Replay(definition, steps));

@@ -11,6 +11,7 @@ import { alone, Replay, renumbered, renumberedTrace } from "../replay.js";
 import type { SequenceOptions } from "../scene.js";
 import { runSequence, type Trace } from "../sequence.js";
 import type { Vocabulary } from "../source/vocabulary.js";
+import { overlaps } from "../steps.js";
 import { shrink } from "./shrink.js";
 
 /** A flaky system fails now and then; a leak fails every time. This many trials in a row tell them apart. */
@@ -223,10 +224,6 @@ class Inquiry {
 function isOutOfOrder({ failure }: Trace): boolean {
   if (failure?.kind !== "divergence") return failure !== undefined;
   return failure.mismatches.some(({ actual }) => actual instanceof Thrown);
-}
-
-function overlaps(steps: PlannedStep[]): boolean {
-  return steps.some(({ overlap }) => overlap);
 }
 
 function diagnosisOf(original: Trace, shown: Trace, facts: Partial<Diagnosis>): Diagnosis {

@@ -2,10 +2,9 @@
 
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { mistake, type Problem } from "../../../support/errors.js";
+import { mistake, type Problem, problemsIn } from "../../../support/errors.js";
 import { foldersUpFrom } from "../../../support/files.js";
 import { quote } from "../../../support/text.js";
-import { problemsIn } from "../package.js";
 import type { Sources } from "../sources.js";
 import { both, decide, not, type Truth } from "./conditions.js";
 import { expand, type Scope, withSlashes } from "./expansion.js";

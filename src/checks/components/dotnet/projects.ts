@@ -1,11 +1,11 @@
 // Reads the project's .NET projects and their references.
 
 import { basename, extname } from "node:path";
-import { mistake } from "../../../support/errors.js";
+import { mistake, problemsIn } from "../../../support/errors.js";
 import { groupBy } from "../../../support/lists.js";
 import { leadsOutside } from "../../../support/paths.js";
 import { quote } from "../../../support/text.js";
-import { isAmongTests, isBuildOutput, type Package, problemsIn } from "../package.js";
+import { isAmongTests, isBuildOutput, type Package } from "../package.js";
 import type { Sources } from "../sources.js";
 import { both, decide, type Truth } from "./conditions.js";
 import { Evaluation, type Item, type Load } from "./evaluation.js";

@@ -1,12 +1,12 @@
 // Where the dependencies in a package.json lead.
 
 import { relative, resolve } from "node:path";
-import { mistake } from "../../../support/errors.js";
+import { mistake, problemsIn } from "../../../support/errors.js";
 import { type JsonFile, locate } from "../../../support/json.js";
 import { isRecord } from "../../../support/options.js";
 import { folderOf, leadsOutside, under } from "../../../support/paths.js";
 import { quote } from "../../../support/text.js";
-import { type Dependency, type Package, problemsIn } from "../package.js";
+import type { Dependency, Package } from "../package.js";
 import type { Sources } from "../sources.js";
 import { MANIFEST, type Workspace } from "./workspaces.js";
 

@@ -1,10 +1,10 @@
 // Reads the project's npm packages.
 
-import { mistake } from "../../../support/errors.js";
+import { mistake, problemsIn } from "../../../support/errors.js";
 import { type JsonFile, parseJson } from "../../../support/json.js";
 import { isRecord } from "../../../support/options.js";
 import { folderOf, nameOf, under } from "../../../support/paths.js";
-import { isBuildOutput, type Package, problemsIn } from "../package.js";
+import { isBuildOutput, type Package } from "../package.js";
 import type { Sources } from "../sources.js";
 import { dependenciesOf } from "./dependencies.js";
 import { MANIFEST, PNPM_FILE, type Workspace, workspaceIn } from "./workspaces.js";

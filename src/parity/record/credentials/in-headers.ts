@@ -1,5 +1,6 @@
 // Finds credentials in the value of a header.
 
+import { urlEncoded } from "../../../support/text.js";
 import { textOf } from "../../wire.js";
 import { withoutPercentEscapes } from "./escapes.js";
 import type { Kind } from "./names.js";
@@ -58,5 +59,5 @@ function kindOfCookie(name: string, value: string, { names }: Search): Kind {
 function decoded(spelled: string): string {
   if (!spelled.includes("%")) return spelled;
   const { text } = withoutPercentEscapes(spelled);
-  return encodeURIComponent(Buffer.from(text).toString()) === spelled ? text : spelled;
+  return urlEncoded(text) === spelled ? text : spelled;
 }

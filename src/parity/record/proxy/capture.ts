@@ -4,9 +4,9 @@ import { BodyCopy } from "../../body-copy.js";
 import { pathAndQueryOf } from "../../listen.js";
 import type { Headers } from "../../recording/format.js";
 import { EVENT_STREAM, headerOf, isSafe, mediaTypeOf, type WireMessage } from "../../wire.js";
+import type { Loss } from "../stored-body.js";
 import type { Cause, Timeline } from "../timeline.js";
 import type { Warnings } from "../warnings.js";
-import type { Loss } from "../writer.js";
 import type { RequestHead, ResponseHead } from "./head.js";
 
 export class Capture {
