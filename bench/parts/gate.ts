@@ -6,9 +6,9 @@ import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Settings } from "../settings.ts";
 import { alert, median, printTable, sum } from "../support/figures.ts";
+import { COMMAND } from "../support/places.ts";
 import { inWalletCopy } from "../support/real-wallet.ts";
 
-const COMMAND = fileURLToPath(new URL("../../bin/lackmus.js", import.meta.url));
 const PROCESS_LOG = fileURLToPath(new URL("../support/process-log.cjs", import.meta.url));
 const TARGET_MS = 300;
 

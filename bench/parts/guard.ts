@@ -5,11 +5,10 @@ import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import type { Settings } from "../settings.ts";
 import { alert, median, printTable, sum } from "../support/figures.ts";
+import { COMMAND } from "../support/places.ts";
 
-const COMMAND = fileURLToPath(new URL("../../bin/lackmus.js", import.meta.url));
 const [FILES, SPECS, PER_FOLDER] = [10_000, 100, 20];
 
 interface Timing {

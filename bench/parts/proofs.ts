@@ -3,13 +3,12 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { findProgram } from "../../dist/support/programs.js";
 import { createTempFolder } from "../../dist/systems/temp-folder.js";
 import type { Settings } from "../settings.ts";
 import { alert, median, printTable } from "../support/figures.ts";
+import { COMMAND } from "../support/places.ts";
 
-const COMMAND = fileURLToPath(new URL("../../bin/lackmus.js", import.meta.url));
 const PAGE = new URL("../../docs/proofs.md", import.meta.url);
 
 export async function measureProofs({ seeds: repeats = 7 }: Settings): Promise<void> {

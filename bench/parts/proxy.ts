@@ -7,16 +7,15 @@ import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
-import { fileURLToPath } from "node:url";
 import { type Running, startProcess } from "../../dist/systems/process.js";
 import type { Settings } from "../settings.ts";
 import { alert, median, percent, printTable } from "../support/figures.ts";
+import { REPOSITORY } from "../support/places.ts";
 
 const EXCHANGES = 1_000_000;
 const ROUNDS = 5;
 const MAX_ROUND_EXCHANGES = 20_000;
 const CONNECTIONS = [1, 16];
-const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 const FIELDS = "Host: shop\r\nAccept: application/json\r\nAuthorization: Bearer 7f3a9c1e5b2d8f40\r\n";
 
 const TELL_HEAP = [

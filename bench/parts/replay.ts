@@ -3,16 +3,15 @@
 import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { finish, type Running, startProcess } from "../../dist/systems/process.js";
 import type { Settings } from "../settings.ts";
 import { alert, median, percent, printTable } from "../support/figures.ts";
 import { callNumber, HEADERS, orderFor } from "../support/order-traffic.ts";
+import { REPOSITORY } from "../support/places.ts";
 
 const EXCHANGES = 1_000_000;
 const ROUNDS = 3;
 const HOUR_MS = 3_600_000;
-const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 const TRAFFIC = ["node_modules/.bin/jiti", "bench/support/order-traffic.ts"];
 const TELL_MEMORY =
   'data:text/javascript,process.on("exit",()=>console.log("Peak",process.resourceUsage().maxRSS))';

@@ -9,8 +9,8 @@ import { createTempFolder } from "../../dist/systems/temp-folder.js";
 import type { Settings } from "../settings.ts";
 import { alert, printTable } from "../support/figures.ts";
 import { CRITERIA, FORMATS } from "../support/large-reports.ts";
+import { COMMAND } from "../support/places.ts";
 
-const COMMAND = fileURLToPath(new URL("../../bin/lackmus.js", import.meta.url));
 const PRELOAD = fileURLToPath(new URL("../support/peak-memory.cjs", import.meta.url));
 const CASES = 100_000;
 const TARGET_MB = 300;

@@ -1,11 +1,9 @@
 // How long the command takes to print its help, beside a Node that does nothing.
 
 import { spawnSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import type { Settings } from "../settings.ts";
 import { alert, median, printTable } from "../support/figures.ts";
-
-const COMMAND = fileURLToPath(new URL("../../bin/lackmus.js", import.meta.url));
+import { COMMAND } from "../support/places.ts";
 
 function msOf(...args: string[]): number {
   // Extra certificates slow every start of Node 20, which would flatter the ratio.

@@ -3,15 +3,14 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { toEntry } from "../../dist/spec/cdd/entries.js";
 import { createTempFolder } from "../../dist/systems/temp-folder.js";
 import type { Settings } from "../settings.ts";
 import { alert, median, printTable } from "../support/figures.ts";
+import { COMMAND } from "../support/places.ts";
 
 type Node = Record<string, unknown>;
 
-const COMMAND = fileURLToPath(new URL("../../bin/lackmus.js", import.meta.url));
 const BARE = `const fs = require("node:fs");
 for (const name of fs.readdirSync(".spot")) JSON.parse(fs.readFileSync(".spot/" + name, "utf8"));`;
 

@@ -2,14 +2,13 @@
 
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { applyPatch, parsePatch } from "diff";
 import * as lackmus from "../../dist/index.js";
 import { createTempFolder } from "../../dist/systems/temp-folder.js";
 import type { Definition } from "../../dist/twin/definition.js";
 import { loadTwins } from "../../dist/twin/load.js";
+import { REPOSITORY } from "./places.ts";
 
-const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 const WALLET = join(REPOSITORY, "examples", "wallet");
 const PATCH_FOLDERS = [join(WALLET, "faults"), join(REPOSITORY, "bench", "wallet-faults")];
 
