@@ -169,9 +169,10 @@ function usesModel({ observer, id }: Task): boolean {
 }
 
 /** Ids in different scopes may share a real value; between worlds, an id and the model may differ. */
-function keyOf({ observer, id }: Task, { model, ids }: World): string {
+function keyOf(task: Task, { model, ids }: World): string {
+  const { observer, id } = task;
   const key = `${observer.name}\0${id}\0${id && ids.bindingOf(id)?.real}`;
-  return observer.real.length > (id === undefined ? 1 : 2) ? key + fingerprint(model) : key;
+  return usesModel(task) ? key + fingerprint(model) : key;
 }
 
 function expectationOf({ observer, id }: Task, { model }: World): unknown {

@@ -352,7 +352,15 @@ describe("choose", () => {
     return expectVerdict("green", peeking);
   });
 
-  test("reads anew for each candidate where the reading depends on the model", () => {
+  test.each([
+    ["names the model", (real) => real],
+    [
+      "is wrapped, and so names no parameter",
+      (real) =>
+        (...args) =>
+          real(...args),
+    ],
+  ])("reads anew for each candidate where the observer %s", (_, wrapped) => {
     const placing = twin("placing", {
       model: () => ({ shelf: "none" }),
       system: inMemory(() => ({ none: "item" })),
@@ -364,9 +372,22 @@ describe("choose", () => {
       })
       .observe("there", {
         model: (model) => `item on ${model.shelf}`,
-        real: ({ state }, { shelf }) => `${state[shelf]} on ${shelf}`,
+        real: wrapped(({ state }, { shelf }) => `${state[shelf]} on ${shelf}`),
       });
     return expectVerdict("green", placing, { runs: 2 });
+  });
+
+  test("holds a candidate to no reading that was taken for another", () => {
+    const isThere = ({ state }, { shelf }) => shelf in state;
+    const losing = twin("losing", { model: () => ({ shelf: "none" }), system: inMemory(() => ({})) })
+      .operation("move", {
+        model: (model, _, { choose }) =>
+          Object.assign(model, { shelf: choose(["left", "right"]) }) && "moved",
+        real: ({ state }) => Object.assign(state, { right: "item" }) && "moved",
+      })
+      // Only the left shelf may hold something, and the system fills only the right one.
+      .observe("there", { model: ({ shelf }) => shelf === "left", real: (...args) => isThere(...args) });
+    return expectVerdict("red", losing, { runs: 2 });
   });
 
   test("lets the observers decide, and still finds a fault", async () => {

@@ -12,6 +12,7 @@ import { type Branch, operationNamed, stepModel, type World } from "../model.js"
 import { isAllowedAfter } from "../overlap/allowed.js";
 import { Replay } from "../replay.js";
 import { runSequence, type StepSource, type Trace } from "../sequence.js";
+import { mayUseArgument } from "../source/functions.js";
 
 /** The step that is under way, or the last one before a reading. */
 interface Current {
@@ -61,13 +62,17 @@ export function replayTampered(
     },
   };
   const wrap = <Part extends Operation | Observer>(part: Part, isReading: boolean, asked: number): Part => {
-    const real = (handle: unknown, ...rest: unknown[]): unknown => {
+    const cross = (handle: unknown, ...rest: unknown[]): unknown => {
       const question = rest.slice(0, asked);
       const call = async (): Promise<unknown> =>
         (part as Observer).real(handle, ...copy(question), ...rest.slice(asked));
       return tamper({ part, question: fingerprint(question), isReading, current, call });
     };
-    return { ...part, real: Object.defineProperty(real, "length", { value: part.real.length }) };
+    // The engine treats a `real` that may take the model otherwise, so the wrapper takes no more than the user's.
+    if (mayUseArgument(part.real, 1 + asked)) return { ...part, real: cross };
+    const real: Observer["real"] =
+      asked === 0 ? (handle) => cross(handle) : (handle, question) => cross(handle, question);
+    return { ...part, real };
   };
   const operations = definition.operations.map((operation) => wrap(operation, false, 1));
   const observers = definition.observers.map((observer) => wrap(observer, true, observer.each ? 1 : 0));
