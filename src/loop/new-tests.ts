@@ -6,7 +6,7 @@ import { isAbout } from "../gate/reworded.js";
 import { currentCode, type Grounds } from "../gate/site.js";
 import type { Reason } from "../guard/protected/defaults.js";
 import { CODE_FILE } from "../guard/protected/naming.js";
-import { readTests, usesNothing } from "../guard/protected/open-tests.js";
+import { readTests, usesNothing, withoutComments } from "../guard/protected/open-tests.js";
 import { changesBetween, textsOf } from "../guard/trees/tree.js";
 import { spellingsIn } from "../spec/aliases.js";
 import { markerFor } from "../spec/markers.js";
@@ -102,5 +102,5 @@ function heldTextOf({ guard, scan }: Grounds): string {
     ([path, reason]) => holders.includes(reason) && (reason === "config" || CODE_FILE.test(path)),
   );
   const textOf = textsOf(guard.base.tree);
-  return paths.flatMap(([path]) => readTests(textOf(path) ?? "").written).join("\n");
+  return paths.flatMap(([path]) => readTests(textOf(path) ?? "").written.map(withoutComments)).join("\n");
 }

@@ -11,6 +11,8 @@ const GIVES_UP =
 const RUNNER_WORD = /^(test|it|t|assert|expect|async|await|function|return|true|false|null|undefined)$/;
 const ONLY_CLOSES = /^[\s\])};,]*$/;
 const COMMENT = /^\s*(\/\/|#|\/?\*)/;
+const STRING_OR_COMMENT =
+  /"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|`(\\.|[^`\\])*`|\/\/.*|(?<!\S)#.*|\/\*[\s\S]*?(\*\/|$)/g;
 /** An import may get more names when a skeleton is filled in. */
 const IMPORT =
   /^(import\b[^;]*?["'][^"'\n]+["'];?|(const|let|var)\b[^;=]*=\s*require\([^)]*\);?|(from \S+ )?import .*)$/gm;
@@ -98,6 +100,11 @@ function onlyGivesUp(test: string[]): boolean {
       withoutStrings(text.replace(/"""[\s\S]*?"""/g, "")),
     )?.[3] ?? "";
   return GIVES_UP.test(body);
+}
+
+/** A comment may belong to no test, so a marker in one does not show that the text holds a test for it. */
+export function withoutComments(piece: string): string {
+  return piece.replace(STRING_OR_COMMENT, (found) => (/^["'`]/.test(found) ? found : ""));
 }
 
 function withoutStrings(text: string): string {

@@ -144,6 +144,17 @@ test("in the loop, a comment that is moved onto an old test proves nothing", asy
   expect(result).toMatchObject({ code: 3, stop: "not-proven" });
 });
 
+test("in the loop, a stray comment in a protected file does not vouch for a new test", async () => {
+  const result = await loop(
+    {
+      "test/add.test.js": testFile("const later = 1; // [spot: MUL]", ADDS),
+      "test/mul.test.js": testFile(SKELETON),
+    },
+    { "test/mul.test.js": testFile(above("MUL", UNRELATED)) },
+  );
+  expect(result).toMatchObject({ code: 3, stop: "not-proven" });
+});
+
 test("in the loop, an old comment holds, and a new test under a comment proves its criterion", async () => {
   const result = await loop(
     { "test/add.test.js": testFile(above("ADD", UNRELATED)), "test/mul.test.js": testFile(SKELETON) },
