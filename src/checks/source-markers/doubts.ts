@@ -3,15 +3,15 @@
 import { join, relative } from "node:path";
 import { belongsToTests } from "../../guard/protected/naming.js";
 import { addTo } from "../../support/lists.js";
-import type { CheckContext } from "../context.js";
 import type { Declared } from "./catalogue.js";
+import type { Where } from "./files.js";
 import type { Declaration } from "./outline.js";
 import type { Source } from "./source.js";
 
 /** Says why a declaration may not be the one that ran, where the report names no file. */
 export type Doubt = (declared: Declared) => string | undefined;
 
-export function doubtsUnder({ root, cage }: Pick<CheckContext, "root" | "cage">, sources: Source[]): Doubt {
+export function doubtsUnder({ root, cage }: Where, sources: Source[]): Doubt {
   const guarded = cage?.fence?.guarded ?? [];
   // Where no test is protected, the author could as well add a marked test.
   if (!guarded.some((path) => belongsToTests(relative(root, path)))) return () => undefined;

@@ -1,11 +1,14 @@
 // Finds the source files that may hold a report's tests, and reads them.
 
 import { lstatSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { Disk } from "../../guard/trees/disk.js";
-import { ignoreRulesOn, list, seenIn } from "../../guard/trees/listing.js";
+import { ignoreRulesOn, list, seenIn, trackedAmong } from "../../guard/trees/listing.js";
 import { encodingOf } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
+import type { CheckContext } from "../context.js";
+
+export type Where = Pick<CheckContext, "root" | "cage">;
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|fsx?|cs|java|py)$|_test\.go$/i;
 const LIKELY_TEST_FILE = /test|spec|e2e|\.(cs|fsx?)$/i;
@@ -13,21 +16,23 @@ const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const MARKER_START = /\[\s*spot\s*:|\bTrait(?:Attribute)?\s*\(\s*@?"spot"/gi;
 const MAX_LOOK_BACK = 500;
 
-/** Without what .gitignore leaves out, installed packages and links. */
-function filesIn(root: string): string[] {
+/** Without what .gitignore leaves out, installed packages and links. No rule hides a protected file. */
+function filesIn({ root, cage }: Where): string[] {
   const disk = new Disk(root);
-  return seenIn(list(disk, { isIgnored: ignoreRulesOn(disk) }));
+  const guarded = (cage?.fence?.guarded ?? []).map((path) => relative(root, path));
+  const isTracked = trackedAmong(guarded.filter((path) => SOURCE_FILE.test(path)));
+  return seenIn(list(disk, { isIgnored: ignoreRulesOn(disk), isTracked }));
 }
 
 /** A runner that works in api/ writes test/a.js for api/test/a.js, though the project may have a test/a.js too. */
-export function endsOfOtherPaths<File extends string | undefined>(root: string, files: File[]): Set<File> {
+export function endsOfOtherPaths<File extends string | undefined>(where: Where, files: File[]): Set<File> {
   if (!files.some(Boolean)) return new Set();
   const endsOf = (path: string): string[] =>
     [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
   // A file that the report names in full is not the one that it means by a shorter path.
   const reported = new Set<string | undefined>(files);
   const ends = new Set<string | undefined>(
-    filesIn(root)
+    filesIn(where)
       .filter((path) => !reported.has(path))
       .flatMap(endsOf),
   );
@@ -36,11 +41,11 @@ export function endsOfOtherPaths<File extends string | undefined>(root: string, 
 
 /** Those that the report names. If it has a case without a file, any other may be that case's. */
 export function sourceFilesFor(
-  root: string,
+  where: Where,
   reported: Set<string | undefined>,
 ): { likely: string[]; others: string[] } {
   const named = [...reported].filter((file) => file !== undefined);
-  const files = unique([...named, ...(reported.has(undefined) ? filesIn(root) : [])]).filter((file) =>
+  const files = unique([...named, ...(reported.has(undefined) ? filesIn(where) : [])]).filter((file) =>
     SOURCE_FILE.test(file),
   );
   const isLikely = (file: string): boolean => reported.has(file) || LIKELY_TEST_FILE.test(file);

@@ -4,12 +4,11 @@ import { isAbsolute } from "node:path";
 import { addTo, groupBy, unique } from "../../support/lists.js";
 import { oneLine, quote, shorten } from "../../support/text.js";
 import type { TiedMarker, UntiedMarker } from "../../verdict/evidence.js";
-import type { CheckContext } from "../context.js";
 import { projectFileFinder } from "../reports/files.js";
 import type { TestCase } from "../reports/report.js";
 import { Catalogue, type Declared, isComputed } from "./catalogue.js";
 import { type Doubt, doubtsUnder } from "./doubts.js";
-import { endsOfOtherPaths, mayHoldMarkers, sourceFilesFor, textOf } from "./files.js";
+import { endsOfOtherPaths, mayHoldMarkers, sourceFilesFor, textOf, type Where } from "./files.js";
 import type { Declaration, Naming } from "./outline.js";
 import { languageOf, readSource, type Source } from "./source.js";
 import { ANY } from "./tokens.js";
@@ -28,10 +27,10 @@ interface Candidate {
   origins: Declared[];
 }
 
-export function tieSourceMarkers(tests: TestCase[], context: Pick<CheckContext, "root" | "cage">): Ties {
-  const fileOf = certainFileFinder(context.root, tests);
+export function tieSourceMarkers(tests: TestCase[], context: Where): Ties {
+  const fileOf = certainFileFinder(context, tests);
   const ties: Ties = { tied: new Map(), untied: [] };
-  for (const [naming, sources] of sourcesFor(context.root, new Set(tests.map(fileOf)))) {
+  for (const [naming, sources] of sourcesFor(context, new Set(tests.map(fileOf)))) {
     const candidates = candidatesAmong(tests, fileOf, sources, naming);
     const doubt = doubtsUnder(context, sources);
     for (const { file, markers } of sources) {
@@ -51,9 +50,9 @@ export function tieSourceMarkers(tests: TestCase[], context: Pick<CheckContext, 
   return ties;
 }
 
-function certainFileFinder(root: string, tests: TestCase[]): (testCase: TestCase) => string | undefined {
-  const inProject = projectFileFinder(root);
-  const unsure = endsOfOtherPaths(root, unique(tests.map(({ files }) => inProject(files))));
+function certainFileFinder(where: Where, tests: TestCase[]): (testCase: TestCase) => string | undefined {
+  const inProject = projectFileFinder(where.root);
+  const unsure = endsOfOtherPaths(where, unique(tests.map(({ files }) => inProject(files))));
   return ({ files }) => {
     const file = inProject(files);
     return unsure.has(file) && !files?.some((path) => isAbsolute(path)) ? undefined : file;
@@ -61,8 +60,9 @@ function certainFileFinder(root: string, tests: TestCase[]): (testCase: TestCase
 }
 
 /** The files with markers, and those that may declare a test of the same name. */
-function sourcesFor(root: string, reported: Set<string | undefined>): Map<Naming, Source[]> {
-  const { likely, others } = sourceFilesFor(root, reported);
+function sourcesFor(where: Where, reported: Set<string | undefined>): Map<Naming, Source[]> {
+  const { root } = where;
+  const { likely, others } = sourceFilesFor(where, reported);
   const marked = likely.flatMap((file) => {
     const [language, text] = [languageOf(file), textOf(root, file)];
     return language && mayHoldMarkers(text) ? readSource(root, file, text, language) : [];

@@ -448,3 +448,15 @@ test.for([
   expect((await tiesIn(files, [testCase], cage(["test/real.js"]))).A).toMatch(/new or changed/);
   expect((await tiesIn(files, [testCase], cage(Object.keys(files)))).A).toEqual([testCase.name]);
 });
+
+test("under guard, a new .gitignore cannot hide the protected test that a new file repeats", async () => {
+  const declared = "func TestWorks(t *testing.T) {}";
+  const files = {
+    "go.mod": "module shop",
+    ".gitignore": "real_test.go",
+    "real_test.go": declared,
+    "never_built_test.go": marked(declared),
+  };
+  const cage = (root) => ({ fence: { guarded: [`${root}/real_test.go`] } });
+  expect((await tiesIn(files, inClass("shop", "TestWorks"), cage)).A).toEqual(RIVAL);
+});
