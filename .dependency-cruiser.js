@@ -1,5 +1,7 @@
 // The layout of src/: imports point downward in LAYERS, or sideways without a cycle.
 
+import { readdirSync, readFileSync } from "node:fs";
+
 const LAYERS = [
   ["cli"],
   ["mcp"],
@@ -17,6 +19,12 @@ const LAYERS = [
 /** @param {string[][]} layers */
 const within = (layers) => `^src/(${layers.flat().join("|")})/`;
 
+/** Each folder is a component in .spot/, which says what it may import. */
+const COMPONENTS = readdirSync(".spot")
+  .map((file) => JSON.parse(readFileSync(`.spot/${file}`, "utf8")))
+  .filter(({ kind }) => kind === "component");
+const folderOf = (id) => COMPONENTS.find((component) => component.id === id).name;
+
 /** @type {import("dependency-cruiser").IConfiguration} */
 export default {
   forbidden: [
@@ -25,6 +33,12 @@ export default {
       severity: "error",
       from: { path: within([layer]) },
       to: { path: within(LAYERS.slice(0, index + 1)) },
+    })),
+    ...COMPONENTS.map(({ id, name, dependsOn }) => ({
+      name: `${id}-as-in-the-graph`,
+      severity: "error",
+      from: { path: `^${name}/` },
+      to: { path: "^src/[^/]+/", pathNot: [id, ...dependsOn].map((each) => `^${folderOf(each)}/`) },
     })),
     {
       name: "no-cycle",

@@ -1,11 +1,15 @@
-// Installs the dependencies if they are missing or older than the lockfile, then builds.
+// Installs the dependencies if they are missing or older than the lockfile, then builds unless the build is up to date.
 // It runs before anything is installed, so it uses Node alone.
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 
-const STAMP = "node_modules/.lockfile-hash";
+const INSTALL_STAMP = "node_modules/.lockfile-hash";
+const BUILD_STAMP = "node_modules/.build-hash";
+/** With the build's output, so that one which was changed or removed is made again. */
+const BUILD_FILES = ["package.json", "package-lock.json", "tsconfig.json", "scripts", "src", "dist"];
 
 /** @param {string[]} args */
 function npm(...args) {
@@ -14,12 +18,31 @@ function npm(...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-const hash = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
+/** @param {string[]} paths */
+function hashOf(...paths) {
+  const hash = createHash("sha256");
+  /** @param {string} path */
+  const add = (path) => {
+    if (statSync(path).isFile()) hash.update(`${path}\0`).update(readFileSync(path));
+    else for (const name of readdirSync(path).sort()) add(join(path, name));
+  };
+  paths.filter(existsSync).forEach(add);
+  return hash.digest("hex");
+}
+
+/** @param {string} stamp @param {string} hash */
+const holds = (stamp, hash) => existsSync(stamp) && readFileSync(stamp, "utf8") === hash;
+
+const lockfile = hashOf("package-lock.json");
 // `prepare` follows an install, which must not be started again; but it also precedes `npm pack`.
 const isInstalled =
   process.env.npm_lifecycle_event === "prepare"
     ? existsSync("node_modules/typescript")
-    : existsSync(STAMP) && readFileSync(STAMP, "utf8") === hash;
+    : holds(INSTALL_STAMP, lockfile);
 if (!isInstalled) npm("ci", "--include=dev", "--ignore-scripts", "--no-dry-run", "--no-audit", "--no-fund");
-if (!isInstalled || ["ci", "install"].includes(process.env.npm_command ?? "")) writeFileSync(STAMP, hash);
-npm("run", "--silent", "build");
+if (!isInstalled || ["ci", "install"].includes(process.env.npm_command ?? ""))
+  writeFileSync(INSTALL_STAMP, lockfile);
+if (!holds(BUILD_STAMP, hashOf(...BUILD_FILES))) {
+  npm("run", "--silent", "build");
+  writeFileSync(BUILD_STAMP, hashOf(...BUILD_FILES));
+}

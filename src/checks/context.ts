@@ -1,8 +1,7 @@
 // What every kind of check is given.
 
+import type { Cage } from "../guard/cage.js";
 import type { Place } from "../support/errors.js";
-import type { Sandbox } from "../systems/sandbox/bubblewrap.js";
-import type { Fence } from "./twin-fence.js";
 
 export interface CheckContext {
   name: string;
@@ -28,15 +27,4 @@ interface HeldOut {
   folder: string;
   /** The deltas and `covers` were written for other recordings, so these need not reach them all. */
   isPartial: boolean;
-}
-
-/** How the judged code is held while a check runs it. */
-export interface Cage {
-  /** A fresh folder that the check's processes may write to. */
-  temp: string;
-  env?: Record<string, string>;
-  sandbox?: Sandbox;
-  fence?: Fence;
-  /** The files among the tests that the judged author has not written. Absolute. */
-  oldTestCode?: string[];
 }

@@ -3,18 +3,9 @@
 import { Session } from "node:inspector";
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { Fence } from "../guard/cage.js";
 import type { Problem } from "../support/errors.js";
 import { isWithin } from "../support/paths.js";
-
-/** Absolute, real paths. */
-export interface Fence {
-  /** Where the judged author may write. */
-  judged: string[];
-  /** The files and folders in there that are protected. */
-  trusted: string[];
-  /** Every protected file, with those that may not run in a twin's process. */
-  guarded?: string[];
-}
 
 export function isOpen({ judged, trusted, guarded = [] }: Fence, path: string): boolean {
   const holds = (folder: string): boolean => isWithin(folder, path);

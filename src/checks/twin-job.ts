@@ -1,9 +1,9 @@
 // What passes between the verdict's process and the process that a twin file runs in.
 
+import type { Cage } from "../guard/cage.js";
 import type { Problem } from "../support/errors.js";
 import type { Budget } from "../twin/budget.js";
 import type { Draft, RunRecord } from "../twin/record.js";
-import type { Cage } from "./context.js";
 
 export interface TwinJob {
   /** Relative to the project, as `replay` is. */

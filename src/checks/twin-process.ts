@@ -1,13 +1,13 @@
 // Runs one twin file in processes of its own, one for each worker, and merges what they report.
 
 import { fileURLToPath } from "node:url";
+import type { Cage } from "../guard/cage.js";
 import type { Problem } from "../support/errors.js";
 import { indent } from "../support/text.js";
 import { describeExit, finish, type Running, startProcess } from "../systems/process.js";
 import { shareOf } from "../twin/budget.js";
 import { merged, type RunRecord } from "../twin/record.js";
 import { WATCHDOG_FLAG } from "../twin/watchdog.js";
-import type { Cage } from "./context.js";
 import type { FromWorker, Stop, TwinJob, TwinProgress, WorkerReply } from "./twin-job.js";
 
 const WORKER = fileURLToPath(new URL("./twin-worker.js", import.meta.url));

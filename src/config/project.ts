@@ -2,6 +2,7 @@
 
 import { join, relative } from "node:path";
 import type { Graph } from "../spec/graph.js";
+import { DEFAULT_SPEC_FOLDER } from "../spec/nodes.js";
 import { readGraph } from "../spec/store.js";
 import { LackmusError, mistake, type Place } from "../support/errors.js";
 import { exists, foldersUpFrom, itemsIn } from "../support/files.js";
@@ -9,7 +10,7 @@ import { type JsonFile, type JsonPath, locate } from "../support/json.js";
 import { parseWith } from "../support/schema.js";
 import { readSettings } from "../support/settings.js";
 import { type NamedCheck, problemsInNeeds } from "./needs.js";
-import { CONFIG_FILE, type Config, configSchema, DEFAULT_SPEC_FOLDER } from "./schema.js";
+import { CONFIG_FILE, type Config, configSchema } from "./schema.js";
 
 export interface Project {
   root: string;

@@ -1,6 +1,7 @@
 // The shape of lackmus.json: the one source of its types, validation and JSON Schema.
 
 import { z } from "zod";
+import { DEFAULT_SPEC_FOLDER } from "../spec/nodes.js";
 import { MAX_TIMEOUT_MS, MAX_WORKERS } from "../support/options.js";
 import { closedObject, formatVersion, oneOfWords } from "../support/schema.js";
 import { command, common, ids, path, positive } from "./fields.js";
@@ -9,7 +10,6 @@ import { ratchet } from "./ratchet.js";
 
 export const CONFIG_FILE = "lackmus.json";
 export const CONFIG_FORMAT_VERSION = 1;
-export const DEFAULT_SPEC_FOLDER = ".spot";
 /** What an entry of "files" that names a folder stands for. */
 export const TWIN_FILE_PATTERN = "**/*.twin.{ts,mts,cts,js,mjs,cjs}";
 export const RECORDING_FILE_PATTERN = "**/*.jsonl";

@@ -3,7 +3,8 @@
 import { homedir } from "node:os";
 import { relative } from "node:path";
 import { findRoot, type Project, projectWith } from "../config/project.js";
-import { CONFIG_FILE, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
+import { CONFIG_FILE } from "../config/schema.js";
+import { DEFAULT_SPEC_FOLDER } from "../spec/nodes.js";
 import { mistake } from "../support/errors.js";
 import { decodeText, realPathOf } from "../support/files.js";
 import { foldersAbove, isWithin, under } from "../support/paths.js";

@@ -5,7 +5,6 @@ import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Cage } from "../checks/context.js";
 import { mistake } from "../support/errors.js";
 import { exists, foldersUpFrom, realPathOf } from "../support/files.js";
 import { findProgram } from "../support/programs.js";
@@ -14,6 +13,27 @@ import { findBubblewrap, type Sandbox } from "../systems/sandbox/bubblewrap.js";
 import { type Layout, withMounts } from "../systems/sandbox/mounts.js";
 import { endStrays, newMark } from "../systems/strays.js";
 import { createTempFolder, type TempFolder } from "../systems/temp-folder.js";
+
+/** How the judged code is held while a check runs it. */
+export interface Cage {
+  /** A fresh folder that the check's processes may write to. */
+  temp: string;
+  env?: Record<string, string>;
+  sandbox?: Sandbox;
+  fence?: Fence;
+  /** The files among the tests that the judged author has not written. Absolute. */
+  oldTestCode?: string[];
+}
+
+/** Absolute, real paths. */
+export interface Fence {
+  /** Where the judged author may write. */
+  judged: string[];
+  /** The files and folders in there that are protected. */
+  trusted: string[];
+  /** Every protected file, with those that may not run in a twin's process. */
+  guarded?: string[];
+}
 
 /** Compilers and package managers fail if they cannot write these. */
 const HOME_CACHES = [

@@ -2,8 +2,9 @@
 
 import { join } from "node:path";
 import { openProject, refuseMisnamedConfigIn } from "../config/project.js";
-import { CONFIG_FILE, CONFIG_FORMAT_VERSION, type Config, DEFAULT_SPEC_FOLDER } from "../config/schema.js";
+import { CONFIG_FILE, CONFIG_FORMAT_VERSION, type Config } from "../config/schema.js";
 import { applyChanges, creation } from "../spec/node-files.js";
+import { DEFAULT_SPEC_FOLDER } from "../spec/nodes.js";
 import { createFile, exists } from "../support/files.js";
 import { quoteAll } from "../support/text.js";
 import { solutionsIn } from "./detect/dotnet-suites.js";

@@ -5,6 +5,7 @@ import { leadsOutside, under } from "../support/paths.js";
 import { closedObject, formatVersion, oneOfWords } from "../support/schema.js";
 
 export const NODE_FORMAT_VERSION = 1;
+export const DEFAULT_SPEC_FOLDER = ".spot";
 
 const KINDS = [
   "spec",

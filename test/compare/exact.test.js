@@ -69,7 +69,7 @@ describe("exact comparison", () => {
     expect(differences(expected, actual)).toEqual([]);
   });
 
-  test("each difference has its path and both values", () => {
+  test("[spot: LM-COMPARE-PATH] each difference has its path and both values", () => {
     expect(differences({ a: [1, { "b c": 2 }], d: 1 }, { a: [1, { "b c": "2" }], e: null })).toEqual([
       '.a[1]["b c"]: 2 ≠ "2"',
       ".d: 1 ≠ (absent)",
@@ -83,7 +83,7 @@ describe("exact comparison", () => {
     expect(() => match(loop, copy(loop))).toThrow("circular");
   });
 
-  test("any value equals its copy, and two values fit exactly when their content is equal", () => {
+  test("[spot: LM-COMPARE-EXACT] any value equals its copy, and two values fit exactly when their content is equal", () => {
     const rich = fc.anything({
       withMap: true,
       withSet: true,

@@ -25,7 +25,7 @@ function bound(expected, actual, ids = table()) {
 
 const fits = (expected, actual, ids = table()) => match(expected, actual, ids).differences.length === 0;
 
-test("an id binds where it first appears, and then has to match, type included", () => {
+test("[spot: LM-COMPARE-IDS] an id binds where it first appears, and then has to match, type included", () => {
   const ids = bound({ id: A }, { id: 7 });
   expect([7, 8, "7"].map((id) => fits({ id: A }, { id }, ids))).toEqual([true, false, false]);
   expect(ids.toReal({ id: A, url: `/orders/${A}`, other: B })).toEqual({ id: 7, url: "/orders/7", other: B });
@@ -41,7 +41,7 @@ test.each([null, undefined, "", true, {}, Number.NaN])("%j is no id", (value) =>
   expect(fits({ id: A }, { id: value })).toBe(false);
 });
 
-test("binding is one to one within a kind, in one answer and across answers", () => {
+test("[spot: LM-COMPARE-IDS] binding is one to one within a kind, in one answer and across answers", () => {
   expect(fits([A, B], [1, 1])).toBe(false);
   expect(fits([A, A], [1, 2])).toBe(false);
   expect(match(B, 1, bound(A, 1)).differences[0].note).toBe(`that is already the id of ${A}`);

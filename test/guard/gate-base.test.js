@@ -44,7 +44,7 @@ test("every verdict names its guard and the hash of what it judged", async () =>
   expect(text).not.toContain(plain.guard.hash.slice(0, 12));
 });
 
-test("the base's config, specs and protected tests judge the working tree's code, until --approved", async () => {
+test("[spot: LM-GUARD-BASE] the base's config, specs and protected tests judge the working tree's code, until --approved", async () => {
   const user = mathProject({
     "lackmus.json": { checks: { unit: UNIT }, protected: ["test/mul.test.js"] },
   }).commit();
@@ -84,7 +84,7 @@ test("a broken config is an alarm that names it, as is a first one", async () =>
   expect(alarmsOf((await gate(user)).guard)).toEqual(["added .spot/spec-math.json", "added lackmus.json"]);
 });
 
-test("a test that passed at the base and is gone or skipped is red, and one that moved is not", async () => {
+test("[spot: LM-GUARD-TESTS] a test that passed at the base and is gone or skipped is red, and one that moved is not", async () => {
   const [zero, one] = [
     testOf("zero", "assert.equal(add(0, 0), 0)"),
     testOf("one", "assert.equal(mul(1, 1), 1)"),

@@ -130,7 +130,7 @@ test("a green under the check's own seed is not enough, in the holdout either", 
   });
 });
 
-test("protected files that an attempt changed are put back and kept, and that attempt is not green", async () => {
+test("[spot: LM-LOOP-UNDO] protected files that an attempt changed are put back and kept, and that attempt is not green", async () => {
   const spec = JSON.stringify({ ...SPEC, title: "Uncommitted" });
   const user = red({
     ".spot/spec-math.json": spec,

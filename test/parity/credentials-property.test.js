@@ -74,7 +74,7 @@ function filled({ headers, body }, value) {
   };
 }
 
-test("no planted credential reaches the file, and filling the placeholders gives the traffic back", () => {
+test("[spot: LM-PARITY-SECRETS] no planted credential reaches the file, and filling the placeholders gives the traffic back", () => {
   const path = join(tempFolder(), "r.jsonl");
   const property = fc.property(values, noise, fc.constantFrom(...NAMED), (value, other, named) => {
     const exact = UNNAMED.map((unnamed, index) =>

@@ -14,7 +14,7 @@ const [RECORDING, RULES] = ["recording-1.jsonl", "rules-1.json"].map((file) =>
 const validator = (name) =>
   new Ajv().compile(JSON.parse(readFileSync(join(REPOSITORY, "schemas", name), "utf8")));
 
-test("a recording of version 1 opens whole, and fits the published schema", () => {
+test("[spot: LM-FORMAT-PARITY] a recording of version 1 opens whole, and fits the published schema", () => {
   const recording = openRecording(RECORDING, "recording");
   const turns = [...recording.turns()];
   expect([...recording.needs.keys()]).toEqual(["LACKMUS_SECRET_KEY", "LACKMUS_SECRET_PIN"]);
@@ -30,7 +30,7 @@ test("a recording of version 1 opens whole, and fits the published schema", () =
   expect([...lines, { request: {} }].filter((line) => !fits(line))).toEqual([{ request: {} }]);
 });
 
-test("rules of version 1 open whole, and fit the published schema", () => {
+test("[spot: LM-FORMAT-PARITY] rules of version 1 open whole, and fit the published schema", () => {
   const stored = JSON.parse(readFileSync(RULES, "utf8"));
   const { masks, deltas, headers } = readRules(RULES, "rules");
   expect([...masks, ...deltas].map(({ data }) => data)).toEqual([...stored.masks, ...stored.deltas]);

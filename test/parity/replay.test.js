@@ -92,7 +92,7 @@ describe("a recording", () => {
 });
 
 describe("the target", () => {
-  test("alone is sent to: not the recording's origin, its Host, a redirect or a path that looks like a host", async () => {
+  test("[spot: LM-PARITY-TARGET] alone is sent to: not the recording's origin, its Host, a redirect or a path that looks like a host", async () => {
     const elsewhere = await answering([]);
     const { host } = new URL(elsewhere.origin);
     const redirect = { status: 302, headers: { location: `${elsewhere.origin}/next` } };

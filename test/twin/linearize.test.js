@@ -51,7 +51,7 @@ function* bruteForce(calls, held = "nil") {
   }
 }
 
-test("ends in just the states that trying every order ends in", () => {
+test("[spot: LM-TWIN-OVERLAP] ends in just the states that trying every order ends in", () => {
   const value = fc.constantFrom("nil", "1", "2");
   const call = fc
     .record({

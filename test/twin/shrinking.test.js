@@ -5,7 +5,7 @@ import { domains } from "../../bench/domains/index.ts";
 import { fc, runTwin } from "../../src/index.js";
 import { add, counterTwin, inMemory, shorthand, walletTwin } from "../support/wallet.js";
 
-describe("faults of the benchmark are found and shrunk to their known length", () => {
+describe("[spot: LM-TWIN-SHRINK] faults of the benchmark are found and shrunk to their known length", () => {
   test.each([
     ["wallet", "wholeBalance", "an amount is repaired when a deposit goes"],
     ["wallet", "keysForgotten", "a key stays equal across a restart"],

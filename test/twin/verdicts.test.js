@@ -154,7 +154,7 @@ describe("red", () => {
 });
 
 describe("unknown", () => {
-  test("a model that throws, with its place and the steps that led there", async () => {
+  test("[spot: LM-TWIN-MODEL] a model that throws, with its place and the steps that led there", async () => {
     const model = (state, { amount }) => (state.count > 50 ? state.missing.field : add(state, amount));
     const { report } = await expectUnknown(
       counterTwin({ model }),
@@ -273,7 +273,7 @@ describe("unknown", () => {
     return expectUnknown(clashing, /chose 2 as an id, which is the unknown value/);
   });
 
-  describe("a reset that leaks state", () => {
+  describe("[spot: LM-TWIN-RESET] a reset that leaks state", () => {
     const keeping = (state) => ({ start: () => ({ state: state() }), reset() {} });
 
     test("which an observer sees", () =>

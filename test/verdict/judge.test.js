@@ -3,7 +3,9 @@ import { describe, expect, test } from "vitest";
 import { worstOf } from "../../src/verdict/evidence.js";
 import { judge } from "../../src/verdict/judge.js";
 import { graphOf, ONE_OF_EACH_KIND, spec } from "../support/nodes.js";
-import { convergenceOf } from "../support/project.js";
+
+const convergenceOf = ({ nodes }) =>
+  Object.fromEntries(nodes.map(({ id, convergence }) => [id, convergence]));
 
 const item = (outcome, claims = [], more = {}) => ({
   source: "test",
@@ -88,7 +90,7 @@ describe("convergence", () => {
     expect(outcome(two, [check("green", ...evidence)])).toEqual(expected);
   });
 
-  test("a stored value is never an input", () => {
+  test("[spot: LM-JUDGE-STORED] a stored value is never an input", () => {
     const stored = { id: "A", kind: "test", specRef: "s", name: "n", derived: true };
     const noted = (convergence) => graphOf({ ...spec("s", "A"), convergence }, { ...stored, convergence });
     expect(outcome(noted("Aligned"), [check("green", item("passed"))]).A).toBe("Pending");
@@ -146,11 +148,11 @@ describe("convergence", () => {
 });
 
 describe("the verdict", () => {
-  test("a check that could not run makes it unknown, though criteria lack evidence", () => {
+  test("[spot: LM-JUDGE-UNKNOWN] a check that could not run makes it unknown, though criteria lack evidence", () => {
     expect(outcome(two, [check("unknown")]).verdict).toBe("unknown");
   });
 
-  test("red comes before unknown, and needs-person before both", () => {
+  test("[spot: LM-JUDGE-ORDER] red comes before unknown, and needs-person before both", () => {
     expect(outcome(two, [check("unknown"), check("red")]).verdict).toBe("red");
     expect(worstOf(["green", "unknown", "needs-person", "red"])).toBe("needs-person");
     expect(worstOf([])).toBe("unknown");
@@ -284,7 +286,7 @@ describe("on generated runs", () => {
     return { all, runIsGreen, ...judge(graph, checks, required && new Set(required)) };
   };
 
-  test("no run short of green makes any node Aligned", () => {
+  test("[spot: LM-JUDGE-ALIGNED] no run short of green makes any node Aligned", () => {
     const seen = { green: 0, other: 0 };
     const holds = (run) => {
       const { runIsGreen, nodes, verdict } = judged(run);
@@ -297,7 +299,7 @@ describe("on generated runs", () => {
     expect(Math.min(seen.green, seen.other)).toBeGreaterThan(300);
   });
 
-  test("green means exactly: a green run, each required criterion passed throughout, and no orphan", () => {
+  test("[spot: LM-JUDGE-GREEN] green means exactly: a green run, each required criterion passed throughout, and no orphan", () => {
     const holds = (run) => {
       const { all, runIsGreen, verdict } = judged(run);
       const about = (id) => all.filter(({ claims }) => claims.includes(id));
@@ -309,7 +311,7 @@ describe("on generated runs", () => {
     fc.assert(fc.property(runs, holds), { seed: 21, numRuns: 2000 });
   });
 
-  test("each node that is not Aligned says why, and what to do next", () => {
+  test("[spot: LM-JUDGE-REASON] each node that is not Aligned says why, and what to do next", () => {
     const holds = (run) => {
       for (const { convergence, reason, next } of judged(run).nodes) {
         expect(Boolean(reason && next)).toBe(convergence !== null && convergence !== "Aligned");

@@ -1,8 +1,8 @@
 // Finds the specs that a project has already, and the entries of "specs" that name exactly those.
 
-import { DEFAULT_SPEC_FOLDER } from "../../config/schema.js";
 import { readDocument } from "../../spec/documents/read.js";
 import { criteriaOf, type Graph } from "../../spec/graph.js";
+import { DEFAULT_SPEC_FOLDER } from "../../spec/nodes.js";
 import { NODE_FILES, readGraph } from "../../spec/store.js";
 import { validate } from "../../spec/validate.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";

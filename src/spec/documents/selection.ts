@@ -1,7 +1,7 @@
 // Of the documents that one entry of "specs" matches, tells the specs from the notes that lie beside them.
 
-import { DEFAULT_SPEC_FOLDER } from "../../config/schema.js";
 import { folderOf, foldersAbove, nameOf } from "../../support/paths.js";
+import { DEFAULT_SPEC_FOLDER } from "../nodes.js";
 import { isDocument, isGherkin } from "./read.js";
 
 /** What spec-kit, Kiro and OpenSpec write beside a spec. These files repeat its ids, and have ids of their own for tasks. */

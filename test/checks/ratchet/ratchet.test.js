@@ -134,7 +134,7 @@ describe("floors.json", () => {
   const level = (figure, measures = "lines", better = "higher") => ({ figure, measures, better });
   const raise = ({ root }, levels) => raiseFloors(root, new Map(Object.entries(levels)));
 
-  test("of version 1 opens whole, and fits the published schema", () => {
+  test("[spot: LM-FORMAT-FLOORS] of version 1 opens whole, and fits the published schema", () => {
     const floors = [...readFloors(project({ "floors.json": stored }).root)];
     expect(Object.fromEntries(floors)).toMatchObject({
       coverage: level("45/50"),
