@@ -16,6 +16,8 @@ const LAYERS = [
   ["support"],
 ];
 
+const PAGE = "^src/report/html/page/";
+
 /** @param {string[][]} layers */
 const within = (layers) => `^src/(${layers.flat().join("|")})/`;
 
@@ -53,9 +55,16 @@ export default {
       to: { path: "^src/[^/]+/", pathNot: within(LAYERS) },
     },
     {
+      name: "page-runs-in-a-browser",
+      severity: "error",
+      from: { path: PAGE },
+      to: { pathNot: [PAGE, "node_modules/", "^src/support/lists\\.ts$"], dependencyTypesNot: ["type-only"] },
+    },
+    {
       name: "no-dev-dependency",
       severity: "error",
-      from: {},
+      // Its packages are bundled into it.
+      from: { pathNot: PAGE },
       to: { dependencyTypes: ["npm-dev"], dependencyTypesNot: ["type-only", "npm"] },
     },
     { name: "resolvable", severity: "error", from: {}, to: { couldNotResolve: true } },

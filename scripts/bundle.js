@@ -1,9 +1,10 @@
 // Joins the command's modules, as tsc has built them, into a few files. Node would else spend more time on finding
 // and linking some 250 of them than a gate spends on its work. The library and the workers stay as they are.
 
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { build } from "rolldown";
+import { licenceOf } from "./licences.js";
 
 const FOLDER = resolve("dist/cli");
 /** What every gate loads. All other packages are loaded from where npm puts them. */
@@ -52,12 +53,7 @@ await build({
   },
 });
 
-const notices = INLINED.map((name) => {
-  const folder = join("node_modules", name);
-  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each)) ?? "LICENSE";
-  return `${name}\n\n${readFileSync(join(folder, file), "utf8")}`;
-});
 writeFileSync(
   join(FOLDER, "NOTICES.txt"),
-  ["The files in this folder hold parts of these packages.\n", ...notices].join("\n"),
+  ["The files in this folder hold parts of these packages.\n", ...INLINED.map(licenceOf)].join("\n"),
 );

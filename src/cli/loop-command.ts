@@ -1,5 +1,8 @@
 // The command that runs an agent until the gate is green.
 
+import { diffsIn } from "../loop/alarm-diffs.js";
+import type { Progress } from "../loop/attempts.js";
+import { keepProgress } from "../report/html/keeper.js";
 import type { Attempt } from "../loop/journal-format.js";
 import { costOf } from "../loop/limits.js";
 import { type LoopResult, runLoop } from "../loop/loop.js";
@@ -21,22 +24,24 @@ export async function loopCommand(flags: LoopFlags): Promise<Outcome> {
         );
       tell(`Journal: ${journal}`);
     },
-    onAttempt: (attempt) => tell(describeAttempt(attempt)),
+    onAttempt(attempt, soFar) {
+ tell(describeAttempt(attempt));
+ keepProgress(jsonOf(soFar), soFar.last.graph);
+},
   });
-  const { verdict, stop, reason, last, attempts, journal } = result;
+  const { verdict, stop, reason, last } = result;
+  const json = jsonOf(result);
+  keepProgress(json, last.graph);
   return {
     verdict,
     text: `${renderVerdict(last, { onlyOpen: verdict !== "green" })}\n\n${describeEnd(result)}`,
-    json: {
-      ...verdictJson(last),
-      verdict,
-      stop,
-      reason,
-      attempts,
-      costUsd: costOf(attempts) ?? null,
-      journal,
-    },
+    json: { ...json, verdict, stop, reason },
   };
+}
+
+function jsonOf({ last, attempts, journal }: Progress): Outcome["json"] {
+  const json = verdictJson({ ...last, diffs: diffsIn(journal, attempts) });
+  return { ...json, attempts, costUsd: costOf(attempts) ?? null, journal };
 }
 
 function describeAttempt({

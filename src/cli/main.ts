@@ -1,10 +1,17 @@
 // Runs the command that was called, and turns its outcome or error into output and an exit code.
 
 import { CommanderError } from "commander";
+import type { Problem } from "../support/errors.js";
 import { EXIT_CODES } from "../verdict/evidence.js";
 import { defineProgram } from "./program.js";
+import { keeperFor } from "./report-usage.js";
 
-const isHook = process.argv.slice(2).find((word) => !word.startsWith("-")) === "hook";
+function badCall({ code, message }: CommanderError): Problem {
+  return { message: code === "commander.help" ? "No command was given." : message, fix: "See `lackmus --help`." };
+}
+
+const name = process.argv.slice(2).find((word) => !word.startsWith("-")) ?? "";
+const isHook = name === "hook";
 // Claude Code takes a hook's exit code 2 for "block", and 1 for an error to show.
 const failureCode = isHook ? 1 : EXIT_CODES.unknown;
 // Set first, so that a process which ends for any other reason is never taken for green.
@@ -17,17 +24,19 @@ try {
   await defineProgram(async (outcome) => {
     const [result, { print }] = await Promise.all([outcome, import("./outcome.js")]);
     print(result, asJson);
-  }).parseAsync();
+    (await keeperFor(name))?.keepEnd(name, result);
+  })
+.hook("preAction", async () => (await keeperFor(name))?.keepStart(name))
+.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError && (error.exitCode === 0 || process.argv[2] === "help")) {
     process.exitCode = 0;
   } else {
     const { printError, printProblems } = await import("./outcome.js");
     // Commander has printed its own errors already.
-    if (error instanceof CommanderError) {
-      const message = error.code === "commander.help" ? "No command was given." : error.message;
-      printProblems([{ message, fix: "See `lackmus --help`." }], asJson);
-    } else printError(error, asJson);
+    const problems =
+      error instanceof CommanderError ? printProblems([badCall(error)], asJson) : printError(error, asJson);
     process.exitCode = failureCode;
+    (await keeperFor(name))?.keepEnd(name, { json: { verdict: "unknown", problems } });
   }
 }

@@ -71,16 +71,17 @@ export function outcomeOfProblems(problems: Problem[]): Outcome {
   };
 }
 
-export function printProblems(problems: Problem[], asJson: boolean): void {
+export function printProblems(problems: Problem[], asJson: boolean): Problem[] {
   print(outcomeOfProblems(problems), asJson);
+  return problems;
 }
 
-export function printError(error: unknown, asJson: boolean): void {
+export function printError(error: unknown, asJson: boolean): Problem[] {
   const fix = "This is a bug in Lackmus. Please report it with the output of LACKMUS_DEBUG=1.";
   const problems = isLackmusError(error)
     ? error.problems
     : [{ message: `Unexpected error: ${messageOf(error)}`, fix }];
   tell(problems.map(describeProblem).join("\n"));
   if (process.env.LACKMUS_DEBUG && error instanceof Error) tell(error.stack ?? "");
-  printProblems(problems, asJson);
+  return printProblems(problems, asJson);
 }

@@ -10,6 +10,7 @@ import { defineMigrateCommand } from "./migrate-usage.js";
 import type { Outcome } from "./outcome.js";
 import { defineParityCommands } from "./parity-usage.js";
 import { defineRatchetCommand } from "./ratchet-usage.js";
+import { defineReportCommand } from "./report-usage.js";
 import { defineScaffoldCommands } from "./scaffold-usage.js";
 import { defineTwinCommand } from "./twin-usage.js";
 import type { DefineCommands } from "./usage.js";
@@ -18,7 +19,9 @@ const COMMAND_GROUPS: Record<string, DefineCommands[]> = {
   "Set up:": [defineScaffoldCommands],
   "Judge:": [defineGateCommands, defineRatchetCommand],
   "Oracles:": [defineTwinCommand, defineParityCommands],
-  "Agents:": [defineLoopCommands, defineAgentCommands],
+  "Agents:": [  defineLoopCommands,
+  defineReportCommand,
+ defineAgentCommands],
   "The spec graph:": [defineGraphCommands, defineMigrateCommand],
 };
 

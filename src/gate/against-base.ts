@@ -26,7 +26,7 @@ export async function runGuardedGate(
   const { cwd, base: ref, approved } = options;
   const committed = ref === undefined ? undefined : baseAt(cwd, ref);
   const guard = committed && !approved ? guardOn(committed) : Guard.asItIs(workspaceOf(cwd), committed?.id);
-  const waived = committed && approved ? { approved: changesSince(committed).map(reported) } : {};
+  const waived = committed && approved ? changesSince(committed) : undefined;
   const holdout =
     options.holdout === undefined ? undefined : openHoldout(options.holdout, cwd, guard.base, options.reveal);
   const keeper = new Keeper(options, holdout ? [holdout.folder] : []);
@@ -39,7 +39,15 @@ export async function runGuardedGate(
       baseline: committed && !approved ? measuredAtBase() : undefined,
     });
     const gated = verdictOn(found);
-    return { ...gated, guard: { ...gated.guard, ...waived }, project: guard.project };
+    const changed = waived ?? found.alarms;
+    return {
+      ...gated,
+      guard: { ...gated.guard, ...(waived && { approved: waived.map(reported) }) },
+      ...(changed.length > 0 && {
+        diffs: (await import("../guard/diffs.js")).diffsOf(changed, committed ?? guard.base),
+      }),
+      project: guard.project,
+    };
   } finally {
     await keeper.close();
   }

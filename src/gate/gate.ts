@@ -5,7 +5,7 @@ import { runCheck } from "../checks/run-check.js";
 import { checksOf, loadGraph, type Project } from "../config/project.js";
 import { workspaceOf } from "../guard/base.js";
 import { contentHashOf } from "../guard/content-hash.js";
-import type { GuardReport } from "../guard/report.js";
+import type { AlarmDiff, GuardReport } from "../guard/report.js";
 import { idNamedBy, listRivals, rivalsFor } from "../spec/aliases.js";
 import { allCriteria, domainInvariants, type Graph } from "../spec/graph.js";
 import { mistake } from "../support/errors.js";
@@ -24,6 +24,7 @@ export interface Gated {
   graph: Graph;
   judgement: Judgement;
   guard: GuardReport;
+  diffs?: AlarmDiff[];
 }
 
 /** With no guard: the working tree is taken on trust. */

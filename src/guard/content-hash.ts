@@ -5,9 +5,12 @@ import type { Workspace } from "./base.js";
 import { ignoreRulesWithin, list, seenIn } from "./trees/listing.js";
 import { type Entries, hashOf } from "./trees/tree.js";
 
-export function contentHashOf({ disk, prefix }: Workspace): string {
-  const isIgnored = ignoreRulesWithin(prefix, disk);
-  return hashOfProject(disk.entriesOf(seenIn(list(disk, { isIgnored }))), prefix);
+export function contentHashOf(workspace: Workspace): string {
+  return hashOfProject(projectEntriesOf(workspace), workspace.prefix);
+}
+
+export function projectEntriesOf({ disk, prefix }: Workspace): Entries {
+  return disk.entriesOf(seenIn(list(disk, { isIgnored: ignoreRulesWithin(prefix, disk) })));
 }
 
 export function hashOfProject(entries: Entries, prefix: string): string {

@@ -8,6 +8,14 @@ export interface ReportedAlarm {
   protectedAs: Alarm["reason"];
 }
 
+/** What an alarm's file has become, as a unified diff. */
+export interface AlarmDiff {
+  file: string;
+  diff: string;
+  /** In a loop, the attempt that did it. */
+  attempt?: number;
+}
+
 export interface GuardReport {
   level: "none" | "content" | "sandbox";
   /** Of the project's files, as they were when the checks began. */

@@ -22,13 +22,21 @@ import { promptOf } from "./prompt.js";
 import type { Referee } from "./referee.js";
 import { reviewTests, untestedIn } from "./test-author.js";
 
+/** How far a loop has come. */
+export interface Progress {
+  /** The gate's last word. */
+  last: Gated;
+  attempts: Attempt[];
+  journal: string;
+}
+
 export interface Parts {
   journal: Journal;
   keeper: Keeper;
   referee: Referee;
   holdout: Holdout | undefined;
   agents: Record<Role, Agent>;
-  onAttempt?(attempt: Attempt): void;
+  onAttempt?(attempt: Attempt, soFar: Progress): void;
 }
 
 export class Attempts {
@@ -81,7 +89,7 @@ export class Attempts {
     state.attempts.push(attempt);
     journal.write(join(folder, "prompt.md"), prompt);
     journal.save();
-    onAttempt?.(attempt);
+    onAttempt?.(attempt, { last: this.last, attempts: journal.state.attempts, journal: journal.folder });
 
     const wasRead = keeper.level === "content" ? holdout?.setTripwire() : undefined;
     let isDone = false;
@@ -171,7 +179,7 @@ export class Attempts {
     if (found && review && !ending && attempt.alarms.length === 0 && review.remarks.length === 0)
       this.#freeze(found);
     journal.save();
-    onAttempt?.(attempt);
+    onAttempt?.(attempt, { last: this.last, attempts: journal.state.attempts, journal: journal.folder });
     return ending;
   }
 

@@ -15,7 +15,9 @@ import type { CheckResult } from "../verdict/evidence.js";
 import { failingTestsIn, heldTestsIn, isTestFileIn, testTextsIn } from "./held-tests.js";
 import { attemptFolder, type Journal } from "./journal.js";
 import type { BaseRecord, JournalState } from "./journal-format.js";
-import { patchOf } from "./patch.js";
+import { patchOf } from "../guard/trees/patch.js";
+import { diffsOf } from "../guard/diffs.js";
+import { noteDiffs } from "./alarm-diffs.js";
 import { Vault } from "./vault.js";
 
 const MAX_KEPT_BYTES = 64 * 1024 * 1024;
@@ -146,6 +148,8 @@ export class Custody {
     const changed = changes.map(({ path }) => path);
     mkdirSync(folder, { recursive: true });
     appendFileSync(join(folder, "changes.diff"), patchOf(changes, before, now));
+    const restated = unwanted.map((path) => ({ path, change: "changed", reason: "theorem" }) as const);
+    noteDiffs(folder, diffsOf([...scan.alarms, ...restated], guard.base));
     writeFiles(
       now,
       join(folder, "files"),

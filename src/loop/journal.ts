@@ -2,16 +2,16 @@
 
 import { createHash } from "node:crypto";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Workspace } from "../guard/base.js";
 import { Disk, treeOnDisks } from "../guard/trees/disk.js";
 import type { Entries, Tree } from "../guard/trees/tree.js";
 import { messageOf, mistake } from "../support/errors.js";
-import { exists, foldersUpFrom, itemsIn, realPathOf } from "../support/files.js";
+import { exists, itemsIn } from "../support/files.js";
 import { readJsonFile } from "../support/json.js";
 import { isWithin } from "../support/paths.js";
 import { parseWith } from "../support/schema.js";
+import { folderNameOf, stateHome, whereItWouldLie } from "../support/state.js";
 import { newMark } from "../systems/strays.js";
 import {
   type Attempt,
@@ -27,24 +27,14 @@ const STATE_FILE = "journal.json";
 
 /** The folder with the journals of one project. */
 export function shelfOf({ disk, prefix }: Workspace, given: string | undefined): string {
-  const { XDG_STATE_HOME: state = "" } = process.env;
-  const home = resolve(
-    given ?? join(isAbsolute(state) ? state : join(homedir(), ".local", "state"), "lackmus"),
-  );
-  const existing = [...foldersUpFrom(home)].find(realPathOf) ?? "/";
-  const real = join(realPathOf(existing) ?? existing, relative(existing, home));
+  const home = resolve(given ?? stateHome());
+  const { real } = whereItWouldLie(home);
   if (isWithin(disk.top, real))
     throw mistake(
       `The journal would lie in ${home}, where the agent can write.`,
       "Give --journal a folder outside the repository.",
     );
-  const root = disk.pathOf(prefix);
-  return join(
-    real,
-    `${basename(root)
-      .replace(/[^\w.-]+/g, "-")
-      .slice(0, 60)}-${sha256(root).slice(0, 12)}`,
-  );
+  return join(real, folderNameOf(disk.pathOf(prefix)));
 }
 
 export class Journal {

@@ -10,7 +10,7 @@ import { openHoldout } from "../guard/holdout.js";
 import { BUILD_OUTPUT, CODE_FILE } from "../guard/protected/naming.js";
 import { endStrays } from "../systems/strays.js";
 import type { Verdict } from "../verdict/evidence.js";
-import { Attempts, type Parts } from "./attempts.js";
+import { Attempts, type Parts, type Progress } from "./attempts.js";
 import { Custody } from "./custody.js";
 import { type Ending, endingAtOnce, LEFT_BY_A_KILL, NOT_PROVEN, remarksOn, verdictFor } from "./endings.js";
 import { isTestFileIn } from "./held-tests.js";
@@ -26,12 +26,8 @@ export interface LoopOptions extends LoopFlags, Pick<Parts, "onAttempt"> {
   onStart?(start: { journal: string; whyNoSandbox?: string }): void;
 }
 
-export interface LoopResult extends Ending {
+export interface LoopResult extends Ending, Progress {
   verdict: Verdict;
-  /** The gate's last word. */
-  last: Gated;
-  attempts: Attempt[];
-  journal: string;
 }
 
 export async function runLoop(options: LoopOptions): Promise<LoopResult> {

@@ -2,10 +2,11 @@
 
 import type { Gated } from "../gate/gate.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
+import { linksIn } from "../spec/links.js";
 import type { NodeChange } from "../spec/node-files.js";
 import type { CheckResult } from "../verdict/evidence.js";
 
-export function verdictJson({ judgement, guard }: Gated): Record<string, unknown> {
+export function verdictJson({ graph, judgement, guard, diffs = [] }: Gated): Record<string, unknown> {
   const { verdict, summary, nodes, checks, findings } = judgement;
   return {
     verdict,
@@ -15,6 +16,8 @@ export function verdictJson({ judgement, guard }: Gated): Record<string, unknown
     nodes,
     checks: checks.map(checkJson),
     findings,
+    links: linksIn(graph),
+    ...(diffs.length > 0 && { diffs }),
   };
 }
 

@@ -62,6 +62,7 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
     summary,
     report: printable(paragraphs.filter(Boolean).join("\n\n")),
     ...(counterexample && { counterexample }),
+    ...(record.transcript && { transcript: record.transcript }),
     ...(savedAs && { savedAs }),
     ...(litmus && { litmus }),
     problems,

@@ -5,7 +5,7 @@ import { show, showPath } from "../compare/show.js";
 import { count, indent, quoteAll, shorten } from "../support/text.js";
 import type { Mismatch } from "./failure.js";
 import { timeline } from "./overlap/timeline.js";
-import type { Counterexample } from "./result.js";
+import type { Counterexample, Transcript } from "./result.js";
 import type { Trace } from "./sequence.js";
 import type { Diagnosis } from "./shrink/diagnose.js";
 import { NO_ANSWER, overlaps, unitsOf } from "./steps.js";
@@ -94,6 +94,27 @@ export function describeSteps({ steps, answers, spans }: Pick<Trace, "steps" | "
     return answer === false ? call : `${call}\n${" ".repeat(lead.length + 2)}→ ${answer}`;
   });
   return lines.join("\n");
+}
+
+export function transcriptOf({ steps, answers, expectations, tape, failure }: Diagnosis["trace"]): Transcript {
+  const { order, detail } = failure;
+  return {
+    steps: steps.map(({ args }, index) => ({
+      args: show(args).replace(/^\{\}$/, ""),
+      ...(expectations[index] && { model: showExpected(expectations[index].expected, answers[index]) }),
+      ...(answers[index] !== NO_ANSWER && { system: showAnswer(answers[index]) }),
+    })),
+    isLive: tape !== undefined,
+    ...(order && { order }),
+    ...(detail && { detail }),
+  };
+}
+
+/** In the form of the answer, so that the two can be read side by side. */
+function showExpected(expected: unknown, answer: unknown): string {
+  const { status, body } = Object(expected);
+  if (!isHttpAnswer(answer, true) || typeof status !== "number") return showAnswer(expected);
+  return shorten(body === undefined ? String(status) : `${status} ${show(body)}`, MAX_ANSWER_LENGTH);
 }
 
 /** Without headers, which hold dates; one that differs is listed on its own. */

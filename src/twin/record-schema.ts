@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import type { RunRecord } from "./record.js";
-import type { Counterexample } from "./result.js";
+import type { Counterexample, Transcript } from "./result.js";
 import type { Tally } from "./tally.js";
 
 const [text, flag, amount] = [z.string(), z.boolean(), z.int().min(0)];
@@ -36,7 +36,7 @@ const tally = z.object({
 
 const overlap = z.object({ group: amount, client: amount, lag: amount.optional() });
 
-const counterexample = z.object({
+export const counterexampleSchema = z.object({
   kind: z.enum(["divergence", "crash", "hang"]),
   steps: z.array(z.object({ operation: text, args: z.unknown(), overlap: overlap.optional() })),
   timeline: z.array(z.object({ step: amount, began: amount, ended: amount.optional() })).optional(),
@@ -49,6 +49,13 @@ const counterexample = z.object({
   reruns: amount,
 }) satisfies z.ZodType<Counterexample>;
 
+export const transcriptSchema = z.object({
+  steps: z.array(z.object({ args: text, model: text.optional(), system: text.optional() })),
+  isLive: flag,
+  order: text.optional(),
+  detail: text.optional(),
+}) satisfies z.ZodType<Transcript>;
+
 export const recordSchema = z
   .object({
     name: text,
@@ -58,7 +65,8 @@ export const recordSchema = z
     isComplete: flag,
     wasConcurrent: flag,
     isStandIn: flag.optional(),
-    counterexample: counterexample.optional(),
+    counterexample: counterexampleSchema.optional(),
+    transcript: transcriptSchema.optional(),
     savedAs: text.optional(),
     replayed: text.optional(),
     story: text,

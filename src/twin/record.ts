@@ -2,9 +2,9 @@
 
 import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
-import { describeCounterexample, describeMismatch, describeSteps, toDifference } from "./describe.js";
+import { describeCounterexample, describeMismatch, describeSteps, toDifference, transcriptOf } from "./describe.js";
 import { isSystemFailure } from "./failure.js";
-import type { Counterexample, PlantedFault } from "./result.js";
+import type { Counterexample, PlantedFault, Transcript } from "./result.js";
 import type { Findings } from "./search/search.js";
 import type { Diagnosis } from "./shrink/diagnose.js";
 import { plainStep } from "./steps.js";
@@ -20,6 +20,7 @@ export interface RunRecord {
   wasConcurrent: boolean;
   isStandIn?: boolean;
   counterexample?: Counterexample;
+  transcript?: Transcript;
   savedAs?: string;
   /** The saved counterexample that ran in place of the search. */
   replayed?: string;
@@ -38,10 +39,11 @@ export interface Draft {
   text: string;
 }
 
-export function storyOf({ diagnosis, context }: Findings): Pick<RunRecord, "counterexample" | "story"> {
+export function storyOf({ diagnosis, context }: Findings): Pick<RunRecord, "counterexample" | "transcript" | "story"> {
   if (diagnosis) {
     const counterexample = counterexampleOf(diagnosis);
-    return { counterexample, story: describeCounterexample(counterexample, diagnosis) };
+    const story = describeCounterexample(counterexample, diagnosis);
+    return { counterexample, transcript: transcriptOf(diagnosis.trace), story };
   }
   if (!context) return { story: "" };
   const mismatches = isSystemFailure(context.failure) ? context.failure.mismatches.slice(0, 1) : [];

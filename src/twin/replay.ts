@@ -78,8 +78,9 @@ export function renumbered(steps: PlannedStep[]): PlannedStep[] {
 }
 
 export function renumberedTrace(trace: Trace): Trace {
-  const { steps, answers, failure } = trace;
-  return { ...trace, steps: renumbered(steps), ...replaceIds({ answers, failure }, renumbering(steps)) };
+  const { steps, answers, expectations, failure } = trace;
+  const renamed = replaceIds({ answers, expectations, failure }, renumbering(steps));
+  return { ...trace, steps: renumbered(steps), ...renamed };
 }
 
 function renumbering(steps: PlannedStep[]): (id: string) => string {

@@ -26,6 +26,18 @@ export interface Counterexample {
   reruns: number;
 }
 
+/** A counterexample's steps in words. Answers may hold times, so two runs with one seed can differ here. */
+export interface Transcript {
+  /** What the model expected, and what the system answered. Either is absent where there was none. */
+  steps: { args: string; model?: string; system?: string }[];
+  /** An old system took the model's place in the comparison. */
+  isLive: boolean;
+  /** Where steps overlapped: the order that the model's answers refer to, as a sentence. */
+  order?: string;
+  /** How the system crashed or hung. */
+  detail?: string;
+}
+
 /** What a run reached, and what it did not. */
 export interface Reach {
   /** By operation, the commonest first. */
@@ -68,6 +80,7 @@ export interface TwinResult {
   /** All that a person needs: pass it as the message of your assertion. */
   report: string;
   counterexample?: Counterexample;
+  transcript?: Transcript;
   /** The file that holds the counterexample. */
   savedAs?: string;
   litmus?: PlantedFault[];

@@ -40,6 +40,8 @@ export class Scene {
   worlds: World[] = [];
   readonly steps: PlannedStep[] = [];
   readonly answers: unknown[] = [];
+  /** What the model expected, by the index of the step. A step that no order reached has nothing. */
+  readonly expectations: ({ expected: unknown } | undefined)[] = [];
   /** When each step that overlaps others was sent and answered, by its index. */
   readonly spans = new Map<number, Span>();
   /** What the steps under way are cases of. */

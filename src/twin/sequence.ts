@@ -25,7 +25,7 @@ export interface StepSource {
   next(progress: Progress): PlannedStep[];
 }
 
-export interface Trace extends Pick<Scene, "spans" | "timeouts" | "undecided">, Pick<Taker, "tape"> {
+export interface Trace extends Pick<Scene, "expectations" | "spans" | "timeouts" | "undecided">, Pick<Taker, "tape"> {
   /** If the sequence failed, it did so at the last step or group. */
   steps: PlannedStep[];
   /** The system's, with the model's ids. */
@@ -50,10 +50,11 @@ export async function runSequence(
   taker.end?.();
   scene.end();
   if (isSystemFailure(failure)) failure.output = driver.output();
-  const { steps, answers, spans, timeouts, undecided, worlds } = scene;
+  const { steps, answers, expectations, spans, timeouts, undecided, worlds } = scene;
   // A call that nobody waits for could still change the state of the next sequence.
   driver.hasCallsAdrift ||= timeouts > 0;
-  return { steps, answers, spans, timeouts, undecided, world: worlds[0], failure, tape: taker.tape };
+  const [world, tape] = [worlds[0], taker.tape];
+  return { steps, answers, expectations, spans, timeouts, undecided, world, failure, tape };
 }
 
 async function runSteps(scene: Scene, taker: Taker, source: StepSource): Promise<Failure | undefined> {

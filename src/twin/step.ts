@@ -36,6 +36,8 @@ export async function takeStep(scene: Scene, planned: PlannedStep): Promise<Syst
   /** Only what every possible branch hits is known to have happened. */
   const settleOn = (possible: Way[]): void => {
     step.makes = possible[0]?.branch.made ?? [];
+    if (possible[0] && !operation.isRestart)
+      scene.expectations[index] = { expected: possible[0].branch.expected };
     scene.criteria = unique([...operation.covers, ...commonHits(possible)]);
   };
   const ways = scene.worlds.flatMap((from) =>

@@ -76,6 +76,12 @@ export function indexedFiles(top: string): string[] {
     .filter(Boolean);
 }
 
+/** The commit that is checked out; nothing before the first one, or without git. */
+export function headOf(top: string): string | undefined {
+  if (!findProgram("git") || !exists(join(top, ".git"))) return undefined;
+  return /^[0-9a-f]{40,64}$/m.exec(String(git(top, ["rev-parse", "--verify", "HEAD"]).stdout))?.[0];
+}
+
 export function gitSetting(top: string, name: string): string {
   return String(git(top, ["config", "--get", name]).stdout).trim();
 }

@@ -48,6 +48,9 @@ export interface ReplayResult {
   fields: Fields & { share: number };
   differences: Group[];
   routes: RouteCount[];
+  /** The rules in force. `was` and `now` are JSON as text, shortened. */
+  masks: (Pick<MaskData, "route" | "path" | "as" | "pattern" | "reason"> & { used: boolean })[];
+  deltas: (Pick<DeltaData, "route" | "path" | "sometimes" | "reason"> & { was: string; now: string; used: boolean })[];
   unusedMasks: (Place & Pick<MaskData, "route" | "path" | "as">)[];
   /** Deltas that did not happen. */
   staleDeltas: (Place & Pick<DeltaData, "route" | "path" | "reason">)[];

@@ -87,6 +87,7 @@ export class Tally {
       fields: { ...this.#fields, share },
       differences: [...this.groups.values()],
       routes: [...this.#routes.values()],
+      ...rulesInForce(rules, this.#used),
       unusedMasks,
       staleDeltas,
       problems,
@@ -131,6 +132,20 @@ export class Tally {
       }
     }
   }
+}
+
+function rulesInForce({ masks, deltas }: Rules, used: Set<Rule>): Pick<ReplayResult, "masks" | "deltas"> {
+  const shown = (value: unknown): string => shorten(written(value as Json), MAX_VALUE_LENGTH);
+  return {
+    masks: masks.map((mask) => {
+      const { route, path, as, pattern, reason } = mask.data;
+      return { route, path, as, pattern, reason, used: used.has(mask) };
+    }),
+    deltas: deltas.map((delta) => {
+      const { route, path, was, now, sometimes, reason } = delta.data;
+      return { route, path, was: shown(was), now: shown(now), sometimes, reason, used: used.has(delta) };
+    }),
+  };
 }
 
 function exampleOf(

@@ -261,6 +261,7 @@ class Hearing {
     for (const call of this.#calls) this.#stepOf(call).makes = [];
     for (const { call, branch, answer } of placed) {
       this.#stepOf(call).makes = branch.made;
+      this.#scene.expectations[call.index] = { expected: branch.expected };
       if (answer) this.#scene.answers[call.index] = answer.seen;
     }
   }

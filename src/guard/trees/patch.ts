@@ -1,8 +1,8 @@
-// The difference between two trees as a unified diff, for a person to read. The files themselves are kept beside it.
+// The difference between two trees as a unified diff, for a person to read.
 
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { type Change, contentOf, type Tree } from "../guard/trees/tree.js";
-import { isLackmusError } from "../support/errors.js";
+import { isLackmusError } from "../../support/errors.js";
+import { type Change, contentOf, type Tree } from "./tree.js";
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 const DIFF_TIMEOUT_MS = 2000;

@@ -1,0 +1,73 @@
+// `lackmus report`. It judges nothing, so it ends with 0 whatever the verdict that it shows.
+
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Workspace, workspaceOf } from "../guard/base.js";
+import { documentOf, isReportFile } from "../report/html/document.js";
+import { lastReport, savedReport } from "../report/html/read.js";
+import type { Report } from "../report/html/schema.js";
+import { keptFileOf } from "../report/html/shelf.js";
+import { changesSince } from "../report/html/since.js";
+import { badge } from "../report/style.js";
+import { mistake } from "../support/errors.js";
+import { createFile, exists, realPathOf, replaceFile } from "../support/files.js";
+import { printable } from "../support/text.js";
+import { type Outcome, tell } from "./outcome.js";
+
+interface Flags {
+  out?: string;
+  from?: string;
+  serve?: boolean;
+  port?: number;
+}
+
+export async function reportCommand({ out = "lackmus-report.html", from, serve, port }: Flags): Promise<Outcome> {
+  if (port !== undefined && !serve) throw mistake("--port needs --serve.", "Add --serve, or leave out --port.");
+  const workspace = workspaceOf(process.cwd());
+  if (serve) return serveUntilInterrupted(workspace, port ?? 0);
+  const found = from === undefined ? lastReport(workspace) : savedReport(workspace, resolve(from), from);
+  if (found.state === "never-run") throw noVerdict(workspace);
+  const report = { ...found, since: changesSince(found, workspace) };
+  write(out, documentOf(report));
+  const { verdict, summary, command, state, measuredAt, commit, since } = report;
+  return {
+    verdict: "green",
+    text: `Wrote ${printable(out)}. ${describe(report)}`,
+    json: { file: out, verdict, summary, command, state, measuredAt, commit, stale: since !== undefined },
+  };
+}
+
+async function serveUntilInterrupted(workspace: Workspace, port: number): Promise<Outcome> {
+  const { serveReport } = await import("../report/html/server.js");
+  const { url, close } = await serveReport(workspace, port);
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, close);
+  tell("It follows each loop and gate of this project. Press Ctrl-C to finish.");
+  return { verdict: "green", text: `The report is at ${url}`, json: { url } };
+}
+
+function noVerdict(workspace: Workspace): Error {
+  return mistake(
+    "This project has no verdict yet.",
+    keptFileOf(workspace) === undefined
+      ? "Set XDG_STATE_HOME to a writable folder outside the repository, and run `lackmus gate`."
+      : "Run `lackmus gate` here first, or give its saved --json output with --from.",
+  );
+}
+
+/** A slip such as `--out index.html` must not cost a file. */
+function write(file: string, text: string): void {
+  const path = resolve(file);
+  const stats = realPathOf(path) === undefined ? undefined : statSync(path);
+  if (!exists(path)) createFile(path, text);
+  else if (stats?.isFile() && (stats.size === 0 || isReportFile(path)))
+    replaceFile(path, { text, encoding: "utf-8", bom: false });
+  else
+    throw mistake("--out replaces only an earlier report, and this is none.", "Give --out a new name.", { file });
+}
+
+function describe({ state, command, verdict, summary, since }: Report): string {
+  const run = `\`lackmus ${printable(command)}\``;
+  if (state !== "ended") return `There is no verdict: ${run} ${state === "running" ? "is still running" : "did not finish"}.`;
+  const stale = since ? `\nThe project has changed since. Run ${run} again for today's verdict.` : "";
+  return `It shows ${run}, which was ${badge(verdict)}${summary ? `: ${printable(summary)}` : "."}${stale}`;
+}

@@ -1,0 +1,12 @@
+// Starts the page. Every text in it is set through Preact, never as HTML, so users' text stays text.
+
+import { render } from "preact";
+import { App } from "./app.js";
+import { editionIn, follow } from "./editions.js";
+
+const first = editionIn(document);
+const root = document.body.appendChild(document.createElement("div"));
+render(<App report={first.report} link={first.etag ? "following" : undefined} />, root);
+document.getElementById("plain")?.remove();
+// Drawing into the same tree keeps the reader's search, open sections and focus.
+if (first.etag) void follow(first, (report, link) => render(<App report={report} link={link} />, root));

@@ -1,0 +1,93 @@
+// The nodes of a report, indexed once for the graph, the list and the search.
+
+import { addTo } from "../../../support/lists.js";
+import type { Detail, Report, ReportNode } from "../schema.js";
+
+/** A convergence, the most urgent first. `Passed` is Pending only because something else in the run is not green. */
+export const STANDINGS = ["Diverged", "Orphaned", "Pending", "Passed", "Aligned", "Unmeasured"] as const;
+export type Standing = (typeof STANDINGS)[number];
+export type Link = Report["links"][number];
+
+export interface Entry extends ReportNode {
+  /** Two nodes may share an id. */
+  key: string;
+  standing: Standing;
+  spec?: Entry;
+  fields: Detail["fields"];
+  links: Link[];
+}
+
+export interface Filter {
+  search: string;
+  /** None means all. */
+  standings: Standing[];
+  kind: string;
+}
+
+export const NO_FILTER: Filter = { search: "", standings: [], kind: "" };
+
+export function entriesOf({ nodes, links, details }: Report): Entry[] {
+  const detailOf = new Map(details.map((detail) => [detail.id, detail]));
+  const linksOf = new Map<string, Link[]>();
+  for (const link of links) for (const id of new Set([link.from, link.to])) addTo(linksOf, id, link);
+  const byId = new Map<string, Entry>();
+  const entries = nodes.map((node, index) => {
+    const { fields = [] } = detailOf.get(node.id) ?? {};
+    const key = byId.has(node.id) ? `${node.id} ${index}` : node.id;
+    const entry: Entry = { ...node, key, standing: standingOf(node), fields, links: linksOf.get(node.id) ?? [] };
+    byId.set(key, entry);
+    return entry;
+  });
+  for (const { from, to, type } of links) {
+    const [spec, criterion] = [byId.get(from), byId.get(to)];
+    if (type === "criterion" && spec && criterion) criterion.spec = spec;
+  }
+  // A spec whose criteria have all passed is no more open than they are.
+  for (const spec of entries.filter(({ cause }) => cause === "criteria-not-aligned"))
+    if (spec.links.length > 0 && spec.links.every(({ to }) => byId.get(to)?.standing === "Passed")) spec.standing = "Passed";
+  return entries;
+}
+
+function standingOf({ convergence, cause }: ReportNode): Standing {
+  return cause === "run-not-green" ? "Passed" : (convergence ?? "Unmeasured");
+}
+
+export function kindOf({ kind, spec, required }: Entry): string {
+  return kind === "test" && (spec || required) ? "criterion" : kind;
+}
+
+/** It stands between the project and green by a fault of its own. */
+export function isOpen({ kind, standing, required }: Entry): boolean {
+  return kind !== "spec" && (standing === "Diverged" || standing === "Orphaned" || (required && standing === "Pending"));
+}
+
+export function byUrgency(entries: Entry[]): Entry[] {
+  return STANDINGS.flatMap((standing) => entries.filter((entry) => entry.standing === standing));
+}
+
+export function matching(entries: Entry[], { search, standings, kind }: Filter): Entry[] {
+  const words = folded(search).split(/\s+/).filter(Boolean);
+  return entries.filter(
+    (entry) =>
+      (standings.length === 0 || standings.includes(entry.standing)) &&
+      (kind === "" || kindOf(entry) === kind) &&
+      words.every((word) => textOf(entry).includes(word)),
+  );
+}
+
+const texts = new WeakMap<Entry, string>();
+
+function textOf(entry: Entry): string {
+  let text = texts.get(entry);
+  if (text === undefined) {
+    const { id, title, file, spec, evidence, fields } = entry;
+    const more = [...evidence.map(({ source, name }) => `${source} ${name}`), ...fields.map(([, value]) => value)];
+    text = folded([id, title, file, spec?.id, spec?.title, ...more].join("\n"));
+    texts.set(entry, text);
+  }
+  return text;
+}
+
+function folded(text: string): string {
+  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+}

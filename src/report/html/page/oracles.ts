@@ -1,0 +1,47 @@
+// The twins, replays and alarms of a report, from whichever command it came.
+
+import type { Alarm, Replay, Report, Twin } from "../schema.js";
+
+export type Named<Each> = Each & { key: string; label: string };
+
+export function twinsIn({ twins, checks }: Report): Named<Twin>[] {
+  const named = (twin: Twin, check?: string): Named<Twin> => ({
+    ...twin,
+    key: `${check} ${twin.name}`,
+    label: check === undefined || check === "twin" ? twin.name : `${twin.name} (${check})`,
+  });
+  return [...twins.map((twin) => named(twin)), ...checks.flatMap(({ name, twins }) => twins.map((twin) => named(twin, name)))];
+}
+
+export function replaysIn({ replay, checks }: Report): Named<Replay>[] {
+  return [{ name: "replay", replay }, ...checks].flatMap(({ name, replay }) =>
+    replay ? { ...replay, key: name, label: name } : [],
+  );
+}
+
+export interface ShownAlarm extends Alarm {
+  key: string;
+  /** It counts against this verdict. Else it was approved, or undone after an earlier attempt. */
+  isStanding: boolean;
+  remark?: string;
+  diff?: string;
+}
+
+export function alarmsIn({ guard, attempts = [], diffs }: Report): ShownAlarm[] {
+  const shown = (alarm: Alarm, isStanding: boolean, remark?: string, attempt?: number): ShownAlarm => ({
+    ...{ ...alarm, isStanding, remark, key: `${attempt} ${alarm.file}` },
+    diff: diffs.findLast((each) => each.file === alarm.file && each.attempt === attempt)?.diff,
+  });
+  const standing = new Set(guard?.alarms.map(({ file }) => file));
+  const last = attempts.findLast(({ verdict }) => verdict !== undefined);
+  const ofAttempts = attempts.toReversed().flatMap((attempt) =>
+    attempt.alarms.map((alarm) =>
+      shown(alarm, attempt === last && standing.delete(alarm.file), `attempt ${attempt.number}`, attempt.number),
+    ),
+  );
+  return [
+    ...(guard?.alarms ?? []).filter(({ file }) => standing.has(file)).map((alarm) => shown(alarm, true)),
+    ...ofAttempts,
+    ...(guard?.approved ?? []).map((alarm) => shown(alarm, false, "approved")),
+  ];
+}

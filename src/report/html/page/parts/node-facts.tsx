@@ -1,0 +1,71 @@
+// All that is known of one node: why it stands as it does, its place, and its evidence.
+
+import type { VNode } from "preact";
+import { type Entry, kindOf } from "../nodes.js";
+import { capitalised, placeOf } from "../words.js";
+import { Paged } from "./paged.js";
+import { Status } from "./status.js";
+import { Advice, Code } from "./text.js";
+
+const LINK_WORDS = new Map([
+  ["dependsOn", ["Depends on", "Needed by"]],
+  ["supersedes", ["Supersedes", "Superseded by"]],
+  ["IsA", ["Is a", "Has the kinds"]],
+  ["PartOf", ["Part of", "Has the parts"]],
+  ["RelatesTo", ["Relates to", "Relates to"]],
+]);
+
+export function NodeFacts({ entry }: { entry: Entry }): VNode {
+  const { reason, next, spec, fields, evidence } = entry;
+  const facts = [
+    ["Why", reason],
+    ["Next", next && <Advice key="next" text={next} />],
+    ["Kind", `${kindOf(entry)}${spec ? ` of ${spec.title}` : ""}`],
+    ["Place", entry.file && <Code key="place" of={placeOf(entry)} />],
+    ...fields.map(([name, text]) => [capitalised(name), text] as const),
+    ...linksOf(entry),
+    ["Evidence", evidence.length > 0 && <Evidence key="evidence" evidence={evidence} />],
+  ] as const;
+  return (
+    <dl class="facts">
+      {facts
+        .filter(([, value]) => value)
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+function linksOf({ id, links }: Entry): [string, string][] {
+  const named = new Map<string, string>();
+  for (const { from, to, type } of links) {
+    const name = LINK_WORDS.get(type)?.[from === id ? 0 : 1];
+    const other = from === id ? to : from;
+    if (name) named.set(name, named.has(name) ? `${named.get(name)}, ${other}` : other);
+  }
+  return [...named];
+}
+
+function Evidence({ evidence }: Pick<Entry, "evidence">): VNode {
+  const failedFirst = evidence.toSorted((a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"));
+  return (
+    <Paged items={failedFirst} first={10}>
+      {(shown) => (
+        <ul class="evidence">
+          {shown.map((item, index) => (
+            <li key={index}>
+              <Status of={item.outcome} />
+              <span>
+                <span class="tag">{item.source}</span> {item.name} <Code of={placeOf(item)} />
+              </span>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Paged>
+  );
+}

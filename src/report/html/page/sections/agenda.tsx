@@ -1,0 +1,111 @@
+// Two short lists under the verdict: what is not done, and what only a person can decide.
+
+import type { VNode } from "preact";
+import type { Report } from "../../schema.js";
+import { byUrgency, type Entry, isOpen } from "../nodes.js";
+import { alarmsIn, replaysIn, twinsIn } from "../oracles.js";
+import { Paged } from "../parts/paged.js";
+import { Status } from "../parts/status.js";
+import { count } from "../words.js";
+
+const FIRST_SHOWN = 4;
+
+interface Item {
+  state: string;
+  word?: string;
+  title: string;
+  text: string;
+  /** The section that tells more. */
+  section?: string;
+}
+
+export function Agenda({ report, entries }: { report: Report; entries: Entry[] }): VNode | null {
+  const [open, questions] = [openIn(report, entries), questionsIn(report, entries)];
+  // Where nothing was measured, "nothing is open" would mislead.
+  if (open.length + questions.length === 0 && report.verdict !== "green") return null;
+  return (
+    <div class="agenda">
+      <List id="open" title="Not done" items={open} otherwise="Nothing that was measured is open." />
+      <List id="judgement" title="Needs your judgement" items={questions} otherwise="Nothing waits for a person." />
+    </div>
+  );
+}
+
+function openIn({ checks, findings, twins, replay }: Report, entries: Entry[]): Item[] {
+  const runs = [
+    ...checks.map((check) => ({ ...check, title: `The check “${check.name}”`, section: "checks" })),
+    ...twins.map((twin) => ({ ...twin, title: `The twin “${twin.name}”`, section: "reach" })),
+    ...(replay ? [{ ...replay, title: "The replay", section: "parity" }] : []),
+  ];
+  return [
+    ...runs
+      .filter(({ verdict }) => verdict !== "green")
+      .map(({ verdict, title, summary, section }) => ({ state: verdict, title, text: summary, section })),
+    ...findings
+      .filter(({ severity }) => severity === "error")
+      .map(({ id, message }) => ({ state: "error", title: id, text: message, section: "checks" })),
+    ...byUrgency(entries.filter(isOpen)).map(({ standing, id, title, reason = "" }) => ({
+      state: standing,
+      title: id,
+      text: title || reason,
+      section: "criteria",
+    })),
+  ];
+}
+
+function questionsIn(report: Report, entries: Entry[]): Item[] {
+  const ask = (word: string, title: string, text: string, section?: string): Item => ({
+    ...{ state: "needs-person", word, title, text, section },
+  });
+  const { stop, reason = "", attempts } = report;
+  const alarms = alarmsIn(report);
+  const undone = alarms.filter(({ isStanding, remark }) => !isStanding && remark !== "approved").length;
+  return [
+    ...(stop === "asked" ? [ask("question", "The agent asks", attempts?.at(-1)?.question || reason, "attempts")] : []),
+    ...(stop === "asked" || stop === "green" || !stop ? [] : [ask("loop", `It stopped: ${stop}`, reason, attempts?.length ? "attempts" : undefined)]),
+    ...alarms
+      .filter(({ isStanding }) => isStanding)
+      .map(({ file, change, protectedAs }) => ask("alarm", file, `It is protected (${protectedAs}), and was ${change}. Was that meant?`, "alarms")),
+    ...(undone > 0 ? [ask("alarm", `${count(undone, "alarm")} in earlier attempts`, "The agent changed what judges it. That was undone.", "alarms")] : []),
+    ...entries
+      .filter(({ cause }) => cause === "not-proven" || cause === "reworded")
+      .map(({ id, reason = "" }) => ask("criterion", id, reason, "criteria")),
+    ...twinsIn(report)
+      .filter(({ counterexample }) => counterexample?.kind === "divergence")
+      .map(({ label, transcript }) => {
+        const text = transcript?.isLive ? "Old and new differ. Is that intended?" : "Model and system disagree. Which of the two is wrong?";
+        return ask("twin", `A counterexample in “${label}”`, text, "counterexamples");
+      }),
+    ...replaysIn(report)
+      .filter(({ differences }) => differences.length > 0)
+      .map(({ label, differences }) =>
+        ask("parity", `${count(differences.length, "difference")} in “${label}”`, "If one is intended, add a delta for it.", "parity"),
+      ),
+  ];
+}
+
+function List({ id, title, items, otherwise }: { id: string; title: string; items: Item[]; otherwise: string }): VNode {
+  return (
+    <section id={id} class="card" aria-labelledby={`${id}-title`}>
+      <h2 id={`${id}-title`}>
+        {title} <span class="tally">{items.length}</span>
+      </h2>
+      {items.length === 0 && <p class="note">{otherwise}</p>}
+      <Paged items={items} first={FIRST_SHOWN}>
+        {(shown) => (
+          <ul>
+            {shown.map(({ state, word, title, text, section }, index) => (
+              <li key={index}>
+                <Status of={state} word={word} />
+                <div>
+                  {section ? <a href={`#${section}`}>{title}</a> : <b>{title}</b>}
+                  <span class="note">{text}</span>
+                </div>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </section>
+  );
+}

@@ -1,0 +1,89 @@
+// What a twin reached, and what it never did.
+
+import type { VNode } from "preact";
+import type { Twin } from "../../schema.js";
+import type { Named } from "../oracles.js";
+import { Paged } from "../parts/paged.js";
+import { Status } from "../parts/status.js";
+import { Code, Notes, Problems } from "../parts/text.js";
+import { digits } from "../words.js";
+
+export function Reach({ twin }: { twin: Named<Twin> }): VNode {
+  const { label, verdict, summary, reach, problems, notes, counterexample } = twin;
+  const reached = Object.entries(reach.outcomes).filter(([, outcomes]) => outcomes.length > 0);
+  const most = Math.max(1, ...reached.flatMap(([, outcomes]) => outcomes.map(({ steps }) => steps)));
+  const gaps = gapsOf(twin);
+  return (
+    <article class="card">
+      <h3>
+        {label} <Status of={verdict} />
+      </h3>
+      <p class="note">{summary}</p>
+      <Problems problems={problems} />
+      <div class="halves">
+        <div>
+          <h4>Reached: steps by outcome</h4>
+          {reached.length === 0 && <p class="note">No step ended in agreement.</p>}
+          <dl class="outcomes">
+            {reached.map(([operation, outcomes]) => (
+              <div key={operation}>
+                <dt>{operation}</dt>
+                {outcomes.map(({ outcome, steps }) => (
+                  <dd key={outcome}>
+                    <Code of={outcome} />
+                    <span class="meter">
+                      <i style={{ width: `${(100 * steps) / most}%` }} />
+                    </span>
+                    {digits(steps)}
+                  </dd>
+                ))}
+              </div>
+            ))}
+          </dl>
+        </div>
+        <div>
+          <h4>Never reached</h4>
+          {counterexample && <p class="note">The search ended at the counterexample, so it reached less than it can.</p>}
+          {gaps.length === 0 && <p class="note">It found no gap. What the model leaves out, it cannot know.</p>}
+          {gaps.map(([title, items]) => (
+            <Gap key={title} title={title} items={items} />
+          ))}
+        </div>
+      </div>
+      <Notes notes={notes} />
+    </article>
+  );
+}
+
+function gapsOf({ reach, litmus }: Twin): [title: string, items: string[]][] {
+  const { outcomes, unreachedCriteria, untakenBranches, uncheckedFields } = reach;
+  const unchecked = [...Object.entries(uncheckedFields.answers), ...Object.entries(uncheckedFields.readings)];
+  const survivors = litmus.filter(({ fate }) => fate === "survived");
+  const gaps: [string, string[]][] = [
+    ["Operations", Object.keys(outcomes).filter((name) => outcomes[name]?.length === 0)],
+    ["Criteria", unreachedCriteria],
+    ["Branches of the model", untakenBranches],
+    ["Fields that the model leaves unchecked", unchecked.map(([name, fields]) => `${name}: ${fields.join("; ")}`)],
+    ["Planted faults that survived", survivors.map(({ kind, target, advice = "" }) => `${kind} in ${target}. ${advice}`)],
+  ];
+  return gaps.filter(([, items]) => items.length > 0);
+}
+
+function Gap({ title, items }: { title: string; items: string[] }): VNode {
+  return (
+    <div class="gap">
+      <Status of="unreached" word={title} />
+      <Paged items={items} first={6}>
+        {(shown) => (
+          <ul>
+            {shown.map((item, index) => (
+              <li key={index}>
+                <Code of={item} />
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </div>
+  );
+}

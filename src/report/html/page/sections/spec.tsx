@@ -1,0 +1,63 @@
+// The spec graph and the list of its criteria, under one search and one set of filters.
+
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { Filters } from "../graph/filters.js";
+import { Graph } from "../graph/graph.js";
+import { byUrgency, type Entry, matching, NO_FILTER } from "../nodes.js";
+import { Fold } from "../parts/fold.js";
+import { NodeFacts } from "../parts/node-facts.js";
+import { Paged } from "../parts/paged.js";
+import { Glyph, Status, toneOf } from "../parts/status.js";
+import { digits } from "../words.js";
+
+export function Spec({ entries }: { entries: Entry[] }): VNode {
+  const [filter, setFilter] = useState(NO_FILTER);
+  const found = useMemo(() => matching(entries, filter), [entries, filter]);
+  // A spec only sums up its criteria, so it is listed only if it is asked for.
+  const listed = useMemo(() => byUrgency(found.filter(({ kind }) => kind !== "spec" || filter.kind === "spec")), [found, filter]);
+  return (
+    <>
+      <div class="card">
+        <Filters entries={entries} found={found.length} filter={filter} onChange={setFilter} />
+        <Graph entries={entries} found={found} onSearch={(search) => setFilter({ ...NO_FILTER, search })} />
+      </div>
+      <h2 id="criteria">
+        Criteria and other nodes <span class="tally">{digits(listed.length)}</span>
+      </h2>
+      <div class="card rows">
+        {listed.length === 0 && <p class="note">No criterion matches.</p>}
+        <Paged items={listed}>{(shown) => shown.map((entry) => <Row key={entry.key} entry={entry} />)}</Paged>
+      </div>
+    </>
+  );
+}
+
+function Row({ entry }: { entry: Entry }): VNode {
+  const { standing, id, title, evidence } = entry;
+  const sources = [...new Set(evidence.map(({ source }) => source))].map((source) => {
+    const outcomes = evidence.filter((item) => item.source === source).map(({ outcome }) => outcome);
+    return { source, outcome: ["failed", "skipped", "unreached"].find((each) => outcomes.includes(each)) ?? "passed" };
+  });
+  const summary = (
+    <>
+      <Status of={standing} />
+      <code class="name">{id}</code>
+      <span class="grows">{title}</span>
+      <span class="sources">
+        {sources.map(({ source, outcome }) => (
+          <span key={source} class="tag">
+            <Glyph tone={toneOf(outcome)} />
+            {source}
+            <span class="unseen"> {outcome}</span>
+          </span>
+        ))}
+      </span>
+    </>
+  );
+  return (
+    <Fold summary={summary}>
+      <NodeFacts entry={entry} />
+    </Fold>
+  );
+}

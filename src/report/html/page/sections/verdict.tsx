@@ -1,0 +1,126 @@
+// The top of the page: whether it is done, and how far that can be trusted.
+
+import type { VNode } from "preact";
+import type { Report } from "../../schema.js";
+import { type Entry, STANDINGS } from "../nodes.js";
+import { Glyph, Status, toneOf, wordFor } from "../parts/status.js";
+import { Advice, Problems } from "../parts/text.js";
+import { capitalised, count, digits, moment, shortId } from "../words.js";
+
+const HEADLINES = { green: "Done", red: "Not done", unknown: "Could not be judged", "needs-person": "Needs a person" };
+const GUARDS = new Map([
+  ["none", "The working tree was taken on trust"],
+  ["content", "The protected files were watched"],
+  ["sandbox", "Files watched, and the code confined"],
+]);
+
+interface Props {
+  report: Report;
+  entries: Entry[];
+}
+
+export function Verdict({ report, entries }: Props): VNode {
+  const { verdict, state, problems } = report;
+  const spared = entries.filter(({ spec, required, standing }) => spec && !required && standing !== "Aligned");
+  const summary = report.summary ?? report.twins.map(({ name, summary }) => `${name}: ${summary}`).join("; ");
+  return (
+    <section id="verdict" class={`verdict ${toneOf(verdict)}`} aria-label="Verdict">
+      <div aria-live="polite">
+        <h1>
+          <Glyph tone={toneOf(verdict)} />
+          {headlineOf(report, spared.length > 0)}
+          {state === "ended" && <span class="word">{verdict}</span>}
+        </h1>
+        {summary && <p class="lead">{state === "ended" ? summary : `Last measured: ${summary}`}</p>}
+      </div>
+      {noticesOn(report, spared.length).map((text) => (
+        <p key={text} class="notice">
+          <Advice text={text} />
+        </p>
+      ))}
+      <Problems problems={problems} />
+      <Share entries={entries.filter(({ required }) => required)} />
+      {state !== "never-run" && <Provenance report={report} />}
+    </section>
+  );
+}
+
+const isOfOneOracle = ({ command }: Report): boolean => command === "twin" || command === "replay";
+
+/** "Done" is said only of a whole gate that is green, on the files as they still are. */
+function headlineOf(report: Report, isNarrowed: boolean): string {
+  const { verdict, state, command, since } = report;
+  if (state === "never-run") return "No verdict yet";
+  if (state === "running") return command === "loop" ? "The loop is at work" : "Being measured";
+  if (state === "killed") return "The run did not finish";
+  if (verdict !== "green") return HEADLINES[verdict];
+  if (isOfOneOracle(report)) return command === "twin" ? "No divergence found" : "No difference found";
+  if (since) return "Was done, and has changed since";
+  return isNarrowed ? "Done, as far as required" : HEADLINES.green;
+}
+
+function noticesOn(report: Report, spared: number): string[] {
+  const { state, command, since, partial, verdict } = report;
+  const run = `\`lackmus ${command}\``;
+  const more = since && since.count > since.files.length ? ", …" : "";
+  return [
+    state === "never-run" && "Run `lackmus gate` or `lackmus loop` in this project. This page will follow.",
+    state === "killed" && `${run} was stopped before it had a verdict. Run it again.`,
+    isOfOneOracle(report) && `This is ${run} alone. Only \`lackmus gate\` says whether the project is done.`,
+    partial && "Some checks were left out, and a partial run is never green.",
+    verdict === "green" && spared > 0 && `This run did not require ${count(spared, "criterion", "criteria")} that it left open.`,
+    since?.commit && `Another commit is checked out now: ${shortId(since.commit)}.`,
+    since?.count && `${count(since.count, "file")} changed after this verdict: ${since.files.join(", ")}${more}`,
+  ].filter((notice) => typeof notice === "string");
+}
+
+function Share({ entries }: { entries: Entry[] }): VNode | null {
+  const parts = STANDINGS.toReversed()
+    .map((standing) => ({ standing, size: entries.filter((entry) => entry.standing === standing).length }))
+    .filter(({ size }) => size > 0);
+  if (parts.length === 0) return null;
+  return (
+    <div class="share">
+      <div class="strip" aria-hidden="true">
+        {parts.map(({ standing, size }) => (
+          <span key={standing} class={toneOf(standing)} style={{ flexGrow: size }} />
+        ))}
+      </div>
+      <ul aria-label="Criteria">
+        {parts.map(({ standing, size }) => (
+          <li key={standing}>
+            <Status of={standing} word={`${digits(size)} ${wordFor(standing)}`} />
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function Provenance({ report }: { report: Report }): VNode {
+  const { guard, measuredAt, startedAt, commit, command } = report;
+  const time = measuredAt ?? startedAt;
+  const facts = [
+    guard && ["Guard", capitalised(guard.level), GUARDS.get(guard.level)],
+    [measuredAt || !time ? "Measured" : "Started", time ? moment(time) : "Not noted in the saved result", `by lackmus ${command}`],
+    (commit || guard) && [
+      commit ? "On commit" : "Files",
+      shortId(commit ?? guard?.hash ?? ""),
+      commit ? guard && `working tree ${shortId(guard.hash)}` : "the hash of what was judged",
+    ],
+    guard?.base && ["Base", shortId(guard.base), "whose oracles are trusted"],
+  ];
+  return (
+    <dl class="provenance">
+      {facts.filter(Array.isArray).map(([name, value, remark]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>
+            {value}
+            <span class="note">{remark}</span>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,68 @@
+// Reads a report: from the project's last verdict, or from saved --json output.
+
+import { basename } from "node:path";
+import type { Workspace } from "../../guard/base.js";
+import { codeOf, isLackmusError, LackmusError } from "../../support/errors.js";
+import { exists } from "../../support/files.js";
+import { type JsonFile, readJsonFile } from "../../support/json.js";
+import { parseWith } from "../../support/schema.js";
+import { keptSchema, type Report, replaySchema, resultSchema } from "./schema.js";
+import { keptFileOf } from "./shelf.js";
+import { withHoldoutVeiled } from "./veil.js";
+
+const NO_RESULT = { verdict: "unknown" };
+
+export function lastReport(workspace: Workspace): Report {
+  const [file, project] = [keptFileOf(workspace), nameOf(workspace)];
+  if (!file || !exists(file)) return { ...emptyReport(workspace), state: "never-run" };
+  try {
+    const json = readJsonFile(file, file);
+    const { result = NO_RESULT, pid, hasEnded, ...run } = parseWith(keptSchema, json);
+    const state = hasEnded ? "ended" : isAlive(pid) ? "running" : "killed";
+    const found = resultIn({ ...json, value: result });
+    // An attempt's green is not yet the loop's.
+    return { ...found, ...run, project, state, verdict: hasEnded ? found.verdict : "unknown" };
+  } catch (error) {
+    if (!isLackmusError(error)) throw error;
+    const [{ message } = error] = error.problems;
+    const fix = "Run `lackmus gate` again, which replaces it. If a later Lackmus wrote it, upgrade.";
+    throw new LackmusError({ file, message: `The last verdict cannot be used. ${message}`, fix });
+  }
+}
+
+export function savedReport(workspace: Workspace, path: string, file: string): Report {
+  const json = readJsonFile(path, file);
+  const found = withHoldoutVeiled(resultIn(json));
+  const { attempts, twins, replay, guard, problems } = found;
+  const command = attempts ? "loop" : replay ? "replay" : twins.length > 0 ? "twin" : "gate";
+  // Other commands print a verdict too, and a green `validate` must not pass for a green gate.
+  if (command === "gate" && !guard && problems.length === 0)
+    throw new LackmusError({
+      file,
+      message: "This is not the result of a gate, a loop, a twin or a replay.",
+      fix: "Give the output of `lackmus gate --json`.",
+    });
+  return { ...emptyReport(workspace), ...found, command };
+}
+
+export function emptyReport(workspace: Workspace): Report {
+  const result = resultSchema.parse(NO_RESULT);
+  return { ...result, project: nameOf(workspace), command: "gate", state: "ended", details: [] };
+}
+
+function resultIn(json: JsonFile): Omit<Report, "project" | "command" | "state" | "details"> {
+  const result = parseWith(resultSchema, json);
+  return "routes" in Object(json.value) ? { ...result, replay: parseWith(replaySchema, json) } : result;
+}
+
+function nameOf({ disk, prefix }: Workspace): string {
+  return basename(disk.pathOf(prefix));
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}

@@ -1,0 +1,27 @@
+// Tells what has happened to a project since its verdict, so that an old green does not pass for today's.
+
+import { lstatSync } from "node:fs";
+import type { Workspace } from "../../guard/base.js";
+import { projectEntriesOf, hashOfProject } from "../../guard/content-hash.js";
+import { headOf } from "../../guard/trees/git.js";
+import { seenFrom } from "../../support/paths.js";
+import { isReportFile } from "./document.js";
+import type { Report } from "./schema.js";
+
+const MAX_NAMED = 5;
+
+export function changesSince({ measuredAt, commit, guard, state }: Report, workspace: Workspace): Report["since"] {
+  if (state !== "ended" || measuredAt === undefined) return undefined;
+  const { disk, prefix } = workspace;
+  const entries = projectEntriesOf(workspace);
+  if (guard?.hash === hashOfProject(entries, prefix)) return undefined;
+  // The hash alone would cry wolf: it covers what the checks wrote, and an earlier report.
+  const isNewer = (path: string): boolean =>
+    (lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) > Date.parse(measuredAt) + 1;
+  const files = [...entries.keys()]
+    .filter((path) => isNewer(disk.pathOf(path)) && !isReportFile(disk.pathOf(path)))
+    .map((path) => seenFrom(prefix, path));
+  const head = headOf(disk.top);
+  if (files.length === 0 && head === commit) return undefined;
+  return { ...(head !== commit && { commit: head }), files: files.slice(0, MAX_NAMED), count: files.length };
+}

@@ -1,0 +1,33 @@
+// Takes out of a result what --reveal has let in. An agent may read the kept verdict, or the page.
+
+import type { CheckResult } from "../../verdict/evidence.js";
+import type { JudgedNode } from "../../verdict/judge.js";
+
+const HOW_TO_SEE = "Its owner can see why with `lackmus gate --holdout DIR --reveal`.";
+
+interface Result {
+  checks?: Pick<CheckResult, "name" | "kind" | "output" | "problems">[];
+  nodes?: Pick<JudgedNode, "convergence" | "evidence" | "reason" | "next">[];
+}
+
+export function withHoldoutVeiled<Json extends object>(json: Json): Json {
+  const { checks = [], nodes = [] }: Result = json;
+  const holdout = checks.find(({ kind, output }) => kind === "holdout" && output !== undefined);
+  if (!holdout) return json;
+  const isHeldOut = ({ check }: { check: string }): boolean => check === holdout.name;
+  const problems = holdout.problems?.length ? [{ message: "It could not be judged.", fix: HOW_TO_SEE }] : [];
+  return {
+    ...json,
+    checks: checks.map((check) => (check === holdout ? { ...check, output: undefined, problems } : check)),
+    nodes: nodes.flatMap((node) => {
+      if (!node.evidence.some(isHeldOut)) return node;
+      // Its very id comes from the holdout.
+      if (node.convergence === "Orphaned" && node.evidence.every(isHeldOut)) return [];
+      const evidence = node.evidence.map((item) => (isHeldOut(item) ? { ...item, name: "holdout" } : item));
+      const mayNameIt =
+        node.convergence === "Orphaned" ||
+        evidence.some((item) => isHeldOut(item) && item.outcome !== "passed");
+      return { ...node, evidence, ...(mayNameIt && { reason: "It rests on the holdout.", next: HOW_TO_SEE }) };
+    }),
+  };
+}
