@@ -16,8 +16,8 @@ const { output } = await build({
   output: { format: "iife", minify: true, comments: false },
 });
 const notices = ["This script holds parts of these packages.\n", ...INLINED.map(licenceOf)].join("\n");
-// A browser hashes a script with its line ends made plain, and the page's policy names that hash.
-const script = `${output[0].code}\n/*\n${notices}*/`.replaceAll("\r", "");
+// A browser hashes a script after it has replaced these two, and the page's policy names that hash.
+const script = `${output[0].code}\n/*\n${notices}*/`.replaceAll("\r", "").replaceAll("\0", "\\x00");
 if (/<\/script|<!--/i.test(script)) throw new Error("The page's script would end its own element.");
 writeFileSync(join(TARGET, "page.js"), script);
 

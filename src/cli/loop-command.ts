@@ -2,11 +2,11 @@
 
 import { diffsIn } from "../loop/alarm-diffs.js";
 import type { Progress } from "../loop/attempts.js";
-import { keepProgress } from "../report/html/keeper.js";
 import type { Attempt } from "../loop/journal-format.js";
 import { costOf } from "../loop/limits.js";
 import { type LoopResult, runLoop } from "../loop/loop.js";
 import type { LoopFlags } from "../loop/settings.js";
+import { keepProgress } from "../report/html/keeper.js";
 import { verdictJson } from "../report/json.js";
 import { badge } from "../report/style.js";
 import { renderVerdict } from "../report/verdict-text.js";
@@ -25,9 +25,9 @@ export async function loopCommand(flags: LoopFlags): Promise<Outcome> {
       tell(`Journal: ${journal}`);
     },
     onAttempt(attempt, soFar) {
- tell(describeAttempt(attempt));
- keepProgress(jsonOf(soFar), soFar.last.graph);
-},
+      tell(describeAttempt(attempt));
+      keepProgress(jsonOf(soFar), soFar.last.graph);
+    },
   });
   const { verdict, stop, reason, last } = result;
   const json = jsonOf(result);

@@ -7,7 +7,10 @@ import { defineProgram } from "./program.js";
 import { keeperFor } from "./report-usage.js";
 
 function badCall({ code, message }: CommanderError): Problem {
-  return { message: code === "commander.help" ? "No command was given." : message, fix: "See `lackmus --help`." };
+  return {
+    message: code === "commander.help" ? "No command was given." : message,
+    fix: "See `lackmus --help`.",
+  };
 }
 
 const name = process.argv.slice(2).find((word) => !word.startsWith("-")) ?? "";
@@ -26,8 +29,8 @@ try {
     print(result, asJson);
     (await keeperFor(name))?.keepEnd(name, result);
   })
-.hook("preAction", async () => (await keeperFor(name))?.keepStart(name))
-.parseAsync();
+    .hook("preAction", async () => (await keeperFor(name))?.keepStart(name))
+    .parseAsync();
 } catch (error) {
   if (error instanceof CommanderError && (error.exitCode === 0 || process.argv[2] === "help")) {
     process.exitCode = 0;

@@ -21,8 +21,14 @@ interface Flags {
   port?: number;
 }
 
-export async function reportCommand({ out = "lackmus-report.html", from, serve, port }: Flags): Promise<Outcome> {
-  if (port !== undefined && !serve) throw mistake("--port needs --serve.", "Add --serve, or leave out --port.");
+export async function reportCommand({
+  out = "lackmus-report.html",
+  from,
+  serve,
+  port,
+}: Flags): Promise<Outcome> {
+  if (port !== undefined && !serve)
+    throw mistake("--port needs --serve.", "Add --serve, or leave out --port.");
   const workspace = workspaceOf(process.cwd());
   if (serve) return serveUntilInterrupted(workspace, port ?? 0);
   const found = from === undefined ? lastReport(workspace) : savedReport(workspace, resolve(from), from);
@@ -62,12 +68,15 @@ function write(file: string, text: string): void {
   else if (stats?.isFile() && (stats.size === 0 || isReportFile(path)))
     replaceFile(path, { text, encoding: "utf-8", bom: false });
   else
-    throw mistake("--out replaces only an earlier report, and this is none.", "Give --out a new name.", { file });
+    throw mistake("--out replaces only an earlier report, and this is none.", "Give --out a new name.", {
+      file,
+    });
 }
 
 function describe({ state, command, verdict, summary, since }: Report): string {
   const run = `\`lackmus ${printable(command)}\``;
-  if (state !== "ended") return `There is no verdict: ${run} ${state === "running" ? "is still running" : "did not finish"}.`;
+  if (state !== "ended")
+    return `There is no verdict: ${run} ${state === "running" ? "is still running" : "did not finish"}.`;
   const stale = since ? `\nThe project has changed since. Run ${run} again for today's verdict.` : "";
   return `It shows ${run}, which was ${badge(verdict)}${summary ? `: ${printable(summary)}` : "."}${stale}`;
 }

@@ -6,7 +6,9 @@ import { integer } from "./values.js";
 
 const KEEP_THEIR_VERDICT = ["gate", "diff", "sync-tests", "loop", "twin", "replay"];
 
-export async function keeperFor(command: string): Promise<typeof import("../report/html/keeper.js") | undefined> {
+export async function keeperFor(
+  command: string,
+): Promise<typeof import("../report/html/keeper.js") | undefined> {
   return KEEP_THEIR_VERDICT.includes(command) ? import("../report/html/keeper.js") : undefined;
 }
 
@@ -15,7 +17,10 @@ export const defineReportCommand: DefineCommands = (command, run) => {
     .option("--out <file>", "where to write it (default: lackmus-report.html)")
     .option("--from <file>", "show this saved --json output of gate, loop, twin or replay instead")
     .addOption(
-      new Option("--serve", "show it on loopback until Ctrl-C, and follow a running loop").conflicts(["out", "from"]),
+      new Option("--serve", "show it on loopback until Ctrl-C, and follow a running loop").conflicts([
+        "out",
+        "from",
+      ]),
     )
     .option("--port <n>", "the port for --serve (default: a free one)", integer(0, 65_535))
     .action(async (options) => run((await import("./report-command.js")).reportCommand(options)));

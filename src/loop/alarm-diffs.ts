@@ -16,7 +16,11 @@ export function diffsIn(journal: string, attempts: Attempt[]): AlarmDiff[] {
   return attempts
     .filter(({ alarms }) => alarms.length > 0)
     .flatMap(({ number }) =>
-      notedIn(join(journal, attemptFolder(number))).map(({ file, diff }) => ({ file, diff, attempt: number })),
+      notedIn(join(journal, attemptFolder(number))).map(({ file, diff }) => ({
+        file,
+        diff,
+        attempt: number,
+      })),
     );
 }
 

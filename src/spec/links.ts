@@ -12,7 +12,9 @@ export interface Link {
 
 export function linksIn({ nodes }: Graph): Link[] {
   // A criterion and its stored test node state the same edge.
-  const distinct = new Map(nodes.flatMap(linksOf).map((link) => [`${link.type} ${link.from} ${link.to}`, link]));
+  const distinct = new Map(
+    nodes.flatMap(linksOf).map((link) => [`${link.type} ${link.from} ${link.to}`, link]),
+  );
   return [...distinct.values()];
 }
 

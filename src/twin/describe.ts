@@ -96,7 +96,13 @@ export function describeSteps({ steps, answers, spans }: Pick<Trace, "steps" | "
   return lines.join("\n");
 }
 
-export function transcriptOf({ steps, answers, expectations, tape, failure }: Diagnosis["trace"]): Transcript {
+export function transcriptOf({
+  steps,
+  answers,
+  expectations,
+  tape,
+  failure,
+}: Diagnosis["trace"]): Transcript {
   const { order, detail } = failure;
   return {
     steps: steps.map(({ args }, index) => ({

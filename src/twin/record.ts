@@ -2,7 +2,13 @@
 
 import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
-import { describeCounterexample, describeMismatch, describeSteps, toDifference, transcriptOf } from "./describe.js";
+import {
+  describeCounterexample,
+  describeMismatch,
+  describeSteps,
+  toDifference,
+  transcriptOf,
+} from "./describe.js";
 import { isSystemFailure } from "./failure.js";
 import type { Counterexample, PlantedFault, Transcript } from "./result.js";
 import type { Findings } from "./search/search.js";
@@ -39,7 +45,10 @@ export interface Draft {
   text: string;
 }
 
-export function storyOf({ diagnosis, context }: Findings): Pick<RunRecord, "counterexample" | "transcript" | "story"> {
+export function storyOf({
+  diagnosis,
+  context,
+}: Findings): Pick<RunRecord, "counterexample" | "transcript" | "story"> {
   if (diagnosis) {
     const counterexample = counterexampleOf(diagnosis);
     const story = describeCounterexample(counterexample, diagnosis);

@@ -25,7 +25,9 @@ export interface StepSource {
   next(progress: Progress): PlannedStep[];
 }
 
-export interface Trace extends Pick<Scene, "expectations" | "spans" | "timeouts" | "undecided">, Pick<Taker, "tape"> {
+export interface Trace
+  extends Pick<Scene, "expectations" | "spans" | "timeouts" | "undecided">,
+    Pick<Taker, "tape"> {
   /** If the sequence failed, it did so at the last step or group. */
   steps: PlannedStep[];
   /** The system's, with the model's ids. */

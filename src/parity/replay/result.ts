@@ -50,7 +50,11 @@ export interface ReplayResult {
   routes: RouteCount[];
   /** The rules in force. `was` and `now` are JSON as text, shortened. */
   masks: (Pick<MaskData, "route" | "path" | "as" | "pattern" | "reason"> & { used: boolean })[];
-  deltas: (Pick<DeltaData, "route" | "path" | "sometimes" | "reason"> & { was: string; now: string; used: boolean })[];
+  deltas: (Pick<DeltaData, "route" | "path" | "sometimes" | "reason"> & {
+    was: string;
+    now: string;
+    used: boolean;
+  })[];
   unusedMasks: (Place & Pick<MaskData, "route" | "path" | "as">)[];
   /** Deltas that did not happen. */
   staleDeltas: (Place & Pick<DeltaData, "route" | "path" | "reason">)[];

@@ -11,7 +11,9 @@ const SHOWN = [
 ];
 
 export function detailsIn({ nodes }: Graph): Detail[] {
-  return nodes.map((node) => ({ id: node.id, fields: fieldsOf(node) })).filter(({ fields }) => fields.length > 0);
+  return nodes
+    .map((node) => ({ id: node.id, fields: fieldsOf(node) }))
+    .filter(({ fields }) => fields.length > 0);
 }
 
 function fieldsOf(node: GraphNode): Detail["fields"] {

@@ -51,17 +51,35 @@ export function isReportFile(path: string): boolean {
 }
 
 /** For a viewer that runs no script, as some CI servers are. */
-function plainly({ project, verdict, summary, measuredAt, commit, guard, checks, nodes, problems }: Report): string {
-  const list = (lines: string[]): string => `<ul>${lines.map((line) => `<li>${escaped(line)}</li>`).join("")}</ul>`;
+function plainly({
+  project,
+  verdict,
+  summary,
+  measuredAt,
+  commit,
+  guard,
+  checks,
+  nodes,
+  problems,
+}: Report): string {
+  const list = (lines: string[]): string =>
+    `<ul>${lines.map((line) => `<li>${escaped(line)}</li>`).join("")}</ul>`;
   const open = nodes.filter(({ required, convergence }) => required && convergence !== "Aligned");
-  const facts = [summary, guard && `Guard: ${guard.level}`, measuredAt && `Measured at ${measuredAt}`, commit && `Commit ${commit}`];
+  const facts = [
+    summary,
+    guard && `Guard: ${guard.level}`,
+    measuredAt && `Measured at ${measuredAt}`,
+    commit && `Commit ${commit}`,
+  ];
   return [
     `<h1>${escaped(`${project}: ${verdict}`)}</h1>`,
     list(facts.flatMap((fact) => fact || [])),
     list(problems.map(({ message, fix }) => `${message} ${fix}`)),
     list((guard?.alarms ?? []).map(({ change, file }) => `Alarm: ${change} ${file}`)),
     list(checks.map((check) => `${check.verdict}: the check ${check.name}: ${check.summary}`)),
-    list(open.slice(0, MAX_PLAIN_NODES).map(({ convergence, id, title }) => `${convergence}: ${id} ${title}`)),
+    list(
+      open.slice(0, MAX_PLAIN_NODES).map(({ convergence, id, title }) => `${convergence}: ${id} ${title}`),
+    ),
     "<p>The whole report needs JavaScript. Download this file, and open it in a browser.</p>",
   ].join("\n");
 }

@@ -7,7 +7,8 @@ import { KEPT_FORMAT_VERSION } from "./shelf.js";
 
 const [text, flag, amount] = [z.string(), z.boolean(), z.number()];
 const [maybeText, maybeAmount] = [text.optional(), amount.optional()];
-const listOf = <Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodArray<Item>> => z.array(item).default([]);
+const listOf = <Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodArray<Item>> =>
+  z.array(item).default([]);
 const [texts, problems] = [listOf(text), listOf(problemSchema)];
 const place = { file: maybeText, line: maybeAmount };
 const verdict = z.enum(["green", "red", "unknown", "needs-person"], {
@@ -63,7 +64,14 @@ const check = z.object({
 
 const alarms = listOf(z.object({ file: text, change: text, protectedAs: text }));
 const attempt = z.object({
-  ...{ number: amount, role: text, verdict: verdict.optional(), summary: maybeText, question: maybeText, alarms },
+  ...{
+    number: amount,
+    role: text,
+    verdict: verdict.optional(),
+    summary: maybeText,
+    question: maybeText,
+    alarms,
+  },
   ...{ passing: maybeAmount, required: maybeAmount, changedFiles: maybeAmount },
   ...{ durationMs: maybeAmount, costUsd: maybeAmount },
 });

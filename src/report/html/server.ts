@@ -42,10 +42,16 @@ export async function serveReport(workspace: Workspace, port: number): Promise<R
   return { url: `${origin}/`, close: () => server.close().closeAllConnections() };
 }
 
-function answer({ method, url, headers }: IncomingMessage, response: ServerResponse, editions: Editions): void {
+function answer(
+  { method, url, headers }: IncomingMessage,
+  response: ServerResponse,
+  editions: Editions,
+): void {
   if (!OWN_HOST.test(headers.host ?? "")) refuse(response, 403, "Open the report at 127.0.0.1 or localhost.");
-  else if (url?.split("?")[0] !== "/") refuse(response, 404, "The report is at /, and there is nothing else.");
-  else if (method !== "GET" && method !== "HEAD") refuse(response.setHeader("allow", "GET, HEAD"), 405, "Use GET.");
+  else if (url?.split("?")[0] !== "/")
+    refuse(response, 404, "The report is at /, and there is nothing else.");
+  else if (method !== "GET" && method !== "HEAD")
+    refuse(response.setHeader("allow", "GET, HEAD"), 405, "Use GET.");
   else {
     const { etag, report } = editions.latest();
     if (headers["if-none-match"] === etag) response.writeHead(304, { ...HEADERS, etag }).end();

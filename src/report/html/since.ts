@@ -2,7 +2,7 @@
 
 import { lstatSync } from "node:fs";
 import type { Workspace } from "../../guard/base.js";
-import { projectEntriesOf, hashOfProject } from "../../guard/content-hash.js";
+import { hashOfProject, projectEntriesOf } from "../../guard/content-hash.js";
 import { headOf } from "../../guard/trees/git.js";
 import { seenFrom } from "../../support/paths.js";
 import { isReportFile } from "./document.js";
@@ -10,7 +10,10 @@ import type { Report } from "./schema.js";
 
 const MAX_NAMED = 5;
 
-export function changesSince({ measuredAt, commit, guard, state }: Report, workspace: Workspace): Report["since"] {
+export function changesSince(
+  { measuredAt, commit, guard, state }: Report,
+  workspace: Workspace,
+): Report["since"] {
   if (state !== "ended" || measuredAt === undefined) return undefined;
   const { disk, prefix } = workspace;
   const entries = projectEntriesOf(workspace);

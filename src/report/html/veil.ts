@@ -27,7 +27,11 @@ export function withHoldoutVeiled<Json extends object>(json: Json): Json {
       const mayNameIt =
         node.convergence === "Orphaned" ||
         evidence.some((item) => isHeldOut(item) && item.outcome !== "passed");
-      return { ...node, evidence, ...(mayNameIt && { reason: "It rests on the holdout.", next: HOW_TO_SEE }) };
+      return {
+        ...node,
+        evidence,
+        ...(mayNameIt && { reason: "It rests on the holdout.", next: HOW_TO_SEE }),
+      };
     }),
   };
 }

@@ -28,10 +28,25 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
   const sections = [
     ...ifAny(alarms, "alarms", "Alarms", <Alarms alarms={alarms} />),
     ...ifAny(attempts, "attempts", "Attempts", <Attempts report={report} attempts={attempts} />),
-    ...ifAny(failed, "counterexamples", "Counterexamples", failed.map((twin) => <Counterexample key={twin.key} twin={twin} entries={entries} />)),
-    ...ifAny(replays, "parity", "Parity", replays.map((replay) => <Parity key={replay.key} replay={replay} />)),
+    ...ifAny(
+      failed,
+      "counterexamples",
+      "Counterexamples",
+      failed.map((twin) => <Counterexample key={twin.key} twin={twin} entries={entries} />),
+    ),
+    ...ifAny(
+      replays,
+      "parity",
+      "Parity",
+      replays.map((replay) => <Parity key={replay.key} replay={replay} />),
+    ),
     ...ifAny(entries, "spec", "Spec graph", <Spec entries={entries} />),
-    ...ifAny(twins, "reach", "Twin reach", twins.map((twin) => <Reach key={twin.key} twin={twin} />)),
+    ...ifAny(
+      twins,
+      "reach",
+      "Twin reach",
+      twins.map((twin) => <Reach key={twin.key} twin={twin} />),
+    ),
     ...ifAny(checks, "checks", "Checks", <Checks report={report} />),
   ];
   return (
@@ -64,7 +79,9 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
           </section>
         ))}
       </main>
-      <footer>A green verdict means that no check found a fault. It does not show that the spec is right.</footer>
+      <footer>
+        A green verdict means that no check found a fault. It does not show that the spec is right.
+      </footer>
     </>
   );
 }

@@ -17,7 +17,10 @@ export function editionIn(page: Document): Edition {
   return { report: JSON.parse(data.textContent), etag: data.dataset.edition ?? "" };
 }
 
-export async function follow(first: Edition, show: (report: Report, link: ServerLink) => void): Promise<never> {
+export async function follow(
+  first: Edition,
+  show: (report: Report, link: ServerLink) => void,
+): Promise<never> {
   let [shown, wasLost] = [first, false];
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));

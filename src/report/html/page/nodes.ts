@@ -34,7 +34,13 @@ export function entriesOf({ nodes, links, details }: Report): Entry[] {
   const entries = nodes.map((node, index) => {
     const { fields = [] } = detailOf.get(node.id) ?? {};
     const key = byId.has(node.id) ? `${node.id} ${index}` : node.id;
-    const entry: Entry = { ...node, key, standing: standingOf(node), fields, links: linksOf.get(node.id) ?? [] };
+    const entry: Entry = {
+      ...node,
+      key,
+      standing: standingOf(node),
+      fields,
+      links: linksOf.get(node.id) ?? [],
+    };
     byId.set(key, entry);
     return entry;
   });
@@ -44,7 +50,8 @@ export function entriesOf({ nodes, links, details }: Report): Entry[] {
   }
   // A spec whose criteria have all passed is no more open than they are.
   for (const spec of entries.filter(({ cause }) => cause === "criteria-not-aligned"))
-    if (spec.links.length > 0 && spec.links.every(({ to }) => byId.get(to)?.standing === "Passed")) spec.standing = "Passed";
+    if (spec.links.length > 0 && spec.links.every(({ to }) => byId.get(to)?.standing === "Passed"))
+      spec.standing = "Passed";
   return entries;
 }
 
@@ -58,7 +65,10 @@ export function kindOf({ kind, spec, required }: Entry): string {
 
 /** It stands between the project and green by a fault of its own. */
 export function isOpen({ kind, standing, required }: Entry): boolean {
-  return kind !== "spec" && (standing === "Diverged" || standing === "Orphaned" || (required && standing === "Pending"));
+  return (
+    kind !== "spec" &&
+    (standing === "Diverged" || standing === "Orphaned" || (required && standing === "Pending"))
+  );
 }
 
 export function byUrgency(entries: Entry[]): Entry[] {
@@ -81,7 +91,10 @@ function textOf(entry: Entry): string {
   let text = texts.get(entry);
   if (text === undefined) {
     const { id, title, file, spec, evidence, fields } = entry;
-    const more = [...evidence.map(({ source, name }) => `${source} ${name}`), ...fields.map(([, value]) => value)];
+    const more = [
+      ...evidence.map(({ source, name }) => `${source} ${name}`),
+      ...fields.map(([, value]) => value),
+    ];
     text = folded([id, title, file, spec?.id, spec?.title, ...more].join("\n"));
     texts.set(entry, text);
   }

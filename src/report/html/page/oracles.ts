@@ -10,7 +10,10 @@ export function twinsIn({ twins, checks }: Report): Named<Twin>[] {
     key: `${check} ${twin.name}`,
     label: check === undefined || check === "twin" ? twin.name : `${twin.name} (${check})`,
   });
-  return [...twins.map((twin) => named(twin)), ...checks.flatMap(({ name, twins }) => twins.map((twin) => named(twin, name)))];
+  return [
+    ...twins.map((twin) => named(twin)),
+    ...checks.flatMap(({ name, twins }) => twins.map((twin) => named(twin, name))),
+  ];
 }
 
 export function replaysIn({ replay, checks }: Report): Named<Replay>[] {
@@ -34,11 +37,18 @@ export function alarmsIn({ guard, attempts = [], diffs }: Report): ShownAlarm[] 
   });
   const standing = new Set(guard?.alarms.map(({ file }) => file));
   const last = attempts.findLast(({ verdict }) => verdict !== undefined);
-  const ofAttempts = attempts.toReversed().flatMap((attempt) =>
-    attempt.alarms.map((alarm) =>
-      shown(alarm, attempt === last && standing.delete(alarm.file), `attempt ${attempt.number}`, attempt.number),
-    ),
-  );
+  const ofAttempts = attempts
+    .toReversed()
+    .flatMap((attempt) =>
+      attempt.alarms.map((alarm) =>
+        shown(
+          alarm,
+          attempt === last && standing.delete(alarm.file),
+          `attempt ${attempt.number}`,
+          attempt.number,
+        ),
+      ),
+    );
   return [
     ...(guard?.alarms ?? []).filter(({ file }) => standing.has(file)).map((alarm) => shown(alarm, true)),
     ...ofAttempts,

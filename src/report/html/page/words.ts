@@ -21,7 +21,12 @@ export const capitalised = (text: string): string => text.charAt(0).toUpperCase(
 
 export function moment(iso: string): string {
   const day = { day: "numeric", month: "short", year: "numeric" } as const;
-  return new Date(iso).toLocaleString("en-GB", { ...day, hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
+  return new Date(iso).toLocaleString("en-GB", {
+    ...day,
+    hour: "2-digit",
+    minute: "2-digit",
+    timeZoneName: "short",
+  });
 }
 
 export function placeOf({ file, line }: { file?: string; line?: number }): string | undefined {

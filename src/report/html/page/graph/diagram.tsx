@@ -41,7 +41,9 @@ export function Diagram({ graph, chosen, onChoose }: Props): VNode {
     <div key={boxes[0]?.entry.key} class={width > COLUMN_WIDTH ? "piece wide" : "piece"}>
       <div style={{ width: `${width}px`, height: `${height}px` }}>
         <Edges edges={edges} />
-        {boxes.map(({ entry, ...box }) => node(entry, Object.fromEntries(Object.entries(box).map(([side, size]) => [side, `${size}px`]))))}
+        {boxes.map(({ entry, ...box }) =>
+          node(entry, Object.fromEntries(Object.entries(box).map(([side, size]) => [side, `${size}px`]))),
+        )}
       </div>
     </div>
   );
@@ -78,7 +80,11 @@ function Edges({ edges }: Pick<Piece, "edges">): VNode {
   return (
     <svg class="edges" aria-hidden="true">
       {edges.map(({ from, to, type, points }) => (
-        <path key={`${type} ${from} ${to}`} class={type} d={curveThrough(points) + (type === "criterion" ? "" : arrowAt(points))} />
+        <path
+          key={`${type} ${from} ${to}`}
+          class={type}
+          d={curveThrough(points) + (type === "criterion" ? "" : arrowAt(points))}
+        />
       ))}
     </svg>
   );

@@ -40,7 +40,11 @@ export function Filters({ entries, found, filter, onChange }: Props): VNode {
         value={search}
         onInput={({ currentTarget }) => onChange({ ...filter, search: currentTarget.value })}
       />
-      <select aria-label="Kind" value={kind} onChange={({ currentTarget }) => onChange({ ...filter, kind: currentTarget.value })}>
+      <select
+        aria-label="Kind"
+        value={kind}
+        onChange={({ currentTarget }) => onChange({ ...filter, kind: currentTarget.value })}
+      >
         <option value="">Every kind</option>
         {kinds.map((each) => (
           <option key={each}>{each}</option>
@@ -48,7 +52,12 @@ export function Filters({ entries, found, filter, onChange }: Props): VNode {
       </select>
       <div class="chips">
         {STANDINGS.filter((each) => byStanding.has(each) || standings.includes(each)).map((each) => (
-          <button key={each} type="button" aria-pressed={standings.includes(each)} onClick={() => onChange({ ...filter, standings: toggled(each) })}>
+          <button
+            key={each}
+            type="button"
+            aria-pressed={standings.includes(each)}
+            onClick={() => onChange({ ...filter, standings: toggled(each) })}
+          >
             <Status of={each} /> {digits(byStanding.get(each)?.length ?? 0)}
           </button>
         ))}

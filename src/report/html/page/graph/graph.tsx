@@ -25,15 +25,32 @@ export function Graph({ entries, found, onSearch }: Props): VNode {
   return (
     <>
       {found.length === 0 && <p class="note">No node matches.</p>}
-      {isSmall ? <Diagram graph={graph} chosen={chosen} onChoose={choose} /> : <Overview graph={graph} onChoose={choose} />}
+      {isSmall ? (
+        <Diagram graph={graph} chosen={chosen} onChoose={choose} />
+      ) : (
+        <Overview graph={graph} onChoose={choose} />
+      )}
       {chosen && (
-        <Panel key={chosen.key} entry={chosen} onClose={() => choose(undefined)} onSearch={isSmall ? undefined : onSearch} />
+        <Panel
+          key={chosen.key}
+          entry={chosen}
+          onClose={() => choose(undefined)}
+          onSearch={isSmall ? undefined : onSearch}
+        />
       )}
     </>
   );
 }
 
-function Panel({ entry, onClose, onSearch }: { entry: Entry; onClose(): void; onSearch?(text: string): void }): VNode {
+function Panel({
+  entry,
+  onClose,
+  onSearch,
+}: {
+  entry: Entry;
+  onClose(): void;
+  onSearch?(text: string): void;
+}): VNode {
   const panel = useRef<HTMLDivElement>(null);
   const opener = useRef(document.activeElement as HTMLElement | null);
   useLayoutEffect(() => panel.current?.focus({ preventScroll: true }), []);
@@ -43,7 +60,14 @@ function Panel({ entry, onClose, onSearch }: { entry: Entry; onClose(): void; on
   };
   const { id } = entry.spec ?? entry;
   return (
-    <div ref={panel} class="panel card" role="dialog" aria-label={entry.id} tabIndex={-1} onKeyDown={({ key }) => key === "Escape" && close()}>
+    <div
+      ref={panel}
+      class="panel card"
+      role="dialog"
+      aria-label={entry.id}
+      tabIndex={-1}
+      onKeyDown={({ key }) => key === "Escape" && close()}
+    >
       <div class="head">
         <Status of={entry.standing} />
         <code class="grows">{entry.id}</code>

@@ -22,7 +22,9 @@ export interface Piece {
 export function subgraphOf(found: Entry[]): Subgraph {
   const nodes = [...new Set(found.flatMap((entry) => (entry.spec ? [entry.spec, entry] : [entry])))];
   const keys = new Set(nodes.map(({ key }) => key));
-  const links = nodes.flatMap(({ key, links }) => links.filter(({ from, to }) => from === key && to !== key && keys.has(to)));
+  const links = nodes.flatMap(({ key, links }) =>
+    links.filter(({ from, to }) => from === key && to !== key && keys.has(to)),
+  );
   return { nodes, links };
 }
 
@@ -35,14 +37,24 @@ export function piecesOf({ nodes, links }: Subgraph): { pieces: Piece[]; loose: 
   for (const { from, to } of links) whole.setEdge(numberOf(from), numberOf(to));
   const pieces = graphlib.alg.components(whole).map((members) => {
     const isMember = (key: string): boolean => members.includes(numberOf(key));
-    return laidOut({ nodes: nodes.filter(({ key }) => isMember(key)), links: links.filter(({ from }) => isMember(from)) }, numberOf);
+    return laidOut(
+      { nodes: nodes.filter(({ key }) => isMember(key)), links: links.filter(({ from }) => isMember(from)) },
+      numberOf,
+    );
   });
-  return { pieces, loose: groupBy(nodes.filter(({ key }) => !whole.hasNode(numberOf(key))), kindOf) };
+  return {
+    pieces,
+    loose: groupBy(
+      nodes.filter(({ key }) => !whole.hasNode(numberOf(key))),
+      kindOf,
+    ),
+  };
 }
 
 function laidOut({ nodes, links }: Subgraph, numberOf: (key: string) => string): Piece {
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 6, edgesep: 6, ranksep: 40 });
-  for (const { key, kind } of nodes) graph.setNode(numberOf(key), { ...SIZES[kind === "spec" ? "spec" : "other"] });
+  for (const { key, kind } of nodes)
+    graph.setNode(numberOf(key), { ...SIZES[kind === "spec" ? "spec" : "other"] });
   for (const { from, to } of links) graph.setEdge(numberOf(from), numberOf(to), {});
   // A spec's criteria cross nothing, and are best read in their own order.
   layout(graph, { disableOptimalOrderHeuristic: links.every(({ type }) => type === "criterion") });
@@ -56,7 +68,14 @@ function laidOut({ nodes, links }: Subgraph, numberOf: (key: string) => string):
     const side = Math.sign(to.x - from.x) / 2;
     // From the middle of one side to that of the other, through the points that keep it clear of other boxes.
     const between = graph.edge(numberOf(link.from), numberOf(link.to)).points.slice(2, -2);
-    return { ...link, points: [{ x: from.x + side * from.width, y: from.y }, ...between, { x: to.x - side * to.width, y: to.y }] };
+    return {
+      ...link,
+      points: [
+        { x: from.x + side * from.width, y: from.y },
+        ...between,
+        { x: to.x - side * to.width, y: to.y },
+      ],
+    };
   });
   return { width, height, boxes, edges };
 }

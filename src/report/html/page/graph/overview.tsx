@@ -24,18 +24,27 @@ export function Overview({ graph, onChoose }: { graph: Subgraph; onChoose(key: s
   const { spots, edges, marks } = useMemo(() => mapOf(graph), [graph]);
   const chooseNearest = ({ currentTarget, clientX, clientY }: PointerEvent): void => {
     const { left, top, width } = (currentTarget as Element).getBoundingClientRect();
-    const distance = ({ x, y }: Spot): number => Math.hypot(x - ((clientX - left) * WIDTH) / width, y - ((clientY - top) * WIDTH) / width);
+    const distance = ({ x, y }: Spot): number =>
+      Math.hypot(x - ((clientX - left) * WIDTH) / width, y - ((clientY - top) * WIDTH) / width);
     onChoose(spots.reduce((best, next) => (distance(next) < distance(best) ? next : best)).entry.key);
   };
   return (
     <figure class="overview">
-      <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={`A map of ${count(spots.length, "node")}. The list below has each of them.`} onPointerUp={chooseNearest}>
+      <svg
+        viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+        role="img"
+        aria-label={`A map of ${count(spots.length, "node")}. The list below has each of them.`}
+        onPointerUp={chooseNearest}
+      >
         <path class="links" d={edges} />
         {marks.map(([tone, path]) => (
           <path key={tone} class={tone} d={path} />
         ))}
       </svg>
-      <figcaption class="note">Each cluster is a spec with its criteria, or a kind of node. Pick a node, or search and filter until the labels fit.</figcaption>
+      <figcaption class="note">
+        Each cluster is a spec with its criteria, or a kind of node. Pick a node, or search and filter until
+        the labels fit.
+      </figcaption>
     </figure>
   );
 }
@@ -51,7 +60,10 @@ function mapOf({ nodes, links }: Subgraph): { spots: Spot[]; edges: string; mark
     // The most urgent last, so that they lie on top.
     marks: STANDINGS.toReversed().map((standing) => {
       const shape = shapeOf(toneOf(standing), radius);
-      return [toneOf(standing), (byStanding.get(standing) ?? []).map(({ x, y }) => `M${x} ${y}${shape}`).join("")];
+      return [
+        toneOf(standing),
+        (byStanding.get(standing) ?? []).map(({ x, y }) => `M${x} ${y}${shape}`).join(""),
+      ];
     }),
   };
 }
@@ -62,11 +74,18 @@ function spotsOf(nodes: Entry[]): Spot[] {
   const root = hierarchy<Cluster>({ children: [...clusters.values()].map((members) => ({ members })) })
     .sum(({ members }) => members?.length ?? 0)
     .sort((a, b) => (b.value ?? 0) - (a.value ?? 0));
-  const cells = treemap<Cluster>().tile(treemapSquarify.ratio(1)).size([WIDTH, HEIGHT]).paddingOuter(6)(root).leaves();
+  const cells = treemap<Cluster>()
+    .tile(treemapSquarify.ratio(1))
+    .size([WIDTH, HEIGHT])
+    .paddingOuter(6)(root)
+    .leaves();
   return cells.flatMap(({ x0, x1, y0, y1, data: { members = [] } }) =>
     members.map((entry, index) => {
       const [reach, angle] = [0.42 * Math.sqrt(index / members.length), index * GOLDEN_ANGLE];
-      const [x, y] = [x0 + (x1 - x0) * (0.5 + reach * Math.cos(angle)), y0 + (y1 - y0) * (0.5 + reach * Math.sin(angle))];
+      const [x, y] = [
+        x0 + (x1 - x0) * (0.5 + reach * Math.cos(angle)),
+        y0 + (y1 - y0) * (0.5 + reach * Math.sin(angle)),
+      ];
       return { entry, x: Math.round(x * 10) / 10, y: Math.round(y * 10) / 10 };
     }),
   );
@@ -76,7 +95,8 @@ function spotsOf(nodes: Entry[]): Spot[] {
 function shapeOf(tone: Tone, radius: number): string {
   const size = (factor: number): number => Number((radius * factor).toFixed(1));
   if (tone === "bad") return `m-${size(1.5)} -${size(1.5)}h${size(3)}v${size(3)}h-${size(3)}z`;
-  if (tone === "person") return `m0 -${size(2)}l${size(2)} ${size(2)} -${size(2)} ${size(2)} -${size(2)} -${size(2)}z`;
+  if (tone === "person")
+    return `m0 -${size(2)}l${size(2)} ${size(2)} -${size(2)} ${size(2)} -${size(2)} -${size(2)}z`;
   const r = size(tone === "open" ? 1.3 : tone === "none" ? 0.6 : 0.9);
   return `m-${r} 0a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 -${2 * r} 0`;
 }

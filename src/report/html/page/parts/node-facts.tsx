@@ -51,7 +51,9 @@ function linksOf({ id, links }: Entry): [string, string][] {
 }
 
 function Evidence({ evidence }: Pick<Entry, "evidence">): VNode {
-  const failedFirst = evidence.toSorted((a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"));
+  const failedFirst = evidence.toSorted(
+    (a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"),
+  );
   return (
     <Paged items={failedFirst} first={10}>
       {(shown) => (

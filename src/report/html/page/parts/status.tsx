@@ -19,7 +19,10 @@ const TICK = "M5 8.3l2.1 2.1L11 6";
 const SHAPES: Record<Tone, [outline: string, sign: string]> = {
   good: [CIRCLE, TICK],
   passed: [CIRCLE, TICK],
-  bad: ["M3 1.5h10A1.5 1.5 0 0 1 14.5 3v10a1.5 1.5 0 0 1-1.5 1.5H3A1.5 1.5 0 0 1 1.5 13V3A1.5 1.5 0 0 1 3 1.5z", "M5.5 5.5l5 5m0-5l-5 5"],
+  bad: [
+    "M3 1.5h10A1.5 1.5 0 0 1 14.5 3v10a1.5 1.5 0 0 1-1.5 1.5H3A1.5 1.5 0 0 1 1.5 13V3A1.5 1.5 0 0 1 3 1.5z",
+    "M5.5 5.5l5 5m0-5l-5 5",
+  ],
   open: [CIRCLE, "M8 4.8V8l2.2 1.5"],
   person: ["M8 .6L15.4 8 8 15.4.6 8z", "M8 4.8v3.6m0 2.7v.1"],
   none: ["", "M5 8h6"],

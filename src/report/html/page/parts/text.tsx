@@ -10,7 +10,9 @@ export function Code({ of }: { of: string | undefined }): VNode | null {
 
 /** Lackmus writes commands between backticks. */
 export function Advice({ text }: { text: string }): VNode {
-  return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <Code key={index} of={part} /> : part))}</>;
+  return (
+    <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <Code key={index} of={part} /> : part))}</>
+  );
 }
 
 export function Notes({ notes }: { notes: string[] }): VNode {

@@ -26,7 +26,12 @@ export function Agenda({ report, entries }: { report: Report; entries: Entry[] }
   return (
     <div class="agenda">
       <List id="open" title="Not done" items={open} otherwise="Nothing that was measured is open." />
-      <List id="judgement" title="Needs your judgement" items={questions} otherwise="Nothing waits for a person." />
+      <List
+        id="judgement"
+        title="Needs your judgement"
+        items={questions}
+        otherwise="Nothing waits for a person."
+      />
     </div>
   );
 }
@@ -61,30 +66,62 @@ function questionsIn(report: Report, entries: Entry[]): Item[] {
   const alarms = alarmsIn(report);
   const undone = alarms.filter(({ isStanding, remark }) => !isStanding && remark !== "approved").length;
   return [
-    ...(stop === "asked" ? [ask("question", "The agent asks", attempts?.at(-1)?.question || reason, "attempts")] : []),
-    ...(stop === "asked" || stop === "green" || !stop ? [] : [ask("loop", `It stopped: ${stop}`, reason, attempts?.length ? "attempts" : undefined)]),
+    ...(stop === "asked"
+      ? [ask("question", "The agent asks", attempts?.at(-1)?.question || reason, "attempts")]
+      : []),
+    ...(stop === "asked" || stop === "green" || !stop
+      ? []
+      : [ask("loop", `It stopped: ${stop}`, reason, attempts?.length ? "attempts" : undefined)]),
     ...alarms
       .filter(({ isStanding }) => isStanding)
-      .map(({ file, change, protectedAs }) => ask("alarm", file, `It is protected (${protectedAs}), and was ${change}. Was that meant?`, "alarms")),
-    ...(undone > 0 ? [ask("alarm", `${count(undone, "alarm")} in earlier attempts`, "The agent changed what judges it. That was undone.", "alarms")] : []),
+      .map(({ file, change, protectedAs }) =>
+        ask("alarm", file, `It is protected (${protectedAs}), and was ${change}. Was that meant?`, "alarms"),
+      ),
+    ...(undone > 0
+      ? [
+          ask(
+            "alarm",
+            `${count(undone, "alarm")} in earlier attempts`,
+            "The agent changed what judges it. That was undone.",
+            "alarms",
+          ),
+        ]
+      : []),
     ...entries
       .filter(({ cause }) => cause === "not-proven" || cause === "reworded")
       .map(({ id, reason = "" }) => ask("criterion", id, reason, "criteria")),
     ...twinsIn(report)
       .filter(({ counterexample }) => counterexample?.kind === "divergence")
       .map(({ label, transcript }) => {
-        const text = transcript?.isLive ? "Old and new differ. Is that intended?" : "Model and system disagree. Which of the two is wrong?";
+        const text = transcript?.isLive
+          ? "Old and new differ. Is that intended?"
+          : "Model and system disagree. Which of the two is wrong?";
         return ask("twin", `A counterexample in “${label}”`, text, "counterexamples");
       }),
     ...replaysIn(report)
       .filter(({ differences }) => differences.length > 0)
       .map(({ label, differences }) =>
-        ask("parity", `${count(differences.length, "difference")} in “${label}”`, "If one is intended, add a delta for it.", "parity"),
+        ask(
+          "parity",
+          `${count(differences.length, "difference")} in “${label}”`,
+          "If one is intended, add a delta for it.",
+          "parity",
+        ),
       ),
   ];
 }
 
-function List({ id, title, items, otherwise }: { id: string; title: string; items: Item[]; otherwise: string }): VNode {
+function List({
+  id,
+  title,
+  items,
+  otherwise,
+}: {
+  id: string;
+  title: string;
+  items: Item[];
+  otherwise: string;
+}): VNode {
   return (
     <section id={id} class="card" aria-labelledby={`${id}-title`}>
       <h2 id={`${id}-title`}>

@@ -48,7 +48,10 @@ export function Alarms({ alarms }: { alarms: ShownAlarm[] }): VNode {
 function Diff({ diff }: { diff: string }): VNode {
   const lines = diff.trimEnd().split("\n");
   // The row above names the file already.
-  const start = Math.max(0, lines.findIndex((line) => line.startsWith("@@")));
+  const start = Math.max(
+    0,
+    lines.findIndex((line) => line.startsWith("@@")),
+  );
   return (
     <pre class="diff">
       {lines.slice(start).map((line, index) => (

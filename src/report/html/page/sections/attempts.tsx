@@ -14,17 +14,19 @@ export function Attempts({ report, attempts }: { report: Report; attempts: Attem
   const timeMs = attempts.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
   const cost = typeof costUsd === "number" ? dollars(costUsd) : "no cost reported";
   const unjudged = state === "running" ? "working" : "not judged";
-  const rows = attempts.map(({ number, role, verdict, summary, passing, required, changedFiles, durationMs, costUsd }) => ({
-    cells: [
-      role === "tests" ? `${number}, tests` : number,
-      <Status key="verdict" of={verdict ?? "unknown"} word={verdict ?? unjudged} />,
-      summary,
-      passing !== undefined && `${digits(passing)} of ${digits(required ?? 0)}`,
-      changedFiles,
-      durationMs !== undefined && duration(durationMs),
-      costUsd !== undefined && dollars(costUsd),
-    ],
-  }));
+  const rows = attempts.map(
+    ({ number, role, verdict, summary, passing, required, changedFiles, durationMs, costUsd }) => ({
+      cells: [
+        role === "tests" ? `${number}, tests` : number,
+        <Status key="verdict" of={verdict ?? "unknown"} word={verdict ?? unjudged} />,
+        summary,
+        passing !== undefined && `${digits(passing)} of ${digits(required ?? 0)}`,
+        changedFiles,
+        durationMs !== undefined && duration(durationMs),
+        costUsd !== undefined && dollars(costUsd),
+      ],
+    }),
+  );
   return (
     <div class="card">
       <h3>{[count(attempts.length, "attempt"), duration(timeMs), cost].join(" · ")}</h3>
@@ -45,7 +47,11 @@ function Chart({ attempts }: { attempts: Attempt[] }): VNode {
   });
   const share = (part: number, whole: number): { height: string } => ({ height: `${(100 * part) / whole}%` });
   return (
-    <div class="chart" role="img" aria-label={`Criteria passing after each attempt: ${attempts.map(({ passing }) => passing ?? "unknown").join(", ")}`}>
+    <div
+      class="chart"
+      role="img"
+      aria-label={`Criteria passing after each attempt: ${attempts.map(({ passing }) => passing ?? "unknown").join(", ")}`}
+    >
       <div class="axis">
         <span class="plot">Criteria passing, of {digits(most)}</span>
         <span class="label">Attempt</span>

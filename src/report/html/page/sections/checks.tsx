@@ -58,7 +58,11 @@ function CheckRow({ check }: { check: Check }): VNode {
     <Fold summary={line} startsOpen={verdict !== "green" && (problems.length > 0 || !hasOwnSection)}>
       <Problems problems={problems} />
       <Table caption="Theorems" head={["Theorem", "State", "Remark"]} rows={rows} />
-      {output ? <pre>{output}</pre> : problems.length + rows.length === 0 && <p class="note">No output was kept.</p>}
+      {output ? (
+        <pre>{output}</pre>
+      ) : (
+        problems.length + rows.length === 0 && <p class="note">No output was kept.</p>
+      )}
     </Fold>
   );
 }

@@ -74,21 +74,26 @@ function Steps({ found, transcript }: { found: Found; transcript: Twin["transcri
     const answers = [...(transcript?.isLive ? [] : [model]), system];
     return { isFault, cells: [step, ...answers.map((text, side) => <Code key={side} of={text ?? "–"} />)] };
   });
-  const head = transcript?.isLive ? ["Step", "The new system answers"] : ["Step", "The model expects", "The system answers"];
+  const head = transcript?.isLive
+    ? ["Step", "The new system answers"]
+    : ["Step", "The model expects", "The system answers"];
   return <Table caption="Steps, from a reset" head={head} rows={rows} layout="sides" />;
 }
 
 function faultOf({ kind, differences }: Found): string {
   if (kind !== "divergence") return `the system ${kind === "crash" ? "crashes" : "hangs"}`;
   if (differences.length === 0) return "an invariant breaks";
-  return differences.some(({ where }) => /^answer($|[.[]| of step)/.test(where)) ? "the answers differ" : "the state differs afterwards";
+  return differences.some(({ where }) => /^answer($|[.[]| of step)/.test(where))
+    ? "the answers differ"
+    : "the state differs afterwards";
 }
 
 function remarksOn({ steps, originalLength, flaky, observersMatter }: Found, savedAs?: string): string[] {
   return [
     steps.length < originalLength && `Shrunk from ${count(originalLength, "step")}.`,
     flaky && "It is flaky: it did not fail each time that it was repeated.",
-    observersMatter && "It passes when the observers run only at the end, so reading the system seems to change it.",
+    observersMatter &&
+      "It passes when the observers run only at the end, so reading the system seems to change it.",
     savedAs && `Saved in ${savedAs}.`,
   ].filter((remark) => typeof remark === "string");
 }

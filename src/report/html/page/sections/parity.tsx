@@ -20,13 +20,19 @@ export function Parity({ replay }: { replay: Named<Replay> }): VNode {
         {label} <Status of={verdict} />
       </h3>
       <p class="note">
-        {summary} ({digits(fields.compared)} compared, {digits(fields.masked)} masked, {digits(fields.ignored)} ignored)
+        {summary} ({digits(fields.compared)} compared, {digits(fields.masked)} masked,{" "}
+        {digits(fields.ignored)} ignored)
       </p>
       <div class="rows">
         <Paged items={routes.toSorted((a, b) => b.differing - a.differing)} first={12}>
           {(shown) =>
             shown.map((route, index) => (
-              <Route key={route.route} {...route} isEarly={index < OPEN_AT_FIRST} differences={differences.filter((each) => each.route === route.route)} />
+              <Route
+                key={route.route}
+                {...route}
+                isEarly={index < OPEN_AT_FIRST}
+                differences={differences.filter((each) => each.route === route.route)}
+              />
             ))
           }
         </Paged>
@@ -40,7 +46,8 @@ export function Parity({ replay }: { replay: Named<Replay> }): VNode {
 type RouteProps = Replay["routes"][number] & Pick<Replay, "differences"> & { isEarly: boolean };
 
 function Route({ route, exchanges, differing, compared, differences, isEarly }: RouteProps): VNode {
-  const [state, word] = differing > 0 ? ["red", "differs"] : compared > 0 ? ["green", "same"] : ["unknown", "unchecked"];
+  const [state, word] =
+    differing > 0 ? ["red", "differs"] : compared > 0 ? ["green", "same"] : ["unknown", "unchecked"];
   const rows = differences.map(({ path, count: times, example, shrunk }) => ({
     isFault: true,
     cells: [
@@ -49,7 +56,9 @@ function Route({ route, exchanges, differing, compared, differences, isEarly }: 
         <span class="note">
           in {count(times, "exchange")}, such as {example.request} ({placeOf(example)})
         </span>
-        {shrunk.length > 0 && <span class="note">Shown by: {shrunk.map(({ request }) => request).join(" → ")}</span>}
+        {shrunk.length > 0 && (
+          <span class="note">Shown by: {shrunk.map(({ request }) => request).join(" → ")}</span>
+        )}
       </div>,
       <Code key="old" of={example.expected} />,
       <div key="new">
@@ -70,7 +79,12 @@ function Route({ route, exchanges, differing, compared, differences, isEarly }: 
   );
   return (
     <Fold summary={summary} startsOpen={isEarly && differing > 0}>
-      <Table caption={count(rows.length, "difference")} head={["Path", "Recorded", "Now"]} rows={rows} layout="sides" />
+      <Table
+        caption={count(rows.length, "difference")}
+        head={["Path", "Recorded", "Now"]}
+        rows={rows}
+        layout="sides"
+      />
       {rows.length === 0 && <p class="note">{count(compared, "field")} compared.</p>}
     </Fold>
   );
@@ -96,13 +110,27 @@ function Rules({ masks, deltas }: Replay): VNode {
       scope(delta),
       <Code key="change" of={`${delta.was} → ${delta.now}${delta.sometimes ? ", sometimes" : ""}`} />,
       delta.reason,
-      <Status key="use" of={delta.used ? "passed" : "failed"} word={delta.used ? "happened" : "did not happen"} />,
+      <Status
+        key="use"
+        of={delta.used ? "passed" : "failed"}
+        word={delta.used ? "happened" : "did not happen"}
+      />,
     ],
   }));
   return (
     <>
-      <Table caption="Masks in force: what may vary" head={["Path", "As", "Reason", "In this run"]} rows={maskRows} layout="rules" />
-      <Table caption="Deltas in force: what is meant to differ" head={["Path", "Change", "Reason", "In this run"]} rows={deltaRows} layout="rules" />
+      <Table
+        caption="Masks in force: what may vary"
+        head={["Path", "As", "Reason", "In this run"]}
+        rows={maskRows}
+        layout="rules"
+      />
+      <Table
+        caption="Deltas in force: what is meant to differ"
+        head={["Path", "Change", "Reason", "In this run"]}
+        rows={deltaRows}
+        layout="rules"
+      />
     </>
   );
 }

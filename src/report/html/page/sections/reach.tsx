@@ -43,8 +43,12 @@ export function Reach({ twin }: { twin: Named<Twin> }): VNode {
         </div>
         <div>
           <h4>Never reached</h4>
-          {counterexample && <p class="note">The search ended at the counterexample, so it reached less than it can.</p>}
-          {gaps.length === 0 && <p class="note">It found no gap. What the model leaves out, it cannot know.</p>}
+          {counterexample && (
+            <p class="note">The search ended at the counterexample, so it reached less than it can.</p>
+          )}
+          {gaps.length === 0 && (
+            <p class="note">It found no gap. What the model leaves out, it cannot know.</p>
+          )}
           {gaps.map(([title, items]) => (
             <Gap key={title} title={title} items={items} />
           ))}
@@ -63,8 +67,14 @@ function gapsOf({ reach, litmus }: Twin): [title: string, items: string[]][] {
     ["Operations", Object.keys(outcomes).filter((name) => outcomes[name]?.length === 0)],
     ["Criteria", unreachedCriteria],
     ["Branches of the model", untakenBranches],
-    ["Fields that the model leaves unchecked", unchecked.map(([name, fields]) => `${name}: ${fields.join("; ")}`)],
-    ["Planted faults that survived", survivors.map(({ kind, target, advice = "" }) => `${kind} in ${target}. ${advice}`)],
+    [
+      "Fields that the model leaves unchecked",
+      unchecked.map(([name, fields]) => `${name}: ${fields.join("; ")}`),
+    ],
+    [
+      "Planted faults that survived",
+      survivors.map(({ kind, target, advice = "" }) => `${kind} in ${target}. ${advice}`),
+    ],
   ];
   return gaps.filter(([, items]) => items.length > 0);
 }

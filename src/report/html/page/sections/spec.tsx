@@ -15,7 +15,10 @@ export function Spec({ entries }: { entries: Entry[] }): VNode {
   const [filter, setFilter] = useState(NO_FILTER);
   const found = useMemo(() => matching(entries, filter), [entries, filter]);
   // A spec only sums up its criteria, so it is listed only if it is asked for.
-  const listed = useMemo(() => byUrgency(found.filter(({ kind }) => kind !== "spec" || filter.kind === "spec")), [found, filter]);
+  const listed = useMemo(
+    () => byUrgency(found.filter(({ kind }) => kind !== "spec" || filter.kind === "spec")),
+    [found, filter],
+  );
   return (
     <>
       <div class="card">
@@ -37,7 +40,10 @@ function Row({ entry }: { entry: Entry }): VNode {
   const { standing, id, title, evidence } = entry;
   const sources = [...new Set(evidence.map(({ source }) => source))].map((source) => {
     const outcomes = evidence.filter((item) => item.source === source).map(({ outcome }) => outcome);
-    return { source, outcome: ["failed", "skipped", "unreached"].find((each) => outcomes.includes(each)) ?? "passed" };
+    return {
+      source,
+      outcome: ["failed", "skipped", "unreached"].find((each) => outcomes.includes(each)) ?? "passed",
+    };
   });
   const summary = (
     <>

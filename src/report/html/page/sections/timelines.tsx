@@ -15,7 +15,10 @@ export function Timelines({ found }: { found: NonNullable<Twin["counterexample"]
     const lanes = [...groupBy(members, ({ client }) => client)].sort(([a], [b]) => a - b);
     return (
       <figure key={group} class="timeline">
-        <figcaption>Steps {members.map(({ step }) => step).join(", ")} overlap. Each bar runs from a request to its answer</figcaption>
+        <figcaption>
+          Steps {members.map(({ step }) => step).join(", ")} overlap. Each bar runs from a request to its
+          answer
+        </figcaption>
         {lanes.map(([client, steps]) => (
           <div key={client} class="lane">
             <span>client {client}</span>

@@ -7,7 +7,12 @@ import { Glyph, Status, toneOf, wordFor } from "../parts/status.js";
 import { Advice, Problems } from "../parts/text.js";
 import { capitalised, count, digits, moment, shortId } from "../words.js";
 
-const HEADLINES = { green: "Done", red: "Not done", unknown: "Could not be judged", "needs-person": "Needs a person" };
+const HEADLINES = {
+  green: "Done",
+  red: "Not done",
+  unknown: "Could not be judged",
+  "needs-person": "Needs a person",
+};
 const GUARDS = new Map([
   ["none", "The working tree was taken on trust"],
   ["content", "The protected files were watched"],
@@ -21,7 +26,9 @@ interface Props {
 
 export function Verdict({ report, entries }: Props): VNode {
   const { verdict, state, problems } = report;
-  const spared = entries.filter(({ spec, required, standing }) => spec && !required && standing !== "Aligned");
+  const spared = entries.filter(
+    ({ spec, required, standing }) => spec && !required && standing !== "Aligned",
+  );
   const summary = report.summary ?? report.twins.map(({ name, summary }) => `${name}: ${summary}`).join("; ");
   return (
     <section id="verdict" class={`verdict ${toneOf(verdict)}`} aria-label="Verdict">
@@ -68,9 +75,12 @@ function noticesOn(report: Report, spared: number): string[] {
     state === "killed" && `${run} was stopped before it had a verdict. Run it again.`,
     isOfOneOracle(report) && `This is ${run} alone. Only \`lackmus gate\` says whether the project is done.`,
     partial && "Some checks were left out, and a partial run is never green.",
-    verdict === "green" && spared > 0 && `This run did not require ${count(spared, "criterion", "criteria")} that it left open.`,
+    verdict === "green" &&
+      spared > 0 &&
+      `This run did not require ${count(spared, "criterion", "criteria")} that it left open.`,
     since?.commit && `Another commit is checked out now: ${shortId(since.commit)}.`,
-    since?.count && `${count(since.count, "file")} changed after this verdict: ${since.files.join(", ")}${more}`,
+    since?.count &&
+      `${count(since.count, "file")} changed after this verdict: ${since.files.join(", ")}${more}`,
   ].filter((notice) => typeof notice === "string");
 }
 
@@ -102,7 +112,11 @@ function Provenance({ report }: { report: Report }): VNode {
   const time = measuredAt ?? startedAt;
   const facts = [
     guard && ["Guard", capitalised(guard.level), GUARDS.get(guard.level)],
-    [measuredAt || !time ? "Measured" : "Started", time ? moment(time) : "Not noted in the saved result", `by lackmus ${command}`],
+    [
+      measuredAt || !time ? "Measured" : "Started",
+      time ? moment(time) : "Not noted in the saved result",
+      `by lackmus ${command}`,
+    ],
     (commit || guard) && [
       commit ? "On commit" : "Files",
       shortId(commit ?? guard?.hash ?? ""),
