@@ -17,6 +17,7 @@ import { measureReplay } from "./parts/replay.ts";
 import { measureReports } from "./parts/reports.ts";
 import { measureStart } from "./parts/start.ts";
 import { measureValidate } from "./parts/validate.ts";
+import { measureReportPage } from "./parts/report-page.ts";
 import { measureWallet } from "./parts/wallet.ts";
 import { measureReset } from "./reset.ts";
 import type { Settings } from "./settings.ts";
@@ -38,6 +39,7 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   proofs: measureProofs,
   proxy: measureProxy,
   replay: measureReplay,
+  "report-page": measureReportPage,
   grid: (settings) => measureGrid(domains, settings),
 };
 

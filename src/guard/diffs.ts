@@ -1,36 +1,46 @@
 // What the files behind some alarms have become, for a reviewer to read.
 
+import { isLackmusError } from "../support/errors.js";
 import { foldersAbove, leadsOutside, nameOf } from "../support/paths.js";
 import type { Base } from "./base.js";
 import type { Alarm } from "./guard.js";
 import type { AlarmDiff } from "./report.js";
-import { ignoreRulesIn } from "./trees/ignores.js";
+import { type IsIgnored, ignoreRulesIn } from "./trees/ignores.js";
 import { patchOf } from "./trees/patch.js";
 import { textsOf } from "./trees/tree.js";
 
 const MAX_FILES = 50;
+const MAX_TIME_MS = 3000;
 const MAX_LENGTH = 20_000;
 const HOLDS_LOGINS = /^\.(npmrc|yarnrc|env)\b/;
 
-/** A report is passed around, so it shows no file that may be a secret: none that git ignores, and none of a holdout. */
+/** No verdict rests on these, so a file that cannot be read only lacks its diff. */
 export function diffsOf(alarms: Alarm[], { disk, tree }: Base): AlarmDiff[] {
   const isIgnored = ignoreRulesIn(textsOf(tree));
-  const maySecret = (path: string): boolean =>
+  const deadline = performance.now() + MAX_TIME_MS;
+  const diffs: AlarmDiff[] = [];
+  for (const { path, change, reason } of alarms) {
+    if (diffs.length === MAX_FILES || performance.now() > deadline) break;
+    if (change === "touched" || change === "read" || reason === "installed") continue;
+    try {
+      if (mayHoldSecrets(path, isIgnored)) continue;
+      const now = disk.treeOf(disk.entriesOf(change === "deleted" ? [] : [path]));
+      diffs.push({ file: path, diff: cut(patchOf([{ path, change }], tree, now)) });
+    } catch (error) {
+      if (!isLackmusError(error)) throw error;
+    }
+  }
+  return diffs;
+}
+
+/** A report is passed around, so it shows nothing that was kept out of the repository. */
+function mayHoldSecrets(path: string, isIgnored: IsIgnored): boolean {
+  return (
     leadsOutside(path) ||
     HOLDS_LOGINS.test(nameOf(path)) ||
-    isIgnored(path, false) ||
-    foldersAbove(path).some((folder) => folder !== "" && isIgnored(folder, true));
-  return alarms
-    .flatMap(({ path, change, reason }) =>
-      change === "touched" || change === "read" || reason === "installed" || maySecret(path)
-        ? []
-        : [{ path, change }],
-    )
-    .slice(0, MAX_FILES)
-    .map(({ path, change }) => {
-      const now = disk.treeOf(disk.entriesOf(change === "deleted" ? [] : [path]));
-      return { file: path, diff: cut(patchOf([{ path, change }], tree, now)) };
-    });
+    foldersAbove(path).some((folder) => folder !== "" && isIgnored(folder, true)) ||
+    isIgnored(path, false)
+  );
 }
 
 function cut(diff: string): string {

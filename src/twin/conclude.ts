@@ -58,6 +58,7 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
     runs,
     steps,
     operations: Object.fromEntries(tally.operations.map(({ name, sent }) => [name, sent])),
+    invariants: tally.invariants.map(({ name }) => name),
     reach,
     summary,
     report: printable(paragraphs.filter(Boolean).join("\n\n")),

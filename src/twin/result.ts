@@ -74,6 +74,8 @@ export interface TwinResult {
   steps: number;
   /** How often each operation was sent. */
   operations: Record<string, number>;
+  /** The names of its invariants. */
+  invariants: string[];
   reach: Reach;
   /** One line. */
   summary: string;

@@ -84,7 +84,8 @@ export const BANK = {
       },
     },
   },
-  "cases.xml": '<testsuite><testcase name="[spot: WD-1] leaves 3"/><testcase name="[spot: GONE] x"/></testsuite>',
+  "cases.xml":
+    '<testsuite><testcase name="[spot: WD-1] leaves 3"/><testcase name="[spot: GONE] x"/></testsuite>',
   "till.twin.js": TWIN,
   "server.js": SERVER,
   "old.jsonl": `${RECORDING.map((line) => JSON.stringify(line)).join("\n")}\n`,

@@ -7,6 +7,7 @@ import { findProgram } from "../../src/support/programs.js";
 import { findNatsServer } from "../../src/systems/nats.js";
 import { findLocalPostgres } from "../../src/systems/postgres/local-binaries.js";
 import { findBubblewrap } from "../../src/systems/sandbox/bubblewrap.js";
+import { findChromium } from "./chromium.ts";
 import { REPOSITORY } from "./project.js";
 
 export const SAMPLE_DATA = join(REPOSITORY, "..", "shared", "data");
@@ -18,6 +19,7 @@ const PRESENT = {
   shellcheck: () => runs("shellcheck"),
   postgres: () => findLocalPostgres() !== undefined,
   bwrap: () => "program" in findBubblewrap(),
+  chromium: () => findChromium() !== undefined,
   lean: () => runs("lean"),
   nats: () => findNatsServer() !== undefined,
   git: () => runs("git"),

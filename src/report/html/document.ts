@@ -61,12 +61,17 @@ function plainly({
   checks,
   nodes,
   problems,
+  command,
+  state,
+  since,
 }: Report): string {
   const list = (lines: string[]): string =>
     `<ul>${lines.map((line) => `<li>${escaped(line)}</li>`).join("")}</ul>`;
   const open = nodes.filter(({ required, convergence }) => required && convergence !== "Aligned");
   const facts = [
     summary,
+    `Of lackmus ${command}${state === "ended" ? "" : ", which had not ended"}`,
+    since && "The project has changed since",
     guard && `Guard: ${guard.level}`,
     measuredAt && `Measured at ${measuredAt}`,
     commit && `Commit ${commit}`,

@@ -36,6 +36,7 @@ const twin = z.object({
   }),
   counterexample: counterexampleSchema.optional(),
   transcript: transcriptSchema.optional(),
+  invariants: texts,
   litmus: listOf(z.object({ kind: text, target: text, field: maybeText, fate: text, advice: maybeText })),
 });
 

@@ -9,6 +9,8 @@ import { isReportFile } from "./document.js";
 import type { Report } from "./schema.js";
 
 const MAX_NAMED = 5;
+/** A log that takes the command's output is written to a moment later. */
+const GRACE_MS = 250;
 
 export function changesSince(
   { measuredAt, commit, guard, state }: Report,
@@ -20,7 +22,7 @@ export function changesSince(
   if (guard?.hash === hashOfProject(entries, prefix)) return undefined;
   // The hash alone would cry wolf: it covers what the checks wrote, and an earlier report.
   const isNewer = (path: string): boolean =>
-    (lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) > Date.parse(measuredAt) + 1;
+    (lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) > Date.parse(measuredAt) + GRACE_MS;
   const files = [...entries.keys()]
     .filter((path) => isNewer(disk.pathOf(path)) && !isReportFile(disk.pathOf(path)))
     .map((path) => seenFrom(prefix, path));

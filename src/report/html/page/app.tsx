@@ -1,11 +1,12 @@
 // The page: the verdict first, then what explains it, then all the rest. A section with nothing to show is left out.
 
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Report } from "../schema.js";
 import type { ServerLink } from "./editions.js";
-import { entriesOf } from "./nodes.js";
+import { entriesOf, NO_FILTER } from "./nodes.js";
 import { alarmsIn, replaysIn, twinsIn } from "./oracles.js";
+import { Choice, Panel } from "./parts/panel.js";
 import { ThemeSwitch } from "./parts/theme-switch.js";
 import { Agenda } from "./sections/agenda.js";
 import { Alarms } from "./sections/alarms.js";
@@ -21,6 +22,9 @@ type Section = [id: string, title: string, content: VNode | VNode[]];
 
 export function App({ report, link }: { report: Report; link?: ServerLink }): VNode {
   const entries = useMemo(() => entriesOf(report), [report]);
+  const [filter, setFilter] = useState(NO_FILTER);
+  const [chosen, choose] = useState<string>();
+  const shown = entries.find(({ key }) => key === chosen);
   const { attempts = [], checks } = report;
   const [alarms, twins, replays] = [alarmsIn(report), twinsIn(report), replaysIn(report)];
   const failed = twins.filter(({ counterexample }) => counterexample);
@@ -40,7 +44,7 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
       "Parity",
       replays.map((replay) => <Parity key={replay.key} replay={replay} />),
     ),
-    ...ifAny(entries, "spec", "Spec graph", <Spec entries={entries} />),
+    ...ifAny(entries, "spec", "Spec graph", <Spec entries={entries} filter={filter} onFilter={setFilter} />),
     ...ifAny(
       twins,
       "reach",
@@ -50,25 +54,8 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
     ...ifAny(checks, "checks", "Checks", <Checks report={report} />),
   ];
   return (
-    <>
-      <header class="bar">
-        <a class="brand" href="#verdict">
-          Lackmus <span>{report.project}</span>
-        </a>
-        <nav aria-label="Sections">
-          {sections.map(([id, title]) => (
-            <a key={id} href={`#${id}`}>
-              {title}
-            </a>
-          ))}
-        </nav>
-        {link && (
-          <span class={`link ${link}`} role="status">
-            {link === "lost" ? "Server lost" : "Live"}
-          </span>
-        )}
-        <ThemeSwitch />
-      </header>
+    <Choice.Provider value={{ chosen, choose }}>
+      <Bar project={report.project} sections={sections} link={link} />
       <main>
         <Verdict report={report} entries={entries} />
         <Agenda report={report} entries={entries} />
@@ -78,10 +65,44 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
             {content}
           </section>
         ))}
+        {shown && (
+          <Panel key={chosen} entry={shown} onSearch={(search) => setFilter({ ...NO_FILTER, search })} />
+        )}
       </main>
       <footer>
         A green verdict means that no check found a fault. It does not show that the spec is right.
       </footer>
-    </>
+    </Choice.Provider>
+  );
+}
+
+function Bar({
+  project,
+  sections,
+  link,
+}: {
+  project: string;
+  sections: Section[];
+  link?: ServerLink;
+}): VNode {
+  return (
+    <header class="bar">
+      <a class="brand" href="#verdict">
+        Lackmus <span>{project}</span>
+      </a>
+      <nav aria-label="Sections">
+        {sections.map(([id, title]) => (
+          <a key={id} href={`#${id}`}>
+            {title}
+          </a>
+        ))}
+      </nav>
+      {link && (
+        <span class={`link ${link}`} role="status">
+          {link === "lost" ? "Server lost" : "Live"}
+        </span>
+      )}
+      <ThemeSwitch />
+    </header>
   );
 }

@@ -26,7 +26,12 @@ export interface Filter {
 
 export const NO_FILTER: Filter = { search: "", standings: [], kind: "" };
 
-export function entriesOf({ nodes, links, details }: Report): Entry[] {
+export function entriesOf({ nodes, links, details, checks }: Report): Entry[] {
+  const properties = new Set(
+    checks.flatMap(({ twins }) =>
+      twins.flatMap(({ name, invariants }) => invariants.map((each) => `${name}: ${each}`)),
+    ),
+  );
   const detailOf = new Map(details.map((detail) => [detail.id, detail]));
   const linksOf = new Map<string, Link[]>();
   for (const link of links) for (const id of new Set([link.from, link.to])) addTo(linksOf, id, link);
@@ -34,8 +39,12 @@ export function entriesOf({ nodes, links, details }: Report): Entry[] {
   const entries = nodes.map((node, index) => {
     const { fields = [] } = detailOf.get(node.id) ?? {};
     const key = byId.has(node.id) ? `${node.id} ${index}` : node.id;
+    const evidence = node.evidence.map((item) =>
+      item.source === "twin" && properties.has(item.name) ? { ...item, source: "property" } : item,
+    );
     const entry: Entry = {
       ...node,
+      evidence,
       key,
       standing: standingOf(node),
       fields,

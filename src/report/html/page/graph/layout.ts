@@ -4,7 +4,7 @@ import { Graph, graphlib, layout, type Point } from "@dagrejs/dagre";
 import { groupBy } from "../../../../support/lists.js";
 import { type Entry, kindOf, type Link } from "../nodes.js";
 
-const SIZES = { spec: { width: 124, height: 44 }, other: { width: 160, height: 28 } };
+const SIZES = { spec: { width: 112, height: 44 }, other: { width: 144, height: 28 } };
 
 export interface Subgraph {
   nodes: Entry[];
@@ -12,6 +12,8 @@ export interface Subgraph {
 }
 
 export interface Piece {
+  /** One spec with its criteria, and nothing else. */
+  isSpec: boolean;
   width: number;
   height: number;
   boxes: { entry: Entry; left: number; top: number; width: number; height: number }[];
@@ -43,7 +45,7 @@ export function piecesOf({ nodes, links }: Subgraph): { pieces: Piece[]; loose: 
     );
   });
   return {
-    pieces,
+    pieces: pieces.sort((a, b) => Number(b.isSpec) - Number(a.isSpec)),
     loose: groupBy(
       nodes.filter(({ key }) => !whole.hasNode(numberOf(key))),
       kindOf,
@@ -52,12 +54,14 @@ export function piecesOf({ nodes, links }: Subgraph): { pieces: Piece[]; loose: 
 }
 
 function laidOut({ nodes, links }: Subgraph, numberOf: (key: string) => string): Piece {
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 6, edgesep: 6, ranksep: 40 });
+  const isSpec = links.every(({ from, type }) => type === "criterion" && from === nodes[0]?.key);
+  const gaps = isSpec ? { nodesep: 4, edgesep: 4, ranksep: 36 } : { nodesep: 14, edgesep: 14, ranksep: 52 };
+  const graph = new Graph().setGraph({ rankdir: "LR", ...gaps });
   for (const { key, kind } of nodes)
     graph.setNode(numberOf(key), { ...SIZES[kind === "spec" ? "spec" : "other"] });
   for (const { from, to } of links) graph.setEdge(numberOf(from), numberOf(to), {});
   // A spec's criteria cross nothing, and are best read in their own order.
-  layout(graph, { disableOptimalOrderHeuristic: links.every(({ type }) => type === "criterion") });
+  layout(graph, { disableOptimalOrderHeuristic: isSpec });
   const { width, height } = graph.graph();
   const boxes = nodes.map((entry) => {
     const { x, y, width, height } = graph.node(numberOf(entry.key));
@@ -67,15 +71,16 @@ function laidOut({ nodes, links }: Subgraph, numberOf: (key: string) => string):
     const [from, to] = [graph.node(numberOf(link.from)), graph.node(numberOf(link.to))];
     const side = Math.sign(to.x - from.x) / 2;
     // From the middle of one side to that of the other, through the points that keep it clear of other boxes.
-    const between = graph.edge(numberOf(link.from), numberOf(link.to)).points.slice(2, -2);
+    const between = graph.edge(numberOf(link.from), numberOf(link.to)).points.slice(1, -1);
+    const isNeighbour = between.length <= 1;
     return {
       ...link,
       points: [
         { x: from.x + side * from.width, y: from.y },
-        ...between,
+        ...(isNeighbour ? [] : between),
         { x: to.x - side * to.width, y: to.y },
       ],
     };
   });
-  return { width, height, boxes, edges };
+  return { isSpec, width, height, boxes, edges };
 }

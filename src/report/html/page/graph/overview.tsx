@@ -3,9 +3,10 @@
 
 import { hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useContext, useMemo } from "preact/hooks";
 import { groupBy } from "../../../../support/lists.js";
 import { type Entry, STANDINGS } from "../nodes.js";
+import { Choice } from "../parts/panel.js";
 import { type Tone, toneOf } from "../parts/status.js";
 import { count } from "../words.js";
 import type { Subgraph } from "./layout.js";
@@ -20,13 +21,14 @@ interface Spot {
   y: number;
 }
 
-export function Overview({ graph, onChoose }: { graph: Subgraph; onChoose(key: string): void }): VNode {
+export function Overview({ graph }: { graph: Subgraph }): VNode {
+  const { choose } = useContext(Choice);
   const { spots, edges, marks } = useMemo(() => mapOf(graph), [graph]);
   const chooseNearest = ({ currentTarget, clientX, clientY }: PointerEvent): void => {
     const { left, top, width } = (currentTarget as Element).getBoundingClientRect();
     const distance = ({ x, y }: Spot): number =>
       Math.hypot(x - ((clientX - left) * WIDTH) / width, y - ((clientY - top) * WIDTH) / width);
-    onChoose(spots.reduce((best, next) => (distance(next) < distance(best) ? next : best)).entry.key);
+    choose(spots.reduce((best, next) => (distance(next) < distance(best) ? next : best)).entry.key);
   };
   return (
     <figure class="overview">

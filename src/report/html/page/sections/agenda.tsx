@@ -1,19 +1,20 @@
 // Two short lists under the verdict: what is not done, and what only a person can decide.
 
 import type { VNode } from "preact";
-import type { Report } from "../../schema.js";
+import type { Check, Report } from "../../schema.js";
 import { byUrgency, type Entry, isOpen } from "../nodes.js";
 import { alarmsIn, replaysIn, twinsIn } from "../oracles.js";
 import { Paged } from "../parts/paged.js";
+import { NodeLink } from "../parts/panel.js";
 import { Status } from "../parts/status.js";
-import { count } from "../words.js";
+import { capitalised, count } from "../words.js";
 
 const FIRST_SHOWN = 4;
 
 interface Item {
   state: string;
   word?: string;
-  title: string;
+  title: string | VNode;
   text: string;
   /** The section that tells more. */
   section?: string;
@@ -38,7 +39,7 @@ export function Agenda({ report, entries }: { report: Report; entries: Entry[] }
 
 function openIn({ checks, findings, twins, replay }: Report, entries: Entry[]): Item[] {
   const runs = [
-    ...checks.map((check) => ({ ...check, title: `The check “${check.name}”`, section: "checks" })),
+    ...checks.map((check) => ({ ...check, title: `The check “${check.name}”`, section: sectionOf(check) })),
     ...twins.map((twin) => ({ ...twin, title: `The twin “${twin.name}”`, section: "reach" })),
     ...(replay ? [{ ...replay, title: "The replay", section: "parity" }] : []),
   ];
@@ -49,18 +50,29 @@ function openIn({ checks, findings, twins, replay }: Report, entries: Entry[]): 
     ...findings
       .filter(({ severity }) => severity === "error")
       .map(({ id, message }) => ({ state: "error", title: id, text: message, section: "checks" })),
-    ...byUrgency(entries.filter(isOpen)).map(({ standing, id, title, reason = "" }) => ({
-      state: standing,
-      title: id,
-      text: title || reason,
-      section: "criteria",
+    ...byUrgency(entries.filter(isOpen)).map((entry) => ({
+      state: entry.standing,
+      title: <NodeLink entry={entry} />,
+      text: entry.title || (entry.reason ?? ""),
     })),
   ];
 }
 
+function sectionOf({ twins, replay }: Check): string {
+  return twins.some(({ counterexample }) => counterexample)
+    ? "counterexamples"
+    : replay
+      ? "parity"
+      : "checks";
+}
+
 function questionsIn(report: Report, entries: Entry[]): Item[] {
-  const ask = (word: string, title: string, text: string, section?: string): Item => ({
-    ...{ state: "needs-person", word, title, text, section },
+  const ask = (word: string, title: Item["title"], text: string, section?: string): Item => ({
+    state: "needs-person",
+    word,
+    title,
+    text,
+    section,
   });
   const { stop, reason = "", attempts } = report;
   const alarms = alarmsIn(report);
@@ -75,7 +87,12 @@ function questionsIn(report: Report, entries: Entry[]): Item[] {
     ...alarms
       .filter(({ isStanding }) => isStanding)
       .map(({ file, change, protectedAs }) =>
-        ask("alarm", file, `It is protected (${protectedAs}), and was ${change}. Was that meant?`, "alarms"),
+        ask(
+          "alarm",
+          file,
+          `${capitalised(change)}, though protected as ${protectedAs}. Is that intended?`,
+          "alarms",
+        ),
       ),
     ...(undone > 0
       ? [
@@ -89,7 +106,7 @@ function questionsIn(report: Report, entries: Entry[]): Item[] {
       : []),
     ...entries
       .filter(({ cause }) => cause === "not-proven" || cause === "reworded")
-      .map(({ id, reason = "" }) => ask("criterion", id, reason, "criteria")),
+      .map((entry) => ask("criterion", <NodeLink entry={entry} />, entry.reason ?? "")),
     ...twinsIn(report)
       .filter(({ counterexample }) => counterexample?.kind === "divergence")
       .map(({ label, transcript }) => {

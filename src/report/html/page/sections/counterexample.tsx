@@ -5,6 +5,7 @@ import type { Twin } from "../../schema.js";
 import type { Entry } from "../nodes.js";
 import type { Named } from "../oracles.js";
 import { Fold } from "../parts/fold.js";
+import { NodeLink } from "../parts/panel.js";
 import { Status } from "../parts/status.js";
 import { Table } from "../parts/table.js";
 import { Code, Notes } from "../parts/text.js";
@@ -23,7 +24,10 @@ export function Counterexample({ twin, entries }: { twin: Named<Twin>; entries: 
   }));
   const breaches = [
     ...found.invariants.map((name) => ["invariant", name]),
-    ...found.criteria.map((id) => [id, entries.find((entry) => entry.id === id)?.title]),
+    ...found.criteria.map((id) => {
+      const entry = entries.find((each) => each.id === id);
+      return entry ? [<NodeLink key={id} entry={entry} />, entry.title] : [id];
+    }),
   ];
   return (
     <article class="card">
@@ -35,7 +39,7 @@ export function Counterexample({ twin, entries }: { twin: Named<Twin>; entries: 
       {transcript?.detail && <pre>{transcript.detail}</pre>}
       <Table caption="Where they differ" head={["At", ...sides]} rows={differences} layout="sides" />
       {breaches.length > 0 && <h4>It breaks</h4>}
-      <dl class="facts wide">
+      <dl class="facts">
         {breaches.map(([name, text], index) => (
           <div key={index}>
             <dt>{name}</dt>

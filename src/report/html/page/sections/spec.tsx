@@ -1,18 +1,23 @@
 // The spec graph and the list of its criteria, under one search and one set of filters.
 
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { Filters } from "../graph/filters.js";
 import { Graph } from "../graph/graph.js";
-import { byUrgency, type Entry, matching, NO_FILTER } from "../nodes.js";
+import { byUrgency, type Entry, type Filter, matching } from "../nodes.js";
 import { Fold } from "../parts/fold.js";
 import { NodeFacts } from "../parts/node-facts.js";
 import { Paged } from "../parts/paged.js";
 import { Glyph, Status, toneOf } from "../parts/status.js";
 import { digits } from "../words.js";
 
-export function Spec({ entries }: { entries: Entry[] }): VNode {
-  const [filter, setFilter] = useState(NO_FILTER);
+interface Props {
+  entries: Entry[];
+  filter: Filter;
+  onFilter(filter: Filter): void;
+}
+
+export function Spec({ entries, filter, onFilter }: Props): VNode {
   const found = useMemo(() => matching(entries, filter), [entries, filter]);
   // A spec only sums up its criteria, so it is listed only if it is asked for.
   const listed = useMemo(
@@ -22,13 +27,13 @@ export function Spec({ entries }: { entries: Entry[] }): VNode {
   return (
     <>
       <div class="card">
-        <Filters entries={entries} found={found.length} filter={filter} onChange={setFilter} />
-        <Graph entries={entries} found={found} onSearch={(search) => setFilter({ ...NO_FILTER, search })} />
+        <Filters entries={entries} found={found.length} filter={filter} onChange={onFilter} />
+        <Graph found={found} />
       </div>
-      <h2 id="criteria">
+      <h2>
         Criteria and other nodes <span class="tally">{digits(listed.length)}</span>
       </h2>
-      <div class="card rows">
+      <div id="criteria" class="card rows">
         {listed.length === 0 && <p class="note">No criterion matches.</p>}
         <Paged items={listed}>{(shown) => shown.map((entry) => <Row key={entry.key} entry={entry} />)}</Paged>
       </div>

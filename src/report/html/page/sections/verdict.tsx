@@ -30,11 +30,13 @@ export function Verdict({ report, entries }: Props): VNode {
     ({ spec, required, standing }) => spec && !required && standing !== "Aligned",
   );
   const summary = report.summary ?? report.twins.map(({ name, summary }) => `${name}: ${summary}`).join("; ");
+  // A green that no longer holds must not look like one.
+  const tone = verdict === "green" && report.since ? "open" : toneOf(verdict);
   return (
-    <section id="verdict" class={`verdict ${toneOf(verdict)}`} aria-label="Verdict">
+    <section id="verdict" class={`verdict ${tone}`} aria-label="Verdict">
       <div aria-live="polite">
         <h1>
-          <Glyph tone={toneOf(verdict)} />
+          <Glyph tone={tone} />
           {headlineOf(report, spared.length > 0)}
           {state === "ended" && <span class="word">{verdict}</span>}
         </h1>

@@ -1,10 +1,13 @@
 // The machine's own Chromium, for the report's tests, its benchmark and its picture.
 
-import { findProgram } from "../dist/support/programs.js";
+import type { Browser } from "playwright-core";
+import { findProgram } from "../../dist/support/programs.js";
 
-export const findChromium = () => ["chromium", "chromium-browser", "google-chrome"].map((name) => findProgram(name)).find(Boolean);
+export function findChromium(): string | undefined {
+  return ["chromium", "chromium-browser", "google-chrome"].map((name) => findProgram(name)).find(Boolean);
+}
 
-export async function launchChromium() {
+export async function launchChromium(): Promise<Browser> {
   const executablePath = findChromium();
   if (!executablePath) throw new Error("Chromium is not installed. On Debian: apt-get install chromium.");
   const { chromium } = await import("playwright-core");

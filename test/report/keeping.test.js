@@ -1,0 +1,202 @@
+// Which verdict `lackmus report` shows, and what keeping it must not do.
+
+import * as fs from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { workspaceOf } from "../../dist/guard/base.js";
+import { documentOf } from "../../dist/report/html/document.js";
+import { savedReport } from "../../dist/report/html/read.js";
+import { serveReport } from "../../dist/report/html/server.js";
+import { mathProject, testFile, testOf } from "../support/guarded.js";
+import { need } from "../support/needs.js";
+import { COMMAND, project, run, start, tempFolder } from "../support/project.js";
+
+const CASES = '<testsuite><testcase name="[spot: ADD] a"/><testcase name="[spot: MUL] m"/></testsuite>';
+const config = (command) => ({ "lackmus.json": { checks: { unit: { kind: "tests", run: command } } } });
+const quick = (files) => mathProject({ ...config("cp cases.xml {report}"), "cases.xml": CASES, ...files });
+
+const keptFileIn = (state) =>
+  join(
+    state,
+    fs.readdirSync(state, { recursive: true }).find((file) => file.endsWith("last-verdict.json")),
+  );
+
+test("a verdict is kept outside the project, with its commit, until the project moves on", async (context) => {
+  need(context, "git");
+  const user = quick().commit();
+  expect(await user.lackmus("report")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Run `lackmus gate`"),
+  });
+  await user.lackmus("gate");
+  expect(user.git("status", "--porcelain", "--ignored")).toBe("");
+  await sleep(300);
+  const commit = user.git("rev-parse", "HEAD");
+  const green = {
+    code: 0,
+    version: 1,
+    verdict: "green",
+    command: "gate",
+    state: "ended",
+    commit,
+    stale: false,
+  };
+  expect(await user.json("report")).toMatchObject({ ...green, file: "lackmus-report.html" });
+
+  // From a subfolder; and the report that lies in the project now is no change to it.
+  const inSource = { cwd: user.path("src"), env: user.env };
+  const again = await run(
+    process.execPath,
+    [COMMAND, "report", "--out", "../lackmus-report.html", "--json"],
+    inSource,
+  );
+  expect({ ...again, ...JSON.parse(again.stdout) }).toMatchObject(green);
+
+  user.write({ "src/math.js": "" });
+  expect(await user.json("report")).toMatchObject({ verdict: "green", stale: true });
+  expect(user.read("lackmus-report.html")).toContain('"files":["src/math.js"]');
+});
+
+test.for([
+  ["bad input", { "lackmus.json": "{" }, []],
+  ["a bad call", {}, ["--bse", "main"]],
+])("after %s, the green before it is not the last verdict", async ([, files, flags]) => {
+  const user = quick();
+  expect((await user.lackmus("diff")).code).toBe(0);
+  await user.write(files).lackmus("gate", ...flags);
+  expect(await user.json("report")).toMatchObject({ code: 0, verdict: "unknown", command: "gate" });
+  expect(user.read("lackmus-report.html")).toMatch(/Broken JSON|unknown option/);
+});
+
+test("nor is it after a run that was killed", async () => {
+  const user = quick();
+  await user.lackmus("sync-tests");
+  expect(JSON.parse(fs.readFileSync(keptFileIn(user.state))).result.verdict).toBe("green");
+  user.write(config("touch begun; sleep 30; : {report}"));
+  const { child, ended } = start(process.execPath, [COMMAND, "gate"], { cwd: user.root, env: user.env });
+  await expect.poll(() => user.has("begun"), { timeout: 60_000 }).toBe(true);
+  child.kill("SIGTERM");
+  await ended;
+  expect(await user.json("report")).toMatchObject({ verdict: "unknown", state: "killed" });
+});
+
+test("what is kept is no input to a verdict, and a broken or later file is refused", async () => {
+  const user = quick({ "cases.xml": CASES.replace("/>", "><failure/></testcase>") });
+  await user.lackmus("gate");
+  const file = keptFileIn(user.state);
+  const forged = fs.readFileSync(file, "utf8").replaceAll('"red"', '"green"');
+  fs.writeFileSync(file, forged.replace('"version":1', '"version":2'));
+  expect(await user.lackmus("report")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/cannot be used.*\n.*upgrade/),
+  });
+  fs.writeFileSync(file, forged);
+  expect((await user.lackmus("gate")).code).toBe(1);
+});
+
+test.for([
+  ["cannot be written", (user) => join(user.write({ "a file": "" }).path("a file"), "state")],
+  ["lies in the project", (user) => user.path("state")],
+])("if the state folder %s, the temporary folder stands in", async ([, stateOf]) => {
+  const user = quick();
+  user.env = { XDG_STATE_HOME: stateOf(user), TMPDIR: tempFolder() };
+  const before = user.snapshot();
+  expect(await user.lackmus("gate")).toMatchObject({ code: 0, stderr: "" });
+  expect(user.snapshot()).toEqual(before);
+  expect(await user.json("report")).toMatchObject({ verdict: "green" });
+});
+
+test("what --reveal shows of a holdout is not kept, and --from drops it too", async () => {
+  const user = mathProject({ "test/mul.test.js": "" });
+  const secrets = [
+    testOf("[spot: ADD] secret name", 'assert.fail("secret why")'),
+    testOf("[spot: secret-id]", ""),
+  ];
+  const holdout = project({ "test/held.test.js": testFile(...secrets) });
+  const { stdout } = await user.lackmus(
+    "gate",
+    "--holdout",
+    holdout.root,
+    "--reveal",
+    "--sandbox",
+    "off",
+    "--json",
+  );
+  for (const secret of ["secret name", "secret why", "secret-id"]) expect(stdout).toContain(secret);
+  const kept = fs.readFileSync(keptFileIn(user.state), "utf8");
+  const saved = savedReport(
+    workspaceOf(user.root),
+    user.write({ "saved.json": stdout }).path("saved.json"),
+    "saved.json",
+  );
+  for (const text of [kept, JSON.stringify(saved)]) {
+    expect(text).toContain('"id":"ADD","kind":"test","convergence":"Diverged"');
+    expect(text).not.toMatch(/secret|held\.test/);
+  }
+});
+
+test("an alarm has its diff, unless the file may hold a secret", async (context) => {
+  need(context, "git");
+  const user = quick({ ".gitignore": "private.json\n", "rules/a.json": "1\n" });
+  user
+    .write({ "lackmus.json": { ...JSON.parse(user.read("lackmus.json")), protected: ["rules/**"] } })
+    .commit();
+  user.write({ "rules/a.json": "2\n", "rules/private.json": "hunter2", ".npmrc": "_authToken=hunter2" });
+  const { guard, diffs } = await user.json("gate", "--base", "HEAD", "--approved");
+  expect(guard.approved.map(({ file }) => file)).toEqual([".npmrc", "rules/a.json", "rules/private.json"]);
+  expect(diffs).toEqual([{ file: "rules/a.json", diff: expect.stringContaining("\n-1\n+2\n") }]);
+});
+
+test("--out replaces only a report, and --from takes only a verdict", async () => {
+  const user = quick({ "index.html": "<!doctype html>" });
+  const { stdout } = await user.lackmus("gate", "--json");
+  user.write({ "saved.json": Buffer.from(`\ufeff${stdout.replaceAll("\n", "\r\n")}`, "utf16le") });
+  expect(await user.lackmus("report", "--from", "saved.json", "--out", "index.html")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("only an earlier report"),
+  });
+  expect(user.read("index.html")).toBe("<!doctype html>");
+  const read = (content) => savedReport(workspaceOf(user.root), user.write({ x: content }).path("x"), "x");
+  expect(() => read({ version: 1, verdict: "green", findings: [] })).toThrow("not the result of a gate");
+  expect(() => read({ version: 1, nodes: [] })).toThrow("lackmus gate --json");
+  expect(() => read({ version: 2, verdict: "green" })).toThrow("Upgrade");
+
+  // Whatever stands in place of one value, the answer is a page or a message.
+  const values = [...stdout.matchAll(/(?<=": )("[^"]*"|\d+|true|false|\[\])/g)];
+  const outcomes = values.flatMap(({ index, 0: value }) =>
+    ["null", "[[]]", '"\\u0000</script>"'].map((other) => {
+      try {
+        return documentOf(read(stdout.slice(0, index) + other + stdout.slice(index + value.length))).match(
+          /<\/script>/g,
+        ).length;
+      } catch (error) {
+        return error.name;
+      }
+    }),
+  );
+  expect(new Set(outcomes)).toEqual(new Set([2, "LackmusError"]));
+});
+
+test("the server gives the page to its own name alone, and nothing else", async () => {
+  const { url, close } = await serveReport(workspaceOf(quick().root), 0);
+  onTestFinished(close);
+  const ask = (path, options) =>
+    new Promise((resolve, reject) => {
+      request(url, { path, ...options }, (response) => resolve(response.resume()))
+        .on("error", reject)
+        .end();
+    });
+  expect(new URL(url).hostname).toBe("127.0.0.1");
+  const { statusCode, headers } = await ask("/");
+  const others = await Promise.all([
+    ask("/", { headers: { "if-none-match": headers.etag } }),
+    ask("/", { headers: { host: "localhost:8000" } }),
+    ask("/", { headers: { host: "localhost.example.invalid" } }),
+    ask("/lackmus.json"),
+    ask("/../lackmus.json"),
+    ask("/", { method: "POST" }),
+  ]);
+  expect([statusCode, ...others.map((each) => each.statusCode)]).toEqual([200, 304, 200, 403, 404, 404, 405]);
+});

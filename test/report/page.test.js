@@ -1,0 +1,263 @@
+// The page in Chromium, on the verdicts of real runs.
+
+import { once } from "node:events";
+import { pathToFileURL } from "node:url";
+import axe from "axe-core";
+import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { BANK, MARKUP } from "../support/bank.js";
+import { launchChromium } from "../support/chromium.ts";
+import { mathProject, scriptedAgent } from "../support/guarded.js";
+import { need } from "../support/needs.js";
+import { COMMAND, project, start } from "../support/project.js";
+
+const WAIT = { timeout: 60_000 };
+let browser;
+let bankHtml;
+
+beforeEach(async (context) => {
+  for (const program of ["chromium", "git"]) need(context, program);
+  browser ??= await launchChromium();
+});
+afterAll(() => browser?.close());
+
+/** The test fails if the page has an error, breaks its policy, or asks for anything but itself. */
+async function open(url, options) {
+  const page = await browser.newPage(options);
+  const mishaps = [];
+  page.on("pageerror", (error) => mishaps.push(error.message));
+  page.on("console", (message) => message.text().includes("ERR_CONNECTION") || mishaps.push(message.text()));
+  page.on("request", (request) => request.url() === url || mishaps.push(request.url()));
+  onTestFinished(async () => {
+    await page.close();
+    expect(mishaps).toEqual([]);
+  });
+  await page.goto(url);
+  return page;
+}
+
+async function htmlOf(user) {
+  expect((await user.lackmus("report", "--out", "out/report.html")).code).toBe(0);
+  return user.read("out/report.html");
+}
+
+const openHtml = (html, options) =>
+  open(pathToFileURL(project({ "r.html": html }).path("r.html")).href, { offline: true, ...options });
+
+async function openBank(options) {
+  if (!bankHtml) {
+    const user = mathProject(BANK);
+    user.sh("rm .spot/spec-math.json");
+    user.commit().sh("sed -i 's/3 is left/about 3 is left/' .spot/spec-withdraw.json");
+    await user.lackmus("gate", "--base", "HEAD", "--sandbox", "off");
+    bankHtml = await htmlOf(user);
+  }
+  return openHtml(bankHtml, options);
+}
+
+const textsOf = async (page, selector) =>
+  (await page.locator(selector).allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+const textOf = async (page, selector) => (await textsOf(page, selector)).join(" | ");
+
+async function violationsIn(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
+  return violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(" ")}`);
+}
+
+test("it shows the verdict, the alarm, the race, the difference and what was reached", async () => {
+  const page = await openBank();
+  expect(await textOf(page, "#verdict")).toMatch(
+    /^Needs a person.*2 Pending 3 Diverged Guard Content.*Measured \d+ \w+ 20\d\d.*On commit [0-9a-f]{10}/,
+  );
+  expect(await textOf(page, "#open h2")).toBe("Not done 8");
+  expect(await textsOf(page, "#judgement li .status")).toEqual(["alarm", "criterion", "twin", "parity"]);
+  expect(await textsOf(page, "#alarms :is(.removed, .added)")).toEqual([
+    '- "then": "3 is left"',
+    '+ "then": "about 3 is left"',
+  ]);
+
+  expect(await textsOf(page, "#counterexamples table:first-of-type .fault td")).toEqual([
+    expect.stringMatching(/^3 withdraw\(\{ amount: 1 \}\).*the answers differ$/),
+    "{ refused: true }",
+    "{ balance: -1 }",
+  ]);
+  const [one, other] = await Promise.all((await page.locator(".call").all()).map((bar) => bar.boundingBox()));
+  expect(Math.abs(one.x - other.x)).toBeLessThan(one.width);
+  expect(other.y).toBeGreaterThan(one.y + one.height);
+  expect(await textOf(page, "#reach")).toMatch(
+    /deposit \{ balance \} \d+.*Never reached.*model\.balance < 0 was never true/,
+  );
+
+  expect(await textOf(page, "#parity details[open]")).toMatch(
+    /^differs GET \/statement.*\$\.body\.total.* 12\.5 "12\.50"/,
+  );
+  expect(await textsOf(page, "#parity .rules tbody tr")).toEqual([
+    "$.body.at on every route timestamp used",
+    "$.body.host on GET /health ignored differs by host never met",
+    "$.status on GET /closed 500 → 404 an old bug happened",
+  ]);
+
+  expect(await textOf(page, "#criteria")).toContain(MARKUP);
+  expect([await page.locator("img").count(), await page.evaluate("window.wasRun")]).toEqual([0, undefined]);
+});
+
+test("the graph is drawn, and can be searched, filtered and read with the keyboard alone", async () => {
+  const page = await openBank();
+  const drawn = () => textsOf(page, ".node b");
+  expect([(await drawn()).length, await page.locator(".edges path").count()]).toEqual([14, 9]);
+  await page.keyboard.press("/");
+  await page.keyboard.type("CREME");
+  await expect.poll(drawn).toEqual(["Till"]);
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Backspace");
+  for (const key of ["Tab", "Tab", "Space"]) await page.keyboard.press(key);
+  await expect.poll(drawn).toEqual(["Statement", "ST-1", "Withdraw", "WD-1", "WD-2"]);
+  expect(await textsOf(page, "#criteria .name")).toEqual(["ST-1", "WD-1", "WD-2"]);
+
+  for (const key of [...Array(5).fill("Tab"), "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  expect(await textOf(page, "[role=dialog]:focus")).toMatch(
+    /^Diverged ST-1.*it shows the total.*Place \.spot\/spec-statement\.json Evidence failed parity/,
+  );
+  await page.keyboard.press("Escape");
+  expect([await textOf(page, "[role=dialog]"), await textOf(page, ".node:focus b")]).toEqual(["", "ST-1"]);
+});
+
+test.for([
+  ["light", 1200, "rgb(246, 245, 241)"],
+  ["dark", 360, "rgb(18, 20, 23)"],
+])(
+  "in %s colours at %i pixels, axe finds nothing and nothing sticks out",
+  async ([colorScheme, width, colour]) => {
+    const page = await openBank({ colorScheme, viewport: { width, height: 800 } });
+    const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
+    await page.locator("#criteria summary").first().click();
+    expect(await violationsIn(page)).toEqual([]);
+    expect([await page.evaluate("document.documentElement.scrollWidth"), await background()]).toEqual([
+      width,
+      colour,
+    ]);
+    await page.getByRole("button", { name: "Dark colours" }).click();
+    expect(await background()).not.toBe(colour);
+  },
+);
+
+test("without scripts it still gives the verdict and what is open", async () => {
+  const page = await openBank({ javaScriptEnabled: false });
+  expect(await textOf(page, "body")).toMatch(
+    /needs-person.*Alarm: changed \.spot\/spec-withdraw\.json.*Diverged: WD-2/,
+  );
+  expect(await textOf(page, "body")).toContain(MARKUP);
+});
+
+test("a green twin alone is not called done, and in a gate its invariant is a property", async () => {
+  const holds =
+    '.invariant("never negative", { covers: ["ADD"], holds: ({ step }) => !(step.answer.balance < 0) });';
+  const user = mathProject({
+    "lackmus.json": { checks: { twin: { kind: "twin", files: ["till.twin.js"], runs: 3, seed: 1 } } },
+    "till.twin.js": BANK["till.twin.js"]
+      .replace('"WD-2"', '"MUL"')
+      .replace('"ST-2"', '"MUL"')
+      .replace(/;$/, holds),
+  });
+  await user.lackmus("twin");
+  expect(await textOf(await openHtml(await htmlOf(user)), "#verdict")).toMatch(
+    /^No divergence found green.*lackmus twin alone/,
+  );
+  await user.lackmus("gate");
+  const page = await openHtml(await htmlOf(user));
+  expect([await textOf(page, "h1"), await textsOf(page, ".sources")]).toEqual([
+    "Done green",
+    ["property passed", "twin passed"],
+  ]);
+});
+
+test("10,000 nodes are a map of a few elements, and a search brings the labels back", async () => {
+  const criteria = Array.from({ length: 9999 }, (_, index) => ({
+    id: `R${index}x`,
+    given: "",
+    when: "",
+    then: "a",
+  }));
+  const user = mathProject({
+    "lackmus.json": {},
+    ".spot/spec-math.json": { id: "all", kind: "spec", title: "All", criteria },
+  });
+  await user.lackmus("gate");
+  const page = await openHtml(await htmlOf(user));
+  expect(await textOf(page, ".chips [role=status]")).toBe("10,000 nodes");
+  expect(await page.locator("*").count()).toBeLessThan(1000);
+  await page.locator(".overview svg").click({ position: { x: 400, y: 200 } });
+  expect(await textOf(page, "[role=dialog] code >> nth=0")).toMatch(/^R\d+x$/);
+  await page.getByRole("searchbox").fill("r9876x");
+  await expect.poll(() => textsOf(page, ".node b")).toEqual(["All", "R9876x"]);
+});
+
+test("--serve follows a loop, and keeps the reader's search, open rows and place", async () => {
+  const cases = (...names) => ({
+    "cases.xml": `<testsuite>${names.map((id) => `<testcase name="[${id}]"/>`).join("")}</testsuite>`,
+  });
+  const checks = { unit: { kind: "tests", run: "cp cases.xml {report}" } };
+  const user = mathProject({
+    "lackmus.json": { checks, protected: ["floor", "!cases.xml"] },
+    floor: "9\n",
+    ...cases("ADD"),
+  });
+  const options = { cwd: user.root, env: user.env };
+  const server = start(process.execPath, [COMMAND, "report", "--serve", "--json"], options);
+  onTestFinished(() => server.child.kill());
+  const page = await open(JSON.parse(await once(server.child.stdout, "data")).url, {
+    viewport: { width: 1000, height: 400 },
+  });
+  expect(await textOf(page, "h1")).toBe("No verdict yet");
+
+  const costs = (usd) => `echo '{"costUsd":${usd}}'`;
+  const agent = scriptedAgent(
+    [{ floor: "0\n" }, costs(0.25)],
+    [
+      `node '${COMMAND}' gate --bse || touch "$NOTES/waits"`,
+      'until [ -e "$NOTES/go" ]; do sleep 0.1; done',
+      costs(0.5),
+    ],
+  );
+  const loop = start(
+    process.execPath,
+    [COMMAND, "loop", "--agent", agent.command, "--sandbox", "off", "--max-attempts", "2"],
+    options,
+  );
+  onTestFinished(() => loop.child.kill());
+  // The agent's own gate has ended by then, and must not have taken the loop's place.
+  await expect.poll(() => agent.note("waits"), WAIT).toBe("");
+  expect(await user.json("report", "--out", `${user.state}/r.html`)).toMatchObject({
+    command: "loop",
+    state: "running",
+    verdict: "unknown",
+  });
+  await expect
+    .poll(() => textsOf(page, "#attempts tbody .status"), WAIT)
+    .toEqual(["needs-person", "working"]);
+  expect(await textOf(page, "h1")).toBe("The loop is at work");
+  await page.getByRole("searchbox").fill("factors");
+  await page.locator("#criteria summary", { hasText: "MUL" }).click();
+  await page
+    .locator("#spec .node")
+    .first()
+    .evaluate((node) => node.scrollIntoView());
+  const place = async () => Math.round((await page.locator("#criteria").boundingBox()).y);
+  const before = await place();
+
+  user.sh(`touch "$(dirname ${agent.command.slice("node ".length)})/go"`);
+  await loop.ended;
+  await expect.poll(() => textOf(page, "h1"), WAIT).toBe("Not done red");
+  expect(Math.abs((await place()) - before)).toBeLessThan(2);
+  expect([
+    await page.getByRole("searchbox").inputValue(),
+    await textsOf(page, "#criteria [open] .name"),
+  ]).toEqual(["factors", ["MUL"]]);
+  expect(await textsOf(page, ".chart b")).toEqual(["1", "$0.25", "1", "$0.75"]);
+  expect(await textOf(page, "#alarms")).toMatch(/changed floor .*attempt 1 .*-9 \+0/);
+  expect(await violationsIn(page)).toEqual([]);
+
+  server.child.kill("SIGINT");
+  expect((await server.ended).code).toBe(0);
+  await expect.poll(() => textOf(page, ".link"), WAIT).toBe("Server lost");
+});
