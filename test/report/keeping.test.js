@@ -9,6 +9,7 @@ import { workspaceOf } from "../../dist/guard/base.js";
 import { documentOf } from "../../dist/report/html/document.js";
 import { savedReport } from "../../dist/report/html/read.js";
 import { serveReport } from "../../dist/report/html/server.js";
+import { BANK } from "../support/bank.js";
 import { mathProject, testFile, testOf } from "../support/guarded.js";
 import { need } from "../support/needs.js";
 import { COMMAND, project, run, start, tempFolder } from "../support/project.js";
@@ -54,9 +55,9 @@ test("a verdict is kept outside the project, with its commit, until the project 
   );
   expect({ ...again, ...JSON.parse(again.stdout) }).toMatchObject(green);
 
-  user.write({ "src/math.js": "" });
+  user.write({ "src/math.js": "" }).sh("rm test/add.test.js");
   expect(await user.json("report")).toMatchObject({ verdict: "green", stale: true });
-  expect(user.read("lackmus-report.html")).toContain('"files":["src/math.js"]');
+  expect(user.read("lackmus-report.html")).toContain('"files":["src/math.js","test/"]');
 });
 
 test.for([
@@ -177,6 +178,21 @@ test("--out replaces only a report, and --from takes only a verdict", async () =
     }),
   );
   expect(new Set(outcomes)).toEqual(new Set([2, "LackmusError"]));
+});
+
+test("a replay is kept too, with its rules", async () => {
+  const user = mathProject(BANK);
+  await user.lackmus(
+    "replay",
+    "old.jsonl",
+    "--start",
+    "node server.js",
+    "--rules",
+    "rules.json",
+    "--no-shrink",
+  );
+  expect(await user.json("report")).toMatchObject({ command: "replay", verdict: "red" });
+  expect(user.read("lackmus-report.html")).toContain('"used":true,"was":"500","now":"404"');
 });
 
 test("the server gives the page to its own name alone, and nothing else", async () => {

@@ -4,7 +4,7 @@ import { Graph, graphlib, layout, type Point } from "@dagrejs/dagre";
 import { groupBy } from "../../../../support/lists.js";
 import { type Entry, kindOf, type Link } from "../nodes.js";
 
-const SIZES = { spec: { width: 112, height: 44 }, other: { width: 144, height: 28 } };
+const SIZES = { spec: { width: 132, height: 44 }, other: { width: 144, height: 28 } };
 
 export interface Subgraph {
   nodes: Entry[];

@@ -6,7 +6,7 @@ import { Glyph, Status, toneOf } from "../parts/status.js";
 import { Table } from "../parts/table.js";
 import { count, digits, dollars, duration } from "../words.js";
 
-const MAX_CHARTED = 24;
+const MAX_CHARTED = 18;
 const HEAD = ["Attempt", "Verdict", "What the gate found", "Passing", "Files", "Time", "Cost"];
 
 export function Attempts({ report, attempts }: { report: Report; attempts: Attempt[] }): VNode {

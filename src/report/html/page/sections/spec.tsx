@@ -42,7 +42,7 @@ export function Spec({ entries, filter, onFilter }: Props): VNode {
 }
 
 function Row({ entry }: { entry: Entry }): VNode {
-  const { standing, id, title, evidence } = entry;
+  const { standing, id, title, reason, evidence } = entry;
   const sources = [...new Set(evidence.map(({ source }) => source))].map((source) => {
     const outcomes = evidence.filter((item) => item.source === source).map(({ outcome }) => outcome);
     return {
@@ -54,7 +54,7 @@ function Row({ entry }: { entry: Entry }): VNode {
     <>
       <Status of={standing} />
       <code class="name">{id}</code>
-      <span class="grows">{title}</span>
+      <span class="grows">{title || reason}</span>
       <span class="sources">
         {sources.map(({ source, outcome }) => (
           <span key={source} class="tag">

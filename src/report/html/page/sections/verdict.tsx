@@ -38,7 +38,7 @@ export function Verdict({ report, entries }: Props): VNode {
         <h1>
           <Glyph tone={tone} />
           {headlineOf(report, spared.length > 0)}
-          {state === "ended" && <span class="word">{verdict}</span>}
+          {state === "ended" && <span class={`word ${toneOf(verdict)}`}>{verdict}</span>}
         </h1>
         {summary && <p class="lead">{state === "ended" ? summary : `Last measured: ${summary}`}</p>}
       </div>
@@ -82,7 +82,7 @@ function noticesOn(report: Report, spared: number): string[] {
       `This run did not require ${count(spared, "criterion", "criteria")} that it left open.`,
     since?.commit && `Another commit is checked out now: ${shortId(since.commit)}.`,
     since?.count &&
-      `${count(since.count, "file")} changed after this verdict: ${since.files.join(", ")}${more}`,
+      `${count(since.count, "path")} changed after this verdict: ${since.files.join(", ")}${more}`,
   ].filter((notice) => typeof notice === "string");
 }
 
