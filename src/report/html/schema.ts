@@ -106,7 +106,7 @@ export const keptSchema = z.object({
   hasEnded: flag.default(false),
 });
 
-export type Result = z.output<typeof resultSchema>;
+type Result = z.output<typeof resultSchema>;
 export type ReportNode = z.output<typeof node>;
 export type Detail = z.output<typeof detail>;
 export type Check = z.output<typeof check>;
