@@ -17,11 +17,9 @@ import type { DefineCommands } from "./usage.js";
 
 const COMMAND_GROUPS: Record<string, DefineCommands[]> = {
   "Set up:": [defineScaffoldCommands],
-  "Judge:": [defineGateCommands, defineRatchetCommand],
+  "Judge:": [defineGateCommands, defineReportCommand, defineRatchetCommand],
   "Oracles:": [defineTwinCommand, defineParityCommands],
-  "Agents:": [  defineLoopCommands,
-  defineReportCommand,
- defineAgentCommands],
+  "Agents:": [defineLoopCommands, defineAgentCommands],
   "The spec graph:": [defineGraphCommands, defineMigrateCommand],
 };
 

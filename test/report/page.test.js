@@ -149,7 +149,7 @@ test("without scripts it still gives the verdict and what is open", async () => 
   expect(await textOf(page, "body")).toContain(MARKUP);
 });
 
-test("a green twin alone is not called done, and in a gate its invariant is a property", async () => {
+test("only a whole gate is called done, and a twin's invariant is a property", async () => {
   const holds =
     '.invariant("never negative", { covers: ["ADD"], holds: ({ step }) => !(step.answer.balance < 0) });';
   const user = mathProject({
@@ -169,6 +169,10 @@ test("a green twin alone is not called done, and in a gate its invariant is a pr
     "Done green",
     ["property passed", "twin passed"],
   ]);
+
+  user.write({ ".spot/inv.json": { id: "inv", kind: "invariant", description: "No evidence has it" } });
+  await user.lackmus("gate", "--criteria", "spec-math");
+  expect(await textOf(await openHtml(await htmlOf(user)), "h1")).toBe("Done, as far as required green");
 });
 
 test("10,000 nodes are a map of a few elements, and a search brings the labels back", async () => {

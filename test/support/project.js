@@ -20,7 +20,7 @@ export function tempFolder() {
 
 export function start(file, args, { cwd, env } = {}) {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(VITEST|TWIN_RUNS|LACKMUS_POSTGRES|NODE_ENV|npm_)/.test(name),
+    ([name]) => !/^(VITEST|TWIN_RUNS|LACKMUS_POSTGRES|LACKMUS_ATTEMPT|NODE_ENV|npm_)/.test(name),
   );
   const child = spawn(file, args, {
     cwd,

@@ -27,7 +27,8 @@ interface Props {
 export function Verdict({ report, entries }: Props): VNode {
   const { verdict, state, problems } = report;
   const spared = entries.filter(
-    ({ spec, required, standing }) => spec && !required && standing !== "Aligned",
+    ({ spec, kind, required, standing }) =>
+      (spec || kind === "invariant") && !required && standing === "Pending",
   );
   const summary = report.summary ?? report.twins.map(({ name, summary }) => `${name}: ${summary}`).join("; ");
   // A green that no longer holds must not look like one.
