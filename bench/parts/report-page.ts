@@ -29,7 +29,6 @@ interface Row {
 }
 
 export async function measureReportPage({ seeds: repeats = 5 }: Settings): Promise<void> {
-  console.log("## The report's page\n");
   if (!findChromium()) return console.log("Skipped: Chromium is not installed.\n");
   const { path: folder, remove } = createTempFolder();
   const browser = await launchChromium();

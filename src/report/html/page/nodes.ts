@@ -111,5 +111,6 @@ function textOf(entry: Entry): string {
 }
 
 function folded(text: string): string {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const mayHaveAccents = /[^\n -~]/.test(text);
+  return (mayHaveAccents ? text.normalize("NFD").replace(/\p{M}/gu, "") : text).toLowerCase();
 }
