@@ -40,6 +40,6 @@ try {
     const problems =
       error instanceof CommanderError ? printProblems([badCall(error)], asJson) : printError(error, asJson);
     process.exitCode = failureCode;
-    (await keeperFor(name))?.keepEnd(name, { json: { verdict: "unknown", problems } });
+    (await keeperFor(name))?.keepFailure(name, problems, process.argv.includes("--reveal"));
   }
 }

@@ -14,6 +14,7 @@ import { type Base, projectOf } from "./base.js";
 import type { Alarm } from "./guard.js";
 import { borrowedReplays, ownReplays, type Refuse, type Replay } from "./holdout-recordings.js";
 import { isNamedAsTest } from "./protected/naming.js";
+import { HOW_TO_SEE } from "./report.js";
 import { Disk } from "./trees/disk.js";
 import { list } from "./trees/listing.js";
 import type { Entries, Entry, Tree } from "./trees/tree.js";
@@ -34,8 +35,6 @@ export interface Holdout {
   /** Returns a function that tells whether a file was read or written since. For use without a sandbox. */
   setTripwire(): () => Alarm[];
 }
-
-export const HOW_TO_SEE = "Its owner can see why with `lackmus gate --holdout DIR --reveal`.";
 
 /** An error tells nothing of the folder's files, unless `reveals` is set: an agent may read it in CI's log. */
 export function openHoldout(given: string, cwd: string, base: Base, reveals = false): Holdout {

@@ -2,6 +2,9 @@
 
 import type { Alarm } from "./guard.js";
 
+/** All that is said of a holdout's failure. */
+export const HOW_TO_SEE = "Its owner can see why with `lackmus gate --holdout DIR --reveal`.";
+
 export interface ReportedAlarm {
   file: string;
   change: Alarm["change"];

@@ -136,6 +136,10 @@ test("what --reveal shows of a holdout is not kept, and --from drops it too", as
     expect(text).toContain('"id":"ADD","kind":"test","convergence":"Diverged"');
     expect(text).not.toMatch(/secret|held\.test/);
   }
+
+  holdout.write({ "lackmus.json": { secret: 1 } });
+  expect((await user.lackmus("gate", "--holdout", holdout.root, "--reveal")).stderr).toContain("secret");
+  expect(fs.readFileSync(keptFileIn(user.state), "utf8")).not.toContain("secret");
 });
 
 test("an alarm has its diff, unless the file may hold a secret", async (context) => {

@@ -4,6 +4,7 @@ import type { Gated } from "../../gate/gate.js";
 import { workspaceOf } from "../../guard/base.js";
 import { headOf } from "../../guard/trees/git.js";
 import type { Graph } from "../../spec/graph.js";
+import type { Problem } from "../../support/errors.js";
 import { detailsIn } from "./details.js";
 import { keptFileOf, writeKept } from "./shelf.js";
 import { withHoldoutVeiled } from "./veil.js";
@@ -32,6 +33,15 @@ export function keepProgress(json: Json, graph: Graph): void {
 
 export function keepEnd(command: string, { json, judged }: { json: Json; judged?: { gated: Gated } }): void {
   keep(command, () => ({ ...contentOf(json, judged?.gated.graph ?? current?.graph), hasEnded: true }));
+}
+
+/** With --reveal, a message may name a file of the holdout, or quote it. */
+export function keepFailure(command: string, problems: Problem[], reveals: boolean): void {
+  const veiled = {
+    message: "It ended with an error, which is not kept after --reveal.",
+    fix: "Read it in the terminal.",
+  };
+  keepEnd(command, { json: { verdict: "unknown", problems: reveals ? [veiled] : problems } });
 }
 
 function keep(command: string, content: () => object): void {

@@ -1,9 +1,8 @@
 // Takes out of a result what --reveal has let in. An agent may read the kept verdict, or the page.
 
+import { HOW_TO_SEE } from "../../guard/report.js";
 import type { CheckResult } from "../../verdict/evidence.js";
 import type { JudgedNode } from "../../verdict/judge.js";
-
-const HOW_TO_SEE = "Its owner can see why with `lackmus gate --holdout DIR --reveal`.";
 
 interface Result {
   checks?: Pick<CheckResult, "name" | "kind" | "output" | "problems">[];
