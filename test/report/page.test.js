@@ -176,7 +176,7 @@ test("only a whole gate is called done, and a twin's invariant is a property", a
 });
 
 test("10,000 nodes are a map of a few elements, and a search brings the labels back", async () => {
-  const criteria = Array.from({ length: 9999 }, (_, index) => ({
+  const criteria = Array.from({ length: 9998 }, (_, index) => ({
     id: `R${index}x`,
     given: "",
     when: "",
@@ -184,6 +184,7 @@ test("10,000 nodes are a map of a few elements, and a search brings the labels b
   }));
   const user = mathProject({
     "lackmus.json": {},
+    ".spot/lone.json": { id: "lone", kind: "term", name: "Lone" },
     ".spot/spec-math.json": { id: "all", kind: "spec", title: "All", criteria },
   });
   await user.lackmus("gate");
@@ -192,6 +193,7 @@ test("10,000 nodes are a map of a few elements, and a search brings the labels b
   expect(await page.locator("*").count()).toBeLessThan(1000);
   await page.locator(".overview svg").click({ position: { x: 400, y: 200 } });
   expect(await textOf(page, "[role=dialog] code >> nth=0")).toMatch(/^R\d+x$/);
+  expect(await textOf(page, "#checks")).toContain("The term lone has no definition");
   await page.getByRole("searchbox").fill("r9876x");
   await expect.poll(() => textsOf(page, ".node b")).toEqual(["All", "R9876x"]);
 });

@@ -25,7 +25,7 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
   const [filter, setFilter] = useState(NO_FILTER);
   const [chosen, choose] = useState<string>();
   const shown = entries.find(({ key }) => key === chosen);
-  const { attempts = [], checks } = report;
+  const { attempts = [], checks, findings } = report;
   const [alarms, twins, replays] = [alarmsIn(report), twinsIn(report), replaysIn(report)];
   const failed = twins.filter(({ counterexample }) => counterexample);
   const ifAny = (items: unknown[], ...section: Section): Section[] => (items.length > 0 ? [section] : []);
@@ -51,7 +51,7 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
       "Twin reach",
       twins.map((twin) => <Reach key={twin.key} twin={twin} />),
     ),
-    ...ifAny(checks, "checks", "Checks", <Checks report={report} />),
+    ...ifAny([...checks, ...findings], "checks", "Checks", <Checks report={report} />),
   ];
   return (
     <Choice.Provider value={{ chosen, choose }}>

@@ -73,7 +73,9 @@ function drawn({ isSpec, width, height, boxes, edges }: Piece, node: DrawNode): 
 
 const px = (size: number): string => `${size}px`;
 
-function labelOf({ kind, id, title }: Entry): string {
+function labelOf({ kind, id, title, spec }: Entry): string {
+  // In a document, a criterion's id may start with that of its spec, which is drawn beside it.
+  if (spec && id.startsWith(`${spec.id}.`)) return id.slice(spec.id.length + 1);
   return kind === "spec" || kind === "component" || kind === "term" ? title || id : id;
 }
 

@@ -7,11 +7,13 @@ import { Diagram } from "./diagram.js";
 import { subgraphOf } from "./layout.js";
 import { Overview } from "./overview.js";
 
-const MAX_LABELLED = { nodes: 160, links: 240 };
+/** Edges that can cross are what takes the layout's time. Those from a spec to its criteria cannot. */
+const MAX_LABELLED = { nodes: 160, crossLinks: 120 };
 
 export function Graph({ found }: { found: Entry[] }): VNode {
   const graph = useMemo(() => subgraphOf(found), [found]);
   if (found.length === 0) return <p class="note">No node matches.</p>;
-  const isSmall = graph.nodes.length <= MAX_LABELLED.nodes && graph.links.length <= MAX_LABELLED.links;
+  const crossLinks = graph.links.filter(({ type }) => type !== "criterion").length;
+  const isSmall = graph.nodes.length <= MAX_LABELLED.nodes && crossLinks <= MAX_LABELLED.crossLinks;
   return isSmall ? <Diagram graph={graph} /> : <Overview graph={graph} />;
 }

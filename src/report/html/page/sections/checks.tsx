@@ -14,11 +14,13 @@ export function Checks({ report: { checks, findings, guard } }: { report: Report
   }));
   return (
     <>
-      <div class="card rows">
-        {checks.map((check) => (
-          <CheckRow key={check.name} check={check} />
-        ))}
-      </div>
+      {checks.length > 0 && (
+        <div class="card rows">
+          {checks.map((check) => (
+            <CheckRow key={check.name} check={check} />
+          ))}
+        </div>
+      )}
       {rows.length > 0 && (
         <div class="card">
           <Table caption="Findings in the graph" head={["Severity", "Finding"]} rows={rows} />

@@ -11,6 +11,8 @@ import { Paged } from "../parts/paged.js";
 import { Glyph, Status, toneOf } from "../parts/status.js";
 import { digits } from "../words.js";
 
+const MAX_ID_IN_COLUMN = 24;
+
 interface Props {
   entries: Entry[];
   filter: Filter;
@@ -53,8 +55,11 @@ function Row({ entry }: { entry: Entry }): VNode {
   const summary = (
     <>
       <Status of={standing} />
-      <code class="name">{id}</code>
-      <span class="grows">{title || reason}</span>
+      {id.length <= MAX_ID_IN_COLUMN && <code class="name">{id}</code>}
+      <span class="grows">
+        {id.length > MAX_ID_IN_COLUMN && <code class="note">{id}</code>}
+        {title || reason}
+      </span>
       <span class="sources">
         {sources.map(({ source, outcome }) => (
           <span key={source} class="tag">
