@@ -57,7 +57,12 @@ function CheckRow({ check }: { check: Check }): VNode {
     </>
   );
   return (
-    <Fold summary={line} startsOpen={verdict !== "green" && (problems.length > 0 || !hasOwnSection)}>
+    <Fold
+      summary={line}
+      startsOpen={
+        verdict !== "green" && (problems.length + rows.length > 0 || (Boolean(output) && !hasOwnSection))
+      }
+    >
       <Problems problems={problems} />
       <Table caption="Theorems" head={["Theorem", "State", "Remark"]} rows={rows} />
       {output ? (
