@@ -1,17 +1,16 @@
 // `lackmus report`. It judges nothing, so it ends with 0 whatever the verdict that it shows.
 
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Workspace, workspaceOf } from "../guard/base.js";
-import { documentOf, isReportFile } from "../report/html/document.js";
+import { documentOf, REPORT_START } from "../report/html/document.js";
 import { lastReport, savedReport } from "../report/html/read.js";
 import type { Report } from "../report/html/schema.js";
 import { keptFileOf } from "../report/html/shelf.js";
 import { changesSince } from "../report/html/since.js";
 import { badge } from "../report/style.js";
 import { mistake } from "../support/errors.js";
-import { createFile, exists, realPathOf, replaceFile } from "../support/files.js";
 import { printable } from "../support/text.js";
+import { claimOutFile } from "./out-file.js";
 import { type Outcome, tell } from "./outcome.js";
 
 interface Flags {
@@ -31,10 +30,11 @@ export async function reportCommand({
     throw mistake("--port needs --serve.", "Add --serve, or leave out --port.");
   const workspace = workspaceOf(process.cwd());
   if (serve) return serveUntilInterrupted(workspace, port ?? 0);
+  const write = claimOutFile("--out", out, REPORT_START);
   const found = from === undefined ? lastReport(workspace) : savedReport(workspace, resolve(from), from);
   if (found.state === "never-run") throw noVerdict(workspace);
   const report = { ...found, since: changesSince(found, workspace) };
-  write(out, documentOf(report));
+  write(documentOf(report));
   const { verdict, summary, command, state, measuredAt, commit, since } = report;
   return {
     verdict: "green",
@@ -58,19 +58,6 @@ function noVerdict(workspace: Workspace): Error {
       ? "Set XDG_STATE_HOME to a writable folder outside the repository, and run `lackmus gate`."
       : "Run `lackmus gate` here first, or give its saved --json output with --from.",
   );
-}
-
-/** A slip such as `--out index.html` must not cost a file. */
-function write(file: string, text: string): void {
-  const path = resolve(file);
-  const stats = realPathOf(path) === undefined ? undefined : statSync(path);
-  if (!exists(path)) createFile(path, text);
-  else if (stats?.isFile() && (stats.size === 0 || isReportFile(path)))
-    replaceFile(path, { text, encoding: "utf-8", bom: false });
-  else
-    throw mistake("--out replaces only an earlier report, and this is none.", "Give --out a new name.", {
-      file,
-    });
 }
 
 function describe({ state, command, verdict, summary, since }: Report): string {

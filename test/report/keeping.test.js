@@ -160,7 +160,7 @@ test("--out replaces only a report, and --from takes only a verdict", async () =
   user.write({ "saved.json": Buffer.from(`\ufeff${stdout.replaceAll("\n", "\r\n")}`, "utf16le") });
   expect(await user.lackmus("report", "--from", "saved.json", "--out", "index.html")).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("only an earlier report"),
+    stderr: expect.stringContaining("replaces only an earlier"),
   });
   expect(user.read("index.html")).toBe("<!doctype html>");
   const read = (content) => savedReport(workspaceOf(user.root), user.write({ x: content }).path("x"), "x");

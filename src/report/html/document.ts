@@ -2,10 +2,11 @@
 
 import { createHash } from "node:crypto";
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
-import { printable } from "../../support/text.js";
+import { escapeRegExp, printable } from "../../support/text.js";
 import type { Report } from "./schema.js";
 
 const OPENING = '<!doctype html>\n<html lang="en" data-generator="lackmus">';
+export const REPORT_START = new RegExp(`^${escapeRegExp(OPENING)}`);
 const MAX_PLAIN_NODES = 200;
 
 /** With an `edition`, the page asks its server for a newer one. */
