@@ -3,7 +3,8 @@
 import { homedir, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { PROJECT_FILE } from "../../checks/components/dotnet/projects.js";
-import { CONFIG_FILE, DEFAULT_SPEC_FOLDER } from "../../config/schema.js";
+import { CONFIG_FILE } from "../../config/schema.js";
+import { DEFAULT_SPEC_FOLDER } from "../../spec/nodes.js";
 import { exists, foldersUpFrom, realPathOf } from "../../support/files.js";
 import { filesIn } from "../nearby.js";
 import { SOLUTION_FILE } from "./dotnet-suites.js";
