@@ -1,6 +1,7 @@
 // What keeps a run of the holdout from being green, other than a failure.
 
-import { HOW_TO_SEE, type Holdout } from "../guard/holdout.js";
+import type { Holdout } from "../guard/holdout.js";
+import { HOW_TO_SEE } from "../guard/report.js";
 import { textsOf } from "../guard/trees/tree.js";
 import type { Problem } from "../support/errors.js";
 import { under } from "../support/paths.js";
