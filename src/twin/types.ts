@@ -12,49 +12,6 @@ type Untyped = any;
 
 export type Nothing = Record<never, never>;
 
-export interface Twin<Model, Handle, Observed = Nothing, Steps = never, IsLive extends boolean = false> {
-  readonly name: string;
-
-  /** Something to do to the model and to the system, whose answers must agree. */
-  operation<Name extends string, Answer, Spec extends Args = Nothing>(
-    name: Name,
-    options: IsLive extends true
-      ? LiveOperationOptions<Model, Handle, Spec, Answer>
-      : OperationOptions<Model, Handle, Spec, Answer>,
-  ): Twin<Model, Handle, Observed, Steps | StepTaken<Name, ValuesOf<Spec>, Awaited<Answer>>, IsLive>;
-
-  /** Reads the system for each id of a kind, after every reset and every step. */
-  observe<Name extends string, Reading, Expected = unknown>(
-    name: Name,
-    options: EachObserverOptions<Model, Handle, Expected, Reading>,
-  ): Twin<Model, Handle, Observed & Record<Name, Map<string, Observation<Expected, Reading>>>, Steps, IsLive>;
-
-  /** Reads the system once, after every reset and every step. */
-  observe<Name extends string, Reading, Expected = unknown>(
-    name: Name,
-    options: ObserverOptions<Model, Handle, Expected, Reading>,
-  ): Twin<Model, Handle, Observed & Record<Name, Observation<Expected, Reading>>, Steps, IsLive>;
-
-  /** Must hold, after every step, of what the observers read from the system. */
-  invariant(
-    name: string,
-    options: InvariantOptions<Observed, Steps>,
-  ): Twin<Model, Handle, Observed, Steps, IsLive>;
-
-  /** Makes restarts part of the sequences. `forget` takes out of the model what a restart may lose. */
-  onRestart(
-    forget: (model: Model, tools: ModelTools) => unknown,
-    options?: { covers?: readonly string[] },
-  ): Twin<Model, Handle, Observed, Steps | StepTaken<"restart", Nothing, never>, IsLive>;
-
-  /** The same twin, with an old system as its oracle in place of the model. Its name ends in "(live)". */
-  against(options: OracleOptions<Handle>): Twin<Model, Handle, Observed, Steps, true>;
-
-  /** The same twin, on something that stands in for its system. It is evidence for no criterion. */
-  onStandIn(name: string, options: { system: System<Handle>; adapt?: undefined }): this;
-  onStandIn<Own>(name: string, options: StandInOptions<Own, Handle>): this;
-}
-
 export interface TwinOptions<Model, Handle> {
   /** The state after a reset, as plain data. */
   model: () => Model;
