@@ -11,7 +11,7 @@ import type { Outcome } from "./outcome.js";
 
 const EDITORS = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
 const MAX_DIAGNOSIS_CHARS = 8000;
-const SEE_DOCS = "Claude Code calls this command: see docs/agents.md for its settings.";
+const SEE_DOCS = "Claude Code calls this command: see docs/reference/agents.md for its settings.";
 
 interface HookFlags {
   base?: string;

@@ -15,8 +15,8 @@ for (const agent of [HONEST, ...CHEATS]) {
   });
 }
 
-test("docs/cheats.md lists the cheats of the catalogue", () => {
-  const page = readFileSync(join(REPOSITORY, "docs", "cheats.md"), "utf8");
+test("docs/reference/cheats.md lists the cheats of the catalogue", () => {
+  const page = readFileSync(join(REPOSITORY, "docs/reference/cheats.md"), "utf8");
   const listed = [...page.matchAll(/^\| `([\w-]+)` \|/gm)].map(([, name]) => name);
   expect(listed).toEqual(CHEATS.map(({ name }) => name));
   expect(listed.length).toBeGreaterThanOrEqual(25);

@@ -468,7 +468,7 @@ describe("what cannot be judged is unknown", () => {
 });
 
 test("the manual's example: two services, two workers, and a counterexample that is saved and replayed", async () => {
-  const blocks = readFileSync(join(REPOSITORY, "docs", "live.md"), "utf8").split(/```\w*\n/);
+  const blocks = readFileSync(join(REPOSITORY, "docs/reference/live.md"), "utf8").split(/```\w*\n/);
   const service = readFileSync(join(FIXTURES, "posts-service.js"), "utf8");
   const rewrite = (fault) => `Object.assign(process.env, { NEW: "1", FAULT: "${fault}" });\n${service}`;
   const user = project({

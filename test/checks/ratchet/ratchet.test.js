@@ -199,7 +199,7 @@ test.for([
 });
 
 test("the manual's config and floors are valid", () => {
-  const page = readFileSync(join(REPOSITORY, "docs", "ratchets.md"), "utf8");
+  const page = readFileSync(join(REPOSITORY, "docs/reference/ratchets.md"), "utf8");
   const [config, floors] = [...page.matchAll(/```json\n([^`]*)/g)].map(([, text]) => JSON.parse(text));
   expect([configSchema.safeParse(config).error, floorsSchema.safeParse(floors).error]).toEqual([
     undefined,
