@@ -25,6 +25,12 @@ export function badge(state: State, width = 0): string {
   return (usesColour ? styleText(COLOURS[state], state) : state) + padding;
 }
 
+const MAX_COLUMN_WIDTH = 40;
+
+/** The width of a column. A very long text sticks out, so that it does not widen every row. */
 export function widthOf(texts: string[]): number {
-  return texts.reduce((widest, text) => Math.max(widest, text.length), 0);
+  return texts.reduce(
+    (widest, { length }) => (length > widest && length <= MAX_COLUMN_WIDTH ? length : widest),
+    0,
+  );
 }
