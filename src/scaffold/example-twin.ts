@@ -52,7 +52,7 @@ const twinOf = (
 // 4. Name the criteria that a branch of the model stands for: take { hit } as its third argument, and call
 //    hit with the criterion's id. Until then, this twin is evidence for none.
 //
-// The manual is docs/twins.md in the lackmus package.
+// The manual starts at docs/first-twin.md in the lackmus package.
 
 import { fc, httpService, twin } from "lackmus";
 

@@ -1,44 +1,230 @@
-// The manual's examples, run as they stand.
+// The manual's links lead somewhere, and its examples are accepted by the real parsers or run as they stand.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, test } from "vitest";
-import { configSchema } from "../../src/config/schema.js";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { languageOf, readSource } from "../../src/checks/source-markers/source.js";
+import { defineProgram } from "../../src/cli/program.js";
+import { projectWith } from "../../src/config/project.js";
+import { floorsSchema } from "../../src/config/ratchet.js";
+import { resolveAgent } from "../../src/loop/agents/resolve.js";
+import { lineSchema } from "../../src/parity/recording/schema.js";
+import { readRules } from "../../src/parity/rules/rules.js";
 import { TEST_COMMANDS } from "../../src/scaffold/runners.js";
+import { readDocument } from "../../src/spec/documents/read.js";
 import { nodeSchema } from "../../src/spec/nodes.js";
-import { project, REPOSITORY, run } from "../support/project.js";
+import { readSettings } from "../../src/support/settings.js";
+import { counterexampleSchema } from "../../src/twin/saved/format.js";
+import { BLOCKS, PAGES } from "../support/manual.js";
+import { COMMAND, project, REPOSITORY, run } from "../support/project.js";
 
-const page = (name) => readFileSync(join(REPOSITORY, "docs", name), "utf8");
-const firstBlock = (name, language) => page(name).split(`\`\`\`${language}\n`)[1].split("```")[0];
+// Parsing --junit or --sarif would remove the file that it names.
+vi.mock("../../src/cli/ci-outputs.js", () => ({ openCiOutputs() {} }));
 
-const SERVER = `
-  import { createServer } from "node:http";
-  const balances = [];
-  createServer(async (request, response) => {
-    const [, , id, action] = request.url.split("/");
-    const answer = (status, body) => response.writeHead(status).end(JSON.stringify(body));
-    if (request.url === "/accounts") return answer(201, { id: balances.push(0) - 1 });
-    if (balances[id] === undefined) return answer(404, {});
-    if (action === "credit") balances[id] += JSON.parse(Buffer.concat(await request.toArray())).amount;
-    answer(200, { balance: balances[id] });
-  }).listen(process.env.PORT, "127.0.0.1");`;
+const FIRST_TWIN = "docs/first-twin.md";
+const blocksIn = (...languages) => BLOCKS.filter(({ language }) => languages.includes(language));
+const byPlace = (blocks) => blocks.map((block) => [block.place, block]);
 
-test("the first twin is green on a service that fits it, and has no type error", async () => {
-  const user = project({
-    "package.json": { type: "module" },
-    "server.js": SERVER,
-    "twin/wallet.twin.ts": firstBlock("twins.md", "ts"),
-  }).withPackages();
-  const { code, text } = await user.lackmus("twin", "--runs", "5");
-  expect(code, text).toBe(0);
-  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--types", "node", "--skipLibCheck"];
-  expect(
-    await run(user.path("node_modules/.bin/tsc"), [...flags, "twin/wallet.twin.ts"], { cwd: user.root }),
-  ).toMatchObject({ code: 0, text: "" });
+test("every relative link and anchor resolves, and every page is linked from an index", () => {
+  const targetsOf = (file) =>
+    PAGES.get(file)
+      .links.filter((link) => !/^https?:/.test(link))
+      .map((link) => {
+        const [path, anchor] = decodeURI(link).split("#");
+        return { from: file, to: path ? join(dirname(file), path) : file, anchor };
+      });
+  const resolves = ({ to, anchor }) =>
+    anchor === undefined ? existsSync(join(REPOSITORY, to)) : PAGES.get(to)?.anchors.includes(anchor);
+  expect([...PAGES.keys()].flatMap(targetsOf).filter((target) => !resolves(target))).toEqual([]);
+  const listed = ["README.md", "docs/reference/README.md"].flatMap(targetsOf).map(({ to }) => to);
+  expect([...PAGES.keys()].filter((file) => !listed.includes(file))).toEqual([]);
 });
 
-test("the example node and config are valid, and the runners' commands are those of init", () => {
-  expect(nodeSchema.safeParse(JSON.parse(firstBlock("specs.md", "json"))).error).toBeUndefined();
-  expect(configSchema.safeParse(JSON.parse(firstBlock("gate.md", "json"))).error).toBeUndefined();
-  for (const command of Object.values(TEST_COMMANDS)) expect(page("adopting.md")).toContain(command);
+test("no block is of a kind that nothing checks", () => {
+  // A text block shows output or a folder.
+  const checkedHere = ["sh", "json", "jsonl", "ts", "js", "markdown", "fsharp", "text"];
+  const others = BLOCKS.filter(
+    ({ file, language }) => file !== FIRST_TWIN && !checkedHere.includes(language),
+  );
+  expect(others.map(({ file, language }) => `${language} in ${file}`)).toEqual([
+    "lean in docs/proofs.md", // checks/lean.test.js
+    "yaml in docs/reference/github.md", // action.test.js, both
+    "yaml in docs/reference/github.md",
+    "python in docs/reference/systems.md", // systems/stdio-system.test.js
+  ]);
+});
+
+/** The words after `lackmus` in each call of a shell text. */
+function callsIn(script) {
+  const lines = script.replaceAll("\\\n", " ").split("\n");
+  return lines.flatMap((line) => {
+    const call = /(?:^|[\s/])lackmus (.*)/.exec(line.replace(/(^|\s)#.*/, ""))?.[1];
+    return call ? [call.match(/'[^']*'|"[^"]*"|\S+/g).map((word) => word.replace(/^["']|["']$/g, ""))] : [];
+  });
+}
+
+/** Parses a call without running it, and gives the name of its command. */
+async function parseCall(words) {
+  const program = defineProgram(() => {});
+  let called;
+  for (const command of [program, ...program.commands]) command.configureOutput({ writeErr() {} });
+  for (const command of program.commands)
+    command.action(() => {
+      called = command.name();
+    });
+  await program.parseAsync(words, { from: "user" });
+  return called;
+}
+
+const expectAccepted = async (words) => expect(await parseCall(words)).toBe(words[0]);
+
+describe("commands", () => {
+  const { commands, options: globalFlags } = defineProgram(() => {});
+  const calls = blocksIn("sh").flatMap(({ place, text }) => callsIn(text).map((words) => [place, words]));
+  test.each(calls)("the call at %s is accepted", (_place, words) => expectAccepted(words));
+
+  test.each(commands.map((each) => [each.name(), each]))(
+    "%s --help has an example",
+    async (name, command) => {
+      let help = "";
+      command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+      const [example] = callsIn(/^Example:\n(.*)/m.exec(help)[1]);
+      expect(await parseCall(example)).toBe(name);
+    },
+  );
+
+  test("a call within a sentence names a real command, and only flags that it has", () => {
+    const isReal = ([name, ...rest]) => {
+      const command = commands.find((each) => each.name() === name);
+      const flags = [...globalFlags, ...(command?.options ?? [])].map(({ long }) => long);
+      return command && (rest.join(" ").match(/--[\w-]+/g) ?? []).every((flag) => flags.includes(flag));
+    };
+    const spans = [...PAGES.values()].flatMap((page) => page.spans);
+    const named = spans.filter((span) => /^(npx )?lackmus [a-z]/.test(span));
+    expect(named).not.toEqual([]);
+    expect(named.filter((span) => !callsIn(span).every(isReal))).toEqual([]);
+  });
+
+  test("the runners' commands are those of init", () => {
+    const { text } = PAGES.get("docs/reference/init.md");
+    for (const command of Object.values(TEST_COMMANDS)) expect(text).toContain(command);
+  });
+});
+
+describe("data", () => {
+  const strictly = (schema) => (text) => expect(schema.safeParse(JSON.parse(text)).error).toBeUndefined();
+  const saved = (text) => project({ "example.json": text }).path("example.json");
+  const settingsIn = (text) => readSettings(saved(text), "example.json");
+  const asConfig = (text) => expect(() => projectWith(REPOSITORY, settingsIn(text))).not.toThrow();
+  const asRules = (text) => expect(() => readRules(saved(text), "example.json")).not.toThrow();
+
+  /** By a field that only this format has. The first that a block holds decides. */
+  const FORMATS = {
+    checks: asConfig,
+    specs: asConfig,
+    protected: asConfig,
+    masks: asRules,
+    as: (text) => asRules(`{ "masks": [${text}] }`),
+    kind: strictly(nodeSchema),
+    floors: strictly(floorsSchema),
+    steps: strictly(counterexampleSchema),
+    costUsd: (text) => expect(resolveAgent("./my-agent", {}).read(text).usage).toEqual(JSON.parse(text)),
+    // These two belong to other programs, so only their calls of Lackmus can be checked.
+    mcpServers: (text) => {
+      const { command, args } = JSON.parse(text).mcpServers.lackmus;
+      return expectAccepted(callsIn([command, ...args].join(" "))[0]);
+    },
+    hooks: async (text) => {
+      const entries = Object.values(JSON.parse(text).hooks).flat();
+      for (const { command } of entries.flatMap(({ hooks }) => hooks))
+        await expectAccepted(callsIn(command)[0]);
+    },
+  };
+
+  test.each(byPlace(blocksIn("json")))("the JSON at %s is valid", async (_place, { text }) => {
+    const { value } = settingsIn(text);
+    const field = Object.keys(FORMATS).find((each) => each in value);
+    expect(field, "Add this block's format to FORMATS.").toBeDefined();
+    await FORMATS[field](text);
+  });
+
+  test.each(byPlace(blocksIn("jsonl")))("the recording at %s is valid", (_place, { text }) => {
+    for (const line of text.trim().split("\n")) strictly(lineSchema)(line);
+  });
+
+  test.each(byPlace(blocksIn("markdown")))("each id at %s is a criterion", (_place, { text }) => {
+    const { specs } = readDocument(project({ "spec.md": text }).root, "spec.md");
+    const ids = specs.flatMap(({ criteria }) => criteria.map(({ names }) => names[0].text));
+    expect(ids).toEqual(text.match(/REQ-[\w-]+/g));
+  });
+
+  test.each(byPlace(blocksIn("fsharp")))("the trait at %s marks a test", (_place, { text }) => {
+    const { keys, markers } = readSource(REPOSITORY, "Tests.fs", text, languageOf("Tests.fs"));
+    expect(markers.map(({ on }) => keys.has(on))).toEqual([true]);
+  });
+});
+
+/** What the shorter examples take for granted. */
+const SURROUNDINGS = {
+  "src/math.ts": "export const add = (a: number, b: number) => a + b;",
+  "src/ledger.ts": "export class Ledger { deposit(amount: number) { return amount; } }",
+  "twin/given.d.ts": `
+    import type * as lackmus from "lackmus";
+    declare global {
+      ${["httpService", "moduleSystem", "postgres", "runTwin"].map((name) => `const ${name}: typeof lackmus.${name};`).join("\n")}
+      type Remote<T> = lackmus.Remote<T>;
+      const wallet: typeof import("./wallet.js").default;
+      const rules: string;
+      const assert: typeof import("node:assert");
+      const test: typeof import("node:test").test;
+    }`,
+  "twin/wallet.ts": `
+    export default twin("wallet", { model: () => ({ sessions: new Set() }), system: httpService({ command: "" }) });
+    import { twin } from "lackmus";`,
+};
+
+test("the TypeScript and JavaScript examples have no type error", async () => {
+  // The first twin's service is plain JavaScript, and runs below.
+  const examples = blocksIn("ts", "js").filter(({ savedAs }) => savedAs !== "server.mjs");
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    module: "nodenext",
+    moduleDetection: "force",
+    types: ["node"],
+    skipLibCheck: true,
+  };
+  const user = project({
+    "package.json": { type: "module" },
+    "tsconfig.json": { compilerOptions, include: ["twin"] },
+    ...SURROUNDINGS,
+    ...Object.fromEntries(examples.map(({ place, text }) => [`twin/${place.replace(/\W/g, "-")}.ts`, text])),
+  }).withPackages();
+  expect(await run(user.path("node_modules/.bin/tsc"), [], { cwd: user.root })).toMatchObject({
+    code: 0,
+    text: "",
+  });
+});
+
+test("the first twin's page runs as written, and its planted fault gives the counterexample shown", async () => {
+  const user = project().withPackages();
+  const sideOf = (diff, sign) => diff.match(new RegExp(`(?<=^[ ${sign}]).*\n`, "gm")).join("");
+  const env = { NODE: process.execPath, COMMAND };
+  let printed = "";
+  for (const { language, text, savedAs } of PAGES.get(FIRST_TWIN).blocks) {
+    if (language === "text") expect(printed).toContain(text);
+    else if (language === "diff") {
+      expect(user.read(savedAs)).toContain(sideOf(text, "-"));
+      user.write({ [savedAs]: user.read(savedAs).replace(sideOf(text, "-"), sideOf(text, "+")) });
+    } else if (language === "sh") {
+      for (const line of text.trim().split("\n")) {
+        const script = line.replace("npx lackmus", '"$NODE" "$COMMAND"');
+        const result = await run("sh", ["-c", script], { cwd: user.root, env });
+        expect(result.code, `${line}\n${result.text}`).toBe(line.endsWith("# red") ? 1 : 0);
+        printed = result.text;
+      }
+    } else user.write({ [savedAs]: text });
+  }
+  expect(printed).toContain("3 of 3 criteria Aligned");
+  expect(user.has("twin/wallet.counterexamples")).toBe(true);
 });
