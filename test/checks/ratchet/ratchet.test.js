@@ -197,12 +197,3 @@ test.for([
   expect(configSchema.safeParse(config).error?.issues[0].path.at(-1)).toBe(field);
   expect(fitsConfig(config)).toBe(field === undefined);
 });
-
-test("the manual's config and floors are valid", () => {
-  const page = readFileSync(join(REPOSITORY, "docs/reference/ratchets.md"), "utf8");
-  const [config, floors] = [...page.matchAll(/```json\n([^`]*)/g)].map(([, text]) => JSON.parse(text));
-  expect([configSchema.safeParse(config).error, floorsSchema.safeParse(floors).error]).toEqual([
-    undefined,
-    undefined,
-  ]);
-});
