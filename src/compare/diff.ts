@@ -128,7 +128,7 @@ export class Diff {
   ): unknown {
     if (rule.kind === "oneOf") {
       const fitting = rule.alternatives
-        .map((option) => this.#try(option, actual, path, leniency))
+        .map((option) => this.#try((diff) => diff.visit(option, actual, path, leniency)))
         .filter(({ fits }) => fits);
       const best = fitting.find(({ diff }) => diff.proposals.length === 0) ?? fitting[0];
       return best ? this.#adopt(best) : this.#differ(expected, actual, path);
@@ -161,7 +161,7 @@ export class Diff {
       ? { ...pattern, name: pattern.name, message: pattern.message }
       : pattern;
     const found = Object.fromEntries(Object.keys(fields).map((key) => [key, Object(error)[key]]));
-    return this.#try(fields, found, ["error"]).fits;
+    return this.#try((diff) => diff.visit(fields, found, ["error"])).fits;
   }
 
   #visitText(expected: string, actual: unknown, path: Path, { textual = false }: Leniency): unknown {
@@ -265,7 +265,8 @@ export class Diff {
     // With one item left on each side, the difference inside them says more than "missing" and "extra".
     const nearMiss = missing.length === 1 && actual.length === expected.length;
     if (!nearMiss) for (const item of missing) this.#differ(item, ABSENT, [...path, "*"]);
-    return actual.map((item, index) => {
+    // Unlike `map`, this visits the holes of a sparse array.
+    return Array.from(actual, (item, index) => {
       if (paired.has(index)) return paired.get(index);
       return nearMiss
         ? this.visit(missing[0], item, [...path, index])
@@ -279,11 +280,8 @@ export class Diff {
     actual: Item[],
     visit: (diff: Diff, expected: Item, actual: Item) => Seen,
   ): { paired: Map<number, Seen>; missing: Item[] } {
-    const attempt = (left: number, right: number): Trial<Seen> => {
-      const diff = new Diff(this.#ids);
-      const seen = visit(diff, expected[left] as Item, actual[right] as Item);
-      return { diff, seen, fits: diff.differences.length === 0 };
-    };
+    const attempt = (left: number, right: number): Trial<Seen> =>
+      this.#try((diff) => visit(diff, expected[left] as Item, actual[right] as Item));
     const partners = pairUp(expected.length, actual.length, (left, right) => attempt(left, right).fits);
     const paired = new Map<number, Seen>();
     for (const [right, left] of partners.entries()) {
@@ -292,16 +290,17 @@ export class Diff {
       paired.set(right, this.#adopt(trial));
       if (trial.diff.proposals.length === 0) continue;
       // Another pairing may be the one that agrees with the rest of the answer.
-      const others = actual.map((_, other) => attempt(left, other)).filter(({ fits }) => fits);
+      const others = Array.from(actual, (_, other) => attempt(left, other)).filter(({ fits }) => fits);
       for (const { diff } of others) this.proposals.push(...diff.proposals);
     }
     const placed = new Set(partners);
     return { paired, missing: expected.filter((_, index) => !placed.has(index)) };
   }
 
-  #try(expected: unknown, actual: unknown, path: Path, leniency?: Leniency): Trial<unknown> {
+  /** Compares on the side, so that nothing counts until it is adopted. */
+  #try<Seen>(visit: (diff: Diff) => Seen): Trial<Seen> {
     const diff = new Diff(this.#ids);
-    const seen = diff.visit(expected, actual, path, leniency);
+    const seen = visit(diff);
     return { diff, seen, fits: diff.differences.length === 0 };
   }
 

@@ -9,6 +9,8 @@ import { ruleOf } from "./matchers.js";
 /** Where a function stands for an object in another process, this field holds what a copy of it is. */
 export const AS_DATA = Symbol.for("lackmus.data");
 
+const IN_FULL = { depth: null, maxArrayLength: null, maxStringLength: null, sorted: true };
+
 /** An `atom` has content but no parts, such as a date. An `opaque` value hides its state, such as a promise. */
 export type Shape = "primitive" | "array" | "map" | "set" | "object" | "atom" | "opaque";
 
@@ -32,8 +34,7 @@ export function contentOf(value: unknown): string | undefined {
   if (types.isRegExp(value)) return String(value);
   if (value instanceof URL || value instanceof URLSearchParams) return `${value.constructor.name}(${value})`;
   if (types.isNativeError(value)) {
-    const fields =
-      Object.keys(value).length > 0 ? ` ${inspect({ ...value }, { depth: null, sorted: true })}` : "";
+    const fields = Object.keys(value).length > 0 ? ` ${inspect({ ...value }, IN_FULL)}` : "";
     return `${value.name}(${JSON.stringify(value.message)})${fields}`;
   }
   const bytes = types.isAnyArrayBuffer(value) ? new Uint8Array(value) : value;

@@ -91,7 +91,7 @@ export function measureEvidence(id: string, evidence: CheckedEvidence[], runFaul
     return pending("unreached", `${naming(unreached)} never reached it.`, next);
   }
   if (evidence.length === 0) {
-    const next = `Write a test with ${markerFor(id)} in its name; \`lackmus derive-code\` writes a skeleton. If there is one, make the runner load its file.`;
+    const next = `Write a test marked ${markerFor(id)}; \`lackmus derive-code\` writes a skeleton. If there is one, make the runner load its file.`;
     return pending("no-evidence", "No test, twin, replay or proof that ran covers it.", next);
   }
   return measurePassed(runFault);

@@ -140,14 +140,10 @@ function withComponents(nodes: JudgedNode[], components: MeasuredComponent[]): J
 function judgeRun(checks: CheckResult[], findings: Finding[]): { verdict: Verdict; fault: RunFault } {
   const has = (check: CheckResult, outcome: string): boolean =>
     check.evidence.some((item) => item.outcome === outcome);
-  const verdictOf = (check: CheckResult): Verdict =>
-    worstOf([check.verdict, has(check, "failed") ? "red" : "green"]);
-  const faults = checks
-    .filter((check) => verdictOf(check) !== "green")
-    .map((check) => ({
-      verdict: verdictOf(check),
-      fault: `the check ${quote(check.name)} is ${verdictOf(check)}`,
-    }));
+  const faults = checks.flatMap((check) => {
+    const verdict = worstOf([check.verdict, has(check, "failed") ? "red" : "green"]);
+    return verdict === "green" ? [] : [{ verdict, fault: `the check ${quote(check.name)} is ${verdict}` }];
+  });
   if (findings.some(({ severity }) => severity === "error"))
     faults.push({ verdict: "red", fault: "the graph has errors" });
   if (faults.length > 0) {

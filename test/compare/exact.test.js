@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { encode } from "../../src/compare/encode.js";
-import { markAsHttpAnswer } from "../../src/compare/http-answer.js";
+import { isHttpAnswer, markAsHttpAnswer } from "../../src/compare/http-answer.js";
 import { match } from "../../src/compare/match.js";
 import { anything, oneOf, partial, Thrown, throws, unordered } from "../../src/compare/matchers.js";
 import { show, showPath } from "../../src/compare/show.js";
@@ -22,6 +22,9 @@ class Secret {
     return this.#value;
   }
 }
+
+const failing = (fields) => Object.assign(new Error("a"), fields);
+const zeros = Array(100).fill(0);
 
 describe("exact comparison", () => {
   test.each([
@@ -46,6 +49,21 @@ describe("exact comparison", () => {
     ["a date against an object", {}, new Date(0)],
     ["bytes", Buffer.from("a"), Buffer.from("b")],
     ["errors", new Error("a"), new Error("b")],
+    ["the fields of errors, deep down", failing({ a: [[[[1]]]] }), failing({ a: [[[[2]]]] })],
+    ["the end of an error's long list", failing({ a: [...zeros, 1] }), failing({ a: [...zeros, 2] })],
+    [
+      "the end of an error's long text",
+      failing({ a: "1".padStart(20_000) }),
+      failing({ a: "2".padStart(20_000) }),
+    ],
+    ["patterns", /a/, /a/g],
+    ["addresses", new URL("https://example.test/a"), new URL("https://example.test/b")],
+    ["bytes of another type", Uint8Array.of(1), Int8Array.of(1)],
+    ["a shorter array", [1, 2], [1]],
+    ["a large number against its text", 2 ** 53, String(2 ** 53)],
+    ["a bigint against its text", 1n, "1"],
+    ["two functions", () => 1, () => 1],
+    ["a throw against its fields", { error: 1 }, new Thrown(1)],
     ["a promise against an object", {}, Promise.resolve(1)],
     ["hidden state", new Secret(1), new Secret(2)],
     ["a field named __proto__", {}, JSON.parse('{"__proto__": 1}')],
@@ -64,6 +82,7 @@ describe("exact comparison", () => {
     ["NaN", Number.NaN, Number.NaN],
     ["the sign of zero", -0, 0],
     ["a large integer, as JSON may give it", 2n ** 53n, 2 ** 53],
+    ["a large integer, the other way round", 2 ** 53, 2n ** 53n],
     ["an object without a prototype", { a: 1 }, Object.assign(Object.create(null), { a: 1 })],
   ])("%s makes no difference", (_, expected, actual) => {
     expect(differences(expected, actual)).toEqual([]);
@@ -75,6 +94,21 @@ describe("exact comparison", () => {
       ".d: 1 ≠ (absent)",
       ".e: (absent) ≠ null",
     ]);
+  });
+
+  test.each([
+    [[1, 2], [1], ["[1]: 2 ≠ (absent)"]],
+    [[1], [1, 2], ["[1]: (absent) ≠ 2"]],
+    [unordered([1, 2]), [2], ["[*]: 1 ≠ (absent)"]],
+    [unordered([1]), [2, 1], ["[0]: (absent) ≠ 2"]],
+    [unordered([1]), [2, 3], ["[*]: 1 ≠ (absent)", "[0]: (absent) ≠ 2", "[1]: (absent) ≠ 3"]],
+    [
+      unordered([1, 1]),
+      [2, 3],
+      ["[*]: 1 ≠ (absent)", "[*]: 1 ≠ (absent)", "[0]: (absent) ≠ 2", "[1]: (absent) ≠ 3"],
+    ],
+  ])("missing and extra items are told apart, case %#", (expected, actual, shown) => {
+    expect(differences(expected, actual)).toEqual(shown);
   });
 
   test("a circular expectation is refused, not followed for ever", () => {
@@ -130,6 +164,10 @@ describe("HTTP answers", () => {
     [false, { headers: { etag: anything() } }],
     [false, { headers: { location: undefined } }],
     [false, { statusCode: 201 }],
+    [true, { headers: anything() }],
+    [true, { headers: partial({ Location: "/a/1" }) }],
+    [false, { headers: oneOf({ location: "/a/2" }) }],
+    [false, { headers: 1 }],
   ])("%s: %j", (expected, named) => {
     expect(fits(named, answer())).toBe(expected);
   });
@@ -138,6 +176,21 @@ describe("HTTP answers", () => {
     expect(fits([{ status: 201 }], copy([markAsHttpAnswer(answer())]))).toBe(true);
     expect(fits([{ status: 201 }], [answer()])).toBe(false);
     expect(fits({ status: 201 }, { status: 201, body: "secret" })).toBe(false);
+  });
+
+  test.each([
+    ["a further field", { ...answer(), secret: 1 }],
+    ["a status that is no whole number", { ...answer(), status: "201" }],
+  ])("with %s, it is plain data", (_, actual) => {
+    expect(fits({ status: actual.status }, actual)).toBe(false);
+  });
+
+  test("headers that are no object have no header", () => {
+    expect(fits({ headers: { etag: undefined } }, { ...answer(), headers: "none" })).toBe(false);
+  });
+
+  test.each([null, "text", 1])("%j is none", (value) => {
+    expect(isHttpAnswer(value, true)).toBe(false);
   });
 
   test("naming nothing compares nothing", () => {
@@ -181,19 +234,63 @@ describe("matchers", () => {
     [false, throws(TypeError), failure],
     [false, throws({ code: "E_OTHER" }), failure],
     [false, throws(), failure.error],
+    [false, throws(() => "truthy"), failure],
+    [true, throws(new RangeError("too large")), failure],
+    [false, throws(new TypeError("too large")), failure],
+    [false, throws(new RangeError("too small")), failure],
+    [false, throws(Object.assign(new RangeError("too large"), { code: "E_OTHER" })), failure],
+    [false, throws({ code: "E_SIZE" }), new Thrown(null)],
+    [false, partial({}), failure],
+    [true, oneOf([1], [2]), [2]],
+    [true, oneOf("ab"), "ab"],
+    [true, unordered(new Set([1, 2])), [2, 1]],
     [false, undefined, failure],
   ])("case %#", (expected, matcher, actual) => {
     expect(fits(matcher, actual), `${show(matcher)} on ${show(actual)}`).toBe(expected);
+  });
+
+  test.each([
+    [
+      [1, 2],
+      [true, false],
+    ],
+    [[[1, 2]], [true, false]],
+    [
+      [[1, 2], 3],
+      [false, true],
+    ],
+  ])("oneOf(...%j) fits 1 and [1, 2]: %j", (given, expected) => {
+    expect([1, [1, 2]].map((actual) => fits(oneOf(...given), actual))).toEqual(expected);
+  });
+
+  test("throws takes a text, a class, fields or nothing", () => {
+    const patterns = ["large", RangeError, { code: "E_SIZE" }, undefined];
+    expect(patterns.filter((pattern) => !fits(throws(pattern), failure))).toEqual([]);
+  });
+
+  test("a hole in an array is an item, also where order does not count", () => {
+    const holed = [1, 2];
+    delete holed[1];
+    const lists = [[1], [1, 2], [1, undefined]];
+    expect(lists.map((items) => fits(items, holed))).toEqual([false, false, true]);
+    expect(lists.map((items) => fits(unordered(items), holed))).toEqual([false, false, true]);
   });
 
   test("one wrong item of an unordered list is shown from within", () => {
     expect(differences(unordered([{ a: 1 }, { a: 2 }]), [{ a: 2 }, { a: 3 }])).toEqual(["[1].a: 1 ≠ 3"]);
   });
 
-  test.each([() => partial([1]), () => partial(1), () => oneOf(), () => unordered("ab"), () => throws(4)])(
-    "%s is refused",
-    (call) => {
-      expect(call).toThrow("Fix: Give");
-    },
-  );
+  test.each([
+    ["partial", "an array", () => partial([1]), "an object or a Map"],
+    ["partial", "a number", () => partial(1), "an object or a Map"],
+    ["partial", "a set", () => partial(new Set()), "an object or a Map"],
+    ["partial", "a matcher", () => partial(anything()), "an object or a Map"],
+    ["oneOf", "nothing", () => oneOf(), "at least one"],
+    ["unordered", "text", () => unordered("ab"), "an array"],
+    ["unordered", "an object", () => unordered({}), "an array"],
+    ["throws", "a number", () => throws(4), "a part of the message"],
+  ])("%s refuses %s", (name, _, call, wanted) => {
+    expect(call).toThrow(`${name}()`);
+    expect(call).toThrow(`Fix: Give ${wanted}`);
+  });
 });

@@ -1,27 +1,7 @@
 import { expect, test } from "vitest";
-import { IdTable, modelId } from "../../src/compare/ids.js";
 import { match } from "../../src/compare/match.js";
-import { anything, unordered } from "../../src/compare/matchers.js";
-
-const [A, B, TEN, USER] = [
-  modelId("order", 1),
-  modelId("order", 2),
-  modelId("order", 10),
-  modelId("user", 1),
-];
-
-function table(scopes = {}) {
-  const ids = new IdTable();
-  for (const id of [A, B, TEN]) ids.add(id, "order", scopes[id]);
-  ids.add(USER, "user");
-  return ids;
-}
-
-function bound(expected, actual, ids = table()) {
-  const result = match(expected, actual, ids);
-  expect(result.differences).toEqual([]);
-  return result.ids;
-}
+import { anything, oneOf, partial, Thrown, throws, unordered } from "../../src/compare/matchers.js";
+import { A, B, bound, TEN, table, USER } from "./tables.js";
 
 const fits = (expected, actual, ids = table()) => match(expected, actual, ids).differences.length === 0;
 
@@ -47,6 +27,72 @@ test("[spot: LM-COMPARE-IDS] binding is one to one within a kind, in one answer 
   expect(match(B, 1, bound(A, 1)).differences[0].note).toBe(`that is already the id of ${A}`);
   expect(fits(B, "1", bound(A, 1))).toBe(false);
   expect(fits([A, USER], [1, 1])).toBe(true);
+});
+
+test.each([
+  [A, true, "an id is a string or a number"],
+  [A, 8, `${A} stands for 7`],
+  [USER, "v", `${USER} stands for "u"`],
+  [`/${A}`, "/8", 'with real ids, "/7" was expected'],
+  [`/${B}`, "/7", `that is already the id of ${A}`],
+  [`/${TEN}/${B}`, "/9/7", `that is already the id of ${A}`],
+  [B, 7, `that is already the id of ${A}`],
+  [1, "u", undefined],
+])("%s against %j has the note: %s", (expected, actual, note) => {
+  // A note speaks of real values, so beside one the actual value stays real.
+  expect(match(expected, actual, bound([A, USER], [7, "u"])).differences).toEqual([
+    { path: [], expected, actual: note ? actual : USER, note },
+  ]);
+});
+
+test.each([
+  [true, "a bigint", A, 5n],
+  [true, "text over several lines", `(${A})`, "(a\nb)"],
+  [true, "the same id twice in a text", `${A}/${A}`, "1/1"],
+  [false, "two values for one id in a text", `${A}/${A}`, "1/2"],
+  [false, "a number for a text", `1${A}`, 12],
+  [false, "more before the text", `a${A}`, "ba1"],
+  [false, "more after the text", `${A}a`, "1ab"],
+  [false, "an id that the model never made", "<other#1>", "1"],
+  [false, "a number and its text", [A, A], [1, "1"]],
+  [false, "a number and its text, after a path", [`/${A}`, A, A], ["/1", 1, "1"]],
+  [true, "a second alternative", oneOf(0, A), 1],
+  [false, "an alternative that binds, and a later value", [oneOf(0, A), A], [1, 2]],
+  [false, "a new key with another value", { [A]: 1 }, { 5: 2 }],
+  [false, "a new key that is missing", { [A]: 1 }, {}],
+  [false, "a new key beside an extra one", { [A]: 1 }, { 5: 1, 6: 2 }],
+  [true, "a new key of an object, and the number", [{ [A]: 1 }, A], [{ 5: 1 }, 5]],
+  [false, "a new key of a Map as text, and the number", [new Map([[A, 1]]), A], [new Map([["5", 1]]), 5]],
+])("a new id fits: %s for %s", (expected, _, model, actual) => {
+  expect(fits(model, actual)).toBe(expected);
+});
+
+test.each([
+  [true, "a header", { headers: { id: A } }, { status: 200, headers: { id: "7" }, body: 0 }],
+  [true, "a partial header", { headers: partial({ id: A }) }, { status: 200, headers: { id: "7" }, body: 0 }],
+  [false, "another header", { headers: { id: A } }, { status: 200, headers: { id: "8" }, body: 0 }],
+  [false, "a body", { body: A }, { status: 200, headers: {}, body: "7" }],
+  [false, "data named headers", { headers: { id: A } }, { headers: { id: "7" } }],
+  [true, "a part of a key", { [`n${A}`]: 1 }, { n7: 1 }],
+  [true, "a key with a new id too", { [`${A}/${B}`]: 1 }, { "7/8": 1 }],
+  [false, "the key of a Map", new Map([[A, 1]]), new Map([["7", 1]])],
+  [true, "the message of a throw", throws(`no ${A}`), new Thrown(new Error("no 7"))],
+])("the id 7 may stand as text: %s in %s", (expected, _, model, actual) => {
+  expect(fits(model, actual, bound(A, 7))).toBe(expected);
+});
+
+test("an id that was seen only in text takes the type of its first whole value", () => {
+  const ids = bound(`/${A}`, "/7");
+  expect([7, "7", 8].map((id) => fits(A, id, ids))).toEqual([true, true, false]);
+  expect(fits(new Map([[A, 1]]), new Map([[7, 1]]), ids)).toBe(true);
+  expect(fits(A, 7, bound(A, "7", ids))).toBe(false);
+});
+
+test("under a known key, a difference is shown from within", () => {
+  const paths = (model, actual) => match(model, actual, bound(A, 7)).differences.map(({ path }) => path);
+  expect(paths({ [A]: { n: 1 } }, { 7: { n: 2 } })).toEqual([[A, "n"]]);
+  expect(paths(new Map([[1, { n: 1 }]]), new Map([[1, { n: 2 }]]))).toEqual([[1, "n"]]);
+  expect(paths({ [B]: 1 }, { 8: 2 })).toEqual([[B], ["8"]]);
 });
 
 test("ids in different scopes may share a value", () => {
@@ -116,8 +162,8 @@ test("a retired id is still seen as the model's, until its value is used again",
 });
 
 test.each([
-  ["a Map", (entries) => new Map(entries), (map) => map.get(1)],
-  ["an object", Object.fromEntries, (object) => object[1]],
+  ["a Map", (entries) => new Map(entries), (map, key = 1) => map.get(key)],
+  ["an object", Object.fromEntries, (object, key = 1) => object[key]],
 ])(
   "where two keys of %s share a real value, the one in focus is read, and no other by chance",
   (_, make, read) => {
@@ -125,9 +171,13 @@ test.each([
     const model = make([
       [A, "order"],
       [USER, "user"],
+      [2, "other"],
     ]);
     expect([read(ids.toReal(model, [A])), read(ids.toReal(model, [USER]))]).toEqual(["order", "user"]);
-    expect(() => read(ids.toReal(model))).toThrow("are both 1");
+    expect(() => read(ids.toReal(model))).toThrow(`${A} and ${USER} are both 1`);
+    expect(read(ids.toReal(model), 2)).toBe("other");
+    ids.retire(A);
+    expect(read(ids.toReal(model))).toBe("user");
     ids.retire(USER);
     expect(read(ids.toReal(model))).toBe("order");
   },

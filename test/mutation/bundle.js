@@ -4,14 +4,22 @@ import { isAbsolute, resolve } from "node:path";
 import { build } from "rolldown";
 import { globSync } from "tinyglobby";
 
+const STAND_INS = {
+  vitest: resolve("test/mutation/vitest-on-mocha.js"),
+  "fast-check": resolve("test/mutation/brief-fast-check.js"),
+};
+
+function resolveId(id, importer) {
+  if (importer === undefined || id.startsWith(".") || isAbsolute(id)) return null;
+  return importer.endsWith(".test.js") && id in STAND_INS ? STAND_INS[id] : { id, external: true };
+}
+
 await build({
-  input: globSync("test/{verdict,compare}/*.test.js"),
+  // The round trip tests `encode` and `decode`, which are not mutated.
+  input: globSync(["test/{verdict,compare}/*.test.js", "!**/round-trip.test.js"]),
   platform: "node",
-  external: (id) => id !== "vitest" && !id.startsWith(".") && !isAbsolute(id) && !id.startsWith("test/"),
-  resolve: {
-    alias: { vitest: resolve("test/mutation/vitest-on-mocha.js") },
-    extensionAlias: { ".js": [".ts", ".js"] },
-  },
+  plugins: [{ name: "stand-ins", resolveId }],
+  resolve: { extensionAlias: { ".js": [".ts", ".js"] } },
   treeshake: false,
   output: { dir: "bundled", chunkFileNames: "shared/[hash].js", keepNames: true },
 });

@@ -3,31 +3,7 @@ import { describe, expect, test } from "vitest";
 import { worstOf } from "../../src/verdict/evidence.js";
 import { judge } from "../../src/verdict/judge.js";
 import { graphOf, ONE_OF_EACH_KIND, spec } from "../support/nodes.js";
-
-const convergenceOf = ({ nodes }) =>
-  Object.fromEntries(nodes.map(({ id, convergence }) => [id, convergence]));
-
-const item = (outcome, claims = [], more = {}) => ({
-  source: "test",
-  name: "a test",
-  outcome,
-  claims,
-  mentions: [],
-  ...more,
-});
-const check = (verdict, ...evidence) => ({
-  name: "unit",
-  kind: "tests",
-  summary: "",
-  durationMs: 0,
-  verdict,
-  evidence,
-});
-const two = graphOf(spec("s", "A", "B"));
-const outcome = (...args) => {
-  const judgement = judge(...args);
-  return { verdict: judgement.verdict, ...convergenceOf(judgement) };
-};
+import { check, item, outcome, two } from "./runs.js";
 
 describe("convergence", () => {
   test.each([
@@ -135,6 +111,16 @@ describe("convergence", () => {
     });
   });
 
+  test("a broken rule leaves the other rules Pending", () => {
+    const ruled = (id, rule) => ({ id, kind: "invariant", description: "d", rule });
+    const broken = ruled("broken", { type: "IdPrefix", kind: "spec", prefix: "spec-" });
+    const graph = graphOf(spec("s", "A"), broken, ruled("kept", "SpecsNeedTests"));
+    expect(outcome(graph, [check("green", item("passed", ["A"]))])).toMatchObject({
+      broken: "Diverged",
+      kept: "Pending",
+    });
+  });
+
   test("test nodes are derived before the rules are checked, and a broken rule is Diverged", () => {
     const ruled = (rule) => graphOf(spec("s", "A"), { id: "inv", kind: "invariant", description: "d", rule });
     const checks = [check("green", item("passed", ["A"]))];
@@ -156,6 +142,19 @@ describe("the verdict", () => {
     expect(outcome(two, [check("unknown"), check("red")]).verdict).toBe("red");
     expect(worstOf(["green", "unknown", "needs-person", "red"])).toBe("needs-person");
     expect(worstOf([])).toBe("unknown");
+  });
+
+  test("a warning about the graph changes nothing, and an error makes even an unknown run red", () => {
+    const finding = (severity) => ({ ...two, findings: [{ severity, id: "s" }] });
+    expect(outcome(finding("warning"), [check("green", item("passed", ["A", "B"]))]).verdict).toBe("green");
+    expect(outcome(finding("error"), [check("unknown")]).verdict).toBe("red");
+  });
+
+  test.each([
+    ["an orphan", [check("unknown", item("passed", ["X"]))]],
+    ["a failure", [check("unknown", item("failed"))]],
+  ])("%s makes it red, though a check could not run", (_, checks) => {
+    expect(outcome(two, checks).verdict).toBe("red");
   });
 
   test("with no spec, a twin alone can be green, and commands alone cannot", () => {
@@ -219,34 +218,20 @@ describe("proofs", () => {
   });
 });
 
-describe("components", () => {
-  const graph = graphOf(spec("s", "A", "B"), { id: "api", kind: "component", name: "api" });
-  const code = { name: "api", file: "api/package.json" };
-  // Its own verdict is green throughout, so that only the judge can make anything red.
-  const compared = (fields, orphans = []) => ({
-    ...check("green"),
-    comparison: { components: [{ id: "api", package: code, missing: [], extra: [], ...fields }], orphans },
-  });
-  const passing = check("green", item("passed", ["A", "B"]));
+describe("the guard's objections", () => {
+  const passing = [check("green", item("passed", ["A", "B"]))];
 
   test.each([
-    [{}, "green", "Aligned"],
-    [{ package: undefined }, "green", "Pending"],
-    [{ extra: [{ package: "x", file: code.file }] }, "red", "Diverged"],
-    [{ missing: [{ component: "x", hasCode: true }] }, "red", "Diverged"],
-    [{ package: undefined, fileAtBase: code.file }, "red", "Diverged"],
-  ])("%j is %s and %s, whichever criteria are asked for", (fields, verdict, api) => {
-    expect(outcome(graph, [compared(fields), passing], new Set(["A"]))).toMatchObject({ verdict, api });
+    [{ alarms: 1 }, { verdict: "needs-person", A: "Aligned", B: "Aligned" }],
+    [{ reworded: new Set(["B"]) }, { verdict: "red", s: "Diverged", A: "Aligned", B: "Diverged" }],
+    [{ unproven: new Set(["B"]) }, { verdict: "needs-person", s: "Pending", A: "Aligned", B: "Pending" }],
+  ])("%o keeps a run that passed from green", (objections, expected) => {
+    expect(outcome(two, passing, undefined, objections)).toMatchObject(expected);
   });
 
-  test("a package with no node is Orphaned", () => {
-    const checks = [compared({}, [{ name: "mail", file: "mail/package.json" }]), passing];
-    expect(outcome(graph, checks)).toMatchObject({ verdict: "red", mail: "Orphaned" });
-  });
-
-  test("a match is not something that passed, and is Aligned only in a green run", () => {
-    expect(judge(graph, [compared({})]).summary).toContain("lackmus.json has no checks");
-    expect(outcome(graph, [compared({}), check("green")])).toMatchObject({ verdict: "red", api: "Pending" });
+  test("an alarm comes before red and unknown", () => {
+    for (const verdict of ["red", "unknown"])
+      expect(judge(two, [check(verdict)], undefined, { alarms: 1 }).verdict).toBe("needs-person");
   });
 });
 
@@ -296,7 +281,7 @@ describe("on generated runs", () => {
       expect(verdict).not.toBe("green");
     };
     fc.assert(fc.property(runs, holds), { seed: 20, numRuns: 2000 });
-    expect(Math.min(seen.green, seen.other)).toBeGreaterThan(300);
+    expect(Math.min(seen.green, seen.other) / (seen.green + seen.other)).toBeGreaterThan(0.15);
   });
 
   test("[spot: LM-JUDGE-GREEN] green means exactly: a green run, each required criterion passed throughout, and no orphan", () => {
@@ -318,22 +303,5 @@ describe("on generated runs", () => {
       }
     };
     fc.assert(fc.property(runs, holds), { seed: 22, numRuns: 300 });
-  });
-});
-
-describe("the guard's objections", () => {
-  const passing = [check("green", item("passed", ["A", "B"]))];
-
-  test.each([
-    [{ alarms: 1 }, { verdict: "needs-person", A: "Aligned", B: "Aligned" }],
-    [{ reworded: new Set(["B"]) }, { verdict: "red", s: "Diverged", A: "Aligned", B: "Diverged" }],
-    [{ unproven: new Set(["B"]) }, { verdict: "needs-person", s: "Pending", A: "Aligned", B: "Pending" }],
-  ])("%o keeps a run that passed from green", (objections, expected) => {
-    expect(outcome(two, passing, undefined, objections)).toMatchObject(expected);
-  });
-
-  test("an alarm comes before red and unknown", () => {
-    for (const verdict of ["red", "unknown"])
-      expect(judge(two, [check(verdict)], undefined, { alarms: 1 }).verdict).toBe("needs-person");
   });
 });
