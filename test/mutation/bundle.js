@@ -11,7 +11,7 @@ const STAND_INS = {
 
 function resolveId(id, importer) {
   if (importer === undefined || id.startsWith(".") || isAbsolute(id)) return null;
-  return importer.endsWith(".test.js") && id in STAND_INS ? STAND_INS[id] : { id, external: true };
+  return id in STAND_INS && importer !== STAND_INS[id] ? STAND_INS[id] : { id, external: true };
 }
 
 await build({
