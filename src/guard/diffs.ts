@@ -5,6 +5,7 @@ import { foldersAbove, leadsOutside, nameOf } from "../support/paths.js";
 import type { Base } from "./base.js";
 import type { Alarm } from "./guard.js";
 import type { AlarmDiff } from "./report.js";
+import { isIgnoredByGit } from "./trees/git.js";
 import { type IsIgnored, ignoreRulesIn } from "./trees/ignores.js";
 import { patchOf } from "./trees/patch.js";
 import { textsOf } from "./trees/tree.js";
@@ -12,7 +13,8 @@ import { textsOf } from "./trees/tree.js";
 const MAX_FILES = 50;
 const MAX_TIME_MS = 3000;
 const MAX_LENGTH = 20_000;
-const HOLDS_LOGINS = /^\.(npmrc|yarnrc|env)\b/;
+const HOLDS_LOGINS =
+  /^\.(npmrc|yarnrc|env|envrc|netrc|pypirc)\b|^(bunfig\.toml|nuget\.config)$|\.(env|pem|key)$/i;
 
 /** No verdict rests on these, so a file that cannot be read only lacks its diff. */
 export function diffsOf(alarms: Alarm[], { disk, tree }: Base): AlarmDiff[] {
@@ -23,7 +25,7 @@ export function diffsOf(alarms: Alarm[], { disk, tree }: Base): AlarmDiff[] {
     if (diffs.length === MAX_FILES || performance.now() > deadline) break;
     if (change === "touched" || change === "read" || reason === "installed") continue;
     try {
-      if (mayHoldSecrets(path, isIgnored)) continue;
+      if (mayHoldSecrets(path, isIgnored) || isIgnoredByGit(disk.top, path)) continue;
       const now = disk.treeOf(disk.entriesOf(change === "deleted" ? [] : [path]));
       diffs.push({ file: path, diff: cut(patchOf([{ path, change }], tree, now)) });
     } catch (error) {

@@ -82,6 +82,12 @@ export function headOf(top: string): string | undefined {
   return /^[0-9a-f]{40,64}$/m.exec(String(git(top, ["rev-parse", "--verify", "HEAD"]).stdout))?.[0];
 }
 
+/** By any rule, also the user's own. A tracked file is never ignored. */
+export function isIgnoredByGit(top: string, path: string): boolean {
+  if (!findProgram("git") || !exists(join(top, ".git"))) return false;
+  return git(top, ["check-ignore", "--quiet", "--", `./${path}`]).status === 0;
+}
+
 export function gitSetting(top: string, name: string): string {
   return String(git(top, ["config", "--get", name]).stdout).trim();
 }
