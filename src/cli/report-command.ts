@@ -2,11 +2,11 @@
 
 import { resolve } from "node:path";
 import { type Workspace, workspaceOf } from "../guard/base.js";
-import { documentOf, REPORT_START } from "../report/html/document.js";
+import { documentOf } from "../report/html/document.js";
 import { lastReport, savedReport } from "../report/html/read.js";
+import { REPORT_START } from "../report/html/report-file.js";
 import type { Report } from "../report/html/schema.js";
 import { keptFileOf } from "../report/html/shelf.js";
-import { changesSince } from "../report/html/since.js";
 import { badge } from "../report/style.js";
 import { mistake } from "../support/errors.js";
 import { printable } from "../support/text.js";
@@ -31,9 +31,8 @@ export async function reportCommand({
   const workspace = workspaceOf(process.cwd());
   if (serve) return serveUntilInterrupted(workspace, port ?? 0);
   const write = claimOutFile("--out", out, REPORT_START);
-  const found = from === undefined ? lastReport(workspace) : savedReport(workspace, resolve(from), from);
-  if (found.state === "never-run") throw noVerdict(workspace);
-  const report = { ...found, since: changesSince(found, workspace) };
+  const report = from === undefined ? lastReport(workspace) : savedReport(workspace, resolve(from), from);
+  if (report.state === "never-run") throw noVerdict(workspace);
   write(documentOf(report));
   const { verdict, summary, command, state, measuredAt, commit, since } = report;
   return {

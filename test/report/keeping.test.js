@@ -2,13 +2,16 @@
 
 import * as fs from "node:fs";
 import { request } from "node:http";
-import { join } from "node:path";
+import { syncBuiltinESMExports } from "node:module";
+import os from "node:os";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { workspaceOf } from "../../dist/guard/base.js";
 import { documentOf } from "../../dist/report/html/document.js";
-import { savedReport } from "../../dist/report/html/read.js";
+import { emptyReport, savedReport } from "../../dist/report/html/read.js";
 import { serveReport } from "../../dist/report/html/server.js";
+import { keptFileOf, writeKept } from "../../dist/report/html/shelf.js";
 import { BANK } from "../support/bank.js";
 import { mathProject, testFile, testOf } from "../support/guarded.js";
 import { need } from "../support/needs.js";
@@ -17,6 +20,8 @@ import { COMMAND, project, run, start, tempFolder } from "../support/project.js"
 const CASES = '<testsuite><testcase name="[spot: ADD] a"/><testcase name="[spot: MUL] m"/></testsuite>';
 const config = (command) => ({ "lackmus.json": { checks: { unit: { kind: "tests", run: command } } } });
 const quick = (files) => mathProject({ ...config("cp cases.xml {report}"), "cases.xml": CASES, ...files });
+
+const EMPTY = emptyReport(workspaceOf(os.tmpdir()));
 
 const keptFileIn = (state) =>
   join(
@@ -60,6 +65,21 @@ test("a verdict is kept outside the project, with its commit, until the project 
   expect(user.read("lackmus-report.html")).toContain('"files":["src/math.js","test/"]');
 });
 
+test("an edit during the run, and a deletion in the top folder, outdate the verdict too", async (context) => {
+  need(context, "git");
+  const user = quick({
+    ...config("cp cases.xml {report}; echo >>src/math.js; date >made-by-the-check"),
+    ...{ "gone.js": "", ".gitignore": "ignored", ignored: "", "lackmus-report.html": documentOf(EMPTY) },
+  }).commit();
+  await user.lackmus("gate");
+  user.sh("rm gone.js ignored");
+  expect(await user.json("report")).toMatchObject({ verdict: "green", stale: true });
+  const html = user.read("lackmus-report.html");
+  expect(html).toContain('"files":["src/math.js","gone.js"]');
+  // Neither the tab nor a viewer without scripts calls it green.
+  expect(html).toMatch(/<title>Was done, and has changed since: .*<h1>Was done, and has changed since</s);
+});
+
 test.for([
   ["bad input", { "lackmus.json": "{" }, []],
   ["a bad call", {}, ["--bse", "main"]],
@@ -71,16 +91,16 @@ test.for([
   expect(user.read("lackmus-report.html")).toMatch(/Broken JSON|unknown option/);
 });
 
-test("nor is it after a run that was killed", async () => {
+test("nor is it after a run that was killed, or that of a command inside that run", async () => {
   const user = quick();
   await user.lackmus("sync-tests");
   expect(JSON.parse(fs.readFileSync(keptFileIn(user.state))).result.verdict).toBe("green");
-  user.write(config("touch begun; sleep 30; : {report}"));
+  user.write(config(`node '${COMMAND}' twin; touch begun; sleep 30; : {report}`));
   const { child, ended } = start(process.execPath, [COMMAND, "gate"], { cwd: user.root, env: user.env });
   await expect.poll(() => user.has("begun"), { timeout: 60_000 }).toBe(true);
   child.kill("SIGTERM");
   await ended;
-  expect(await user.json("report")).toMatchObject({ verdict: "unknown", state: "killed" });
+  expect(await user.json("report")).toMatchObject({ command: "gate", verdict: "unknown", state: "killed" });
 });
 
 test("what is kept is no input to a verdict, and a broken or later file is refused", async () => {
@@ -109,11 +129,44 @@ test.for([
   expect(await user.json("report")).toMatchObject({ verdict: "green" });
 });
 
+test("so it does for a user without a home, and if only the project's folder cannot be written", () => {
+  const [workspace, state, temp] = [workspaceOf(tempFolder()), tempFolder(), tempFolder()];
+  onTestFinished(() => {
+    vi.unstubAllEnvs().restoreAllMocks();
+    syncBuiltinESMExports();
+  });
+  vi.stubEnv("TMPDIR", temp).stubEnv("XDG_STATE_HOME", state);
+  const folder = dirname(keptFileOf(workspace));
+  fs.mkdirSync(dirname(folder));
+  fs.writeFileSync(folder, "");
+  expect(keptFileOf(workspace)).toContain(temp);
+
+  // As in a container that runs under an id which /etc/passwd lacks.
+  vi.stubEnv("XDG_STATE_HOME", "");
+  vi.spyOn(os, "homedir").mockImplementation(() => {
+    throw new Error("uv_os_homedir returned ENOENT");
+  });
+  syncBuiltinESMExports();
+  expect(keptFileOf(workspace)).toContain(temp);
+});
+
+test("the verdicts of the last 100 projects are kept, for their owner's eyes, and every journal", () => {
+  const state = project({ "p0/journal/journal.json": "" });
+  const fileOf = (index) => state.path(`p${index}/last-verdict.json`);
+  for (let index = 0; index < 103; index++) {
+    writeKept(fileOf(index), {});
+    fs.utimesSync(fileOf(index), index, index);
+  }
+  const names = ["p0/last-verdict.json", "p0/journal/journal.json", "p1", "p2", "p3/last-verdict.json"];
+  expect(names.map(state.has)).toEqual([false, true, false, false, true]);
+  expect(fs.statSync(fileOf(3)).mode & 0o077).toBe(0);
+});
+
 test("what --reveal shows of a holdout is not kept, and --from drops it too", async () => {
   const user = mathProject({ "test/mul.test.js": "" });
   const secrets = [
     testOf("[spot: ADD] secret name", 'assert.fail("secret why")'),
-    testOf("[spot: secret-id]", ""),
+    testOf("[spot: secret-id]", "assert.fail()"),
   ];
   const holdout = project({ "test/held.test.js": testFile(...secrets) });
   const { stdout } = await user.lackmus(
@@ -148,9 +201,19 @@ test("an alarm has its diff, unless the file may hold a secret", async (context)
   user
     .write({ "lackmus.json": { ...JSON.parse(user.read("lackmus.json")), protected: ["rules/**"] } })
     .commit();
-  user.write({ "rules/a.json": "2\n", "rules/private.json": "hunter2", ".npmrc": "_authToken=hunter2" });
+  const secrets = [
+    ".npmrc",
+    "bunfig.toml",
+    "rules/.envrc",
+    "rules/id.pem",
+    "rules/mine",
+    "rules/private.json",
+    "rules/prod.env",
+  ];
+  user.write(Object.fromEntries(secrets.map((file) => [file, "hunter2"])));
+  user.write({ "rules/a.json": "2\n", ".git/info/exclude": "mine\n" });
   const { guard, diffs } = await user.json("gate", "--base", "HEAD", "--approved");
-  expect(guard.approved.map(({ file }) => file)).toEqual([".npmrc", "rules/a.json", "rules/private.json"]);
+  expect(guard.approved.map(({ file }) => file)).toEqual([...secrets, "rules/a.json"].sort());
   expect(diffs).toEqual([{ file: "rules/a.json", diff: expect.stringContaining("\n-1\n+2\n") }]);
 });
 

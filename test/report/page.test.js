@@ -144,7 +144,7 @@ test.for([
 test("without scripts it still gives the verdict and what is open", async () => {
   const page = await openBank({ javaScriptEnabled: false });
   expect(await textOf(page, "body")).toMatch(
-    /needs-person.*Alarm: changed \.spot\/spec-withdraw\.json.*Diverged: WD-2/,
+    /^Needs a person.*needs-person.*Alarm: changed \.spot\/spec-withdraw\.json.*Diverged: WD-2/,
   );
   expect(await textOf(page, "body")).toContain(MARKUP);
 });

@@ -1,12 +1,12 @@
 // A report as one HTML document. Its policy allows its own script and styles, and nothing else.
 
 import { createHash } from "node:crypto";
-import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
-import { escapeRegExp, printable } from "../../support/text.js";
+import { readFileSync } from "node:fs";
+import { printable } from "../../support/text.js";
+import { headlineOf, noticesOn } from "./page/headline.js";
+import { OPENING } from "./report-file.js";
 import type { Report } from "./schema.js";
 
-const OPENING = '<!doctype html>\n<html lang="en" data-generator="lackmus">';
-export const REPORT_START = new RegExp(`^${escapeRegExp(OPENING)}`);
 const MAX_PLAIN_NODES = 200;
 
 /** With an `edition`, the page asks its server for a newer one. */
@@ -26,7 +26,7 @@ export function documentOf(report: Report, edition?: string): string {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${escaped(`${report.verdict}: ${report.project}`)} · Lackmus</title>
+<title>${escaped(`${headlineOf(report)}: ${report.project}`)} · Lackmus</title>
 <link rel="icon" href="data:,">
 <style>${style}</style>
 </head>
@@ -39,46 +39,22 @@ export function documentOf(report: Report, edition?: string): string {
 `;
 }
 
-export function isReportFile(path: string): boolean {
-  try {
-    if (!statSync(path).isFile()) return false;
-    const [start, file] = [Buffer.alloc(OPENING.length), openSync(path, "r")];
-    readSync(file, start);
-    closeSync(file);
-    return String(start) === OPENING;
-  } catch {
-    return false;
-  }
-}
-
 /** For a viewer that runs no script, as some CI servers are. */
-function plainly({
-  project,
-  verdict,
-  summary,
-  measuredAt,
-  commit,
-  guard,
-  checks,
-  nodes,
-  problems,
-  command,
-  state,
-  since,
-}: Report): string {
+function plainly(report: Report): string {
+  const { project, verdict, summary, measuredAt, commit, guard, checks, nodes, problems, command } = report;
   const list = (lines: string[]): string =>
     `<ul>${lines.map((line) => `<li>${escaped(line)}</li>`).join("")}</ul>`;
   const open = nodes.filter(({ required, convergence }) => required && convergence !== "Aligned");
   const facts = [
+    `lackmus ${command} in ${project}: ${verdict}`,
     summary,
-    `Of lackmus ${command}${state === "ended" ? "" : ", which had not ended"}`,
-    since && "The project has changed since",
+    ...noticesOn(report),
     guard && `Guard: ${guard.level}`,
     measuredAt && `Measured at ${measuredAt}`,
     commit && `Commit ${commit}`,
   ];
   return [
-    `<h1>${escaped(`${project}: ${verdict}`)}</h1>`,
+    `<h1>${escaped(headlineOf(report))}</h1>`,
     list(facts.flatMap((fact) => fact || [])),
     list(problems.map(({ message, fix }) => `${message} ${fix}`)),
     list((guard?.alarms ?? []).map(({ change, file }) => `Alarm: ${change} ${file}`)),

@@ -8,6 +8,7 @@ import { type JsonFile, readJsonFile } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
 import { keptSchema, type Report, replaySchema, resultSchema } from "./schema.js";
 import { keptFileOf } from "./shelf.js";
+import { changesSince } from "./since.js";
 import { withHoldoutVeiled } from "./veil.js";
 
 const NO_RESULT = { verdict: "unknown" };
@@ -17,11 +18,13 @@ export function lastReport(workspace: Workspace): Report {
   if (!file || !exists(file)) return { ...emptyReport(workspace), state: "never-run" };
   try {
     const json = readJsonFile(file, file);
-    const { result = NO_RESULT, pid, hasEnded, ...run } = parseWith(keptSchema, json);
+    const { result = NO_RESULT, pid, hasEnded, topNames, ...run } = parseWith(keptSchema, json);
     const state = hasEnded ? "ended" : isAlive(pid) ? "running" : "killed";
     const found = resultIn({ ...json, value: result });
     // An attempt's green is not yet the loop's.
-    return { ...found, ...run, project, state, verdict: hasEnded ? found.verdict : "unknown" };
+    const verdict = hasEnded ? found.verdict : "unknown";
+    const report: Report = { ...found, ...run, project, state, verdict };
+    return { ...report, since: changesSince(report, topNames, workspace) };
   } catch (error) {
     if (!isLackmusError(error)) throw error;
     const [{ message } = error] = error.problems;
@@ -42,7 +45,7 @@ export function savedReport(workspace: Workspace, path: string, file: string): R
       message: "This is not the result of a gate, a loop, a twin or a replay.",
       fix: "Give the output of `lackmus gate --json`.",
     });
-  return { ...emptyReport(workspace), ...found, command };
+  return { ...emptyReport(workspace), ...found, command, isSaved: true };
 }
 
 export function emptyReport(workspace: Workspace): Report {

@@ -101,6 +101,8 @@ export const keptSchema = z.object({
   ...{ command: text, pid: z.int().min(1), startedAt: z.iso.datetime(), commit: maybeText },
   /** These are absent until something is measured. */
   measuredAt: z.iso.datetime().optional(),
+  /** What the project's own folder held then, but for reports. */
+  topNames: texts,
   result: z.unknown().optional(),
   details: listOf(detail),
   hasEnded: flag.default(false),
@@ -122,6 +124,8 @@ export interface Report extends Result {
   command: string;
   /** A run that is `running` or `killed` has no verdict. Its result, if any, is an earlier one. */
   state: "ended" | "running" | "killed" | "never-run";
+  /** It comes from --from. */
+  isSaved?: boolean;
   startedAt?: string;
   measuredAt?: string;
   commit?: string;

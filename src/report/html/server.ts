@@ -11,7 +11,6 @@ import { documentOf } from "./document.js";
 import { emptyReport, lastReport } from "./read.js";
 import type { Report } from "./schema.js";
 import { keptFileOf } from "./shelf.js";
-import { changesSince } from "./since.js";
 
 const HEADERS = {
   "cache-control": "no-store",
@@ -92,7 +91,7 @@ class Editions {
       // A page that went blank for each run would lose its reader's place.
       if (state === "running" && measuredAt === undefined && this.#last)
         return { ...this.#last.report, state, command, startedAt, verdict: "unknown", since: undefined };
-      return { ...report, since: changesSince(report, this.#workspace) };
+      return report;
     } catch (error) {
       if (!isLackmusError(error)) throw error;
       return { ...emptyReport(this.#workspace), problems: error.problems };

@@ -1,36 +1,75 @@
 // The file that holds a project's last verdict. Only the report reads it: it is never an input to a verdict.
 
-import { accessSync, constants, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Workspace } from "../../guard/base.js";
-import { isFolder } from "../../support/files.js";
+import { exists, isFolder, itemsIn } from "../../support/files.js";
 import { isWithin } from "../../support/paths.js";
 import { folderNameOf, stateHome, whereItWouldLie } from "../../support/state.js";
 
 export const KEPT_FORMAT_VERSION = 1;
+const FILE = "last-verdict.json";
+/** A CI server may give each run a folder of its own. */
+const MAX_PROJECTS = 100;
 
 /** Beside the project's journals; or in the temporary folder, where the home is of no use, as in many containers. */
 export function keptFileOf({ disk, prefix }: Workspace): string | undefined {
-  const isUsable = (folder: string): boolean => {
-    const { real, existing } = whereItWouldLie(folder);
+  const name = folderNameOf(disk.pathOf(prefix));
+  const isUsable = (home: string): boolean => {
+    const { real, existing } = whereItWouldLie(join(home, name));
     return !isWithin(disk.top, real) && isWritable(existing);
   };
   const spare = join(tmpdir(), `lackmus-state-${process.getuid?.() ?? "user"}`);
-  const home = isUsable(stateHome()) ? stateHome() : isUsable(spare) && isOursOrFree(spare) && spare;
-  return home ? join(home, folderNameOf(disk.pathOf(prefix)), "last-verdict.json") : undefined;
+  const own = stateHomeIfAny();
+  const home = own && isUsable(own) ? own : isUsable(spare) && isOursOrFree(spare) && spare;
+  return home ? join(home, name, FILE) : undefined;
+}
+
+/** A user id that the system does not know has no home. */
+function stateHomeIfAny(): string | undefined {
+  try {
+    return stateHome();
+  } catch {
+    return undefined;
+  }
 }
 
 /** If the new one cannot be written, the old one goes, since it is no longer the last. */
 export function writeKept(file: string, kept: object): void {
   const draft = `${file}.${process.pid}.tmp`;
+  const isFirst = !exists(file);
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, JSON.stringify({ version: KEPT_FORMAT_VERSION, ...kept }));
+    writeFileSync(draft, JSON.stringify({ version: KEPT_FORMAT_VERSION, ...kept }), { mode: 0o600 });
     renameSync(draft, file);
   } catch (error) {
     for (const path of [file, draft]) rmSync(path, { force: true });
     throw error;
+  }
+  if (isFirst) dropOldest(dirname(dirname(file)));
+}
+
+function dropOldest(home: string): void {
+  const kept = itemsIn(home)
+    .filter((item) => item.isDirectory())
+    .flatMap(({ name }) => {
+      const file = join(home, name, FILE);
+      return exists(file) ? { file, timeMs: lstatSync(file).mtimeMs } : [];
+    });
+  for (const { file } of kept.sort((a, b) => b.timeMs - a.timeMs).slice(MAX_PROJECTS)) {
+    rmSync(file, { force: true });
+    // Journals stay.
+    if (itemsIn(dirname(file)).length === 0) rmdirSync(dirname(file));
   }
 }
 

@@ -5,7 +5,7 @@ import type { CheckResult } from "../../verdict/evidence.js";
 import type { JudgedNode } from "../../verdict/judge.js";
 
 interface Result {
-  checks?: Pick<CheckResult, "name" | "kind" | "output" | "problems">[];
+  checks?: Pick<CheckResult, "name" | "kind" | "summary" | "output" | "problems">[];
   nodes?: Pick<JudgedNode, "convergence" | "evidence" | "reason" | "next">[];
 }
 
@@ -15,9 +15,13 @@ export function withHoldoutVeiled<Json extends object>(json: Json): Json {
   if (!holdout) return json;
   const isHeldOut = ({ check }: { check: string }): boolean => check === holdout.name;
   const problems = holdout.problems?.length ? [{ message: "It could not be judged.", fix: HOW_TO_SEE }] : [];
+  // It lists the ids that failed, also those that only the holdout has.
+  const summary = holdout.summary.replace(/:.*/s, "");
   return {
     ...json,
-    checks: checks.map((check) => (check === holdout ? { ...check, output: undefined, problems } : check)),
+    checks: checks.map((check) =>
+      check === holdout ? { ...check, summary, output: undefined, problems } : check,
+    ),
     nodes: nodes.flatMap((node) => {
       if (!node.evidence.some(isHeldOut)) return node;
       // Its very id comes from the holdout.

@@ -2,17 +2,12 @@
 
 import type { VNode } from "preact";
 import type { Report } from "../../schema.js";
+import { headlineOf, noticesOn } from "../headline.js";
 import { type Entry, STANDINGS } from "../nodes.js";
 import { Glyph, Status, toneOf, wordFor } from "../parts/status.js";
 import { Advice, Problems } from "../parts/text.js";
-import { capitalised, count, digits, moment, shortId } from "../words.js";
+import { capitalised, digits, moment, shortId } from "../words.js";
 
-const HEADLINES = {
-  green: "Done",
-  red: "Not done",
-  unknown: "Could not be judged",
-  "needs-person": "Needs a person",
-};
 const GUARDS = new Map([
   ["none", "The working tree was taken on trust"],
   ["content", "The protected files were watched"],
@@ -26,10 +21,6 @@ interface Props {
 
 export function Verdict({ report, entries }: Props): VNode {
   const { verdict, state, problems } = report;
-  const spared = entries.filter(
-    ({ spec, kind, required, standing }) =>
-      (spec || kind === "invariant") && !required && standing === "Pending",
-  );
   const summary = report.summary ?? report.twins.map(({ name, summary }) => `${name}: ${summary}`).join("; ");
   // A green that no longer holds must not look like one.
   const tone = verdict === "green" && report.since ? "open" : toneOf(verdict);
@@ -38,12 +29,12 @@ export function Verdict({ report, entries }: Props): VNode {
       <div aria-live="polite">
         <h1>
           <Glyph tone={tone} />
-          {headlineOf(report, spared.length > 0)}
+          {headlineOf(report)}
           {state === "ended" && <span class={`word ${toneOf(verdict)}`}>{verdict}</span>}
         </h1>
         {summary && <p class="lead">{state === "ended" ? summary : `Last measured: ${summary}`}</p>}
       </div>
-      {noticesOn(report, spared.length).map((text) => (
+      {noticesOn(report).map((text) => (
         <p key={text} class="notice">
           <Advice text={text} />
         </p>
@@ -53,38 +44,6 @@ export function Verdict({ report, entries }: Props): VNode {
       {state !== "never-run" && <Provenance report={report} />}
     </section>
   );
-}
-
-const isOfOneOracle = ({ command }: Report): boolean => command === "twin" || command === "replay";
-
-/** "Done" is said only of a whole gate that is green, on the files as they still are. */
-function headlineOf(report: Report, isNarrowed: boolean): string {
-  const { verdict, state, command, since } = report;
-  if (state === "never-run") return "No verdict yet";
-  if (state === "running") return command === "loop" ? "The loop is at work" : "Being measured";
-  if (state === "killed") return "The run did not finish";
-  if (verdict !== "green") return HEADLINES[verdict];
-  if (isOfOneOracle(report)) return command === "twin" ? "No divergence found" : "No difference found";
-  if (since) return "Was done, and has changed since";
-  return isNarrowed ? "Done, as far as required" : HEADLINES.green;
-}
-
-function noticesOn(report: Report, spared: number): string[] {
-  const { state, command, since, partial, verdict } = report;
-  const run = `\`lackmus ${command}\``;
-  const more = since && since.count > since.files.length ? ", …" : "";
-  return [
-    state === "never-run" && "Run `lackmus gate` or `lackmus loop` in this project. This page will follow.",
-    state === "killed" && `${run} was stopped before it had a verdict. Run it again.`,
-    isOfOneOracle(report) && `This is ${run} alone. Only \`lackmus gate\` says whether the project is done.`,
-    partial && "Some checks were left out, and a partial run is never green.",
-    verdict === "green" &&
-      spared > 0 &&
-      `This run did not require ${count(spared, "criterion", "criteria")} that it left open.`,
-    since?.commit && `Another commit is checked out now: ${shortId(since.commit)}.`,
-    since?.count &&
-      `${count(since.count, "path")} changed after this verdict: ${since.files.join(", ")}${more}`,
-  ].filter((notice) => typeof notice === "string");
 }
 
 function Share({ entries }: { entries: Entry[] }): VNode | null {
