@@ -91,6 +91,8 @@ test("it shows the verdict, the alarm, the race, the difference and what was rea
   expect(await textOf(page, "#parity details[open]")).toMatch(
     /^differs GET \/statement.*\$\.body\.total.* 12\.5 "12\.50"/,
   );
+  // A delta is in force on this route, so it passes and is not the same.
+  expect(await textOf(page, "#parity summary")).toContain("passes GET /closed");
   expect(await textsOf(page, "#parity .rules tbody tr")).toEqual([
     "$.body.at on every route timestamp used",
     "$.body.host on GET /health ignored differs by host never met",

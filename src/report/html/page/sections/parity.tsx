@@ -47,7 +47,7 @@ type RouteProps = Replay["routes"][number] & Pick<Replay, "differences"> & { isE
 
 function Route({ route, exchanges, differing, compared, differences, isEarly }: RouteProps): VNode {
   const [state, word] =
-    differing > 0 ? ["red", "differs"] : compared > 0 ? ["green", "same"] : ["unknown", "unchecked"];
+    differing > 0 ? ["red", "differs"] : compared > 0 ? ["green", "passes"] : ["unknown", "unchecked"];
   const rows = differences.map(({ path, count: times, example, shrunk }) => ({
     isFault: true,
     cells: [
