@@ -265,7 +265,14 @@ describe("matchers", () => {
 
   test("throws takes a text, a class, fields or nothing", () => {
     const patterns = ["large", RangeError, { code: "E_SIZE" }, undefined];
-    expect(patterns.filter((pattern) => !fits(throws(pattern), failure))).toEqual([]);
+    expect(patterns.filter((pattern) => !fits(throws(pattern), new Thrown(failure.error)))).toEqual([]);
+  });
+
+  test("a matcher that does not fit is shown as it was written", () => {
+    expect(differences([anything(), unordered([1])], [])).toEqual([
+      "[0]: anything() ≠ (absent)",
+      "[1]: unordered([1]) ≠ (absent)",
+    ]);
   });
 
   test("a hole in an array is an item, also where order does not count", () => {

@@ -17,7 +17,7 @@ describe("a model's id", () => {
     [`${A} `, undefined],
     [`<b>${A}`, undefined],
     ["<order#x>", undefined],
-    [1, undefined],
+    [[A], undefined],
   ])("%j is of the kind %s", (value, kind) => {
     expect(kindOfId(value)).toBe(kind);
   });
@@ -27,17 +27,27 @@ describe("a model's id", () => {
     expect(idsIn(value)).toEqual([A, B, USER, TEN]);
     expect(replaceIds(value, (id) => id.length)).toEqual({ 9: [9, "<b>8/10", 1, "plain"] });
   });
+
+  test("as a key that is replaced by another's, it leaves the last entry", () => {
+    const object = { [A]: "first", [B]: "last" };
+    const replaced = replaceIds([object, new Map(Object.entries(object))], () => 1);
+    expect(replaced).toEqual([{ 1: "last" }, new Map([[1, "last"]])]);
+  });
 });
 
 describe("the table", () => {
-  test("and its clone do not see each other's changes", () => {
+  test.each(["original", "clone"])("and its clone are apart: a change to the %s stays there", (changed) => {
     const original = table();
-    const clone = retiring(A, original.clone());
-    original.retire(B);
-    expect([original.live("order"), clone.live("order")]).toEqual([
-      [A, TEN],
-      [B, TEN],
-    ]);
+    const tables = { original, clone: original.clone() };
+    tables[changed].retire(A);
+    expect(Object.keys(tables).filter((name) => tables[name].isRetired(A))).toEqual([changed]);
+  });
+
+  test("gives the model's id for a value as soon as it is bound", () => {
+    const ids = table();
+    expect(ids.toModel("abc")).toBe("abc");
+    ids.bind(A, { real: "abc", textual: false });
+    expect(ids.toModel("abc")).toBe(A);
   });
 
   test("ignores an id that it was never given", () => {

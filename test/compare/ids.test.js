@@ -38,6 +38,7 @@ test.each([
   [`/${TEN}/${B}`, "/9/7", `that is already the id of ${A}`],
   [B, 7, `that is already the id of ${A}`],
   [1, "u", undefined],
+  ["plain", "u", undefined],
 ])("%s against %j has the note: %s", (expected, actual, note) => {
   // A note speaks of real values, so beside one the actual value stays real.
   expect(match(expected, actual, bound([A, USER], [7, "u"])).differences).toEqual([
@@ -73,6 +74,7 @@ test.each([
   [false, "another header", { headers: { id: A } }, { status: 200, headers: { id: "8" }, body: 0 }],
   [false, "a body", { body: A }, { status: 200, headers: {}, body: "7" }],
   [false, "data named headers", { headers: { id: A } }, { headers: { id: "7" } }],
+  [false, "a Map's entry named headers", new Map([["headers", A]]), new Map([["headers", "7"]])],
   [true, "a part of a key", { [`n${A}`]: 1 }, { n7: 1 }],
   [true, "a key with a new id too", { [`${A}/${B}`]: 1 }, { "7/8": 1 }],
   [false, "the key of a Map", new Map([[A, 1]]), new Map([["7", 1]])],
@@ -86,6 +88,14 @@ test("an id that was seen only in text takes the type of its first whole value",
   expect([7, "7", 8].map((id) => fits(A, id, ids))).toEqual([true, true, false]);
   expect(fits(new Map([[A, 1]]), new Map([[7, 1]]), ids)).toBe(true);
   expect(fits(A, 7, bound(A, "7", ids))).toBe(false);
+});
+
+test("so does one that was seen only as the key of an object", () => {
+  expect(fits(A, 7, bound({ [A]: 1 }, { 7: 1 }))).toBe(true);
+});
+
+test("the note names a bigint by its digits", () => {
+  expect(match(A, 8n, bound(A, 7n)).differences[0].note).toBe(`${A} stands for 7`);
 });
 
 test("under a known key, a difference is shown from within", () => {

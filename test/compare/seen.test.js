@@ -73,6 +73,11 @@ describe("what was seen", () => {
     expect([staysOne(answer()), staysOne({ status: 200 })]).toEqual([true, false]);
   });
 
+  test("has the names of headers in lower case", () => {
+    const { seen } = match({ headers: { ETag: "x" } }, answer({ headers: { ETAG: "x", Age: "1" } }));
+    expect(seen.headers).toEqual({ etag: "x", age: "1" });
+  });
+
   test("is the throw itself", () => {
     const thrown = new Thrown("u-12");
     expect(match(1, thrown, bound(USER, "u-12")).seen).toBe(thrown);
@@ -90,6 +95,7 @@ describe("other ways to bind", () => {
     ["a list", [A, B], [1, 2], ["1,2"]],
     ["an unordered list", unordered([A, B]), [1, 2], ["1,2", "2,1"]],
     ["one that the rest decides", [unordered([A, B]), A], [[1, 2], 2], ["2,1"]],
+    ["one that the rest decides the other way", [unordered([A, B]), A], [[1, 2], 1], ["1,2"]],
     ["an alternative that needs no id", oneOf(A, 1), 1, [`${A},${B}`]],
   ])("for %s", (_, expected, actual, bindings) => {
     expect(ways(expected, actual)).toEqual(bindings);

@@ -15,8 +15,8 @@ function resolveId(id, importer) {
 }
 
 await build({
-  // The round trip tests `encode` and `decode`, which are not mutated.
-  input: globSync(["test/{verdict,compare}/*.test.js", "!**/round-trip.test.js"]),
+  // The round trip tests `encode` and `decode`, which are not mutated. The limit is too slow to reach for each mutant.
+  input: globSync(["test/{verdict,compare}/*.test.js", "!**/{round-trip,binding-limit}.test.js"]),
   platform: "node",
   plugins: [{ name: "stand-ins", resolveId }],
   resolve: { extensionAlias: { ".js": [".ts", ".js"] } },
