@@ -4,9 +4,9 @@ import type { Project } from "../config/project.js";
 import type { Gated } from "../gate/gate.js";
 import { jsonWithoutCommands, withoutCommands } from "../report/ci/plain-log.js";
 import { describeProblem, isLackmusError, messageOf, type Problem } from "../support/errors.js";
+import { jsonInPieces } from "../support/json-lines.js";
 import { printable } from "../support/text.js";
 import { EXIT_CODES, type Verdict } from "../verdict/evidence.js";
-import { jsonInPieces } from "./json-lines.js";
 
 const JSON_FORMAT_VERSION = 1;
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { jsonInPieces } from "../../src/cli/json-lines.js";
+import { jsonInPieces } from "../../src/support/json-lines.js";
 
 const joined = (document) => [...jsonInPieces(document)].join("\n");
 

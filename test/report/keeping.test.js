@@ -14,6 +14,7 @@ import { serveReport } from "../../dist/report/html/server.js";
 import { keptFileOf, writeKept } from "../../dist/report/html/shelf.js";
 import { BANK } from "../support/bank.js";
 import { mathProject, testFile, testOf } from "../support/guarded.js";
+import { reportOf } from "../support/last-report.js";
 import { need } from "../support/needs.js";
 import { COMMAND, project, run, start, tempFolder } from "../support/project.js";
 
@@ -87,8 +88,8 @@ test.for([
   const user = quick();
   expect((await user.lackmus("diff")).code).toBe(0);
   await user.write(files).lackmus("gate", ...flags);
-  expect(await user.json("report")).toMatchObject({ code: 0, verdict: "unknown", command: "gate" });
-  expect(user.read("lackmus-report.html")).toMatch(/Broken JSON|unknown option/);
+  expect(reportOf(user)).toMatchObject({ verdict: "unknown", command: "gate" });
+  expect(documentOf(reportOf(user))).toMatch(/Broken JSON|unknown option/);
 });
 
 test("nor is it after a run that was killed, or that of a command inside that run", async () => {
@@ -108,7 +109,7 @@ test("what is kept is no input to a verdict, and a broken or later file is refus
   await user.lackmus("gate");
   const file = keptFileIn(user.state);
   const forged = fs.readFileSync(file, "utf8").replaceAll('"red"', '"green"');
-  fs.writeFileSync(file, forged.replace('"version":1', '"version":2'));
+  fs.writeFileSync(file, forged.replace('"version": 1', '"version": 2'));
   expect(await user.lackmus("report")).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/cannot be used.*\n.*upgrade/),
@@ -126,7 +127,7 @@ test.for([
   const before = user.snapshot();
   expect(await user.lackmus("gate")).toMatchObject({ code: 0, stderr: "" });
   expect(user.snapshot()).toEqual(before);
-  expect(await user.json("report")).toMatchObject({ verdict: "green" });
+  expect(reportOf(user)).toMatchObject({ verdict: "green" });
 });
 
 test("so it does for a user without a home, and if only the project's folder cannot be written", () => {
@@ -185,7 +186,7 @@ test("what --reveal shows of a holdout is not kept, and --from drops it too", as
     user.write({ "saved.json": stdout }).path("saved.json"),
     "saved.json",
   );
-  for (const text of [kept, JSON.stringify(saved)]) {
+  for (const text of [JSON.parse(kept), saved].map((each) => JSON.stringify(each))) {
     expect(text).toContain('"id":"ADD","kind":"test","convergence":"Diverged"');
     expect(text).not.toMatch(/secret|held\.test/);
   }
@@ -258,8 +259,8 @@ test("a replay is kept too, with its rules", async () => {
     "rules.json",
     "--no-shrink",
   );
-  expect(await user.json("report")).toMatchObject({ command: "replay", verdict: "red" });
-  expect(user.read("lackmus-report.html")).toContain('"used":true,"was":"500","now":"404"');
+  expect(reportOf(user)).toMatchObject({ command: "replay", verdict: "red" });
+  expect(documentOf(reportOf(user))).toContain('"used":true,"was":"500","now":"404"');
 });
 
 test("the server gives the page to its own name alone, and nothing else", async () => {

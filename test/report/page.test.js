@@ -4,9 +4,11 @@ import { once } from "node:events";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { documentOf } from "../../dist/report/html/document.js";
 import { BANK, MARKUP } from "../support/bank.js";
 import { launchChromium } from "../support/chromium.ts";
 import { mathProject, scriptedAgent } from "../support/guarded.js";
+import { reportOf } from "../support/last-report.js";
 import { need } from "../support/needs.js";
 import { COMMAND, project, start } from "../support/project.js";
 
@@ -35,10 +37,7 @@ async function open(url, options) {
   return page;
 }
 
-async function htmlOf(user) {
-  expect((await user.lackmus("report", "--out", "out/report.html")).code).toBe(0);
-  return user.read("out/report.html");
-}
+const htmlOf = (user) => documentOf(reportOf(user));
 
 const openHtml = (html, options) =>
   open(pathToFileURL(project({ "r.html": html }).path("r.html")).href, { offline: true, ...options });
@@ -49,7 +48,7 @@ async function openBank(options) {
     user.sh("rm .spot/spec-math.json");
     user.commit().sh("sed -i 's/3 is left/about 3 is left/' .spot/spec-withdraw.json");
     await user.lackmus("gate", "--base", "HEAD", "--sandbox", "off");
-    bankHtml = await htmlOf(user);
+    bankHtml = htmlOf(user);
   }
   return openHtml(bankHtml, options);
 }
@@ -162,11 +161,9 @@ test("only a whole gate is called done, and a twin's invariant is a property", a
       .replace(/;$/, holds),
   });
   await user.lackmus("twin");
-  expect(await textOf(await openHtml(await htmlOf(user)), "#verdict")).toMatch(
-    /^No divergence found green.*lackmus twin alone/,
-  );
+  expect(htmlOf(user)).toMatch(/<h1>No divergence found<.*`lackmus twin` alone.*<script id="report"/s);
   await user.lackmus("gate");
-  const page = await openHtml(await htmlOf(user));
+  const page = await openHtml(htmlOf(user));
   expect([await textOf(page, "h1"), await textsOf(page, ".sources")]).toEqual([
     "Done green",
     ["property passed", "twin passed"],
@@ -174,7 +171,7 @@ test("only a whole gate is called done, and a twin's invariant is a property", a
 
   user.write({ ".spot/inv.json": { id: "inv", kind: "invariant", description: "No evidence has it" } });
   await user.lackmus("gate", "--criteria", "spec-math");
-  expect(await textOf(await openHtml(await htmlOf(user)), "h1")).toBe("Done, as far as required green");
+  expect(htmlOf(user)).toContain("<h1>Done, as far as required</h1>");
 });
 
 test("10,000 nodes are a map of a few elements, and a search brings the labels back", async () => {
@@ -190,7 +187,7 @@ test("10,000 nodes are a map of a few elements, and a search brings the labels b
     ".spot/spec-math.json": { id: "all", kind: "spec", title: "All", criteria },
   });
   await user.lackmus("gate");
-  const page = await openHtml(await htmlOf(user));
+  const page = await openHtml(htmlOf(user));
   expect(await textOf(page, ".chips [role=status]")).toBe("10,000 nodes");
   expect(await page.locator("*").count()).toBeLessThan(1000);
   await page.locator(".overview svg").click({ position: { x: 400, y: 200 } });
@@ -235,7 +232,7 @@ test("--serve follows a loop, and keeps the reader's search, open rows and place
   onTestFinished(() => loop.child.kill());
   // The agent's own gate has ended by then, and must not have taken the loop's place.
   await expect.poll(() => agent.note("waits"), WAIT).toBe("");
-  expect(await user.json("report", "--out", `${user.state}/r.html`)).toMatchObject({
+  expect(reportOf(user)).toMatchObject({
     command: "loop",
     state: "running",
     verdict: "unknown",

@@ -2,6 +2,7 @@
 
 import {
   accessSync,
+  appendFileSync,
   constants,
   lstatSync,
   mkdirSync,
@@ -14,6 +15,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Workspace } from "../../guard/base.js";
 import { exists, isFolder, itemsIn } from "../../support/files.js";
+import { jsonInPieces } from "../../support/json-lines.js";
 import { isWithin } from "../../support/paths.js";
 import { folderNameOf, stateHome, whereItWouldLie } from "../../support/state.js";
 
@@ -50,7 +52,9 @@ export function writeKept(file: string, kept: object): void {
   const isFirst = !exists(file);
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, JSON.stringify({ version: KEPT_FORMAT_VERSION, ...kept }), { mode: 0o600 });
+    writeFileSync(draft, "", { mode: 0o600 });
+    for (const piece of jsonInPieces({ version: KEPT_FORMAT_VERSION, ...kept }, ""))
+      appendFileSync(draft, piece);
     renameSync(draft, file);
   } catch (error) {
     for (const path of [file, draft]) rmSync(path, { force: true });

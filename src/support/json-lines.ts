@@ -5,10 +5,10 @@ const PIECE_LENGTH = 65_536;
 /** Down to each node's list of evidence. */
 const SPLIT_LEVELS = 4;
 
-/** Joined by line breaks, the pieces are `JSON.stringify(document, null, 2)`. */
-export function* jsonInPieces(document: object): Generator<string> {
+/** Joined by line breaks, the pieces are `JSON.stringify(document, null, 2)`, or the same with another `gap`. */
+export function* jsonInPieces(document: object, gap = "  "): Generator<string> {
   let piece = "";
-  for (const lines of linesOf(document, 0, "", "")) {
+  for (const lines of linesOf(document, gap, 0, "", "")) {
     if (piece.length > PIECE_LENGTH) {
       yield piece;
       piece = "";
@@ -18,18 +18,24 @@ export function* jsonInPieces(document: object): Generator<string> {
   yield piece;
 }
 
-function* linesOf(value: unknown, level: number, label: string, comma: string): Generator<string> {
-  const indent = "  ".repeat(level);
+function* linesOf(
+  value: unknown,
+  gap: string,
+  level: number,
+  label: string,
+  comma: string,
+): Generator<string> {
+  const indent = gap.repeat(level);
   const members = level < SPLIT_LEVELS ? membersOf(value) : [];
   if (members.length === 0) {
-    const json = JSON.stringify(value, null, 2) ?? "null";
+    const json = JSON.stringify(value, null, gap) ?? "null";
     yield `${indent}${label}${json.replaceAll("\n", `\n${indent}`)}${comma}`;
     return;
   }
   const [open, close] = Array.isArray(value) ? "[]" : "{}";
   yield `${indent}${label}${open}`;
   for (const [index, [name, member]] of members.entries())
-    yield* linesOf(member, level + 1, name, index < members.length - 1 ? "," : "");
+    yield* linesOf(member, gap, level + 1, name, index < members.length - 1 ? "," : "");
   yield `${indent}${close}${comma}`;
 }
 
