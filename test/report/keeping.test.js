@@ -228,6 +228,7 @@ test("--out replaces only a report, and --from takes only a verdict", async () =
   });
   expect(user.read("index.html")).toBe("<!doctype html>");
   const read = (content) => savedReport(workspaceOf(user.root), user.write({ x: content }).path("x"), "x");
+  expect(documentOf(read(stdout))).toContain("<li>This is a saved result.");
   expect(() => read({ version: 1, verdict: "green", findings: [] })).toThrow("not the result of a gate");
   expect(() => read({ version: 1, nodes: [] })).toThrow("lackmus gate --json");
   expect(() => read({ version: 2, verdict: "green" })).toThrow("Upgrade");

@@ -106,6 +106,8 @@ test("the graph is drawn, and can be searched, filtered and read with the keyboa
   const page = await openBank();
   const drawn = () => textsOf(page, ".node b");
   expect([(await drawn()).length, await page.locator(".edges path").count()]).toEqual([14, 9]);
+  await page.locator("#open .more").press("Enter");
+  await expect.poll(() => textOf(page, "#open :focus")).toBe("Show fewer");
   await page.keyboard.press("/");
   await page.keyboard.type("CREME");
   await expect.poll(drawn).toEqual(["Till"]);

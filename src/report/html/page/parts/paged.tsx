@@ -15,12 +15,14 @@ interface Props<Item> {
 export function Paged<Item>({ items, first = 40, children }: Props<Item>): VNode {
   const [limit, setLimit] = useState(first);
   const left = items.length - limit;
+  const more = left > STEP ? `${STEP} more of ${digits(left)}` : `${left} more`;
   return (
     <>
       {children(items.slice(0, limit))}
-      {left > 0 && (
-        <button type="button" class="more" onClick={() => setLimit(limit + STEP)}>
-          {left > STEP ? `Show ${STEP} more of ${digits(left)}` : `Show ${left} more`}
+      {/* It stays when all is shown, or the keyboard would lose its place. */}
+      {items.length > first && (
+        <button type="button" class="more" onClick={() => setLimit(left > 0 ? limit + STEP : first)}>
+          {left > 0 ? `Show ${more}` : "Show fewer"}
         </button>
       )}
     </>
