@@ -3,7 +3,7 @@
 
 globalThis.after(() => {
   const { activeMutant, mutantCoverage } = globalThis.__stryker__;
-  if (activeMutant !== undefined) return;
+  if (activeMutant !== undefined || !mutantCoverage) return;
   for (const hits of Object.values(mutantCoverage.perTest)) {
     for (const mutant of Object.keys(hits)) delete mutantCoverage.static[mutant];
   }
