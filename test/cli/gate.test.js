@@ -118,7 +118,7 @@ test.each([
     "it has no test",
     [],
     "Pending",
-    /Pending +B .*\n +No test, twin, replay or proof that ran covers it\.\n +Write a test with \[spot: B\]/,
+    /Pending +B .*\n +No test, twin, replay or proof that ran covers it\. The marker at test\/markers\.test\.js:1 does not count\./,
   ],
   [
     "a test of the same name failed too",

@@ -1,8 +1,15 @@
 // A migrated database of the run's own, which can be brought back to that state.
 
-import { type OwnDatabase, variablesFor, withConnection } from "./connection.js";
+import { variablesFor, withConnection } from "./connection.js";
 import { Session } from "./session.js";
 import { dropAllSchemas, type Snapshot, takeSnapshot } from "./snapshot.js";
+
+/** An empty database that this run created, and may therefore empty again. */
+export interface OwnDatabase {
+  url: string;
+  engine: "server" | "local" | "pglite";
+  stop(): Promise<void>;
+}
 
 export interface Database {
   readonly url: string;

@@ -3,7 +3,8 @@
 import { randomBytes } from "node:crypto";
 import { messageOf, mistake } from "../../support/errors.js";
 import { onInterrupt } from "../cleanup.js";
-import { type OwnDatabase, withConnection } from "./connection.js";
+import { withConnection } from "./connection.js";
+import type { OwnDatabase } from "./database.js";
 
 /** A URL, or an object with one. A started Testcontainers container is such an object. */
 export type StartedServer =

@@ -4,7 +4,7 @@ import { mistake, type Problem } from "../../support/errors.js";
 import { aName, checkOptions, expecting, isRecord, optional } from "../../support/options.js";
 import { declareSerial } from "../serial.js";
 import { completed, RENEW, type StandaloneSystem } from "../system.js";
-import type { OwnDatabase } from "./connection.js";
+import type { OwnDatabase } from "./database.js";
 import { type Database, MigratedDatabase } from "./database.js";
 import { findLocalPostgres } from "./local-binaries.js";
 import { startLocalCluster } from "./local-cluster.js";
