@@ -1,7 +1,9 @@
 import { defineConfig } from "vitest/config";
+import { builtModules } from "./test/support/built-modules.js";
 import sequencer from "./test/support/sequencer.js";
 
 export default defineConfig(({ mode }) => ({
+  plugins: [builtModules],
   test: {
     // The release check installs from the registry, so it has a command of its own.
     include: mode === "release" ? ["test/release/*.test.js"] : ["test/**/*.test.js", "!test/release"],

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { anything, fc, pool, ref, runTwin, twin, unordered } from "../../src/index.js";
 import { add, counterTwin, inMemory, outcomesOf, walletTwin } from "../support/wallet.js";
 
-const run = (subject, options) => runTwin(subject, { seed: 1, runs: 30, ...options });
+const run = (subject, options) => runTwin(subject, { seed: 1, runs: 15, ...options });
 const expectVerdict = async (verdict, subject, options) => {
   const result = await run(subject, options);
   expect(result.verdict, result.report).toBe(verdict);

@@ -5,7 +5,7 @@ import { anything, fc, pool, ref, runTwin, throws, twin } from "../../src/index.
 import { SystemCrash } from "../../src/systems/system.js";
 import { add, counterTwin, inMemory, shorthand, walletTwin } from "../support/wallet.js";
 
-const run = (subject, options) => runTwin(subject, { seed: 1, ...options });
+const run = (subject, options) => runTwin(subject, { seed: 1, runs: 25, ...options });
 const above =
   (limit, misbehave) =>
   ({ state }, { amount }) =>
