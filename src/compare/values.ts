@@ -34,7 +34,12 @@ export function contentOf(value: unknown): string | undefined {
   if (types.isRegExp(value)) return String(value);
   if (value instanceof URL || value instanceof URLSearchParams) return `${value.constructor.name}(${value})`;
   if (types.isNativeError(value)) {
-    const fields = Object.keys(value).length > 0 ? ` ${inspect({ ...value }, IN_FULL)}` : "";
+    // A Buffer shows only its first 50 bytes.
+    const own = Object.entries(value).map(([key, field]) => [
+      key,
+      Buffer.isBuffer(field) ? contentOf(field) : field,
+    ]);
+    const fields = own.length > 0 ? ` ${inspect(Object.fromEntries(own), IN_FULL)}` : "";
     return `${value.name}(${JSON.stringify(value.message)})${fields}`;
   }
   const bytes = types.isAnyArrayBuffer(value) ? new Uint8Array(value) : value;

@@ -49,6 +49,10 @@ describe("exact comparison", () => {
     ["a date against an object", {}, new Date(0)],
     ["bytes", Buffer.from("a"), Buffer.from("b")],
     ["errors", new Error("a"), new Error("b")],
+    [
+      "the last byte in an error",
+      ...["1", "2"].map((end) => failing({ out: Buffer.from(end.padStart(99)) })),
+    ],
     ["the fields of errors, deep down", failing({ a: [[[[1]]]] }), failing({ a: [[[[2]]]] })],
     ["the end of an error's long list", failing({ a: [...zeros, 1] }), failing({ a: [...zeros, 2] })],
     [
