@@ -101,7 +101,7 @@ test("a pull request that changes a spec needs a person, and is green once appro
   const depth = jobs.gate.steps.find(({ uses }) => uses?.startsWith("actions/checkout")).with["fetch-depth"];
   origin.git("clone", `--depth=${depth}`, `file://${origin.root}`, clone.root);
 
-  const base = /'(HEAD.*?)'/.exec(jobs.gate.steps.at(-1).with.base)[1];
+  const base = /'(HEAD.*?)'/.exec(jobs.gate.steps.find((step) => step.with?.base).with.base)[1];
   const inputs = { "working-directory": "my app", base, approved: "", args: "\n --sandbox=off \r\n" };
   const first = await runAction(clone, inputs);
   expect(first, first.text).toMatchObject({ code: 3, output: "verdict=needs-person\n" });
