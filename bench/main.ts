@@ -47,7 +47,7 @@ const USAGE = `Usage: npm run bench -- [part…] [options]
 
 Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tunes the peer.
 
-  --seeds N        Seeds for each fault; in gate, guard and proofs, repeats
+  --seeds N        Seeds for each fault; in the parts that time a command, repeats
   --first-seed N   The default is 1
   --steps N        In place of the part's own number of steps
   --only REGEXP    Only these faults; in alarms, only these domains
@@ -100,6 +100,8 @@ try {
 } catch (error) {
   refuse((error as Error).message);
 }
+// Extra certificates slow every start of Node 20, which would flatter each ratio of two processes.
+delete process.env.NODE_EXTRA_CA_CERTS;
 const cores = `${availableParallelism()} cores (${cpus()[0]?.model})`;
 console.log(`Machine: ${cores}, ${process.platform} ${process.arch}, Node ${process.versions.node}.`);
 for (const part of commandLine.parts) {

@@ -95,7 +95,7 @@ function coveredMs(children: Child[]): number {
 function timed(cwd: string, program: string, args: string[]): { ms: number; log: string } {
   const PATH = [join(cwd, "node_modules", ".bin"), process.env.PATH].join(delimiter);
   // With extra certificates, Node 20 reads all of its own as it starts, whatever the program.
-  const env = { ...process.env, PATH, CI: "true", NODE_EXTRA_CA_CERTS: undefined };
+  const env = { ...process.env, PATH, CI: "true" };
   const began = performance.now();
   const { status, output } = spawnSync(program, args, {
     cwd,

@@ -3,14 +3,14 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import type { Browser } from "playwright-core";
 import { createTempFolder } from "../../dist/systems/temp-folder.js";
 import { findChromium, launchChromium } from "../../test/support/chromium.ts";
 import type { Settings } from "../settings.ts";
 import { alert, median, printTable } from "../support/figures.ts";
+import { COMMAND } from "../support/places.ts";
 
-const COMMAND = fileURLToPath(new URL("../../bin/lackmus.js", import.meta.url));
 const [SPECS, CRITERIA_EACH] = [500, 19];
 const PAINTED =
   "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))";

@@ -6,10 +6,8 @@ import { alert, median, printTable } from "../support/figures.ts";
 import { COMMAND } from "../support/places.ts";
 
 function msOf(...args: string[]): number {
-  // Extra certificates slow every start of Node 20, which would flatter the ratio.
-  const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
   const began = performance.now();
-  const { status } = spawnSync(process.execPath, args, { env });
+  const { status } = spawnSync(process.execPath, args);
   if (status !== 0) alert(`node ${args.join(" ")} exited with ${status}.`);
   return performance.now() - began;
 }
