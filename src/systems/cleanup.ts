@@ -27,6 +27,14 @@ export function onInterrupt(release: () => unknown): () => Promise<void> {
 }
 
 /**
+ * Call this before making what `onInterrupt` will release, with no `await` between the two.
+ * While nothing listens, a signal ends this process at once, and what was just made would stay.
+ */
+export function deferSignals(): void {
+  queueMicrotask(onInterrupt(() => {}));
+}
+
+/**
  * What happens during an interruption is no finding: a service that we kill looks like one that crashed.
  * This waits for the process to end, and throws only if the host program chose to live on.
  */

@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { TIMED_OUT, within } from "../support/deadline.js";
 import { foldersUpFrom } from "../support/files.js";
 import { printable } from "../support/text.js";
-import { haltIfInterrupted, onInterrupt } from "./cleanup.js";
+import { deferSignals, haltIfInterrupted, onInterrupt } from "./cleanup.js";
 import { reapIfWeDie } from "./reaper.js";
 import { inSandbox, type Sandbox } from "./sandbox/bubblewrap.js";
 
@@ -48,6 +48,7 @@ export function startProcess(file: string, args: string[], options: ProcessOptio
   const { cwd, user, stopSignal = "SIGKILL" } = options;
   const stdio = [options.stdin ? "pipe" : "ignore", "pipe", "pipe", options.ipc ? "ipc" : "ignore"] as const;
   const command = options.sandbox ? inSandbox(options.sandbox, { file, args }) : { file, args };
+  deferSignals();
   const child = spawn(command.file, command.args, {
     cwd,
     env: environment(options),

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, mistake } from "../support/errors.js";
-import { onInterrupt } from "./cleanup.js";
+import { deferSignals, onInterrupt } from "./cleanup.js";
 import { reapIfWeDie } from "./reaper.js";
 
 export interface TempFolder {
@@ -13,6 +13,7 @@ export interface TempFolder {
 }
 
 export function createTempFolder(parent = tmpdir()): TempFolder {
+  deferSignals();
   let path: string;
   try {
     path = mkdtempSync(join(resolve(parent), "lackmus-"));

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { postgres } from "../../src/index.js";
 import { need } from "../support/needs.js";
 import { isRunning } from "../support/processes.js";
-import { COMMAND, project, start, tempFolder } from "../support/project.js";
+import { COMMAND, project, REPOSITORY, run, start, tempFolder } from "../support/project.js";
 import { fixtureCommand, started } from "../support/systems.js";
 
 const WAIT = { timeout: 120_000, interval: 50 };
@@ -91,12 +91,37 @@ test("Ctrl-C drops the run's database from a named server", async (context) => {
 });
 
 test("Ctrl-C stops a check's command with its children, and removes the report's folder", async () => {
-  const run = ": {report}; sleep 600 & echo $! > pids; touch running; wait";
+  const suite = ": {report}; sleep 600 & echo $! > pids; touch running; wait";
   const { child, ended, folders, leftovers } = await running([COMMAND, "gate"], {
-    files: { "lackmus.json": { specs: [], checks: { unit: { kind: "tests", run } } } },
+    files: { "lackmus.json": { specs: [], checks: { unit: { kind: "tests", run: suite } } } },
   });
   expect(folders).toHaveLength(1);
   child.kill("SIGINT");
   expect(await ended).toMatchObject({ signal: "SIGINT", text: "" });
   expect(leftovers()).toEqual([]);
+});
+
+test.each([
+  ["child_process", "spawn", "process.js", 'startShell("sleep 600", { cwd: "." })'],
+  ["fs", "mkdtempSync", "temp-folder.js", "createTempFolder()"],
+])("a signal in the instant after %s.%s leaves nothing behind", async (builtin, name, file, call) => {
+  const user = project({
+    "script.cjs": `
+      const builtin = require("node:${builtin}");
+      const real = builtin.${name};
+      builtin.${name} = (...args) => {
+        const made = real(...args);
+        require("node:fs").appendFileSync("pids", made.pid ? made.pid + "\\n" : "");
+        if (!globalThis.wasSent) globalThis.wasSent = process.kill(process.pid, "SIGTERM");
+        return made;
+      };
+      require(${JSON.stringify(join(REPOSITORY, "dist", "systems", file))}).${call};
+      setInterval(() => {}, 1000);`,
+  });
+  const temp = tempFolder();
+  const { signal } = await run(process.execPath, ["script.cjs"], { cwd: user.root, env: { TMPDIR: temp } });
+  // The first process is the command; a second is the reaper.
+  const commands = user.read("pids").split("\n", 1).filter(Boolean).filter(isRunning);
+  for (const pid of commands) process.kill(-pid, "SIGKILL");
+  expect([signal, commands, readdirSync(temp)]).toEqual(["SIGTERM", [], []]);
 });
