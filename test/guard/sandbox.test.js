@@ -54,8 +54,11 @@ test("the agent can write its code and nothing that judges it", async (context) 
 
 test("a preset runs in the sandbox, where of its home it can write its own state and what --writable names", async (context) => {
   need(context, "bwrap");
-  // Lackmus's own build is read-only in the sandbox wherever it lies, as a temporary folder is not.
-  const home = mkdtempSync(join(REPOSITORY, "dist", "home-"));
+  // Lackmus's packages are read-only in the sandbox wherever they lie, as a temporary folder is not.
+  // Outside of a cache, a new file among them would raise an alarm in the loops of other tests.
+  const cache = join(REPOSITORY, "node_modules", ".cache");
+  mkdirSync(cache, { recursive: true });
+  const home = mkdtempSync(join(cache, "home-"));
   context.onTestFinished(() => rmSync(home, { recursive: true }));
   for (const folder of [".claude", "named", "other"]) mkdirSync(join(home, folder));
   const tried = attempts({
