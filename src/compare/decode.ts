@@ -2,7 +2,8 @@
 
 import { BYTE_VIEWS } from "../support/byte-views.js";
 import { isRecord } from "../support/options.js";
-import { contentOf, setField } from "./values.js";
+import { setField } from "./copy.js";
+import { contentOf } from "./values.js";
 
 const WORDS = new Map<unknown, unknown>([
   ["undefined", undefined],

@@ -3,13 +3,14 @@
 
 import { types } from "node:util";
 import { messageOf, mistake } from "../support/errors.js";
+import { setField } from "./copy.js";
 import { alignHeaders } from "./headers.js";
 import { isHttpAnswer, markAsHttpAnswer } from "./http-answer.js";
 import { fitIds, type Proposal } from "./id-text.js";
 import { type IdTable, splitAtIds } from "./ids.js";
 import { type ErrorPattern, type ErrorTest, type MatcherRule, ruleOf, Thrown } from "./matchers.js";
 import { pairUp } from "./pairing.js";
-import { contentOf, samePrimitive, setField, shapeOf } from "./values.js";
+import { contentOf, samePrimitive, shapeOf } from "./values.js";
 
 const MAX_DEPTH = 200;
 

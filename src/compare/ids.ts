@@ -1,6 +1,6 @@
 // Binds the ids that a model makes up to the values that the system chose, one to one.
 
-import { copy, type KeepKeys, leavesOf, mapLeaves } from "./values.js";
+import { copy, type KeepKeys, leavesOf, mapLeaves } from "./copy.js";
 
 const MODEL_ID = /(<[^<>#]+#\d+>)/;
 

@@ -2,9 +2,8 @@
 
 import { clearTimeout, setTimeout } from "node:timers";
 import { setImmediate as nextTurn } from "node:timers/promises";
-
+import { copy } from "../compare/copy.js";
 import { Thrown } from "../compare/matchers.js";
-import { copy } from "../compare/values.js";
 import { TIMED_OUT, within } from "../support/deadline.js";
 import { messageOf, mistake, type Problem } from "../support/errors.js";
 import { duration } from "../support/text.js";

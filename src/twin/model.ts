@@ -1,10 +1,11 @@
 // Steps the model. No system is involved, so this serves generating and shrinking as well as judging.
 
+import { copy, leavesOf } from "../compare/copy.js";
 import { fingerprint } from "../compare/encode.js";
 import { IdTable, kindOfId, modelId } from "../compare/ids.js";
 import { ruleOf } from "../compare/matchers.js";
 import { show } from "../compare/show.js";
-import { copy, leavesOf, shapeOf } from "../compare/values.js";
+import { shapeOf } from "../compare/values.js";
 import { mistake } from "../support/errors.js";
 import { aName, checkValue } from "../support/options.js";
 import { quote } from "../support/text.js";

@@ -1,11 +1,11 @@
 // Reads the system through every observer, and holds each reading against the model.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { copy } from "../compare/copy.js";
 import type { Unchecked } from "../compare/diff.js";
 import { fingerprint } from "../compare/encode.js";
 import { type Match, match } from "../compare/match.js";
 import { anything, Thrown } from "../compare/matchers.js";
-import { copy } from "../compare/values.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import { isMisuse } from "../systems/system.js";

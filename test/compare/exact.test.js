@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { copy } from "../../src/compare/copy.js";
 import { encode } from "../../src/compare/encode.js";
 import { isHttpAnswer, markAsHttpAnswer } from "../../src/compare/http-answer.js";
 import { match } from "../../src/compare/match.js";
 import { anything, oneOf, partial, Thrown, throws, unordered } from "../../src/compare/matchers.js";
 import { show, showPath } from "../../src/compare/show.js";
-import { copy } from "../../src/compare/values.js";
 
 const fits = (expected, actual) => match(expected, actual).differences.length === 0;
 const differences = (expected, actual) =>

@@ -1,8 +1,9 @@
 import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
+import { AS_DATA, copy, leavesOf } from "../../src/compare/copy.js";
 import { anything } from "../../src/compare/matchers.js";
 import { pairUp } from "../../src/compare/pairing.js";
-import { AS_DATA, contentOf, copy, leavesOf, shapeOf } from "../../src/compare/values.js";
+import { contentOf, shapeOf } from "../../src/compare/values.js";
 
 class Money {
   cents = 1;

@@ -1,8 +1,9 @@
 // The faults that the litmus test plants. Each is what one call across the boundary does in place of the truth.
 
+import { copy, setField } from "../../compare/copy.js";
 import { ABSENT, type Path } from "../../compare/diff.js";
 import { Thrown } from "../../compare/matchers.js";
-import { copy, setField, shapeOf } from "../../compare/values.js";
+import { shapeOf } from "../../compare/values.js";
 import { type Field, fieldsUnder, generalPath } from "../fields.js";
 import type { Trace } from "../sequence.js";
 import { answerOf, type Crossing, deliver, explains } from "./tamper.js";

@@ -1,10 +1,11 @@
 // Any value as JSON that rules can address. What JSON lacks stands in an object of one field, such as { $date }.
 
 import { types } from "node:util";
+import { copy, setField } from "../../compare/copy.js";
 import { ABSENT } from "../../compare/diff.js";
 import { type HttpAnswer, isHttpAnswer } from "../../compare/http-answer.js";
 import { show } from "../../compare/show.js";
-import { contentOf, copy, setField, shapeOf } from "../../compare/values.js";
+import { contentOf, shapeOf } from "../../compare/values.js";
 import { ExactNumber, isObject, type Json, type JsonObject, MAX_NESTING } from "../../parity/exact-json.js";
 import { mistake } from "../../support/errors.js";
 

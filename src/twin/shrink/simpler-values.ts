@@ -1,7 +1,8 @@
 // Variants of a failing sequence with simpler arguments. Related values change together, or the failure is lost.
 
 import { isDeepStrictEqual } from "node:util";
-import { leavesOf, mapLeaves, shapeOf } from "../../compare/values.js";
+import { leavesOf, mapLeaves } from "../../compare/copy.js";
+import { shapeOf } from "../../compare/values.js";
 import { unique } from "../../support/lists.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE } from "../arbitraries.js";
 import { type Draw, withValue } from "../draws.js";
