@@ -11,8 +11,8 @@ const LAYERS = [
   ["twin"],
   ["parity"],
   ["systems"],
-  ["verdict"],
-  ["spec", "config", "compare", "source"],
+  ["core"],
+  ["spec", "config", "source"],
   ["output"],
   ["secrets"],
   ["support"],
@@ -73,7 +73,7 @@ export default {
     {
       name: "pure-cores-do-no-io",
       severity: "error",
-      from: { path: "^src/(verdict|compare)/" },
+      from: { path: "^src/core/" },
       to: { path: "^(node:)?(fs|child_process|net|http)" },
     },
     {

@@ -1,8 +1,8 @@
 // The whole public API of the library.
 
 export * as fc from "fast-check";
-export type { HttpAnswer } from "./compare/http-answer.js";
-export { anything, type Matcher, oneOf, partial, throws, unordered } from "./compare/matchers.js";
+export type { HttpAnswer } from "./core/compare/http-answer.js";
+export { anything, type Matcher, oneOf, partial, throws, unordered } from "./core/compare/matchers.js";
 export type { HttpApi, RequestOptions } from "./systems/http-api.js";
 export { type HttpServiceOptions, httpService } from "./systems/http-service.js";
 export { type ModuleSystemOptions, moduleSystem } from "./systems/module/module-system.js";

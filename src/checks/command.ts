@@ -1,8 +1,8 @@
 // The check kind `command`: it must exit with 0. It can make a run red, but is no evidence for anything.
 
 import type { CheckConfigOf } from "../config/schema.js";
+import type { CheckOutcome } from "../core/results/evidence.js";
 import { describeExit } from "../systems/process.js";
-import type { CheckOutcome } from "../verdict/evidence.js";
 import type { CheckContext } from "./context.js";
 import { runShell } from "./shell.js";
 

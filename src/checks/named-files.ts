@@ -2,10 +2,10 @@
 // as soon as the check that is to write them has ended, and none counts that its tests have written.
 
 import { type CheckConfig, type CheckConfigOf, REPORT_PLACEHOLDER } from "../config/schema.js";
+import type { CheckOutcome } from "../core/results/evidence.js";
 import type { LackmusError } from "../support/errors.js";
 import type { TextFile } from "../support/files.js";
 import { createTempFolder } from "../systems/temp-folder.js";
-import type { CheckOutcome } from "../verdict/evidence.js";
 import type { CheckContext } from "./context.js";
 import { watchTestWrites } from "./test-writes.js";
 

@@ -1,7 +1,7 @@
 // Turns a replay into evidence: one piece for the whole, and one for each route that `covers` names.
 
 import type { CheckConfigOf } from "../config/schema.js";
-import type { Evidence, Verdict } from "../verdict/evidence.js";
+import type { Evidence, Verdict } from "../core/results/evidence.js";
 import type { Replayed, RouteReach } from "./parity-job.js";
 
 type Ending = Pick<Evidence, "outcome" | "message">;

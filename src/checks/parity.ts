@@ -2,6 +2,7 @@
 
 import { fileURLToPath } from "node:url";
 import { type CheckConfigOf, RECORDING_FILE_PATTERN } from "../config/schema.js";
+import type { CheckOutcome } from "../core/results/evidence.js";
 import { describeReplay } from "../parity/replay/describe.js";
 import type { ReplayResult } from "../parity/replay/result.js";
 import { parseRoute, type RoutePattern } from "../parity/rules/routes.js";
@@ -9,7 +10,6 @@ import { isLackmusError, LackmusError, mistake, type Problem } from "../support/
 import { indent, quote } from "../support/text.js";
 import { addressIn, urlIn } from "../systems/addresses.js";
 import { describeExit, finish, startProcess } from "../systems/process.js";
-import type { CheckOutcome } from "../verdict/evidence.js";
 import type { CheckContext } from "./context.js";
 import { listedFiles } from "./listed-files.js";
 import { parityEvidence } from "./parity-evidence.js";

@@ -2,9 +2,9 @@
 
 import type { Project } from "../config/project.js";
 import type { CheckConfig } from "../config/schema.js";
+import type { CheckOutcome, CheckResult } from "../core/results/evidence.js";
 import { isLackmusError } from "../support/errors.js";
 import { fullDiskProblems } from "../support/full-disk.js";
-import type { CheckOutcome, CheckResult } from "../verdict/evidence.js";
 import { runCommandCheck } from "./command.js";
 import type { CheckContext } from "./context.js";
 import { withNamedFiles } from "./named-files.js";

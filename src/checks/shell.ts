@@ -1,9 +1,9 @@
 // Runs a check's shell command, and tells a command that ended from one that could not run.
 
+import type { CheckOutcome } from "../core/results/evidence.js";
 import type { Problem } from "../support/errors.js";
 import { duration, quote } from "../support/text.js";
 import { commandIsMissing, describeExit, type Exit, finish, startShell } from "../systems/process.js";
-import type { CheckOutcome } from "../verdict/evidence.js";
 import type { CheckContext } from "./context.js";
 
 interface ShellCheck {

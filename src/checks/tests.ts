@@ -2,11 +2,11 @@
 
 import { join } from "node:path";
 import { type CheckConfigOf, NODE_REPORTER_PLACEHOLDER, REPORT_PLACEHOLDER } from "../config/schema.js";
+import { type CheckOutcome, worstOf } from "../core/results/evidence.js";
 import { isFolder } from "../support/files.js";
 import { unique } from "../support/lists.js";
 import { shellQuote } from "../support/text.js";
 import { createTempFolder } from "../systems/temp-folder.js";
-import { type CheckOutcome, worstOf } from "../verdict/evidence.js";
 import type { CheckContext } from "./context.js";
 import { type ProbeResult, prepareProbe } from "./probe/probe.js";
 import { awaitReports, type Source } from "./reports/collect.js";

@@ -1,7 +1,7 @@
 // Inside a twin's process: runs each twin of the file, with its saved counterexamples.
 
 import { relative, resolve } from "node:path";
-import { encode } from "../compare/encode.js";
+import { encode } from "../core/values/encode.js";
 import * as library from "../index.js";
 import { isLackmusError, messageOf, type Problem } from "../support/errors.js";
 import { exists } from "../support/files.js";

@@ -1,13 +1,13 @@
 // The check kind `twin`: runs every twin in the files that it lists.
 
 import { type CheckConfigOf, TWIN_FILE_PATTERN } from "../config/schema.js";
+import { type CheckOutcome, type Verdict, worstOf } from "../core/results/evidence.js";
 import type { Place, Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import { resolveBudget } from "../twin/budget.js";
 import { conclude } from "../twin/conclude.js";
 import { describeReach } from "../twin/reach.js";
 import type { TwinResult } from "../twin/result.js";
-import { type CheckOutcome, type Verdict, worstOf } from "../verdict/evidence.js";
 import type { CheckContext } from "./context.js";
 import { listedFiles } from "./listed-files.js";
 import { timeoutProblem } from "./shell.js";

@@ -1,6 +1,7 @@
 // What a command hands back, and how that reaches the terminal.
 
 import type { Project } from "../config/project.js";
+import { EXIT_CODES, type Verdict } from "../core/results/evidence.js";
 import type { Gated } from "../gate/gate.js";
 import { lostOutput, writeData, writeText } from "../output/streams.js";
 import { jsonWithoutCommands, withoutCommands } from "../report/ci/plain-log.js";
@@ -8,7 +9,6 @@ import { describeProblem, isLackmusError, messageOf, type Problem } from "../sup
 import { fullDiskProblems, problemsIfFullDisk } from "../support/full-disk.js";
 import { jsonInPieces } from "../support/json-lines.js";
 import { printable } from "../support/text.js";
-import { EXIT_CODES, type Verdict } from "../verdict/evidence.js";
 
 const JSON_FORMAT_VERSION = 1;
 

@@ -6,6 +6,7 @@ import { runCheck } from "../checks/run-check.js";
 import { checksOf, openProject, type Project } from "../config/project.js";
 import { FLOORS_FILE } from "../config/ratchet.js";
 import { CONFIG_FILE } from "../config/schema.js";
+import { type CheckResult, worstOf } from "../core/results/evidence.js";
 import { withPredecessors } from "../gate/schedule/order.js";
 import { runScheduled } from "../gate/schedule/scheduler.js";
 import { checkJson } from "../report/json.js";
@@ -13,7 +14,6 @@ import { badge } from "../report/style.js";
 import { renderChecks } from "../report/verdict-text.js";
 import { mistake } from "../support/errors.js";
 import { didYouMean, printable, quote, quoteAll } from "../support/text.js";
-import { type CheckResult, worstOf } from "../verdict/evidence.js";
 import type { Outcome } from "./outcome.js";
 
 export async function ratchetCommand(names: string[], { write = false }): Promise<Outcome> {

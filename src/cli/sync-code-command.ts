@@ -2,6 +2,7 @@
 
 import { checkComponents } from "../checks/components/check.js";
 import { loadGraph, openProject } from "../config/project.js";
+import { judgeCode } from "../core/judge/judge.js";
 import { renderChanges, renderFindings } from "../report/graph-text.js";
 import { changesJson } from "../report/json.js";
 import { badge } from "../report/style.js";
@@ -10,7 +11,6 @@ import { noteComponents } from "../spec/derive.js";
 import { applyChangesInTurn } from "../spec/node-files.js";
 import { describeProblem } from "../support/errors.js";
 import { printable } from "../support/text.js";
-import { judgeCode } from "../verdict/judge.js";
 import type { Outcome } from "./outcome.js";
 
 export async function syncCodeCommand({ write = false }: { write?: boolean }): Promise<Outcome> {

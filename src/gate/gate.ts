@@ -5,6 +5,7 @@ import { componentChecks } from "../checks/components/components.js";
 import { runCheck } from "../checks/run-check.js";
 import { checksOf, loadGraph, type Project } from "../config/project.js";
 import { CONFIG_FILE } from "../config/schema.js";
+import { type Judgement, judge } from "../core/judge/judge.js";
 import { workspaceOf } from "../guard/base.js";
 import { hashOfProject, projectEntriesOf } from "../guard/content-hash.js";
 import type { AlarmDiff, GuardReport } from "../guard/report.js";
@@ -12,7 +13,6 @@ import { idNamedBy, idTesterFor, listRivals, rivalsFor } from "../spec/aliases.j
 import { allCriteria, domainInvariants, type Graph } from "../spec/graph.js";
 import { mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
-import { type Judgement, judge } from "../verdict/judge.js";
 import { type JudgedFiles, watchJudged } from "./judged-files.js";
 import { refuseUnknownNames, wordedIfPartial } from "./schedule/partial.js";
 import { type Pace, runScheduled } from "./schedule/scheduler.js";

@@ -3,6 +3,8 @@
 import { componentChecks } from "../checks/components/components.js";
 import type { NamedCheck } from "../config/needs.js";
 import { checksOf, loadGraph } from "../config/project.js";
+import { judge, type Objections } from "../core/judge/judge.js";
+import type { CheckResult } from "../core/results/evidence.js";
 import { type Approval, Approvals } from "../guard/approvals.js";
 import type { Keeper } from "../guard/cage.js";
 import { hashOfProject } from "../guard/content-hash.js";
@@ -15,8 +17,6 @@ import { allCriteria, type Graph } from "../spec/graph.js";
 import { isLackmusError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { quote, shorten } from "../support/text.js";
-import type { CheckResult } from "../verdict/evidence.js";
-import { judge, type Objections } from "../verdict/judge.js";
 import { type Gated, type GateOptions, selectCriteria } from "./gate.js";
 import type { HoldoutCheck } from "./holdout-check.js";
 import { type JudgedFiles, watchJudged } from "./judged-files.js";

@@ -1,5 +1,6 @@
 // What keeps a run of the holdout from being green, other than a failure.
 
+import type { CheckResult } from "../core/results/evidence.js";
 import type { Holdout } from "../guard/holdout.js";
 import { HOW_TO_SEE } from "../guard/report.js";
 import { textsOf } from "../guard/trees/tree.js";
@@ -7,7 +8,6 @@ import { stringsIn } from "../source/literals.js";
 import { ANY } from "../source/names.js";
 import type { Problem } from "../support/errors.js";
 import { under } from "../support/paths.js";
-import type { CheckResult } from "../verdict/evidence.js";
 import type { Grounds } from "./site.js";
 
 /** `parts` are the results of its checks, and `known` the ids of the graph. */

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { loadGraph, type Project } from "../config/project.js";
 import { parityChecksIn, parityEntriesOf, RECORDING_FILE_PATTERN } from "../config/schema.js";
+import type { CheckResult } from "../core/results/evidence.js";
 import { belongsToTests } from "../guard/protected/naming.js";
 import { changesBetween, textsOf } from "../guard/trees/tree.js";
 import { writeFiles } from "../guard/trees/write.js";
@@ -12,7 +13,6 @@ import { isLackmusError } from "../support/errors.js";
 import { filesOf } from "../support/globs.js";
 import { seenFrom, under } from "../support/paths.js";
 import { oneLine } from "../support/text.js";
-import type { CheckResult } from "../verdict/evidence.js";
 import type { Grounds } from "./site.js";
 
 type TextOf = ReturnType<typeof textsOf>;

@@ -3,7 +3,7 @@
 import { randomInt } from "node:crypto";
 import { twinsIn } from "../checks/twin.js";
 import type { CheckConfigOf } from "../config/schema.js";
-import type { CheckResult } from "../verdict/evidence.js";
+import type { CheckResult } from "../core/results/evidence.js";
 
 /** Of the seeds that have failed, so many of the latest run again before a green. */
 export const MAX_REPEATED_SEEDS = 3;

@@ -6,6 +6,7 @@ import { REPLACED } from "../checks/probe/canary/findings.js";
 import { runCheck } from "../checks/run-check.js";
 import type { Project } from "../config/project.js";
 import type { CheckConfig } from "../config/schema.js";
+import type { CheckResult } from "../core/results/evidence.js";
 import type { Approvals } from "../guard/approvals.js";
 import type { Confinement, Keeper } from "../guard/cage.js";
 import type { Alarm, Guard, Scan } from "../guard/guard.js";
@@ -18,7 +19,6 @@ import { makeRepository } from "../guard/trees/git-copy.js";
 import { isSame } from "../guard/trees/tree.js";
 import { under } from "../support/paths.js";
 import { count } from "../support/text.js";
-import type { CheckResult } from "../verdict/evidence.js";
 import { bytecodeIn, INSTALLED_BYTECODE, pythonPathIn } from "./python.js";
 import type { Turn } from "./schedule/scheduler.js";
 

@@ -3,13 +3,13 @@
 import { type TheoremFinding, theoremsIn } from "../checks/lean/findings.js";
 import { changedParts, type Fingerprint } from "../checks/lean/statement.js";
 import type { CheckConfig } from "../config/schema.js";
+import type { CheckResult } from "../core/results/evidence.js";
 import { type Alarm, type Guard, withoutRepeats } from "../guard/guard.js";
 import { whole } from "../guard/stage.js";
 import { changesBetween } from "../guard/trees/tree.js";
 import { unique } from "../support/lists.js";
 import { under } from "../support/paths.js";
 import { count, oneLine, printable, shorten } from "../support/text.js";
-import type { CheckResult } from "../verdict/evidence.js";
 import { type Grounds, inCopy } from "./site.js";
 
 /** A loop compares each attempt with the same base. */

@@ -1,11 +1,11 @@
 // Refuses a name in --approve that stands for nothing, since the person meant to approve something.
 
 import { distance } from "fastest-levenshtein";
+import type { Judgement } from "../core/judge/judge.js";
 import { type Item, nameOf } from "../guard/approvals.js";
 import { LackmusError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { quote, shorten } from "../support/text.js";
-import type { Judgement } from "../verdict/judge.js";
 import type { Measurement } from "./guarded.js";
 import { whyNotRun } from "./schedule/not-run.js";
 

@@ -1,9 +1,9 @@
 // Runs checks under guard, with a look at the protected set whenever one ends.
 
 import type { NamedCheck } from "../config/needs.js";
+import type { CheckResult } from "../core/results/evidence.js";
 import type { Alarm } from "../guard/guard.js";
 import type { Entries } from "../guard/trees/tree.js";
-import type { CheckResult } from "../verdict/evidence.js";
 import { type Pace, runScheduled } from "./schedule/scheduler.js";
 import type { Grounds, Site } from "./site.js";
 import { watchStillness } from "./stillness.js";

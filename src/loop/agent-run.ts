@@ -11,13 +11,13 @@ import {
   writeFileSync,
 } from "node:fs";
 import { delimiter, join } from "node:path";
+import { EXIT_CODES } from "../core/results/evidence.js";
 import type { Keeper } from "../guard/cage.js";
 import type { Guard } from "../guard/guard.js";
 import { locksOn } from "../guard/read-only.js";
 import { isFullDisk, noteFullDisk } from "../support/full-disk.js";
 import { printable, shorten } from "../support/text.js";
 import { commandIsMissing, describeExit, finish, startShell } from "../systems/process.js";
-import { EXIT_CODES } from "../verdict/evidence.js";
 import type { Agent, Usage } from "./agents/agent.js";
 import { OWN_COMMAND } from "./agents/launch.js";
 import { ADD_WORD } from "./dependencies/request.js";

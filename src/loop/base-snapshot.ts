@@ -2,6 +2,7 @@
 
 import { appendFileSync, lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { CheckResult } from "../core/results/evidence.js";
 import { BaseTests, inSeries } from "../gate/base-tests/base-tests.js";
 import { resultsIn, type TestResult } from "../gate/base-tests/results.js";
 import type { Expectation } from "../gate/guarded.js";
@@ -17,7 +18,6 @@ import { itemsIn } from "../support/files.js";
 import { cannotWrite, fullDiskProblems } from "../support/full-disk.js";
 import { unique } from "../support/lists.js";
 import { under } from "../support/paths.js";
-import type { CheckResult } from "../verdict/evidence.js";
 import { noteDiffs } from "./alarm-diffs.js";
 import { DependencySnapshot } from "./dependency-snapshot.js";
 import { attemptFolder, type Journal } from "./journal.js";

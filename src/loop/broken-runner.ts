@@ -1,6 +1,7 @@
 // Finds a check that cannot start for a cause that no agent may mend. This can only stop a loop, never make it green.
 
 import { relative, resolve } from "node:path";
+import type { CheckResult } from "../core/results/evidence.js";
 import type { Guard } from "../guard/guard.js";
 import { belongsToTests, CODE_FILE } from "../guard/protected/naming.js";
 import { contentOf } from "../guard/trees/tree.js";
@@ -8,7 +9,6 @@ import { readManifest } from "../scaffold/manifest.js";
 import { describeProblem } from "../support/errors.js";
 import { leadsOutside, under } from "../support/paths.js";
 import { escapeRegExp, indent, quote } from "../support/text.js";
-import type { CheckResult } from "../verdict/evidence.js";
 import { outputCleaner } from "./clean-output.js";
 import { manifestsIn } from "./dependencies/installers.js";
 

@@ -1,5 +1,6 @@
 // The gate as the loop runs it: a green is confirmed with further seeds, and then by sabotage.
 
+import type { CheckResult } from "../core/results/evidence.js";
 import { testsAtBase } from "../gate/base-tests/base-run.js";
 import type { TestResult } from "../gate/base-tests/results.js";
 import type { Gated } from "../gate/gate.js";
@@ -16,7 +17,6 @@ import { checkApprovedNames } from "../gate/unused-approvals.js";
 import { Approvals } from "../guard/approvals.js";
 import type { Alarm, Guard } from "../guard/guard.js";
 import { unique } from "../support/lists.js";
-import type { CheckResult } from "../verdict/evidence.js";
 import type { BaseSnapshot } from "./base-snapshot.js";
 import type { Attempt, JournalState } from "./journal-format.js";
 import type { Memory } from "./memory.js";

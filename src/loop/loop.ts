@@ -1,5 +1,6 @@
 // `lackmus loop`: sets up the base, the cage and the journal, or takes them up again, and says how it all ended.
 
+import type { CheckResult, Verdict } from "../core/results/evidence.js";
 import { resultsIn } from "../gate/base-tests/results.js";
 import type { Gated } from "../gate/gate.js";
 import { type Measurement, verdictOn } from "../gate/guarded.js";
@@ -9,7 +10,6 @@ import { Keeper } from "../guard/cage.js";
 import { Guard } from "../guard/guard.js";
 import { openHoldout } from "../guard/holdout.js";
 import { unique } from "../support/lists.js";
-import type { CheckResult, Verdict } from "../verdict/evidence.js";
 import { Attempts, type Parts, type Progress } from "./attempts.js";
 import { BaseSnapshot } from "./base-snapshot.js";
 import { brokenRunnerIn } from "./broken-runner.js";

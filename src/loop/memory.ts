@@ -4,6 +4,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
+import type { JudgedNode } from "../core/judge/judge.js";
 import { namesId } from "../gate/reworded.js";
 import type { Workspace } from "../guard/base.js";
 import type { Guard } from "../guard/guard.js";
@@ -14,7 +15,6 @@ import { exists, isFolder, textIfFile, writeWhole } from "../support/files.js";
 import { readJsonFile } from "../support/json.js";
 import { formatVersion, parseWith } from "../support/schema.js";
 import { folderNameOf, stateHome } from "../support/state.js";
-import type { JudgedNode } from "../verdict/judge.js";
 import { type Approved, approvedSchema, entrySchema } from "./journal-format.js";
 import { workOf } from "./progress.js";
 import { isTestFileIn } from "./test-files.js";

@@ -3,11 +3,11 @@
 import { createHash } from "node:crypto";
 import type { RatchetFacts } from "../checks/ratchet/outcome.js";
 import { twinsIn } from "../checks/twin.js";
+import type { Judgement } from "../core/judge/judge.js";
 import type { Disk } from "../guard/trees/disk.js";
 import type { ReplayResult } from "../parity/replay/result.js";
 import { type Node, readTree } from "../source/parse.js";
 import { textIfFile } from "../support/files.js";
-import type { Judgement } from "../verdict/judge.js";
 import type { Attempt } from "./journal-format.js";
 
 /** Rewriting these mends no test. */

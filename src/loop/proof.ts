@@ -2,6 +2,8 @@
 // The base may hold what an earlier loop's agent wrote.
 
 import { createHash } from "node:crypto";
+import type { Unproven } from "../core/judge/sabotage.js";
+import { covers, type Evidence } from "../core/results/evidence.js";
 import type { TestResult } from "../gate/base-tests/results.js";
 import { type Measurement, verdictOn } from "../gate/guarded.js";
 import { doubtsAmong } from "../gate/sabotage/doubts.js";
@@ -10,8 +12,6 @@ import { Approvals, type Item } from "../guard/approvals.js";
 import { changesBetween } from "../guard/trees/tree.js";
 import { spellingsIn } from "../spec/aliases.js";
 import { under } from "../support/paths.js";
-import { covers, type Evidence } from "../verdict/evidence.js";
-import type { Unproven } from "../verdict/sabotage.js";
 import type { Approved } from "./journal-format.js";
 import { declarationsIn } from "./test-files.js";
 

@@ -1,6 +1,7 @@
 // With --test-agent: what it has yet to do before the other agent takes over. Sabotage judges its tests later,
 // once there is code to sabotage.
 
+import { covers } from "../core/results/evidence.js";
 import type { Gated } from "../gate/gate.js";
 import { namesId } from "../gate/reworded.js";
 import type { Workspace } from "../guard/base.js";
@@ -8,7 +9,6 @@ import { commentsAbove, type Declaration, testsIn } from "../source/tests.js";
 import { spellingsIn } from "../spec/aliases.js";
 import { textIfFile } from "../support/files.js";
 import { oneLine } from "../support/text.js";
-import { covers } from "../verdict/evidence.js";
 import { declarationsIn, isTestFileIn } from "./test-files.js";
 
 export interface Review {

@@ -3,10 +3,10 @@
 import type { Declared } from "../checks/source-markers/catalogue.js";
 import { declarationsOf } from "../checks/source-markers/declarations.js";
 import { sourcesAt } from "../checks/source-markers/files.js";
+import type { Evidence } from "../core/results/evidence.js";
 import type { Workspace } from "../guard/base.js";
 import { belongsToTests } from "../guard/protected/naming.js";
 import { isWithin, seenFrom } from "../support/paths.js";
-import type { Evidence } from "../verdict/evidence.js";
 
 /** A test, or a helper, fixture or snapshot that lies with the tests. */
 export function isTestFileIn({ prefix }: Workspace): (path: string) => boolean {

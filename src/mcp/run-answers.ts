@@ -1,9 +1,9 @@
 // The results of runs, cut down to what an agent acts on. What is left out is counted.
 
 import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
+import { isAstray, type JudgedNode } from "../core/judge/judge.js";
 import type { Gated } from "../gate/gate.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
-import { isAstray, type JudgedNode } from "../verdict/judge.js";
 import type { GateJob } from "./runs.js";
 import { clipped, fitting, MAX_ANSWER_CHARS, withClippedTexts } from "./sizes.js";
 import type { Answer } from "./tool.js";

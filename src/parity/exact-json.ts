@@ -1,7 +1,7 @@
 // JSON in which no number is rounded.
 
 import { parse } from "lossless-json";
-import { setField } from "../compare/copy.js";
+import { setField } from "../core/values/copy.js";
 
 export const MAX_NESTING = 200;
 

@@ -2,7 +2,7 @@
 
 import { isUtf8 } from "node:buffer";
 import * as zlib from "node:zlib";
-import { setField } from "../compare/copy.js";
+import { setField } from "../core/values/copy.js";
 import { codeOf } from "../support/errors.js";
 import { type Headers, MAX_BODY_BYTES } from "./recording/format.js";
 import { packZstd, unpackZstd } from "./zstd.js";

@@ -1,13 +1,13 @@
 // A verdict for a terminal: each check, each criterion with why it is not Aligned, and what to do next.
 
 import { NO_TEST_RAN } from "../checks/tests.js";
+import type { JudgedNode, Judgement } from "../core/judge/judge.js";
+import type { CheckResult } from "../core/results/evidence.js";
 import type { Gated } from "../gate/gate.js";
 import { whyNotRun } from "../gate/schedule/not-run.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
 import { describeProblem } from "../support/errors.js";
 import { duration, indent, oneLine, printable, shorten } from "../support/text.js";
-import type { CheckResult } from "../verdict/evidence.js";
-import type { JudgedNode, Judgement } from "../verdict/judge.js";
 import { renderFindings } from "./graph-text.js";
 import { renderGuard } from "./guard-text.js";
 import { badge, widthOf } from "./style.js";

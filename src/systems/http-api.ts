@@ -1,7 +1,7 @@
 // The handle that a twin's `real` gets from `httpService`.
 
 import { channel } from "node:diagnostics_channel";
-import { type HttpAnswer, markAsHttpAnswer } from "../compare/http-answer.js";
+import { type HttpAnswer, markAsHttpAnswer } from "../core/compare/http-answer.js";
 import { mistake } from "../support/errors.js";
 import { checkOptions, checkValue, expecting, isRecord, optional } from "../support/options.js";
 import { urlEncoded } from "../support/text.js";

@@ -1,8 +1,8 @@
 // Decides whether a step may be sent, whichever of the possible worlds is the true one.
 
-import { copy } from "../compare/copy.js";
-import { fingerprint } from "../compare/encode.js";
-import { type IdTable, idsIn } from "../compare/ids.js";
+import { type IdTable, idsIn } from "../core/compare/ids.js";
+import { copy } from "../core/values/copy.js";
+import { fingerprint } from "../core/values/encode.js";
 import { quote } from "../support/text.js";
 import type { Surroundings } from "./arbitraries.js";
 import { runModelCode } from "./blame.js";

@@ -1,7 +1,7 @@
 // `ref` and `pool`: arbitraries whose values depend on the sequence so far.
 
 import type { Arbitrary } from "fast-check";
-import { kindOfId } from "../compare/ids.js";
+import { kindOfId } from "../core/compare/ids.js";
 import { mistake } from "../support/errors.js";
 import { checkOptions, checkValue, expecting, optional } from "../support/options.js";
 import { quote } from "../support/text.js";

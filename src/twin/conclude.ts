@@ -1,8 +1,8 @@
 // Turns the record of a run into its result: the verdict, the evidence and the report.
 
+import type { Evidence } from "../core/results/evidence.js";
 import { describeProblem, type Problem } from "../support/errors.js";
 import { count, printable, quote } from "../support/text.js";
-import type { Evidence } from "../verdict/evidence.js";
 import { headline } from "./describe.js";
 import { describeLitmus, litmusHeadline } from "./litmus/describe.js";
 import { caveatsOn, describeReach, evidenceIn, gapsIn, reachOf } from "./reach.js";

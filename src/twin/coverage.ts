@@ -1,8 +1,8 @@
 // Records what a run really reaches on the system.
 
-import type { Unchecked } from "../compare/diff.js";
-import { kindOfId } from "../compare/ids.js";
-import type { Match } from "../compare/match.js";
+import type { Unchecked } from "../core/compare/diff.js";
+import { kindOfId } from "../core/compare/ids.js";
+import type { Match } from "../core/compare/match.js";
 import type { Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import type { Definition, Operation } from "./definition.js";

@@ -1,7 +1,7 @@
 // Words a counterexample for a person.
 
-import { isHttpAnswer } from "../compare/http-answer.js";
-import { show, showPath } from "../compare/show.js";
+import { isHttpAnswer } from "../core/compare/http-answer.js";
+import { show, showPath } from "../core/values/show.js";
 import { count, indent, quoteAll, shorten } from "../support/text.js";
 import type { Mismatch } from "./failure.js";
 import { timeline } from "./overlap/timeline.js";

@@ -1,8 +1,8 @@
 // A step is plain data. Beside it, its draws remember which arbitrary each argument came from.
 
 import type { Arbitrary } from "fast-check";
-import { copy, setField } from "../compare/copy.js";
-import { kindOfId } from "../compare/ids.js";
+import { kindOfId } from "../core/compare/ids.js";
+import { copy, setField } from "../core/values/copy.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { isRecord } from "../support/options.js";
 import { quote } from "../support/text.js";

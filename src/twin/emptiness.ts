@@ -1,8 +1,8 @@
 // Tells an observation that shows something from one over which any invariant would hold.
 
-import { fingerprint } from "../compare/encode.js";
-import { isHttpAnswer } from "../compare/http-answer.js";
-import { shapeOf } from "../compare/values.js";
+import { isHttpAnswer } from "../core/compare/http-answer.js";
+import { fingerprint } from "../core/values/encode.js";
+import { shapeOf } from "../core/values/shapes.js";
 import type { Observer } from "./definition.js";
 import type { Readings } from "./observe.js";
 

@@ -1,6 +1,6 @@
 // How a sequence can fail.
 
-import type { Difference } from "../compare/diff.js";
+import type { Difference } from "../core/compare/diff.js";
 import { LackmusError, type Problem } from "../support/errors.js";
 
 export interface Mismatch extends Difference {

@@ -1,7 +1,7 @@
 // The adapter over fast-check's arbitraries: what they accept, how they shrink, and how to make one.
 
 import { Arbitrary, integer, type Random, Stream, Value } from "fast-check";
-import { leavesOf } from "../compare/copy.js";
+import { leavesOf } from "../core/values/copy.js";
 import { isRecord } from "../support/options.js";
 
 export interface Sample {

@@ -1,9 +1,9 @@
 // Lists the fields of an answer under names that are the same for every item and every id.
 
-import type { Path } from "../compare/diff.js";
-import { kindOfId } from "../compare/ids.js";
-import { showPath } from "../compare/show.js";
-import { shapeOf } from "../compare/values.js";
+import type { Path } from "../core/compare/diff.js";
+import { kindOfId } from "../core/compare/ids.js";
+import { shapeOf } from "../core/values/shapes.js";
+import { showPath } from "../core/values/show.js";
 
 const MAX_DEPTH = 6;
 

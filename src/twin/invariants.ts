@@ -1,7 +1,7 @@
 // Checks the invariants against what the observers read from the system.
 
-import { copy } from "../compare/copy.js";
-import { idsIn } from "../compare/ids.js";
+import { idsIn } from "../core/compare/ids.js";
+import { copy } from "../core/values/copy.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import { runPredicate } from "./blame.js";

@@ -1,11 +1,11 @@
 // Steps the model. No system is involved, so this serves generating and shrinking as well as judging.
 
-import { copy, leavesOf } from "../compare/copy.js";
-import { fingerprint } from "../compare/encode.js";
-import { IdTable, kindOfId, modelId } from "../compare/ids.js";
-import { ruleOf } from "../compare/matchers.js";
-import { show } from "../compare/show.js";
-import { shapeOf } from "../compare/values.js";
+import { IdTable, kindOfId, modelId } from "../core/compare/ids.js";
+import { ruleOf } from "../core/compare/matchers.js";
+import { copy, leavesOf } from "../core/values/copy.js";
+import { fingerprint } from "../core/values/encode.js";
+import { shapeOf } from "../core/values/shapes.js";
+import { show } from "../core/values/show.js";
 import { LackmusError, mistake, type Problem } from "../support/errors.js";
 import { aName, checkValue } from "../support/options.js";
 import { quote } from "../support/text.js";

@@ -1,12 +1,12 @@
 // Reads the system through every observer, and holds each reading against the model.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { copy } from "../compare/copy.js";
-import type { Path, Unchecked } from "../compare/diff.js";
-import { fingerprint } from "../compare/encode.js";
-import { type Match, match } from "../compare/match.js";
-import { anything, Thrown } from "../compare/matchers.js";
-import { showPath } from "../compare/show.js";
+import type { Path, Unchecked } from "../core/compare/diff.js";
+import { type Match, match } from "../core/compare/match.js";
+import { anything, Thrown } from "../core/compare/matchers.js";
+import { copy } from "../core/values/copy.js";
+import { fingerprint } from "../core/values/encode.js";
+import { showPath } from "../core/values/show.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import { isMisuse } from "../systems/system.js";

@@ -1,8 +1,8 @@
 // Names the kind of an expected answer, such as `409` or `refused: "funds"`, leaving out its data.
 
-import { kindOfId } from "../compare/ids.js";
-import { type ErrorPattern, ruleOf } from "../compare/matchers.js";
-import { shapeOf } from "../compare/values.js";
+import { kindOfId } from "../core/compare/ids.js";
+import { type ErrorPattern, ruleOf } from "../core/compare/matchers.js";
+import { shapeOf } from "../core/values/shapes.js";
 import { messageOf } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import type { Vocabulary } from "./source/vocabulary.js";

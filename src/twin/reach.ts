@@ -1,9 +1,9 @@
 // Reads a tally: the evidence in it, the gaps that keep it from green, and what its reader should know.
 
+import type { Evidence } from "../core/results/evidence.js";
 import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { didYouMean, oneLine, quote, quoteAll } from "../support/text.js";
-import type { Evidence } from "../verdict/evidence.js";
 import type { Reach } from "./result.js";
 import { addUp, isTelling, type Tally } from "./tally.js";
 

@@ -1,7 +1,7 @@
 // Feeds known steps to a sequence again, leaving out those that no longer apply.
 
-import { fingerprint } from "../compare/encode.js";
-import { kindOfId, modelId, replaceIds } from "../compare/ids.js";
+import { kindOfId, modelId, replaceIds } from "../core/compare/ids.js";
+import { fingerprint } from "../core/values/encode.js";
 import { unique } from "../support/lists.js";
 import { isApplicable, withinDomain } from "./applicable.js";
 import type { Definition } from "./definition.js";

@@ -1,7 +1,7 @@
 // What a twin's run gives back.
 
+import type { Evidence } from "../core/results/evidence.js";
 import type { Problem } from "../support/errors.js";
-import type { Evidence } from "../verdict/evidence.js";
 import type { Step } from "./draws.js";
 
 /** How the note begins that a twin gets under guard, if the code that it judges runs in its own process. */

@@ -1,10 +1,10 @@
 // How components and theorems bear on a loop's stall, and on its review of new tests.
 
 import { expect, test } from "vitest";
+import { judge } from "../../src/core/judge/judge.js";
 import { workspaceOf } from "../../src/guard/base.js";
 import { troubleOf } from "../../src/loop/progress.js";
 import { reviewTests } from "../../src/loop/test-author.js";
-import { judge } from "../../src/verdict/judge.js";
 import { mathProject, SPEC } from "../support/guarded.js";
 import { graphOf } from "../support/nodes.js";
 

@@ -16,7 +16,7 @@ function resolveId(id, importer) {
 
 await build({
   // The round trip tests `encode` and `decode`, which are not mutated. The limit is too slow to reach for each mutant.
-  input: globSync(["test/{verdict,compare}/*.test.js", "!**/{round-trip,binding-limit}.test.js"]),
+  input: globSync(["test/core/**/*.test.js", "!**/{round-trip,binding-limit}.test.js"]),
   platform: "node",
   plugins: [{ name: "stand-ins", resolveId }],
   resolve: { extensionAlias: { ".js": [".ts", ".js"] } },

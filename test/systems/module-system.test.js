@@ -1,7 +1,7 @@
 // moduleSystem, with real processes. The child runs from the build.
 
 import { describe, expect, test } from "vitest";
-import { copy } from "../../src/compare/copy.js";
+import { copy } from "../../src/core/values/copy.js";
 import { fc, moduleSystem, partial, runTwin, throws, twin } from "../../src/index.js";
 import { isRunning } from "../support/processes.js";
 import { project } from "../support/project.js";

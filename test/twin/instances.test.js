@@ -1,9 +1,9 @@
 // Instances in answers: in the twin's own process, in a module's, and in a live twin.
 
 import { describe, expect, test } from "vitest";
-import { snapshot } from "../../src/compare/copy.js";
-import { match } from "../../src/compare/match.js";
-import { showPath } from "../../src/compare/show.js";
+import { match } from "../../src/core/compare/match.js";
+import { snapshot } from "../../src/core/values/copy.js";
+import { showPath } from "../../src/core/values/show.js";
 import { fc, moduleSystem, partial, runTwin, throws, twin } from "../../src/index.js";
 import { project } from "../support/project.js";
 import { started } from "../support/systems.js";

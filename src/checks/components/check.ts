@@ -1,10 +1,10 @@
 // The check that compares the components with the code.
 
 import type { Project } from "../../config/project.js";
+import { summaryOf, verdictOnCode } from "../../core/judge/components.js";
+import { type CheckResult, worstOf } from "../../core/results/evidence.js";
 import { type Graph, nodesOf } from "../../spec/graph.js";
 import { describeProblem } from "../../support/errors.js";
-import { summaryOf, verdictOnCode } from "../../verdict/components.js";
-import { type CheckResult, worstOf } from "../../verdict/evidence.js";
 import { compare } from "./comparison.js";
 import { type Inventory, inventoryOf } from "./inventory.js";
 import { MANIFEST } from "./npm/workspaces.js";

@@ -1,11 +1,11 @@
 // Sets each component's `dependsOn` beside the dependencies of its package. It finds facts; the judge weighs them.
 
+import type { CodeComparison, ComparedComponent, Edge } from "../../core/judge/components.js";
 import type { Graph } from "../../spec/graph.js";
 import type { Problem } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { nameOf } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
-import type { CodeComparison, ComparedComponent, Edge } from "../../verdict/components.js";
 import type { Component, Inventory } from "./inventory.js";
 import { MANIFEST } from "./npm/workspaces.js";
 import type { Package } from "./package.js";

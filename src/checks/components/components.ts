@@ -1,8 +1,8 @@
 // The gates' way to the components. A graph without any loads no reader.
 
 import type { Project } from "../../config/project.js";
+import type { CheckResult } from "../../core/results/evidence.js";
 import { type Graph, nodesOf } from "../../spec/graph.js";
-import type { CheckResult } from "../../verdict/evidence.js";
 import type { UnderGuard } from "./sources.js";
 
 /** One check if the components name code, and else none. */

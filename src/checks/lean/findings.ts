@@ -1,8 +1,8 @@
 // Says of one theorem whether it is evidence, and why not.
 
+import type { CheckOutcome } from "../../core/results/evidence.js";
 import { unique } from "../../support/lists.js";
 import { didYouMean, oneLine, quote, shorten } from "../../support/text.js";
-import type { CheckOutcome } from "../../verdict/evidence.js";
 import type { Audited, Constant } from "./audit.js";
 import { type Fingerprint, fingerprintsOf } from "./statement.js";
 

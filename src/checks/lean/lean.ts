@@ -3,11 +3,11 @@
 import { basename, dirname, resolve } from "node:path";
 import { LAKE_FILES, LEAN_FILE_PATTERN } from "../../config/lean.js";
 import type { CheckConfigOf } from "../../config/schema.js";
+import type { CheckOutcome, Evidence } from "../../core/results/evidence.js";
 import { isLackmusError, mistake } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { count, oneLine, printable, shorten } from "../../support/text.js";
 import { createTempFolder } from "../../systems/temp-folder.js";
-import type { CheckOutcome, Evidence } from "../../verdict/evidence.js";
 import type { CheckContext } from "../context.js";
 import { listedFiles } from "../listed-files.js";
 import { audit, recheck } from "./audit.js";

@@ -1,9 +1,9 @@
 // Holds a reading to its floor, and words the result.
 
 import { FLOORS_FILE } from "../../config/ratchet.js";
+import type { CheckOutcome, CheckResult } from "../../core/results/evidence.js";
 import type { Problem } from "../../support/errors.js";
 import { oneLine, quote, shellQuote } from "../../support/text.js";
-import type { CheckOutcome, CheckResult } from "../../verdict/evidence.js";
 import type { CheckContext } from "../context.js";
 import { type Figure, isShare, numberOf, show } from "./figure.js";
 import { type Floor, type Level, type Standing, standingOf } from "./floors.js";

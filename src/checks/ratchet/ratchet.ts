@@ -4,12 +4,12 @@
 import { join } from "node:path";
 import { FLOORS_FILE } from "../../config/ratchet.js";
 import { type CheckConfigOf, REPORT_PLACEHOLDER } from "../../config/schema.js";
+import type { CheckOutcome } from "../../core/results/evidence.js";
 import { nextTickIn } from "../../support/file-clock.js";
 import type { TextFile } from "../../support/files.js";
 import { shellQuote } from "../../support/text.js";
 import { describeExit } from "../../systems/process.js";
 import { createTempFolder } from "../../systems/temp-folder.js";
-import type { CheckOutcome } from "../../verdict/evidence.js";
 import type { CheckContext } from "../context.js";
 import { runShell } from "../shell.js";
 import { readFloors } from "./floors.js";

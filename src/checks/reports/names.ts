@@ -1,6 +1,6 @@
 // Brings the names and files of JavaScript's reporters to one spelling.
 
-import type { ReportedName } from "../../verdict/evidence.js";
+import type { ReportedName } from "../../core/results/evidence.js";
 
 export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/i;
 const SEPARATOR = / [>›] /;

@@ -1,9 +1,9 @@
 // Says how a tests check ended, from its reports and its exit code.
 
+import type { CheckOutcome, Evidence, TiedMarker, Verdict } from "../../core/results/evidence.js";
 import type { Problem } from "../../support/errors.js";
 import { count, oneLine, quote, shorten } from "../../support/text.js";
 import { describeExit, type Exit } from "../../systems/process.js";
-import type { CheckOutcome, Evidence, TiedMarker, Verdict } from "../../verdict/evidence.js";
 import type { CheckContext } from "../context.js";
 import { type Collected, type Flaw, nameOf } from "./collect.js";
 import { projectFileFinder } from "./files.js";

@@ -1,7 +1,7 @@
 // What every test report is read into.
 
+import type { ReportedName } from "../../core/results/evidence.js";
 import { shorten } from "../../support/text.js";
-import type { ReportedName } from "../../verdict/evidence.js";
 
 const MAX_MESSAGE_LENGTH = 500;
 const MAX_DETAIL_LENGTH = 4000;

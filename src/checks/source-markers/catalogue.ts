@@ -1,9 +1,9 @@
 // Says which declarations a reported case may have come from.
 
+import type { ReportedName } from "../../core/results/evidence.js";
 import { ANY, fits, isComputed } from "../../source/names.js";
 import type { Declaration } from "../../source/tests.js";
 import { addTo } from "../../support/lists.js";
-import type { ReportedName } from "../../verdict/evidence.js";
 import { type Naming, namingOf } from "./naming.js";
 import type { Source } from "./source.js";
 

@@ -1,8 +1,8 @@
 // Says which declarations the tests of a report came from, also where the report names no file.
 
+import type { Evidence, ReportedName } from "../../core/results/evidence.js";
 import { markersIn } from "../../spec/markers.js";
 import { addTo, groupBy } from "../../support/lists.js";
-import type { Evidence, ReportedName } from "../../verdict/evidence.js";
 import { Catalogue, type Declared } from "./catalogue.js";
 import { looksLikeTest, mayBeTestFile } from "./files.js";
 import { namingOf, type Sources } from "./naming.js";

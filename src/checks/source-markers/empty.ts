@@ -1,6 +1,6 @@
 // Finds the marked tests that are empty, or call no code. They would pass whatever the code does.
 
-import type { Evidence } from "../../verdict/evidence.js";
+import type { Evidence } from "../../core/results/evidence.js";
 import type { CheckContext } from "../context.js";
 import { sourcesAt } from "./files.js";
 

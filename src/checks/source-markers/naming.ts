@@ -1,9 +1,9 @@
 // Brings a declared test and a reported case to one spelling.
 
 import { basename, dirname, posix } from "node:path";
+import type { ReportedName } from "../../core/results/evidence.js";
 import { type Language, languageOf } from "../../source/languages.js";
 import { isComputed } from "../../source/names.js";
-import type { ReportedName } from "../../verdict/evidence.js";
 import { fullNameOf, spaced } from "../reports/names.js";
 
 /** The files in which the tests ran, on disk or not. */

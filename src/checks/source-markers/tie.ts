@@ -1,11 +1,11 @@
 // Ties the markers in comments and traits to the cases that ran. Where that is in doubt, a marker counts for nothing.
 
 import { isAbsolute } from "node:path";
+import type { TiedMarker, UntiedMarker } from "../../core/results/evidence.js";
 import { ANY, isComputed } from "../../source/names.js";
 import type { Declaration } from "../../source/tests.js";
 import { addTo, groupBy, unique } from "../../support/lists.js";
 import { oneLine, quote, shorten } from "../../support/text.js";
-import type { TiedMarker, UntiedMarker } from "../../verdict/evidence.js";
 import { projectFileFinder } from "../reports/files.js";
 import type { TestCase } from "../reports/report.js";
 import { Catalogue, type Declared } from "./catalogue.js";

@@ -1,11 +1,11 @@
 // For `gate --base`: finds out how the tests end at the base commit, by running them in a copy of it.
 
 import { checksOf } from "../../config/project.js";
+import type { CheckResult } from "../../core/results/evidence.js";
 import { belongsToTests } from "../../guard/protected/naming.js";
 import { changesBetween, type Entries } from "../../guard/trees/tree.js";
 import { seenFrom } from "../../support/paths.js";
 import { count, quote } from "../../support/text.js";
-import type { CheckResult } from "../../verdict/evidence.js";
 import type { Expectation, GuardedOptions } from "../guarded.js";
 import { currentCode, type Grounds } from "../site.js";
 import { testsAtBase } from "./base-run.js";

@@ -1,8 +1,8 @@
 // Runs the tests checks in a copy of the base.
 
 import { checksOf, type Project } from "../../config/project.js";
+import type { CheckResult } from "../../core/results/evidence.js";
 import { type Layer, whole } from "../../guard/stage.js";
-import type { CheckResult } from "../../verdict/evidence.js";
 import { testsWithNeeds } from "../in-turn.js";
 import { type CopyOptions, type Grounds, inCopy } from "../site.js";
 

@@ -1,12 +1,12 @@
 // The base's tests judge the new code: they run as they were, and each must pass and have a successor.
 
 import { lstatSync } from "node:fs";
+import type { CheckResult, Evidence } from "../../core/results/evidence.js";
 import type { Guard } from "../../guard/guard.js";
 import { whole } from "../../guard/stage.js";
 import type { Change, Tree } from "../../guard/trees/tree.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { under } from "../../support/paths.js";
-import type { CheckResult, Evidence } from "../../verdict/evidence.js";
 import { type Expectation, guardCheck } from "../guarded.js";
 import { hasFindings } from "../schedule/not-run.js";
 import { currentCode, type Grounds } from "../site.js";

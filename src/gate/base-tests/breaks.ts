@@ -1,8 +1,8 @@
 // What keeps tests from running: a file that does not load or compile, or a hook that fails.
 
+import type { CheckResult } from "../../core/results/evidence.js";
 import { languageOf } from "../../source/languages.js";
 import { folderOf, nameOf } from "../../support/paths.js";
-import type { CheckResult } from "../../verdict/evidence.js";
 import { hasRun, resultsIn, type TestResult } from "./results.js";
 import type { BaseTest, Runs } from "./runs.js";
 import type { Version } from "./written.js";

@@ -1,9 +1,9 @@
 // Puts the tests that are lost, and the expectations that have changed, into the result of their check.
 
+import type { CheckResult } from "../../core/results/evidence.js";
 import type { Problem } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { count, indent, oneLine, quote, shorten } from "../../support/text.js";
-import type { CheckResult } from "../../verdict/evidence.js";
 
 const MAX_NAMED = 10;
 const MAX_SHOWN = 20;

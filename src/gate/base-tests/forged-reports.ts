@@ -1,10 +1,10 @@
 // Where any file in a folder counts as a report, the judged code could add one, to stand in for a test
 // that was never written. In any language that shows when the base's own tests leave more reports on the new code.
 
+import type { CheckResult } from "../../core/results/evidence.js";
 import { isInSourceFolder } from "../../guard/protected/naming.js";
 import type { Change } from "../../guard/trees/tree.js";
 import { count } from "../../support/text.js";
-import type { CheckResult } from "../../verdict/evidence.js";
 import type { Grounds } from "../site.js";
 import type { OldRun, OldTests } from "./old-run.js";
 

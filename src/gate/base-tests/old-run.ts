@@ -2,6 +2,7 @@
 
 import { TAMPERED_WITH } from "../../checks/tests.js";
 import { checksOf } from "../../config/project.js";
+import type { CheckResult } from "../../core/results/evidence.js";
 import { CODE_FILE } from "../../guard/protected/naming.js";
 import { type Layer, whole } from "../../guard/stage.js";
 import { type Change, idOf, type Tree } from "../../guard/trees/tree.js";
@@ -9,7 +10,6 @@ import { languageOf } from "../../source/languages.js";
 import type { Problem } from "../../support/errors.js";
 import { folderOf, under } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
-import type { CheckResult } from "../../verdict/evidence.js";
 import { testsWithNeeds } from "../in-turn.js";
 import { type Grounds, inCopy, type Site } from "../site.js";
 import { withOldTests } from "./inline-tests.js";

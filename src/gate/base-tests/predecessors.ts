@@ -1,6 +1,6 @@
 // Says of each test which of the base's it succeeds, and how much of it was edited.
 
-import type { Predecessor } from "../../verdict/evidence.js";
+import type { Predecessor } from "../../core/results/evidence.js";
 import type { TestResult } from "./results.js";
 import type { BaseTest, Runs } from "./runs.js";
 import { hasEditedSurroundings } from "./surroundings.js";

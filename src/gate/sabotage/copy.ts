@@ -4,14 +4,14 @@ import { lstatSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:
 import { dirname, join } from "node:path";
 import { checksOf } from "../../config/project.js";
 import { commandsIn } from "../../config/schema.js";
+import type { CheckedEvidence } from "../../core/judge/convergence.js";
+import type { CheckResult } from "../../core/results/evidence.js";
 import { whole } from "../../guard/stage.js";
 import { type Tree, textsOf } from "../../guard/trees/tree.js";
 import { narrowTo } from "../../source/narrow.js";
 import { itemsIn } from "../../support/files.js";
 import { addTo } from "../../support/lists.js";
 import { isWithin, seenFrom, under } from "../../support/paths.js";
-import type { CheckedEvidence } from "../../verdict/convergence.js";
-import type { CheckResult } from "../../verdict/evidence.js";
 import { withPredecessors } from "../schedule/order.js";
 import { type Grounds, inCopy, type Site } from "../site.js";
 import type { DoubtedTest } from "./doubts.js";

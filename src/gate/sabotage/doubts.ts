@@ -2,13 +2,13 @@
 
 import { parse } from "node:path";
 import type { Declared } from "../../checks/source-markers/declarations.js";
+import type { CheckedEvidence } from "../../core/judge/convergence.js";
+import { covers, type Evidence } from "../../core/results/evidence.js";
 import { belongsToTests, CODE_FILE } from "../../guard/protected/naming.js";
 import { type Change, type Tree, textsOf } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
 import { spellingsIn } from "../../spec/aliases.js";
 import { isWithin, seenFrom, under } from "../../support/paths.js";
-import type { CheckedEvidence } from "../../verdict/convergence.js";
-import { covers, type Evidence } from "../../verdict/evidence.js";
 import type { Measurement } from "../guarded.js";
 import { namesId } from "../reworded.js";
 

@@ -1,6 +1,6 @@
 // Tells a test's own finding from a failure that a hollow test would have too. A wrong guess here only refuses a test.
 
-import type { Evidence } from "../../verdict/evidence.js";
+import type { Evidence } from "../../core/results/evidence.js";
 
 /** How runners word a hang, a failed hook, and the failure of a check that nothing is thrown. */
 const NO_FINDINGS = [

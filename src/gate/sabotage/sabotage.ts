@@ -1,11 +1,11 @@
 // Puts marked tests to the proof: they are evidence only if they notice sabotage of the code that they speak for.
 
+import { judge } from "../../core/judge/judge.js";
+import type { Unproven } from "../../core/judge/sabotage.js";
 import type { Item } from "../../guard/approvals.js";
 import type { Layer } from "../../guard/stage.js";
 import { changesBetween, overlaid, type Tree } from "../../guard/trees/tree.js";
 import { spellingsIn } from "../../spec/aliases.js";
-import { judge } from "../../verdict/judge.js";
-import type { Unproven } from "../../verdict/sabotage.js";
 import type { Measurement } from "../guarded.js";
 import { currentCode } from "../site.js";
 import { doubtsAmong } from "./doubts.js";

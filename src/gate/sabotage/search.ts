@@ -1,7 +1,7 @@
 // Looks for a sabotage that a criterion's tests notice, in as few runs as it can.
 
+import type { CheckedEvidence } from "../../core/judge/convergence.js";
 import type { SabotageKind } from "../../source/sabotage/saboteur.js";
-import type { CheckedEvidence } from "../../verdict/convergence.js";
 import { type JudgedCode, namedIn, type Unit } from "./code.js";
 import { type Doubt, type DoubtedTest, keyOf } from "./doubts.js";
 import { isOwnFinding } from "./failures.js";

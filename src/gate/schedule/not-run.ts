@@ -1,7 +1,7 @@
 // The results of checks that showed nothing. None is green, so the judge finds no run green that has one.
 
+import type { CheckResult } from "../../core/results/evidence.js";
 import { quote } from "../../support/text.js";
-import type { CheckResult } from "../../verdict/evidence.js";
 
 type Named = Pick<CheckResult, "name" | "kind">;
 type Cause = "only" | "needs" | "fail-fast" | "alarm";

@@ -1,9 +1,9 @@
 // A run that leaves checks out, by --only or --fail-fast.
 
+import { isAstray, type Judgement } from "../../core/judge/judge.js";
+import type { CheckResult } from "../../core/results/evidence.js";
 import { mistake } from "../../support/errors.js";
 import { count, didYouMean, quote, quoteAll } from "../../support/text.js";
-import type { CheckResult } from "../../verdict/evidence.js";
-import { isAstray, type Judgement } from "../../verdict/judge.js";
 import { whyNotRun } from "./not-run.js";
 
 export function refuseUnknownNames(only: string[] | undefined, names: string[]): void {

@@ -7,7 +7,7 @@ import type { Handover } from "../../checks/named-files.js";
 import { ReportsLock } from "../../checks/reports-lock.js";
 import { type NamedCheck, withNeeds } from "../../config/needs.js";
 import type { CheckConfig } from "../../config/schema.js";
-import type { CheckResult } from "../../verdict/evidence.js";
+import type { CheckResult } from "../../core/results/evidence.js";
 import { afterAlarm, leftOut, stopped, unmet, voided } from "./not-run.js";
 import { inRunOrder, ratchetsFedBy, runsAlone, shareAnAddress } from "./order.js";
 

@@ -1,12 +1,12 @@
 // Tells the agent what the last attempt changed, and what the gate found.
 
+import type { CheckResult, Evidence } from "../../core/results/evidence.js";
 import type { Gated } from "../../gate/gate.js";
 import type { Base } from "../../guard/base.js";
 import { listAlarms } from "../../report/guard-text.js";
 import { describeProblem } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { oneLine } from "../../support/text.js";
-import type { CheckResult, Evidence } from "../../verdict/evidence.js";
 import { outputCleaner } from "../clean-output.js";
 import type { Attempt } from "../journal-format.js";
 import { declarationsIn } from "../test-files.js";

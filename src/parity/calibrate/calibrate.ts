@@ -1,10 +1,10 @@
 // Replays recordings against the system that they were made of, and proposes masks for what varies there.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Verdict } from "../../core/results/evidence.js";
 import { conceal } from "../../output/conceal.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
 import { count, indent } from "../../support/text.js";
-import type { Verdict } from "../../verdict/evidence.js";
 import type { Recording } from "../recording/reader.js";
 import { checkCredentials } from "../replay/player.js";
 import type { ReplayOptions } from "../replay/replay.js";

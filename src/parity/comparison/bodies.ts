@@ -2,7 +2,7 @@
 // bytes always give equal values.
 
 import { createHash } from "node:crypto";
-import { setField } from "../../compare/copy.js";
+import { setField } from "../../core/values/copy.js";
 import { type LackmusError, mistake } from "../../support/errors.js";
 import { fieldOf, type Json, type JsonObject, MAX_NESTING, nestsTooDeep, parseExact } from "../exact-json.js";
 import type { Body, Headers } from "../recording/format.js";

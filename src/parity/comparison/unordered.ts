@@ -1,7 +1,7 @@
 // Pairs the elements of two arrays whose order may vary. Trying every pair would take too long on a large
 // array, so likely partners are first found by a fingerprint; only `fits` ever decides.
 
-import { pairUp } from "../../compare/pairing.js";
+import { pairUp } from "../../core/compare/pairing.js";
 import { addTo } from "../../support/lists.js";
 import { isObject, type Json, typeOf } from "../exact-json.js";
 import { OPENING } from "../recording/placeholders.js";

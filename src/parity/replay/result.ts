@@ -1,7 +1,7 @@
 // What a replay found. It is plain data, and is the `--json` output as it stands.
 
+import type { Verdict } from "../../core/results/evidence.js";
 import type { Place, Problem } from "../../support/errors.js";
-import type { Verdict } from "../../verdict/evidence.js";
 import type { Fields } from "../comparison/walk.js";
 import type { DeltaData, MaskData } from "../rules/schema.js";
 

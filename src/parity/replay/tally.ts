@@ -1,9 +1,9 @@
 // Adds up the played turns in bounded memory, and draws the verdict.
 
+import { type Verdict, worstOf } from "../../core/results/evidence.js";
 import { conceal } from "../../output/conceal.js";
 import type { Problem } from "../../support/errors.js";
 import { count, shorten } from "../../support/text.js";
-import { type Verdict, worstOf } from "../../verdict/evidence.js";
 import type { Difference, Fields } from "../comparison/walk.js";
 import { type Json, stringifyExact } from "../exact-json.js";
 import { pathText } from "../rules/paths.js";

@@ -2,6 +2,8 @@
 
 import { twinsIn } from "../../checks/twin.js";
 import type { Project } from "../../config/project.js";
+import { isAstray, type JudgedNode, type Judgement } from "../../core/judge/judge.js";
+import type { CheckResult, Evidence } from "../../core/results/evidence.js";
 import type { Gated } from "../../gate/gate.js";
 import { whyNotRun } from "../../gate/schedule/not-run.js";
 import { isLeftOut } from "../../gate/schedule/partial.js";
@@ -9,8 +11,6 @@ import type { ReportedAlarm } from "../../guard/report.js";
 import type { ReplayResult } from "../../parity/replay/result.js";
 import { describeProblem, type Place } from "../../support/errors.js";
 import { leadsOutside } from "../../support/paths.js";
-import type { CheckResult, Evidence } from "../../verdict/evidence.js";
-import { isAstray, type JudgedNode, type Judgement } from "../../verdict/judge.js";
 import { findingEntries } from "./entries.js";
 import type { Places } from "./places.js";
 import { type Entry, outcomeOf } from "./report.js";

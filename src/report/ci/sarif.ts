@@ -1,9 +1,9 @@
 // A verdict as SARIF 2.1.0, within what GitHub's code scanning accepts.
 
 import { createHash } from "node:crypto";
+import { EXIT_CODES } from "../../core/results/evidence.js";
 import type { Place } from "../../support/errors.js";
 import { printable, shorten, urlEncoded } from "../../support/text.js";
-import { EXIT_CODES } from "../../verdict/evidence.js";
 import { type CiReport, complaintsIn, type Entry, headingOf, isFault, RULES, textOf } from "./report.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

@@ -1,8 +1,8 @@
 // Takes out of a result what --reveal has let in. An agent may read the kept verdict, or the page.
 
+import type { JudgedNode } from "../../core/judge/judge.js";
+import type { CheckResult } from "../../core/results/evidence.js";
 import { HOW_TO_SEE } from "../../guard/report.js";
-import type { CheckResult } from "../../verdict/evidence.js";
-import type { JudgedNode } from "../../verdict/judge.js";
 
 interface Result {
   checks?: Pick<CheckResult, "name" | "kind" | "summary" | "output" | "problems">[];

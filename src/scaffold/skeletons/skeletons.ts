@@ -1,8 +1,8 @@
 // Writes a marked, failing test for each node that nothing covers. Users' text appears only inside string literals.
 
+import type { JudgedNode } from "../../core/judge/judge.js";
 import { markerFor, withoutMarkers } from "../../spec/markers.js";
 import { oneLine, shorten } from "../../support/text.js";
-import type { JudgedNode } from "../../verdict/judge.js";
 import { writeXunit } from "./dotnet.js";
 import type { Framework } from "./framework.js";
 import { writeGo } from "./go.js";

@@ -1,7 +1,7 @@
 // Tells data, which is copied between processes, from objects with behaviour, which cannot be.
 
 import { types } from "node:util";
-import { isError } from "../../compare/instances.js";
+import { isError } from "../../core/values/instances.js";
 import { VIEW_CLASSES } from "./protocol.js";
 
 const DATA_CLASSES = [Object, Array, Map, Set, Date, RegExp, URL, URLSearchParams, ArrayBuffer, Buffer];

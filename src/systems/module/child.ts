@@ -3,7 +3,7 @@
 import { Socket } from "node:net";
 import { types } from "node:util";
 import { createJiti } from "jiti";
-import { snapshot } from "../../compare/copy.js";
+import { snapshot } from "../../core/values/copy.js";
 import { readLines } from "../lines.js";
 import { decode } from "./decode.js";
 import { encode, TooLarge } from "./encode.js";

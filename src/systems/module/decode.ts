@@ -1,8 +1,8 @@
 // Reads a value from the other process, which may have sent anything. It throws on what `encode` cannot write.
 
-import { type Field, UNSEEN } from "../../compare/fields.js";
-import { Thrown } from "../../compare/matchers.js";
-import { shapeOf } from "../../compare/values.js";
+import { Thrown } from "../../core/compare/matchers.js";
+import { type Field, UNSEEN } from "../../core/values/fields.js";
+import { shapeOf } from "../../core/values/shapes.js";
 import { MAX_DEPTH } from "../lines.js";
 import { ERROR_CLASSES, VIEW_CLASSES } from "./protocol.js";
 

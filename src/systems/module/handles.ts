@@ -1,6 +1,6 @@
 // Handles stand for objects in the module's process, from one reset or restart to the next.
 
-import { AS_DATA } from "../../compare/copy.js";
+import { AS_DATA } from "../../core/values/copy.js";
 import { misuse } from "../system.js";
 import { decode } from "./decode.js";
 import { encode, TooLarge } from "./encode.js";

@@ -1,9 +1,9 @@
 // The faults that the litmus test plants. Each is what one call across the boundary does in place of the truth.
 
-import { setField, snapshot } from "../../compare/copy.js";
-import { ABSENT, type Path } from "../../compare/diff.js";
-import { Thrown } from "../../compare/matchers.js";
-import { shapeOf } from "../../compare/values.js";
+import { ABSENT, type Path } from "../../core/compare/diff.js";
+import { Thrown } from "../../core/compare/matchers.js";
+import { setField, snapshot } from "../../core/values/copy.js";
+import { shapeOf } from "../../core/values/shapes.js";
 import { type Field, fieldsUnder, generalPath } from "../fields.js";
 import type { Trace } from "../sequence.js";
 import { answerOf, type Crossing, deliver, explains } from "./tamper.js";

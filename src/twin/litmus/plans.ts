@@ -1,7 +1,7 @@
 // Finds the faults that would make a difference, by watching honest replays.
 
-import { match } from "../../compare/match.js";
-import { Thrown } from "../../compare/matchers.js";
+import { match } from "../../core/compare/match.js";
+import { Thrown } from "../../core/compare/matchers.js";
 import { LackmusError, mistake } from "../../support/errors.js";
 import { isSystemFailure } from "../failure.js";
 import { fieldName, fieldsUnder, generalPath, nameOfPath } from "../fields.js";

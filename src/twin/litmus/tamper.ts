@@ -1,9 +1,9 @@
 // Replays a sequence with something put between the twin and its system.
 
-import { copy, snapshot } from "../../compare/copy.js";
-import { fingerprint } from "../../compare/encode.js";
-import { match } from "../../compare/match.js";
-import { Thrown } from "../../compare/matchers.js";
+import { match } from "../../core/compare/match.js";
+import { Thrown } from "../../core/compare/matchers.js";
+import { copy, snapshot } from "../../core/values/copy.js";
+import { fingerprint } from "../../core/values/encode.js";
 import { isLackmusError } from "../../support/errors.js";
 import type { Definition, Observer, Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";

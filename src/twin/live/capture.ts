@@ -3,8 +3,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { subscribe } from "node:diagnostics_channel";
 import { isDeepStrictEqual } from "node:util";
-import { type HttpAnswer, isHttpAnswer } from "../../compare/http-answer.js";
-import { Thrown } from "../../compare/matchers.js";
+import { type HttpAnswer, isHttpAnswer } from "../../core/compare/http-answer.js";
+import { Thrown } from "../../core/compare/matchers.js";
 import { meaningfulHeaders } from "../../parity/comparison/headers.js";
 import { liveView, type View } from "../../parity/comparison/view.js";
 import type { Headers } from "../../parity/recording/format.js";

@@ -1,9 +1,9 @@
 // One sequence of a live twin: its two tables of ids, and the comparison of each call on both systems.
 
-import { TAKEN } from "../../compare/id-text.js";
-import { type IdTable, idsIn, kindOfId } from "../../compare/ids.js";
-import { type Match, match } from "../../compare/match.js";
-import { anything, Thrown } from "../../compare/matchers.js";
+import { TAKEN } from "../../core/compare/id-text.js";
+import { type IdTable, idsIn, kindOfId } from "../../core/compare/ids.js";
+import { type Match, match } from "../../core/compare/match.js";
+import { anything, Thrown } from "../../core/compare/matchers.js";
 import type { Rules } from "../../parity/rules/rules.js";
 import type { World } from "../model.js";
 import type { Scene } from "../scene.js";

@@ -1,9 +1,9 @@
 // Reads both systems through every observer, and holds each reading of the new one against the old one's.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { copy } from "../../compare/copy.js";
-import type { IdTable } from "../../compare/ids.js";
-import { Thrown } from "../../compare/matchers.js";
+import type { IdTable } from "../../core/compare/ids.js";
+import { Thrown } from "../../core/compare/matchers.js";
+import { copy } from "../../core/values/copy.js";
 import { quote } from "../../support/text.js";
 import { runModelCode } from "../blame.js";
 import type { Observer } from "../definition.js";

@@ -1,10 +1,10 @@
 // Finds where a step has led, from what the old system answered: by the model, or by `makes` and `retires`.
 
-import { copy } from "../../compare/copy.js";
-import { canBeId, kindOfId, type RealId } from "../../compare/ids.js";
-import { match } from "../../compare/match.js";
-import { Thrown } from "../../compare/matchers.js";
-import { show } from "../../compare/show.js";
+import { canBeId, kindOfId, type RealId } from "../../core/compare/ids.js";
+import { match } from "../../core/compare/match.js";
+import { Thrown } from "../../core/compare/matchers.js";
+import { copy } from "../../core/values/copy.js";
+import { show } from "../../core/values/show.js";
 import { type LackmusError, mistake } from "../../support/errors.js";
 import { quote } from "../../support/text.js";
 import { runPredicate } from "../blame.js";

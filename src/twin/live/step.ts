@@ -1,9 +1,9 @@
 // Takes one step on both systems: sends it, compares the answers, observes, and checks the invariants.
 
-import { leavesOf } from "../../compare/copy.js";
-import { isHttpAnswer } from "../../compare/http-answer.js";
-import { type IdTable, idsIn } from "../../compare/ids.js";
-import { Thrown } from "../../compare/matchers.js";
+import { isHttpAnswer } from "../../core/compare/http-answer.js";
+import { type IdTable, idsIn } from "../../core/compare/ids.js";
+import { Thrown } from "../../core/compare/matchers.js";
+import { leavesOf } from "../../core/values/copy.js";
 import { isLackmusError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { quote } from "../../support/text.js";

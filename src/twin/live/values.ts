@@ -1,14 +1,14 @@
 // Any value as JSON that rules can address. What JSON lacks stands in an object of one field, such as { $date }.
 
 import { types } from "node:util";
-import { asSeen, copy, setField } from "../../compare/copy.js";
-import { ABSENT } from "../../compare/diff.js";
-import { ownFieldsOf, readFields, UNSEEN } from "../../compare/fields.js";
-import { type HttpAnswer, isHttpAnswer } from "../../compare/http-answer.js";
-import { isError } from "../../compare/instances.js";
-import { Thrown } from "../../compare/matchers.js";
-import { show } from "../../compare/show.js";
-import { contentOf, shapeOf } from "../../compare/values.js";
+import { ABSENT } from "../../core/compare/diff.js";
+import { type HttpAnswer, isHttpAnswer } from "../../core/compare/http-answer.js";
+import { Thrown } from "../../core/compare/matchers.js";
+import { asSeen, copy, setField } from "../../core/values/copy.js";
+import { ownFieldsOf, readFields, UNSEEN } from "../../core/values/fields.js";
+import { isError } from "../../core/values/instances.js";
+import { contentOf, shapeOf } from "../../core/values/shapes.js";
+import { show } from "../../core/values/show.js";
 import { ExactNumber, isObject, type Json, type JsonObject, MAX_NESTING } from "../../parity/exact-json.js";
 import { type LackmusError, mistake } from "../../support/errors.js";
 

@@ -1,8 +1,8 @@
 // Decides whether some order of a group's calls explains every answer and the state observed after them.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { fingerprint } from "../../compare/encode.js";
-import type { Match } from "../../compare/match.js";
+import type { Match } from "../../core/compare/match.js";
+import { fingerprint } from "../../core/values/encode.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { placedProblems } from "../blame.js";

@@ -1,7 +1,7 @@
 // Tells whether saved arguments still have the fields and types that an operation takes. Ranges may have changed since;
 // but a field that is missing, or of another type, may pass on both sides without showing what it once did.
 
-import { shapeOf } from "../../compare/values.js";
+import { shapeOf } from "../../core/values/shapes.js";
 import { isRecord } from "../../support/options.js";
 import { quote } from "../../support/text.js";
 import type { Surroundings } from "../arbitraries.js";

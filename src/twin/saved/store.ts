@@ -2,10 +2,10 @@
 
 import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
-import { decode } from "../../compare/decode.js";
-import { encode, fingerprint } from "../../compare/encode.js";
-import { show } from "../../compare/show.js";
-import { shapeOf } from "../../compare/values.js";
+import { decode } from "../../core/values/decode.js";
+import { encode, fingerprint } from "../../core/values/encode.js";
+import { shapeOf } from "../../core/values/shapes.js";
+import { show } from "../../core/values/show.js";
 import { conceal } from "../../output/conceal.js";
 import { messageOf, mistake, type Problem, problemsIn } from "../../support/errors.js";
 import { locate, readJsonFile } from "../../support/json.js";

@@ -1,7 +1,7 @@
 // Draws arguments by tactics, each of which goes where some faults are. All stay within the user's arbitrary.
 
-import { mapLeaves } from "../../compare/copy.js";
-import { kindOfId } from "../../compare/ids.js";
+import { kindOfId } from "../../core/compare/ids.js";
+import { mapLeaves } from "../../core/values/copy.js";
 import { addTo } from "../../support/lists.js";
 import type { Pooled, Surroundings } from "../arbitraries.js";
 import type { Dice, Numeric, Steering } from "../dice.js";

@@ -1,6 +1,6 @@
 // All that the search knows about the sequence under way.
 
-import { copy } from "../../compare/copy.js";
+import { copy } from "../../core/values/copy.js";
 import { isApplicable } from "../applicable.js";
 import { runModelCode } from "../blame.js";
 import type { Operation } from "../definition.js";

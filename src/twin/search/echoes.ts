@@ -1,7 +1,7 @@
 // The features of a step's arguments: the class of each, and how it relates to the others and to earlier ones.
 
-import { kindOfId } from "../../compare/ids.js";
-import { shapeOf } from "../../compare/values.js";
+import { kindOfId } from "../../core/compare/ids.js";
+import { shapeOf } from "../../core/values/shapes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { classOf, isNumeric, sizeClass, sizeOf } from "./classes.js";
 import { type AddFeature, SORTS } from "./features.js";

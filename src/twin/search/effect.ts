@@ -1,7 +1,7 @@
 // What a step did to the model: which places changed, and how.
 
-import { kindOfId } from "../../compare/ids.js";
-import { contentOf, shapeOf } from "../../compare/values.js";
+import { kindOfId } from "../../core/compare/ids.js";
+import { contentOf, shapeOf } from "../../core/values/shapes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { classOf, sizeClass, sizeOf } from "./classes.js";
 import { hashOf, mix } from "./novelty.js";

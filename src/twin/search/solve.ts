@@ -1,6 +1,6 @@
 // Moves an argument onto a boundary of the model: to where the two sides of one of its comparisons meet.
 
-import { mapLeaves } from "../../compare/copy.js";
+import { mapLeaves } from "../../core/values/copy.js";
 import { NOWHERE } from "../arbitraries.js";
 import type { Choice, Dice, Numeric } from "../dice.js";
 import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../draws.js";

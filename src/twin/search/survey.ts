@@ -1,7 +1,7 @@
 // One pass over a model: the values in it, to aim at, and the rough state of each entity.
 
-import { kindOfId } from "../../compare/ids.js";
-import { shapeOf } from "../../compare/values.js";
+import { kindOfId } from "../../core/compare/ids.js";
+import { shapeOf } from "../../core/values/shapes.js";
 import type { Numeric } from "../dice.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { isNumeric, roughClassOf, sizeClass, sizeOf } from "./classes.js";

@@ -1,6 +1,6 @@
 // Tries a step on the model alone, and says what happened there.
 
-import { copy } from "../../compare/copy.js";
+import { copy } from "../../core/values/copy.js";
 import type { Definition, Operation } from "../definition.js";
 import type { Dice } from "../dice.js";
 import type { PlannedStep } from "../draws.js";

@@ -1,8 +1,8 @@
 // Variants of a failing sequence with simpler arguments. Related values change together, or the failure is lost.
 
 import { isDeepStrictEqual } from "node:util";
-import { leavesOf, mapLeaves } from "../../compare/copy.js";
-import { shapeOf } from "../../compare/values.js";
+import { leavesOf, mapLeaves } from "../../core/values/copy.js";
+import { shapeOf } from "../../core/values/shapes.js";
 import { unique } from "../../support/lists.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE } from "../arbitraries.js";
 import { type Draw, withValue } from "../draws.js";

@@ -2,7 +2,7 @@
 
 import { type Function as FunctionNode, type Node, parseExpressionAt } from "acorn";
 import { findNodeAfter, full } from "acorn-walk";
-import * as matchers from "../../compare/matchers.js";
+import * as matchers from "../../core/compare/matchers.js";
 import { closureOf, userFileOf } from "./inspector.js";
 
 /** Bounds the work where a model calls into a large body of code. */

@@ -2,13 +2,13 @@
 
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { judge } from "../../../src/core/judge/judge.js";
 import { selectCriteria } from "../../../src/gate/gate.js";
 import { namesId } from "../../../src/gate/reworded.js";
 import { firstProtected } from "../../../src/loop/hook/protection.js";
 import { listJson } from "../../../src/report/graph-json.js";
 import { deriveTests, noteConvergence } from "../../../src/spec/derive.js";
 import { markersIn } from "../../../src/spec/markers.js";
-import { judge } from "../../../src/verdict/judge.js";
 import { readDocuments } from "../../support/documents.js";
 import { mathProject, scriptedAgent, testFile, testOf, UNIT, WRONG } from "../../support/guarded.js";
 import { spec } from "../../support/nodes.js";

@@ -1,8 +1,8 @@
 // A document is read whole: each form of requirement is a criterion or an error, and a mention is neither.
 
 import { describe, expect, test } from "vitest";
+import { judge } from "../../../src/core/judge/judge.js";
 import { markersIn } from "../../../src/spec/markers.js";
-import { judge } from "../../../src/verdict/judge.js";
 import { lines, readDocuments } from "../../support/documents.js";
 
 /** The text begins on line 5, beneath one criterion that every reader finds. */

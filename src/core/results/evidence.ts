@@ -1,0 +1,110 @@
+// What a check hands to the judge: what ran, which criteria it covers, and how it ended.
+
+import type { Problem } from "../../support/errors.js";
+import type { CodeComparison } from "../judge/components.js";
+
+export type Verdict = "green" | "red" | "unknown" | "needs-person";
+
+export const EXIT_CODES: Record<Verdict, number> = { green: 0, red: 1, unknown: 2, "needs-person": 3 };
+
+/** The verdict that stands where several apply. No verdict at all is `unknown`, never green. */
+export function worstOf(verdicts: Verdict[]): Verdict {
+  const precedence: Verdict[] = ["needs-person", "red", "unknown", "green"];
+  return precedence.find((verdict) => verdicts.includes(verdict)) ?? "unknown";
+}
+
+type Outcome = "passed" | "failed" | "skipped" | "unreached";
+
+/** What a report calls a test. */
+export interface ReportedName {
+  name: string;
+  /** Its class name and the suites around it. */
+  suites: string[];
+  className?: string;
+  /** The method's name, where the report gives it beside a display name. */
+  method?: string;
+  /** What may name its file, the likeliest first. */
+  files?: string[];
+}
+
+export interface Evidence {
+  source: "test" | "twin" | "parity" | "proof";
+  name: string;
+  /** A test's file, relative to the project, if the report tells. */
+  file?: string;
+  /** Of a test that failed, if the report tells. */
+  line?: number;
+  /** Of a test: all that leads to its declaration. */
+  reported?: ReportedName;
+  outcome: Outcome;
+  /** Ids that it says it covers. One that the graph lacks is Orphaned. */
+  claims: string[];
+  /** Words that count as claims only if the graph has such an id. */
+  mentions: string[];
+  /** Why it failed, or why it does not count as having run. */
+  message?: string;
+  /** Of a test that failed: all that the report says, where that is more than the message. */
+  detail?: string;
+  /** Where a marked test is declared, if it is empty or calls no code. */
+  emptyAt?: { file: string; line: number };
+  /** The markers in source files that some of those ids come from. */
+  markers?: TiedMarker[];
+  /** Where tags or such markers add ids: those that the names of the test and its suites give by themselves. */
+  named?: string[];
+  /** Under guard: the base's test that this one succeeds, by whatever name. A new test has none. */
+  before?: Predecessor;
+}
+
+/** A test as it ran at the base. */
+export interface Predecessor extends Pick<Evidence, "name" | "outcome" | "claims" | "mentions"> {
+  /** What was edited since. `around` is the rest of its file, a helper, a fixture or a snapshot. */
+  edit: "none" | "around" | "body";
+}
+
+interface PlacedMarker {
+  id: string;
+  file: string;
+  line: number;
+}
+
+/** A trait is a claim. A comment may be left over, so it is only a mention. */
+export interface TiedMarker extends PlacedMarker {
+  isTrait: boolean;
+}
+
+export interface UntiedMarker extends PlacedMarker {
+  reason: string;
+  /** A case that may be its test was skipped. */
+  isSkipped?: true;
+}
+
+/** `spellings` are an id and its other names. */
+export function covers({ claims, mentions }: Evidence, spellings: string[]): boolean {
+  return spellings.some((name) => claims.includes(name) || mentions.includes(name));
+}
+
+/** How one check ended. */
+export interface CheckOutcome {
+  verdict: Verdict;
+  /** One line. */
+  summary: string;
+  evidence: Evidence[];
+  /** The markers in source files that count for nothing. */
+  untiedMarkers?: UntiedMarker[];
+  /** How many reports it read, if they are the files in a folder or glob, to which any of its processes could add one. */
+  openReports?: number;
+  /** How the components compare with the code, from the one check that looks. */
+  comparison?: CodeComparison;
+  /** What is wrong with the check as a whole, and the fix. */
+  problems?: Problem[];
+  /** Text for a person: a command's last output, or a counterexample. */
+  output?: string;
+  /** Further fields for the check's JSON, such as its counts. */
+  facts?: Record<string, unknown>;
+}
+
+export interface CheckResult extends CheckOutcome {
+  name: string;
+  kind: string;
+  durationMs: number;
+}

@@ -1,0 +1,87 @@
+import { describe, expect, test } from "vitest";
+import { idsIn, kindOfId, modelId, replaceIds } from "../../../src/core/compare/ids.js";
+import { A, B, bound, TEN, table, USER } from "./tables.js";
+
+const retiring = (id, ids) => {
+  ids.retire(id);
+  return ids;
+};
+
+describe("a model's id", () => {
+  test("has its kind and number", () => {
+    expect(modelId("order", 10)).toBe(TEN);
+  });
+
+  test.each([
+    [TEN, "order"],
+    [`${A} `, undefined],
+    [`<b>${A}`, undefined],
+    ["<order#x>", undefined],
+    [[A], undefined],
+  ])("%j is of the kind %s", (value, kind) => {
+    expect(kindOfId(value)).toBe(kind);
+  });
+
+  test("is found and replaced in keys, values and text", () => {
+    const value = { [A]: [B, `<b>${USER}/${TEN}`, 1, "plain"] };
+    expect(idsIn(value)).toEqual([A, B, USER, TEN]);
+    expect(replaceIds(value, (id) => id.length)).toEqual({ 9: [9, "<b>8/10", 1, "plain"] });
+  });
+
+  test("as a key that is replaced by another's, it leaves the last entry", () => {
+    const object = { [A]: "first", [B]: "last" };
+    const replaced = replaceIds([object, new Map(Object.entries(object))], () => 1);
+    expect(replaced).toEqual([{ 1: "last" }, new Map([[1, "last"]])]);
+  });
+});
+
+describe("the table", () => {
+  test.each(["original", "clone"])("and its clone are apart: a change to the %s stays there", (changed) => {
+    const original = table();
+    const tables = { original, clone: original.clone() };
+    tables[changed].retire(A);
+    expect(Object.keys(tables).filter((name) => tables[name].isRetired(A))).toEqual([changed]);
+  });
+
+  test("gives the model's id for a value as soon as it is bound", () => {
+    const ids = table();
+    expect(ids.toModel("abc")).toBe("abc");
+    ids.bind(A, { real: "abc", textual: false });
+    expect(ids.toModel("abc")).toBe(A);
+  });
+
+  test("ignores an id that it was never given", () => {
+    const ids = retiring("<other#1>", table());
+    expect(ids.entries().map(([id]) => id)).toEqual([A, B, TEN, USER]);
+    expect([ids.isRetired("<other#1>"), ids.bindingOf("<other#1>")]).toEqual([false, undefined]);
+    expect(bound(A, 1).rivalOf("<other#1>", 1)).toBeUndefined();
+  });
+
+  test("is all bound when each id is bound or retired", () => {
+    const ids = bound([A, B, TEN], [1, 2, 3]);
+    expect([ids.areAllBound(), retiring(USER, ids).areAllBound()]).toEqual([false, true]);
+  });
+
+  test("finds no rival in the id itself", () => {
+    expect([A, B].map((id) => bound(A, 1).rivalOf(id, 1))).toEqual([undefined, A]);
+  });
+
+  test.each([
+    [[A, TEN], true],
+    [[A, A], true],
+    [[A, USER], true],
+    [[A, B], false],
+  ])("%j are distinct, where only the tenth order has another value: %s", (ids, expected) => {
+    expect(bound([A, B, TEN, USER], [1, 1, 2, 1], table({ [B]: "x" })).areDistinct(ids)).toBe(expected);
+  });
+
+  test.each([
+    ["a whole string", [A], ["abc"], "abc", A],
+    ["a word of four letters", [A], ["abcd"], "/x/abcd?abcde", `/x/${A}?abcde`],
+    ["no shorter word", [A], ["abc"], "/x/abc", "/x/abc"],
+    ["no string that is a number", [A], ["1234"], "1234", "1234"],
+    ["no value that two ids stand for", [A, USER], ["abcd", "abcd"], "abcd", "abcd"],
+  ])("gives the model's id for %s", (_, ids, reals, actual, seen) => {
+    expect(bound(ids, reals).toModel([actual, 5])).toEqual([seen, 5]);
+  });
+});
