@@ -1,7 +1,7 @@
 // The flags of the command that runs twins.
 
 import { Option } from "commander";
-import { MAX_WORKERS } from "../support/options.js";
+import { MAX_WORKERS } from "../support/limits.js";
 import { withCiFlags } from "./ci-usage.js";
 import type { DefineCommands } from "./usage.js";
 import { integer, milliseconds, shard } from "./values.js";

@@ -2,7 +2,7 @@
 
 import { InvalidArgumentError } from "commander";
 import type { Shard } from "../gate/shards.js";
-import { MAX_TIMEOUT_MS } from "../support/options.js";
+import { MAX_TIMEOUT_MS } from "../support/limits.js";
 
 const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 

@@ -1,7 +1,7 @@
 // The fields that several kinds of check share.
 
 import { z } from "zod";
-import { MAX_TIMEOUT_MS } from "../support/options.js";
+import { MAX_TIMEOUT_MS } from "../support/limits.js";
 
 export const path = z.string().regex(/\S/, "Give a path or a glob.");
 export const command = z.string().regex(/^[^\0]*[^\s\0][^\0]*$/, "Give a shell command.");

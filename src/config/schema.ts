@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { DEFAULT_SPEC_FOLDER } from "../spec/nodes.js";
-import { MAX_TIMEOUT_MS, MAX_WORKERS } from "../support/options.js";
+import { MAX_TIMEOUT_MS, MAX_WORKERS } from "../support/limits.js";
 import { closedObject, formatVersion, oneOfWords } from "../support/schema.js";
 import { command, common, ids, path, positive } from "./fields.js";
 import { lean } from "./lean.js";

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { mistake } from "../support/errors.js";
-import { MAX_TIMEOUT_MS } from "../support/options.js";
+import { MAX_TIMEOUT_MS } from "../support/limits.js";
 import { quote } from "../support/text.js";
 import { runInWorker } from "./runs.js";
 import { type Call, type Tool, tool } from "./tool.js";

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import type { GateOptions } from "../gate/gate.js";
 import type { TwinsOptions } from "../gate/twins.js";
 import { LackmusError, mistake, type Problem } from "../support/errors.js";
-import { MAX_TIMEOUT_MS } from "../support/options.js";
+import { MAX_TIMEOUT_MS } from "../support/limits.js";
 import { describeExit, finish, startProcess } from "../systems/process.js";
 import type { Answer, Call } from "./tool.js";
 

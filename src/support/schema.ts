@@ -1,8 +1,9 @@
-// Checks a JSON file against a zod schema, and words each issue with its place and fix.
+// Checks a JSON file, or an argument of the library, against a zod schema, and words each issue with its fix.
 
 import { z } from "zod";
-import { LackmusError, type Problem } from "./errors.js";
+import { LackmusError, mistake, type Problem } from "./errors.js";
 import { type JsonFile, type JsonPath, locate } from "./json.js";
+import { MAX_TIMEOUT_MS } from "./limits.js";
 import { didYouMean, quote, quoteAll, shorten } from "./text.js";
 
 /** Compiling a parser costs more than a config and a graph repay. A recording's lines do repay it. */
@@ -82,4 +83,34 @@ const TYPE_NAMES: Record<string, string> = {
 function show(value: unknown): string {
   if (Array.isArray(value) && value.length > 0) return "an array";
   return shorten(JSON.stringify(value), 60);
+}
+
+// The description of an argument's schema completes the fix "Give …".
+export const aFunction = z.function().describe("a function");
+export const aName = z.string().regex(/\S/).describe("a non-empty string");
+export const aCount = z.int().min(1).describe("a whole number of at least 1");
+export const aTimeout = aCount.max(MAX_TIMEOUT_MS).describe(`a whole number from 1 to ${MAX_TIMEOUT_MS}`);
+
+export function checkArgument(subject: string, value: unknown, schema: z.ZodType): void {
+  if (!schema.safeParse(value, { jitless: true }).success) throw badArgument(subject, value, schema);
+}
+
+/** Twin files run without a type check, so a misspelt option would otherwise weaken a twin without a word. */
+export function checkOptions(owner: string, options: unknown, schema: z.ZodObject): void {
+  const issues = schema.safeParse(options, { jitless: true }).error?.issues;
+  if (!issues) return;
+  const names = Object.keys(schema.shape);
+  const issue = issues.find(({ path }) => path.length === 0) ?? issues[0];
+  const name = issue?.path[0] as string | undefined;
+  if (name) throw badArgument(`${quote(name)} of ${owner}`, Object(options)[name], schema.shape[name]);
+  if (issue?.code !== "unrecognized_keys")
+    throw mistake(`${owner} needs an object of options.`, `Pass { ${names.join(", ")} }.`);
+  const [unknown = ""] = issue.keys;
+  const fix = `${didYouMean(unknown, names)}The options are: ${names.join(", ")}.`;
+  throw mistake(`${owner} has no option ${quote(unknown)}.`, fix);
+}
+
+function badArgument(subject: string, value: unknown, schema: z.ZodType): LackmusError {
+  const { description } = schema instanceof z.ZodOptional ? (schema.unwrap() as z.ZodType) : schema;
+  return mistake(`${subject} is ${value === undefined ? "missing" : "not valid"}.`, `Give ${description}.`);
 }

@@ -1,9 +1,10 @@
 // The handle that a twin's `real` gets from `httpService`.
 
 import { channel } from "node:diagnostics_channel";
+import { z } from "zod";
 import { type HttpAnswer, markAsHttpAnswer } from "../core/compare/http-answer.js";
 import { mistake } from "../support/errors.js";
-import { checkOptions, checkValue, expecting, isRecord, optional } from "../support/options.js";
+import { checkArgument, checkOptions } from "../support/schema.js";
 import { urlEncoded } from "../support/text.js";
 import { decodeBody, encodeBody } from "./http-body.js";
 
@@ -47,14 +48,11 @@ export interface Exchange extends HttpRequest {
   bytes: Uint8Array;
 }
 
-export const aPath = expecting(
-  'a path that starts with "/"',
-  (path) => typeof path === "string" && path.startsWith("/"),
-);
-const REQUEST_OPTIONS = {
-  headers: optional(expecting("an object of header values", isRecord)),
-  body: expecting("a body", () => true),
-};
+export const aPath = z.string().startsWith("/").describe('a path that starts with "/"');
+const REQUEST_OPTIONS = z.strictObject({
+  headers: z.object().describe("an object of header values").optional(),
+  body: z.unknown().optional(),
+});
 
 export function createHttpApi(transport: () => Transport): HttpApi {
   const send = async (
@@ -63,7 +61,7 @@ export function createHttpApi(transport: () => Transport): HttpApi {
     given: unknown,
     options: RequestOptions = {},
   ): Promise<HttpAnswer> => {
-    checkValue(`The path of a ${method} request`, path, aPath);
+    checkArgument(`The path of a ${method} request`, path, aPath);
     checkOptions(`A ${method} request`, options, REQUEST_OPTIONS);
     const { content, type } = encodeBody(given === undefined ? options.body : given);
     const headers = { ...(type && { "content-type": type }), ...sendableHeaders(options.headers) };

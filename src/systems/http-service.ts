@@ -1,10 +1,11 @@
 // A system that is any command, in any language, which serves HTTP on the port in PORT.
 
-import { aFunction, aName, aStringRecord, aTimeout, checkOptions, optional } from "../support/options.js";
+import { z } from "zod";
+import { aName, checkOptions } from "../support/schema.js";
 import { folderFor, servedBy } from "./command.js";
 import { aPath, createHttpApi, type HttpApi } from "./http-api.js";
 import type { Database } from "./postgres/database.js";
-import { aDatabase, Service } from "./service.js";
+import { SERVICE_OPTIONS, Service } from "./service.js";
 import { ServiceProcess } from "./service-process.js";
 import type { StandaloneSystem, System } from "./system.js";
 
@@ -22,18 +23,17 @@ export interface HttpServiceOptions {
   startTimeoutMs?: number;
 }
 
+const OPTIONS = z.strictObject({
+  command: aName,
+  cwd: aName.optional(),
+  ready: aPath.optional(),
+  ...SERVICE_OPTIONS,
+});
+
 export function httpService(
   options: HttpServiceOptions,
 ): StandaloneSystem<HttpApi> & Required<System<HttpApi>> {
-  checkOptions("httpService()", options, {
-    command: aName,
-    cwd: optional(aName),
-    env: optional(aStringRecord),
-    database: optional(aDatabase),
-    reset: optional(aFunction),
-    ready: optional(aPath),
-    startTimeoutMs: optional(aTimeout),
-  });
+  checkOptions("httpService()", options, OPTIONS);
   const { command, database, ready, startTimeoutMs = 30_000 } = options;
   return servedBy(options, (root) => {
     const cwd = folderFor("httpService()", root, options.cwd);

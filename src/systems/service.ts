@@ -1,13 +1,18 @@
 // Keeps a process and its database in step through resets and restarts.
 
-import { expecting, isRecord } from "../support/options.js";
+import { z } from "zod";
+import { aFunction, aTimeout } from "../support/schema.js";
 import type { Database } from "./postgres/database.js";
 import type { System, SystemContext } from "./system.js";
 
-export const aDatabase = expecting(
-  "the result of postgres()",
-  (value) => isRecord(value) && "start" in value,
-);
+/** The options of every system that is a process. */
+export const SERVICE_OPTIONS = {
+  // z.record() would refuse process.env.
+  env: z.object().catchall(z.string()).describe("an object of strings").optional(),
+  database: z.object({ start: aFunction }).describe("the result of postgres()").optional(),
+  reset: aFunction.optional(),
+  startTimeoutMs: aTimeout.optional(),
+};
 
 export interface Stoppable {
   /** Up, and not still busy with a call that nobody waits for. */

@@ -1,9 +1,10 @@
 // `ref` and `pool`: arbitraries whose values depend on the sequence so far.
 
 import type { Arbitrary } from "fast-check";
+import { z } from "zod";
 import { kindOfId } from "../core/compare/ids.js";
 import { mistake } from "../support/errors.js";
-import { checkOptions, checkValue, expecting, optional } from "../support/options.js";
+import { checkArgument, checkOptions } from "../support/schema.js";
 import { quote } from "../support/text.js";
 import { customArbitrary, isArbitrary, recognises, type Sample, shrinks } from "./fast-check.js";
 
@@ -56,20 +57,23 @@ function decide<T>(caller: string, token: number, pick: (surroundings: Surroundi
   return decided.get(token) as T;
 }
 
-export const aKind = expecting(
-  "a name without <, > or #",
-  (kind) => typeof kind === "string" && /^[^<>#]+$/.test(kind),
-);
+export const aKind = z
+  .string()
+  .regex(/^[^<>#]+$/)
+  .describe("a name without <, > or #");
+const anArbitrary = z.custom(isArbitrary).describe("a fast-check arbitrary");
+const REF_OPTIONS = z.strictObject({
+  unknown: z
+    .custom((id) => ["string", "number"].includes(typeof id))
+    .describe("a string or a number that is never an id")
+    .optional(),
+});
 
 /** An id that `fresh(kind)` made earlier in the sequence, or now and then the `unknown` value. */
 export function ref(kind: string, options: { unknown?: string | number } = {}): Arbitrary<string> {
-  checkValue("The kind of a ref()", kind, aKind);
+  checkArgument("The kind of a ref()", kind, aKind);
   const name = `ref(${quote(kind)})`;
-  checkOptions(name, options, {
-    unknown: optional(
-      expecting("a string or a number that is never an id", (id) => ["string", "number"].includes(typeof id)),
-    ),
-  });
+  checkOptions(name, options, REF_OPTIONS);
   const { unknown } = options;
   return customArbitrary({
     draw(token) {
@@ -85,7 +89,7 @@ export function ref(kind: string, options: { unknown?: string | number } = {}): 
 
 /** Draws from `source`, or repeats a value that this pool gave earlier in the sequence. */
 export function pool<T>(source: Arbitrary<T>): Arbitrary<T> {
-  checkValue("The argument of pool()", source, expecting("a fast-check arbitrary", isArbitrary));
+  checkArgument("The argument of pool()", source, anArbitrary);
   if (slot[SLOT]) {
     const fix = 'Make it once, outside the "args" function: const key = pool(…).';
     throw mistake("A pool() that is made anew for each step has nothing to repeat.", fix);

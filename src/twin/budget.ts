@@ -2,7 +2,7 @@
 
 import { randomInt } from "node:crypto";
 import { mistake } from "../support/errors.js";
-import { aCount } from "../support/options.js";
+import { aCount } from "../support/schema.js";
 import { quote } from "../support/text.js";
 
 const DEFAULT_RUNS = 100;
@@ -34,8 +34,8 @@ export function resolveBudget(given: Partial<Budget>): Budget {
 function defaultRuns(): number {
   const text = process.env.TWIN_RUNS?.trim();
   if (!text) return DEFAULT_RUNS;
-  if (/^\d+$/.test(text) && aCount.accepts(Number(text))) return Number(text);
-  throw mistake(`TWIN_RUNS is ${quote(text)}.`, `Set it to ${aCount.expected}, or unset it.`);
+  if (/^\d+$/.test(text) && aCount.safeParse(Number(text)).success) return Number(text);
+  throw mistake(`TWIN_RUNS is ${quote(text)}.`, `Set it to ${aCount.description}, or unset it.`);
 }
 
 /** Part `index` of `parts`, from 0: its share of the sequences and operations, all of the time, and its own seed. */

@@ -1,17 +1,9 @@
 // The builder that users write twins with. Each call checks its options and returns a new twin.
 
+import { z } from "zod";
 import { mistake } from "../support/errors.js";
-import {
-  aFunction,
-  aName,
-  aTimeout,
-  checkOptions,
-  checkValue,
-  type Expectation,
-  expecting,
-  isRecord,
-  optional,
-} from "../support/options.js";
+import { isRecord } from "../support/objects.js";
+import { aFunction, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
 import { quote } from "../support/text.js";
 import { adapted } from "../systems/adapted.js";
 import type { System } from "../systems/system.js";
@@ -78,62 +70,54 @@ export interface Twin<Model, Handle, Observed = Nothing, Steps = never, IsLive e
   onStandIn<Own>(name: string, options: StandInOptions<Own, Handle>): this;
 }
 
-const covers = optional(
-  expecting("an array of criterion ids", (ids) => Array.isArray(ids) && ids.every(aName.accepts)),
-);
-const args = expecting(
-  "an object of fast-check arbitraries, or a function of the model that returns one",
-  (value) => typeof value === "function" || isArgs(value),
-);
-const aSystem = expecting(
-  "httpService(…), or an object with the functions start and reset",
-  (value) => isRecord(value) && [value.start, value.reset].every(aFunction.accepts),
-);
-const eventually = expecting(
-  "{ timeoutMs } with a whole number of milliseconds",
-  (value) => isRecord(value) && Object.keys(value).length === 1 && aTimeout.accepts(value.timeoutMs),
-);
+const covers = z.array(aName).describe("an array of criterion ids").optional();
+const aSystem = z
+  .object({ start: aFunction, reset: aFunction })
+  .describe("httpService(…), or an object with the functions start and reset");
 
-const ORACLE = {
+const ORACLE = z.strictObject({
   oracle: aSystem,
-  rules: optional(
-    expecting(
-      "the path of a rules file, or an object with masks and deltas",
-      (value) => aName.accepts(value) || isRecord(value),
-    ),
-  ),
-};
-const functionsBy = (what: string, key: Expectation): Expectation =>
-  optional(
-    expecting(
-      `an object with a function of the answer for each ${what}`,
-      (value) =>
-        isRecord(value) &&
-        Object.entries(value).every(([name, code]) => key.accepts(name) && aFunction.accepts(code)),
-    ),
-  );
-const LIVE_OPERATION = {
-  model: optional(aFunction),
+  rules: z
+    .union([aName, z.object()])
+    .describe("the path of a rules file, or an object with masks and deltas")
+    .optional(),
+});
+const TWIN = z.strictObject({ model: aFunction, system: aSystem, stepTimeoutMs: aTimeout.optional() });
+const LIVE_TWIN = TWIN.extend({ model: aFunction.optional(), ...ORACLE.shape });
+const STAND_IN = z.strictObject({ system: aSystem, adapt: aFunction.optional() });
+
+const OPERATION = z.strictObject({
+  args: z
+    .union([aFunction, z.custom(isArgs)])
+    .describe("an object of fast-check arbitraries, or a function of the model that returns one")
+    .optional(),
+  when: aFunction.optional(),
+  covers,
+  model: aFunction,
+  real: aFunction,
+});
+const functionsBy = (what: string, key: z.ZodString): z.ZodType =>
+  z.record(key, aFunction).describe(`an object with a function of the answer for each ${what}`).optional();
+const LIVE_OPERATION = OPERATION.extend({
+  model: aFunction.optional(),
   makes: functionsBy("kind of id", aKind),
   retires: functionsBy("argument", aName),
-};
+});
+const OBSERVER = z.strictObject({
+  each: aKind.optional(),
+  covers,
+  eventually: z
+    .strictObject({ timeoutMs: aTimeout })
+    .describe("{ timeoutMs } with a whole number of milliseconds")
+    .optional(),
+  model: aFunction.optional(),
+  real: aFunction,
+});
 
 const PARTS = {
-  operation: {
-    list: "operations",
-    fields: { args: optional(args), when: optional(aFunction), covers, model: aFunction, real: aFunction },
-  },
-  observe: {
-    list: "observers",
-    fields: {
-      each: optional(aKind),
-      covers,
-      eventually: optional(eventually),
-      model: optional(aFunction),
-      real: aFunction,
-    },
-  },
-  invariant: { list: "invariants", fields: { covers, holds: aFunction } },
+  operation: { list: "operations", schema: OPERATION },
+  observe: { list: "observers", schema: OBSERVER },
+  invariant: { list: "invariants", schema: z.strictObject({ covers, holds: aFunction }) },
 } as const;
 
 type List = (typeof PARTS)[keyof typeof PARTS]["list"];
@@ -150,14 +134,9 @@ export function twin(
   name: string,
   options: TwinOptions<unknown, unknown> | LiveTwinOptions<unknown, unknown>,
 ): object {
-  checkValue("The name of a twin", name, aName);
+  checkArgument("The name of a twin", name, aName);
   const isLive = isRecord(options) && ("oracle" in options || "rules" in options);
-  checkOptions(`twin(${quote(name)})`, options, {
-    model: isLive ? optional(aFunction) : aFunction,
-    system: aSystem,
-    ...(isLive && ORACLE),
-    stepTimeoutMs: optional(aTimeout),
-  });
+  checkOptions(`twin(${quote(name)})`, options, isLive ? LIVE_TWIN : TWIN);
   const model = options.model ?? emptyShadow;
   return builderFor({
     name,
@@ -201,11 +180,11 @@ function builderFor(definition: Definition): object {
   const adding =
     (method: keyof typeof PARTS) =>
     (name: string, options: Record<string, unknown>): object => {
-      const { list, fields } = PARTS[method];
-      checkValue(`The name in .${method}()`, name, aName);
+      const { list, schema } = PARTS[method];
+      checkArgument(`The name in .${method}()`, name, aName);
       const call = `.${method}(${quote(name)})`;
       const isOperation = method === "operation";
-      checkOptions(call, options, { ...fields, ...(definition.oracle && isOperation && LIVE_OPERATION) });
+      checkOptions(call, options, definition.oracle && isOperation ? LIVE_OPERATION : schema);
       if (definition.oracle)
         return extend(call, list, livePart(definition, call, { ...options, name }, isOperation));
       if (method === "observe" && !options.model && (options.covers || options.eventually)) {
@@ -229,9 +208,9 @@ function builderFor(definition: Definition): object {
       return builderFor(live);
     },
     onStandIn(name: string, options: StandInOptions<unknown, unknown>): object {
-      checkValue("The name in .onStandIn()", name, aName);
+      checkArgument("The name in .onStandIn()", name, aName);
       const call = `.onStandIn(${quote(name)})`;
-      checkOptions(call, options, { system: aSystem, adapt: optional(aFunction) });
+      checkOptions(call, options, STAND_IN);
       const standIn = {
         ...definition,
         name: `${definition.name} (${name})`,
@@ -243,8 +222,8 @@ function builderFor(definition: Definition): object {
       return builderFor(standIn);
     },
     onRestart(forget: unknown, options: object = {}): object {
-      checkValue("The argument of .onRestart()", forget, aFunction);
-      checkOptions(".onRestart()", options, { covers });
+      checkArgument("The argument of .onRestart()", forget, aFunction);
+      checkOptions(".onRestart()", options, z.strictObject({ covers }));
       if (definition.operations.some(({ name }) => name === RESTART)) {
         const message = `The twin ${quote(definition.name)} has a step named ${quote(RESTART)} already.`;
         throw mistake(message, "Call .onRestart() once, and give no operation that name.");

@@ -4,7 +4,7 @@ import type { Arbitrary } from "fast-check";
 import { kindOfId } from "../core/compare/ids.js";
 import { copy, setField } from "../core/values/copy.js";
 import { messageOf, mistake } from "../support/errors.js";
-import { isRecord } from "../support/options.js";
+import { isRecord } from "../support/objects.js";
 import { quote } from "../support/text.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE, type Pooled, type Surroundings } from "./arbitraries.js";
 import type { Args, Operation } from "./definition.js";

@@ -2,7 +2,7 @@
 
 import { Arbitrary, integer, type Random, Stream, Value } from "fast-check";
 import { leavesOf } from "../core/values/copy.js";
-import { isRecord } from "../support/options.js";
+import { isRecord } from "../support/objects.js";
 
 export interface Sample {
   value: unknown;

@@ -7,7 +7,7 @@ import { fingerprint } from "../core/values/encode.js";
 import { shapeOf } from "../core/values/shapes.js";
 import { show } from "../core/values/show.js";
 import { LackmusError, mistake, type Problem } from "../support/errors.js";
-import { aName, checkValue } from "../support/options.js";
+import { aName, checkArgument } from "../support/schema.js";
 import { quote } from "../support/text.js";
 import { aKind } from "./arbitraries.js";
 import { runModelCode } from "./blame.js";
@@ -127,7 +127,7 @@ function toolsFor(
   const { ids } = branch.world;
   return {
     fresh(kind, scope) {
-      checkValue("The kind given to fresh()", kind, aKind);
+      checkArgument("The kind given to fresh()", kind, aKind);
       let id = step.makes.find((own) => kindOfId(own) === kind && !ids.has(own));
       for (let number = 1; id === undefined; number++) {
         const next = modelId(kind, number);
@@ -143,7 +143,7 @@ function toolsFor(
       ids.retire(id);
     },
     hit(...criteria) {
-      for (const id of criteria) checkValue("The id given to hit()", id, aName);
+      for (const id of criteria) checkArgument("The id given to hit()", id, aName);
       branch.hits.push(...criteria);
     },
     choose<Candidate>(given: Iterable<Candidate>): Candidate {

@@ -1,15 +1,8 @@
 // `runTwin`: runs a twin inside any test runner.
 
+import { z } from "zod";
 import { concealData } from "../output/conceal.js";
-import {
-  aCount,
-  aName,
-  aTimeout,
-  checkOptions,
-  checkValue,
-  expecting,
-  optional,
-} from "../support/options.js";
+import { aCount, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
 import { repeatingParts, resolveBudget } from "./budget.js";
 import { conclude } from "./conclude.js";
 import { DEFINITION, type Definition, definitionOf } from "./definition.js";
@@ -36,27 +29,28 @@ export interface RunOptions {
   root?: string;
 }
 
+const aTwin = z.custom((value) => DEFINITION in Object(value)).describe("a twin, made with twin(…)");
+const OPTIONS = z
+  .strictObject({
+    seed: z.int().describe("a whole number"),
+    runs: aCount,
+    steps: aCount,
+    timeMs: aTimeout,
+    concurrency: aCount,
+    litmus: z.boolean().describe("true or false"),
+    stepTimeoutMs: aTimeout,
+    shrinkTimeMs: aTimeout,
+    root: aName,
+  })
+  .partial();
+
 /** Runs a twin inside any test runner. It touches no files. */
 export async function runTwin(
   twin: { readonly name: string },
   options: RunOptions = {},
 ): Promise<TwinResult> {
-  checkValue(
-    "The first argument of runTwin()",
-    twin,
-    expecting("a twin, made with twin(…)", (value) => DEFINITION in Object(value)),
-  );
-  checkOptions("runTwin()", options, {
-    seed: optional(expecting("a whole number", Number.isSafeInteger)),
-    runs: optional(aCount),
-    steps: optional(aCount),
-    timeMs: optional(aTimeout),
-    concurrency: optional(aCount),
-    litmus: optional(expecting("true or false", (value) => typeof value === "boolean")),
-    stepTimeoutMs: optional(aTimeout),
-    shrinkTimeMs: optional(aTimeout),
-    root: optional(aName),
-  });
+  checkArgument("The first argument of runTwin()", twin, aTwin);
+  checkOptions("runTwin()", options, OPTIONS);
   const budget = resolveBudget(options);
   const repeat = (runs: number): string => {
     const fields = [...repeatingParts(budget, runs), ...(options.litmus ? [["litmus", true]] : [])];

@@ -1,7 +1,7 @@
 // The ways in which a twin's run can end, told apart.
 
 import { describe, expect, test } from "vitest";
-import { anything, fc, pool, ref, runTwin, throws, twin } from "../../src/index.js";
+import { anything, fc, httpService, pool, ref, runTwin, throws, twin } from "../../src/index.js";
 import { SystemCrash } from "../../src/systems/system.js";
 import { add, counterTwin, inMemory, shorthand, walletTwin } from "../support/wallet.js";
 
@@ -342,10 +342,18 @@ describe("a wrong call is refused at once", () => {
     [() => base().observe("o", { ...count, eventually: { timeout: 5 } }), /timeoutMs/],
     [() => base().invariant("i", {}), /"holds"/],
     [() => ref("a", { unkown: "x" }), /Did you mean "unknown"/],
+    [() => httpService("node ."), /httpService\(\) needs an object of options.*Pass \{ command, /s],
+    [() => httpService({ comand: "node ." }), /no option "comand".*Did you mean "command"/s],
+    [() => httpService({ command: "node .", env: { PORT: 1 } }), /"env" of .*Give an object of strings/s],
+    [() => httpService({ command: "node .", startTimeoutMs: 2 ** 31 }), /Give a whole number from 1 to/],
     [() => pool([1]), /fast-check arbitrary/],
     [() => fc.sample(ref("a")), /outside a twin/],
   ])("%s", (call, message) => {
     expect(call).toThrow(message);
+  });
+
+  test("but not the whole environment as env", () => {
+    expect(httpService({ command: "node .", env: process.env })).toHaveProperty("start");
   });
 
   test.each([{ runs: 0 }, { steps: 1.5 }, { seed: "1" }, { sed: 1 }])("runTwin with %j", async (options) => {

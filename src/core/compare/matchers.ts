@@ -1,7 +1,8 @@
 // Matchers loosen a comparison that is otherwise exact. They are inert data; diff.ts interprets them.
 
 import { types } from "node:util";
-import { checkValue, expecting, isRecord, optional } from "../../support/options.js";
+import { mistake } from "../../support/errors.js";
+import { isRecord } from "../../support/objects.js";
 
 const RULE = Symbol.for("lackmus.matcher");
 
@@ -43,35 +44,34 @@ export function anything(): Matcher {
 
 /** An object or Map with at least these fields. Nested objects stay exact unless they are `partial` too. */
 export function partial(fields: object): Matcher {
-  const isKeyed = (value: unknown): boolean => isRecord(value) && !types.isSet(value) && !ruleOf(value);
-  checkValue("The argument of partial()", fields, expecting("an object or a Map", isKeyed));
+  if (!isRecord(fields) || types.isSet(fields) || ruleOf(fields))
+    throw badArgument("partial", fields, "an object or a Map");
   return { [RULE]: { kind: "partial", fields } };
 }
 
 /** Any one of the alternatives, given one by one or as a single array. */
 export function oneOf(...given: unknown[]): Matcher {
   const alternatives = given.length === 1 && Array.isArray(given[0]) ? [...given[0]] : given;
-  checkValue(
-    "The argument of oneOf()",
-    alternatives,
-    expecting("at least one alternative", () => alternatives.length > 0),
-  );
+  if (alternatives.length === 0) throw badArgument("oneOf", alternatives, "at least one alternative");
   return { [RULE]: { kind: "oneOf", alternatives } };
 }
 
 /** An array of exactly these items, in any order. */
 export function unordered(items: Iterable<unknown>): Matcher {
-  const isIterable = (value: unknown): boolean =>
-    typeof value === "object" && Symbol.iterator in Object(value);
-  checkValue("The argument of unordered()", items, expecting("an array or another iterable", isIterable));
+  if (typeof items !== "object" || !(Symbol.iterator in Object(items)))
+    throw badArgument("unordered", items, "an array or another iterable");
   return { [RULE]: { kind: "unordered", items: [...items], list: Array.isArray(items) ? items : [] } };
 }
 
 /** A throw or rejection: any, or one with this text, pattern, class or these fields, or that passes this test. */
 export function throws(pattern?: ErrorPattern): Matcher {
-  const isPattern = (value: unknown): boolean =>
-    isRecord(value) || ["string", "function"].includes(typeof value);
   const expected = "a part of the message, a RegExp, an error class, a test, or an object of fields";
-  checkValue("The argument of throws()", pattern, optional(expecting(expected, isPattern)));
+  if (!isRecord(pattern) && !["undefined", "string", "function"].includes(typeof pattern))
+    throw badArgument("throws", pattern, expected);
   return { [RULE]: { kind: "throws", pattern } };
+}
+
+function badArgument(matcher: string, given: unknown, expected: string): Error {
+  const message = `The argument of ${matcher}() is ${given === undefined ? "missing" : "not valid"}.`;
+  return mistake(message, `Give ${expected}.`);
 }

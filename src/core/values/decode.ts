@@ -1,7 +1,7 @@
 // Reads back what `encode` wrote, for the values that data can stand for.
 
 import { BYTE_VIEWS } from "../../support/byte-views.js";
-import { isRecord } from "../../support/options.js";
+import { isRecord } from "../../support/objects.js";
 import { setField } from "./copy.js";
 import { contentOf } from "./shapes.js";
 

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
-import { isRecord } from "../../support/options.js";
+import { isRecord } from "../../support/objects.js";
 import type { AgentOptions, Preset } from "./agent.js";
 import { allowedPrefixes, folderFrom } from "./launch.js";
 import { at, type Event, eventsIn, reading, sum, textAt, totalUsage } from "./output.js";

@@ -1,6 +1,6 @@
 // Reads an agent's output, which may be cut, mixed with other text, or forged by a program the agent ran.
 
-import { isRecord } from "../../support/options.js";
+import { isRecord } from "../../support/objects.js";
 import { tryJson } from "../../support/try-json.js";
 import type { Reading, Usage } from "./agent.js";
 

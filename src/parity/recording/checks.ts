@@ -2,7 +2,7 @@
 
 import type { z } from "zod";
 import { isLackmusError, LackmusError, messageOf, mistake } from "../../support/errors.js";
-import { isRecord } from "../../support/options.js";
+import { isRecord } from "../../support/objects.js";
 import { parseWith } from "../../support/schema.js";
 import { bodyTooLarge, checkNesting } from "../comparison/bodies.js";
 import type { EventLine, Exchange, Heading, Message } from "./format.js";

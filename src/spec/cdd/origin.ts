@@ -1,6 +1,6 @@
 // Which nodes came from files of the F# tool cdd, and the names that it gives to derived tests.
 
-import { isRecord } from "../../support/options.js";
+import { isRecord } from "../../support/objects.js";
 import type { GraphNode, NodeOf } from "../nodes.js";
 
 const fromCdd = new WeakSet<GraphNode>();

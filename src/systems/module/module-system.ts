@@ -1,12 +1,13 @@
 // A system that is a JavaScript or TypeScript module, which runs in a process of its own.
 
 import { resolve } from "node:path";
+import { z } from "zod";
 import { mistake } from "../../support/errors.js";
 import { exists, isFolder } from "../../support/files.js";
-import { aFunction, aName, aStringRecord, aTimeout, checkOptions, optional } from "../../support/options.js";
+import { aFunction, aName, checkOptions } from "../../support/schema.js";
 import { shellQuote } from "../../support/text.js";
 import type { Database } from "../postgres/database.js";
-import { aDatabase } from "../service.js";
+import { SERVICE_OPTIONS } from "../service.js";
 import {
   completed,
   LAUNCH,
@@ -30,6 +31,8 @@ export interface ModuleSystemOptions<Module = Untyped, Handle = unknown> {
   startTimeoutMs?: number;
 }
 
+const OPTIONS = z.strictObject({ path: aName, create: aFunction.optional(), ...SERVICE_OPTIONS });
+
 type ModuleSystem<Handle> = StandaloneSystem<Handle> & Required<System<Handle>>;
 
 export function moduleSystem<Module = Untyped>(
@@ -40,14 +43,7 @@ export function moduleSystem<Module = Untyped, Handle = Untyped>(
   options: ModuleSystemOptions<Module, Handle>,
 ): ModuleSystem<Handle>;
 export function moduleSystem(options: ModuleSystemOptions): ModuleSystem<object> {
-  checkOptions("moduleSystem()", options, {
-    path: aName,
-    env: optional(aStringRecord),
-    database: optional(aDatabase),
-    create: optional(aFunction),
-    reset: optional(aFunction),
-    startTimeoutMs: optional(aTimeout),
-  });
+  checkOptions("moduleSystem()", options, OPTIONS);
   const sessions = new WeakMap<object, Session>();
   const sessionOf = (handle: object): Session => sessions.get(handle) as Session;
   return {

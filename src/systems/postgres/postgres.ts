@@ -1,7 +1,8 @@
 // A Postgres database for a run: on a server that the user names, else from local binaries, else embedded.
 
+import { z } from "zod";
 import { mistake, type Problem } from "../../support/errors.js";
-import { aName, checkOptions, expecting, isRecord, optional } from "../../support/options.js";
+import { aFunction, aName, checkOptions } from "../../support/schema.js";
 import { declareSerial } from "../serial.js";
 import { completed, RENEW, type StandaloneSystem } from "../system.js";
 import type { OwnDatabase } from "./database.js";
@@ -31,16 +32,16 @@ const NO_RACES: Problem = {
   fix: "Install Postgres, or set LACKMUS_POSTGRES to a server's URL.",
 };
 
+const OPTIONS = z.strictObject({
+  migrations: z
+    .union([z.string(), aFunction, z.object({ command: aName })])
+    .describe("a path, { command } or a function")
+    .optional(),
+  server: z.union([z.string(), aFunction]).describe('a URL, a function, "local" or "pglite"').optional(),
+});
+
 export function postgres(options: PostgresOptions = {}): StandaloneSystem<Database> {
-  const isTextOrFunction = (value: unknown): boolean =>
-    typeof value === "string" || typeof value === "function";
-  const isCommand = (value: unknown): boolean => isRecord(value) && aName.accepts(value.command);
-  checkOptions("postgres()", options, {
-    migrations: optional(
-      expecting("a path, { command } or a function", (value) => isTextOrFunction(value) || isCommand(value)),
-    ),
-    server: optional(expecting('a URL, a function, "local" or "pglite"', isTextOrFunction)),
-  });
+  checkOptions("postgres()", options, OPTIONS);
   return {
     async start(context) {
       const { root, note } = completed(context);

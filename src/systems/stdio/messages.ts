@@ -3,7 +3,7 @@
 import { types } from "node:util";
 import { stringify } from "lossless-json";
 import { messageOf } from "../../support/errors.js";
-import { isRecord } from "../../support/options.js";
+import { isRecord } from "../../support/objects.js";
 import { quote } from "../../support/text.js";
 import { parseExactly } from "../exact-json.js";
 import { MAX_DEPTH } from "../lines.js";

@@ -1,11 +1,12 @@
 // A system that is any command, in any language, which answers JSON lines on stdin with JSON lines on stdout.
 
-import { aFunction, aName, aStringRecord, aTimeout, checkOptions, optional } from "../../support/options.js";
+import { z } from "zod";
+import { aName, checkOptions } from "../../support/schema.js";
 import { haltIfInterrupted } from "../cleanup.js";
 import { folderFor, servedBy } from "../command.js";
 import type { Untyped } from "../module/types.js";
 import type { Database } from "../postgres/database.js";
-import { aDatabase, Service } from "../service.js";
+import { SERVICE_OPTIONS, Service } from "../service.js";
 import { isMisuse, isSystemCrash, misuse, type StandaloneSystem, type System } from "../system.js";
 import { ProgramProcess } from "./program-process.js";
 import { UnsentCalls } from "./unsent-calls.js";
@@ -35,17 +36,12 @@ export interface StdioSystemOptions<Methods = AnyMethods> {
   startTimeoutMs?: number;
 }
 
+const OPTIONS = z.strictObject({ command: aName, cwd: aName.optional(), ...SERVICE_OPTIONS });
+
 export function stdioSystem<Methods = AnyMethods>(
   options: StdioSystemOptions<Methods>,
 ): StandaloneSystem<StdioProgram<Methods>> & Required<System<StdioProgram<Methods>>> {
-  checkOptions("stdioSystem()", options, {
-    command: aName,
-    cwd: optional(aName),
-    env: optional(aStringRecord),
-    database: optional(aDatabase),
-    reset: optional(aFunction),
-    startTimeoutMs: optional(aTimeout),
-  });
+  checkOptions("stdioSystem()", options, OPTIONS);
   const { command, database, reset, startTimeoutMs = 30_000 } = options;
   const unsent = new UnsentCalls<StdioProgram<Methods>>();
   const system = servedBy(options, (root) => {
@@ -61,7 +57,7 @@ export function stdioSystem<Methods = AnyMethods>(
       },
     });
     const send = async (method: string, params?: unknown, ...more: unknown[]): Promise<unknown> => {
-      if (aName.accepts(method) && more.length === 0) return service.process.call(method, params);
+      if (aName.safeParse(method).success && more.length === 0) return service.process.call(method, params);
       throw misuse(
         "call() takes the name of a method, and one value as its params.",
         'Write it as in call("add", { amount: 1 }).',

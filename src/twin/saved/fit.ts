@@ -2,7 +2,7 @@
 // but a field that is missing, or of another type, may pass on both sides without showing what it once did.
 
 import { shapeOf } from "../../core/values/shapes.js";
-import { isRecord } from "../../support/options.js";
+import { isRecord } from "../../support/objects.js";
 import { quote } from "../../support/text.js";
 import type { Surroundings } from "../arbitraries.js";
 import { runModelCode } from "../blame.js";

@@ -3,7 +3,7 @@
 import { relative, resolve } from "node:path";
 import { mistake, problemsIn } from "../../../support/errors.js";
 import { type JsonFile, locate } from "../../../support/json.js";
-import { isRecord } from "../../../support/options.js";
+import { isRecord } from "../../../support/objects.js";
 import { folderOf, leadsOutside, under } from "../../../support/paths.js";
 import { quote } from "../../../support/text.js";
 import type { Dependency, Package } from "../package.js";

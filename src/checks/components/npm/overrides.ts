@@ -1,6 +1,6 @@
 // What a workspace's top puts in the place of a dependency: npm's and pnpm's `overrides`, and Yarn's `resolutions`.
 
-import { isRecord } from "../../../support/options.js";
+import { isRecord } from "../../../support/objects.js";
 
 /** The last one or two packages of a selector such as `a@1>b`, or Yarn's `@scope/a/b`. */
 const SELECTOR =

@@ -2,7 +2,7 @@
 
 import { mistake, problemsIn } from "../../../support/errors.js";
 import { type JsonFile, parseJson } from "../../../support/json.js";
-import { isRecord } from "../../../support/options.js";
+import { isRecord } from "../../../support/objects.js";
 import { folderOf, nameOf, under } from "../../../support/paths.js";
 import { isBuildOutput, type Package } from "../package.js";
 import type { Sources } from "../sources.js";

@@ -4,7 +4,7 @@ import picomatch from "picomatch";
 import { messageOf, mistake, type Place } from "../../../support/errors.js";
 import { type JsonFile, locate } from "../../../support/json.js";
 import { unique } from "../../../support/lists.js";
-import { isRecord } from "../../../support/options.js";
+import { isRecord } from "../../../support/objects.js";
 import { folderOf, isWithin, leadsOutside, nameOf, seenFrom, under } from "../../../support/paths.js";
 import type { Sources } from "../sources.js";
 import { type Override, overridesIn } from "./overrides.js";

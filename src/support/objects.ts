@@ -1,0 +1,5 @@
+// Questions about a value of unknown type.
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
