@@ -32,6 +32,15 @@ export function isLackmusError(error: unknown): error is LackmusError {
   return error instanceof Error && error.name === "LackmusError" && "problems" in error;
 }
 
+/** A call that never reached the system. A model cannot expect it either, not even with a bare `throws()`. */
+export function misuse(message: string, fix: string): LackmusError {
+  return Object.assign(mistake(message, fix), { isMisuse: true });
+}
+
+export function isMisuse(error: unknown): boolean {
+  return isLackmusError(error) && "isMisuse" in error;
+}
+
 /** Any other error is a bug, and is thrown on. */
 export function problemsIn(error: unknown): Problem[] {
   if (!isLackmusError(error)) throw error;

@@ -2,9 +2,10 @@
 
 import type { Readable, Writable } from "node:stream";
 import { TIMED_OUT, within } from "../support/deadline.js";
+import { misuse } from "../support/errors.js";
 import { MAX_MESSAGE_CHARS, readLines } from "./lines.js";
 import { describeExit, type Running } from "./process.js";
-import { misuse, SystemCrash } from "./system.js";
+import { SystemCrash } from "./system.js";
 
 /** A closed channel is noticed before the exit that caused it. */
 const EXIT_NOTICE_MS = 1000;

@@ -1,7 +1,5 @@
 // What a twin drives.
 
-import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
-
 export interface SystemContext {
   /** The project's folder; relative paths start here. */
   root: string;
@@ -58,13 +56,4 @@ export class SystemCrash extends Error {
 
 export function isSystemCrash(error: unknown): error is SystemCrash {
   return error instanceof Error && error.name === "SystemCrash";
-}
-
-/** A call that never reached the system. A model cannot expect it either, not even with a bare `throws()`. */
-export function misuse(message: string, fix: string): LackmusError {
-  return Object.assign(mistake(message, fix), { isMisuse: true });
-}
-
-export function isMisuse(error: unknown): boolean {
-  return isLackmusError(error) && "isMisuse" in error;
 }

@@ -1,7 +1,7 @@
 // Handles stand for objects in the module's process, from one reset or restart to the next.
 
 import { AS_DATA } from "../../core/values/copy.js";
-import { misuse } from "../system.js";
+import { misuse } from "../../support/errors.js";
 import { decode } from "./decode.js";
 import { encode, TooLarge } from "./encode.js";
 import type { ModuleProcess } from "./module-process.js";

@@ -2,12 +2,11 @@
 
 import { types } from "node:util";
 import { stringify } from "lossless-json";
-import { messageOf } from "../../support/errors.js";
+import { messageOf, misuse } from "../../support/errors.js";
 import { isRecord } from "../../support/objects.js";
 import { quote } from "../../support/text.js";
 import { parseExactly } from "../exact-json.js";
 import { MAX_DEPTH } from "../lines.js";
-import { misuse } from "../system.js";
 
 const ANSWER_FIELDS = ["jsonrpc", "id", "result", "error"];
 

@@ -1,13 +1,14 @@
 // A system that is any command, in any language, which answers JSON lines on stdin with JSON lines on stdout.
 
 import { z } from "zod";
+import { isMisuse, misuse } from "../../support/errors.js";
 import { aName, checkOptions } from "../../support/schema.js";
 import { haltIfInterrupted } from "../cleanup.js";
 import { folderFor, servedBy } from "../command.js";
 import type { Untyped } from "../module/types.js";
 import type { Database } from "../postgres/database.js";
 import { SERVICE_OPTIONS, Service } from "../service.js";
-import { isMisuse, isSystemCrash, misuse, type StandaloneSystem, type System } from "../system.js";
+import { isSystemCrash, type StandaloneSystem, type System } from "../system.js";
 import { ProgramProcess } from "./program-process.js";
 import { UnsentCalls } from "./unsent-calls.js";
 
