@@ -2,7 +2,7 @@
 
 import { basename, dirname, relative } from "node:path";
 import { type Language, languageOf } from "../../dist/source/languages.js";
-import { ancestorsOf, argumentsOf, chainOf, field, isType, partsOf } from "../../dist/source/nodes.js";
+import { ancestorsOf, argumentsOf, chainOf, childrenOf, field, isType } from "../../dist/source/nodes.js";
 import type { Node } from "../../dist/source/parse.js";
 
 /** An assertion. One without `actual`, such as `fail()`, is just taken out. */
@@ -81,12 +81,12 @@ const PYTHON: Dialect = {
     body
       .descendantsOfType(["assert_statement", "expression_statement", "with_item"])
       .flatMap((node): Check[] => {
-        const [inner] = partsOf(node);
+        const [inner] = childrenOf(node);
         if (isType(node, "assert_statement")) {
-          const [first, second] = isType(inner, "comparison_operator") ? partsOf(inner) : [inner];
+          const [first, second] = isType(inner, "comparison_operator") ? childrenOf(inner) : [inner];
           return [{ node, ...sidesOf(first, second) }];
         }
-        const call = isType(inner, "as_pattern") ? partsOf(inner)[0] : inner;
+        const call = isType(inner, "as_pattern") ? childrenOf(inner)[0] : inner;
         const name = (isType(call, "call") && chainOf(call).at(-1)) || "";
         if (!/^(assert|fail|raises$|warns$)/.test(name)) return [];
         if (isType(node, "with_item")) return [{ node, swallowed: SUPPRESS }];
@@ -162,7 +162,7 @@ const GO: Dialect = {
         const isThen = field(branch?.parent, "consequence")?.id === branch?.id;
         const node = isThen ? field(branch?.parent, "condition") : undefined;
         const compared = node?.descendantsOfType(["binary_expression", "unary_expression"]).at(-1);
-        const sides = sidesOf(partsOf(compared)[0], partsOf(compared)[1]);
+        const sides = sidesOf(childrenOf(compared)[0], childrenOf(compared)[1]);
         const isAboutError = /^(err|ok)/.test(sides.actual ?? "err") || sides.expected === "nil";
         return [{ node: failure }, ...(node && !isAboutError ? [{ node, ...sides }] : [])];
       }),
@@ -181,7 +181,7 @@ const GO: Dialect = {
     `{ if _, err := hollowos.Stat(${JSON.stringify(relative(dirname(testFile), file))}); err != nil { t.Fatal(err) } }`,
   stubOf(declaration) {
     const result = field(declaration, "result");
-    const parts = isType(result, "parameter_list") ? partsOf(result) : result ? [result] : [];
+    const parts = isType(result, "parameter_list") ? childrenOf(result) : result ? [result] : [];
     if (parts.some((part) => isType(part, "parameter_declaration") && field(part, "name")))
       return "{ return }";
     return `{ return ${parts.map(({ text }) => `*new(${text})`).join(", ")} }`;

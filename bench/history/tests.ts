@@ -2,7 +2,7 @@
 
 import type { TestCase } from "../../dist/checks/reports/report.js";
 import { languageOf } from "../../dist/source/languages.js";
-import { ANY, fits } from "../../dist/source/names.js";
+import { ANY, matchesPieces } from "../../dist/source/names.js";
 import { type Declaration, testsIn } from "../../dist/source/tests.js";
 import type { Change } from "./workspace.ts";
 
@@ -54,7 +54,7 @@ export function casesOf({ path, displayName }: Test, cases: TestCase[]): TestCas
   const [first, ...rest] = pieces;
   return cases.filter(({ name }) =>
     [name, name.replace(/[[(/].*/s, "")].some(
-      (text) => fits(text, pieces) || fits(text, ["", ` ${first}`, ...rest]),
+      (text) => matchesPieces(text, pieces) || matchesPieces(text, ["", ` ${first}`, ...rest]),
     ),
   );
 }

@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { NO_TEST_RAN } from "../checks/tests.js";
 import { openProject } from "../config/project.js";
-import { findTop } from "../scaffold/detect/top.js";
+import { findProjectRoot } from "../scaffold/detect/project-root.js";
 import { init } from "../scaffold/init.js";
 import { renderInit } from "../scaffold/init-text.js";
 import { type RunnerFlag, targetOf } from "../scaffold/skeletons/framework.js";
@@ -16,7 +16,7 @@ import { type Outcome, tell } from "./outcome.js";
 
 export async function initCommand({ twin = false, here = false }): Promise<Outcome> {
   const cwd = process.cwd();
-  const result = await init(here ? cwd : await findTop(cwd), { twin });
+  const result = await init(here ? cwd : await findProjectRoot(cwd), { twin });
   return { verdict: "green", text: renderInit(result, cwd, twin), json: { ...result } };
 }
 

@@ -1,8 +1,8 @@
 // The secrets in variables, commands and settings. Every start reads those, so this does without the finders for whole files.
 
 import { withoutJsonEscapes, withoutPercentEscapes } from "../secrets/escapes.js";
-import { isCredential, placeholderNameOf } from "../secrets/names.js";
-import { looksLikePassword, looksRandom } from "../secrets/values.js";
+import { holdsCredential, placeholderNameOf } from "../secrets/names.js";
+import { looksLikePassword, looksLikeToken } from "../secrets/values.js";
 import { kindOfName } from "../secrets/vocabulary.js";
 
 export const OUR_VARIABLE = /^LACKMUS_SECRET_/;
@@ -28,13 +28,15 @@ export function isSecretVariable(name: string, value: string): boolean {
   if (OUR_VARIABLE.test(name)) return true;
   if (!HINT.test(name) || NAMES_A_PLACE.test(name) || (A_PATH.test(value) && !RANDOM_PART.test(value)))
     return false;
-  return isCredential(kindOfName(name), value, "request") || (TELLING_WORD.test(name) && looksRandom(value));
+  return (
+    holdsCredential(kindOfName(name), value, "request") || (TELLING_WORD.test(name) && looksLikeToken(value))
+  );
 }
 
 export function* secretsIn(text: string): Generator<[name: string, value: string]> {
   for (const [, nats, user = "", password] of text.includes("@") ? text.matchAll(URL_LOGIN) : []) {
     const [name, value] = password ? ["PASSWORD", password] : ["TOKEN", user];
-    if ((password || nats || looksRandom(user)) && !REFERENCE.test(value))
+    if ((password || nats || looksLikeToken(user)) && !REFERENCE.test(value))
       yield [name, withoutPercentEscapes(value).text];
   }
   for (const [, flag, field, sign, written = ""] of HINT.test(text) ? text.matchAll(PAIR) : []) {

@@ -1,7 +1,7 @@
 // A set of secret values, and where they stand in a text: escaped, in base64, or cut short.
 
 import { KnownValues } from "../secrets/known-values.js";
-import { isCredential } from "../secrets/names.js";
+import { holdsCredential } from "../secrets/names.js";
 import { escapeRegExp, urlEncoded } from "../support/text.js";
 
 export interface Hit {
@@ -55,7 +55,7 @@ export class KnownSecrets {
 
   add(secret: Secret): void {
     const value = secret.value.trim();
-    if (!isCredential("sure", value, "request") || VERDICT_WORD.test(value)) return;
+    if (!holdsCredential("sure", value, "request") || VERDICT_WORD.test(value)) return;
     // Output is indented, cut and passed on by lines.
     for (const line of value.includes("\n") ? value.split("\n") : [])
       if (!PEM_FRAME.test(line.trim())) this.add({ ...secret, value: line, isSure: false });

@@ -9,11 +9,11 @@ import { createFile, exists } from "../support/files.js";
 import { quoteAll } from "../support/text.js";
 import { solutionsIn } from "./detect/dotnet-suites.js";
 import { independentAmong } from "./detect/overlap.js";
+import { notesOnProjectAbove } from "./detect/project-root.js";
+import { type ProjectScan, packageManagerOf, scanProject } from "./detect/project-scan.js";
 import { detectSpecs, type FoundSpecs, hasNodeFiles } from "./detect/specs.js";
 import { checkOf, type Suite } from "./detect/suite.js";
 import { detectSuites } from "./detect/suites.js";
-import { packageManagerOf, type Survey, surveyOf } from "./detect/survey.js";
-import { notesOnProjectAbove } from "./detect/top.js";
 import { createExampleTwin, EXAMPLE_TWIN } from "./example-twin.js";
 import { type Runner, type RunnerAt, runnersInChecks } from "./runners.js";
 import { uniqueNames } from "./skeletons/names.js";
@@ -57,21 +57,21 @@ interface Plan extends Pick<Initialised, "runners" | "specs" | "unknownScript" |
 export async function init(root: string, { twin = false } = {}): Promise<Initialised> {
   const existing = exists(join(root, CONFIG_FILE)) ? openProject(root).config : undefined;
   if (!existing) refuseMisnamedConfigIn(root);
-  const survey = await surveyOf(root);
+  const scan = await scanProject(root);
   const { needsFirstSpec, config, ...plan } = existing
-    ? planBeside(existing, survey, twin)
-    : planAfresh(survey, twin);
+    ? planWithExistingConfig(existing, scan, twin)
+    : planNewConfig(scan, twin);
   const result: Initialised = {
     root,
     runner: plan.runners[0]?.runner ?? "node",
     ...plan,
-    packageManager: packageManagerOf(survey),
-    workspace: { packages: survey.members, solutions: solutionsIn(survey).map(({ file }) => file) },
+    packageManager: packageManagerOf(scan),
+    workspace: { packages: scan.members, solutions: solutionsIn(scan).map(({ file }) => file) },
     created: config ? [CONFIG_FILE] : [],
     kept: [
       ...(existing ? [CONFIG_FILE] : []),
       ...(hasNodeFiles(root) ? [DEFAULT_SPEC_FOLDER] : []),
-      ...(twin && survey.has(EXAMPLE_TWIN) ? [EXAMPLE_TWIN] : []),
+      ...(twin && scan.has(EXAMPLE_TWIN) ? [EXAMPLE_TWIN] : []),
     ],
   };
   if (needsFirstSpec) {
@@ -84,31 +84,31 @@ export async function init(root: string, { twin = false } = {}): Promise<Initial
   return result;
 }
 
-function planAfresh(survey: Survey, twin: boolean): Plan {
-  const { suites, unknownScript, notes } = detectSuites(survey);
-  const { found, notes: onSpecs } = detectSpecs(survey);
+function planNewConfig(scan: ProjectScan, twin: boolean): Plan {
+  const { suites, unknownScript, notes } = detectSuites(scan);
+  const { found, notes: onSpecs } = detectSpecs(scan);
   return {
     runners: suites.map(({ runner, folder }) => ({ runner, folder })),
     specs: found,
     unknownScript,
-    notes: [...notesOnProjectAbove(survey.root), ...notes, ...onSpecs],
+    notes: [...notesOnProjectAbove(scan.root), ...notes, ...onSpecs],
     needsFirstSpec: found.length === 0,
     config: {
       $schema: "./node_modules/lackmus/schemas/lackmus.schema.json",
       version: CONFIG_FORMAT_VERSION,
       specs: found.length > 0 ? found.flatMap(({ entries }) => entries) : [DEFAULT_SPEC_FOLDER],
       // The example twin starts a service of its own.
-      checks: { ...checksFor(suites, survey), ...(twin && { twin: { ...TWIN_CHECK, needs: [] } }) },
+      checks: { ...checksFor(suites, scan), ...(twin && { twin: { ...TWIN_CHECK, needs: [] } }) },
     },
   };
 }
 
-function planBeside({ specs, checks }: Config, survey: Survey, twin: boolean): Plan {
+function planWithExistingConfig({ specs, checks }: Config, scan: ProjectScan, twin: boolean): Plan {
   const configured = runnersInChecks(checks);
-  const runners = configured.length > 0 ? configured : detectSuites(survey).suites;
+  const runners = configured.length > 0 ? configured : detectSuites(scan).suites;
   const hasTwinCheck = Object.values(checks).some(({ kind }) => kind === "twin");
-  const lacksNodes = specs.includes(DEFAULT_SPEC_FOLDER) && !hasNodeFiles(survey.root);
-  const entries = lacksNodes ? detectSpecs(survey).found.flatMap((found) => found.entries) : [];
+  const lacksNodes = specs.includes(DEFAULT_SPEC_FOLDER) && !hasNodeFiles(scan.root);
+  const entries = lacksNodes ? detectSpecs(scan).found.flatMap((found) => found.entries) : [];
   const notes = [
     entries.length > 0 &&
       `"specs" stands for ${DEFAULT_SPEC_FOLDER}, which holds no node. List these in its place: ${quoteAll(entries)}`,
@@ -126,9 +126,9 @@ function planBeside({ specs, checks }: Config, survey: Survey, twin: boolean): P
 }
 
 /** One suite is `unit`. Several are told apart by their folder, or at the top by their runner. */
-function checksFor(suites: Suite[], survey: Survey): Record<string, unknown> {
+function checksFor(suites: Suite[], scan: ProjectScan): Record<string, unknown> {
   const unique = uniqueNames();
-  const independent = independentAmong(suites, survey);
+  const independent = independentAmong(suites, scan);
   const nameOf = ({ runner, folder }: Suite): string =>
     suites.length === 1 ? "unit" : unique(`unit-${folder.replace(/[^\p{L}\p{N}]+/gu, "-") || runner}`);
   return Object.fromEntries(

@@ -19,7 +19,7 @@ export function pathsBelow(folder: string, glob: string): string[] {
     .sort((a, b) => depth(a) - depth(b));
 }
 
-export function filesIn(folder: string, name: RegExp): string[] {
+export function filesNamed(folder: string, name: RegExp): string[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
       .filter((entry) => (entry.isFile() || entry.isSymbolicLink()) && name.test(entry.name))
@@ -34,13 +34,13 @@ export function filesIn(folder: string, name: RegExp): string[] {
 export function filesAbove(folder: string, name: RegExp): string[] {
   const files: string[] = [];
   for (const above of foldersUpFrom(folder)) {
-    files.push(...filesIn(above, name));
+    files.push(...filesNamed(above, name));
     if (exists(join(above, ".git"))) break;
   }
   return files;
 }
 
-export function textOf(path: string): string {
+export function textOrEmpty(path: string): string {
   try {
     return readTextFile(path, path).text;
   } catch {

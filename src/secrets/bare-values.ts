@@ -1,10 +1,10 @@
 // Tells a value without quotes from the source code or the sentence that may stand in the same place.
 
 import type { Names, Side } from "./names.js";
-import { isProse, looksLikePassword } from "./values.js";
+import { looksLikePassword, looksLikeProse } from "./values.js";
 
 /** "env" is `NAME=value`, "yaml" is `name: value`, and "ini" is `name = value`, as a statement is too. */
-export type Setting = "env" | "yaml" | "ini" | "code";
+export type SettingSyntax = "env" | "yaml" | "ini" | "code";
 
 const REFERENCE = /^(?:\$[A-Za-z_]+$|\$[A-Za-z_]\w*[,)]|\$\(|%\w+%$|![A-Z]\w+ |\*[a-z_-]+$|~$)/;
 const NO_SECRET = /^(?:read|write|inherit|yes|no|on|off|nil|optional)$/i;
@@ -22,7 +22,7 @@ export function isExpression(value: string, names: Names): boolean {
 }
 
 /** For what follows a name at the start of a line. */
-export function isSettingValue(name: string, value: string, setting: Setting, names: Names): boolean {
+export function isSettingValue(name: string, value: string, setting: SettingSyntax, names: Names): boolean {
   if (REFERENCE.test(value) || /[^\P{Cc}\t]/u.test(value)) return false;
   if (setting === "env") return !(name.endsWith("PWD") && value.startsWith("/"));
   if (DECLARATION.test(name) || NO_SECRET.test(value) || isTypeOrMember(value, names)) return false;
@@ -33,7 +33,7 @@ export function isSettingValue(name: string, value: string, setting: Setting, na
 
 /** Such as "Secret: a love story", or the message "token: signature mismatch". */
 export function isSentence(name: string, value: string, side: Side, isOnlyLine: boolean): boolean {
-  if (!isProse(value) || /authorization$/i.test(name)) return false;
+  if (!looksLikeProse(value) || /authorization$/i.test(name)) return false;
   return /^\p{Lu}\p{Ll}/u.test(name) || (side !== "request" && isOnlyLine);
 }
 

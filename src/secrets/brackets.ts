@@ -1,9 +1,9 @@
 // Reads what stands in brackets: JSON, objects and calls in source code, GraphQL's arguments, YAML's flow style.
 
-import { claimField } from "./in-headers.js";
+import { addFieldIfSecret } from "./in-headers.js";
 import { lastBefore, literalAt } from "./literals.js";
-import type { Search } from "./spans.js";
-import { Structure, type Visitor } from "./structure.js";
+import { type FieldVisitor, NestedFields } from "./nested-fields.js";
+import type { SecretSearch } from "./spans.js";
 
 const SPACE = /\s*/y;
 const COMMENT = /(?:#|\/\/).*/y;
@@ -16,9 +16,9 @@ const MAX_TOKENS_BACK = 100;
 /** With "yaml", a word without quotes is a value. With "graphql", a variable is. */
 export type Dialect = "code" | "yaml" | "graphql";
 
-export function structureFor(search: Search, text: string): Structure {
-  return new Structure(search.names, search.side === "request", (kind, span) =>
-    claimField(search, kind, span, text),
+export function nestedFieldsFor(search: SecretSearch, text: string): NestedFields {
+  return new NestedFields(search.names, search.side === "request", (kind, span) =>
+    addFieldIfSecret(search, kind, span, text),
   );
 }
 
@@ -27,7 +27,7 @@ export function readBrackets(
   text: string,
   from: number,
   name: string,
-  visitor: Visitor,
+  visitor: FieldVisitor,
   dialect: Dialect = "code",
 ): number {
   /** For each open bracket, the name that a value without one has there. */
@@ -36,7 +36,7 @@ export function readBrackets(
   let at = from;
   do {
     const character = text[at] as string;
-    if (character <= " ") at = after(SPACE, text, at);
+    if (character <= " ") at = endOfMatch(SPACE, text, at);
     else if ("{[(".includes(character)) {
       const own: string = character === "(" ? "" : (key ?? lists.at(-1) ?? "");
       visitor.open(own, at++);
@@ -50,15 +50,15 @@ export function readBrackets(
       if (character === ",") key = undefined;
       at++;
     } else if (character === ";" || character === "<") break;
-    else if (dialect !== "yaml" && after(COMMENT, text, at) > at) at = COMMENT.lastIndex;
+    else if (dialect !== "yaml" && endOfMatch(COMMENT, text, at) > at) at = COMMENT.lastIndex;
     else {
       const name = key ?? lists.at(-1) ?? "";
       const isWord: boolean = dialect === "yaml" && key !== undefined && !"\"'".includes(character);
       const literal = isWord ? undefined : literalAt(text, at, name);
-      const end: number = literal?.next ?? after(isWord ? YAML_WORD : WORD, text, at);
+      const end: number = literal?.next ?? endOfMatch(isWord ? YAML_WORD : WORD, text, at);
       if (end === at) break;
       const value: string = literal?.value ?? text.slice(at, end).trimEnd();
-      const next: number = isWord ? end : after(SEPARATOR, text, end);
+      const next: number = isWord ? end : endOfMatch(SEPARATOR, text, end);
       if (next > end) key = value;
       else {
         if (literal) visitor.add(literal);
@@ -91,7 +91,7 @@ export function bracketAround(text: string, at: number): number | undefined {
 }
 
 /** Where `pattern`, a sticky one, ends if it stands at `at`. Else `at`. */
-export function after(pattern: RegExp, text: string, at: number): number {
+export function endOfMatch(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
   return pattern.test(text) ? pattern.lastIndex : at;
 }

@@ -3,12 +3,13 @@
 import { isUtf8 } from "node:buffer";
 
 /** A way in which a value is written into the text around it. "quote" doubles each ', as YAML does, and "csv" each ". */
-export type Layer = "json" | "url" | "xml" | "quote" | "csv" | `indent${number}` | "utf16le" | "utf16be";
+export type EscapeLayer =
+  "json" | "url" | "xml" | "quote" | "csv" | `indent${number}` | "utf16le" | "utf16be";
 
 /** A text with a layer of escapes undone. */
-export interface View {
+export interface DecodedText {
   text: string;
-  layer?: Layer;
+  layer?: EscapeLayer;
   /** Where the character at `index` began before. */
   sourceOf(index: number): number;
 }
@@ -31,11 +32,11 @@ const FORM_ESCAPE = new RegExp(`\\+|${PERCENT}`, "gi");
 const ENTITY = /&(?:amp|lt|gt|quot|apos|#\d{1,6}|#[xX][\da-fA-F]{1,5});/g;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
-export function asItIs(text: string): View {
+export function withoutDecoding(text: string): DecodedText {
   return { text, sourceOf: (index) => index };
 }
 
-export function withoutJsonEscapes(text: string): View {
+export function withoutJsonEscapes(text: string): DecodedText {
   return viewOf(
     text,
     "json",
@@ -45,15 +46,15 @@ export function withoutJsonEscapes(text: string): View {
   );
 }
 
-export function withoutPercentEscapes(text: string): View {
+export function withoutPercentEscapes(text: string): DecodedText {
   return viewOf(text, "url", PERCENT_ESCAPE, percentDecoded);
 }
 
-export function withoutFormEscapes(text: string): View {
+export function withoutFormEscapes(text: string): DecodedText {
   return viewOf(text, "url", FORM_ESCAPE, (escaped) => (escaped === "+" ? " " : percentDecoded(escaped)));
 }
 
-export function withoutEntities(text: string): View {
+export function withoutEntities(text: string): DecodedText {
   return viewOf(text, "xml", ENTITY, (entity) => {
     const name = entity.slice(1, -1);
     return ENTITIES[name] ?? String.fromCodePoint(Number(`0${name.slice(1)}`));
@@ -61,7 +62,7 @@ export function withoutEntities(text: string): View {
 }
 
 /** A character of `bytes` stands for one byte. */
-export function fromUtf16(bytes: string): View {
+export function fromUtf16(bytes: string): DecodedText {
   const units = Buffer.from(bytes.slice(0, bytes.length - (bytes.length % 2)), "latin1");
   const isBigEndian = bytes.startsWith("\xfe\xff") || bytes.startsWith("\0");
   if (isBigEndian) units.swap16();
@@ -75,20 +76,25 @@ export function fromUtf16(bytes: string): View {
 /** A character of `bytes` stands for one byte. What is not UTF-8 stays as it is. */
 export function fromUtf8(bytes: string): string {
   if (!/[\x80-\xff]/.test(bytes) || /[\u0100-\uffff]/.test(bytes)) return bytes;
-  return decoded(bytes, "latin1") ?? bytes;
+  return decodeUtf8(bytes, "latin1") ?? bytes;
 }
 
 function percentDecoded(escaped: string): string {
-  return decoded(escaped.replaceAll("%", ""), "hex") ?? escaped;
+  return decodeUtf8(escaped.replaceAll("%", ""), "hex") ?? escaped;
 }
 
 /** Nothing if the bytes are not UTF-8. */
-export function decoded(text: string, encoding: BufferEncoding): string | undefined {
+export function decodeUtf8(text: string, encoding: BufferEncoding): string | undefined {
   const bytes = Buffer.from(text, encoding);
   return isUtf8(bytes) ? bytes.toString() : undefined;
 }
 
-function viewOf(source: string, layer: Layer, escapes: RegExp, decode: (escaped: string) => string): View {
+function viewOf(
+  source: string,
+  layer: EscapeLayer,
+  escapes: RegExp,
+  decode: (escaped: string) => string,
+): DecodedText {
   const ends: number[] = [];
   const shifts: number[] = [];
   let shift = 0;

@@ -1,12 +1,12 @@
 // Finds the value that belongs to a name in JSON or in source code.
 
-import { after, bracketAround, readBrackets, structureFor } from "./brackets.js";
-import { claimField } from "./in-headers.js";
+import { bracketAround, endOfMatch, nestedFieldsFor, readBrackets } from "./brackets.js";
+import { addFieldIfSecret } from "./in-headers.js";
 import { lastBefore, literalAt } from "./literals.js";
-import { guessed, isTelling, MAX_NAME_LENGTH } from "./names.js";
-import type { Search } from "./spans.js";
-import { isMark, kindOfLabel } from "./structure.js";
-import type { Kind } from "./vocabulary.js";
+import { downgradedEvenIfNamed, isSensitive, MAX_NAME_LENGTH } from "./names.js";
+import { isSensitiveFlag, kindOfLabel } from "./nested-fields.js";
+import type { SecretSearch } from "./spans.js";
+import type { NameKind } from "./vocabulary.js";
 
 const LABEL_BEFORE = /([\w$]+)["']?\s*(?::|=>?)\s*$/;
 const COMMA = /\s*,\s*/y;
@@ -15,12 +15,12 @@ const START_OF_LIST = /\[\s*/y;
 const END_OF_TUPLE = /\s*[\])]/y;
 
 /** Serves one text, from its start to its end. */
-export class Fields {
+export class FieldFinder {
   readonly #text: string;
-  readonly #search: Search;
+  readonly #search: SecretSearch;
   #readTo = 0;
 
-  constructor(text: string, search: Search) {
+  constructor(text: string, search: SecretSearch) {
     this.#text = text;
     this.#search = search;
   }
@@ -29,14 +29,14 @@ export class Fields {
   field(name: string, nameAt: number, at: number): void {
     const text = this.#text;
     const kind = this.#search.names.kindOf(name);
-    if (name === "kty" || isMark(name, text.slice(at, at + 4))) this.#readAround(nameAt);
-    else if (!isTelling(kind)) return;
+    if (name === "kty" || isSensitiveFlag(name, text.slice(at, at + 4))) this.#readAround(nameAt);
+    else if (!isSensitive(kind)) return;
     else if (text[at] === "{" || text[at] === "[") {
       if (kind === "doubtful" && /auth$/i.test(name)) this.#login(name, at);
       this.#read(at, name);
     } else {
       const literal = literalAt(text, at, name);
-      if (literal) claimField(this.#search, kind, literal, text);
+      if (literal) addFieldIfSecret(this.#search, kind, literal, text);
     }
   }
 
@@ -54,32 +54,34 @@ export class Fields {
   }
 
   /** As in [["password", "…"]], ["--token", "…"] and setItem("token", "…"). A list of names looks much alike. */
-  #tuple(name: string, kind: Kind, before: string, open: number, next: number): void {
+  #tuple(name: string, kind: NameKind, before: string, open: number, next: number): void {
     const text = this.#text;
-    const at = after(COMMA, text, next);
+    const at = endOfMatch(COMMA, text, next);
     const literal = at > next ? literalAt(text, at, name) : undefined;
     if (!literal || literal.isNumber || literal.value.startsWith("--")) return;
     const outside = text[lastBefore(text, lastBefore(text, open))] ?? "";
     const isPair =
-      after(END_OF_TUPLE, text, literal.next) > literal.next && /[[(]$/.test(before) && /[[,]/.test(outside);
+      endOfMatch(END_OF_TUPLE, text, literal.next) > literal.next &&
+      /[[(]$/.test(before) &&
+      /[[,]/.test(outside);
     const isSure = isPair || name.startsWith("--") || SETTER.test(before);
 
     const isName = /^[A-Za-z_-]+\d?$/.test(literal.value);
-    if (isSure ? !isName || !isTelling(this.#search.names.kindOf(literal.value)) : !isName)
-      claimField(this.#search, isSure ? kind : guessed(kind), literal, text);
+    if (isSure ? !isName || !isSensitive(this.#search.names.kindOf(literal.value)) : !isName)
+      addFieldIfSecret(this.#search, isSure ? kind : downgradedEvenIfNamed(kind), literal, text);
   }
 
   /** As in "auth": ["ada", "…"]. A list of ways to log in looks much alike. */
   #login(name: string, open: number): void {
     const text = this.#text;
-    const user = literalAt(text, after(START_OF_LIST, text, open), name);
-    const password = user && literalAt(text, after(COMMA, text, user.next), name);
+    const user = literalAt(text, endOfMatch(START_OF_LIST, text, open), name);
+    const password = user && literalAt(text, endOfMatch(COMMA, text, user.next), name);
     if (
       password &&
-      after(END_OF_TUPLE, text, password.next) > password.next &&
+      endOfMatch(END_OF_TUPLE, text, password.next) > password.next &&
       !/^oauth/i.test(password.value)
     )
-      claimField(this.#search, "likely", password, text);
+      addFieldIfSecret(this.#search, "likely", password, text);
   }
 
   #readAround(at: number): void {
@@ -92,8 +94,8 @@ export class Fields {
 
   #read(at: number, name: string): void {
     if (at < this.#readTo) return;
-    const structure = structureFor(this.#search, this.#text);
-    this.#readTo = readBrackets(this.#text, at, name, structure);
-    structure.end();
+    const nested = nestedFieldsFor(this.#search, this.#text);
+    this.#readTo = readBrackets(this.#text, at, name, nested);
+    nested.end();
   }
 }

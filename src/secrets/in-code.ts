@@ -1,13 +1,13 @@
 // Finds a name with its value anywhere in a line: in source code, GraphQL, a command or a log.
 
 import { isExpression } from "./bare-values.js";
-import { after } from "./brackets.js";
-import { Fields } from "./fields.js";
-import { claimField } from "./in-headers.js";
+import { endOfMatch } from "./brackets.js";
+import { FieldFinder } from "./fields.js";
+import { addFieldIfSecret } from "./in-headers.js";
 import { type Literal, lastBefore, literalAt } from "./literals.js";
-import { guessed, isTelling, MAX_NAME_LENGTH, weakened } from "./names.js";
-import { claim, isConstant, type Search } from "./spans.js";
-import type { Kind } from "./vocabulary.js";
+import { downgraded, downgradedEvenIfNamed, isSensitive, MAX_NAME_LENGTH } from "./names.js";
+import { addIfSecret, isConstant, type SecretSearch } from "./spans.js";
+import type { NameKind } from "./vocabulary.js";
 
 const NAME_REST = /[\w$.\u00c0-\ud7ff-]*/y;
 const NAME_CHARACTER = /[\w$.\u00c0-\ud7ff-]/;
@@ -30,16 +30,16 @@ const IN_A_STRING = /(?:^|[\s(,=+:[?])["'`][^"'`\n]*$/;
 /** A telling name without quotes, and what joins it to its value at `at`. */
 interface Assignment {
   name: string;
-  kind: Kind;
+  kind: NameKind;
   start: number;
   separator: string;
   at: number;
 }
 
-export function findInCode(text: string, search: Search): void {
-  const fields = new Fields(text, search);
+export function findInCode(text: string, search: SecretSearch): void {
+  const fields = new FieldFinder(text, search);
   for (let hint = search.names.nextHint(text, 0); hint >= 0; ) {
-    let end = Math.max(after(NAME_REST, text, hint), hint + 1);
+    let end = Math.max(endOfMatch(NAME_REST, text, hint), hint + 1);
     const next = text.charAt(end);
     if (/[ \t:=\]|?"']/.test(next)) {
       let start = hint;
@@ -51,27 +51,34 @@ export function findInCode(text: string, search: Search): void {
   }
 }
 
-function afterString(text: string, start: number, end: number, fields: Fields): void {
+function afterString(text: string, start: number, end: number, fields: FieldFinder): void {
   const name = text.slice(start, end);
-  const at = after(SEPARATOR, text, end + 1);
+  const at = endOfMatch(SEPARATOR, text, end + 1);
   if (at === end + 1) fields.string(name, start - 1, at);
   else if (!isChoice(text, start - 1)) fields.field(name, start - 1, at);
 }
 
 /** Gives where the search goes on. */
-function afterWord(text: string, start: number, end: number, fields: Fields, search: Search): number {
+function afterWord(
+  text: string,
+  start: number,
+  end: number,
+  fields: FieldFinder,
+  search: SecretSearch,
+): number {
   const name = text.slice(start, end);
   let kind = search.names.kindOf(name);
   const isEndOfPathOrBase64 = /\w[+/]/.test(text.slice(start - 2, start));
-  if ((!isTelling(kind) && name !== "kty") || isEndOfPathOrBase64 || isChoice(text, start)) return end;
-  let at = after(SEPARATOR, text, end);
+  if ((!isSensitive(kind) && name !== "kty") || isEndOfPathOrBase64 || isChoice(text, start)) return end;
+  let at = endOfMatch(SEPARATOR, text, end);
   if (at === end) {
-    at = after(FALLBACK, text, end);
+    at = endOfMatch(FALLBACK, text, end);
     if (at === end && (FLAG.test(name) || VARIABLE.test(name) || /^password$/i.test(name)))
-      at = after(GAP, text, end);
+      at = endOfMatch(GAP, text, end);
     if (at === end) return end;
     const isSql = name === "PASSWORD" && text[at] === "'";
-    if (!isSql && !(name.startsWith("--") && search.names.isOfPassword(name))) kind = guessed(kind);
+    if (!isSql && !(name.startsWith("--") && search.names.isOfPassword(name)))
+      kind = downgradedEvenIfNamed(kind);
   } else if (name === "kty" || text[at] === "{" || text[at] === "[") {
     // The tokens of a parser are no credentials.
     if (search.side === "request" || !/tokens?$/i.test(name)) fields.field(name, start, at);
@@ -80,12 +87,17 @@ function afterWord(text: string, start: number, end: number, fields: Fields, sea
   const assignment = { name, kind, start, separator: text.slice(end, at), at };
   const literal = literalAt(text, at, name);
   if (!literal || (literal.isNumber && assignment.separator === "="))
-    return claimBare(text, assignment, search) ?? end;
-  if (isValue(text, assignment, literal, search)) claimField(search, kind, literal, text);
+    return addBareValue(text, assignment, search) ?? end;
+  if (isValue(text, assignment, literal, search)) addFieldIfSecret(search, kind, literal, text);
   return end;
 }
 
-function isValue(text: string, { start, separator }: Assignment, literal: Literal, search: Search): boolean {
+function isValue(
+  text: string,
+  { start, separator }: Assignment,
+  literal: Literal,
+  search: SecretSearch,
+): boolean {
   if (literal.isNumber) return separator === ": " || (search.side === "request" && separator === ":");
   const isDocstring = separator.includes("\n") && literal.next > literal.end + 1;
   if (isDocstring || isConstant(search, literal)) return false;
@@ -95,22 +107,22 @@ function isValue(text: string, { start, separator }: Assignment, literal: Litera
 }
 
 /** Gives the end of the word that it has read. */
-function claimBare(
+function addBareValue(
   text: string,
   { name, kind, start, separator, at: from }: Assignment,
-  search: Search,
+  search: SecretSearch,
 ): number | undefined {
   // After "?" and "&" stands a parameter of a URL, which has other escapes.
   if (!/^$|[\s{(,;:"'`[>|]/.test(text.charAt(start - 1)) || separator.includes("\n")) return undefined;
-  const at = after(TAGS, text, from);
-  const word = text.slice(at, after(BARE, text, at));
+  const at = endOfMatch(TAGS, text, from);
+  const word = text.slice(at, endOfMatch(BARE, text, at));
   const value = word.replace(AFTER_BARE, "");
   const isArgument = FLAG.test(name) || (VARIABLE.test(name) && separator === "=");
   const isStatement = separator.includes(" ") && /^[A-Za-z_$][\w$]*(?:\.[\w$.]+[,;]|;)$/.test(word);
   const isCode = isArgument ? /^[$(-]|^\w$/.test(value) : isStatement || START_OF_CODE.test(value);
   const end = at + value.length;
   if (!isCode && !isExpression(value, search.names))
-    claim(search, isArgument ? kind : weakened(kind), { start: at, end, name, value });
+    addIfSecret(search, isArgument ? kind : downgraded(kind), { start: at, end, name, value });
   return end;
 }
 

@@ -1,8 +1,8 @@
 // Finds the passwords in connection strings that are no URLs, and in a command's `--user name:password`.
 
 import { literalAt, matchAt } from "./literals.js";
-import { isTelling } from "./names.js";
-import { claim, type Search } from "./spans.js";
+import { isSensitive } from "./names.js";
+import { addIfSecret, type SecretSearch } from "./spans.js";
 
 /** Of ADO.NET, ODBC, JDBC, libpq, Azure and StackExchange.Redis. */
 const CONNECTION =
@@ -26,36 +26,41 @@ export function isInConnection(text: string, at: number): boolean {
   return CONNECTION.test(before.slice(before.lastIndexOf("\n") + 1) + rest.split("\n", 1)[0]);
 }
 
-export function findInConnections(text: string, search: Search): void {
+export function findInConnections(text: string, search: SecretSearch): void {
   if (text.includes("=")) findSettings(text, search);
   if (!/@(?:tcp|unix)\(|jdbc:oracle|curl |mysql/.test(text)) return;
   const kind = search.names.kindOf("password");
   for (const pattern of WITH_USER)
     for (const { 1: value = "", indices } of text.matchAll(pattern)) {
       const [start, end] = indices?.[1] ?? [0, 0];
-      claim(search, kind, { start, end, name: "password", value });
+      addIfSecret(search, kind, { start, end, name: "password", value });
     }
 }
 
-function findSettings(text: string, search: Search): void {
-  let claimedTo = 0;
+function findSettings(text: string, search: SecretSearch): void {
+  let foundTo = 0;
   for (const { 0: all, 1: before = "", 2: name = "", index } of text.matchAll(SETTING)) {
     const kind = search.names.kindOf(name);
     const start = index + all.length;
-    if (start < claimedTo || !isTelling(kind) || !isInConnection(text, index)) continue;
+    if (start < foundTo || !isSensitive(kind) || !isInConnection(text, index)) continue;
     const [braced, literal] = [matchAt(BRACED, text, start), literalAt(text, start, name)];
     if (braced?.[1])
-      claim(search, kind, { start: start + 1, end: start + 1 + braced[1].length, name, value: braced[1] });
+      addIfSecret(search, kind, {
+        start: start + 1,
+        end: start + 1 + braced[1].length,
+        name,
+        value: braced[1],
+      });
     else if (literal && !literal.isNumber) continue;
     else {
       // It may stand in a string or an element, whose end is its end too.
       const isEnclosed = /["<>]/.test(text.slice(Math.max(0, start - NEAR), start));
       const rest = matchAt(UP_TO_SEMICOLON, text, start)?.[0] ?? "";
       const value = valueIn(isEnclosed ? rest.replace(/["<].*/, "") : rest, before, text[index - 1]);
-      claimedTo = start + value.length;
+      foundTo = start + value.length;
       // In source code, as in connect(user=name, password=password), it is a variable.
       if (!/^[\w.]+[([]|^\$\w+$/.test(value) && !(before !== ";" && /^[\w.]+(?:\)|,(?: |$))/.test(value)))
-        claim(search, kind, { start, end: claimedTo, name, value });
+        addIfSecret(search, kind, { start, end: foundTo, name, value });
     }
   }
 }

@@ -1,19 +1,19 @@
 // Finds credentials in the strings of JSON, be it a whole body, a line of a stream or a part of a page.
 
-import { after } from "./brackets.js";
+import { endOfMatch } from "./brackets.js";
 import { withoutJsonEscapes } from "./escapes.js";
-import { Fields } from "./fields.js";
+import { FieldFinder } from "./fields.js";
 import { endOfString, lastBefore, numberAt, unescaped } from "./literals.js";
 import { MAX_NAME_LENGTH } from "./names.js";
-import { mayHoldMore, type Search, type Span } from "./spans.js";
+import { mayHoldMore, type SecretSearch, type SecretSpan } from "./spans.js";
 
 const COLON = /\s*:\s*/y;
 const VALUE = /["{[]|(?:true|false|null|[\d.eE+-]+)\s*[,}]/y;
 const AFTER_STRING = /\s*(?:[,:;)\]}]|$)|[ \t]*\r?\n/y;
 
 /** Gives whether every hint stood in a string, as in JSON. */
-export function findInJson(text: string, search: Search): boolean {
-  const fields = new Fields(text, search);
+export function findInJson(text: string, search: SecretSearch): boolean {
+  const fields = new FieldFinder(text, search);
   let isJson = true;
   // Going from hint to hint is faster than reading every string. An escape may hide a hint.
   let hint = search.names.nextHint(text, 0);
@@ -45,11 +45,11 @@ export function findInJson(text: string, search: Search): boolean {
     if (!isSound && !hasEscape) continue;
     const spelled = text.slice(open + 1, close);
     if (isSound && spelled.length <= 6 * MAX_NAME_LENGTH) {
-      const at = after(COLON, text, from);
+      const at = endOfMatch(COLON, text, from);
       if (at === from) fields.string(unescaped(spelled), open, from);
       else {
         fields.field(unescaped(spelled), open, at);
-        isJson &&= after(VALUE, text, at) > at;
+        isJson &&= endOfMatch(VALUE, text, at) > at;
       }
     }
     if (mayHoldMore(spelled)) search.within(withoutJsonEscapes(spelled), open + 1);
@@ -60,15 +60,15 @@ export function findInJson(text: string, search: Search): boolean {
 /** A stray quote turns what stands between two strings into one. An attribute has other escapes. */
 function isString(text: string, open: number, next: number): boolean {
   if (text[open - 1] === "=" || !/^$|[:,[({=>]/.test(text.charAt(lastBefore(text, open)))) return false;
-  return next >= text.length || after(AFTER_STRING, text, next) > next;
+  return next >= text.length || endOfMatch(AFTER_STRING, text, next) > next;
 }
 
 /** Those of the spans in valid JSON that lie within a string or are a whole number. No other can be replaced. */
-export function fittingJson(text: string, spans: Span[]): Span[] {
+export function replaceableInJson(text: string, spans: SecretSpan[]): SecretSpan[] {
   let [open, close] = [-1, -1];
   return spans
     .toSorted((a, b) => a.start - b.start)
-    .flatMap((span): Span[] => {
+    .flatMap((span): SecretSpan[] => {
       while (close < span.start) {
         open = text.indexOf('"', close + 1);
         if (open < 0) open = text.length;

@@ -1,13 +1,13 @@
 // Finds credentials in settings that stand one to a line: YAML, TOML, INI, properties, env files and HTTP headers.
 // The lines may be those of a diff.
 
-import { isSentence, isSettingValue, type Setting } from "./bare-values.js";
-import { after, readBrackets, structureFor } from "./brackets.js";
-import { asItIs } from "./escapes.js";
+import { isSentence, isSettingValue, type SettingSyntax } from "./bare-values.js";
+import { endOfMatch, nestedFieldsFor, readBrackets } from "./brackets.js";
+import { withoutDecoding } from "./escapes.js";
 import { blockOf, literalAt } from "./literals.js";
-import { isTelling } from "./names.js";
-import { isConstant, type Search } from "./spans.js";
-import type { Structure } from "./structure.js";
+import { isSensitive } from "./names.js";
+import type { NestedFields } from "./nested-fields.js";
+import { isConstant, type SecretSearch } from "./spans.js";
 
 const NAME = String.raw`[\w$@\u00c0-\ud7ff][\w$.\u00c0-\ud7ff/[\]-]{0,199}`;
 const SETTING = new RegExp(
@@ -36,24 +36,24 @@ interface Block {
   isCode?: boolean;
 }
 
-export function findInLines(text: string, search: Search): void {
+export function findInLines(text: string, search: SecretSearch): void {
   new LineReader(text, search).read();
 }
 
 class LineReader {
   readonly #text: string;
-  readonly #search: Search;
-  readonly #structure: Structure;
+  readonly #search: SecretSearch;
+  readonly #nested: NestedFields;
   readonly #isDiff: boolean;
   readonly #blocks: Block[] = [];
   /** Where the line ends that is being read. */
   #end = 0;
   #lookedTo = 0;
 
-  constructor(text: string, search: Search) {
+  constructor(text: string, search: SecretSearch) {
     this.#text = text;
     this.#search = search;
-    this.#structure = structureFor(search, text);
+    this.#nested = nestedFieldsFor(search, text);
     this.#isDiff = /^@@ /m.test(text);
   }
 
@@ -62,7 +62,7 @@ class LineReader {
       this.#end = this.#endOfLine(start);
       this.#line(start);
     }
-    this.#structure.end();
+    this.#nested.end();
   }
 
   #line(start: number): void {
@@ -76,7 +76,7 @@ class LineReader {
       this.#open({ indent: -1, name: section ?? "" });
       return;
     }
-    const afterDash = after(DASH, text, at);
+    const afterDash = endOfMatch(DASH, text, at);
     const isItem = afterDash > at;
     if (text[at] !== "#") this.#closeTo(at - start, isItem);
     const parent = this.#blocks.at(-1);
@@ -99,19 +99,25 @@ class LineReader {
 
   #value(name: string, separator: string, from: number, block: Block): void {
     const text = this.#text;
-    const at = after(PROPERTY, text, from);
+    const at = endOfMatch(PROPERTY, text, from);
     const rest = text.slice(at, this.#end).trimEnd();
     const value = rest.slice(0, END_OF_VALUE.exec(rest)?.index).trimEnd();
     const isInCode = this.#blocks.at(-1)?.isCode === true;
     const isEnv = separator === "=" && text[at - 1] === "=";
-    const setting: Setting = isInCode ? "code" : isEnv ? "env" : separator.endsWith(":") ? "yaml" : "ini";
+    const setting: SettingSyntax = isInCode
+      ? "code"
+      : isEnv
+        ? "env"
+        : separator.endsWith(":")
+          ? "yaml"
+          : "ini";
     if (value === "" || (value.startsWith("# ") && !isEnv)) {
       if (separator.endsWith(":")) this.#open({ ...block, isCode: block.isCode || isInCode });
     } else if (BLOCK.test(value)) this.#blockScalar(name, block.indent);
     else if (/^[{[]/.test(value) && /[{}[\]]$/.test(value) && !value.startsWith("{{")) {
       if (block.isCode) this.#open(block);
       else if (setting === "yaml" && !value.includes("("))
-        readBrackets(text.slice(0, this.#end), at, name, this.#structure, "yaml");
+        readBrackets(text.slice(0, this.#end), at, name, this.#nested, "yaml");
     } else if (/^["'`]/.test(value)) {
       if (!isInCode) this.#string(name, at);
     } else if (!this.#bare(name, value, at, setting, block.indent) && block.isCode) this.#open(block);
@@ -121,19 +127,20 @@ class LineReader {
     const text = this.#text;
     const literal = literalAt(text, at, name);
     const next =
-      literal?.next ?? (isTelling(this.#search.names.kindOf(name)) ? after(LONG_STRING, text, at) : at);
-    if (literal && !isConstant(this.#search, literal)) this.#structure.add(literal);
-    else if (!literal && next > at) this.#structure.add(blockOf(text, at + 1, next - 1, name));
+      literal?.next ??
+      (isSensitive(this.#search.names.kindOf(name)) ? endOfMatch(LONG_STRING, text, at) : at);
+    if (literal && !isConstant(this.#search, literal)) this.#nested.add(literal);
+    else if (!literal && next > at) this.#nested.add(blockOf(text, at + 1, next - 1, name));
     if (next > this.#end) this.#end = this.#endOfLine(next);
   }
 
   /** Gives whether it is a value. */
-  #bare(name: string, line: string, at: number, setting: Setting, indent: number): boolean {
+  #bare(name: string, line: string, at: number, setting: SettingSyntax, indent: number): boolean {
     const { names, side } = this.#search;
     const text = this.#text;
     const value = setting === "env" ? line.slice(0, NEXT_SETTING.exec(line)?.index).trimEnd() : line;
     const kind = names.kindOf(name);
-    const isLabel = !isTelling(kind) && names.roleOf(name) === "label";
+    const isLabel = !isSensitive(kind) && names.roleOf(name) === "label";
     if (!isSettingValue(name, value, setting, names)) return false;
     if (
       !isLabel &&
@@ -149,7 +156,7 @@ class LineReader {
         : this.#end;
     this.#lookedTo = Math.max(this.#lookedTo, end);
     const isFolded = end > this.#end && /^[^:=#]*$/.test(text.slice(this.#end, end));
-    this.#structure.add(blockOf(text, at, isFolded ? end : at + value.length, name));
+    this.#nested.add(blockOf(text, at, isFolded ? end : at + value.length, name));
     if (isFolded) this.#end = end;
     return true;
   }
@@ -157,12 +164,12 @@ class LineReader {
   /** One under a plain name is read on line by line, since it often holds a file of settings. */
   #blockScalar(name: string, indent: number): void {
     const { names } = this.#search;
-    const isOwn = isTelling(names.kindOf(name));
+    const isOwn = isSensitive(names.kindOf(name));
     if (!isOwn && (names.roleOf(name) !== "value" || this.#blocks.length === 0)) return;
     const [from, end] = [this.#end + 1, this.#endOfBlock(indent)];
     if (end < from) return;
-    this.#structure.add(blockOf(this.#text, Math.min(this.#contentOf(from), end), end, name));
-    if (!isOwn) this.#search.within(asItIs(this.#text.slice(from, end)), from);
+    this.#nested.add(blockOf(this.#text, Math.min(this.#contentOf(from), end), end, name));
+    if (!isOwn) this.#search.within(withoutDecoding(this.#text.slice(from, end)), from);
     this.#end = end;
   }
 
@@ -180,7 +187,7 @@ class LineReader {
 
   #open(block: Block): void {
     this.#blocks.push(block);
-    this.#structure.open(block.isCode ? "" : block.name);
+    this.#nested.open(block.isCode ? "" : block.name);
   }
 
   /** The items of a list may stand as far left as its name. */
@@ -188,7 +195,7 @@ class LineReader {
     for (let last = this.#blocks.at(-1); last && last.indent >= indent; last = this.#blocks.at(-1)) {
       if (isItem && last.indent === indent && !last.isItem) return;
       this.#blocks.pop();
-      this.#structure.close();
+      this.#nested.close();
     }
   }
 
@@ -205,7 +212,7 @@ class LineReader {
     const isMarked =
       text[start] === "+" ||
       (text[start] === "-" && (this.#isDiff || /^(?:\w| {2})/.test(text.slice(start + 1, start + 3))));
-    return after(INDENT, text, isMarked ? start + 1 : start);
+    return endOfMatch(INDENT, text, isMarked ? start + 1 : start);
   }
 
   #endOfLine(start: number): number {

@@ -1,10 +1,10 @@
 // Finds credentials in XML and HTML.
 
-import { structureFor } from "./brackets.js";
-import { asItIs, type Layer, withoutEntities } from "./escapes.js";
+import { nestedFieldsFor } from "./brackets.js";
+import { type EscapeLayer, withoutDecoding, withoutEntities } from "./escapes.js";
 import { blockOf } from "./literals.js";
-import { mayHoldMore, type Search, type Span } from "./spans.js";
-import type { Structure } from "./structure.js";
+import type { NestedFields } from "./nested-fields.js";
+import { mayHoldMore, type SecretSearch, type SecretSpan } from "./spans.js";
 
 const TAG =
   /<(\/?)([A-Za-z_][\w:.-]{0,100})((?:\s+[\w:.@-]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'<>\\]+))?){0,50})\s*(\/?>)?/g;
@@ -16,11 +16,11 @@ const VOID = /^(?:input|meta|br|hr|img)$/i;
 /** In HTML, what these hold is shown to the reader. */
 const SHOWN = /^(?:a|b|button|div|h\d|label|legend|li|option|p|span|strong|td|th|title)$/i;
 const BUTTON = /\stype\s*=\s*["']?(?:submit|button|reset|checkbox|radio)/i;
-const IN_XML: Layer[] = ["xml"];
+const IN_XML: EscapeLayer[] = ["xml"];
 
-export function findInMarkup(text: string, search: Search): void {
+export function findInMarkup(text: string, search: SecretSearch): void {
   if (!text.includes("<")) return;
-  const structure = structureFor(search, text);
+  const nested = nestedFieldsFor(search, text);
   let listKey: string | undefined;
   let hint = search.names.nextHint(text, 0);
   const hasHint = (start: number, end: number): boolean => {
@@ -29,7 +29,7 @@ export function findInMarkup(text: string, search: Search): void {
   };
   for (const { 0: all, 1: slash, 2: tag = "", 3: attributes = "", 4: ending, index } of text.matchAll(TAG)) {
     if (slash) {
-      structure.close();
+      nested.close();
       continue;
     }
     const name = tag.slice(tag.indexOf(":") + 1);
@@ -37,42 +37,47 @@ export function findInMarkup(text: string, search: Search): void {
     const content = ending === ">" ? contentOf(text, tag, end) : undefined;
     if (content && !SHOWN.test(tag)) {
       // A property list has <key>password</key><string>…</string>.
-      structure.add({ ...content, name: listKey ?? name });
+      nested.add({ ...content, name: listKey ?? name });
       listKey =
         tag === "key" && /^<\/key>\s*<(?:string|data)>/.test(text.slice(content.end, content.end + 200))
           ? content.value
           : undefined;
     }
-    structure.open(name);
+    nested.open(name);
     if (hasHint(index, end) || /\svalue/i.test(attributes)) {
       const offset = index + 1 + tag.length;
       for (const attribute of attributesIn(attributes, offset)) {
-        structure.add(attribute);
+        nested.add(attribute);
         if (hasHint(attribute.start, attribute.end)) searchIn(text, attribute, search);
       }
-      addContent(structure, tag, attributes, content);
+      addContent(nested, tag, attributes, content);
     }
     if (content && hasHint(content.start, content.end) && !/^(?:script|style)$/i.test(tag))
       searchIn(text, content, search);
-    if (ending !== ">" || attributes.endsWith("/") || (VOID.test(tag) && !content)) structure.close();
+    if (ending !== ">" || attributes.endsWith("/") || (VOID.test(tag) && !content)) nested.close();
   }
-  structure.end();
+  nested.end();
 }
 
 /** As in <entry key="password">…</entry>. */
-function addContent(structure: Structure, tag: string, attributes: string, content: Span | undefined): void {
-  if (content) structure.add({ ...content, name: "value" });
-  if (SHOWN.test(tag) || BUTTON.test(attributes)) structure.doubt();
+function addContent(
+  nested: NestedFields,
+  tag: string,
+  attributes: string,
+  content: SecretSpan | undefined,
+): void {
+  if (content) nested.add({ ...content, name: "value" });
+  if (SHOWN.test(tag) || BUTTON.test(attributes)) nested.downgradeLabel();
 }
 
-function searchIn(text: string, { start, end, layers }: Span, search: Search): void {
+function searchIn(text: string, { start, end, layers }: SecretSpan, search: SecretSearch): void {
   const spelled = text.slice(start, end);
   if (mayHoldMore(spelled))
-    search.within(layers === IN_XML ? withoutEntities(spelled) : asItIs(spelled), start);
+    search.within(layers === IN_XML ? withoutEntities(spelled) : withoutDecoding(spelled), start);
 }
 
 /** Nothing for an element that holds others. */
-function contentOf(text: string, tag: string, at: number): Span | undefined {
+function contentOf(text: string, tag: string, at: number): SecretSpan | undefined {
   const next = text.indexOf("<", at);
   if (text.startsWith(CDATA, next)) {
     const start = next + CDATA.length;
@@ -85,7 +90,7 @@ function contentOf(text: string, tag: string, at: number): Span | undefined {
   return spanOf(tag, content.trim(), next - content.trimStart().length);
 }
 
-function attributesIn(text: string, offset: number): Span[] {
+function attributesIn(text: string, offset: number): SecretSpan[] {
   return [...text.matchAll(ATTRIBUTE)].map(({ 0: all, 1: name = "", index, ...rest }) => {
     const spelled = rest[2] ?? rest[3] ?? rest[4] ?? "";
     const end = offset + index + all.length - (rest[4] === undefined ? 1 : 0);
@@ -93,7 +98,7 @@ function attributesIn(text: string, offset: number): Span[] {
   });
 }
 
-function spanOf(name: string, spelled: string, start: number): Span {
+function spanOf(name: string, spelled: string, start: number): SecretSpan {
   const value = spelled.includes("&") ? withoutEntities(spelled).text : spelled;
   return { start, end: start + spelled.length, name, value, layers: IN_XML };
 }

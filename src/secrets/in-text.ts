@@ -2,12 +2,12 @@
 
 import { findCredentials } from "./find.js";
 import { Names } from "./names.js";
-import type { Span } from "./spans.js";
+import type { SecretSpan } from "./spans.js";
 
 const NAMES = new Names({});
 
 /** In the order of the text, and none within another. */
-export function findSecrets(text: string): Pick<Span, "start" | "end" | "name" | "value">[] {
+export function findSecrets(text: string): Pick<SecretSpan, "start" | "end" | "name" | "value">[] {
   return findCredentials({ text, syntax: "text", side: "answer" }, NAMES).filter(
     ({ start, end }) => end > start,
   );

@@ -1,9 +1,9 @@
 // Finds credentials in URLs and forms: in parameters, and before the "@" of a host.
 
-import { type Layer, withoutFormEscapes, withoutPercentEscapes } from "./escapes.js";
+import { type EscapeLayer, withoutFormEscapes, withoutPercentEscapes } from "./escapes.js";
 import { isInConnection } from "./in-connections.js";
 import { findPairs } from "./in-forms.js";
-import { claim, type Search, type Span } from "./spans.js";
+import { addIfSecret, type SecretSearch, type SecretSpan } from "./spans.js";
 import { isNoValue } from "./values.js";
 
 const PARAMETER = /(?:^|[?&;#])([^\s?&;#=/"'<>\\]{1,200})=/g;
@@ -16,26 +16,26 @@ const END_IN_PATH = /[;?/&#\s"'<>\\]|$/g;
 const END_IN_TEXT = /[&#\s"'<>\\]|[).,]{1,3}(?=\s|$)|$/g;
 const MAY_HAVE_PAIRS = /val(?:ue)?=|(?:\]|%5D)=|\.\w+=/i;
 const HOLDS_MORE = /%|[:=]\+?["']|["']:/;
-const IN_URL: Layer[] = ["url"];
+const IN_URL: EscapeLayer[] = ["url"];
 const MAX_LOOK_BACK = 1000;
 
 /** What the text as a whole is. */
-export type Whole = "url" | "form" | "text";
+export type TextKind = "url" | "form" | "text";
 
-export function findInUrls(text: string, whole: Whole, search: Search): void {
+export function findInUrls(text: string, whole: TextKind, search: SecretSearch): void {
   if (text.includes("=")) findParameters(text, whole, search);
   if (text.includes("@")) findUserinfo(text, search);
 }
 
-function findParameters(text: string, whole: Whole, search: Search): void {
+function findParameters(text: string, whole: TextKind, search: SecretSearch): void {
   const mayHavePairs = whole !== "text" && MAY_HAVE_PAIRS.test(text);
   const mayHoldMore = whole === "text" ? text.includes("%") : HOLDS_MORE.test(text);
-  const fields: Span[] = [];
-  let claimedTo = 0;
+  const fields: SecretSpan[] = [];
+  let foundTo = 0;
   let searchedTo = 0;
   for (const match of text.matchAll(PARAMETER)) {
     const start = match.index + match[0].length;
-    if (start < claimedTo) continue;
+    if (start < foundTo) continue;
     const spelledName = match[1] as string;
     const name = /[%+]/.test(spelledName) ? withoutFormEscapes(spelledName).text : spelledName;
     const kind = search.names.kindOf(name);
@@ -48,8 +48,8 @@ function findParameters(text: string, whole: Whole, search: Search): void {
     const end = endOfValue(text, match.index, start, whole);
     const spelled = text.slice(start, end);
     if (kind !== "plain") {
-      claimedTo = end;
-      claim(search, kind === "doubtful in a URL" ? "doubtful" : kind, parameter(name, spelled, start));
+      foundTo = end;
+      addIfSecret(search, kind === "doubtful in a URL" ? "doubtful" : kind, parameter(name, spelled, start));
     }
     if (mayHavePairs) fields.push(parameter(name, spelled, start));
     searchedTo = end;
@@ -58,24 +58,24 @@ function findParameters(text: string, whole: Whole, search: Search): void {
   if (mayHavePairs) findPairs(text, fields, search);
 }
 
-function parameter(name: string, spelled: string, start: number): Span {
+function parameter(name: string, spelled: string, start: number): SecretSpan {
   const { text: value } = withoutFormEscapes(spelled);
   const withPlus = spelled.includes("+") ? withoutPercentEscapes(spelled).text : undefined;
   return { start, end: start + spelled.length, name, value, withPlus, isParameter: true, layers: IN_URL };
 }
 
-function endOfValue(text: string, separator: number, start: number, whole: Whole): number {
+function endOfValue(text: string, separator: number, start: number, whole: TextKind): number {
   const isInPath = text[separator] === ";" && !text.endsWith("&amp", separator);
   const end = isInPath ? END_IN_PATH : { form: END_IN_FORM, url: END_IN_URL, text: END_IN_TEXT }[whole];
   end.lastIndex = start;
   return end.exec(text)?.index ?? text.length;
 }
 
-function findUserinfo(text: string, search: Search): void {
+function findUserinfo(text: string, search: SecretSearch): void {
   for (const { 0: all, 1: value = "", index } of text.matchAll(UNESCAPED_PASSWORD)) {
     const end = index + all.length - 1;
     if (/[/?#]/.test(value) && !/^\d+[/?]/.test(value))
-      claim(search, search.names.kindOf("password"), {
+      addIfSecret(search, search.names.kindOf("password"), {
         start: end - value.length,
         end,
         name: "password",
@@ -90,7 +90,14 @@ function findUserinfo(text: string, search: Search): void {
     const { text: value } = withoutPercentEscapes(spelled);
     // The port and the settings of jdbc:sqlserver://db:1433;password=p@ss.
     if (isNoValue(value) || /^\d+;\w+=/.test(value)) continue;
-    claim(search, kind, { start: end - spelled.length, end, name, value, isParameter: true, layers: IN_URL });
+    addIfSecret(search, kind, {
+      start: end - spelled.length,
+      end,
+      name,
+      value,
+      isParameter: true,
+      layers: IN_URL,
+    });
   }
 }
 

@@ -2,10 +2,10 @@
 
 import { withoutEntities, withoutFormEscapes, withoutJsonEscapes, withoutPercentEscapes } from "./escapes.js";
 
-import { detached } from "./names.js";
-import { inSource, type Span } from "./spans.js";
+import { ownCopyOf } from "./names.js";
+import { inSource, type SecretSpan } from "./spans.js";
 
-export interface Known {
+export interface KnownValue {
   value: string;
   /** The name under which it was first seen. */
   field: string;
@@ -34,7 +34,7 @@ export class KnownValues {
   #uses = 0;
   #characters = 0;
   #hasSpace = false;
-  readonly #bySpelling = new Map<string, Known>();
+  readonly #bySpelling = new Map<string, KnownValue>();
   /** By the hash of their first characters, longest first. */
   readonly #lengths = new Map<number, number[]>();
   readonly #hashBits = new Int32Array(2 ** 15);
@@ -43,10 +43,10 @@ export class KnownValues {
     return this.#bySpelling.has(value);
   }
 
-  learn(value: string, field: string): Known {
+  learn(value: string, field: string): KnownValue {
     let known = this.#bySpelling.get(value);
     if (!known) {
-      known = { value: detached(value), field: detached(field), lastUse: 0 };
+      known = { value: ownCopyOf(value), field: ownCopyOf(field), lastUse: 0 };
       this.#add(known);
       this.version++;
     }
@@ -68,7 +68,7 @@ export class KnownValues {
   }
 
   /** Also under escapes. The spans may overlap. */
-  findIn(text: string, isJson = false, layers = MAX_LAYERS): Span[] {
+  findIn(text: string, isJson = false, layers = MAX_LAYERS): SecretSpan[] {
     if (this.#lengths.size === 0 || text.length < MIN_LENGTH) return [];
     const hasBackslash = text.includes("\\");
     // In JSON, a match in the escaped text could begin in the middle of an escape.
@@ -88,8 +88,8 @@ export class KnownValues {
     return spans;
   }
 
-  #findPlain(text: string): Span[] {
-    const spans: Span[] = [];
+  #findPlain(text: string): SecretSpan[] {
+    const spans: SecretSpan[] = [];
     const bits = this.#hashBits;
     for (let at = 0, hash = 0, from = 0; at < text.length; at++) {
       hash = roll(hash, text.charCodeAt(at));
@@ -103,7 +103,7 @@ export class KnownValues {
     return spans;
   }
 
-  #spanAt(text: string, start: number, hash: number): Span | undefined {
+  #spanAt(text: string, start: number, hash: number): SecretSpan | undefined {
     for (const length of this.#lengths.get(hash) ?? []) {
       const end = start + length;
       const known = end <= text.length ? this.#bySpelling.get(text.slice(start, end)) : undefined;
@@ -113,7 +113,7 @@ export class KnownValues {
     return undefined;
   }
 
-  #add(known: Known): void {
+  #add(known: KnownValue): void {
     const { value } = known;
     this.#hasSpace ||= value.includes(" ");
     // Headers and binary bodies are searched byte by byte.

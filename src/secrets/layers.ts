@@ -2,17 +2,17 @@
 
 import { urlEncoded } from "../support/text.js";
 import { tryJson } from "../support/try-json.js";
-import { type Layer, withoutEntities } from "./escapes.js";
+import { type EscapeLayer, withoutEntities } from "./escapes.js";
 
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "#39" };
 
 /** In UTF-16, a character of the result stands for one byte. */
-export function underLayers(value: string, layers: readonly Layer[]): string {
+export function underLayers(value: string, layers: readonly EscapeLayer[]): string {
   return layers.reduce(escaped, value);
 }
 
 /** Nothing if `text` is not written in that way. */
-export function outOfLayer(text: string, layer: Layer): string | undefined {
+export function outOfLayer(text: string, layer: EscapeLayer): string | undefined {
   if (layer === "json") return tryJson(`"${text}"`) as string | undefined;
   if (layer === "url") return percentDecoded(text);
   if (layer === "xml")
@@ -28,7 +28,7 @@ export function outOfLayer(text: string, layer: Layer): string | undefined {
   return (layer === "utf16be" ? bytes.swap16() : bytes).toString("utf16le");
 }
 
-function escaped(value: string, layer: Layer): string {
+function escaped(value: string, layer: EscapeLayer): string {
   if (layer === "json") return JSON.stringify(value).slice(1, -1);
   if (layer === "url") return urlEncoded(value);
   if (layer === "xml") return value.replace(/[&<>"']/g, (character) => `&${ENTITIES[character]};`);
@@ -39,7 +39,7 @@ function escaped(value: string, layer: Layer): string {
   return (layer === "utf16be" ? bytes.swap16() : bytes).toString("latin1");
 }
 
-function indentOf(layer: Layer): string {
+function indentOf(layer: EscapeLayer): string {
   return " ".repeat(Number(layer.slice("indent".length)));
 }
 

@@ -1,17 +1,17 @@
 // Reads a string or a number as JSON, source code, GraphQL, TOML and YAML write it.
 
-import { type Layer, withoutJsonEscapes } from "./escapes.js";
+import { type EscapeLayer, withoutJsonEscapes } from "./escapes.js";
 import { outOfLayer } from "./layers.js";
-import type { Span } from "./spans.js";
+import type { SecretSpan } from "./spans.js";
 
-export interface Literal extends Span {
+export interface Literal extends SecretSpan {
   /** Where the text goes on after it. */
   next: number;
 }
 
 const NUMBER = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?(?![\w.-])/y;
 
-const IN_JSON: Layer[] = ["json"];
+const IN_JSON: EscapeLayer[] = ["json"];
 
 /** `name` is that of the field that holds it. */
 export function literalAt(text: string, at: number, name: string): Literal | undefined {
@@ -39,7 +39,7 @@ export function literalAt(text: string, at: number, name: string): Literal | und
 }
 
 /** What stands between `from` and `to` as it is written, without the space around it and its indentation. */
-export function blockOf(text: string, from: number, to: number, name: string): Span {
+export function blockOf(text: string, from: number, to: number, name: string): SecretSpan {
   const start = to - text.slice(from, to).trimStart().length;
   const spelled = text.slice(start, to).trimEnd();
   const span = { start, end: start + spelled.length, name, value: spelled };

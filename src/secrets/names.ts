@@ -1,14 +1,14 @@
 // Decides by its name and its value whether a field holds a credential.
 
-import { isAboutOne, isNoValue, looksLikePassword, looksRandom } from "./values.js";
+import { isCaptionOrComplaint, isNoValue, looksLikePassword, looksLikeToken } from "./values.js";
 import {
   ASCII_WORD,
   anyOf,
+  type FieldRole,
   HINTS,
-  type Kind,
   kindOfName,
+  type NameKind,
   namesPassword,
-  type Role,
   roleOfName,
 } from "./vocabulary.js";
 
@@ -31,7 +31,7 @@ export class Names {
   readonly #secrets: Set<string>;
   readonly #keep: Set<string>;
   readonly kindOf = cached((name) => this.#classify(name));
-  readonly roleOf: (name: string) => Role = cached(roleOfName);
+  readonly roleOf: (name: string) => FieldRole = cached(roleOfName);
   readonly isOfPassword = cached(namesPassword);
 
   constructor({ secrets = [], keep = [] }: NameOptions) {
@@ -50,7 +50,7 @@ export class Names {
     return this.#hints.exec(text)?.index ?? -1;
   }
 
-  #classify(name: string): Kind {
+  #classify(name: string): NameKind {
     const path = name.split(/[[\].:/]/).filter(Boolean);
     // As in password[text] or tokens.0.
     const isBelow =
@@ -63,30 +63,30 @@ export class Names {
   }
 }
 
-export function isCredential(kind: Kind, value: string, side: Side): boolean {
+export function holdsCredential(kind: NameKind, value: string, side: Side): boolean {
   if (kind === "named") return value !== "";
   if (kind === "plain" || isNoValue(value)) return false;
-  if (side !== "request" && isAboutOne(value, side === "refusal")) return false;
+  if (side !== "request" && isCaptionOrComplaint(value, side === "refusal")) return false;
   if (kind === "sure") return !SMALL_NUMBER.test(value) || (side === "request" && value.length > 2);
   if (kind === "plural") return value.length >= 8 && !/^\d+$/.test(value);
   if (kind === "likely") return looksLikePassword(value);
   // As in "auth": "ada:hunter2".
   const password = side === "request" ? /^[\w.@-]{1,100}:([^/]*)$/.exec(value)?.[1] : undefined;
-  return kind === "doubtful" && (looksRandom(value) || looksLikePassword(password ?? ""));
+  return kind === "doubtful" && (looksLikeToken(value) || looksLikePassword(password ?? ""));
 }
 
 /** For a place where a name says less than that of a field does. The user's word holds there too. */
-export function weakened(kind: Kind): Kind {
+export function downgraded(kind: NameKind): NameKind {
   return kind === "sure" || kind === "plural" ? "likely" : kind;
 }
 
 /** For a name in a sentence or a list, where even the user's word says little of what follows it. */
-export function guessed(kind: Kind): Kind {
-  return kind === "named" ? "likely" : weakened(kind);
+export function downgradedEvenIfNamed(kind: NameKind): NameKind {
+  return kind === "named" ? "likely" : downgraded(kind);
 }
 
 /** Whether some value under a name of this kind is a credential, or is exempt. */
-export function isTelling(kind: Kind): boolean {
+export function isSensitive(kind: NameKind): boolean {
   return kind !== "plain" && kind !== "doubtful in a URL";
 }
 
@@ -98,7 +98,7 @@ function cached<T>(compute: (name: string) => T): (name: string) => T {
     if (result === undefined) {
       if (results.size >= MAX_CACHED_NAMES) results.clear();
       result = compute(name);
-      results.set(detached(name), result);
+      results.set(ownCopyOf(name), result);
     }
     return result;
   };
@@ -111,7 +111,7 @@ export function placeholderNameOf(name: string): string {
 }
 
 /** A slice would keep the whole body in memory. */
-export function detached(text: string): string {
+export function ownCopyOf(text: string): string {
   return JSON.parse(JSON.stringify(text));
 }
 

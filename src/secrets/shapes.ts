@@ -1,8 +1,8 @@
 // Finds the credentials that need no name: private keys, JWTs, keys with their maker's prefix, and "Bearer …".
 
-import { asItIs, decoded } from "./escapes.js";
+import { decodeUtf8, withoutDecoding } from "./escapes.js";
 import { blockOf, matchAt } from "./literals.js";
-import type { Search } from "./spans.js";
+import type { SecretSearch } from "./spans.js";
 import { anyOf } from "./vocabulary.js";
 
 /** A placeholder's name, the prefix and the rest. Makers lengthen their keys, so the rest has only a least length. */
@@ -78,7 +78,7 @@ const PEM_MARK = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,
 const PEM_BODY = /[\w+/=\s:,.()"'\\-]*/y;
 const BASE64_LINE = /^[\s+-]*[A-Za-z\d+/=]{1,80}\s*$/;
 
-export function findShapes(text: string, search: Search): void {
+export function findShapes(text: string, search: SecretSearch): void {
   let wordEnd = 0;
   for (let match = matchAt(START, text, 0); match; ) {
     const { 0: prefix, index: at } = match;
@@ -96,10 +96,10 @@ export function findShapes(text: string, search: Search): void {
 }
 
 /** JSON or PEM in base64 that holds a password or a private key is replaced whole. A cursor with a token in it stays. */
-function findInBase64(text: string, at: number, search: Search): number {
+function findInBase64(text: string, at: number, search: SecretSearch): number {
   const word = matchAt(BASE64, text, at)?.[0] as string;
   const before = search.found.length;
-  search.within(asItIs(decoded(word, "base64") ?? ""), 0);
+  search.within(withoutDecoding(decodeUtf8(word, "base64") ?? ""), 0);
   const inner = search.found
     .splice(before)
     .find(({ name, isKept }) => !isKept && (name === "private key" || search.names.isOfPassword(name)));
@@ -108,7 +108,7 @@ function findInBase64(text: string, at: number, search: Search): number {
 }
 
 /** Gives how far it has read. */
-function findAfterPrefix(text: string, at: number, search: Search): number {
+function findAfterPrefix(text: string, at: number, search: SecretSearch): number {
   const [slack, putty, bearer, basic] = [SLACK_WEBHOOK, PUTTY, BEARER, BASIC].map((each) =>
     matchAt(each, text, at),
   );
@@ -119,7 +119,7 @@ function findAfterPrefix(text: string, at: number, search: Search): number {
     if (slack || putty) return found(search, slack ? "slack webhook" : "private key", start, value);
     const isToken = bearer
       ? value.length >= 8 && isMixed(value) && !value.includes("://")
-      : /^[^\p{Cc}:]*:[^\p{Cc}]*$/u.test(decoded(value, "base64") ?? "") && value.length >= 8;
+      : /^[^\p{Cc}:]*:[^\p{Cc}]*$/u.test(decodeUtf8(value, "base64") ?? "") && value.length >= 8;
     return isToken && !value.startsWith("eyJ") ? found(search, "authorization", start, value) : at;
   }
   for (const { name, pattern } of SHAPES) {
@@ -143,7 +143,7 @@ function isMixed(value: string): boolean {
 }
 
 /** A diff may show only the start of a key, or only its end. */
-function findPem(text: string, at: number, search: Search): number {
+function findPem(text: string, at: number, search: SecretSearch): number {
   const from = Math.max(0, at - 42);
   const mark = [...text.slice(from, at + 24).matchAll(new RegExp(PEM_MARK, "g"))].at(-1);
   if (!mark || from + mark.index + mark[0].length < at) return at;
@@ -182,7 +182,7 @@ function endOfBase64(text: string, from: number): number {
   return end;
 }
 
-function found(search: Search, name: string, start: number, value = ""): number {
+function found(search: SecretSearch, name: string, start: number, value = ""): number {
   if (value && search.names.kindOf(name) !== "kept")
     search.found.push({ start, end: start + value.length, name, value });
   return start + value.length;

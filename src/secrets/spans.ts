@@ -1,11 +1,11 @@
 // Where in a text a credential stands.
 
-import type { Layer, View } from "./escapes.js";
-import { isCredential, lettersOf, type Names, type Side } from "./names.js";
-import type { Kind } from "./vocabulary.js";
+import type { DecodedText, EscapeLayer } from "./escapes.js";
+import { holdsCredential, lettersOf, type Names, type Side } from "./names.js";
+import type { NameKind } from "./vocabulary.js";
 
 /** One without a length names a credential that the text gives away without holding it. */
-export interface Span {
+export interface SecretSpan {
   start: number;
   end: number;
   /** Of the field that held it. */
@@ -13,7 +13,7 @@ export interface Span {
   /** With every escape undone. */
   value: string;
   /** The escapes that the place asks for, the innermost first. */
-  layers?: readonly Layer[];
+  layers?: readonly EscapeLayer[];
   /** The value if a "+" is no space. */
   withPlus?: string;
   isParameter?: true;
@@ -23,21 +23,21 @@ export interface Span {
 }
 
 /** What a finder of credentials works with. */
-export interface Search {
+export interface SecretSearch {
   names: Names;
   side: Side;
-  found: Span[];
+  found: SecretSpan[];
   /** Searches a text that stands within this one, at `offset`. */
-  within(view: View, offset: number): void;
+  within(view: DecodedText, offset: number): void;
 }
 
-export function claim({ found, side }: Search, kind: Kind, span: Span): void {
+export function addIfSecret({ found, side }: SecretSearch, kind: NameKind, span: SecretSpan): void {
   if (kind === "kept") found.push({ ...span, isKept: true });
-  else if (isCredential(kind, span.value, side)) found.push(span);
+  else if (holdsCredential(kind, span.value, side)) found.push(span);
 }
 
 /** A string of a program that was served, such as ACCESS_TOKEN = "access_token", or a parser's token: "keyword". */
-export function isConstant({ side }: Search, { name, value }: Span): boolean {
+export function isConstant({ side }: SecretSearch, { name, value }: SecretSpan): boolean {
   if (side === "request" || value.length > name.length + 20) return false;
   return (
     lettersOf(name).endsWith(lettersOf(value)) ||
@@ -51,7 +51,7 @@ export function mayHoldMore(spelled: string): boolean {
 }
 
 /** `isSure` says that the view's layer lies on this span, even if the span holds no escape. */
-export function inSource(span: Span, view: View, offset = 0, isSure = false): Span {
+export function inSource(span: SecretSpan, view: DecodedText, offset = 0, isSure = false): SecretSpan {
   const [start, end] = [offset + view.sourceOf(span.start), offset + view.sourceOf(span.end)];
   const { layer } = view;
   const isEscaped = layer && (isSure || end - start !== span.end - span.start);
@@ -59,9 +59,9 @@ export function inSource(span: Span, view: View, offset = 0, isSure = false): Sp
 }
 
 /** In the order of the text. Of two that overlap the longer stays, or else a kept one, or the one that was listed first. */
-export function withoutOverlaps(spans: Span[]): Span[] {
+export function withoutOverlaps(spans: SecretSpan[]): SecretSpan[] {
   if (spans.length < 2) return spans;
-  const chosen: Span[] = [];
+  const chosen: SecretSpan[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
     const last = chosen.at(-1);
     if (!last || span.start >= last.end) chosen.push(span);

@@ -11,21 +11,21 @@ const COMPLAINT =
   /(^| )(is|must|required|invalid|too|not|can['’]?t|cannot|should|missing|wrong|incorrect|expired)([ .!]|$)/i;
 const CAPTION =
   /^(?=\p{Lu}\p{Ll})(?:\p{L}+ ){0,8}(?:pass(?:word|wort|phrase)|token|secret|api key)s?(?: \p{L}+){0,8}[.:?!]?$/iu;
-const PLACE = /^(?:https?:\/\/|\.{0,2}\/[a-z_.-]+(?:\/|$))/;
-const NOT_CHOSEN =
+const URL_OR_PATH = /^(?:https?:\/\/|\.{0,2}\/[a-z_.-]+(?:\/|$))/;
+const DATE_VERSION_OR_ADDRESS =
   /^(?:\d{4}-\d\d-\d\d|v?\d+\.\d+|0x[\da-f]{40}$|[\w.+-]+@[\w-]+\.[a-z]{2,6}$|(?:sha|md|[hre]s|utf|base)-?\d+$)/i;
 
 export function isNoValue(value: string): boolean {
   return NO_VALUE.test(value) || REFERENCE.test(value) || CONCATENATION.test(value);
 }
 
-export function isProse(value: string): boolean {
+export function looksLikeProse(value: string): boolean {
   return value.includes(" ") && PROSE.test(value);
 }
 
 /** As in `{"errors": {"password": "is too short"}}`, `{"password": "Your password"}` or `{"token": "/oauth/token"}`. */
-export function isAboutOne(value: string, isRefusal: boolean): boolean {
-  if (PLACE.test(value)) return !/\d/.test(value.replace(/^https?:\/\/[^/]*|\/(?:v|oauth)\d/g, ""));
+export function isCaptionOrComplaint(value: string, isRefusal: boolean): boolean {
+  if (URL_OR_PATH.test(value)) return !/\d/.test(value.replace(/^https?:\/\/[^/]*|\/(?:v|oauth)\d/g, ""));
   if (!PROSE.test(value)) return false;
   return (
     COMPLAINT.test(value) ||
@@ -34,13 +34,18 @@ export function isAboutOne(value: string, isRefusal: boolean): boolean {
   );
 }
 
-export function looksRandom(value: string): boolean {
+export function looksLikeToken(value: string): boolean {
   return value.length >= 16 && /^[\w+/=.:~%-]+$/.test(value) && mixesLettersAndDigits(value);
 }
 
 /** Such as hunter2, but no word, date, address or version. */
 export function looksLikePassword(value: string): boolean {
-  if (value.length < 6 || /[\s\p{Cc}]/u.test(value) || PLACE.test(value) || NOT_CHOSEN.test(value))
+  if (
+    value.length < 6 ||
+    /[\s\p{Cc}]/u.test(value) ||
+    URL_OR_PATH.test(value) ||
+    DATE_VERSION_OR_ADDRESS.test(value)
+  )
     return false;
   return mixesLettersAndDigits(value);
 }

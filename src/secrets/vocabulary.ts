@@ -3,11 +3,11 @@
 import { groupBy } from "../support/lists.js";
 
 /** "kept" and "named" are the user's word. A "likely" or "doubtful" name counts only with a value that fits. */
-export type Kind =
+export type NameKind =
   "kept" | "named" | "sure" | "plural" | "likely" | "doubtful" | "doubtful in a URL" | "plain";
 
 /** In `{"name": "password", "value": "…", "id": 7}`, these are a label, a value and a description. */
-export type Role = "label" | "value" | "description" | "other";
+export type FieldRole = "label" | "value" | "description" | "other";
 
 const TRANSLATED =
   "passwort|kennwort|mot ?de ?passe|contrasen[ay]|senha|wachtwoord|has[lł]o|losenord|passord|adgangskode|salasana|" +
@@ -31,7 +31,7 @@ const DOUBTFUL =
 const KEY_VARIABLE = /^(?!.*(?:PUB|SITE|CACHE|PARTITION|SORT|OBJECT|STORAGE|GPG))[A-Z][A-Z\d_]*_KEY$/;
 const QUALIFIER =
   / (confirm(ation|ed)?|repeat|again|hash|digest|value|new|old|current|plain( ?text)?|raw|base|b|hex|pem|sha|ed|v|\d+)$/;
-const ABOUT_ONE =
+const FLAG_OR_LIMIT =
   /^(has|is|can|show|hide|forgot|use|needs?|requires?|allow|include|enable|max|min|num|total) /;
 const PAGING =
   /(next|prev|previous|page|paging|pagination|continuation|cursor|sync|delta|skip|resume|resumption) ?tokens?$/;
@@ -61,9 +61,9 @@ export function anyOf(patterns: string[]): string {
     .join("|");
 }
 
-export function kindOfName(name: string): Kind {
+export function kindOfName(name: string): NameKind {
   const words = stemOf(name);
-  if (ABOUT_ONE.test(words) || PAGING.test(words) || IDEMPOTENCY.test(words)) return "plain";
+  if (FLAG_OR_LIMIT.test(words) || PAGING.test(words) || IDEMPOTENCY.test(words)) return "plain";
   if (SURE.test(words)) return "sure";
   if (PLURAL.test(words)) return "plural";
   if (LIKELY.test(words)) return "likely";
@@ -71,7 +71,7 @@ export function kindOfName(name: string): Kind {
   return words === "key" || words === "code" ? "doubtful in a URL" : "plain";
 }
 
-export function roleOfName(name: string): Role {
+export function roleOfName(name: string): FieldRole {
   const words = spaced(name);
   if (LABEL.test(words)) return "label";
   if (VALUE.test(words)) return "value";

@@ -1,12 +1,12 @@
 // Says which tests of a JavaScript or TypeScript file are expected to fail, through any alias or wrapper of the runner.
 
 import { ANY } from "./names.js";
-import { ancestorsOf, argumentsOf, field, isType, partsOf, stringOf } from "./nodes.js";
+import { ancestorsOf, argumentsOf, childrenOf, field, isType, stringOf } from "./nodes.js";
 import { type Node, readTree } from "./parse.js";
 import { rowTitleOf } from "./tests/javascript.js";
 
 /** Whether a test is expected to fail. Only a run could tell with "maybe". */
-export type Mark = "yes" | "maybe" | undefined;
+export type FailureMark = "yes" | "maybe" | undefined;
 
 export interface DeclaredTest {
   /** ANY stands for what is computed. */
@@ -14,13 +14,13 @@ export interface DeclaredTest {
   suites: string[];
   /** From the start of the call to its title. */
   lines: [first: number, last: number];
-  mark: Mark;
+  mark: FailureMark;
 }
 
-export interface Declarations {
+export interface ExpectedFailures {
   tests: DeclaredTest[];
   /** The names that stand for a marked test function, a wrapper of one, or its options. */
-  aliases: Map<string, Mark>;
+  aliases: Map<string, FailureMark>;
 }
 
 const MARKER = /^(failing|fails|expectFailure)$/;
@@ -39,8 +39,12 @@ const WRAPPERS = [
 ];
 
 /** `imported` are the aliases of other files. */
-export function declarationsIn(file: string, text: string, imported: Map<string, Mark>): Declarations {
-  const reader = new Reader(imported);
+export function expectedFailuresIn(
+  file: string,
+  text: string,
+  imported: Map<string, FailureMark>,
+): ExpectedFailures {
+  const reader = new MarkReader(imported);
   const tests = readTree(file, text, (root) => {
     for (const node of root.descendantsOfType(BINDERS)) reader.bind(node);
     const calls = root.descendantsOfType("call_expression");
@@ -50,12 +54,12 @@ export function declarationsIn(file: string, text: string, imported: Map<string,
   return { tests: tests ?? [], aliases: reader.aliases };
 }
 
-class Reader {
-  readonly aliases = new Map<string, Mark>();
-  readonly #imported: Map<string, Mark>;
+class MarkReader {
+  readonly aliases = new Map<string, FailureMark>();
+  readonly #imported: Map<string, FailureMark>;
   readonly #declared = new Map<number, DeclaredTest>();
 
-  constructor(imported: Map<string, Mark>) {
+  constructor(imported: Map<string, FailureMark>) {
     this.#imported = imported;
   }
 
@@ -67,7 +71,7 @@ class Reader {
       const mark = this.aliases.get(name.text) ?? this.#imported.get(name.text);
       this.#alias(field(node, "alias") ?? name, mark);
     } else if (isType(name, "object_pattern")) {
-      for (const part of partsOf(name)) {
+      for (const part of childrenOf(name)) {
         const key = keyOf(part);
         this.#alias(field(part, "value") ?? part, MARKER.test(key) ? "yes" : this.#imported.get(key));
       }
@@ -105,21 +109,21 @@ class Reader {
     return test;
   }
 
-  #alias(name: Node | undefined, mark: Mark): void {
+  #alias(name: Node | undefined, mark: FailureMark): void {
     if (name && mark) this.aliases.set(name.text, mark);
   }
 
-  #markOfCall(call: Node, options: Node[]): Mark {
+  #markOfCall(call: Node, options: Node[]): FailureMark {
     const given = options.filter((node) => isType(node, "object", "identifier", "ternary_expression"));
     return [field(call, "function"), ...given].map((node) => this.#markOf(node)).find(Boolean);
   }
 
-  #markOf(node: Node | undefined): Mark {
+  #markOf(node: Node | undefined): FailureMark {
     if (!node) return undefined;
     if (isType(node, "identifier")) return this.aliases.get(node.text);
-    if (isType(node, ...WRAPPERS)) return this.#markOf(partsOf(node)[0]);
+    if (isType(node, ...WRAPPERS)) return this.#markOf(childrenOf(node)[0]);
     if (isType(node, "object"))
-      return partsOf(node)
+      return childrenOf(node)
         .map((part) => this.#markOfOption(part))
         .find(Boolean);
     if (isType(node, "member_expression", "subscript_expression")) {
@@ -135,16 +139,16 @@ class Reader {
         : this.#markOf(callee);
     }
     const isChoice = isType(node, "ternary_expression", "binary_expression");
-    return isChoice && partsOf(node).some((part) => this.#markOf(part)) ? "maybe" : undefined;
+    return isChoice && childrenOf(node).some((part) => this.#markOf(part)) ? "maybe" : undefined;
   }
 
-  #markOfOption(part: Node): Mark {
+  #markOfOption(part: Node): FailureMark {
     if (isType(part, "spread_element")) return this.#markOf(part);
     return /^(fails|expectFailure)$/.test(keyOf(part)) ? markWhen(field(part, "value")) : undefined;
   }
 }
 
-function markWhen(condition: Node | undefined): Mark {
+function markWhen(condition: Node | undefined): FailureMark {
   if (condition && isType(condition, "false", "undefined")) return undefined;
   return condition && isType(condition, "true", "string", "regex", "object") ? "yes" : "maybe";
 }

@@ -2,9 +2,9 @@
 
 import { posix } from "node:path";
 import { candidatesFor, SOURCE_FILE, type TextOf } from "../support/imports.js";
-import { remembering } from "./memory.js";
+import { cachedByContent } from "./cache.js";
 import { ANY } from "./names.js";
-import { argumentsOf, chainOf, field, isComment, isType, partsOf, stringOf } from "./nodes.js";
+import { argumentsOf, chainOf, childrenOf, field, isComment, isType, stringOf } from "./nodes.js";
 import { type Node, readTree } from "./parse.js";
 
 interface Import {
@@ -27,7 +27,7 @@ export function importsOf(file: string, textOf: TextOf): string[][] {
   });
 }
 
-const importsIn = remembering((file, text): Import[] => {
+const importsIn = cachedByContent((file, text): Import[] => {
   const imports = readTree(file, text, (root) => [...parsedImports(root), ...unparsedImports(root, text)]);
   return (imports ?? []).filter(({ specifier }) => specifier.startsWith(".") && !specifier.includes(ANY));
 });
@@ -38,7 +38,7 @@ function parsedImports(root: Node): Import[] {
     .flatMap((node): Import | [] => {
       if (isType(node, "call_expression"))
         return isLoad(node) ? { specifier: stringOf(argumentsOf(node)[0]) } : [];
-      const clause = partsOf(node).find((part) => part.type.endsWith("_clause"));
+      const clause = childrenOf(node).find((part) => part.type.endsWith("_clause"));
       const source = field(node, "source") ?? field(clause, "source");
       return source && !isTypeOnly(node) ? { specifier: stringOf(source), names: namesIn(clause) } : [];
     });
@@ -57,8 +57,8 @@ function isTypeOnly(node: Node): boolean {
 }
 
 function namesIn(clause: Node | undefined): string[] | undefined {
-  const [list, ...more] = isType(clause, "import_clause") ? partsOf(clause) : [clause];
-  const specifiers = partsOf(list);
+  const [list, ...more] = isType(clause, "import_clause") ? childrenOf(clause) : [clause];
+  const specifiers = childrenOf(list);
   if (!isType(list, "named_imports", "export_clause") || more.length > 0 || specifiers.length === 0)
     return undefined;
   return specifiers.filter((each) => !isTypeOnly(each)).map((each) => field(each, "name")?.text ?? "");
@@ -85,11 +85,11 @@ function areTypes(names: string[], candidates: string[], textOf: TextOf): boolea
 }
 
 /** What a file exports as a type, and does not name anywhere as a value. */
-const typesIn = remembering((file, text) =>
+const typesIn = cachedByContent((file, text) =>
   readTree(file, text, (root) => {
     const values = new Set(root.descendantsOfType("identifier").map((node) => node.text));
     const types = new Set<string>();
-    for (const statement of partsOf(root)) {
+    for (const statement of childrenOf(root)) {
       const declaration = field(statement, "declaration");
       const isOfType = isType(declaration, "type_alias_declaration", "interface_declaration");
       (isOfType ? types : values).add(field(declaration, "name")?.text ?? "");

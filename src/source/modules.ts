@@ -1,11 +1,11 @@
 // The modules and packages that a source file imports, in any language.
 
-import { remembering } from "./memory.js";
-import { argumentsOf, field, isString, isType, partsOf, stringOf } from "./nodes.js";
+import { cachedByContent } from "./cache.js";
+import { argumentsOf, childrenOf, field, isString, isType, stringOf } from "./nodes.js";
 import { type Node, readTree } from "./parse.js";
-import type { Range } from "./tests/syntax.js";
+import type { TextRange } from "./tests/syntax.js";
 
-export interface Imported extends Range {
+export interface ModuleImport extends TextRange {
   /** A path, or a dotted name. */
   module: string;
   /** What it takes from there, each as it is written: `add`, `add as plus`, `*`. */
@@ -23,8 +23,8 @@ const IMPORTS = [
 ];
 const LISTS = ["import_clause", "named_imports", "export_clause", "object_pattern"];
 
-export const modulesIn = remembering(
-  (file, text): Imported[] =>
+export const modulesIn = cachedByContent(
+  (file, text): ModuleImport[] =>
     readTree(file, text, (root) => root.descendantsOfType(IMPORTS).flatMap(importedBy)) ?? [],
 );
 
@@ -32,12 +32,12 @@ export const modulesIn = remembering(
 export function hasExports(file: string, text: string): boolean {
   const exports = (statement: Node): boolean =>
     isType(statement, "export_statement") ||
-    (field(partsOf(statement)[0], "left")?.text.split(".").includes("exports") ?? false);
-  return readTree(file, text, (root) => partsOf(root).some(exports)) ?? false;
+    (field(childrenOf(statement)[0], "left")?.text.split(".").includes("exports") ?? false);
+  return readTree(file, text, (root) => childrenOf(root).some(exports)) ?? false;
 }
 
-function importedBy(node: Node): Imported[] {
-  const imported = (module: string, taken: (Node | undefined)[]): Imported => ({
+function importedBy(node: Node): ModuleImport[] {
+  const imported = (module: string, taken: (Node | undefined)[]): ModuleImport => ({
     ...{ start: node.startIndex, end: node.endIndex },
     module,
     names: taken.flatMap(namesIn),
@@ -47,14 +47,14 @@ function importedBy(node: Node): Imported[] {
     return isLoad ? [imported(stringOf(argumentsOf(node)[0]), [field(node.parent, "name")])] : [];
   }
   const from = field(node, "source") ?? field(node, "path") ?? field(node, "module_name");
-  const others = partsOf(node).filter(({ id }) => id !== from?.id);
+  const others = childrenOf(node).filter(({ id }) => id !== from?.id);
   if (from) return [imported(isString(from.type) ? stringOf(from) : from.text, others)];
   // Python's `import a, b as c` names several modules, and an import of Java or C# one.
   const names = isType(node, "import_statement") ? others : others.filter(isDottedName).slice(-1);
   return isType(node, "export_statement")
     ? []
     : names.map((name) =>
-        imported((isType(name, "aliased_import") ? partsOf(name)[0] : name)?.text ?? "", [name]),
+        imported((isType(name, "aliased_import") ? childrenOf(name)[0] : name)?.text ?? "", [name]),
       );
 }
 
@@ -63,5 +63,5 @@ function isDottedName({ type }: Node): boolean {
 }
 
 function namesIn(node: Node | undefined): string[] {
-  return isType(node, ...LISTS) ? partsOf(node).flatMap(namesIn) : node ? [node.text] : [];
+  return isType(node, ...LISTS) ? childrenOf(node).flatMap(namesIn) : node ? [node.text] : [];
 }

@@ -9,7 +9,7 @@ export function isComputed(names: string[]): boolean {
 }
 
 /** Whether `name` is `pieces` with anything between them. */
-export function fits(name: string, pieces: string[]): boolean {
+export function matchesPieces(name: string, pieces: string[]): boolean {
   if (pieces.length === 1) return name === pieces[0];
   const [start = "", end = ""] = [pieces[0], pieces.at(-1)];
   if (!name.startsWith(start) || !name.endsWith(end)) return false;

@@ -6,10 +6,10 @@ import picomatch from "picomatch";
 import { escapeRegExp } from "../support/text.js";
 import { type Language, languageOf } from "./languages.js";
 import { Edits } from "./sabotage/edits.js";
-import type { Range } from "./tests/syntax.js";
+import type { TextRange } from "./tests/syntax.js";
 import { type Declaration, type TestFile, testsIn } from "./tests.js";
 
-export interface Narrowing {
+export interface NarrowOptions {
   /** By file, a line inside each test or suite that is to run. */
   chosen: Map<string, number[] | "all">;
   testFiles: string[];
@@ -27,10 +27,10 @@ const MAY_RUN_TESTS =
 const NO_CSHARP_WARNINGS = "#pragma warning disable\n#line 1\n";
 
 /** By file, its new text, or nothing if it is to be deleted. Lines keep their numbers. */
-export function narrowTo(narrowing: Narrowing): Map<string, string | undefined> {
-  const { chosen, testFiles, textOf } = narrowing;
+export function narrowTo(options: NarrowOptions): Map<string, string | undefined> {
+  const { chosen, testFiles, textOf } = options;
   const changes = new Map<string, string | undefined>();
-  const { unused, named } = sortOut(narrowing);
+  const { unused, named } = classifyTestFiles(options);
   for (const file of new Set([...testFiles, ...chosen.keys()])) {
     const lines = chosen.get(file) ?? [];
     if (unused.has(file)) changes.set(file, undefined);
@@ -47,13 +47,13 @@ export function narrowTo(narrowing: Narrowing): Map<string, string | undefined> 
 }
 
 /** Finds the test files that nothing needs, and those that a command or script names. */
-function sortOut({
+function classifyTestFiles({
   chosen,
   testFiles,
   otherFiles,
   commands,
   textOf,
-}: Narrowing): Record<"unused" | "named", Set<string>> {
+}: NarrowOptions): Record<"unused" | "named", Set<string>> {
   const scripts = [...commands, ...otherFiles.filter((file) => MAY_RUN_TESTS.test(file)).map(textOf)].join(
     "\n",
   );
@@ -119,7 +119,7 @@ function withOnly(lines: number[], { text, declarations, lineAt }: TestFile, fil
   const kept = new Set(chosen.flatMap(withParents));
   const isMethod = ({ start }: Declaration): boolean => /^func\s*\(/.test(text.slice(start, start + 9));
   const edits = new Edits();
-  const blank = (range: Range | undefined, rest: string): void => {
+  const blank = (range: TextRange | undefined, rest: string): void => {
     if (!range) return;
     const breaks = text.slice(range.start, range.end).replace(/[^\n]/g, "");
     edits.replace({ startIndex: range.start, endIndex: range.end }, rest.replace("…", breaks));

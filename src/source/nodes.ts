@@ -34,13 +34,13 @@ export function field(node: Node | null | undefined, name: string): Node | undef
 }
 
 /** Its children, without punctuation and comments. */
-export function partsOf(node: Node | null | undefined): Node[] {
+export function childrenOf(node: Node | null | undefined): Node[] {
   return node?.namedChildren.filter(({ type }) => !isComment(type) && type !== "line_continuation") ?? [];
 }
 
 export function argumentsOf(call: Node | undefined): Node[] {
   const list = field(call, "arguments");
-  return isType(list, "template_string") ? [] : partsOf(list);
+  return isType(list, "template_string") ? [] : childrenOf(list);
 }
 
 export function* ancestorsOf(node: Node): Generator<Node> {
@@ -50,7 +50,7 @@ export function* ancestorsOf(node: Node): Generator<Node> {
 /** Without `await`, brackets and casts around it. */
 export function unwrapped(node: Node | undefined): Node | undefined {
   let inner = node;
-  while (isType(inner, ...WRAPPERS)) inner = partsOf(inner)[0];
+  while (isType(inner, ...WRAPPERS)) inner = childrenOf(inner)[0];
   return inner;
 }
 
@@ -58,7 +58,7 @@ export function unwrapped(node: Node | undefined): Node | undefined {
 export function chainOf(expression: Node | undefined): string[] {
   const names: string[] = [];
   for (let node = unwrapped(expression); node; ) {
-    const parts = partsOf(node);
+    const parts = childrenOf(node);
     const member = isType(node, ...MEMBERS, "field_access")
       ? parts.at(-1)
       : isType(node, "method_invocation")
@@ -80,11 +80,11 @@ function nameOf(node: Node): string {
 export function stringOf(node: Node | undefined): string {
   if (!node) return ANY;
   if (isType(node, "template_string"))
-    return partsOf(node)
+    return childrenOf(node)
       .map((part) => (isType(part, "template_substitution") ? ANY : unescaped(part.text)))
       .join("");
-  if (field(node, "operator")?.text === "+") return partsOf(node).map(stringOf).join("");
-  if (isType(node, "const", "parenthesized_expression")) return stringOf(partsOf(node)[0]);
+  if (field(node, "operator")?.text === "+") return childrenOf(node).map(stringOf).join("");
+  if (isType(node, "const", "parenthesized_expression")) return stringOf(childrenOf(node)[0]);
   const { text, type } = node;
   if (!isString(type) || !/^@?["'`]/.test(text)) return ANY;
   if (text.startsWith('"""')) return text.slice(3, -3);

@@ -1,32 +1,32 @@
 // The tests, suites and comments that a source file declares, from its syntax tree.
 
+import { cachedByContent } from "./cache.js";
 import { type Language, languageOf } from "./languages.js";
-import { remembering } from "./memory.js";
 import { type Node, readTree } from "./parse.js";
 import { type Assertion, type Helpers, helpersUnder } from "./tests/assertions.js";
-import { type Body, BodyReader } from "./tests/bodies.js";
+import { BodyReader, type TestBody } from "./tests/bodies.js";
 import { CLASSES } from "./tests/classes.js";
 import { FSHARP } from "./tests/fsharp.js";
 import { GO } from "./tests/go.js";
 import { JAVASCRIPT } from "./tests/javascript.js";
-import { firstIndex, Leaves } from "./tests/leaves.js";
 import { PYTHON } from "./tests/python.js";
-import type { Found, Range, TestSyntax, Trait } from "./tests/syntax.js";
+import type { TestNode, TestSyntax, TextRange, TraitMarker } from "./tests/syntax.js";
+import { firstIndex, TokenList } from "./tests/tokens.js";
 
 /** Its range is the whole declaration, with decorators and attributes. */
-export interface Declaration extends Range, Body, Pick<Found, "kind" | "displayName"> {
+export interface Declaration extends TextRange, TestBody, Pick<TestNode, "kind" | "displayName"> {
   /** The names that lead to it, its own last, after any namespace or Java package. `ANY` stands for a computed part. */
   path: string[];
   parent?: Declaration;
-  nameRange: Range;
+  nameRange: TextRange;
   /** Of its name, from 1. */
   line: number;
 }
 
-export interface Comment extends Range {
+export interface SourceComment extends TextRange {
   /** The code before and after it. */
-  previous?: Range;
-  next?: Range;
+  previous?: TextRange;
+  next?: TextRange;
 }
 
 /** All ranges are indices into `text`. */
@@ -35,10 +35,10 @@ export interface TestFile {
   /** In the order of the text, so each after its parent. */
   declarations: Declaration[];
   assertions: Assertion[];
-  comments: Comment[];
-  traits: Trait[];
+  comments: SourceComment[];
+  traits: TraitMarker[];
   /** What the grammar could not read. */
-  errors: Range[];
+  errors: TextRange[];
   /** From 1. */
   lineAt(index: number): number;
 }
@@ -55,12 +55,12 @@ const WHOLE = /(statement|declaration|definition|clause|comment)$/;
 const MAX_DEPTH = 64;
 
 /** Nothing for a language that Lackmus cannot read. */
-export const testsIn = remembering((file, text): TestFile | undefined => {
+export const testsIn = cachedByContent((file, text): TestFile | undefined => {
   const language = languageOf(file);
   return language && readTree(file, text, (root) => read(root, file, text, SYNTAXES[language]));
 });
 
-export const helpersIn = remembering((file, text): Helpers => {
+export const helpersIn = cachedByContent((file, text): Helpers => {
   const language = languageOf(file);
   const helpers = language && readTree(file, text, (root) => helpersUnder(root, SYNTAXES[language]));
   return helpers ?? { functions: [], calls: [] };
@@ -74,12 +74,12 @@ export function commentsAbove({ start }: Declaration, { comments, text }: TestFi
 }
 
 function read(root: Node, file: string, text: string, syntax: TestSyntax): TestFile {
-  const leaves = new Leaves(root);
-  const bodies = new BodyReader(root, text, leaves, syntax);
+  const tokenList = new TokenList(root);
+  const bodies = new BodyReader(root, text, tokenList, syntax);
   const declarations: Declaration[] = [];
-  for (const found of syntax.declarationsIn(root, { file, text, leaves })) {
+  for (const found of syntax.declarationsIn(root, { file, text, tokenList })) {
     const { node, name, nameNode, kind, displayName, prefix = [] } = found;
-    const range = found.range ?? leaves.rangeOf(node);
+    const range = found.range ?? tokenList.rangeOf(node);
     let parent = declarations.at(-1);
     while (parent && parent.end <= range.start) parent = parent.parent;
     if (parent && parent.path.length >= MAX_DEPTH) continue;
@@ -87,16 +87,16 @@ function read(root: Node, file: string, text: string, syntax: TestSyntax): TestF
       ...range,
       ...bodies.read(found, range, parent?.isSkipped ?? false),
       path: [...(parent?.path ?? prefix), name],
-      nameRange: leaves.rangeOf(nameNode),
+      nameRange: tokenList.rangeOf(nameNode),
       line: nameNode.startPosition.row + 1,
       kind,
       displayName,
       parent,
     });
   }
-  const comments = leaves.comments.map(({ start, end }) => {
-    const index = leaves.indexAt(start);
-    return { start, end, previous: leaves.code[index - 1], next: leaves.code[index] };
+  const comments = tokenList.comments.map(({ start, end }) => {
+    const index = tokenList.indexAt(start);
+    return { start, end, previous: tokenList.code[index - 1], next: tokenList.code[index] };
   });
   const traits = syntax.traitsIn?.(root) ?? [];
   const { assertions } = bodies;
@@ -111,8 +111,8 @@ function read(root: Node, file: string, text: string, syntax: TestSyntax): TestF
   };
 }
 
-function errorsIn(root: Node): Range[] {
-  const errors: Range[] = [];
+function errorsIn(root: Node): TextRange[] {
+  const errors: TextRange[] = [];
   const open = root.hasError ? [root] : [];
   for (let node = open.pop(); node; node = open.pop()) {
     // An error may hold whole statements beside the words that fit nowhere.

@@ -7,9 +7,16 @@ import { expand } from "../support/globs.js";
 import { nearMiss } from "../support/near-miss.js";
 import { quote } from "../support/text.js";
 import { addDocuments } from "./documents/documents.js";
+import {
+  type FileRole,
+  isArchived,
+  isReadme,
+  readAmong,
+  rolesOf,
+  strongerOf,
+} from "./documents/file-roles.js";
 import { isInOtherFormat, isTestData, OTHER_FORMATS } from "./documents/other-formats.js";
 import { isDocument } from "./documents/read.js";
-import { isArchived, isReadme, type Role, readAmong, rolesOf, strongerOf } from "./documents/selection.js";
 import { criteriaOf, type Graph } from "./graph.js";
 import { fileOf, readNode } from "./node-files.js";
 
@@ -20,7 +27,7 @@ const SPEC_FILES = `**/*.{json,jsonc,json5,md,markdown,mdx,feature,${OTHER_FORMA
 
 interface Listed {
   nodes: string[];
-  documents: Map<string, Role>;
+  documents: Map<string, FileRole>;
 }
 
 function listedBy(root: string, entry: string): Listed {
@@ -55,7 +62,7 @@ export function readGraph(
   placeOf: (entry: number) => Place | undefined,
 ): Graph {
   const files = new Set<string>();
-  const roles = new Map<string, Role>();
+  const roles = new Map<string, FileRole>();
   const problems: Problem[] = [];
   for (const [index, entry] of entries.entries()) {
     const { nodes, documents } = listedBy(root, entry);
@@ -99,7 +106,7 @@ function addNodes(graph: Graph, root: string, files: Set<string>): Problem[] {
   return problems;
 }
 
-function nothingMatches(root: string, entry: string, notes: Map<string, Role>): Problem {
+function nothingMatches(root: string, entry: string, notes: Map<string, FileRole>): Problem {
   const note = [...notes].find(([file, role]) => role !== "other" && !isReadme(file))?.[0];
   return {
     message: `The specs entry ${quote(entry)} matches no node file and no document with specs.`,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { fittingJson } from "../../src/secrets/in-json.js";
+import { replaceableInJson } from "../../src/secrets/in-json.js";
 import { KnownValues, MAX_KNOWN_VALUES } from "../../src/secrets/known-values.js";
 import {
   exchange,
@@ -120,7 +120,9 @@ describe("a body", () => {
     const body = `"\\u000aeyJ${"a".repeat(10)}.b.c <a token='b'>"`;
     expect(writtenResponse({ body }).body.json).toBe(`\n${secret("JWT")} <a token='${secret("TOKEN:xml")}'>`);
     const text = '["a\\"b\\u0041c\\\\d"]';
-    const fitting = [...text].flatMap((_, end) => fittingJson(text, end > 2 ? [{ start: 2, end }] : []));
+    const fitting = [...text].flatMap((_, end) =>
+      replaceableInJson(text, end > 2 ? [{ start: 2, end }] : []),
+    );
     expect(fitting.map(({ end }) => end)).toEqual([3, 5, 6, 12, 13, 15, 16]);
   });
 

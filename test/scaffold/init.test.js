@@ -7,7 +7,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { loadGraph, openProject } from "../../src/config/project.js";
 import { adaptScript } from "../../src/scaffold/detect/node-command.js";
-import { findTop } from "../../src/scaffold/detect/top.js";
+import { findProjectRoot } from "../../src/scaffold/detect/project-root.js";
 import { init } from "../../src/scaffold/init.js";
 import { renderInit } from "../../src/scaffold/init-text.js";
 import { REPORT_FLAGS, runnersInChecks, TEST_COMMANDS } from "../../src/scaffold/runners.js";
@@ -278,12 +278,12 @@ describe("workspaces", () => {
     ["the folder itself", {}, "a/b"],
   ])("the top is %s", async (_, files, top) => {
     const user = project({ ...files, "a/b/file": "" });
-    expect(await findTop(user.path("a/b"))).toBe(user.path(top));
+    expect(await findProjectRoot(user.path("a/b"))).toBe(user.path(top));
   });
 
   test("the requirements of the docs make no project", async () => {
     const user = project({ "setup.py": "", "docs/requirements.txt": "" });
-    expect(await findTop(user.path("docs"))).toBe(user.root);
+    expect(await findProjectRoot(user.path("docs"))).toBe(user.root);
   });
 
   test.each([

@@ -1,7 +1,7 @@
 // Reads the source of the JavaScript test files that the probe did not see run: Bun's, or those run in a container.
 
 import { basename, parse } from "node:path";
-import type { DeclaredTest, Mark } from "../../source/expected-failures.js";
+import type { DeclaredTest, FailureMark } from "../../source/expected-failures.js";
 import { addTo, groupBy, unique } from "../../support/lists.js";
 import type { CheckContext } from "../context.js";
 import { projectFileFinder } from "../reports/files.js";
@@ -61,12 +61,15 @@ function finderAmong(files: string[]): (test: TestCase) => string[] {
 
 async function distrustMarked(passes: Passes, marked: string[], root: string): Promise<void> {
   if (passes.size === 0 || marked.length === 0) return;
-  const [{ declarationsIn }, { markOf }] = await Promise.all([
+  const [{ expectedFailuresIn }, { markOf }] = await Promise.all([
     import("../../source/expected-failures.js"),
     import("./marks.js"),
   ]);
-  const helpers = marked.map((file) => ({ file, ...declarationsIn(file, textOf(root, file), new Map()) }));
-  const imported = new Map<string, Mark>(helpers.flatMap(({ aliases }) => [...aliases]));
+  const helpers = marked.map((file) => ({
+    file,
+    ...expectedFailuresIn(file, textOf(root, file), new Map()),
+  }));
+  const imported = new Map<string, FailureMark>(helpers.flatMap(({ aliases }) => [...aliases]));
   for (const [file, cases] of passes) {
     const text = textOf(root, file);
     const used = helpers.filter((helper) => helper.file !== file && mayImport(text, helper.file));
@@ -77,7 +80,7 @@ async function distrustMarked(passes: Passes, marked: string[], root: string): P
     )
       continue;
     const declared: DeclaredTest[] = [
-      ...declarationsIn(file, text, imported).tests,
+      ...expectedFailuresIn(file, text, imported).tests,
       // Bun gives the line in the helper, with the name of the test file.
       ...used.flatMap(({ tests }) => tests),
     ];
@@ -99,10 +102,10 @@ function mayImport(text: string, file: string): boolean {
 async function silentFilesAmong(passes: Passes, root: string): Promise<Objection[]> {
   const silent = [...passes].filter(([, cases]) => cases.some(({ isPlaceholder }) => isPlaceholder));
   if (silent.length === 0) return [];
-  const { declarationsIn } = await import("../../source/expected-failures.js");
+  const { expectedFailuresIn } = await import("../../source/expected-failures.js");
   return silent
     .filter(([file]) => /[._-](test|spec)\.\w+$/.test(file))
-    .filter(([file]) => declarationsIn(file, textOf(root, file), new Map()).tests.length > 0)
+    .filter(([file]) => expectedFailuresIn(file, textOf(root, file), new Map()).tests.length > 0)
     .map(([file]) => ({
       verdict: "unknown",
       summary: "a test file may have exited early",

@@ -1,7 +1,7 @@
 // Says which declarations a reported case may have come from.
 
 import type { ReportedName } from "../../core/results/evidence.js";
-import { ANY, fits, isComputed } from "../../source/names.js";
+import { ANY, isComputed, matchesPieces } from "../../source/names.js";
 import type { Declaration } from "../../source/tests.js";
 import { addTo } from "../../support/lists.js";
 import { type Naming, namingOf } from "./naming.js";
@@ -49,7 +49,7 @@ export class Catalogue {
         isComputed(declaration.path.slice(-1)) && exact.some((other) => other.source === source);
       const computed = [...this.#startLengths]
         .flatMap((length) => (length <= key.length && this.#patterns.get(key.slice(0, length))) || [])
-        .filter((pattern) => isInPlace(pattern) && fits(key, pattern.pieces) && !givesWay(pattern));
+        .filter((pattern) => isInPlace(pattern) && matchesPieces(key, pattern.pieces) && !givesWay(pattern));
       if (exact.length + computed.length > 0) return [...exact, ...computed];
     }
     return [];

@@ -1,7 +1,7 @@
 // Finds the markers in one source file, and the declaration that each belongs to.
 
 import { languageOf } from "../../source/languages.js";
-import type { Comment, Declaration, TestFile } from "../../source/tests.js";
+import type { Declaration, SourceComment, TestFile } from "../../source/tests.js";
 import { markersIn } from "../../spec/markers.js";
 import { groupBy } from "../../support/lists.js";
 import { looksLikeTest } from "./files.js";
@@ -25,7 +25,7 @@ export function markersOf(file: string, tests: TestFile): SourceMarker[] {
 }
 
 function* commentMarkers(file: string, tests: TestFile, places: Places): Generator<SourceMarker> {
-  const textOf = ({ start, end }: Comment): string => tests.text.slice(start, end);
+  const textOf = ({ start, end }: SourceComment): string => tests.text.slice(start, end);
   for (const block of places.blocks()) {
     const isCode = block.map(textOf).some((text) => looksLikeTest(file, text) || SECOND_OPENER.test(text));
     for (const comment of block) {
@@ -64,8 +64,8 @@ class Places {
   }
 
   /** Comments that follow each other with no blank line. One that trails code stands alone. */
-  blocks(): Iterable<Comment[]> {
-    let [last, block]: [Comment | undefined, number] = [undefined, 0];
+  blocks(): Iterable<SourceComment[]> {
+    let [last, block]: [SourceComment | undefined, number] = [undefined, 0];
     return groupBy(this.#tests.comments, (comment) => {
       const goesOn =
         last &&
@@ -77,7 +77,7 @@ class Places {
     }).values();
   }
 
-  ofComment(comment: Comment, endOfBlock: Comment): Declaration | string {
+  ofComment(comment: SourceComment, endOfBlock: SourceComment): Declaration | string {
     const { start, previous, next } = comment;
     const opensLine = this.#opensLine(comment);
     const below = this.around(next?.start);
@@ -109,7 +109,7 @@ class Places {
     );
   }
 
-  #opensLine({ previous, start }: Comment): boolean {
+  #opensLine({ previous, start }: SourceComment): boolean {
     return !previous || this.#linesBetween(previous.end, start) > 0;
   }
 
@@ -118,7 +118,7 @@ class Places {
     return this.#tests.lineAt(start) - this.#tests.lineAt(end - 1);
   }
 
-  #isIndentedUnder(declaration: Declaration, comment: Comment): boolean {
+  #isIndentedUnder(declaration: Declaration, comment: SourceComment): boolean {
     const columnOf = (index: number): number => index - this.#tests.text.lastIndexOf("\n", index);
     return this.#endsByIndentation && columnOf(comment.start) > columnOf(declaration.start);
   }

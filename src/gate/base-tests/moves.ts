@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import type { Change, Entries } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
-import { headerOf } from "../../source/packages.js";
+import { splitHeader } from "../../source/packages.js";
 import { folderOf, nameOf, under } from "../../support/paths.js";
 import { likeness, squeezed, without, wordsIn } from "./words.js";
 import type { Version } from "./written.js";
@@ -68,7 +68,7 @@ export function followersOf(moves: Move[], tests: Change[], versions: [Version, 
   if (typed.length === 0) return new Set();
   const folders = new Set(typed.flatMap(({ from, to }) => [...wordsIn(`${folderOf(from)} ${folderOf(to)}`)]));
   const piecesOf = (version: Version, path: string): { header: string[]; rest: string } => {
-    const { header, rest } = headerOf(path, version.textOf(path));
+    const { header, rest } = splitHeader(path, version.textOf(path));
     const withoutFolders = (name: string): string =>
       [...wordsIn(name)].filter((word) => !folders.has(word)).join(" ");
     return { header: header.map(withoutFolders).filter(Boolean), rest: squeezed(rest) };

@@ -1,7 +1,7 @@
 // Tells whether a test file was edited outside its tests in a way that may bear on them.
 
-import { type Imported, modulesIn } from "../../source/modules.js";
-import { field, isComment, isString, partsOf } from "../../source/nodes.js";
+import { type ModuleImport, modulesIn } from "../../source/modules.js";
+import { childrenOf, field, isComment, isString } from "../../source/nodes.js";
 import { type Node, readTree } from "../../source/parse.js";
 import { squeezed, without, wordsIn } from "./words.js";
 import type { Version } from "./written.js";
@@ -33,7 +33,7 @@ function piecesOf(path: string, version: Version): Piece[] | undefined {
   const tests = version.declarationsIn(path).filter(({ kind }) => kind === "test");
   const imports = modulesIn(path, version.textOf(path));
   const within = (node: Node): Piece[] =>
-    partsOf(node).flatMap((part) => {
+    childrenOf(node).flatMap((part) => {
       const { startIndex, endIndex, type, text } = part;
       if (
         isComment(type) ||
@@ -50,7 +50,7 @@ function piecesOf(path: string, version: Version): Piece[] | undefined {
         const value = field(declarator, "value");
         return own.some(({ start, end }) => start === value?.startIndex && end === value.endIndex);
       };
-      if (own.length === 0 || !(IMPORT.test(type) || partsOf(part).every(isRequire)))
+      if (own.length === 0 || !(IMPORT.test(type) || childrenOf(part).every(isRequire)))
         return { text, binds: namesDefinedBy(part) };
       return own.flatMap((imported) => bindingsOf(imported, path));
     });
@@ -58,7 +58,7 @@ function piecesOf(path: string, version: Version): Piece[] | undefined {
 }
 
 /** A piece for each name, so that an import can grow. */
-function bindingsOf({ module, names }: Imported, path: string): Piece[] {
+function bindingsOf({ module, names }: ModuleImport, path: string): Piece[] {
   // In Go that names a package. In JavaScript it is there for its effects.
   if (names.length === 0) return [{ text: module, binds: path.endsWith(".go") ? [] : undefined }];
   return names.map((name) => ({
@@ -69,6 +69,6 @@ function bindingsOf({ module, names }: Imported, path: string): Piece[] {
 
 function namesDefinedBy(node: Node): string[] | undefined {
   if (!DEFINITION.test(node.type)) return undefined;
-  const names = [node, ...partsOf(node)].flatMap((each) => field(each, "name")?.text ?? []).join(" ");
+  const names = [node, ...childrenOf(node)].flatMap((each) => field(each, "name")?.text ?? []).join(" ");
   return HOOK.test(names) || HOOK.test(node.text) ? undefined : [...wordsIn(names)];
 }

@@ -3,7 +3,7 @@
 import { belongsToTests, isNamedAsTest } from "../../guard/protected/naming.js";
 import { languageOf } from "../../source/languages.js";
 import type { Assertion, Helpers } from "../../source/tests/assertions.js";
-import { isIn, type Range } from "../../source/tests/leaves.js";
+import { startsWithin, type TextRange } from "../../source/tests/tokens.js";
 import { folderOf } from "../../support/paths.js";
 import { keyOf, withoutReworded } from "./rewording.js";
 import { squeezed, without, wordsIn } from "./words.js";
@@ -25,8 +25,8 @@ export class Weakening {
     // A subtest answers for its own.
     const inner = base
       .declarationsIn(before.path)
-      .filter((each) => each.start > before.start && isIn(before, each));
-    const isOwn = (assertion: Assertion): boolean => !inner.some((each) => isIn(each, assertion));
+      .filter((each) => each.start > before.start && startsWithin(before, each));
+    const isOwn = (assertion: Assertion): boolean => !inner.some((each) => startsWithin(each, assertion));
     const [oldCalls, newCalls] = [callsAt(before, base), callsAt(after, now)];
     const dropped = without(oldCalls, newCalls, keyOf).filter(({ callee }) =>
       this.#asserts(callee, before, base),
@@ -61,7 +61,7 @@ export class Weakening {
     const [base, now] = [this.#base, this.#now];
     const before = this.#changed.flatMap((path) => {
       const tests = base.declarationsIn(path).filter(({ kind }) => kind === "test");
-      const isOutside = (part: Range): boolean => !tests.some((test) => isIn(test, part));
+      const isOutside = (part: TextRange): boolean => !tests.some((test) => startsWithin(test, part));
       // Most files have none, and are spared a second parse.
       return base.testsIn(path)?.assertions.some(isOutside) ? functionsIn(path, base).filter(isOutside) : [];
     });
@@ -110,11 +110,11 @@ function functionsIn(path: string, version: Version): (Helpers["functions"][numb
 }
 
 function assertionsAt(place: Place, version: Version): Assertion[] {
-  return version.testsIn(place.path)?.assertions.filter((each) => isIn(place, each)) ?? [];
+  return version.testsIn(place.path)?.assertions.filter((each) => startsWithin(place, each)) ?? [];
 }
 
 function callsAt(place: Place, version: Version): Helpers["calls"] {
-  return version.helpersIn(place.path).calls.filter((each) => isIn(place, each));
+  return version.helpersIn(place.path).calls.filter((each) => startsWithin(place, each));
 }
 
 function isBinding({ isOptional }: Assertion): boolean {

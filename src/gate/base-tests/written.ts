@@ -5,7 +5,7 @@ import type { Guard } from "../../guard/guard.js";
 import { belongsToTests } from "../../guard/protected/naming.js";
 import type { Tree } from "../../guard/trees/tree.js";
 import type { Helpers } from "../../source/tests/assertions.js";
-import type { Range } from "../../source/tests/syntax.js";
+import type { TextRange } from "../../source/tests/syntax.js";
 import { type Declaration, helpersIn, type TestFile, testsIn } from "../../source/tests.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { isWithin, seenFrom, under } from "../../support/paths.js";
@@ -14,7 +14,7 @@ import type { TestResult } from "./results.js";
 /** In a language or a form that the parser does not know: a string, or the name of a function. */
 const TITLE = /(["'])(.{3,}?)\1|\b(?:fn|def|fun|func|function|sub)\s+(\w+)/g;
 
-export interface Place extends Range {
+export interface Place extends TextRange {
   /** From the top of the repository. */
   path: string;
 }

@@ -3,7 +3,7 @@
 import { parse } from "node:path";
 import { CODE_FILE } from "../../guard/protected/naming.js";
 import { type Change, type Tree, textsOf } from "../../guard/trees/tree.js";
-import { outlineOf } from "../../source/outline.js";
+import { fingerprintsOf } from "../../source/fingerprints.js";
 import { saboteurFor } from "../../source/sabotage/saboteurs.js";
 import { addTo, groupBy } from "../../support/lists.js";
 import { encloses, type JudgedCode, type Unit, wordsIn } from "./code.js";
@@ -30,7 +30,13 @@ export function changeIn(code: JudgedCode, base: Tree, changes: Change[]): CodeC
   const sources = paths.filter(saboteurFor).map((path) => {
     const [before, now, units] = [textAtBase(path) ?? "", code.textOf(path) ?? "", unitsIn.get(path) ?? []];
     const old = saboteurFor(path)?.targetsIn(path, before) ?? [];
-    return { path, units, old, before: outlineOf(path, before, old), now: outlineOf(path, now, units) };
+    return {
+      path,
+      units,
+      old,
+      before: fingerprintsOf(path, before, old),
+      now: fingerprintsOf(path, now, units),
+    };
   });
   // A function may have moved to another file.
   const known = new Set(

@@ -7,9 +7,9 @@ import type { Reason } from "../../guard/protected/defaults.js";
 import { belongsToTests, CODE_FILE, isInSourceFolder } from "../../guard/protected/naming.js";
 import { type Tree, textsOf } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
-import type { Saboteur, Target } from "../../source/sabotage/saboteur.js";
+import type { SabotageTarget, Saboteur } from "../../source/sabotage/saboteur.js";
 import { saboteurFor } from "../../source/sabotage/saboteurs.js";
-import type { Range } from "../../source/tests/syntax.js";
+import type { TextRange } from "../../source/tests/syntax.js";
 import { testsIn } from "../../source/tests.js";
 import { groupBy } from "../../support/lists.js";
 import { isWithin, seenFrom } from "../../support/paths.js";
@@ -22,7 +22,7 @@ const NOT_JUDGED =
 const HARNESS: Reason[] = ["script", "tool config", "manifest", "twin", "test", "installed", "CI"];
 const MAX_BYTES = 2_000_000;
 
-export interface Unit extends Target {
+export interface Unit extends SabotageTarget {
   id: number;
   path: string;
 }
@@ -93,12 +93,12 @@ export class JudgedCode {
 }
 
 /** In JavaScript, code may declare tests of its own. Elsewhere, a function that is named like one is the product's. */
-function testsWithin(path: string, text: string): Range[] {
+function testsWithin(path: string, text: string): TextRange[] {
   const mayHaveTests = languageOf(path) === "javascript" && looksLikeTest(path, text);
   return (mayHaveTests && testsIn(path, text)?.declarations.filter(({ kind }) => kind !== "helper")) || [];
 }
 
-export function encloses(outer: Range, inner: Range): boolean {
+export function encloses(outer: TextRange, inner: TextRange): boolean {
   return outer !== inner && outer.start <= inner.start && inner.end <= outer.end;
 }
 

@@ -13,8 +13,8 @@ import {
   TWIN_FILE_PATTERN,
   twinEntriesIn,
 } from "../../config/schema.js";
+import { readAmong, rolesOf } from "../../spec/documents/file-roles.js";
 import { DOCUMENT_FILES, isDocument } from "../../spec/documents/read.js";
-import { readAmong, rolesOf } from "../../spec/documents/selection.js";
 import { NODE_FILES } from "../../spec/store.js";
 import type { TextOf } from "../../support/imports.js";
 import {

@@ -1,7 +1,7 @@
 // The credentials in an answer of the new system, found as the recorder finds them: by their names.
 
 import { learnSecret } from "../../output/conceal.js";
-import { findCredentials, type Source } from "../../secrets/find.js";
+import { findCredentials, type SearchedText } from "../../secrets/find.js";
 import { Names, placeholderNameOf } from "../../secrets/names.js";
 import { isObject, type Json, stringifyExact } from "../exact-json.js";
 import { SECRET_PREFIX } from "../recording/placeholders.js";
@@ -11,7 +11,7 @@ const NAMES = new Names({});
 
 /** For each value, its variable without the number that tells several of one name apart. */
 export function credentialsIn({ headers, body, events }: View): Map<string, string> {
-  const sources: Source[] = [];
+  const sources: SearchedText[] = [];
   for (const [header, values] of Object.entries(isObject(headers) ? headers : {}))
     for (const text of [values].flat())
       sources.push({ text: String(text), syntax: "text", side: "answer", header });
@@ -25,7 +25,7 @@ export function learnSecretsOf(recorded: string, found: Iterable<[value: string,
   for (const [value, name] of found) if (!recorded.includes(value)) learnSecret(name, value);
 }
 
-function sourceOf(part: Json): Source {
+function sourceOf(part: Json): SearchedText {
   return typeof part === "string"
     ? { text: part, syntax: "text", side: "answer" }
     : { text: stringifyExact(part), syntax: "json", side: "answer" };

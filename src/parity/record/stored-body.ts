@@ -1,6 +1,6 @@
 // Chooses the form in which a body is stored, and the text of it that is searched for credentials.
 
-import type { Source } from "../../secrets/find.js";
+import type { SearchedText } from "../../secrets/find.js";
 import type { Side } from "../../secrets/names.js";
 import { nestsTooDeep, parseExact, stringifyExact } from "../exact-json.js";
 import { MAX_BODY_BYTES } from "../recording/format.js";
@@ -21,8 +21,8 @@ export interface Loss {
 }
 
 export type StoredBody =
-  | { form: "json" | "text" | "base64" | "unknown"; source: Source; isTooDeep?: boolean }
-  | { form: "encoded"; source: Source }
+  | { form: "json" | "text" | "base64" | "unknown"; source: SearchedText; isTooDeep?: boolean }
+  | { form: "encoded"; source: SearchedText }
   | { form: "tooLarge"; bytes: number };
 
 /** Nothing for an empty body. `isDecoded` says that the Content-Encoding was undone already. */
@@ -52,7 +52,7 @@ export function storedBodyOf(
 
   const text = utf8 ?? bytes.toString("latin1");
   const parameters = headerOf(headers, "content-type") ?? "";
-  const source: Source = {
+  const source: SearchedText = {
     text,
     syntax: json === undefined ? syntaxOf(text, type, parameters, utf8 !== undefined) : "json",
     side,
@@ -69,7 +69,7 @@ function syntaxOf(
   type: string | undefined,
   parameters: string,
   isUtf8: boolean,
-): Source["syntax"] {
+): SearchedText["syntax"] {
   if (/^(\xff\xfe|\xfe\xff)/.test(text) || (/charset="?utf-16/i.test(parameters) && text.includes("\0")))
     return "utf-16";
   // Replay escapes a value by the same sign.

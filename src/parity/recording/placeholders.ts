@@ -1,7 +1,7 @@
 // What stands in a recording in place of a credential: {{LACKMUS_SECRET_NAME}}. One name is one value.
 // It may stand in any string of a message, a JSON key too, and as ASCII among the bytes of a base64 body.
 
-import type { Layer } from "../../secrets/escapes.js";
+import type { EscapeLayer } from "../../secrets/escapes.js";
 
 export const SECRET_PREFIX = "LACKMUS_SECRET_";
 export const OPENING = `{{${SECRET_PREFIX}`;
@@ -10,7 +10,7 @@ export const OPENING = `{{${SECRET_PREFIX}`;
  * How the value is written in this place: under a layer of escapes, as a JSON number in place of the whole string,
  * or raw, which leaves out the escapes that a body of JSON adds by itself.
  */
-export type Form = Layer | "number" | "raw";
+export type Form = EscapeLayer | "number" | "raw";
 
 const PLACEHOLDER =
   /\{\{(LACKMUS_SECRET_[A-Z0-9_]*)((?::(?:url|json|xml|quote|csv|indent\d\d?|utf16[lb]e|number|raw)){0,50})\}\}/;
@@ -51,7 +51,7 @@ export function splitAtPlaceholders(text: string): (string | Secret)[] {
   return parts;
 }
 
-export function layersOf({ forms }: Secret): Layer[] {
+export function layersOf({ forms }: Secret): EscapeLayer[] {
   return forms.filter((form) => form !== "number" && form !== "raw");
 }
 

@@ -5,8 +5,8 @@ import { isBuildOutput } from "../../checks/components/package.js";
 import { REPORT_PLACEHOLDER } from "../../config/schema.js";
 import { folderOf, foldersAbove, nameOf, under } from "../../support/paths.js";
 import { adviceOn } from "./other-suites.js";
+import type { ProjectScan } from "./project-scan.js";
 import { pathWord, type Suite } from "./suite.js";
-import type { Survey } from "./survey.js";
 
 export const SOLUTION_FILE = /\.slnx?$/i;
 
@@ -20,16 +20,16 @@ export interface Solution {
 }
 
 /** The largest first. */
-export function solutionsIn(survey: Survey): Solution[] {
+export function solutionsIn(scan: ProjectScan): Solution[] {
   // Windows and macOS ignore the case of a path, so a solution may spell it in its own way.
   const known = new Map(
-    survey.allFiles.filter((file) => PROJECT_FILE.test(file)).map((file) => [file.toLowerCase(), file]),
+    scan.allFiles.filter((file) => PROJECT_FILE.test(file)).map((file) => [file.toLowerCase(), file]),
   );
-  return survey.files
+  return scan.files
     .filter((file) => SOLUTION_FILE.test(file) && !isBuildOutput(file))
     .map((file) => ({
       file,
-      projects: projectsListedIn(survey.text(file)).flatMap(
+      projects: projectsListedIn(scan.text(file)).flatMap(
         (path) => known.get(under(folderOf(file), path).toLowerCase()) ?? [],
       ),
     }))
@@ -42,28 +42,28 @@ function projectsListedIn(solution: string): string[] {
   return paths.map((path) => path.replaceAll("\\", "/").replaceAll("&amp;", "&"));
 }
 
-export function dotnetSuites(survey: Survey): Suite[] {
-  const projects = survey.files.filter((file) => PROJECT_FILE.test(file) && !isBuildOutput(file));
-  const solutions = solutionsIn(survey);
-  const open = new Set(projects.filter((file) => isTestProject(survey, file)));
+export function dotnetSuites(scan: ProjectScan): Suite[] {
+  const projects = scan.files.filter((file) => PROJECT_FILE.test(file) && !isBuildOutput(file));
+  const solutions = solutionsIn(scan);
+  const open = new Set(projects.filter((file) => isTestProject(scan, file)));
   if (open.size === 0)
-    return [solutions[0]?.file ?? projects[0] ?? []].flat().map((file) => suiteOf(survey, file, false));
+    return [solutions[0]?.file ?? projects[0] ?? []].flat().map((file) => suiteOf(scan, file, false));
   const needed = solutions.filter(
     (solution) => solution.projects.filter((file) => open.delete(file)).length > 0,
   );
-  return [...needed.map(({ file }) => file), ...open].map((file) => suiteOf(survey, file, true));
+  return [...needed.map(({ file }) => file), ...open].map((file) => suiteOf(scan, file, true));
 }
 
 /** Shared settings often add the test packages to each project that is named like one. */
-function isTestProject(survey: Survey, file: string): boolean {
+function isTestProject(scan: ProjectScan, file: string): boolean {
   const inherits = (folder: string): boolean =>
-    TEST_PACKAGE.test(survey.text(under(folder, "Directory.Build.props")));
-  return TEST_PACKAGE.test(survey.text(file)) || (TEST_NAME.test(file) && foldersAbove(file).some(inherits));
+    TEST_PACKAGE.test(scan.text(under(folder, "Directory.Build.props")));
+  return TEST_PACKAGE.test(scan.text(file)) || (TEST_NAME.test(file) && foldersAbove(file).some(inherits));
 }
 
-function suiteOf(survey: Survey, file: string, hasTests: boolean): Suite {
+function suiteOf(scan: ProjectScan, file: string, hasTests: boolean): Suite {
   const usesPlatform = foldersAbove(file).some((folder) =>
-    /"runner"\s*:\s*"Microsoft\.Testing\.Platform"/i.test(survey.text(under(folder, "global.json"))),
+    /"runner"\s*:\s*"Microsoft\.Testing\.Platform"/i.test(scan.text(under(folder, "global.json"))),
   );
   const target = pathWord(nameOf(file));
   const call = usesPlatform

@@ -8,8 +8,8 @@ import { quote } from "../../support/text.js";
 import { declaredRunner, type Manifest, readManifest, runnerInScript } from "../manifest.js";
 import { type NodeRunner, RUNNER_NAMES, TEST_COMMANDS } from "../runners.js";
 import { adaptScript } from "./node-command.js";
+import { foldersWith, ownersOf, type ProjectScan, packageManagerOf } from "./project-scan.js";
 import type { Suite } from "./suite.js";
-import { foldersWith, ownersOf, packageManagerOf, type Survey } from "./survey.js";
 
 const TEST_FILE = /((^|\/)(tests?|__tests__|spec)\/.*|(^|[/._-])(test|spec))\.[cm]?[jt]sx?$/s;
 const MAX_FILES_READ = 50;
@@ -28,46 +28,46 @@ interface Package {
   manifest: Manifest;
 }
 
-export function nodeSuites(survey: Survey): NodeSuites {
-  const { packages, notes } = packagesIn(survey);
+export function nodeSuites(scan: ProjectScan): NodeSuites {
+  const { packages, notes } = packagesIn(scan);
   const [top, ...others] = packages as [Package, ...Package[]];
-  const tests = survey.files.filter((file) => TEST_FILE.test(file));
+  const tests = scan.files.filter((file) => TEST_FILE.test(file));
   const owners = ownersOf(
     tests,
     packages.map(({ folder }) => folder),
   );
   const inner = others.flatMap((other) => {
-    const runner = ownRunnerOf(other, top, survey);
-    return runner ? [suiteOf(survey, other, runner, owners.has(other.folder))] : [];
+    const runner = ownRunnerOf(other, top, scan);
+    return runner ? [suiteOf(scan, other, runner, owners.has(other.folder))] : [];
   });
   const left = tests.filter((file) => !inner.some(({ folder }) => isWithin(folder, file)));
-  const runner = declaredRunner(top.manifest) ?? (importsNodeTest(survey, left) ? "node" : undefined);
+  const runner = declaredRunner(top.manifest) ?? (importsNodeTest(scan, left) ? "node" : undefined);
   const isHandedOn = inner.length > 0 && delegates(top.manifest);
   if (isHandedOn) notes.push(...notesOnUnrun([...top.manifest.before, ...top.manifest.after], ""));
   const unknown = (isHandedOn ? others : packages).filter(
     ({ manifest }) => manifest.testScript !== "" && !runnerInScript(manifest),
   );
   return {
-    suites: runner ? [suiteOf(survey, top, runner, left.length > 0), ...inner] : inner,
+    suites: runner ? [suiteOf(scan, top, runner, left.length > 0), ...inner] : inner,
     notes,
     unknownScripts: new Map(unknown.map(({ folder, manifest }) => [folder, manifest.testScript])),
   };
 }
 
 /** The top's runner takes in a member's tests too, unless the member has a script of its own. */
-function ownRunnerOf({ folder, manifest }: Package, top: Package, survey: Survey): NodeRunner | undefined {
+function ownRunnerOf({ folder, manifest }: Package, top: Package, scan: ProjectScan): NodeRunner | undefined {
   const runner = declaredRunner(manifest);
-  const isLikeTheTop = runner === declaredRunner(top.manifest) && survey.members.includes(folder);
+  const isLikeTheTop = runner === declaredRunner(top.manifest) && scan.members.includes(folder);
   return isLikeTheTop ? runnerInScript(manifest) : runner;
 }
 
 /** The top comes first. A broken manifest in some corner need not stop the rest. */
-function packagesIn(survey: Survey): { packages: Package[]; notes: string[] } {
+function packagesIn(scan: ProjectScan): { packages: Package[]; notes: string[] } {
   const packages: Package[] = [];
   const notes: string[] = [];
-  for (const folder of new Set(["", ...survey.members, ...foldersWith(survey, /^package\.json$/)])) {
+  for (const folder of new Set(["", ...scan.members, ...foldersWith(scan, /^package\.json$/)])) {
     try {
-      packages.push({ folder, manifest: readManifest(survey.root, folder) });
+      packages.push({ folder, manifest: readManifest(scan.root, folder) });
     } catch (error) {
       if (folder === "" || !isLackmusError(error)) throw error;
       notes.push(`The package in ${folder} was left out. ${error.message}`);
@@ -89,29 +89,29 @@ function delegates({ testScript }: Manifest): boolean {
   return /\b(workspaces?|ws|recursive|turbo|nx|lerna|filter|prefix)\b|\bpnpm\b.*\s-r\b/.test(testScript);
 }
 
-function importsNodeTest(survey: Survey, files: string[]): boolean {
-  return files.slice(0, MAX_FILES_READ).some((file) => /["']node:test["']/.test(survey.text(file)));
+function importsNodeTest(scan: ProjectScan, files: string[]): boolean {
+  return files.slice(0, MAX_FILES_READ).some((file) => /["']node:test["']/.test(scan.text(file)));
 }
 
 function suiteOf(
-  survey: Survey,
+  scan: ProjectScan,
   { folder, manifest }: Package,
   runner: NodeRunner,
   hasTests: boolean,
 ): Suite {
-  const home = survey.members.includes(folder) ? "" : folder;
-  const manager = packageManagerOf(survey, home) ?? "npm";
+  const home = scan.members.includes(folder) ? "" : folder;
+  const manager = packageManagerOf(scan, home) ?? "npm";
   const adapted = adaptScript(runner, manifest.testScript);
   const call = adapted?.command ?? TEST_COMMANDS[runner];
   // Yarn's Plug'n'Play has no node_modules: only Yarn can start a package's programs.
-  const isPlugAndPlay = survey.has(under(home, ".pnp.cjs"));
+  const isPlugAndPlay = scan.has(under(home, ".pnp.cjs"));
   const steps = [
     ...(folder === "" || isPlugAndPlay || /^node [^&]*$/.test(call) ? [] : [OWN_PROGRAMS]),
     // Without its build, a runner would judge what the last one left.
     ...manifest.before.map((script) => `${manager} run ${script}`),
     isPlugAndPlay ? throughYarn(call, runner, manifest) : call,
   ];
-  const isInstalled = [...foldersUpFrom(join(survey.root, folder))].some((at) =>
+  const isInstalled = [...foldersUpFrom(join(scan.root, folder))].some((at) =>
     exists(join(at, "node_modules/.bin", runner)),
   );
   const advice = [

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { REPORT_PLACEHOLDER } from "../../config/schema.js";
 import { isWithin, under } from "../../support/paths.js";
 import { findProgram } from "../../support/programs.js";
+import { foldersWith, outermost, ownersOf, type ProjectScan } from "./project-scan.js";
 import type { Suite } from "./suite.js";
-import { foldersWith, outermost, ownersOf, type Survey } from "./survey.js";
 
 export const PYTHON_PROJECT =
   /^(pyproject\.toml|\.?pytest\.(ini|toml)|setup\.(cfg|py)|tox\.ini|Pipfile|requirements[\w.-]*\.txt)$/;
@@ -30,30 +30,29 @@ const PYTEST_CALLS = {
   "venv/bin/pytest": "venv/bin/pytest",
 };
 
-export function pythonSuites(survey: Survey): Suite[] {
-  const tests = survey.files.filter((file) => PYTHON_TEST.test(file));
-  const inProjects = ownersOf(tests, foldersWith(survey, PYTHON_PROJECT));
+export function pythonSuites(scan: ProjectScan): Suite[] {
+  const tests = scan.files.filter((file) => PYTHON_TEST.test(file));
+  const inProjects = ownersOf(tests, foldersWith(scan, PYTHON_PROJECT));
   // pytest collects the tests of the projects beneath its folder too.
   const withTests = inProjects.size > 0 ? outermost([...inProjects]) : tests.length > 0 ? [""] : [];
-  const isAtTop = survey.files.some((file) => PYTHON_PROJECT.test(file) || file === "conftest.py");
-  const folders =
-    withTests.length > 0 ? withTests : isAtTop ? [""] : foldersWith(survey, /^pyproject\.toml$/);
-  const stray = tests.find((file) => !folders.some((folder) => isWithin(folder, file)));
+  const isAtTop = scan.files.some((file) => PYTHON_PROJECT.test(file) || file === "conftest.py");
+  const folders = withTests.length > 0 ? withTests : isAtTop ? [""] : foldersWith(scan, /^pyproject\.toml$/);
+  const orphan = tests.find((file) => !folders.some((folder) => isWithin(folder, file)));
   return folders.map((folder) => {
     const call =
-      Object.entries(PYTEST_CALLS).find(([file]) => survey.has(under(folder, file)))?.[1] ?? "pytest";
+      Object.entries(PYTEST_CALLS).find(([file]) => scan.has(under(folder, file)))?.[1] ?? "pytest";
     return {
       runner: "pytest",
       folder,
       // The default dialect has no place for a case's properties or file, and warns of each marker.
       command: `${call} -o junit_family=xunit1 --junitxml=${REPORT_PLACEHOLDER}`,
-      env: pythonEnv(survey, folder),
+      env: pythonEnv(scan, folder),
       hasTests: tests.length > 0,
       isRunnerAlone: true,
       advice: [
         !call.includes("/") && adviceOn(call.split(" ")[0] ?? ""),
-        stray &&
-          `No check runs the tests that lie in no Python project, such as ${stray}. Add one to lackmus.json.`,
+        orphan &&
+          `No check runs the tests that lie in no Python project, such as ${orphan}. Add one to lackmus.json.`,
       ]
         .filter(Boolean)
         .join("\n"),
@@ -61,26 +60,24 @@ export function pythonSuites(survey: Survey): Suite[] {
   });
 }
 
-function pythonEnv(survey: Survey, folder: string): Record<string, string> | undefined {
-  const setsPath = PYTEST_SETTINGS.some((file) =>
-    /^\s*pythonpath\s*=/m.test(survey.text(under(folder, file))),
-  );
-  const hasSourceFolder = survey.files.some(
+function pythonEnv(scan: ProjectScan, folder: string): Record<string, string> | undefined {
+  const setsPath = PYTEST_SETTINGS.some((file) => /^\s*pythonpath\s*=/m.test(scan.text(under(folder, file))));
+  const hasSourceFolder = scan.files.some(
     (file) => isWithin(under(folder, "src"), file) && file.endsWith(".py"),
   );
   return setsPath ? undefined : { PYTHONPATH: hasSourceFolder ? ".:src" : "." };
 }
 
-export function javaSuites(survey: Survey): Suite[] {
-  const builds = outermost(foldersWith(survey, JAVA_BUILD));
+export function javaSuites(scan: ProjectScan): Suite[] {
+  const builds = outermost(foldersWith(scan, JAVA_BUILD));
   const owners = ownersOf(
-    survey.files.filter((file) => /(^|\/)src\/\w*[tT]est\/.*\.(java|kt|groovy|scala)$/s.test(file)),
+    scan.files.filter((file) => /(^|\/)src\/\w*[tT]est\/.*\.(java|kt|groovy|scala)$/s.test(file)),
     builds,
   );
   return builds.map((folder) => {
-    const isMaven = survey.has(under(folder, "pom.xml"));
+    const isMaven = scan.has(under(folder, "pom.xml"));
     const [program, wrapper] = isMaven ? ["mvn", "mvnw"] : ["gradle", "gradlew"];
-    const call = callOfWrapper(survey, folder, wrapper);
+    const call = callOfWrapper(scan, folder, wrapper);
     // Gradle writes no report for tests that it takes to be up to date, or finds in its cache.
     const goals = isMaven ? "--batch-mode --fail-at-end test" : "cleanTest test --no-build-cache --continue";
     return {
@@ -95,15 +92,15 @@ export function javaSuites(survey: Survey): Suite[] {
 }
 
 /** A wrapper that was committed from Windows is not executable. */
-function callOfWrapper({ root }: Survey, folder: string, wrapper: string): string | undefined {
+function callOfWrapper({ root }: ProjectScan, folder: string, wrapper: string): string | undefined {
   const stats = statSync(join(root, folder, wrapper), { throwIfNoEntry: false });
   return stats && (stats.mode & 0o100 ? `./${wrapper}` : `sh ./${wrapper}`);
 }
 
-export function goSuites(survey: Survey): Suite[] {
-  const modules = foldersWith(survey, /^go\.mod$/);
+export function goSuites(scan: ProjectScan): Suite[] {
+  const modules = foldersWith(scan, /^go\.mod$/);
   const owners = ownersOf(
-    survey.files.filter((file) => file.endsWith("_test.go")),
+    scan.files.filter((file) => file.endsWith("_test.go")),
     modules,
   );
   return modules.map((folder) => ({

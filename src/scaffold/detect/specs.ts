@@ -10,8 +10,8 @@ import { expand } from "../../support/globs.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { folderOf, nameOf } from "../../support/paths.js";
 import { some } from "../listing.js";
+import { isExcluded, type ProjectScan } from "./project-scan.js";
 import { globIn } from "./suite.js";
-import { isAside, type Survey } from "./survey.js";
 
 type SpecFormat = "nodes" | "spec-kit" | "OpenSpec" | "Kiro" | "Gherkin" | "Markdown";
 
@@ -46,47 +46,49 @@ export function hasNodeFiles(root: string): boolean {
   return expand(root, DEFAULT_SPEC_FOLDER, NODE_FILES).length > 0;
 }
 
-export function detectSpecs(survey: Survey): { found: FoundSpecs[]; notes: string[] } {
+export function detectSpecs(scan: ProjectScan): { found: FoundSpecs[]; notes: string[] } {
   const notes: string[] = [];
-  const candidates = candidatesIn(survey).map((each) => ({
+  const candidates = candidatesIn(scan).map((each) => ({
     ...each,
-    criteria: criteriaIn(survey.root, each.file),
+    criteria: criteriaIn(scan.root, each.file),
   }));
   const globs = new Set(candidates.flatMap(({ glob, criteria }) => (Number(criteria) > 0 && glob) || []));
   const counted = candidates.flatMap(({ criteria, ...candidate }) => {
     // A spec that cannot be read yet stays in, or the gate would be green without it.
     if (Number(criteria) > 0 || globs.has(candidate.glob ?? ""))
       return [{ ...candidate, criteria: Number(criteria) || 0 }];
-    const stray =
-      criteria === 0 && readDocument(survey.root, candidate.file).strays.find(({ needsKin }) => !needsKin);
-    if (stray) notes.push(`${candidate.file} was left out. Line ${stray.line}: ${stray.message}`);
+    const undeclared =
+      criteria === 0 &&
+      readDocument(scan.root, candidate.file).undeclaredIds.find(({ needsSimilarId }) => !needsSimilarId);
+    if (undeclared)
+      notes.push(`${candidate.file} was left out. Line ${undeclared.line}: ${undeclared.message}`);
     else if (criteria !== 0 || candidate.format !== "Markdown")
       notes.push(`${candidate.file} was left out. ${criteria || "It yields no criterion."}`);
     return [];
   });
   const found = [...groupBy(counted, ({ format }) => format)].map(([format, documents]) => ({
     format,
-    entries: entriesFor(survey.root, documents),
+    entries: entriesFor(scan.root, documents),
     files: documents.length,
     criteria: documents.reduce((sum, { criteria }) => sum + criteria, 0),
   }));
-  const all = [...storeIn(survey.root), ...found];
+  const all = [...storeIn(scan.root), ...found];
   const entries = all.flatMap((each) => each.entries);
   const errors = countOrReason(() =>
-    validate(graphOf(survey.root, entries)).filter(({ severity }) => severity === "error"),
+    validate(graphOf(scan.root, entries)).filter(({ severity }) => severity === "error"),
   );
   if (errors !== 0) notes.push("The specs have errors. Run `npx lackmus validate` to see them.");
   return {
     found: all,
-    notes: [...notes, ...notesOnLookAlikes(survey, candidates, entries), ...notesOnInnerStores(survey)],
+    notes: [...notes, ...notesOnSkippedSpecs(scan, candidates, entries), ...notesOnInnerStores(scan)],
   };
 }
 
 /** A package that was set up on its own may repeat the ids of another, so its nodes are not simply taken in. */
-function notesOnInnerStores({ allFiles }: Survey): string[] {
+function notesOnInnerStores({ allFiles }: ProjectScan): string[] {
   const homes = allFiles.flatMap((file) => /^(.+?\/)\.spot\//s.exec(file)?.[1] ?? []);
   const stores = unique(homes)
-    .filter((home) => !isAside(home))
+    .filter((home) => !isExcluded(home))
     .map((home) => home + DEFAULT_SPEC_FOLDER);
   if (stores.length === 0) return [];
   return [`The nodes in ${some(stores)} were left out. To judge them from here, add them to "specs".`];
@@ -97,7 +99,11 @@ function criteriaIn(root: string, file: string): number | string {
 }
 
 /** A name is only a hint. If it misleads, the gate would be green without those criteria, so the user has to know. */
-function notesOnLookAlikes({ root, allFiles }: Survey, candidates: Candidate[], entries: string[]): string[] {
+function notesOnSkippedSpecs(
+  { root, allFiles }: ProjectScan,
+  candidates: Candidate[],
+  entries: string[],
+): string[] {
   const taken = new Set([
     ...candidates.map(({ file }) => file),
     ...entries.flatMap((entry) => matchesOf(root, entry)),
@@ -123,11 +129,11 @@ function graphOf(root: string, entries: string[]): Graph {
   return readGraph(root, entries, () => undefined);
 }
 
-function candidatesIn({ allFiles, files }: Survey): Candidate[] {
+function candidatesIn({ allFiles, files }: ProjectScan): Candidate[] {
   const ofTools = allFiles.flatMap((file): Candidate[] => {
     const [format, pattern, glob] = LAYOUTS.find(([, pattern]) => pattern.test(file)) ?? [];
     const home = pattern?.exec(file)?.[1] ?? "";
-    if (!format || !glob || isAside(home) || /(^|\/)openspec\//i.test(home)) return [];
+    if (!format || !glob || isExcluded(home) || /(^|\/)openspec\//i.test(home)) return [];
     return /(^|\/)specs\/(_?templates?|_?archived?)\//i.test(file) && format === "spec-kit"
       ? []
       : [{ file, format, glob: globIn(home.slice(0, -1), glob) }];
@@ -139,7 +145,7 @@ function candidatesIn({ allFiles, files }: Survey): Candidate[] {
   const others = allFiles.filter((file) => !taken.has(file) && !nameOf(file).startsWith("."));
   // Beneath "features", a folder is named after a part of the product, such as its templates or its archive.
   const isFeature = (file: string): boolean =>
-    isGherkin(file) && (own.has(file) || !isAside(file.replace(/(?<=(^|\/)features\/)[^.]*\//is, "")));
+    isGherkin(file) && (own.has(file) || !isExcluded(file.replace(/(?<=(^|\/)features\/)[^.]*\//is, "")));
   const isLoose = (file: string): boolean =>
     !folders.has(folderOf(file)) && !folders.has(folderOf(folderOf(file)));
   return [

@@ -6,8 +6,8 @@ import { RUNNER_NAMES, TEST_COMMANDS } from "../runners.js";
 import { dotnetSuites } from "./dotnet-suites.js";
 import { nodeSuites } from "./node-suites.js";
 import { goSuites, javaSuites, pythonSuites } from "./other-suites.js";
+import type { ProjectScan } from "./project-scan.js";
 import type { Suite } from "./suite.js";
-import type { Survey } from "./survey.js";
 
 /** Node's own runner needs nothing installed. */
 const FALLBACK: Suite = { runner: "node", folder: "", command: TEST_COMMANDS.node, hasTests: false };
@@ -20,11 +20,11 @@ export interface Suites {
   notes: string[];
 }
 
-export function detectSuites(survey: Survey): Suites {
-  const { suites: ofNode, unknownScripts, notes: onPackages } = nodeSuites(survey);
+export function detectSuites(scan: ProjectScan): Suites {
+  const { suites: ofNode, unknownScripts, notes: onPackages } = nodeSuites(scan);
   const found = [
     ...ofNode,
-    ...[pythonSuites, dotnetSuites, javaSuites, goSuites].flatMap((find) => find(survey)),
+    ...[pythonSuites, dotnetSuites, javaSuites, goSuites].flatMap((find) => find(scan)),
   ].sort((a, b) => Number(a.folder !== "") - Number(b.folder !== ""));
   // A check in which no test runs is red, and would keep the gate red for good.
   const withTests = found.filter(({ hasTests }) => hasTests);

@@ -1,10 +1,10 @@
 // Skeletons for xUnit, in C# and F#. The marker is in the display name, since not every TRX holds the traits.
 
 import { basename, dirname, relative } from "node:path";
-import { filesAbove, textOf } from "../nearby.js";
+import { filesAbove, textOrEmpty } from "../nearby.js";
 import type { Skeleton, Writer } from "./language.js";
 import { literal } from "./literals.js";
-import { pascalCase, stemOf, testNames } from "./names.js";
+import { fileStemOf, pascalCase, testNames } from "./names.js";
 
 /** A class or namespace of such a name would hide what the skeleton uses. */
 const IN_USE = /^(System|Xunit|Assert|(Fact|Trait)(Attribute)?|NotImplementedException)$/;
@@ -12,11 +12,11 @@ const IN_USE = /^(System|Xunit|Assert|(Fact|Trait)(Attribute)?|NotImplementedExc
 export const writeXunit: Writer = (skeletons, path) => {
   const [project] = filesAbove(dirname(path), /\.[cf]sproj$/i);
   const outer = project
-    ? [...stemOf(project).split("."), ...relative(dirname(project), dirname(path)).split("/")]
+    ? [...fileStemOf(project).split("."), ...relative(dirname(project), dirname(path)).split("/")]
     : [];
   const namespace = outer.filter(Boolean).map(typeNameOf).join(".") || "Specs";
   const isFSharp = /\.fs$/i.test(path);
-  const code = (isFSharp ? inFSharp : inCSharp)(skeletons, namespace, typeNameOf(stemOf(path)));
+  const code = (isFSharp ? inFSharp : inCSharp)(skeletons, namespace, typeNameOf(fileStemOf(path)));
   return { code, notes: notesOn(project, path, isFSharp) };
 };
 
@@ -68,7 +68,7 @@ function notesOn(project: string | undefined, path: string, isFSharp: boolean): 
     (sign) => `%${sign.charCodeAt(0).toString(16)}`,
   );
   return [
-    ...(settings.some((file) => /xunit/i.test(textOf(file)))
+    ...(settings.some((file) => /xunit/i.test(textOrEmpty(file)))
       ? []
       : [`The skeletons are for xUnit, which ${basename(project)} does not seem to use.`]),
     ...(isFSharp

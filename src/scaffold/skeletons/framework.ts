@@ -5,8 +5,8 @@ import type { Project } from "../../config/project.js";
 import { mistake } from "../../support/errors.js";
 import { isWithin } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
+import { scanProject } from "../detect/project-scan.js";
 import { detectSuites } from "../detect/suites.js";
-import { surveyOf } from "../detect/survey.js";
 import { declaredRunner, readManifest } from "../manifest.js";
 import { isNodeRunner, type NodeRunner, type Runner, type RunnerAt, runnersInChecks } from "../runners.js";
 import { freeTestFile } from "../test-file.js";
@@ -15,7 +15,7 @@ export type Framework = NodeRunner | "pytest" | "xunit" | "junit" | "go";
 export type RunnerFlag = Framework | Runner | "junit5";
 
 /** `path` is absolute. Without `--out`, it is where the code would most likely be saved. */
-export interface Target {
+export interface SkeletonTarget {
   framework: Framework;
   path: string;
 }
@@ -31,7 +31,7 @@ const JAVASCRIPT = /^\.[cm]?[jt]sx?$/;
 const RUN_BY = { xunit: "dotnet", junit: "maven" } as const;
 
 /** `--runner` counts most, then the extension of `out`, then what the checks run, then what the project has. */
-export async function targetOf(project: Project, out?: string, flag?: RunnerFlag): Promise<Target> {
+export async function targetOf(project: Project, out?: string, flag?: RunnerFlag): Promise<SkeletonTarget> {
   const extension = extname(out ?? "").toLowerCase();
   const named = flag ? frameworkOf(flag) : BY_EXTENSION[extension];
   const isJavaScript = JAVASCRIPT.test(extension);
@@ -51,7 +51,7 @@ export async function targetOf(project: Project, out?: string, flag?: RunnerFlag
 
 async function runnersOf({ root, config }: Project, fits: (at: RunnerAt) => boolean): Promise<RunnerAt[]> {
   const inChecks = runnersInChecks(config.checks).filter(fits);
-  return inChecks.length > 0 ? inChecks : detectSuites(await surveyOf(root)).suites.filter(fits);
+  return inChecks.length > 0 ? inChecks : detectSuites(await scanProject(root)).suites.filter(fits);
 }
 
 /** The runner of the innermost folder that holds the file, or else the first. */

@@ -4,7 +4,7 @@ import { basename, dirname } from "node:path";
 import { packageOf } from "../../source/packages.js";
 import { testsIn } from "../../source/tests.js";
 import { mistake } from "../../support/errors.js";
-import { filesIn, textOf } from "../nearby.js";
+import { filesNamed, textOrEmpty } from "../nearby.js";
 import type { Writer } from "./language.js";
 import { literal } from "./literals.js";
 import { pascalCase, snakeCase, uniqueNames } from "./names.js";
@@ -18,11 +18,11 @@ export const writeGo: Writer = (skeletons, path) => {
     const fix = "Give --out a name such as spec_test.go.";
     throw mistake('Go runs only files that end in "_test.go" and start with neither "." nor "_".', fix);
   }
-  const neighbours = filesIn(dirname(path), /^[^._].*\.go$/);
+  const neighbours = filesNamed(dirname(path), /^[^._].*\.go$/);
   const taken = neighbours
     .filter((file) => file.endsWith("_test.go"))
     .flatMap(
-      (file) => testsIn(file, textOf(file))?.declarations.flatMap(({ path: [name = ""] }) => name) ?? [],
+      (file) => testsIn(file, textOrEmpty(file))?.declarations.flatMap(({ path: [name = ""] }) => name) ?? [],
     );
   // TestMain would take the place of the package's runner.
   const name = uniqueNames(["TestMain", ...taken])(`Test${pascalCase(stem)}`);
@@ -43,8 +43,8 @@ ${tests.join("\n")}}
 /** A generator that the build ignores is often `package main`, beside another package's files. */
 function packageAmong(files: string[]): string | undefined {
   const names = files
-    .filter((file) => !/^\/\/(go:build| \+build) (ignore|tools)\b/m.test(textOf(file)))
-    .flatMap((file) => packageOf(file, textOf(file)) ?? []);
+    .filter((file) => !/^\/\/(go:build| \+build) (ignore|tools)\b/m.test(textOrEmpty(file)))
+    .flatMap((file) => packageOf(file, textOrEmpty(file)) ?? []);
   return names.find((name) => !name.endsWith("_test")) ?? names[0];
 }
 

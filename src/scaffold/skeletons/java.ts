@@ -2,17 +2,17 @@
 
 import { dirname } from "node:path";
 import { packageOf } from "../../source/packages.js";
-import { filesAbove, filesIn, textOf } from "../nearby.js";
+import { filesAbove, filesNamed, textOrEmpty } from "../nearby.js";
 import type { Writer } from "./language.js";
 import { asciiLiteral, utf16Literal } from "./literals.js";
-import { pascalCase, stemOf, testNames } from "./names.js";
+import { fileStemOf, pascalCase, testNames } from "./names.js";
 
 const KEYWORD =
   /^(_|abstract|assert|boolean|break|byte|case|catch|char|class|const|continue|default|do|double|else|enum|extends|false|final|finally|float|for|goto|if|implements|import|instanceof|int|interface|long|native|new|null|package|private|protected|public|return|short|static|strictfp|super|switch|synchronized|this|throw|throws|transient|true|try|void|volatile|while)$/;
 const BUILD_FILE = /^(pom\.xml|build\.gradle(\.kts)?|gradle\.properties)$/;
 
 export const writeJunit: Writer = (skeletons, path) => {
-  const builds = filesAbove(dirname(path), BUILD_FILE).map(textOf).join("\n");
+  const builds = filesAbove(dirname(path), BUILD_FILE).map(textOrEmpty).join("\n");
   // Before Java 18, the compiler reads source in the machine's encoding unless the build names one.
   const isUtf8 = /(sourceEncoding>|<encoding>|encoding ?= ?["']?)UTF-8/i.test(builds);
   const literal = isUtf8 ? utf16Literal : asciiLiteral;
@@ -50,15 +50,15 @@ ${tests.join("\n")}}
 
 /** A class that is not public may differ from its file's name, where that is no legal one. */
 function classNameOf(path: string): string {
-  const stem = stemOf(path);
+  const stem = fileStemOf(path);
   const name = /^[A-Z]\w*$/.test(stem) ? stem : pascalCase(stem);
   return ["Test", "DisplayName"].includes(name) ? `${name}SpecTest` : name;
 }
 
 /** That of its neighbours, or else the folders beneath the source root. */
 function packageAt(folder: string): string {
-  for (const file of filesIn(folder, /\.java$/)) {
-    const declared = packageOf(file, textOf(file));
+  for (const file of filesNamed(folder, /\.java$/)) {
+    const declared = packageOf(file, textOrEmpty(file));
     if (declared) return declared;
   }
   const folders = /^.*\/src\/[^/]+\/java\/(.+)$/s.exec(folder)?.[1]?.split(/[/.]/) ?? [];

@@ -9,11 +9,11 @@ export interface Skeleton {
   failure: string;
 }
 
-export interface Written {
+export interface GeneratedCode {
   code: string;
   /** What the user has to do before the runner finds these tests. */
   notes: string[];
 }
 
 /** `path` is absolute. It need not be written: code for stdout is made for a likely place. */
-export type Writer = (skeletons: Skeleton[], path: string) => Written;
+export type Writer = (skeletons: Skeleton[], path: string) => GeneratedCode;

@@ -21,7 +21,7 @@ export function pascalCase(text: string): string {
   return /^[A-Z]/.test(name) ? name : `Spec${name}`;
 }
 
-export function stemOf(path: string): string {
+export function fileStemOf(path: string): string {
   return basename(path, extname(path));
 }
 

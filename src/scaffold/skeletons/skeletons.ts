@@ -8,7 +8,7 @@ import type { Framework } from "./framework.js";
 import { writeGo } from "./go.js";
 import { writeJunit } from "./java.js";
 import { javascriptWriter } from "./javascript.js";
-import type { Skeleton, Writer, Written } from "./language.js";
+import type { GeneratedCode, Skeleton, Writer } from "./language.js";
 import { writePytest } from "./python.js";
 
 /** Compilers limit a literal's length, and reports a name's. */
@@ -34,7 +34,7 @@ export function renderSkeletons(
   nodes: Pick<JudgedNode, "id" | "title">[],
   framework: Framework,
   path: string,
-): Written {
+): GeneratedCode {
   return WRITERS[framework](nodes.map(skeletonOf), path);
 }
 

@@ -1,13 +1,13 @@
 // What the saboteurs of Go, Java and C# share.
 
 import { readFileSync } from "node:fs";
-import { field, partsOf } from "../nodes.js";
+import { childrenOf, field } from "../nodes.js";
 import { type Node, readTree } from "../parse.js";
-import type { Rewrite, SabotageKind, Saboteur, Target } from "./saboteur.js";
+import type { Rewrite, SabotageKind, SabotageTarget, Saboteur } from "./saboteur.js";
 
 /** A target, and how to rewrite it once it has a number. */
 export interface Site<Context> {
-  target: Target;
+  target: SabotageTarget;
   rewrite(id: number, context: Context): void;
 }
 
@@ -15,18 +15,18 @@ export function targetsBy<Context>(sitesIn: (root: Node) => Site<Context>[]): Sa
   return (file, text) => readTree(file, text, (root) => sitesIn(root).map(({ target }) => target)) ?? [];
 }
 
-export function targetAt(node: Node, name: string, kinds: SabotageKind[]): Target {
+export function targetAt(node: Node, name: string, kinds: SabotageKind[]): SabotageTarget {
   const { row } = (field(node, "name") ?? node).startPosition;
   return { name, line: row + 1, start: node.startIndex, end: node.endIndex, kinds };
 }
 
-export function constantAt(node: Node, name: string): Target {
+export function constantAt(node: Node, name: string): SabotageTarget {
   return { ...targetAt(node, name, ["value"]), isConstant: true };
 }
 
 export function rewriteSites<Context>(
   sites: Site<Context>[],
-  targets: (Target & { id: number })[],
+  targets: (SabotageTarget & { id: number })[],
   context: Context,
 ): void {
   const ids = new Map(targets.map(({ start, id }) => [start, id]));
@@ -56,8 +56,8 @@ export function literalOf(text: string): string {
 }
 
 /** The nodes of a type in a function's body, without those of the functions inside it. */
-export function ownNodes(body: Node, type: string, borders: string[]): Node[] {
-  const inner = body.descendantsOfType(borders);
+export function ownNodes(body: Node, type: string, nestedScopes: string[]): Node[] {
+  const inner = body.descendantsOfType(nestedScopes);
   return body
     .descendantsOfType(type)
     .filter(
@@ -72,7 +72,7 @@ export function onOneLine(node: Node): string {
 }
 
 export function parametersOf(node: Node): string[] {
-  return partsOf(field(node, "parameters")).flatMap((each) =>
+  return childrenOf(field(node, "parameters")).flatMap((each) =>
     each.childrenForFieldName("name").map(({ text }) => text),
   );
 }

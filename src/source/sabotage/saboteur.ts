@@ -12,7 +12,7 @@
 export type SabotageKind = "value" | "effect" | "output" | "error" | "more" | "less" | "order" | "echo";
 
 /** A function, a constant at the top of a file, or what a script's top level prints or exits with. */
-export interface Target {
+export interface SabotageTarget {
   /** With the classes and functions around it, as in `Cart.total`. */
   name: string;
   /** From 1. */
@@ -28,7 +28,7 @@ export interface Target {
 
 export interface Rewrite {
   /** By path from the top of the copy. Each target has a number that no other has. */
-  files: Map<string, { text: string; targets: (Target & { id: number })[] }>;
+  files: Map<string, { text: string; targets: (SabotageTarget & { id: number })[] }>;
   /**
    * An absolute folder, which the rewritten code has as a literal. The code reads the file `active` there once, which has
    * a line `ID KIND` for each sabotage that is on. To `notes` it appends these lines, each once in a process:
@@ -47,7 +47,7 @@ export interface Rewrite {
 
 export interface Saboteur {
   /** In the order of the text. */
-  targetsIn(file: string, text: string): Target[];
+  targetsIn(file: string, text: string): SabotageTarget[];
   /** The new text of each file, and any files to add. Outside Python, every line keeps its number. */
   rewrite(rewrite: Rewrite): Map<string, string>;
 }

@@ -3,7 +3,7 @@
 
 import { ancestorsOf } from "../nodes.js";
 import { type Node, readTree } from "../parse.js";
-import type { SabotageKind, Saboteur, Target } from "./saboteur.js";
+import type { SabotageKind, SabotageTarget, Saboteur } from "./saboteur.js";
 
 /**
  * - `gives`: some `return` has more than nothing.
@@ -14,7 +14,7 @@ import type { SabotageKind, Saboteur, Target } from "./saboteur.js";
  * - `prints`: that expression goes to the console.
  * - `exits`: its value is an exit code. Like a call that does not throw, 0 shows nothing, and is never made wrong.
  */
-export type Trait =
+export type FunctionTrait =
   | "async"
   | "generator"
   | "constructor"
@@ -35,7 +35,7 @@ export interface Site {
   declaration: Node;
   /** The function, or the constant's value. */
   node: Node;
-  traits: Trait[];
+  traits: FunctionTrait[];
 }
 
 export type NumberedSite = Site & { id: number };
@@ -92,14 +92,14 @@ export function nearest(node: Node, types: string[]): Node | undefined {
   return undefined;
 }
 
-function targetOf({ name, declaration, traits }: Site): Target {
+function targetOf({ name, declaration, traits }: Site): SabotageTarget {
   const { startPosition, startIndex: start, endIndex: end } = declaration;
   const kinds = kindsOf(traits).filter((kind) => kind !== "effect" || !traits.includes("answers"));
   const isConstant = traits.includes("constant") && !traits.includes("prints") && !traits.includes("exits");
   return { name, line: startPosition.row + 1, start, end, kinds, isConstant };
 }
 
-function kindsOf(traits: Trait[]): SabotageKind[] {
+function kindsOf(traits: FunctionTrait[]): SabotageKind[] {
   if (traits.includes("stub")) return [];
   if (traits.includes("constant")) return ["value", "more", "less", "order"];
   if (traits.includes("constructor")) return ["output", "effect", "error"];

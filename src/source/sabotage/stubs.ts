@@ -1,7 +1,7 @@
 // Tells a function that was never written, in any language. A test that expects just what a stub does would notice
 // sabotage of it. A wrong guess here only refuses a test.
 
-import { field, isType, partsOf } from "../nodes.js";
+import { childrenOf, field, isType } from "../nodes.js";
 import type { Node } from "../parse.js";
 
 /** Without its white space. */
@@ -10,7 +10,7 @@ const PLACEHOLDER =
 /** These only quiet a linter. */
 const IDLE = /^(pass|\.\.\.|(void |del |_ = )[\w, ]+);?$/;
 /** A message, or an error that is returned, which says that the code is not there. */
-const EXCUSE =
+const NOT_IMPLEMENTED =
   /^(console\.\w+|print|fmt\.\w+|System\.\w+\.\w+|Console\.\w+|return .*(errors\.New|Errorf))\(["'`]([Nn]ot.?(yet.?)?implemented|[Uu]nimplemented|TODO\b|todo["'`:])[^\n]*$/;
 const THROWS = ["throw_statement", "throw_expression", "raise_statement"];
 const VARIABLES = ["identifier", "shorthand_property_identifier", "this", "super", "base"];
@@ -19,15 +19,15 @@ const MAY_BE_UNUSED = /^(_.*|self|cls|req|request|res|reply|event|c|ctx|context|
 
 /** `statements` are its body, or the expression that stands for one. */
 export function isStub(parameters: string[], statements: Node[]): boolean {
-  const [only, ...more] = statements.filter(({ text }) => !IDLE.test(text) && !EXCUSE.test(text));
+  const [only, ...more] = statements.filter(({ text }) => !IDLE.test(text) && !NOT_IMPLEMENTED.test(text));
   if (!only || more.length > 0) return !only;
   if (isType(only, ...THROWS) || field(only.firstNamedChild, "function")?.text === "panic")
     return (
       /NotImplemented/.test(only.text) ||
       !only.descendantsOfType(VARIABLES).some(({ text }) => text === "this" || parameters.includes(text))
     );
-  const results = (isType(only, "return_statement") ? partsOf(only) : [only]).flatMap((result) =>
-    isType(result, "expression_list") ? partsOf(result) : [result],
+  const results = (isType(only, "return_statement") ? childrenOf(only) : [only]).flatMap((result) =>
+    isType(result, "expression_list") ? childrenOf(result) : [result],
   );
   const ignoresInput = parameters.some((name) => !MAY_BE_UNUSED.test(name));
   return results.every(

@@ -1,11 +1,11 @@
 // Tells the statements that check something, and those that fail whatever the code does.
 
-import { ancestorsOf, argumentsOf, chainOf, field, isType, partsOf, unwrapped } from "../nodes.js";
+import { ancestorsOf, argumentsOf, chainOf, childrenOf, field, isType, unwrapped } from "../nodes.js";
 import type { Node } from "../parse.js";
-import { isIn } from "./leaves.js";
-import type { Range, TestSyntax } from "./syntax.js";
+import type { TestSyntax, TextRange } from "./syntax.js";
+import { startsWithin } from "./tokens.js";
 
-export interface Assertion extends Range {
+export interface Assertion extends TextRange {
   text: string;
   line: number;
   /** What it checks: its text without the message, where the language sets that apart. */
@@ -37,7 +37,7 @@ const FUNCTIONS = [
 /** The parts of a file through which a test can check something without an assertion of its own. */
 export interface Helpers {
   /** Those with a name. */
-  functions: (Range & { name: string; asserts: boolean })[];
+  functions: (TextRange & { name: string; asserts: boolean })[];
   /** The statements that call a function, and are no assertion by their looks. */
   calls: (Assertion & { callee: string })[];
 }
@@ -55,7 +55,7 @@ export function helpersUnder(root: Node, syntax: TestSyntax): Helpers {
   const functions = root.descendantsOfType(FUNCTIONS).flatMap((node) => {
     const name = (field(node, "name") ?? field(node.parent, "name"))?.text;
     const range = rangeOf(node);
-    return name ? { name, ...range, asserts: assertions.some((each) => isIn(range, each)) } : [];
+    return name ? { name, ...range, asserts: assertions.some((each) => startsWithin(range, each)) } : [];
   });
   const calls = root
     .descendantsOfType("expression_statement")
@@ -64,10 +64,10 @@ export function helpersUnder(root: Node, syntax: TestSyntax): Helpers {
   return { functions, calls };
 }
 
-function assertionAt(node: Node, optional: Range[]): Assertion {
+function assertionAt(node: Node, optional: TextRange[]): Assertion {
   const { startIndex: start, endIndex: end, text } = node;
   const condition = isType(node, "assert_statement")
-    ? partsOf(node)[0]?.text
+    ? childrenOf(node)[0]?.text
     : [field(node, "initializer"), field(node, "condition")].flatMap((part) => part?.text ?? []).join("; ");
   return {
     ...{ start, end, text, line: node.startPosition.row + 1 },
@@ -76,15 +76,15 @@ function assertionAt(node: Node, optional: Range[]): Assertion {
   };
 }
 
-function optionalPartsOf(root: Node, nodes: Node[]): Range[] {
+function optionalPartsOf(root: Node, nodes: Node[]): TextRange[] {
   const assertions = nodes.map(rangeOf);
   const swallows = (handler: Node): boolean =>
     isType(handler, "catch_clause", "except_clause") &&
     handler.descendantsOfType(THROWS).length === 0 &&
-    !assertions.some((assertion) => isIn(rangeOf(handler), assertion));
+    !assertions.some((assertion) => startsWithin(rangeOf(handler), assertion));
   return root.descendantsOfType(["if_statement", "try_statement", "return_statement"]).flatMap((node) => {
     if (isType(node, "try_statement"))
-      return partsOf(node).some(swallows) ? rangeOf(field(node, "body") ?? node) : [];
+      return childrenOf(node).some(swallows) ? rangeOf(field(node, "body") ?? node) : [];
     if (liesInAny(assertions, rangeOf(node))) return [];
     if (isType(node, "if_statement")) return rangeOf(node);
     const owner = [...ancestorsOf(node)].find(({ type }) => FUNCTIONS.includes(type));
@@ -92,12 +92,12 @@ function optionalPartsOf(root: Node, nodes: Node[]): Range[] {
   });
 }
 
-function rangeOf({ startIndex: start, endIndex: end }: Node): Range {
+function rangeOf({ startIndex: start, endIndex: end }: Node): TextRange {
   return { start, end };
 }
 
-function liesInAny(ranges: Range[], inner: Range): boolean {
-  return ranges.some((range) => isIn(range, inner));
+function liesInAny(ranges: TextRange[], inner: TextRange): boolean {
+  return ranges.some((range) => startsWithin(range, inner));
 }
 
 function assertionNodesIn(root: Node, syntax: TestSyntax): Node[] {
@@ -153,6 +153,6 @@ function throwsOrFails(statement: Node): boolean {
 /** F# calls without brackets. */
 function calleeOf(statement: Node): string[] {
   let node: Node | undefined = statement;
-  while (isType(node, "application_expression", "with_item", "as_pattern")) node = partsOf(node)[0];
+  while (isType(node, "application_expression", "with_item", "as_pattern")) node = childrenOf(node)[0];
   return isType(node, "long_identifier_or_op") ? (node?.text.split(".") ?? []) : chainOf(node);
 }

@@ -3,7 +3,7 @@
 import { ANY } from "../names.js";
 import { stringOf } from "../nodes.js";
 import type { Node } from "../parse.js";
-import type { Found, Trait } from "./syntax.js";
+import type { TestNode, TraitMarker } from "./syntax.js";
 
 const MARKS_TEST = /(Fact|Theory|Test|Property)$|^Test(Case|Method|Factory|Template)|^DataTestMethod$/;
 
@@ -17,7 +17,7 @@ export interface Attribute {
 export function readAttributes(
   attributes: Attribute[],
   isSuite: boolean,
-): Pick<Found, "kind" | "isSkipped" | "displayName"> {
+): Pick<TestNode, "kind" | "isSkipped" | "displayName"> {
   const names = attributes.map(shortNameOf);
   const values = attributes.flatMap((each) =>
     each.values.map(({ key = shortNameOf(each), value }) => ({ key, value })),
@@ -31,7 +31,7 @@ export function readAttributes(
   };
 }
 
-export function traitsAmong(attributes: Attribute[]): Trait[] {
+export function traitsAmong(attributes: Attribute[]): TraitMarker[] {
   return attributes.flatMap((attribute) => {
     const [key = "", value = ANY] = attribute.values.map((each) => stringOf(each.value));
     if (shortNameOf(attribute) !== "Trait" || key.toLowerCase() !== "spot" || value.includes(ANY)) return [];

@@ -4,12 +4,12 @@ import { createHash } from "node:crypto";
 import { isString } from "../nodes.js";
 import type { Node } from "../parse.js";
 import { type Assertion, alwaysFails, assertionsIn, skips } from "./assertions.js";
-import { firstIndex, type Leaves, type Token } from "./leaves.js";
-import type { Found, Range, TestSyntax } from "./syntax.js";
+import type { TestNode, TestSyntax, TextRange } from "./syntax.js";
+import { firstIndex, type Token, type TokenList } from "./tokens.js";
 
-export interface Body {
+export interface TestBody {
   /** The block, or the expression that stands for one. */
-  body?: Range;
+  body?: TextRange;
   /** Always, by a mark on it or on a suite around it, or by its first statement. */
   isSkipped: boolean;
   /** It is skipped, or its first statement fails whatever the code does. */
@@ -32,19 +32,19 @@ export class BodyReader {
   readonly assertions: Assertion[];
   readonly #root: Node;
   readonly #text: string;
-  readonly #leaves: Leaves;
+  readonly #tokenList: TokenList;
   readonly #syntax: TestSyntax;
   #ownNames: Set<string> | undefined;
 
-  constructor(root: Node, text: string, leaves: Leaves, syntax: TestSyntax) {
-    [this.#root, this.#text, this.#leaves, this.#syntax] = [root, text, leaves, syntax];
+  constructor(root: Node, text: string, tokenList: TokenList, syntax: TestSyntax) {
+    [this.#root, this.#text, this.#tokenList, this.#syntax] = [root, text, tokenList, syntax];
     this.assertions = assertionsIn(root, syntax);
   }
 
-  read(found: Found, whole: Range, isInSkipped: boolean): Body {
+  read(found: TestNode, whole: TextRange, isInSkipped: boolean): TestBody {
     const { nameNode, body, kind } = found;
-    const name = this.#leaves.rangeOf(nameNode);
-    const range = body && this.#leaves.rangeOf(body);
+    const name = this.#tokenList.rangeOf(nameNode);
+    const range = body && this.#tokenList.rangeOf(body);
     const [first] = body && kind !== "suite" ? this.#syntax.statementsOf(body) : [];
     const isSkipped = isInSkipped || found.isSkipped === true || (first !== undefined && skips(first));
     const isOutside = ({ start }: Token): boolean =>
@@ -55,16 +55,16 @@ export class BodyReader {
       isSkipped,
       isSkeleton: isSkipped || (first !== undefined && alwaysFails(first)),
       isEmpty: this.#isEmpty(found),
-      fingerprint: this.#fingerprintOf(range ? this.#leaves.within(range) : []),
-      headFingerprint: this.#fingerprintOf(this.#leaves.within(whole).filter(isOutside)),
+      fingerprint: this.#fingerprintOf(range ? this.#tokenList.within(range) : []),
+      headFingerprint: this.#fingerprintOf(this.#tokenList.within(whole).filter(isOutside)),
       assertions: this.assertions.slice(from(whole.start), from(whole.end)),
     };
   }
 
-  #isEmpty({ node, body, hasFixtures }: Found): boolean {
+  #isEmpty({ node, body, hasFixtures }: TestNode): boolean {
     if (!body || hasFixtures || node.hasError) return false;
     const { roots, members } = this.#syntax.runnerNames;
-    const words = this.#leaves.within(this.#leaves.rangeOf(body)).flatMap((token, index, tokens) => {
+    const words = this.#tokenList.within(this.#tokenList.rangeOf(body)).flatMap((token, index, tokens) => {
       if (!WORD.test(token.type)) return [];
       const isMember = tokens[index - 1]?.type === ".";
       return {
@@ -98,7 +98,7 @@ export class BodyReader {
     return createHash("sha256").update(words.join("\0")).digest("base64url").slice(0, 22);
   }
 
-  #textOf({ start, end }: Range): string {
+  #textOf({ start, end }: TextRange): string {
     return this.#text.slice(start, end);
   }
 }

@@ -1,9 +1,9 @@
 // C# and Java: methods in classes.
 
-import { ancestorsOf, argumentsOf, field, isType, partsOf } from "../nodes.js";
+import { ancestorsOf, argumentsOf, childrenOf, field, isType } from "../nodes.js";
 import type { Node } from "../parse.js";
 import { type Attribute, readAttributes, traitsAmong } from "./attributes.js";
-import type { Found, TestSyntax } from "./syntax.js";
+import type { TestNode, TestSyntax } from "./syntax.js";
 
 const TYPES = ["class", "struct", "record", "interface", "enum"].map((word) => `${word}_declaration`);
 /** A parameter of any other type may be a fixture. */
@@ -18,7 +18,7 @@ export const CLASSES: TestSyntax = {
       return isLocal ? [] : { ...foundAt(node), prefix: namespacesOf(root, outer) };
     }),
   traitsIn: (root) => traitsAmong(root.descendantsOfType("attribute").map(attributeAt)),
-  statementsOf: (body) => (isType(body, ...BODIES) ? partsOf(body) : [body]),
+  statementsOf: (body) => (isType(body, ...BODIES) ? childrenOf(body) : [body]),
   assertionTypes: ["expression_statement", "assert_statement", "arrow_expression_clause", "if_statement"],
   runnerNames: {
     roots:
@@ -34,10 +34,10 @@ export const CLASSES: TestSyntax = {
     body.descendantsOfType("variable_declarator").flatMap((node) => field(node, "name") ?? []),
 };
 
-function foundAt(node: Node): Found {
-  const attributes = partsOf(node)
+function foundAt(node: Node): TestNode {
+  const attributes = childrenOf(node)
     .filter((part) => isType(part, "attribute_list", "modifiers"))
-    .flatMap(partsOf)
+    .flatMap(childrenOf)
     .map(attributeAt);
   const nameNode = field(node, "name") ?? node;
   return {
@@ -45,7 +45,7 @@ function foundAt(node: Node): Found {
     name: nameNode.text,
     nameNode,
     body: field(node, "body"),
-    hasFixtures: partsOf(field(node, "parameters")).some(
+    hasFixtures: childrenOf(field(node, "parameters")).some(
       (each) => !PLAIN_TYPE.test(field(each, "type")?.text ?? ""),
     ),
     ...readAttributes(attributes, isType(node, ...TYPES)),
@@ -53,10 +53,10 @@ function foundAt(node: Node): Found {
 }
 
 function attributeAt(node: Node): Attribute {
-  const list = partsOf(node).find((part) => isType(part, "attribute_argument_list"));
-  const values = (list ? partsOf(list) : argumentsOf(node)).map((argument) =>
+  const list = childrenOf(node).find((part) => isType(part, "attribute_argument_list"));
+  const values = (list ? childrenOf(list) : argumentsOf(node)).map((argument) =>
     isType(argument, "attribute_argument", "element_value_pair")
-      ? { key: (field(argument, "name") ?? field(argument, "key"))?.text, value: partsOf(argument).at(-1) }
+      ? { key: (field(argument, "name") ?? field(argument, "key"))?.text, value: childrenOf(argument).at(-1) }
       : { value: argument },
   );
   return { node, name: field(node, "name")?.text ?? "", values };
@@ -64,9 +64,9 @@ function attributeAt(node: Node): Attribute {
 
 function namespacesOf(root: Node, outer: Node[]): string[] {
   return [
-    ...partsOf(root).filter((node) =>
+    ...childrenOf(root).filter((node) =>
       isType(node, "package_declaration", "file_scoped_namespace_declaration"),
     ),
     ...outer.filter((node) => isType(node, "namespace_declaration")).reverse(),
-  ].map((node) => (field(node, "name") ?? partsOf(node).at(-1))?.text ?? "");
+  ].map((node) => (field(node, "name") ?? childrenOf(node).at(-1))?.text ?? "");
 }

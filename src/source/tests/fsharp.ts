@@ -2,10 +2,10 @@
 // so a declaration is taken to end where its indentation does, as the language has it.
 
 import { basename } from "node:path";
-import { ancestorsOf, field, isType, partsOf } from "../nodes.js";
+import { ancestorsOf, childrenOf, field, isType } from "../nodes.js";
 import type { Node } from "../parse.js";
 import { type Attribute, readAttributes, traitsAmong } from "./attributes.js";
-import type { Found, Parsed, Range, TestSyntax } from "./syntax.js";
+import type { ParsedSource, TestNode, TestSyntax, TextRange } from "./syntax.js";
 
 const KEYWORD = /^(namespace|module|type|let|member)$/;
 const MODIFIER = /^(rec|private|public|internal|inline|static)$/;
@@ -13,23 +13,23 @@ const MODIFIER = /^(rec|private|public|internal|inline|static)$/;
 export const FSHARP: TestSyntax = {
   declarationsIn,
   traitsIn: (root) => traitsAmong(root.descendantsOfType("attribute").map(attributeAt)),
-  statementsOf: (body) => (isType(body, "sequential_expression") ? partsOf(body) : [body]),
+  statementsOf: (body) => (isType(body, "sequential_expression") ? childrenOf(body) : [body]),
   assertionTypes: ["application_expression"],
   runnerNames: { roots: /^(Assert|printfn|ignore)$/, members: /^(Pass|(Is)?(True|False)|(Are)?Equal)$/ },
   ownNamesIn: () => [],
   localsIn: () => [],
 };
 
-interface Word extends Range {
+interface Word extends TextRange {
   text: string;
   /** Present if it is the first on its line. */
   indent?: number;
 }
 
-function declarationsIn(root: Node, parsed: Parsed): Found[] {
+function declarationsIn(root: Node, parsed: ParsedSource): TestNode[] {
   const words = wordsOf(parsed);
   const attributes = root.descendantsOfType("attribute");
-  const found: Found[] = [];
+  const found: TestNode[] = [];
   // A file that names no module is one, under its own name.
   let prefix = [
     basename(parsed.file).replace(/^.|\.\w+$/g, (part, at) => (at === 0 ? part.toUpperCase() : "")),
@@ -71,8 +71,8 @@ function declarationsIn(root: Node, parsed: Parsed): Found[] {
   return found;
 }
 
-function wordsOf({ text, leaves }: Parsed): Word[] {
-  const words = leaves.code.flatMap(({ start, end }) => {
+function wordsOf({ text, tokenList }: ParsedSource): Word[] {
+  const words = tokenList.code.flatMap(({ start, end }) => {
     const word = text.slice(start, end);
     return /^\s*(#|$)/.test(word) ? [] : { start: end - word.trimStart().length, end, text: word.trim() };
   });
@@ -102,24 +102,24 @@ function dottedNameAt(words: Word[], start: number): { parts: string[]; last: nu
 }
 
 /** Nothing unless the grammar agrees on where it ends. */
-function bodyOf(name: Node, { end }: Range, { leaves }: Parsed): Node | undefined {
+function bodyOf(name: Node, { end }: TextRange, { tokenList }: ParsedSource): Node | undefined {
   const definition = [...ancestorsOf(name)].find((node) =>
     isType(node, "function_or_value_defn", "method_or_prop_defn"),
   );
-  const body = field(definition, "body") ?? partsOf(definition).at(-1);
-  return body && !definition?.hasError && leaves.rangeOf(body).end === end ? body : undefined;
+  const body = field(definition, "body") ?? childrenOf(definition).at(-1);
+  return body && !definition?.hasError && tokenList.rangeOf(body).end === end ? body : undefined;
 }
 
 function attributeAt(node: Node): Attribute {
-  const [name, list] = partsOf(node);
-  const values = itemsOf(partsOf(list)[0]).map((item) =>
+  const [name, list] = childrenOf(node);
+  const values = itemsOf(childrenOf(list)[0]).map((item) =>
     isType(item, "infix_expression")
-      ? { key: partsOf(item)[0]?.text, value: partsOf(item).at(-1) }
+      ? { key: childrenOf(item)[0]?.text, value: childrenOf(item).at(-1) }
       : { value: item },
   );
   return { node, name: name?.text ?? "", values };
 }
 
 function itemsOf(node: Node | undefined): Node[] {
-  return isType(node, "tuple_expression") ? partsOf(node).flatMap(itemsOf) : node ? [node] : [];
+  return isType(node, "tuple_expression") ? childrenOf(node).flatMap(itemsOf) : node ? [node] : [];
 }

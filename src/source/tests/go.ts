@@ -1,8 +1,8 @@
 // Go: functions, and the subtests that they run.
 
-import { argumentsOf, chainOf, field, isType, partsOf, stringOf } from "../nodes.js";
+import { argumentsOf, chainOf, childrenOf, field, isType, stringOf } from "../nodes.js";
 import type { Node } from "../parse.js";
-import type { Found, TestSyntax } from "./syntax.js";
+import type { TestNode, TestSyntax } from "./syntax.js";
 
 export const GO: TestSyntax = {
   declarationsIn: (root) =>
@@ -10,7 +10,7 @@ export const GO: TestSyntax = {
       .descendantsOfType(["function_declaration", "method_declaration", "call_expression"])
       .flatMap((node) => (isType(node, "call_expression") ? (subtestAt(node) ?? []) : functionAt(node))),
   statementsOf: (body) =>
-    partsOf(body).flatMap((part) => (isType(part, "statement_list") ? partsOf(part) : part)),
+    childrenOf(body).flatMap((part) => (isType(part, "statement_list") ? childrenOf(part) : part)),
   assertionTypes: ["expression_statement", "if_statement"],
   runnerNames: {
     roots: /^(t|_|assert|require|testing|fmt)$/,
@@ -19,10 +19,10 @@ export const GO: TestSyntax = {
   },
   ownNamesIn: () => [],
   localsIn: (body) =>
-    body.descendantsOfType("short_var_declaration").flatMap((node) => partsOf(field(node, "left"))),
+    body.descendantsOfType("short_var_declaration").flatMap((node) => childrenOf(field(node, "left"))),
 };
 
-function functionAt(node: Node): Found {
+function functionAt(node: Node): TestNode {
   const nameNode = field(node, "name") ?? node;
   const name = nameNode.text;
   const kind = /^(Test|Fuzz|Example)/.test(name) && name !== "TestMain" ? "test" : "helper";
@@ -30,7 +30,7 @@ function functionAt(node: Node): Found {
 }
 
 /** Many things can be run, and only a test takes a name and a function. */
-function subtestAt(call: Node): Found | undefined {
+function subtestAt(call: Node): TestNode | undefined {
   if (field(field(call, "function"), "field")?.text !== "Run") return undefined;
   const [title, run, ...more] = argumentsOf(call);
   if (!title || !run || more.length > 0) return undefined;

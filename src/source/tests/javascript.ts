@@ -1,9 +1,9 @@
 // JavaScript and TypeScript: calls of test, it and describe.
 
 import { ANY } from "../names.js";
-import { argumentsOf, chainOf, field, isType, partsOf, stringOf, unwrapped } from "../nodes.js";
+import { argumentsOf, chainOf, childrenOf, field, isType, stringOf, unwrapped } from "../nodes.js";
 import type { Node } from "../parse.js";
-import type { Found, TestSyntax } from "./syntax.js";
+import type { TestNode, TestSyntax } from "./syntax.js";
 
 const DECLARES = /^([xf]?(it|describe)|x?(test|context|specify)|suite)$/;
 const GROUP = /^[xf]?(describe|suite|context)$/;
@@ -18,7 +18,7 @@ const RUNNER_PACKAGE =
 
 export const JAVASCRIPT: TestSyntax = {
   declarationsIn,
-  statementsOf: (body) => (isType(body, "statement_block") ? partsOf(body) : [body]),
+  statementsOf: (body) => (isType(body, "statement_block") ? childrenOf(body) : [body]),
   assertionTypes: ["expression_statement", "return_statement", "arrow_function", "if_statement"],
   runnerNames: {
     roots:
@@ -34,7 +34,7 @@ export const JAVASCRIPT: TestSyntax = {
     }),
 };
 
-function declarationsIn(root: Node): Found[] {
+function declarationsIn(root: Node): TestNode[] {
   const aliases = aliasesIn(root);
   return root.descendantsOfType("call_expression").flatMap((call) => declaredBy(call, aliases) ?? []);
 }
@@ -48,7 +48,7 @@ function aliasesIn(root: Node): Map<string, string> {
       field(node, isImport ? "alias" : "name"),
       unwrapped(field(node, isImport ? "name" : "value")),
     ];
-    const choices = isType(value, "ternary_expression") ? partsOf(value).slice(1) : [value];
+    const choices = isType(value, "ternary_expression") ? childrenOf(value).slice(1) : [value];
     for (const choice of choices) {
       const [first = "", ...rest] = chainOf(choice);
       const word = aliases.get(first) ?? first;
@@ -64,7 +64,7 @@ function isModifier(word: string): boolean {
   return MODIFIER.test(word) || BUILDER.test(word);
 }
 
-function declaredBy(call: Node, aliases: Map<string, string>): Found | undefined {
+function declaredBy(call: Node, aliases: Map<string, string>): TestNode | undefined {
   const callee = field(call, "function");
   const [first = "", ...rest] = chainOf(callee);
   const isMethod = rest[0] === "test";
@@ -78,14 +78,14 @@ function declaredBy(call: Node, aliases: Map<string, string>): Found | undefined
   // As in `pattern.test(text)`, and Playwright's `test.skip(isMobile, "why")` in a test.
   if (!run && (isMethod || written === ANY)) return undefined;
   const hasRows = words.includes("each") || words.includes("for");
-  const options = others.flatMap((node) => (isType(node, "object") ? partsOf(node) : []));
+  const options = others.flatMap((node) => (isType(node, "object") ? childrenOf(node) : []));
   return {
     node: statementAround(call),
     name: hasRows ? rowTitleOf(written) : written,
     nameNode: run === title ? (field(title, "name") ?? callee ?? title) : title,
     kind: words.some((word) => GROUP.test(word)) ? "suite" : "test",
     body: isType(run, ...FUNCTIONS) ? field(run, "body") : run,
-    isSkipped: !run || words.some((word) => SKIPPED.test(word)) || options.some(putsOff),
+    isSkipped: !run || words.some((word) => SKIPPED.test(word)) || options.some(isSkipOption),
     hasFixtures: !isType(run, ...FUNCTIONS) || takesValues(run, hasRows),
   };
 }
@@ -93,7 +93,7 @@ function declaredBy(call: Node, aliases: Map<string, string>): Found | undefined
 /** Fixtures, or a row under a name that is usually the runner's. */
 function takesValues(run: Node | undefined, hasRows: boolean): boolean {
   const parameters = field(run, "parameters") ?? field(run, "parameter");
-  const fixtures = parameters?.descendantsOfType("object_pattern").flatMap(partsOf) ?? [];
+  const fixtures = parameters?.descendantsOfType("object_pattern").flatMap(childrenOf) ?? [];
   const names = hasRows ? (parameters?.descendantsOfType("identifier") ?? []) : [];
   return (
     fixtures.some(({ text }) => text !== "expect") ||
@@ -105,7 +105,7 @@ function mayBeFunction(node: Node): boolean {
   return !isType(node, "object", "number", "string", "template_string");
 }
 
-function putsOff(option: Node): boolean {
+function isSkipOption(option: Node): boolean {
   return (
     /^(skip|todo)$/.test(field(option, "key")?.text ?? "") && isType(field(option, "value"), "true", "string")
   );

@@ -1,8 +1,8 @@
 // Python: functions, and methods in classes.
 
-import { ancestorsOf, argumentsOf, chainOf, field, isType, partsOf, stringOf } from "../nodes.js";
+import { ancestorsOf, argumentsOf, chainOf, childrenOf, field, isType, stringOf } from "../nodes.js";
 import type { Node } from "../parse.js";
-import type { Found, TestSyntax } from "./syntax.js";
+import type { TestNode, TestSyntax } from "./syntax.js";
 
 /** Any other decorator may run code of its own. */
 const PLAIN_DECORATOR = /^(pytest\.)?mark\.(?!usefixtures)|^unittest\./;
@@ -16,8 +16,9 @@ export const PYTHON: TestSyntax = {
       .filter((node) => ![...ancestorsOf(node)].some((outer) => isType(outer, "function_definition")))
       .map(foundAt),
   statementsOf: (body) =>
-    partsOf(body).filter(
-      (statement) => !isType(partsOf(statement)[0], "string") || !isType(statement, "expression_statement"),
+    childrenOf(body).filter(
+      (statement) =>
+        !isType(childrenOf(statement)[0], "string") || !isType(statement, "expression_statement"),
     ),
   assertionTypes: ["assert_statement", "expression_statement", "with_item", "if_statement"],
   runnerNames: {
@@ -45,22 +46,24 @@ function ownNamesIn(root: Node): string[] {
 
 /** The parameters that a decorator fills from its rows, and that are therefore no fixtures. */
 function columnsOf(decorator: Node): string[] {
-  const call = isType(decorator, "decorator") ? partsOf(decorator)[0] : undefined;
+  const call = isType(decorator, "decorator") ? childrenOf(decorator)[0] : undefined;
   const [names, ...others] = chainOf(call).at(-1) === "parametrize" ? argumentsOf(call) : [];
   if (others.some((argument) => field(argument, "name")?.text === "indirect")) return [];
   return names?.descendantsOfType("string").flatMap((name) => stringOf(name).split(/\s*,\s*/)) ?? [];
 }
 
-function foundAt(definition: Node): Found {
+function foundAt(definition: Node): TestNode {
   const node =
     definition.parent && isType(definition.parent, "decorated_definition") ? definition.parent : definition;
-  const decorators = partsOf(node)
+  const decorators = childrenOf(node)
     .filter((part) => isType(part, "decorator"))
-    .map((decorator) => chainOf(partsOf(decorator)[0]).join("."));
+    .map((decorator) => chainOf(childrenOf(decorator)[0]).join("."));
   const nameNode = field(definition, "name") ?? definition;
   const isTest = nameNode.text.startsWith("test") && !decorators.some((name) => name.endsWith("fixture"));
-  const parameters = partsOf(field(definition, "parameters")).map((each) => (partsOf(each)[0] ?? each).text);
-  const columns = partsOf(node).flatMap(columnsOf);
+  const parameters = childrenOf(field(definition, "parameters")).map(
+    (each) => (childrenOf(each)[0] ?? each).text,
+  );
+  const columns = childrenOf(node).flatMap(columnsOf);
   return {
     node,
     name: nameNode.text,

@@ -1,22 +1,22 @@
 // What a language must say for its tests to be read.
 
 import type { Node } from "../parse.js";
-import type { Leaves, Range } from "./leaves.js";
+import type { TextRange, TokenList } from "./tokens.js";
 
-export type { Range };
+export type { TextRange };
 
-export interface Parsed {
+export interface ParsedSource {
   file: string;
   text: string;
-  leaves: Leaves;
+  tokenList: TokenList;
 }
 
 /** A test, a suite or a class, as its syntax gives it. */
-export interface Found {
+export interface TestNode {
   /** With its decorators or attributes. */
   node: Node;
   /** In place of that of `node`. */
-  range?: Range;
+  range?: TextRange;
   name: string;
   nameNode: Node;
   /** A helper is a function or method that no usual runner would take for a test. */
@@ -32,7 +32,7 @@ export interface Found {
 }
 
 /** `Trait("spot", "…")` in .NET. */
-export interface Trait {
+export interface TraitMarker {
   value: string;
   line: number;
   start: number;
@@ -40,8 +40,8 @@ export interface Trait {
 
 export interface TestSyntax {
   /** In the order of the text. */
-  declarationsIn(root: Node, parsed: Parsed): Found[];
-  traitsIn?(root: Node): Trait[];
+  declarationsIn(root: Node, parsed: ParsedSource): TestNode[];
+  traitsIn?(root: Node): TraitMarker[];
   /** The statements of a body, without a docstring. */
   statementsOf(body: Node): Node[];
   /** The types of node that may be an assertion. */

@@ -3,21 +3,21 @@
 import type { JsonPath } from "../../support/json.js";
 import type { NodeKind } from "../nodes.js";
 
-export type Fields = Record<string, unknown>;
+export type NodeFields = Record<string, unknown>;
 
 interface Union<Content> {
   Case: string;
   Fields: Content;
 }
 
-export interface Entry {
+export interface CddEntry {
   Id: string;
-  Payload: Union<{ Item: Fields }>;
+  Payload: Union<{ Item: NodeFields }>;
   Convergence?: unknown;
 }
 
 /** The fields of each kind in the order that cdd writes them, with what it holds where a node has nothing. */
-export const RECORDS: Record<NodeKind, Fields> = {
+export const RECORDS: Record<NodeKind, NodeFields> = {
   spec: { title: "", intent: "", criteria: [] },
   test: { specRef: "", name: "", derived: false },
   risk: { statement: "", likelihood: "", impact: "", mitigation: null },
@@ -31,25 +31,25 @@ export const RECORDS: Record<NodeKind, Fields> = {
   infra: { resource: "", provider: "", config: {} },
 };
 
-export function capitalised(name: string): string {
+export function pascalCased(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1);
 }
 
 export function caseOf(kind: string): string {
-  return `${capitalised(kind)}Node`;
+  return `${pascalCased(kind)}Node`;
 }
 
 /** By union case. Worked out once, since a store may have thousands of nodes. */
 const LAYOUTS = new Map(
   Object.entries(RECORDS).map(([kind, record]) => [
     caseOf(kind),
-    { kind, names: Object.keys(record).map((field) => [field, capitalised(field)] as const) },
+    { kind, names: Object.keys(record).map((field) => [field, pascalCased(field)] as const) },
   ]),
 );
 
-export function toFlat({ Id, Payload, Convergence }: Entry): Fields {
+export function toFlat({ Id, Payload, Convergence }: CddEntry): NodeFields {
   const { kind, names = [] } = LAYOUTS.get(Payload.Case) ?? {};
-  const flat: Fields = { id: Id, kind };
+  const flat: NodeFields = { id: Id, kind };
   for (const [field, name] of names) {
     const value = Payload.Fields.Item[name];
     if (value !== undefined) flat[field] = flatValue(field, value);
@@ -58,10 +58,10 @@ export function toFlat({ Id, Payload, Convergence }: Entry): Fields {
   return flat;
 }
 
-export function toEntry(flat: Fields): Entry {
+export function toEntry(flat: NodeFields): CddEntry {
   const kind = flat.kind as NodeKind;
   const item = Object.entries(RECORDS[kind]).map(([field, blank]) => [
-    capitalised(field),
+    pascalCased(field),
     entryValue(field, flat[field] ?? blank),
   ]);
   return {
@@ -73,21 +73,21 @@ export function toEntry(flat: Fields): Entry {
 
 function flatValue(field: string, value: unknown): unknown {
   if (field === "criteria")
-    return (value as Fields[]).map(({ Given, When, Then }) => ({ given: Given, when: When, then: Then }));
+    return (value as NodeFields[]).map(({ Given, When, Then }) => ({ given: Given, when: When, then: Then }));
   if (field === "relations")
-    return (value as Union<Fields>[]).map(({ Case, Fields }) => ({ type: Case, target: Fields.Item }));
+    return (value as Union<NodeFields>[]).map(({ Case, Fields }) => ({ type: Case, target: Fields.Item }));
   if (field !== "rule" || typeof value === "string") return value;
-  const { Case, Fields } = value as Union<Fields>;
+  const { Case, Fields } = value as Union<NodeFields>;
   return { type: Case, kind: Fields.kind, prefix: Fields.prefix };
 }
 
 function entryValue(field: string, value: unknown): unknown {
   if (field === "criteria")
-    return (value as Fields[]).map(({ given, when, then }) => ({ Given: given, When: when, Then: then }));
+    return (value as NodeFields[]).map(({ given, when, then }) => ({ Given: given, When: when, Then: then }));
   if (field === "relations")
-    return (value as Fields[]).map(({ type, target }) => ({ Case: type, Fields: { Item: target } }));
+    return (value as NodeFields[]).map(({ type, target }) => ({ Case: type, Fields: { Item: target } }));
   if (field !== "rule" || typeof value === "string" || value === null) return value;
-  const { type, kind, prefix } = value as Fields;
+  const { type, kind, prefix } = value as NodeFields;
   return { Case: type, Fields: { kind, prefix } };
 }
 
@@ -97,7 +97,7 @@ export function firstLoss(original: unknown, copy: unknown, path: JsonPath = [])
   if (typeof original !== "object" || typeof copy !== "object" || !original || !copy)
     return original === copy ? undefined : path;
   for (const [key, value] of Object.entries(original)) {
-    const kept = Object.hasOwn(copy, key) ? (copy as Fields)[key] : undefined;
+    const kept = Object.hasOwn(copy, key) ? (copy as NodeFields)[key] : undefined;
     const loss = firstLoss(value, kept, [...path, Array.isArray(original) ? Number(key) : key]);
     if (loss) return loss;
   }

@@ -9,11 +9,11 @@ import { type JsonFile, locate, readJsonFile } from "../../support/json.js";
 import { quote } from "../../support/text.js";
 import type { Graph } from "../graph.js";
 import { NODE_FORMAT_VERSION } from "../nodes.js";
-import { type Entry, firstLoss, toEntry, toFlat } from "./entries.js";
+import { type CddEntry, firstLoss, toEntry, toFlat } from "./entries.js";
 import { isFromCdd } from "./origin.js";
 import { lineEndOf } from "./write.js";
 
-export interface Conversion {
+export interface NodeMigration {
   id: string;
   file: string;
   stored: JsonFile;
@@ -21,11 +21,11 @@ export interface Conversion {
 }
 
 /** Refuses the whole store unless each new text converts back to all that its file holds. */
-export function planMigration(root: string, graph: Graph): Conversion[] {
+export function planMigration(root: string, graph: Graph): NodeMigration[] {
   const conversions = graph.nodes.filter(isFromCdd).map((node) => {
     const file = graph.files.get(node) as string;
     const stored = readJsonFile(resolve(root, file), file);
-    const flat = { version: NODE_FORMAT_VERSION, ...toFlat(stored.value as Entry) };
+    const flat = { version: NODE_FORMAT_VERSION, ...toFlat(stored.value as CddEntry) };
     const text = `${JSON.stringify(flat, null, 2)}\n`.replaceAll("\n", lineEndOf(stored.text));
     return { id: node.id, file, stored, text };
   });
@@ -34,7 +34,7 @@ export function planMigration(root: string, graph: Graph): Conversion[] {
   return conversions;
 }
 
-export function applyMigration(root: string, conversions: Conversion[]): Promise<void> {
+export function applyMigration(root: string, conversions: NodeMigration[]): Promise<void> {
   return writeInTurn(
     conversions.map(
       ({ file, stored, text }) =>
@@ -44,7 +44,7 @@ export function applyMigration(root: string, conversions: Conversion[]): Promise
   );
 }
 
-function lossIn({ stored, text }: Conversion): Problem[] {
+function lossIn({ stored, text }: NodeMigration): Problem[] {
   const path = firstLoss(stored.value, toEntry(JSON.parse(text)));
   if (!path) return [];
   const message = `A flat node has no place for ${quote(z.core.toDotPath([...path]))}, so it would be lost.`;

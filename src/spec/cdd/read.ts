@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { JsonFile } from "../../support/json.js";
 import { oneOfWords, parseWith } from "../../support/schema.js";
 import { type GraphNode, type NodeKind, nodeSchema, RULES } from "../nodes.js";
-import { capitalised, caseOf, type Entry, RECORDS, toFlat } from "./entries.js";
+import { type CddEntry, caseOf, pascalCased, RECORDS, toFlat } from "./entries.js";
 import { markAsFromCdd } from "./origin.js";
 
 const KINDS = Object.keys(RECORDS) as NodeKind[];
@@ -13,7 +13,7 @@ let entrySchema: z.ZodType | undefined;
 
 export function readCddNode(json: JsonFile): GraphNode {
   entrySchema ??= defineEntry();
-  return markAsFromCdd(toFlat(parseWith(entrySchema, json) as Entry) as GraphNode);
+  return markAsFromCdd(toFlat(parseWith(entrySchema, json) as CddEntry) as GraphNode);
 }
 
 /** cdd passes over unknown fields. That is safe here too, since no list may be missing under a misspelt name. */
@@ -22,7 +22,7 @@ function defineEntry(): z.ZodType {
   const cases = KINDS.map((kind) => {
     const flat = shapeOf(kind);
     const fields = Object.keys(RECORDS[kind]).map((field) => [
-      capitalised(field),
+      pascalCased(field),
       nested[field] ?? withoutDefault(flat[field] as z.ZodType),
     ]);
     return z.object({

@@ -8,7 +8,7 @@ import { type JsonFile, type JsonPath, locate } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
 import { quote } from "../../support/text.js";
 import { type GraphNode, nodeSchema } from "../nodes.js";
-import { type Entry, type Fields, firstLoss, toEntry, toFlat } from "./entries.js";
+import { type CddEntry, firstLoss, type NodeFields, toEntry, toFlat } from "./entries.js";
 import { readCddNode } from "./read.js";
 
 const CDD_ID = /^[a-z0-9][a-z0-9_-]*$/i;
@@ -24,7 +24,7 @@ export function newCddText(node: GraphNode, file: string, lineEnd: string): stri
   return serialised(entryOf(node, file), 2).replaceAll("\n", lineEnd);
 }
 
-export function updatedCddText(json: JsonFile, fields: Fields): string {
+export function updatedCddText(json: JsonFile, fields: NodeFields): string {
   const before = readCddNode(json);
   const after = parseWith(nodeSchema, { ...json, text: "", value: { ...before, ...fields } });
   const known = toEntry({ ...before });
@@ -44,10 +44,10 @@ export function updatedCddText(json: JsonFile, fields: Fields): string {
 }
 
 function valueAt(value: unknown, path: JsonPath): unknown {
-  return path.reduce((parent, key) => (parent as Fields | undefined)?.[key], value);
+  return path.reduce((parent, key) => (parent as NodeFields | undefined)?.[key], value);
 }
 
-function entryOf(node: GraphNode, file: string): Entry {
+function entryOf(node: GraphNode, file: string): CddEntry {
   if (node.kind === "invariant" && !node.rule) refuse("an invariant without a rule", file);
   const entry = toEntry({ ...node });
   const loss = firstLoss({ ...node, version: undefined, $schema: undefined }, toFlat(entry));
@@ -66,7 +66,7 @@ function* differences(before: unknown, after: unknown, path: JsonPath = []): Gen
   if (keys.length === 0 || !isDeepStrictEqual(keysOf(before), keys)) return yield [path, after];
   for (const key of keys) {
     const step = Array.isArray(after) ? Number(key) : key;
-    yield* differences((before as Fields)[key], (after as Fields)[key], [...path, step]);
+    yield* differences((before as NodeFields)[key], (after as NodeFields)[key], [...path, step]);
   }
 }
 

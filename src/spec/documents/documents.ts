@@ -4,38 +4,46 @@ import { type Problem, problemsIn } from "../../support/errors.js";
 import { count, shorten } from "../../support/text.js";
 import { allCriteria, type Finding, type Graph } from "../graph.js";
 import type { NodeOf } from "../nodes.js";
-import { DeclaredIds } from "./declared.js";
-import { type CriterionDraft, type Draft, errorAt, type Remark, type SpecDraft } from "./draft.js";
-import { commentIn, orIgnore } from "./ignores.js";
+import { DeclaredIds } from "./declared-ids.js";
+import { type FileRole, isRead, isReadme } from "./file-roles.js";
+import { commentIn, withIgnoreHint } from "./ignores.js";
 import { requirementsIn } from "./other-formats.js";
+import {
+  type Diagnostic,
+  errorAt,
+  type ParsedCriterion,
+  type ParsedDocument,
+  type ParsedSpec,
+} from "./parsed.js";
 import { readDocument } from "./read.js";
-import { type Naming, scopesOf, settleIds } from "./scopes.js";
-import { isRead, isReadme, type Role } from "./selection.js";
+import { type AssignedIds, assignIds, scopesOf } from "./scopes.js";
 import { isRecordId } from "./wording.js";
 
 /** `graph` holds the stored nodes. Gives the problems of the files that cannot be read. */
-export function addDocuments(graph: Graph, root: string, roles: Map<string, Role>): Problem[] {
+export function addDocuments(graph: Graph, root: string, roles: Map<string, FileRole>): Problem[] {
   const stored = new Set([...graph.nodes, ...allCriteria(graph)].map(({ id }) => id));
-  const drafts = new Map<string, Draft>();
+  const parsedFiles = new Map<string, ParsedDocument>();
   const problems: Problem[] = [];
   for (const [file, role] of roles) {
     if (role === "archived" || role === "other") continue;
     try {
-      drafts.set(file, readDocument(root, file));
+      parsedFiles.set(file, readDocument(root, file));
     } catch (error) {
       problems.push(...problemsIn(error).map((problem) => ({ line: 1, ...problem })));
     }
   }
-  const isOverview = (file: string, draft: Draft): boolean =>
-    roles.get(file) === "optional" && onlyRepeats(draft, stored);
+  const isOverview = (file: string, parsed: ParsedDocument): boolean =>
+    roles.get(file) === "optional" && onlyRepeats(parsed, stored);
   const read = new Map(
-    [...drafts].filter(([file, draft]) => isRead(roles.get(file) as Role) && !isOverview(file, draft)),
+    [...parsedFiles].filter(
+      ([file, parsed]) => isRead(roles.get(file) as FileRole) && !isOverview(file, parsed),
+    ),
   );
   const declared = new DeclaredIds(read, stored);
   const documents = new Map(
     [...read].map(([file, { specs }]) => [file, declared.withoutMentions(specs, file)]),
   );
-  const { ids, aliases } = settleIds(documents, stored);
+  const { ids, aliases } = assignIds(documents, stored);
   for (const [file, specs] of documents) {
     for (const node of specs.map((spec) => nodeOf(spec, ids))) {
       graph.nodes.push(node);
@@ -43,62 +51,62 @@ export function addDocuments(graph: Graph, root: string, roles: Map<string, Role
     }
   }
   const findings = [...roles].flatMap(([file, role]) => {
-    const draft = drafts.get(file);
-    let remarks: Remark[] = [];
-    if (role === "other") remarks = requirementsIn(root, file, declared);
-    else if (draft && role === "companion") remarks = furtherIdsIn(draft, file, declared);
-    else if (draft) {
+    const parsed = parsedFiles.get(file);
+    let diagnostics: Diagnostic[] = [];
+    if (role === "other") diagnostics = requirementsIn(root, file, declared);
+    else if (parsed && role === "companion") diagnostics = furtherIdsIn(parsed, file, declared);
+    else if (parsed) {
       // A README that is no spec says what its readers must do.
-      const byWords = isReadme(file) && !documents.get(file)?.length ? [] : draft.unnamed;
-      remarks = [
-        ...draft.remarks,
-        ...draft.strays.filter((stray) => declared.isLost(stray, file)),
+      const byWords = isReadme(file) && !documents.get(file)?.length ? [] : parsed.missingIds;
+      diagnostics = [
+        ...parsed.diagnostics,
+        ...parsed.undeclaredIds.filter((undeclaredId) => declared.isMissing(undeclaredId, file)),
         ...byWords,
       ];
-      remarks.sort((one, other) => (one.line ?? 0) - (other.line ?? 0));
-      if (role === "note") remarks.push(...criteriaInNote(draft, file, declared));
-      else if (documents.get(file)?.length === 0 && !(draft.isIgnored && graph.nodes.length > 0))
-        remarks.push(emptinessOf(draft, file, role));
+      diagnostics.sort((one, other) => (one.line ?? 0) - (other.line ?? 0));
+      if (role === "note") diagnostics.push(...criteriaInNote(parsed, file, declared));
+      else if (documents.get(file)?.length === 0 && !(parsed.isIgnored && graph.nodes.length > 0))
+        diagnostics.push(emptinessOf(parsed, file, role));
     }
-    return remarks.map((remark) => findingIn(file, remark));
+    return diagnostics.map((diagnostic) => findingIn(file, diagnostic));
   });
   Object.assign(graph, { aliases, findings: [...findings, ...passedOver(roles)] });
   return problems;
 }
 
 /** As an overview or an export of the nodes beside it does. */
-function onlyRepeats(draft: Draft, stored: ReadonlySet<string>): boolean {
-  return draft.specs.length > 0 && criteriaIn(draft).every((criterion) => stored.has(idOf(criterion)));
+function onlyRepeats(parsed: ParsedDocument, stored: ReadonlySet<string>): boolean {
+  return parsed.specs.length > 0 && criteriaIn(parsed).every((criterion) => stored.has(idOf(criterion)));
 }
 
 const LIST_IT = 'If the file is a spec, list it by itself under "specs" in lackmus.json.';
 
-function criteriaInNote(draft: Draft, file: string, declared: DeclaredIds): Remark[] {
-  const lost = criteriaIn(draft).find((criterion) => !declared.has(idOf(criterion), "anywhere"));
+function criteriaInNote(parsed: ParsedDocument, file: string, declared: DeclaredIds): Diagnostic[] {
+  const lost = criteriaIn(parsed).find((criterion) => !declared.has(idOf(criterion), "anywhere"));
   const message = "This criterion is not read: the document counts as a note on the nodes beside it.";
-  return lost ? [orIgnore(errorAt(lost.line, message, LIST_IT), file)] : [];
+  return lost ? [withIgnoreHint(errorAt(lost.line, message, LIST_IT), file)] : [];
 }
 
 /** A plan repeats the ids of its spec, and has ids of other kinds for its tasks. */
-function furtherIdsIn(draft: Draft, file: string, declared: DeclaredIds): Remark[] {
-  return criteriaIn(draft).flatMap((criterion) => {
+function furtherIdsIn(parsed: ParsedDocument, file: string, declared: DeclaredIds): Diagnostic[] {
+  return criteriaIn(parsed).flatMap((criterion) => {
     const id = idOf(criterion);
-    if (!criterion.isDeclared || isRecordId(id) || !declared.hasKinOf(id) || declared.has(id, "anywhere"))
+    if (!criterion.isDeclared || isRecordId(id) || !declared.hasSimilarId(id) || declared.has(id, "anywhere"))
       return [];
     const message = `No spec declares ${id}, and this file is not read: it counts as a companion of the specs.`;
-    return orIgnore(errorAt(criterion.line, message, `Move ${id} to its spec. ${LIST_IT}`), file);
+    return withIgnoreHint(errorAt(criterion.line, message, `Move ${id} to its spec. ${LIST_IT}`), file);
   });
 }
 
-function criteriaIn({ specs }: Draft): CriterionDraft[] {
+function criteriaIn({ specs }: ParsedDocument): ParsedCriterion[] {
   return specs.flatMap(({ criteria }) => criteria);
 }
 
-function idOf({ names }: CriterionDraft): string {
+function idOf({ names }: ParsedCriterion): string {
   return names[0]?.text ?? "";
 }
 
-function emptinessOf({ removes }: Draft, file: string, role: Role): Remark {
+function emptinessOf({ removes }: ParsedDocument, file: string, role: FileRole): Diagnostic {
   if (removes) {
     const message = "This change only removes or renames requirements, so it yields no criterion.";
     return {
@@ -116,7 +124,7 @@ function emptinessOf({ removes }: Draft, file: string, role: Role): Remark {
   };
 }
 
-function passedOver(roles: Map<string, Role>): Finding[] {
+function passedOver(roles: Map<string, FileRole>): Finding[] {
   const files = [...roles]
     .filter(([, role]) => role === "companion" || role === "archived")
     .map(([file]) => file);
@@ -130,11 +138,11 @@ function passedOver(roles: Map<string, Role>): Finding[] {
   ];
 }
 
-function findingIn(file: string, { severity, message, fix, line }: Remark): Finding {
+function findingIn(file: string, { severity, message, fix, line }: Diagnostic): Finding {
   return { severity, id: scopesOf(file)[0], message, fix, file, line };
 }
 
-function nodeOf(spec: SpecDraft, ids: Naming["ids"]): NodeOf<"spec"> {
+function nodeOf(spec: ParsedSpec, ids: AssignedIds["ids"]): NodeOf<"spec"> {
   const id = ids.get(spec) ?? "";
   const criteria = spec.criteria.map((criterion) => {
     const { text, line } = criterion;

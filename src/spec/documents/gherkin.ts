@@ -14,23 +14,23 @@ import type {
 } from "@cucumber/messages";
 import { codeOf, LackmusError, mistake, type Problem } from "../../support/errors.js";
 import { oneLine, shorten } from "../../support/text.js";
-import {
-  type CriterionDraft,
-  type Draft,
-  type Name,
-  orByText,
-  ownName,
-  type SpecDraft,
-  slugOf,
-  THE_SCOPE,
-  within,
-} from "./draft.js";
 import { FeatureLines } from "./gherkin/lines.js";
-import { slipsIn } from "./gherkin/slips.js";
+import { typosIn } from "./gherkin/typos.js";
 import { scenarioNames } from "./headings.js";
-import { ignoresIn, orIgnore } from "./ignores.js";
-import { idInTags, openingOf } from "./own-ids.js";
-import { strayIdsInDescription } from "./stray-ids.js";
+import { idInTags, leadingIdOf } from "./id-syntax.js";
+import { ignoresIn, withIgnoreHint } from "./ignores.js";
+import {
+  childName,
+  DOCUMENT_NAME,
+  type Name,
+  ownName,
+  type ParsedCriterion,
+  type ParsedDocument,
+  type ParsedSpec,
+  slugOf,
+  withHashFallback,
+} from "./parsed.js";
+import { undeclaredIdsInDescription } from "./undeclared-ids.js";
 
 type Gherkin = typeof import("@cucumber/gherkin");
 
@@ -54,13 +54,13 @@ function loadGherkin(file: string): Gherkin {
   }
 }
 
-export function readGherkin(source: string, file: string): Draft {
+export function readGherkin(source: string, file: string): ParsedDocument {
   if (source.split("\n", MAX_LINES + 1).length > MAX_LINES)
     throw mistake("The feature file is longer than the limit of 100,000 lines.", "Split it.", { file });
   const gherkin = loadGherkin(file);
   const text = source.replace(MANY_BLANKS, " ");
   const { feature: whole, comments } = parse(gherkin, text, file);
-  if (!whole) return { specs: [], remarks: [], strays: [], unnamed: [] };
+  if (!whole) return { specs: [], diagnostics: [], undeclaredIds: [], missingIds: [] };
   const lines = new FeatureLines(whole, text);
   const ignores = ignoresIn(
     comments.map(({ text, location }) => ({
@@ -69,27 +69,27 @@ export function readGherkin(source: string, file: string): Draft {
       isAlone: true,
     })),
     file,
-    (comment) => lines.passageOf(comment),
+    (comment) => lines.ignoredRangeOf(comment),
   );
   const specs = specsOf(without(whole, ignores.covers), file);
-  const descriptions = lines.descriptions().map((described) => ({
-    ...described,
-    lines: described.lines.filter(({ line }) => !ignores.covers(line)),
+  const descriptions = lines.descriptions().map((description) => ({
+    ...description,
+    lines: description.lines.filter(({ line }) => !ignores.covers(line)),
   }));
   const { dialects } = gherkin;
   const [own, english] = [dialects[whole.language], dialects.en] as [Dialect, Dialect];
-  const slips = descriptions.flatMap((described) =>
-    slipsIn(described, own, [english, ...Object.values(dialects)]),
+  const typos = descriptions.flatMap((description) =>
+    typosIn(description, own, [english, ...Object.values(dialects)]),
   );
   const ids = new Set(specs.flatMap((spec) => [spec, ...spec.criteria]).map(({ names }) => names[0]?.text));
-  const strays = descriptions
-    .flatMap(({ lines, stepKeywords }) => (stepKeywords ? [] : strayIdsInDescription(lines)))
+  const undeclaredIds = descriptions
+    .flatMap(({ lines, stepKeywords }) => (stepKeywords ? [] : undeclaredIdsInDescription(lines)))
     .filter(({ id }) => !ids.has(id));
   return {
     specs,
-    remarks: [...ignores.remarks, ...slips.map((slip) => orIgnore(slip, file))],
-    strays: strays.map((stray) => orIgnore(stray, file)),
-    unnamed: [],
+    diagnostics: [...ignores.diagnostics, ...typos.map((typo) => withIgnoreHint(typo, file))],
+    undeclaredIds: undeclaredIds.map((undeclaredId) => withIgnoreHint(undeclaredId, file)),
+    missingIds: [],
     isIgnored: ignores.covers(whole.location.line),
   };
 }
@@ -106,17 +106,17 @@ function without<Part extends Feature | Rule>(part: Part, isIgnored: (line: numb
   return { ...part, children };
 }
 
-function specsOf(feature: Feature, file: string): SpecDraft[] {
+function specsOf(feature: Feature, file: string): ParsedSpec[] {
   const rules = feature.children.flatMap(({ rule }) => rule ?? []);
   refuseRepetition(feature, rules, file);
   const own = ownIdOf(feature);
   // A feature's name serves as the scope of its scenarios, so the file may move.
-  const top = own || feature.name.trim() ? ownName(own ?? slugOf(feature.name)) : THE_SCOPE;
+  const top = own || feature.name.trim() ? ownName(own ?? slugOf(feature.name)) : DOCUMENT_NAME;
   const specs = [
     specOf(feature, top, []),
     ...rules.map((rule) => {
       const id = ownIdOf(rule);
-      return specOf(rule, id ? ownName(id) : within(top, slugOf(rule.name)), [feature]);
+      return specOf(rule, id ? ownName(id) : childName(top, slugOf(rule.name)), [feature]);
     }),
   ];
   return specs.filter(({ criteria }) => criteria.length > 0);
@@ -156,14 +156,14 @@ function refuseRepetition(feature: Feature, rules: Rule[], file: string): void {
 }
 
 function ownIdOf({ tags, name }: Feature | Rule): string | undefined {
-  return taggedId(tags) ?? openingOf(name)?.id;
+  return taggedId(tags) ?? leadingIdOf(name)?.id;
 }
 
 function taggedId(tags: readonly Tag[]): string | undefined {
   return idInTags(tags.map(({ name }) => name));
 }
 
-function specOf(part: Feature | Rule, name: Name, above: Feature[]): SpecDraft {
+function specOf(part: Feature | Rule, name: Name, above: Feature[]): ParsedSpec {
   const background = [...above, part].map(backgroundOf);
   const criteria = part.children.flatMap(({ scenario }) =>
     scenario ? criterionOf(scenario, name, background) : [],
@@ -171,11 +171,15 @@ function specOf(part: Feature | Rule, name: Name, above: Feature[]): SpecDraft {
   // A rule that no scenario illustrates is a requirement all the same.
   if (criteria.length === 0 && above.length > 0) {
     const text = oneLine(`${part.name || part.keyword} ${part.description}`);
-    criteria.push({ names: orByText([within(name, "whole")], text), text, line: part.location.line });
+    criteria.push({
+      names: withHashFallback([childName(name, "whole")], text),
+      text,
+      line: part.location.line,
+    });
   }
   const intent = oneLine(part.description);
   return {
-    names: above.length > 0 ? orByText([name], `${criteria.map(({ text }) => text).sort()}`) : [name],
+    names: above.length > 0 ? withHashFallback([name], `${criteria.map(({ text }) => text).sort()}`) : [name],
     title: oneLine(part.name),
     ...(intent && { intent }),
     line: part.location.line,
@@ -184,7 +188,7 @@ function specOf(part: Feature | Rule, name: Name, above: Feature[]): SpecDraft {
 }
 
 /** An outline is one criterion, with its examples in its text. */
-function criterionOf(scenario: Scenario, parent: Name, background: string[]): CriterionDraft {
+function criterionOf(scenario: Scenario, parent: Name, background: string[]): ParsedCriterion {
   const { name, keyword, description, steps, examples, tags, location } = scenario;
   const tables = examples.map(
     ({ keyword, tableHeader, tableBody }) =>
@@ -192,7 +196,11 @@ function criterionOf(scenario: Scenario, parent: Name, background: string[]): Cr
   );
   const body = [description, ...background, ...steps.map(textOfStep), ...tables].map(oneLine).filter(Boolean);
   const text = [oneLine(name), body.join("; ")].filter(Boolean).join(": ") || keyword;
-  return { names: orByText(scenarioNames(parent, name, taggedId(tags)), text), text, line: location.line };
+  return {
+    names: withHashFallback(scenarioNames(parent, name, taggedId(tags)), text),
+    text,
+    line: location.line,
+  };
 }
 
 function backgroundOf({ children }: Feature | Rule): string {

@@ -1,7 +1,7 @@
 // Knows the headings and labels of OpenSpec, spec-kit and Kiro.
 
-import { type Name, ownName, scopedName, slugOf, within } from "./draft.js";
-import { openingOf } from "./own-ids.js";
+import { leadingIdOf } from "./id-syntax.js";
+import { childName, type Name, ownName, scopedName, slugOf } from "./parsed.js";
 
 const ACCEPTANCE =
   /^(?:acceptance[ -](?:scenarios?|criteri(?:a|on))|معايير القبول|acceptatiecriteria|acceptanskriterier|kryteria akceptacji|kabul kriterleri|(?:criterios|escenarios) de aceptación|(?:critérios|cenários) de aceit(?:ação|e)|(?:critères|scénarios) d['’]acceptation|(?:criteri|scenari) di accettazione|(?:akzeptanz|abnahme)(?:kriterien|szenarien)|(?:критерии|сценарии) при[её]мки|受け?入れ?(?:基準|条件|シナリオ)|验收(?:标准|场景)|驗收(?:標準|場景|情境)|(?:수용|인수|승인) (?:기준|조건|시나리오))/iu;
@@ -17,7 +17,7 @@ const NUMBERED =
   /^([\p{L}\p{M}]+(?: [\p{L}\p{M}]+){0,3}) ?#?(\d{1,9}(?:\.\d{1,9}){0,5}[a-z]?)(?![\p{N}a-z])/u;
 
 /** What a heading opens. */
-export type Part =
+export type DocumentPart =
   | { kind: "requirement"; name: Name; title: string; isTranslated?: boolean }
   /** `isKnown`: its words say that it is a story or a requirement. Otherwise only its list can. */
   | { kind: "numbered"; name: Name; title: string; isStory: boolean; isKnown: boolean }
@@ -27,8 +27,8 @@ export type Part =
 /** Acceptance scenarios, or acceptance criteria. */
 export type Acceptance = "AS" | "AC";
 
-export function partOf(heading: string): Part {
-  const text = withoutOrnament(heading);
+export function partOf(heading: string): DocumentPart {
+  const text = withoutNumbering(heading);
   const requirement = /^Requirement\s*[:：]\s*(\S.*)$/is.exec(text)?.[1];
   if (requirement) return requirementNamed(requirement);
   if (/^(?:REMOVED|RENAMED)\s+Requirements$/i.test(text)) return { kind: "removal" };
@@ -36,7 +36,7 @@ export function partOf(heading: string): Part {
   if (acceptance) return { kind: "acceptance", acceptance };
   // The sections of Kiro's bugfix.md that say what must hold. The one before them describes the defect.
   if (/^(?:Expected|Unchanged) Behaviou?r\b/i.test(text)) return { kind: "expected" };
-  const id = openingOf(text)?.id;
+  const id = leadingIdOf(text)?.id;
   if (id) return { kind: "numbered", name: ownName(id), title: text, isStory: false, isKnown: false };
   const [, words, number] = NUMBERED.exec(text) ?? [];
   if (!words || !number) return { kind: "other" };
@@ -46,7 +46,7 @@ export function partOf(heading: string): Part {
   return { kind: "numbered", name, title: text, isStory, isKnown };
 }
 
-export function requirementNamed(title: string, isTranslated = false): Part {
+export function requirementNamed(title: string, isTranslated = false): DocumentPart {
   return { kind: "requirement", name: nameIn(title), title, isTranslated };
 }
 
@@ -63,12 +63,12 @@ export function withoutLabel(text: string): string {
 
 /** As a label, or as a heading that is nothing else. */
 export function looseAcceptanceOf(title: string): Acceptance | undefined {
-  const isLoose = title.length <= 100 && LOOSE_ACCEPTANCE.test(withoutOrnament(title));
+  const isLoose = title.length <= 100 && LOOSE_ACCEPTANCE.test(withoutNumbering(title));
   return isLoose ? kindOf(title) : acceptanceOf(title);
 }
 
 export function acceptanceOf(label: string): Acceptance | undefined {
-  return label.length <= 100 && ACCEPTANCE.test(withoutOrnament(label)) ? kindOf(label) : undefined;
+  return label.length <= 100 && ACCEPTANCE.test(withoutNumbering(label)) ? kindOf(label) : undefined;
 }
 
 function kindOf(label: string): Acceptance {
@@ -86,20 +86,20 @@ export function endsAcceptance(paragraph: string): boolean {
 }
 
 /** Without a symbol or a section's number before the words. */
-export function withoutOrnament(heading: string): string {
+export function withoutNumbering(heading: string): string {
   return heading.replace(/^(?:[^\p{L}\p{N}[【]|\d[\d.]*\)?\s){1,20}/u, "").trim();
 }
 
 /** The id that a title opens with, or else its words. */
 function nameIn(title: string): Name {
-  const id = openingOf(title)?.id;
+  const id = leadingIdOf(title)?.id;
   return id ? ownName(id) : scopedName(slugOf(title));
 }
 
 /** A scenario goes by its own id. If it has none, or shares it, its title tells it apart. */
 export function scenarioNames(parent: Name, title: string, tagged?: string): Name[] {
-  const opening = openingOf(title);
-  const id = tagged ?? opening?.id;
-  if (id === undefined) return [within(parent, slugOf(title))];
-  return [ownName(id), within(ownName(id), slugOf(opening?.id === id ? opening.rest : title))];
+  const leading = leadingIdOf(title);
+  const id = tagged ?? leading?.id;
+  if (id === undefined) return [childName(parent, slugOf(title))];
+  return [ownName(id), childName(ownName(id), slugOf(leading?.id === id ? leading.rest : title))];
 }

@@ -1,64 +1,70 @@
 // Reads a Markdown or MDX document: its specs, and the errors for all that looks like a requirement and is not read.
 
-import type { Draft, Remark } from "./draft.js";
-import { ignoresIn, orIgnore } from "./ignores.js";
-import { type Block, parse } from "./markdown/blocks.js";
-import { Collector } from "./markdown/collector.js";
+import { ignoresIn, withIgnoreHint } from "./ignores.js";
+import { type MarkdownBlock, parseMarkdown } from "./markdown/blocks.js";
 import { specOf } from "./markdown/groups.js";
-import { openingsIn } from "./markdown/openings.js";
-import { outlineOf } from "./markdown/outline.js";
-import { passageIn } from "./markdown/passages.js";
+import { ignoredRangeIn } from "./markdown/ignored-range.js";
+import { leadingIdsIn } from "./markdown/leading-ids.js";
+import { neverClosed, takenForHtml } from "./markdown/markup-errors.js";
+import { missingIdsIn } from "./markdown/missing-ids.js";
 import { HeadingReader } from "./markdown/read-headings.js";
 import { ItemReader } from "./markdown/read-items.js";
 import { readCode, readParagraph } from "./markdown/read-paragraphs.js";
 import { readRow } from "./markdown/read-rows.js";
-import { declare } from "./markdown/restatements.js";
-import { neverClosed, takenForHtml } from "./markdown/slips.js";
-import { unnamedIn } from "./markdown/unnamed.js";
-import { strayIdsIn } from "./stray-ids.js";
+import { ReaderState } from "./markdown/reader-state.js";
+import { declare } from "./markdown/repeated-ids.js";
+import { translatedHeadingsIn } from "./markdown/translated-headings.js";
+import type { Diagnostic, ParsedDocument } from "./parsed.js";
+import { undeclaredIdsIn } from "./undeclared-ids.js";
 
-export function readMarkdown(source: string, file: string): Draft {
-  const { blocks: all, comments, tokens } = parse(source, file);
-  const ignores = ignoresIn(comments, file, (comment) => passageIn(all, comment));
+export function readMarkdown(source: string, file: string): ParsedDocument {
+  const { blocks: all, comments, tokens } = parseMarkdown(source, file);
+  const ignores = ignoresIn(comments, file, (comment) => ignoredRangeIn(all, comment));
   // A heading that is left out still ends the section above it.
-  const blocks = all.flatMap((block): Block | [] => {
+  const blocks = all.flatMap((block): MarkdownBlock | [] => {
     if (!ignores.covers(block.line)) return block;
     return block.kind === "heading" ? { ...block, marked: "" } : [];
   });
-  const { groups, candidates, unread, remarks, removes, openings } = collect(blocks, file);
-  declare(candidates, groups, remarks);
-  const specs = groups.flatMap((group) => specOf(group, remarks));
+  const { groups, candidates, unread, diagnostics, removes, leadingIds } = collect(blocks, file);
+  declare(candidates, groups, diagnostics);
+  const specs = groups.flatMap((group) => specOf(group, diagnostics));
   const asHtml = tokens.flatMap(takenForHtml).filter(({ line = 0 }) => !ignores.covers(line));
 
   const declared = new Set([
     ...specs
       .flatMap((spec) => [spec, ...spec.criteria])
       .flatMap(({ names: [name] }) => (name?.needsScope === false ? name.text : [])),
-    ...candidates.map(({ opening }) => opening.id),
+    ...candidates.map(({ leading }) => leading.id),
   ]);
   const titles = new Set(specs.map(({ line }) => line));
-  const isShown = ({ kind, line }: Block): boolean =>
+  const isShown = ({ kind, line }: MarkdownBlock): boolean =>
     kind === "html" ? asHtml.length === 0 : !(kind === "heading" && titles.has(line));
   const shown = unread.filter(({ block }) => isShown(block));
-  const reported = new Set(remarks.map(({ line }) => line));
-  const strays = strayIdsIn(shown, openings, declared).filter(({ line }) => !reported.has(line));
-  for (const { line } of strays) reported.add(line);
-  const unnamed = unnamedIn(shown, blocks, openings).filter(({ line }) => !reported.has(line));
-  const withComment = <Found extends Remark>(found: Found[]): Found[] =>
-    found.map((each) => orIgnore(each, file));
+  const reported = new Set(diagnostics.map(({ line }) => line));
+  const undeclaredIds = undeclaredIdsIn(shown, leadingIds, declared).filter(
+    ({ line }) => !reported.has(line),
+  );
+  for (const { line } of undeclaredIds) reported.add(line);
+  const missingIds = missingIdsIn(shown, blocks, leadingIds).filter(({ line }) => !reported.has(line));
+  const withComment = <Found extends Diagnostic>(found: Found[]): Found[] =>
+    found.map((each) => withIgnoreHint(each, file));
   return {
     specs,
-    remarks: [...ignores.remarks, ...tokens.flatMap(neverClosed), ...withComment([...asHtml, ...remarks])],
-    strays: withComment(strays),
-    unnamed: withComment(unnamed),
+    diagnostics: [
+      ...ignores.diagnostics,
+      ...tokens.flatMap(neverClosed),
+      ...withComment([...asHtml, ...diagnostics]),
+    ],
+    undeclaredIds: withComment(undeclaredIds),
+    missingIds: withComment(missingIds),
     removes,
     isIgnored: all.length > 0 && all.every(({ line }) => ignores.covers(line)),
   };
 }
 
-function collect(blocks: Block[], file: string): Collector {
-  const found = new Collector(blocks, openingsIn(blocks));
-  const headings = new HeadingReader(found, outlineOf(blocks, file));
+function collect(blocks: MarkdownBlock[], file: string): ReaderState {
+  const found = new ReaderState(blocks, leadingIdsIn(blocks));
+  const headings = new HeadingReader(found, translatedHeadingsIn(blocks, file));
   const items = new ItemReader(found, blocks);
   for (const block of blocks) {
     const { kind, level, item } = block;
@@ -71,8 +77,8 @@ function collect(blocks: Block[], file: string): Collector {
     else if (!items.holderOf(block)) readCode(found, block);
     found.previous = block;
   }
-  const reported = new Set(found.remarks.map(({ line }) => line));
-  for (const { remarks } of found.scopes)
-    found.remarks.push(...remarks.filter(({ line }) => !reported.has(line)));
+  const reported = new Set(found.diagnostics.map(({ line }) => line));
+  for (const { diagnostics } of found.scopes)
+    found.diagnostics.push(...diagnostics.filter(({ line }) => !reported.has(line)));
   return found;
 }

@@ -3,10 +3,10 @@
 import { resolve } from "node:path";
 import { problemsIn } from "../../support/errors.js";
 import { readTextFile } from "../../support/files.js";
-import type { DeclaredIds } from "./declared.js";
-import { errorAt, type Remark } from "./draft.js";
-import { openingOf } from "./own-ids.js";
-import { isProse, isRequirementId, isWorded } from "./wording.js";
+import type { DeclaredIds } from "./declared-ids.js";
+import { leadingIdOf } from "./id-syntax.js";
+import { type Diagnostic, errorAt } from "./parsed.js";
+import { isNormative, isProse, isRequirementId } from "./wording.js";
 
 const TEXT =
   "txt,text,rst,adoc,asciidoc,org,tex,textile,wiki,mdown,mkd,mdoc,qmd,rmd,html,htm,csv,tsv,yaml,yml,toml,story,spec,gherkin,features";
@@ -31,7 +31,7 @@ export function isTestData(beneath: string): boolean {
   return TEST_DATA.test(beneath);
 }
 
-export function requirementsIn(root: string, file: string, declared: DeclaredIds): Remark[] {
+export function requirementsIn(root: string, file: string, declared: DeclaredIds): Diagnostic[] {
   if (IS_OFFICE.test(file))
     return [errorAt(1, "This file may hold requirements, and files of its type are not read.", FIX)];
   let lines: string[];
@@ -44,13 +44,13 @@ export function requirementsIn(root: string, file: string, declared: DeclaredIds
   const index = lines.findIndex((line, index) => {
     const text = line.slice(0, 2000).replace(/<[^<>]*>/g, " ");
     const words = text.replace(/^(?:\P{L}|\bid:)+/u, "").replace(/["*]*[,;\t|]["\s]*|["*]+/g, " ");
-    const { id, rest = "" } = openingOf(words) ?? {};
+    const { id, rest = "" } = leadingIdOf(words) ?? {};
     if (id === undefined)
       return !isLicence && (/\bshall\b/i.test(text) || /^Scenario(?: Outline)?: /.test(words));
-    if (declared.has(id, isWorded(rest) ? "unique" : "anywhere")) return false;
+    if (declared.has(id, isNormative(rest) ? "unique" : "anywhere")) return false;
     return (
-      isWorded(rest) ||
-      ((isRequirementId(id) || declared.hasKinOf(id)) && (rest !== "" || isProse(lines[index + 1] ?? "")))
+      isNormative(rest) ||
+      ((isRequirementId(id) || declared.hasSimilarId(id)) && (rest !== "" || isProse(lines[index + 1] ?? "")))
     );
   });
   return index < 0

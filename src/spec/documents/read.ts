@@ -3,9 +3,9 @@
 import { resolve } from "node:path";
 import { mistake } from "../../support/errors.js";
 import { readTextFile } from "../../support/files.js";
-import type { Draft } from "./draft.js";
 import { readGherkin } from "./gherkin.js";
 import { readMarkdown } from "./markdown.js";
+import type { ParsedDocument } from "./parsed.js";
 
 export const DOCUMENT_FILES = "**/*.{md,markdown,mdx,feature}";
 
@@ -19,7 +19,7 @@ export function isGherkin(file: string): boolean {
   return /\.feature$/i.test(file);
 }
 
-export function readDocument(root: string, file: string): Draft {
+export function readDocument(root: string, file: string): ParsedDocument {
   const { text } = readTextFile(resolve(root, file), file);
   if (text.length > MAX_DOCUMENT_CHARS)
     throw mistake("The document is longer than the limit of 4 million characters.", "Split it.", { file });

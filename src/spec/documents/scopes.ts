@@ -1,9 +1,9 @@
 // Settles the ids of all documents: each is its shortest name that nothing else has.
 
 import { addTo, unique } from "../../support/lists.js";
-import { type CriterionDraft, digestOf, joined, type SpecDraft, slugOf } from "./draft.js";
+import { digestOf, joined, type ParsedCriterion, type ParsedSpec, slugOf } from "./parsed.js";
 
-type Named = SpecDraft | CriterionDraft;
+type Named = ParsedSpec | ParsedCriterion;
 
 /** Such a file is known by its folder. */
 const GENERIC_NAME = /^(?:spec|requirements|bugfix|readme|index)$/;
@@ -20,13 +20,13 @@ export function scopesOf(file: string): [string, ...string[]] {
   return [shortest, ...longer, parts.join("."), `${shortest}-${digestOf(file.normalize())}`];
 }
 
-export interface Naming {
+export interface AssignedIds {
   ids: Map<Named, string>;
   aliases: Map<string, string[]>;
 }
 
 /** `stored` are the ids in node files. A spec gives way to them; a criterion does not, so validation reports it. */
-export function settleIds(documents: Map<string, SpecDraft[]>, stored: ReadonlySet<string>): Naming {
+export function assignIds(documents: Map<string, ParsedSpec[]>, stored: ReadonlySet<string>): AssignedIds {
   const entries = [...documents].flatMap(([file, specs]) => entriesOf(file, specs));
   const holders = new Map<string, Entry[]>();
   for (const entry of entries) for (const name of entry.all) addTo(holders, name, entry);
@@ -59,7 +59,7 @@ interface Entry {
   usable: string[];
 }
 
-function entriesOf(file: string, specs: SpecDraft[]): Entry[] {
+function entriesOf(file: string, specs: ParsedSpec[]): Entry[] {
   const scopes = scopesOf(file);
   const everything = specs.flatMap((spec) => [spec, ...spec.criteria]);
   const uses = new Map<string, number>();

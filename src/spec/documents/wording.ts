@@ -1,6 +1,6 @@
 // The words by which a passage shows that it states requirements, or that it is about something else.
 
-import { familyOf } from "./own-ids.js";
+import { prefixOf } from "./id-syntax.js";
 
 const BINDING =
   /\b(?:[Ss]hall|SHALL|MUST|MUSS|MÜSSEN|DEBE|DEVE|DOIT)\b|ДОЛЖ[ЕН]|\b(?:[Ss]ystem|[Ss]ervice|[Aa]pp(?:lication)?) must\b|系[统統]必[须須]|なければならない/;
@@ -43,20 +43,21 @@ const TRACEABILITY =
 const REQUIREMENTS =
   /\b(?:requirements|criteria|business rules)\b|anforderungen|requisitos|exigences|требования|需求|要件|요구사항/iu;
 /** What P1 and P2 stand for where they are no ids: in a title above them, or as the first words after them. */
-const RANKS = /\b(?:prio|severit|phases?\b|tiers?\b|levels?\b|personas?\b|triage)|[优優]先|приоритет/iu;
-const RANK =
+const PRIORITY_TITLE =
+  /\b(?:prio|severit|phases?\b|tiers?\b|levels?\b|personas?\b|triage)|[优優]先|приоритет/iu;
+const PRIORITY_WORD =
   /^[\0(]*(?:(?:must|should|could|won['’]t|nice)(?:[ -]to)?(?:[ -](?:haves?|fix|ship)\b|[^\p{L}]*$)|(?:critical|block(?:er|ing)|urgent|important|high(?:est)?|medium|normal|low(?:est)?|major|minor|essential|optional|core|mvp|later|future)\b)/iu;
-const RECORD_FAMILY = /^(?:ADR|DEC|RISK|RSK|OQ|Q|TASK|TODO|BUG|ISSUE|ERR|GAP|CHK)$/;
-const REQUIREMENT_FAMILY = /^(?:REQ|N?FR|AC|US|UC|SC|BR)$/;
+const RECORD_PREFIX = /^(?:ADR|DEC|RISK|RSK|OQ|Q|TASK|TODO|BUG|ISSUE|ERR|GAP|CHK)$/;
+const REQUIREMENT_PREFIX = /^(?:REQ|N?FR|AC|US|UC|SC|BR)$/;
 
-export function isWorded(marked: string): boolean {
+export function isNormative(marked: string): boolean {
   return BINDING.test(marked) || STEPS.test(marked.slice(0, 2000));
 }
 
 /** "The shop SHALL …", "When …, the shop shall …" or "Given …, then …". */
 export function opensAsRequirement(marked: string): boolean {
   const [sentence = ""] = marked.slice(0, 2000).split(/[.。](?:\s|$)/);
-  if (/^\0?(?:given|when|while|if|where)\b/i.test(sentence)) return isWorded(sentence);
+  if (/^\0?(?:given|when|while|if|where)\b/i.test(sentence)) return isNormative(sentence);
   return BINDING.test(sentence.split(/\s+/, WORDS_UP_TO_VERB).join(" "));
 }
 
@@ -82,16 +83,16 @@ export function namesRequirements(title: string): boolean {
 }
 
 /** `titles` are the heading and the lead-in above `texts`. */
-export function explainsRanks(titles: string[], texts: string[]): boolean {
-  return titles.some((title) => RANKS.test(title)) || texts.some((text) => RANK.test(text));
+export function explainsPriorities(titles: string[], texts: string[]): boolean {
+  return titles.some((title) => PRIORITY_TITLE.test(title)) || texts.some((text) => PRIORITY_WORD.test(text));
 }
 
 export function isRecordId(id: string): boolean {
-  return RECORD_FAMILY.test(familyOf(id));
+  return RECORD_PREFIX.test(prefixOf(id));
 }
 
 export function isRequirementId(id: string): boolean {
-  return REQUIREMENT_FAMILY.test(familyOf(id));
+  return REQUIREMENT_PREFIX.test(prefixOf(id));
 }
 
 /** So many words or more, where ids and paths are none. */

@@ -5,7 +5,7 @@ import { isDistinctive } from "../../parity/comparison/bindings.js";
 import type { View } from "../../parity/comparison/view.js";
 import { stringifyExact } from "../../parity/exact-json.js";
 import { isIssued } from "../../parity/recording/issued.js";
-import { findCredentials, type Source } from "../../secrets/find.js";
+import { findCredentials, type SearchedText } from "../../secrets/find.js";
 import { Names, placeholderNameOf } from "../../secrets/names.js";
 import { groupBy } from "../../support/lists.js";
 
@@ -38,7 +38,7 @@ export function credentialPairs(old: View, now: View, isWrite: boolean): [old: s
 function credentialsIn({ status, headers = {}, body }: View): Credential[] {
   const side = Number(status) >= 400 ? "refusal" : "answer";
   const sources = Object.entries(Object(headers)).flatMap(([header, value]) =>
-    [value].flat().map((text): Source => {
+    [value].flat().map((text): SearchedText => {
       const syntax = header.endsWith("location") ? "url" : "text";
       return { text: String(text), syntax, side, header };
     }),

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readGherkin } from "../../../src/spec/documents/gherkin.js";
 import { readMarkdown } from "../../../src/spec/documents/markdown.js";
-import { settleIds } from "../../../src/spec/documents/scopes.js";
+import { assignIds } from "../../../src/spec/documents/scopes.js";
 import { nodeSchema } from "../../../src/spec/nodes.js";
 import { isLackmusError } from "../../../src/support/errors.js";
 import { lines, readDocuments } from "../../support/documents.js";
@@ -227,7 +227,7 @@ describe("ordinary and bad files", () => {
       }
       const criteria = specs.flatMap(({ criteria }) => criteria);
       seen += criteria.length;
-      const { ids } = settleIds(new Map([["a.md", specs]]), new Set());
+      const { ids } = assignIds(new Map([["a.md", specs]]), new Set());
       return (
         [...ids.values()].every(isId) &&
         criteria.every(({ text, line }) => /^[^\0\n]+$/.test(text) && line >= 1 && line <= all.length)

@@ -1,6 +1,6 @@
 // Takes a credential out of a line that was written before the value was known to be one.
 
-import type { Source } from "../../../secrets/find.js";
+import type { SearchedText } from "../../../secrets/find.js";
 import type { Side } from "../../../secrets/names.js";
 import { parseExact, stringifyExact } from "../../exact-json.js";
 import type { Annotations, Body, Headers } from "../../recording/format.js";
@@ -68,7 +68,7 @@ function mend(message: StoredMessage, side: Side, redactor: Redactor): void {
   }
 }
 
-function sourceOf(body: Buffer, encoding: "utf8" | "latin1", headers: Headers, side: Side): Source {
+function sourceOf(body: Buffer, encoding: "utf8" | "latin1", headers: Headers, side: Side): SearchedText {
   const stored = storedBodyOf({ headers, body, isDecoded: true }, side);
   const syntax = stored && "source" in stored ? stored.source.syntax : "text";
   return { text: body.toString(encoding), syntax, side, isBytes: encoding === "latin1" };

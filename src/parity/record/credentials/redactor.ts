@@ -2,12 +2,12 @@
 // so that a value is replaced even where it stands ahead of the field that gives it away.
 
 import { fromUtf8, fromUtf16, withoutJsonEscapes } from "../../../secrets/escapes.js";
-import { findCredentials, type Source } from "../../../secrets/find.js";
-import { fittingJson } from "../../../secrets/in-json.js";
+import { findCredentials, type SearchedText } from "../../../secrets/find.js";
+import { replaceableInJson } from "../../../secrets/in-json.js";
 
 import { KnownValues, MAX_KNOWN_VALUES, MAX_LAYERS } from "../../../secrets/known-values.js";
 import { type NameOptions, Names, placeholderNameOf } from "../../../secrets/names.js";
-import { inSource, type Span, withoutOverlaps } from "../../../secrets/spans.js";
+import { inSource, type SecretSpan, withoutOverlaps } from "../../../secrets/spans.js";
 import {
   escapePlaceholders,
   OPENING,
@@ -19,15 +19,15 @@ import {
 import { isJson, spellingOf } from "./spelling.js";
 
 export interface Reading {
-  source: Source;
-  found: Span[];
+  source: SearchedText;
+  found: SecretSpan[];
 }
 
 /** A credential whose placeholder was first written in an answer or an event. */
 export interface Given {
   name: string;
   value: string;
-  source: Source;
+  source: SearchedText;
 }
 
 export class Redactor {
@@ -45,7 +45,7 @@ export class Redactor {
     this.#names = new Names(options);
   }
 
-  read(source: Source): Reading {
+  read(source: SearchedText): Reading {
     const found = findCredentials(source, this.#names);
     for (const span of found) {
       if (source.isBytes && source.syntax !== "utf-16") span.value = fromUtf8(span.value);
@@ -69,7 +69,7 @@ export class Redactor {
   }
 
   /** For a text that was written before, in the order of the file. Takes out what has become known since. */
-  rewrite(source: Source): string {
+  rewrite(source: SearchedText): string {
     return replaced(source, this.knownInWritten(source), String, (value, field) => {
       const wasNamed = this.known.learn(value, field).name !== undefined;
       const name = this.#nameOf(value, field, source);
@@ -80,21 +80,21 @@ export class Redactor {
   }
 
   /** Outside its placeholders. `moreLayers` are escapes that the file has added. */
-  knownInWritten(source: Source, moreLayers = 0): Span[] {
+  knownInWritten(source: SearchedText, moreLayers = 0): SecretSpan[] {
     const text = source.text.replace(PLACEHOLDERS, (found) => " ".repeat(found.length));
     return this.#knownIn({ ...source, text }, MAX_LAYERS + moreLayers).filter(({ start, end }) =>
       source.text.startsWith(text.slice(start, end), start),
     );
   }
 
-  #knownIn({ text, syntax }: Source, layers = MAX_LAYERS): Span[] {
-    if (syntax === "json") return fittingJson(text, this.known.findIn(text, true, layers));
+  #knownIn({ text, syntax }: SearchedText, layers = MAX_LAYERS): SecretSpan[] {
+    if (syntax === "json") return replaceableInJson(text, this.known.findIn(text, true, layers));
     if (syntax !== "utf-16") return this.known.findIn(text, false, layers);
     const view = fromUtf16(text);
     return this.known.findIn(view.text).map((span) => inSource(span, view));
   }
 
-  #nameOf(value: string, field: string, source: Source): string {
+  #nameOf(value: string, field: string, source: SearchedText): string {
     const known = this.known.learn(value, field);
     if (known.name !== undefined) return known.name;
     const wanted = placeholderNameOf(known.field);
@@ -106,7 +106,7 @@ export class Redactor {
     return known.name;
   }
 
-  #noteFirst(name: string, value: string, source: Source): void {
+  #noteFirst(name: string, value: string, source: SearchedText): void {
     this.variables.delete(SECRET_PREFIX + name);
     if (source.side !== "request") this.given.push({ name, value, source });
     else if (this.variables.size < MAX_KNOWN_VALUES) this.variables.add(SECRET_PREFIX + name);
@@ -115,8 +115,8 @@ export class Redactor {
 
 /** `escaped` writes the text between the spans. */
 function replaced(
-  source: Source,
-  spans: Span[],
+  source: SearchedText,
+  spans: SecretSpan[],
   escaped: (text: string) => string,
   nameOf: (value: string, field: string) => string,
 ): string {

@@ -1,11 +1,11 @@
 // Works out the value that stands in a span, and the escapes with which replay can write it there again.
 
-import { fromUtf8, type Layer, withoutJsonEscapes } from "../../../secrets/escapes.js";
-import type { Source } from "../../../secrets/find.js";
+import { type EscapeLayer, fromUtf8, withoutJsonEscapes } from "../../../secrets/escapes.js";
+import type { SearchedText } from "../../../secrets/find.js";
 import { isInConnection } from "../../../secrets/in-connections.js";
 import { isInUrl } from "../../../secrets/in-urls.js";
 import { outOfLayer } from "../../../secrets/layers.js";
-import type { Span } from "../../../secrets/spans.js";
+import type { SecretSpan } from "../../../secrets/spans.js";
 import { urlEncoded } from "../../../support/text.js";
 import type { Form } from "../../recording/placeholders.js";
 
@@ -15,11 +15,11 @@ interface Spelling {
 }
 
 /** Replay escapes what it puts into such a text, unless the placeholder says "raw". */
-export function isJson({ syntax }: Source): boolean {
+export function isJson({ syntax }: SearchedText): boolean {
   return syntax === "json" || syntax === "json text";
 }
 
-export function spellingOf(span: Span, source: Source): Spelling {
+export function spellingOf(span: SecretSpan, source: SearchedText): Spelling {
   const layers = [...(span.layers ?? [])];
   let text = source.text.slice(span.start, span.end);
   const isRaw = source.syntax === "json text" && layers.at(-1) !== "json" && standsInNoString(span, source);
@@ -40,7 +40,7 @@ export function spellingOf(span: Span, source: Source): Spelling {
 }
 
 /** An INI file begins as JSON does. */
-function standsInNoString({ start, end }: Span, { text }: Source): boolean {
+function standsInNoString({ start, end }: SecretSpan, { text }: SearchedText): boolean {
   return (
     /["\\\p{Cc}]/u.test(text.slice(start, end)) ||
     /\n[^"\n]*$/.test(text.slice(Math.max(0, start - 200), start))
@@ -48,14 +48,14 @@ function standsInNoString({ start, end }: Span, { text }: Source): boolean {
 }
 
 /** The new system's value may need escapes there, though this one has none. */
-function standsInUrl(value: string, { start }: Span, { syntax, text }: Source): boolean {
+function standsInUrl(value: string, { start }: SecretSpan, { syntax, text }: SearchedText): boolean {
   // Encoding these would change what the URL means.
   if (syntax === "url" || syntax === "form") return !/[%+/?&#]/.test(value);
   return urlEncoded(value) === value && isInUrl(text, start) && !isInConnection(text, start);
 }
 
 /** Undoes the layers from the outside, as far as they can be redone. `plus` is what a "+" in a URL stands for. */
-function peeled(spelled: string, layers: Layer[], plus: string): Spelling {
+function peeled(spelled: string, layers: EscapeLayer[], plus: string): Spelling {
   let value = spelled;
   let forms: Form[] = [];
   for (const layer of layers.toReversed()) {

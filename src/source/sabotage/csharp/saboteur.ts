@@ -1,7 +1,7 @@
 // Sabotage of C#. A body stays in its member, so that `async`, `yield`, `ref` and `out` keep their meaning.
 
 import { posix } from "node:path";
-import { ancestorsOf, field, isType, partsOf } from "../../nodes.js";
+import { ancestorsOf, childrenOf, field, isType } from "../../nodes.js";
 import { type Node, parse } from "../../parse.js";
 import {
   constantAt,
@@ -30,7 +30,7 @@ const MEMBERS = [
   "property_declaration",
   "indexer_declaration",
 ];
-const BORDERS = ["lambda_expression", "anonymous_method_expression", "local_function_statement"];
+const NESTED_SCOPES = ["lambda_expression", "anonymous_method_expression", "local_function_statement"];
 /** The ref structs of .NET that code often gives. No generic method can take one. */
 const REF_STRUCTS =
   /\b((ReadOnly)?Span<|Utf8JsonReader|SequenceReader<|Value\w*Enumerator|Span\w*Enumerator|TypedReference)/;
@@ -124,7 +124,7 @@ function sitesIn(root: Node): Site<Context>[] {
       const isStaticField =
         isType(node.parent?.parent, "field_declaration") && hasWord(node.parent?.parent, "static");
       return isStaticField && hasWord(node, "=")
-        ? constantSites(node, field(node.parent, "type"), partsOf(node).at(-1))
+        ? constantSites(node, field(node.parent, "type"), childrenOf(node).at(-1))
         : [];
     });
 }
@@ -174,15 +174,16 @@ function memberOf(node: Node, body: Node): Member {
   const typed = isAccessor ? (hasWord(node, "get") ? node.parent?.parent : undefined) : node;
   const declared = field(typed, "returns") ?? field(typed, "type");
   const isAsync = hasWord(node, "async");
-  const isIterator = body.text.includes("yield") && ownNodes(body, "yield_statement", BORDERS).length > 0;
-  const [argument] = partsOf(declared?.descendantsOfType("type_argument_list")[0]);
+  const isIterator =
+    body.text.includes("yield") && ownNodes(body, "yield_statement", NESTED_SCOPES).length > 0;
+  const [argument] = childrenOf(declared?.descendantsOfType("type_argument_list")[0]);
   const result = isAsync || isIterator ? argument : declared?.text === "void" ? undefined : declared;
-  const outs = partsOf(field(node, "parameters")).filter((parameter) => hasWord(parameter, "out"));
+  const outs = childrenOf(field(node, "parameters")).filter((parameter) => hasWord(parameter, "out"));
   return { node, body, result, outs, isAsync, isIterator };
 }
 
 function kindsOf({ node, body, result, outs, isIterator }: Member): SabotageKind[] {
-  if (isStub(parametersOf(node), partsOf(body))) return [];
+  if (isStub(parametersOf(node), childrenOf(body))) return [];
   if (isIterator || outs.length > 0 || isType(node, "constructor_declaration")) return ["value"];
   // A value that is compared with itself would notice an `Equals` that says no. Without its body, it says yes.
   const name = (field(node, "name") ?? field(node, "operator"))?.text;
@@ -236,8 +237,12 @@ function rewriteMember(member: Member, kinds: SabotageKind[], id: number, contex
   if (isType(body, "block")) {
     const inside = { startIndex: body.startIndex + 1, endIndex: body.endIndex - 1 };
     edits.wrap(inside, opening, `${result || isIterator ? "" : ` ${changingOuts}`}${closing}`);
-    for (const statement of ownNodes(body, isIterator ? "yield_statement" : "return_statement", BORDERS)) {
-      const [value] = partsOf(statement);
+    for (const statement of ownNodes(
+      body,
+      isIterator ? "yield_statement" : "return_statement",
+      NESTED_SCOPES,
+    )) {
+      const [value] = childrenOf(statement);
       if (isIterator) {
         if (value && isHeld) edits.wrap(value, ` ${call}.Value<${type}>(`, ")");
       } else if (!value) edits.wrap(statement, `{ ${changingOuts} `, " }");
@@ -247,7 +252,7 @@ function rewriteMember(member: Member, kinds: SabotageKind[], id: number, contex
       }
     }
   } else {
-    const isThrow = isType(partsOf(body)[0], "throw_expression");
+    const isThrow = isType(childrenOf(body)[0], "throw_expression");
     const isGetter = isType(node, "property_declaration", "indexer_declaration");
     const [before, after] = isThrow ? ["", ""] : result ? [beforeResult, afterResult] : ["", changingOuts];
     edits.wrap(
@@ -288,17 +293,17 @@ function changeStored(
   { edits, refStructs }: Context,
 ): void {
   const types = new Map<string | undefined, Node | undefined>();
-  for (const member of partsOf(field(owner, "body"))) {
+  for (const member of childrenOf(field(owner, "body"))) {
     if (isType(member, "property_declaration")) types.set(field(member, "name")?.text, field(member, "type"));
-    const variables = isType(member, "field_declaration") ? partsOf(member).at(-1) : undefined;
-    for (const variable of partsOf(variables).slice(1))
+    const variables = isType(member, "field_declaration") ? childrenOf(member).at(-1) : undefined;
+    for (const variable of childrenOf(variables).slice(1))
       types.set(field(variable, "name")?.text, field(variables, "type"));
   }
   const locals = body.parent
     ?.descendantsOfType(["parameter", "variable_declarator"])
     .map((each) => field(each, "name")?.text);
-  for (const statement of partsOf(body)) {
-    const assignment = isType(statement, "expression_statement") ? partsOf(statement)[0] : statement;
+  for (const statement of childrenOf(body)) {
+    const assignment = isType(statement, "expression_statement") ? childrenOf(statement)[0] : statement;
     const [place, value] = [field(assignment, "left")?.text, field(assignment, "right")];
     const type = place && !locals?.includes(place) ? types.get(place.replace(/^this\./, "")) : undefined;
     if (type && value && field(assignment, "operator")?.text === "=" && canHold(type, refStructs))

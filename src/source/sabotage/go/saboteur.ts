@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { addTo } from "../../../support/lists.js";
-import { ancestorsOf, field, partsOf } from "../../nodes.js";
+import { ancestorsOf, childrenOf, field } from "../../nodes.js";
 import { type Node, parse } from "../../parse.js";
 import {
   constantAt,
@@ -42,7 +42,7 @@ export const go: Saboteur = {
     for (const [file, { text, targets }] of files) {
       const module = moduleOf(posix.dirname(file), textOf);
       const root = parse(file, text);
-      const clause = partsOf(root).find(({ type }) => type === "package_clause");
+      const clause = childrenOf(root).find(({ type }) => type === "package_clause");
       if (!module || !root || !clause || targets.length === 0) continue;
       const edits = new Edits();
       edits.insert(clause.endIndex, `; import ${RUNTIME} "${module.path}/${RUNTIME_FOLDER}"`);
@@ -83,7 +83,7 @@ function variableSites(spec: Node): Site<Edits>[] {
   const outer = [...ancestorsOf(spec)];
   const declaration = outer.at(-2);
   const [name, ...others] = spec.childrenForFieldName("name");
-  const [value] = partsOf(field(spec, "value"));
+  const [value] = childrenOf(field(spec, "value"));
   if (declaration?.type !== "var_declaration" || !name || name.text === "_" || others.length > 0) return [];
   if (!value || value.type === "func_literal" || outer.some(isFunction)) return [];
   const rewrite = (id: number, edits: Edits): void =>
@@ -95,7 +95,7 @@ function functionSites(node: Node): Site<Edits>[] {
   const body = field(node, "body");
   // What is called where it stands, as after `go` and `defer`, is a part of the function around it.
   if (!body || field(node.parent, "function")?.equals(node)) return [];
-  const isReal = !isStub(parametersOf(node), partsOf(partsOf(body)[0]));
+  const isReal = !isStub(parametersOf(node), childrenOf(childrenOf(body)[0]));
   const rewrite = (id: number, edits: Edits): void => {
     const results = nameResults(node, id, edits);
     edits.insert(body.startIndex + 1, prologue(id, results, receiverOf(node), isReal));
@@ -121,7 +121,7 @@ function nameOf(node: Node): string {
 }
 
 function receiverOf(node: Node): Result | undefined {
-  const [receiver] = partsOf(field(node, "receiver"));
+  const [receiver] = childrenOf(field(node, "receiver"));
   const [name, type] = ["name", "type"].map((part) => field(receiver, part)?.text);
   return name && type && name !== "_" ? { name, type } : undefined;
 }
@@ -136,7 +136,7 @@ function nameResults(node: Node, id: number, edits: Edits): Result[] {
     edits.wrap(list, ` (${name} `, ")");
     return [{ name, type: list.text }];
   }
-  return partsOf(list).flatMap((declaration) => {
+  return childrenOf(list).flatMap((declaration) => {
     const type = field(declaration, "type")?.text ?? "";
     const names = declaration.childrenForFieldName("name").filter(({ isNamed }) => isNamed);
     if (names.length === 0) {

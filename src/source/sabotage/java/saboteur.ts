@@ -1,7 +1,7 @@
 // Sabotage of Java. A body stays in its method, so that its checked exceptions, final fields and captures stay valid.
 
 import { basename, join } from "node:path";
-import { ancestorsOf, field, isType, partsOf } from "../../nodes.js";
+import { ancestorsOf, childrenOf, field, isType } from "../../nodes.js";
 import { type Node, parse } from "../../parse.js";
 import {
   constantAt,
@@ -22,7 +22,7 @@ import { isStub } from "../stubs.js";
 
 const CONSTRUCTORS = ["constructor_declaration", "compact_constructor_declaration"];
 const FIELDS = ["field_declaration", "constant_declaration"];
-const BORDERS = ["lambda_expression", "class_body", "interface_body", "enum_body"];
+const NESTED_SCOPES = ["lambda_expression", "class_body", "interface_body", "enum_body"];
 const PRIMITIVES = ["integral_type", "floating_point_type", "boolean_type"];
 /** In a `try`, a statement with one of these might no longer declare or assign what later ones need. */
 const BINDERS = ["assignment_expression", "instanceof_expression", "return_statement"];
@@ -48,7 +48,7 @@ export const java: Saboteur = {
         .replaceAll(/\bLackmusLink\b/g, context.link)
         .replaceAll("LACKMUS_FOLDER", () => literalOf(folder));
       texts.set(file, context.edits.applyTo(text) + link);
-      const name = partsOf(partsOf(root).find((part) => isType(part, "package_declaration"))).at(-1);
+      const name = childrenOf(childrenOf(root).find((part) => isType(part, "package_declaration"))).at(-1);
       settings.push(`${name?.text ?? ""}/${basename(file)}`);
     }
     // Without an ending, since a command may compile all that `find` finds.
@@ -130,7 +130,7 @@ function methodSites(node: Node, body: Node): Site<Context>[] {
       kinds.includes("value") ? swallowing : "",
     );
     if (isVoid || kinds.length === 0) return;
-    for (const statement of ownNodes(body, "return_statement", BORDERS)) {
+    for (const statement of ownNodes(body, "return_statement", NESTED_SCOPES)) {
       const result = `lackmusResult${id}`;
       edits.wrap(statement, "{ ", ` ${changing(result, id, link, classes)} return ${result}; }`);
       edits.replace(statement.firstChild ?? statement, `${onOneLine(type)} ${result} =`);
@@ -140,7 +140,7 @@ function methodSites(node: Node, body: Node): Site<Context>[] {
 }
 
 function kindsOf(method: Node, body: Node): SabotageKind[] {
-  if (isStub(parametersOf(method), partsOf(body))) return [];
+  if (isStub(parametersOf(method), childrenOf(body))) return [];
   // A value that is compared with itself would notice an `equals` that says no. Without its body, it says yes.
   const isEquals = field(method, "name")?.text === "equals";
   return isEquals || isType(field(method, "type"), "void_type") ? ["effect"] : ["value", "effect"];
@@ -148,7 +148,7 @@ function kindsOf(method: Node, body: Node): SabotageKind[] {
 
 /** Final fields must be assigned, so a constructor has no `effect`. Its `value` is what it stores, and what it refuses. */
 function constructorSites(node: Node, body: Node): Site<Context>[] {
-  const statements = partsOf(body);
+  const statements = childrenOf(body);
   const delegation = isType(statements[0], "explicit_constructor_invocation")
     ? statements.shift()
     : undefined;
@@ -182,7 +182,7 @@ function constructorSites(node: Node, body: Node): Site<Context>[] {
 
 /** For `this.total = …`, where the class declares that field. */
 function assignmentIn(statement: Node, method: Node): { place: Node; type: Node | undefined } | undefined {
-  const [assignment] = isType(statement, "expression_statement") ? partsOf(statement) : [];
+  const [assignment] = isType(statement, "expression_statement") ? childrenOf(statement) : [];
   const place = field(assignment, "left");
   if (!place || field(assignment, "operator")?.text !== "=" || place.text.includes("\n")) return undefined;
   if (statement.descendantsOfType("assignment_expression").length > 1) return undefined;
@@ -190,8 +190,8 @@ function assignmentIn(statement: Node, method: Node): { place: Node; type: Node 
     .descendantsOfType(["formal_parameter", "variable_declarator"])
     .some((local) => field(local, "name")?.text === place.text);
   const members = [
-    ...partsOf(method.parent).flatMap((member) => (isType(member, ...FIELDS) ? partsOf(member) : [])),
-    ...partsOf(field(method.parent?.parent, "parameters")),
+    ...childrenOf(method.parent).flatMap((member) => (isType(member, ...FIELDS) ? childrenOf(member) : [])),
+    ...childrenOf(field(method.parent?.parent, "parameters")),
   ];
   const member = members.find((each) => field(each, "name")?.text === place.text.replace(/^this\./, ""));
   if (!member || isShadowed || field(member, "dimensions")) return undefined;
@@ -222,13 +222,13 @@ function changing(variable: string, id: number, link: string, classes: string): 
 /** The class of a type, and those of its arguments, which the JVM does not know. */
 function classesOf(type: Node): string {
   const variables = [...ancestorsOf(type)]
-    .flatMap((outer) => partsOf(field(outer, "type_parameters")))
-    .map((parameter) => partsOf(parameter).find((part) => isType(part, "type_identifier"))?.text);
+    .flatMap((outer) => childrenOf(field(outer, "type_parameters")))
+    .map((parameter) => childrenOf(parameter).find((part) => isType(part, "type_identifier"))?.text);
   const classOf = (node: Node): string => {
     const erased = onOneLine(node).replace(/<.*>/, "").replace(/\s/g, "");
     const isKnown = /^[\w$.[\]]+$/.test(erased) && !variables.includes(erased.replace(/\[.*/, ""));
     return `${isKnown ? erased : "java.lang.Object"}.class`;
   };
-  const parts = isType(type, "generic_type") ? partsOf(type.lastNamedChild) : [];
+  const parts = isType(type, "generic_type") ? childrenOf(type.lastNamedChild) : [];
   return [type, ...parts].map(classOf).join(", ");
 }

@@ -2,7 +2,7 @@
 // the stack and the timing of promises are as they were.
 
 import { fileURLToPath } from "node:url";
-import { partsOf } from "../../nodes.js";
+import { childrenOf } from "../../nodes.js";
 import type { Node } from "../../parse.js";
 import { Edits } from "../edits.js";
 import { outerFirst, outputSite, type Site, saboteurOf } from "../sites.js";
@@ -86,10 +86,10 @@ $lackmus();
       `$call.${way}(`,
       ")",
     ]);
-    for (const given of ownNodes(owner, ["return_statement"]).flatMap(partsOf))
+    for (const given of ownNodes(owner, ["return_statement"]).flatMap(childrenOf))
       wraps.unshift([given, " $call.value = (", ")"]);
     for (const each of ownNodes(owner, ["yield_expression"]))
-      for (const given of partsOf(each)) wraps.push([given, " $call.yields(", ")"]);
+      for (const given of childrenOf(each)) wraps.push([given, " $call.yields(", ")"]);
     wraps.sort(([a], [b]) => outerFirst(a, b));
     for (const [node, before, after] of wraps)
       if (node.startIndex >= from) this.edits.wrap(node, before, after);
@@ -102,7 +102,7 @@ $lackmus();
 
 /** After the directives and `super()`, which must stay at the top. Nothing if `super()` is within another statement. */
 function startOfWork(body: Node): number | undefined {
-  const statements = partsOf(body);
+  const statements = childrenOf(body);
   const owner = body.parent;
   const supers = owner?.type === "method_definition" ? body.descendantsOfType("super") : [];
   const call = supers.find(({ parent }) => parent?.type === "call_expression")?.parent;

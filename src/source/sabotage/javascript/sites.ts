@@ -1,8 +1,8 @@
 // Finds the functions and constants of a JavaScript or TypeScript file, and what their declarations allow.
 
-import { partsOf } from "../../nodes.js";
+import { childrenOf } from "../../nodes.js";
 import type { Node } from "../../parse.js";
-import { nearest, type Site, type Trait } from "../sites.js";
+import { type FunctionTrait, nearest, type Site } from "../sites.js";
 import { isStub } from "../stubs.js";
 
 const FUNCTIONS = [
@@ -83,16 +83,16 @@ function isTarget(node: Node): boolean {
   const body = node.childForFieldName("body");
   if (!body) return false;
   // The body goes into a block, where these names would clash.
-  const declared = partsOf(body).filter(({ type }) => FUNCTIONS.includes(type));
+  const declared = childrenOf(body).filter(({ type }) => FUNCTIONS.includes(type));
   if (declared.length === 0) return true;
-  const variables = ownNodes(node, ["variable_declaration"]).flatMap(partsOf);
+  const variables = ownNodes(node, ["variable_declaration"]).flatMap(childrenOf);
   const names = declared.map(ownNameOf);
   return new Set(names).size === names.length && !variables.some((each) => names.includes(ownNameOf(each)));
 }
 
 function functionSite(node: Node): Site {
   const marks = node.children.map(({ type }) => type);
-  const traits: Trait[] = [];
+  const traits: FunctionTrait[] = [];
   if (marks.includes("async")) traits.push("async");
   if (marks.includes("*")) traits.push("generator");
   if (isConstructor(node)) traits.push("constructor");
@@ -101,7 +101,7 @@ function functionSite(node: Node): Site {
   const name = nameOf(node);
   if (name === "main") traits.push("exits");
   const body = node.childForFieldName("body") ?? node;
-  if (isStub(parametersOf(node), body.type === "statement_block" ? partsOf(body) : [bare(body)]))
+  if (isStub(parametersOf(node), body.type === "statement_block" ? childrenOf(body) : [bare(body)]))
     traits.push("stub");
   return { name, declaration: node, node, traits };
 }
@@ -109,7 +109,7 @@ function functionSite(node: Node): Site {
 function resultsOf(node: Node): Node[] {
   const body = node.childForFieldName("body");
   if (body && body.type !== "statement_block") return [body];
-  return ownNodes(node, ["return_statement"]).flatMap(partsOf);
+  return ownNodes(node, ["return_statement"]).flatMap(childrenOf);
 }
 
 function isConstructor(node: Node): boolean {
@@ -127,7 +127,7 @@ function constantSites(declaration: Node, value: Node): Site[] {
   const holdsCode = inner.descendantsOfType([...FUNCTIONS, ...CLASSES]).length > 0;
   // Node finds the names that CommonJS exports in the text. And a test of one method says nothing of the others.
   if (inner.type === "object" && (holdsCode || name === "module.exports"))
-    return partsOf(inner).flatMap((pair) => {
+    return childrenOf(inner).flatMap((pair) => {
       const part = pair.childForFieldName("value");
       return part ? constantSites(pair, part) : [];
     });
@@ -170,7 +170,7 @@ function ownNameOf(node: Node | null | undefined): string | undefined {
 }
 
 function bare(node: Node): Node {
-  const [inner] = WRAPPERS.includes(node.type) ? partsOf(node) : [];
+  const [inner] = WRAPPERS.includes(node.type) ? childrenOf(node) : [];
   return inner ? bare(inner) : node;
 }
 
@@ -183,7 +183,7 @@ export function parametersOf(owner: Node): string[] {
     return inner
       ? bound(inner)
       : /_pattern$|^formal_parameters$/.test(node.type)
-        ? partsOf(node).flatMap(bound)
+        ? childrenOf(node).flatMap(bound)
         : [];
   };
   return bound(owner.childForFieldName("parameters") ?? owner.childForFieldName("parameter"));

@@ -1,6 +1,6 @@
 // What a function hands out by another way than `return`, or inside a response of some framework.
 
-import { field, partsOf } from "../../nodes.js";
+import { childrenOf, field } from "../../nodes.js";
 import type { Node } from "../../parse.js";
 import type { Output } from "../sites.js";
 import { functionAround, ownNodes, parametersOf } from "./sites.js";
@@ -45,7 +45,7 @@ function shownBy(call: Node): Output[] {
 
 function argumentsIn(call: Node): Node[] {
   const list = field(call, "arguments");
-  return list?.type === "argument_list" ? partsOf(list) : [];
+  return list?.type === "argument_list" ? childrenOf(list) : [];
 }
 
 function isPositional({ type }: Node): boolean {

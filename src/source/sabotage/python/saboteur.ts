@@ -2,7 +2,7 @@
 // stack are as they were. That takes lines of their own, so the later lines of a file move down.
 
 import { fileURLToPath } from "node:url";
-import { field, partsOf } from "../../nodes.js";
+import { childrenOf, field } from "../../nodes.js";
 import type { Node } from "../../parse.js";
 import { Edits } from "../edits.js";
 import { type NumberedSite, outerFirst, outputSite, type Site, saboteurOf } from "../sites.js";
@@ -45,7 +45,7 @@ function writeFunction(site: NumberedSite, outer: string, text: string, edits: E
   const statements = statementsOf(field(node, "body"));
   const [first, last] = [statements[0], statements.at(-1)];
   if (!first || !last) return;
-  const [head] = partsOf(field(node, "body"));
+  const [head] = childrenOf(field(node, "body"));
   const isOneLine = !head || marginOf(head, text) === undefined;
   const margin = (isOneLine ? `${marginOf(node, text)} ` : marginOf(head, text)) + outer;
   if (head && isOneLine) edits.insert(head.startIndex, `\n${margin}`);
@@ -60,12 +60,12 @@ function writeFunction(site: NumberedSite, outer: string, text: string, edits: E
 
   const wraps: [Node, string][] = [];
   for (const each of isGenerator ? [] : ownNodes(node, ["return_statement"])) {
-    const [given] = partsOf(each);
+    const [given] = childrenOf(each);
     if (given) wraps.push([given, "gives"]);
     else edits.wrap(each, "", " _call.gives(None)");
   }
   for (const each of ownNodes(node, ["yield"]))
-    for (const given of partsOf(each)) wraps.push([given, "yields"]);
+    for (const given of childrenOf(each)) wraps.push([given, "yields"]);
   wraps.push(...outputsOf(node));
   for (const [given, method] of wraps.sort(([a], [b]) => outerFirst(a, b)))
     edits.wrap(given, ` _call.${method}((`, "))");
@@ -78,7 +78,7 @@ function indent(owner: Node, text: string, edits: Edits): void {
   if (!body || !first) return;
   const starts = new Set<number>();
   for (const block of body.descendantsOfType(["block", "decorated_definition"]))
-    for (const node of [...partsOf(block), block.parent ?? block])
+    for (const node of [...childrenOf(block), block.parent ?? block])
       if (node.startIndex > first.startIndex && marginOf(node, text) !== undefined)
         starts.add(node.startIndex);
   for (const start of starts) edits.insert(start, " ");

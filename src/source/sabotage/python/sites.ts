@@ -1,8 +1,8 @@
 // Finds the functions and constants of a Python file, and what their declarations allow.
 
-import { field, partsOf } from "../../nodes.js";
+import { childrenOf, field } from "../../nodes.js";
 import type { Node } from "../../parse.js";
-import { nearest, type Site, type Trait } from "../sites.js";
+import { type FunctionTrait, nearest, type Site } from "../sites.js";
 import { isStub } from "../stubs.js";
 
 const FUNCTIONS = ["function_definition", "lambda"];
@@ -27,7 +27,7 @@ export function functionAround(node: Node): Node | undefined {
 
 /** Without the docstring. */
 export function statementsOf(block: Node | null | undefined): Node[] {
-  const statements = partsOf(block);
+  const statements = childrenOf(block);
   const [first] = statements;
   const isDocstring = first?.type === "expression_statement" && /string$/.test(first.firstChild?.type ?? "");
   return isDocstring ? statements.slice(1) : statements;
@@ -38,17 +38,17 @@ function isTarget(node: Node): boolean {
   if (node.type === "lambda") return !functionAround(node);
   // The runtime may be gone by the time that it is called.
   if (field(node, "name")?.text === "__del__") return false;
-  const decorators = partsOf(node.parent).filter(({ type }) => type === "decorator");
+  const decorators = childrenOf(node.parent).filter(({ type }) => type === "decorator");
   if (decorators.some((each) => COMPILERS.test(each.text.split("(")[0] ?? ""))) return false;
   // These would see a variable more.
   return !ownNodes(node, ["call"]).some(({ text }) => /^(locals|vars)\(\)$/.test(text));
 }
 
 function functionSite(node: Node): Site {
-  const traits: Trait[] = [];
+  const traits: FunctionTrait[] = [];
   if (node.firstChild?.type === "async") traits.push("async");
   if (ownNodes(node, ["yield"]).length > 0) traits.push("generator");
-  const results = node.type === "lambda" ? [node] : ownNodes(node, ["return_statement"]).flatMap(partsOf);
+  const results = node.type === "lambda" ? [node] : ownNodes(node, ["return_statement"]).flatMap(childrenOf);
   if (CONSTRUCTORS.includes(field(node, "name")?.text ?? "")) traits.push("constructor");
   else if (results.some(({ type }) => type !== "none")) traits.push("gives");
   if (/^__(eq|ne)__$/.test(field(node, "name")?.text ?? "")) traits.push("equality");
@@ -90,6 +90,6 @@ function nameOf(node: Node): string {
 
 export function parametersOf(owner: Node): string[] {
   const bound = (node: Node | undefined): string[] =>
-    !node ? [] : node.type === "identifier" ? [node.text] : bound(partsOf(node)[0]);
-  return partsOf(field(owner, "parameters")).flatMap(bound);
+    !node ? [] : node.type === "identifier" ? [node.text] : bound(childrenOf(node)[0]);
+  return childrenOf(field(owner, "parameters")).flatMap(bound);
 }

@@ -1,8 +1,8 @@
 // What the parser does not say about the lines of a feature file: where each part ends, and where its description is.
 
 import type { Background, Examples, Feature, Rule, Scenario } from "@cucumber/messages";
-import type { Comment, Range } from "../ignores.js";
-import type { Described } from "./slips.js";
+import type { DocumentComment, LineRange } from "../ignores.js";
+import type { Description } from "./typos.js";
 
 type Part = Feature | Rule | Background | Scenario;
 
@@ -10,7 +10,7 @@ export class FeatureLines {
   readonly #source: string[];
   /** In the order of the file. */
   readonly #parts: Part[];
-  #descriptions: Described[] | undefined;
+  #descriptions: Description[] | undefined;
 
   constructor(feature: Feature, source: string) {
     this.#source = source.split("\n").map((line) => line.trim());
@@ -18,7 +18,7 @@ export class FeatureLines {
   }
 
   /** A comment means the feature, rule or scenario beneath it, or else the lines up to the next empty one. */
-  passageOf({ line }: Comment): Range | string {
+  ignoredRangeOf({ line }: DocumentComment): LineRange | string {
     let first = line + 1;
     while (/^(?:$|[#@])/.test(this.#source[first - 1] ?? "end")) first++;
     const index = this.#parts.findIndex(({ location }) => location.line >= first);
@@ -34,7 +34,7 @@ export class FeatureLines {
     return [first, last];
   }
 
-  descriptions(): Described[] {
+  descriptions(): Description[] {
     const all = this.#parts.flatMap((part): (Part | Examples)[] =>
       "examples" in part ? [part, ...part.examples] : [part],
     );

@@ -1,11 +1,11 @@
 // Follows the lists beneath one acceptance heading or label, and tells which bullets are criteria.
 
-import { errorAt, type Remark } from "../draft.js";
 import type { Acceptance } from "../headings.js";
-import { isProse, isWorded } from "../wording.js";
+import { type Diagnostic, errorAt } from "../parsed.js";
+import { isNormative, isProse } from "../wording.js";
 import { plain } from "./blocks.js";
-import type { Passage } from "./groups.js";
-import { opensScenario } from "./outline.js";
+import type { PendingCriterion } from "./groups.js";
+import { opensScenario } from "./translated-headings.js";
 
 /** How spec-kit and Kiro word a criterion, even where the headings are translated. */
 export const WORDED_AS_CRITERION = /^(?:\0|\*\*)Given\b|\bshall\b/i;
@@ -21,10 +21,10 @@ export class AcceptanceScope {
   /** Its first list stands beneath a label of its own, so further labels divide it too. */
   #isDivided = false;
   /** A label that follows its criteria may open something else. */
-  #isInDoubt = false;
+  #isAfterOtherLabel = false;
   #firstProse: number | undefined;
   /** The last bullet, with the keywords of the steps that it has so far. */
-  #last: { list: object; passage: Passage; steps: Set<string> } | undefined;
+  #last: { list: object; criterion: PendingCriterion; steps: Set<string> } | undefined;
 
   constructor(kind: Acceptance) {
     this.kind = kind;
@@ -35,43 +35,43 @@ export class AcceptanceScope {
   }
 
   noteHeading(): void {
-    this.#isInDoubt = false;
+    this.#isAfterOtherLabel = false;
     this.#last = undefined;
   }
 
   noteParagraph(marked: string, line: number): void {
     const isLabel = /^\0[^\0]*\0[:：]?$|[:：]\0?$/.test(marked);
     if (!this.#hasCriteria && isLabel) this.#isDivided = marked.startsWith("\0") || !isProse(marked);
-    if (this.#hasCriteria && isLabel) this.#isInDoubt = !this.#isDivided && !opensScenario(marked);
+    if (this.#hasCriteria && isLabel) this.#isAfterOtherLabel = !this.#isDivided && !opensScenario(marked);
     if (!isLabel && isProse(marked) && !NOTHING.test(plain(marked))) this.#firstProse ??= line;
   }
 
   /** What a bullet without an id is: nothing, a criterion, doubtful, or a further step of the passage given. */
-  roleOf(marked: string, list: object): "nothing" | "criterion" | "doubtful" | Passage {
+  roleOf(marked: string, list: object): "nothing" | "criterion" | "doubtful" | PendingCriterion {
     if (NOTHING.test(plain(marked))) return "nothing";
     if (this.#last?.list === list && continues(this.#last.steps, plain(marked))) {
       for (const step of stepsIn(plain(marked))) this.#last.steps.add(step);
-      return this.#last.passage;
+      return this.#last.criterion;
     }
-    return this.#isInDoubt && !isWorded(marked) ? "doubtful" : "criterion";
+    return this.#isAfterOtherLabel && !isNormative(marked) ? "doubtful" : "criterion";
   }
 
-  noteBullet(list: object, passage: Passage): void {
-    this.#last = { list, passage, steps: new Set(stepsIn(plain(passage.pieces[0] ?? ""))) };
+  noteBullet(list: object, criterion: PendingCriterion): void {
+    this.#last = { list, criterion, steps: new Set(stepsIn(plain(criterion.pieces[0] ?? ""))) };
   }
 
   /** Where all that it says stands in paragraphs. */
-  get remarks(): Remark[] {
+  get diagnostics(): Diagnostic[] {
     return this.#hasCriteria || this.#firstProse === undefined ? [] : [noListItem(this.#firstProse)];
   }
 }
 
-export function noListItem(line: number): Remark {
+export function noListItem(line: number): Diagnostic {
   const message = "This acceptance criterion is no list item, so it is not read.";
   return errorAt(line, message, 'Start it with "- ", or with a number.');
 }
 
-export function doubtfulList(line: number): Remark {
+export function ambiguousList(line: number): Diagnostic {
   const message = "This list follows acceptance criteria under another label, so it is not read.";
   return errorAt(line, message, "If its items are criteria, number them, or open each with an id.");
 }

@@ -2,8 +2,8 @@
 
 import type { Token } from "markdown-it";
 import { mistake } from "../../../support/errors.js";
-import type { Comment } from "../ignores.js";
-import { BOLD } from "../own-ids.js";
+import { BOLD } from "../id-syntax.js";
+import type { DocumentComment } from "../ignores.js";
 import { linesIn, rowsIn } from "./html.js";
 import { type Inline, MAX_LEVEL, MAX_LIST_DEPTH, Parser } from "./parser.js";
 
@@ -16,17 +16,17 @@ interface List {
   count: number;
 }
 
-export interface Item {
+export interface ListItem {
   line: number;
   lastLine: number;
-  parent?: Item;
+  parent?: ListItem;
   /** The same object for all items of one list. */
   list: object;
   /** In a numbered list. */
   number?: number;
 }
 
-export interface Block extends Inline {
+export interface MarkdownBlock extends Inline {
   /** The text of "html" and "code" belongs to no criterion. */
   kind: "heading" | "text" | "row" | "html" | "code";
   line: number;
@@ -34,20 +34,20 @@ export interface Block extends Inline {
   /** Of a heading. */
   level?: number;
   /** The list item that holds it. */
-  item?: Item;
+  item?: ListItem;
   opensItem?: boolean;
   cells?: Inline[];
   /** All rows of its table, the head first. */
-  table?: Block[];
+  table?: MarkdownBlock[];
 }
 
-export interface Parsed {
-  blocks: Block[];
-  comments: Comment[];
+export interface ParsedMarkdown {
+  blocks: MarkdownBlock[];
+  comments: DocumentComment[];
   tokens: Token[];
 }
 
-export function parse(source: string, file: string): Parsed {
+export function parseMarkdown(source: string, file: string): ParsedMarkdown {
   const parser = Parser.for(file);
   // Pasted text brings spaces that look like any other, or like none, and would unmake a heading or an item.
   const spaced = source.replaceAll("\u00a0", " ").replace(/[\u00ad\u200b\u2060\ufeff]/g, "");
@@ -55,24 +55,24 @@ export function parse(source: string, file: string): Parsed {
     spaced.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]+/g, "")),
   );
   const tokens = parser.tokensOf(text);
-  const walk = new Walk(parser, text.split("\n"));
+  const builder = new BlockBuilder(parser, text.split("\n"));
   for (const [index, token] of tokens.entries()) {
     if (token.nesting === 1 && token.level > MAX_LEVEL) {
       const message = `Lists and quotes are nested deeper than the limit of ${MAX_LIST_DEPTH}.`;
-      throw mistake(message, "Flatten them.", { file, line: walk.line });
+      throw mistake(message, "Flatten them.", { file, line: builder.line });
     }
-    walk.read(token, tokens[index - 1]);
+    builder.read(token, tokens[index - 1]);
   }
-  return { blocks: walk.blocks, comments: walk.comments, tokens };
+  return { blocks: builder.blocks, comments: builder.comments, tokens };
 }
 
 export function plain(marked: string): string {
   return marked.replaceAll(BOLD, "");
 }
 
-class Walk {
-  readonly blocks: Block[] = [];
-  readonly comments: Comment[] = [];
+class BlockBuilder {
+  readonly blocks: MarkdownBlock[] = [];
+  readonly comments: DocumentComment[] = [];
   line = 1;
   #lastLine = 1;
   readonly #parser: Parser;
@@ -80,9 +80,9 @@ class Walk {
   readonly #lists: List[] = [];
   /** A list that a comment for Lackmus cuts in two goes on after it. */
   #cutList: List | undefined;
-  #item: Item | undefined;
-  #unopened: Item | undefined;
-  #table: Block[] | undefined;
+  #item: ListItem | undefined;
+  #unopened: ListItem | undefined;
+  #table: MarkdownBlock[] | undefined;
   #cells: Inline[] = [];
   #endOfHtmlTable = 0;
 
@@ -158,7 +158,7 @@ class Walk {
     let last = first;
     while (last <= this.#source.length && !/<\/table\b/i.test(this.#source[last - 1] ?? "")) last++;
     if (last > this.#source.length) last = this.#lastLine;
-    const table: Block[] = [];
+    const table: MarkdownBlock[] = [];
     const html = this.#source.slice(first - 1, last).join("\n");
     for (const { cells, offset, lines } of rowsIn(html, this.#parser)) {
       const row = this.#addRow(table, cells);
@@ -167,14 +167,14 @@ class Walk {
     this.#endOfHtmlTable = last;
   }
 
-  #addRow(table: Block[], cells: Inline[]): Block {
+  #addRow(table: MarkdownBlock[], cells: Inline[]): MarkdownBlock {
     const marked = cells.flatMap(({ marked }) => marked || []).join(" ");
     const row = Object.assign(this.#add("row", { marked }), { cells, table });
     table.push(row);
     return row;
   }
 
-  #add(kind: Block["kind"], { marked, link }: Inline): Block {
+  #add(kind: MarkdownBlock["kind"], { marked, link }: Inline): MarkdownBlock {
     const item = this.#item;
     const opensItem = kind === "text" && item !== undefined && item === this.#unopened;
     if (kind === "text") this.#unopened = undefined;

@@ -2,83 +2,83 @@
 
 import { unique } from "../../../support/lists.js";
 import { oneLine } from "../../../support/text.js";
+import type { DocumentPart } from "../headings.js";
 import {
-  type CriterionDraft,
-  type Elsewhere,
+  childName,
+  type DeclaredIn,
+  type Diagnostic,
+  DOCUMENT_NAME,
   errorAt,
   type Name,
-  orByText,
-  type Remark,
-  type SpecDraft,
+  type ParsedCriterion,
+  type ParsedSpec,
   slugOf,
-  THE_SCOPE,
-  within,
-} from "../draft.js";
-import type { Part } from "../headings.js";
+  withHashFallback,
+} from "../parsed.js";
 import { plain } from "./blocks.js";
 
 const WORDS_IN_NAME = 8;
 
 /** A criterion whose text is still being collected. */
-export interface Passage {
+export interface PendingCriterion {
   names: Name[];
   /** The author wrote its id, so a second one of that name is a mistake. */
   isDeclared?: boolean;
   /** It has no id and no number, so its first words name it, after `names`. */
   isUnnumbered?: boolean;
-  yieldsTo?: Elsewhere;
+  mentionIf?: DeclaredIn;
   pieces: string[];
   line: number;
 }
 
 /** What may become a spec: the document, a requirement or a story. */
-export interface Group {
-  part?: Extract<Part, { name: Name }>;
+export interface CriteriaGroup {
+  part?: Extract<DocumentPart, { name: Name }>;
   title: string;
   line: number;
   /** The text that belongs to none of its criteria. */
   prose: string[];
-  passages: Passage[];
+  pending: PendingCriterion[];
   /** Requirements of its own stand beneath it. */
   isDivided?: boolean;
 }
 
-export function specOf(group: Group, remarks: Remark[]): SpecDraft[] {
-  const { part, title, line, prose, passages, isDivided } = group;
-  const intent = part && textOf(prose);
-  const criteria = passages
+export function specOf(group: CriteriaGroup, diagnostics: Diagnostic[]): ParsedSpec[] {
+  const { part, title, line, prose, pending, isDivided } = group;
+  const intent = part && joinedText(prose);
+  const criteria = pending
     .toSorted((one, other) => one.line - other.line)
-    .flatMap((passage) => criterionOf(passage, remarks));
+    .flatMap((criterion) => criterionOf(criterion, diagnostics));
   // A requirement without criteria must hold all the same.
   if (criteria.length === 0 && part && (part.kind === "requirement" || (part.isKnown && !isDivided))) {
     const text = intent ? `${title}: ${intent}` : title;
-    criteria.push({ names: orByText([within(part.name, "whole")], text), text, line });
+    criteria.push({ names: withHashFallback([childName(part.name, "whole")], text), text, line });
   }
   if (criteria.length === 0) return [];
   const content = `${title} ${criteria.map(({ text }) => text).sort()}`;
-  const names = part ? orByText([part.name], content) : [THE_SCOPE];
+  const names = part ? withHashFallback([part.name], content) : [DOCUMENT_NAME];
   return [{ names, title, ...(intent && { intent }), line, criteria }];
 }
 
-function criterionOf(passage: Passage, remarks: Remark[]): CriterionDraft[] {
-  const { names, isDeclared, isUnnumbered, yieldsTo, pieces, line } = passage;
-  const text = textOf(pieces).replace(/:$/, "");
+function criterionOf(criterion: PendingCriterion, diagnostics: Diagnostic[]): ParsedCriterion[] {
+  const { names, isDeclared, isUnnumbered, mentionIf, pieces, line } = criterion;
+  const text = joinedText(pieces).replace(/:$/, "");
   if (text === "") {
     const message = `${names[0]?.text || "This item"} has no text, so it declares nothing.`;
-    remarks.push(errorAt(line, message, "Write what must hold after it."));
+    diagnostics.push(errorAt(line, message, "Write what must hold after it."));
     return [];
   }
-  if (isDeclared) return [{ names, text, line, isDeclared, yieldsTo }];
-  if (!isUnnumbered) return [{ names: orByText(names, text), text, line }];
+  if (isDeclared) return [{ names, text, line, isDeclared, mentionIf }];
+  if (!isUnnumbered) return [{ names: withHashFallback(names, text), text, line }];
   // A position would pass a test on to the next item when one is put in above it.
   const whole = slugOf(text);
   const slugs = unique([whole.split("-").slice(0, WORDS_IN_NAME).join("-"), whole]);
   const named = names.flatMap((name, index) =>
-    (index === 0 ? slugs : [whole]).map((slug) => within(name, slug)),
+    (index === 0 ? slugs : [whole]).map((slug) => childName(name, slug)),
   );
-  return [{ names: orByText(named, text), text, line }];
+  return [{ names: withHashFallback(named, text), text, line }];
 }
 
-export function textOf(pieces: string[]): string {
+export function joinedText(pieces: string[]): string {
   return oneLine(plain(pieces.join(" ")));
 }

@@ -2,7 +2,7 @@
 
 import { createRequire } from "node:module";
 import type { default as createParser, MarkdownIt, StateBlock, Token } from "markdown-it";
-import { BOLD } from "../own-ids.js";
+import { BOLD } from "../id-syntax.js";
 
 export const MAX_LIST_DEPTH = 40;
 /** A list and its item are two levels. The parser drops what lies deeper than its own limit, so that one is higher. */

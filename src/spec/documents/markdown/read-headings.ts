@@ -1,15 +1,15 @@
 // Reads a heading: a requirement, a story, a scenario, a criterion with an id, or only a title.
 
 import { oneLine } from "../../../support/text.js";
-import { type Name, slugOf, THE_SCOPE } from "../draft.js";
 import {
   type Acceptance,
+  type DocumentPart,
   looseAcceptanceOf,
-  type Part,
   partOf,
   requirementNamed,
   scenarioNames,
 } from "../headings.js";
+import { DOCUMENT_NAME, type Name, slugOf } from "../parsed.js";
 import {
   asideOf,
   isRecordId,
@@ -17,22 +17,22 @@ import {
   isTraceabilityTitle,
   namesRequirements,
 } from "../wording.js";
-import { type Block, plain } from "./blocks.js";
-import type { Collector, Section } from "./collector.js";
-import type { Group } from "./groups.js";
-import type { Outline } from "./outline.js";
+import { type MarkdownBlock, plain } from "./blocks.js";
+import type { CriteriaGroup } from "./groups.js";
+import type { ReaderState, Section } from "./reader-state.js";
+import type { TranslatedHeadings } from "./translated-headings.js";
 
 const SCENARIO = /^Scenario\s*[:：]\s*/i;
 
 export class HeadingReader {
-  readonly #found: Collector;
-  readonly #outline: Outline;
+  readonly #found: ReaderState;
+  readonly #translated: TranslatedHeadings;
 
-  constructor(found: Collector, outline: Outline) {
-    [this.#found, this.#outline] = [found, outline];
+  constructor(found: ReaderState, translated: TranslatedHeadings) {
+    [this.#found, this.#translated] = [found, translated];
   }
 
-  read(block: Block, level: number): void {
+  read(block: MarkdownBlock, level: number): void {
     const text = oneLine(plain(block.marked));
     const section = this.#found.openSection(level);
     const part = this.#partOf(text, level);
@@ -46,8 +46,8 @@ export class HeadingReader {
     const owner = section.group.part;
     if (part.kind === "requirement") this.#openGroup(part, block.line);
     else if (part.kind === "acceptance") this.#openAcceptance(part.acceptance);
-    else if (owner?.kind === "requirement" || (SCENARIO.test(text) && isNormative(section)))
-      this.#readScenario(owner?.name ?? THE_SCOPE, text, block.line);
+    else if (owner?.kind === "requirement" || (SCENARIO.test(text) && allowsScenarios(section)))
+      this.#readScenario(owner?.name ?? DOCUMENT_NAME, text, block.line);
     else if (part.kind === "numbered" && part.isKnown) this.#openGroup(part, block.line);
     else {
       this.#readTitle(block, text);
@@ -60,32 +60,32 @@ export class HeadingReader {
     }
   }
 
-  #partOf(heading: string, level: number): Part {
-    if (this.#outline.isRemoval(heading, level)) return { kind: "removal" };
+  #partOf(heading: string, level: number): DocumentPart {
+    if (this.#translated.isRemoval(heading, level)) return { kind: "removal" };
     const part = partOf(heading);
     const owner = this.#found.section.group.part;
     // Beneath "Requirement:", every heading is a scenario.
     if (part.kind !== "other" || (owner?.kind === "requirement" && !owner.isTranslated)) return part;
-    const name = this.#outline.requirementIn(heading);
+    const name = this.#translated.requirementIn(heading);
     return name === undefined ? part : requirementNamed(name, true);
   }
 
   /** A heading that opens with an id becomes a criterion if none turns up beneath it. */
-  #readTitle(block: Block, text: string): void {
+  #readTitle(block: MarkdownBlock, text: string): void {
     const found = this.#found;
     const { section } = found;
-    const opening = found.openings.get(block);
-    if (!opening || (isRecordId(opening.id) && !section.isAmongRequirements) || section.aside === "records") {
+    const leading = found.leadingIds.get(block);
+    if (!leading || (isRecordId(leading.id) && !section.isAmongRequirements) || section.aside === "records") {
       found.leaveUnread(block, false);
       // Its text shows whether the title above misleads.
-      if (opening && !section.isTrace) section.aside = "notes";
+      if (leading && !section.isTrace) section.aside = "notes";
       section.candidates.at(-1)?.pieces.push(`${text}:`);
       return;
     }
     const candidate = found.addCandidate({
       block,
-      opening,
-      pieces: opening.rest ? [`${opening.rest}:`] : [],
+      leading,
+      pieces: leading.rest ? [`${leading.rest}:`] : [],
     });
     Object.assign(section, {
       candidates: [...section.candidates, candidate],
@@ -94,8 +94,8 @@ export class HeadingReader {
     });
   }
 
-  #openGroup(part: NonNullable<Group["part"]>, line: number): void {
-    const group = { part, title: part.title, line, prose: [], passages: [] };
+  #openGroup(part: NonNullable<CriteriaGroup["part"]>, line: number): void {
+    const group = { part, title: part.title, line, prose: [], pending: [] };
     const { section, groups } = this.#found;
     section.group.isDivided = true;
     Object.assign(section, { group, topic: undefined, scenario: undefined, acceptance: undefined });
@@ -111,9 +111,11 @@ export class HeadingReader {
     Object.assign(this.#found.section, { acceptance, isCandidateText: false, aside: undefined });
   }
 
-  #scenarioIn(heading: string, { part }: Group): string | undefined {
+  #scenarioIn(heading: string, { part }: CriteriaGroup): string | undefined {
     if (SCENARIO.test(heading)) return heading.replace(SCENARIO, "");
-    return part?.kind === "requirement" && part.isTranslated ? this.#outline.scenarioIn(heading) : undefined;
+    return part?.kind === "requirement" && part.isTranslated
+      ? this.#translated.scenarioIn(heading)
+      : undefined;
   }
 
   /** OpenSpec takes every heading directly beneath a requirement for a scenario. */
@@ -142,6 +144,6 @@ function noteSubject(section: Section, title: string): void {
 }
 
 /** A guide has scenarios too, but not beneath an id, a story, a requirement or acceptance criteria. */
-function isNormative({ group: { part }, acceptance }: Section): boolean {
+function allowsScenarios({ group: { part }, acceptance }: Section): boolean {
   return acceptance !== undefined || (part?.kind === "numbered" && (part.isKnown || !part.name.needsScope));
 }

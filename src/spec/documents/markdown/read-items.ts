@@ -1,45 +1,45 @@
 // Reads the text of list items: criteria with an id, acceptance criteria, and the details of either.
 
-import { errorAt, ownName } from "../draft.js";
 import { looseAcceptanceOf } from "../headings.js";
-import { openingOf } from "../own-ids.js";
-import { isWorded } from "../wording.js";
-import { AcceptanceScope, doubtfulList, WORDED_AS_CRITERION } from "./acceptance.js";
-import { type Block, type Item, plain } from "./blocks.js";
-import type { Collector } from "./collector.js";
-import type { Passage } from "./groups.js";
+import { leadingIdOf } from "../id-syntax.js";
+import { errorAt, ownName } from "../parsed.js";
+import { isNormative } from "../wording.js";
+import { AcceptanceScope, ambiguousList, WORDED_AS_CRITERION } from "./acceptance.js";
+import { type ListItem, type MarkdownBlock, plain } from "./blocks.js";
+import type { PendingCriterion } from "./groups.js";
+import type { ReaderState } from "./reader-state.js";
 
 const TASK_BOX = /^\[[ xX]\]\s+/;
 const LEADS_IN = /[:：]\0?$/;
 
 export class ItemReader {
-  readonly #found: Collector;
-  readonly #owners = new Map<Item, Passage | undefined>();
+  readonly #found: ReaderState;
+  readonly #owners = new Map<ListItem, PendingCriterion | undefined>();
   /** The list of each item that sets off its id. */
   readonly #idsSetOff = new Map<string, object>();
   /** Lists in which at least one item is worded as a criterion. */
   readonly #worded = new Set<object>();
   /** Items such as "- Acceptance Criteria:", whose sub-items are the criteria. */
-  readonly #labels = new Map<Item, AcceptanceScope>();
+  readonly #labels = new Map<ListItem, AcceptanceScope>();
   /** For each list of bullets, the numbered criterion that leads in to it. */
-  readonly #leadIns = new Map<object, Passage | undefined>();
+  readonly #leadIns = new Map<object, PendingCriterion | undefined>();
 
-  constructor(found: Collector, blocks: Block[]) {
+  constructor(found: ReaderState, blocks: MarkdownBlock[]) {
     this.#found = found;
     for (const block of blocks) {
       if (!block.item || !block.opensItem) continue;
       if (WORDED_AS_CRITERION.test(block.marked)) this.#worded.add(block.item.list);
-      const opening = found.openings.get(block);
-      if (opening?.isSetOff) this.#idsSetOff.set(opening.id, block.item.list);
+      const leading = found.leadingIds.get(block);
+      if (leading?.isSetOff) this.#idsSetOff.set(leading.id, block.item.list);
     }
   }
 
   /** The criterion whose text a block is part of. */
-  holderOf({ item }: Pick<Block, "item">): Passage | undefined {
+  holderOf({ item }: Pick<MarkdownBlock, "item">): PendingCriterion | undefined {
     return this.#ownerOf(item) ?? this.#found.section.scenario;
   }
 
-  read(block: Block, item: Item): void {
+  read(block: MarkdownBlock, item: ListItem): void {
     const own = block.opensItem ? (this.#declaredBy(block, item) ?? this.#accepted(block, item)) : undefined;
     if (own) this.#owners.set(item, own);
     else {
@@ -52,28 +52,28 @@ export class ItemReader {
       this.#found.leaveUnread(block, this.holderOf(block) !== undefined);
   }
 
-  #ownerOf(item: Item | undefined): Passage | undefined {
+  #ownerOf(item: ListItem | undefined): PendingCriterion | undefined {
     return item && (this.#owners.get(item) ?? this.#ownerOf(item.parent));
   }
 
-  #declaredBy(block: Block, { line, list }: Item): Passage | undefined {
+  #declaredBy(block: MarkdownBlock, { line, list }: ListItem): PendingCriterion | undefined {
     const found = this.#found;
-    const opening = found.openings.get(block);
+    const leading = found.leadingIds.get(block);
     const isAmongRecords = found.aside === "records";
     // Among open questions, Q1 is no id for standing beside Q5.
-    if (!opening || (isAmongRecords && !openingOf(block.marked))) return undefined;
-    const { id, rest, isSetOff } = opening;
+    if (!leading || (isAmongRecords && !leadingIdOf(block.marked))) return undefined;
+    const { id, rest, isSetOff } = leading;
     if (isSetOff || !this.#idsSetOff.has(id))
       return found.add({ names: [ownName(id)], isDeclared: true, pieces: [rest], line });
-    if (!isAmongRecords && (this.#idsSetOff.get(id) === list || isWorded(rest))) {
+    if (!isAmongRecords && (this.#idsSetOff.get(id) === list || isNormative(rest))) {
       const message = `This item is not read, since another item of this file declares ${id}.`;
-      found.remarks.push(errorAt(line, message, "Give it an id of its own."));
+      found.diagnostics.push(errorAt(line, message, "Give it an id of its own."));
     }
     return undefined;
   }
 
   /** An acceptance criterion without an id. A bullet that only goes on with one gets that one as its owner. */
-  #accepted({ marked, link }: Block, item: Item): Passage | undefined {
+  #accepted({ marked, link }: MarkdownBlock, item: ListItem): PendingCriterion | undefined {
     const found = this.#found;
     const { line, number, list, parent } = item;
     const { scenario, group, acceptance, label } = found.section;
@@ -87,21 +87,21 @@ export class ItemReader {
     const open = parent ? scope : found.acceptance;
     if (
       !open ||
-      (link !== undefined && openingOf(marked)) ||
+      (link !== undefined && leadingIdOf(marked)) ||
       (LEADS_IN.test(text) && looseAcceptanceOf(plain(text)))
     )
       return undefined;
     const role = this.#leadInOf(item) ?? open.roleOf(text, list);
-    if (role === "doubtful") found.reportOnce(list, doubtfulList(line));
+    if (role === "doubtful") found.reportOnce(list, ambiguousList(line));
     else if (typeof role === "object") this.#owners.set(item, role);
     if (role !== "criterion") return undefined;
-    const passage = found.addAccepted(open, undefined, text, line);
-    open.noteBullet(list, passage);
-    return passage;
+    const criterion = found.addAccepted(open, undefined, text, line);
+    open.noteBullet(list, criterion);
+    return criterion;
   }
 
   /** Bullets directly after a numbered criterion that ends in a colon are its details, though not indented. */
-  #leadInOf({ list, parent }: Item): Passage | undefined {
+  #leadInOf({ list, parent }: ListItem): PendingCriterion | undefined {
     const { item, marked = "" } = this.#found.previous ?? {};
     const leadsIn = !parent && item?.number !== undefined && LEADS_IN.test(marked);
     if (!this.#leadIns.has(list)) this.#leadIns.set(list, leadsIn ? this.#ownerOf(item) : undefined);

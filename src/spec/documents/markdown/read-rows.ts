@@ -1,33 +1,37 @@
 // Reads the row of a table: a requirement with an id, an acceptance criterion, or data.
 
-import { isProse, isRecordId, isRequirementId, isWorded } from "../wording.js";
-import type { Block } from "./blocks.js";
-import type { Collector } from "./collector.js";
-import type { Passage } from "./groups.js";
-import type { FoundOpening } from "./openings.js";
+import { isNormative, isProse, isRecordId, isRequirementId } from "../wording.js";
+import type { MarkdownBlock } from "./blocks.js";
+import type { PendingCriterion } from "./groups.js";
+import type { BlockId } from "./leading-ids.js";
+import type { ReaderState } from "./reader-state.js";
 import { idFieldOf } from "./tables.js";
 
 /** Sample data has names beside its ids, and a requirement has a sentence. */
 const WORDS_IN_SENTENCE = 3;
 
 /** A table in the text of `holder` gives examples for it. */
-export function readRow(found: Collector, block: Block, holder: Passage | undefined): void {
+export function readRow(
+  found: ReaderState,
+  block: MarkdownBlock,
+  holder: PendingCriterion | undefined,
+): void {
   const { marked, line, cells = [], table = [] } = block;
-  const opening = found.openings.get(block);
+  const leading = found.leadingIds.get(block);
   const scope = holder ? undefined : found.acceptance;
-  const isClear = opening?.lists === "requirements" || scope !== undefined;
-  const isFree = !holder && found.aside !== "records" && opening?.lists !== "records";
-  if (opening && isFree && (isClear || statesRequirement(opening, found.section.isAmongRequirements))) {
+  const isClear = leading?.lists === "requirements" || scope !== undefined;
+  const isFree = !holder && found.aside !== "records" && leading?.lists !== "records";
+  if (leading && isFree && (isClear || statesRequirement(leading, found.section.isAmongRequirements))) {
     found.addCandidate({
       block,
-      opening,
-      pieces: [opening.rest],
+      leading,
+      pieces: [leading.rest],
       isClear: isClear || found.section.isAmongRequirements,
     });
     return;
   }
-  const isField = found.openings.has(idFieldOf(table) as Block);
-  if (scope && !opening && !isField && table[0] !== block && isProse(marked) && !/^\0?~~/.test(marked)) {
+  const isField = found.leadingIds.has(idFieldOf(table) as MarkdownBlock);
+  if (scope && !leading && !isField && table[0] !== block && isProse(marked) && !/^\0?~~/.test(marked)) {
     const number = /^\0?(\d{1,9})\.?\0?$/.exec(cells[0]?.marked ?? "")?.[1];
     const text = cells
       .slice(number ? 1 : 0)
@@ -41,12 +45,12 @@ export function readRow(found: Collector, block: Block, holder: Passage | undefi
 }
 
 function statesRequirement(
-  { id, rest, isTitled, isDescribed, hasKin }: FoundOpening,
+  { id, rest, isTitled, isDescribed, hasSimilarId }: BlockId,
   isAmongRequirements = false,
 ): boolean {
   if (isRequirementId(id)) return isTitled || rest !== "";
   if ((isRecordId(id) && !isAmongRequirements) || rest === "") return false;
-  if (isWorded(rest) || hasKin || isAmongRequirements) return true;
+  if (isNormative(rest) || hasSimilarId || isAmongRequirements) return true;
   const hasSentence = rest.split("; ").some((cell) => isProse(cell, WORDS_IN_SENTENCE));
   return (hasSentence || isDescribed === true) && (isTitled || /^\p{Lu}+[-_]/u.test(id));
 }

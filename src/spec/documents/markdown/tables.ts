@@ -1,8 +1,8 @@
 // Finds the id and the text in a row of a table, and tells from the head what the table lists.
 
-import { BOLD, type Leeway, type Opening, openingOf } from "../own-ids.js";
+import { BOLD, type IdOptions, type LeadingId, leadingIdOf } from "../id-syntax.js";
 import { isProse } from "../wording.js";
-import { type Block, plain } from "./blocks.js";
+import { type MarkdownBlock, plain } from "./blocks.js";
 
 const ID_TITLE =
   /^(?:\w+\.?[ _-])?(?:id|identifier|key|kennung|编号|編號|番号|識別子)$|^(?:#|n[or]\.?|ref\.?)$/iu;
@@ -17,7 +17,7 @@ const RANK_TITLE = /^(?:status|prio(?:rity)?|phase|version|severity|[优優]先[
 const RECORD_TITLE =
   /^(?:risk|mitigation|likelihood|(?:open )?question|decision|assumption|term|definition|meaning|message|abbreviation|change|finding|gap|error(?: code)?|sku|standard|[风風][险險]|[问問][题題]|リスク)s?$/iu;
 
-export interface RowOpening extends Opening {
+export interface RowId extends LeadingId {
   /** "requirements" if the head says so, "records" if it says something else. */
   lists?: "requirements" | "records";
   /** Its column is headed as one of ids. */
@@ -29,35 +29,35 @@ export interface RowOpening extends Opening {
   link?: string;
 }
 
-export function openingOfRow(row: Block, leeway: Leeway): RowOpening | undefined {
+export function idOfRow(row: MarkdownBlock, options: IdOptions): RowId | undefined {
   const { cells = [], table = [] } = row;
   const titles = (table[0]?.cells ?? []).map(({ marked }) => plain(marked).trim());
   const field = idFieldOf(table);
   if (field) {
-    const opening = row === field ? openingOfCell(cells[1]?.marked, leeway) : undefined;
-    const rest = opening && table.flatMap((other) => (other === row ? [] : other.marked)).join("; ");
-    return opening && { ...opening, rest: rest ?? "", isTitled: true };
+    const leading = row === field ? idOfCell(cells[1]?.marked, options) : undefined;
+    const rest = leading && table.flatMap((other) => (other === row ? [] : other.marked)).join("; ");
+    return leading && { ...leading, rest: rest ?? "", isTitled: true };
   }
   const titled = titles.flatMap((title, column) => (ID_TITLE.test(title) ? column : []));
   const first = cells.findIndex(
     ({ marked }, column) => /\p{L}{2}|\p{L}\S*\d/u.test(marked) && !RANK_TITLE.test(titles[column] ?? ""),
   );
   for (const column of [...titled.filter((column) => /^id$/i.test(titles[column] ?? "")), first, ...titled]) {
-    const opening = openingOfCell(cells[column]?.marked, leeway);
-    if (!opening) continue;
+    const leading = idOfCell(cells[column]?.marked, options);
+    if (!leading) continue;
     const others = titles.filter((_, index) => index !== column);
     const stated = cells.filter((_, index) => index !== column && !TRACKING_TITLE.test(titles[index] ?? ""));
-    const rest = [opening.rest, ...stated.map(({ marked }) => marked)].filter((text) => /\p{L}/u.test(text));
+    const rest = [leading.rest, ...stated.map(({ marked }) => marked)].filter((text) => /\p{L}/u.test(text));
     const isTracking =
       others.length > 0 && rest.length === 0 && others.some((title) => TRACKING_TITLE.test(title));
-    let lists: RowOpening["lists"];
+    let lists: RowId["lists"];
     if (others.some((title) => REQUIREMENT_TITLE.test(title)) && !rest.every(isIdList))
       lists = "requirements";
     else if (isTracking || namesRecords(titles, column)) lists = "records";
     else if (rest.length > 0 && rest.every(isIdList)) lists = "records";
     const { link } = cells[column] ?? {};
     return {
-      ...opening,
+      ...leading,
       rest: rest.join("; "),
       lists,
       isTitled: titled.includes(column),
@@ -76,7 +76,7 @@ function namesRecords(titles: string[], column: number): boolean {
 }
 
 /** Whether a row without an id has a sentence in a column that the head gives to requirements. */
-export function fillsRequirementColumn({ table = [], cells = [] }: Block): boolean {
+export function fillsRequirementColumn({ table = [], cells = [] }: MarkdownBlock): boolean {
   const titles = (table[0]?.cells ?? []).map(({ marked }) => plain(marked).trim());
   const id = cells[titles.findIndex((title) => /^(?:req\w* )?id$/i.test(title))]?.marked;
   const hasIds = id !== undefined && /^$|\d|^\0?\p{Lu}+-\p{Lu}{4}/u.test(id) && !namesRecords(titles, 0);
@@ -91,20 +91,18 @@ export function fillsRequirementColumn({ table = [], cells = [] }: Block): boole
 }
 
 /** In a table for one requirement, each row is a field: "ID | REQ-1", "Text | …". */
-export function idFieldOf(table: Block[]): Block | undefined {
+export function idFieldOf(table: MarkdownBlock[]): MarkdownBlock | undefined {
   return table.slice(0, 3).find(({ cells = [] }) => {
     const [name, value] = cells.map(({ marked }) => marked);
-    return (
-      cells.length === 2 && ID_TITLE.test(plain(name ?? "").replace(/:$/, "")) && openingOfCell(value, {})
-    );
+    return cells.length === 2 && ID_TITLE.test(plain(name ?? "").replace(/:$/, "")) && idOfCell(value, {});
   });
 }
 
 /** A cell sets off the id that it holds alone. */
-function openingOfCell(marked = "", leeway: Leeway): Opening | undefined {
+function idOfCell(marked = "", options: IdOptions): LeadingId | undefined {
   const isAlone = /^[^\s\0`]+$/.test(marked) || /^`[^\s`]+`$/.test(marked);
   const bare = marked.replace(/^`|`$/g, "");
-  return openingOf(marked, leeway) ?? (isAlone ? openingOf(BOLD + bare + BOLD, leeway) : undefined);
+  return leadingIdOf(marked, options) ?? (isAlone ? leadingIdOf(BOLD + bare + BOLD, options) : undefined);
 }
 
 /** Ids or paths, as a traceability table has them. */

@@ -1,11 +1,11 @@
 // What rewritten JavaScript calls. With no sabotage on, it only takes notes and samples. With one on, it also sees to it
 // that a function which a test calls keeps the shape of its result, however the sabotage upsets the code below it.
 
-import type { Trait } from "../../sites.js";
-import type { Folder, Outcome } from "./folder.cjs";
+import type { FunctionTrait } from "../../sites.js";
+import type { CallOutcome, Folder } from "./folder.cjs";
 import type { Realm, Samples } from "./samples.cjs";
 import type { Values } from "./values.cjs";
-import type { Change, Wrong } from "./wrong.cjs";
+import type { ValueChange, Wrong } from "./wrong.cjs";
 
 const { createHash }: typeof import("node:crypto") = require("node:crypto");
 const FolderAt: new (path: string) => Folder = require("./folder.cjs");
@@ -13,19 +13,19 @@ const { canMake, describe, isNothing, keepsShape, learnClassOf, make }: Samples 
 const { classOf, dataOf, isObject, isProxy, sortOf }: Values = require("./values.cjs");
 const { canChange, wrong }: Wrong = require("./wrong.cjs");
 
-const CHANGES: Change[] = ["value", "more", "less", "order"];
+const CHANGES: ValueChange[] = ["value", "more", "less", "order"];
 const MOST_SAMPLES = { inner: 40, outer: 3_000 };
 /** A loop may wait for the effect that is skipped. */
 const MOST_SKIPS = 5_000;
 /** In ms. A call that took less than the first, and now takes over the second, is in a loop that will not end. */
 const [QUICK, ENDLESS] = [200, 2_000];
 const { uptime } = process;
-const UNWRITTEN = /not.?(yet.?)?implemented|unimplemented|\btodo\b/i;
+const NOT_IMPLEMENTED = /not.?(yet.?)?implemented|unimplemented|\btodo\b/i;
 
 let folder: Folder;
 const files = new Set<string>();
 const counts = new Map<number, { open: number; inner: number; outer: number; skips: number }>();
-const remade = new WeakMap<Outcome, unknown>();
+const remade = new WeakMap<CallOutcome, unknown>();
 /** Of judged calls on the stack. Those that can be suspended do not count. */
 let depth = 0;
 /** The call at the bottom of that stack. */
@@ -153,7 +153,7 @@ class Call {
     if (this.#has("exits") && !value) return undefined;
     if (this.#has("exits") && typeof value === "number") folder.note(`threw ${this.#id} Exit`);
     if (hasSabotaged && this.#depth === 0 && this.#hasLostShape(value))
-      return this.#mend("Shape", isPromised);
+      return this.#restoreShape("Shape", isPromised);
     const result = this.#has("gives") ? this.#give(value) : value;
     return Object.is(result, value) ? undefined : { result };
   }
@@ -167,25 +167,26 @@ class Call {
 
   #give(value: unknown): unknown {
     if (value == null)
-      return this.#offer("value", true) ? this.#realm.JSON.parse('{"sabotaged":true}') : value;
+      return this.#tryToSabotage("value", true) ? this.#realm.JSON.parse('{"sabotaged":true}') : value;
     // Another sabotage below has turned it already.
-    const isTurned = ({ key, gave }: Outcome): boolean => key === this.#key && gave?.text === String(!value);
+    const isTurned = ({ key, gave }: CallOutcome): boolean =>
+      key === this.#key && gave?.text === String(!value);
     if (typeof value === "boolean" && folder.active.size > 1 && this.#outcomes().every(isTurned))
       return value;
     if (this.#isSampled || this.#kind === "echo") {
       const echo = this.#inputs.slice(1).find((input) => couldStandFor(value, input));
-      if (this.#offer("echo", echo !== undefined)) return echo;
+      if (this.#tryToSabotage("echo", echo !== undefined)) return echo;
     }
     return this.#changeAll(value);
   }
 
   #fail(error: unknown, isPromised: boolean): { result: unknown } | undefined {
     const message = isObject(error) ? dataOf(error, "message") : undefined;
-    if (this.#offer("error", typeof message === "string" && !isUnwritten(error)))
+    if (this.#tryToSabotage("error", typeof message === "string" && !isNotImplemented(error)))
       for (const key of ["message", "code"])
         if (dataOf(error as object, key) !== undefined)
           Reflect.set(error as object, key, wrong(dataOf(error as object, key), "value"));
-    if (this.#has("constructor") && this.#offer("effect", !isUnwritten(error)))
+    if (this.#has("constructor") && this.#tryToSabotage("effect", !isNotImplemented(error)))
       return { result: this.#inputs[0] };
     if (this.#depth > 0) return undefined;
     const type = (isObject(error) ? classOf(error) : typeof error).replace(/\s/g, "") || "Error";
@@ -193,16 +194,18 @@ class Call {
     const isExpected = outcomes.length > 0 && outcomes.every(({ key, gave }) => key === this.#key && !gave);
     if (isExpected) return undefined;
     if (hasSabotaged && outcomes.every(({ gave }) => gave) && !this.#has("generator"))
-      return this.#mend(type, isPromised);
+      return this.#restoreShape(type, isPromised);
     folder.note(`threw ${this.#id} ${type}`);
     return undefined;
   }
 
   /** A wrong value in the shape that the call had without sabotage, or else a note that the test's failure shows nothing. */
-  #mend(type: string, isPromised: boolean): { result: unknown } | undefined {
+  #restoreShape(type: string, isPromised: boolean): { result: unknown } | undefined {
     const isCut = folder.outcomesOf(this.#id).some((outcome) => outcome.isCut);
     const outcome =
-      isCut || this.#has("constructor") || this.#inputs.some(isResponse) ? undefined : this.#likeliest();
+      isCut || this.#has("constructor") || this.#inputs.some(isResponse)
+        ? undefined
+        : this.#likeliestOutcome();
     if (outcome) {
       const made = this.#remake(outcome);
       const result = this.#has("exits") ? made : wrong(made, "value");
@@ -214,34 +217,34 @@ class Call {
 
   #skip(): void {
     const outcomes = this.#outcomes();
-    const outcome = this.#likeliest();
+    const outcome = this.#likeliestOutcome();
     const onlyThrew = outcomes.length > 0 && outcomes.every(({ gave }) => !gave);
     if (!(outcome || onlyThrew) || this.#count.skips++ >= MOST_SKIPS) return;
     const result = outcome && this.#remake(outcome);
-    this.skips = this.#offer("effect", true);
+    this.skips = this.#tryToSabotage("effect", true);
     this.result = (outcome ?? outcomes[0])?.isPromised ? this.#realm.Promise.resolve(result) : result;
   }
 
   #sample(failed: boolean, value: unknown, isPromised: boolean): void {
-    const outcome: Outcome = { id: this.#id, key: this.#key, isPromised };
+    const outcome: CallOutcome = { id: this.#id, key: this.#key, isPromised };
     if (printCount > this.#printCount) outcome.hasPrinted = true;
     if (!failed) outcome.gave = describe(value);
     if (!failed && isObject(value) && this.#inputs.includes(value))
       outcome.input = this.#inputs.indexOf(value);
     folder.keep(outcome);
     if (!this.#has("generator") && !this.#has("constructor") && !this.#inputs.some(isResponse))
-      this.#offer("effect", failed ? !isUnwritten(value) : canRemake(outcome));
+      this.#tryToSabotage("effect", failed ? !isNotImplemented(value) : canRemake(outcome));
   }
 
   /** Of the calls with these arguments, or else of all. */
-  #outcomes(): Outcome[] {
+  #outcomes(): CallOutcome[] {
     const all = folder.outcomesOf(this.#id).filter(({ isCut }) => !isCut);
     const same = all.filter(({ key }) => key === this.#key);
     return same.length > 0 ? same : all;
   }
 
   /** None if the type of the result is in doubt. */
-  #likeliest(): Outcome | undefined {
+  #likeliestOutcome(): CallOutcome | undefined {
     const given = this.#outcomes().filter(({ gave }) => gave);
     const full = given.filter(({ gave }) => gave && !isNothing(gave));
     if (new Set(full.map(({ gave }) => gave?.type)).size > 1) return undefined;
@@ -251,7 +254,7 @@ class Call {
     return best && canRemake(best) ? best : undefined;
   }
 
-  #remake(outcome: Outcome): unknown {
+  #remake(outcome: CallOutcome): unknown {
     // Or else a check that there is any output at all would notice.
     if (outcome.hasPrinted) this.#realm.console.log(wrong("", "value"));
     if (outcome.input !== undefined) return this.#inputs[outcome.input];
@@ -263,17 +266,17 @@ class Call {
     return CHANGES.reduce((result, change) => this.#change(result, change, change), value);
   }
 
-  #change(value: unknown, kind: string, change: Change): unknown {
+  #change(value: unknown, kind: string, change: ValueChange): unknown {
     if (this.#isSampled && !folder.hasNoted(`can ${this.#id} ${kind}`))
-      this.#offer(kind, canChange(value, change));
+      this.#tryToSabotage(kind, canChange(value, change));
     if (this.#kind !== kind) return value;
     const result = wrong(value, change);
-    this.#offer(kind, !Object.is(result, value));
+    this.#tryToSabotage(kind, !Object.is(result, value));
     return result;
   }
 
   /** Notes a sabotage that would change something here, and says whether it is on. */
-  #offer(kind: string, isPossible: boolean): boolean {
+  #tryToSabotage(kind: string, isPossible: boolean): boolean {
     if (!isPossible || this.#has("stub")) return false;
     folder.note(`can ${this.#id} ${kind}`);
     if (this.#kind !== kind) return false;
@@ -282,12 +285,12 @@ class Call {
     return true;
   }
 
-  #has(trait: Trait): boolean {
+  #has(trait: FunctionTrait): boolean {
     return this.#traits.includes(trait);
   }
 }
 
-function canRemake({ gave, input }: Outcome): boolean {
+function canRemake({ gave, input }: CallOutcome): boolean {
   return input !== undefined || (gave !== undefined && canMake(gave));
 }
 
@@ -311,9 +314,9 @@ function isResponse(input: unknown): boolean {
   return false;
 }
 
-function isUnwritten(error: unknown): boolean {
+function isNotImplemented(error: unknown): boolean {
   const message = isObject(error) ? dataOf(error, "message") : error;
-  return UNWRITTEN.test(
+  return NOT_IMPLEMENTED.test(
     `${isObject(error) ? classOf(error) : ""} ${typeof message === "string" ? message : ""}`,
   );
 }

@@ -1,17 +1,17 @@
 // The files through which the judged code and the gate talk, with functions taken before a test can mock them.
 
-import type { Sample } from "./samples.cjs";
+import type { ValueSample } from "./samples.cjs";
 
 const { openSync, readFileSync, writeSync }: typeof import("node:fs") = require("node:fs");
 const { parse, stringify } = JSON;
 
 /** How a call ended while no sabotage was on. */
-export interface Outcome {
+export interface CallOutcome {
   id: number;
   /** A digest of its arguments. */
   key?: string;
   /** Absent if it threw. */
-  gave?: Sample;
+  gave?: ValueSample;
   /** It gave its `this` (0), or an argument (from 1). */
   input?: number;
   isPromised?: boolean;
@@ -27,7 +27,7 @@ class Folder {
   readonly #written = new Set<string>();
   readonly #descriptors: Record<string, number>;
   readonly #samples = new Map<number, string[]>();
-  readonly #outcomes = new Map<number, Outcome[]>();
+  readonly #outcomes = new Map<number, CallOutcome[]>();
 
   constructor(path: string) {
     this.#path = path;
@@ -52,12 +52,12 @@ class Folder {
     return this.#written.has(line);
   }
 
-  keep(outcome: Outcome): void {
+  keep(outcome: CallOutcome): void {
     this.#append("samples", `${outcome.id} ${stringify(outcome)}`);
   }
 
   /** Few functions are asked for, and parsing all samples could take longer than the test. */
-  outcomesOf(id: number): Outcome[] {
+  outcomesOf(id: number): CallOutcome[] {
     const outcomes = this.#outcomes.get(id) ?? this.#samples.get(id)?.map((text) => parse(text)) ?? [];
     this.#outcomes.set(id, outcomes);
     return outcomes;

@@ -4,12 +4,12 @@ import type { Values } from "./values.cjs";
 
 const { classOf, dataOf, isObject, isProxy, sortOf }: Values = require("./values.cjs");
 
-export interface Sample {
+export interface ValueSample {
   /** What `typeof` gives, `null`, or the name of a class. */
   type: string;
   text?: string;
-  items?: Sample[];
-  fields?: [string, Sample][];
+  items?: ValueSample[];
+  fields?: [string, ValueSample][];
 }
 
 export type Realm = typeof globalThis;
@@ -25,17 +25,17 @@ function learnClassOf(instance: unknown): void {
     prototypes.set(classOf(instance), Object.getPrototypeOf(instance));
 }
 
-function describe(value: unknown, budget = { left: 300 }, depth = 0): Sample {
+function describe(value: unknown, budget = { left: 300 }, depth = 0): ValueSample {
   if (!isObject(value))
     return { type: value === null ? "null" : typeof value, text: String(value).slice(0, MOST_LETTERS) };
   const type = classOf(value);
   if (budget.left < 0 || depth > 6 || isProxy(value)) return { type };
-  const inner = (item: unknown): Sample => {
+  const inner = (item: unknown): ValueSample => {
     budget.left--;
     return describe(item, budget, depth + 1);
   };
-  const first = (items: Iterable<unknown>): Sample[] => {
-    const samples: Sample[] = [];
+  const first = (items: Iterable<unknown>): ValueSample[] => {
+    const samples: ValueSample[] = [];
     for (const item of items) if (samples.push(inner(item)) >= MOST_ITEMS || budget.left < 0) break;
     return samples;
   };
@@ -48,19 +48,19 @@ function describe(value: unknown, budget = { left: 300 }, depth = 0): Sample {
   }
   if (type !== "Object" && !prototypes.has(type)) return { type };
   const keys = Object.keys(value);
-  const field = (key: string): Sample =>
+  const field = (key: string): ValueSample =>
     Object.getOwnPropertyDescriptor(value, key)?.get ? { type: "getter" } : inner(dataOf(value, key));
   return keys.length > 200 ? { type } : { type, fields: keys.map((key) => [key, field(key)]) };
 }
 
-function canMake({ type, text, items, fields }: Sample): boolean {
+function canMake({ type, text, items, fields }: ValueSample): boolean {
   if (items) return items.every(canMake);
   if (fields)
     return (type === "Object" || prototypes.has(type)) && fields.every(([, field]) => canMake(field));
   return text !== undefined && type !== "symbol";
 }
 
-function make({ type, text = "", items, fields }: Sample, realm: Realm): unknown {
+function make({ type, text = "", items, fields }: ValueSample, realm: Realm): unknown {
   if (fields) {
     const made = Object.create(type === "Object" ? realm.Object.prototype : (prototypes.get(type) ?? null));
     const open = { configurable: true, enumerable: true, writable: true };
@@ -83,12 +83,12 @@ function make({ type, text = "", items, fields }: Sample, realm: Realm): unknown
   return makers[type]?.();
 }
 
-function isNothing({ type }: Sample): boolean {
+function isNothing({ type }: ValueSample): boolean {
   return type === "undefined" || type === "null";
 }
 
 /** Whether each check of existence or type that `before` passes is passed by `now` too. */
-function keepsShape(before: Sample, now: Sample): boolean {
+function keepsShape(before: ValueSample, now: ValueSample): boolean {
   if (isNothing(before) || now.type === "Proxy") return true;
   if (before.type !== now.type) return false;
   if (before.type === "string") return before.text === "" || now.text !== "";

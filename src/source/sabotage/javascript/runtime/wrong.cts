@@ -6,7 +6,7 @@ import type { Values } from "./values.cjs";
 const { describe }: Samples = require("./samples.cjs");
 const { classOf, dataOf, isObject, isProxy, sortOf }: Values = require("./values.cjs");
 
-export type Change = "value" | "more" | "less" | "order";
+export type ValueChange = "value" | "more" | "less" | "order";
 type Fields = Record<PropertyKey, unknown>;
 type Callable = (...args: unknown[]) => unknown;
 
@@ -23,22 +23,22 @@ const originals = new WeakMap<object, object>();
 const earlier = new WeakMap<object, { state: string; wrong: unknown }>();
 
 /** Gives `value` itself if there is nothing to change. */
-function wrong(value: unknown, change: Change): unknown {
-  return new Walk(change, true).wrong(value, 0);
+function wrong(value: unknown, change: ValueChange): unknown {
+  return new Mutator(change, true).wrong(value, 0);
 }
 
-function canChange(value: unknown, change: Change): boolean {
-  return !Object.is(new Walk(change, false).wrong(value, 0), value);
+function canChange(value: unknown, change: ValueChange): boolean {
+  return !Object.is(new Mutator(change, false).wrong(value, 0), value);
 }
 
-class Walk {
-  readonly #change: Change;
+class Mutator {
+  readonly #change: ValueChange;
   /** Or else a trial, which must leave no trace. */
   readonly #isReal: boolean;
   readonly #copies = new Map<object, object>();
   #left: number;
 
-  constructor(change: Change, isReal: boolean) {
+  constructor(change: ValueChange, isReal: boolean) {
     this.#change = change;
     this.#isReal = isReal;
     this.#left = isReal ? MOST_VALUES : 50;
@@ -151,7 +151,7 @@ class Walk {
   }
 }
 
-function primitive(value: unknown, change: Change): unknown {
+function primitive(value: unknown, change: ValueChange): unknown {
   if (change === "order") return value;
   if (typeof value === "boolean") return change === "value" ? !value : value;
   if (typeof value === "number") return number(value, change);
@@ -174,7 +174,7 @@ function parsed(text: string): unknown {
 }
 
 /** Keeps the sign, and a whole number whole. */
-function number(value: number, change: Change): number {
+function number(value: number, change: ValueChange): number {
   if (!Number.isFinite(value)) return change === "value" ? 1 : value;
   const size = Math.abs(value);
   const sign = value < 0 ? -1 : 1;
@@ -194,7 +194,7 @@ function bytes(value: Uint8Array): object {
 }
 
 /** What has behaviour is not copied. It goes on working on its true state, and all that is read from it is wrong. */
-function view(value: object, change: Change): object {
+function view(value: object, change: ValueChange): object {
   const read = (key: PropertyKey, item: unknown): unknown => {
     const isOfAll = typeof item === "function" && key !== "toString" && key in Object.prototype;
     const isFixed =
@@ -205,7 +205,7 @@ function view(value: object, change: Change): object {
       return (...args: unknown[]) => step(item.apply(value, args), change);
     return wrong(item, change);
   };
-  const target = Object.isFrozen(value) && typeof value !== "function" ? thawed(value) : value;
+  const target = Object.isFrozen(value) && typeof value !== "function" ? unfrozen(value) : value;
   const isPinned = (key: PropertyKey): boolean => {
     const property = Reflect.getOwnPropertyDescriptor(target, key);
     return property?.configurable === false && property.writable === false;
@@ -218,22 +218,23 @@ function view(value: object, change: Change): object {
       const isData = property && "value" in property && !isPinned(key);
       return isData ? { ...property, value: read(key, property.value) } : property;
     },
-    apply: (_, self, args) => wrong(Reflect.apply(value as Callable, behind(self), args.map(behind)), change),
+    apply: (_, self, args) =>
+      wrong(Reflect.apply(value as Callable, originalOf(self), args.map(originalOf)), change),
   });
 }
 
 /** An iterator must still end. */
-function step(result: unknown, change: Change): unknown {
+function step(result: unknown, change: ValueChange): unknown {
   if (sortOf(result) === "promise") return (result as Promise<unknown>).then((given) => step(given, change));
   if (!isObject(result) || !("done" in result)) return wrong(result, change);
   return { ...result, value: wrong((result as Fields).value, change) };
 }
 
-function behind(value: unknown): unknown {
+function originalOf(value: unknown): unknown {
   return (isProxy(value) && originals.get(value as object)) || value;
 }
 
-function thawed(value: object): object {
+function unfrozen(value: object): object {
   const properties = Object.getOwnPropertyDescriptors(value) as Record<PropertyKey, PropertyDescriptor>;
   for (const key of Reflect.ownKeys(properties)) properties[key] = { ...properties[key], configurable: true };
   return Object.create(Object.getPrototypeOf(value), properties);

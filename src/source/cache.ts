@@ -6,7 +6,7 @@ import { basename } from "node:path";
 const MAX_CHARACTERS = 10_000_000;
 
 /** All callers share a result, so none may change it. */
-export function remembering<Result>(
+export function cachedByContent<Result>(
   read: (file: string, text: string) => Result,
 ): (file: string, text: string) => Result {
   const results = new Map<string, Result>();

@@ -1,10 +1,13 @@
 // Tells which lines of a Markdown document a single lackmus-ignore comment speaks of.
 
-import type { Comment, Range } from "../ignores.js";
-import type { Block } from "./blocks.js";
+import type { DocumentComment, LineRange } from "../ignores.js";
+import type { MarkdownBlock } from "./blocks.js";
 
 /** A comment on a line of its own means the block beneath it. Any other means the block that holds it. */
-export function passageIn(blocks: Block[], { line, isAlone }: Comment): Range | string {
+export function ignoredRangeIn(
+  blocks: MarkdownBlock[],
+  { line, isAlone }: DocumentComment,
+): LineRange | string {
   const index = isAlone
     ? blocks.findIndex((block) => block.line > line)
     : blocks.findLastIndex((block) => block.line <= line);

@@ -1,12 +1,12 @@
 // Finds the slips in the markup that turn criteria into code or HTML, where they would be lost without a word.
 
 import type { Token } from "markdown-it";
-import { errorAt, type Remark } from "../draft.js";
-import { openingOf } from "../own-ids.js";
+import { leadingIdOf } from "../id-syntax.js";
+import { type Diagnostic, errorAt } from "../parsed.js";
 import { withoutComments } from "./html.js";
 
 /** Such a block takes in what follows it, so no comment may excuse it. */
-export function neverClosed({ type, content, map, markup, info }: Token): Remark[] {
+export function neverClosed({ type, content, map, markup, info }: Token): Diagnostic[] {
   if (!map) return [];
   if (type === "fence") {
     const isClosed = map[1] - map[0] > content.replace(/[^\n]$/, "\n").split("\n").length;
@@ -20,7 +20,7 @@ export function neverClosed({ type, content, map, markup, info }: Token): Remark
   return lost(comment, map, "This comment is never closed", "Close it.");
 }
 
-export function takenForHtml({ type, content, map }: Token): Remark[] {
+export function takenForHtml({ type, content, map }: Token): Diagnostic[] {
   if (!map || type !== "html_block" || /^\s*<!--|<(?:pre|code|script|style|textarea)\b/i.test(content))
     return [];
   const lines = withoutComments(content).split("\n");
@@ -28,7 +28,7 @@ export function takenForHtml({ type, content, map }: Token): Remark[] {
   return lost(markdown, map, "Markdown reads this as HTML", "Put an empty line after the tag.");
 }
 
-function lost(text: string, [above]: [number, number], what: string, fix: string): Remark[] {
+function lost(text: string, [above]: [number, number], what: string, fix: string): Diagnostic[] {
   if (!text.split("\n").some(looksDeclared)) return [];
   return [errorAt(above + 1, `${what}, so the criteria in it are not read.`, fix)];
 }
@@ -38,6 +38,6 @@ function looksDeclared(line: string): boolean {
   const text = line.trimStart().replace(/^(?:[-*+]\s+|\d{1,9}[.)]\s+|#{1,6}\s+|\|\s*)/, "");
   const isMarked = text !== line.trimStart();
   return (
-    openingOf(text)?.isSetOff || (isMarked && (!!openingOf(text) || /^\*\*Given\b|\bSHALL\b/.test(text)))
+    leadingIdOf(text)?.isSetOff || (isMarked && (!!leadingIdOf(text) || /^\*\*Given\b|\bSHALL\b/.test(text)))
   );
 }

@@ -26,17 +26,17 @@ const ROLES = [
   "other",
 ] as const;
 
-export type Role = (typeof ROLES)[number];
+export type FileRole = (typeof ROLES)[number];
 
-export function isRead(role: Role): boolean {
+export function isRead(role: FileRole): boolean {
   return role === "spec" || role === "optional";
 }
 
-export function readAmong(roles: Map<string, Role>): string[] {
+export function readAmong(roles: Map<string, FileRole>): string[] {
   return [...roles].flatMap(([file, role]) => (isRead(role) ? file : []));
 }
 
-export function strongerOf(role: Role, other: Role = role): Role {
+export function strongerOf(role: FileRole, other: FileRole = role): FileRole {
   return ROLES.indexOf(role) < ROLES.indexOf(other) ? role : other;
 }
 
@@ -49,12 +49,12 @@ function isInStore(file: string): boolean {
 }
 
 /** `matches` are all the files that `entry` names, nodes too. */
-export function rolesOf(entry: string, matches: string[]): Map<string, Role> {
+export function rolesOf(entry: string, matches: string[]): Map<string, FileRole> {
   const documents = matches.filter(isDocument);
   const hasNodes = documents.length < matches.length;
   const isCompanion = companionsAmong(documents);
   const hasCurrent = !documents.every(isArchived);
-  const roleOf = (file: string): Role => {
+  const roleOf = (file: string): FileRole => {
     if (isInStore(file) && !isDocument(entry)) return "note";
     if (isGherkin(file)) return "spec";
     if (hasNodes && isReadme(file)) return "note";

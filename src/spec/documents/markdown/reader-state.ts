@@ -1,28 +1,28 @@
 // Holds what has been found in a document so far, and what holds at the place that is being read.
 
 import { oneLine } from "../../../support/text.js";
-import { type Name, ownName, type Remark, THE_SCOPE, within } from "../draft.js";
 import type { Acceptance } from "../headings.js";
+import { childName, type Diagnostic, DOCUMENT_NAME, type Name, ownName } from "../parsed.js";
 import type { Aside } from "../wording.js";
 import { AcceptanceScope } from "./acceptance.js";
-import { type Block, plain } from "./blocks.js";
-import type { Group, Passage } from "./groups.js";
-import type { Openings } from "./openings.js";
-import type { Candidate } from "./restatements.js";
-import type { Placed } from "./unnamed.js";
+import { type MarkdownBlock, plain } from "./blocks.js";
+import type { CriteriaGroup, PendingCriterion } from "./groups.js";
+import type { LeadingIds } from "./leading-ids.js";
+import type { UnreadInSection } from "./missing-ids.js";
+import type { IdCandidate } from "./repeated-ids.js";
 
 /** What holds beneath a heading. */
 export interface Section {
   level: number;
-  group: Group;
+  group: CriteriaGroup;
   /** The nearest heading that is only a title, as part of an id. */
   topic?: string;
-  scenario?: Passage;
+  scenario?: PendingCriterion;
   acceptance?: AcceptanceScope;
   /** As `acceptance`, but from a label. It holds until a heading, or a label of another kind. */
   label?: AcceptanceScope;
   /** The headings with an id that it stands beneath, the nearest last. */
-  candidates: Candidate[];
+  candidates: IdCandidate[];
   /** The acceptance heading stands above the nearest of them, so the bullets are that one's text. */
   isCandidateText?: boolean;
   expectsBehaviour?: boolean;
@@ -36,23 +36,23 @@ export interface Section {
   listsRequirements?: boolean;
 }
 
-export class Collector {
-  readonly groups: Group[];
-  readonly candidates: Candidate[] = [];
-  readonly unread: Placed[] = [];
-  readonly remarks: Remark[] = [];
+export class ReaderState {
+  readonly groups: CriteriaGroup[];
+  readonly candidates: IdCandidate[] = [];
+  readonly unread: UnreadInSection[] = [];
+  readonly diagnostics: Diagnostic[] = [];
   readonly scopes: AcceptanceScope[] = [];
-  readonly openings: Openings;
+  readonly leadingIds: LeadingIds;
   removes = false;
-  previous: Block | undefined;
+  previous: MarkdownBlock | undefined;
   readonly #top: Section;
   readonly #sections: Section[] = [];
   readonly #reported = new Set<object>();
 
-  constructor(blocks: Block[], openings: Openings) {
+  constructor(blocks: MarkdownBlock[], leadingIds: LeadingIds) {
     const { marked = "", line = 1 } = blocks.find(({ level }) => level === 1) ?? {};
-    const group = { title: oneLine(plain(marked)), line, prose: [], passages: [] };
-    [this.groups, this.#top, this.openings] = [[group], { level: 0, group, candidates: [] }, openings];
+    const group = { title: oneLine(plain(marked)), line, prose: [], pending: [] };
+    [this.groups, this.#top, this.leadingIds] = [[group], { level: 0, group, candidates: [] }, leadingIds];
   }
 
   get section(): Section {
@@ -71,7 +71,7 @@ export class Collector {
   }
 
   /** An id that an author wrote needs no group, so a heading such as "Phase 2" makes no spec for it. */
-  get groupForIds(): Group {
+  get groupForIds(): CriteriaGroup {
     const { group } = this.section;
     return group.part?.kind === "numbered" && !group.part.isKnown ? this.#top.group : group;
   }
@@ -90,20 +90,20 @@ export class Collector {
     const { group, candidates } = this.section;
     // Without criteria, a requirement or a heading with an id is measured whole, with this text.
     const isWhole =
-      candidates.some(({ block }) => block.level !== 1) || (isMeasured(group) && group.passages.length === 0);
+      candidates.some(({ block }) => block.level !== 1) || (isMeasured(group) && group.pending.length === 0);
     if (!isWhole) this.scopes.push(scope);
     return scope;
   }
 
-  add(passage: Passage): Passage {
-    this.#noteCriterion(passage.isDeclared ? (passage.names[0]?.text ?? "") : "");
-    (passage.isDeclared ? this.groupForIds : this.section.group).passages.push(passage);
-    return passage;
+  add(criterion: PendingCriterion): PendingCriterion {
+    this.#noteCriterion(criterion.isDeclared ? (criterion.names[0]?.text ?? "") : "");
+    (criterion.isDeclared ? this.groupForIds : this.section.group).pending.push(criterion);
+    return criterion;
   }
 
-  addCandidate(found: Omit<Candidate, "group" | "beneath">): Candidate {
+  addCandidate(found: Omit<IdCandidate, "group" | "beneath">): IdCandidate {
     const candidate = { ...found, group: this.groupForIds, beneath: [] };
-    this.#noteCriterion(found.opening.id);
+    this.#noteCriterion(found.leading.id);
     this.candidates.push(candidate);
     return candidate;
   }
@@ -114,13 +114,15 @@ export class Collector {
     number: number | undefined,
     text: string,
     line: number,
-  ): Passage {
+  ): PendingCriterion {
     const { group, topic } = this.section;
     const isUnnumbered = number === undefined;
-    const name = isUnnumbered ? (group.part?.name ?? THE_SCOPE) : numberedName(group, scope?.kind, number);
+    const name = isUnnumbered
+      ? (group.part?.name ?? DOCUMENT_NAME)
+      : numberedName(group, scope?.kind, number);
     scope?.noteCriterion();
     return this.add({
-      names: topic ? [name, within(name, topic)] : [name],
+      names: topic ? [name, childName(name, topic)] : [name],
       pieces: [text],
       line,
       isUnnumbered,
@@ -128,7 +130,7 @@ export class Collector {
   }
 
   /** Adds text to its criterion, or else to the spec and the heading that it explains. */
-  keep(text: string, holder: Passage | undefined, opensItem = false): void {
+  keep(text: string, holder: PendingCriterion | undefined, opensItem = false): void {
     const { group, candidates } = this.section;
     for (const pieces of holder ? [holder.pieces] : [group.prose, candidates.at(-1)?.pieces ?? []]) {
       const previous = pieces.at(-1);
@@ -138,7 +140,7 @@ export class Collector {
     }
   }
 
-  leaveUnread(block: Block, isHeld: boolean): void {
+  leaveUnread(block: MarkdownBlock, isInCriterion: boolean): void {
     const { group, candidates, isAmongRequirements = false, listsRequirements = false } = this.section;
     const { aside } = this;
     const candidate = candidates.at(-1);
@@ -146,40 +148,40 @@ export class Collector {
     const isIntent = (): boolean => {
       if (aside === "preface" || group.part?.kind === "requirement" || candidate?.beneath.length === 0)
         return true;
-      if (isMeasured(group)) return !block.item || group.passages.length === 0;
+      if (isMeasured(group)) return !block.item || group.pending.length === 0;
       return candidate !== undefined && candidate.block.level !== 1 && !block.item;
     };
     this.unread.push({
       block,
       isAside: aside === "records",
-      isHeld,
+      isInCriterion,
       isIntent,
-      isBesideScenarios: () => group.part?.kind === "requirement" && group.passages.length > 0,
+      isBesideScenarios: () => group.part?.kind === "requirement" && group.pending.length > 0,
       isAmongRequirements,
       listsRequirements: listsRequirements && !aside,
     });
   }
 
-  reportOnce(holder: object, remark: Remark): void {
-    if (!this.#reported.has(holder)) this.remarks.push(remark);
+  reportOnce(holder: object, diagnostic: Diagnostic): void {
+    if (!this.#reported.has(holder)) this.diagnostics.push(diagnostic);
     this.#reported.add(holder);
   }
 
   #noteCriterion(id: string): void {
     const { candidates, acceptance, label } = this.section;
-    for (const { beneath, opening } of candidates) if (opening.id !== id) beneath.push(id);
+    for (const { beneath, leading } of candidates) if (leading.id !== id) beneath.push(id);
     acceptance?.noteCriterion();
     label?.noteCriterion();
   }
 }
 
-function isMeasured({ part }: Group): boolean {
+function isMeasured({ part }: CriteriaGroup): boolean {
   return part !== undefined && (part.kind === "requirement" || part.isKnown);
 }
 
 /** US1-AS2 as spec-kit counts, 1.2 as Kiro does, and AS-2 or AC-2 where no heading gives a number. */
-function numberedName({ part }: Group, acceptance: Acceptance | undefined, number: number): Name {
+function numberedName({ part }: CriteriaGroup, acceptance: Acceptance | undefined, number: number): Name {
   if (!part) return ownName(`${acceptance}-${number}`);
   if (part.kind === "numbered" && part.isStory) return ownName(`${part.name.text}-AS${number}`);
-  return within(part.name, String(number));
+  return childName(part.name, String(number));
 }

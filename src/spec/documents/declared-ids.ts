@@ -2,32 +2,32 @@
 
 import { addTo } from "../../support/lists.js";
 import { nameOf } from "../../support/paths.js";
-import type { Elsewhere, SpecDraft, Stray } from "./draft.js";
-import { familyOf } from "./own-ids.js";
+import { prefixOf } from "./id-syntax.js";
+import type { DeclaredIn, ParsedSpec, UndeclaredId } from "./parsed.js";
 
 export class DeclaredIds {
   readonly #stored: ReadonlySet<string>;
   readonly #files = new Map<string, string[]>();
-  readonly #families: Set<string>;
+  readonly #prefixes: Set<string>;
   /** No two documents declare the same id, as they do where each counts from FR-001. */
   readonly #areUnique: boolean;
 
-  constructor(documents: Map<string, { specs: SpecDraft[] }>, stored: ReadonlySet<string>) {
+  constructor(documents: Map<string, { specs: ParsedSpec[] }>, stored: ReadonlySet<string>) {
     this.#stored = stored;
     for (const [file, { specs }] of documents) {
       const criteria = specs.flatMap(({ criteria }) => criteria);
-      const sure = criteria.filter(({ yieldsTo = "nodes" }) => yieldsTo === "nodes");
+      const sure = criteria.filter(({ mentionIf = "nodes" }) => mentionIf === "nodes");
       for (const {
         names: [name],
       } of [...specs, ...sure])
         if (name && !name.needsScope) addTo(this.#files, name.text, file);
     }
     const isNumbered = (id: string): boolean => /\p{N}/u.test(id);
-    this.#families = new Set([...stored, ...this.#files.keys()].filter(isNumbered).map(familyOf));
+    this.#prefixes = new Set([...stored, ...this.#files.keys()].filter(isNumbered).map(prefixOf));
     this.#areUnique = [...this.#files.values()].every((files) => new Set(files).size === 1);
   }
 
-  has(id: string, where: Elsewhere, file = ""): boolean {
+  has(id: string, where: DeclaredIn, file = ""): boolean {
     if (this.#stored.has(id)) return true;
     const homes = this.#files.get(id);
     if (!homes || where === "nodes") return false;
@@ -35,18 +35,18 @@ export class DeclaredIds {
     return where === "anywhere" || (this.#areUnique && homes.every((home) => nameOf(home) !== nameOf(file)));
   }
 
-  hasKinOf(id: string): boolean {
-    return this.#families.has(familyOf(id));
+  hasSimilarId(id: string): boolean {
+    return this.#prefixes.has(prefixOf(id));
   }
 
-  isLost({ id, yieldsTo, needsKin }: Stray, file: string): boolean {
-    return !this.has(id, yieldsTo, file) && (!needsKin || this.hasKinOf(id));
+  isMissing({ id, mentionIf, needsSimilarId }: UndeclaredId, file: string): boolean {
+    return !this.has(id, mentionIf, file) && (!needsSimilarId || this.hasSimilarId(id));
   }
 
-  withoutMentions(specs: SpecDraft[], file: string): SpecDraft[] {
+  withoutMentions(specs: ParsedSpec[], file: string): ParsedSpec[] {
     return specs.flatMap((spec) => {
       const criteria = spec.criteria.filter(
-        ({ names, yieldsTo }) => !yieldsTo || !this.has(names[0]?.text ?? "", yieldsTo, file),
+        ({ names, mentionIf }) => !mentionIf || !this.has(names[0]?.text ?? "", mentionIf, file),
       );
       return criteria.length === 0 ? [] : { ...spec, criteria };
     });

@@ -6,11 +6,11 @@ import { PROJECT_FILE } from "../../checks/components/dotnet/projects.js";
 import { CONFIG_FILE } from "../../config/schema.js";
 import { DEFAULT_SPEC_FOLDER } from "../../spec/nodes.js";
 import { exists, foldersUpFrom, realPathOf } from "../../support/files.js";
-import { filesIn } from "../nearby.js";
+import { filesNamed } from "../nearby.js";
 import { SOLUTION_FILE } from "./dotnet-suites.js";
 import { JAVA_BUILD, PYTHON_PROJECT } from "./other-suites.js";
+import { scanProject } from "./project-scan.js";
 import { detectSpecs } from "./specs.js";
-import { surveyOf } from "./survey.js";
 
 const MANIFESTS = [
   /^(package\.json|pnpm-workspace\.yaml|go\.(mod|work)|Cargo\.toml|Gemfile|composer\.json|deno\.jsonc?)$/,
@@ -23,13 +23,13 @@ const MANIFESTS = [
 const SPEC_HOMES = [".kiro/specs", ".specify", "openspec"];
 
 /** The nearest folder that is set up or has a manifest; else the repository, if it holds specs; else `cwd`. */
-export async function findTop(cwd: string): Promise<string> {
+export async function findProjectRoot(cwd: string): Promise<string> {
   const folders = foldersInReach(cwd);
   const nearest = folders.find((folder) => isSetUp(folder) || hasManifest(folder));
   if (nearest !== undefined) return nearest;
   const repository = folders.slice(1).find(isRepository);
   if (repository === undefined || isSpecHome(cwd)) return cwd;
-  return detectSpecs(await surveyOf(repository)).found.length > 0 ? repository : cwd;
+  return detectSpecs(await scanProject(repository)).found.length > 0 ? repository : cwd;
 }
 
 /** For a new project in `root`, whose gate sees neither the tests nor the specs around it. */
@@ -72,7 +72,7 @@ function isSpecHome(folder: string): boolean {
 /** Python's requirements are also kept beside docs and tests. */
 function hasManifest(folder: string): boolean {
   const isPart = /^(docs?|tests?)$/i.test(basename(folder));
-  return MANIFESTS.flatMap((name) => filesIn(folder, name)).some(
+  return MANIFESTS.flatMap((name) => filesNamed(folder, name)).some(
     (file) => !(isPart && file.endsWith(".txt")),
   );
 }

@@ -10,7 +10,7 @@ export interface Name {
   needsScope: boolean;
 }
 
-export interface CriterionDraft {
+export interface ParsedCriterion {
   /** The shortest first. A later one serves if the document has an earlier one twice. */
   names: Name[];
   text: string;
@@ -18,43 +18,43 @@ export interface CriterionDraft {
   /** Its author wrote its id. */
   isDeclared?: boolean;
   /** A row or a heading may only repeat an id that is declared there. */
-  yieldsTo?: Elsewhere;
+  mentionIf?: DeclaredIn;
 }
 
 /**
  * Where else an id must be declared for this place to be a mention of it: in a node; in a document too, if the
  * project's ids are unique, and do not start anew in each document; or anywhere.
  */
-export type Elsewhere = "nodes" | "unique" | "anywhere";
+export type DeclaredIn = "nodes" | "unique" | "anywhere";
 
-export interface SpecDraft {
+export interface ParsedSpec {
   names: Name[];
   title: string;
   intent?: string;
   line: number;
-  criteria: CriterionDraft[];
+  criteria: ParsedCriterion[];
 }
 
-export type Remark = Pick<Finding, "severity" | "message" | "fix" | "line"> & { isInRow?: boolean };
+export type Diagnostic = Pick<Finding, "severity" | "message" | "fix" | "line"> & { isInRow?: boolean };
 
 /** An error, unless the other files show that the place only mentions the id. */
-export interface Stray extends Remark {
+export interface UndeclaredId extends Diagnostic {
   id: string;
-  yieldsTo: Elsewhere;
+  mentionIf: DeclaredIn;
   /** It looks like a requirement only if the project has criteria with ids like it. */
-  needsKin?: boolean;
+  needsSimilarId?: boolean;
 }
 
-export function errorAt(line: number, message: string, fix: string): Remark {
+export function errorAt(line: number, message: string, fix: string): Diagnostic {
   return { severity: "error", message, fix, line };
 }
 
-export interface Draft {
-  specs: SpecDraft[];
-  remarks: Remark[];
-  strays: Stray[];
+export interface ParsedDocument {
+  specs: ParsedSpec[];
+  diagnostics: Diagnostic[];
+  undeclaredIds: UndeclaredId[];
   /** Errors on passages that have no id, and look like requirements by their words alone. */
-  unnamed: Remark[];
+  missingIds: Diagnostic[];
   /** A comment says that none of it is a requirement. */
   isIgnored?: boolean;
   /** It is a change that removes or renames requirements, so it may well declare none. */
@@ -62,7 +62,7 @@ export interface Draft {
 }
 
 /** The name of a spec that stands for its whole document. */
-export const THE_SCOPE: Name = { text: "", needsScope: true };
+export const DOCUMENT_NAME: Name = { text: "", needsScope: true };
 
 const MAX_ID_LENGTH = 160;
 
@@ -74,7 +74,7 @@ export function scopedName(text: string): Name {
   return { text, needsScope: true };
 }
 
-export function within(parent: Name, part: string): Name {
+export function childName(parent: Name, part: string): Name {
   return { ...parent, text: joined(parent.text, part) };
 }
 
@@ -83,7 +83,7 @@ export function joined(...parts: string[]): string {
 }
 
 /** Adds a last resort for namesakes. It follows from the text, so it survives reordering, as a counter would not. */
-export function orByText(names: Name[], text: string): Name[] {
+export function withHashFallback(names: Name[], text: string): Name[] {
   return [...names, ...names.slice(-1).map((last) => ({ ...last, text: `${last.text}-${digestOf(text)}` }))];
 }
 

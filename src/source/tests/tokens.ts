@@ -4,22 +4,22 @@ import { isComment, isString } from "../nodes.js";
 import type { Node } from "../parse.js";
 
 /** Indices into the text. */
-export interface Range {
+export interface TextRange {
   start: number;
   end: number;
 }
 
-export function isIn(outer: Range, { start }: Range): boolean {
+export function startsWithin(outer: TextRange, { start }: TextRange): boolean {
   return outer.start <= start && start < outer.end;
 }
 
-export interface Token extends Range {
+export interface Token extends TextRange {
   type: string;
   /** How many blocks end with it, which in Python no bracket shows. */
   endsBlocks?: number;
 }
 
-export class Leaves {
+export class TokenList {
   readonly code: Token[] = [];
   readonly comments: Token[] = [];
 
@@ -44,12 +44,12 @@ export class Leaves {
     return firstIndex(this.code, ({ start }) => start >= offset);
   }
 
-  within({ start, end }: Range): Token[] {
+  within({ start, end }: TextRange): Token[] {
     return this.code.slice(this.indexAt(start), this.indexAt(end));
   }
 
   /** Where indentation ends a block, its node may take in the comments that follow it. */
-  rangeOf({ startIndex, endIndex }: Node): Range {
+  rangeOf({ startIndex, endIndex }: Node): TextRange {
     return { start: startIndex, end: Math.max(startIndex, this.code[this.indexAt(endIndex) - 1]?.end ?? 0) };
   }
 }

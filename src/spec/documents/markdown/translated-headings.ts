@@ -1,9 +1,9 @@
 // Finds the words that a translated OpenSpec document has for "Requirement" and "Scenario", by its structure.
 
-import { isRequirementWord, partOf, withoutOrnament } from "../headings.js";
-import { BOLD } from "../own-ids.js";
+import { isRequirementWord, partOf, withoutNumbering } from "../headings.js";
+import { BOLD } from "../id-syntax.js";
 import { asideOf } from "../wording.js";
-import { type Block, plain } from "./blocks.js";
+import { type MarkdownBlock, plain } from "./blocks.js";
 
 /** A few words without a number, a colon and a name. */
 const LABELLED = /^(\p{L}[\p{L}\p{M} /()（）'’-]{0,40}?)\s*[:：]\s*(\S.*)$/su;
@@ -16,7 +16,7 @@ const NO_REQUIREMENT =
 const REMOVAL =
   /^(?:\S+ )?(?:removed|renamed|entfernte|umbenannte|(?:elimin|renombr|renome)ad[oa]s|removid[oa]s|(?:supprim|renomm)ée?s|rimossi|rinominati|verwijderde?|dihapus|kaldirilan|видалені|محذوفة|удал[её]нные|переименованные)(?: \S+)?$|^已?(?:移除|[删刪]除|重新?命名)的?需求$|^(?:削除|名称変更)(?:された)?要件$|^(?:제거|삭제)된 요구사항$/iu;
 
-export interface Outline {
+export interface TranslatedHeadings {
   /** The name of the requirement that a heading opens. */
   requirementIn(heading: string): string | undefined;
   /** The heading without its word for "Scenario". */
@@ -24,7 +24,7 @@ export interface Outline {
   isRemoval(heading: string, level: number): boolean;
 }
 
-export function outlineOf(blocks: Block[], file: string): Outline {
+export function translatedHeadingsIn(blocks: MarkdownBlock[], file: string): TranslatedHeadings {
   const [requirementWords, scenarioWords] = [new Set<string>(), new Set<string>()];
   const above: { level: number; label?: string; isTaken: boolean }[] = [];
   let hasRequirements = false;
@@ -67,7 +67,7 @@ export function outlineOf(blocks: Block[], file: string): Outline {
 }
 
 /** The nearer a document is to OpenSpec's own layout, the less its steps have to show. */
-function isScenario(label: string, body: Block[], level: number, file: string): boolean {
+function isScenario(label: string, body: MarkdownBlock[], level: number, file: string): boolean {
   if (holdsSteps(body)) return true;
   const first = body.find(({ item }) => item);
   if (SCENARIO_WORD.test(label)) return body.length > 0 && (first !== undefined || level === 4);
@@ -82,22 +82,22 @@ function isScenario(label: string, body: Block[], level: number, file: string): 
 
 /** "Scenario: Coins" or "Szenario 2", in a heading or a label. */
 export function opensScenario(text: string): boolean {
-  return SCENARIO_WORD.test(/^[\p{L}\p{M}]+/u.exec(withoutOrnament(plain(text)))?.[0] ?? "");
+  return SCENARIO_WORD.test(/^[\p{L}\p{M}]+/u.exec(withoutNumbering(plain(text)))?.[0] ?? "");
 }
 
 /** The blocks up to the next heading. */
-export function bodyAfter(blocks: Block[], index: number): Block[] {
+export function bodyAfter(blocks: MarkdownBlock[], index: number): MarkdownBlock[] {
   let end = index + 1;
   while (end < blocks.length && blocks[end]?.kind !== "heading") end++;
   return blocks.slice(index + 1, end);
 }
 
-export function holdsSteps(body: Block[]): boolean {
+export function holdsSteps(body: MarkdownBlock[]): boolean {
   const lines = body.flatMap(({ kind, marked }) => (kind === "text" ? marked.split("\n") : []));
   return lines.filter((line) => STEP.test(line)).length >= 2;
 }
 
 function labelOf(heading: string): [label: string, name: string] | undefined {
-  const [, label, name] = LABELLED.exec(withoutOrnament(plain(heading))) ?? [];
+  const [, label, name] = LABELLED.exec(withoutNumbering(plain(heading))) ?? [];
   return label && name ? [label.toLowerCase(), name] : undefined;
 }

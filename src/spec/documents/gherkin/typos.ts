@@ -2,7 +2,7 @@
 
 import type { Dialect } from "@cucumber/gherkin";
 import { distance } from "fastest-levenshtein";
-import { errorAt, type Remark } from "../draft.js";
+import { type Diagnostic, errorAt } from "../parsed.js";
 
 interface Line {
   text: string;
@@ -10,12 +10,12 @@ interface Line {
 }
 
 /** What a description belongs to. A scenario's or a background's has the keywords of the steps after it. */
-export interface Described {
+export interface Description {
   lines: Line[];
   stepKeywords?: string[];
 }
 
-export function slipsIn({ lines, stepKeywords }: Described, own: Dialect, all: Dialect[]): Remark[] {
+export function typosIn({ lines, stepKeywords }: Description, own: Dialect, all: Dialect[]): Diagnostic[] {
   const dialects = [own, ...all];
   const lost = lines.flatMap(({ text, line }, index) => {
     const keyword = keywordMeant(text, own, dialects, lines[index + 1]?.text ?? "");
@@ -90,7 +90,7 @@ function opensWith(text: string, keywords: readonly string[]): boolean {
   return keywords.some((keyword) => keyword !== "* " && lower.startsWith(keyword.toLowerCase()));
 }
 
-function misspelt(line: number, keyword: string): Remark {
+function misspelt(line: number, keyword: string): Diagnostic {
   const message = "Gherkin knows no keyword in this line, so what it opens is read as a description.";
   return errorAt(line, message, `Open it with "${keyword}:", spelt exactly so.`);
 }

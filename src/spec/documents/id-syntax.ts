@@ -43,11 +43,11 @@ const RANGE = new RegExp(
   "u",
 );
 
-export interface Leeway {
+export interface IdOptions {
   takesShortNames?: boolean;
 }
 
-export interface Opening {
+export interface LeadingId {
   id: string;
   /** What follows the id and its punctuation. */
   rest: string;
@@ -56,20 +56,20 @@ export interface Opening {
 }
 
 /** The id that `text` opens with. The text may hold Markdown's marks, with BOLD for bold. */
-export function openingOf(text: string, leeway: Leeway = {}): Opening | undefined {
+export function leadingIdOf(text: string, options: IdOptions = {}): LeadingId | undefined {
   const start = text.replace(LEAD, "");
-  const opening = openingAt(start, leeway);
-  if (opening) return opening;
+  const leading = leadingIdAt(start, options);
+  if (leading) return leading;
   // Word processors turn a hyphen into a dash.
   const word = /^\S{1,200}/.exec(start)?.[0] ?? "";
   const mended = word.replace(DASH_IN_ID, "-");
   return mended === word || RANGE.test(word)
     ? undefined
-    : openingAt(mended + start.slice(word.length), leeway);
+    : leadingIdAt(mended + start.slice(word.length), options);
 }
 
 /** The letters that related ids share: REQ for REQ-SPD-02, and S for S4. */
-export function familyOf(id: string): string {
+export function prefixOf(id: string): string {
   return /^[\p{L}\p{M}]*/u.exec(id)?.[0].toUpperCase() ?? "";
 }
 
@@ -77,7 +77,7 @@ export function isShortName(id: string): boolean {
   return SHORT_NAME.test(id);
 }
 
-function openingAt(start: string, { takesShortNames }: Leeway): Opening | undefined {
+function leadingIdAt(start: string, { takesShortNames }: IdOptions): LeadingId | undefined {
   // Word processors put in hyphens that do not break.
   const head = start.slice(0, MAX_HEAD_LENGTH).replace(/[\u2010\u2011]/g, "-");
   const [, marks = "", word] = OPENING.exec(head) ?? [];
@@ -124,5 +124,5 @@ export function idInTags(tags: string[]): string | undefined {
   const stated = words.map(
     (word) => /^(?:id|spot)[:=]([\p{L}\p{N}_][\p{L}\p{M}\p{N}._-]*)$/iu.exec(word)?.[1],
   );
-  return stated.find(Boolean) ?? words.find((word) => openingOf(`\`${word}\``)?.id === word);
+  return stated.find(Boolean) ?? words.find((word) => leadingIdOf(`\`${word}\``)?.id === word);
 }

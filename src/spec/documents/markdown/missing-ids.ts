@@ -1,16 +1,16 @@
 // Finds the passages that have no id and are no criteria, though they are worded or placed as requirements.
 
-import { errorAt, type Remark } from "../draft.js";
 import { acceptanceOf } from "../headings.js";
-import { openingOf } from "../own-ids.js";
-import type { Unread } from "../stray-ids.js";
-import { isProse, isWorded, opensAsRequirement } from "../wording.js";
-import { type Block, plain } from "./blocks.js";
-import type { Openings } from "./openings.js";
-import { bodyAfter, holdsSteps, opensScenario } from "./outline.js";
+import { leadingIdOf } from "../id-syntax.js";
+import { type Diagnostic, errorAt } from "../parsed.js";
+import type { UnreadBlock } from "../undeclared-ids.js";
+import { isNormative, isProse, opensAsRequirement } from "../wording.js";
+import { type MarkdownBlock, plain } from "./blocks.js";
+import type { LeadingIds } from "./leading-ids.js";
 import { fillsRequirementColumn, idFieldOf } from "./tables.js";
+import { bodyAfter, holdsSteps, opensScenario } from "./translated-headings.js";
 
-export interface Placed extends Unread {
+export interface UnreadInSection extends UnreadBlock {
   /** A heading above it says that requirements follow. */
   isAmongRequirements: boolean;
   /** The nearest heading says that nothing else follows. */
@@ -21,36 +21,41 @@ export interface Placed extends Unread {
   isBesideScenarios: () => boolean;
 }
 
-export function unnamedIn(unread: Placed[], blocks: Block[], openings: Openings): Remark[] {
+export function missingIdsIn(
+  unread: UnreadInSection[],
+  blocks: MarkdownBlock[],
+  leadingIds: LeadingIds,
+): Diagnostic[] {
   const withIds = new Set(
-    [...openings.keys()].filter(({ table }) => !(table && idFieldOf(table))).map(holderOf),
+    [...leadingIds.keys()].filter(({ table }) => !(table && idFieldOf(table))).map(holderOf),
   );
   withIds.delete(undefined);
   const indexes = new Map(blocks.map((block, index) => [block, index]));
-  return unread.flatMap((placed): Remark | Remark[] => {
-    const { block, isAside, isHeld, isIntent } = placed;
+  return unread.flatMap((unreadBlock): Diagnostic | Diagnostic[] => {
+    const { block, isAside, isInCriterion, isIntent } = unreadBlock;
     const { kind, marked, line, table } = block;
-    const labels = kind === "text" && placed.isBesideScenarios() ? scenarioLabelsIn(block) : [];
+    const labels = kind === "text" && unreadBlock.isBesideScenarios() ? scenarioLabelsIn(block) : [];
     if (labels.length > 0) return labels;
-    if (isHeld || isAside || openings.has(block) || /^\0?~~/.test(marked) || table?.[0] === block) return [];
+    if (isInCriterion || isAside || leadingIds.has(block) || /^\0?~~/.test(marked) || table?.[0] === block)
+      return [];
     if (opensScenario(marked) && (kind === "heading" || (!block.item && !isIntent()))) {
       const index = indexes.get(block) ?? 0;
       const body = kind === "heading" ? bodyAfter(blocks, index) : blocks.slice(index, index + 3);
       if (holdsSteps(body)) return looseScenario(line);
     }
-    if (openingOf(marked) || !looksRequired(placed, withIds.has(holderOf(block)))) return [];
+    if (leadingIdOf(marked) || !looksRequired(unreadBlock, withIds.has(holderOf(block)))) return [];
     return { ...withoutId(line), isInRow: kind === "row" };
   });
 }
 
 function looksRequired(
-  { block, isIntent, isAmongRequirements, listsRequirements }: Placed,
+  { block, isIntent, isAmongRequirements, listsRequirements }: UnreadInSection,
   isAmongIds: boolean,
 ): boolean {
   const { marked, item, opensItem, cells: [name, value] = [] } = block;
   if (fillsRequirementColumn(block)) return true;
   if (acceptanceOf(plain(name?.marked ?? "")) && isProse(value?.marked ?? "")) return true;
-  if (isAmongIds) return isWorded(marked) || /\b(?:must|should)\b/i.test(marked);
+  if (isAmongIds) return isNormative(marked) || /\b(?:must|should)\b/i.test(marked);
   if (isIntent()) return false;
   const isListed =
     listsRequirements && opensItem && !item?.parent && block.link === undefined && !/[:：]\0?$/.test(marked);
@@ -61,27 +66,28 @@ function looksRequired(
  * A sentence that leads in to a list, or explains the word "MUST", requires nothing. Outside a section of
  * requirements, only a text that opens as one counts: notes on a design use these words in passing.
  */
-function isStated({ kind, marked, item, cells }: Block, isAmongRequirements: boolean): boolean {
+function isStated({ kind, marked, item, cells }: MarkdownBlock, isAmongRequirements: boolean): boolean {
   if (/RFC ?2119|\bSHOULD\b.*\bMAY\b/s.test(marked.slice(0, 1000)) || (!item && /[:：]\0?$/.test(marked)))
     return false;
   return (cells ?? [{ marked }]).some((cell) => {
     const text = cell.marked.replace(/`[^`]*`|"[^"]*"/g, "it");
-    if (isAmongRequirements) return isWorded(text) || /\p{L} must\b/u.test(item ? text : text.slice(0, 60));
+    if (isAmongRequirements)
+      return isNormative(text) || /\p{L} must\b/u.test(item ? text : text.slice(0, 60));
     return kind !== "heading" && opensAsRequirement(text);
   });
 }
 
-function holderOf({ table, item, opensItem }: Block): object | undefined {
+function holderOf({ table, item, opensItem }: MarkdownBlock): object | undefined {
   return table ?? (opensItem ? item?.list : undefined);
 }
 
-function withoutId(line: number): Remark {
+function withoutId(line: number): Diagnostic {
   const message = "This looks like a requirement, but has no id, so it is not read.";
   return errorAt(line, message, 'Open it with an id, as in "- **REQ-1**: …".');
 }
 
 /** The test of another scenario would cover these too. */
-function scenarioLabelsIn({ marked, line }: Block): Remark[] {
+function scenarioLabelsIn({ marked, line }: MarkdownBlock): Diagnostic[] {
   const message = "This scenario is no heading, so it is not read as a criterion of its own.";
   const fix = 'Write it as a heading, as in "#### Scenario: Enough credit".';
   return marked
@@ -93,7 +99,7 @@ function scenarioLabelsIn({ marked, line }: Block): Remark[] {
     );
 }
 
-function looseScenario(line: number): Remark {
+function looseScenario(line: number): Diagnostic {
   const message = "This scenario stands beneath no requirement, so it is not read.";
   return errorAt(
     line,

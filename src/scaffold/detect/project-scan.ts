@@ -10,10 +10,10 @@ import { readJsonFile } from "../../support/json.js";
 import { unique } from "../../support/lists.js";
 import { folderOf, foldersAbove, isWithin, nameOf, seenFrom, under } from "../../support/paths.js";
 import { readManifest } from "../manifest.js";
-import { textOf } from "../nearby.js";
+import { textOrEmpty } from "../nearby.js";
 
 /** What was installed, built, put away, or only shows how something might look. */
-const ASIDE =
+const EXCLUDED =
   /(^|\/)(\.[^/]+|vendor|third[-_]party|bower_components|venv|site-packages|dist|build|target|obj|_?templates?|_?archived?|examples|samples|(__)?fixtures(__)?|testdata)\//i;
 const LOCK_FILES = {
   pnpm: [PNPM_FILE, "pnpm-lock.yaml"],
@@ -21,7 +21,7 @@ const LOCK_FILES = {
   bun: ["bun.lock", "bun.lockb"],
 };
 
-export interface Survey {
+export interface ProjectScan {
   root: string;
   /** Every file that git does not ignore, outside installed packages. */
   allFiles: string[];
@@ -34,7 +34,7 @@ export interface Survey {
   text(file: string): string;
 }
 
-export async function surveyOf(root: string): Promise<Survey> {
+export async function scanProject(root: string): Promise<ProjectScan> {
   const sources = sourcesIn(root);
   const manifest = exists(join(root, MANIFEST)) ? readJsonFile(join(root, MANIFEST), MANIFEST) : undefined;
   const members = (await workspaceIn(sources, "", manifest))?.members.map(folderOf) ?? [];
@@ -44,10 +44,10 @@ export async function surveyOf(root: string): Promise<Survey> {
   return {
     root,
     allFiles: sources.files,
-    files: sources.files.filter((file) => !isAside(inPackage(file))),
+    files: sources.files.filter((file) => !isExcluded(inPackage(file))),
     members,
     has: (file) => exists(join(root, file)),
-    text: (file) => textOf(join(root, file)),
+    text: (file) => textOrEmpty(join(root, file)),
   };
 }
 
@@ -60,12 +60,12 @@ function sourcesIn(root: string): Sources {
 }
 
 /** Beneath a source root, a folder is a package of the code, whatever its name. */
-export function isAside(file: string): boolean {
-  return ASIDE.test(file.replace(/((?:^|\/)src\/(?:test|main)\/(?:java|kotlin|groovy|scala)\/).*/s, "$1"));
+export function isExcluded(file: string): boolean {
+  return EXCLUDED.test(file.replace(/((?:^|\/)src\/(?:test|main)\/(?:java|kotlin|groovy|scala)\/).*/s, "$1"));
 }
 
 /** The folders with a file of that name, outer ones first. A project among tests is what they work on. */
-export function foldersWith({ files }: Survey, name: RegExp): string[] {
+export function foldersWith({ files }: ProjectScan, name: RegExp): string[] {
   return unique(files.filter((file) => name.test(nameOf(file)) && !isAmongTests(file)).map(folderOf)).sort();
 }
 
@@ -80,10 +80,10 @@ export function ownersOf(files: string[], folders: string[]): Set<string> {
   return new Set(files.flatMap((file) => foldersAbove(file).find((folder) => all.has(folder)) ?? []));
 }
 
-export function packageManagerOf(survey: Survey, folder = ""): string | undefined {
+export function packageManagerOf(scan: ProjectScan, folder = ""): string | undefined {
   const locked = Object.entries(LOCK_FILES).find(([, files]) =>
-    files.some((file) => survey.has(under(folder, file))),
+    files.some((file) => scan.has(under(folder, file))),
   );
-  if (!survey.has(under(folder, MANIFEST))) return locked?.[0];
-  return readManifest(survey.root, folder).packageManager ?? locked?.[0] ?? "npm";
+  if (!scan.has(under(folder, MANIFEST))) return locked?.[0];
+  return readManifest(scan.root, folder).packageManager ?? locked?.[0] ?? "npm";
 }

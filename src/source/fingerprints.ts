@@ -1,14 +1,14 @@
 // Fingerprints of the parts of a source file, which comments and layout leave as they are.
 
 import { createHash } from "node:crypto";
-import { isComment, isString, isType, partsOf } from "./nodes.js";
+import { childrenOf, isComment, isString, isType } from "./nodes.js";
 import { type Node, readTree } from "./parse.js";
-import type { Range } from "./tests/syntax.js";
+import type { TextRange } from "./tests/syntax.js";
 
 /** A formatter adds and drops these. The tree's shape tells what they meant. */
 const LAYOUT = [",", ";", "(", ")"];
 
-export interface Outline {
+export interface Fingerprints {
   /** Of each range, without the ranges inside it. */
   parts: string[];
   /** Of all that lies in none of them. */
@@ -16,7 +16,7 @@ export interface Outline {
 }
 
 /** `ranges` are in the order of the text, and may nest. */
-export function outlineOf(file: string, text: string, ranges: Range[]): Outline {
+export function fingerprintsOf(file: string, text: string, ranges: TextRange[]): Fingerprints {
   const words = ranges.map((): string[] => []);
   const rest: string[] = [];
   const open: number[] = [];
@@ -37,7 +37,7 @@ export function outlineOf(file: string, text: string, ranges: Range[]): Outline 
         const { children } = node;
         // In Python, only the number of statements in a block shows that one was indented.
         if (type === "block")
-          add(startIndex, String(partsOf(node).filter((part) => !isDocstring(part)).length));
+          add(startIndex, String(childrenOf(node).filter((part) => !isDocstring(part)).length));
         else if (type !== "parenthesized_expression") add(startIndex, type);
         for (const child of children.toReversed()) waiting.push(child);
       }
