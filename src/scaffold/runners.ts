@@ -1,6 +1,7 @@
 // The test runners that Lackmus can set up and write skeletons for, and how to tell them in a command.
 
 import { type Config, NODE_REPORTER_PLACEHOLDER, REPORT_PLACEHOLDER } from "../config/schema.js";
+import { readShell } from "../source/shell.js";
 import { under } from "../support/paths.js";
 
 export const NODE_RUNNERS = ["vitest", "jest", "mocha", "node"] as const;
@@ -49,8 +50,6 @@ const SIGNS: [Runner, RegExp][] = [
   ["go", /\bgotestsum\b|\bgo test\b/],
 ];
 
-const CHANGE_OF_FOLDER = /^cd ((?:'[^']*'|\\'|[^\s'"$;&|])+) && /;
-
 export function runnerIn(command: string): Runner | undefined {
   return SIGNS.find(([, sign]) => sign.test(command))?.[0];
 }
@@ -69,8 +68,9 @@ export interface RunnerAt {
 export function runnersInChecks(checks: Config["checks"]): RunnerAt[] {
   return Object.values(checks).flatMap((check) => {
     if (check.kind !== "tests") return [];
-    const [change = "", folder = ""] = CHANGE_OF_FOLDER.exec(check.run) ?? [];
-    const runner = runnerIn(check.run.slice(change.length));
-    return runner ? [{ runner, folder: under(folder.replace(/'([^']*)'|\\(')/g, "$1$2")) }] : [];
+    const [first] = check.run.startsWith("cd ") ? readShell(check.run).commands : [];
+    const runner = runnerIn(check.run.slice(first?.text.length));
+    const folder = first?.words[1] ?? "";
+    return runner ? [{ runner, folder: under(/^cd ["$]/.test(check.run) ? "" : folder) }] : [];
   });
 }

@@ -131,9 +131,11 @@ class Collector {
   }
 
   distrustUnnamed(command: string): void {
+    const isEntry = ([path, { folder, entry }]: [string, Source]): boolean => resolve(folder, entry) === path;
+    if ([...this.#sources].every(isEntry)) return;
     for (const path of unnamedAmong([...this.#sources.keys()], command)) {
       const source = this.#sources.get(path) as Source;
-      if (resolve(source.folder, source.entry) === path) continue;
+      if (isEntry([path, source])) continue;
       const fix =
         'Let only the runner write there. If it wrote this one too, put its path first in "reports".';
       this.collected.flaws.push({ source, file: relative(source.folder, path), clause: UNNAMED, fix });

@@ -11,76 +11,11 @@ import { manifestIn, type Sources } from "./references.js";
 /** These run no linter or other tool of their own accord. */
 const TRANSPARENT = new RegExp(
   `^(${[
-    ...[
-      "vitest",
-      "jest",
-      "mocha",
-      "jasmine",
-      "pytest",
-      "py\\.test",
-      "go",
-      "gotestsum",
-      "go-junit-report",
-      "cargo",
-    ],
-    ...[
-      "javac?",
-      "mvn",
-      "dotnet",
-      "phpunit",
-      "rspec",
-      "lake",
-      "tsc",
-      "lackmus",
-      "npm",
-      "pnpm",
-      "yarn",
-      "bun",
-    ],
-    ...[
-      "node",
-      "tsx",
-      "jiti",
-      "ts-node",
-      "deno",
-      "python[\\d.]*",
-      "(ba|da|z)?sh",
-      "\\.",
-      "source",
-      ".*\\.(sh|py|[cm]?js)",
-    ],
-    ...[
-      "cd",
-      "echo",
-      "printf",
-      "mkdir",
-      "rm",
-      "rimraf",
-      "cp",
-      "mv",
-      "cat",
-      "find",
-      "grep",
-      "sed",
-      "tee",
-      "touch",
-      "git",
-    ],
-    ...[
-      "test",
-      "\\[",
-      "true",
-      "false",
-      "exit",
-      "set",
-      "export",
-      "sleep",
-      "fi",
-      "done",
-      "\\}",
-      "dirname",
-      "redirection",
-    ],
+    "vitest|jest|mocha|jasmine|pytest|py\\.test|go|gotestsum|go-junit-report|cargo",
+    "javac?|mvn|dotnet|phpunit|rspec|lake|tsc|lackmus|npm|pnpm|yarn|bun",
+    "node|tsx|jiti|ts-node|deno|python[\\d.]*|(ba|da|z)?sh|\\.|source|.*\\.(sh|py|[cm]?js)",
+    "cd|echo|printf|mkdir|rm|rimraf|cp|mv|cat|find|grep|sed|tee|touch|git",
+    "test|\\[|true|false|exit|set|export|sleep|dirname",
     ...Object.keys(TOOLS).filter((tool) => tool !== "make" && tool !== "just"),
   ].join("|")})$`,
 );
@@ -117,6 +52,7 @@ export class Bearing {
     );
     this.#isOpaque =
       checks.hasGaps ||
+      !checks.isPlain ||
       checks.calls.some(
         ([program = "", ...args]) =>
           !TRANSPARENT.test(program) ||

@@ -1,8 +1,10 @@
 // Reads a shell command for the scripts and config files that it runs, as opposed to the files that it works on.
 
-const WORD = /(?:"[^"]*"|'[^']*'|[^\s;&|()<>"'])+|[;&|()\n]|[<>]/g;
-const PREFIX =
-  /^(\w+=.*|env|exec|time|bunx|cross-env|command|if|then|else|do|while|!|\{|--|--yes|--no-install)$/;
+import { readShell, type SimpleCommand } from "../../source/shell.js";
+import { unique } from "../../support/lists.js";
+
+const PREFIX = /^(\w+=.*|env|exec|time|bunx|cross-env|command|--|--yes|--no-install)$/s;
+const PLAIN_FOLDER = /^[\w./ -]+$/;
 /** These run the command that follows their own arguments. */
 const WRAPPER = /^(timeout|nice|xvfb-run|c8|nyc|uv|poetry|pipenv|bundle|dotenv|coverage|npx)$/;
 const INTERPRETER =
@@ -15,50 +17,58 @@ const TAKES_A_VALUE = /^(--test-[\w-]+|--env-file[\w-]*|--conditions|-C|-W|-X|-o
 const RUNS_NO_FILE = /^(--test|test|--check|-[cemnp]|--eval|--print)$/;
 const STRYKER_SWITCH = /^--(force|incremental|inPlace|ignoreStatic|disableBail|allowEmpty|dryRunOnly)$/;
 
-export interface Uses {
-  /** As written, so relative to the folder that the command has changed to. */
-  files: { folder: string; path: string }[];
+/** What a command runs. */
+export interface CommandUses {
+  /** Each program with its arguments, without what only starts it, such as `env` or `npx`. */
+  calls: string[][];
+  /** As written, so relative to the folder that the command has changed to, which is one of `folders`. */
+  files: { folders: string[]; path: string }[];
   /** Scripts of package.json. */
-  scripts: { folder: string; name: string }[];
+  scripts: { folders: string[]; name: string }[];
+  /** False if it has loops, functions or the like, which are not followed. */
+  isPlain: boolean;
 }
 
-export function usesOf(command: string): Uses {
-  const uses: Uses = { files: [], scripts: [] };
-  let folder = ".";
-  for (const all of simpleCommands(command)) {
-    const [program = "", ...args] = unwrapped(all);
-    if (runsInline([program, ...args])) {
-      const inner = usesOf(args[1] ?? "");
-      uses.files.push(...inner.files.map((file) => ({ ...file, folder: `${folder}/${file.folder}` })));
-      uses.scripts.push(...inner.scripts.map((each) => ({ ...each, folder: `${folder}/${each.folder}` })));
+export function usesOf(command: string): CommandUses {
+  const uses: CommandUses = { calls: [], files: [], scripts: [], isPlain: true };
+  const visit = (text: string, start: string[]): void => {
+    const { commands, isPlain } = readShell(text.replaceAll("\r\n", "\n"));
+    uses.isPlain &&= isPlain;
+    // A subshell's `cd` may count too, as in `root=$(cd .. && pwd); cd "$root"`.
+    const everyCd: string[] = [];
+    for (const each of commands) {
+      const folders = start.flatMap((from) =>
+        [each.folders, everyCd].map((cds) => [from, ...cds.filter((cd) => PLAIN_FOLDER.test(cd))].join("/")),
+      );
+      add(each, unique(folders));
+      if (each.words[0] === "cd") everyCd.push(each.words.at(-1) as string);
     }
-    if (program === "cd" && /^[\w./ -]+$/.test(args[0] ?? "")) folder = `${folder}/${args[0]}`;
-    // NODE_OPTIONS="--import ./setup.js" is one word.
-    const words = all.flatMap((word) =>
-      /^NODE_OPTIONS=/.test(word) ? word.split(/[\s=]/) : word.split(/(?<=^-[\w-]+)=/),
-    );
-    const helpers = words.filter((_, index) => TAKES_A_HELPER.test(words[index - 1] ?? ""));
-    const script = INTERPRETER.test(program)
-      ? scriptAmong(args)
-      : program.includes("/")
-        ? program
-        : undefined;
-    helpers.push(...strykerConfigAmong(all));
-    uses.files.push(...[...helpers, ...(script ? [script] : [])].map((path) => ({ folder, path })));
+  };
+  const add = ({ words, hereDocuments }: SimpleCommand, folders: string[]): void => {
+    const call = unwrapped(words);
+    const [program = "", ...args] = call;
+    if (runsInline(call)) visit(args[1] ?? "", folders);
+    else if (call.length > 0) uses.calls.push(call);
+    // Any of them may be a script, as for `ssh` or `docker run`.
+    for (const text of hereDocuments) visit(text, folders);
+    if (hereDocuments.length > 0) uses.isPlain = false;
+    const script = INTERPRETER.test(program) ? scriptAmong(args) : program.includes("/") && program;
+    for (const path of [...helpersAmong(words), ...strykerConfigAmong(words), ...(script ? [script] : [])])
+      uses.files.push({ folders, path });
     const name = args.find((word) => !/^(-|run$|run-script$)/.test(word));
     if (PACKAGE_MANAGER.test(program) && name)
-      uses.scripts.push({ folder, name: name === "t" ? "test" : name });
-  }
+      uses.scripts.push({ folders, name: name === "t" ? "test" : name });
+  };
+  visit(command, ["."]);
   return uses;
 }
 
-/** Each program with its arguments, without what only starts it, such as `env` or `npx`. */
-export function callsIn(command: string): string[][] {
-  return simpleCommands(command).flatMap((words) => {
-    const call = unwrapped(words);
-    if (runsInline(call)) return callsIn(call[2] ?? "");
-    return call.length > 0 ? [call] : [];
-  });
+function helpersAmong(all: string[]): string[] {
+  // NODE_OPTIONS="--import ./setup.js" is one word.
+  const words = all.flatMap((word) =>
+    /^NODE_OPTIONS=/.test(word) ? word.split(/[\s=]/) : word.split(/(?<=^-[\w-]+)=/),
+  );
+  return words.filter((_, index) => TAKES_A_HELPER.test(words[index - 1] ?? ""));
 }
 
 function runsInline([program = "", flag = ""]: string[]): boolean {
@@ -90,15 +100,6 @@ function withoutRun(words: string[]): string[] {
       words.findIndex((word) => !/^(run|exec|-.*|\d+[smh]?)$/.test(word)),
     ),
   );
-}
-
-export function simpleCommands(text: string): string[][] {
-  const commands: string[][] = [[]];
-  for (const [word] of text.replace(/\\\n|^\s*#.*/gm, " ").matchAll(WORD)) {
-    if (/^[;&|()\n<>]$/.test(word)) commands.push(/[<>]/.test(word) ? ["redirection"] : []);
-    else commands.at(-1)?.push(word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
-  }
-  return commands;
 }
 
 /** `stryker run` takes its config as a plain argument. What else looks like a file there is an option's value. */

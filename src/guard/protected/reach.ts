@@ -1,7 +1,6 @@
 // What some commands come to run, as far as their text and that of their scripts shows it.
 
 import { nameOf, under } from "../../support/paths.js";
-import { callsIn, usesOf } from "./commands.js";
 import { manifestIn, type Sources, scriptsOf } from "./references.js";
 
 export interface Reach {
@@ -11,32 +10,31 @@ export interface Reach {
   text: string;
   /** It runs a script that was not found. */
   hasGaps: boolean;
+  /** None of it has loops, functions or the like, which are not followed. */
+  isPlain: boolean;
 }
 
 const BUILT_IN =
   /^(i|install|ci|add|exec|dlx|publish|pack|version|config|set|audit|rebuild|cache|link|view|whoami)$/;
+const OWN_SCRIPT = /\.(ba)?sh$|^\.\/(?!node_modules)/;
 
 export function reachOf(commands: string[], sources: Sources): Reach {
   const { textOf } = sources;
   const visited: string[] = [];
-  let hasGaps = false;
-  const scripts = scriptsOf(commands, sources, (command, cwd) => {
+  const reach: Reach = { calls: [], text: "", hasGaps: false, isPlain: true };
+  const scripts = scriptsOf(commands, sources, (command, uses, cwd) => {
+    const textsAt = (folders: string[], path: string): string[] =>
+      folders.flatMap((folder) => textOf(under(cwd, folder, path)) ?? []);
+    const isDefined = (folders: string[], name: string): boolean =>
+      textsAt(folders, "package.json").some((text) => Object.hasOwn(Object(manifestIn(text).scripts), name));
     visited.push(command);
-    const uses = usesOf(command);
-    hasGaps ||= uses.scripts.some(({ folder, name }) => {
-      const { scripts } = manifestIn(textOf(under(cwd, folder, "package.json")));
-      return !BUILT_IN.test(name) && !Object.hasOwn(Object(scripts), name);
-    });
-    hasGaps ||= uses.files.some(
-      ({ folder, path }) =>
-        /\.(ba)?sh$|^\.\/(?!node_modules)/.test(path) && textOf(under(cwd, folder, path)) === undefined,
-    );
+    reach.calls.push(...uses.calls.map(([program = "", ...args]) => [nameOf(program), ...args]));
+    reach.isPlain &&= uses.isPlain;
+    reach.hasGaps ||=
+      uses.scripts.some(({ folders, name }) => !BUILT_IN.test(name) && !isDefined(folders, name)) ||
+      uses.files.some(({ folders, path }) => OWN_SCRIPT.test(path) && textsAt(folders, path).length === 0);
   });
-  return {
-    calls: visited.flatMap(callsIn).map(([program = "", ...args]) => [nameOf(program), ...args]),
-    text: [...visited, ...scripts.map(textOf)].join("\n"),
-    hasGaps,
-  };
+  return { ...reach, text: [...visited, ...scripts.map(textOf)].join("\n") };
 }
 
 /** Whether `text` has this word, and not only a longer one or a part of a URL. */

@@ -9,7 +9,7 @@ import { markersIn } from "../../spec/markers.js";
 import { candidatesFor, SOURCE_FILE, type TextOf } from "../../support/imports.js";
 import { folderOf, isWithin, leadsOutside, nameOf, seenFrom, under } from "../../support/paths.js";
 import { tryJson } from "../../support/try-json.js";
-import { usesOf } from "./commands.js";
+import { type CommandUses, usesOf } from "./commands.js";
 import { belongsToTests, CODE_FILE, isInSourceFolder, isNamedAsHarness, isNamedAsTest } from "./naming.js";
 import { settingsOf, stringsAmong } from "./settings.js";
 
@@ -54,7 +54,7 @@ export function dataOf(twin: string, { prefix, textOf }: Sources): string[] {
 export function scriptsOf(
   commands: string[],
   sources: Sources,
-  onCommand?: (command: string, cwd: string) => void,
+  onCommand?: (command: string, uses: CommandUses, cwd: string) => void,
 ): string[] {
   const { top, prefix, textOf, targetOf } = sources;
   // A file that a command runs is a test only if it holds some: test-runner.js is a script.
@@ -66,14 +66,14 @@ export function scriptsOf(
   const visited = new Set<string>();
   const visit = (command: string, cwd: string): void => {
     if (visited.size === visited.add(`${cwd}\0${command}`).size) return;
-    onCommand?.(command, cwd);
     const uses = usesOf(command);
-    for (const { folder, name } of uses.scripts) {
+    onCommand?.(command, uses, cwd);
+    for (const { folder, name } of inEachFolder(uses.scripts)) {
       const all = Object(manifestIn(textOf(under(cwd, folder, "package.json"))).scripts);
       for (const key of [`pre${name}`, name, `post${name}`])
         visit(String(all[key] ?? ""), under(cwd, folder));
     }
-    for (const { folder, path } of uses.files) {
+    for (const { folder, path } of inEachFolder(uses.files)) {
       const file = path.startsWith("/")
         ? posix.relative(top, path)
         : under(cwd, folder, path.replace(/^\$\{?PWD\}?\//, ""));
@@ -103,6 +103,10 @@ export function scriptsOf(
           : isWithin(home, path)));
     return withImports([script], sources, isHelper);
   });
+}
+
+function inEachFolder<Use extends { folders: string[] }>(uses: Use[]): (Use & { folder: string })[] {
+  return uses.flatMap((use) => use.folders.map((folder) => ({ ...use, folder })));
 }
 
 /** Those of the parity checks, but for what the started system runs too, which is judged. */

@@ -22,7 +22,7 @@ const TASK_RUNNER =
   /^(make|just|task|tox|nox|hatch|rake|turbo|nx|lerna|gradlew?|mvnw?|docker(-compose)?|run-[sp]|npm-run-all|eval)$/;
 /** To these, "test" is a folder. */
 const LINTER = /^(eslint|prettier|biome|ruff|black|isort|flake8|pylint|mypy)$/;
-const PROSE = /^(echo|printf|git|gh|test|\[|cd|cp|mv|rm|mkdir|apt|apt-get|sudo|pip3?|redirection)$/;
+const PROSE = /^(echo|printf|git|gh|test|\[|cd|cp|mv|rm|mkdir|apt|apt-get|sudo|pip3?)$/;
 
 interface Job {
   /** As GitHub shows it among a commit's checks. */

@@ -3,6 +3,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { readShell } from "../../source/shell.js";
 import { unique } from "../../support/lists.js";
 import { shellQuote } from "../../support/text.js";
 import type { AgentOptions } from "./agent.js";
@@ -49,16 +50,14 @@ export function allowedPrefixes({ checkCommands }: AgentOptions): string[] {
 }
 
 function prefixesOf(command: string): string[] {
-  // Past a quote or an expansion, only a shell could tell where the next command begins.
+  // Past a quote or an expansion, an agent's own matching of prefixes cannot be relied on.
   const [plain = ""] = command.split(/\S*["'`$\\(<>#]/, 1);
-  return plain
-    .split(/[;&|\n]+/)
-    .map(prefixOf)
+  return readShell(plain)
+    .commands.map(({ words }) => prefixOf(words))
     .filter((prefix) => prefix !== "" && !LAUNCHER.test(prefix.replace(/^(\w+=\S*( |$))+/, "") || "env"));
 }
 
-function prefixOf(command: string): string {
-  const words = command.trim().split(/\s+/);
+function prefixOf(words: string[]): string {
   const end = words.findIndex((word) => !PLAIN_WORD.test(word) || REPORT_FLAG.test(word));
   return (end < 0 ? words : words.slice(0, end)).join(" ");
 }

@@ -1,11 +1,10 @@
 // Reads a shell command for the paths that it plainly writes or removes. What it cannot tell, it leaves out.
 
 import { basename, isAbsolute } from "node:path";
+import { readShell } from "../../source/shell.js";
 import { exists, isFolder } from "../../support/files.js";
 
-const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*(["']?)(\w+)\1([^\n]*)\n(?:[^\n]*\n)*?\t*\2(?=\n|$)/g;
-const TOKEN = /#[^\n]*|\d*(?:>&|>>|>\||>|<+)|[;&|()\n]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;&|()<>"'\\])+/gs;
-const PREFIX = /^(\w+=.*|sudo|env|exec|time|command|if|then|else|do|while|!|\{)$/s;
+const PREFIX = /^(\w+=.*|sudo|env|exec|time|command)$/s;
 
 export interface Write {
   /** Absolute, and not normalised: ".." may follow a link. */
@@ -21,31 +20,15 @@ export function pathFrom(folder: string, path: string): string {
 }
 
 export function writesOf(command: string, cwd: string): Write[] {
-  const writes: Write[] = [];
-  const outer: string[] = [];
-  let folder = cwd;
-  let words: string[] = [];
-  let redirection = "";
-  for (const token of [
-    ...(command.replace(HERE_DOCUMENT, "$3").replaceAll("\\\n", " ").match(TOKEN) ?? []),
-    ";",
-  ]) {
-    if (token.startsWith("#")) continue;
-    if (/^\d*[<>]/.test(token)) redirection = token;
-    else if (/^[;&|()\n]$/.test(token)) {
-      const start = words.findIndex((word) => !PREFIX.test(word));
-      const [program = "", ...args] = start < 0 ? [] : words.slice(start);
-      if (program === "cd") folder = pathFrom(folder, args.at(-1) ?? "~");
-      else writes.push(...writesBy(basename(program), args, folder));
-      if (token === "(") outer.push(folder);
-      if (token === ")") folder = outer.pop() ?? folder;
-      [words, redirection] = [[], ""];
-    } else {
-      if (redirection === "") words.push(unquoted(token));
-      else if (/>\|?$/.test(redirection)) writes.push({ path: pathFrom(folder, unquoted(token)) });
-      redirection = "";
-    }
-  }
+  const writes = readShell(command).commands.flatMap(({ words, outputs, folders }): Write[] => {
+    const folder = folders.reduce(pathFrom, cwd);
+    const start = words.findIndex((word) => !PREFIX.test(word));
+    const [program = "", ...args] = start < 0 ? [] : words.slice(start);
+    return [
+      ...outputs.map((path) => ({ path: pathFrom(folder, path) })),
+      ...writesBy(basename(program), args, folder),
+    ];
+  });
   // Only the shell knows where these lead.
   return writes.filter(({ path }) => !/[$`]|\/~(\/|$)/.test(path.replace(cwd, "")));
 }
@@ -87,11 +70,4 @@ function writesBy(program: string, args: string[], folder: string): Write[] {
     default:
       return [];
   }
-}
-
-function unquoted(word: string): string {
-  return word.replace(
-    /"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/gs,
-    (_, double, single, one) => double ?? single ?? one,
-  );
 }

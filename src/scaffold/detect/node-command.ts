@@ -1,5 +1,6 @@
 // Turns a package's test script into a command that writes a report, and keeps its config, loader and files.
 
+import { leadingSteps } from "../../source/shell.js";
 import { type NodeRunner, REPORT_FLAGS, runnerIn } from "../runners.js";
 
 const VALUE = String.raw`(?:=|\s+)(?:"[^"]*"|'[^']*'|\S)+`;
@@ -28,6 +29,9 @@ const CALL: Record<NodeRunner, RegExp> = {
   node: /(?<=\s)(--test)(?=\s|$)/,
 };
 
+/** Substitutions, our own placeholders, and the variables that only a package manager sets. */
+const UNPORTABLE = /`|\$\(|\$\{?npm_|\{(node-)?report(er)?\}/;
+
 export interface Adapted {
   command: string;
   /** False if the script goes on after the runner. */
@@ -36,12 +40,15 @@ export interface Adapted {
 
 /** Steps before the runner stay, as they may build what it tests. Nothing comes of a script that is more involved. */
 export function adaptScript(runner: NodeRunner, script: string): Adapted | undefined {
-  const steps = script.split(/\s*&&\s*/);
+  const { steps, isWhole } = leadingSteps(script);
   const index = steps.findIndex((step) => runnerIn(step) === runner && CALL[runner].test(step));
   const kept = steps.slice(0, index + 1);
   const step = kept.pop();
-  if (step === undefined || ![...kept, step].every(isSimple)) return undefined;
-  return { command: [...kept, withReport(runner, step)].join(" && "), isWhole: index === steps.length - 1 };
+  if (step === undefined || [...kept, step].some((each) => UNPORTABLE.test(each))) return undefined;
+  return {
+    command: [...kept, withReport(runner, step)].join(" && "),
+    isWhole: isWhole && index === steps.length - 1,
+  };
 }
 
 function withReport(runner: NodeRunner, step: string): string {
@@ -51,10 +58,4 @@ function withReport(runner: NodeRunner, step: string): string {
   const wrapper = runner === "node" ? before.replace(UNWANTED.node, "") : before;
   const call = `${program}${runner === "vitest" ? " run" : ""} ${REPORT_FLAGS[runner]}`;
   return `${wrapper}${call}${after.replace(UNWANTED[runner], "")}`;
-}
-
-/** One command, with all its quotes closed. Only a package manager sets the variables that start with npm_. */
-function isSimple(step: string): boolean {
-  const unquoted = step.replace(/"[^"]*"|'[^']*'/g, "");
-  return !/[&|;\n"']/.test(unquoted) && !/`|\$\(|\$\{?npm_|\{(node-)?report(er)?\}/.test(step);
 }

@@ -1,6 +1,7 @@
 // Under guard, the rules and the old system are the oracle, so whoever is judged must not be able to change them.
 
 import { relative, resolve } from "node:path";
+import { readShell } from "../../source/shell.js";
 import { mistake } from "../../support/errors.js";
 import { exists, isFolder, realPathOf } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
@@ -10,7 +11,6 @@ import type { Definition } from "../definition.js";
 import { entriesOf, withImports } from "../source/imports.js";
 
 const MAX_NAMED = 5;
-const WORD = /"[^"]*"|'[^']*'|[^\s;&|=]+/g;
 
 /** `isOpen` says whether the judged author may change a file. */
 export async function checkProtected(
@@ -22,8 +22,10 @@ export async function checkProtected(
   const folder = resolve(root, cwd);
   const code = await withImports(entriesOf(command, folder));
   // What the command writes to, such as its log, is no part of it.
-  const words = command.replace(/>+\s*\S+/g, "").match(WORD) ?? [];
-  const named = words.map((word) => resolve(folder, word.replace(/^["']|["']$/g, "")));
+  const named = readShell(command)
+    .commands.flatMap(({ words, inputs }) => [...words, ...inputs])
+    .flatMap((word) => [word, ...word.split("=")])
+    .map((word) => resolve(folder, word));
   const files = [...(typeof rules === "string" ? [resolve(root, rules)] : []), ...code, ...named];
   const open = unique(files)
     .filter((path) => exists(path) && !isFolder(path) && isOpen(realPathOf(path) ?? path))

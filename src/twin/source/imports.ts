@@ -1,6 +1,7 @@
 // Follows imports and commands to the source files behind them. It misses computed paths.
 
 import { resolve } from "node:path";
+import { readShell } from "../../source/shell.js";
 import { textIfFile } from "../../support/files.js";
 import { candidatesFor, SOURCE_FILE } from "../../support/imports.js";
 import { tryJson } from "../../support/try-json.js";
@@ -24,10 +25,9 @@ export async function withImports(files: string[]): Promise<string[]> {
 /** The source files that a shell command names, itself or through a script of package.json. */
 export function entriesOf(command: string, cwd: string): string[] {
   const script = /\b(?:npm|pnpm|yarn)\s+(?:run\s+)?([\w:-]+)/.exec(command)?.[1];
-  const words =
-    [command, script && scriptsIn(cwd)[script]].join(" ").match(/"[^"]*"|'[^']*'|[^\s;&|]+/g) ?? [];
-  const paths = words
-    .map((word) => word.replace(/^["']|["']$/g, ""))
+  const paths = [command, script && scriptsIn(cwd)[script]]
+    .flatMap((text) => (typeof text === "string" ? readShell(text).commands : []))
+    .flatMap(({ words }) => words)
     .filter((word) => SOURCE_FILE.test(word));
   return paths.flatMap((path) => sourceAmong(candidatesFor(resolve(cwd, path))) ?? []);
 }
