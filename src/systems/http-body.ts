@@ -1,7 +1,7 @@
 // Encodes request bodies and decodes answers, without rounding large integers.
 
 import { stringify } from "lossless-json";
-import { parseExactly } from "./exact-json.js";
+import { parseExact } from "../support/exact-json.js";
 
 export function encodeBody(body: unknown): { content?: string | Uint8Array; type?: string } {
   if (body === undefined) return {};
@@ -23,8 +23,14 @@ export function decodeBody(bytes: Uint8Array, type: string | undefined): unknown
   }
   if (type !== undefined && !/[/+]json\s*(;|$)/i.test(type)) return text;
   try {
-    return parseExactly(text, (digits) => String(Number(digits)) !== digits);
+    return parseExact(text, bigintIfRounded);
   } catch {
     return text;
   }
+}
+
+function bigintIfRounded(literal: string): number | bigint {
+  return /^-?\d{16,}$/.test(literal) && String(Number(literal)) !== literal
+    ? BigInt(literal)
+    : Number(literal);
 }

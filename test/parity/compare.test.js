@@ -1,7 +1,7 @@
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseExact, stringifyExact } from "../../src/parity/exact-json.js";
+import { parseExact, stringifyExact } from "../../src/support/exact-json.js";
 import { exchange, opened, raw, recordingText, replayed, replayOn, serve } from "../support/parity.js";
 
 const paths = async (old, now, rules) => {

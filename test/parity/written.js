@@ -2,8 +2,8 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseExact } from "../../src/parity/exact-json.js";
 import { RecordingWriter } from "../../src/parity/record/writer.js";
+import { parseExact } from "../../src/support/exact-json.js";
 import { tempFolder } from "../support/project.js";
 
 export const JSON_TYPE = { "content-type": "application/json" };

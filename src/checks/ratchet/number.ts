@@ -1,9 +1,9 @@
 // Reads the one number that a JSONPath selects.
 
 import type { Direction } from "../../config/ratchet.js";
-import { isObject, type Json, parseExact, stringifyExact, typeOf } from "../../parity/exact-json.js";
 import { compilePath, type JsonPath, type Location, valueAt } from "../../parity/rules/paths.js";
 import { messageOf, mistake, type Place } from "../../support/errors.js";
+import { isObject, type Json, parseExact, stringifyExact, typeOf } from "../../support/exact-json.js";
 import { count, oneLine, quote, shorten } from "../../support/text.js";
 import { isInRange } from "./figure.js";
 import { nothingMeasured, type Reading } from "./reading.js";

@@ -1,7 +1,7 @@
 // Tells a time that comes from the system's clock from a fixed one, such as a birthday.
 
+import type { Json } from "../../support/exact-json.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS, momentOf, timestampFormat } from "../comparison/timestamps.js";
-import type { Json } from "../exact-json.js";
 
 const [EARLIEST, LATEST] = [Date.UTC(2005, 0), Date.UTC(2100, 0)];
 /** Between two readings of one clock in one answer. */

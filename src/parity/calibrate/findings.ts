@@ -1,12 +1,12 @@
 // Takes the differences of one answer apart into the smallest pieces that a mask could cover.
 
 import { createHash } from "node:crypto";
+import { type Json, typeOf } from "../../support/exact-json.js";
 import type { Comparer, Occasion } from "../comparison/comparer.js";
 import { isUrl } from "../comparison/masked-text.js";
 import { timestampFormat } from "../comparison/timestamps.js";
 import type { View } from "../comparison/view.js";
 import type { Difference } from "../comparison/walk.js";
-import { type Json, typeOf } from "../exact-json.js";
 import { OPENING } from "../recording/placeholders.js";
 import { type Location, pathText, valueAt } from "../rules/paths.js";
 import { neutralText } from "../shrink/symptom.js";

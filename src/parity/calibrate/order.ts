@@ -1,10 +1,10 @@
 // Finds arrays whose elements came in another order, and puts them back, so that like is compared with like.
 
+import { fieldOf, isObject, type Json } from "../../support/exact-json.js";
 import { groupBy, unique } from "../../support/lists.js";
 import type { Occasion } from "../comparison/comparer.js";
 import { isIdName } from "../comparison/kinds.js";
 import { timestampFormat } from "../comparison/timestamps.js";
-import { fieldOf, isObject, type Json } from "../exact-json.js";
 import { type Location, pathText } from "../rules/paths.js";
 import { type Plan, planFor } from "../rules/plan.js";
 import { fieldAt, leavesOf } from "../shrink/mentions.js";

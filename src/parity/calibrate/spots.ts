@@ -1,7 +1,7 @@
 // Files the guesses about one answer under the places that a mask would name.
 
+import { stringifyExact } from "../../support/exact-json.js";
 import { groupBy } from "../../support/lists.js";
-import { stringifyExact } from "../exact-json.js";
 import type { Played } from "../replay/played.js";
 import type { Group } from "../replay/result.js";
 import { Tally } from "../replay/tally.js";

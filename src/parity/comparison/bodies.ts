@@ -4,7 +4,14 @@
 import { createHash } from "node:crypto";
 import { setField } from "../../core/values/copy.js";
 import { type LackmusError, mistake } from "../../support/errors.js";
-import { fieldOf, type Json, type JsonObject, MAX_NESTING, nestsTooDeep, parseExact } from "../exact-json.js";
+import {
+  fieldOf,
+  type Json,
+  type JsonObject,
+  MAX_NESTING,
+  nestsTooDeep,
+  parseExact,
+} from "../../support/exact-json.js";
 import type { Body, Headers } from "../recording/format.js";
 import {
   decompress,

@@ -1,7 +1,7 @@
 // Holds the masked moments of one run to the clock: one that followed it in the recording must follow it now,
 // and any other must stay equal.
 
-import { isObject, type Json, stringifyExact } from "../exact-json.js";
+import { isObject, type Json, stringifyExact } from "../../support/exact-json.js";
 import type { RecordedRequest } from "../recording/format.js";
 import { decoded } from "../rules/routes.js";
 import type { Bindings } from "./bindings.js";

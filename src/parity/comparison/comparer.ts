@@ -1,6 +1,6 @@
 // Compares the answers of one run of the old system with those of the new one, in their order, under the rules.
 
-import { type Json, typeOf } from "../exact-json.js";
+import { type Json, typeOf } from "../../support/exact-json.js";
 import { type Applied, applyDeltas } from "../rules/deltas.js";
 import { maskLine } from "../rules/mask-line.js";
 import { type Key, type Location, pathText, valueAt } from "../rules/paths.js";

@@ -1,6 +1,6 @@
 // A view has "(a date)" for a cookie's Expires, which moves with the clock. This says where the cookie's lifetime has changed.
 
-import { isObject } from "../exact-json.js";
+import { isObject } from "../../support/exact-json.js";
 import type { Headers, Timing } from "../recording/format.js";
 import { A_DATE, cookieNameOf } from "./headers.js";
 import type { View } from "./view.js";

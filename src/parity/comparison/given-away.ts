@@ -3,7 +3,7 @@
 import { learnSecret } from "../../output/conceal.js";
 import { findCredentials, type SearchedText } from "../../secrets/find.js";
 import { Names, placeholderNameOf } from "../../secrets/names.js";
-import { isObject, type Json, stringifyExact } from "../exact-json.js";
+import { isObject, type Json, stringifyExact } from "../../support/exact-json.js";
 import { SECRET_PREFIX } from "../recording/placeholders.js";
 import type { View } from "./view.js";
 

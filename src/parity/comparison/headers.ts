@@ -1,7 +1,7 @@
 // The headers that mean something to a client, each in one spelling.
 
 import { setField } from "../../core/values/copy.js";
-import type { JsonObject } from "../exact-json.js";
+import type { JsonObject } from "../../support/exact-json.js";
 import type { Headers } from "../recording/format.js";
 import { HOP_BY_HOP, isJsonType } from "../wire.js";
 

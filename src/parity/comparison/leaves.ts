@@ -1,7 +1,7 @@
 // Holds one recorded string or number against the new system's, under its masks.
 
+import { type Json, sameJson, typeOf } from "../../support/exact-json.js";
 import { quote } from "../../support/text.js";
-import { type Json, sameJson, typeOf } from "../exact-json.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Location } from "../rules/paths.js";
 import type { Mask } from "../rules/rules.js";

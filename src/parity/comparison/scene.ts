@@ -1,6 +1,6 @@
 // What the comparison of one exchange works with, and what it finds.
 
-import type { Json } from "../exact-json.js";
+import type { Json } from "../../support/exact-json.js";
 import type { MaskData } from "../rules/schema.js";
 import type { WireMessage } from "../wire.js";
 import type { Bindings } from "./bindings.js";

@@ -1,7 +1,7 @@
 // Words what is wrong with a credential or a signature in an answer, with the mask that would allow it.
 
+import { type Json, sameJson } from "../../support/exact-json.js";
 import { quote } from "../../support/text.js";
-import { type Json, sameJson } from "../exact-json.js";
 import { isSignature } from "../recording/issued.js";
 import { OPENING } from "../recording/placeholders.js";
 import { type Location, valueAt } from "../rules/paths.js";

@@ -1,6 +1,6 @@
 // Holds a timestamp under its mask: to its format, and to the clock.
 
-import type { Json } from "../exact-json.js";
+import type { Json } from "../../support/exact-json.js";
 import { type Location, valueAt } from "../rules/paths.js";
 import type { MaskData } from "../rules/schema.js";
 import type { Mismatch, Scene } from "./scene.js";

@@ -1,6 +1,6 @@
 // Reads a timestamp: its format, which no mask lets vary, and its moment.
 
-import { type Json, typeOf } from "../exact-json.js";
+import { type Json, typeOf } from "../../support/exact-json.js";
 
 const ISO =
   /^(\d{4})-(\d\d)-(\d\d)(?:([T ])(\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(Z|UTC|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?)?$/i;

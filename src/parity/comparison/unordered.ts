@@ -2,8 +2,8 @@
 // array, so likely partners are first found by a fingerprint; only `fits` ever decides.
 
 import { pairUp } from "../../core/compare/pairing.js";
+import { isObject, type Json, typeOf } from "../../support/exact-json.js";
 import { addTo } from "../../support/lists.js";
-import { isObject, type Json, typeOf } from "../exact-json.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Key } from "../rules/paths.js";
 import type { Plan } from "../rules/plan.js";

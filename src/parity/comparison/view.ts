@@ -1,6 +1,6 @@
 // An answer as one JSON value, { status, headers, body, events }: what rules address and what is compared.
 
-import type { Json, JsonObject } from "../exact-json.js";
+import type { Json, JsonObject } from "../../support/exact-json.js";
 import type { Headers, RecordedEvent, RecordedResponse } from "../recording/format.js";
 import { callOf, routeName, templateOf } from "../rules/routes.js";
 import type { WireEvent, WireMessage } from "../wire.js";

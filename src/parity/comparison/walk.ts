@@ -1,7 +1,7 @@
 // Walks a recorded answer and the new system's side by side.
 
+import { fieldOf, isObject, type Json, type JsonObject, sameJson } from "../../support/exact-json.js";
 import { count } from "../../support/text.js";
-import { fieldOf, isObject, type Json, type JsonObject, sameJson } from "../exact-json.js";
 import { OPENING } from "../recording/placeholders.js";
 import { childOf, type Key, type Location } from "../rules/paths.js";
 import type { Plan } from "../rules/plan.js";

@@ -2,8 +2,8 @@
 
 import { type KnownValues, MAX_KNOWN_VALUES } from "../../secrets/known-values.js";
 import { messageOf, type Problem } from "../../support/errors.js";
+import { MAX_NESTING } from "../../support/exact-json.js";
 import { count } from "../../support/text.js";
-import { MAX_NESTING } from "../exact-json.js";
 import { MAX_BODY_BYTES } from "../recording/format.js";
 
 import type { StoredBody } from "./stored-body.js";

@@ -2,7 +2,7 @@
 
 import type { SearchedText } from "../../secrets/find.js";
 import type { Side } from "../../secrets/names.js";
-import { nestsTooDeep, parseExact, stringifyExact } from "../exact-json.js";
+import { nestsTooDeep, parseExact, stringifyExact } from "../../support/exact-json.js";
 import { MAX_BODY_BYTES } from "../recording/format.js";
 import {
   decompress,

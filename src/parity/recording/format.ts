@@ -1,7 +1,7 @@
 // A recording is JSON Lines: one heading, then exchanges and events in the order in which they ended.
 // No line holds its own number, nor a time unless its content has one, so that a change shows in a diff as itself alone.
 
-import type { Json } from "../exact-json.js";
+import type { Json } from "../../support/exact-json.js";
 
 export const RECORDING_FORMAT_VERSION = 2;
 /** As sent, and again once it is decompressed. */

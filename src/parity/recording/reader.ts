@@ -1,7 +1,7 @@
 // Reads a recording twice, in bounded memory: once to check all of it before anything is sent, then to replay it.
 
 import { isLackmusError, LackmusError, mistake } from "../../support/errors.js";
-import { parseExact } from "../exact-json.js";
+import { parseExact } from "../../support/exact-json.js";
 import { checkEvent, checkExchange, checkedLine, headingIn, isLeftOut } from "./checks.js";
 import { Credentials, hasBytes, type Need } from "./credentials.js";
 import {

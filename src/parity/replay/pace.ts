@@ -1,10 +1,10 @@
 // A replay may be so quick that no clock moves during it. A few pauses let a frozen clock show.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { stringifyExact } from "../../support/exact-json.js";
 import { TICK_MS } from "../comparison/clocks.js";
 import type { Occasion } from "../comparison/comparer.js";
 import { MOMENT_IN_TEXT, momentOf, SECOND_MS } from "../comparison/timestamps.js";
-import { stringifyExact } from "../exact-json.js";
 import type { Turn } from "../recording/reader.js";
 
 const SHORT_PAUSE_MS = 2 * TICK_MS;

@@ -1,12 +1,12 @@
 // Holds what came back for one turn against the recording.
 
+import { isObject } from "../../support/exact-json.js";
 import { BYTES } from "../comparison/bodies.js";
 import type { Comparer, Comparison, Occasion } from "../comparison/comparer.js";
 import { markLifetimes } from "../comparison/cookie-lifetimes.js";
 import type { Span } from "../comparison/moments.js";
 import { skewOf } from "../comparison/timestamps.js";
 import { liveEvents, liveView, recordedView, type View } from "../comparison/view.js";
-import { isObject } from "../exact-json.js";
 import type { RecordedResponse } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Turn } from "../recording/reader.js";

@@ -3,10 +3,10 @@
 import { isUtf8 } from "node:buffer";
 import { visit } from "jsonc-parser";
 import { mistake } from "../../support/errors.js";
+import { asNumber, nestsTooDeep, stringifyExact } from "../../support/exact-json.js";
 import { quote } from "../../support/text.js";
 import { boundaryOf } from "../comparison/bodies.js";
 import type { Occasion } from "../comparison/comparer.js";
-import { asNumber, nestsTooDeep, stringifyExact } from "../exact-json.js";
 import type { Body, Headers, RecordedRequest } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
 import { canDecompress, compress, HOP_BY_HOP, headerOf, mediaTypeOf } from "../wire.js";

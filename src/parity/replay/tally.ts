@@ -3,9 +3,9 @@
 import { type Verdict, worstOf } from "../../core/results/evidence.js";
 import { conceal } from "../../output/conceal.js";
 import type { Problem } from "../../support/errors.js";
+import { type Json, stringifyExact } from "../../support/exact-json.js";
 import { count, shorten } from "../../support/text.js";
 import type { Difference, Fields } from "../comparison/walk.js";
-import { type Json, stringifyExact } from "../exact-json.js";
 import { pathText } from "../rules/paths.js";
 import type { Rule, Rules } from "../rules/rules.js";
 import type { Played } from "./played.js";

@@ -1,7 +1,7 @@
 // Applies deltas. The recorded answer is rewritten to what is intended, and then compared like any other.
 
 import { setField } from "../../core/values/copy.js";
-import { asNumber, isObject, type Json, sameJson, typeOf } from "../exact-json.js";
+import { asNumber, isObject, type Json, sameJson, typeOf } from "../../support/exact-json.js";
 import { childOf, type Location, valueAt } from "./paths.js";
 import type { Delta } from "./rules.js";
 

@@ -4,7 +4,7 @@
 import { createRequire } from "node:module";
 import type { JSONPathQuery, JSONValue } from "json-p3";
 import { setField } from "../../core/values/copy.js";
-import { ExactNumber, fieldOf, isObject, type Json, MAX_NESTING } from "../exact-json.js";
+import { ExactNumber, fieldOf, isObject, type Json, MAX_NESTING } from "../../support/exact-json.js";
 
 export type Key = string | number;
 export type Location = readonly Key[];

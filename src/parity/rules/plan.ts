@@ -1,6 +1,6 @@
 // Which mask covers which place of one recorded answer, as a tree that is walked beside it.
 
-import type { Json } from "../exact-json.js";
+import type { Json } from "../../support/exact-json.js";
 import type { Applied } from "./deltas.js";
 import type { Key, Location } from "./paths.js";
 import type { Mask } from "./rules.js";

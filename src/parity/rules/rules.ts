@@ -1,11 +1,11 @@
 // Reads a rules file, and refuses a rule that could not mean what it says.
 
 import { LackmusError, messageOf, type Place, type Problem } from "../../support/errors.js";
+import { isObject, type Json, parseExact, sameJson } from "../../support/exact-json.js";
 import { type JsonFile, locate } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
 import { readSettings } from "../../support/settings.js";
 import { didYouMean, quote } from "../../support/text.js";
-import { isObject, type Json, parseExact, sameJson } from "../exact-json.js";
 import { compilePath, type JsonPath } from "./paths.js";
 import { parseRoute, type RoutePattern } from "./routes.js";
 import { type DeltaData, type MaskData, rulesSchema } from "./schema.js";

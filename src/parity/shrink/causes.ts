@@ -1,8 +1,8 @@
 // The writes that the recorded answer may owe its value to. A write that the new system loses changes nothing
 // there, so no trial can show that it is needed: it has to be read from the recording.
 
+import { isObject, type Json } from "../../support/exact-json.js";
 import { isIdName, wordsOf } from "../comparison/kinds.js";
-import { isObject, type Json } from "../exact-json.js";
 import type { Turn } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
 import { type Location, valueAt } from "../rules/paths.js";

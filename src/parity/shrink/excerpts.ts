@@ -1,6 +1,6 @@
 // Reads chosen exchanges of a recording, and keeps as many in memory as a fixed budget allows.
 
-import { stringifyExact } from "../exact-json.js";
+import { stringifyExact } from "../../support/exact-json.js";
 import type { Recording, Turn } from "../recording/reader.js";
 
 const MAX_HELD_LENGTH = 4_000_000;

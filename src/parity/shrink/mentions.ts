@@ -1,12 +1,12 @@
 // The things that a recorded message names: ids and credentials, masked or not.
 
+import { isObject, type Json, typeOf } from "../../support/exact-json.js";
 import { isDistinctive } from "../comparison/bindings.js";
 import type { Carrier } from "../comparison/carry.js";
 import type { Occasion } from "../comparison/comparer.js";
 import { ANY_KIND, isIdName, resourceOf } from "../comparison/kinds.js";
 import { isUrl } from "../comparison/masked-text.js";
 import { timestampFormat } from "../comparison/timestamps.js";
-import { isObject, type Json, typeOf } from "../exact-json.js";
 import { OPENING, splitAtPlaceholders } from "../recording/placeholders.js";
 import type { Location } from "../rules/paths.js";
 import { callOf, decoded, looksChosen } from "../rules/routes.js";

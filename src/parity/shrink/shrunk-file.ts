@@ -2,8 +2,8 @@
 
 import { concealData } from "../../output/conceal.js";
 import { mistake } from "../../support/errors.js";
+import { stringifyExact } from "../../support/exact-json.js";
 import { createFile, exists, replaceFile } from "../../support/files.js";
-import { stringifyExact } from "../exact-json.js";
 import { headingIn } from "../recording/checks.js";
 import { linesOf } from "../recording/lines.js";
 import type { Recording, Turn } from "../recording/reader.js";

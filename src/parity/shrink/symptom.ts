@@ -2,10 +2,10 @@
 
 import { createHash } from "node:crypto";
 import { conceal } from "../../output/conceal.js";
+import { isObject, type Json, stringifyExact, typeOf } from "../../support/exact-json.js";
 import type { Occasion } from "../comparison/comparer.js";
 import { cutOut } from "../comparison/masked-text.js";
 import { timestampFormat } from "../comparison/timestamps.js";
-import { isObject, type Json, stringifyExact, typeOf } from "../exact-json.js";
 import type { Played } from "../replay/played.js";
 import { type Location, pathText } from "../rules/paths.js";
 import { type Plan, planFor } from "../rules/plan.js";

@@ -3,9 +3,9 @@
 import { types } from "node:util";
 import { stringify } from "lossless-json";
 import { messageOf, misuse } from "../../support/errors.js";
+import { nestsTooDeep, parseExact } from "../../support/exact-json.js";
 import { isRecord } from "../../support/objects.js";
 import { quote } from "../../support/text.js";
-import { parseExactly } from "../exact-json.js";
 import { MAX_DEPTH } from "../lines.js";
 
 const ANSWER_FIELDS = ["jsonrpc", "id", "result", "error"];
@@ -46,17 +46,17 @@ function sendable(this: unknown, _key: string, value: unknown): unknown {
 
 /** The answer in a line, or what is wrong with the line. */
 export function answerIn(line: string): Answer | { fault: string } {
-  const tooDeep = { fault: `nests deeper than ${MAX_DEPTH} levels` };
+  // The message itself is a level above its result.
+  if (nestsTooDeep(line, MAX_DEPTH + 1)) return { fault: `nests deeper than ${MAX_DEPTH} levels` };
   let message: unknown;
   try {
-    message = parseExactly(line, (digits) => !Number.isSafeInteger(Number(digits)));
-  } catch (error) {
-    return error instanceof RangeError ? tooDeep : { fault: "is not JSON" };
+    message = parseExact(line, bigintIfUnsafe);
+  } catch {
+    return { fault: "is not JSON" };
   }
   if (!isRecord(message) || !("id" in message)) return { fault: 'has no "id"' };
   const stray = Object.keys(message).find((field) => !ANSWER_FIELDS.includes(field));
   if (stray !== undefined) return { fault: 'has a field other than "id", "result" and "error"' };
-  if (nestsDeeper(message, MAX_DEPTH)) return tooDeep;
   // Typed languages write both fields, and one of them as null.
   const { id, result, error = null } = message;
   if (error === null) return { id, result };
@@ -64,9 +64,10 @@ export function answerIn(line: string): Answer | { fault: string } {
   return { id, result, error: errorFrom(error) };
 }
 
-function nestsDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels < 0 || Object.values(value).some((part) => nestsDeeper(part, levels - 1));
+function bigintIfUnsafe(literal: string): number | bigint {
+  return /^-?\d+$/.test(literal) && !Number.isSafeInteger(Number(literal))
+    ? BigInt(literal)
+    : Number(literal);
 }
 
 /** Only these fields are taken over: a `name` would let the program pass its error off as one of ours. */

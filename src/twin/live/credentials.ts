@@ -3,10 +3,10 @@
 
 import { isDistinctive } from "../../parity/comparison/bindings.js";
 import type { View } from "../../parity/comparison/view.js";
-import { stringifyExact } from "../../parity/exact-json.js";
 import { isIssued } from "../../parity/recording/issued.js";
 import { findCredentials, type SearchedText } from "../../secrets/find.js";
 import { Names, placeholderNameOf } from "../../secrets/names.js";
+import { stringifyExact } from "../../support/exact-json.js";
 import { groupBy } from "../../support/lists.js";
 
 const NAMES = new Names({});

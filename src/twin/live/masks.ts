@@ -2,8 +2,8 @@
 
 import { timestampFormat } from "../../parity/comparison/timestamps.js";
 import type { View } from "../../parity/comparison/view.js";
-import { type Json, stringifyExact, typeOf } from "../../parity/exact-json.js";
 import { type Location, pathText, valueAt } from "../../parity/rules/paths.js";
+import { type Json, stringifyExact, typeOf } from "../../support/exact-json.js";
 
 const ID_FIELD = /(^|[_-])(id|uuid|location|token)$|[a-z](Id|ID|Token)$/;
 

@@ -1,9 +1,9 @@
 // The rules of a live twin, from a file or given inline, fitted to values that are not JSON.
 
 import { resolve } from "node:path";
-import { stringifyExact } from "../../parity/exact-json.js";
 import { compilePath } from "../../parity/rules/paths.js";
 import { type Mask, NO_RULES, type Rule, type Rules, readRules, rulesIn } from "../../parity/rules/rules.js";
+import { stringifyExact } from "../../support/exact-json.js";
 import { parseJson } from "../../support/json.js";
 import { quote } from "../../support/text.js";
 import type { Definition } from "../definition.js";

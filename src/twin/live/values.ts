@@ -9,8 +9,8 @@ import { ownFieldsOf, readFields, UNSEEN } from "../../core/values/fields.js";
 import { isError } from "../../core/values/instances.js";
 import { contentOf, shapeOf } from "../../core/values/shapes.js";
 import { show } from "../../core/values/show.js";
-import { ExactNumber, isObject, type Json, type JsonObject, MAX_NESTING } from "../../parity/exact-json.js";
 import { type LackmusError, mistake } from "../../support/errors.js";
+import { ExactNumber, isObject, type Json, type JsonObject, MAX_NESTING } from "../../support/exact-json.js";
 
 /** A field of the user's with such a name gets one more "$". */
 const TAG = /^\$+(date|bigint|number|undefined|value|map|set|error|throws|answer|fields)$/;

@@ -2,7 +2,7 @@
 
 import type { SearchedText } from "../../../secrets/find.js";
 import type { Side } from "../../../secrets/names.js";
-import { parseExact, stringifyExact } from "../../exact-json.js";
+import { parseExact, stringifyExact } from "../../../support/exact-json.js";
 import type { Annotations, Body, Headers } from "../../recording/format.js";
 import { storedBodyOf } from "../stored-body.js";
 

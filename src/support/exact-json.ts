@@ -1,7 +1,6 @@
 // JSON in which no number is rounded.
 
 import { parse } from "lossless-json";
-import { setField } from "../core/values/copy.js";
 
 export const MAX_NESTING = 200;
 
@@ -28,29 +27,34 @@ const NUMBERS = /(?<=^|[\s:,[])-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 /** Up to here, an integer is written out in full. */
 const MAX_PLAIN_DIGITS = 400;
 
+/** Reads the literal of a JSON number. It is asked only about texts with a number that a double may round. */
+type ReadNumber = (literal: string) => number | bigint | ExactNumber;
+
 /** Throws a SyntaxError as `JSON.parse` does. Text that may nest without bound needs `nestsTooDeep` first. */
-export function parseExact(text: string): Json {
-  const plain: Json = JSON.parse(text);
-  if (!MAY_BE_INEXACT.test(text) || !hasInexactNumber(text)) return plain;
+export function parseExact(text: string): Json;
+export function parseExact(text: string, readNumber: ReadNumber): unknown;
+export function parseExact(text: string, readNumber: ReadNumber = numberOf): unknown {
+  const plain: unknown = JSON.parse(text);
+  if (!MAY_BE_INEXACT.test(text) || !hasInexactNumber(text, readNumber)) return plain;
   // The library drops a field of this name, so it gets another for the while.
   const exact = parse(text.replaceAll('"__proto__"', '"__proto__\\u0000"'), null, {
-    parseNumber: numberOf,
+    parseNumber: readNumber,
     onDuplicateKey: ({ newValue }) => newValue,
   });
   return withExactNumbers(plain, exact);
 }
 
 /** It also looks inside strings, which can only cost time. */
-function hasInexactNumber(text: string): boolean {
-  for (const [number] of text.matchAll(NUMBERS)) if (numberOf(number) instanceof ExactNumber) return true;
+function hasInexactNumber(text: string, readNumber: ReadNumber): boolean {
+  for (const [literal] of text.matchAll(NUMBERS)) if (typeof readNumber(literal) !== "number") return true;
   return false;
 }
 
-function withExactNumbers(plain: Json, exact: unknown): Json {
-  if (typeof plain === "number") return exact instanceof ExactNumber ? exact : plain;
+function withExactNumbers(plain: unknown, exact: unknown): unknown {
+  if (typeof plain === "number") return exact instanceof ExactNumber || typeof exact === "bigint" ? exact : plain;
   if (typeof plain !== "object" || plain === null) return plain;
   for (const [key, value] of Object.entries(plain))
-    setField(plain, key, withExactNumbers(value, Object(exact)[key === "__proto__" ? "__proto__\0" : key]));
+    Reflect.set(plain, key, withExactNumbers(value, Object(exact)[key === "__proto__" ? "__proto__\0" : key]));
   return plain;
 }
 
