@@ -2,9 +2,9 @@
 
 import { resolve } from "node:path";
 import { text as textOf } from "node:stream/consumers";
-import type { Conversation } from "../loop/hook/conversation.js";
-import { Note } from "../loop/hook/note.js";
+import type { AgentConversation } from "../loop/hook/conversation.js";
 import { pathFrom, type Write, writesOf } from "../loop/hook/shell-writes.js";
+import { HookStateFile } from "../loop/hook/state-file.js";
 import { conceal } from "../output/conceal.js";
 import { isLackmusError, mistake } from "../support/errors.js";
 import { realPathOf } from "../support/files.js";
@@ -56,10 +56,10 @@ async function projectFor(cwd: string): Promise<string | undefined> {
     .find(Boolean);
 }
 
-async function conversationOf(input: Fields, cwd: string): Promise<Conversation | undefined> {
+async function conversationOf(input: Fields, cwd: string): Promise<AgentConversation | undefined> {
   const root = await projectFor(cwd);
   if (root === undefined) return undefined;
-  return new (await import("../loop/hook/conversation.js")).Conversation(String(input.session_id), root);
+  return new (await import("../loop/hook/conversation.js")).AgentConversation(String(input.session_id), root);
 }
 
 /** It never says "allow", which would skip the user's permission prompts. */
@@ -111,7 +111,7 @@ async function beforeStop(input: Fields, cwd: string, flags: HookFlags): Promise
   const { maxBlocks = 5, ...gateFlags } = flags;
   const { verdict, text, judged } = await gateAt((await projectFor(cwd)) ?? cwd, gateFlags);
   const diagnosis = clipped(conceal(printable(text)));
-  const blocks = new Note(String(input.session_id ?? cwd));
+  const blocks = new HookStateFile(String(input.session_id ?? cwd));
   const isWeak = judged?.gated.judgement.nodes.some(
     ({ cause, sabotage }) => cause === "not-proven" && !sabotage?.isOurLimit,
   );
@@ -133,7 +133,7 @@ async function beforeStop(input: Fields, cwd: string, flags: HookFlags): Promise
 }
 
 /** Claude Code's own count starts again at each tool call. If ours cannot be kept, only the first block is allowed. */
-function mayBlock(blocks: Note, isFirst: boolean, max: number): boolean {
+function mayBlock(blocks: HookStateFile, isFirst: boolean, max: number): boolean {
   // Another hook may have been the one that blocked, and then there is no count yet.
   const before = isFirst ? 0 : Math.max(1, Number(blocks.read()) || 1);
   return before < max && (blocks.write(String(before + 1)) || isFirst);

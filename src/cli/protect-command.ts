@@ -2,7 +2,7 @@
 
 import { findRoot } from "../config/project.js";
 import { workspaceOf } from "../guard/base.js";
-import { type Audit, Ownership, type Plan } from "../guard/codeowners/ownership.js";
+import { Ownership, type OwnershipAudit, type OwnershipPlan } from "../guard/codeowners/ownership.js";
 import { Guard } from "../guard/guard.js";
 import { mistake } from "../support/errors.js";
 import { groupBy } from "../support/lists.js";
@@ -57,7 +57,11 @@ export function protectCommand({ owner, write = false }: { owner?: string[]; wri
   };
 }
 
-function describePlan(file: string, { block, changed, takenOver, owners }: Plan, write: boolean): string {
+function describePlan(
+  file: string,
+  { block, changed, takenOver, owners }: OwnershipPlan,
+  write: boolean,
+): string {
   if (!changed) return `${file} is up to date.`;
   const losses = takenOver.map(({ line, pattern, owners: lost, files }) => {
     const what = files.length > 0 ? some(files) : "files that do not exist yet";
@@ -75,7 +79,7 @@ function describePlan(file: string, { block, changed, takenOver, owners }: Plan,
     .join("\n\n");
 }
 
-function describeGaps({ file, exists }: Ownership, { unowned, isTooLarge }: Audit): string {
+function describeGaps({ file, exists }: Ownership, { unowned, isTooLarge }: OwnershipAudit): string {
   if (isTooLarge) return `red: ${file} has 3 MB or more, so GitHub does not load it.\n  Fix: Shorten it.`;
   const fix = "  Fix: Run `lackmus protect --owner @org/team --write`.";
   if (!exists) return `red: there is no CODEOWNERS file, so nothing has an owner.\n${fix}`;

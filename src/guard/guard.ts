@@ -28,10 +28,10 @@ import type { Disk } from "./trees/disk.js";
 import { ignoreRulesIn } from "./trees/ignores.js";
 import { follow } from "./trees/links.js";
 import {
+  type IgnoreStatus,
   type Listing,
   type ListingRules,
   list,
-  type Standing,
   seenIn,
   trackedAmong,
 } from "./trees/listing.js";
@@ -127,22 +127,22 @@ export class Guard {
 
   scan(): Scan {
     const [{ disk }, tree] = [this.base, this.held];
-    const smuggled = this.#smuggledOracles();
+    const relinked = this.#oraclesBehindNewLinks();
     const listing = list(disk, this.#rules);
     listing.installed.push(...this.#lakePackages.filter((path) => exists(disk.pathOf(path))));
     const guarded = new Map<string, Reason>();
     const now = textsIn(disk, listing);
-    const isAside = (path: string): boolean =>
-      this.set.isAside(path, now) && (now(path) !== undefined || !listing.files.has(path));
-    for (const [path, standing] of listing.files) {
-      const reason = this.#localReasonFor(path, standing) ?? this.set.reasonFor(path, standing);
-      if (reason && !(reason === "CI" && isAside(path))) guarded.set(path, reason);
+    const isIrrelevant = (path: string): boolean =>
+      this.set.isIrrelevant(path, now) && (now(path) !== undefined || !listing.files.has(path));
+    for (const [path, status] of listing.files) {
+      const reason = this.#localReasonFor(path, status) ?? this.set.reasonFor(path, status);
+      if (reason && !(reason === "CI" && isIrrelevant(path))) guarded.set(path, reason);
     }
     // Taken before the content, so that a write in between shows later.
     const stamps = new Map([...guarded.keys()].map((path) => [path, disk.stampOf(path)]));
     const before = only(
       tree.entries,
-      (path) => guarded.has(path) || (this.set.reasonFor(path) && !isAside(path)),
+      (path) => guarded.has(path) || (this.set.reasonFor(path) && !isIrrelevant(path)),
     );
     const changes = changesBetween(before, disk.entriesOf(guarded.keys())).flatMap(
       ({ path, change }): Alarm[] => {
@@ -155,7 +155,7 @@ export class Guard {
     const alarms = [
       ...this.#refused,
       ...changes,
-      ...smuggled,
+      ...relinked,
       ...(this.#isAgainstCommit ? this.#shadowingPackages(listing) : []),
     ];
     return { ...listing, guarded, stamps, alarms: withoutRepeats(alarms) };
@@ -184,8 +184,8 @@ export class Guard {
   }
 
   /** A snapshot holds such a file as it was. No commit does, so there only what it says can raise an alarm. */
-  #localReasonFor(path: string, standing: Standing): Reason | undefined {
-    if (standing === "buried" || !this.isLocal(path) || !this.set.reasonFor(path)) return undefined;
+  #localReasonFor(path: string, status: IgnoreStatus): Reason | undefined {
+    if (status === "in-ignored-folder" || !this.isLocal(path) || !this.set.reasonFor(path)) return undefined;
     if (!isNpmConfig(path)) return this.#isAgainstCommit ? undefined : "installed";
     return this.#isAgainstCommit && isOnlyForInstalls(this.base.disk.pathOf(path))
       ? undefined
@@ -193,7 +193,7 @@ export class Guard {
   }
 
   /** Specs, twins and recordings that the real readers find by a way which the base does not have, such as a new link. */
-  #smuggledOracles(): Alarm[] {
+  #oraclesBehindNewLinks(): Alarm[] {
     const [{ disk }, tree] = [this.base, this.held];
     const { root, config } = this.project;
     const found = [

@@ -10,7 +10,7 @@ const HEADING = /^[^\n]*"lackmus"\s*:\s*"recording"/;
 const HEADING_BYTES = 4096;
 
 /** Its `files` are the holdout's recordings, one by one. */
-export type Replay = [name: string, check: CheckConfigOf<"parity">];
+export type NamedParityCheck = [name: string, check: CheckConfigOf<"parity">];
 
 /** `secret` is the name at fault, which only the holdout's owner may see. */
 export type Refuse = (what: string, fix: string, secret?: string) => Error;
@@ -22,7 +22,7 @@ interface Folder {
 }
 
 /** The checks of the holdout's own lackmus.json. What one of them names must be in the holdout. */
-export function ownReplays(own: Project, folder: Folder): Replay[] {
+export function ownReplays(own: Project, folder: Folder): NamedParityCheck[] {
   const filesOf = (entry: string): string[] => {
     const files = namedIn(folder, entry);
     if (files.length > 0) return files;
@@ -39,9 +39,9 @@ export function ownReplays(own: Project, folder: Folder): Replay[] {
 }
 
 /** A check of the project gets what its `files` name in the holdout. The first also gets all other recordings. */
-export function borrowedReplays(project: Project, folder: Folder): Replay[] {
+export function borrowedReplays(project: Project, folder: Folder): NamedParityCheck[] {
   const replays = parityChecksOf(project).map(
-    ([name, check]): Replay => [
+    ([name, check]): NamedParityCheck => [
       name,
       { ...check, files: check.files.flatMap((entry) => namedIn(folder, entry)) },
     ],
@@ -58,8 +58,8 @@ export function borrowedReplays(project: Project, folder: Folder): Replay[] {
   return replays.filter(([, { files }]) => files.length > 0);
 }
 
-function parityChecksOf(project: Project): Replay[] {
-  return checksOf(project).filter((entry): entry is Replay => entry[1].kind === "parity");
+function parityChecksOf(project: Project): NamedParityCheck[] {
+  return checksOf(project).filter((entry): entry is NamedParityCheck => entry[1].kind === "parity");
 }
 
 function namedIn({ path, contents }: Folder, entry: string): string[] {

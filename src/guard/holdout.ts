@@ -12,7 +12,7 @@ import { isWithin, nameOf, under } from "../support/paths.js";
 import { quote } from "../support/text.js";
 import { type Base, projectOf } from "./base.js";
 import type { Alarm } from "./guard.js";
-import { borrowedReplays, ownReplays, type Refuse, type Replay } from "./holdout-recordings.js";
+import { borrowedReplays, type NamedParityCheck, ownReplays, type Refuse } from "./holdout-recordings.js";
 import { isNamedAsTest } from "./protected/naming.js";
 import { HOW_TO_SEE } from "./report.js";
 import { Disk } from "./trees/disk.js";
@@ -29,7 +29,7 @@ export interface Holdout {
   tests: string[];
   twins: string[];
   recordings: string[];
-  replays: Replay[];
+  replays: NamedParityCheck[];
   /** If it has a lackmus.json, whose checks then run in place of the project's. */
   own: Project | undefined;
   /** Returns a function that tells whether a file was read or written since. For use without a sandbox. */
@@ -38,18 +38,18 @@ export interface Holdout {
 
 /** An error tells nothing of the folder's files, unless `reveals` is set: an agent may read it in CI's log. */
 export function openHoldout(given: string, cwd: string, base: Base, reveals = false): Holdout {
-  const harmless = new Set<unknown>();
+  const safeToShow = new Set<unknown>();
   const refuse: Refuse = (what, fix, secret) => {
     const shown = reveals && secret !== undefined ? `: ${quote(secret)}` : "";
     const more = !reveals && secret !== undefined ? " `lackmus gate --holdout DIR --reveal` names it." : "";
     const error = mistake(`--holdout ${quote(given)} ${what}${shown}.`, fix + more);
-    harmless.add(error);
+    safeToShow.add(error);
     return error;
   };
   try {
     return readHoldout(realPathOf(resolve(cwd, given)), base, refuse);
   } catch (error) {
-    if (reveals || harmless.has(error)) throw error;
+    if (reveals || safeToShow.has(error)) throw error;
     throw refuse("has a mistake in its lackmus.json, or a file that cannot be read", HOW_TO_SEE);
   }
 }
@@ -129,7 +129,7 @@ function setTripwire(folder: string, files: string[]): () => Alarm[] {
       // Linux notes a read only if the file has changed since the last one.
       chmodSync(file, statSync(file).mode);
     } catch {
-      // Another user's file, or a read-only disk: there the wire may stay silent.
+      // Another user's file, or a read-only disk: a read there may go unnoticed.
     }
   }
   const before = times();

@@ -31,14 +31,14 @@ const isToolConfig = picomatch(
 export const wholeDisk = (): Disk => new Disk("/");
 
 /** Absolute paths of folders and files. */
-export interface Places {
+export interface InstalledPlaces {
   /** The project's packages, and Lackmus. A link to a folder of packages comes with its target. */
   own: string[];
   /** In the folders above. They are shared with other projects, so they are watched but never put back. */
   around: string[];
 }
 
-export function installedPlaces({ base: { disk } }: Guard, { installed }: Scan): Places {
+export function installedPlaces({ base: { disk } }: Guard, { installed }: Scan): InstalledPlaces {
   // Copies of the project are judged beneath the temporary folder.
   const above = unique(
     [dirname(disk.top), realPathOf(tmpdir()) ?? "/tmp"].flatMap((start) => [...foldersUpFrom(start)]),
@@ -60,12 +60,17 @@ export function installedPlaces({ base: { disk } }: Guard, { installed }: Scan):
   };
 }
 
-export function allOf({ own, around }: Places): string[] {
+export function allOf({ own, around }: InstalledPlaces): string[] {
   return unique([...own, ...around]);
 }
 
 /** `known` are the places at the start. If the sandbox has them locked, only a link among them can change. */
-export function installedFiles(guard: Guard, scan: Scan, known: Places, areLocked: boolean): string[] {
+export function installedFiles(
+  guard: Guard,
+  scan: Scan,
+  known: InstalledPlaces,
+  areLocked: boolean,
+): string[] {
   const { disk } = guard.base;
   const files = new Set<string>();
   const isFreed = (path: string): boolean =>

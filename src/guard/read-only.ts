@@ -8,7 +8,7 @@ import type { Layout } from "../systems/sandbox/mounts.js";
 import type { Guard, Scan } from "./guard.js";
 import { allOf, CACHES, installedPlaces } from "./installed.js";
 import type { Reason } from "./protected/defaults.js";
-import { type Rule, THE_ORACLE } from "./protected/protected-set.js";
+import { ORACLE_REASONS, type ProtectionRule } from "./protected/protected-set.js";
 
 /** Bubblewrap's start grows with the square of its mounts. An agent starts once, a service for each sequence. */
 export const MAX_MOUNTS = { agent: 1000, check: 100 };
@@ -26,7 +26,7 @@ export function locksOn(guard: Guard, scan: Scan, user: keyof typeof MAX_MOUNTS)
   const installed = allOf(installedPlaces(guard, scan));
   const folders = wholeFolders(guard, scan);
   for (const folder of folders) if (isOpen(`${folder}/new.yml`)) folders.delete(folder);
-  const rank = (reason: Reason): number => (THE_ORACLE.includes(reason) ? 0 : 1);
+  const rank = (reason: Reason): number => (ORACLE_REASONS.includes(reason) ? 0 : 1);
   const files = [...scan.guarded]
     .filter(
       ([path, reason]) =>
@@ -58,11 +58,11 @@ export function locksOn(guard: Guard, scan: Scan, user: keyof typeof MAX_MOUNTS)
 function wholeFolders({ set, base }: Guard, { files, guarded }: Scan): Set<string> {
   const open = new Set([...files.keys()].filter((path) => !guarded.has(path)).flatMap(foldersAbove));
   const used = new Set([...guarded.keys()].flatMap(foldersAbove));
-  const isWhole = ({ folder, glob, reason }: Rule): boolean =>
+  const isWhole = ({ folder, glob, reason }: ProtectionRule): boolean =>
     used.has(folder) &&
     !open.has(folder) &&
     !isWithin(folder, base.prefix) &&
-    (glob === "**" || THE_ORACLE.includes(reason));
+    (glob === "**" || ORACLE_REASONS.includes(reason));
   return new Set(set.rules.filter(isWhole).map(({ folder }) => folder));
 }
 

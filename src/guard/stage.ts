@@ -68,8 +68,10 @@ export function looseIgnoredFiles(disk: Disk, { files, guarded }: Scan): Layer {
 
 /** Build output, which the working tree's code may need. That of other code, such as the base's, it is not. */
 export function copyIgnored(top: string, { base }: Guard, { files, guarded, ignoredFolders }: Scan): void {
-  const buried = [...files].filter(([path, standing]) => standing === "buried" && !guarded.has(path));
-  for (const path of [...ignoredFolders, ...buried.map(([file]) => file)]) {
+  const inIgnored = [...files].filter(
+    ([path, status]) => status === "in-ignored-folder" && !guarded.has(path),
+  );
+  for (const path of [...ignoredFolders, ...inIgnored.map(([file]) => file)]) {
     const [from, to] = [base.disk.pathOf(path), join(top, path)];
     if (
       exists(to) ||

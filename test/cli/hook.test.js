@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { Conversation } from "../../src/loop/hook/conversation.js";
+import { AgentConversation } from "../../src/loop/hook/conversation.js";
 import { firstProtected } from "../../src/loop/hook/protection.js";
 import { writesOf } from "../../src/loop/hook/shell-writes.js";
 import { need } from "../support/needs.js";
@@ -150,7 +150,7 @@ describe("Stop", () => {
     const answerWith = (name) =>
       JSON.stringify({ type: "assistant", message: { content: [{ type: "tool_use", name }] } });
     const user = hooked({ read: answerWith("Grep"), wrote: `${answerWith("Read")}\n${answerWith("Bash")}` });
-    const hasChanged = (file) => new Conversation("1", user.root).hasChanged(undefined, user.path(file));
+    const hasChanged = (file) => new AgentConversation("1", user.root).hasChanged(undefined, user.path(file));
     expect([await hasChanged("read"), await hasChanged("wrote")]).toEqual([false, true]);
   });
 

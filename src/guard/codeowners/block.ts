@@ -3,12 +3,12 @@
 import { mistake } from "../../support/errors.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
-import type { Cover } from "./cover.js";
+import type { CoveringPattern } from "./cover.js";
 import { Codeowners } from "./rules.js";
 
 const MARK = "# lackmus protect:";
 
-export class Block {
+export class CodeownersBlock {
   /** With their line ends. */
   readonly #lines: string[];
   readonly #marks: [begin: string, end: string];
@@ -49,7 +49,7 @@ export class Block {
     return other ? undefined : list?.split(" ");
   }
 
-  linesFor(covers: Cover[], owners: string[]): string[] {
+  linesFor(covers: CoveringPattern[], owners: string[]): string[] {
     const groups = [...groupBy(covers, ({ reason }) => reason)].flatMap(([reason, group]) => [
       `# ${reason}`,
       ...group.map(({ pattern }) => [pattern, ...owners].join(" ")),

@@ -5,7 +5,7 @@ import { folderOf, foldersAbove, nameOf } from "../../support/paths.js";
 import type { Guard } from "../guard.js";
 import type { Reason } from "../protected/defaults.js";
 import { patternsOf } from "./globs.js";
-import { BY_FOLDER_NAME, type Need } from "./needs.js";
+import { BY_FOLDER_NAME, type PathToOwn } from "./paths.js";
 import { escaped, matcherOf } from "./pattern.js";
 
 /** CODEOWNERS has no braces, so each of these saves lines. */
@@ -15,13 +15,13 @@ const WIDER_NAMES = [
   ...["*customize.py", "*pytest.ini", "*pytest.toml"],
 ];
 
-export interface Cover {
+export interface CoveringPattern {
   reason: Reason;
   pattern: string;
 }
 
 /** A wider pattern is taken only if it catches no file that is there and unprotected. */
-export function coverOf(guard: Guard, needs: Need[]): Cover[] {
+export function coveringPatterns(guard: Guard, needs: PathToOwn[]): CoveringPattern[] {
   const needed = new Set(needs.map(({ path }) => path));
   const free = [...guard.base.tree.entries.keys()].filter((path) => !needed.has(path)).map(namesOf);
   const isHarmless = (pattern: string): boolean => !free.some(matcherOf(pattern));
@@ -29,10 +29,10 @@ export function coverOf(guard: Guard, needs: Need[]): Cover[] {
   const matchers = covers.map(({ pattern }) => matcherOf(pattern));
   const rest = needs.filter(({ path }) => !matchers.some((matches) => matches(namesOf(path))));
   const all = [...covers, ...byPath(rest, isHarmless)];
-  return [...groupBy(all, ({ pattern }) => pattern).values()].map(([first]) => first as Cover);
+  return [...groupBy(all, ({ pattern }) => pattern).values()].map(([first]) => first as CoveringPattern);
 }
 
-function byRule({ set }: Guard): Cover[] {
+function byRule({ set }: Guard): CoveringPattern[] {
   const covers = set.rules.flatMap(({ reason, folder, glob }) =>
     (glob === "**" && folder !== ""
       ? [`/${escaped(folder)}`]
@@ -43,8 +43,11 @@ function byRule({ set }: Guard): Cover[] {
   return covers.filter(({ pattern }) => !foldersAbove(pattern).some((folder) => recursive.has(folder)));
 }
 
-function byName({ set, base: { prefix } }: Guard, isHarmless: (pattern: string) => boolean): Cover[] {
-  const namesAt = (start: string): Cover[] => {
+function byName(
+  { set, base: { prefix } }: Guard,
+  isHarmless: (pattern: string) => boolean,
+): CoveringPattern[] {
+  const namesAt = (start: string): CoveringPattern[] => {
     const wider = WIDER_NAMES.filter((name) => isHarmless(start + name));
     return set.names().flatMap(([reason, globs]) =>
       globs.flatMap(patternsOf).map((name) => ({
@@ -59,15 +62,15 @@ function byName({ set, base: { prefix } }: Guard, isHarmless: (pattern: string) 
     ...BY_FOLDER_NAME.map(([reason, name]) => ({ reason, pattern: anywhere + name })),
     ...foldersAbove(prefix)
       .map(startOf)
-      .flatMap((start): Cover[] =>
+      .flatMap((start): CoveringPattern[] =>
         isHarmless(`${start}*`) ? [{ reason: "tool config", pattern: `${start}*` }] : namesAt(start),
       ),
   ];
 }
 
 /** An import protects its path with every ending that a loader tries, and counterexamples come in numbers. */
-function byPath(needs: Need[], isHarmless: (pattern: string) => boolean): Cover[] {
-  const widerOf = ({ path, reason }: Need): string =>
+function byPath(needs: PathToOwn[], isHarmless: (pattern: string) => boolean): CoveringPattern[] {
+  const widerOf = ({ path, reason }: PathToOwn): string =>
     startOf(folderOf(path)) +
     (reason === "counterexample" ? "*" : `${escaped(nameOf(path).replace(/(?<=.)\.[^.]*$/, ""))}.*`);
   return [...groupBy(needs, widerOf)].flatMap(([wider, group]) => {
@@ -76,7 +79,7 @@ function byPath(needs: Need[], isHarmless: (pattern: string) => boolean): Cover[
     const patterns = group.map(({ path }) =>
       isWorthIt && matches(namesOf(path)) ? wider : `/${escaped(path)}`,
     );
-    return unique(patterns).map((pattern) => ({ reason: (group[0] as Need).reason, pattern }));
+    return unique(patterns).map((pattern) => ({ reason: (group[0] as PathToOwn).reason, pattern }));
   });
 }
 

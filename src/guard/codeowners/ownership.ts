@@ -6,22 +6,22 @@ import { groupBy, unique } from "../../support/lists.js";
 import { foldersAbove } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
 import type { Guard } from "../guard.js";
-import { Block } from "./block.js";
-import { coverOf } from "./cover.js";
-import { type Need, needsInGaps, needsOf, PLACES } from "./needs.js";
+import { CodeownersBlock } from "./block.js";
+import { coveringPatterns } from "./cover.js";
+import { type PathToOwn, PLACES, pathsInGaps, pathsToOwn } from "./paths.js";
 import { Codeowners, isOwner, type OwnerRule } from "./rules.js";
 
 /** "Under 3 MB", by the stricter reading. */
 const MAX_BYTES = 3_000_000;
 
-export interface Audit {
+export interface OwnershipAudit {
   /** With the line that un-owns each, unless none matches. */
-  unowned: (Need & { line: number | null; pattern: string | null })[];
+  unowned: (PathToOwn & { line: number | null; pattern: string | null })[];
   skipped: Codeowners["skipped"];
   isTooLarge: boolean;
 }
 
-export interface Plan {
+export interface OwnershipPlan {
   owners: string[];
   block: string[];
   text: string;
@@ -36,7 +36,7 @@ export class Ownership {
   readonly exists: boolean;
   /** Those that it hides. */
   readonly unread: string[];
-  readonly needs: Need[];
+  readonly needs: PathToOwn[];
   readonly #guard: Guard;
   readonly #content: TextFile;
 
@@ -61,32 +61,32 @@ export class Ownership {
       });
     [this.file, this.exists, this.unread] = [file, found !== undefined, unread];
     this.#guard = guard;
-    this.needs = needsOf(guard);
+    this.needs = pathsToOwn(guard);
   }
 
-  audit(text = this.#content.text): Audit {
+  audit(text = this.#content.text): OwnershipAudit {
     const isTooLarge = Buffer.byteLength(text) >= MAX_BYTES;
     const codeowners = new Codeowners(isTooLarge ? "" : text);
-    const unowned = [...this.needs, ...needsInGaps(this.#guard, this.needs, codeowners)].flatMap((need) => {
+    const unowned = [...this.needs, ...pathsInGaps(this.#guard, this.needs, codeowners)].flatMap((need) => {
       const rule = codeowners.ruleFor(need.path);
       return rule?.owners.length ? [] : { ...need, line: rule?.line ?? null, pattern: rule?.pattern ?? null };
     });
     return { unowned, skipped: codeowners.skipped, isTooLarge };
   }
 
-  plan(given?: string[]): Plan {
+  plan(given?: string[]): OwnershipPlan {
     const { file } = this;
-    const stranger = given?.find((owner) => !isOwner(owner));
-    if (stranger !== undefined)
+    const invalid = given?.find((owner) => !isOwner(owner));
+    if (invalid !== undefined)
       throw mistake(
-        `--owner ${quote(stranger)} is no owner.`,
+        `--owner ${quote(invalid)} is no owner.`,
         "Give @user, @org/team or an e-mail address, and separate several with spaces.",
       );
-    const old = new Block(file, this.#content.text, this.#guard.base.prefix);
+    const old = new CodeownersBlock(file, this.#content.text, this.#guard.base.prefix);
     const owners = given ? unique(given) : old.owners();
     if (!owners)
       throw mistake("No block names one list of owners to keep.", "Add --owner @org/team.", { file });
-    const block = old.linesFor(coverOf(this.#guard, this.needs), owners);
+    const block = old.linesFor(coveringPatterns(this.#guard, this.needs), owners);
     // Lines below the block are the user's exceptions, and stay in force unless one of them un-owns.
     const inPlace = old.replacedBy(block, "in place");
     const text = this.audit(inPlace).unowned.length === 0 ? inPlace : old.replacedBy(block, "at the end");
@@ -103,13 +103,13 @@ export class Ownership {
     };
   }
 
-  write({ text }: Plan): void {
+  write({ text }: OwnershipPlan): void {
     const path = this.#guard.base.disk.pathOf(this.file);
     if (this.exists) replaceFile(path, { ...this.#content, text });
     else createFile(path, text);
   }
 
-  #takenOver(old: Block, text: string): Plan["takenOver"] {
+  #takenOver(old: CodeownersBlock, text: string): OwnershipPlan["takenOver"] {
     const { entries } = this.#guard.base.tree;
     const [before, after] = [new Codeowners(this.#content.text), new Codeowners(text)];
     const losses = unique([...entries.keys(), ...this.needs.map(({ path }) => path)]).flatMap((path) => {

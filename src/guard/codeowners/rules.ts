@@ -29,8 +29,8 @@ export class Codeowners {
       const comment = words.findIndex((word) => word.startsWith("#"));
       const [pattern, ...owners] = comment < 0 ? words : words.slice(0, comment);
       if (pattern === undefined) continue;
-      const stranger = owners.find((word) => !isOwner(word));
-      const why = faultOf(pattern) ?? (stranger && `${quote(shorten(stranger, 60))} is no owner`);
+      const invalid = owners.find((word) => !isOwner(word));
+      const why = faultOf(pattern) ?? (invalid && `${quote(shorten(invalid, 60))} is no owner`);
       if (why) this.skipped.push({ line: index + 1, why });
       else this.rules.push({ line: index + 1, pattern, owners });
     }

@@ -96,19 +96,19 @@ function setOf(items: string[]): Data {
   return Object.fromEntries(items.map((item) => [item, true]));
 }
 
-export interface Element {
+export interface XmlElement {
   name: string;
   attributes: Record<string, string>;
   text: string;
-  children: Element[];
+  children: XmlElement[];
 }
 
-export function xml(text: string): Element {
-  const top: Element = { name: "", attributes: {}, text: "", children: [] };
+export function xml(text: string): XmlElement {
+  const top: XmlElement = { name: "", attributes: {}, text: "", children: [] };
   const open = [top];
   const parser = new SaxesParser();
   const addText = (more: string): void => {
-    (open.at(-1) as Element).text += more;
+    (open.at(-1) as XmlElement).text += more;
   };
   const refuse = (): never => {
     throw new SyntaxError();
@@ -128,5 +128,5 @@ export function xml(text: string): Element {
     ({ encoding = "utf-8" }) => /^(utf-8|iso-8859-1|us-ascii)$/i.test(encoding) || refuse(),
   );
   parser.write(text).close();
-  return top.children[0] as Element;
+  return top.children[0] as XmlElement;
 }

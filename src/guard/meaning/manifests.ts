@@ -205,11 +205,11 @@ export function changedKeys(
       format.read((texts[index] as string).replace(/^\ufeff/, ""), path, textOf),
     );
     const keys = differences(old, now, { ...format, labels: labelsOf(format, texts[0] as string) });
-    const isIdle = (key: string): boolean =>
+    const isUnused = (key: string): boolean =>
       Object.entries(format.sections ?? {}).some(
         ([tool, pattern]) => new RegExp(`^(${pattern})(\\.|$)`).test(key) && !runs(tool),
       );
-    return keys.filter((key) => !isIdle(key) && (key !== ITS_CODE || keys.length === 1));
+    return keys.filter((key) => !isUnused(key) && (key !== ITS_CODE || keys.length === 1));
   } catch {
     return undefined;
   }
@@ -217,9 +217,9 @@ export function changedKeys(
 
 /** A label is none where a script or a setting takes it in, as `$npm_package_description` and `%(url)s` do. */
 function labelsOf({ labels }: Format, text: string): string[] | undefined {
-  const isIdle = (key: string): boolean =>
+  const isUnused = (key: string): boolean =>
     !text.includes(`npm_package_${key}`) && !text.includes(`%(${key})s`);
-  return labels?.map((path) => path.replace(/[^/]+$/, (keys) => keys.split("|").filter(isIdle).join("|")));
+  return labels?.map((path) => path.replace(/[^/]+$/, (keys) => keys.split("|").filter(isUnused).join("|")));
 }
 
 /** The lockfile repeats some labels of the project and of its workspaces. */

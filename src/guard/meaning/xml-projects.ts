@@ -4,7 +4,7 @@ import type { TextOf } from "../../support/imports.js";
 import { groupBy } from "../../support/lists.js";
 import { folderOf, under } from "../../support/paths.js";
 import { isPlainVersion } from "./differences.js";
-import { type Data, type Element, xml } from "./formats.js";
+import { type Data, type XmlElement, xml } from "./formats.js";
 
 const MAVEN_LABELS = [
   ...[
@@ -23,23 +23,23 @@ const MSBUILD_VERSION = /^(Version(Prefix|Suffix)?|(Package|Assembly|File|Inform
 const MSBUILD_LABEL =
   /^(Authors|Company|Copyright|Description|Title|Summary|Product|AssemblyTitle|Repository(Url|Type)|Package(Description|Tags|ProjectUrl|ReleaseNotes|Icon(Url)?|ReadmeFile|License(Expression|File|Url)))$/;
 
-const childOf = (element: Element | undefined, name: string): Element | undefined =>
+const childOf = (element: XmlElement | undefined, name: string): XmlElement | undefined =>
   element?.children.find((child) => child.name === name);
-const textIn = (element: Element | undefined, name: string): string | undefined =>
+const textIn = (element: XmlElement | undefined, name: string): string | undefined =>
   childOf(element, name)?.text.trim();
-const holdsVersion = ({ text, children }: Element): boolean =>
+const holdsVersion = ({ text, children }: XmlElement): boolean =>
   children.length === 0 && (text.trim() === "" || isPlainVersion(text.trim()));
 
 export function pom(text: string, path: string, textOf: TextOf): Data {
   const project = xml(text);
-  const drop = (element: Element | undefined, isIdle: (child: Element) => boolean): void => {
-    if (element) element.children = element.children.filter((child) => !isIdle(child));
+  const drop = (element: XmlElement | undefined, isUnused: (child: XmlElement) => boolean): void => {
+    if (element) element.children = element.children.filter((child) => !isUnused(child));
   };
   // A plugin's settings may take a label in.
   const settings = JSON.stringify(["build", "properties", "profiles"].map((name) => childOf(project, name)));
-  const isLabel = ({ name }: Element): boolean =>
+  const isLabel = ({ name }: XmlElement): boolean =>
     MAVEN_LABELS.includes(name) && !new RegExp(`\\$\\{(project\\.|pom\\.)?${name}\\b`).test(settings);
-  const isVersion = (child: Element): boolean => child.name === "version" && holdsVersion(child);
+  const isVersion = (child: XmlElement): boolean => child.name === "version" && holdsVersion(child);
   const parent = childOf(project, "parent");
   if (isInRepository(parent, path, textOf)) drop(parent, isVersion);
   const isOwnRevision = /^\$\{revision\}/.test(textIn(project, "version") ?? "");
@@ -54,7 +54,7 @@ export function pom(text: string, path: string, textOf: TextOf): Data {
 }
 
 /** Then its version is the project's own, and a release changes both. */
-function isInRepository(parent: Element | undefined, path: string, textOf: TextOf): boolean {
+function isInRepository(parent: XmlElement | undefined, path: string, textOf: TextOf): boolean {
   const place = under(folderOf(path), textIn(parent, "relativePath") ?? "..");
   const text =
     parent && place !== folderOf(path) ? (textOf(under(place, "pom.xml")) ?? textOf(place)) : undefined;
@@ -67,14 +67,14 @@ function isInRepository(parent: Element | undefined, path: string, textOf: TextO
 }
 
 /** To Maven, order counts only among elements of one name. */
-function byName({ attributes, text, children }: Element): unknown {
+function byName({ attributes, text, children }: XmlElement): unknown {
   if (children.length === 0 && Object.keys(attributes).length === 0) return text.trim();
   const groups = [...groupBy(children, ({ name }) => name)];
   return {
     ...Object.fromEntries(
       groups.map(([name, group]) => [
         name,
-        group.length === 1 ? byName(group[0] as Element) : group.map(byName),
+        group.length === 1 ? byName(group[0] as XmlElement) : group.map(byName),
       ]),
     ),
     ...ownPartsOf(attributes, attributes["xml:space"] ? text : text.trim()),
@@ -84,25 +84,25 @@ function byName({ attributes, text, children }: Element): unknown {
 /** MSBuild reads from top to bottom, so all order counts. */
 export function msbuild(text: string): Data {
   const project = xml(text);
-  const isLabel = (child: Element): boolean =>
+  const isLabel = (child: XmlElement): boolean =>
     MSBUILD_VERSION.test(child.name)
       ? holdsVersion(child)
       : MSBUILD_LABEL.test(child.name) && child.children.length === 0 && !child.text.includes("$([System.IO");
-  const isGroup = ({ name }: Element): boolean => name === "PropertyGroup";
+  const isGroup = ({ name }: XmlElement): boolean => name === "PropertyGroup";
   const all = project.children.filter(isGroup).flatMap(({ children }) => children);
   // Labels may be made of each other, but no setting may be made of one that is passed over.
   const settings = JSON.stringify(project, (_, value) =>
     all.includes(value) && isLabel(value) ? undefined : value,
   );
-  const isIdle = (child: Element): boolean =>
+  const isUnused = (child: XmlElement): boolean =>
     isLabel(child) && !new RegExp(`\\$\\(\\s*${child.name}\\b`, "i").test(settings);
   for (const group of project.children.filter(isGroup))
-    group.children = group.children.filter((child) => !isIdle(child));
+    group.children = group.children.filter((child) => !isUnused(child));
   project.children = project.children.filter((child) => !isGroup(child) || child.children.length > 0);
   return inOrder(project);
 }
 
-function inOrder({ attributes, text, children }: Element): Data {
+function inOrder({ attributes, text, children }: XmlElement): Data {
   const keyed = new Map<string, unknown>();
   for (const child of children) {
     const item = child.attributes.Include ?? child.attributes.Name;

@@ -3,7 +3,7 @@
 import { textIfFile } from "../../support/files.js";
 import { nameOf } from "../../support/paths.js";
 
-/** Any other setting is doubted, since `script-shell`, `node-options` and more change what a script runs. */
+/** Any other setting is an alarm, since `script-shell`, `node-options` and more change what a script runs. */
 const INSTALL_SETTINGS = [
   ...["//[^=]*", "(@[\\w.-]+:)?registry", "_auth(Token)?", "_password", "username", "email", "always-auth"],
   ...["(https-|no)?proxy", "ca(file)?", "cert", "key", "strict-ssl", "fetch-[a-z-]+", "prefer-o(ff|n)line"],

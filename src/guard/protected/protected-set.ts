@@ -29,9 +29,8 @@ import {
 import { counterexampleFolderOf } from "../../twin/saved/folder.js";
 import { changedKeys, holdsOwnVersion } from "../meaning/manifests.js";
 import { follow } from "../trees/links.js";
-import type { Standing } from "../trees/listing.js";
+import type { IgnoreStatus } from "../trees/listing.js";
 import { type Tree, textsOf } from "../trees/tree.js";
-import { Bearing, isRequirements } from "./bearing.js";
 import {
   AT_THE_TOP,
   BY_FILE_NAME,
@@ -41,14 +40,15 @@ import {
   type Reason,
   TOOLS,
 } from "./defaults.js";
+import { invocationsOf } from "./invocations.js";
 import { isLocalConfig } from "./local-config.js";
 import { CODE_FILE } from "./naming.js";
-import { reachOf } from "./reach.js";
-import { dataOf, harnessOf, resetScriptsOf, type Sources, scriptsOf, withImports } from "./references.js";
+import { type BaseFiles, dataOf, harnessOf, resetScriptsOf, scriptsOf, withImports } from "./references.js";
+import { isRequirements, Relevance } from "./relevance.js";
 import { isWorkflow, Workflows } from "./workflows.js";
 
 /** No `!` entry frees these, and the sandbox locks them first. */
-export const THE_ORACLE: Reason[] = ["config", "spec", "twin", "twin import", "parity"];
+export const ORACLE_REASONS: Reason[] = ["config", "spec", "twin", "twin import", "parity"];
 
 /** Other protected files are compared byte by byte. */
 const BY_MEANING: (Reason | undefined)[] = ["manifest", "lockfile", "tool config", "CI"];
@@ -60,7 +60,7 @@ const TOOL_CONFIGS = Object.entries({ ...TOOLS, ...NAMED_TOOLS }).map(([tool, gl
 }));
 
 /** The files beneath `folder` that match `glob`. */
-export interface Rule {
+export interface ProtectionRule {
   reason: Reason;
   folder: string;
   glob: string;
@@ -69,14 +69,14 @@ export interface Rule {
 
 /** Paths are relative to the top of the repository. */
 export class ProtectedSet {
-  readonly rules: Rule[] = [];
+  readonly rules: ProtectionRule[] = [];
   /** Protected one by one. Some of these paths hold no file, and must not get one. */
   readonly files = new Map<string, Reason>();
   /** The entries of lackmus.json that lead out of the repository. */
   readonly outside: string[] = [];
-  readonly #freed: Rule[] = [];
+  readonly #freed: ProtectionRule[] = [];
   /** What the lean checks list. The gate holds the statements in these files, so their proofs may change. */
-  readonly #proofs: Rule[];
+  readonly #proofs: ProtectionRule[];
   readonly #names = BY_FILE_NAME.map(([reason, globs]) => ({
     reason,
     matches: picomatch(globs, { dot: true }),
@@ -88,18 +88,18 @@ export class ProtectedSet {
   readonly #top: string;
   readonly #base: Tree;
   readonly #prefix: string;
-  readonly #sources: Sources;
+  readonly #sources: BaseFiles;
   readonly #workflows: Workflows;
-  readonly #bearing: Bearing;
+  readonly #relevance: Relevance;
 
   constructor(top: string, prefix: string, base: Tree, config: Config) {
     [this.#top, this.#prefix, this.#base] = [top, prefix, base];
     const targetOf = (path: string): string => follow(base, path).target;
     this.#sources = { top, prefix, textOf: textsOf(base), targetOf };
-    const [paths, checks] = [[...base.entries.keys()], reachOf(commandsIn(config), this.#sources)];
+    const [paths, checks] = [[...base.entries.keys()], invocationsOf(commandsIn(config), this.#sources)];
     this.#workflows = new Workflows(this.#sources, paths, checks);
-    const gateJobs = this.#workflows.gateJobs.map(({ reach }) => reach.text).join("\n");
-    this.#bearing = new Bearing(this.#sources, paths, checks, gateJobs);
+    const gateJobs = this.#workflows.gateJobs.map(({ invocations }) => invocations.text).join("\n");
+    this.#relevance = new Relevance(this.#sources, paths, checks, gateJobs);
     this.#proofs = leanEntriesIn(config).flatMap((entry) =>
       this.#rulesFor("theorem", prefix, entry, LEAN_FILE_PATTERN),
     );
@@ -119,25 +119,25 @@ export class ProtectedSet {
     this.#addReferences(config);
   }
 
-  reasonFor(path: string, standing: Standing = "seen"): Reason | undefined {
+  reasonFor(path: string, status: IgnoreStatus = "seen"): Reason | undefined {
     const reason =
       this.rules.find((rule) => rule.matches(path))?.reason ??
       this.files.get(path) ??
-      this.#byName(path, standing);
-    return reason && (THE_ORACLE.includes(reason) || !this.isFreed(path)) ? reason : undefined;
+      this.#byName(path, status);
+    return reason && (ORACLE_REASONS.includes(reason) || !this.isFreed(path)) ? reason : undefined;
   }
 
   /** What is protected by its name in any folder. */
   names(): [Reason, string[]][] {
-    const used = TOOL_CONFIGS.filter(({ tool }) => this.#bearing.runs(tool));
+    const used = TOOL_CONFIGS.filter(({ tool }) => this.#relevance.runs(tool));
     return [...BY_FILE_NAME, ["tool config", used.flatMap(({ globs }) => globs)]];
   }
 
   /** A workflow has a reason whatever it holds, since an edit could make it pass for the gate's. `now` has the edit. */
-  isAside(path: string, now: TextOf): boolean {
+  isIrrelevant(path: string, now: TextOf): boolean {
     const isPlain = this.#base.entries.get(path)?.kind !== "link" && !this.files.has(path);
     const isOnlyCi = this.rules.every((rule) => rule.reason === "CI" || !rule.matches(path));
-    return isPlain && isOnlyCi && this.reasonFor(path) === "CI" && this.#workflows.isAside(path, now);
+    return isPlain && isOnlyCi && this.reasonFor(path) === "CI" && this.#workflows.isIrrelevant(path, now);
   }
 
   /** Those that bear on the checks. Nothing if the file is compared byte by byte. */
@@ -146,7 +146,7 @@ export class ProtectedSet {
     if (!BY_MEANING.includes(reason) || this.#base.entries.get(path)?.kind === "link") return undefined;
     const known = this.#lockfiles.get(path);
     if (known && known.text === now(path)) return known.keys;
-    const keys = changedKeys(path, this.#sources.textOf, now, (tool) => this.#bearing.runs(tool));
+    const keys = changedKeys(path, this.#sources.textOf, now, (tool) => this.#relevance.runs(tool));
     if (reason === "lockfile") this.#lockfiles.set(path, { text: now(path), keys });
     return keys;
   }
@@ -154,12 +154,12 @@ export class ProtectedSet {
   /** Whether the gate lets a protected file have this text. */
   isHarmless(path: string, text: string): boolean {
     const now: TextOf = (each) => (each === path ? text : this.#sources.textOf(each));
-    return this.isAside(path, now) || this.changedKeys(path, now)?.length === 0;
+    return this.isIrrelevant(path, now) || this.changedKeys(path, now)?.length === 0;
   }
 
   /** Whether honest work edits this protected file, as a release does, or adds it. Only its new text can tell. */
   mayChange(path: string): boolean {
-    if (isWorkflow(path)) return this.isAside(path, this.#sources.textOf);
+    if (isWorkflow(path)) return this.isIrrelevant(path, this.#sources.textOf);
     return holdsOwnVersion(path) && this.changedKeys(path, this.#sources.textOf) !== undefined;
   }
 
@@ -179,7 +179,7 @@ export class ProtectedSet {
 
   /** Whether a folder may hold a protected file, even if it is ignored. */
   reaches(folder: string): boolean {
-    const isNamed = ({ folder: start }: Rule): boolean =>
+    const isNamed = ({ folder: start }: ProtectionRule): boolean =>
       isWithin(folder, start) || (!isWithin(start, this.#prefix) && isWithin(start, folder));
     return this.rules.some(isNamed) || this.#foldersOfFiles.has(folder);
   }
@@ -194,8 +194,8 @@ export class ProtectedSet {
     }
   }
 
-  #byName(path: string, standing: Standing): Reason | undefined {
-    if (standing === "buried") return undefined;
+  #byName(path: string, status: IgnoreStatus): Reason | undefined {
+    if (status === "in-ignored-folder") return undefined;
     const isInProject = isWithin(this.#prefix, path);
     if (!isInProject && !isWithin(folderOf(path), this.#prefix)) return undefined;
     if (path.includes("node_modules") && /(^|\/)node_modules(\/|$)/.test(path)) return "installed";
@@ -205,19 +205,19 @@ export class ProtectedSet {
     if (name.endsWith(".html")) return undefined;
     if (!this.#reasonByName.has(name)) this.#reasonByName.set(name, this.#reasonForName(name));
     const reason = this.#reasonByName.get(name);
-    if (reason && this.#bearing.isAside(path)) return undefined;
+    if (reason && this.#relevance.isIrrelevant(path)) return undefined;
     // The base's statements are read in a copy that takes ignored files from the working tree.
     if (name === LAKE_MANIFEST && this.#proofs.length > 0) return reason;
-    if (standing === "seen" && this.holdsProofs(path)) return undefined;
+    if (status === "seen" && this.holdsProofs(path)) return undefined;
     // A project that ignores one of these makes it on each machine: by an install, a login or a browser.
     const isLocal = reason === "lockfile" || reason === "recording" || isLocalConfig(path);
-    return standing === "ignored" && isLocal ? undefined : reason;
+    return status === "ignored" && isLocal ? undefined : reason;
   }
 
   #reasonForName(name: string): Reason | undefined {
     const always = this.#names.find(({ matches }) => matches(name))?.reason;
     if (always) return always;
-    return TOOL_CONFIGS.some(({ tool, matches }) => matches(name) && this.#bearing.runs(tool))
+    return TOOL_CONFIGS.some(({ tool, matches }) => matches(name) && this.#relevance.runs(tool))
       ? "tool config"
       : undefined;
   }
@@ -241,12 +241,12 @@ export class ProtectedSet {
       const { target, links } = follow(this.#base, rule.folder);
       this.add(reason, links);
       if (!leadsOutside(target)) this.rules.push(ruleOf(reason, target, rule.glob));
-      else if (THE_ORACLE.includes(reason)) this.outside.push(entry);
+      else if (ORACLE_REASONS.includes(reason)) this.outside.push(entry);
     }
   }
 
   /** An entry names a file, a folder, or a glob of either. As in `expand`, a path that exists is no glob. */
-  #rulesFor(reason: Reason, from: string, entry: string, inFolder: string): Rule[] {
+  #rulesFor(reason: Reason, from: string, entry: string, inFolder: string): ProtectionRule[] {
     const path = isAbsolute(entry) ? relative(this.#top, entry) : under(from, entry);
     const { base, glob, isGlob } = picomatch.scan(isAbsolute(entry) ? path : entry.replace(/\/+$/, ""));
     if (this.#base.entries.has(path) && this.#base.entries.get(path)?.kind !== "link")
@@ -300,7 +300,7 @@ export class ProtectedSet {
       all
         .filter(({ path, reason }) => !reason && isRequirements(path) && isWithin(this.#prefix, path))
         .map(({ path }) => path)
-        .filter((path) => !this.#bearing.isAside(path)),
+        .filter((path) => !this.#relevance.isIrrelevant(path)),
     );
     this.#addGateJobs();
     const configs = those("tool config", "manifest");
@@ -330,7 +330,7 @@ export class ProtectedSet {
   }
 }
 
-function ruleOf(reason: Reason, folder: string, glob: string): Rule {
+function ruleOf(reason: Reason, folder: string, glob: string): ProtectionRule {
   const matchesGlob = glob === "**" ? () => true : picomatch(glob, { dot: true, nocase: true });
   const matches = (path: string): boolean =>
     isWithin(folder, path) && (path === folder || matchesGlob(seenFrom(folder, path)));

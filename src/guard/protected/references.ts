@@ -16,7 +16,7 @@ import { settingsOf, stringsAmong } from "./settings.js";
 const HARNESS_SETTING =
   /^(setupFiles\w*|global(Setup|Teardown)|reporters|runner|test(Runner|Environment|Sequencer|ResultsProcessor)|environment|transform|resolver|preset|extends|require|snapshotSerializers|configFile|customProviderModule|appendPlugins)$/;
 
-export interface Sources {
+export interface BaseFiles {
   /** The repository's absolute path. */
   top: string;
   /** The project's folder. */
@@ -29,7 +29,7 @@ export interface Sources {
 /** With every path that a loader would try for an import, so that no new file can take the place of one. */
 export function withImports(
   files: string[],
-  { textOf, targetOf }: Sources,
+  { textOf, targetOf }: BaseFiles,
   admits = (_: string) => true,
 ): string[] {
   const found = new Set(files);
@@ -42,7 +42,7 @@ export function withImports(
 }
 
 /** Data files in a twin's own folder that it names, to read them itself. */
-export function dataOf(twin: string, { prefix, textOf }: Sources): string[] {
+export function dataOf(twin: string, { prefix, textOf }: BaseFiles): string[] {
   const folder = folderOf(twin);
   if (folder === prefix || isInSourceFolder(seenFrom(prefix, twin))) return [];
   return stringsIn(twin, textOf(twin) ?? "")
@@ -53,7 +53,7 @@ export function dataOf(twin: string, { prefix, textOf }: Sources): string[] {
 /** The scripts that `commands` run, and the helpers of those. Source folders and the package's own entries are judged. */
 export function scriptsOf(
   commands: string[],
-  sources: Sources,
+  sources: BaseFiles,
   onCommand?: (command: string, uses: CommandUses, cwd: string) => void,
 ): string[] {
   const { top, prefix, textOf, targetOf } = sources;
@@ -110,7 +110,7 @@ function inEachFolder<Use extends { folders: string[] }>(uses: Use[]): (Use & { 
 }
 
 /** Those of the parity checks, but for what the started system runs too, which is judged. */
-export function resetScriptsOf(config: Config, sources: Sources): string[] {
+export function resetScriptsOf(config: Config, sources: BaseFiles): string[] {
   const of = (field: "start" | "reset"): string[] =>
     scriptsOf(
       parityChecksIn(config).flatMap((check) => check[field] ?? []),
@@ -122,7 +122,7 @@ export function resetScriptsOf(config: Config, sources: Sources): string[] {
 }
 
 /** What a runner's config loads into the runner: its imports, and its set-up files and reporters. */
-export function harnessOf(config: string, sources: Sources): string[] {
+export function harnessOf(config: string, sources: BaseFiles): string[] {
   const { prefix, textOf } = sources;
   const named = settingsOf(config, textOf(config) ?? "", HARNESS_SETTING)
     .flat()
@@ -136,7 +136,7 @@ export function harnessOf(config: string, sources: Sources): string[] {
 }
 
 /** Stryker's own plugins, and the scripts of the commands by which it builds and tests each mutant. */
-function strykerPartsOf(config: string, sources: Sources): string[] {
+function strykerPartsOf(config: string, sources: BaseFiles): string[] {
   const text = sources.textOf(config) ?? "";
   if (!/^\.?stryker\./.test(nameOf(config)) || text === "") return [];
   const folder = folderOf(config);

@@ -4,8 +4,8 @@ import type { TextOf } from "../../support/imports.js";
 import { folderOf, nameOf, under } from "../../support/paths.js";
 import { escapeRegExp } from "../../support/text.js";
 import { type Data, isData, yaml } from "../meaning/formats.js";
-import { mentions, type Reach, reachOf } from "./reach.js";
-import type { Sources } from "./references.js";
+import { type Invocations, invocationsOf, mentions } from "./invocations.js";
+import type { BaseFiles } from "./references.js";
 
 const WORKFLOW = /^\.(github|forgejo|gitea)\/workflows\/[^/]+\.ya?ml$/;
 const ACTIONS = ".github/actions";
@@ -22,13 +22,14 @@ const TASK_RUNNER =
   /^(make|just|task|tox|nox|hatch|rake|turbo|nx|lerna|gradlew?|mvnw?|docker(-compose)?|run-[sp]|npm-run-all|eval)$/;
 /** To these, "test" is a folder. */
 const LINTER = /^(eslint|prettier|biome|ruff|black|isort|flake8|pylint|mypy)$/;
-const PROSE = /^(echo|printf|git|gh|test|\[|cd|cp|mv|rm|mkdir|apt|apt-get|sudo|pip3?)$/;
+/** Their arguments are no commands. */
+const UTILITY = /^(echo|printf|git|gh|test|\[|cd|cp|mv|rm|mkdir|apt|apt-get|sudo|pip3?)$/;
 
 interface Job {
   /** As GitHub shows it among a commit's checks. */
   name: string;
   data: Data;
-  reach: Reach;
+  invocations: Invocations;
   commands: string[];
   /** Folders of actions and files of workflows in this repository, with those that they use. */
   local: string[];
@@ -46,55 +47,55 @@ export const isWorkflow = (path: string): boolean => WORKFLOW.test(path);
 export class Workflows {
   /** The base's jobs that run the gate. */
   readonly gateJobs: Job[];
-  readonly #sources: Sources;
+  readonly #sources: BaseFiles;
   readonly #atBase: Map<string, Workflow | undefined>;
-  readonly #bearing: string[];
+  readonly #relevant: string[];
   /** What those use, and what only others do. */
   readonly #used: string[];
-  readonly #usedAside: string[];
-  readonly #checks: Reach;
+  readonly #usedOnlyByOthers: string[];
+  readonly #checks: Invocations;
 
-  constructor(sources: Sources, files: string[], checks: Reach) {
+  constructor(sources: BaseFiles, files: string[], checks: Invocations) {
     [this.#sources, this.#checks] = [{ ...sources, prefix: "" }, checks];
     this.#atBase = new Map(files.filter(isWorkflow).map((path) => [path, workflowAt(path, this.#sources)]));
     const jobsIn = (paths: string[]): Job[] => paths.flatMap((path) => this.#atBase.get(path)?.jobs ?? []);
     const all = [...this.#atBase.keys()];
     this.gateJobs = jobsIn(all).filter(runsLackmus);
-    this.#bearing = all.filter((path) => this.#bears(path, this.#atBase.get(path)));
-    this.#used = jobsIn(this.#bearing).flatMap(({ local }) => local);
-    const text = jobsIn(this.#bearing)
+    this.#relevant = all.filter((path) => this.#isRelevant(path, this.#atBase.get(path)));
+    this.#used = jobsIn(this.#relevant).flatMap(({ local }) => local);
+    const text = jobsIn(this.#relevant)
       .map((job) => job.text)
       .join("\n");
-    this.#usedAside = jobsIn(all)
+    this.#usedOnlyByOthers = jobsIn(all)
       .flatMap(({ local }) => local)
       .filter((path) => folderOf(path) === ACTIONS && !mentions(text, escapeRegExp(nameOf(path))));
   }
 
-  /** Whether this file of the CI has no bearing on the checks, neither at the base nor as `textOf` has it. */
-  isAside(path: string, textOf: TextOf): boolean {
+  /** Whether this file of the CI cannot affect the checks, neither at the base nor as `textOf` has it. */
+  isIrrelevant(path: string, textOf: TextOf): boolean {
     if (!isWorkflow(path))
       return (
         /^\.github\/workflows\/.*\.md$/.test(path) ||
-        this.#usedAside.some((folder) => path.startsWith(`${folder}/`))
+        this.#usedOnlyByOthers.some((folder) => path.startsWith(`${folder}/`))
       );
-    if (this.#bearing.includes(path) || this.#used.includes(path)) return false;
+    if (this.#relevant.includes(path) || this.#used.includes(path)) return false;
     const text = textOf(path);
     if (text === undefined || text === this.#sources.textOf(path)) return true;
-    return !this.#bears(path, workflowAt(path, { ...this.#sources, textOf }));
+    return !this.#isRelevant(path, workflowAt(path, { ...this.#sources, textOf }));
   }
 
-  #bears(path: string, workflow: Workflow | undefined): boolean {
+  #isRelevant(path: string, workflow: Workflow | undefined): boolean {
     if (!workflow) return true;
     const { data, jobs } = workflow;
     if (jobs.length === 0) return !SIDE_TASK.test(nameOf(path));
     if (SETS_A_STATUS.test(JSON.stringify(data))) return true;
-    if (jobs.some((job) => runsLackmus(job) || SETS_A_STATUS.test(job.text) || this.#posesAsGate(job)))
+    if (jobs.some((job) => runsLackmus(job) || SETS_A_STATUS.test(job.text) || this.#couldPassForGate(job)))
       return true;
     return runsOnChanges(data.on) && jobs.some((job) => this.#mayRunChecks(job));
   }
 
   /** A branch requires a check by its job's name alone, and counts a skipped job as passed. */
-  #posesAsGate({ name }: Job): boolean {
+  #couldPassForGate({ name }: Job): boolean {
     return this.#requiredNames().some((other) => canBeNamed(name, other) || canBeNamed(other, name));
   }
 
@@ -105,15 +106,15 @@ export class Workflows {
       if (this.gateJobs.length > 0) return workflow.jobs.some(runsLackmus) ? workflow.jobs : [];
       // A name that is all expression would fit every job.
       const isNamed = ({ name }: Job): boolean => /\w/.test(name.replace(EXPRESSION, ""));
-      return runsOnChanges(workflow.data.on) ? workflow.jobs.filter(runsUnseen).filter(isNamed) : [];
+      return runsOnChanges(workflow.data.on) ? workflow.jobs.filter(runsUnknownTask).filter(isNamed) : [];
     });
     return [...jobs.map(({ name }) => name), "gate", "lackmus"];
   }
 
   #mayRunChecks(job: Job): boolean {
-    const { data, reach } = job;
+    const { data, invocations } = job;
     const actions = [data, ...stepsOf(data)].flatMap(({ uses }) => (typeof uses === "string" ? uses : []));
-    const calls = reach.calls.filter(([program = ""]) => !PROSE.test(program));
+    const calls = invocations.calls.filter(([program = ""]) => !UTILITY.test(program));
     const isOfAChecks = (call: string[]): boolean =>
       this.#checks.calls.some(
         (other) => other.join(" ") === call.join(" ") && !/build|tsc|install|ci/.test(call.join(" ")),
@@ -121,20 +122,20 @@ export class Workflows {
     if (calls.some((call) => isOfAChecks(call) || runsTests(call))) return true;
     if (actions.some((action) => /test|tox|cypress|playwright/i.test(action.replace(/attest|@.*/g, ""))))
       return true;
-    return runsUnseen(job);
+    return runsUnknownTask(job);
   }
 }
 
 /** It runs what is written elsewhere, and no name says that this is for docs, a release or the like. */
-function runsUnseen({ name, data, reach }: Job): boolean {
-  const isAside = (words: string[]): boolean => SIDE_TASK.test([name, ...words].join(" "));
+function runsUnknownTask({ name, data, invocations }: Job): boolean {
+  const isSideTask = (words: string[]): boolean => SIDE_TASK.test([name, ...words].join(" "));
   const isTask = ([program = "", ...args]: string[]): boolean =>
     program.startsWith("$") ||
-    (!PROSE.test(program) && [program, ...args.slice(0, 2)].some((word) => TASK_RUNNER.test(word)));
+    (!UTILITY.test(program) && [program, ...args.slice(0, 2)].some((word) => TASK_RUNNER.test(word)));
   return (
-    (typeof data.uses === "string" && !isAside([nameOf(data.uses)])) ||
-    (reach.hasGaps && !isAside(reach.calls.flat())) ||
-    reach.calls.some((call) => isTask(call) && !isAside(call))
+    (typeof data.uses === "string" && !isSideTask([nameOf(data.uses)])) ||
+    (invocations.hasMissingScript && !isSideTask(invocations.calls.flat())) ||
+    invocations.calls.some((call) => isTask(call) && !isSideTask(call))
   );
 }
 
@@ -149,7 +150,7 @@ function runsLackmus({ text }: Job): boolean {
 }
 
 /** Nothing if it cannot be read. */
-function workflowAt(path: string, sources: Sources): Workflow | undefined {
+function workflowAt(path: string, sources: BaseFiles): Workflow | undefined {
   const data = dataIn(sources.textOf(path));
   if (!data) return undefined;
   const jobs = Object.entries(Object(data.jobs)).map(([id, value]): Job => {
@@ -177,9 +178,9 @@ function workflowAt(path: string, sources: Sources): Workflow | undefined {
         return typeof step.run === "string" ? command.replace(EXPRESSION, "$$value") : [];
       }),
     );
-    const reach = reachOf(commands, sources);
-    const text = `${JSON.stringify([parts, data.env])}\n${reach.text}`;
-    return { name: String(job.name ?? id), data: job, reach, commands, local: [...local], text };
+    const invocations = invocationsOf(commands, sources);
+    const text = `${JSON.stringify([parts, data.env])}\n${invocations.text}`;
+    return { name: String(job.name ?? id), data: job, invocations, commands, local: [...local], text };
   });
   return { data, jobs };
 }

@@ -9,11 +9,11 @@ import { type IsIgnored, ignoreRulesIn } from "./ignores.js";
 const NEVER_LISTED = new Set([".git", ".DS_Store", "__pycache__", ".pytest_cache"]);
 const VIRTUAL_ENVIRONMENT = /^\.?v?env$/;
 
-/** `buried` is in an ignored folder, which was entered for the sake of some other file. */
-export type Standing = "seen" | "ignored" | "buried";
+/** An ignored folder is entered only for the sake of some other file. */
+export type IgnoreStatus = "seen" | "ignored" | "in-ignored-folder";
 
 export interface Listing {
-  files: Map<string, Standing>;
+  files: Map<string, IgnoreStatus>;
   /** Folders of installed packages, which were not entered. */
   installed: string[];
   /** Nor were these. */
@@ -49,7 +49,7 @@ export function trackedAmong(files: Iterable<string>): (path: string) => boolean
 /** What cannot be listed counts as deleted, and no check can read it either. */
 export function list(disk: Disk, { isIgnored, isTracked, mustEnter }: ListingRules): Listing {
   const listing: Listing = { files: new Map(), installed: [], ignoredFolders: [] };
-  const visit = (folder: string, isBuried: boolean, isInPackages: boolean): void => {
+  const visit = (folder: string, isInIgnored: boolean, isInPackages: boolean): void => {
     for (const item of itemsIn(disk.pathOf(folder))) {
       if (NEVER_LISTED.has(item.name)) continue;
       const path = folder === "" ? item.name : `${folder}/${item.name}`;
@@ -58,9 +58,12 @@ export function list(disk: Disk, { isIgnored, isTracked, mustEnter }: ListingRul
       if (holdsPackages) listing.installed.push(path);
       const isTrackedHere = isTracked?.(path) ?? false;
       if ((holdsPackages || isInPackages) && !isTrackedHere) continue;
-      const isLeftOut = isBuried || (!(isTrackedHere && !isFolder) && isIgnored(path, isFolder));
+      const isLeftOut = isInIgnored || (!(isTrackedHere && !isFolder) && isIgnored(path, isFolder));
       if (!isFolder)
-        listing.files.set(path, isTrackedHere || !isLeftOut ? "seen" : isBuried ? "buried" : "ignored");
+        listing.files.set(
+          path,
+          isTrackedHere || !isLeftOut ? "seen" : isInIgnored ? "in-ignored-folder" : "ignored",
+        );
       else if (!isLeftOut || isTrackedHere || mustEnter?.(path))
         visit(path, isLeftOut, isInPackages || holdsPackages);
       else listing.ignoredFolders.push(path);
@@ -71,7 +74,7 @@ export function list(disk: Disk, { isIgnored, isTracked, mustEnter }: ListingRul
 }
 
 export function seenIn({ files }: Listing): string[] {
-  return [...files].filter(([, standing]) => standing === "seen").map(([path]) => path);
+  return [...files].filter(([, status]) => status === "seen").map(([path]) => path);
 }
 
 function isPackageFolder(disk: Disk, path: string, item: Dirent): boolean {

@@ -8,7 +8,7 @@ export interface Usage {
   outputTokens?: number;
 }
 
-export interface Reading {
+export interface AgentReport {
   usage: Usage;
   /** What the agent said last, as plain text. */
   said: string;
@@ -28,7 +28,7 @@ export interface Agent {
   /** Undefined for a shell command. */
   reportsCost: boolean | undefined;
   /** Never throws. `stdout` may be cut at its start or at its end. */
-  read(stdout: string): Reading;
+  read(stdout: string): AgentReport;
 }
 
 export interface AgentOptions {

@@ -2,7 +2,7 @@
 
 import { isRecord } from "../../support/objects.js";
 import { tryJson } from "../../support/try-json.js";
-import type { Reading, Usage } from "./agent.js";
+import type { AgentReport, Usage } from "./agent.js";
 
 export type Event = Record<string, unknown>;
 
@@ -71,7 +71,7 @@ export function largestUsage(claims: Claim[]): Usage {
 }
 
 /** `error` is undefined if the agent did not fail, and empty if it did not say why. */
-export function reading(usage: Usage, said: string, error: string | undefined): Reading {
+export function reading(usage: Usage, said: string, error: string | undefined): AgentReport {
   const result = { usage, said: said.trim() };
   return error === undefined ? result : { ...result, error: error.trim() || "It gave no reason." };
 }

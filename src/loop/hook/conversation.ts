@@ -7,7 +7,7 @@ import { changesBetween } from "../../guard/trees/tree.js";
 import { isLackmusError } from "../../support/errors.js";
 import { textIfFile } from "../../support/files.js";
 import { tryJson } from "../../support/try-json.js";
-import { Note } from "./note.js";
+import { HookStateFile } from "./state-file.js";
 
 const READING_TOOLS = new Set([
   ...["Read", "Glob", "Grep", "LS", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch"],
@@ -16,13 +16,13 @@ const READING_TOOLS = new Set([
 /** Follows the hash after a stop with no change. What a person edits from then on is not the conversation's. */
 const IDLE = " idle";
 
-export class Conversation {
+export class AgentConversation {
   readonly #root: string;
-  readonly #start: Note;
+  readonly #start: HookStateFile;
 
   constructor(id: string, root: string) {
     this.#root = root;
-    this.#start = new Note(`start ${id} ${root}`);
+    this.#start = new HookStateFile(`start ${id} ${root}`);
   }
 
   /** For each event that comes before the conversation can write. Only the first hashes the project. */

@@ -5,7 +5,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { findRoot } from "../../config/project.js";
 import { projectOf, workspaceOf } from "../../guard/base.js";
 import { ProtectedSet } from "../../guard/protected/protected-set.js";
-import { ignoreRulesOn, list, type Standing } from "../../guard/trees/listing.js";
+import { type IgnoreStatus, ignoreRulesOn, list } from "../../guard/trees/listing.js";
 import type { Entry, Tree } from "../../guard/trees/tree.js";
 import { realPathOf, textIfFile } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
@@ -63,8 +63,9 @@ function targetOf(place: string): string | undefined {
 function lookupIn(root: string): Lookup {
   const { disk, prefix } = workspaceOf(root);
   const isIgnored = ignoreRulesOn(disk);
-  const standingOf = (path: string): Standing => {
-    if (foldersAbove(path).some((folder) => folder !== "" && isIgnored(folder, true))) return "buried";
+  const statusOf = (path: string): IgnoreStatus => {
+    if (foldersAbove(path).some((folder) => folder !== "" && isIgnored(folder, true)))
+      return "in-ignored-folder";
     return isIgnored(path, false) ? "ignored" : "seen";
   };
   let known: { files: string[]; set: ProtectedSet } | undefined;
@@ -82,11 +83,11 @@ function lookupIn(root: string): Lookup {
       };
     }
     for (const each of [path, ...(removes ? known.files.filter((file) => isWithin(path, file)) : [])]) {
-      const reason = each !== "" && known.set.reasonFor(each, standingOf(each));
+      const reason = each !== "" && known.set.reasonFor(each, statusOf(each));
       if (!reason) continue;
       const text = edit?.(textIfFile(place) ?? "");
       const isHarmless = removes
-        ? known.set.isAside(each, () => undefined)
+        ? known.set.isIrrelevant(each, () => undefined)
         : text !== undefined && known.set.isHarmless(each, text);
       if (!isHarmless) return { path: each, reason, mayChange: known.set.mayChange(each) };
     }

@@ -4,7 +4,7 @@ import { unique } from "../../support/lists.js";
 import { foldersAbove, nameOf, under } from "../../support/paths.js";
 import type { Guard } from "../guard.js";
 import { AT_THE_TOP, IN_THE_PROJECT, MOCKS, type Reason } from "../protected/defaults.js";
-import type { Rule } from "../protected/protected-set.js";
+import type { ProtectionRule } from "../protected/protected-set.js";
 import { exampleOf, examplesOf } from "./globs.js";
 import { isAnchored } from "./pattern.js";
 import type { Codeowners } from "./rules.js";
@@ -20,14 +20,14 @@ export const BY_FOLDER_NAME: [Reason, string][] = [
 
 const NEW_FILE: Partial<Record<Reason, string>> = { spec: "new.json", CI: "new.yml" };
 
-export interface Need {
+export interface PathToOwn {
   path: string;
   reason: Reason;
   exists: boolean;
 }
 
 /** Those that exist come first. */
-export function needsOf(guard: Guard): Need[] {
+export function pathsToOwn(guard: Guard): PathToOwn[] {
   const { set, base } = guard;
   const reasons = new Map([...guard.scan().guarded].sort(([a], [b]) => (a < b ? -1 : 1)));
   // Even if "protected" frees them: whoever can change one of these can drop every owner.
@@ -53,7 +53,7 @@ export function needsOf(guard: Guard): Need[] {
 }
 
 /** A line with no owner may open a gap that no other example falls into, so each gets examples of its own. */
-export function needsInGaps({ set, base }: Guard, needs: Need[], codeowners: Codeowners): Need[] {
+export function pathsInGaps({ set, base }: Guard, needs: PathToOwn[], codeowners: Codeowners): PathToOwn[] {
   const known = new Set(needs.map(({ path }) => path));
   const names = unique(needs.filter(({ exists }) => !exists).map(({ path }) => nameOf(path)));
   const folders = unique([base.prefix, ...set.rules.map(({ folder }) => folder)]).filter(
@@ -76,7 +76,7 @@ export function needsInGaps({ set, base }: Guard, needs: Need[], codeowners: Cod
 }
 
 function examplesFor(
-  { reason, folder, glob }: Rule,
+  { reason, folder, glob }: ProtectionRule,
   { base, project }: Guard,
   holders: Set<string>,
 ): string[] {

@@ -54,7 +54,7 @@ test.each([
 
 test("what the gate's workflow uses is protected, and what only the docs' uses is not", () => {
   const set = setOf("vitest run", GATE);
-  const isHeld = (path) => set.reasonFor(path) !== undefined && !set.isAside(path, () => undefined);
+  const isHeld = (path) => set.reasonFor(path) !== undefined && !set.isIrrelevant(path, () => undefined);
   const held = [
     ...[".github/workflows/main.yml", ".github/workflows/shared.yml", ".github/actions/node/action.yml"],
     ...["tools/setup/index.js", "scripts/prepare.sh", "docs/requirements.txt"],

@@ -1,15 +1,15 @@
-// Tells which of the files that are protected by name bear on the checks. In doubt, one does.
+// Tells which of the files that are protected by name can affect the checks. In doubt, a file can.
 
 import picomatch from "picomatch";
 import { folderOf, foldersAbove, isWithin, nameOf, seenFrom, under } from "../../support/paths.js";
 import { escapeRegExp } from "../../support/text.js";
 import { NAMED_TOOLS, TOOLS } from "./defaults.js";
+import { type Invocations, mentions } from "./invocations.js";
 import { belongsToTests, CODE_FILE, isNamedAsTest } from "./naming.js";
-import { mentions, type Reach } from "./reach.js";
-import { manifestIn, type Sources } from "./references.js";
+import { type BaseFiles, manifestIn } from "./references.js";
 
-/** These run no linter or other tool of their own accord. */
-const TRANSPARENT = new RegExp(
+/** These start no linter or other tool by themselves. */
+const KNOWN_PROGRAM = new RegExp(
   `^(${[
     "vitest|jest|mocha|jasmine|pytest|py\\.test|go|gotestsum|go-junit-report|cargo",
     "javac?|mvn|dotnet|phpunit|rspec|lake|tsc|lackmus|npm|pnpm|yarn|bun",
@@ -20,7 +20,7 @@ const TRANSPARENT = new RegExp(
   ].join("|")})$`,
 );
 /** No linter or test script starts one of these on the side. */
-const NEVER_UNASKED = /^(tox|lint-staged|husky|commitlint|release-it|semantic-release|towncrier)$/;
+const ONLY_RUN_BY_NAME = /^(tox|lint-staged|husky|commitlint|release-it|semantic-release|towncrier)$/;
 const IN_EACH_PACKAGE =
   /^(-r|--recursive|-ws?|--workspaces?|workspaces?|-F|--filter|--prefix|-C|--dir|--cwd)(=|$)/;
 const RUNNER_CONFIG =
@@ -35,27 +35,27 @@ const USED_ONLY_IN_PLACE =
 
 export const isRequirements = (path: string): boolean => REQUIREMENTS.test(path);
 
-export class Bearing {
-  readonly #sources: Sources;
+export class Relevance {
+  readonly #sources: BaseFiles;
   readonly #files: string[];
   /** Of the checks, and of the CI jobs that run the gate. */
   readonly #commands: string;
-  readonly #isOpaque: boolean;
+  readonly #runsUnknownProgram: boolean;
   readonly #answers = new Map<string, boolean>();
   #tests: string | undefined;
 
   /** `files` are the base's. */
-  constructor(sources: Sources, files: string[], checks: Reach, gateJobs: string) {
+  constructor(sources: BaseFiles, files: string[], checks: Invocations, gateJobs: string) {
     this.#sources = sources;
     this.#files = files.filter(
       (path) => isWithin(sources.prefix, path) || isWithin(folderOf(path), sources.prefix),
     );
-    this.#isOpaque =
-      checks.hasGaps ||
+    this.#runsUnknownProgram =
+      checks.hasMissingScript ||
       !checks.isPlain ||
       checks.calls.some(
         ([program = "", ...args]) =>
-          !TRANSPARENT.test(program) ||
+          !KNOWN_PROGRAM.test(program) ||
           (/^(p?npm|yarn|bun)$/.test(program) && args.some((word) => IN_EACH_PACKAGE.test(word))),
       );
     const tasks = Object.entries({ ...NAMED_TOOLS, make: TOOLS.make, just: TOOLS.just, tox: ["tox.ini"] })
@@ -67,7 +67,8 @@ export class Bearing {
   /** Whether a check may run this tool: by a command, by a runner's plugin, or from a test. */
   runs(tool: string): boolean {
     return this.#once(`tool ${tool}`, () => {
-      if (this.#isOpaque && !Object.hasOwn(NAMED_TOOLS, tool) && !NEVER_UNASKED.test(tool)) return true;
+      if (this.#runsUnknownProgram && !Object.hasOwn(NAMED_TOOLS, tool) && !ONLY_RUN_BY_NAME.test(tool))
+        return true;
       const options = this.#textsNamed((name) =>
         /^(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(name),
       ).flatMap((text) => text.match(/^addopts.*(\n[ \t].*)*/gm) ?? []);
@@ -86,7 +87,7 @@ export class Bearing {
   }
 
   /** A manifest of the docs, the examples or the like, of which nothing shows that a check uses it. */
-  isAside(path: string): boolean {
+  isIrrelevant(path: string): boolean {
     const { prefix } = this.#sources;
     if (!isWithin(prefix, path) || belongsToTests(seenFrom(prefix, path))) return false;
     const folder = foldersAbove(path).findLast(

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { textIfFile } from "../../support/files.js";
 
-export class Note {
+export class HookStateFile {
   readonly #file: string;
 
   constructor(name: string) {
