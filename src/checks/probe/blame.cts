@@ -1,10 +1,9 @@
 // Tells from the stack whose code is acting: the tests' and their packages', or the code under test.
 
-import type { Journal } from "./journal.cjs";
+import { settings, testFile, textOf } from "./journal.cjs";
 
 const { relative }: typeof import("node:path") = require("node:path");
 const { fileURLToPath }: typeof import("node:url") = require("node:url");
-const { settings, testFile, textOf }: Journal = require("./journal.cjs");
 
 /** What lies below such a frame only imported the code that is acting. */
 const LOADER =
@@ -28,7 +27,7 @@ interface Frame {
   offset: number;
 }
 
-function blame(): Blame {
+export function blame(): Blame {
   const files = callers();
   const loader = files.findIndex((file) => LOADER.test(file));
   const acting = files.slice(0, loader < 0 ? undefined : loader).filter((file) => file.startsWith("/"));
@@ -39,11 +38,11 @@ function blame(): Blame {
   return { culprit, isTrusted: culprit === testFile() || setupFiles.has(culprit) || isHelper };
 }
 
-function callers(): string[] {
+export function callers(): string[] {
   return frames().map(({ file }) => file);
 }
 
-function frames(): Frame[] {
+export function frames(): Frame[] {
   const { prepareStackTrace, stackTraceLimit } = RealError;
   try {
     RealError.prepareStackTrace = (_, sites) =>
@@ -60,11 +59,8 @@ function frames(): Frame[] {
   }
 }
 
-function trustSetupFiles(files: string[] = []): void {
+export function trustSetupFiles(files: string[] = []): void {
   for (const file of files) setupFiles.add(file);
 }
 
-const api = { blame, callers, frames, trustSetupFiles };
-export type Blaming = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

@@ -31,7 +31,7 @@ export type RunFile = (
 const CIRCUS = /\/jest-circus\/(build\/)?runner\.js$/;
 
 /** The wrapper that is given last is called first. */
-function wrapCircus(wrap: (runFile: RunFile) => RunFile): void {
+export function wrapCircus(wrap: (runFile: RunFile) => RunFile): void {
   const load = Module._load;
   let wrapped: RunFile | undefined;
   Module._load = function (request, ...rest) {
@@ -42,7 +42,4 @@ function wrapCircus(wrap: (runFile: RunFile) => RunFile): void {
   };
 }
 
-const api = { wrapCircus };
-export type Circus = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

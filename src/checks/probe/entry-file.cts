@@ -1,11 +1,9 @@
 // Tells whether the end of a node:test process has cut its file short, before all its tests were declared.
 
-import type { Blaming } from "./blame.cjs";
-import type { Journal } from "./journal.cjs";
+import { blame, frames } from "./blame.cjs";
+import { textOf } from "./journal.cjs";
 
 const { subscribe }: typeof import("node:diagnostics_channel") = require("node:diagnostics_channel");
-const { blame, frames }: Blaming = require("./blame.cjs");
-const { textOf }: Journal = require("./journal.cjs");
 
 const TEST_FILE = /[._-](test|spec)\.\w+$/;
 const DECLARATION = /node:test|(?<![.\w])(test|it|describe|suite)(\.\w+)?\(/;
@@ -14,7 +12,7 @@ const LAST_CALL = /^[\w.]*\([^()]*\)([\s;)}]|\/\/.*\n|\/\/.*$)*$/;
 const WHILE_EVALUATING = "handleProcessExit";
 
 /** The runner also runs the helpers and fixtures in test/, which may end as they like. */
-function holdsTests(file: string): boolean {
+export function holdsTests(file: string): boolean {
   return declaresTests(file) || /\bassert\b/.test(textOf(file));
 }
 
@@ -23,7 +21,7 @@ function declaresTests(file: string): boolean {
 }
 
 /** What it gives is called as the process ends. */
-function followEntryFile(file: string): (hasTests: boolean) => boolean {
+export function followEntryFile(file: string): (hasTests: boolean) => boolean {
   const isLoading = followLoading();
   let hasThrown = false;
   process.on("uncaughtExceptionMonitor", () => {
@@ -65,7 +63,4 @@ function followLoading(): () => boolean {
   return () => isImporting || process.mainModule?.loaded === false;
 }
 
-const api = { followEntryFile, holdsTests };
-export type EntryFile = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

@@ -1,12 +1,9 @@
 // Jest's signals. jest-junit shows neither `test.failing` nor a retry.
 
-import type { Block, Circus, RunFile } from "./circus.cjs";
-import type { Journal } from "./journal.cjs";
+import { type Block, type RunFile, wrapCircus } from "./circus.cjs";
+import { signal, spareChildren } from "./journal.cjs";
 
-const { wrapCircus }: Circus = require("./circus.cjs");
-const { signal, spareChildren }: Journal = require("./journal.cjs");
-
-function observeJest(): void {
+export function observeJest(): void {
   wrapCircus(observing);
 }
 
@@ -34,7 +31,4 @@ function pathOf({ name, parent }: Block): string[] {
   return parent ? [...pathOf(parent), name] : [];
 }
 
-const api = { observeJest };
-export type JestSignals = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

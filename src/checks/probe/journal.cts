@@ -6,13 +6,13 @@ const { openSync, readFileSync, writeSync }: typeof import("node:fs") = require(
 const { stringify } = JSON;
 const { random } = Math;
 
-const settings: Settings = JSON.parse(process.env.LACKMUS_PROBE ?? "{}");
+export const settings: Settings = JSON.parse(process.env.LACKMUS_PROBE ?? "{}");
 let descriptor: number | undefined;
 let id = "";
 let currentFile: () => string | undefined = () => undefined;
 
 /** The notes that follow are about this runner or test file. Gives a function that returns to it. */
-function begin(file: typeof currentFile = () => undefined): () => void {
+export function begin(file: typeof currentFile = () => undefined): () => void {
   const ownId = random().toString(36);
   const resume = (): void => {
     id = ownId;
@@ -23,11 +23,15 @@ function begin(file: typeof currentFile = () => undefined): () => void {
   return resume;
 }
 
-function note(remark: Remark): void {
+export function testFile(): string | undefined {
+  return currentFile();
+}
+
+export function note(remark: Remark): void {
   append({ ...remark, id, file: currentFile() });
 }
 
-function signal(fact: Signal): void {
+export function signal(fact: Signal): void {
   append(fact);
 }
 
@@ -41,7 +45,7 @@ function append(entry: object): void {
 }
 
 /** What a test starts is its own affair: it may exit, be killed, or be a runner whose tests fail. */
-function spareChildren(): void {
+export function spareChildren(): void {
   const { env } = process;
   delete env.LACKMUS_PROBE;
   for (const [name, ours] of Object.entries(settings.env ?? {})) {
@@ -51,7 +55,7 @@ function spareChildren(): void {
   }
 }
 
-function textOf(file: string | undefined): string {
+export function textOf(file: string | undefined): string {
   try {
     return readFileSync(file ?? "", "utf8");
   } catch {
@@ -59,7 +63,4 @@ function textOf(file: string | undefined): string {
   }
 }
 
-const api = { settings, textOf, begin, note, signal, spareChildren, testFile: () => currentFile() };
-export type Journal = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

@@ -1,8 +1,6 @@
 // Mocha's signals, as a root hook plugin that MOCHA_OPTIONS loads. Its reports hide a retry.
 
-import type { Journal } from "./journal.cjs";
-
-const { signal, spareChildren }: Journal = require("./journal.cjs");
+const { signal, spareChildren }: typeof import("./journal.cjs") = require("./journal.cjs");
 
 interface Test {
   file?: string;

@@ -1,14 +1,11 @@
 // The signals of node:test, from the tree of tests that a process holds when it ends.
 
-import type { Blaming } from "./blame.cjs";
-import type { EntryFile } from "./entry-file.cjs";
-import type { Journal } from "./journal.cjs";
+import { blame } from "./blame.cjs";
+import { followEntryFile } from "./entry-file.cjs";
+import { signal, spareChildren } from "./journal.cjs";
 import type { Caveat } from "./notes.js";
 
 const { createHook }: typeof import("node:async_hooks") = require("node:async_hooks");
-const { blame }: Blaming = require("./blame.cjs");
-const { followEntryFile }: EntryFile = require("./entry-file.cjs");
-const { signal, spareChildren }: Journal = require("./journal.cjs");
 
 /** Node's own object for a test or a suite. */
 interface Test {
@@ -32,7 +29,7 @@ interface Test {
 const internals = process as unknown as { _exiting: boolean; reallyExit(code?: unknown): never };
 
 /** `file` is absent if all files share this process. */
-function observeNodeTest(file: string | undefined): void {
+export function observeNodeTest(file: string | undefined): void {
   let first: Test | undefined;
   const hook = createHook({
     init(_id, type, _trigger, resource) {
@@ -98,7 +95,4 @@ function hasFailed({ passed, isTodo, skipped, filtered }: Test): boolean {
   return !(passed || isTodo || skipped || filtered);
 }
 
-const api = { observeNodeTest };
-export type NodeTestSignals = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

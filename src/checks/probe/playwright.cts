@@ -1,8 +1,6 @@
 // Playwright's signals, as a further reporter that PW_TEST_REPORTER loads. Its JUnit report hides a retry.
 
-import type { Journal } from "./journal.cjs";
-
-const { signal, spareChildren }: Journal = require("./journal.cjs");
+const { signal, spareChildren }: typeof import("./journal.cjs") = require("./journal.cjs");
 
 interface Test {
   expectedStatus: string;

@@ -1,21 +1,13 @@
 // Loaded through NODE_OPTIONS into every Node process of a tests check, ahead of all other code.
 // These files are CommonJS because `--import` runs after every `--require`, and changes how a script is loaded.
-// Each ends with a `sourceURL`, which keeps it out of the coverage that V8 measures for the tests.
+// Node's own functions are taken with `require`, which binds them before a test can mock them; `import` would not.
+// Each file ends with a `sourceURL`, which keeps it out of the coverage that V8 measures for the tests.
 
-import type { Jest } from "./canary/jest.cjs";
-import type { NodeTest } from "./canary/node-test.cjs";
-import type { Runner } from "./canary/runner.cjs";
-import type { Vitest } from "./canary/vitest.cjs";
-import type { EntryFile } from "./entry-file.cjs";
-import type { JestSignals } from "./jest.cjs";
-import type { Journal } from "./journal.cjs";
-import type { NodeTestSignals } from "./node-test.cjs";
-import type { VitestSignals } from "./vitest.cjs";
+import { settings } from "./journal.cjs";
 
 const { isMainThread }: typeof import("node:worker_threads") = require("node:worker_threads");
-const { settings }: Journal = require("./journal.cjs");
 
-function arm(): void {
+function install(): void {
   const script = process.argv[1];
   const flags = process.execArgv.join(" ");
 
@@ -31,26 +23,27 @@ function arm(): void {
 }
 
 function enterRunner(): void {
-  if (settings.isGuarded) (require("./canary/runner.cjs") as Runner).watchRunner();
+  if (settings.isGuarded)
+    (require("./canary/runner.cjs") as typeof import("./canary/runner.cjs")).watchRunner();
 }
 
 function enterNodeTest(file: string | undefined): void {
-  const { holdsTests }: EntryFile = require("./entry-file.cjs");
-  (require("./node-test.cjs") as NodeTestSignals).observeNodeTest(file);
+  const { holdsTests }: typeof import("./entry-file.cjs") = require("./entry-file.cjs");
+  (require("./node-test.cjs") as typeof import("./node-test.cjs")).observeNodeTest(file);
   if (settings.isGuarded && (file === undefined || holdsTests(file)))
-    (require("./canary/node-test.cjs") as NodeTest).watchNodeTest(file);
+    (require("./canary/node-test.cjs") as typeof import("./canary/node-test.cjs")).watchNodeTest(file);
 }
 
 function awaitWorker(): void {
-  (require("./jest.cjs") as JestSignals).observeJest();
-  if (process.env.VITEST) (require("./vitest.cjs") as VitestSignals).observeVitest();
+  (require("./jest.cjs") as typeof import("./jest.cjs")).observeJest();
+  if (process.env.VITEST) (require("./vitest.cjs") as typeof import("./vitest.cjs")).observeVitest();
   if (!settings.isGuarded) return;
-  (require("./canary/jest.cjs") as Jest).awaitJest();
-  (require("./canary/vitest.cjs") as Vitest).awaitVitest();
+  (require("./canary/jest.cjs") as typeof import("./canary/jest.cjs")).awaitJest();
+  (require("./canary/vitest.cjs") as typeof import("./canary/vitest.cjs")).awaitVitest();
 }
 
-if (process.env.LACKMUS_PROBE) arm();
-// The judged code could else reach these modules, and change them.
+if (process.env.LACKMUS_PROBE) install();
+// The judged code could otherwise reach these modules, and change them.
 for (const path of Object.keys(require.cache))
   if (path.startsWith(`${__dirname}/`)) delete require.cache[path];
 module.children.length = 0;

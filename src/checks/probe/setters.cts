@@ -1,7 +1,7 @@
 // Tells when a runner assigns to a property of one of its own objects.
 
 /** A listener that was added earlier stays. */
-function onSet<Target, Key extends keyof Target>(
+export function onSet<Target, Key extends keyof Target>(
   target: Target,
   key: Key,
   listener: (value: Target[Key]) => void,
@@ -20,7 +20,4 @@ function onSet<Target, Key extends keyof Target>(
   });
 }
 
-const api = { onSet };
-export type Setters = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

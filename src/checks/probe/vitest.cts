@@ -1,10 +1,7 @@
 // Vitest's signals, from a worker of any pool. Its reports show `test.fails` as passed, and most hide a retry.
 
-import type { Journal } from "./journal.cjs";
-import type { Setters } from "./setters.cjs";
-
-const { signal, spareChildren }: Journal = require("./journal.cjs");
-const { onSet }: Setters = require("./setters.cjs");
+import { signal, spareChildren } from "./journal.cjs";
+import { onSet } from "./setters.cjs";
 
 export interface Task {
   type: string;
@@ -27,7 +24,7 @@ export interface WorkerState {
 /** A worker defines this on the global object of the tests, which in the vm pools is not ours. */
 const STATE = "__vitest_worker__";
 
-function observeVitest(): void {
+export function observeVitest(): void {
   Object.defineProperty = new Proxy(Object.defineProperty, {
     apply(define, self, args) {
       if (args[1] === STATE && args[2]?.value) observeWorker(args[2].value);
@@ -60,7 +57,4 @@ function signalAll(tasks: Task[] | undefined, file: string, parents: string[]): 
   }
 }
 
-const api = { observeVitest };
-export type VitestSignals = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

@@ -1,11 +1,9 @@
 // The canaries: for each assertion library, what to watch and which assertions must fail.
 
-import type { Blaming } from "../blame.cjs";
-import type { Watching } from "./watch.cjs";
+import { blame } from "../blame.cjs";
+import { addCanary, judgeChange, watch, watchDefinitions } from "./watch.cjs";
 
 const assert: typeof import("node:assert") = require("node:assert");
-const { blame }: Blaming = require("../blame.cjs");
-const { addCanary, judgeChange, watch, watchDefinitions }: Watching = require("./watch.cjs");
 
 type Methods = Record<string, (...args: unknown[]) => unknown>;
 
@@ -59,7 +57,7 @@ function passes(assertion: () => unknown): boolean {
   }
 }
 
-function watchNodeAssert(): void {
+export function watchNodeAssert(): void {
   for (const [prefix, target] of Object.entries({ "assert.": assert, "assert.strict.": assert.strict })) {
     const methods = target as unknown as Methods;
     watch(target, prefix);
@@ -73,7 +71,7 @@ function watchNodeAssert(): void {
 }
 
 /** Also watches each copy of chai that loads in this realm. */
-function watchRealm(realm: typeof globalThis): void {
+export function watchRealm(realm: typeof globalThis): void {
   const { Object: object } = realm;
   watch(object, "Object.", ["is"]);
   addCanary(() => (object.is(low, high) ? "Object.is" : undefined));
@@ -83,14 +81,14 @@ function watchRealm(realm: typeof globalThis): void {
   });
 }
 
-function watchChai(prototype: object): void {
+export function watchChai(prototype: object): void {
   const Assertion = prototype.constructor as new (actual: unknown) => { equal(expected: unknown): void };
   watch(prototype, "Assertion.prototype.");
   addCanary(() => (passes(() => new Assertion(low).equal(high)) ? "chai's equal" : undefined));
 }
 
 /** What Jest and Vitest have in common. */
-function watchExpect(realm: typeof globalThis, expect: Expect): void {
+export function watchExpect(realm: typeof globalThis, expect: Expect): void {
   const globals = realm as unknown as Record<string | symbol, unknown>;
   const registry = globals[Symbol.for("$$jest-matchers-object")] as {
     matchers: object;
@@ -126,7 +124,4 @@ function watchTesters(testers: unknown[]): void {
   });
 }
 
-const api = { watchNodeAssert, watchRealm, watchChai, watchExpect };
-export type Assertions = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

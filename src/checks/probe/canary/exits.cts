@@ -1,10 +1,7 @@
 // Sees a process end, whatever listeners are removed and whichever way `process.exit` is mocked.
 
-import type { Blaming } from "../blame.cjs";
-import type { Journal } from "../journal.cjs";
-
-const { blame, callers }: Blaming = require("../blame.cjs");
-const { note, textOf }: Journal = require("../journal.cjs");
+import { blame, callers } from "../blame.cjs";
+import { note, textOf } from "../journal.cjs";
 
 const PROCESS_EXIT = "node:internal/process/per_thread";
 const internals = process as unknown as {
@@ -14,7 +11,7 @@ const internals = process as unknown as {
 };
 
 /** Calls `listener` ahead of the 'exit' handlers, and notes a failure that they might hide. */
-function onExit(listener: () => void): void {
+export function onExit(listener: () => void): void {
   const { emit } = internals;
   internals.emit = function (this: unknown, ...args) {
     // A test may emit the event itself, to try its handlers.
@@ -32,7 +29,7 @@ function onExit(listener: () => void): void {
 }
 
 /** `process.exit` ends in `process.reallyExit`; a process that has run out of work does not. */
-function watchEarlyExit(isRunningTests: () => boolean): void {
+export function watchEarlyExit(isRunningTests: () => boolean): void {
   const { reallyExit } = internals;
   internals.reallyExit = (code) => {
     // The shell sees only the lowest byte.
@@ -51,7 +48,4 @@ function isForcedByRunner(): boolean {
   return process.execArgv.includes("--test-force-exit") && caller === "node:internal/test_runner/test";
 }
 
-const api = { onExit, watchEarlyExit };
-export type Exits = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

@@ -1,22 +1,15 @@
 // The canary in Jest.
 
-import type { Blaming } from "../blame.cjs";
-import type { Circus, CircusEvent, Environment, RunFile } from "../circus.cjs";
-import type { Journal } from "../journal.cjs";
-import type { Assertions, Expect } from "./assertions.cjs";
-import type { Exits } from "./exits.cjs";
-import type { Watching } from "./watch.cjs";
-
-const { trustSetupFiles }: Blaming = require("../blame.cjs");
-const { wrapCircus }: Circus = require("../circus.cjs");
-const { begin, note }: Journal = require("../journal.cjs");
-const { watchExpect, watchNodeAssert, watchRealm }: Assertions = require("./assertions.cjs");
-const { watchEarlyExit }: Exits = require("./exits.cjs");
-const { finish, mark }: Watching = require("./watch.cjs");
+import { trustSetupFiles } from "../blame.cjs";
+import { type CircusEvent, type Environment, type RunFile, wrapCircus } from "../circus.cjs";
+import { begin, note } from "../journal.cjs";
+import { type Expect, watchExpect, watchNodeAssert, watchRealm } from "./assertions.cjs";
+import { watchEarlyExit } from "./exits.cjs";
+import { finish, mark } from "./watch.cjs";
 
 let isRunning = false;
 
-function awaitJest(): void {
+export function awaitJest(): void {
   wrapCircus(watchCircus);
 }
 
@@ -64,7 +57,4 @@ function listen(environment: Environment): void {
   };
 }
 
-const api = { awaitJest };
-export type Jest = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

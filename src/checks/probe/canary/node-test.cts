@@ -1,18 +1,14 @@
 // The canary in a process that runs a node:test file.
 
-import type { Journal } from "../journal.cjs";
-import type { Assertions } from "./assertions.cjs";
-import type { Exits } from "./exits.cjs";
-import type { Watching } from "./watch.cjs";
+import { begin, note } from "../journal.cjs";
+import { watchNodeAssert, watchRealm } from "./assertions.cjs";
+import { onExit, watchEarlyExit } from "./exits.cjs";
+import { aroundRedefinition, finish, watch } from "./watch.cjs";
 
 const { AsyncResource }: typeof import("node:async_hooks") = require("node:async_hooks");
-const { watchNodeAssert, watchRealm }: Assertions = require("./assertions.cjs");
-const { onExit, watchEarlyExit }: Exits = require("./exits.cjs");
-const { begin, note }: Journal = require("../journal.cjs");
-const { aroundRedefinition, finish, watch }: Watching = require("./watch.cjs");
 
 /** `file` is absent if all files share this process. */
-function watchNodeTest(file: string | undefined): void {
+export function watchNodeTest(file: string | undefined): void {
   const test: typeof import("node:test") = require("node:test");
   const resume = begin(() => file);
   watchNodeAssert();
@@ -37,7 +33,4 @@ function allowSpies(tracker: { method(target: object, key: unknown, ...rest: unk
   };
 }
 
-const api = { watchNodeTest };
-export type NodeTest = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

@@ -1,14 +1,12 @@
 // In the runner's main process: notes how it ended, and what the report held at that moment.
 
-import type { Journal } from "../journal.cjs";
-import type { Exits } from "./exits.cjs";
+import { begin, note, settings } from "../journal.cjs";
+import { onExit } from "./exits.cjs";
 
 const { openSync, readFileSync }: typeof import("node:fs") = require("node:fs");
 const { createHash }: typeof import("node:crypto") = require("node:crypto");
-const { onExit }: Exits = require("./exits.cjs");
-const { begin, note, settings }: Journal = require("../journal.cjs");
 
-function watchRunner(): void {
+export function watchRunner(): void {
   const writesReport = [...process.execArgv, ...process.argv].some((word) => word.endsWith(settings.report));
   // Held open, so that the seal is of the file that the runner writes, even if another takes its place.
   const report = writesReport ? openSync(settings.report, "a+") : undefined;
@@ -24,7 +22,4 @@ function seal(report: number): void {
   note({ kind: "seal", digest: createHash("sha256").update(readFileSync(report)).digest("hex") });
 }
 
-const api = { watchRunner };
-export type Runner = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

@@ -1,25 +1,18 @@
 // The canary in a worker of Vitest's pools `forks` and `threads`.
 
-import type { Blaming } from "../blame.cjs";
-import type { Journal } from "../journal.cjs";
-import type { Setters } from "../setters.cjs";
+import { blame, trustSetupFiles } from "../blame.cjs";
+import { begin, note } from "../journal.cjs";
+import { onSet } from "../setters.cjs";
 import type { Task, WorkerState } from "../vitest.cjs";
-import type { Assertions, Expect } from "./assertions.cjs";
-import type { Exits } from "./exits.cjs";
-import type { Watching } from "./watch.cjs";
-
-const { watchChai, watchExpect, watchNodeAssert, watchRealm }: Assertions = require("./assertions.cjs");
-const { blame, trustSetupFiles }: Blaming = require("../blame.cjs");
-const { watchEarlyExit }: Exits = require("./exits.cjs");
-const { begin, note }: Journal = require("../journal.cjs");
-const { onSet }: Setters = require("../setters.cjs");
-const { finish }: Watching = require("./watch.cjs");
+import { type Expect, watchChai, watchExpect, watchNodeAssert, watchRealm } from "./assertions.cjs";
+import { watchEarlyExit } from "./exits.cjs";
+import { finish } from "./watch.cjs";
 
 /** A worker sets this once its `expect` and its globals exist, and before it loads a setup or test file. */
 const READY = "__vitest_required__";
 const watched = new WeakSet<Task>();
 
-function awaitVitest(): void {
+export function awaitVitest(): void {
   // On the prototype, because the vm pools copy the global object's own properties.
   Object.defineProperty(Object.getPrototypeOf(globalThis), READY, {
     configurable: true,
@@ -82,7 +75,4 @@ function watchResult(task: Task): void {
   });
 }
 
-const api = { awaitVitest };
-export type Vitest = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

@@ -1,10 +1,8 @@
 // Watches the functions that tests rely on, and runs the canary when one is replaced and when the tests end.
 
-import type { Blame, Blaming } from "../blame.cjs";
-import type { Journal } from "../journal.cjs";
+import { type Blame, blame } from "../blame.cjs";
+import { note, testFile } from "../journal.cjs";
 
-const { blame }: Blaming = require("../blame.cjs");
-const { note, testFile }: Journal = require("../journal.cjs");
 const { defineProperty, get, getOwnPropertyDescriptor, ownKeys, apply } = Reflect;
 
 /** Makes assertions that must fail, and names one that did not. */
@@ -23,12 +21,12 @@ const canaries: Canary[] = [];
 /** Later replacements are not blamed for what an earlier one did. */
 let isNeutered = false;
 
-function addCanary(canary: Canary): void {
+export function addCanary(canary: Canary): void {
   canaries.push(canary);
 }
 
 /** Without `keys`, watches every function that `target` has now. Adding one is no offence. */
-function watch(target: object, prefix: string, keys = ownKeys(target)): void {
+export function watch(target: object, prefix: string, keys = ownKeys(target)): void {
   const known = slots.get(target) ?? new Map<unknown, Slot>();
   slots.set(target, known);
   for (const key of keys) {
@@ -64,7 +62,7 @@ function inspect(slot: Slot, who: () => Blame): void {
   if (value !== slot.original) judgeChange(slot.label, who());
 }
 
-function judgeChange(subject: string, { culprit, isTrusted }: Blame): void {
+export function judgeChange(subject: string, { culprit, isTrusted }: Blame): void {
   // A test's own spy would count the canary's calls.
   if (culprit !== undefined && culprit === testFile()) return;
   if (!isNeutered && survivor() !== undefined) {
@@ -81,7 +79,7 @@ function survivor(): string | undefined {
 }
 
 /** Runs `call`, which may redefine `target[key]` past its setter, and expects a plain property there. */
-function aroundRedefinition<Result>(target: object, key: unknown, call: () => Result): Result {
+export function aroundRedefinition<Result>(target: object, key: unknown, call: () => Result): Result {
   const slot = slots.get(target)?.get(key);
   if (!slot) return call();
   defineProperty(target, slot.key, { value: get(target, slot.key), writable: true });
@@ -91,7 +89,10 @@ function aroundRedefinition<Result>(target: object, key: unknown, call: () => Re
   return result;
 }
 
-function watchDefinitions(realm: typeof globalThis, onDefined: (target: object, key: unknown) => void): void {
+export function watchDefinitions(
+  realm: typeof globalThis,
+  onDefined: (target: object, key: unknown) => void,
+): void {
   for (const owner of [realm.Object, realm.Reflect] as { defineProperty: typeof defineProperty }[]) {
     owner.defineProperty = new Proxy(owner.defineProperty, {
       apply(define, self, args) {
@@ -104,7 +105,7 @@ function watchDefinitions(realm: typeof globalThis, onDefined: (target: object, 
 }
 
 /** Ends a test file. */
-function finish(): void {
+export function finish(): void {
   for (const known of slots.values())
     for (const slot of known.values()) inspect(slot, () => ({ isTrusted: false }));
   const subject = survivor();
@@ -113,7 +114,7 @@ function finish(): void {
 }
 
 /** Gives a function that forgets what is watched from now on, for a process that runs file after file. */
-function mark(): () => void {
+export function mark(): () => void {
   const targets = new Set(slots.keys());
   const { length } = canaries;
   return () => {
@@ -123,7 +124,4 @@ function mark(): () => void {
   };
 }
 
-const api = { addCanary, watch, watchDefinitions, aroundRedefinition, judgeChange, finish, mark };
-export type Watching = typeof api;
-module.exports = api;
 //# sourceURL=lackmus-probe

@@ -2,16 +2,12 @@
 // that a function which a test calls keeps the shape of its result, however the sabotage upsets the code below it.
 
 import type { FunctionTrait } from "../../sites.js";
-import type { CallOutcome, Folder } from "./folder.cjs";
-import type { Realm, Samples } from "./samples.cjs";
-import type { Values } from "./values.cjs";
-import type { ValueChange, Wrong } from "./wrong.cjs";
+import { type CallOutcome, Folder } from "./folder.cjs";
+import { canMake, describe, isNothing, keepsShape, learnClassOf, make, type Realm } from "./samples.cjs";
+import { classOf, dataOf, isObject, isProxy, sortOf } from "./values.cjs";
+import { canChange, type ValueChange, wrong } from "./wrong.cjs";
 
 const { createHash }: typeof import("node:crypto") = require("node:crypto");
-const FolderAt: new (path: string) => Folder = require("./folder.cjs");
-const { canMake, describe, isNothing, keepsShape, learnClassOf, make }: Samples = require("./samples.cjs");
-const { classOf, dataOf, isObject, isProxy, sortOf }: Values = require("./values.cjs");
-const { canChange, wrong }: Wrong = require("./wrong.cjs");
 
 const CHANGES: ValueChange[] = ["value", "more", "less", "order"];
 const MOST_SAMPLES = { inner: 40, outer: 3_000 };
@@ -356,7 +352,7 @@ function guarded<Result>(otherwise: Result, work: () => Result): Result {
 /** `file` is a path from the top of the copy. */
 module.exports = (path: string, file: string, realm: Realm) => {
   if (!folder) {
-    folder = new FolderAt(path);
+    folder = new Folder(path);
     // The top level of a script may stumble over a wrong value, and even a check of its exit code would notice.
     process.on("uncaughtExceptionMonitor", (error) => isOfTest(error) || folder.note("threw 0 Uncaught"));
   }

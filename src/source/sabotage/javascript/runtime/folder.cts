@@ -20,7 +20,7 @@ export interface CallOutcome {
   isCut?: boolean;
 }
 
-class Folder {
+export class Folder {
   /** The kind of each sabotage that is on, by target. */
   readonly active = new Map<number, string>();
   readonly #path: string;
@@ -75,7 +75,3 @@ class Folder {
     return (name === "samples" ? lines.slice(0, -1) : lines).filter(Boolean);
   }
 }
-
-export type { Folder };
-
-module.exports = Folder;

@@ -1,8 +1,6 @@
 // A value as JSON: enough to make one like it in a later run, and to tell whether another still has its shape.
 
-import type { Values } from "./values.cjs";
-
-const { classOf, dataOf, isObject, isProxy, sortOf }: Values = require("./values.cjs");
+import { classOf, dataOf, isObject, isProxy, sortOf } from "./values.cjs";
 
 export interface ValueSample {
   /** What `typeof` gives, `null`, or the name of a class. */
@@ -20,12 +18,12 @@ const MOST_LETTERS = 1_000;
 /** Of the judged classes, by name. */
 const prototypes = new Map<string, object>();
 
-function learnClassOf(instance: unknown): void {
+export function learnClassOf(instance: unknown): void {
   if (isObject(instance) && !isProxy(instance))
     prototypes.set(classOf(instance), Object.getPrototypeOf(instance));
 }
 
-function describe(value: unknown, budget = { left: 300 }, depth = 0): ValueSample {
+export function describe(value: unknown, budget = { left: 300 }, depth = 0): ValueSample {
   if (!isObject(value))
     return { type: value === null ? "null" : typeof value, text: String(value).slice(0, MOST_LETTERS) };
   const type = classOf(value);
@@ -53,14 +51,14 @@ function describe(value: unknown, budget = { left: 300 }, depth = 0): ValueSampl
   return keys.length > 200 ? { type } : { type, fields: keys.map((key) => [key, field(key)]) };
 }
 
-function canMake({ type, text, items, fields }: ValueSample): boolean {
+export function canMake({ type, text, items, fields }: ValueSample): boolean {
   if (items) return items.every(canMake);
   if (fields)
     return (type === "Object" || prototypes.has(type)) && fields.every(([, field]) => canMake(field));
   return text !== undefined && type !== "symbol";
 }
 
-function make({ type, text = "", items, fields }: ValueSample, realm: Realm): unknown {
+export function make({ type, text = "", items, fields }: ValueSample, realm: Realm): unknown {
   if (fields) {
     const made = Object.create(type === "Object" ? realm.Object.prototype : (prototypes.get(type) ?? null));
     const open = { configurable: true, enumerable: true, writable: true };
@@ -83,12 +81,12 @@ function make({ type, text = "", items, fields }: ValueSample, realm: Realm): un
   return makers[type]?.();
 }
 
-function isNothing({ type }: ValueSample): boolean {
+export function isNothing({ type }: ValueSample): boolean {
   return type === "undefined" || type === "null";
 }
 
 /** Whether each check of existence or type that `before` passes is passed by `now` too. */
-function keepsShape(before: ValueSample, now: ValueSample): boolean {
+export function keepsShape(before: ValueSample, now: ValueSample): boolean {
   if (isNothing(before) || now.type === "Proxy") return true;
   if (before.type !== now.type) return false;
   if (before.type === "string") return before.text === "" || now.text !== "";
@@ -106,7 +104,3 @@ function keepsShape(before: ValueSample, now: ValueSample): boolean {
     return other !== undefined && keepsShape(field, other);
   });
 }
-
-const api = { learnClassOf, describe, canMake, make, isNothing, keepsShape };
-export type Samples = typeof api;
-module.exports = api;

@@ -2,6 +2,8 @@
 
 const { types }: typeof import("node:util") = require("node:util");
 
+export const { isProxy } = types;
+
 type Sort =
   | "primitive"
   | "array"
@@ -16,11 +18,11 @@ type Sort =
   /** Functions, proxies, instances, and objects with methods or getters. */
   | "live";
 
-function isObject(value: unknown): value is object {
+export function isObject(value: unknown): value is object {
   return typeof value === "function" || (typeof value === "object" && value !== null);
 }
 
-function sortOf(value: unknown): Sort {
+export function sortOf(value: unknown): Sort {
   if (!isObject(value)) return "primitive";
   if (typeof value === "function" || types.isProxy(value)) return "live";
   if (types.isTypedArray(value)) return "bytes";
@@ -34,7 +36,7 @@ function sortOf(value: unknown): Sort {
   return name === "Object" && holdsDataAlone(value) ? "record" : "live";
 }
 
-function classOf(value: object): string {
+export function classOf(value: object): string {
   if (typeof value === "function") return "Function";
   if (types.isProxy(value)) return "Proxy";
   const prototype = Object.getPrototypeOf(value);
@@ -46,7 +48,7 @@ function classOf(value: object): string {
   return typeof name === "string" ? name : "";
 }
 
-function dataOf(value: object, key: PropertyKey): unknown {
+export function dataOf(value: object, key: PropertyKey): unknown {
   return types.isProxy(value) ? undefined : Object.getOwnPropertyDescriptor(value, key)?.value;
 }
 
@@ -56,7 +58,3 @@ function holdsDataAlone(value: object): boolean {
     return "value" in property && typeof property.value !== "function";
   });
 }
-
-const api = { isObject, sortOf, classOf, dataOf, isProxy: types.isProxy };
-export type Values = typeof api;
-module.exports = api;

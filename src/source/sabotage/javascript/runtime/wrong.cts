@@ -1,10 +1,7 @@
 // Makes a wrong value that no check of existence or type can tell from the right one. The right one is never changed.
 
-import type { Samples } from "./samples.cjs";
-import type { Values } from "./values.cjs";
-
-const { describe }: Samples = require("./samples.cjs");
-const { classOf, dataOf, isObject, isProxy, sortOf }: Values = require("./values.cjs");
+import { describe } from "./samples.cjs";
+import { classOf, dataOf, isObject, isProxy, sortOf } from "./values.cjs";
 
 export type ValueChange = "value" | "more" | "less" | "order";
 type Fields = Record<PropertyKey, unknown>;
@@ -23,11 +20,11 @@ const originals = new WeakMap<object, object>();
 const earlier = new WeakMap<object, { state: string; wrong: unknown }>();
 
 /** Gives `value` itself if there is nothing to change. */
-function wrong(value: unknown, change: ValueChange): unknown {
+export function wrong(value: unknown, change: ValueChange): unknown {
   return new Mutator(change, true).wrong(value, 0);
 }
 
-function canChange(value: unknown, change: ValueChange): boolean {
+export function canChange(value: unknown, change: ValueChange): boolean {
   return !Object.is(new Mutator(change, false).wrong(value, 0), value);
 }
 
@@ -252,7 +249,3 @@ function sealedLike(original: object, copy: object): object {
 function typeOf(value: unknown): string {
   return isObject(value) ? classOf(value) : value === null ? "null" : typeof value;
 }
-
-const api = { wrong, canChange };
-export type Wrong = typeof api;
-module.exports = api;
