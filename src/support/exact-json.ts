@@ -51,10 +51,15 @@ function hasInexactNumber(text: string, readNumber: ReadNumber): boolean {
 }
 
 function withExactNumbers(plain: unknown, exact: unknown): unknown {
-  if (typeof plain === "number") return exact instanceof ExactNumber || typeof exact === "bigint" ? exact : plain;
+  if (typeof plain === "number")
+    return exact instanceof ExactNumber || typeof exact === "bigint" ? exact : plain;
   if (typeof plain !== "object" || plain === null) return plain;
   for (const [key, value] of Object.entries(plain))
-    Reflect.set(plain, key, withExactNumbers(value, Object(exact)[key === "__proto__" ? "__proto__\0" : key]));
+    Reflect.set(
+      plain,
+      key,
+      withExactNumbers(value, Object(exact)[key === "__proto__" ? "__proto__\0" : key]),
+    );
   return plain;
 }
 
