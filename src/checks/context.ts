@@ -1,6 +1,6 @@
 // What every kind of check is given.
 
-import type { Cage } from "../guard/cage.js";
+import type { Isolation } from "../guard/sandbox-factory.js";
 import type { Place } from "../support/errors.js";
 import type { Handover } from "./named-files.js";
 import type { ReportsLock } from "./reports-lock.js";
@@ -25,7 +25,7 @@ export interface CheckContext {
   /** Aborted when the result is no longer wanted. */
   signal?: AbortSignal;
   /** Present under guard. */
-  cage?: Cage;
+  isolation?: Isolation;
   /** Present when a parity check replays the holdout. */
   heldOut?: HeldOut;
   /** A lean check is run for its statements alone, so its proofs may be broken. */

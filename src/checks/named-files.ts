@@ -31,7 +31,7 @@ export async function withNamedFiles(
   // A folder at {report} is this check's alone, but its tests could add to it.
   const hasFolder = check.kind === "tests" && check.run.includes(`${REPORT_PLACEHOLDER}/`);
   if (hands.length === 0 && !readsNamedFiles(check) && !hasFolder) return run({ ...check, env }, context);
-  const temp = createTempFolder(context.cage?.temp);
+  const temp = createTempFolder(context.isolation?.temp);
   try {
     const writes = watchTestWrites(temp.path, env);
     const watched = { ...context, isWrittenByTests: writes.includes };

@@ -52,7 +52,7 @@ export async function runParityCheck(check: ParityCheck, context: CheckContext):
   };
 }
 
-function jobFor(check: ParityCheck, { root, cage, heldOut, placeOf }: CheckContext): ParityJob {
+function jobFor(check: ParityCheck, { root, isolation, heldOut, placeOf }: CheckContext): ParityJob {
   const { rules, start, ready, migrations, reset, nats, env, waitMs, settleMs, requestTimeoutMs } = check;
   const folder = heldOut?.folder ?? root;
   const parsed = <Value>(field: "target" | "webhook", parse: (name: string, text: string) => Value) => {
@@ -76,7 +76,7 @@ function jobFor(check: ParityCheck, { root, cage, heldOut, placeOf }: CheckConte
     stage: { root, target, start, ready, migrations, reset, webhook, nats, env },
     routes: Array.isArray(check.covers) ? [] : Object.keys(check.covers).map(routeOf),
     shrinksBefore: heldOut ? undefined : Date.now() + check.timeoutMs,
-    sandbox: cage?.sandbox,
+    sandbox: isolation?.sandbox,
   };
 }
 
@@ -84,12 +84,12 @@ function jobFor(check: ParityCheck, { root, cage, heldOut, placeOf }: CheckConte
 async function inWorker(
   job: ParityJob,
   { env: { NODE_EXTRA_CA_CERTS }, timeoutMs }: ParityCheck,
-  { root, cage, signal }: CheckContext,
+  { root, isolation, signal }: CheckContext,
 ): Promise<Replayed | undefined> {
   const worker = startProcess(process.execPath, [WORKER], {
     cwd: root,
     // Node reads this one as it starts. The rest of the check's env comes with the job.
-    env: { ...cage?.env, ...(NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS }) },
+    env: { ...isolation?.env, ...(NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS }) },
     ipc: true,
     stopSignal: "SIGTERM",
   });

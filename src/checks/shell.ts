@@ -20,8 +20,12 @@ export async function runShell(
   command: string,
   context: CheckContext,
 ): Promise<ShellRun> {
-  const { root, cage } = context;
-  const running = startShell(command, { cwd: root, env: { ...cage?.env, ...env }, sandbox: cage?.sandbox });
+  const { root, isolation } = context;
+  const running = startShell(command, {
+    cwd: root,
+    env: { ...isolation?.env, ...env },
+    sandbox: isolation?.sandbox,
+  });
   const { exit, output } = await finish(running, timeoutMs, context.signal);
   if (!exit) {
     const problems = [timeoutProblem(timeoutMs, context)];

@@ -29,7 +29,7 @@ export async function runTestsCheck(
   check: CheckConfigOf<"tests">,
   context: CheckContext,
 ): Promise<CheckOutcome> {
-  const folder = createTempFolder(context.cage?.temp);
+  const folder = createTempFolder(context.isolation?.temp);
   try {
     const path = join(folder.path, REPORT_FILE);
     const collect = await awaitReports(

@@ -1,6 +1,6 @@
 // What passes between the verdict's process and the process that a twin file runs in.
 
-import type { Cage } from "../guard/cage.js";
+import type { Isolation } from "../guard/sandbox-factory.js";
 import type { Problem } from "../support/errors.js";
 import type { Budget } from "../twin/budget.js";
 import type { Drafted } from "../twin/record.js";
@@ -18,7 +18,7 @@ export interface TwinJob {
   litmus?: boolean;
   /** How many processes were asked to share the run. */
   workers?: number;
-  cage?: Pick<Cage, "sandbox" | "fence">;
+  isolation?: Pick<Isolation, "sandbox" | "fileTrust">;
 }
 
 export interface TwinProgress {

@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Cage } from "../guard/cage.js";
+import type { Isolation } from "../guard/sandbox-factory.js";
 import type { Problem } from "../support/errors.js";
 import { fullDiskProblems } from "../support/full-disk.js";
 import { isWithin } from "../support/paths.js";
@@ -19,7 +19,7 @@ const WORKER = fileURLToPath(new URL("./twin-worker.js", import.meta.url));
 
 export interface TwinFileRun extends TwinJob {
   root: string;
-  cage?: Cage;
+  isolation?: Isolation;
   env: Record<string, string>;
   timeoutMs: number;
   signal?: AbortSignal;
@@ -35,7 +35,7 @@ export interface TwinFileOutcome {
 }
 
 export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
-  const { file, cwd, budget, recalls, replay, litmus, cage } = run;
+  const { file, cwd, budget, recalls, replay, litmus, isolation } = run;
   const count = Math.min(run.workers ?? 1, budget.runs ?? Infinity, budget.steps ?? Infinity);
   const lists = Array.from({ length: count }, (): Drafted[] => []);
   const findings: Findings = {
@@ -44,7 +44,7 @@ export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
     failures: () => mergedByPosition(lists, budget.seed).filter(({ counterexample }) => counterexample),
   };
   // Under guard, a twin outside the project is the holdout's, whose counterexample would give it away.
-  if (!cage || isWithin(run.root, resolve(run.root, file))) announceTwinRun(findings);
+  if (!isolation || isWithin(run.root, resolve(run.root, file))) announceTwinRun(findings);
   const workers = lists.map((_, index) => {
     const job: TwinJob = {
       file,
@@ -54,11 +54,11 @@ export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
       workers: run.workers,
       budget: shareOf(budget, index, count),
       recalls: recalls && index === 0,
-      cage,
+      isolation,
     };
     const worker = startProcess(process.execPath, [WATCHDOG_FLAG, WORKER], {
       cwd: run.root,
-      env: { ...cage?.env, ...run.env },
+      env: { ...isolation?.env, ...run.env },
       ipc: true,
       stopSignal: "SIGTERM",
       onOutput: run.onOutput,

@@ -6,8 +6,8 @@ import { confineChildren } from "../systems/sandbox/confine.js";
 import { SystemCrash } from "../systems/system.js";
 import type { Host } from "../twin/driver.js";
 import { startWatchdog } from "../twin/watchdog.js";
-import { isOpen, raiseFence } from "./twin-fence.js";
 import { runTwinsOfFile, type TwinWatcher } from "./twin-file.js";
+import { isOpen, refuseJudgedCode } from "./twin-isolation.js";
 import type { FromWorker, Stop, TwinJob } from "./twin-job.js";
 
 const PROGRESS_EVERY_MS = 100;
@@ -38,17 +38,17 @@ process.exit = (code) => {
   throw crash;
 };
 
-if (job.cage?.sandbox) confineChildren(job.cage.sandbox);
-if (job.cage?.fence) {
-  raiseFence(job.cage.fence, (problem) => {
+if (job.isolation?.sandbox) confineChildren(job.isolation.sandbox);
+if (job.isolation?.fileTrust) {
+  refuseJudgedCode(job.isolation.fileTrust, (problem) => {
     send({ problems: [{ file: job.file, ...problem }] });
     return exit(0);
   });
 }
 
 const host: Host = {
-  isGuarded: job.cage !== undefined,
-  isOpen: job.cage?.fence && isOpen.bind(null, job.cage.fence),
+  isGuarded: job.isolation !== undefined,
+  isOpen: job.isolation?.fileTrust && isOpen.bind(null, job.isolation.fileTrust),
   watchCall: startWatchdog(),
   onStrayError(listener) {
     onStray = listener;

@@ -2,8 +2,8 @@
 
 import { join, relative } from "node:path";
 import { findRoot, openProject, type Project } from "../config/project.js";
-import type { GuardFlags } from "../gate/against-base.js";
-import { type Gated, type GateOptions, runGate } from "../gate/gate.js";
+import { type GateOptions, type GateResult, runGate } from "../gate/gate.js";
+import type { GuardFlags } from "../gate/guarded-gate.js";
 import { workspaceOf } from "../guard/base.js";
 import { renderChanges } from "../report/graph-text.js";
 import { changesJson, verdictJson } from "../report/json.js";
@@ -34,7 +34,7 @@ export async function gateCommand(flags: GuardFlags & GateFlags, onlyOpen = fals
     const project = openProject(process.cwd());
     return outcomeOf(project, await keeping(() => measure(project, flags)), onlyOpen);
   }
-  const { runGuardedGate } = await import("../gate/against-base.js");
+  const { runGuardedGate } = await import("../gate/guarded-gate.js");
   const { project, ...gated } = await keeping(() =>
     runGuardedGate({ ...flags, cwd: process.cwd(), onCheck }),
   );
@@ -79,7 +79,7 @@ function keeping<Result>(run: () => Promise<Result>): Promise<Result> {
   return keepingFindings({ home: findRoot(process.cwd()) }, run);
 }
 
-function outcomeOf(project: Project, gated: Gated, onlyOpen: boolean): Outcome {
+function outcomeOf(project: Project, gated: GateResult, onlyOpen: boolean): Outcome {
   const { root, config } = project;
   const skeletonCommand = (): string => {
     const file = proposedTestFile(root, config.checks);

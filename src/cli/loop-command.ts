@@ -1,7 +1,7 @@
 // The command that runs an agent until the gate is green.
 
 import { diffsIn } from "../loop/alarm-diffs.js";
-import type { Progress } from "../loop/attempts.js";
+import type { LoopProgress } from "../loop/attempts.js";
 import type { Attempt } from "../loop/journal-format.js";
 import { type LoopResult, runLoop } from "../loop/loop.js";
 import { describePutBack } from "../loop/put-back.js";
@@ -43,7 +43,7 @@ export async function loopCommand(flags: LoopFlags): Promise<Outcome> {
   };
 }
 
-function jsonOf({ last, attempts, journal }: Progress): Outcome["json"] {
+function jsonOf({ last, attempts, journal }: LoopProgress): Outcome["json"] {
   const json = verdictJson({ ...last, diffs: diffsIn(journal, attempts) });
   return {
     ...json,

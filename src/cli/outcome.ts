@@ -2,7 +2,7 @@
 
 import type { Project } from "../config/project.js";
 import { EXIT_CODES, type Verdict } from "../core/results/evidence.js";
-import type { Gated } from "../gate/gate.js";
+import type { GateResult } from "../gate/gate.js";
 import { lostOutput, writeData, writeText } from "../output/streams.js";
 import { jsonWithoutCommands, withoutCommands } from "../report/ci/plain-log.js";
 import { describeProblem, isLackmusError, messageOf, type Problem } from "../support/errors.js";
@@ -21,7 +21,7 @@ export interface Outcome {
   json: Record<string, unknown>;
   /** For CI's formats, what the JSON lacks: the verdict's reason in a line, or the gate's whole result. */
   summary?: string;
-  judged?: { project: Project; gated: Gated };
+  judged?: { project: Project; gated: GateResult };
 }
 
 let isOnGitHub = process.env.GITHUB_ACTIONS === "true";

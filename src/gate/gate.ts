@@ -15,15 +15,15 @@ import { mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import { type JudgedFiles, watchJudged } from "./judged-files.js";
 import { refuseUnknownNames, wordedIfPartial } from "./schedule/partial.js";
-import { type Pace, runScheduled } from "./schedule/scheduler.js";
+import { runScheduled, type ScheduleOptions } from "./schedule/scheduler.js";
 
-export interface GateOptions extends Pace {
+export interface GateOptions extends ScheduleOptions {
   cwd: string;
   /** Ids of criteria, domain invariants or specs: only these must be Aligned. */
   criteria?: string[];
 }
 
-export interface Gated {
+export interface GateResult {
   graph: Graph;
   judgement: Judgement;
   guard: GuardReport;
@@ -32,7 +32,7 @@ export interface Gated {
 }
 
 /** With no guard: the working tree is taken on trust. */
-export async function runGate(project: Project, options: GateOptions): Promise<Gated> {
+export async function runGate(project: Project, options: GateOptions): Promise<GateResult> {
   const { cwd, criteria } = options;
   // Read before any check runs, so that no check can change what it is judged against.
   const graph = loadGraph(project);

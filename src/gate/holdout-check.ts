@@ -6,19 +6,19 @@ import { checksOf } from "../config/project.js";
 import { type CheckConfigOf, configSchema } from "../config/schema.js";
 import { type CheckResult, type Evidence, type Verdict, worstOf } from "../core/results/evidence.js";
 import type { Holdout } from "../guard/holdout.js";
+import { copyProject, type Layer, whole } from "../guard/project-copy.js";
 import { HOW_TO_SEE } from "../guard/report.js";
-import { type Layer, stage, whole } from "../guard/stage.js";
 import { idNamedBy } from "../spec/aliases.js";
 import type { Graph } from "../spec/graph.js";
 import { allCriteria } from "../spec/graph.js";
 import { describeProblem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { seenFrom, under } from "../support/paths.js";
+import { type Checkout, type GuardContext, inCopy } from "./checkout.js";
 import { problemsOfHoldout } from "./holdout-problems.js";
 import { inTurn, testsWithNeeds } from "./in-turn.js";
 import { unmet } from "./schedule/not-run.js";
 import { failingSeedsIn, freshSeed, MAX_REPEATED_SEEDS, withSeed } from "./seeds.js";
-import { type Grounds, inCopy, type Site } from "./site.js";
 
 export class HoldoutCheck {
   readonly #holdout: Holdout;
@@ -34,9 +34,14 @@ export class HoldoutCheck {
   }
 
   /** `visible` are the project's own checks, as they have just run on `code`. */
-  async run(grounds: Grounds, code: Layer[], graph: Graph, visible: CheckResult[]): Promise<CheckResult> {
+  async run(
+    context: GuardContext,
+    code: Layer[],
+    graph: Graph,
+    visible: CheckResult[],
+  ): Promise<CheckResult> {
     const began = performance.now();
-    const checks = this.#checks(grounds);
+    const checks = this.#checks(context);
     const borrowed = this.#holdout.own ? [] : [...checks, ...this.#holdout.replays];
     const amiss = notGreenAmong(
       visible,
@@ -44,8 +49,8 @@ export class HoldoutCheck {
     );
     if (amiss.length > 0) return unmet({ name: "holdout", kind: "holdout" }, amiss);
     const inside = checks.filter(runsBesideTheCode);
-    const beside = await this.#runBesideTheCode(grounds, code, inside, visible);
-    const outside = await this.#runFromOutside(grounds, code, checks, beside);
+    const beside = await this.#runBesideTheCode(context, code, inside, visible);
+    const outside = await this.#runFromOutside(context, code, checks, beside);
     const parts = [...beside, ...outside].map((part) => withFullIds(graph, part));
     const known = new Set([...graph.nodes, ...allCriteria(graph)].map(({ id }) => id));
     const all = parts.flatMap((part) => part.evidence);
@@ -56,7 +61,7 @@ export class HoldoutCheck {
         ? item
         : { source: item.source, name: "holdout", outcome: item.outcome, claims, mentions: [] };
     });
-    const problems = problemsOfHoldout(this.#holdout, grounds, parts, known);
+    const problems = problemsOfHoldout(this.#holdout, context, parts, known);
     const verdict = worstOf([
       ...parts.map((part) => part.verdict),
       ...problems.map((): Verdict => "unknown"),
@@ -85,7 +90,7 @@ export class HoldoutCheck {
     };
   }
 
-  #checks({ guard }: Grounds): NamedCheck[] {
+  #checks({ guard }: GuardContext): NamedCheck[] {
     const { own, tests, twins } = this.#holdout;
     if (own) return checksOf(own);
     const ofProject = checksOf(guard.project);
@@ -102,7 +107,7 @@ export class HoldoutCheck {
 
   /** Tests share a process with the code, so they have to lie beside it. Twins and recordings stay out. */
   async #runBesideTheCode(
-    grounds: Grounds,
+    context: GuardContext,
     code: Layer[],
     checks: NamedCheck[],
     visible: CheckResult[],
@@ -112,43 +117,46 @@ export class HoldoutCheck {
     const paths = [...tree.entries.keys()].filter(
       (path) => !twins.includes(path) && !recordings.includes(path),
     );
-    const locked = [...paths, ...grounds.scan.guarded.keys()];
-    const site = inCopy(grounds, [...code, { tree, paths }], { locked, withBuild: true, isSealed: true });
+    const locked = [...paths, ...context.scan.guarded.keys()];
+    const checkout = inCopy(context, [...code, { tree, paths }], { locked, withBuild: true, isSealed: true });
     const results: CheckResult[] = [];
     const ended = own
-      ? await inTurn(site, checks)
-      : await testsWithNeeds(site, checksOf(grounds.guard.project));
+      ? await inTurn(checkout, checks)
+      : await testsWithNeeds(checkout, checksOf(context.guard.project));
     for (const result of ended) {
       const seen = own ? undefined : visible.find(({ name }) => name === result.name);
       const names = new Set(seen?.evidence.map((item) => item.name));
       const evidence = result.evidence.filter(({ name, file, outcome }) => {
-        const isItsOwn = file !== undefined && tree.entries.has(under(grounds.guard.base.prefix, file));
+        const isItsOwn = file !== undefined && tree.entries.has(under(context.guard.base.prefix, file));
         // A test that the judged code declares only here must not pass for the holdout's.
         return isItsOwn || (!names.has(name) && (file === undefined || outcome !== "passed"));
       });
       // What is red without the holdout too is not the holdout's finding.
       const rest = result.verdict === "red" && seen?.verdict === "red" ? "green" : result.verdict;
-      const isAmiss = evidence.some(({ outcome }) => outcome !== "passed") || site.alarms().length > 0;
+      const isAmiss = evidence.some(({ outcome }) => outcome !== "passed") || checkout.alarms().length > 0;
       results.push({ ...result, evidence, verdict: isAmiss ? "red" : rest });
     }
-    site.remove();
+    checkout.remove();
     return results;
   }
 
   /** Twins and recordings are read from a copy that the system's sandbox does not show. */
   async #runFromOutside(
-    grounds: Grounds,
+    context: GuardContext,
     code: Layer[],
     checks: NamedCheck[],
     beside: CheckResult[],
   ): Promise<CheckResult[]> {
     const { replays, own } = this.#holdout;
     if (replays.length === 0 && !checks.some(([, { kind }]) => kind === "twin")) return [];
-    const { guard, keeper, scan } = grounds;
+    const { guard, sandboxes, scan } = context;
     const helpers = { tree: guard.held, paths: [...scan.guarded.keys()] };
-    const folder = keeper.privateFolder();
-    const oracles = join(stage(folder, guard, scan, [helpers, whole(this.#holdout.tree)]), guard.base.prefix);
-    const site = inCopy(grounds, code, { withBuild: true, isSealed: true });
+    const folder = sandboxes.privateFolder();
+    const oracles = join(
+      copyProject(folder, guard, scan, [helpers, whole(this.#holdout.tree)]),
+      guard.base.prefix,
+    );
+    const checkout = inCopy(context, code, { withBuild: true, isSealed: true });
     const results: CheckResult[] = [];
     const outside = [...checks.filter(([, { kind }]) => kind === "twin"), ...replays];
     // The project's own commands have left their output in the working tree, and so in this copy.
@@ -157,28 +165,28 @@ export class HoldoutCheck {
     for (const [name, check] of own ? withNeeds([...commands, ...outside], names) : outside) {
       const amiss = own ? notGreenAmong([...beside, ...results], check.needs ?? []) : [];
       if (amiss.length > 0) results.push(unmet({ name, kind: check.kind }, amiss));
-      else if (check.kind === "command") results.push(await site.run(name, check));
+      else if (check.kind === "command") results.push(await checkout.run(name, check));
       else if (check.kind === "parity")
-        results.push(await site.run(name, check, { heldOut: { folder: oracles, isPartial: !own } }));
+        results.push(await checkout.run(name, check, { heldOut: { folder: oracles, isPartial: !own } }));
       else if (check.kind === "twin") {
         const placed = { ...check, files: check.files.map((entry) => join(oracles, entry)) };
-        results.push(...(await this.#runTwin(site, name, placed)));
+        results.push(...(await this.#runTwin(checkout, name, placed)));
       }
     }
     this.#failingSeeds.push(...failingSeedsIn(results).filter((seed) => !this.#failingSeeds.includes(seed)));
-    site.remove();
-    keeper.discard(folder);
+    checkout.remove();
+    sandboxes.discard(folder);
     return results;
   }
 
-  async #runTwin(site: Site, name: string, check: CheckConfigOf<"twin">): Promise<CheckResult[]> {
+  async #runTwin(checkout: Checkout, name: string, check: CheckConfigOf<"twin">): Promise<CheckResult[]> {
     const results: CheckResult[] = [];
     for (const each of [
       ...this.#failingSeeds.slice(-MAX_REPEATED_SEEDS).map((seed) => withSeed(check, seed)),
       check,
       ...(this.#confirms && check.seed !== undefined ? [withSeed(check, freshSeed())] : []),
     ]) {
-      results.push(await site.run(name, each));
+      results.push(await checkout.run(name, each));
       if (results.at(-1)?.verdict !== "green") break;
     }
     return results;

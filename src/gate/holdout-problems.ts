@@ -8,12 +8,12 @@ import { stringsIn } from "../source/literals.js";
 import { ANY } from "../source/names.js";
 import type { Problem } from "../support/errors.js";
 import { under } from "../support/paths.js";
-import type { Grounds } from "./site.js";
+import type { GuardContext } from "./checkout.js";
 
 /** `parts` are the results of its checks, and `known` the ids of the graph. */
 export function problemsOfHoldout(
   holdout: Holdout,
-  { guard }: Grounds,
+  { guard }: GuardContext,
   parts: CheckResult[],
   known: Set<string>,
 ): Problem[] {

@@ -13,7 +13,7 @@ import { isLackmusError } from "../support/errors.js";
 import { filesOf } from "../support/globs.js";
 import { seenFrom, under } from "../support/paths.js";
 import { oneLine } from "../support/text.js";
-import type { Grounds } from "./site.js";
+import type { GuardContext } from "./checkout.js";
 
 type TextOf = ReturnType<typeof textsOf>;
 
@@ -21,11 +21,11 @@ type TextOf = ReturnType<typeof textsOf>;
 export async function rewordedSince(
   judged: Graph,
   checks: CheckResult[],
-  grounds: Grounds,
+  context: GuardContext,
 ): Promise<Set<string>> {
-  const { guard, scan, approvals } = grounds;
+  const { guard, scan, approvals } = context;
   if (scan.alarms.length + guard.approved.length === 0) return new Set();
-  const atBase = guard.approved.length > 0 ? graphAtBase(grounds) : judged;
+  const atBase = guard.approved.length > 0 ? graphAtBase(context) : judged;
   const working = graphOrNone(guard.project);
   const now = wordingsIn(working);
   const spellingsOf = spellingsIn(atBase);
@@ -111,12 +111,12 @@ export function namesId(text: string, spellings: string[]): boolean {
   });
 }
 
-function graphAtBase({ guard: { base, projectAtBase }, keeper }: Grounds): Graph {
+function graphAtBase({ guard: { base, projectAtBase }, sandboxes }: GuardContext): Graph {
   if (!projectAtBase) return { nodes: [], files: new Map() };
-  const folder = keeper.privateFolder();
+  const folder = sandboxes.privateFolder();
   writeFiles(base.tree, folder);
   const graph = graphOrNone({ ...projectAtBase, root: join(folder, base.prefix) });
-  keeper.discardLater(folder);
+  sandboxes.discardLater(folder);
   return graph;
 }
 

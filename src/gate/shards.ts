@@ -86,14 +86,14 @@ export function shardResultOf(shard: Shard, files: ShardFile[], cwd: string): Sh
   };
 }
 
-interface Given extends ShardResult {
+interface ShardInput extends ShardResult {
   source: string;
   problems: Problem[];
 }
 
 /** A failure in any shard is red. Short of that, anything but each shard of one run exactly once is unknown. */
 export function mergeShards(cwd: string, sources: string[]): TwinResults {
-  const [shards, problems]: [Given[], Problem[]] = [[], []];
+  const [shards, problems]: [ShardInput[], Problem[]] = [[], []];
   for (const source of sources) {
     try {
       shards.push(readShard(cwd, source));
@@ -128,7 +128,7 @@ function asIncomplete(record: RunRecord): RunRecord {
   return { ...record, isComplete: false, repeat, problems: [...record.problems, INCOMPLETE] };
 }
 
-function readShard(cwd: string, source: string): Given {
+function readShard(cwd: string, source: string): ShardInput {
   const json = readJsonFile(resolve(cwd, source), source);
   if (Object(json.value).shard === undefined) {
     const fix =
@@ -146,13 +146,13 @@ function readShard(cwd: string, source: string): Given {
   return { ...shard, problems, source };
 }
 
-function misfitsAmong(shards: Given[]): Problem[] {
+function misfitsAmong(shards: ShardInput[]): Problem[] {
   const [first] = shards;
   if (!first) return [];
-  const runOf = ({ total, files }: Given): string =>
+  const runOf = ({ total, files }: ShardInput): string =>
     JSON.stringify([total, files.map(({ file, plan }) => [file, plan])]);
   // A shard with problems lacks twins for a reason that it gives itself.
-  const twinsOf = ({ files, problems }: Given): string | undefined =>
+  const twinsOf = ({ files, problems }: ShardInput): string | undefined =>
     problems.length > 0
       ? undefined
       : JSON.stringify(files.map(({ records }) => records.map(({ name }) => name)));

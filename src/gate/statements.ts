@@ -5,17 +5,17 @@ import { changedParts, type Fingerprint } from "../checks/lean/statement.js";
 import type { CheckConfig } from "../config/schema.js";
 import type { CheckResult } from "../core/results/evidence.js";
 import { type Alarm, type Guard, withoutRepeats } from "../guard/guard.js";
-import { whole } from "../guard/stage.js";
+import { whole } from "../guard/project-copy.js";
 import { changesBetween } from "../guard/trees/tree.js";
 import { unique } from "../support/lists.js";
 import { under } from "../support/paths.js";
 import { count, oneLine, printable, shorten } from "../support/text.js";
-import { type Grounds, inCopy } from "./site.js";
+import { type GuardContext, inCopy } from "./checkout.js";
 
 /** A loop compares each attempt with the same base. */
 const atBase = new WeakMap<Guard, Map<string, CheckResult>>();
 
-interface Breach {
+interface StatementChange {
   theorem: string;
   fault: string;
   /** Relative to the project. */
@@ -25,45 +25,48 @@ interface Breach {
 export async function withStatementsHeld(
   result: CheckResult,
   check: CheckConfig,
-  grounds: Grounds,
+  context: GuardContext,
 ): Promise<{ result: CheckResult; alarms: Alarm[] }> {
   const stated = theoremsIn(result).filter(({ statement }) => statement);
-  const { guard, approvals } = grounds;
+  const { guard, approvals } = context;
   if (stated.length === 0 || guard.isOnTrust || approvals.coversProtectedSet) return { result, alarms: [] };
-  const base = await measuredAtBase(result.name, check, grounds);
+  const base = await measuredAtBase(result.name, check, context);
   const before = new Map(theoremsIn(base).map((theorem) => [theorem.name, theorem]));
   const isReadable = ({ name }: TheoremFinding): boolean =>
     base.facts?.errors === 0 || before.get(name)?.statement !== undefined;
-  const breaches = stated
+  const changes = stated
     .filter(isReadable)
-    .flatMap((theorem) => breachIn(theorem, before.get(theorem.name)) ?? [])
+    .flatMap((theorem) => changeIn(theorem, before.get(theorem.name)) ?? [])
     .filter((breach) => {
-      const answers = alarmsFor([breach], grounds).map(({ path }) =>
+      const answers = alarmsFor([breach], context).map(({ path }) =>
         approvals.ask({ kind: "file", name: path }),
       );
       return answers.length === 0 || answers.includes(false);
     });
   const compared = stated.every(isReadable) ? result : withoutBase(result, base);
-  if (breaches.length === 0) return { result: compared, alarms: [] };
-  return { result: withBreaches(compared, breaches), alarms: alarmsFor(breaches, grounds) };
+  if (changes.length === 0) return { result: compared, alarms: [] };
+  return { result: withChanges(compared, changes), alarms: alarmsFor(changes, context) };
 }
 
-async function measuredAtBase(name: string, check: CheckConfig, grounds: Grounds): Promise<CheckResult> {
-  const known = atBase.get(grounds.guard) ?? new Map<string, CheckResult>();
-  atBase.set(grounds.guard, known);
+async function measuredAtBase(name: string, check: CheckConfig, context: GuardContext): Promise<CheckResult> {
+  const known = atBase.get(context.guard) ?? new Map<string, CheckResult>();
+  atBase.set(context.guard, known);
   const earlier = known.get(name);
   if (earlier && earlier.verdict !== "unknown") return earlier;
-  const site = inCopy(grounds, [whole(grounds.guard.base.tree)]);
+  const checkout = inCopy(context, [whole(context.guard.base.tree)]);
   try {
-    const result = await site.run(name, check, { statementsOnly: true });
+    const result = await checkout.run(name, check, { statementsOnly: true });
     known.set(name, result);
     return result;
   } finally {
-    site.remove();
+    checkout.remove();
   }
 }
 
-function breachIn({ name, statement = [] }: TheoremFinding, before?: TheoremFinding): Breach | undefined {
+function changeIn(
+  { name, statement = [] }: TheoremFinding,
+  before?: TheoremFinding,
+): StatementChange | undefined {
   const filesOf = (parts: Fingerprint[]): string[] => parts.flatMap(({ file }) => file ?? []);
   if (!before?.statement) {
     const fault = `The base does not state it, so a person has to read its statement. At the base: ${before?.fault}`;
@@ -76,13 +79,13 @@ function breachIn({ name, statement = [] }: TheoremFinding, before?: TheoremFind
   return { theorem: name, fault, files: filesOf(changed) };
 }
 
-function withBreaches(result: CheckResult, breaches: Breach[]): CheckResult {
-  const faults = new Map(breaches.map(({ theorem, fault }) => [theorem, fault]));
-  const lines = breaches.map(({ theorem, fault }) => printable(`${theorem}: ${fault}`));
+function withChanges(result: CheckResult, changes: StatementChange[]): CheckResult {
+  const faults = new Map(changes.map(({ theorem, fault }) => [theorem, fault]));
+  const lines = changes.map(({ theorem, fault }) => printable(`${theorem}: ${fault}`));
   return {
     ...result,
     verdict: "red",
-    summary: `${count(breaches.length, "statement")} changed`,
+    summary: `${count(changes.length, "statement")} changed`,
     evidence: result.evidence.map((item) =>
       faults.has(item.name) ? { ...item, outcome: "failed", message: faults.get(item.name) } : item,
     ),
@@ -116,12 +119,12 @@ function withoutBase(result: CheckResult, base: CheckResult): CheckResult {
 }
 
 /** A notation or an instance in one file can change a statement in another, whose text is as it was. */
-function alarmsFor(breaches: Breach[], { guard, scan }: Grounds): Alarm[] {
+function alarmsFor(changes: StatementChange[], { guard, scan }: GuardContext): Alarm[] {
   const { prefix, tree } = guard.base;
   const edits = changesBetween(tree.entries, guard.entriesIn(scan)).filter(({ path }) =>
     path.endsWith(".lean"),
   );
-  const alarms = breaches.flatMap(({ files }) => {
+  const alarms = changes.flatMap(({ files }) => {
     const paths = unique(files).map((file) => under(prefix, file));
     const direct = edits.filter(({ path }) => paths.includes(path));
     const blamed = direct.length > 0 ? direct : edits;

@@ -2,29 +2,28 @@
 
 import { distance } from "fastest-levenshtein";
 import type { Judgement } from "../core/judge/judge.js";
-import { type Item, nameOf } from "../guard/approvals.js";
+import { type ApprovalItem, printedName } from "../guard/approvals.js";
 import { LackmusError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { quote, shorten } from "../support/text.js";
-import type { Measurement } from "./guarded.js";
+import type { GuardedRun } from "./guarded-run.js";
 import { whyNotRun } from "./schedule/not-run.js";
 
 const MAX_NEAR = 3;
 
 /** Returns notes on the names of things that exist and need no approval: one approval can make another needless. */
-export function checkApprovedNames(
-  { grounds, entries }: Measurement,
-  { nodes, checks }: Judgement,
-): string[] {
-  const { approvals, guard } = grounds;
+export function checkApprovedNames({ context, entries }: GuardedRun, { nodes, checks }: Judgement): string[] {
+  const { approvals, guard } = context;
   const needless = approvals.unused();
   if (needless.length === 0) return [];
-  const existing: Item[] = [
-    ...[...entries.keys(), ...guard.base.tree.entries.keys()].map((name): Item => ({ kind: "file", name })),
-    ...nodes.map(({ id }): Item => ({ kind: "criterion", name: id })),
-    ...checks.flatMap(({ name: check, evidence }): Item[] => [
+  const existing: ApprovalItem[] = [
+    ...[...entries.keys(), ...guard.base.tree.entries.keys()].map(
+      (name): ApprovalItem => ({ kind: "file", name }),
+    ),
+    ...nodes.map(({ id }): ApprovalItem => ({ kind: "criterion", name: id })),
+    ...checks.flatMap(({ name: check, evidence }): ApprovalItem[] => [
       { kind: "check", name: check, check },
-      ...evidence.map(({ name, file }): Item => ({ kind: "test", name, file })),
+      ...evidence.map(({ name, file }): ApprovalItem => ({ kind: "test", name, file })),
     ]),
   ];
   const unknown = approvals.unused(existing);
@@ -37,7 +36,7 @@ export function checkApprovedNames(
   const wanted = open.flatMap(({ name, file }) => (file ? [name, file] : name));
   throw new LackmusError(
     unknown.map((name) => {
-      const near = [wanted, existing.map(nameOf)]
+      const near = [wanted, existing.map(printedName)]
         .map((names) => nearest(name, names))
         .find(({ length }) => length);
       const hint = near ? `Did you mean ${near.map(quote).join(" or ")}? ` : "";

@@ -4,9 +4,9 @@ import type { NamedCheck } from "../config/needs.js";
 import type { CheckResult } from "../core/results/evidence.js";
 import type { Alarm } from "../guard/guard.js";
 import type { Entries } from "../guard/trees/tree.js";
-import { type Pace, runScheduled } from "./schedule/scheduler.js";
-import type { Grounds, Site } from "./site.js";
-import { watchStillness } from "./stillness.js";
+import { watchChanges } from "./change-watcher.js";
+import type { Checkout, GuardContext } from "./checkout.js";
+import { runScheduled, type ScheduleOptions } from "./schedule/scheduler.js";
 
 interface Watched {
   results: CheckResult[];
@@ -16,19 +16,19 @@ interface Watched {
 }
 
 export async function runWatched(
-  site: Site,
-  { grounds, entries }: { grounds: Grounds; entries: Entries },
+  checkout: Checkout,
+  { context, entries }: { context: GuardContext; entries: Entries },
   checks: NamedCheck[],
-  pace: Pace,
+  pace: ScheduleOptions,
 ): Promise<Watched> {
   const mayOverlap = checks.length > 1 && pace.jobs !== 1 && checks.some(([, { needs }]) => needs);
-  const endWatch = mayOverlap ? watchStillness(grounds.guard, site.top, entries) : undefined;
+  const endWatch = mayOverlap ? watchChanges(context.guard, checkout.top, entries) : undefined;
   const watched: Watched = { results: [], alarms: [], isDisturbed: false };
   let haveOverlapped = false;
   const isAlarmed = (isStill: boolean): boolean => {
     haveOverlapped ||= !isStill;
     try {
-      watched.alarms = site.alarms();
+      watched.alarms = checkout.alarms();
       return watched.alarms.length > 0;
     } catch (error) {
       // A file went away while it was read. The look at the still tree will tell.
@@ -37,7 +37,7 @@ export async function runWatched(
     }
   };
   try {
-    watched.results = await runScheduled({ ...pace, checks, run: site.run, isAlarmed });
+    watched.results = await runScheduled({ ...pace, checks, run: checkout.run, isAlarmed });
   } finally {
     watched.isDisturbed = endWatch?.() === true && haveOverlapped;
   }

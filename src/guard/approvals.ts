@@ -12,11 +12,11 @@ export interface Approval {
   protectedSet?: boolean;
   names?: string[];
   /** For a loop: whether a person has approved this version of the item before. */
-  grants?(item: Item): boolean;
+  grants?(item: ApprovalItem): boolean;
 }
 
 /** Something that keeps a verdict from green until a person approves it. */
-export interface Item {
+export interface ApprovalItem {
   kind: "file" | "test" | "criterion" | "component" | "check" | "helper";
   /** A protected file's path from the top of the repository, a test's name, or an id. */
   name: string;
@@ -30,7 +30,7 @@ export interface Item {
   version?: string;
 }
 
-type ReportedItem = Pick<Item, "kind" | "name" | "file">;
+type ReportedItem = Pick<ApprovalItem, "kind" | "name" | "file">;
 
 export interface ApprovalReport {
   /** For a POSIX shell: all that is approved already, and all that is `open`. Absent if nothing is open. */
@@ -45,7 +45,7 @@ export class Approvals {
   readonly #given: Set<string>;
   readonly #grants: Approval["grants"];
   readonly #prefix: string;
-  readonly #asked = new Map<string, Item>();
+  readonly #asked = new Map<string, ApprovalItem>();
 
   /** `prefix` is the project's folder in its repository. */
   constructor({ protectedSet = false, names = [], grants }: Approval = {}, prefix = "") {
@@ -60,7 +60,7 @@ export class Approvals {
   }
 
   /** Only looks. */
-  has(item: Item): boolean {
+  has(item: ApprovalItem): boolean {
     return (
       (item.kind === "file" && this.coversProtectedSet) ||
       this.#grants?.(item) === true ||
@@ -69,18 +69,18 @@ export class Approvals {
   }
 
   /** Says that the verdict depends on this item, so that it is listed, and tells whether it is approved. */
-  ask(item: Item): boolean {
+  ask(item: ApprovalItem): boolean {
     this.#asked.set(JSON.stringify([item.kind, item.name, item.file]), item);
     return this.has(item);
   }
 
   /** Those that were asked about, and are approved. */
-  granted(): Item[] {
+  granted(): ApprovalItem[] {
     return [...this.#asked.values()].filter((item) => this.has(item));
   }
 
   /** The names of `--approve` that none of the items has. */
-  unused(others: Item[] = []): string[] {
+  unused(others: ApprovalItem[] = []): string[] {
     const used = new Set([...this.#asked.values(), ...others].flatMap((item) => this.#namesOf(item)));
     return [...this.#given].filter((name) => !used.has(name));
   }
@@ -93,14 +93,14 @@ export class Approvals {
         .filter((item) => this.has(item) === isGranted)
         .map((item) => ({
           kind: item.kind,
-          name: nameOf(item),
+          name: printedName(item),
           ...(item.file && { file: this.#groupOf(item) }),
         }));
     const open = reported(false);
     return { ...(open.length > 0 && { flag: this.#flagFor(items) }), open, granted: reported(true) };
   }
 
-  #flagFor(items: Item[]): string {
+  #flagFor(items: ApprovalItem[]): string {
     const files = items.filter(({ kind }) => kind === "file");
     const isWhole = this.coversProtectedSet || files.length > MAX_SINGLE;
     const names = this.#fewNamesFor(isWhole ? items.filter(({ kind }) => kind !== "file") : items);
@@ -114,9 +114,9 @@ export class Approvals {
   }
 
   /** Groups stand in for their tests, the largest first, until the names are few enough. */
-  #fewNamesFor(items: Item[]): string[] {
-    const groups = new Map<string, Item[]>();
-    for (const item of items) addTo(groups, this.#groupOf(item) ?? nameOf(item), item);
+  #fewNamesFor(items: ApprovalItem[]): string[] {
+    const groups = new Map<string, ApprovalItem[]>();
+    for (const item of items) addTo(groups, this.#groupOf(item) ?? printedName(item), item);
     const grouped = new Set<string | undefined>();
     let amount = items.length;
     for (const [group, { length }] of [...groups].sort(([, a], [, b]) => b.length - a.length)) {
@@ -125,24 +125,24 @@ export class Approvals {
       amount -= length - 1;
     }
     return unique(
-      [...groups].flatMap(([group, members]) => (grouped.has(group) ? group : members.map(nameOf))),
+      [...groups].flatMap(([group, members]) => (grouped.has(group) ? group : members.map(printedName))),
     );
   }
 
-  #groupOf({ file, check }: Item): string | undefined {
+  #groupOf({ file, check }: ApprovalItem): string | undefined {
     if (file) return escaped(under(this.#prefix, file));
     return check === undefined ? undefined : `tests:${escaped(check)}`;
   }
 
-  #namesOf(item: Item): string[] {
-    return [nameOf(item), item.name, this.#groupOf(item), item.file, ...(item.aliases ?? [])].filter(
+  #namesOf(item: ApprovalItem): string[] {
+    return [printedName(item), item.name, this.#groupOf(item), item.file, ...(item.aliases ?? [])].filter(
       (name) => name !== undefined,
     );
   }
 }
 
 /** As it is printed: on one line, and with nothing that a terminal would act on. */
-export function nameOf({ kind, name }: Item): string {
+export function printedName({ kind, name }: ApprovalItem): string {
   return kind === "test" ? printable(oneLine(name)) : escaped(name);
 }
 

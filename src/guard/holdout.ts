@@ -33,7 +33,7 @@ export interface Holdout {
   /** If it has a lackmus.json, whose checks then run in place of the project's. */
   own: Project | undefined;
   /** Returns a function that tells whether a file was read or written since. For use without a sandbox. */
-  setTripwire(): () => Alarm[];
+  watchReads(): () => Alarm[];
 }
 
 /** An error tells nothing of the folder's files, unless `reveals` is set: an agent may read it in CI's log. */
@@ -103,7 +103,7 @@ function readHoldout(folder: string | undefined, base: Base, refuse: Refuse): Ho
     recordings: replays.flatMap(([, { files }]) => files.map((file) => under(base.prefix, file))),
     replays,
     own,
-    setTripwire: () => setTripwire(folder, files),
+    watchReads: () => watchReads(folder, files),
   };
 }
 
@@ -118,7 +118,7 @@ function placeOf(path: string, text: string, { prefix, tree }: Base): string {
   return under(prefix, home ?? (imports.length > 0 ? "test" : ""), path);
 }
 
-function setTripwire(folder: string, files: string[]): () => Alarm[] {
+function watchReads(folder: string, files: string[]): () => Alarm[] {
   const times = (): string =>
     files
       .map((file) => statSync(file, { throwIfNoEntry: false }))

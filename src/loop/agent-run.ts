@@ -1,4 +1,4 @@
-// Runs the agent once, as a fresh process in the cage. Nothing that it says or exits with can make a run green.
+// Runs the agent once, as a fresh process in the sandbox. Nothing that it says or exits with can make a run green.
 
 import {
   appendFileSync,
@@ -12,9 +12,9 @@ import {
 } from "node:fs";
 import { delimiter, join } from "node:path";
 import { EXIT_CODES } from "../core/results/evidence.js";
-import type { Keeper } from "../guard/cage.js";
 import type { Guard } from "../guard/guard.js";
 import { locksOn } from "../guard/read-only.js";
+import type { SandboxFactory } from "../guard/sandbox-factory.js";
 import { isFullDisk, noteFullDisk } from "../support/full-disk.js";
 import { printable, shorten } from "../support/text.js";
 import { commandIsMissing, describeExit, finish, startShell } from "../systems/process.js";
@@ -34,7 +34,7 @@ export const ASK_WORD = "LACKMUS_ASK:";
 export interface AgentRun {
   agent: Agent;
   guard: Guard;
-  keeper: Keeper;
+  sandboxes: SandboxFactory;
   prompt: string;
   env: Record<string, string>;
   mark: string;
@@ -56,17 +56,17 @@ export interface AgentResult {
 export function runAgent({
   agent,
   guard,
-  keeper,
+  sandboxes,
   prompt,
   env,
   mark,
   timeoutMs,
   logFile,
 }: AgentRun): Promise<AgentResult> {
-  const locks = keeper.level === "sandbox" ? locksOn(guard, guard.scan(), "agent") : undefined;
-  const confinement = { ...locks, writable: [...(locks?.writable ?? []), ...agent.writable] };
-  return keeper.hold(
-    confinement,
+  const locks = sandboxes.level === "sandbox" ? locksOn(guard, guard.scan(), "agent") : undefined;
+  const access = { ...locks, writable: [...(locks?.writable ?? []), ...agent.writable] };
+  return sandboxes.isolate(
+    access,
     async ({ temp, sandbox }) => {
       const [promptFile, askFile] = [join(temp, "prompt.md"), join(temp, "ask.txt")];
       writeFileSync(promptFile, prompt);

@@ -2,11 +2,11 @@
 
 import { join } from "node:path";
 import { resultsIn } from "../gate/base-tests/results.js";
-import type { Gated } from "../gate/gate.js";
-import type { Keeper } from "../guard/cage.js";
+import type { GateResult } from "../gate/gate.js";
 import { type Alarm, withoutRepeats } from "../guard/guard.js";
 import type { Holdout } from "../guard/holdout.js";
 import { reported } from "../guard/report.js";
+import type { SandboxFactory } from "../guard/sandbox-factory.js";
 import { conceal, concealData } from "../output/conceal.js";
 import { verdictJson } from "../report/json.js";
 import { LackmusError } from "../support/errors.js";
@@ -21,36 +21,36 @@ import type { BaseSnapshot } from "./base-snapshot.js";
 import { outputCleaner } from "./clean-output.js";
 import { itemOf, readRequests } from "./dependencies/request.js";
 import { watchCriteria } from "./dropped-criteria.js";
-import { type Ending, endingForAPerson, endingOf, notProven, unprovenOf } from "./endings.js";
+import type { LoopHistory } from "./history.js";
 import { attemptFolder, type Journal } from "./journal.js";
 import { type Attempt, JOURNAL_FORMAT_VERSION, type PutBack, type Role } from "./journal-format.js";
 import { limitReached, timeLeftMs } from "./limits.js";
 import type { LoopGate } from "./loop-gate.js";
-import type { Memory } from "./memory.js";
-import { repeatsWork, troubleOf, workOf } from "./progress.js";
+import { codeDigestOf, failureDigestOf, repeatsWork } from "./progress.js";
 import { promptOf } from "./prompt/prompt.js";
 import { logFileOf, recoverSpending, startClock } from "./spending.js";
+import { endingForAPerson, endingOf, type LoopStop, stopAsNotProven, unprovenOf } from "./stop-reasons.js";
 import { type Review, reviewTests } from "./test-author.js";
 import { isTestFileIn } from "./test-files.js";
 
 const MAX_NOTED_FILES = 40;
 
 /** How far a loop has come. */
-export interface Progress {
+export interface LoopProgress {
   /** The gate's last word. */
-  last: Gated;
+  last: GateResult;
   attempts: Attempt[];
   journal: string;
 }
 
-export interface Parts {
+export interface LoopContext {
   journal: Journal;
-  keeper: Keeper;
+  sandboxes: SandboxFactory;
   gate: LoopGate;
-  memory: Memory;
+  history: LoopHistory;
   holdout: Holdout | undefined;
   agents: Record<Role, Agent>;
-  onAttempt?(attempt: Attempt, soFar: Progress): void;
+  onAttempt?(attempt: Attempt, soFar: LoopProgress): void;
   /** Is called on Ctrl-C too, when no result follows. */
   onPutBack?(attempt: Attempt, files: PutBack[]): void;
 }
@@ -58,8 +58,8 @@ export interface Parts {
 export class Attempts {
   snapshot: BaseSnapshot;
   /** The verdict that the next prompt tells of. */
-  last: Gated;
-  readonly #parts: Parts;
+  last: GateResult;
+  readonly #parts: LoopContext;
   /** What the test agent has yet to do. */
   #review: Review | undefined;
   /** Why the last requests for packages were not passed on to a person. */
@@ -67,12 +67,12 @@ export class Attempts {
   /** A person has just said that the changes in the tree are the agent's. */
   #isConfirmed = false;
 
-  constructor(parts: Parts, snapshot: BaseSnapshot, last: Gated) {
+  constructor(parts: LoopContext, snapshot: BaseSnapshot, last: GateResult) {
     [this.#parts, this.snapshot, this.last] = [parts, snapshot, last];
   }
 
   /** `unjudged` is the attempt during which the loop was cut off. */
-  async run(unjudged?: Attempt): Promise<Ending> {
+  async run(unjudged?: Attempt): Promise<LoopStop> {
     const { state } = this.#parts.journal;
     const earlier = state.attempts.length;
     this.#isConfirmed = unjudged !== undefined;
@@ -83,11 +83,11 @@ export class Attempts {
       this.#chooseRole();
       const wasUnproven = unprovenOf(this.last).length > 0;
       const limit = limitReached(state, earlier);
-      if (limit && wasUnproven) return notProven(this.last);
+      if (limit && wasUnproven) return stopAsNotProven(this.last);
       ending = limit ?? (await this.#attempt());
       // The agent has had the diagnosis, and has tried nothing new.
       if (!ending && wasUnproven && unprovenOf(this.last).length > 0 && repeatsWork(state.attempts))
-        return notProven(this.last);
+        return stopAsNotProven(this.last);
     }
     return ending;
   }
@@ -109,8 +109,8 @@ export class Attempts {
     if (changed.length > 0) this.snapshot = this.snapshot.withHandover(resultsIn(this.last.judgement.checks));
   }
 
-  async #attempt(): Promise<Ending | undefined> {
-    const { journal, keeper, holdout, agents, onAttempt } = this.#parts;
+  async #attempt(): Promise<LoopStop | undefined> {
+    const { journal, sandboxes, holdout, agents, onAttempt } = this.#parts;
     const { state } = journal;
     const { role, mark } = state;
     const { guard } = this.snapshot;
@@ -144,11 +144,11 @@ export class Attempts {
     journal.save();
     onAttempt?.(attempt, { last: this.last, attempts: journal.state.attempts, journal: journal.folder });
 
-    const wasRead = keeper.level === "content" ? holdout?.setTripwire() : undefined;
+    const wasRead = sandboxes.level === "content" ? holdout?.watchReads() : undefined;
     const env = { LACKMUS_ATTEMPT: String(attempt.number), LACKMUS_ROLE: role };
     const logFile = logFileOf(journal, attempt);
     return this.#finish(attempt, wasRead, () =>
-      runAgent({ agent: agents[role], guard, keeper, prompt, env, mark, timeoutMs, logFile }),
+      runAgent({ agent: agents[role], guard, sandboxes, prompt, env, mark, timeoutMs, logFile }),
     );
   }
 
@@ -157,7 +157,7 @@ export class Attempts {
     attempt: Attempt,
     wasRead = (): Alarm[] => [],
     work?: () => Promise<AgentResult>,
-  ): Promise<Ending | undefined> {
+  ): Promise<LoopStop | undefined> {
     const { journal, onAttempt } = this.#parts;
     const clock = startClock(journal, attempt);
     let isDone = false;
@@ -166,7 +166,7 @@ export class Attempts {
       endStrays(journal.state.mark);
       clock.read();
       recoverSpending(journal, attempt);
-      attempt.wasInterrupted = this.#settle(attempt, wasRead());
+      attempt.wasInterrupted = this.#recordAndRestore(attempt, wasRead());
       journal.save();
     });
     try {
@@ -192,20 +192,25 @@ export class Attempts {
   }
 
   /** Notes what the attempt has done, and undoes what it must not have. False if that fails. */
-  #settle(attempt: Attempt, more: Alarm[] = []): boolean {
+  #recordAndRestore(attempt: Attempt, more: Alarm[] = []): boolean {
     const isAllowed = attempt.role === "tests" ? isTestFileIn(this.snapshot.guard.base) : undefined;
     // Only the gate can see that a statement has changed.
     const restated = more.filter(({ reason }) => reason === "theorem").map(({ path }) => path);
-    const { journal, keeper, memory, onPutBack } = this.#parts;
+    const { journal, sandboxes, history, onPutBack } = this.#parts;
     const { guard } = this.snapshot;
-    const droppedSince = watchCriteria(guard, keeper.level === "sandbox");
+    const droppedSince = watchCriteria(guard, sandboxes.level === "sandbox");
     const undone: PutBack[] = [];
     const onKept = (files: PutBack[]): void => {
       undone.push(...files);
       attempt.putBack = [...(attempt.putBack ?? []), ...files];
       journal.save();
     };
-    const { alarms, changes, isWhole } = this.snapshot.settle(attempt.number, onKept, isAllowed, restated);
+    const { alarms, changes, isRestored } = this.snapshot.recordAndRestore(
+      attempt.number,
+      onKept,
+      isAllowed,
+      restated,
+    );
     const changed = changes.map(({ path }) => path);
     const dropped = this.#isConfirmed ? [] : droppedSince();
     this.#isConfirmed = false;
@@ -223,25 +228,29 @@ export class Attempts {
     attempt.changedFiles ??= changed.length;
     attempt.changed ??= changes.slice(0, MAX_NOTED_FILES).map(({ path, change }) => ({ file: path, change }));
     journal.save();
-    this.snapshot.noteWorkIn(memory);
+    this.snapshot.noteWorkIn(history);
     if (undone.length > 0) onPutBack?.(attempt, undone);
-    return isWhole;
+    return isRestored;
   }
 
-  async #judge(attempt: Attempt, wasRead: () => Alarm[], result?: AgentResult): Promise<Ending | undefined> {
+  async #judge(
+    attempt: Attempt,
+    wasRead: () => Alarm[],
+    result?: AgentResult,
+  ): Promise<LoopStop | undefined> {
     const { journal, gate } = this.#parts;
-    let isWhole = this.#settle(attempt, wasRead());
+    let isRestored = this.#recordAndRestore(attempt, wasRead());
     const { disk } = this.snapshot.guard.base;
     const paths = journal.state.changes.map(([path]) => path);
-    attempt.work = workOf(disk, paths);
+    attempt.work = codeDigestOf(disk, paths);
     // Sabotage has judged these very files, and a second try could only pass by chance.
     const isJudged =
       unprovenOf(this.last).length > 0 && attempt.changedFiles === 0 && attempt.alarms.length === 0;
-    if (!isJudged || !isWhole) {
+    if (!isJudged || !isRestored) {
       // Nothing runs on packages that cannot be trusted, since a twin's process loads them outside the sandbox.
-      const found = isWhole ? await gate.measure(this.snapshot, attempt) : undefined;
+      const found = isRestored ? await gate.measure(this.snapshot, attempt) : undefined;
       // The judged code has run since, and may have done what the agent could not.
-      if (found) isWhole = this.#settle(attempt, [...found.alarms, ...wasRead()]);
+      if (found) isRestored = this.#recordAndRestore(attempt, [...found.alarms, ...wasRead()]);
       this.last = gate.verdictOn(found ?? gate.nothingMeasured(this.snapshot), attempt);
     }
 
@@ -255,14 +264,14 @@ export class Attempts {
       ).length,
       required: required.length,
       hash: guard.hash,
-      trouble: troubleOf(judgement, outputCleaner(disk.top)),
+      trouble: failureDigestOf(judgement, outputCleaner(disk.top)),
     });
     const verdict = { version: JOURNAL_FORMAT_VERSION, ...verdictJson(this.last) };
     journal.write(
       join(attemptFolder(attempt.number), "verdict.json"),
       `${JSON.stringify(concealData(verdict), null, 2)}\n`,
     );
-    return endingOf(attempt, this.last, this.snapshot.guard.base, isWhole, result);
+    return endingOf(attempt, this.last, this.snapshot.guard.base, isRestored, result);
   }
 }
 

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import type { CheckResult } from "../core/results/evidence.js";
 import { BaseTests, inSeries } from "../gate/base-tests/base-tests.js";
 import { resultsIn, type TestResult } from "../gate/base-tests/results.js";
-import type { Expectation } from "../gate/guarded.js";
+import type { Baseline } from "../gate/guarded-run.js";
 import type { Workspace } from "../guard/base.js";
 import { diffsOf } from "../guard/diffs.js";
 import { type Alarm, Guard, withoutRepeats } from "../guard/guard.js";
-import { looseIgnoredFiles } from "../guard/stage.js";
+import { looseIgnoredFiles } from "../guard/project-copy.js";
 import { patchOf } from "../guard/trees/patch.js";
 import { type Change, changesBetween, type Entries, hashOf, only, type Tree } from "../guard/trees/tree.js";
 import { removeWithEmptyFolders, writeFiles } from "../guard/trees/write.js";
@@ -20,20 +20,20 @@ import { unique } from "../support/lists.js";
 import { under } from "../support/paths.js";
 import { noteDiffs } from "./alarm-diffs.js";
 import { DependencySnapshot } from "./dependency-snapshot.js";
+import type { LoopHistory } from "./history.js";
 import { attemptFolder, type Journal } from "./journal.js";
 import type { Attempt, BaseRecord, JournalState, PutBack } from "./journal-format.js";
-import type { Memory } from "./memory.js";
 import { isTestFileIn } from "./test-files.js";
 
 const MAX_KEPT_BYTES = 64 * 1024 * 1024;
 /** Putting back a folder can bring a further alarm to light. */
 const RESTORE_ROUNDS = 3;
 
-export interface Settled {
+export interface RestoreResult {
   alarms: Alarm[];
   changes: Change[];
   /** The protected set is as at the base again. */
-  isWhole: boolean;
+  isRestored: boolean;
 }
 
 type Stored = Omit<BaseRecord, "version">;
@@ -46,7 +46,7 @@ export class BaseSnapshot {
   /** How each test ended on the base. */
   readonly results: TestResult[];
   /** The base's tests judge the code, and so do a test agent's as it handed them over. */
-  readonly baseTests: Expectation;
+  readonly baseTests: Baseline;
   readonly #journal: Journal;
   readonly #record: Stored;
   readonly #handedOver: Tree | undefined;
@@ -152,8 +152,8 @@ export class BaseSnapshot {
   }
 
   /** Tells later loops how the tree differs from the base now. */
-  noteWorkIn(memory: Memory): void {
-    memory.noteWork(this.guard.base.tree, this.guard.entriesIn(this.guard.scan()), this.#handedOver);
+  noteWorkIn(history: LoopHistory): void {
+    history.noteWork(this.guard.base.tree, this.guard.entriesIn(this.guard.scan()), this.#handedOver);
   }
 
   /** The files with proofs that differ from the base. It takes a run of the gate to tell a new proof from a new statement. */
@@ -175,7 +175,7 @@ export class BaseSnapshot {
     ]);
   }
 
-  /** Notes the test files that were written after the killed loop's last sign of life. `settle` makes their copies. */
+  /** Notes the test files that were written after the killed loop's last sign of life. `recordAndRestore` makes their copies. */
   disputeTests(killed: Attempt): void {
     const { base } = this.guard;
     const isTestFile = isTestFileIn(base);
@@ -193,12 +193,12 @@ export class BaseSnapshot {
    * Writes what has changed into the journal, and only then undoes what is protected, `unwanted`, or not `isAllowed`.
    * `onKept` hears of files when their copy is made, before they are undone.
    */
-  settle(
+  recordAndRestore(
     attempt: number,
     onKept: (files: PutBack[]) => void,
     isAllowed: (path: string) => boolean = () => true,
     unwanted: string[] = [],
-  ): Settled {
+  ): RestoreResult {
     const { guard } = this;
     const { disk, tree } = guard.base;
     const folder = join(this.#journal.folder, attemptFolder(attempt));
@@ -230,12 +230,12 @@ export class BaseSnapshot {
     const isProtected = (path: string): boolean => scan.alarms.some((alarm) => alarm.path === path);
     // Back to how the attempt found them, which may be the other agent's work.
     const forbidden = changed.filter((path) => !isAllowed(path) && !isProtected(path));
-    let isWhole = this.#putBack(forbidden, before, keepIn, onKept);
-    isWhole = this.#restore(unwanted, keepIn, onKept) && isWhole;
+    let isRestored = this.#putBack(forbidden, before, keepIn, onKept);
+    isRestored = this.#restore(unwanted, keepIn, onKept) && isRestored;
     const installed = this.dependencies.restore(guard, keepIn(), onKept);
-    isWhole &&= installed.isWhole;
+    isRestored &&= installed.isRestored;
     this.#journal.state.changes = changesFrom(tree.entries, guard.entriesIn(guard.scan()));
-    return { alarms: withoutRepeats([...scan.alarms, ...installed.alarms]), changes, isWhole };
+    return { alarms: withoutRepeats([...scan.alarms, ...installed.alarms]), changes, isRestored };
   }
 
   #changedSince(before: Entries): string[] {

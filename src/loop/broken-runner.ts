@@ -21,7 +21,7 @@ const BAD_CALL =
 const PRELOADED = /\s(?:--import|--require|--loader|-r)[ =]([@\w][^\s]*)/g;
 const BAD_CONFIG = /failed to load config|Validation Error|SyntaxError/i;
 const PATH = /(?:file:\/\/)?[\w@%+./-]*[\w-]\.\w+/g;
-const INSTALLED = /node_modules|site-packages|dist-packages|^Node\.js$/;
+const INSTALLED = /node_modules|checkout-packages|dist-packages|^Node\.js$/;
 
 /** Why no attempt could be green, and the fix. `checks` have run on the base. */
 export function brokenRunnerIn(checks: CheckResult[], guard: Guard): string | undefined {

@@ -42,10 +42,10 @@ export class DependencySnapshot {
     guard: Guard,
     keepIn: string,
     onKept: (files: PutBack[]) => void,
-  ): { alarms: Alarm[]; isWhole: boolean } {
+  ): { alarms: Alarm[]; isRestored: boolean } {
     const { changes, now } = this.#compare(guard);
     const alarms = changes.map((change) => installedAlarm(guard, change));
-    if (changes.length === 0) return { alarms, isWhole: true };
+    if (changes.length === 0) return { alarms, isRestored: true };
     const ours = changes.filter(({ path }) => this.#homeOf(guard, path));
     const allBut = (kind: Change["change"]): string[] =>
       ours.filter(({ change }) => change !== kind).map(({ path }) => path);
@@ -69,7 +69,7 @@ export class DependencySnapshot {
     } catch (error) {
       if (!isLackmusError(error)) throw error;
     }
-    return { alarms, isWhole: this.#compare(guard).changes.length === 0 };
+    return { alarms, isRestored: this.#compare(guard).changes.length === 0 };
   }
 
   changedFiles(guard: Guard): string[] {

@@ -28,7 +28,7 @@ import {
 const STATE_FILE = "journal.json";
 
 /** The folder with the journals of one project. */
-export function shelfOf({ disk, prefix }: Workspace, given: string | undefined): string {
+export function journalsFolderOf({ disk, prefix }: Workspace, given: string | undefined): string {
   const home = resolve(given ?? stateHome());
   const { real } = whereItWouldLie(home);
   if (isWithin(disk.top, real))
@@ -48,9 +48,9 @@ export class Journal {
   }
 
   /** With `earlier`, that loop goes on from a new base: its attempts count on, and its failures are looked for again. */
-  static begin(shelf: string, root: string, settings: Settings, earlier?: JournalState): Journal {
+  static begin(journals: string, root: string, settings: Settings, earlier?: JournalState): Journal {
     const startedAt = new Date().toISOString();
-    const journal = new Journal(join(shelf, startedAt.replaceAll(":", "-")), {
+    const journal = new Journal(join(journals, startedAt.replaceAll(":", "-")), {
       version: JOURNAL_FORMAT_VERSION,
       root,
       startedAt,
@@ -69,9 +69,9 @@ export class Journal {
     return journal;
   }
 
-  static latest(shelf: string): Journal | undefined {
-    const folder = itemsIn(shelf)
-      .map(({ name }) => join(shelf, name))
+  static latest(journals: string): Journal | undefined {
+    const folder = itemsIn(journals)
+      .map(({ name }) => join(journals, name))
       .sort()
       .findLast((each) => exists(join(each, STATE_FILE)));
     const file = folder && join(folder, STATE_FILE);

@@ -5,11 +5,11 @@ import { isLackmusError, mistake } from "../support/errors.js";
 import { endStrays } from "../systems/strays.js";
 import { BaseSnapshot } from "./base-snapshot.js";
 import { installApproved } from "./dependencies/install.js";
-import { hasReadHoldout } from "./endings.js";
+import type { LoopHistory } from "./history.js";
 import { Journal } from "./journal.js";
-import type { Memory } from "./memory.js";
 import type { LoopFlags } from "./settings.js";
 import { lackingCost, recoverSpending } from "./spending.js";
+import { hasReadHoldout } from "./stop-reasons.js";
 
 /** A loop whose base still holds. */
 export interface Continued {
@@ -26,14 +26,14 @@ export interface TakenOver {
   approve: string[];
 }
 
-export function lastJournalOn(shelf: string, flags: LoopFlags): Journal | undefined {
-  return unlessGivenUp(flags, () => Journal.latest(shelf));
+export function lastJournalOn(journals: string, flags: LoopFlags): Journal | undefined {
+  return unlessGivenUp(flags, () => Journal.latest(journals));
 }
 
 export async function takeOver(
   journal: Journal | undefined,
   workspace: Workspace,
-  memory: Memory,
+  history: LoopHistory,
   flags: LoopFlags,
 ): Promise<TakenOver> {
   const { resume, approved, approve = [] } = flags;
@@ -44,7 +44,7 @@ export async function takeOver(
   if (!journal.state.seal || !(resume || wasKilled)) return { approve };
   const snapshot = unlessGivenUp(flags, () => new BaseSnapshot(journal, workspace, journal.readBase()));
   if (!snapshot) return { approve };
-  if (wasKilled) snapshot.noteWorkIn(memory);
+  if (wasKilled) snapshot.noteWorkIn(history);
 
   const continued = { journal, snapshot, wasKilled };
   const isDisputed = (): boolean =>

@@ -1,10 +1,10 @@
 // The emergency exits. None of them is success.
 
 import { count, duration } from "../support/text.js";
-import type { Ending } from "./endings.js";
 import type { Attempt, JournalState } from "./journal-format.js";
 import { bringsNothingNew } from "./progress.js";
 import { costOf, lackingCost } from "./spending.js";
+import type { LoopStop } from "./stop-reasons.js";
 
 /** The time between a kill and --resume does not count. */
 export function timeLeftMs({ settings, attempts }: JournalState): number {
@@ -12,7 +12,7 @@ export function timeLeftMs({ settings, attempts }: JournalState): number {
 }
 
 /** `earlier` attempts were made before this process began, and count for no stall. */
-export function limitReached(state: JournalState, earlier: number): Ending | undefined {
+export function limitReached(state: JournalState, earlier: number): LoopStop | undefined {
   const { settings, attempts, role } = state;
   const { maxAttempts, maxCostUsd, maxTimeMs = 0, stall } = settings;
   const own = attempts.filter((attempt) => attempt.role === role);

@@ -3,49 +3,49 @@
 import type { CheckResult } from "../core/results/evidence.js";
 import { testsAtBase } from "../gate/base-tests/base-run.js";
 import type { TestResult } from "../gate/base-tests/results.js";
-import type { Gated } from "../gate/gate.js";
+import type { GuardContext } from "../gate/checkout.js";
+import type { GateResult } from "../gate/gate.js";
 import {
   type GuardedOptions,
+  type GuardedRun,
   guardCheck,
-  type Measurement,
   measureUnderGuard,
   verdictOn,
-} from "../gate/guarded.js";
+} from "../gate/guarded-run.js";
 import { failingSeedsIn, freshSeed, MAX_REPEATED_SEEDS } from "../gate/seeds.js";
-import type { Grounds } from "../gate/site.js";
 import { checkApprovedNames } from "../gate/unused-approvals.js";
 import { Approvals } from "../guard/approvals.js";
 import type { Alarm, Guard } from "../guard/guard.js";
 import { unique } from "../support/lists.js";
 import type { BaseSnapshot } from "./base-snapshot.js";
+import type { LoopHistory } from "./history.js";
 import type { Attempt, JournalState } from "./journal-format.js";
-import type { Memory } from "./memory.js";
-import { criteriaOf, isVersionOf, withProof } from "./proof.js";
+import { criteriaOf, isVersionOf, withSabotage } from "./sabotage.js";
 
-type Options = Pick<GuardedOptions, "cwd" | "keeper" | "holdout" | "onCheck">;
+type Options = Pick<GuardedOptions, "cwd" | "sandboxes" | "holdout" | "onCheck">;
 type Measuring = Pick<GuardedOptions, "guard"> & Partial<GuardedOptions>;
 
 export class LoopGate {
   readonly #options: Options;
   readonly #state: JournalState;
-  readonly #memory: Memory;
+  readonly #history: LoopHistory;
 
-  constructor(options: Options, state: JournalState, memory: Memory) {
-    [this.#options, this.#state, this.#memory] = [options, state, memory];
+  constructor(options: Options, state: JournalState, history: LoopHistory) {
+    [this.#options, this.#state, this.#history] = [options, state, history];
   }
 
   /** On the tree as it is, taken on trust. All tests run, since only what ran can be held. */
-  measureStart(guard: Guard, approve?: string[]): Promise<Measurement> {
+  measureStart(guard: Guard, approve?: string[]): Promise<GuardedRun> {
     return this.#measure({ guard, runsDespiteNeeds: true }, approve);
   }
 
   /** For a base that is not the working tree. */
   testsAtBase(guard: Guard): Promise<CheckResult[]> {
-    return testsAtBase(this.#groundsOf(guard), [], { withBuild: true });
+    return testsAtBase(this.#contextOf(guard), [], { withBuild: true });
   }
 
   /** `approve` is what a person has just said of the tree as it is, so it never follows an agent's work. */
-  async measure(snapshot: BaseSnapshot, attempt?: Attempt, approve?: string[]): Promise<Measurement> {
+  async measure(snapshot: BaseSnapshot, attempt?: Attempt, approve?: string[]): Promise<GuardedRun> {
     const judged = { guard: snapshot.guard, baseline: async () => snapshot.baseTests };
     // An attempt with an alarm cannot be green, so there is nothing to confirm.
     if (attempt?.alarms.length) return this.#measure({ ...judged, seeds: [] });
@@ -60,40 +60,40 @@ export class LoopGate {
   }
 
   /** `atStart` is how the base's tests ended. */
-  async prove(found: Measurement, atStart: TestResult[]): Promise<Measurement> {
+  async prove(found: GuardedRun, atStart: TestResult[]): Promise<GuardedRun> {
     if (!isGreen(found)) return found;
-    const proven = await withProof(found, atStart, this.#memory.accepted);
-    this.#memory.noteUnproven(verdictOn(proven).judgement.nodes);
+    const proven = await withSabotage(found, atStart, this.#history.accepted);
+    this.#history.noteUnproven(verdictOn(proven).judgement.nodes);
     return proven;
   }
 
-  nothingMeasured({ guard }: BaseSnapshot): Measurement {
-    const grounds = this.#groundsOf(guard);
+  nothingMeasured({ guard }: BaseSnapshot): GuardedRun {
+    const context = this.#contextOf(guard);
     return {
-      grounds,
-      entries: guard.entriesIn(grounds.scan),
+      context,
+      entries: guard.entriesIn(context.scan),
       graph: { nodes: [], files: new Map() },
       required: undefined,
       checks: [guardCheck("unknown", "no check ran, after the alarm", {})],
-      alarms: grounds.scan.alarms,
+      alarms: context.scan.alarms,
       objections: {},
       notes: [],
     };
   }
 
   /** An alarm counts against its attempt, though the files have been put back. */
-  verdictOn(found: Measurement, attempt: Attempt): Gated {
+  verdictOn(found: GuardedRun, attempt: Attempt): GateResult {
     const alarms = attempt.alarms.map(
       ({ file, change, protectedAs }) => ({ path: file, change, reason: protectedAs }) as Alarm,
     );
     return verdictOn({ ...found, alarms });
   }
 
-  #groundsOf(guard: Guard): Grounds {
+  #contextOf(guard: Guard): GuardContext {
     return { ...this.#options, guard, scan: guard.scan(), approvals: new Approvals() };
   }
 
-  async #measure(options: Measuring, names: string[] = []): Promise<Measurement> {
+  async #measure(options: Measuring, names: string[] = []): Promise<GuardedRun> {
     const state = this.#state;
     // A failure that was found once is looked for again, so that a rare one cannot pass by luck.
     const seeds = [...state.failingSeeds.toReversed().slice(0, MAX_REPEATED_SEEDS), freshSeed()];
@@ -102,7 +102,7 @@ export class LoopGate {
       criteria: state.settings.criteria,
       approval: {
         names,
-        grants: (item) => [...(state.approvals ?? []), ...this.#memory.accepted].some(isVersionOf(item)),
+        grants: (item) => [...(state.approvals ?? []), ...this.#history.accepted].some(isVersionOf(item)),
       },
       seeds,
       ...options,
@@ -112,19 +112,19 @@ export class LoopGate {
     return found;
   }
 
-  #keepApprovals(found: Measurement): void {
-    const { approvals } = found.grounds;
+  #keepApprovals(found: GuardedRun): void {
+    const { approvals } = found.context;
     for (const { item } of criteriaOf(found)) if (approvals.has(item)) approvals.ask(item);
     found.notes.push(...checkApprovedNames(found, verdictOn(found).judgement));
     for (const item of approvals.granted()) {
       const { kind, name, file, version } = item;
       this.#state.approvals ??= [];
-      for (const kept of [this.#state.approvals, this.#memory.accepted])
+      for (const kept of [this.#state.approvals, this.#history.accepted])
         if (!kept.some(isVersionOf(item))) kept.push({ kind, name, file, version });
     }
   }
 }
 
-function isGreen(found: Measurement): boolean {
+function isGreen(found: GuardedRun): boolean {
   return verdictOn(found).judgement.verdict === "green";
 }

@@ -1,43 +1,43 @@
-// `lackmus loop`: sets up the base, the cage and the journal, or takes them up again, and says how it all ended.
+// `lackmus loop`: sets up the base, the sandbox and the journal, or takes them up again, and says how it all ended.
 
 import type { CheckResult, Verdict } from "../core/results/evidence.js";
 import { resultsIn } from "../gate/base-tests/results.js";
-import type { Gated } from "../gate/gate.js";
-import { type Measurement, verdictOn } from "../gate/guarded.js";
+import type { GateResult } from "../gate/gate.js";
+import { type GuardedRun, verdictOn } from "../gate/guarded-run.js";
 import { HoldoutCheck } from "../gate/holdout-check.js";
 import { type Workspace, workspaceOf } from "../guard/base.js";
-import { Keeper } from "../guard/cage.js";
 import { Guard } from "../guard/guard.js";
 import { openHoldout } from "../guard/holdout.js";
+import { SandboxFactory } from "../guard/sandbox-factory.js";
 import { unique } from "../support/lists.js";
-import { Attempts, type Parts, type Progress } from "./attempts.js";
+import { Attempts, type LoopContext, type LoopProgress } from "./attempts.js";
 import { BaseSnapshot } from "./base-snapshot.js";
 import { brokenRunnerIn } from "./broken-runner.js";
 import { forgetRestoredCriteria } from "./dropped-criteria.js";
-import {
-  type Ending,
-  endingAtOnce,
-  HOLDOUT_READ,
-  hasReadHoldout,
-  remarksOn,
-  verdictFor,
-  waitsForApproval,
-} from "./endings.js";
-import { Journal, shelfOf } from "./journal.js";
+import { LoopHistory } from "./history.js";
+import { Journal, journalsFolderOf } from "./journal.js";
 import type { Attempt } from "./journal-format.js";
 import { type Continued, lastJournalOn, takeOver } from "./last-loop.js";
 import { lockTree } from "./lock.js";
 import { LoopGate } from "./loop-gate.js";
-import { Memory } from "./memory.js";
 import { askWhoseEdits, withWhatWasUndone } from "./put-back.js";
 import { agentsFor, type LoopFlags, settingsOf } from "./settings.js";
+import {
+  endingAtOnce,
+  HOLDOUT_READ,
+  hasReadHoldout,
+  type LoopStop,
+  remarksOn,
+  verdictFor,
+  waitsForApproval,
+} from "./stop-reasons.js";
 
-export interface LoopOptions extends LoopFlags, Pick<Parts, "onAttempt" | "onPutBack"> {
+export interface LoopOptions extends LoopFlags, Pick<LoopContext, "onAttempt" | "onPutBack"> {
   cwd: string;
   onStart?(start: { journal: string; whyNoSandbox?: string }): void;
 }
 
-export interface LoopResult extends Ending, Progress {
+export interface LoopResult extends LoopStop, LoopProgress {
   verdict: Verdict;
 }
 
@@ -53,41 +53,41 @@ export async function runLoop(options: LoopOptions): Promise<LoopResult> {
 
 async function runAlone(workspace: Workspace, options: LoopOptions): Promise<LoopResult> {
   const { cwd, onAttempt, onPutBack } = options;
-  const shelf = shelfOf(workspace, options.journal);
-  const last = lastJournalOn(shelf, options);
+  const journals = journalsFolderOf(workspace, options.journal);
+  const last = lastJournalOn(journals, options);
   const settings = settingsOf(options, last?.state.settings);
-  const memory = new Memory(workspace);
-  const { continued, approve } = await takeOver(last, workspace, memory, options);
+  const history = new LoopHistory(workspace);
+  const { continued, approve } = await takeOver(last, workspace, history, options);
   const guard = continued?.snapshot.guard ?? Guard.asItIs(workspace);
   const holdout = settings.holdout === undefined ? undefined : openHoldout(settings.holdout, cwd, guard.base);
-  const keeper = new Keeper(settings, [shelf, ...(holdout ? [holdout.folder] : [])]);
+  const sandboxes = new SandboxFactory(settings, [journals, ...(holdout ? [holdout.folder] : [])]);
   try {
-    const agents = agentsFor(settings, guard.project, keeper.level === "sandbox");
+    const agents = agentsFor(settings, guard.project, sandboxes.level === "sandbox");
     const journal =
       continued?.journal ??
-      Journal.begin(shelf, guard.project.root, settings, options.resume ? last?.state : undefined);
+      Journal.begin(journals, guard.project.root, settings, options.resume ? last?.state : undefined);
     const check =
       holdout && new HoldoutCheck(holdout, { failingSeeds: journal.state.holdoutSeeds, confirms: true });
-    const gate = new LoopGate({ cwd, keeper, holdout: check }, journal.state, memory);
+    const gate = new LoopGate({ cwd, sandboxes, holdout: check }, journal.state, history);
     if (continued && !options.resume)
       return resultOf(journal, askAboutEdits(continued), verdictOn(gate.nothingMeasured(continued.snapshot)));
     journal.state.settings = settings;
-    options.onStart?.({ journal: journal.folder, whyNoSandbox: keeper.whyNoSandbox });
-    const parts = { journal, keeper, gate, memory, holdout, agents, onAttempt, onPutBack };
+    options.onStart?.({ journal: journal.folder, whyNoSandbox: sandboxes.whyNoSandbox });
+    const parts = { journal, sandboxes, gate, history, holdout, agents, onAttempt, onPutBack };
     return await (continued
       ? resume(parts, continued, { ...options, approve })
       : start(parts, guard, approve));
   } finally {
-    await keeper.close();
+    await sandboxes.close();
   }
 }
 
-async function start(parts: Parts, guard: Guard, approve: string[]): Promise<LoopResult> {
-  const { journal, keeper, gate, memory } = parts;
-  const isSandboxed = keeper.level === "sandbox";
+async function start(parts: LoopContext, guard: Guard, approve: string[]): Promise<LoopResult> {
+  const { journal, sandboxes, gate, history } = parts;
+  const isSandboxed = sandboxes.level === "sandbox";
   forgetRestoredCriteria(journal.state.attempts, guard.project);
   // What an earlier loop's agents wrote is not taken on trust.
-  const earlier = memory.treeBefore(guard);
+  const earlier = history.treeBefore(guard);
   if (earlier) {
     const checks = await gate.testsAtBase(new Guard({ ...guard.base, tree: earlier }));
     // Those agents may have mended what kept a runner from starting.
@@ -105,17 +105,17 @@ async function start(parts: Parts, guard: Guard, approve: string[]): Promise<Loo
   return goOn(parts, BaseSnapshot.take(journal, guard, results, isSandboxed), found);
 }
 
-function cannotRun({ checks, grounds }: Measurement): Ending | undefined {
-  const reason = brokenRunnerIn(checks, grounds.guard);
+function cannotRun({ checks, context }: GuardedRun): LoopStop | undefined {
+  const reason = brokenRunnerIn(checks, context.guard);
   return reason === undefined ? undefined : { stop: "cannot-start", reason };
 }
 
 async function resume(
-  parts: Parts,
+  parts: LoopContext,
   continued: Continued,
   { putBack: putsBack, approve }: LoopFlags,
 ): Promise<LoopResult> {
-  const { journal, keeper, gate } = parts;
+  const { journal, sandboxes, gate } = parts;
   const { unjudged } = journal;
   const { wasKilled } = continued;
   const unmeasured = verdictOn(gate.nothingMeasured(continued.snapshot));
@@ -125,7 +125,7 @@ async function resume(
     return conclude(parts, askAboutEdits(continued), unmeasured);
   const runAtBase = (guard: Guard): Promise<CheckResult[]> => gate.testsAtBase(guard);
   const stored = await continued.snapshot.withResults(runAtBase);
-  const askIfRestated = (found: Measurement): LoopResult | undefined => {
+  const askIfRestated = (found: GuardedRun): LoopResult | undefined => {
     const files = found.alarms.filter(({ reason }) => reason === "theorem").map(({ path }) => path);
     const question = askWhoseEdits(files, unjudged !== undefined);
     return files.length > 0 ? conclude(parts, question, verdictOn(found)) : undefined;
@@ -135,7 +135,7 @@ async function resume(
     if (asked) return asked;
   }
   if (unjudged && wasKilled && !putsBack) stored.disputeTests(unjudged);
-  const isSandboxed = keeper.level === "sandbox";
+  const isSandboxed = sandboxes.level === "sandbox";
   const isWaiting = waitsForApproval(journal.state.ending?.stop);
   let snapshot = wasKilled ? stored : await stored.withEdits(isWaiting, runAtBase);
   // After a kill the copy of the packages stays as it is, unless it relied on a sandbox that this run lacks.
@@ -147,7 +147,7 @@ async function resume(
   return askIfRestated(found) ?? goOn(parts, snapshot, found);
 }
 
-function askAboutEdits({ snapshot, wasKilled }: Continued): Ending {
+function askAboutEdits({ snapshot, wasKilled }: Continued): LoopStop {
   return askWhoseEdits(
     unique([...snapshot.disputedFiles(wasKilled), ...snapshot.touchedProofs()]),
     wasKilled,
@@ -155,16 +155,16 @@ function askAboutEdits({ snapshot, wasKilled }: Continued): Ending {
 }
 
 /** `found` is the tree as it is, judged against the base. */
-async function goOn(parts: Parts, snapshot: BaseSnapshot, found: Measurement): Promise<LoopResult> {
+async function goOn(parts: LoopContext, snapshot: BaseSnapshot, found: GuardedRun): Promise<LoopResult> {
   const now = verdictOn(found);
-  snapshot.noteWorkIn(parts.memory);
+  snapshot.noteWorkIn(parts.history);
   const ending = endingAtOnce(now, found);
   if (!ending) return proceed(parts, new Attempts(parts, snapshot, now));
   snapshot.dependencies.empty();
   return conclude(parts, ending, now);
 }
 
-async function proceed(parts: Parts, attempts: Attempts, unjudged?: Attempt): Promise<LoopResult> {
+async function proceed(parts: LoopContext, attempts: Attempts, unjudged?: Attempt): Promise<LoopResult> {
   const { journal } = parts;
   journal.state.ending = undefined;
   const ending = await attempts.run(unjudged);
@@ -173,16 +173,16 @@ async function proceed(parts: Parts, attempts: Attempts, unjudged?: Attempt): Pr
   return conclude(parts, { ...ending, reason }, attempts.last);
 }
 
-function conclude({ journal, memory }: Parts, ending: Ending, last: Gated): LoopResult {
+function conclude({ journal, history }: LoopContext, ending: LoopStop, last: GateResult): LoopResult {
   const result = resultOf(journal, withWhatWasUndone(ending, journal.state.attempts), last);
   journal.state.ending = { stop: result.stop, verdict: result.verdict };
   journal.save();
-  if (result.stop === "green") memory.acceptWork();
-  memory.save();
+  if (result.stop === "green") history.acceptWork();
+  history.save();
   return result;
 }
 
-function resultOf({ folder, state }: Journal, ending: Ending, last: Gated): LoopResult {
+function resultOf({ folder, state }: Journal, ending: LoopStop, last: GateResult): LoopResult {
   return {
     ...ending,
     verdict: verdictFor(ending, last.judgement.verdict),

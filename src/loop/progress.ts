@@ -27,7 +27,7 @@ export function repeatsWork(attempts: Attempt[]): boolean {
 }
 
 /** Equal for two trees whose `changed` files differ only in comments, layout, or the text of notes. */
-export function workOf(disk: Disk, changed: string[]): string {
+export function codeDigestOf(disk: Disk, changed: string[]): string {
   const entries = disk.entriesOf(changed);
   const gistOf = (path: string, index: number): unknown => {
     if (NOTES.test(path)) return "";
@@ -52,7 +52,7 @@ function tokensOf(root: Node): string[] {
 }
 
 /** Equal for two verdicts with the same things wrong. Seeds, times and temporary paths play no part. */
-export function troubleOf({ checks, nodes }: Judgement, clean: (text: string) => string): string {
+export function failureDigestOf({ checks, nodes }: Judgement, clean: (text: string) => string): string {
   const failures = checks.map(({ name, verdict, evidence, facts, kind, output = "" }) => [
     name,
     verdict,
@@ -62,7 +62,7 @@ export function troubleOf({ checks, nodes }: Judgement, clean: (text: string) =>
     twinsIn([{ facts }]).map(({ counterexample }) => counterexample?.steps.map(({ operation }) => operation)),
     ...(verdict === "red" && facts?.ratchet ? [(facts.ratchet as RatchetFacts).figure] : []),
     kind === "command" || kind === "lean" ? clean(output).replace(/[\d.]+\s*m?s\b/g, "") : "",
-    ...(facts?.replay ? [troubleIn(facts.replay as ReplayResult)] : []),
+    ...(facts?.replay ? [failuresIn(facts.replay as ReplayResult)] : []),
   ]);
   const open = nodes.filter(({ cause }) => cause === "no-evidence").map(({ id }) => id);
   const components = nodes
@@ -71,7 +71,7 @@ export function troubleOf({ checks, nodes }: Judgement, clean: (text: string) =>
   return digestOf([failures, open, ...components]);
 }
 
-function troubleIn({ differences, staleDeltas }: ReplayResult): unknown {
+function failuresIn({ differences, staleDeltas }: ReplayResult): unknown {
   return [differences.map(({ route, path, count: times }) => [route, path, times]), staleDeltas];
 }
 

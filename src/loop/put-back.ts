@@ -1,8 +1,8 @@
 // What the loop tells a person of files that it has put back, or would have to. Any of them may have been theirs.
 
 import { count, listing, oneLine } from "../support/text.js";
-import type { Ending } from "./endings.js";
 import type { Attempt, PutBack } from "./journal-format.js";
+import type { LoopStop } from "./stop-reasons.js";
 
 /** An install changes thousands. */
 const MAX_LISTED_PACKAGE_FILES = 20;
@@ -25,7 +25,7 @@ export function describePutBack({ number, alarms }: Attempt, files: PutBack[]): 
 }
 
 /** After a kill, or else after an end that left the agent no chance to make these changes. */
-export function askWhoseEdits(files: string[], mayBeTheAgents: boolean): Ending {
+export function askWhoseEdits(files: string[], mayBeTheAgents: boolean): LoopStop {
   const cause = mayBeTheAgents
     ? "The last loop was cut off during an attempt. These files have changed, by the agent or by a person, and are left as they are:"
     : "The oracles are no longer those that this loop began with. These files are left as they are:";
@@ -40,7 +40,7 @@ export function askWhoseEdits(files: string[], mayBeTheAgents: boolean): Ending 
 }
 
 /** Names all that was undone. A green without a criterion or a test that a person may have written is theirs to accept. */
-export function withWhatWasUndone(ending: Ending, attempts: Attempt[]): Ending {
+export function withWhatWasUndone(ending: LoopStop, attempts: Attempt[]): LoopStop {
   const dropped = [...new Set(attempts.flatMap(({ droppedCriteria = [] }) => droppedCriteria))];
   const question = [
     `The gate did not judge what was added to the specs, or reworded, during the loop: ${dropped.map(oneLine).join(", ")}.`,

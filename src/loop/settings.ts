@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import type { Project } from "../config/project.js";
 import { commandsIn } from "../config/schema.js";
-import type { CageOptions } from "../guard/cage.js";
+import type { SandboxOptions } from "../guard/sandbox-factory.js";
 import { mistake } from "../support/errors.js";
 import type { Agent } from "./agents/agent.js";
 import { PRESET_NAMES, resolveAgent } from "./agents/resolve.js";
@@ -11,7 +11,7 @@ import type { Role, Settings } from "./journal-format.js";
 
 const DEFAULTS = { maxAttempts: 10, attemptTimeMs: 3_600_000, stall: 5 };
 
-export interface LoopFlags extends CageOptions {
+export interface LoopFlags extends SandboxOptions {
   agent?: string;
   agentArgs?: string;
   testAgent?: string;

@@ -2,7 +2,7 @@
 // once there is code to sabotage.
 
 import { covers } from "../core/results/evidence.js";
-import type { Gated } from "../gate/gate.js";
+import type { GateResult } from "../gate/gate.js";
 import { namesId } from "../gate/reworded.js";
 import type { Workspace } from "../guard/base.js";
 import { commentsAbove, type Declaration, testsIn } from "../source/tests.js";
@@ -19,7 +19,7 @@ export interface Review {
 }
 
 /** `changed` are the files that differ from the base. */
-export function reviewTests(gated: Gated, workspace: Workspace, changed: string[]): Review {
+export function reviewTests(gated: GateResult, workspace: Workspace, changed: string[]): Review {
   const { checks, nodes } = gated.judgement;
   const spellingsOf = spellingsIn(gated.graph);
   const isTestFile = isTestFileIn(workspace);

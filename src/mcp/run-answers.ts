@@ -2,7 +2,7 @@
 
 import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
 import { isAstray, type JudgedNode } from "../core/judge/judge.js";
-import type { Gated } from "../gate/gate.js";
+import type { GateResult } from "../gate/gate.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
 import type { GateJob } from "./runs.js";
 import { clipped, fitting, MAX_ANSWER_CHARS, withClippedTexts } from "./sizes.js";
@@ -15,7 +15,7 @@ const SHARE = MAX_ANSWER_CHARS / 8;
 const NARROWED =
   '. Only the given criteria were required: call again without "criteria" to judge all the work.';
 
-export function gateAnswer({ judgement, guard }: Gated, { gate, onlyOpen }: GateJob): Answer {
+export function gateAnswer({ judgement, guard }: GateResult, { gate, onlyOpen }: GateJob): Answer {
   const { verdict, findings } = judgement;
   const { flag, open = [] } = guard.approval ?? {};
   const isNarrowed = gate.criteria !== undefined;

@@ -22,7 +22,7 @@ async function gate(job: GateJob): Promise<Answer> {
   const gated =
     gate.base === undefined && !gate.litmus
       ? await (await import("../gate/gate.js")).runGate(openProject(cwd), options)
-      : await (await import("../gate/against-base.js")).runGuardedGate(options);
+      : await (await import("../gate/guarded-gate.js")).runGuardedGate(options);
   return gateAnswer(gated, job);
 }
 

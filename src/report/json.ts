@@ -1,12 +1,12 @@
 // Results as the fields of a JSON document.
 
 import type { CheckResult } from "../core/results/evidence.js";
-import type { Gated } from "../gate/gate.js";
+import type { GateResult } from "../gate/gate.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
 import { linksIn } from "../spec/links.js";
 import type { NodeChange } from "../spec/node-files.js";
 
-export function verdictJson({ graph, judgement, guard, diffs = [] }: Gated): Record<string, unknown> {
+export function verdictJson({ graph, judgement, guard, diffs = [] }: GateResult): Record<string, unknown> {
   const { verdict, summary, nodes, checks, findings } = judgement;
   return {
     verdict,

@@ -3,7 +3,7 @@
 import { NO_TEST_RAN } from "../checks/tests.js";
 import type { JudgedNode, Judgement } from "../core/judge/judge.js";
 import type { CheckResult } from "../core/results/evidence.js";
-import type { Gated } from "../gate/gate.js";
+import type { GateResult } from "../gate/gate.js";
 import { whyNotRun } from "../gate/schedule/not-run.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
 import { describeProblem } from "../support/errors.js";
@@ -24,7 +24,7 @@ export interface VerdictView {
 }
 
 export function renderVerdict(
-  { judgement, guard }: Gated,
+  { judgement, guard }: GateResult,
   { onlyOpen, skeletonCommand }: VerdictView,
 ): string {
   const { verdict, summary, findings } = judgement;
@@ -103,7 +103,7 @@ function renderNode({ id, convergence, title, reason, next, cause }: JudgedNode,
   return `${line}\n${indent(printable(`${reason}${cause === "run-not-green" ? " " : "\n"}${next}`), DETAIL_INDENT)}`;
 }
 
-function nextForAPerson({ alarms, approval }: Gated["guard"]): string | undefined {
+function nextForAPerson({ alarms, approval }: GateResult["guard"]): string | undefined {
   if (approval?.flag)
     return `mend or undo what is listed above, or have a code owner review it and then run the gate with:\n  ${approval.flag}`;
   return alarms.length > 0 ? AFTER_AN_ALARM : undefined;

@@ -9,12 +9,12 @@ const NODE_JUNIT = "node --test --test-reporter=junit --test-reporter-destinatio
 const GREEN_XML = '<testsuite><testcase name="adds"/></testsuite>';
 
 async function check({ root }, run, { env = {}, isGuarded = true } = {}) {
-  const cage = isGuarded ? { temp: tempFolder() } : undefined;
+  const isolation = isGuarded ? { temp: tempFolder() } : undefined;
   const outcome = await runTestsCheck(
     { run, env, timeoutMs: 200_000 },
-    { root, placeOf: () => undefined, cage },
+    { root, placeOf: () => undefined, isolation },
   );
-  if (cage) expect(readdirSync(cage.temp)).toEqual([]);
+  if (isolation) expect(readdirSync(isolation.temp)).toEqual([]);
   return outcome;
 }
 

@@ -84,7 +84,7 @@ test("under guard, a twin outside the project is kept to itself, as the holdout'
     root: user.path("inner"),
     budget: { seed: 1 },
     env: {},
-    cage: {},
+    isolation: {},
     signal: AbortSignal.abort(),
     timeoutMs: 1,
   };

@@ -6,7 +6,7 @@ import { workspaceOf } from "../../src/guard/base.js";
 import { Guard } from "../../src/guard/guard.js";
 import { brokenRunnerIn } from "../../src/loop/broken-runner.js";
 import { outputCleaner } from "../../src/loop/clean-output.js";
-import { bringsNothingNew, workOf } from "../../src/loop/progress.js";
+import { bringsNothingNew, codeDigestOf } from "../../src/loop/progress.js";
 import { markingOf } from "../../src/loop/prompt/marking.js";
 import { RIGHT, scriptedAgent, WRONG } from "../support/guarded.js";
 import { loop, quickProject } from "../support/loop.js";
@@ -107,7 +107,7 @@ test("new code is progress while the same test fails; a comment, a note or an ea
     { "a.js": "f(1); // back" },
   ].map((files, hash) => {
     const { disk } = workspaceOf(user.write(files).root);
-    return { changedFiles: 1, hash, trouble: "same", work: workOf(disk, ["a.js", "notes.md"]) };
+    return { changedFiles: 1, hash, trouble: "same", work: codeDigestOf(disk, ["a.js", "notes.md"]) };
   });
   const isOld = attempts.map((attempt, index) => bringsNothingNew(attempt, attempts.slice(0, index)));
   expect(isOld).toEqual([false, false, true, true]);
@@ -116,7 +116,7 @@ test("new code is progress while the same test fails; a comment, a note or an ea
 test("in Python, a line that leaves its block is new code", () => {
   const user = project();
   const [inside, outside] = ["    ", ""].map((indent) =>
-    workOf(workspaceOf(user.write({ "a.py": `if a:\n    f()\n${indent}g()\n` }).root).disk, ["a.py"]),
+    codeDigestOf(workspaceOf(user.write({ "a.py": `if a:\n    f()\n${indent}g()\n` }).root).disk, ["a.py"]),
   );
   expect(inside).not.toBe(outside);
 });

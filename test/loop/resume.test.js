@@ -4,7 +4,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { workspaceOf } from "../../src/guard/base.js";
-import { shelfOf } from "../../src/loop/journal.js";
+import { journalsFolderOf } from "../../src/loop/journal.js";
 import { baseSchema, journalSchema } from "../../src/loop/journal-format.js";
 import { startLoop } from "../support/cut-off.js";
 import {
@@ -134,7 +134,9 @@ test("a journal without the results of its tests resumes, with its base, its tes
   for (const folder of ["base", "attempts/001/files"])
     cpSync(kept.path(folder), user.root, { recursive: true });
   const journals = tempFolder();
-  cpSync(kept.root, join(shelfOf(workspaceOf(user.root), journals), "2027-01-01"), { recursive: true });
+  cpSync(kept.root, join(journalsFolderOf(workspaceOf(user.root), journals), "2027-01-01"), {
+    recursive: true,
+  });
   user.env.XDG_STATE_HOME = tempFolder();
   const agent = scriptedAgent(
     [

@@ -3,7 +3,7 @@
 import { expect, test } from "vitest";
 import { judge } from "../../src/core/judge/judge.js";
 import { workspaceOf } from "../../src/guard/base.js";
-import { troubleOf } from "../../src/loop/progress.js";
+import { failureDigestOf } from "../../src/loop/progress.js";
 import { reviewTests } from "../../src/loop/test-author.js";
 import { mathProject, SPEC } from "../support/guarded.js";
 import { graphOf } from "../support/nodes.js";
@@ -29,7 +29,7 @@ const review = (...checks) =>
 
 test("mending one edge of two is no stall", () => {
   const [two, again, one] = [["a", "b"], ["a", "b"], ["a"]].map((extra) =>
-    troubleOf(judge(graph, [code(extra)]), String),
+    failureDigestOf(judge(graph, [code(extra)]), String),
   );
   expect(again).toBe(two);
   expect(one).not.toBe(two);

@@ -47,7 +47,7 @@ interface Rechecked extends Answers {
 async function askLean(check: Check, context: CheckContext): Promise<Rechecked> {
   const files = leanFilesOf(check, context);
   const lean = await leanFor(dirname(files[0] as string), check, context);
-  const folder = createTempFolder(context.cage?.temp);
+  const folder = createTempFolder(context.isolation?.temp);
   const shop = { lean, root: context.root, temp: folder.path };
   const answers: Rechecked = { found: [], theorems: [], errors: [], objections: [] };
   try {
@@ -85,10 +85,10 @@ async function buildsOf(
   project: string | undefined,
   files: string[],
   shop: Workshop,
-  { cage, statementsOnly }: CheckContext,
+  { isolation, statementsOnly }: CheckContext,
 ): Promise<Build[]> {
   let builds = project
-    ? [await buildWithLake(project, files, shop, cage !== undefined)]
+    ? [await buildWithLake(project, files, shop, isolation !== undefined)]
     : await buildSingleFiles(files, shop, []);
   for (const flags of statementsOnly ? WITHOUT_PROOFS : []) {
     if (builds.every(({ errors }) => errors.length === 0)) break;

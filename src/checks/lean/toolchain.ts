@@ -1,4 +1,4 @@
-// Finds Lean, and runs its programs within a check's time and cage.
+// Finds Lean, and runs its programs within a check's time and sandbox.
 
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
@@ -38,8 +38,8 @@ export async function leanFor(
 ): Promise<Lean> {
   const deadline = performance.now() + check.timeoutMs;
   const run = async (file: string, args: string[], cwd: string, more?: NodeJS.ProcessEnv): Promise<Ran> => {
-    const env = { ...context.cage?.env, ...check.env, LEAN_PATH: undefined, ...more };
-    const running = startProcess(file, args, { cwd, env, sandbox: context.cage?.sandbox });
+    const env = { ...context.isolation?.env, ...check.env, LEAN_PATH: undefined, ...more };
+    const running = startProcess(file, args, { cwd, env, sandbox: context.isolation?.sandbox });
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const) {
       running.child[name]?.on("data", (text: string) => {

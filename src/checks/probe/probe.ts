@@ -30,7 +30,7 @@ export interface ProbeResult {
 export function prepareProbe(
   folder: string,
   reportPath: string,
-  { root, cage }: CheckContext,
+  { root, isolation }: CheckContext,
   given: NodeJS.ProcessEnv,
 ): Probe {
   const journal = join(folder, "canary");
@@ -44,22 +44,22 @@ export function prepareProbe(
     journal,
     report: reportPath,
     root: realpathSync(root),
-    isGuarded: !!cage,
+    isGuarded: !!isolation,
     env,
   };
   writeFileSync(journal, `${header}\n`);
-  if (cage?.oldTestCode) {
+  if (isolation?.oldTestCode) {
     settings.oldTestCode = join(folder, "old-test-code");
-    writeFileSync(settings.oldTestCode, cage.oldTestCode.join("\0"));
+    writeFileSync(settings.oldTestCode, isolation.oldTestCode.join("\0"));
   }
   const joined = Object.entries(env).map(([name, ours]) => [name, `${ours} ${given[name] ?? ""}`.trim()]);
   return {
     env: { ...Object.fromEntries(joined), LACKMUS_PROBE: JSON.stringify(settings) },
     async conclude(report, exit) {
       const entries = readJournal(journal, header);
-      if (!entries) return { signals: [], canaries: cage && 0, tampering: [JOURNAL_DAMAGED] };
+      if (!entries) return { signals: [], canaries: isolation && 0, tampering: [JOURNAL_DAMAGED] };
       const signals = entries.filter((entry): entry is Signal => !("id" in entry));
-      if (!cage) return { signals, tampering: [] };
+      if (!isolation) return { signals, tampering: [] };
       const notes = entries.filter((entry) => "id" in entry);
       const digest = report && (await digestOf(reportPath));
       return {

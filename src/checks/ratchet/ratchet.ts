@@ -37,7 +37,7 @@ export async function runRatchetCheck(
   };
   if (run === undefined) return judge(() => handedOver(context));
 
-  const temp = createTempFolder(context.cage?.temp);
+  const temp = createTempFolder(context.isolation?.temp);
   try {
     const sinceMs = await nextTickIn(temp.path);
     const [folder, path] = report === undefined ? [temp.path, "report"] : [context.root, report];

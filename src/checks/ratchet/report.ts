@@ -33,7 +33,7 @@ interface ReportSource {
 
 export function readerFor(
   { path, better, metric }: CheckConfigOf<"ratchet">,
-  { root, cage, placeOf }: CheckContext,
+  { root, isolation, placeOf }: CheckContext,
 ): (content: TextFile, name: string) => Reading {
   const readNumber = path && better && numberReader(path, better, placeOf("path"));
   return (content, name) => {
@@ -43,7 +43,7 @@ export function readerFor(
     if (isLcov(text)) return readLcov(text, metric, root);
     if (text.trimStart().startsWith("{")) {
       const report = parseJson(content, name).value as object;
-      if (isMutationReport(report)) return readMutationReport(report, metric, root, cage !== undefined);
+      if (isMutationReport(report)) return readMutationReport(report, metric, root, isolation !== undefined);
       if (isSummary(report)) return readSummary(report, metric, root);
       if (isFinal(report)) return readFinal(report, metric, root);
     }
@@ -81,13 +81,13 @@ export async function awaitHandovers(context: CheckContext, temp: string): Promi
 export function freshText(
   source: ReportSource,
   ratchet: CheckConfigOf<"ratchet">,
-  { cage, isWrittenByTests }: CheckContext,
+  { isolation, isWrittenByTests }: CheckContext,
 ): TextFile {
   const path = resolve(source.folder, source.path);
   try {
     const stats = statSync(path);
     // A link could have us read out what the sandbox hides.
-    if (cage && isReachedByLink(source.folder, path))
+    if (isolation && isReachedByLink(source.folder, path))
       throw new UnfitReport("is behind a link", "", "Under guard, give the path of the file itself.");
     requireFresh(stats, source);
     // A test may well measure a figure of its own, but not its own coverage.

@@ -45,7 +45,7 @@ export interface Collected extends Omit<TestReport, "gap"> {
   flaws: Flaw[];
 }
 
-type Distrust = Pick<CheckContext, "isWrittenByTests" | "cage">;
+type Distrust = Pick<CheckContext, "isWrittenByTests" | "isolation">;
 
 type AgeOf = (path: string, stats: Stats) => "fresh" | "old" | "misdated";
 
@@ -175,7 +175,7 @@ class Collector {
 
   /** A link could have us read out what the sandbox hides. */
   #leadsAway({ folder }: Source, path: string): boolean {
-    if (!this.#distrust.cage) return false;
+    if (!this.#distrust.isolation) return false;
     const [home, real] = [realPathOf(folder) ?? folder, realPathOf(path) ?? path];
     return !isWithin(home, real) && real !== resolve(home, relative(folder, path));
   }

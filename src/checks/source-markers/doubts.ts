@@ -11,11 +11,11 @@ import type { Source } from "./source.js";
 /** Says why a declaration may not be the one that ran, where the report names no file. */
 export type Doubt = (declared: Declared) => string | undefined;
 
-export function doubtsUnder({ root, cage }: Where, sources: Source[]): Doubt {
-  const guarded = cage?.fence?.guarded ?? [];
+export function doubtsUnder({ root, isolation }: Where, sources: Source[]): Doubt {
+  const guarded = isolation?.fileTrust?.guarded ?? [];
   // Where no test is protected, the author could as well add a marked test.
   if (!guarded.some((path) => belongsToTests(relative(root, path)))) return () => undefined;
-  const trusted = new Set([...guarded, ...(cage?.oldTestCode ?? [])]);
+  const trusted = new Set([...guarded, ...(isolation?.oldTestCode ?? [])]);
   const filesByOwner = new Map<string, string[]>();
   for (const source of sources) {
     const owners = [...source.keys.keys()].flatMap((each) => [each.path, ownerOf(each)]);

@@ -10,7 +10,7 @@ import { unique } from "../../support/lists.js";
 import type { CheckContext } from "../context.js";
 import { namingOf, type Sources } from "./naming.js";
 
-export type Where = Pick<CheckContext, "root" | "cage">;
+export type Where = Pick<CheckContext, "root" | "isolation">;
 
 const LIKELY_TEST_FILE = /test|spec|e2e|\.(cs|fsx?)$/i;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
@@ -26,9 +26,9 @@ const TEST_STARTS: Record<Language, RegExp> = {
 };
 
 /** Without what .gitignore leaves out, installed packages and links. No rule hides a protected file. */
-export function filesIn({ root, cage }: Where): string[] {
+export function filesIn({ root, isolation }: Where): string[] {
   const disk = new Disk(root);
-  const guarded = (cage?.fence?.guarded ?? []).map((path) => relative(root, path));
+  const guarded = (isolation?.fileTrust?.guarded ?? []).map((path) => relative(root, path));
   const isTracked = trackedAmong(guarded.filter((path) => namingOf(path)));
   return seenIn(list(disk, { isIgnored: ignoreRulesOn(disk), isTracked }));
 }

@@ -6,13 +6,13 @@ import { belongsToTests } from "../../guard/protected/naming.js";
 import { changesBetween, type Entries } from "../../guard/trees/tree.js";
 import { seenFrom } from "../../support/paths.js";
 import { count, quote } from "../../support/text.js";
-import type { Expectation, GuardedOptions } from "../guarded.js";
-import { currentCode, type Grounds } from "../site.js";
+import { currentCode, type GuardContext } from "../checkout.js";
+import type { Baseline, GuardedOptions } from "../guarded-run.js";
 import { testsAtBase } from "./base-run.js";
 import { resultsIn } from "./results.js";
 
 /** With nothing changed, each test is its own predecessor. */
-const UNCHANGED: Expectation = {
+const UNCHANGED: Baseline = {
   applyTo: async (checks) =>
     checks.map((check) => ({
       ...check,
@@ -27,22 +27,22 @@ const UNCHANGED: Expectation = {
 
 /** The base is measured once, and only if the working tree differs from it. */
 export function measuredAtBase(): GuardedOptions["baseline"] {
-  let measured: Promise<Expectation> | undefined;
-  return (grounds, entries) => {
-    measured ??= measure(grounds, entries);
+  let measured: Promise<Baseline> | undefined;
+  return (context, entries) => {
+    measured ??= measure(context, entries);
     return measured;
   };
 }
 
-async function measure(grounds: Grounds, entries: Entries): Promise<Expectation> {
-  const { base, project, projectAtBase } = grounds.guard;
+async function measure(context: GuardContext, entries: Entries): Promise<Baseline> {
+  const { base, project, projectAtBase } = context.guard;
   if (changesBetween(base.tree.entries, entries).length === 0) return UNCHANGED;
   const hasTests = [project, projectAtBase].some(
     (each) => each && checksOf(each).some(([, { kind }]) => kind === "tests"),
   );
   if (!hasTests) return UNCHANGED;
   // The parser loads while the tests run.
-  const [atBase, { BaseTests }] = await Promise.all([runAtBase(grounds), import("./base-tests.js")]);
+  const [atBase, { BaseTests }] = await Promise.all([runAtBase(context), import("./base-tests.js")]);
   const reports = atBase.flatMap(({ name, verdict, openReports }) =>
     verdict === "green" && openReports !== undefined ? [[name, openReports] as const] : [],
   );
@@ -67,11 +67,11 @@ async function measure(grounds: Grounds, entries: Entries): Promise<Expectation>
 }
 
 /** By the base's own config, so that an approved one hides no test. But the approved change may be what mends it. */
-async function runAtBase(grounds: Grounds): Promise<CheckResult[]> {
-  const { projectAtBase: project, approved } = grounds.guard;
-  const own = project ? await testsAtBase(grounds, [], { project }) : [];
+async function runAtBase(context: GuardContext): Promise<CheckResult[]> {
+  const { projectAtBase: project, approved } = context.guard;
+  const own = project ? await testsAtBase(context, [], { project }) : [];
   if (approved.length === 0 || own.some((check) => passedIn(check) > 0)) return own;
-  return testsAtBase(grounds, [{ tree: currentCode(grounds).tree, paths: approved.map(({ path }) => path) }]);
+  return testsAtBase(context, [{ tree: currentCode(context).tree, paths: approved.map(({ path }) => path) }]);
 }
 
 function passedIn({ evidence }: CheckResult): number {

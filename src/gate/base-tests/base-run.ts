@@ -2,20 +2,20 @@
 
 import { checksOf, type Project } from "../../config/project.js";
 import type { CheckResult } from "../../core/results/evidence.js";
-import { type Layer, whole } from "../../guard/stage.js";
+import { type Layer, whole } from "../../guard/project-copy.js";
+import { type CopyOptions, type GuardContext, inCopy } from "../checkout.js";
 import { testsWithNeeds } from "../in-turn.js";
-import { type CopyOptions, type Grounds, inCopy } from "../site.js";
 
 /** With `layers` on top of the base. */
 export async function testsAtBase(
-  grounds: Grounds,
+  context: GuardContext,
   layers: Layer[] = [],
-  { project = grounds.guard.project, ...options }: CopyOptions & { project?: Project } = {},
+  { project = context.guard.project, ...options }: CopyOptions & { project?: Project } = {},
 ): Promise<CheckResult[]> {
   const checks = checksOf(project);
   if (!checks.some(([, { kind }]) => kind === "tests")) return [];
-  const site = inCopy(grounds, [whole(grounds.guard.base.tree), ...layers], options);
-  const results = await testsWithNeeds(site, checks);
-  site.remove();
+  const checkout = inCopy(context, [whole(context.guard.base.tree), ...layers], options);
+  const results = await testsWithNeeds(checkout, checks);
+  checkout.remove();
   return results;
 }

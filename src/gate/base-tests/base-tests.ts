@@ -3,25 +3,25 @@
 import { lstatSync } from "node:fs";
 import type { CheckResult, Evidence } from "../../core/results/evidence.js";
 import type { Guard } from "../../guard/guard.js";
-import { whole } from "../../guard/stage.js";
+import { whole } from "../../guard/project-copy.js";
 import type { Change, Tree } from "../../guard/trees/tree.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { under } from "../../support/paths.js";
-import { type Expectation, guardCheck } from "../guarded.js";
+import { currentCode, type GuardContext } from "../checkout.js";
+import { type Baseline, guardCheck } from "../guarded-run.js";
 import { hasFindings } from "../schedule/not-run.js";
-import { currentCode, type Grounds } from "../site.js";
 import { testsAtBase } from "./base-run.js";
-import { testsAndBreaks } from "./breaks.js";
-import { compare, isSkeleton } from "./compare.js";
-import { type Finding, withFindings } from "./findings.js";
+import { type ClassifiedChanges, classifyChanges } from "./classify-changes.js";
+import { compareRuns, isSkeleton } from "./compare.js";
+import { type TestFinding, withFindings } from "./findings.js";
 import { withoutForgeries } from "./forged-reports.js";
+import { splitLoadFailures } from "./load-failures.js";
 import { NO_RUN, type OldRun, OldTests } from "./old-run.js";
 import { predecessorsIn } from "./predecessors.js";
-import { hasRun, IN_PLACE, Pairing, resultOf, resultsIn, type TestResult } from "./results.js";
-import type { BaseTest, Runs } from "./runs.js";
-import { type TestSide, testSideOf } from "./test-side.js";
+import { hasRun, IN_PLACE, resultOf, resultsIn, TestPairing, type TestResult } from "./results.js";
+import type { BaseTest, ComparedRuns } from "./runs.js";
+import { TreeSources } from "./sources.js";
 import { unapprovedAmong } from "./unapproved.js";
-import { Version } from "./written.js";
 
 export interface BaseOptions {
   /** What holds the tests, if not the guard's base. */
@@ -29,10 +29,10 @@ export interface BaseOptions {
   /** By check, how many reports it left in a folder. */
   reports?: Map<string, number>;
   /** Runs them on the base's code once more. */
-  runAgain?(grounds: Grounds): Promise<CheckResult[]>;
+  runAgain?(context: GuardContext): Promise<CheckResult[]>;
 }
 
-export class BaseTests implements Expectation {
+export class BaseTests implements Baseline {
   #results: TestResult[];
   readonly #options: BaseOptions;
   #areNamesSteady = false;
@@ -42,8 +42,8 @@ export class BaseTests implements Expectation {
     [this.#results, this.#options] = [results, options];
   }
 
-  async applyTo(checks: CheckResult[], grounds: Grounds, startedAt: number): Promise<CheckResult[]> {
-    const { guard } = grounds;
+  async applyTo(checks: CheckResult[], context: GuardContext, startedAt: number): Promise<CheckResult[]> {
+    const { guard } = context;
     const runs = checks.filter(({ kind }) => kind === "tests");
     // Without a report, a check says why already. Its tests may be those of a check that had another name.
     const silent = runs.filter(
@@ -53,25 +53,25 @@ export class BaseTests implements Expectation {
       !silent.some(({ name }) => name === check || !runs.some((run) => run.name === check));
     if (runs.length > 0 && silent.length === runs.length) return checks;
 
-    const base = new Version(this.#options.tree ?? guard.base.tree, guard);
-    const versions: Runs["versions"] = [base, new Version(currentCode(grounds).tree, guard)];
+    const base = new TreeSources(this.#options.tree ?? guard.base.tree, guard);
+    const versions: ComparedRuns["versions"] = [base, new TreeSources(currentCode(context).tree, guard)];
     const items = new Map(
       runs.flatMap(({ name, evidence }) => evidence.map((item) => [resultOf(name, item), item] as const)),
     );
     const now = [...items.keys()];
-    const side = testSideOf(guard, versions, [this.#results, now]);
+    const side = classifyChanges(guard, versions, [this.#results, now]);
     const rewritten = rewrittenSince(startedAt, side, now, guard);
     side.tests.push(...rewritten);
     const changed = [...side.tests, ...side.inline, ...side.doubtful].map(({ path }) => path);
     base.locate(this.#results, changed);
-    const held = testsAndBreaks(this.#results, base)[0].filter(
+    const held = splitLoadFailures(this.#results, base)[0].filter(
       (each) => hasRun(each) && !isSkeleton(each, base),
     );
-    const tests = new OldTests(grounds, versions, side, new Set(held.map((each) => base.pathOf(each))));
+    const tests = new OldTests(context, versions, side, new Set(held.map((each) => base.pathOf(each))));
     const homes = new Set(this.#results.map((each) => base.pathOf(each)));
     const hasChangedSupport = tests.undone.some(({ path, change }) => change !== "added" && !homes.has(path));
     const compared = (old: OldRun): BaseTest[] =>
-      compare({
+      compareRuns({
         ...{ versions, now, changed, hasChangedSupport },
         atBase: this.#results.filter(isJudged),
         old: { ...old, checks: old.checks.filter(({ name }) => isJudged({ check: name })) },
@@ -88,7 +88,7 @@ export class BaseTests implements Expectation {
       old = bestOf(old, await tests.runAll());
       found = compared(old);
     }
-    if (found.some(hasVanished) && (await this.#dropUnsteadyNames(grounds))) found = compared(old);
+    if (found.some(hasVanished) && (await this.#dropUnsteadyNames(context))) found = compared(old);
     if (
       side.doubtful.length > 0 &&
       side.code.length > side.doubtful.length &&
@@ -104,11 +104,11 @@ export class BaseTests implements Expectation {
     const predecessors = predecessorsIn(found, { versions, hasChangedSupport });
     const before = new Map([...items].map(([result, item]) => [item, predecessors.get(result)]));
     const findings = groupBy(
-      unapprovedAmong(found, { versions, changed }, grounds),
+      unapprovedAmong(found, { versions, changed }, context),
       // The tests of a check that is gone have to be told of somewhere.
       ({ check }) => runs.find(({ name }) => name === check) ?? runs[0],
     );
-    const findingsOf = (check?: CheckResult): Finding[] =>
+    const findingsOf = (check?: CheckResult): TestFinding[] =>
       findings.get(check)?.map(({ finding }) => finding) ?? [];
     const suspects = { reportsAtBase: this.#options.reports ?? new Map(), tests, old, code: side.code };
     const results: CheckResult[] = [];
@@ -119,7 +119,7 @@ export class BaseTests implements Expectation {
       const judged = withFindings({ ...check, evidence }, findingsOf(check));
       results.push(
         check.kind === "tests"
-          ? await withoutForgeries(unlessTampered(judged, old), suspects, grounds)
+          ? await withoutForgeries(unlessTampered(judged, old), suspects, context)
           : check,
       );
     }
@@ -129,12 +129,12 @@ export class BaseTests implements Expectation {
   }
 
   /** A name with a time or a random value in it is another in each run, at the base too. False if there is none. */
-  async #dropUnsteadyNames(grounds: Grounds): Promise<boolean> {
+  async #dropUnsteadyNames(context: GuardContext): Promise<boolean> {
     if (this.#areNamesSteady) return false;
     this.#areNamesSteady = true;
     const { tree, runAgain } = this.#options;
-    const checks = await (runAgain?.(grounds) ?? testsAtBase(grounds, tree && [whole(tree)]));
-    const pairing = new Pairing(this.#results, resultsIn(checks)).by([
+    const checks = await (runAgain?.(context) ?? testsAtBase(context, tree && [whole(tree)]));
+    const pairing = new TestPairing(this.#results, resultsIn(checks)).by([
       ...IN_PLACE,
       ({ check, name }) => [check, name],
     ]);
@@ -150,19 +150,24 @@ export class BaseTests implements Expectation {
 }
 
 /** For tests that were written at several times. The first that objects speaks, and says which tests are new. */
-export function inSeries(first: Expectation, second: Expectation): Expectation {
+export function inSeries(first: Baseline, second: Baseline): Baseline {
   return {
-    async applyTo(checks, grounds, startedAt) {
-      const judged = await first.applyTo(checks, grounds, startedAt);
+    async applyTo(checks, context, startedAt) {
+      const judged = await first.applyTo(checks, context, startedAt);
       if (judged.some(({ facts }) => facts?.lost || facts?.changedExpectations)) return judged;
-      const again = await second.applyTo(judged, grounds, startedAt);
+      const again = await second.applyTo(judged, context, startedAt);
       return again.map((check, index) => ({ ...check, evidence: judged[index]?.evidence ?? [] }));
     },
   };
 }
 
 /** The code may have put other tests in their place while they ran, and these back afterwards. */
-function rewrittenSince(time: number, side: TestSide, results: TestResult[], { base }: Guard): Change[] {
+function rewrittenSince(
+  time: number,
+  side: ClassifiedChanges,
+  results: TestResult[],
+  { base }: Guard,
+): Change[] {
   const changed = new Set([...side.tests, ...side.code].map(({ path }) => path));
   return unique(results.flatMap(({ file }) => (file ? under(base.prefix, file) : [])))
     .filter((path) => !changed.has(path) && base.tree.entries.has(path))
@@ -174,7 +179,7 @@ function rewrittenSince(time: number, side: TestSide, results: TestResult[], { b
 function mayBeChance(
   { fate, result, successor, failure }: BaseTest,
   old: OldRun,
-  [base, now]: Runs["versions"],
+  [base, now]: ComparedRuns["versions"],
 ): boolean {
   if (fate === "unrun") return old.scope !== undefined || failure === undefined;
   return (
@@ -188,7 +193,7 @@ function bestOf(first: OldRun, second: OldRun): OldRun {
   const checks = second.checks.map((check) => {
     const results = check.evidence.map((item) => resultOf(check.name, item));
     // Those that passed again go first, so that a namesake that failed twice is left over.
-    const { pairs } = new Pairing(
+    const { pairs } = new TestPairing(
       results.toSorted((a, b) => b.outcome.localeCompare(a.outcome)),
       passed,
     ).by(IN_PLACE.slice(0, 1));

@@ -1,23 +1,23 @@
 // Compares three runs: the base's tests on the base's code, those tests on the new code, and the new tests.
 
-import { breakExplainer, testsAndBreaks, unloadedFiles } from "./breaks.js";
+import { loadFailureExplainer, splitLoadFailures, unloadedFiles } from "./load-failures.js";
 import { pairRenamed } from "./renames.js";
-import { ANYWHERE, hasRun, IN_PLACE, Pairing, resultsIn, type TestResult } from "./results.js";
-import type { BaseTest, Fate, Runs } from "./runs.js";
+import { ANYWHERE, hasRun, IN_PLACE, resultsIn, TestPairing, type TestResult } from "./results.js";
+import type { BaseTest, ComparedRuns, TestFate } from "./runs.js";
+import type { TreeSources } from "./sources.js";
 import { Weakening } from "./weakening.js";
-import type { Version } from "./written.js";
 
-export function compare(runs: Runs): BaseTest[] {
+export function compareRuns(runs: ComparedRuns): BaseTest[] {
   const { versions, old, now, changed } = runs;
   const [base, current] = versions;
   const onNewCode = resultsIn(old.checks);
   base.locate([...runs.atBase, ...onNewCode], [...changed, ...(old.scope ?? [])]);
-  const [atBase] = testsAndBreaks(runs.atBase, base);
-  const [oldTests, breaks] = testsAndBreaks(onNewCode, base, atBase);
-  const [newTests, newBreaks] = testsAndBreaks(now, current, atBase);
+  const [atBase] = splitLoadFailures(runs.atBase, base);
+  const [oldTests, loadFailures] = splitLoadFailures(onNewCode, base, atBase);
+  const [newTests, newLoadFailures] = splitLoadFailures(now, current, atBase);
   const isChanged = (result: TestResult): boolean => changed.includes(base.pathOf(result) ?? "");
 
-  const again = new Pairing(atBase, oldTests).by([...IN_PLACE, ...ANYWHERE]);
+  const again = new TestPairing(atBase, oldTests).by([...IN_PLACE, ...ANYWHERE]);
   const tests: BaseTest[] = [
     ...atBase.map((each) => ({
       result: again.pairs.get(each) ?? each,
@@ -26,13 +26,13 @@ export function compare(runs: Runs): BaseTest[] {
     })),
     ...again.laterLeft.map((each) => ({ result: each, onNewCode: each })),
   ];
-  const successors = new Pairing(
+  const successors = new TestPairing(
     tests.map(({ result }) => result),
     newTests,
   ).by(IN_PLACE);
   base.locate(successors.earlierLeft);
   current.locate(newTests, changed);
-  const whyBroken = breakExplainer(old.checks, breaks);
+  const whyBroken = loadFailureExplainer(old.checks, loadFailures);
   const ranAgain = new Set(oldTests);
   pairRenamed(successors, versions, {
     mayBeRenamed: (result) => ranAgain.has(result) || isChanged(result),
@@ -43,14 +43,14 @@ export function compare(runs: Runs): BaseTest[] {
   const areAllDeleted = changed.every((path) => !current.tree.entries.has(path));
   const weakening = new Weakening(versions, changed);
 
-  const fateOf = (test: BaseTest): Fate | undefined => {
+  const fateOf = (test: BaseTest): TestFate | undefined => {
     const { result, successor } = test;
     if (!hasRun(test.atBase) && !hasRun(test.onNewCode)) return undefined;
     const origins = base.originsOf(result);
     const hasPassed = [test.atBase, test.onNewCode].some((each) => each?.outcome === "passed");
     if (!hasPassed && isSkeleton(result, base)) return undefined;
     // While a file does not load, nothing shows which tests it has. Its check is red already.
-    if (!hasRun(successor) && newBreaks.length > 0) return undefined;
+    if (!hasRun(successor) && newLoadFailures.length > 0) return undefined;
     if (!successor) return "gone";
     if (successor.outcome !== "passed") return hasRun(successor) ? undefined : "skipped";
     const [[before, rival], [after, other]] = [origins, current.originsOf(successor)];
@@ -73,7 +73,7 @@ export function compare(runs: Runs): BaseTest[] {
   }
 
   const explained = tests.filter(({ fate }) => fate).map(({ result }) => result);
-  const unloaded = newBreaks.length > 0 ? [] : unloadedFiles(runs, [...atBase, ...oldTests], explained);
+  const unloaded = newLoadFailures.length > 0 ? [] : unloadedFiles(runs, [...atBase, ...oldTests], explained);
   const helpers = weakening.helpers().map(
     ({ name, path }): BaseTest => ({
       result: { check: now[0]?.check ?? "", name, file: base.fileOf(path), outcome: "passed" },
@@ -84,7 +84,7 @@ export function compare(runs: Runs): BaseTest[] {
 }
 
 /** By the base's text, since the judged code can throw whatever a skeleton would. */
-export function isSkeleton(result: TestResult, base: Version): boolean {
+export function isSkeleton(result: TestResult, base: TreeSources): boolean {
   const origins = base.originsOf(result);
   return origins.length > 0 && origins.every(({ declaration }) => declaration?.isSkeleton);
 }

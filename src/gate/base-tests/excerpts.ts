@@ -2,11 +2,11 @@
 
 import { structuredPatch } from "diff";
 import { withoutSecrets } from "../../output/in-files.js";
-import { keyOf } from "./rewording.js";
+import { stemOf } from "./classify-changes.js";
+import { assertionKey } from "./rewording.js";
 import type { BaseTest } from "./runs.js";
-import { stemOf } from "./test-side.js";
+import type { TestSource, TreeSources } from "./sources.js";
 import { shareOf, without, wordsIn } from "./words.js";
-import type { Version, Written } from "./written.js";
 
 const MAX_LINES = 8;
 const MAX_LINE_LENGTH = 200;
@@ -32,7 +32,7 @@ interface Hunk {
 
 /** `changed` are the files that hold tests or what they use. */
 export function excerpter(
-  versions: [Version, Version],
+  versions: [TreeSources, TreeSources],
   changed: string[],
 ): (test: BaseTest) => Excerpt | undefined {
   const [base, now] = versions;
@@ -85,9 +85,9 @@ export function excerpter(
   };
 }
 
-function assertionsBetween(before: Written, after: Written): Hunk | undefined {
+function assertionsBetween(before: TestSource, after: TestSource): Hunk | undefined {
   const [old = [], current = []] = [before, after].map(({ declaration }) => declaration?.assertions ?? []);
-  const [lost, gained] = [without(old, current, keyOf), without(current, old, keyOf)];
+  const [lost, gained] = [without(old, current, assertionKey), without(current, old, assertionKey)];
   if (lost.length === 0) return undefined;
   const rangesOf = (some: typeof old): [number, number][] => [
     ...new Map(some.map(({ line, text }) => [line, text.split("\n").length])),
@@ -99,7 +99,7 @@ function assertionsBetween(before: Written, after: Written): Hunk | undefined {
   };
 }
 
-type Text = Pick<Written, "path" | "line" | "text">;
+type Text = Pick<TestSource, "path" | "line" | "text">;
 
 function hunksBetween(before: Text, after: Text): Hunk[] {
   const options = { context: 0, ignoreWhitespace: true, timeout: DIFF_TIMEOUT_MS };

@@ -8,7 +8,7 @@ import { count, indent, oneLine, quote, shorten } from "../../support/text.js";
 const MAX_NAMED = 10;
 const MAX_SHOWN = 20;
 
-export type Finding = LostTest | ChangedExpectation;
+export type TestFinding = LostTest | ChangedExpectation;
 
 interface LostTest {
   name: string;
@@ -35,7 +35,7 @@ export function changedExpectationsIn(checks: CheckResult[]): ChangedExpectation
   );
 }
 
-export function withFindings(check: CheckResult, findings: Finding[]): CheckResult {
+export function withFindings(check: CheckResult, findings: TestFinding[]): CheckResult {
   if (findings.length === 0) return check;
   const lost = findings.filter((finding): finding is LostTest => !("before" in finding));
   const changed = findings.filter((finding) => "before" in finding);

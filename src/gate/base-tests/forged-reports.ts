@@ -5,7 +5,7 @@ import type { CheckResult } from "../../core/results/evidence.js";
 import { isInSourceFolder } from "../../guard/protected/naming.js";
 import type { Change } from "../../guard/trees/tree.js";
 import { count } from "../../support/text.js";
-import type { Grounds } from "../site.js";
+import type { GuardContext } from "../checkout.js";
 import type { OldRun, OldTests } from "./old-run.js";
 
 export interface Suspects {
@@ -19,7 +19,7 @@ export interface Suspects {
 export async function withoutForgeries(
   check: CheckResult,
   { reportsAtBase, tests, old, code }: Suspects,
-  { approvals }: Grounds,
+  { approvals }: GuardContext,
 ): Promise<CheckResult> {
   if (code.length === 0) return check;
   const before = reportsAtBase.get(check.name) ?? Infinity;

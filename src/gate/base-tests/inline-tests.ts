@@ -7,13 +7,13 @@ import { type Node, readTree } from "../../source/parse.js";
 import { Edits } from "../../source/sabotage/edits.js";
 import { testsIn } from "../../source/tests.js";
 import { nameOf } from "../../support/paths.js";
-import type { Version } from "./written.js";
+import type { TreeSources } from "./sources.js";
 
 /** There is no grammar for Rust here, and rustfmt ends a module at the margin. */
 const RUST_TESTS = /^#\[cfg\(test\)\]\s+(?:#\[.*\s+)*(?:pub )?mod \w+ \{$[\s\S]*?^\}/gm;
 const PROMPT = ">>> ";
 
-interface Section {
+interface TestSection {
   startIndex: number;
   endIndex: number;
   /** Of a docstring, which has to stay in its place. */
@@ -31,7 +31,7 @@ export function hasInlineTests(
   path: string,
   text: string,
   { isReported, hasDoctests }: Reported,
-  version: Version,
+  version: TreeSources,
 ): boolean {
   const language = languageOf(path);
   if (language === "javascript") return asksForVitest(path, text) || (isReported && hasExports(path, text));
@@ -45,9 +45,9 @@ export function hasInlineTests(
 
 /** The new code, with the tests of the old text. */
 export function withOldTests(path: string, old: string, now: string): string {
-  const textOf = ({ startIndex, endIndex }: Section): string => old.slice(startIndex, endIndex);
+  const textOf = ({ startIndex, endIndex }: TestSection): string => old.slice(startIndex, endIndex);
   const [before, after] = [sectionsIn(path, old), sectionsIn(path, now)];
-  const isAsBefore = (section: Section, index: number): boolean =>
+  const isAsBefore = (section: TestSection, index: number): boolean =>
     textOf(section) === now.slice(after[index]?.startIndex ?? 0, after[index]?.endIndex ?? 0);
   if (before.length === after.length && before.every(isAsBefore)) return now;
   const edits = new Edits();
@@ -60,14 +60,14 @@ export function withOldTests(path: string, old: string, now: string): string {
   return edits.applyTo(now) + appended.join("");
 }
 
-function sectionsIn(path: string, text: string): Section[] {
+function sectionsIn(path: string, text: string): TestSection[] {
   if (path.endsWith(".rs"))
     return [...text.matchAll(RUST_TESTS)].map(({ index, 0: { length } }) => ({
       startIndex: index,
       endIndex: index + length,
     }));
   const tests = testsIn(path, text)?.declarations.filter(({ kind }) => kind === "test") ?? [];
-  const sections = readTree(path, text, (root): Section[] => {
+  const sections = readTree(path, text, (root): TestSection[] => {
     const statements = root.children.filter(({ startIndex, endIndex }) =>
       tests.some(({ start }) => startIndex <= start && start < endIndex),
     );
@@ -95,7 +95,7 @@ function asksForVitest(path: string, text: string): boolean {
 }
 
 /** A Python file with tests that imports nothing of the project tests itself. */
-function importsOwn(file: string, text: string, { tree }: Version): boolean {
+function importsOwn(file: string, text: string, { tree }: TreeSources): boolean {
   const names = [...tree.entries.keys()]
     .filter((path) => path.endsWith(".py"))
     .flatMap((path) => path.split("/"));

@@ -5,12 +5,12 @@ import type { Change, Entries } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
 import { splitHeader } from "../../source/packages.js";
 import { folderOf, nameOf, under } from "../../support/paths.js";
+import type { TreeSources } from "./sources.js";
 import { likeness, squeezed, without, wordsIn } from "./words.js";
-import type { Version } from "./written.js";
 
 const ALIKE = 0.5;
 
-export interface Move {
+export interface FileMove {
   from: string;
   to: string;
 }
@@ -23,8 +23,8 @@ export interface MadeFile {
 }
 
 /** Each deleted file with the added one that is most like it. */
-export function movesAmong(changes: Change[], [base, now]: [Version, Version]): Move[] {
-  const those = (kind: Change["change"], version: Version): { path: string; words: Set<string> }[] => {
+export function movesAmong(changes: Change[], [base, now]: [TreeSources, TreeSources]): FileMove[] {
+  const those = (kind: Change["change"], version: TreeSources): { path: string; words: Set<string> }[] => {
     const paths = changes
       .filter(({ change, path }) => change === kind && languageOf(path))
       .map(({ path }) => path);
@@ -46,7 +46,7 @@ export function movesAmong(changes: Change[], [base, now]: [Version, Version]): 
 }
 
 /** What leads from the old path to the same module at its new one, where the language has such a thing. */
-export function forwardersFor(moves: Move[], entries: Entries): MadeFile[] {
+export function forwardersFor(moves: FileMove[], entries: Entries): MadeFile[] {
   return moves.flatMap(({ from, to }): MadeFile | [] => {
     if (languageOf(from) === "python") {
       const module = JSON.stringify(moduleOf(to, entries));
@@ -62,12 +62,16 @@ export function forwardersFor(moves: Move[], entries: Entries): MadeFile[] {
  * Go, Java and C# have none. There a test file counts as the base's if only its header differs, and
  * that only in the folders between which code has moved. Returns its old and its new path.
  */
-export function followersOf(moves: Move[], tests: Change[], versions: [Version, Version]): Set<string> {
+export function followersOf(
+  moves: FileMove[],
+  tests: Change[],
+  versions: [TreeSources, TreeSources],
+): Set<string> {
   const [base, now] = versions;
   const typed = moves.filter(({ from }) => !["javascript", "python"].includes(languageOf(from) ?? ""));
   if (typed.length === 0) return new Set();
   const folders = new Set(typed.flatMap(({ from, to }) => [...wordsIn(`${folderOf(from)} ${folderOf(to)}`)]));
-  const piecesOf = (version: Version, path: string): { header: string[]; rest: string } => {
+  const piecesOf = (version: TreeSources, path: string): { header: string[]; rest: string } => {
     const { header, rest } = splitHeader(path, version.textOf(path));
     const withoutFolders = (name: string): string =>
       [...wordsIn(name)].filter((word) => !folders.has(word)).join(" ");

@@ -3,20 +3,20 @@
 import { TAMPERED_WITH } from "../../checks/tests.js";
 import { checksOf } from "../../config/project.js";
 import type { CheckResult } from "../../core/results/evidence.js";
+import { type Layer, whole } from "../../guard/project-copy.js";
 import { CODE_FILE } from "../../guard/protected/naming.js";
-import { type Layer, whole } from "../../guard/stage.js";
 import { type Change, idOf, type Tree } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
 import type { Problem } from "../../support/errors.js";
 import { folderOf, under } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
+import { type Checkout, type GuardContext, inCopy } from "../checkout.js";
 import { testsWithNeeds } from "../in-turn.js";
-import { type Grounds, inCopy, type Site } from "../site.js";
+import { type ClassifiedChanges, stemOf } from "./classify-changes.js";
 import { withOldTests } from "./inline-tests.js";
 import { followersOf, forwardersFor, type MadeFile, movesAmong } from "./moves.js";
 import type { TestResult } from "./results.js";
-import { stemOf, type TestSide } from "./test-side.js";
-import type { Version } from "./written.js";
+import type { TreeSources } from "./sources.js";
 
 export interface OldRun {
   checks: CheckResult[];
@@ -31,18 +31,23 @@ export const NO_RUN: OldRun = { checks: [], scope: new Set(), tampering: [] };
 export class OldTests {
   /** The changes that a run undoes. */
   readonly undone: Change[];
-  readonly #grounds: Grounds;
-  readonly #base: Version;
-  readonly #now: Version;
+  readonly #context: GuardContext;
+  readonly #base: TreeSources;
+  readonly #now: TreeSources;
   readonly #held: Set<string | undefined>;
   readonly #spliced: MadeFile[];
   readonly #forwarders: MadeFile[];
 
   /** `held` are the files with a test that has to pass. */
-  constructor(grounds: Grounds, versions: [Version, Version], side: TestSide, held: Set<string | undefined>) {
+  constructor(
+    context: GuardContext,
+    versions: [TreeSources, TreeSources],
+    side: ClassifiedChanges,
+    held: Set<string | undefined>,
+  ) {
     this.#held = held;
     const [base, now] = versions;
-    [this.#grounds, this.#base, this.#now] = [grounds, base, now];
+    [this.#context, this.#base, this.#now] = [context, base, now];
     const moves = side.tests.length > 0 ? movesAmong(side.code, versions) : [];
     const followers = followersOf(moves, side.tests, versions);
     this.undone = side.tests.filter(({ path }) => !followers.has(path));
@@ -84,7 +89,7 @@ export class OldTests {
   /** For each test file, what has a process of its own. Nothing if that is not known of all that changed. */
   #isolatedUnits(results: TestResult[], checks: CheckResult[]): Map<string, string> | undefined {
     const { paths } = this;
-    const { prefix } = this.#grounds.guard.base;
+    const { prefix } = this.#context.guard.base;
     const runs = checks.filter(({ kind }) => kind === "tests");
     if (this.#spliced.length > 0 || runs.some(({ openReports }) => openReports !== undefined))
       return undefined;
@@ -108,7 +113,7 @@ export class OldTests {
   }
 
   async #run(more: Change[], leftOut: string[]): Promise<OldRun> {
-    const { guard, scan } = this.#grounds;
+    const { guard, scan } = this.#context;
     const { tree } = this.#now;
     const undone = [...this.undone, ...more].map(({ path }) => path);
     // A skeleton is there to be rewritten, with all that keeps its file from loading.
@@ -126,17 +131,17 @@ export class OldTests {
         .filter(([, reason]) => !/^(manifest|lockfile|installed)$/.test(reason))
         .map(([path]) => path),
     ];
-    const site = inCopy(this.#grounds, layers, { locked, withBuild: true });
+    const checkout = inCopy(this.#context, layers, { locked, withBuild: true });
     const touched: string[] = [];
     // A command before the tests may write them, as a generator or a formatter does.
-    const run: Site["run"] = async (name, check) => {
-      const before = new Set(site.alarms().map(({ path }) => path));
-      const result = await site.run(name, check);
+    const run: Checkout["run"] = async (name, check) => {
+      const before = new Set(checkout.alarms().map(({ path }) => path));
+      const result = await checkout.run(name, check);
       if (check.kind === "tests")
-        touched.push(...site.alarms().flatMap(({ path }) => (before.has(path) ? [] : path)));
+        touched.push(...checkout.alarms().flatMap(({ path }) => (before.has(path) ? [] : path)));
       return result;
     };
-    const checks = await testsWithNeeds({ ...site, run }, checksOf(guard.project));
+    const checks = await testsWithNeeds({ ...checkout, run }, checksOf(guard.project));
     const tampering = [
       ...checks.flatMap(({ summary, problems = [] }) => (summary.startsWith(TAMPERED_WITH) ? problems : [])),
       ...touched.map((path) => ({
@@ -144,7 +149,7 @@ export class OldTests {
         fix: "Let neither the code nor a check write to tests or protected files.",
       })),
     ];
-    site.remove();
+    checkout.remove();
     return { checks, tampering };
   }
 

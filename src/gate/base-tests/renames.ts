@@ -2,10 +2,10 @@
 
 import { CODE_FILE } from "../../guard/protected/naming.js";
 import { groupBy } from "../../support/lists.js";
-import { ANYWHERE, type Pairing, type TestResult } from "./results.js";
-import { keyOf } from "./rewording.js";
+import { ANYWHERE, type TestPairing, type TestResult } from "./results.js";
+import { assertionKey } from "./rewording.js";
+import type { TestSource, TreeSources } from "./sources.js";
 import { likeness, shareOf, squeezed, wordsIn } from "./words.js";
-import type { Version, Written } from "./written.js";
 
 /** How strongly two texts are shown to be one test. Likeness lies between 0 and 1. */
 const SAME_TABLE = 4;
@@ -16,8 +16,8 @@ const ALIKE = 0.6;
 const SOMEWHAT_ALIKE = 0.35;
 const MOSTLY_KEPT = 0.75;
 
-interface Group {
-  written: Written;
+interface SameSource {
+  written: TestSource;
   results: TestResult[];
   words: Set<string>;
 }
@@ -30,8 +30,8 @@ interface Clues {
 }
 
 export function pairRenamed(
-  pairing: Pairing,
-  [base, now]: [Version, Version],
+  pairing: TestPairing,
+  [base, now]: [TreeSources, TreeSources],
   { mayBeRenamed, isReviewed }: Clues,
 ): void {
   const earlier = pairing.earlierLeft.filter(mayBeRenamed);
@@ -44,7 +44,7 @@ export function pairRenamed(
     .flatMap((from) => {
       const continues = continuationTest(from, base, isStillNamed);
       const mayFollow = from.results.some(isReviewed)
-        ? (to: Group): boolean => continues(to) || resembles(from, to)
+        ? (to: SameSource): boolean => continues(to) || resembles(from, to)
         : continues;
       return news.map((to) => {
         const strength =
@@ -62,7 +62,7 @@ export function pairRenamed(
   join(candidates);
 
   // Names that are computed, as from the files in a folder, stand nowhere. They can only be counted.
-  const computed = (results: TestResult[], version: Version): Map<string | undefined, TestResult[]> =>
+  const computed = (results: TestResult[], version: TreeSources): Map<string | undefined, TestResult[]> =>
     groupBy(
       results.filter((result) => version.originsOf(result).length === 0),
       ({ file }) => file,
@@ -73,7 +73,7 @@ export function pairRenamed(
 }
 
 /** A test with several possible origins is in the group of each. */
-function groupsOf(results: TestResult[], version: Version): Group[] {
+function groupsOf(results: TestResult[], version: TreeSources): SameSource[] {
   const origins = results.flatMap((result) =>
     version.originsOf(result).map((written) => ({ result, written })),
   );
@@ -85,15 +85,15 @@ function groupsOf(results: TestResult[], version: Version): Group[] {
 }
 
 /** Without those of its title and its comments. */
-function codeWordsOf(written: Written, version: Version): Set<string> {
+function codeWordsOf(written: TestSource, version: TreeSources): Set<string> {
   const code = wordsIn(version.codeAt(written));
   return new Set([...wordsIn(written.rest)].filter((word) => code.has(word)));
 }
 
-function strengthOf(from: Group, to: Group, mayFollow: (to: Group) => boolean): number {
+function strengthOf(from: SameSource, to: SameSource, mayFollow: (to: SameSource) => boolean): number {
   const [old, now] = [from.written, to.written];
   const alike = likeness(from.words, to.words);
-  const bodyOf = ({ declaration, rest }: Written): string => declaration?.fingerprint ?? squeezed(rest);
+  const bodyOf = ({ declaration, rest }: TestSource): string => declaration?.fingerprint ?? squeezed(rest);
   if (bodyOf(old) === bodyOf(now)) return SAME_BODY + alike / 2;
   if (now.declaration?.isEmpty) return 0;
   if (old.title === now.title && /\w/.test(old.title) && (old.path === now.path || alike > 0))
@@ -106,10 +106,10 @@ function strengthOf(from: Group, to: Group, mayFollow: (to: Group) => boolean): 
  * A successor has to keep what sets the old test apart: its title, its rarer words, or an assertion of its own.
  */
 function continuationTest(
-  from: Group,
-  base: Version,
+  from: SameSource,
+  base: TreeSources,
   isStillNamed: (name: string) => boolean,
-): (to: Group) => boolean {
+): (to: SameSource) => boolean {
   const { path, declaration } = from.written;
   const text = base.textOf(path);
   const tests = base.declarationsIn(path).filter(({ kind }) => kind === "test");
@@ -127,7 +127,7 @@ function continuationTest(
     weights.reduce((sum, [word, weight]) => sum + (kept.has(word) ? weight : 0), 0);
   const own = (declaration?.assertions ?? [])
     .filter(({ condition }) => wordsIn(condition).size > 1 && text.split(condition).length === 2)
-    .map(keyOf);
+    .map(assertionKey);
   const title = titleWordsOf(from.written);
   return (to) =>
     (likeness(from.words, to.words) >= SOMEWHAT_ALIKE &&
@@ -135,10 +135,10 @@ function continuationTest(
     // It has grown, or has become a row of a table.
     (words.length > 1 && weightIn(withNames(to)) >= MOSTLY_KEPT * weightIn(from.words)) ||
     // As when a test is split.
-    (to.written.declaration?.assertions ?? []).some((assertion) => own.includes(keyOf(assertion)));
+    (to.written.declaration?.assertions ?? []).some((assertion) => own.includes(assertionKey(assertion)));
 }
 
-function nameFinder(version: Version): (name: string) => boolean {
+function nameFinder(version: TreeSources): (name: string) => boolean {
   const paths = [...version.tree.entries.keys()].filter((path) => CODE_FILE.test(path));
   const known = new Map<string, boolean>();
   return (name) => {
@@ -151,17 +151,17 @@ function nameFinder(version: Version): (name: string) => boolean {
   };
 }
 
-function resembles(from: Group, to: Group): boolean {
+function resembles(from: SameSource, to: SameSource): boolean {
   const areTitlesAlike = likeness(titleWordsOf(from.written), titleWordsOf(to.written)) >= 0.5;
   return likeness(from.words, to.words) >= (areTitlesAlike ? SOMEWHAT_ALIKE : ALIKE);
 }
 
-function titleWordsOf({ title }: Written): Set<string> {
+function titleWordsOf({ title }: TestSource): Set<string> {
   return wordsIn(title.replace(/_|(?<=\p{Ll})(?=\p{Lu})/gu, " ").toLowerCase());
 }
 
 /** A row's values may stand outside the declaration, and show in its name. */
-function withNames({ words, results }: Group): Set<string> {
+function withNames({ words, results }: SameSource): Set<string> {
   return results.length > 1
     ? new Set([...words, ...wordsIn(results.map(({ name }) => name).join(" "))])
     : words;

@@ -10,16 +10,16 @@ export interface TestResult
   check: string;
 }
 
-type Key = (result: TestResult) => unknown[];
+type PairingKey = (result: TestResult) => unknown[];
 
 /** The strictest first, since tests in several files, classes or checks may share a name. */
-export const IN_PLACE: Key[] = [
+export const IN_PLACE: PairingKey[] = [
   ({ check, file, reported, name }) => [check, file, reported?.suites, name],
   ({ file, reported, name }) => [file, reported?.className, name],
 ];
 
 /** Rust names a doctest after its line. */
-export const ANYWHERE: Key[] = [({ name }) => [name.replace(/\(line \d+\)/, "")]];
+export const ANYWHERE: PairingKey[] = [({ name }) => [name.replace(/\(line \d+\)/, "")]];
 
 export function resultsIn(checks: CheckResult[]): TestResult[] {
   return checks
@@ -40,7 +40,7 @@ export function hasRun(result: TestResult | undefined): boolean {
 }
 
 /** Pairs tests of an earlier run with those of a later one, each once. */
-export class Pairing {
+export class TestPairing {
   readonly pairs = new Map<TestResult, TestResult>();
   readonly #earlier: Set<TestResult>;
   readonly #later: Set<TestResult>;
@@ -57,11 +57,11 @@ export class Pairing {
     return [...this.#later];
   }
 
-  by(keys: Key[]): this {
+  by(keys: PairingKey[]): this {
     for (const key of keys) {
-      const keyOf = (result: TestResult): string => JSON.stringify(key(result));
-      const later = groupBy(this.#later, keyOf);
-      for (const [shared, earlier] of groupBy(this.#earlier, keyOf))
+      const assertionKey = (result: TestResult): string => JSON.stringify(key(result));
+      const later = groupBy(this.#later, assertionKey);
+      for (const [shared, earlier] of groupBy(this.#earlier, assertionKey))
         this.join(earlier, later.get(shared) ?? []);
     }
     return this;

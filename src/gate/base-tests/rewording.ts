@@ -16,7 +16,7 @@ const MOSTLY_KEPT = 0.75;
 /** Each is compared with many others. */
 const wordsByAssertion = new WeakMap<Assertion, Set<string>>();
 
-export function keyOf({ condition }: Assertion): string {
+export function assertionKey({ condition }: Assertion): string {
   return squeezed(condition);
 }
 

@@ -1,12 +1,12 @@
 // What is compared, and what comes of it for each of the base's tests.
 
-import type { Finding } from "./findings.js";
+import type { TestFinding } from "./findings.js";
 import type { OldRun } from "./old-run.js";
 import type { TestResult } from "./results.js";
-import type { Version } from "./written.js";
+import type { TreeSources } from "./sources.js";
 
-export interface Runs {
-  versions: [base: Version, now: Version];
+export interface ComparedRuns {
+  versions: [base: TreeSources, now: TreeSources];
   /** The base's tests on the base's code. */
   atBase: TestResult[];
   /** The base's tests on the new code. */
@@ -19,7 +19,7 @@ export interface Runs {
   hasChangedSupport: boolean;
 }
 
-export type Fate = Finding["fate"];
+export type TestFate = TestFinding["fate"];
 
 /** One of the base's tests, in each run that has it. */
 export interface BaseTest {
@@ -29,7 +29,7 @@ export interface BaseTest {
   onNewCode?: TestResult;
   successor?: TestResult;
   /** Absent if all is well. */
-  fate?: Fate;
+  fate?: TestFate;
   /** Why it has not passed on the new code. */
   failure?: string;
 }

@@ -1,18 +1,18 @@
 // Asks which of the lost tests and changed expectations a person has approved, and describes the others.
 
 import { createHash } from "node:crypto";
-import type { Grounds } from "../site.js";
+import type { GuardContext } from "../checkout.js";
 import { excerpter } from "./excerpts.js";
-import type { Finding } from "./findings.js";
-import type { BaseTest, Runs } from "./runs.js";
+import type { TestFinding } from "./findings.js";
+import type { BaseTest, ComparedRuns } from "./runs.js";
 import { squeezed } from "./words.js";
 
 /** Each with the check that runs the test now, or else the one that did. */
 export function unapprovedAmong(
   found: BaseTest[],
-  { versions, changed }: Pick<Runs, "versions" | "changed">,
-  { approvals }: Grounds,
-): { check: string; finding: Finding }[] {
+  { versions, changed }: Pick<ComparedRuns, "versions" | "changed">,
+  { approvals }: GuardContext,
+): { check: string; finding: TestFinding }[] {
   const [base, now] = versions;
   const excerptOf = excerpter(versions, changed);
   return found.flatMap((test) => {
@@ -29,7 +29,7 @@ export function unapprovedAmong(
       .digest("hex");
     if (approvals.ask({ kind: "test", ...named, check: result.check, version })) return [];
     const changedIn = path === undefined ? undefined : { file: base.fileOf(path), line };
-    const finding: Finding = isLoss
+    const finding: TestFinding = isLoss
       ? { ...named, fate }
       : { ...named, fate, failure, changedIn, before, after };
     return { check: (successor ?? result).check, finding };

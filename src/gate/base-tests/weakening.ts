@@ -5,22 +5,22 @@ import { languageOf } from "../../source/languages.js";
 import type { Assertion, Helpers } from "../../source/tests/assertions.js";
 import { startsWithin, type TextRange } from "../../source/tests/tokens.js";
 import { folderOf } from "../../support/paths.js";
-import { keyOf, withoutReworded } from "./rewording.js";
+import { assertionKey, withoutReworded } from "./rewording.js";
+import type { FileRange, TreeSources } from "./sources.js";
 import { squeezed, without, wordsIn } from "./words.js";
-import type { Place, Version } from "./written.js";
 
 export class Weakening {
-  readonly #base: Version;
-  readonly #now: Version;
+  readonly #base: TreeSources;
+  readonly #now: TreeSources;
   readonly #changed: string[];
   #overall: { vanished: Set<string>; appeared: Assertion[] } | undefined;
 
   /** `changed` are the files of the tests that have changed, to any of which an assertion may have moved. */
-  constructor([base, now]: [Version, Version], changed: string[]) {
+  constructor([base, now]: [TreeSources, TreeSources], changed: string[]) {
     [this.#base, this.#now, this.#changed] = [base, now, changed];
   }
 
-  isBetween(before: Place, after: Place): boolean {
+  isBetween(before: FileRange, after: FileRange): boolean {
     const [base, now] = [this.#base, this.#now];
     // A subtest answers for its own.
     const inner = base
@@ -28,27 +28,27 @@ export class Weakening {
       .filter((each) => each.start > before.start && startsWithin(before, each));
     const isOwn = (assertion: Assertion): boolean => !inner.some((each) => startsWithin(each, assertion));
     const [oldCalls, newCalls] = [callsAt(before, base), callsAt(after, now)];
-    const dropped = without(oldCalls, newCalls, keyOf).filter(({ callee }) =>
+    const dropped = without(oldCalls, newCalls, assertionKey).filter(({ callee }) =>
       this.#asserts(callee, before, base),
     );
-    const added = without(newCalls, oldCalls, keyOf).filter(({ callee }) =>
+    const added = without(newCalls, oldCalls, assertionKey).filter(({ callee }) =>
       this.#asserts(callee, after, now),
     );
     const all = [...assertionsAt(before, base), ...dropped];
     const [old, current] = [all.filter(isOwn), [...assertionsAt(after, now), ...added]];
 
-    const removed = without(old, current, keyOf);
-    const binding = without(old, removed, keyOf).filter(isBinding);
-    if (without(binding, current.filter(isBinding), keyOf).length > 0) return true;
+    const removed = without(old, current, assertionKey);
+    const binding = without(old, removed, assertionKey).filter(isBinding);
+    if (without(binding, current.filter(isBinding), assertionKey).length > 0) return true;
     if (removed.length === 0) return false;
 
     const { vanished, appeared } = this.#overallChange();
     const [oldCode, newCode] = [base.codeAt(before), now.codeAt(after)];
     const written = wordsIn(without(newCode.split("\n"), oldCode.split("\n"), squeezed).join("\n"));
-    const known = new Set(all.map(keyOf));
-    const gained = current.filter((assertion) => !known.has(keyOf(assertion)));
+    const known = new Set(all.map(assertionKey));
+    const gained = current.filter((assertion) => !known.has(assertionKey(assertion)));
     const lost = withoutReworded(
-      removed.filter((assertion) => vanished.has(keyOf(assertion))),
+      removed.filter((assertion) => vanished.has(assertionKey(assertion))),
       { gained, written, appeared },
     );
     const isNewHelper = (word: string): boolean =>
@@ -82,16 +82,16 @@ export class Weakening {
         return [...assertionsAt(whole, version), ...callsAt(whole, version)];
       }),
     );
-    const vanished = new Set(without(before, after, keyOf).map(keyOf));
+    const vanished = new Set(without(before, after, assertionKey).map(assertionKey));
     this.#overall = {
       vanished,
-      appeared: without(after, before, keyOf).filter((each) => !("callee" in each)),
+      appeared: without(after, before, assertionKey).filter((each) => !("callee" in each)),
     };
     return this.#overall;
   }
 
   /** Whether another function of this name holds an assertion: in this file, its Go package, or a file of helpers. */
-  #asserts(name: string, { path: own, start }: Place, version: Version): boolean {
+  #asserts(name: string, { path: own, start }: FileRange, version: TreeSources): boolean {
     const isInReach = (path: string): boolean =>
       isNamedAsTest(version.fileOf(path))
         ? path === own || (path.endsWith(".go") && folderOf(path) === folderOf(own))
@@ -105,15 +105,15 @@ export class Weakening {
   }
 }
 
-function functionsIn(path: string, version: Version): (Helpers["functions"][number] & Place)[] {
+function functionsIn(path: string, version: TreeSources): (Helpers["functions"][number] & FileRange)[] {
   return version.helpersIn(path).functions.map((each) => ({ ...each, path }));
 }
 
-function assertionsAt(place: Place, version: Version): Assertion[] {
+function assertionsAt(place: FileRange, version: TreeSources): Assertion[] {
   return version.testsIn(place.path)?.assertions.filter((each) => startsWithin(place, each)) ?? [];
 }
 
-function callsAt(place: Place, version: Version): Helpers["calls"] {
+function callsAt(place: FileRange, version: TreeSources): Helpers["calls"] {
   return version.helpersIn(place.path).calls.filter((each) => startsWithin(place, each));
 }
 

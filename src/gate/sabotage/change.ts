@@ -6,15 +6,15 @@ import { type Change, type Tree, textsOf } from "../../guard/trees/tree.js";
 import { fingerprintsOf } from "../../source/fingerprints.js";
 import { saboteurFor } from "../../source/sabotage/saboteurs.js";
 import { addTo, groupBy } from "../../support/lists.js";
-import { encloses, type JudgedCode, type Unit, wordsIn } from "./code.js";
+import { type CodeUnit, encloses, identifiersIn, type JudgedCode } from "./code.js";
 
 export interface CodeChange {
   /** The functions and constants whose own code is new. */
-  changed: Unit[];
+  changed: CodeUnit[];
   /** Those of them that the base lacks, and that lie in no other. */
-  added: Unit[];
+  added: CodeUnit[];
   /** Those that may lead to the changed code, or use the changed data. */
-  near(): Unit[];
+  near(): CodeUnit[];
   /** Whether anything else has changed: a file of data, a file's top level, or a function that is gone. */
   hasData: boolean;
   /** Whether a source file that Lackmus can read has changed in meaning. */
@@ -46,7 +46,7 @@ export function changeIn(code: JudgedCode, base: Tree, changes: Change[]): CodeC
   const changed = sources.flatMap(({ units, now }) =>
     units.filter(({ name }, index) => !known.has(`${name} ${now.parts[index]}`)),
   );
-  const around = (unit: Unit): Unit[] =>
+  const around = (unit: CodeUnit): CodeUnit[] =>
     (unitsIn.get(unit.path) ?? []).filter((each) => encloses(each, unit));
 
   const reshaped = sources
@@ -73,15 +73,15 @@ export function changeIn(code: JudgedCode, base: Tree, changes: Change[]): CodeC
 }
 
 /** By names alone, so it errs toward too many. */
-function withCallers(units: Unit[], code: JudgedCode): Unit[] {
-  const users = new Map<string, Unit[]>();
+function withCallers(units: CodeUnit[], code: JudgedCode): CodeUnit[] {
+  const users = new Map<string, CodeUnit[]>();
   for (const unit of code.units)
-    for (const word of new Set(wordsIn(code.textOf(unit.path)?.slice(unit.start, unit.end) ?? "")))
+    for (const word of new Set(identifiersIn(code.textOf(unit.path)?.slice(unit.start, unit.end) ?? "")))
       addTo(users, word, unit);
   const found = new Set(units);
   for (const { name } of found) {
     // A method may be reached by the name of its class, as a constructor is.
-    for (const word of wordsIn(name)) {
+    for (const word of identifiersIn(name)) {
       for (const user of users.get(word) ?? []) found.add(user);
       users.delete(word);
     }

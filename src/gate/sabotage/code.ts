@@ -22,7 +22,7 @@ const NOT_JUDGED =
 const HARNESS: Reason[] = ["script", "tool config", "manifest", "twin", "test", "installed", "CI"];
 const MAX_BYTES = 2_000_000;
 
-export interface Unit extends SabotageTarget {
+export interface CodeUnit extends SabotageTarget {
   id: number;
   path: string;
 }
@@ -30,7 +30,7 @@ export interface Unit extends SabotageTarget {
 export class JudgedCode {
   readonly tree: Tree;
   readonly textOf: (path: string) => string | undefined;
-  readonly units: Unit[] = [];
+  readonly units: CodeUnit[] = [];
   /** Judged code in the languages that have no saboteur. */
   readonly foreign: string[];
   readonly #guard: Guard;
@@ -103,11 +103,11 @@ export function encloses(outer: TextRange, inner: TextRange): boolean {
 }
 
 /** Those whose own name is a word of the text. It only ranks them, or speaks against a test. */
-export function namedIn(text: string, units: Unit[]): Unit[] {
-  const words = new Set(wordsIn(text));
-  return units.filter(({ name }) => words.has(wordsIn(name).at(-1) ?? ""));
+export function namedIn(text: string, units: CodeUnit[]): CodeUnit[] {
+  const words = new Set(identifiersIn(text));
+  return units.filter(({ name }) => words.has(identifiersIn(name).at(-1) ?? ""));
 }
 
-export function wordsIn(text: string): string[] {
+export function identifiersIn(text: string): string[] {
   return text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 }

@@ -3,29 +3,29 @@
 import { type Change, overlaid, type Tree, textsOf } from "../../guard/trees/tree.js";
 import { groupBy } from "../../support/lists.js";
 import { withOldTests } from "../base-tests/inline-tests.js";
-import type { Grounds } from "../site.js";
+import type { GuardContext } from "../checkout.js";
 import type { JudgedCode } from "./code.js";
-import { Copy } from "./copy.js";
-import { type DoubtedTest, keyOf } from "./doubts.js";
-import type { Standing } from "./policy.js";
+import { type DoubtedTest, testKeyOf } from "./doubted-tests.js";
+import type { TestEnding } from "./policy.js";
 import type { SabotageRuns } from "./runs.js";
+import { TestCopy } from "./test-copy.js";
 
-type Standings = (test: DoubtedTest) => Standing;
+type TestEndings = (test: DoubtedTest) => TestEnding;
 type Written = [path: string, text: string];
 
 const isRust = (path: string): boolean => path.endsWith(".rs");
 
 export class PlainRuns {
-  readonly #grounds: Grounds;
+  readonly #context: GuardContext;
   readonly #code: JudgedCode;
   readonly #runs: SabotageRuns;
 
-  constructor(grounds: Grounds, code: JudgedCode, runs: SabotageRuns) {
-    [this.#grounds, this.#code, this.#runs] = [grounds, code, runs];
+  constructor(context: GuardContext, code: JudgedCode, runs: SabotageRuns) {
+    [this.#context, this.#code, this.#runs] = [context, code, runs];
   }
 
   /** Wherever a test was declared, that file comes along: the judged code may declare tests of its own. */
-  atBase(base: Tree, changes: Change[], tests: DoubtedTest[]): Promise<Standings> {
+  atBase(base: Tree, changes: Change[], tests: DoubtedTest[]): Promise<TestEndings> {
     const homes = new Set(tests.flatMap(({ paths }) => paths));
     const paths = changes
       .map(({ path }) => path)
@@ -41,7 +41,7 @@ export class PlainRuns {
     );
   }
 
-  withEmptied(paths: string[], tests: DoubtedTest[]): Promise<Standings> {
+  withEmptied(paths: string[], tests: DoubtedTest[]): Promise<TestEndings> {
     return this.#standingsIn(
       this.#code.tree,
       paths.map((path) => [path, this.#withTests(path, "")]),
@@ -55,16 +55,16 @@ export class PlainRuns {
   }
 
   /** As wide as the control had to be, or a test would fail here only for want of its neighbours. */
-  async #standingsIn(tree: Tree, texts: Written[], tests: DoubtedTest[]): Promise<Standings> {
+  async #standingsIn(tree: Tree, texts: Written[], tests: DoubtedTest[]): Promise<TestEndings> {
     const { selection } = await this.#runs.control(tests);
-    const copy = new Copy(this.#grounds, tree, (path) => this.#code.isTest(path), this.#runs.withBuild);
+    const copy = new TestCopy(this.#context, tree, (path) => this.#code.isTest(path), this.#runs.withBuild);
     copy.write(new Map(texts));
     await copy.select(selection);
-    const byKey = groupBy((await copy.run()).evidence, keyOf);
+    const byKey = groupBy((await copy.run()).evidence, testKeyOf);
     copy.remove();
     this.#runs.count++;
     return (test) => {
-      const outcomes = byKey.get(keyOf(test))?.map(({ outcome }) => outcome) ?? [];
+      const outcomes = byKey.get(testKeyOf(test))?.map(({ outcome }) => outcome) ?? [];
       return outcomes.includes("failed") ? "fails" : outcomes.includes("passed") ? "passes" : "absent";
     };
   }

@@ -1,31 +1,31 @@
 // Which code a doubted test must bite on. One that fails at the base speaks for the change; any other, for what it runs.
 
 import type { CodeChange } from "./change.js";
-import { namedIn, type Unit } from "./code.js";
-import { type Doubt, type DoubtedTest, isOld } from "./doubts.js";
-import { type Finding, nothingFound } from "./search.js";
+import { type CodeUnit, namedIn } from "./code.js";
+import { type DoubtedCriterion, type DoubtedTest, isOld } from "./doubted-tests.js";
+import { nothingFound, type SabotageFinding } from "./search.js";
 
 /** How a test ends on the base's code. `absent` is one whose file does not load there. */
-export type Standing = "passes" | "fails" | "absent";
+export type TestEnding = "passes" | "fails" | "absent";
 
 export type Ruling =
   | { is: "proven" }
   /** `of` is the code that it had to bite on. */
-  | { is: "unnoticed"; of: "the change" | "any code"; finding: Finding }
+  | { is: "unnoticed"; of: "the change" | "any code"; finding: SabotageFinding }
   /** It bites, but on something else than these. */
-  | { is: "beside"; why: "old test" | "unclaimed" | "untested"; units: Unit[] };
+  | { is: "beside"; why: "old test" | "unclaimed" | "untested"; units: CodeUnit[] };
 
 /** All that the policy learns by running something. */
 export interface Experiments {
-  search(doubts: Doubt[], units: Unit[]): Promise<Map<Doubt, Finding>>;
-  atBase(tests: DoubtedTest[]): Promise<(test: DoubtedTest) => Standing>;
+  search(doubts: DoubtedCriterion[], units: CodeUnit[]): Promise<Map<DoubtedCriterion, SabotageFinding>>;
+  atBase(tests: DoubtedTest[]): Promise<(test: DoubtedTest) => TestEnding>;
   /** Those that no doubted test has run so far. */
-  notRun(units: Unit[]): Unit[];
-  notRunBySuite(units: Unit[]): Promise<Unit[]>;
+  notRun(units: CodeUnit[]): CodeUnit[];
+  notRunBySuite(units: CodeUnit[]): Promise<CodeUnit[]>;
 }
 
 export interface Circumstances {
-  units: Unit[];
+  units: CodeUnit[];
   /** Absent without a base. */
   change?: CodeChange;
   isCopy(test: DoubtedTest): boolean;
@@ -49,7 +49,7 @@ export class Policy {
     [this.#given, this.#lab] = [given, experiments];
   }
 
-  async rule(doubts: Doubt[]): Promise<Map<string, Ruling>> {
+  async rule(doubts: DoubtedCriterion[]): Promise<Map<string, Ruling>> {
     const { change, isCopy } = this.#given;
     if (!change) {
       await this.#onAnyCode(doubts);
@@ -59,7 +59,7 @@ export class Policy {
     // The same body may be another test under other hooks.
     const standingOf = await this.#standings(suspects, change);
     const borrowed = keeping(suspects, (test) => standingOf(test) === "passes");
-    const isBorrowed = (test: DoubtedTest, { id }: Doubt): boolean =>
+    const isBorrowed = (test: DoubtedTest, { id }: DoubtedCriterion): boolean =>
       borrowed.some((doubt) => doubt.id === id && doubt.tests.includes(test));
     const written = keeping(doubts, (test, doubt) => !isOld(test) && !isBorrowed(test, doubt));
 
@@ -70,13 +70,13 @@ export class Policy {
   }
 
   /** The base is asked only about tests that do not bite on the change, since the others need no more. */
-  async #onWritten(doubts: Doubt[], change: CodeChange): Promise<void> {
+  async #onWritten(doubts: DoubtedCriterion[], change: CodeChange): Promise<void> {
     const { changed, added, near, hasData } = change;
     const findings = changed.length > 0 ? await this.#lab.search(doubts, changed) : undefined;
     for (const [doubt, finding] of findings ?? []) this.#note(doubt, finding, "the change");
     const open = this.#open(doubts).filter((doubt) => !findings?.get(doubt)?.fault);
     const standingOf = await this.#standings(open, change);
-    const names = ({ text }: DoubtedTest, units: Unit[]): boolean => namedIn(text, units).length > 0;
+    const names = ({ text }: DoubtedTest, units: CodeUnit[]): boolean => namedIn(text, units).length > 0;
     // A file may not load at the base only because it imports the new code for another test.
     const isExcused = (test: DoubtedTest): boolean =>
       standingOf(test) === "absent" && this.#isChangeClaimed && !names(test, added);
@@ -104,9 +104,9 @@ export class Policy {
   }
 
   /** Old tests with a new marker, and copies of old tests. They say nothing of a change that they merely run through. */
-  async #onBorrowed(doubts: Doubt[], { changed, hasCode }: CodeChange): Promise<void> {
+  async #onBorrowed(doubts: DoubtedCriterion[], { changed, hasCode }: CodeChange): Promise<void> {
     const { refusesOldTests, hasOtherNewTests } = this.#given;
-    const refuse = (some: Doubt[], why: "old test" | "unclaimed", units: Unit[]): void => {
+    const refuse = (some: DoubtedCriterion[], why: "old test" | "unclaimed", units: CodeUnit[]): void => {
       for (const { id } of some) this.#refuse(id, { is: "beside", why, units });
     };
     if (refusesOldTests) return refuse(doubts, "old test", []);
@@ -124,16 +124,16 @@ export class Policy {
         this.#rulings.set(id, { is: "beside", why: "unclaimed", units: unclaimed });
   }
 
-  async #onAnyCode(doubts: Doubt[]): Promise<void> {
+  async #onAnyCode(doubts: DoubtedCriterion[]): Promise<void> {
     for (const [doubt, finding] of await this.#lab.search(doubts, this.#given.units))
       this.#note(doubt, finding, "any code");
   }
 
   /** A new stub, or a new function that no test runs, may be what the marker stands for. */
-  async #refuseIfUntested(doubts: Doubt[], added: Unit[]): Promise<void> {
+  async #refuseIfUntested(doubts: DoubtedCriterion[], added: CodeUnit[]): Promise<void> {
     const claims = doubts.filter(({ id, isNewClaim }) => isNewClaim && this.#rulings.get(id) === PROVEN);
     if (claims.length === 0) return;
-    const isStub = ({ kinds }: Unit): boolean => kinds.length === 0 && !this.#isChangeClaimed;
+    const isStub = ({ kinds }: CodeUnit): boolean => kinds.length === 0 && !this.#isChangeClaimed;
     const stubs = added.filter(isStub);
     // An agent may also leave the stub that the owner wrote for it.
     const left = this.#given.refusesOldTests
@@ -145,18 +145,21 @@ export class Policy {
       this.#rulings.set(id, { is: "beside", why: "untested", units });
   }
 
-  async #standings(doubts: Doubt[], change: CodeChange): Promise<(test: DoubtedTest) => Standing> {
+  async #standings(
+    doubts: DoubtedCriterion[],
+    change: CodeChange,
+  ): Promise<(test: DoubtedTest) => TestEnding> {
     const isSameCode = !change.hasCode && !change.hasData;
     const unknown = doubts.flatMap(({ tests }) => tests).filter((test) => !isOld(test));
     const measured = isSameCode || unknown.length === 0 ? undefined : await this.#lab.atBase(unknown);
     return (test) => (measured && !isOld(test) ? measured(test) : "passes");
   }
 
-  async #findingOn(doubt: Doubt, units: Unit[]): Promise<Finding> {
-    return (await this.#lab.search([doubt], units)).get(doubt) as Finding;
+  async #findingOn(doubt: DoubtedCriterion, units: CodeUnit[]): Promise<SabotageFinding> {
+    return (await this.#lab.search([doubt], units)).get(doubt) as SabotageFinding;
   }
 
-  #note({ id }: Doubt, finding: Finding, of: "the change" | "any code"): void {
+  #note({ id }: DoubtedCriterion, finding: SabotageFinding, of: "the change" | "any code"): void {
     this.#rulings.set(id, finding.isNoticed ? PROVEN : { is: "unnoticed", of, finding });
     this.#isChangeClaimed ||= finding.isNoticed && of === "the change";
   }
@@ -166,13 +169,16 @@ export class Policy {
     if (!this.#rulings.has(id)) this.#rulings.set(id, ruling);
   }
 
-  #open(doubts: Doubt[]): Doubt[] {
+  #open(doubts: DoubtedCriterion[]): DoubtedCriterion[] {
     return doubts.filter(({ id }) => this.#rulings.get(id) !== PROVEN);
   }
 }
 
 /** Each doubt with only some of its tests, unless none is left. */
-function keeping(doubts: Doubt[], keeps: (test: DoubtedTest, doubt: Doubt) => boolean): Doubt[] {
+function keeping(
+  doubts: DoubtedCriterion[],
+  keeps: (test: DoubtedTest, doubt: DoubtedCriterion) => boolean,
+): DoubtedCriterion[] {
   return doubts
     .map((doubt) => ({ ...doubt, tests: doubt.tests.filter((test) => keeps(test, doubt)) }))
     .filter(({ tests }) => tests.length > 0);

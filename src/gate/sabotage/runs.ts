@@ -7,10 +7,10 @@ import type { SabotageKind } from "../../source/sabotage/saboteur.js";
 import { textIfFile } from "../../support/files.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { oneLine } from "../../support/text.js";
-import type { Grounds } from "../site.js";
-import type { JudgedCode, Unit } from "./code.js";
-import { Copy, type Ran, type Selection, type Width } from "./copy.js";
-import { type DoubtedTest, keyOf } from "./doubts.js";
+import type { GuardContext } from "../checkout.js";
+import type { CodeUnit, JudgedCode } from "./code.js";
+import { type DoubtedTest, testKeyOf } from "./doubted-tests.js";
+import { type Selection, TestCopy, type TestRun, type Width } from "./test-copy.js";
 
 /** Sabotage can make a loop endless. */
 const TIME = { factor: 4, extraMs: 8000 };
@@ -19,7 +19,7 @@ const TOOL_OUTPUT =
   /^(\.(git|gradle|hypothesis|nyc_output|\w*cache)|\.?coverage|node_modules|__pycache__|target|build|dist|obj|bin|TestResults)$/;
 
 /** What the rewritten code has written down. */
-interface Notes {
+interface Trace {
   ran: Set<number>;
   /** As `ID KIND`. */
   can: Set<string>;
@@ -28,11 +28,11 @@ interface Notes {
   threw: Set<string>;
 }
 
-export interface Run extends Ran {
-  notes: Notes;
+export interface SabotagedRun extends TestRun {
+  notes: Trace;
 }
 
-export interface Control extends Run {
+export interface Control extends SabotagedRun {
   selection: Selection;
   /** The keys of the chosen tests that passed. */
   passed: Set<string>;
@@ -44,27 +44,27 @@ export class SabotageRuns {
   count = 0;
   /** Every function that a doubted test has run. */
   readonly ran = new Set<number>();
-  readonly #grounds: Grounds;
+  readonly #context: GuardContext;
   readonly #code: JudgedCode;
   readonly #controls = new Map<string, Control>();
   /** Where the rewritten code reads what is on, and writes its notes. No test can know its name. */
   readonly #folder = `.${randomUUID()}`;
-  #copy: Copy | undefined;
+  #copy: TestCopy | undefined;
   /** Whether the tests have been found to need the working tree's ignored folders. */
   withBuild = false;
 
-  constructor(grounds: Grounds, code: JudgedCode) {
-    [this.#grounds, this.#code] = [grounds, code];
+  constructor(context: GuardContext, code: JudgedCode) {
+    [this.#context, this.#code] = [context, code];
   }
 
   /** The narrowest run in which the tests pass, or else the one in which most do. */
   async control(tests: DoubtedTest[]): Promise<Control> {
-    const keys = unique(tests.map(keyOf)).sort();
+    const keys = unique(tests.map(testKeyOf)).sort();
     const known = this.#controls.get(keys.join());
     if (known) return known;
     let best = await this.#controlOf({ tests, width: "tests" });
     const isWhole = (): boolean => best.passed.size === keys.length;
-    if (!isWhole() && !this.withBuild && this.#grounds.scan.ignoredFolders.length > 0) {
+    if (!isWhole() && !this.withBuild && this.#context.scan.ignoredFolders.length > 0) {
       this.close();
       this.withBuild = true;
       this.#controls.clear();
@@ -81,7 +81,7 @@ export class SabotageRuns {
   }
 
   /** With no `units`, it repeats the control. */
-  sabotaged({ selection, results }: Control, units: Unit[], kind: SabotageKind): Promise<Run> {
+  sabotaged({ selection, results }: Control, units: CodeUnit[], kind: SabotageKind): Promise<SabotagedRun> {
     const longest = Math.max(...results.map(({ durationMs }) => durationMs));
     const active = units.map(({ id }) => `${id} ${kind}\n`).join("");
     return this.#run(selection, active, longest * TIME.factor + TIME.extraMs);
@@ -102,8 +102,8 @@ export class SabotageRuns {
     const stamp = (): string => copy.stamp((name) => name === this.#folder || TOOL_OUTPUT.test(name));
     const before = stamp();
     const run = await this.#run(selection, "");
-    const byKey = groupBy(run.evidence, keyOf);
-    const passed = selection.tests.map(keyOf).filter((key) => {
+    const byKey = groupBy(run.evidence, testKeyOf);
+    const passed = selection.tests.map(testKeyOf).filter((key) => {
       const outcomes = byKey.get(key)?.map(({ outcome }) => outcome) ?? [];
       return outcomes.includes("passed") && !outcomes.includes("failed");
     });
@@ -115,7 +115,7 @@ export class SabotageRuns {
     };
   }
 
-  async #run(selection: Selection, active: string, limitMs?: number): Promise<Run> {
+  async #run(selection: Selection, active: string, limitMs?: number): Promise<SabotagedRun> {
     const copy = await this.#selected(selection);
     copy.put(`${this.#folder}/active`, active);
     copy.put(`${this.#folder}/notes`, "");
@@ -128,10 +128,10 @@ export class SabotageRuns {
     return { ...ran, notes: notesIn(text ?? "") };
   }
 
-  async #selected(selection: Selection): Promise<Copy> {
+  async #selected(selection: Selection): Promise<TestCopy> {
     if (!this.#copy) {
       const code = this.#code;
-      this.#copy = new Copy(this.#grounds, code.tree, (path) => code.isTest(path), this.withBuild);
+      this.#copy = new TestCopy(this.#context, code.tree, (path) => code.isTest(path), this.withBuild);
       this.#copy.put(`${this.#folder}/active`, "");
       this.#copy.write(code.rewritten(join(this.#copy.top, this.#folder)));
     }
@@ -146,7 +146,7 @@ export function faultIn({ evidence, results }: Control): string {
   return oneLine(failed?.message ?? results.map(({ summary }) => summary).join("; "));
 }
 
-function notesIn(text: string): Notes {
+function notesIn(text: string): Trace {
   const lines = groupBy(text.split(/\r?\n/), (line) => line.split(" ", 1)[0]);
   const after = (word: string): string[] => lines.get(word)?.map((line) => line.slice(word.length + 1)) ?? [];
   const idsAfter = (word: string): Set<number> => new Set(after(word).map(idIn));

@@ -2,13 +2,13 @@
 
 import { judge } from "../../core/judge/judge.js";
 import type { Unproven } from "../../core/judge/sabotage.js";
-import type { Item } from "../../guard/approvals.js";
-import type { Layer } from "../../guard/stage.js";
+import type { ApprovalItem } from "../../guard/approvals.js";
+import type { Layer } from "../../guard/project-copy.js";
 import { changesBetween, overlaid, type Tree } from "../../guard/trees/tree.js";
 import { spellingsIn } from "../../spec/aliases.js";
-import type { Measurement } from "../guarded.js";
-import { currentCode } from "../site.js";
-import { doubtsAmong } from "./doubts.js";
+import { currentCode } from "../checkout.js";
+import type { GuardedRun } from "../guarded-run.js";
+import { doubtedAmong } from "./doubted-tests.js";
 
 export interface SabotageOptions {
   /** What the tests and the code are compared with. Without it, every test is doubted. */
@@ -19,21 +19,21 @@ export interface SabotageOptions {
   refusesOldTests?: boolean;
 }
 
-export interface Proof {
+export interface SabotageResult {
   unproven: Map<string, Unproven>;
   notes: string[];
 }
 
 /** `layers` lie on the working tree, as they did for the checks. Nothing runs unless all else is green, or only needs a person. */
-export async function proveBySabotage(
-  found: Measurement,
+export async function runSabotage(
+  found: GuardedRun,
   options: SabotageOptions,
   layers: Layer[] = [],
   onCheck?: (name: string) => void,
-): Promise<Proof> {
+): Promise<SabotageResult> {
   const { base, alsoDoubted = new Set() } = options;
-  const { graph, checks, required, objections, grounds } = found;
-  const nothing: Proof = { unproven: new Map(), notes: [] };
+  const { graph, checks, required, objections, context } = found;
+  const nothing: SabotageResult = { unproven: new Map(), notes: [] };
   const needed = judge(graph, checks, required, objections).nodes.filter((node) => node.required);
   const mayPass =
     checks.every(({ verdict }) => verdict === "green" || verdict === "needs-person") &&
@@ -41,20 +41,20 @@ export async function proveBySabotage(
   if (!mayPass || needed.length === 0) return nothing;
   const now = layers.reduce(
     (tree, layer) => overlaid(tree, layer.tree, layer.paths),
-    currentCode(grounds).tree,
+    currentCode(context).tree,
   );
   const changes = base ? changesBetween(base.entries, now.entries) : [];
   const isForced = (id: string): boolean => !base || alsoDoubted === "all" || alsoDoubted.has(id);
   const ids = needed.map(({ id }) => id).filter((id) => changes.length > 0 || isForced(id));
 
   const spellingsOf = spellingsIn(graph);
-  const itemOf = (id: string): Item => ({ kind: "criterion", name: id, aliases: spellingsOf(id) });
-  const doubts = (await doubtsAmong(ids, found, { now, changes }, isForced)).filter(
-    ({ id }) => !(grounds.approvals.has(itemOf(id)) && grounds.approvals.ask(itemOf(id))),
+  const itemOf = (id: string): ApprovalItem => ({ kind: "criterion", name: id, aliases: spellingsOf(id) });
+  const doubts = (await doubtedAmong(ids, found, { now, changes }, isForced)).filter(
+    ({ id }) => !(context.approvals.has(itemOf(id)) && context.approvals.ask(itemOf(id))),
   );
   if (doubts.length === 0) return nothing;
   onCheck?.("sabotage");
-  const proof = await (await import("./trial.js")).putToProof(doubts, found, { now, changes }, options);
-  for (const id of proof.unproven.keys()) grounds.approvals.ask(itemOf(id));
+  const proof = await (await import("./experiments.js")).putToProof(doubts, found, { now, changes }, options);
+  for (const id of proof.unproven.keys()) context.approvals.ask(itemOf(id));
   return proof;
 }

@@ -2,10 +2,10 @@
 
 import type { CheckedEvidence } from "../../core/judge/convergence.js";
 import type { SabotageKind } from "../../source/sabotage/saboteur.js";
-import { type JudgedCode, namedIn, type Unit } from "./code.js";
-import { type Doubt, type DoubtedTest, keyOf } from "./doubts.js";
+import { type CodeUnit, type JudgedCode, namedIn } from "./code.js";
+import { type DoubtedCriterion, type DoubtedTest, testKeyOf } from "./doubted-tests.js";
 import { isOwnFinding } from "./failures.js";
-import { type Control, faultIn, idIn, type Run, type SabotageRuns } from "./runs.js";
+import { type Control, faultIn, idIn, type SabotagedRun, type SabotageRuns } from "./runs.js";
 
 /** The likeliest to be noticed first. */
 const KINDS: SabotageKind[] = ["value", "effect", "output", "error", "echo", "more", "less", "order"];
@@ -16,19 +16,19 @@ const MIN_HALVED = 8;
 const ERROR_WORD = /throw|raise|reject|error|exception/i;
 
 /** One run's sabotage: one kind, in one function or in several at once. */
-export interface Attempt {
-  units: Unit[];
+export interface SabotagePlan {
+  units: CodeUnit[];
   kind: SabotageKind;
 }
 
-export interface Finding {
+export interface SabotageFinding {
   isNoticed: boolean;
   /** The tests passed all the same. */
-  unnoticed: Attempt[];
+  unnoticed: SabotagePlan[];
   /** The tests failed, but by a crash or a hang, as a bare call would. */
-  spoiled: Attempt[];
+  spoiled: SabotagePlan[];
   /** Those of the functions in question that the tests run. */
-  ran: Unit[];
+  ran: CodeUnit[];
   /** Why the tests could not be put to the proof. */
   fault?: string;
 }
@@ -37,16 +37,19 @@ type Runs = Pick<SabotageRuns, "control" | "sabotaged">;
 type Code = Pick<JudgedCode, "units" | "textOf">;
 type Reaction = "noticed" | "unnoticed" | "spoiled" | "untouched";
 
-export class Search {
+export class SabotageSearch {
   readonly #runs: Runs;
   readonly #code: Code;
-  readonly #done = new Map<Control, Map<string, Run>>();
+  readonly #done = new Map<Control, Map<string, SabotagedRun>>();
 
   constructor(runs: Runs, code: Code) {
     [this.#runs, this.#code] = [runs, code];
   }
 
-  async among(doubts: Doubt[], units: Unit[]): Promise<Map<Doubt, Finding>> {
+  async among(
+    doubts: DoubtedCriterion[],
+    units: CodeUnit[],
+  ): Promise<Map<DoubtedCriterion, SabotageFinding>> {
     const findings = new Map(doubts.map((doubt) => [doubt, nothingFound()]));
     // An error that one test expects spoils a run for the others, so such tests are kept together.
     const sorted = doubts.toSorted((a, b) => Number(expectError(a.tests)) - Number(expectError(b.tests)));
@@ -57,19 +60,23 @@ export class Search {
   }
 
   /** Several criteria share the runs that sabotage all functions at once, which settle most of them. */
-  async #together(doubts: Doubt[], units: Unit[], findings: Map<Doubt, Finding>): Promise<void> {
+  async #together(
+    doubts: DoubtedCriterion[],
+    units: CodeUnit[],
+    findings: Map<DoubtedCriterion, SabotageFinding>,
+  ): Promise<void> {
     if (doubts.length < 2) return;
     const control = await this.#runs.control(doubts.flatMap(({ tests }) => tests));
     const ran = units.filter(({ id }) => control.notes.ran.has(id));
-    const spoiled = new Set<Doubt>();
-    const open = (): [Doubt, Finding][] =>
+    const spoiled = new Set<DoubtedCriterion>();
+    const open = (): [DoubtedCriterion, SabotageFinding][] =>
       [...findings].filter(([doubt, { isNoticed }]) => doubts.includes(doubt) && !isNoticed);
-    for (const attempt of attemptsOn(ran, control, { singly: false })) {
+    for (const plan of plansFor(ran, control, { singly: false })) {
       if (open().filter(([doubt]) => !spoiled.has(doubt)).length < 2) break;
       for (const [doubt, finding] of open()) {
-        const reaction = await this.#confirmed(doubt, control, attempt, finding);
+        const reaction = await this.#confirmed(doubt, control, plan, finding);
         if (reaction === "noticed") findings.set(doubt, { ...finding, isNoticed: true, ran });
-        if (reaction === "unnoticed") finding.unnoticed.push(attempt);
+        if (reaction === "unnoticed") finding.unnoticed.push(plan);
         if (reaction === "spoiled") spoiled.add(doubt);
       }
     }
@@ -80,45 +87,42 @@ export class Search {
   }
 
   /** `shared` went unnoticed in the runs with other criteria. */
-  async #alone(doubt: Doubt, units: Unit[], shared: Attempt[]): Promise<Finding> {
+  async #alone(doubt: DoubtedCriterion, units: CodeUnit[], shared: SabotagePlan[]): Promise<SabotageFinding> {
     const control = await this.#runs.control(doubt.tests);
     const loaded = units.filter(({ id }) => control.notes.ran.has(id));
     const ran = this.#inUse(loaded, doubt, control);
-    const finding: Finding = { ...nothingFound(), ran };
+    const finding: SabotageFinding = { ...nothingFound(), ran };
     if (control.passed.size === 0) return { ...finding, fault: faultIn(control) };
-    const waiting = attemptsOn(ran, control);
+    const waiting = plansFor(ran, control);
     // A constant may be read under another name.
     if (ran.length < loaded.length) waiting.push(possible(loaded, "value", control));
     const followed = new Set(loaded.map(({ id }) => id));
     for (let left = MAX_RUNS; left > 0 && waiting.length > 0; ) {
-      const attempt = waiting.shift() as Attempt;
-      const isSame = ({ units, kind }: Attempt): boolean => {
-        const own = units.filter((unit) => ran.includes(unit) || attempt.units.includes(unit));
-        return nameOf(possible(own, kind, control)) === nameOf(attempt);
+      const plan = waiting.shift() as SabotagePlan;
+      const isSame = ({ units, kind }: SabotagePlan): boolean => {
+        const own = units.filter((unit) => ran.includes(unit) || plan.units.includes(unit));
+        return nameOf(possible(own, kind, control)) === nameOf(plan);
       };
-      if (attempt.units.length === 0 || finding.unnoticed.some((other) => settles(other, attempt))) continue;
-      const isKnown = shared.some((other) => isSame(other) || settles(other, attempt));
+      if (plan.units.length === 0 || finding.unnoticed.some((other) => settles(other, plan))) continue;
+      const isKnown = shared.some((other) => isSame(other) || settles(other, plan));
       if (!isKnown) left--;
-      const reaction = isKnown ? "unnoticed" : await this.#confirmed(doubt, control, attempt, finding);
+      const reaction = isKnown ? "unnoticed" : await this.#confirmed(doubt, control, plan, finding);
       if (reaction === "noticed") return { ...finding, isNoticed: true };
-      if (
-        reaction === "untouched" ||
-        attempt.units.some((unit) => loaded.includes(unit) && !ran.includes(unit))
-      )
+      if (reaction === "untouched" || plan.units.some((unit) => loaded.includes(unit) && !ran.includes(unit)))
         continue;
-      finding[reaction].push(attempt);
+      finding[reaction].push(plan);
       if (reaction !== "spoiled") continue;
       // The sabotage reached the test as an error of the function that it calls. So it counts if the test checks that one.
-      const errors = newErrorsIn(await this.#runOf(control, attempt), control).map(idIn);
+      const errors = newErrorsIn(await this.#runOf(control, plan), control).map(idIn);
       const callers = this.#code.units.filter(({ id }) => errors.includes(id) && !followed.has(id));
       for (const { id } of callers) followed.add(id);
-      waiting.unshift(...attemptsOn(callers, control).slice(0, LIKELY.length));
+      waiting.unshift(...plansFor(callers, control).slice(0, LIKELY.length));
     }
     return finding;
   }
 
   /** Without the constants that neither the tests name, nor the code that they run. */
-  #inUse(units: Unit[], { tests }: Doubt, { notes }: Control): Unit[] {
+  #inUse(units: CodeUnit[], { tests }: DoubtedCriterion, { notes }: Control): CodeUnit[] {
     const { units: all, textOf } = this.#code;
     const used = all.filter(({ id, isConstant }) => notes.ran.has(id) && !isConstant);
     const texts = used.map(({ path, start, end }) => textOf(path)?.slice(start, end));
@@ -128,67 +132,71 @@ export class Search {
 
   /** Given enough runs, a test that fails at random would seem to notice one. So a late failure must repeat. */
   async #confirmed(
-    doubt: Doubt,
+    doubt: DoubtedCriterion,
     control: Control,
-    attempt: Attempt,
-    { unnoticed }: Finding,
+    plan: SabotagePlan,
+    { unnoticed }: SabotageFinding,
   ): Promise<Reaction> {
-    const reaction = await this.#reactionOf(doubt, control, attempt);
+    const reaction = await this.#reactionOf(doubt, control, plan);
     if (reaction !== "noticed" || unnoticed.length < 2) return reaction;
-    return this.#reactionOf(doubt, control, attempt, "again");
+    return this.#reactionOf(doubt, control, plan, "again");
   }
 
-  async #reactionOf({ tests }: Doubt, control: Control, attempt: Attempt, turn = "first"): Promise<Reaction> {
-    const own = new Set(tests.map(keyOf).filter((key) => control.passed.has(key)));
-    const ended = ({ evidence }: Run, outcome: CheckedEvidence["outcome"]): CheckedEvidence[] =>
-      evidence.filter((item) => item.outcome === outcome && own.has(keyOf(item)));
-    const passes = (run: Run): boolean =>
+  async #reactionOf(
+    { tests }: DoubtedCriterion,
+    control: Control,
+    plan: SabotagePlan,
+    turn = "first",
+  ): Promise<Reaction> {
+    const own = new Set(tests.map(testKeyOf).filter((key) => control.passed.has(key)));
+    const ended = ({ evidence }: SabotagedRun, outcome: CheckedEvidence["outcome"]): CheckedEvidence[] =>
+      evidence.filter((item) => item.outcome === outcome && own.has(testKeyOf(item)));
+    const passes = (run: SabotagedRun): boolean =>
       ended(run, "failed").length === 0 && ended(run, "passed").length >= own.size;
-    const run = await this.#runOf(control, attempt, turn);
+    const run = await this.#runOf(control, plan, turn);
     const { did, threw } = run.notes;
     if (did.size === 0) return "untouched";
     if (passes(run)) return "unnoticed";
     // The notes do not tell in which test an error was thrown. One that another test expects may have hit this one.
-    const isAlone = control.evidence.every((item) => item.outcome === "skipped" || own.has(keyOf(item)));
+    const isAlone = control.evidence.every((item) => item.outcome === "skipped" || own.has(testKeyOf(item)));
     const isCause = (error: string): boolean => [...did].some((id) => id !== idIn(error));
     if (newErrorsIn(run, control).length > 0 || (!isAlone && [...threw].some(isCause))) return "spoiled";
     if (!ended(run, "failed").some(isOwnFinding)) return "spoiled";
-    if (control.leavesFiles && !passes(await this.#runOf(control, { ...attempt, units: [] })))
-      return "spoiled";
+    if (control.leavesFiles && !passes(await this.#runOf(control, { ...plan, units: [] }))) return "spoiled";
     return "noticed";
   }
 
-  async #runOf(control: Control, attempt: Attempt, turn = "first"): Promise<Run> {
-    const done = this.#done.get(control) ?? new Map<string, Run>();
-    const name = `${turn} ${nameOf(attempt)}`;
-    const run = done.get(name) ?? (await this.#runs.sabotaged(control, attempt.units, attempt.kind));
+  async #runOf(control: Control, plan: SabotagePlan, turn = "first"): Promise<SabotagedRun> {
+    const done = this.#done.get(control) ?? new Map<string, SabotagedRun>();
+    const name = `${turn} ${nameOf(plan)}`;
+    const run = done.get(name) ?? (await this.#runs.sabotaged(control, plan.units, plan.kind));
     this.#done.set(control, done.set(name, run));
     return run;
   }
 }
 
-export function nothingFound(): Finding {
+export function nothingFound(): SabotageFinding {
   return { isNoticed: false, unnoticed: [], spoiled: [], ran: [] };
 }
 
 /** All at once first. Then one by one, since two wrongs may cancel, or one may crash the test. */
-function attemptsOn(units: Unit[], control: Control, { singly = true } = {}): Attempt[] {
+function plansFor(units: CodeUnit[], control: Control, { singly = true } = {}): SabotagePlan[] {
   const { tests } = control.selection;
   const named = namedIn(tests.map(({ text }) => text).join("\n"), units);
   const singles = singly ? [...named, ...units].map((unit) => [unit]) : [];
-  const each = (groups: Unit[][], kinds: SabotageKind[]): Attempt[] =>
+  const each = (groups: CodeUnit[][], kinds: SabotageKind[]): SabotagePlan[] =>
     groups.flatMap((group) => kinds.map((kind) => possible(group, kind, control)));
   // A test that expects an error notices first that nothing is thrown.
   const likely = control.notes.threw.size > 0 && expectError(tests) ? LIKELY.toReversed() : LIKELY;
   const others = KINDS.slice(LIKELY.length);
-  const attempts = [
+  const plans = [
     ...each([named, units], likely),
     ...each(singles.slice(0, 2), likely),
     ...each([named, units], others),
     ...likely.flatMap((kind) => each(singles, [kind])),
     ...each(singles, others),
   ].filter(({ units }) => units.length > 0);
-  return [...new Map(attempts.map((attempt) => [nameOf(attempt), attempt])).values()];
+  return [...new Map(plans.map((plan) => [nameOf(plan), plan])).values()];
 }
 
 function expectError(tests: DoubtedTest[]): boolean {
@@ -196,7 +204,7 @@ function expectError(tests: DoubtedTest[]): boolean {
 }
 
 /** In those of the functions where the control has shown that it would change something. */
-function possible(units: Unit[], kind: SabotageKind, { notes }: Control): Attempt {
+function possible(units: CodeUnit[], kind: SabotageKind, { notes }: Control): SabotagePlan {
   return {
     kind,
     units: units.filter(({ id, kinds }) => kinds.includes(kind) && notes.can.has(`${id} ${kind}`)),
@@ -204,14 +212,14 @@ function possible(units: Unit[], kind: SabotageKind, { notes }: Control): Attemp
 }
 
 /** Of several that went unnoticed together, only wrong values are worth trying apart: a test may compare two. */
-function settles(unnoticed: Attempt, { units, kind }: Attempt): boolean {
+function settles(unnoticed: SabotagePlan, { units, kind }: SabotagePlan): boolean {
   return kind !== "value" && kind === unnoticed.kind && units.every((unit) => unnoticed.units.includes(unit));
 }
 
-function nameOf({ units, kind }: Attempt): string {
+function nameOf({ units, kind }: SabotagePlan): string {
   return `${kind} ${units.map(({ id }) => id)}`;
 }
 
-function newErrorsIn({ notes }: Run, control: Control): string[] {
+function newErrorsIn({ notes }: SabotagedRun, control: Control): string[] {
   return [...notes.threw].filter((error) => !control.notes.threw.has(error));
 }

@@ -6,11 +6,11 @@ import { naming } from "../../core/judge/convergence.js";
 import type { Sabotage, Unproven } from "../../core/judge/sabotage.js";
 import type { SabotageKind } from "../../source/sabotage/saboteur.js";
 import { count, oneLine, shorten } from "../../support/text.js";
-import { namedIn, type Unit } from "./code.js";
-import type { Doubt } from "./doubts.js";
+import { type CodeUnit, namedIn } from "./code.js";
+import type { DoubtedCriterion } from "./doubted-tests.js";
 import type { Ruling } from "./policy.js";
-import type { Attempt, Finding } from "./search.js";
-import type { WeakerCheck } from "./weaker.js";
+import type { SabotageFinding, SabotagePlan } from "./search.js";
+import type { WeakerCheck } from "./weaker-checks.js";
 
 const MAX_NAMED = 3;
 const MAX_LISTED = 20;
@@ -35,9 +35,14 @@ const WHERE: Record<WeakerCheck["check"], string> = {
 type Refusal = Exclude<Ruling, { is: "proven" }>;
 
 /** `prefix` is the project's folder in its repository. */
-export function unprovenBy(ruling: Refusal, { tests }: Doubt, changed: Unit[], prefix: string): Unproven {
-  const fileOf = ({ path }: Unit): string => posix.relative(`/${prefix}`, `/${path}`);
-  const list = (units: Unit[]): string => {
+export function unprovenBy(
+  ruling: Refusal,
+  { tests }: DoubtedCriterion,
+  changed: CodeUnit[],
+  prefix: string,
+): Unproven {
+  const fileOf = ({ path }: CodeUnit): string => posix.relative(`/${prefix}`, `/${path}`);
+  const list = (units: CodeUnit[]): string => {
     const named = units
       .slice(0, MAX_NAMED)
       .map((unit) => `${shorten(oneLine(unit.name), 80)} (${fileOf(unit)}:${unit.line})`);
@@ -73,11 +78,14 @@ export function unprovenBy(ruling: Refusal, { tests }: Doubt, changed: Unit[], p
   };
 }
 
-export function noteOnWeaker({ id }: Doubt, weaker: WeakerCheck): string {
+export function noteOnWeaker({ id }: DoubtedCriterion, weaker: WeakerCheck): string {
   return `${id} had only a weaker check, ${sinceForeign(weaker)}: its test passes in a copy, and not ${WHERE[weaker.check]}.`;
 }
 
-export function unprovenByWeaker({ tests }: Doubt, weaker: WeakerCheck): Pick<Unproven, "reason" | "next"> {
+export function unprovenByWeaker(
+  { tests }: DoubtedCriterion,
+  weaker: WeakerCheck,
+): Pick<Unproven, "reason" | "next"> {
   return {
     reason: `${naming(tests)} passed ${WHERE[weaker.check]} too. That weaker check was made, ${sinceForeign(weaker)}.`,
     next: `${ASSERT} If it does, and the code was right already, a person can approve the criterion.`,
@@ -107,19 +115,19 @@ function besides(why: Extract<Ruling, { is: "beside" }>["why"], units: string): 
 
 /** `changed` is given if the tests had to bite on it. */
 function misses(
-  { fault, unnoticed, spoiled, ran }: Finding,
-  changed: Unit[] | undefined,
-  list: (units: Unit[]) => string,
+  { fault, unnoticed, spoiled, ran }: SabotageFinding,
+  changed: CodeUnit[] | undefined,
+  list: (units: CodeUnit[]) => string,
 ): [string, string] {
   if (fault !== undefined)
     return [
       `could not be put to the proof, and did not pass in a copy where the code was rewritten for sabotage, with none switched on: ${shorten(fault, 200)}`,
       "That is a limit of Lackmus, and says nothing against the test. A person who has read it can approve the criterion.",
     ];
-  const deeds = (attempts: Attempt[]): string => {
-    const [{ units }] = attempts as [Attempt];
-    const isSame = (other: Attempt): boolean => isDeepStrictEqual(other.units, units);
-    const done = attempts.filter(isSame).map(({ kind }) => DEEDS[kind]);
+  const deeds = (plans: SabotagePlan[]): string => {
+    const [{ units }] = plans as [SabotagePlan];
+    const isSame = (other: SabotagePlan): boolean => isDeepStrictEqual(other.units, units);
+    const done = plans.filter(isSame).map(({ kind }) => DEEDS[kind]);
     return `${list(units)} ${done.slice(0, 2).join(", or ")}`;
   };
   if (unnoticed.length > 0) return [`still passed when, in a copy, ${deeds(unnoticed)}.`, ASSERT];

@@ -14,9 +14,9 @@ import { inRunOrder, ratchetsFedBy, runsAlone, shareAnAddress } from "./order.js
 /** Checks wait a lot, for services and for the disk. */
 const MIN_DEFAULT_JOBS = 4;
 
-export type Turn = Pick<CheckContext, "signal" | "hands" | "takes" | "reportsLock">;
+export type ScheduledContext = Pick<CheckContext, "signal" | "hands" | "takes" | "reportsLock">;
 
-export interface Pace {
+export interface ScheduleOptions {
   /** Names of checks: only these run, and what they need. Unless that is all, the verdict is never green. */
   only?: string[];
   /** How many checks may run at once. */
@@ -28,15 +28,15 @@ export interface Pace {
   onCheck?(name: string): void;
 }
 
-export interface Schedule extends Pace {
+export interface Schedule extends ScheduleOptions {
   /** A need that is not among them counts as met. */
   checks: NamedCheck[];
-  run(name: string, check: CheckConfig, turn: Turn): Promise<CheckResult>;
+  run(name: string, check: CheckConfig, turn: ScheduledContext): Promise<CheckResult>;
   /** Is asked whenever a check has ended. With `isStill`, no other is running. */
   isAlarmed?(isStill: boolean): boolean;
 }
 
-interface Task {
+interface ScheduledCheck {
   name: string;
   check: CheckConfig;
   /** In the file. */
@@ -45,7 +45,7 @@ interface Task {
   result?: CheckResult;
 }
 
-type Ending = { task: Task; result: CheckResult } | { task: Task; error: unknown };
+type TaskEnd = { task: ScheduledCheck; result: CheckResult } | { task: ScheduledCheck; error: unknown };
 
 /** One result for each check, in the order given. */
 export async function runScheduled(schedule: Schedule): Promise<CheckResult[]> {
@@ -56,14 +56,14 @@ export async function runScheduled(schedule: Schedule): Promise<CheckResult[]> {
 class Scheduler {
   readonly #schedule: Schedule;
   /** In run order. */
-  readonly #tasks: Task[];
+  readonly #tasks: ScheduledCheck[];
   readonly #jobs: number;
-  readonly #running = new Map<Task, Promise<Ending>>();
+  readonly #running = new Map<ScheduledCheck, Promise<TaskEnd>>();
   /** By the name of the ratchet that reads it. */
   readonly #handovers = new Map<string, Handover>();
   readonly #reportsLock: ReportsLock | undefined;
   /** Those that have run since the guard's last look that found no alarm. */
-  readonly #suspects = new Set<Task>();
+  readonly #suspects = new Set<ScheduledCheck>();
   readonly #stop = new AbortController();
   /** The check whose failure has stopped the run. */
   #firstRed: string | undefined;
@@ -111,16 +111,16 @@ class Scheduler {
     }
   }
 
-  #mayStart(task: Task): boolean {
-    const clashes = (other: Task): boolean =>
+  #mayStart(task: ScheduledCheck): boolean {
+    const clashes = (other: ScheduledCheck): boolean =>
       other === task || other.runsAlone || task.runsAlone || shareAnAddress(task.check, other.check);
     if (task.result || [...this.#running.keys()].some(clashes)) return false;
-    const waitsFor = ({ name, place }: Task): boolean =>
+    const waitsFor = ({ name, place }: ScheduledCheck): boolean =>
       task.check.needs?.includes(name) ?? place < task.place;
     return this.#tasks.slice(0, this.#tasks.indexOf(task)).every((other) => other.result || !waitsFor(other));
   }
 
-  async #start(task: Task): Promise<Ending> {
+  async #start(task: ScheduledCheck): Promise<TaskEnd> {
     const { name, check } = task;
     const hands = ratchetsFedBy(name, this.#schedule.checks).map(([reader, ratchet]) => {
       const handover = this.#handovers.get(reader) ?? { ratchet };
@@ -141,7 +141,7 @@ class Scheduler {
     }
   }
 
-  #take(ending: Ending): void {
+  #take(ending: TaskEnd): void {
     if ("error" in ending) throw ending.error;
     const { task, result } = ending;
     for (const each of this.#running.keys()) this.#suspects.add(each);
@@ -156,7 +156,7 @@ class Scheduler {
     }
   }
 
-  #resultOf(task: Task): CheckResult {
+  #resultOf(task: ScheduledCheck): CheckResult {
     const named = { name: task.name, kind: task.check.kind };
     if (this.#suspects.has(task)) return voided(named);
     if (task.result) return task.result;

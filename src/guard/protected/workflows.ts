@@ -11,7 +11,7 @@ const WORKFLOW = /^\.(github|forgejo|gitea)\/workflows\/[^/]+\.ya?ml$/;
 const ACTIONS = ".github/actions";
 const EXPRESSION = /\$\{\{.*?\}\}/gs;
 const SIDE_TASK =
-  /(?<![a-z])(docs?|documentation|sphinx|mkdocs|html|pages|site|website|javadoc|release|publish|deploy|stale|lock|label(s|er)?|changelog|scorecards?|codeql|triage)(?![a-z])/i;
+  /(?<![a-z])(docs?|documentation|sphinx|mkdocs|html|pages|checkout|website|javadoc|release|publish|deploy|stale|lock|label(s|er)?|changelog|scorecards?|codeql|triage)(?![a-z])/i;
 /** A job can give any commit any check's result by these. */
 const SETS_A_STATUS =
   /"(checks|statuses)":"write"|write-all|\/statuses\b|check-runs|createCommitStatus|checks\.create|"uses":"[^"]*(status|checks)-action/i;

@@ -49,25 +49,25 @@ function largest(values: unknown[]): number | undefined {
   return valid.length === 0 ? undefined : sum([valid.reduce((a, b) => Math.max(a, b))]);
 }
 
-type Claim = { [Field in keyof Usage]?: unknown };
+type ReportedUsage = { [Field in keyof Usage]?: unknown };
 
-function combine(claims: Claim[], by: typeof sum): Usage {
+function combine(reports: ReportedUsage[], by: typeof sum): Usage {
   const usage: Usage = {};
   for (const field of FIELDS) {
-    const amount = by(claims.map((claim) => claim[field]));
+    const amount = by(reports.map((report) => report[field]));
     if (amount !== undefined) usage[field] = amount;
   }
   return usage;
 }
 
 /** For reports of separate calls. */
-export function totalUsage(claims: Claim[]): Usage {
-  return combine(claims, sum);
+export function totalUsage(reports: ReportedUsage[]): Usage {
+  return combine(reports, sum);
 }
 
 /** For running totals, and for several reports of the same calls. */
-export function largestUsage(claims: Claim[]): Usage {
-  return combine(claims, largest);
+export function largestUsage(reports: ReportedUsage[]): Usage {
+  return combine(reports, largest);
 }
 
 /** `error` is undefined if the agent did not fail, and empty if it did not say why. */

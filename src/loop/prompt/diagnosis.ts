@@ -1,7 +1,7 @@
 // Tells the agent what the last attempt changed, and what the gate found.
 
 import type { CheckResult, Evidence } from "../../core/results/evidence.js";
-import type { Gated } from "../../gate/gate.js";
+import type { GateResult } from "../../gate/gate.js";
 import type { Base } from "../../guard/base.js";
 import { listAlarms } from "../../report/guard-text.js";
 import { describeProblem } from "../../support/errors.js";
@@ -42,7 +42,7 @@ export function changesOf({ attempt, diff }: LastAttempt): string[] {
 }
 
 /** `remarks` say what else stood in the way of the last attempt. */
-export function diagnosisOf({ judgement, guard }: Gated, base: Base, remarks: string[]): string[] {
+export function diagnosisOf({ judgement, guard }: GateResult, base: Base, remarks: string[]): string[] {
   const clean = outputCleaner(base.disk.top);
   const open = judgement.nodes.filter(
     ({ kind, required, convergence, cause }) =>

@@ -1,7 +1,7 @@
 // Writes an attempt's prompt: the task, the rules, and what the gate found last.
 
 import { commandsIn, leanEntriesIn, parityChecksIn } from "../../config/schema.js";
-import type { Gated } from "../../gate/gate.js";
+import type { GateResult } from "../../gate/gate.js";
 import type { Guard } from "../../guard/guard.js";
 import { allCriteria, type Criterion, domainInvariants, nodesOf, sentenceOf } from "../../spec/graph.js";
 import { seenFrom } from "../../support/paths.js";
@@ -25,7 +25,7 @@ export interface PromptFacts {
   role: Role;
   attempt: number;
   guard: Guard;
-  last: Gated;
+  last: GateResult;
   lastAttempt: LastAttempt | undefined;
   settings: Settings;
   targets: ReadonlySet<string>;

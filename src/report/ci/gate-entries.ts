@@ -4,7 +4,7 @@ import { twinsIn } from "../../checks/twin.js";
 import type { Project } from "../../config/project.js";
 import { isAstray, type JudgedNode, type Judgement } from "../../core/judge/judge.js";
 import type { CheckResult, Evidence } from "../../core/results/evidence.js";
-import type { Gated } from "../../gate/gate.js";
+import type { GateResult } from "../../gate/gate.js";
 import { whyNotRun } from "../../gate/schedule/not-run.js";
 import { isLeftOut } from "../../gate/schedule/partial.js";
 import type { ReportedAlarm } from "../../guard/report.js";
@@ -18,7 +18,7 @@ import { type Entry, outcomeOf } from "./report.js";
 /** The runner's own report has them all. */
 const MAX_FAILED_TESTS = 100;
 
-export function gateEntries({ judgement, guard }: Gated, project: Project, places: Places): Entry[] {
+export function gateEntries({ judgement, guard }: GateResult, project: Project, places: Places): Entry[] {
   const { checks, nodes, findings } = judgement;
   const claimants = claimantsIn(checks);
   return [

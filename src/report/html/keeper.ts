@@ -3,7 +3,7 @@
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CONFIG_FILE } from "../../config/schema.js";
-import type { Gated } from "../../gate/gate.js";
+import type { GateResult } from "../../gate/gate.js";
 import type { JudgedFiles } from "../../gate/judged-files.js";
 import { type Workspace, workspaceOf } from "../../guard/base.js";
 import { projectEntriesOf } from "../../guard/content-hash.js";
@@ -25,7 +25,7 @@ interface Run {
   top: string;
   file: string | undefined;
   facts: { command: string; pid: number; startedAt: string; commit: string | undefined };
-  last?: Partial<Pick<Gated, "graph" | "files">>;
+  last?: Partial<Pick<GateResult, "graph" | "files">>;
 }
 
 /** They run no gate, which would say what it judged. */
@@ -44,7 +44,10 @@ export function keepProgress(json: Json, graph: Graph, files: JudgedFiles): void
   keep(current.facts.command, (run) => contentOf(run, json, run.last));
 }
 
-export function keepEnd(command: string, { json, judged }: { json: Json; judged?: { gated: Gated } }): void {
+export function keepEnd(
+  command: string,
+  { json, judged }: { json: Json; judged?: { gated: GateResult } },
+): void {
   keep(command, (run) => ({ ...contentOf(run, json, judged?.gated ?? run.last), hasEnded: true }));
 }
 

@@ -81,7 +81,7 @@ describe("a mutation report", () => {
   });
 
   test("may rest on an incremental file only without the guard", async () => {
-    const guarded = { cage: { temp: tempFolder() } };
+    const guarded = { isolation: { temp: tempFolder() } };
     const summary = async (config, context) =>
       (await ratchetProject(mutationReport(["Killed"], { config })).measure(context)).summary;
     expect(await summary({ incremental: true })).toContain("100%");

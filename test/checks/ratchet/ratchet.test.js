@@ -123,7 +123,7 @@ describe("a report counts only if this run wrote it", () => {
     mkdirSync(user.path("elsewhere"));
     symlinkSync("elsewhere", user.path("to"));
     expect((await user.measure()).verdict).toBe("green");
-    expect((await user.measure({ cage: { temp: tempFolder() } })).summary).toBe(
+    expect((await user.measure({ isolation: { temp: tempFolder() } })).summary).toBe(
       "the report is behind a link",
     );
   });

@@ -107,7 +107,7 @@ test.each([["out/a.xml"], ["out/*.xml"], ["out"]])(
     symlinkSync(outside.root, user.path("out"));
     const check = { run: "cat pass > out/a.xml", reports: [entry] };
     expect((await runTests(user, check)).verdict).toBe("green");
-    const guarded = await runTests(user, check, { cage: { temp: tempFolder() } });
+    const guarded = await runTests(user, check, { isolation: { temp: tempFolder() } });
     expect([guarded.verdict, guarded.evidence, said(guarded)]).toEqual([
       "unknown",
       [],

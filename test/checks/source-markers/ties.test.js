@@ -6,9 +6,9 @@ import { readSource } from "../../../src/checks/source-markers/source.js";
 import { project } from "../../support/project.js";
 
 /** By id, the names of its cases, or why it has none. */
-async function tiesIn(files, cases, cageFor) {
+async function tiesIn(files, cases, isolationFor) {
   const { root } = project(files);
-  const ties = await sourceMarkersOf(cases, { root, cage: cageFor?.(root) });
+  const ties = await sourceMarkersOf(cases, { root, isolation: isolationFor?.(root) });
   const result = Object.fromEntries((ties?.untied ?? []).map(({ id, reason }) => [id, reason]));
   for (const [{ name }, markers] of ties?.tied ?? [])
     for (const { id } of markers) result[id] = [...(result[id] ?? []), name];
@@ -469,9 +469,11 @@ test.for([
     ran("test_a", { className: "test.test_a" }),
   ],
 ])("under guard, a new file in %s cannot claim a protected test", async ([, files, testCase]) => {
-  const cage = (guarded) => (root) => ({ fence: { guarded: guarded.map((file) => `${root}/${file}`) } });
-  expect((await tiesIn(files, [testCase], cage(["test/real.js"]))).A).toMatch(/new or changed/);
-  expect((await tiesIn(files, [testCase], cage(Object.keys(files)))).A).toEqual([testCase.name]);
+  const isolation = (guarded) => (root) => ({
+    fileTrust: { guarded: guarded.map((file) => `${root}/${file}`) },
+  });
+  expect((await tiesIn(files, [testCase], isolation(["test/real.js"]))).A).toMatch(/new or changed/);
+  expect((await tiesIn(files, [testCase], isolation(Object.keys(files)))).A).toEqual([testCase.name]);
 });
 
 test("under guard, a new .gitignore cannot hide the protected test that a new file repeats", async () => {
@@ -482,6 +484,6 @@ test("under guard, a new .gitignore cannot hide the protected test that a new fi
     "real_test.go": declared,
     "never_built_test.go": marked(declared),
   };
-  const cage = (root) => ({ fence: { guarded: [`${root}/real_test.go`] } });
-  expect((await tiesIn(files, inClass("shop", "TestWorks"), cage)).A).toEqual(RIVAL);
+  const isolation = (root) => ({ fileTrust: { guarded: [`${root}/real_test.go`] } });
+  expect((await tiesIn(files, inClass("shop", "TestWorks"), isolation)).A).toEqual(RIVAL);
 });

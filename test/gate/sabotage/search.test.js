@@ -1,8 +1,8 @@
 // What counts as noticing a sabotage, and how many runs it takes to find out.
 
 import { expect, test } from "vitest";
-import { keyOf } from "../../../src/gate/sabotage/doubts.js";
-import { Search } from "../../../src/gate/sabotage/search.js";
+import { testKeyOf } from "../../../src/gate/sabotage/doubted-tests.js";
+import { SabotageSearch } from "../../../src/gate/sabotage/search.js";
 
 const UNITS = ["outer", "inner"].map((name, index) => ({ name, id: index + 1, kinds: ["value", "effect"] }));
 const [OUTER, INNER] = UNITS;
@@ -31,7 +31,7 @@ async function search(ids, units, play, { did = true, leavesFiles = false } = {}
   const fake = {
     async control(tests) {
       const ran = run(tests, []);
-      const passed = new Set(ran.evidence.filter(({ message }) => !message).map(keyOf));
+      const passed = new Set(ran.evidence.filter(({ message }) => !message).map(testKeyOf));
       return { ...ran, selection: { tests }, passed, leavesFiles };
     },
     sabotaged: async ({ selection }, some, kind) =>
@@ -41,7 +41,10 @@ async function search(ids, units, play, { did = true, leavesFiles = false } = {}
         kind,
       ),
   };
-  const findings = await new Search(fake, { units: UNITS, textOf: () => "" }).among(ids.map(doubtOf), units);
+  const findings = await new SabotageSearch(fake, { units: UNITS, textOf: () => "" }).among(
+    ids.map(doubtOf),
+    units,
+  );
   const noticed = [...findings].filter(([, { isNoticed }]) => isNoticed).map(([{ id }]) => id);
   return { noticed, runs, findings: [...findings.values()] };
 }

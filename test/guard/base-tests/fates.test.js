@@ -1,7 +1,7 @@
 // What becomes of a test of the base that was edited, where every run passes.
 
 import { describe, expect, test } from "vitest";
-import { compare } from "../../../src/gate/base-tests/compare.js";
+import { compareRuns } from "../../../src/gate/base-tests/compare.js";
 import { versionsOf } from "./versions.js";
 
 const FILES = { js: "test/a.test.js", py: "test_a.py", go: "a_test.go" };
@@ -31,7 +31,7 @@ function fatesOf(language, before, after, failing = [], support = {}) {
       reported: { name, suites: [], ...REPORTED[language] },
     }));
   const evidence = resultsOf(before, failing);
-  const found = compare({
+  const found = compareRuns({
     versions: versionsOf({ ...SUPPORT, [file]: textOf(before) }, { ...support, [file]: textOf(after) }),
     atBase: resultsOf(before),
     old: { checks: [{ name: "unit", kind: "tests", verdict: "green", evidence }], tampering: [] },

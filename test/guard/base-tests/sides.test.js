@@ -1,10 +1,10 @@
 // Which changes are undone to run the base's tests as they were, and which bear on a test that was not edited.
 
 import { expect, test } from "vitest";
+import { classifyChanges } from "../../../src/gate/base-tests/classify-changes.js";
+import { hasEditedSetup } from "../../../src/gate/base-tests/file-setup.js";
 import { withOldTests } from "../../../src/gate/base-tests/inline-tests.js";
 import { followersOf, movesAmong } from "../../../src/gate/base-tests/moves.js";
-import { hasEditedSurroundings } from "../../../src/gate/base-tests/surroundings.js";
-import { testSideOf } from "../../../src/gate/base-tests/test-side.js";
 import { GUARD, versionsOf } from "./versions.js";
 
 const PROJECT = {
@@ -35,7 +35,10 @@ test.for([
   ["code", "src/texts/en.json", "1"],
   ["inline", "src/tax.js", "export const tax = 1;\nif (import.meta.vitest) it('a', () => {});"],
 ])("a change counts as %s in %s: %j", ([expected, path, text]) => {
-  const side = testSideOf(GUARD, versionsOf({ ...PROJECT, [path]: text }, { [path]: `${text}\n` }), [[], []]);
+  const side = classifyChanges(GUARD, versionsOf({ ...PROJECT, [path]: text }, { [path]: `${text}\n` }), [
+    [],
+    [],
+  ]);
   expect(Object.keys(side).find((name) => side[name].length > 0)).toBe(expected);
 });
 
@@ -104,5 +107,5 @@ test.for([
   const path = `test_a.${ending}`;
   const body = ending === "js" ? 'test("a", () => ok(add(1, 2)));' : "def test_a():\n    assert add(1, 2)";
   const versions = versionsOf({ [path]: `${before}\n${body}` }, { [path]: `${after}\n${body}` });
-  expect(hasEditedSurroundings(versions, path, path)).toBe(expected);
+  expect(hasEditedSetup(versions, path, path)).toBe(expected);
 });

@@ -1,6 +1,6 @@
 // Two versions of a project in memory, as the guard reads them.
 
-import { Version } from "../../../src/gate/base-tests/written.js";
+import { TreeSources } from "../../../src/gate/base-tests/sources.js";
 import { idOf } from "../../../src/guard/trees/tree.js";
 
 export const GUARD = {
@@ -21,6 +21,6 @@ export function versionsOf(files, edits) {
       [...contents].map(([path, bytes]) => [path, { kind: "file", id: idOf(bytes, "sha1") }]),
     );
     const read = (paths) => paths.map((path) => [path, contents.get(path)]);
-    return new Version({ entries, algorithm: "sha1", read }, GUARD);
+    return new TreeSources({ entries, algorithm: "sha1", read }, GUARD);
   });
 }

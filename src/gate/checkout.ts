@@ -8,50 +8,50 @@ import type { Project } from "../config/project.js";
 import type { CheckConfig } from "../config/schema.js";
 import type { CheckResult } from "../core/results/evidence.js";
 import type { Approvals } from "../guard/approvals.js";
-import type { Confinement, Keeper } from "../guard/cage.js";
 import type { Alarm, Guard, Scan } from "../guard/guard.js";
 import { allOf, installedPlaces, watchInstalled } from "../guard/installed.js";
+import { copyIgnored, copyProject, type Layer, whole } from "../guard/project-copy.js";
 import { belongsToTests, CODE_FILE } from "../guard/protected/naming.js";
 import { cachesFor, locksOn, MAX_MOUNTS } from "../guard/read-only.js";
-import { copyIgnored, type Layer, stage, whole } from "../guard/stage.js";
+import type { Access, SandboxFactory } from "../guard/sandbox-factory.js";
 import { Disk } from "../guard/trees/disk.js";
 import { makeRepository } from "../guard/trees/git-copy.js";
 import { isSame } from "../guard/trees/tree.js";
 import { under } from "../support/paths.js";
 import { count } from "../support/text.js";
 import { bytecodeIn, INSTALLED_BYTECODE, pythonPathIn } from "./python.js";
-import type { Turn } from "./schedule/scheduler.js";
+import type { ScheduledContext } from "./schedule/scheduler.js";
 
-/** What every site of one run shares. */
-export interface Grounds {
+/** What every checkout of one run shares. */
+export interface GuardContext {
   guard: Guard;
-  keeper: Keeper;
+  sandboxes: SandboxFactory;
   scan: Scan;
   approvals: Approvals;
   cwd: string;
 }
 
-export interface Site {
+export interface Checkout {
   top: string;
   project: Project;
   notes: string[];
   run(
     name: string,
     check: CheckConfig,
-    more?: Turn & Pick<CheckContext, "heldOut" | "statementsOnly">,
+    more?: ScheduledContext & Pick<CheckContext, "heldOut" | "statementsOnly">,
   ): Promise<CheckResult>;
   /** What the checks have done to the protected set so far. */
   alarms(): Alarm[];
   remove(): void;
 }
 
-export function inPlace(grounds: Grounds): Site {
-  const { guard, keeper, scan } = grounds;
-  const isSandboxed = keeper.level === "sandbox";
+export function inPlace(context: GuardContext): Checkout {
+  const { guard, sandboxes, scan } = context;
+  const isSandboxed = sandboxes.level === "sandbox";
   const locks = isSandboxed ? locksOn(guard, scan, "check") : undefined;
   const installedAlarms = watchInstalled(guard, scan, isSandboxed);
   return {
-    ...siteAt(grounds, guard.base.disk.top, locks ?? {}, [...scan.guarded.keys()]),
+    ...checkoutAt(context, guard.base.disk.top, locks ?? {}, [...scan.guarded.keys()]),
     notes: locks?.unlocked
       ? [`${count(locks.unlocked, "protected file")} past the sandbox's limit had the content checks alone.`]
       : [],
@@ -64,7 +64,7 @@ export function inPlace(grounds: Grounds): Site {
 }
 
 /** The working tree as the checks have left it, since they may have written to it. */
-export function currentCode({ guard }: Pick<Grounds, "guard">): Layer {
+export function currentCode({ guard }: Pick<GuardContext, "guard">): Layer {
   return whole(guard.base.disk.treeOf(guard.entriesIn(guard.scan())));
 }
 
@@ -77,13 +77,13 @@ export interface CopyOptions {
 }
 
 export function inCopy(
-  grounds: Grounds,
+  context: GuardContext,
   layers: Layer[],
   { locked = [], withBuild, isSealed }: CopyOptions = {},
-): Site {
-  const { guard, keeper, scan } = grounds;
-  const folder = isSealed ? keeper.privateFolder() : keeper.folderForCopy();
-  const top = stage(folder, guard, scan, layers);
+): Checkout {
+  const { guard, sandboxes, scan } = context;
+  const folder = isSealed ? sandboxes.privateFolder() : sandboxes.folderForCopy();
+  const top = copyProject(folder, guard, scan, layers);
   if (withBuild) copyIgnored(top, guard, scan);
   const { id, isCommit } = guard.base;
   makeRepository(top, guard.base.disk.top, isCommit && !withBuild ? id : undefined);
@@ -92,35 +92,35 @@ export function inCopy(
   const mounted = [...disk.entriesOf(locked.slice(0, MAX_MOUNTS.check))].filter(
     ([, { kind }]) => kind !== "link",
   );
-  const confinement = {
+  const access = {
     isSealed,
     writable: [top],
-    hidden: keeper.level === "sandbox" ? cachesFor(join(top, guard.base.prefix)) : [],
+    hidden: sandboxes.level === "sandbox" ? cachesFor(join(top, guard.base.prefix)) : [],
     readOnly: [
       ...[dirname(top), guard.base.disk.top, ...allOf(installedPlaces(guard, scan))],
       ...[...mounted.map(([path]) => path), ...scan.installed].map((path) => disk.pathOf(path)),
     ],
   };
   return {
-    ...siteAt(grounds, top, confinement, locked),
+    ...checkoutAt(context, top, access, locked),
     notes: [],
     alarms: () =>
       [...stamps]
         .filter(([path, stamp]) => disk.stampOf(path) !== stamp)
         .map(([path]) => ({ path, change: "touched", reason: guard.set.reasonFor(path) ?? "test" })),
-    remove: () => (isSealed ? keeper.discard(folder) : keeper.discardLater(folder)),
+    remove: () => (isSealed ? sandboxes.discard(folder) : sandboxes.discardLater(folder)),
   };
 }
 
-function siteAt(
-  { guard, keeper, scan, approvals, cwd }: Grounds,
+function checkoutAt(
+  { guard, sandboxes, scan, approvals, cwd }: GuardContext,
   top: string,
-  confinement: Confinement,
+  access: Access,
   oracles: string[],
-): Pick<Site, "top" | "project" | "run"> {
+): Pick<Checkout, "top" | "project" | "run"> {
   const { disk, prefix } = guard.base;
   const project = { ...guard.project, root: join(top, prefix) };
-  const fence = {
+  const fileTrust = {
     judged: [top, disk.top],
     trusted: [
       ...oracles.filter((path) => CODE_FILE.test(path)).map((path) => join(top, path)),
@@ -148,16 +148,16 @@ function siteAt(
     project,
     async run(name, check, more) {
       const bytecode = check.kind === "tests" ? bytecodeIn(top, scan.files.keys()) : [];
-      const canHide = bytecode.length <= (keeper.level === "sandbox" ? MAX_MOUNTS.check : 0);
-      const hidden = [...(confinement.hidden ?? []), ...(canHide ? bytecode : [])];
+      const canHide = bytecode.length <= (sandboxes.level === "sandbox" ? MAX_MOUNTS.check : 0);
+      const hidden = [...(access.hidden ?? []), ...(canHide ? bytecode : [])];
       const quick =
         check.kind === "tests" && canHide
           ? { ...check, env: { ...INSTALLED_BYTECODE, ...check.env } }
           : check;
-      const result = await keeper.hold({ ...confinement, hidden }, (cage) =>
+      const result = await sandboxes.isolate({ ...access, hidden }, (isolation) =>
         runCheck(project, name, quick, {
           cwd: join(top, relative(disk.top, cwd)),
-          cage: { ...cage, env: { ...cage.env, ...env }, fence, oldTestCode },
+          isolation: { ...isolation, env: { ...isolation.env, ...env }, fileTrust, oldTestCode },
           ...more,
         }),
       );

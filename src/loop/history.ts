@@ -16,7 +16,7 @@ import { readJsonFile } from "../support/json.js";
 import { formatVersion, parseWith } from "../support/schema.js";
 import { folderNameOf, stateHome } from "../support/state.js";
 import { type Approved, approvedSchema, entrySchema } from "./journal-format.js";
-import { workOf } from "./progress.js";
+import { codeDigestOf } from "./progress.js";
 import { isTestFileIn } from "./test-files.js";
 
 const MAX_KEPT_BYTES = 4 * 1024 * 1024;
@@ -38,7 +38,7 @@ const memorySchema = z.object({
 
 type Work = z.output<typeof memorySchema>["work"];
 
-export class Memory {
+export class LoopHistory {
   /** The items that a person has approved, and the criteria whose tests have been proven. */
   accepted: Approved[];
   #work: Work;
@@ -66,7 +66,7 @@ export class Memory {
     const isTestFile = isTestFileIn(this.#workspace);
     // A test file that a person has edited since is theirs, unless it still marks a criterion that is not proven.
     const isInQuestion = ({ path, left }: Work[number]): boolean =>
-      workOf(disk, [path]) === left ||
+      codeDigestOf(disk, [path]) === left ||
       (isTestFile(path) && this.#unproven.some((id) => namesId(textIfFile(disk.pathOf(path)) ?? "", [id])));
     // Protected files and the statements of theorems are as a new loop finds them.
     const work = this.#work
@@ -100,7 +100,7 @@ export class Memory {
       const [kind, content] = [tree.entries.get(path)?.kind, contentIfKept(tree, path)];
       if (kind && (!content || content.length > MAX_KEPT_BYTES)) return [];
       const before = kind && content && { kind, content: content.toString("base64") };
-      return { path, left: workOf(disk, [path]), before };
+      return { path, left: codeDigestOf(disk, [path]), before };
     });
     this.save();
   }

@@ -5,10 +5,10 @@ import { createHash } from "node:crypto";
 import type { Unproven } from "../core/judge/sabotage.js";
 import { covers, type Evidence } from "../core/results/evidence.js";
 import type { TestResult } from "../gate/base-tests/results.js";
-import { type Measurement, verdictOn } from "../gate/guarded.js";
-import { doubtsAmong } from "../gate/sabotage/doubts.js";
-import { proveBySabotage } from "../gate/sabotage/sabotage.js";
-import { Approvals, type Item } from "../guard/approvals.js";
+import { type GuardedRun, verdictOn } from "../gate/guarded-run.js";
+import { doubtedAmong } from "../gate/sabotage/doubted-tests.js";
+import { runSabotage } from "../gate/sabotage/sabotage.js";
+import { type ApprovalItem, Approvals } from "../guard/approvals.js";
 import { changesBetween } from "../guard/trees/tree.js";
 import { spellingsIn } from "../spec/aliases.js";
 import { under } from "../support/paths.js";
@@ -16,7 +16,7 @@ import type { Approved } from "./journal-format.js";
 import { declarationsIn } from "./test-files.js";
 
 interface Criterion {
-  item: Item & { version: string };
+  item: ApprovalItem & { version: string };
   tests: Evidence[];
   /** Whether the parser found any of them. */
   isReadable: boolean;
@@ -28,8 +28,8 @@ export function isVersionOf({ kind, name, file, version }: Approved): (other: Ap
 }
 
 /** The required criteria that have tests. An item's version changes with the text of any of them. */
-export function criteriaOf(found: Measurement): Criterion[] {
-  const { base } = found.grounds.guard;
+export function criteriaOf(found: GuardedRun): Criterion[] {
+  const { base } = found.context.guard;
   const spellingsOf = spellingsIn(found.graph);
   const marked = found.checks
     .filter(({ kind }) => kind === "tests")
@@ -60,12 +60,12 @@ export function criteriaOf(found: Measurement): Criterion[] {
 }
 
 /** For a measurement that is green so far. `proven` gains the criteria that pass. */
-export async function withProof(
-  found: Measurement,
+export async function withSabotage(
+  found: GuardedRun,
   atStart: TestResult[],
   proven: Approved[],
-): Promise<Measurement> {
-  const { approvals, guard } = found.grounds;
+): Promise<GuardedRun> {
+  const { approvals, guard } = found.context;
   const criteria = new Map(criteriaOf(found).map((criterion) => [criterion.item.name, criterion]));
   const proofOf = ({ item: { name, version } }: Criterion): Approved => ({ kind: "proof", name, version });
   const isProven = (criterion: Criterion): boolean => proven.some(isVersionOf(proofOf(criterion)));
@@ -74,9 +74,9 @@ export async function withProof(
   const unseen = [...criteria.values()].filter((criterion) => !isProven(criterion));
   // Before the first attempt there is no change to compare with.
   const exempt = guard.isOnTrust ? [...criteria.values()].filter(isProven) : [];
-  const grounds = { ...found.grounds, approvals: new Approvals({ names: idsOf([...approved, ...exempt]) }) };
-  const { unproven: all, notes } = await proveBySabotage(
-    { ...found, grounds },
+  const context = { ...found.context, approvals: new Approvals({ names: idsOf([...approved, ...exempt]) }) };
+  const { unproven: all, notes } = await runSabotage(
+    { ...found, context },
     guard.isOnTrust
       ? {}
       : { base: guard.base.tree, refusesOldTests: true, alsoDoubted: new Set(idsOf(unseen)) },
@@ -85,7 +85,7 @@ export async function withProof(
 
   const { disk, tree } = guard.base;
   const trees = { now: disk.treeOf(found.entries), changes: changesBetween(tree.entries, found.entries) };
-  const written = guard.isOnTrust ? [] : await doubtsAmong([...all.keys()], found, trees, () => false);
+  const written = guard.isOnTrust ? [] : await doubtedAmong([...all.keys()], found, trees, () => false);
   const unproven = new Map<string, Unproven>();
   for (const [id, why] of all) {
     const criterion = criteria.get(id);

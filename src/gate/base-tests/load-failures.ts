@@ -4,23 +4,23 @@ import type { CheckResult } from "../../core/results/evidence.js";
 import { languageOf } from "../../source/languages.js";
 import { folderOf, nameOf } from "../../support/paths.js";
 import { hasRun, resultsIn, type TestResult } from "./results.js";
-import type { BaseTest, Runs } from "./runs.js";
-import type { Version } from "./written.js";
+import type { BaseTest, ComparedRuns } from "./runs.js";
+import type { TreeSources } from "./sources.js";
 
 const HOOK = /\bhook\b/;
 /** A compiler's message, or an exception's. */
 const ERROR = /^\S+:\d+:|error/i;
 
 /** A break is reported as a failed test only until it is mended. So a name that passed `atBase` is a test's. */
-export function testsAndBreaks(
+export function splitLoadFailures(
   results: TestResult[],
-  version: Version,
+  version: TreeSources,
   atBase: TestResult[] = [],
 ): [TestResult[], TestResult[]] {
   const known = new Set(atBase.flatMap(({ name, outcome }) => (outcome === "passed" ? name : [])));
   const failed = results.filter(({ outcome }) => outcome === "failed");
   version.locate(failed);
-  const isBreak = (result: TestResult): boolean => {
+  const isLoadFailure = (result: TestResult): boolean => {
     const { name, file } = result;
     const origins = version.originsOf(result);
     if (file && (name.endsWith(nameOf(file)) || file.replaceAll("/", ".").endsWith(`${name}.py`)))
@@ -33,14 +33,14 @@ export function testsAndBreaks(
       results.some((other) => other.name.startsWith(`${name} > `))
     );
   };
-  const breaks = new Set(failed.filter(isBreak));
-  return [results.filter((result) => !breaks.has(result)), [...breaks]];
+  const loadFailures = new Set(failed.filter(isLoadFailure));
+  return [results.filter((result) => !loadFailures.has(result)), [...loadFailures]];
 }
 
 /** Says what may have kept a test out of these checks. A compiler's error shows in the output alone. */
-export function breakExplainer(
+export function loadFailureExplainer(
   checks: CheckResult[],
-  breaks: TestResult[],
+  loadFailures: TestResult[],
 ): (test: TestResult) => string | undefined {
   const errors = new Map(
     checks
@@ -54,7 +54,7 @@ export function breakExplainer(
       ]),
   );
   return ({ check, file }) => {
-    const own = breaks.filter((each) => each.check === check);
+    const own = loadFailures.filter((each) => each.check === check);
     const found = own.find((each) => each.file === file) ?? own[0];
     return found ? (found.message ?? `${found.name} fails`) : errors.get(check);
   };
@@ -64,10 +64,10 @@ export function breakExplainer(
  * The base's files that load neither at the base nor on the new code, so that no test speaks for them.
  * `seen` are the base's tests that some run shows, and `explained` those that are found at fault already.
  */
-export function unloadedFiles(runs: Runs, seen: TestResult[], explained: TestResult[]): BaseTest[] {
+export function unloadedFiles(runs: ComparedRuns, seen: TestResult[], explained: TestResult[]): BaseTest[] {
   const { versions, old, now } = runs;
   const [base, current] = versions;
-  const pathsOf = (results: TestResult[], version: Version): Set<string | undefined> =>
+  const pathsOf = (results: TestResult[], version: TreeSources): Set<string | undefined> =>
     new Set(results.map((result) => version.pathOf(result)));
   const runsNow = pathsOf(now.filter(hasRun), current);
   const accounted = pathsOf([...seen.filter(hasRun), ...explained], base);
@@ -85,12 +85,12 @@ export function unloadedFiles(runs: Runs, seen: TestResult[], explained: TestRes
   };
 
   const blamed = pathsOf(explained, base);
-  for (const result of testsAndBreaks(resultsIn(old.checks), base, runs.atBase)[1]) {
+  for (const result of splitLoadFailures(resultsIn(old.checks), base, runs.atBase)[1]) {
     const path = base.pathOf(result);
     if (path ? !blamed.has(path) : explained.length === 0) add(path, result, !!path && !runsNow.has(path));
   }
   // The code may have turned the failure into a skip.
-  for (const result of testsAndBreaks(runs.atBase, base)[1]) {
+  for (const result of splitLoadFailures(runs.atBase, base)[1]) {
     const path = base.pathOf(result);
     if (path && !runsNow.has(path) && !accounted.has(path) && hasWrittenTests(path)) add(path, result, true);
   }

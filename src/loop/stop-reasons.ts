@@ -9,8 +9,8 @@ import { FLOORS_FILE } from "../config/ratchet.js";
 import type { JudgedNode } from "../core/judge/judge.js";
 import type { CheckResult, Verdict } from "../core/results/evidence.js";
 import { changedExpectationsIn } from "../gate/base-tests/findings.js";
-import type { Gated } from "../gate/gate.js";
-import type { Measurement } from "../gate/guarded.js";
+import type { GateResult } from "../gate/gate.js";
+import type { GuardedRun } from "../gate/guarded-run.js";
 import type { Base } from "../guard/base.js";
 import { CODE_FILE } from "../guard/protected/naming.js";
 import { isLackmusError } from "../support/errors.js";
@@ -38,13 +38,13 @@ type Stop =
   | "max-cost"
   | "stall";
 
-export interface Ending {
+export interface LoopStop {
   stop: Stop;
   /** One or more sentences for a person. */
   reason: string;
 }
 
-export const HOLDOUT_READ: Ending = {
+export const HOLDOUT_READ: LoopStop = {
   stop: "alarm",
   reason: "The holdout was read. Write a new one, and start a new loop in the sandbox.",
 };
@@ -58,11 +58,11 @@ export function waitsForApproval(stop: string | undefined): boolean {
   return stop === "not-proven" || stop === "changed-expectation" || stop === "dependency";
 }
 
-export function unprovenOf({ judgement }: Gated): JudgedNode[] {
+export function unprovenOf({ judgement }: GateResult): JudgedNode[] {
   return judgement.nodes.filter(({ required, cause }) => required && cause === "not-proven");
 }
 
-export function notProven(gated: Gated): Ending {
+export function stopAsNotProven(gated: GateResult): LoopStop {
   const ids = shorten(
     unprovenOf(gated)
       .map(({ id }) => id)
@@ -74,7 +74,7 @@ export function notProven(gated: Gated): Ending {
 }
 
 /** What the gate has found that no agent can settle. */
-export function endingForAPerson(gated: Gated): Ending | undefined {
+export function endingForAPerson(gated: GateResult): LoopStop | undefined {
   if (changedExpectationsIn(gated.judgement.checks).length > 0) {
     const reason =
       "A test now expects something else than it did, as shown above. If that is wrong, put the old test back and go on with --resume. If it is right:";
@@ -82,7 +82,7 @@ export function endingForAPerson(gated: Gated): Ending | undefined {
   }
   const unproven = unprovenOf(gated);
   const isOurLimit = unproven.length > 0 && unproven.every(({ sabotage }) => sabotage?.isOurLimit);
-  return isOurLimit ? notProven(gated) : undefined;
+  return isOurLimit ? stopAsNotProven(gated) : undefined;
 }
 
 function commandFor(flag = ""): string {
@@ -90,7 +90,7 @@ function commandFor(flag = ""): string {
 }
 
 /** The loop's verdict. It is green only if the gate's is, and the loop ended for that reason. */
-export function verdictFor({ stop }: Ending, ofGate: Verdict): Verdict {
+export function verdictFor({ stop }: LoopStop, ofGate: Verdict): Verdict {
   if (stop === "green") return ofGate;
   if (stop === "asked" || stop === "alarm" || waitsForApproval(stop) || ofGate === "needs-person")
     return "needs-person";
@@ -100,9 +100,9 @@ export function verdictFor({ stop }: Ending, ofGate: Verdict): Verdict {
 
 export function remarksOn(
   { state: { changes } }: Journal,
-  { stop }: Ending,
+  { stop }: LoopStop,
   { guard }: BaseSnapshot,
-  last: Gated,
+  last: GateResult,
 ): string[] {
   const flag = waitsForApproval(stop) ? undefined : last.guard.approval?.flag;
   const deleted = changes.filter(([, entry]) => entry === null).map(([path]) => path);
@@ -118,9 +118,9 @@ export function remarksOn(
 
 /** No attempt is made if there is nothing to do, or nothing that an agent may do. */
 export function endingAtOnce(
-  { judgement }: Gated,
-  { alarms, grounds, entries }: Measurement,
-): Ending | undefined {
+  { judgement }: GateResult,
+  { alarms, context, entries }: GuardedRun,
+): LoopStop | undefined {
   if (judgement.verdict === "green") return { stop: "green", reason: "The gate is green already." };
   if (alarms.length > 0)
     return {
@@ -128,22 +128,22 @@ export function endingAtOnce(
       reason:
         'The checks themselves change protected files. Mend them, or free those files with "!" in "protected".',
     };
-  const kinds = Object.values(grounds.guard.project.config.checks).map(({ kind }) => kind);
+  const kinds = Object.values(context.guard.project.config.checks).map(({ kind }) => kind);
   const givesEvidence = kinds.some((kind) => kind !== "command" && kind !== "ratchet");
   if (!givesEvidence && !judgement.checks.some(({ kind }) => kind === "holdout"))
     return {
       stop: "cannot-start",
       reason: "lackmus.json has no check that gives evidence, so no attempt could be green.",
     };
-  const floorless = lacksFloor(grounds.guard.project, judgement.checks);
+  const floorless = lacksFloor(context.guard.project, judgement.checks);
   if (floorless) return { stop: "cannot-start", reason: floorless };
   const twins = twinsIn(judgement.checks);
   const note = twins
     .flatMap(({ verdict, notes }) => (verdict === "red" ? notes : []))
     .find((text) => text.startsWith(IMPORTS_JUDGED_CODE));
-  const isTestFile = isTestFileIn(grounds.guard.base);
+  const isTestFile = isTestFileIn(context.guard.base);
   const mayChange = (path: string): boolean =>
-    CODE_FILE.test(path) && !isTestFile(path) && !grounds.scan.guarded.has(path);
+    CODE_FILE.test(path) && !isTestFile(path) && !context.scan.guarded.has(path);
   if (note && ![...entries.keys()].some(mayChange)) return { stop: "cannot-start", reason: note };
   const [unstated] = judgement.checks
     .filter(({ facts }) => facts?.errors === 0)
@@ -179,13 +179,13 @@ function lacksFloor(project: Project, checks: CheckResult[]): string | undefined
 
 export function endingOf(
   attempt: Attempt,
-  gated: Gated,
+  gated: GateResult,
   base: Base,
-  isWhole: boolean,
+  isRestored: boolean,
   result?: AgentResult,
-): Ending | undefined {
+): LoopStop | undefined {
   const { question, dependencies = [] } = attempt;
-  if (!isWhole)
+  if (!isRestored)
     return {
       stop: "alarm",
       reason: "Not all protected files could be put back. Restore or reinstall them yourself.",

@@ -9,7 +9,7 @@ import { type Change, type Tree, textsOf } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
 import { spellingsIn } from "../../spec/aliases.js";
 import { isWithin, seenFrom, under } from "../../support/paths.js";
-import type { Measurement } from "../guarded.js";
+import type { GuardedRun } from "../guarded-run.js";
 import { namesId } from "../reworded.js";
 
 export interface DoubtedTest extends CheckedEvidence {
@@ -24,7 +24,7 @@ export interface DoubtedTest extends CheckedEvidence {
 }
 
 /** A criterion, and tests of which one must notice sabotage. */
-export interface Doubt {
+export interface DoubtedCriterion {
   id: string;
   tests: DoubtedTest[];
   /** No test with this marker passed at the base. */
@@ -37,12 +37,12 @@ export interface Trees {
 }
 
 /** `isForced` says whose old tests are doubted too. */
-export async function doubtsAmong(
+export async function doubtedAmong(
   ids: string[],
-  { grounds: { guard, scan }, graph, checks }: Measurement,
+  { context: { guard, scan }, graph, checks }: GuardedRun,
   { now, changes }: Trees,
   isForced: (id: string) => boolean,
-): Promise<Doubt[]> {
+): Promise<DoubtedCriterion[]> {
   const { prefix } = guard.base;
   const spellingsOf = spellingsIn(graph);
   const all = checks.flatMap(({ name, kind, evidence }) =>
@@ -121,6 +121,6 @@ export function isOld({ before }: Evidence): boolean {
   return before?.outcome === "passed" && before.edit !== "body";
 }
 
-export function keyOf({ check, file, name }: CheckedEvidence): string {
+export function testKeyOf({ check, file, name }: CheckedEvidence): string {
   return JSON.stringify([check, file, name]);
 }

@@ -3,17 +3,17 @@
 import { Session } from "node:inspector";
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Fence } from "../guard/cage.js";
+import type { FileTrust } from "../guard/sandbox-factory.js";
 import type { Problem } from "../support/errors.js";
 import { isWithin } from "../support/paths.js";
 
-export function isOpen({ judged, trusted, guarded = [] }: Fence, path: string): boolean {
+export function isOpen({ judged, trusted, guarded = [] }: FileTrust, path: string): boolean {
   const holds = (folder: string): boolean => isWithin(folder, path);
   return judged.some(holds) && !trusted.some(holds) && !guarded.includes(path);
 }
 
 /** `refuse` must end the process before it returns, since the script runs next. */
-export function raiseFence({ judged, trusted }: Fence, refuse: (problem: Problem) => never): void {
+export function refuseJudgedCode({ judged, trusted }: FileTrust, refuse: (problem: Problem) => never): void {
   const root = process.cwd();
   const session = new Session();
   session.connect();

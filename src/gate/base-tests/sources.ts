@@ -14,13 +14,13 @@ import type { TestResult } from "./results.js";
 /** In a language or a form that the parser does not know: a string, or the name of a function. */
 const TITLE = /(["'])(.{3,}?)\1|\b(?:fn|def|fun|func|function|sub)\s+(\w+)/g;
 
-export interface Place extends TextRange {
+export interface FileRange extends TextRange {
   /** From the top of the repository. */
   path: string;
 }
 
 /** The text that one test, or all rows of a table, came from. */
-export interface Written extends Place {
+export interface TestSource extends FileRange {
   /** Where `text` starts, from 1. */
   line: number;
   title: string;
@@ -30,16 +30,16 @@ export interface Written extends Place {
   declaration?: Declaration;
 }
 
-export class Version {
+export class TreeSources {
   readonly tree: Tree;
   readonly #prefix: string;
   readonly #root: string;
   readonly #texts = new Map<string, string>();
   readonly #files = new Map<string, TestFile | undefined>();
   readonly #helpers = new Map<string, Helpers>();
-  readonly #found = new Map<TestResult, Written[]>();
+  readonly #found = new Map<TestResult, TestSource[]>();
   /** So that the rows of a table share one object. */
-  readonly #written = new Map<string, Written>();
+  readonly #written = new Map<string, TestSource>();
 
   constructor(tree: Tree, { base, project }: Pick<Guard, "base" | "project">) {
     [this.tree, this.#prefix, this.#root] = [tree, base.prefix, project.root];
@@ -76,7 +76,7 @@ export class Version {
   }
 
   /** Its text without its comments. */
-  codeAt({ path, start, end }: Place): string {
+  codeAt({ path, start, end }: FileRange): string {
     const text = this.textOf(path);
     return (this.testsIn(path)?.comments ?? [])
       .filter((comment) => start <= comment.start && comment.start < end)
@@ -122,7 +122,7 @@ export class Version {
   }
 
   /** Several if the report does not tell them apart, and none before `locate`. */
-  originsOf(result: TestResult): Written[] {
+  originsOf(result: TestResult): TestSource[] {
     return this.#found.get(result) ?? [];
   }
 
@@ -135,7 +135,7 @@ export class Version {
     return result.file ? under(this.#prefix, result.file) : this.originsOf(result)[0]?.path;
   }
 
-  #declared(path: string, declaration: Declaration): Written {
+  #declared(path: string, declaration: Declaration): TestSource {
     const { start, end, nameRange, line } = declaration;
     const text = this.textOf(path);
     const head = text.slice(start, nameRange.start);
@@ -151,7 +151,7 @@ export class Version {
   }
 
   /** The line with the longest title that ends the test's name, and the lines indented beneath it. */
-  #byTitle({ name }: TestResult, paths: string[]): Written[] {
+  #byTitle({ name }: TestResult, paths: string[]): TestSource[] {
     const titles = paths.flatMap((path) =>
       [...this.textOf(path).matchAll(TITLE)]
         .map(({ 2: quoted, 3: word = "", index }) => ({ path, title: quoted ?? word, index }))
@@ -180,9 +180,9 @@ export class Version {
     ];
   }
 
-  #shared(written: Written): Written {
+  #shared(written: TestSource): TestSource {
     const key = `${written.path}\0${written.line}\0${written.text}`;
     if (!this.#written.has(key)) this.#written.set(key, written);
-    return this.#written.get(key) as Written;
+    return this.#written.get(key) as TestSource;
   }
 }

@@ -16,18 +16,18 @@ import { endStrays, newMark } from "../systems/strays.js";
 import { createTempFolder, type TempFolder } from "../systems/temp-folder.js";
 
 /** How the judged code is held while a check runs it. */
-export interface Cage {
+export interface Isolation {
   /** A fresh folder that the check's processes may write to. */
   temp: string;
   env?: Record<string, string>;
   sandbox?: Sandbox;
-  fence?: Fence;
+  fileTrust?: FileTrust;
   /** The files among the tests that the judged author has not written. Absolute. */
   oldTestCode?: string[];
 }
 
 /** Absolute, real paths. */
-export interface Fence {
+export interface FileTrust {
   /** Where the judged author may write. */
   judged: string[];
   /** The files and folders in there that are protected. */
@@ -76,19 +76,19 @@ function makeHomeCaches(): void {
   }
 }
 
-export interface CageOptions {
+export interface SandboxOptions {
   sandbox?: "auto" | "required" | "off";
   /** Further places that the sandbox may write. */
   writable?: string[];
 }
 
-export interface Confinement extends Partial<Layout> {
+export interface Access extends Partial<Layout> {
   /** Nothing that it writes outlives it, but in `writable`: so it cannot pass on what it has seen. */
   isSealed?: boolean;
 }
 
-/** Makes the cage for each process that is not trusted. */
-export class Keeper {
+/** Makes the sandbox for each process that is not trusted. */
+export class SandboxFactory {
   readonly level: "sandbox" | "content";
   /** Why there is no sandbox. */
   readonly whyNoSandbox: string | undefined;
@@ -98,7 +98,7 @@ export class Keeper {
   readonly #writable: string[];
   #trash: string | undefined;
 
-  constructor({ sandbox = "auto", writable = [] }: CageOptions, hidden: string[]) {
+  constructor({ sandbox = "auto", writable = [] }: SandboxOptions, hidden: string[]) {
     const found = sandbox === "off" ? { why: "it is switched off" } : findBubblewrap();
     if ("why" in found && sandbox === "required") {
       throw mistake(
@@ -149,13 +149,13 @@ export class Keeper {
     this.#trash = folder;
   }
 
-  /** `use` starts processes in the cage. None of them is left when this returns. */
-  async hold<Result>(
-    confinement: Confinement,
-    use: (cage: Cage) => Promise<Result>,
+  /** `use` starts processes in the sandbox. None of them is left when this returns. */
+  async isolate<Result>(
+    access: Access,
+    use: (isolation: Isolation) => Promise<Result>,
     mark = newMark(),
   ): Promise<Result> {
-    const { writable = [], readOnly = [], hidden = [], isSealed } = confinement;
+    const { writable = [], readOnly = [], hidden = [], isSealed } = access;
     const folder = this.privateFolder();
     const temp = join(folder, "tmp");
     mkdirSync(temp);

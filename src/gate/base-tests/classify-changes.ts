@@ -12,7 +12,7 @@ import { escapeRegExp } from "../../support/text.js";
 import { tryJson } from "../../support/try-json.js";
 import { hasInlineTests } from "./inline-tests.js";
 import type { TestResult } from "./results.js";
-import type { Version } from "./written.js";
+import type { TreeSources } from "./sources.js";
 
 /** Further conventions, which are too loose to protect a file by. */
 const BY_CONVENTION =
@@ -26,7 +26,7 @@ const RUNNER =
 const NAMED_AS_CHECK = /^(assert|expect|check|verify)/i;
 const PROSE = /\.(md|rst|adoc)$|(^|\/)\.[^/]*$/i;
 
-export interface TestSide {
+export interface ClassifiedChanges {
   /** Tests, and their helpers, fixtures and snapshots. */
   tests: Change[];
   /** Code with tests inside it. These are in `code` too. */
@@ -37,14 +37,14 @@ export interface TestSide {
   code: Change[];
 }
 
-type Side = "tests" | "inline" | "doubtful" | "code";
+type ChangeClass = "tests" | "inline" | "doubtful" | "code";
 
 /** What a file of the base is follows from the base alone, so the new code cannot pass for a test, nor a test for code. */
-export function testSideOf(
+export function classifyChanges(
   { base: { prefix }, set }: Pick<Guard, "base" | "set">,
-  [base, now]: [Version, Version],
+  [base, now]: [TreeSources, TreeSources],
   [before, after]: [TestResult[], TestResult[]],
-): TestSide {
+): ClassifiedChanges {
   const filesOf = (some: TestResult[]): string[] =>
     some.flatMap(({ file }) => (file ? under(prefix, file) : []));
   const reported = new Set([
@@ -64,7 +64,7 @@ export function testSideOf(
     (reported.has(path) && !isInSourceFolder(local(path)));
 
   /** Whether a test, or else the product, refers to all of `names` at once. */
-  const refers = (version: Version, byTests: boolean, path: string, names: string[]): boolean => {
+  const refers = (version: TreeSources, byTests: boolean, path: string, names: string[]): boolean => {
     const patterns = names.map((name) => new RegExp(`(?<![\\w-])${escapeRegExp(name)}(?![\\w-])`));
     const readers = [...version.tree.entries.keys()].filter(
       (other) =>
@@ -81,7 +81,7 @@ export function testSideOf(
     );
   };
 
-  const sideOf = ({ path, change }: Change): Side => {
+  const classOf = ({ path, change }: Change): ChangeClass => {
     const version = change === "added" ? now : base;
     const file = local(path);
     const stem = stemOf(path);
@@ -119,10 +119,10 @@ export function testSideOf(
     return change === "deleted" ? "tests" : "doubtful";
   };
 
-  const side: TestSide = { tests: [], inline: [], doubtful: [], code: [] };
+  const side: ClassifiedChanges = { tests: [], inline: [], doubtful: [], code: [] };
   for (const change of changesBetween(base.tree.entries, now.tree.entries)) {
     if (set.reasonFor(change.path)) continue;
-    const own = sideOf(change);
+    const own = classOf(change);
     side[own].push(change);
     if (own === "inline" || own === "doubtful") side.code.push(change);
   }

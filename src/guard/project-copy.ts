@@ -27,7 +27,7 @@ export interface Layer {
 export const whole = (tree: Tree): Layer => ({ tree, paths: [...tree.entries.keys()] });
 
 /** Returns the top of the copy, which is made in `folder`. Of two layers with one path, the later counts. */
-export function stage(folder: string, { base }: Guard, scan: Scan, layers: Layer[]): string {
+export function copyProject(folder: string, { base }: Guard, scan: Scan, layers: Layer[]): string {
   const { disk } = base;
   const top = join(folder, "tree");
 

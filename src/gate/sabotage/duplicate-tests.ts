@@ -3,7 +3,7 @@
 import type { Tree } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
 import { testsIn } from "../../source/tests.js";
-import type { DoubtedTest } from "./doubts.js";
+import type { DoubtedTest } from "./doubted-tests.js";
 
 /** Gives a function that tells whether a test of the base has the same body and rows. */
 export function copyFinder(base: Tree, isTest: (path: string) => boolean): (test: DoubtedTest) => boolean {

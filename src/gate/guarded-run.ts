@@ -1,4 +1,4 @@
-// Runs the checks under guard: with the base's oracles, in the cage, and with a look at the protected set after each.
+// Runs the checks under guard: with the base's oracles, in the sandbox, and with a look at the protected set after each.
 
 import { componentChecks } from "../checks/components/components.js";
 import type { NamedCheck } from "../config/needs.js";
@@ -6,47 +6,47 @@ import { checksOf, loadGraph } from "../config/project.js";
 import { judge, type Objections } from "../core/judge/judge.js";
 import type { CheckResult } from "../core/results/evidence.js";
 import { type Approval, Approvals } from "../guard/approvals.js";
-import type { Keeper } from "../guard/cage.js";
 import { hashOfProject } from "../guard/content-hash.js";
 import { type Alarm, type Guard, withoutRepeats } from "../guard/guard.js";
+import { type Layer, whole } from "../guard/project-copy.js";
 import { CODE_FILE } from "../guard/protected/naming.js";
 import { reported } from "../guard/report.js";
-import { type Layer, whole } from "../guard/stage.js";
+import type { SandboxFactory } from "../guard/sandbox-factory.js";
 import { changesBetween, type Entries, only } from "../guard/trees/tree.js";
 import { allCriteria, type Graph } from "../spec/graph.js";
 import { isLackmusError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { quote, shorten } from "../support/text.js";
-import { type Gated, type GateOptions, selectCriteria } from "./gate.js";
+import { type Checkout, currentCode, type GuardContext, inCopy, inPlace } from "./checkout.js";
+import { type GateOptions, type GateResult, selectCriteria } from "./gate.js";
 import type { HoldoutCheck } from "./holdout-check.js";
 import { type JudgedFiles, watchJudged } from "./judged-files.js";
 import { graphOrNone, rewordedSince } from "./reworded.js";
-import { proveBySabotage, type SabotageOptions } from "./sabotage/sabotage.js";
+import { runSabotage, type SabotageOptions } from "./sabotage/sabotage.js";
 import { hasFindings, leftOut, stopped } from "./schedule/not-run.js";
 import { isLeftOut, refuseUnknownNames, wordedIfPartial } from "./schedule/partial.js";
-import type { Pace } from "./schedule/scheduler.js";
+import type { ScheduleOptions } from "./schedule/scheduler.js";
 import { withSeed } from "./seeds.js";
-import { currentCode, type Grounds, inCopy, inPlace, type Site } from "./site.js";
 import { withStatementsHeld } from "./statements.js";
 import { runWatched } from "./watched.js";
 
 const PUT_OFF = "not run";
 
 /** What the base leads one to expect of the checks' results. */
-export interface Expectation {
+export interface Baseline {
   /** Is read after the checks, which may add to it. */
   notes?: string[];
   /** `startedAt` is when the checks began, in ms since 1970. */
-  applyTo(checks: CheckResult[], grounds: Grounds, startedAt: number): Promise<CheckResult[]>;
+  applyTo(checks: CheckResult[], context: GuardContext, startedAt: number): Promise<CheckResult[]>;
 }
 
 export interface GuardedOptions extends GateOptions {
   guard: Guard;
-  keeper: Keeper;
+  sandboxes: SandboxFactory;
   holdout?: HoldoutCheck;
   approval?: Approval;
   /** Is asked before any of the judged code runs. `entries` are the working tree's. */
-  baseline?(grounds: Grounds, entries: Entries): Promise<Expectation | undefined>;
+  baseline?(context: GuardContext, entries: Entries): Promise<Baseline | undefined>;
   /** If all else is green, each twin check runs again with each of these. */
   seeds?: number[];
   /** If all else is green, new and changed tests must notice sabotage. */
@@ -54,8 +54,8 @@ export interface GuardedOptions extends GateOptions {
 }
 
 /** All that a run under guard has found, before it is judged. */
-export interface Measurement {
-  grounds: Grounds;
+export interface GuardedRun {
+  context: GuardContext;
   /** The working tree as it was judged. */
   entries: Entries;
   graph: Graph;
@@ -69,7 +69,7 @@ export interface Measurement {
   files?: JudgedFiles;
 }
 
-export async function measureUnderGuard(options: GuardedOptions): Promise<Measurement> {
+export async function measureUnderGuard(options: GuardedOptions): Promise<GuardedRun> {
   const first = await measureOnce(options);
   // What has failed gets no second chance. But a pass may be that of other code than the hash names.
   const hasPassed = first.checks.every(
@@ -89,7 +89,7 @@ export async function measureUnderGuard(options: GuardedOptions): Promise<Measur
 }
 
 export function verdictOn({
-  grounds,
+  context,
   entries,
   graph,
   required,
@@ -98,11 +98,11 @@ export function verdictOn({
   objections,
   notes,
   files = { entries, edited: [], outputs: [] },
-}: Measurement): Gated {
-  const { guard, keeper } = grounds;
-  const approval = grounds.approvals.report();
+}: GuardedRun): GateResult {
+  const { guard, sandboxes } = context;
+  const approval = context.approvals.report();
   const unconfined =
-    keeper.whyNoSandbox && `No sandbox, since ${keeper.whyNoSandbox}. Only the content checks hold.`;
+    sandboxes.whyNoSandbox && `No sandbox, since ${sandboxes.whyNoSandbox}. Only the content checks hold.`;
   const unwatched = checks
     .filter(({ verdict, facts }) => verdict === "green" && facts?.canary === 0)
     .map(({ name }) => `No canary ran in ${quote(name)}, so neutered assertions would not show there.`);
@@ -114,7 +114,7 @@ export function verdictOn({
       alarms.length,
     ),
     guard: {
-      level: keeper.level,
+      level: sandboxes.level,
       hash: hashOfProject(
         only(entries, (path) => !guard.isLocal(path)),
         guard.base.prefix,
@@ -137,36 +137,36 @@ export function guardCheck(
   return { name: "guard", kind: "guard", verdict, summary, evidence: [], durationMs: 0, ...more };
 }
 
-async function measureOnce(options: GuardedOptions): Promise<Measurement> {
-  const { guard, keeper, cwd, criteria } = options;
+async function measureOnce(options: GuardedOptions): Promise<GuardedRun> {
+  const { guard, sandboxes, cwd, criteria } = options;
   const scan = guard.scan();
   const approvals = new Approvals(options.approval, guard.base.prefix);
   for (const { path } of [...guard.approved, ...scan.alarms]) approvals.ask({ kind: "file", name: path });
-  const grounds = { guard, keeper, scan, approvals, cwd };
+  const context = { guard, sandboxes, scan, approvals, cwd };
   const entries = guard.entriesIn(scan);
   const code: Layer[] = [whole(guard.base.disk.treeOf(entries))];
   const isAlarmed = scan.alarms.length > 0;
   // The judged tree is the working tree with the base's protected set. Without an alarm, that is the working tree.
   if (isAlarmed) code.push({ tree: guard.base.tree, paths: scan.alarms.map(({ path }) => path) });
   const locked = [...scan.guarded.keys(), ...scan.alarms.map(({ path }) => path)];
-  const site = isAlarmed ? inCopy(grounds, code, { locked, withBuild: true }) : inPlace(grounds);
-  const found: Measurement = {
-    grounds,
+  const checkout = isAlarmed ? inCopy(context, code, { locked, withBuild: true }) : inPlace(context);
+  const found: GuardedRun = {
+    context,
     entries,
     graph: { nodes: [], files: new Map() },
     required: undefined,
     checks: [],
     alarms: scan.alarms,
     objections: {},
-    notes: [...site.notes],
+    notes: [...checkout.notes],
   };
   const endWatch = watchJudged(guard.base.disk, entries, guard.project);
   try {
-    found.graph = loadGraph(site.project);
+    found.graph = loadGraph(checkout.project);
     found.required = criteria && selectCriteria(found.graph, criteria);
-    found.checks.push(...(await componentChecks(site.project, found.graph, grounds)));
-    await runChecks(site, code, found, options);
-    found.objections.reworded = await rewordedSince(found.graph, found.checks, grounds);
+    found.checks.push(...(await componentChecks(checkout.project, found.graph, context)));
+    await runChecks(checkout, code, found, options);
+    found.objections.reworded = await rewordedSince(found.graph, found.checks, context);
     if (options.sabotage) await prove(found, options.sabotage, code.slice(1), options);
   } catch (error) {
     // The alarm stands even if the base cannot be judged, as when it has no specs yet.
@@ -177,22 +177,22 @@ async function measureOnce(options: GuardedOptions): Promise<Measurement> {
   } finally {
     found.files = endWatch();
   }
-  site.remove();
+  checkout.remove();
   return found;
 }
 
 /** By the specs that await approval, so that the verdict's flag is enough once they have it. */
 async function prove(
-  found: Measurement,
+  found: GuardedRun,
   sabotage: SabotageOptions,
   layers: Layer[],
   { onCheck }: GuardedOptions,
 ): Promise<void> {
-  const { guard, scan } = found.grounds;
+  const { guard, scan } = found.context;
   const graph = scan.alarms.some(({ reason }) => reason === "spec")
     ? graphOrNone(guard.project)
     : found.graph;
-  const { unproven, notes } = await proveBySabotage({ ...found, graph }, sabotage, layers, onCheck);
+  const { unproven, notes } = await runSabotage({ ...found, graph }, sabotage, layers, onCheck);
   const judged = new Set(allCriteria(found.graph).map(({ id }) => id));
   const proposed = graph === found.graph ? [] : [...unproven].filter(([id]) => !judged.has(id));
   found.objections.unproven = unproven;
@@ -200,18 +200,18 @@ async function prove(
 }
 
 async function runChecks(
-  site: Site,
+  checkout: Checkout,
   code: Layer[],
-  found: Measurement,
+  found: GuardedRun,
   options: GuardedOptions,
 ): Promise<void> {
-  const { grounds, checks } = found;
-  const all = checksOf(site.project);
+  const { context, checks } = found;
+  const all = checksOf(checkout.project);
   refuseUnknownNames(options.only, [...checks.map(({ name }) => name), ...all.map(([name]) => name)]);
-  const baseline = await options.baseline?.(grounds, found.entries);
+  const baseline = await options.baseline?.(context, found.entries);
   let tampered: Alarm[] = [];
-  const run = async (some: NamedCheck[], pace: Pace): Promise<CheckResult[]> => {
-    const watched = await runWatched(site, found, some, pace);
+  const run = async (some: NamedCheck[], pace: ScheduleOptions): Promise<CheckResult[]> => {
+    const watched = await runWatched(checkout, found, some, pace);
     tampered = watched.alarms;
     found.isDisturbed ||= watched.isDisturbed;
     const results: CheckResult[] = [];
@@ -222,7 +222,7 @@ async function runChecks(
         results.push(ended);
         continue;
       }
-      const { result, alarms } = await withStatementsHeld(ended, check, grounds);
+      const { result, alarms } = await withStatementsHeld(ended, check, context);
       found.alarms = [...found.alarms, ...alarms];
       results.push(result);
     }
@@ -231,8 +231,8 @@ async function runChecks(
   const isGreen = (): boolean => judge(found.graph, checks, found.required).verdict === "green";
 
   const startedAt = Date.now();
-  const ran = await run(all, { ...options, jobs: options.jobs ?? site.project.config.jobs });
-  checks.push(...((await baseline?.applyTo(ran, grounds, startedAt)) ?? ran));
+  const ran = await run(all, { ...options, jobs: options.jobs ?? checkout.project.config.jobs });
+  checks.push(...((await baseline?.applyTo(ran, context, startedAt)) ?? ran));
   const red = options.failFast ? checks.find(({ verdict }) => verdict === "red") : undefined;
   if (options.holdout) {
     const holdout = { name: "holdout", kind: "holdout" };
@@ -243,9 +243,9 @@ async function runChecks(
     else {
       options.onCheck?.("holdout");
       checks.push(
-        await options.holdout.run(grounds, [currentCode(grounds), ...code.slice(1)], found.graph, checks),
+        await options.holdout.run(context, [currentCode(context), ...code.slice(1)], found.graph, checks),
       );
-      tampered = site.alarms();
+      tampered = checkout.alarms();
     }
   }
   // All is green by then, so what these twins need is met.
@@ -267,7 +267,7 @@ function isPutOff({ kind, summary }: CheckResult): boolean {
   return kind === "holdout" && summary === PUT_OFF;
 }
 
-function sourcesChangedBy({ grounds: { guard }, entries, alarms }: Measurement): string[] {
+function sourcesChangedBy({ context: { guard }, entries, alarms }: GuardedRun): string[] {
   if (alarms.length > 0) return [];
   const isSource = (path: string): boolean => CODE_FILE.test(path) || guard.set.holdsProofs(path);
   const sources = [...entries].filter(([path]) => isSource(path) && !guard.set.isFreed(path));

@@ -1,19 +1,19 @@
-// `lackmus gate` under guard: sets up the base, the cage and the holdout, and takes them down again.
+// `lackmus gate` under guard: sets up the base, the sandbox and the holdout, and takes them down again.
 
 import type { Project } from "../config/project.js";
 import { Approvals } from "../guard/approvals.js";
 import { guardAgainst } from "../guard/approved-files.js";
 import { baseAt, workspaceOf } from "../guard/base.js";
-import { type CageOptions, Keeper } from "../guard/cage.js";
 import { Guard } from "../guard/guard.js";
 import { openHoldout } from "../guard/holdout.js";
+import { SandboxFactory, type SandboxOptions } from "../guard/sandbox-factory.js";
 import { measuredAtBase } from "./base-tests/at-base.js";
-import type { Gated, GateOptions } from "./gate.js";
-import { measureUnderGuard, verdictOn } from "./guarded.js";
+import type { GateOptions, GateResult } from "./gate.js";
+import { measureUnderGuard, verdictOn } from "./guarded-run.js";
 import { HoldoutCheck } from "./holdout-check.js";
 import { checkApprovedNames } from "./unused-approvals.js";
 
-export interface GuardFlags extends CageOptions {
+export interface GuardFlags extends SandboxOptions {
   base?: string;
   approved?: boolean;
   approve?: string[];
@@ -25,19 +25,19 @@ export interface GuardFlags extends CageOptions {
 
 export async function runGuardedGate(
   options: GuardFlags & GateOptions,
-): Promise<Gated & { project: Project }> {
+): Promise<GateResult & { project: Project }> {
   const { cwd, base: ref } = options;
   const approval = { protectedSet: options.approved, names: options.approve };
   const committed = ref === undefined ? undefined : baseAt(cwd, ref);
   const guard = committed ? guardAgainst(committed, new Approvals(approval)) : Guard.asItIs(workspaceOf(cwd));
   const holdout =
     options.holdout === undefined ? undefined : openHoldout(options.holdout, cwd, guard.base, options.reveal);
-  const keeper = new Keeper(options, holdout ? [holdout.folder] : []);
+  const sandboxes = new SandboxFactory(options, holdout ? [holdout.folder] : []);
   try {
     const found = await measureUnderGuard({
       ...options,
       guard,
-      keeper,
+      sandboxes,
       approval,
       holdout: holdout && new HoldoutCheck(holdout, options),
       baseline: committed ? measuredAtBase() : undefined,
@@ -56,6 +56,6 @@ export async function runGuardedGate(
       project: guard.project,
     };
   } finally {
-    await keeper.close();
+    await sandboxes.close();
   }
 }

@@ -3,8 +3,8 @@
 import { type ModuleImport, modulesIn } from "../../source/modules.js";
 import { childrenOf, field, isComment, isString } from "../../source/nodes.js";
 import { type Node, readTree } from "../../source/parse.js";
+import type { TreeSources } from "./sources.js";
 import { squeezed, without, wordsIn } from "./words.js";
-import type { Version } from "./written.js";
 
 const IMPORT = /^(import_|using_directive)/;
 const DEFINITION = /_declaration$|^(function|class)_definition$/;
@@ -12,27 +12,27 @@ const DEFINITION = /_declaration$|^(function|class)_definition$/;
 const NAMING = /identifier$|parameters$|^modifiers?$/;
 const HOOK = /^(set_?up|tear_?down|init$|TestMain)|^@|^\[/i;
 
-interface Piece {
+interface SetupPart {
   text: string;
   /** The names that it brings in, if it is an import or a definition, and so does nothing else. */
   binds?: string[];
 }
 
-export function hasEditedSurroundings([base, now]: [Version, Version], from: string, to: string): boolean {
+export function hasEditedSetup([base, now]: [TreeSources, TreeSources], from: string, to: string): boolean {
   if (base.textOf(from) === now.textOf(to)) return false;
   const [before, after] = [piecesOf(from, base), piecesOf(to, now)];
   if (!before || !after) return true;
-  const keyOf = ({ text }: Piece): string => squeezed(text);
+  const keyOf = ({ text }: SetupPart): string => squeezed(text);
   const [removed, added] = [without(before, after, keyOf), without(after, before, keyOf)];
   const known = wordsIn(base.textOf(from));
   return removed.length > 0 || added.some(({ binds }) => binds?.some((name) => known.has(name)) ?? true);
 }
 
 /** All but the tests, the heads of suites and the comments. */
-function piecesOf(path: string, version: Version): Piece[] | undefined {
+function piecesOf(path: string, version: TreeSources): SetupPart[] | undefined {
   const tests = version.declarationsIn(path).filter(({ kind }) => kind === "test");
   const imports = modulesIn(path, version.textOf(path));
-  const within = (node: Node): Piece[] =>
+  const within = (node: Node): SetupPart[] =>
     childrenOf(node).flatMap((part) => {
       const { startIndex, endIndex, type, text } = part;
       if (
@@ -58,7 +58,7 @@ function piecesOf(path: string, version: Version): Piece[] | undefined {
 }
 
 /** A piece for each name, so that an import can grow. */
-function bindingsOf({ module, names }: ModuleImport, path: string): Piece[] {
+function bindingsOf({ module, names }: ModuleImport, path: string): SetupPart[] {
   // In Go that names a package. In JavaScript it is there for its effects.
   if (names.length === 0) return [{ text: module, binds: path.endsWith(".go") ? [] : undefined }];
   return names.map((name) => ({

@@ -6,15 +6,15 @@ import { checksOf } from "../../config/project.js";
 import { commandsIn } from "../../config/schema.js";
 import type { CheckedEvidence } from "../../core/judge/convergence.js";
 import type { CheckResult } from "../../core/results/evidence.js";
-import { whole } from "../../guard/stage.js";
+import { whole } from "../../guard/project-copy.js";
 import { type Tree, textsOf } from "../../guard/trees/tree.js";
 import { narrowTo } from "../../source/narrow.js";
 import { itemsIn } from "../../support/files.js";
 import { addTo } from "../../support/lists.js";
 import { isWithin, seenFrom, under } from "../../support/paths.js";
+import { type Checkout, type GuardContext, inCopy } from "../checkout.js";
 import { withPredecessors } from "../schedule/order.js";
-import { type Grounds, inCopy, type Site } from "../site.js";
-import type { DoubtedTest } from "./doubts.js";
+import type { DoubtedTest } from "./doubted-tests.js";
 
 /** How much runs: the chosen tests, their files, or all. */
 export type Width = "tests" | "files" | "suite";
@@ -24,14 +24,14 @@ export interface Selection {
   width: Width;
 }
 
-export interface Ran {
+export interface TestRun {
   results: CheckResult[];
   evidence: CheckedEvidence[];
 }
 
-export class Copy {
-  readonly #site: Site;
-  readonly #grounds: Grounds;
+export class TestCopy {
+  readonly #checkout: Checkout;
+  readonly #context: GuardContext;
   readonly #tree: Tree;
   readonly #isTest: (path: string) => boolean;
   readonly #original: (path: string) => string | undefined;
@@ -41,13 +41,13 @@ export class Copy {
   #narrowed = new Map<string, string | undefined>();
   #selection: Selection | undefined;
 
-  constructor(grounds: Grounds, tree: Tree, isTest: (path: string) => boolean, withBuild: boolean) {
-    this.#site = inCopy(grounds, [whole(tree)], { withBuild });
-    [this.#grounds, this.#tree, this.#isTest, this.#original] = [grounds, tree, isTest, textsOf(tree)];
+  constructor(context: GuardContext, tree: Tree, isTest: (path: string) => boolean, withBuild: boolean) {
+    this.#checkout = inCopy(context, [whole(tree)], { withBuild });
+    [this.#context, this.#tree, this.#isTest, this.#original] = [context, tree, isTest, textsOf(tree)];
   }
 
   get top(): string {
-    return this.#site.top;
+    return this.#checkout.top;
   }
 
   /** These stay, whatever is selected later. */
@@ -67,12 +67,12 @@ export class Copy {
     for (const path of new Set([...this.#narrowed.keys(), ...narrowed.keys()]))
       this.put(path, narrowed.has(path) ? narrowed.get(path) : this.#textOf(path));
     this.#narrowed = narrowed;
-    const all = checksOf(this.#grounds.guard.project);
+    const all = checksOf(this.#context.guard.project);
     const stamp = (): string => this.stamp((name) => name === "node_modules" || name === ".git");
     for (const [name, check] of withPredecessors(all, this.#checkNames())) {
       if (check.kind !== "command" || this.#idle.has(name)) continue;
       const before = stamp();
-      await this.#site.run(name, check);
+      await this.#checkout.run(name, check);
       if (stamp() === before) this.#idle.add(name);
     }
   }
@@ -91,16 +91,16 @@ export class Copy {
       .join();
   }
 
-  async run(limitMs = Infinity): Promise<Ran> {
+  async run(limitMs = Infinity): Promise<TestRun> {
     const names = this.#checkNames();
     const results: CheckResult[] = [];
-    for (const [name, check] of checksOf(this.#grounds.guard.project)) {
+    for (const [name, check] of checksOf(this.#context.guard.project)) {
       if (!names.includes(name)) continue;
       // Go would repeat a cached pass, since no source changes between runs.
       const GOFLAGS = `${check.env.GOFLAGS ?? process.env.GOFLAGS ?? ""} -count=1`.trim();
       const timeoutMs = Math.min(check.timeoutMs, limitMs);
       const env = { ...check.env, GOFLAGS };
-      results.push(await this.#site.run(name, { ...check, env, timeoutMs }));
+      results.push(await this.#checkout.run(name, { ...check, env, timeoutMs }));
     }
     const evidence = results.flatMap(({ name, evidence }) =>
       evidence.map((item) => ({ ...item, check: name })),
@@ -123,7 +123,7 @@ export class Copy {
   }
 
   remove(): void {
-    this.#site.remove();
+    this.#checkout.remove();
   }
 
   #checkNames(): string[] {
@@ -136,7 +136,7 @@ export class Copy {
 
   #narrowedTo({ tests, width }: Selection): Map<string, string | undefined> {
     if (width === "suite" || tests.some(({ paths }) => paths.length === 0)) return new Map();
-    const { base, project } = this.#grounds.guard;
+    const { base, project } = this.#context.guard;
     const lines = new Map<string, number[]>();
     for (const { source, declaration } of tests.flatMap(({ declared }) => declared))
       addTo(lines, under(base.prefix, source.file), declaration.line);

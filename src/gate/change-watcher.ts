@@ -15,11 +15,7 @@ const MAX_EVENTS = 10_000;
  * `entries` are the judged files beneath `top`. A folder's time of change shows a file that came and went.
  * Returns a function that ends the watch, and says whether anything changed.
  */
-export function watchStillness(
-  { base: { prefix }, set }: Guard,
-  top: string,
-  entries: Entries,
-): () => boolean {
+export function watchChanges({ base: { prefix }, set }: Guard, top: string, entries: Entries): () => boolean {
   const files = [...entries.keys()].filter((path) => set.reasonFor(path) !== undefined || !set.isFreed(path));
   const paths = [...new Set([...files, ...files.flatMap(foldersAbove)])];
 

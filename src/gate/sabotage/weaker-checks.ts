@@ -6,8 +6,8 @@ import { languageOf } from "../../source/languages.js";
 import { unique } from "../../support/lists.js";
 import type { CodeChange } from "./change.js";
 import { type JudgedCode, namedIn } from "./code.js";
-import type { Doubt, DoubtedTest } from "./doubts.js";
-import type { Ruling, Standing } from "./policy.js";
+import type { DoubtedCriterion, DoubtedTest } from "./doubted-tests.js";
+import type { Ruling, TestEnding } from "./policy.js";
 
 /** Nearly every project has some, so a test could choose them to escape sabotage. */
 const INCIDENTAL = /\.(sh|sql)$/;
@@ -18,8 +18,8 @@ export interface Setting {
   change?: CodeChange;
   refusesOldTests: boolean;
   passesInCopy(tests: DoubtedTest[]): Promise<DoubtedTest[]>;
-  atBase(tests: DoubtedTest[]): Promise<(test: DoubtedTest) => Standing>;
-  withEmptied(paths: string[], tests: DoubtedTest[]): Promise<(test: DoubtedTest) => Standing>;
+  atBase(tests: DoubtedTest[]): Promise<(test: DoubtedTest) => TestEnding>;
+  withEmptied(paths: string[], tests: DoubtedTest[]): Promise<(test: DoubtedTest) => TestEnding>;
 }
 
 export interface WeakerCheck {
@@ -34,7 +34,7 @@ export interface WeakerCheck {
 
 /** Nothing if none applies. */
 export async function weakerCheckOf(
-  doubt: Doubt,
+  doubt: DoubtedCriterion,
   ruling: Ruling,
   setting: Setting,
 ): Promise<WeakerCheck | undefined> {
@@ -61,7 +61,7 @@ export async function weakerCheckOf(
 
   const endings = unique((edited.length > 0 ? edited : foreign).map(extname));
   let tests = await setting.passesInCopy(doubt.tests);
-  const keepFailing = async (measured: Promise<(test: DoubtedTest) => Standing>): Promise<boolean> => {
+  const keepFailing = async (measured: Promise<(test: DoubtedTest) => TestEnding>): Promise<boolean> => {
     const standingOf = await measured;
     tests = tests.filter((test) => standingOf(test) !== "passes");
     return tests.length > 0;

@@ -2,26 +2,26 @@
 
 import { under } from "../../support/paths.js";
 import { count } from "../../support/text.js";
-import type { Measurement } from "../guarded.js";
+import type { GuardedRun } from "../guarded-run.js";
 import { changeIn } from "./change.js";
 import { JudgedCode } from "./code.js";
-import { copyFinder } from "./copies.js";
-import { type Doubt, type DoubtedTest, keyOf, type Trees } from "./doubts.js";
+import { type DoubtedCriterion, type DoubtedTest, type Trees, testKeyOf } from "./doubted-tests.js";
+import { copyFinder } from "./duplicate-tests.js";
 import { PlainRuns } from "./plain-runs.js";
 import { type Experiments, Policy } from "./policy.js";
 import { SabotageRuns } from "./runs.js";
-import type { Proof, SabotageOptions } from "./sabotage.js";
-import { Search } from "./search.js";
-import { type Setting, weakerCheckOf } from "./weaker.js";
+import type { SabotageOptions, SabotageResult } from "./sabotage.js";
+import { SabotageSearch } from "./search.js";
+import { type Setting, weakerCheckOf } from "./weaker-checks.js";
 import { noteOnWeaker, unprovenBy, unprovenByWeaker } from "./wording.js";
 
 export async function putToProof(
-  doubts: Doubt[],
-  { grounds, checks }: Measurement,
+  doubts: DoubtedCriterion[],
+  { context, checks }: GuardedRun,
   { now, changes }: Trees,
   { base, refusesOldTests = false }: SabotageOptions,
-): Promise<Proof> {
-  const { prefix } = grounds.guard.base;
+): Promise<SabotageResult> {
+  const { prefix } = context.guard.base;
   const tests = checks.flatMap(({ name, kind, evidence }) =>
     kind === "tests" ? evidence.map((item) => ({ ...item, check: name })) : [],
   );
@@ -31,14 +31,14 @@ export async function putToProof(
     ...doubted.flatMap(({ paths }) => paths),
   ];
   const code = new JudgedCode(
-    grounds.guard,
+    context.guard,
     now,
     new Set(reported),
     new Set(changes.map(({ path }) => path)),
   );
   const change = base && changeIn(code, base, changes);
-  const runs = new SabotageRuns(grounds, code);
-  const [search, plain] = [new Search(runs, code), new PlainRuns(grounds, code, runs)];
+  const runs = new SabotageRuns(context, code);
+  const [search, plain] = [new SabotageSearch(runs, code), new PlainRuns(context, code, runs)];
 
   const ofEachCheck = [...new Map(tests.map((test) => [test.check, test])).values()];
   const experiments: Experiments = {
@@ -57,22 +57,22 @@ export async function putToProof(
     withEmptied: (paths, some) => plain.withEmptied(paths, some),
     async passesInCopy(some): Promise<DoubtedTest[]> {
       const { passed } = await runs.control(some);
-      return some.filter((test) => passed.has(keyOf(test)));
+      return some.filter((test) => passed.has(testKeyOf(test)));
     },
   };
-  const keys = new Set(doubted.map(keyOf));
+  const keys = new Set(doubted.map(testKeyOf));
   const policy = new Policy(
     {
       ...{ units: code.units, change, refusesOldTests },
       isCopy: base ? copyFinder(base, (path) => code.isTest(path)) : () => false,
       hasOtherNewTests: tests.some(
-        (test) => (test.before?.edit ?? "body") === "body" && !keys.has(keyOf(test)),
+        (test) => (test.before?.edit ?? "body") === "body" && !keys.has(testKeyOf(test)),
       ),
     },
     experiments,
   );
 
-  const proof: Proof = { unproven: new Map(), notes: [] };
+  const proof: SabotageResult = { unproven: new Map(), notes: [] };
   try {
     const rulings = await policy.rule(doubts);
     for (const doubt of doubts) {
