@@ -79,7 +79,7 @@ export default {
     {
       name: "fast-check-behind-its-adapter",
       severity: "error",
-      from: { pathNot: ["^src/twin/(fast-check|dice)\\.ts$", "^src/index\\.ts$"] },
+      from: { pathNot: ["^src/twin/(fast-check|rng)\\.ts$", "^src/index\\.ts$"] },
       to: { path: "node_modules/(fast-check|pure-rand)/", dependencyTypesNot: ["type-only"] },
     },
   ],

@@ -43,7 +43,7 @@ const lackmus: Contender = async ({ definition, root }, limits, onFailure) => {
   const budget = { ...limits, shrinkTimeMs: 1 };
   const repeat = (): string => "npm run bench -- wallet";
   return conclude(
-    await runDefinition(definition, { root, budget, repeat, onFailure: async () => onFailure() }),
+    await runDefinition(definition, { root, budget, repeat, onCounterexample: async () => onFailure() }),
   );
 };
 

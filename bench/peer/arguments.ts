@@ -3,15 +3,15 @@
 
 import { fc } from "lackmus";
 import {
+  type DrawContext,
   drawingIn,
   NO_CANDIDATE,
   NOWHERE,
   type Pooled,
-  type Surroundings,
 } from "../../dist/twin/arbitraries.js";
-import { Dice, type Steering } from "../../dist/twin/dice.js";
-import type { Source } from "../../dist/twin/draws.js";
+import type { ArgumentSource } from "../../dist/twin/draws.js";
 import { type Sample, shrinks } from "../../dist/twin/fast-check.js";
+import { Rng, type Steering } from "../../dist/twin/rng.js";
 import type { Tuning } from "./tuning.ts";
 
 const UNKNOWN_ID_CHANCE = 0.1;
@@ -28,7 +28,7 @@ export interface Edits {
   path: number[];
 }
 
-export interface Argument extends Source, Sample, Edits {
+export interface Argument extends ArgumentSource, Sample, Edits {
   /** The new values that its pools gave. */
   pooled: Pooled[];
   isRepeat: boolean;
@@ -41,13 +41,13 @@ export interface Offer {
 
 /** Nothing if it needs an id and there is none. */
 export function drawArgument(
-  source: Source,
+  source: ArgumentSource,
   seed: number,
   edits: Edits | undefined,
   offer: Offer,
   tuning: Tuning,
 ): Argument | undefined {
-  const dice = new Dice(seed);
+  const rng = new Rng(seed);
   const argument: Argument = {
     ...source,
     value: undefined,
@@ -56,15 +56,15 @@ export function drawArgument(
     pooled: [],
     isRepeat: false,
   };
-  /** An index modulo the items, with this chance. The dice roll alike whatever the items are. */
+  /** An index modulo the items, with this chance. It uses the same random numbers whatever the items are. */
   const pick = <Item>(items: Item[], chance: number): { isWanted: boolean; item?: Item } => {
-    const [isWanted, rolled] = [dice.chance(chance), dice.seed()];
+    const [isWanted, rolled] = [rng.chance(chance), rng.seed()];
     const index = (edits?.indexes[argument.indexes.length] ?? rolled) % items.length;
     const isTaken = isWanted && items.length > 0;
     argument.indexes.push(isTaken ? index : undefined);
     return { isWanted, item: isTaken ? items[index] : undefined };
   };
-  const surroundings: Surroundings = {
+  const drawContext: DrawContext = {
     pickId(kind, unknown) {
       const { isWanted, item } = pick(offer.live(kind), unknown === undefined ? 1 : 1 - UNKNOWN_ID_CHANCE);
       return isWanted ? item : unknown;
@@ -77,8 +77,8 @@ export function drawArgument(
     },
     onPoolDraw: (drawn) => void argument.pooled.push(drawn),
   };
-  const steering = towardsTiny(dice, tuning.tinyChance ?? 0);
-  const sample = drawingIn(surroundings, () => dice.sample(source.arbitrary, steering, tuning.bias));
+  const steering = towardsTiny(rng, tuning.tinyChance ?? 0);
+  const sample = drawingIn(drawContext, () => rng.sample(source.arbitrary, steering, tuning.bias));
   if (sample === NO_CANDIDATE) return undefined;
   return followed({ ...argument, value: sample.value, context: sample.context }, edits?.path ?? []);
 }
@@ -115,10 +115,10 @@ function nthShrink(argument: Argument, nth: number): Sample | undefined {
 }
 
 /** Stands for writing `fc.oneof(tiny, ends, any)` in place of each wide number. */
-function towardsTiny(dice: Dice, chance: number): Steering {
+function towardsTiny(rng: Rng, chance: number): Steering {
   return (min, max) => {
-    if (Number(max) - Number(min) < WIDE_RANGE || !dice.chance(chance)) return undefined;
-    if (dice.chance(EDGE_SHARE)) return dice.pick([min, max]);
-    return Math.max(Number(min), 0) + dice.between(0, 3);
+    if (Number(max) - Number(min) < WIDE_RANGE || !rng.chance(chance)) return undefined;
+    if (rng.chance(EDGE_SHARE)) return rng.pick([min, max]);
+    return Math.max(Number(min), 0) + rng.between(0, 3);
   };
 }

@@ -7,7 +7,7 @@ import { kindOfId } from "../../dist/core/compare/ids.js";
 import { isApplicable } from "../../dist/twin/applicable.js";
 import type { Pooled } from "../../dist/twin/arbitraries.js";
 import type { Definition, Operation } from "../../dist/twin/definition.js";
-import { type PlannedStep, type Source, sourcesOf, withDraws } from "../../dist/twin/draws.js";
+import { type ArgumentSource, type PlannedStep, sourcesOf, withDraws } from "../../dist/twin/draws.js";
 import { type Branch, stepModel, type World } from "../../dist/twin/model.js";
 import type { Scene } from "../../dist/twin/scene.js";
 import { type Argument, drawArgument, type Edits, simplerEdits } from "./arguments.ts";
@@ -87,7 +87,7 @@ class Command implements fc.AsyncCommand<Sequence, Send> {
     return sources && drawn;
   }
 
-  #sources(model: unknown): Source[] | undefined {
+  #sources(model: unknown): ArgumentSource[] | undefined {
     try {
       return sourcesOf(this.#operation, model);
     } catch (error) {

@@ -49,7 +49,7 @@ export async function runTwinsOfFile(
         const all = [...(index === 0 ? unread : []), ...record.problems];
         watcher.onRecord(await drafted({ ...record, problems: all }, file));
       };
-      const run = { budget, litmus, repeat, file, host, watcher, onFailure: report };
+      const run = { budget, litmus, repeat, file, host, watcher, onCounterexample: report };
       await report(
         await runDefinition(definition, { ...run, saved: savedOf(definition), replaysOnly: !!replay }),
       );

@@ -11,11 +11,11 @@ import { isLackmusError, mistake, type Problem } from "../support/errors.js";
 import { readJsonFile } from "../support/json.js";
 import { groupBy } from "../support/lists.js";
 import { formatVersion, parseWith } from "../support/schema.js";
-import { distinctProblems } from "../twin/blame.js";
 import type { Budget } from "../twin/budget.js";
 import { conclude } from "../twin/conclude.js";
 import type { RunRecord } from "../twin/record.js";
 import { problemSchema, recordSchema } from "../twin/record-schema.js";
+import { distinctProblems } from "../twin/user-code.js";
 
 const SHARD_FORMAT_VERSION = 1;
 const MAX_NAMED = 20;

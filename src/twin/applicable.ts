@@ -4,21 +4,21 @@ import { type IdTable, idsIn } from "../core/compare/ids.js";
 import { copy } from "../core/values/copy.js";
 import { fingerprint } from "../core/values/encode.js";
 import { quote } from "../support/text.js";
-import type { Surroundings } from "./arbitraries.js";
-import { runModelCode } from "./blame.js";
+import type { DrawContext } from "./arbitraries.js";
 import type { Operation } from "./definition.js";
-import { Dice } from "./dice.js";
 import {
+  type ArgumentSource,
   type Draw,
   follow,
   type PlannedStep,
   type Recipe,
-  type Source,
   sourcesOf,
   withDraws,
   withValue,
 } from "./draws.js";
 import type { World } from "./model.js";
+import { Rng } from "./rng.js";
+import { runModelCode } from "./user-code.js";
 
 const NO_RECIPE: Recipe = { choices: [], ids: [], repeats: [] };
 
@@ -57,12 +57,12 @@ export function withinDomain(
 ): PlannedStep | undefined {
   const { draws } = step;
   if (typeof operation.args !== "function" || !draws) return step;
-  const oldestIds: Surroundings = { pickId: (kind) => ids.live(kind)[0], pickRepeat: () => undefined };
-  const redraw = (source: Source): Draw | undefined => {
+  const oldestIds: DrawContext = { pickId: (kind) => ids.live(kind)[0], pickRepeat: () => undefined };
+  const redraw = (source: ArgumentSource): Draw | undefined => {
     const old = draws.find(({ field }) => field === source.field);
     if (!old) return undefined;
     const kept = withValue({ ...old, ...source }, old.value);
-    return kept ?? follow(source, old.recipe ?? NO_RECIPE, new Dice(0), oldestIds);
+    return kept ?? follow(source, old.recipe ?? NO_RECIPE, new Rng(0), oldestIds);
   };
   try {
     const fitted = sourcesOf(operation, model).map(redraw);

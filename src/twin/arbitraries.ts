@@ -12,7 +12,7 @@ import { customArbitrary, isArbitrary, recognises, type Sample, shrinks } from "
 const MAX_DRAWS = 500;
 
 /** What the sequence so far offers to one attempt at drawing arguments. */
-export interface Surroundings {
+export interface DrawContext {
   /** An id of this kind, or the `unknown` value. Nothing if there is none to take. */
   pickId(kind: string, unknown: unknown): unknown;
   /** A value that the pool gave before. Nothing if it is to draw a new one. */
@@ -24,7 +24,7 @@ export interface Pooled extends Sample {
   pool: object;
 }
 
-export const NOWHERE: Surroundings = { pickId: () => undefined, pickRepeat: () => undefined };
+export const NOWHERE: DrawContext = { pickId: () => undefined, pickRepeat: () => undefined };
 
 /** These arguments cannot be drawn at this point of the sequence. */
 export const NO_CANDIDATE = Symbol.for("lackmus.noCandidate");
@@ -32,10 +32,10 @@ export const NO_CANDIDATE = Symbol.for("lackmus.noCandidate");
 // Arbitraries nest, and fast-check passes nothing down to them. Drawing is synchronous, so one slot is safe;
 // it is global, because a twin file may load a second copy of this package.
 const SLOT = Symbol.for("lackmus.surroundings");
-const slot = globalThis as { [SLOT]?: { surroundings: Surroundings; decided?: Map<number, unknown> } };
+const slot = globalThis as { [SLOT]?: { drawContext: DrawContext; decided?: Map<number, unknown> } };
 
-export function drawingIn<T>(surroundings: Surroundings, draw: () => T): T | typeof NO_CANDIDATE {
-  slot[SLOT] = { surroundings };
+export function drawingIn<T>(drawContext: DrawContext, draw: () => T): T | typeof NO_CANDIDATE {
+  slot[SLOT] = { drawContext };
   try {
     return draw();
   } catch (error) {
@@ -46,14 +46,14 @@ export function drawingIn<T>(surroundings: Surroundings, draw: () => T): T | typ
   }
 }
 
-function decide<T>(caller: string, token: number, pick: (surroundings: Surroundings) => T): T {
+function decide<T>(caller: string, token: number, pick: (drawContext: DrawContext) => T): T {
   const current = slot[SLOT];
   if (!current)
     throw mistake(`${caller} was drawn outside a twin's run.`, 'Use it only in the "args" of an operation.');
   current.decided ??= new Map();
-  const { decided, surroundings } = current;
+  const { decided, drawContext } = current;
   if (decided.size === MAX_DRAWS) throw NO_CANDIDATE;
-  if (!decided.has(token)) decided.set(token, pick(surroundings));
+  if (!decided.has(token)) decided.set(token, pick(drawContext));
   return decided.get(token) as T;
 }
 
@@ -77,7 +77,7 @@ export function ref(kind: string, options: { unknown?: string | number } = {}): 
   const { unknown } = options;
   return customArbitrary({
     draw(token) {
-      const value = decide(name, token, (surroundings) => surroundings.pickId(kind, unknown));
+      const value = decide(name, token, (drawContext) => drawContext.pickId(kind, unknown));
       if (value === undefined) throw NO_CANDIDATE;
       return { value };
     },
@@ -97,10 +97,10 @@ export function pool<T>(source: Arbitrary<T>): Arbitrary<T> {
   const self: Arbitrary<T> = customArbitrary({
     source,
     draw(token, fromSource) {
-      const repeat = decide("pool()", token, (surroundings) => surroundings.pickRepeat(self));
+      const repeat = decide("pool()", token, (drawContext) => drawContext.pickRepeat(self));
       if (repeat) return repeat;
       const drawn = fromSource(source);
-      slot[SLOT]?.surroundings.onPoolDraw?.({ value: drawn.value, context: drawn.context, pool: self });
+      slot[SLOT]?.drawContext.onPoolDraw?.({ value: drawn.value, context: drawn.context, pool: self });
       return drawn;
     },
     recognises: (value) => recognises(source, value),

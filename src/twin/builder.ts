@@ -10,17 +10,17 @@ import type { System } from "../systems/system.js";
 import { aKind } from "./arbitraries.js";
 import { type Args, DEFINITION, type Definition, type ModelTools, type Operation } from "./definition.js";
 import { isArgs } from "./draws.js";
-import { emptyShadow, shadowModel } from "./live/shadow.js";
+import { defaultInitialModel, defaultModelOf } from "./live/default-model.js";
 import type {
   EachObserverOptions,
   InvariantOptions,
   LiveOperationOptions,
   LiveTwinOptions,
   Nothing,
-  Observation,
   ObserverOptions,
   OperationOptions,
   OracleOptions,
+  ReadingOf,
   StandInOptions,
   StepTaken,
   TwinOptions,
@@ -42,13 +42,13 @@ export interface Twin<Model, Handle, Observed = Nothing, Steps = never, IsLive e
   observe<Name extends string, Reading, Expected = unknown>(
     name: Name,
     options: EachObserverOptions<Model, Handle, Expected, Reading>,
-  ): Twin<Model, Handle, Observed & Record<Name, Map<string, Observation<Expected, Reading>>>, Steps, IsLive>;
+  ): Twin<Model, Handle, Observed & Record<Name, Map<string, ReadingOf<Expected, Reading>>>, Steps, IsLive>;
 
   /** Reads the system once, after every reset and every step. */
   observe<Name extends string, Reading, Expected = unknown>(
     name: Name,
     options: ObserverOptions<Model, Handle, Expected, Reading>,
-  ): Twin<Model, Handle, Observed & Record<Name, Observation<Expected, Reading>>, Steps, IsLive>;
+  ): Twin<Model, Handle, Observed & Record<Name, ReadingOf<Expected, Reading>>, Steps, IsLive>;
 
   /** Must hold, after every step, of what the observers read from the system. */
   invariant(
@@ -137,7 +137,7 @@ export function twin(
   checkArgument("The name of a twin", name, aName);
   const isLive = isRecord(options) && ("oracle" in options || "rules" in options);
   checkOptions(`twin(${quote(name)})`, options, isLive ? LIVE_TWIN : TWIN);
-  const model = options.model ?? emptyShadow;
+  const model = options.model ?? defaultInitialModel;
   return builderFor({
     name,
     ...options,
@@ -157,14 +157,16 @@ function livePart(
   isOperation: boolean,
 ): typeof part {
   const { model, makes, retires, args } = part;
-  if (definition.model === emptyShadow && (model || typeof args === "function"))
+  if (definition.model === defaultInitialModel && (model || typeof args === "function"))
     throw mistake(`${call} uses a model, but the twin has none.`, 'Add "model" to the options of twin().');
   if (model && (makes || retires))
     throw mistake(
       `${call} has "model" beside "makes" or "retires".`,
       "In a model, use fresh() and retire().",
     );
-  return model || !isOperation ? part : { ...part, isDeclared: true, model: shadowModel(definition, part) };
+  return model || !isOperation
+    ? part
+    : { ...part, isDeclared: true, model: defaultModelOf(definition, part) };
 }
 
 function builderFor(definition: Definition): object {

@@ -6,10 +6,10 @@ import { copy, setField } from "../core/values/copy.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { isRecord } from "../support/objects.js";
 import { quote } from "../support/text.js";
-import { drawingIn, NO_CANDIDATE, NOWHERE, type Pooled, type Surroundings } from "./arbitraries.js";
+import { type DrawContext, drawingIn, NO_CANDIDATE, NOWHERE, type Pooled } from "./arbitraries.js";
 import type { Args, Operation } from "./definition.js";
-import type { Choice, Dice, Steering } from "./dice.js";
 import { atFullLength, isArbitrary, listsCutShortIn, recognises, type Sample } from "./fast-check.js";
+import type { Choice, Rng, Steering } from "./rng.js";
 
 const MAX_DEPTH = 60;
 
@@ -35,13 +35,13 @@ export interface PlannedStep extends Step {
   draws?: Draw[];
 }
 
-export interface Source {
+export interface ArgumentSource {
   /** Absent where `args` is one arbitrary. */
   field?: string;
   arbitrary: Arbitrary<unknown>;
 }
 
-export interface Draw extends Source, Sample {
+export interface Draw extends ArgumentSource, Sample {
   /** Absent once the value has been changed by hand. */
   recipe?: Recipe;
 }
@@ -64,8 +64,8 @@ export function isArgs(value: unknown): value is Args {
   return isArbitrary(value) || (isRecord(value) && Object.values(value).every(isArbitrary));
 }
 
-export function sourcesOf({ name, args = {} }: Operation, model: unknown): Source[] {
-  // In surroundings of its own, so that a pool() which is made here is noticed.
+export function sourcesOf({ name, args = {} }: Operation, model: unknown): ArgumentSource[] {
+  // In a context of its own, so that a pool() which is made here is noticed.
   const given = typeof args === "function" ? drawingIn(NOWHERE, () => args(copy(model))) : args;
   if (!isArgs(given)) {
     throw mistake(
@@ -96,21 +96,21 @@ export function withValue({ field, arbitrary }: Draw, value: unknown): Draw | un
 }
 
 export function draw(
-  { field, arbitrary }: Source,
-  dice: Dice,
-  surroundings: Surroundings,
+  { field, arbitrary }: ArgumentSource,
+  rng: Rng,
+  drawContext: DrawContext,
   steering: Steering,
   { bias, fullList }: Manner,
 ): Draw | undefined {
   const [ids, repeats]: [Recipe["ids"], Recipe["repeats"]] = [[], []];
-  const noting: Surroundings = {
-    pickId: (kind, unknown) => ids[ids.push(surroundings.pickId(kind, unknown)) - 1],
-    pickRepeat: (pool) => repeats[repeats.push(surroundings.pickRepeat(pool)) - 1],
-    onPoolDraw: surroundings.onPoolDraw,
+  const noting: DrawContext = {
+    pickId: (kind, unknown) => ids[ids.push(drawContext.pickId(kind, unknown)) - 1],
+    pickRepeat: (pool) => repeats[repeats.push(drawContext.pickRepeat(pool)) - 1],
+    onPoolDraw: drawContext.onPoolDraw,
   };
   const list = fullList === undefined ? undefined : listsCutShortIn(arbitrary)[fullList];
   const drawn = drawingIn(noting, () =>
-    atFullLength(list, () => unlessTooDeep(() => dice.sample(arbitrary, steering, bias))),
+    atFullLength(list, () => unlessTooDeep(() => rng.sample(arbitrary, steering, bias))),
   );
   if (drawn === NO_CANDIDATE) return undefined;
   const { value, context, choices } = drawn;
@@ -133,15 +133,15 @@ function unlessTooDeep<Drawn extends Sample & { choices: Choice[] }>(sample: () 
   throw NO_CANDIDATE;
 }
 
-/** Draws as the recipe says. Where it does not fit this arbitrary, `otherwise` and the dice decide. */
+/** Draws as the recipe says. Where it does not fit this arbitrary, `otherwise` and chance decide. */
 export function follow(
-  source: Source,
+  source: ArgumentSource,
   recipe: Recipe,
-  dice: Dice,
-  otherwise: Surroundings,
+  rng: Rng,
+  otherwise: DrawContext,
 ): Draw | undefined {
   const [ids, repeats] = [[...recipe.ids], [...recipe.repeats]];
-  const surroundings: Surroundings = {
+  const drawContext: DrawContext = {
     pickId(kind, unknown) {
       const id = ids.shift();
       const fits = kindOfId(id) === kind || (id !== undefined && id === unknown);
@@ -153,5 +153,5 @@ export function follow(
     },
     onPoolDraw: otherwise.onPoolDraw,
   };
-  return draw(source, dice, surroundings, (_min, _max, index) => recipe.choices[index]?.value, recipe);
+  return draw(source, rng, drawContext, (_min, _max, index) => recipe.choices[index]?.value, recipe);
 }

@@ -10,11 +10,11 @@ import { messageOf, mistake, type Problem } from "../support/errors.js";
 import { duration } from "../support/text.js";
 import { haltIfInterrupted, onInterrupt } from "../systems/cleanup.js";
 import { isSystemCrash, RENEW, type Renewable, type System, type SystemContext } from "../systems/system.js";
-import { asProblem } from "./blame.js";
 import type { PlannedStep } from "./draws.js";
-import type { Failure } from "./failure.js";
+import type { SequenceFailure } from "./failure.js";
 import type { Scene } from "./scene.js";
 import type { Diagnosis } from "./shrink/diagnose.js";
+import { asProblem } from "./user-code.js";
 
 const LIFECYCLE_TIMEOUT_MS = 600_000;
 const STOP_TIMEOUT_MS = 30_000;
@@ -48,8 +48,8 @@ export interface Host {
 
 /** Takes the steps of one sequence. */
 export interface Taker {
-  begin(): Promise<Failure | undefined>;
-  take(step: PlannedStep): Promise<Failure | undefined>;
+  begin(): Promise<SequenceFailure | undefined>;
+  take(step: PlannedStep): Promise<SequenceFailure | undefined>;
   end?(): void;
   /** What an old system answered. */
   tape?: unknown;
@@ -69,7 +69,7 @@ export class Driver {
   /** Set once resets are known to leak, so that a counterexample can still be shrunk. */
   renewsBeforeReset = false;
   /** Some call timed out and may yet take effect, so the next reset begins with a renewal. */
-  hasCallsAdrift = false;
+  hasPendingCalls = false;
   /** It has crashed, hung or thrown, so a reset that fails is tried again after a renewal. */
   mayBeDown = false;
   readonly #system: System<unknown>;
@@ -99,7 +99,7 @@ export class Driver {
     return this.#started?.handle;
   }
 
-  // A live twin's Pair overrides these three to drive both systems, so a reset calls the private ones.
+  // A live twin's DriverPair overrides these three to drive both systems, so a reset calls the private ones.
   start(): Promise<void> {
     return this.#start();
   }
@@ -123,8 +123,8 @@ export class Driver {
   async reset(): Promise<void> {
     const reset = (timeoutMs: number): Promise<unknown> =>
       this.#lifecycle("reset", timeoutMs, () => this.#system.reset(this.#started?.handle));
-    if (this.renewsBeforeReset || this.hasCallsAdrift) await this.#renew();
-    this.hasCallsAdrift = false;
+    if (this.renewsBeforeReset || this.hasPendingCalls) await this.#renew();
+    this.hasPendingCalls = false;
     try {
       await reset(this.mayBeDown ? this.#patienceMs() : LIFECYCLE_TIMEOUT_MS);
     } catch (error) {
@@ -191,7 +191,7 @@ export class Driver {
     await haltIfInterrupted();
     if (ending !== TIMED_OUT && !(ending instanceof Thrown)) return;
     this.mayBeDown = true;
-    this.hasCallsAdrift ||= ending === TIMED_OUT;
+    this.hasPendingCalls ||= ending === TIMED_OUT;
     throw ending === TIMED_OUT
       ? new Breakdown("hang", `Its restart did not end within ${duration(this.#patienceMs())}.`)
       : new Breakdown("crash", `It did not come back from the restart: ${messageOf(ending.error)}`);

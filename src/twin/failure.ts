@@ -35,8 +35,8 @@ export interface TwinFailure {
 /** The old system of a live twin crashed or hung. */
 export class OracleFailure extends LackmusError {}
 
-export type Failure = SystemFailure | TwinFailure;
+export type SequenceFailure = SystemFailure | TwinFailure;
 
-export function isSystemFailure(failure: Failure | undefined): failure is SystemFailure {
+export function isSystemFailure(failure: SequenceFailure | undefined): failure is SystemFailure {
   return failure !== undefined && "mismatches" in failure;
 }

@@ -7,7 +7,7 @@ import { showPath } from "../core/values/show.js";
 
 const MAX_DEPTH = 6;
 
-export interface Field {
+export interface NamedField {
   /** As in `body.items[*].price`. */
   name: string;
   path: Path;
@@ -15,7 +15,7 @@ export interface Field {
 }
 
 /** Headers are left out: most are the transport's. Of a collection, the last item stands for all. */
-export function fieldsUnder(value: unknown, path: Path = []): Field[] {
+export function fieldsUnder(value: unknown, path: Path = []): NamedField[] {
   if (path[0] === "headers" || value === undefined) return [];
   const parts = path.length < MAX_DEPTH ? partsOf(value) : [];
   if (parts.length > 0) return parts.flatMap(([key, part]) => fieldsUnder(part, [...path, key]));

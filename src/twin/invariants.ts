@@ -4,10 +4,10 @@ import { idsIn } from "../core/compare/ids.js";
 import { copy } from "../core/values/copy.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
-import { runPredicate } from "./blame.js";
 import type { Definition, Invariant, Observer } from "./definition.js";
 import { showsSomething } from "./emptiness.js";
 import type { Observation, Readings } from "./observe.js";
+import { runPredicate } from "./user-code.js";
 
 interface Moment {
   before: Readings;

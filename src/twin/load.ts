@@ -4,8 +4,8 @@ import { resolve } from "node:path";
 import { createJiti } from "jiti";
 import { codeOf, isLackmusError, LackmusError, messageOf, mistake } from "../support/errors.js";
 import { quote } from "../support/text.js";
-import { asProblem } from "./blame.js";
 import { type Definition, definitionOf } from "./definition.js";
+import { asProblem } from "./user-code.js";
 
 /** `library` is what the file gets from `import … from "lackmus"`, so that a project need not install it. */
 export async function loadTwins(file: string, library: object): Promise<Definition[]> {

@@ -10,9 +10,9 @@ import { LackmusError, mistake, type Problem } from "../support/errors.js";
 import { aName, checkArgument } from "../support/schema.js";
 import { quote } from "../support/text.js";
 import { aKind } from "./arbitraries.js";
-import { runModelCode } from "./blame.js";
 import type { Definition, ModelTools, Operation } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
+import { runModelCode } from "./user-code.js";
 
 const MAX_BRANCHES = 10_000;
 
@@ -61,7 +61,7 @@ export function stepModel(
   reserved: ReadonlySet<string>,
 ): Branch[] {
   const branches: Branch[] = [];
-  const choices: Choice[] = [];
+  const choices: Decision[] = [];
   do {
     if (branches.length === MAX_BRANCHES) {
       throw mistake(
@@ -104,13 +104,13 @@ export function identityOfWorld({ model, ids }: World): string {
   return fingerprint([model, ids.entries()]);
 }
 
-interface Choice {
+interface Decision {
   index: number;
   candidates: number;
 }
 
 /** Moves on to the next combination of choices, like an odometer. */
-function advance(choices: Choice[]): boolean {
+function advance(choices: Decision[]): boolean {
   for (let last = choices.at(-1); last; last = choices.at(-1)) {
     if (++last.index < last.candidates) return true;
     choices.pop();

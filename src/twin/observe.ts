@@ -9,12 +9,12 @@ import { fingerprint } from "../core/values/encode.js";
 import { showPath } from "../core/values/show.js";
 import { isLackmusError, isMisuse, type LackmusError, mistake } from "../support/errors.js";
 import { quote } from "../support/text.js";
-import { runModelCode } from "./blame.js";
 import type { Observer } from "./definition.js";
 import type { Driver } from "./driver.js";
 import type { Mismatch } from "./failure.js";
 import type { World } from "./model.js";
 import { mayUseArgument } from "./source/functions.js";
+import { runModelCode } from "./user-code.js";
 
 export const FIRST_POLL_MS = 2;
 export const LAST_POLL_MS = 100;

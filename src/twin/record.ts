@@ -2,7 +2,6 @@
 
 import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
-import { distinctProblems } from "./blame.js";
 import {
   describeCounterexample,
   describeMismatch,
@@ -12,10 +11,11 @@ import {
 } from "./describe.js";
 import { isSystemFailure } from "./failure.js";
 import type { Counterexample, PlantedFault, Transcript } from "./result.js";
-import type { Findings } from "./search/search.js";
+import type { SearchResult } from "./search/search.js";
 import type { Diagnosis } from "./shrink/diagnose.js";
 import { plainStep } from "./steps.js";
 import { addUp, type Tally } from "./tally.js";
+import { distinctProblems } from "./user-code.js";
 
 export interface RunRecord {
   name: string;
@@ -53,7 +53,7 @@ export interface Drafted extends RunRecord {
 export function storyOf({
   diagnosis,
   context,
-}: Findings): Pick<RunRecord, "counterexample" | "transcript" | "story"> {
+}: SearchResult): Pick<RunRecord, "counterexample" | "transcript" | "story"> {
   if (diagnosis) {
     const counterexample = counterexampleOf(diagnosis);
     const story = describeCounterexample(counterexample, diagnosis);

@@ -8,7 +8,7 @@ import type { Definition } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
 import { type Branch, initialWorld, operationNamed, stepModel, type World } from "./model.js";
 import { allowedPart } from "./overlap/allowed.js";
-import type { Progress, StepSource, Trace } from "./sequence.js";
+import type { SequenceProgress, StepSource, Trace } from "./sequence.js";
 import { plainStep, unitsOf } from "./steps.js";
 
 export class Replay implements StepSource {
@@ -22,7 +22,7 @@ export class Replay implements StepSource {
     this.#remaining = unitsOf(steps);
   }
 
-  next({ worlds }: Pick<Progress, "worlds">): PlannedStep[] {
+  next({ worlds }: Pick<SequenceProgress, "worlds">): PlannedStep[] {
     for (let unit = this.#remaining.shift(); unit; unit = this.#remaining.shift()) {
       const applicable = unit.flatMap((given) => {
         const operation = operationNamed(this.#definition, given.operation);

@@ -11,13 +11,13 @@ import { Driver, type Host } from "./driver.js";
 import { Litmus } from "./litmus/litmus.js";
 import { gapsIn } from "./reach.js";
 import { type RunRecord, storyOf } from "./record.js";
-import { recall, type Saved } from "./saved/recall.js";
-import { type Findings, type Search, search, type Watcher } from "./search/search.js";
+import { replaySaved, type Saved } from "./saved/replay-saved.js";
+import { type SearchResult, type SearchSetup, search, type Watcher } from "./search/search.js";
 import { sharedCodeWarnings } from "./source/shared-code.js";
 
 const DEFAULT_STEP_TIMEOUT_MS = 10_000;
 
-export interface Run {
+export interface RunSetup {
   budget: Budget;
   /** The call or command that repeats a search of so many sequences, or the replay of a file. */
   repeat(runs: number, replayed?: string): string;
@@ -32,17 +32,17 @@ export interface Run {
   host?: Host;
   watcher?: Watcher;
   /** Gets the record as it would be if the run were stopped now, from the moment that the system has failed. */
-  onFailure?(record: Recorded): Promise<void>;
+  onCounterexample?(record: Recorded): Promise<void>;
 }
 
-type Outcome = Findings & Pick<RunRecord, "litmus"> & { isComplete?: boolean };
+type Outcome = SearchResult & Pick<RunRecord, "litmus"> & { isComplete?: boolean };
 
 export interface Recorded extends RunRecord {
   /** The counterexample's steps with the ids that they make, and whether a replay may pass by luck. */
   failing?: Pick<Saved, "steps" | "flaky">;
 }
 
-export async function runDefinition(definition: Definition, run: Run): Promise<Recorded> {
+export async function runDefinition(definition: Definition, run: RunSetup): Promise<Recorded> {
   const { budget, root = process.cwd(), watcher = {} } = run;
   const notes = new Set(await sharedCodeWarnings(definition, root, run.file, run.host?.isGuarded));
   const context = { root, note: (text: string) => void notes.add(text) };
@@ -77,8 +77,8 @@ export async function runDefinition(definition: Definition, run: Run): Promise<R
       notes: [...notes],
     };
   };
-  const { onFailure: report } = run;
-  const onFailure = report && ((found: Outcome) => report(recordOf(found)));
+  const { onCounterexample: report } = run;
+  const onCounterexample = report && ((found: Outcome) => report(recordOf(found)));
   try {
     if (outcome.problems.length === 0) {
       // On demand, since the comparison of replay is slow to load.
@@ -92,12 +92,12 @@ export async function runDefinition(definition: Definition, run: Run): Promise<R
           )
         : new Driver(definition.system, context, stepTimeoutMs, run.host);
       outcome = await examine(
-        { definition, driver, coverage, budget, watcher, onFailure },
+        { definition, driver, coverage, budget, watcher, onCounterexample },
         run,
         context.note,
       );
       // Stopping the system may take long.
-      if (outcome.diagnosis) await onFailure?.(outcome);
+      if (outcome.diagnosis) await onCounterexample?.(outcome);
     }
   } catch (error) {
     noteProblems(error);
@@ -108,19 +108,19 @@ export async function runDefinition(definition: Definition, run: Run): Promise<R
   return recordOf(outcome);
 }
 
-async function examine(setup: Search, run: Run, note: (text: string) => void): Promise<Outcome> {
+async function examine(setup: SearchSetup, run: RunSetup, note: (text: string) => void): Promise<Outcome> {
   const serial = await serialPartsOf(() => setup.driver.start());
   const { saved = [], replaysOnly = false } = run;
-  const { findings, problems } = await recall(setup, saved, serial, note);
+  const { result, problems } = await replaySaved(setup, saved, serial, note);
   const replayed: Outcome = { runs: saved.length, replayed: saved[0]?.file, problems: [] };
   // The search goes on after a saved counterexample that cannot be judged, since a failure says more.
-  const outcome = findings ?? (replaysOnly ? replayed : await explore(setup, run, serial, note));
+  const outcome = result ?? (replaysOnly ? replayed : await explore(setup, run, serial, note));
   return { ...outcome, problems: [...problems, ...outcome.problems] };
 }
 
 async function explore(
-  setup: Search,
-  run: Run,
+  setup: SearchSetup,
+  run: RunSetup,
   serial: Problem[],
   note: (text: string) => void,
 ): Promise<Outcome> {
@@ -130,10 +130,10 @@ async function explore(
     litmus?.keep(trace);
     watcher.onSequence?.(trace, runs);
   };
-  const findings = await search({ ...setup, watcher: { ...watcher, onSequence } });
-  if (findings.diagnosis || findings.problems.length > 0) return findings;
+  const result = await search({ ...setup, watcher: { ...watcher, onSequence } });
+  if (result.diagnosis || result.problems.length > 0) return result;
   const problems = (budget.concurrency ?? 1) > 1 ? serial : [];
-  const outcome = { ...findings, problems, isComplete: true };
+  const outcome = { ...result, problems, isComplete: true };
   if (!litmus || problems.length > 0 || gapsIn(coverage.tally).length > 0) return outcome;
   try {
     return { ...outcome, litmus: await litmus.run(note) };
@@ -143,7 +143,10 @@ async function explore(
   }
 }
 
-function obstacles({ name, operations, system, oracle }: Definition, { litmus, budget }: Run): Problem[] {
+function obstacles(
+  { name, operations, system, oracle }: Definition,
+  { litmus, budget }: RunSetup,
+): Problem[] {
   if (oracle && (budget.concurrency ?? 1) > 1) {
     const message = `The twin ${quote(name)} compares two systems, which may take overlapping steps in different orders.`;
     return [{ message, fix: 'Leave out "concurrency". Only a twin without "oracle" can look for races.' }];

@@ -2,27 +2,27 @@
 
 import { Thrown } from "../core/compare/matchers.js";
 import { isLackmusError } from "../support/errors.js";
-import { placedProblems } from "./blame.js";
 import type { Definition } from "./definition.js";
 import { describeMismatch } from "./describe.js";
 import type { PlannedStep } from "./draws.js";
 import { Breakdown, type Driver, type Taker } from "./driver.js";
-import { type Failure, isSystemFailure, OracleFailure, type TwinFailure } from "./failure.js";
+import { isSystemFailure, OracleFailure, type SequenceFailure, type TwinFailure } from "./failure.js";
 import { initialWorld, type World } from "./model.js";
 import { takeGroup } from "./overlap/send.js";
 import { Scene, type SequenceOptions } from "./scene.js";
 import { takeStep } from "./step.js";
+import { placedProblems } from "./user-code.js";
 
 /** With more open choices than this the sequence ends early, since dropping a world could cause a false red. */
 const MAX_WORLDS = 64;
 
-export type Progress = Pick<Scene, "worlds" | "steps">;
+export type SequenceProgress = Pick<Scene, "worlds" | "steps">;
 
 export interface StepSource {
   /** Ids that particular steps are going to make. */
   reserved: ReadonlySet<string>;
   /** One step, or several that overlap. None ends the sequence. */
-  next(progress: Progress): PlannedStep[];
+  next(progress: SequenceProgress): PlannedStep[];
 }
 
 export interface Trace
@@ -34,7 +34,7 @@ export interface Trace
   answers: unknown[];
   /** The state before the failure, or at the end. */
   world?: World;
-  failure?: Failure;
+  failure?: SequenceFailure;
 }
 
 export async function runSequence(
@@ -54,14 +54,18 @@ export async function runSequence(
   if (isSystemFailure(failure)) failure.output = driver.output();
   const { steps, answers, expectations, spans, timeouts, undecided, worlds } = scene;
   // A call that nobody waits for could still change the state of the next sequence.
-  driver.hasCallsAdrift ||= timeouts > 0;
+  driver.hasPendingCalls ||= timeouts > 0;
   // A system that has passed is up, so a reset that fails next is not tried a second time.
   if (!failure && !undecided) driver.mayBeDown = false;
   const [world, tape] = [worlds[0], taker.tape];
   return { steps, answers, expectations, spans, timeouts, undecided, world, failure, tape };
 }
 
-async function runSteps(scene: Scene, taker: Taker, source: StepSource): Promise<Failure | undefined> {
+async function runSteps(
+  scene: Scene,
+  taker: Taker,
+  source: StepSource,
+): Promise<SequenceFailure | undefined> {
   let failure = await taker.begin();
   while (!failure && !scene.isOver && scene.worlds.length <= MAX_WORLDS) {
     const unit = source.next(scene);
@@ -87,7 +91,7 @@ export async function begin(scene: Scene): Promise<TwinFailure | undefined> {
   return { kind: "reset", problems: [{ message, fix }] };
 }
 
-function failureFrom(error: unknown, { criteria }: Scene): Failure {
+function failureFrom(error: unknown, { criteria }: Scene): SequenceFailure {
   if (error instanceof OracleFailure) return { kind: "oracle", problems: error.problems };
   if (isLackmusError(error)) return { kind: "mistake", problems: placedProblems(error) };
   if (!(error instanceof Breakdown)) throw error;

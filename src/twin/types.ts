@@ -86,7 +86,7 @@ export interface EachObserverOptions<Model, Handle, Expected, Reading> extends C
 }
 
 /** What `real` reads; or, where that has no type, as with an HTTP body, what the model expects. */
-export type Observation<Expected, Reading> =
+export type ReadingOf<Expected, Reading> =
   unknown extends Awaited<Reading> ? Matched<Expected> : Awaited<Reading>;
 
 type Matched<Expected> = unknown extends Expected

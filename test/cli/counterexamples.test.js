@@ -9,7 +9,7 @@ import { fc, ref, runTwin, twin } from "../../src/index.js";
 import { conclude } from "../../src/twin/conclude.js";
 import { definitionOf } from "../../src/twin/definition.js";
 import { runDefinition } from "../../src/twin/run.js";
-import { counterexampleSchema } from "../../src/twin/saved/format.js";
+import { savedCounterexampleSchema } from "../../src/twin/saved/format.js";
 import { readSaved } from "../../src/twin/saved/store.js";
 import { COMMAND, FIXTURES, project, REPOSITORY, run, tempFolder } from "../support/project.js";
 import { add, counterTwin, inMemory } from "../support/wallet.js";
@@ -167,7 +167,7 @@ test.each([
 test("the published schema is current, and takes the file", () => {
   const published = readFileSync(join(REPOSITORY, "schemas", "counterexample.schema.json"), "utf8");
   const { title: _, ...schema } = JSON.parse(published);
-  expect(schema).toEqual(z.toJSONSchema(counterexampleSchema, { io: "input", target: "draft-7" }));
+  expect(schema).toEqual(z.toJSONSchema(savedCounterexampleSchema, { io: "input", target: "draft-7" }));
   expect(new Ajv({ strict: true }).validate(schema, JSON.parse(FROZEN))).toBe(true);
 });
 

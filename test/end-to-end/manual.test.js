@@ -15,7 +15,7 @@ import { TEST_COMMANDS } from "../../src/scaffold/runners.js";
 import { readDocument } from "../../src/spec/documents/read.js";
 import { nodeSchema } from "../../src/spec/nodes.js";
 import { readSettings } from "../../src/support/settings.js";
-import { counterexampleSchema } from "../../src/twin/saved/format.js";
+import { savedCounterexampleSchema } from "../../src/twin/saved/format.js";
 import { BLOCKS, PAGES } from "../support/manual.js";
 import { COMMAND, project, REPOSITORY, run } from "../support/project.js";
 
@@ -128,7 +128,7 @@ describe("data", () => {
     as: (text) => asRules(`{ "masks": [${text}] }`),
     kind: strictly(nodeSchema),
     floors: strictly(floorsSchema),
-    steps: strictly(counterexampleSchema),
+    steps: strictly(savedCounterexampleSchema),
     costUsd: (text) => expect(resolveAgent("./my-agent", {}).read(text).usage).toEqual(JSON.parse(text)),
     // These two belong to other programs, so only their calls of Lackmus can be checked.
     mcpServers: (text) => {

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openRecording } from "../../src/parity/recording/reader.js";
-import { minimize } from "../../src/parity/shrink/minimize.js";
+import { minimize } from "../../src/support/minimize.js";
 import { listenOnLoopback } from "../../src/systems/ports.js";
 import { exchange, opened, recordingText, replayOn, serve } from "../support/parity.js";
 import { project, tempFolder } from "../support/project.js";

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { anything, fc, pool, ref, runTwin, twin, unordered } from "../../src/index.js";
 import { SystemCrash } from "../../src/systems/system.js";
 import { describeSteps } from "../../src/twin/describe.js";
-import { lookAgain } from "../../src/twin/overlap/look-again.js";
+import { retrySerially } from "../../src/twin/overlap/retry-serially.js";
 import { diagnose } from "../../src/twin/shrink/diagnose.js";
 import { replay, step, together, withDriver } from "../support/replay.js";
 import { add, counterTwin, inMemory, shorthand, walletTwin } from "../support/wallet.js";
@@ -15,9 +15,9 @@ const never = () => new Promise(() => {});
 const count = { model: (model) => model.count, real: ({ state }) => state.count };
 const plus = (amount) => step("add", { amount });
 
-const lookedInto = (subject, steps) =>
+const retried = (subject, steps) =>
   withDriver(subject, async ({ play, definition, driver }) =>
-    lookAgain(definition, driver, await play(steps)),
+    retrySerially(definition, driver, await play(steps)),
   );
 
 async function turns(number) {
@@ -582,8 +582,8 @@ describe("a call that times out", () => {
   });
 
   test("each time is a hang, even if it only ever came in a group", async () => {
-    expect((await lookedInto(stalling(0), plus(5))).failure.kind).toBe("hang");
-    const trace = await lookedInto(stalling(0), together(plus(5), plus(1)));
+    expect((await retried(stalling(0), plus(5))).failure.kind).toBe("hang");
+    const trace = await retried(stalling(0), together(plus(5), plus(1)));
     expect([trace.failure.kind, shorthand(trace)]).toEqual(["hang", "add(5)"]);
   });
 
@@ -651,7 +651,7 @@ describe('a "real" that reads the model', () => {
     expect([verdict, report]).toEqual(["unknown", expect.stringContaining("Draw that value")]);
     expect(
       (
-        await lookedInto(
+        await retried(
           versionedTwin(({ count }) => -count),
           saves,
         )

@@ -10,6 +10,7 @@ import { type Location, pathText } from "../rules/paths.js";
 import { planFor } from "../rules/plan.js";
 import { decoded } from "../rules/routes.js";
 import type { Rules } from "../rules/rules.js";
+import { sentLeaves } from "../shrink/id-index.js";
 import {
   fieldAt,
   type Leaf,
@@ -18,7 +19,6 @@ import {
   mentionsInUrl,
   namesCollection,
 } from "../shrink/mentions.js";
-import { sentLeaves } from "../shrink/survey.js";
 import { tokensOf } from "./text.js";
 
 const MIN_LENGTH = 6;

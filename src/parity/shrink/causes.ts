@@ -6,25 +6,13 @@ import { isIdName, wordsOf } from "../comparison/kinds.js";
 import type { Turn } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
 import { type Location, valueAt } from "../rules/paths.js";
-import { fieldAt, type Leaf, leavesOf, type Mention, mentionsIn } from "./mentions.js";
-import { relationTo } from "./relation.js";
-import { type Survey, sentLeaves } from "./survey.js";
+import { type IdIndex, sentLeaves } from "./id-index.js";
+import { fieldAt, type Leaf, leavesOf, mentionsIn } from "./mentions.js";
+import { type Hint, relationTo } from "./relation.js";
 import { neutral } from "./symptom.js";
 
-const MAX_CLUES = 200;
+const MAX_HINTS = 200;
 const MAX_VALUE_LENGTH = 1000;
-
-/** What one difference says about its cause. */
-export interface Clue {
-  field: string;
-  /** The recorded one, if it is a leaf. */
-  value: string | undefined;
-  change: "added" | "type" | "value";
-  /** The things in the old and the new value, and those that hold it. */
-  about: Mention[];
-  /** The things that those refer to. */
-  near: Mention[];
-}
 
 export interface Causes {
   pinned: number[];
@@ -38,8 +26,8 @@ function textOf(value: Json | undefined): string | undefined {
     : String(value).slice(0, MAX_VALUE_LENGTH);
 }
 
-export function cluesOf({ comparison, occasion, recorded }: Played): Clue[] {
-  return comparison.differences.slice(0, MAX_CLUES).map(({ location, expected, actual }) => {
+export function hintsOf({ comparison, occasion, recorded }: Played): Hint[] {
+  return comparison.differences.slice(0, MAX_HINTS).map(({ location, expected, actual }) => {
     const value = textOf(expected);
     const isAdded = expected === undefined && typeof location.at(-1) === "string";
     const leaves = [
@@ -54,8 +42,8 @@ export function cluesOf({ comparison, occasion, recorded }: Played): Clue[] {
       about: mentionsIn(
         leaves.filter((leaf) => !isReference(leaf)),
         occasion,
-      ).slice(0, MAX_CLUES),
-      near: mentionsIn(leaves.filter(isReference), occasion).slice(0, MAX_CLUES),
+      ).slice(0, MAX_HINTS),
+      near: mentionsIn(leaves.filter(isReference), occasion).slice(0, MAX_HINTS),
     };
   });
 }
@@ -73,41 +61,41 @@ function idOf(root: Json, location: Location): Leaf[] {
 }
 
 /** `writes` are the accepted ones before `failing`. */
-export function causesOf(failing: Turn, clues: Clue[], survey: Survey, writes: Iterable<Turn>): Causes {
+export function causesOf(failing: Turn, hints: Hint[], idIndex: IdIndex, writes: Iterable<Turn>): Causes {
   // No write can have taken away a field that the old system never had.
-  const open = clues.filter(({ change, field }) => change !== "added" || survey.names.has(field));
-  const trails = open.map((clue) => ({ clue, things: survey.thingsOf(clue.about), setBy: -1, sentBy: -1 }));
+  const open = hints.filter(({ change, field }) => change !== "added" || idIndex.names.has(field));
+  const trails = open.map((hint) => ({ hint, things: idIndex.thingsOf(hint.about), setBy: -1, sentBy: -1 }));
   const { bearsOn, isSummary } = relationTo(
     failing,
     trails.flatMap(({ things }) => things),
-    clues,
-    survey,
+    hints,
+    idIndex,
   );
   const related: number[] = [];
   for (const write of trails.length > 0 ? writes : []) {
     const isRelated = bearsOn(write);
     if (isRelated) related.push(write.index);
-    const [sent, uses] = [sentLeaves(write), survey.usesOf(write.index)];
+    const [sent, uses] = [sentLeaves(write), idIndex.usesOf(write.index)];
     for (const trail of trails) {
-      const { clue, things } = trail;
-      const fields = sent.filter(([, value]) => textOf(value) === clue.value).map(([at]) => fieldAt(at));
+      const { hint, things } = trail;
+      const fields = sent.filter(([, value]) => textOf(value) === hint.value).map(([at]) => fieldAt(at));
       if (fields.length === 0) continue;
       const isOnIt =
-        things.some((thing) => uses.includes(thing)) || survey.giversOf(things).includes(write.index);
-      const isSameField = fields.some((field) => wordsOf(field).join() === wordsOf(clue.field).join());
+        things.some((thing) => uses.includes(thing)) || idIndex.giversOf(things).includes(write.index);
+      const isSameField = fields.some((field) => wordsOf(field).join() === wordsOf(hint.field).join());
       if (isSameField && (things.length > 0 ? isOnIt : isRelated)) trail.setBy = write.index;
       else if (
-        clue.change === "value" &&
-        /[a-z]/i.test(clue.value ?? "") &&
-        !/^(true|false|null)$/.test(clue.value ?? "")
+        hint.change === "value" &&
+        /[a-z]/i.test(hint.value ?? "") &&
+        !/^(true|false|null)$/.test(hint.value ?? "")
       )
         trail.sentBy = write.index;
     }
   }
-  const isDerived = trails.some(({ clue, setBy }) => setBy < 0 && clue.change !== "type");
-  const pinned = trails.flatMap(({ clue, things, setBy, sentBy }) => [
+  const isDerived = trails.some(({ hint, setBy }) => setBy < 0 && hint.change !== "type");
+  const pinned = trails.flatMap(({ hint, things, setBy, sentBy }) => [
     setBy < 0 ? sentBy : setBy,
-    ...survey.giversOf([...things, ...survey.thingsOf(clue.near)]),
+    ...idIndex.giversOf([...things, ...idIndex.thingsOf(hint.near)]),
   ]);
   return {
     pinned: [...pinned, ...(isDerived ? related : [])].filter((index) => index >= 0 && index < failing.index),

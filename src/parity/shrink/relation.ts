@@ -3,11 +3,22 @@
 import { kindNamed } from "../comparison/kinds.js";
 import type { Turn } from "../recording/reader.js";
 import { looksChosen } from "../rules/routes.js";
-import type { Clue } from "./causes.js";
-import { mentionsIn, mentionsInUrl } from "./mentions.js";
-import { type Survey, sentLeaves } from "./survey.js";
+import { type IdIndex, sentLeaves } from "./id-index.js";
+import { type Mention, mentionsIn, mentionsInUrl } from "./mentions.js";
 
 const COMMON_SEGMENT = /^(api|v\d+|)$/;
+
+/** What one difference says about its cause. */
+export interface Hint {
+  field: string;
+  /** The recorded one, if it is a leaf. */
+  value: string | undefined;
+  change: "added" | "type" | "value";
+  /** The things in the old and the new value, and those that hold it. */
+  about: Mention[];
+  /** The things that those refer to. */
+  near: Mention[];
+}
 
 function nounsOf(url: string): string[] {
   const segments = (url.split("?", 1)[0] as string).split("/");
@@ -18,41 +29,41 @@ function nounsOf(url: string): string[] {
 export function relationTo(
   failing: Turn,
   shown: number[],
-  clues: Clue[],
-  survey: Survey,
+  hints: Hint[],
+  idIndex: IdIndex,
 ): { bearsOn(write: Turn): boolean; isSummary: boolean } {
   const addressed = (turn: Turn): number[] =>
-    survey.thingsOf(mentionsInUrl(turn.request.url, survey.occasionOf(turn).carrier));
+    idIndex.thingsOf(mentionsInUrl(turn.request.url, idIndex.occasionOf(turn).carrier));
   const above = (things: Iterable<number>): number[] =>
-    survey.giversOf([...things]).flatMap((giver) => survey.usesOf(giver));
-  const occasion = survey.occasionOf(failing);
+    idIndex.giversOf([...things]).flatMap((giver) => idIndex.usesOf(giver));
+  const occasion = idIndex.occasionOf(failing);
   const own = new Set([...addressed(failing), ...shown]);
   const parents = new Set([
     ...above(own),
-    ...survey.thingsOf([...mentionsIn(sentLeaves(failing), occasion), ...clues.flatMap(({ near }) => near)]),
+    ...idIndex.thingsOf([...mentionsIn(sentLeaves(failing), occasion), ...hints.flatMap(({ near }) => near)]),
   ]);
   const ancestors = new Set(parents);
   for (const thing of ancestors) for (const each of above([thing])) ancestors.add(each);
   const isUnaddressed = addressed(failing).length === 0;
   const isSummary = isUnaddressed && !occasion.isWrite;
-  const nouns = new Set([...nounsOf(failing.request.url), ...clues.map(({ field }) => kindNamed(field))]);
+  const nouns = new Set([...nounsOf(failing.request.url), ...hints.map(({ field }) => kindNamed(field))]);
   const isFigure =
     occasion.call.query === "" &&
-    clues.some(({ value = "", field }) => field !== "status" && /^-?\d+(\.\d+)?$/.test(value));
+    hints.some(({ value = "", field }) => field !== "status" && /^-?\d+(\.\d+)?$/.test(value));
   const bearsOn = (write: Turn): boolean => {
     const { index, request } = write;
     const inUrl = addressed(write);
-    const inBody = survey.thingsOf(mentionsIn(sentLeaves(write), survey.occasionOf(write)));
+    const inBody = idIndex.thingsOf(mentionsIn(sentLeaves(write), idIndex.occasionOf(write)));
     if ([...inUrl, ...inBody].some((thing) => own.has(thing))) return true;
     const sharesNoun = nounsOf(request.url).some((noun) => nouns.has(noun));
     if (isSummary && sharesNoun) return true;
-    if (survey.creates(index)) return false;
+    if (idIndex.creates(index)) return false;
     const kin = request.method === "DELETE" ? ancestors : parents;
     if (inUrl.length > 0) return kin.has(inUrl.at(-1) as number);
     if (inBody.length > 0) return inBody.some((thing) => kin.has(thing));
     // It is about something that there is only one of, such as the settings or the caller's wallet.
     return (
-      survey.routeOf(index) !== survey.routeOf(failing.index) &&
+      idIndex.routeOf(index) !== idIndex.routeOf(failing.index) &&
       ((isUnaddressed && sharesNoun) || (isSummary && isFigure))
     );
   };

@@ -8,14 +8,14 @@ import type { PlayOptions } from "../replay/player.js";
 import type { Group } from "../replay/result.js";
 import type { Stage } from "../replay/stage.js";
 import { groupKeyOf, recordedAt } from "../replay/tally.js";
+import { ExampleSearch, type IndexedRecording, type TrialSetup } from "./example-search.js";
 import { Excerpts } from "./excerpts.js";
-import { type Bench, Failure, type Source } from "./failure.js";
+import { IdIndex } from "./id-index.js";
 import { type ShrunkFile, writeShrunk } from "./shrunk-file.js";
-import { Survey } from "./survey.js";
-import { markOf } from "./symptom.js";
+import { hashOfDifferences } from "./symptom.js";
 
 const MAX_LISTED = 1000;
-/** One failure may take this part of the time that is left, while so many are waiting. */
+/** One example may take this part of the time that is left, while so many are waiting. */
 const SHARES = 3;
 
 export const NO_RESET_NOTE =
@@ -25,10 +25,10 @@ class OutOfTime extends Error {}
 
 export class Shrinker {
   readonly #options: PlayOptions;
-  readonly #sources = new Map<Recording, Source>();
-  readonly #failures: Failure[] = [];
+  readonly #sources = new Map<Recording, IndexedRecording>();
+  readonly #searches: ExampleSearch[] = [];
   readonly #claimed = new Set<Group>();
-  readonly #errors = new Map<Failure | undefined, string>();
+  readonly #errors = new Map<ExampleSearch | undefined, string>();
 
   constructor(options: PlayOptions) {
     this.#options = options;
@@ -47,77 +47,78 @@ export class Shrinker {
     const source = this.#sources.get(recording) ?? {
       recording,
       excerpts: new Excerpts(recording),
-      survey: new Survey(this.#options.rules),
-      marks: new Uint16Array(recording.exchanges),
+      idIndex: new IdIndex(this.#options.rules),
+      hashes: new Uint16Array(recording.exchanges),
     };
     this.#sources.set(recording, source);
-    if (!played.isLate) source.marks[played.turn.index] = markOf(played);
-    let failure: Failure | undefined;
+    if (!played.isLate) source.hashes[played.turn.index] = hashOfDifferences(played);
+    let search: ExampleSearch | undefined;
     for (const difference of played.comparison.differences) {
       const group = groups.get(groupKeyOf(played, difference));
       if (!group || this.#claimed.has(group)) continue;
       this.#claimed.add(group);
-      failure ??= new Failure(source, played);
-      failure.groups.push(group);
+      search ??= new ExampleSearch(source, played);
+      search.groups.push(group);
     }
-    if (failure) this.#failures.push(failure);
+    if (search) this.#searches.push(search);
   }
 
   /** Fills in each group's `shrunk`, and gives notes. It does not throw. */
   async shrink(stage: Stage, timeMs: number, out: ShrunkFile | undefined): Promise<string[]> {
     const end = performance.now() + timeMs;
-    const benchFor = (shares: number): Bench => {
+    const setupFor = (shares: number): TrialSetup => {
       const until = performance.now() + (end - performance.now()) / shares;
       const checkTime = (): void => {
         if (performance.now() >= until) throw new OutOfTime();
       };
       return { stage, options: this.#options, checkTime };
     };
-    const open = (): Failure[] => this.#failures.filter((each) => !each.ending && !this.#errors.has(each));
+    const open = (): ExampleSearch[] =>
+      this.#searches.filter((each) => !each.ending && !this.#errors.has(each));
     for (const source of this.#sources.values()) {
       const turns = source.recording.turns();
-      for (const failure of this.#failures.filter((each) => each.source === source)) {
-        const bench = benchFor(1);
-        await this.#guarded(failure, async () => {
-          while (source.survey.length <= failure.index) {
-            bench.checkTime();
-            source.survey.add(turns.next().value);
+      for (const search of this.#searches.filter((each) => each.source === source)) {
+        const setup = setupFor(1);
+        await this.#guarded(search, async () => {
+          while (source.idIndex.length <= search.index) {
+            setup.checkTime();
+            source.idIndex.add(turns.next().value);
           }
-          await failure.tryCore(bench);
+          await search.tryCore(setup);
         });
       }
       turns.return(undefined);
     }
     // The second round spends what the quick ones left over.
     for (const most of [SHARES, 1])
-      for (const failure of open()) {
-        const bench = benchFor(Math.min(most, open().length));
-        await this.#guarded(failure, async () => {
-          bench.checkTime();
-          await failure.search(bench);
+      for (const search of open()) {
+        const setup = setupFor(Math.min(most, open().length));
+        await this.#guarded(search, async () => {
+          setup.checkTime();
+          await search.search(setup);
         });
       }
-    for (const { survey } of this.#sources.values()) survey.close();
+    for (const { idIndex } of this.#sources.values()) idIndex.close();
     const notes = this.#notes(timeMs);
     await this.#guarded(undefined, async () => notes.push(...this.#publish(out)));
     return [...notes, ...new Set(this.#errors.values())];
   }
 
-  async #guarded(failure: Failure | undefined, work: () => Promise<unknown>): Promise<void> {
+  async #guarded(search: ExampleSearch | undefined, work: () => Promise<unknown>): Promise<void> {
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof OutOfTime)) this.#noteError(failure, error);
+      if (!(error instanceof OutOfTime)) this.#noteError(search, error);
     }
   }
 
-  #noteError(failure: Failure | undefined, error: unknown): void {
+  #noteError(search: ExampleSearch | undefined, error: unknown): void {
     const cause = isLackmusError(error) ? error.problems[0]?.message : messageOf(error);
-    this.#errors.set(failure, `Shrinking met an error, which leaves the verdict as it is: ${cause}`);
+    this.#errors.set(search, `Shrinking met an error, which leaves the verdict as it is: ${cause}`);
   }
 
   #publish(out: ShrunkFile | undefined): string[] {
-    const listed = this.#failures.filter(({ best }) => best && best.length <= MAX_LISTED);
+    const listed = this.#searches.filter(({ best }) => best && best.length <= MAX_LISTED);
     for (const { source, best = [], groups } of listed) {
       const shrunk = Array.from(source.excerpts.at(best), (turn) => recordedAt(source.recording.file, turn));
       for (const group of groups) group.shrunk = shrunk;
@@ -130,7 +131,7 @@ export class Shrinker {
   }
 
   #notes(timeMs: number): string[] {
-    const notes = this.#failures.flatMap(({ ending, best = [], groups }) => {
+    const notes = this.#searches.flatMap(({ ending, best = [], groups }) => {
       const { request, file, line } = (groups[0] as Group).example;
       const name = `${request} (${file}:${line})`;
       if (best.length > MAX_LISTED)
@@ -140,7 +141,7 @@ export class Shrinker {
         ? `${name} was not shrunk: on the way to it from a reset, an exchange differed in a new way. That one is flaky, or the reset leaves something behind.`
         : `${name} is flaky: its difference did not come back from a reset. It still counts.`;
     });
-    const cut = this.#failures.filter((each) => !each.ending && !this.#errors.has(each)).length;
+    const cut = this.#searches.filter((each) => !each.ending && !this.#errors.has(each)).length;
     if (cut === 0) return notes;
     return [
       ...notes,

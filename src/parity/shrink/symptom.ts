@@ -84,6 +84,6 @@ export function symptomOf(played: Played): Symptom {
 }
 
 /** Never 0, which stands for no difference. */
-export function markOf(played: Played): number {
+export function hashOfDifferences(played: Played): number {
   return Buffer.from(digest(placesOf(played).sort().join()), "base64").readUInt16LE() || 1;
 }

@@ -4,12 +4,12 @@ import { ABSENT, type Path } from "../../core/compare/diff.js";
 import { Thrown } from "../../core/compare/matchers.js";
 import { setField, snapshot } from "../../core/values/copy.js";
 import { shapeOf } from "../../core/values/shapes.js";
-import { type Field, fieldsUnder, generalPath } from "../fields.js";
+import { fieldsUnder, generalPath, type NamedField } from "../fields.js";
 import type { Trace } from "../sequence.js";
-import { answerOf, type Crossing, deliver, explains } from "./tamper.js";
+import { answerOf, deliver, explains, type SystemCall } from "./tamper.js";
 
 /** Gets each call of the operation or observer that it is planted in, and calls `onPlanted` where it took hold. */
-export type Misbehaviour = (crossing: Crossing, onPlanted: () => void) => unknown;
+export type Misbehaviour = (systemCall: SystemCall, onPlanted: () => void) => unknown;
 
 /**
  * The system is not called. The answer is the one that it gave in `honest`, with this run's ids. Every other
@@ -29,11 +29,11 @@ export function droppingWrites(honest: Trace): Misbehaviour {
 }
 
 export function doublingWrites(): Misbehaviour {
-  return async (crossing, onPlanted) => {
-    const answer = await answerOf(crossing);
-    const again = crossing.current?.meaningOf(answer).again;
+  return async (systemCall, onPlanted) => {
+    const answer = await answerOf(systemCall);
+    const again = systemCall.current?.meaningOf(answer).again;
     // A system may refuse the second call, as with a version in If-Match. Then nothing was doubled.
-    if (again && explains(again, await answerOf(crossing))) onPlanted();
+    if (again && explains(again, await answerOf(systemCall))) onPlanted();
     return deliver(answer);
   };
 }
@@ -49,29 +49,32 @@ export function readingStale(): Misbehaviour {
 }
 
 /** Where a field is to be found, in a replay whose ids may be others. */
-export interface Spot {
+export interface FieldLocator {
   /** With `*` for each index and id. */
   path: string[];
   /** The keys in the answer that are no ids. */
   names: Set<string>;
-  applies(crossing: Crossing, answer: unknown): boolean;
+  applies(systemCall: SystemCall, answer: unknown): boolean;
 }
 
-export function alteringField(spot: Spot): Misbehaviour {
-  return changingField(spot, ({ value }) => altered(value));
+export function alteringField(locator: FieldLocator): Misbehaviour {
+  return changingField(locator, ({ value }) => altered(value));
 }
 
-export function removingField(spot: Spot): Misbehaviour {
-  return changingField(spot, () => ABSENT);
+export function removingField(locator: FieldLocator): Misbehaviour {
+  return changingField(locator, () => ABSENT);
 }
 
-function changingField({ path, names, applies }: Spot, change: (field: Field) => unknown): Misbehaviour {
+function changingField(
+  { path, names, applies }: FieldLocator,
+  change: (field: NamedField) => unknown,
+): Misbehaviour {
   const wanted = JSON.stringify(path);
-  const fits = (field: Field): boolean =>
+  const fits = (field: NamedField): boolean =>
     JSON.stringify(generalPath(field.path, (key) => !names.has(key))) === wanted;
-  return async (crossing, onPlanted) => {
-    const answer = snapshot(await crossing.call());
-    const field = applies(crossing, answer) ? fieldsUnder(answer).findLast(fits) : undefined;
+  return async (systemCall, onPlanted) => {
+    const answer = snapshot(await systemCall.call());
+    const field = applies(systemCall, answer) ? fieldsUnder(answer).findLast(fits) : undefined;
     if (!field) return answer;
     onPlanted();
     return replacedAt(answer, field.path, change(field));

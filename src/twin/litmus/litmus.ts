@@ -3,12 +3,12 @@
 import { LackmusError, mistake } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
-import { type Failure, isSystemFailure } from "../failure.js";
+import { isSystemFailure, type SequenceFailure } from "../failure.js";
 import type { PlantedFault } from "../result.js";
-import type { Search } from "../search/search.js";
+import type { SearchSetup } from "../search/search.js";
 import type { Trace } from "../sequence.js";
-import { type Misbehaviour, removingField, type Spot } from "./faults.js";
-import { flakyFailure, type Plan, plansFor } from "./plans.js";
+import { type FieldLocator, type Misbehaviour, removingField } from "./faults.js";
+import { type FaultPlan, flakyFailure, plansFor } from "./plans.js";
 import { replayTampered } from "./tamper.js";
 
 /** The first sequences of a run reach nearly all that it will; later ones are kept only for what is rare. */
@@ -16,15 +16,15 @@ const KEPT = { first: 20, forEachOperation: 4, maxSteps: 60 };
 /** A wrong field shows at once or soon, so few and short replays do. */
 const REPLAYS = { ofAField: 3, stepsAfterAField: 8, ofOthers: 12 };
 
-type Fate = Pick<PlantedFault, "fate" | "advice">;
+type FaultResult = Pick<PlantedFault, "fate" | "advice">;
 
 export class Litmus {
-  readonly #setup: Search;
+  readonly #setup: SearchSetup;
   readonly #kept: Trace[] = [];
   /** How many outcomes and unchecked fields the run has met. */
   #variety = 0;
 
-  constructor(setup: Search) {
+  constructor(setup: SearchSetup) {
     this.#setup = setup;
   }
 
@@ -59,7 +59,7 @@ export class Litmus {
         note(`Not tested, since it never took hold: ${kind} in ${quote(target)}${field ? `: ${field}` : ""}`);
         continue;
       }
-      const fate: Fate = failure ? { fate: "caught" } : await this.#survivalOf(plan, fields);
+      const fate: FaultResult = failure ? { fate: "caught" } : await this.#survivalOf(plan, fields);
       faults.push({ kind, target, ...(field && { field }), ...fate });
     }
     if (faults.length > 0) return faults;
@@ -69,17 +69,17 @@ export class Litmus {
 
   /** Replays until the twin notices. */
   async #plant(
-    { part, spot, chances }: Plan,
+    { part, locator, occurrences }: FaultPlan,
     misbehave: (honest: Trace) => Misbehaviour,
-  ): Promise<{ failure?: Failure; wasPlanted: boolean }> {
+  ): Promise<{ failure?: SequenceFailure; wasPlanted: boolean }> {
     const { definition, driver } = this.#setup;
     let timesPlanted = 0;
-    for (const [honest, first] of [...chances].slice(0, spot ? REPLAYS.ofAField : REPLAYS.ofOthers)) {
-      const steps = spot ? honest.steps.slice(0, first + 1 + REPLAYS.stepsAfterAField) : honest.steps;
-      const play = async (): Promise<Failure | undefined> => {
+    for (const [honest, first] of [...occurrences].slice(0, locator ? REPLAYS.ofAField : REPLAYS.ofOthers)) {
+      const steps = locator ? honest.steps.slice(0, first + 1 + REPLAYS.stepsAfterAField) : honest.steps;
+      const play = async (): Promise<SequenceFailure | undefined> => {
         const misbehaviour = misbehave(honest);
-        const { failure } = await replayTampered(definition, driver, steps, (crossing) =>
-          crossing.part === part ? misbehaviour(crossing, () => timesPlanted++) : crossing.call(),
+        const { failure } = await replayTampered(definition, driver, steps, (systemCall) =>
+          systemCall.part === part ? misbehaviour(systemCall, () => timesPlanted++) : systemCall.call(),
         );
         if (failure?.kind === "reset") throw new LackmusError(failure.problems);
         return failure;
@@ -96,17 +96,17 @@ export class Litmus {
   }
 
   /** `fields` are those of the same operation or observer. */
-  async #survivalOf(plan: Plan, fields: PlantedFault[]): Promise<Fate> {
+  async #survivalOf(plan: FaultPlan, fields: PlantedFault[]): Promise<FaultResult> {
     const { kind, part } = plan;
     const name = quote(part.name);
-    const survived = (advice: string): Fate => ({ fate: "survived", advice });
+    const survived = (advice: string): FaultResult => ({ fate: "survived", advice });
     if (kind === "dropped write") return survived(`Add an observer that reads what ${name} changes.`);
     if (kind === "doubled write")
       return survived(`Add an observer that counts, sums or lists what ${name} adds.`);
     if (!part.model) return survived(`Give the observer ${name} a "model", or an invariant that reads this.`);
     if (kind === "stale read" && fields.some(({ fate }) => fate === "survived"))
       return survived(`Have the model of ${name} give the values that change.`);
-    if (plan.spot && !(await this.#isNamed(plan, plan.spot)))
+    if (plan.locator && !(await this.#isNamed(plan, plan.locator)))
       return survived(
         `Name this very field in what the model of ${name} returns; as anything(), if it may be any value.`,
       );
@@ -117,9 +117,9 @@ export class Litmus {
   }
 
   /** A model that misses the field when it is gone has named it, and left its value free on purpose. */
-  async #isNamed(plan: Plan, spot: Spot): Promise<boolean> {
-    if (spot.path.length === 0) return true;
-    const { failure } = await this.#plant(plan, () => removingField(spot));
+  async #isNamed(plan: FaultPlan, locator: FieldLocator): Promise<boolean> {
+    if (locator.path.length === 0) return true;
+    const { failure } = await this.#plant(plan, () => removingField(locator));
     return isSystemFailure(failure) && failure.mismatches.length > 0;
   }
 }

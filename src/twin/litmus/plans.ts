@@ -7,51 +7,52 @@ import { isSystemFailure } from "../failure.js";
 import { fieldName, fieldsUnder, generalPath, nameOfPath } from "../fields.js";
 import { outcomeOf } from "../outcome.js";
 import type { PlantedFault } from "../result.js";
-import type { Search } from "../search/search.js";
+import type { SearchSetup } from "../search/search.js";
 import type { Trace } from "../sequence.js";
 import {
   alteringField,
   doublingWrites,
   droppingWrites,
+  type FieldLocator,
   type Misbehaviour,
   readingStale,
-  type Spot,
 } from "./faults.js";
-import { answerOf, type Crossing, deliver, replayTampered } from "./tamper.js";
+import { answerOf, deliver, replayTampered, type SystemCall } from "./tamper.js";
 
-export interface Plan extends Pick<PlantedFault, "kind" | "field"> {
-  part: Crossing["part"];
+export interface FaultPlan extends Pick<PlantedFault, "kind" | "field"> {
+  part: SystemCall["part"];
   misbehave(honest: Trace): Misbehaviour;
   /** Of an altered field. */
-  spot?: Spot;
+  locator?: FieldLocator;
   /** The sequences that it makes a difference in, each with the first step where it does. */
-  chances: Map<Trace, number>;
+  occurrences: Map<Trace, number>;
 }
 
-type Idea = Omit<Plan, "part" | "chances">;
+type FaultCandidate = Omit<FaultPlan, "part" | "occurrences">;
 
 /** Stale reads come last, since what became of the fields tells why one survives. */
-export async function plansFor(setup: Search, kept: Trace[]): Promise<Plan[]> {
-  const plans = new Map<string, Plan>();
+export async function plansFor(setup: SearchSetup, kept: Trace[]): Promise<FaultPlan[]> {
+  const plans = new Map<string, FaultPlan>();
   for (const trace of kept) {
-    const { calls, ids } = await scout(setup, trace);
+    const { calls, ids } = await callsIn(setup, trace);
     const firstAnswers = new Map<string, unknown>();
-    for (const [crossing, answer] of calls) {
-      const { part, isReading, question, current } = crossing;
-      const ideas = [...writeFaults(crossing, answer), ...fieldFaults(setup, crossing, answer, ids)];
+    for (const [systemCall, answer] of calls) {
+      const { part, isReading, question, current } = systemCall;
+      const candidates = [...writeFaults(systemCall, answer), ...fieldFaults(setup, systemCall, answer, ids)];
       const asked = JSON.stringify([isReading, part.name, question]);
       if (!firstAnswers.has(asked) && !(answer instanceof Thrown)) firstAnswers.set(asked, answer);
       if (firstAnswers.has(asked) && differs(firstAnswers.get(asked), answer))
-        ideas.push({ kind: "stale read", misbehave: readingStale });
-      for (const idea of ideas) {
-        const key = JSON.stringify([isReading, part.name, idea.kind, idea.field]);
-        const plan = plans.get(key) ?? { ...idea, part, chances: new Map() };
-        if (!plan.chances.has(trace)) plan.chances.set(trace, current?.index ?? 0);
+        candidates.push({ kind: "stale read", misbehave: readingStale });
+      for (const candidate of candidates) {
+        const key = JSON.stringify([isReading, part.name, candidate.kind, candidate.field]);
+        const plan = plans.get(key) ?? { ...candidate, part, occurrences: new Map() };
+        if (!plan.occurrences.has(trace)) plan.occurrences.set(trace, current?.index ?? 0);
         plans.set(key, plan);
       }
     }
   }
-  const ofKind = (wanted: Plan["kind"]): Plan[] => [...plans.values()].filter(({ kind }) => kind === wanted);
+  const ofKind = (wanted: FaultPlan["kind"]): FaultPlan[] =>
+    [...plans.values()].filter(({ kind }) => kind === wanted);
   const writers = ofKind("dropped write").map(({ part }) => part);
   return [
     ...ofKind("dropped write"),
@@ -63,16 +64,16 @@ export async function plansFor(setup: Search, kept: Trace[]): Promise<Plan[]> {
 }
 
 /** Each call with its answer, and the ids that the system chose. */
-async function scout(
-  { definition, driver }: Search,
+async function callsIn(
+  { definition, driver }: SearchSetup,
   kept: Trace,
-): Promise<{ calls: [Crossing, unknown][]; ids: Set<string> }> {
-  const calls: [Crossing, unknown][] = [];
-  const { failure, world } = await replayTampered(definition, driver, kept.steps, async (crossing) => {
+): Promise<{ calls: [SystemCall, unknown][]; ids: Set<string> }> {
+  const calls: [SystemCall, unknown][] = [];
+  const { failure, world } = await replayTampered(definition, driver, kept.steps, async (systemCall) => {
     // In the order of the calls, since readings are answered in any order.
-    const entry: [Crossing, unknown] = [crossing, undefined];
+    const entry: [SystemCall, unknown] = [systemCall, undefined];
     calls.push(entry);
-    entry[1] = await answerOf(crossing);
+    entry[1] = await answerOf(systemCall);
     return deliver(entry[1]);
   });
   if (failure && !isSystemFailure(failure)) throw new LackmusError(failure.problems);
@@ -87,31 +88,36 @@ export function flakyFailure(): LackmusError {
   );
 }
 
-function writeFaults({ isReading, current }: Crossing, answer: unknown): Idea[] {
+function writeFaults({ isReading, current }: SystemCall, answer: unknown): FaultCandidate[] {
   const meaning = isReading ? undefined : current?.meaningOf(answer);
   if (!meaning?.changesModel) return [];
-  const dropped: Idea = { kind: "dropped write", misbehave: droppingWrites };
+  const dropped: FaultCandidate = { kind: "dropped write", misbehave: droppingWrites };
   return meaning.again ? [dropped, { kind: "doubled write", misbehave: doublingWrites }] : [dropped];
 }
 
-function fieldFaults(setup: Search, crossing: Crossing, answer: unknown, ids: Set<string>): Idea[] {
+function fieldFaults(
+  setup: SearchSetup,
+  systemCall: SystemCall,
+  answer: unknown,
+  ids: Set<string>,
+): FaultCandidate[] {
   // After a reset, a wrong reading says that the reset leaks, which is another verdict.
-  if (!crossing.current || answer instanceof Thrown) return [];
-  const outcome = outcomeAt(setup, crossing, answer);
-  const applies: Spot["applies"] = (other, its) =>
+  if (!systemCall.current || answer instanceof Thrown) return [];
+  const outcome = outcomeAt(setup, systemCall, answer);
+  const applies: FieldLocator["applies"] = (other, its) =>
     other.current !== undefined && outcomeAt(setup, other, its) === outcome;
   const paths = fieldsUnder(answer).map(({ path }) => generalPath(path, (key) => ids.has(key)));
   const names = new Set(paths.flat());
   return paths.map((path) => {
-    const spot = { path, names, applies };
+    const locator = { path, names, applies };
     const field = fieldName(nameOfPath(path), outcome);
-    return { kind: "altered field", field, spot, misbehave: () => alteringField(spot) };
+    return { kind: "altered field", field, locator, misbehave: () => alteringField(locator) };
   });
 }
 
 function outcomeAt(
-  { coverage }: Search,
-  { isReading, current }: Crossing,
+  { coverage }: SearchSetup,
+  { isReading, current }: SystemCall,
   answer: unknown,
 ): string | undefined {
   return isReading ? undefined : outcomeOf(current?.meaningOf(answer).expected, coverage.vocabulary);

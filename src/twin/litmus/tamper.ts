@@ -20,17 +20,17 @@ interface Current {
   /** The state before the step. */
   world: World;
   /** What the step is in the model, if the system answers so. The answer picks among the ways of `choose`. */
-  meaningOf(answer: unknown): Meaning;
+  meaningOf(answer: unknown): StepInModel;
 }
 
-interface Meaning {
+interface StepInModel {
   expected: unknown;
   changesModel: boolean;
   /** The way that the step goes a second time, if that changes the model again. */
   again: Branch | undefined;
 }
 
-export interface Crossing {
+export interface SystemCall {
   part: Operation | Observer;
   /** Equal for calls that ask the same: the arguments, or the id that is read. */
   question: string;
@@ -44,7 +44,7 @@ export function replayTampered(
   definition: Definition,
   driver: Driver,
   steps: PlannedStep[],
-  tamper: (crossing: Crossing) => unknown,
+  tamper: (systemCall: SystemCall) => unknown,
 ): Promise<Trace> {
   const replay = new Replay(definition, steps);
   let current: Current | undefined;
@@ -55,7 +55,7 @@ export function replayTampered(
       const [step] = unit;
       const { worlds } = progress;
       if (step) {
-        const meaningOf = (answer: unknown): Meaning => meaningIn(definition, step, worlds, answer);
+        const meaningOf = (answer: unknown): StepInModel => meaningIn(definition, step, worlds, answer);
         current = { index: progress.steps.length, world: worlds[0] as World, meaningOf };
       }
       return unit;
@@ -79,7 +79,7 @@ export function replayTampered(
   return runSequence({ ...definition, operations, observers }, driver, source);
 }
 
-function meaningIn(definition: Definition, step: PlannedStep, worlds: World[], answer: unknown): Meaning {
+function meaningIn(definition: Definition, step: PlannedStep, worlds: World[], answer: unknown): StepInModel {
   const operation = operationNamed(definition, step.operation);
   const branchesFrom = (from: World): Branch[] => stepModel(operation, step, from, new Set());
   const changes = (from: World, to: Branch): boolean =>
@@ -103,7 +103,7 @@ export function explains({ expected, world }: Branch, answer: unknown): boolean 
 }
 
 /** A copy of the answer, or a Thrown. */
-export function answerOf({ call }: Crossing): Promise<unknown> {
+export function answerOf({ call }: SystemCall): Promise<unknown> {
   return call().then(
     (answer) => snapshot(answer),
     (error) => new Thrown(error),

@@ -12,8 +12,8 @@ import { isSystemFailure, type Mismatch } from "../failure.js";
 import { Replay } from "../replay.js";
 import { runSequence, type Trace } from "../sequence.js";
 import type { Diagnosis } from "../shrink/diagnose.js";
+import { DriverPair } from "./driver-pair.js";
 import { Duel } from "./duel.js";
-import { Pair } from "./pair.js";
 import { checkProtected } from "./protection.js";
 import { nameOfRule, rulesOf, withCollections } from "./rules.js";
 import { type Answers, type Call, callAgainst, callBoth, type Tape } from "./sides.js";
@@ -34,7 +34,7 @@ export async function liveDriver(
   const given = rulesOf(definition, context.root);
   coverage.expectRules([...given.masks, ...given.deltas].map((rule) => [rule.data, nameOfRule(rule)]));
   const systems = { old: definition.oracle as System<unknown>, now: definition.system };
-  const pair = new Pair(systems, withCollections(given), context, stepTimeoutMs, host);
+  const pair = new DriverPair(systems, withCollections(given), context, stepTimeoutMs, host);
   pair.live = {
     takerIn: takerWith(pair.rules, (calls, tape) => callBoth(pair, calls, tape)),
     doubtsAbout: (diagnosis) => doubtsAbout(diagnosis, definition, pair),
@@ -56,7 +56,11 @@ function takerWith(rules: Rules, call: (calls: Call[], tape: Tape) => Promise<An
 }
 
 /** Runs the counterexample on the old system alone, against what that answered when the two differed. */
-async function doubtsAbout({ trace, flaky }: Diagnosis, twin: Definition, pair: Pair): Promise<Problem[]> {
+async function doubtsAbout(
+  { trace, flaky }: Diagnosis,
+  twin: Definition,
+  pair: DriverPair,
+): Promise<Problem[]> {
   const definition = { ...twin, invariants: [] };
   const alone: System<unknown> = { start() {}, reset: () => pair.onOld((old) => old.reset()) };
   const driver = new Driver(alone, { root: "", note() {} }, pair.stepTimeoutMs);

@@ -5,10 +5,10 @@ import type { IdTable } from "../../core/compare/ids.js";
 import { Thrown } from "../../core/compare/matchers.js";
 import { copy } from "../../core/values/copy.js";
 import { quote } from "../../support/text.js";
-import { runModelCode } from "../blame.js";
 import type { Observer } from "../definition.js";
 import { emptyObservation, FIRST_POLL_MS, LAST_POLL_MS, type Observation, unboundId } from "../observe.js";
 import { mayUseArgument } from "../source/functions.js";
+import { runModelCode } from "../user-code.js";
 import { type Duel, isBound, type LiveWorld, type Subject, type Verdict } from "./duel.js";
 import type { Answers, Call } from "./sides.js";
 

@@ -7,13 +7,13 @@ import { copy } from "../../core/values/copy.js";
 import { show } from "../../core/values/show.js";
 import { type LackmusError, mistake } from "../../support/errors.js";
 import { quote } from "../../support/text.js";
-import { runPredicate } from "../blame.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import type { Mismatch } from "../failure.js";
 import { type Branch, stepModel } from "../model.js";
+import { runPredicate } from "../user-code.js";
+import { defaultModelOf } from "./default-model.js";
 import { caughtUp, type Duel, type LiveWorld, type Subject } from "./duel.js";
-import { shadowModel } from "./shadow.js";
 
 export interface Move extends Pick<Subject, "prediction"> {
   branch: Branch & { world: LiveWorld };
@@ -66,7 +66,7 @@ export function declaredMove(
     return !(old instanceof Thrown) && runPredicate(part, () => retires[field]?.(copy(old)));
   });
   const stepWith = (kinds: string[]): Move["branch"] => {
-    const model = shadowModel(duel.scene.definition, operation, { makes: kinds, retires: retired });
+    const model = defaultModelOf(duel.scene.definition, operation, { makes: kinds, retires: retired });
     const [branch] = stepModel({ ...operation, model }, step, from, duel.scene.reserved) as [Branch];
     return { ...branch, world: { ...branch.world, oldIds: caughtUp(from.oldIds, branch.world.ids) } };
   };

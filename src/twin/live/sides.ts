@@ -3,7 +3,7 @@
 import { mistake } from "../../support/errors.js";
 import type { Driver } from "../driver.js";
 import { type Capture, capture } from "./capture.js";
-import type { Pair } from "./pair.js";
+import type { DriverPair } from "./driver-pair.js";
 
 /** Below the usual size of a service's connection pool. */
 const CALLS_SIDE_BY_SIDE = 8;
@@ -21,7 +21,7 @@ export interface Call {
 export type Answers = [old: Capture, now: Capture];
 
 /** The old system always goes first, so that the new one is never sent what has no right answer. */
-export async function callBoth(pair: Pair, calls: Call[], tape: Tape): Promise<Answers[]> {
+export async function callBoth(pair: DriverPair, calls: Call[], tape: Tape): Promise<Answers[]> {
   const olds = await callOld(pair, calls);
   for (const [at, { key }] of calls.entries()) tape.set(key, olds[at] as Capture);
   const news = await captureAll(
@@ -40,12 +40,12 @@ export async function callBoth(pair: Pair, calls: Call[], tape: Tape): Promise<A
 }
 
 /** A call that is not on the tape, as after a crash of the new system, is compared with nothing. */
-export async function callAgainst(pair: Pair, calls: Call[], tape: Tape): Promise<Answers[]> {
+export async function callAgainst(pair: DriverPair, calls: Call[], tape: Tape): Promise<Answers[]> {
   const again = await callOld(pair, calls);
   return again.map((old, at) => [old, tape.get(calls[at]?.key ?? "") ?? { ...old, parts: [], sent: "" }]);
 }
 
-function callOld(pair: Pair, calls: Call[]): Promise<Capture[]> {
+function callOld(pair: DriverPair, calls: Call[]): Promise<Capture[]> {
   const uses = calls.map(({ onOld }) => onOld);
   return pair.onOld((old) => captureAll(old, uses, pair.rules.headers));
 }

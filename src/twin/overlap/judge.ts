@@ -5,7 +5,6 @@ import type { Match } from "../../core/compare/match.js";
 import { fingerprint } from "../../core/values/encode.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
-import { placedProblems } from "../blame.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import type { Mismatch, SystemFailure } from "../failure.js";
@@ -14,6 +13,7 @@ import { type Branch, identityOfWorld, stepModel, type World } from "../model.js
 import { type Look, matchAnswer, type Observation } from "../observe.js";
 import type { Scene } from "../scene.js";
 import { NO_ANSWER } from "../steps.js";
+import { placedProblems } from "../user-code.js";
 import { isAllowedAfter } from "./allowed.js";
 import { noAnswer, notAllowed, outOfBudget, staleModel, TOO_MANY_PAIRINGS } from "./doubts.js";
 import { type Allowance, isSpent, linearizations, type Span } from "./linearize.js";

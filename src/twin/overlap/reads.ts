@@ -8,14 +8,14 @@ import type { Step } from "../draws.js";
 import type { World } from "../model.js";
 
 /** Finds one part of a model. */
-type Reach = (model: unknown) => unknown;
+type Selector = (model: unknown) => unknown;
 
 const WHOLE_MAP_READERS = ["keys", "values", "entries", "forEach", Symbol.iterator] as const;
 
 export class ModelReads {
   readonly #origin: World;
   readonly #step: Step;
-  readonly #reads = new Set<Reach>();
+  readonly #reads = new Set<Selector>();
   readonly #watched = new Set<unknown>();
 
   constructor(origin: World, step: Step) {
@@ -25,7 +25,7 @@ export class ModelReads {
 
   /** Changes `model` in place. Getters survive `structuredClone`, which a Proxy would not. */
   watch(model: unknown): void {
-    const whole: Reach = (root) => root;
+    const whole: Selector = (root) => root;
     this.#reads.add(whole);
     this.#watch(model, whole);
   }
@@ -34,26 +34,26 @@ export class ModelReads {
     if (this.#reads.size === 0) return true;
     const used = idsIn(this.#step.args);
     const [given, other] = [this.#origin, world].map(({ model, ids }) => ids.toReal(model, used));
-    return [...this.#reads].every((reach) => surfaceOf(reach(given)) === surfaceOf(reach(other)));
+    return [...this.#reads].every((select) => surfaceOf(select(given)) === surfaceOf(select(other)));
   }
 
-  #watch(value: unknown, reach: Reach): void {
+  #watch(value: unknown, select: Selector): void {
     const shape = shapeOf(value);
     if (!["map", "array", "object"].includes(shape) || this.#watched.has(value)) return;
     this.#watched.add(value);
-    if (shape === "map") this.#watchMap(value as Map<unknown, unknown>, reach);
-    else for (const field of Object.keys(value as object)) this.#watchField(value as object, field, reach);
+    if (shape === "map") this.#watchMap(value as Map<unknown, unknown>, select);
+    else for (const field of Object.keys(value as object)) this.#watchField(value as object, field, select);
   }
 
-  #watchField(owner: object, field: string, reachOwner: Reach): void {
-    const reach: Reach = (root) => Object(reachOwner(root))[field];
+  #watchField(owner: object, field: string, selectOwner: Selector): void {
+    const select: Selector = (root) => Object(selectOwner(root))[field];
     const property = Object.getOwnPropertyDescriptor(owner, field);
     if (!property || !("value" in property)) return;
     let { value } = property;
-    this.#watch(value, reach);
+    this.#watch(value, select);
     Object.defineProperty(owner, field, {
       get: () => {
-        this.#reads.add(reach);
+        this.#reads.add(select);
         return value;
       },
       set: (next) => {
@@ -62,31 +62,31 @@ export class ModelReads {
     });
   }
 
-  #watchMap(map: Map<unknown, unknown>, reachMap: Reach): void {
+  #watchMap(map: Map<unknown, unknown>, selectMap: Selector): void {
     const entriesIn = (root: unknown): [unknown, unknown][] => [
-      ...(Object(reachMap(root)).entries?.() ?? []),
+      ...(Object(selectMap(root)).entries?.() ?? []),
     ];
-    const reachAll: Reach = (root) =>
+    const selectAll: Selector = (root) =>
       entriesIn(root)
         .map(([key, item]) => [key, surfaceOf(item)])
         .join();
-    const reachEntry =
-      (key: unknown): Reach =>
+    const selectEntry =
+      (key: unknown): Selector =>
       (root) =>
-        Object(reachMap(root)).get?.(key);
-    const spy = (name: PropertyKey, reachOf: (key: unknown) => Reach): void => {
+        Object(selectMap(root)).get?.(key);
+    const spy = (name: PropertyKey, selectorOf: (key: unknown) => Selector): void => {
       const method = Reflect.get(map, name).bind(map);
       const value = (...args: unknown[]): unknown => {
-        this.#reads.add(reachOf(args[0]));
+        this.#reads.add(selectorOf(args[0]));
         return method(...args);
       };
       Object.defineProperty(map, name, { value, configurable: true, writable: true });
     };
-    for (const [key, item] of map) this.#watch(item, reachEntry(key));
-    for (const name of ["get", "has"]) spy(name, reachEntry);
-    for (const name of WHOLE_MAP_READERS) spy(name, () => reachAll);
+    for (const [key, item] of map) this.#watch(item, selectEntry(key));
+    for (const name of ["get", "has"]) spy(name, selectEntry);
+    for (const name of WHOLE_MAP_READERS) spy(name, () => selectAll);
     const size = (): number => {
-      this.#reads.add(reachAll);
+      this.#reads.add(selectAll);
       return Reflect.get(Map.prototype, "size", map);
     };
     Object.defineProperty(map, "size", { get: size });

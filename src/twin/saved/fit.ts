@@ -4,18 +4,18 @@
 import { shapeOf } from "../../core/values/shapes.js";
 import { isRecord } from "../../support/objects.js";
 import { quote } from "../../support/text.js";
-import type { Surroundings } from "../arbitraries.js";
-import { runModelCode } from "../blame.js";
+import type { DrawContext } from "../arbitraries.js";
 import type { Operation } from "../definition.js";
-import { Dice } from "../dice.js";
-import { draw, type Source, sourcesOf } from "../draws.js";
+import { type ArgumentSource, draw, sourcesOf } from "../draws.js";
 import { recognises } from "../fast-check.js";
+import { Rng } from "../rng.js";
+import { runModelCode } from "../user-code.js";
 
 /** An arbitrary shows its fields only in what it draws. A misfit must hold for many draws, as a variant may be rare. */
 const DRAWS = { first: 200, toConfirm: 3000, toTell: 50 };
 
-const ANY_ID: Surroundings = { pickId: (kind) => `<${kind}#1>`, pickRepeat: () => undefined };
-const UNKNOWN_ID: Surroundings = { ...ANY_ID, pickId: (kind, unknown) => unknown ?? `<${kind}#1>` };
+const ANY_ID: DrawContext = { pickId: (kind) => `<${kind}#1>`, pickRepeat: () => undefined };
+const UNKNOWN_ID: DrawContext = { ...ANY_ID, pickId: (kind, unknown) => unknown ?? `<${kind}#1>` };
 
 /** `model` is needed only where `args` is a function of it. */
 export function misfitOfArgs(operation: Operation, args: unknown, model?: unknown): string | undefined {
@@ -33,11 +33,11 @@ export function misfitOfArgs(operation: Operation, args: unknown, model?: unknow
   });
 }
 
-function misfitOfValue(source: Source, value: unknown, subject: string): string | undefined {
+function misfitOfValue(source: ArgumentSource, value: unknown, subject: string): string | undefined {
   const sample = (length: number): unknown[] => {
-    const dice = new Dice(0);
+    const rng = new Rng(0);
     const draws = Array.from({ length }, (_, index) =>
-      draw(source, dice, index % 2 ? UNKNOWN_ID : ANY_ID, () => undefined, {}),
+      draw(source, rng, index % 2 ? UNKNOWN_ID : ANY_ID, () => undefined, {}),
     );
     return draws.flatMap((drawn) => (drawn ? [drawn.value] : []));
   };

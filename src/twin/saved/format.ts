@@ -21,7 +21,7 @@ const step = closedObject({
   }).optional(),
 });
 
-export const counterexampleSchema = closedObject({
+export const savedCounterexampleSchema = closedObject({
   $schema: z.string().optional(),
   version: formatVersion(COUNTEREXAMPLE_FORMAT_VERSION),
   twin: z.string().describe("The name of the twin."),
@@ -34,4 +34,4 @@ export const counterexampleSchema = closedObject({
   steps: z.array(step).min(1, "List at least one step."),
 });
 
-export type StoredCounterexample = z.output<typeof counterexampleSchema>;
+export type StoredCounterexample = z.output<typeof savedCounterexampleSchema>;

@@ -14,8 +14,12 @@ import { headline } from "../describe.js";
 import type { Draft } from "../record.js";
 import type { Counterexample } from "../result.js";
 import { counterexampleFolderOf, counterexamplesIn } from "./folder.js";
-import { COUNTEREXAMPLE_FORMAT_VERSION, counterexampleSchema, type StoredCounterexample } from "./format.js";
-import type { Saved } from "./recall.js";
+import {
+  COUNTEREXAMPLE_FORMAT_VERSION,
+  type StoredCounterexample,
+  savedCounterexampleSchema,
+} from "./format.js";
+import type { Saved } from "./replay-saved.js";
 
 /** Leaves room for tags and wrappers within the nesting that a JSON file may have. */
 const MAX_DEPTH = 18;
@@ -39,7 +43,7 @@ export function readSavedFor(root: string, twinFile: string): { saved: SavedFor[
 
 export function readSaved(root: string, file: string): SavedFor {
   const json = readJsonFile(resolve(root, file), file);
-  const stored = parseWith(counterexampleSchema, json);
+  const stored = parseWith(savedCounterexampleSchema, json);
   const steps = stored.steps.map(({ args = {}, ...step }, index) => {
     try {
       return { ...step, args: decode(args) };

@@ -3,10 +3,10 @@
 import { kindOfId } from "../../core/compare/ids.js";
 import { mapLeaves } from "../../core/values/copy.js";
 import { addTo } from "../../support/lists.js";
-import type { Pooled, Surroundings } from "../arbitraries.js";
-import type { Dice, Numeric, Steering } from "../dice.js";
-import { type Draw, draw, follow, type Source, withValue } from "../draws.js";
+import type { DrawContext, Pooled } from "../arbitraries.js";
+import { type ArgumentSource, type Draw, draw, follow, withValue } from "../draws.js";
 import { listsCutShortIn, recognises } from "../fast-check.js";
+import type { Numeric, Rng, Steering } from "../rng.js";
 import { isNumeric } from "./classes.js";
 import { asPreciseAs, leavesIn } from "./leaves.js";
 
@@ -25,14 +25,14 @@ const MAX_AIMED_CHOICES = 48;
 
 export class Aim {
   readonly targets: Targets;
-  readonly #dice: Dice;
+  readonly #rng: Rng;
   readonly #weights: number[];
   /** Earlier draws, by their arbitrary and by their field's name. */
   readonly #earlier = new Map<unknown, Draw[]>();
 
-  constructor(dice: Dice, tactics: Tactics) {
-    this.targets = new Targets(dice);
-    this.#dice = dice;
+  constructor(rng: Rng, tactics: Tactics) {
+    this.targets = new Targets(rng);
+    this.#rng = rng;
     this.#weights = TACTICS.map((tactic) => tactics[tactic] ?? 0);
   }
 
@@ -44,20 +44,25 @@ export class Aim {
   }
 
   /** Nothing if some argument cannot be drawn here. `fresh` gathers what pools draw anew, and is kept up to date. */
-  draw(sources: Source[], surroundings: Surroundings, fresh: Pooled[], only?: Tactic): Draw[] | undefined {
-    const dice = this.#dice;
+  draw(
+    sources: ArgumentSource[],
+    drawContext: DrawContext,
+    fresh: Pooled[],
+    only?: Tactic,
+  ): Draw[] | undefined {
+    const rng = this.#rng;
     const [draws, numbers]: [Draw[], Numeric[]] = [[], []];
-    const shared = only ?? (dice.chance(0.4) ? this.#tactic() : undefined);
+    const shared = only ?? (rng.chance(0.4) ? this.#tactic() : undefined);
     for (const source of sources) {
       const tactic = shared ?? this.#tactic();
-      const bias = tactic === "chance" && dice.chance(0.3) ? 2 : undefined;
+      const bias = tactic === "chance" && rng.chance(0.3) ? 2 : undefined;
       const fullList =
-        tactic === "edge" && dice.chance(0.5)
-          ? dice.pick([...listsCutShortIn(source.arbitrary).keys()])
+        tactic === "edge" && rng.chance(0.5)
+          ? rng.pick([...listsCutShortIn(source.arbitrary).keys()])
           : undefined;
-      const repeated = tactic === "repeat" && this.#repeat(source, surroundings);
+      const repeated = tactic === "repeat" && this.#repeat(source, drawContext);
       const drawn =
-        repeated || draw(source, dice, surroundings, this.#steering(tactic, numbers), { bias, fullList });
+        repeated || draw(source, rng, drawContext, this.#steering(tactic, numbers), { bias, fullList });
       if (!drawn) return undefined;
       draws.push(isOneChoice(drawn) ? drawn : (this.#aimValue(drawn, tactic, draws, fresh) ?? drawn));
     }
@@ -65,15 +70,15 @@ export class Aim {
   }
 
   #tactic(): Tactic {
-    return TACTICS[this.#dice.weighted(this.#weights)] as Tactic;
+    return TACTICS[this.#rng.weighted(this.#weights)] as Tactic;
   }
 
-  #repeat(source: Source, surroundings: Surroundings): Draw | undefined {
+  #repeat(source: ArgumentSource, drawContext: DrawContext): Draw | undefined {
     const earlier = this.#earlier.get(source.arbitrary) ?? this.#earlier.get(source.field);
-    const old = earlier && (this.#dice.chance(0.6) ? earlier.at(-1) : this.#dice.pick(earlier));
+    const old = earlier && (this.#rng.chance(0.6) ? earlier.at(-1) : this.#rng.pick(earlier));
     if (!old) return undefined;
     // The ids are picked anew, since the old ones may be gone.
-    if (old.recipe) return follow(source, { ...old.recipe, ids: [] }, this.#dice, surroundings);
+    if (old.recipe) return follow(source, { ...old.recipe, ids: [] }, this.#rng, drawContext);
     return leavesIn(old.value).some(kindOfId) ? undefined : withValue({ ...old, ...source }, old.value);
   }
 
@@ -82,7 +87,7 @@ export class Aim {
     const { targets } = this;
     return (min, max, index) => {
       if (main === "chance" || index >= MAX_AIMED_CHOICES) return undefined;
-      const tactic = index > 0 && main !== "largest" && this.#dice.chance(0.25) ? this.#tactic() : main;
+      const tactic = index > 0 && main !== "largest" && this.#rng.chance(0.25) ? this.#tactic() : main;
       if (Number(max) - Number(min) < MIN_NUMBER_RANGE)
         return this.#amongFew(tactic, Number(min), Number(max));
       if (tactic === "chance" || tactic === "largest") return tactic === "largest" ? max : undefined;
@@ -95,14 +100,14 @@ export class Aim {
   }
 
   #amongFew(tactic: Tactic, min: number, max: number): number | undefined {
-    const dice = this.#dice;
-    if (tactic === "edge") return dice.chance(0.5) ? dice.pick([min, max]) : undefined;
-    return dice.chance(0.6) ? Math.min(max, min + dice.pick([0, 1, 1, 2, 2, 3])) : undefined;
+    const rng = this.#rng;
+    if (tactic === "edge") return rng.chance(0.5) ? rng.pick([min, max]) : undefined;
+    return rng.chance(0.6) ? Math.min(max, min + rng.pick([0, 1, 1, 2, 2, 3])) : undefined;
   }
 
   /** Text, fractions and dates are made of many choices, so they are put in whole, where the arbitrary agrees. */
   #aimValue(drawn: Draw, tactic: Tactic, beside: Draw[], fresh: Pooled[]): Draw | undefined {
-    const [dice, { targets }] = [this.#dice, this];
+    const [rng, { targets }] = [this.#rng, this];
     if (tactic === "chance" || tactic === "edge" || tactic === "largest") return undefined;
     if (drawn.value instanceof Date) return withValue(drawn, targets.date(drawn.value));
     const isSmall = tactic === "small" || tactic === "least";
@@ -113,7 +118,7 @@ export class Aim {
       (leaf) => (isText(leaf) || isFraction(leaf)) && !fixed.includes(leaf),
     );
     if (leaves.length === 0) return undefined;
-    const old = dice.pick(leaves);
+    const old = rng.pick(leaves);
     const others = [...beside.flatMap(({ value }) => leavesIn(value)), ...leaves].filter(
       (leaf) => leaf !== old,
     );
@@ -125,7 +130,7 @@ export class Aim {
     const changed = aimed === undefined ? undefined : withValue(drawn, change(drawn.value));
     for (const pooled of changed && drawn.recipe?.repeats.length ? fresh : []) {
       const value = change(pooled.value);
-      if (recognises(pooled.pool as Source["arbitrary"], value))
+      if (recognises(pooled.pool as ArgumentSource["arbitrary"], value))
         Object.assign(pooled, { value, context: undefined });
     }
     return changed;

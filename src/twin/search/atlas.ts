@@ -1,9 +1,9 @@
 // The outcomes that a run has sent, how often, and the shortest known way to each.
 
 import type { Operation } from "../definition.js";
-import type { Dice } from "../dice.js";
+import type { Rng } from "../rng.js";
 import { GREW, SHRANK } from "./effect.js";
-import type { Tried } from "./trial.js";
+import type { Tried } from "./model-runner.js";
 
 /** Data that passes for outcomes must not grow the atlas without end. */
 const MAX_OUTCOMES = 256;
@@ -79,19 +79,19 @@ export class Atlas {
   }
 
   /** The way to a rare outcome that does not come by itself, ending with that outcome. */
-  pickWay(dice: Dice, only?: Operation): Landmark[] {
+  pickWay(rng: Rng, only?: Operation): Landmark[] {
     const deep = this.landmarks.filter(
       ({ way, changes, operation }) =>
         way.length >= (changes || only ? 1 : 2) && (!only || only === operation),
     );
     const goal =
-      deep[dice.weighted(deep.map(({ sent, changes }) => (changes ? 1 : REFUSAL_WEIGHT) / (1 + sent)))];
+      deep[rng.weighted(deep.map(({ sent, changes }) => (changes ? 1 : REFUSAL_WEIGHT) / (1 + sent)))];
     return goal ? [...goal.way, goal] : [];
   }
 
   /** A change that builds on this one, as a way of one step. */
-  pickWayAfter(dice: Dice, earlier: Landmark): Landmark[] {
-    const goal = dice.pick(
+  pickWayAfter(rng: Rng, earlier: Landmark): Landmark[] {
+    const goal = rng.pick(
       this.landmarks.filter((each) => each.changes && each.before.has(earlier) && each !== earlier),
     );
     return goal ? [goal] : [];

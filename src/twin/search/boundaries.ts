@@ -1,25 +1,25 @@
 // Picks which boundary of the model to go for next, and learns which ones an argument can reach at all.
 
 import type { Operation } from "../definition.js";
-import type { Dice } from "../dice.js";
 import type { PlannedStep } from "../draws.js";
+import type { Rng } from "../rng.js";
 import { SORTS } from "./features.js";
+import { distanceOf, sideOf, type Trial } from "./model-runner.js";
 import { featureOf, mix, type Novelty } from "./novelty.js";
 import { solve } from "./solve.js";
-import { distanceOf, sideOf, type Trial } from "./trial.js";
 
 const SIDES = [0, 1, -1];
 
 export class Boundaries {
-  readonly #dice: Dice;
+  readonly #rng: Rng;
   readonly #novelty: Novelty;
   /** By comparison and by the operation whose arguments were turned: the attempts that failed in a row. */
   readonly #failures = new Map<string, number>();
   /** By comparison that was never sent with equal sides, an operation that makes it. */
   readonly #neverMet = new Map<number, Operation | undefined>();
 
-  constructor(dice: Dice, novelty: Novelty) {
-    this.#dice = dice;
+  constructor(rng: Rng, novelty: Novelty) {
+    this.#rng = rng;
     this.#novelty = novelty;
   }
 
@@ -39,7 +39,7 @@ export class Boundaries {
 
   /** Turns the arguments of `turned` until a comparison of `start` is on a boundary. `start` may be a later step. */
   approach(turned: PlannedStep, start: Trial, attempt: (step: PlannedStep) => Trial): Trial[] {
-    const dice = this.#dice;
+    const rng = this.#rng;
     const keyOf = (site: number): string => `${site} ${turned.operation} ${turned === start.step}`;
     const rarity = (site: number, side: number): number =>
       1 /
@@ -52,15 +52,15 @@ export class Boundaries {
       ({ site }) =>
         (this.#neverMet.get(site) ? 4 : 0.2 + rarity(site, 0)) / (1 + (this.#failures.get(keyOf(site)) ?? 0)),
     );
-    const comparison = comparisons[dice.weighted(promise)];
+    const comparison = comparisons[rng.weighted(promise)];
     if (!comparison || !turned.draws?.length) return [];
     const { site } = comparison;
-    if (!dice.chance(4 / (1 + (this.#failures.get(keyOf(site)) ?? 0)))) return [];
+    if (!rng.chance(4 / (1 + (this.#failures.get(keyOf(site)) ?? 0)))) return [];
     const sides = SIDES.filter((side) => side !== sideOf(comparison));
     const wanted = sides[
-      dice.weighted(sides.map((side) => (side === 0 && this.#neverMet.get(site) ? 4 : rarity(site, side))))
+      rng.weighted(sides.map((side) => (side === 0 && this.#neverMet.get(site) ? 4 : rarity(site, side))))
     ] as number;
-    const trials = solve({ ...start, step: turned }, comparison, wanted, dice, attempt);
+    const trials = solve({ ...start, step: turned }, comparison, wanted, rng, attempt);
     const isSolved = trials
       .at(-1)
       ?.path.comparisons.some((each) => each.site === site && sideOf(each) === wanted);

@@ -1,10 +1,10 @@
 // Gathers the steps that might come next, each tried on the model.
 
 import type { Operation } from "../definition.js";
-import type { Course } from "./course.js";
 import { addOwnFeatures } from "./features.js";
+import { hasResult, type Trial, type Tried } from "./model-runner.js";
 import { Features } from "./novelty.js";
-import { hasResult, type Trial, type Tried } from "./trial.js";
+import type { SequenceContext } from "./sequence-context.js";
 
 /** Where no draft applies, as under a narrow `when`. */
 const MAX_DRAFTS = 200;
@@ -20,31 +20,31 @@ export interface Sequel {
 }
 
 /** `planned` is the sequel of the last step. */
-export function gatherTrials(course: Course, planned: Tried | undefined): Trial[] {
-  const { explorer, character, pursuit, streak, world } = course;
-  const { definition, coverage, dice, laboratory, boundaries } = explorer;
+export function gatherTrials(context: SequenceContext, planned: Tried | undefined): Trial[] {
+  const { explorer, character, pursuit, streak, world } = context;
+  const { definition, coverage, rng, modelRunner, boundaries } = explorer;
   const { operations } = definition;
-  const trials = planned ? [laboratory.try(planned.operation, planned.step, world)] : [];
+  const trials = planned ? [modelRunner.try(planned.operation, planned.step, world)] : [];
   const isUnsent = ({ name }: Operation): boolean => coverage.timesSent(name) === 0;
   const add = (operation: Operation): void => {
-    if (operation.isRestart && course.restarts >= character.restarts && !isUnsent(operation)) return;
+    if (operation.isRestart && context.restarts >= character.restarts && !isUnsent(operation)) return;
     if (!operation.args && trials.some((trial) => trial.operation === operation)) return;
-    const step = course.draft(operation);
-    if (step) trials.push(laboratory.try(operation, step, world));
+    const step = context.draft(operation);
+    if (step) trials.push(modelRunner.try(operation, step, world));
   };
   const drafts = explorer.draftsPerStep();
   const wanted = streak?.isRunning && !pursuit.next ? [streak.goal.operation] : pursuit.operations;
   const weights = [...character.weights.values()];
-  const reads = explorer.isBlind ? operations.filter((operation) => course.unreadBy(operation) > 0) : [];
+  const reads = explorer.isBlind ? operations.filter((operation) => context.unreadBy(operation) > 0) : [];
   for (const operation of [...operations.filter(isUnsent), ...wanted, ...reads]) add(operation);
   for (let count = 0; count < drafts; count++) {
     const isWanted = count % 2 === 0 && wanted.length > 0;
     add(
       (isWanted
-        ? dice.chance(0.6)
+        ? rng.chance(0.6)
           ? wanted[0]
-          : dice.pick(wanted)
-        : operations[dice.weighted(weights)]) as Operation,
+          : rng.pick(wanted)
+        : operations[rng.weighted(weights)]) as Operation,
     );
   }
   const isStalled = streak?.isRunning
@@ -54,37 +54,37 @@ export function gatherTrials(course: Course, planned: Tried | undefined): Trial[
   if (isBroad || isStalled || !trials.some(({ result }) => result?.effect.kind))
     for (const operation of operations) add(operation);
   const isUsable = (trial: Trial): boolean =>
-    (hasResult(trial) || trial.throws === true) && course.maySend(trial);
+    (hasResult(trial) || trial.throws === true) && context.maySend(trial);
   if (!trials.some(isUsable)) {
     trials.length = 0;
     for (let count = 0; count < MAX_DRAFTS && !trials.slice(-1).some(isUsable); count++)
-      add(dice.pick(operations));
+      add(rng.pick(operations));
   }
-  for (let count = dice.fraction(); count < drafts * EFFORT.boundaries && trials.length > 0; count++) {
-    const start = dice.pick(trials);
+  for (let count = rng.fraction(); count < drafts * EFFORT.boundaries && trials.length > 0; count++) {
+    const start = rng.pick(trials);
     trials.push(
-      ...boundaries.approach(start.step, start, (step) => laboratory.try(start.operation, step, world)),
+      ...boundaries.approach(start.step, start, (step) => modelRunner.try(start.operation, step, world)),
     );
   }
   for (const { result } of trials) for (const id of result?.branch.hits ?? []) coverage.noteCriterion(id);
   return trials.filter(
-    ({ step, result }) => !result?.effect.isRunaway && !course.tokens.areRepeatedBy([step]),
+    ({ step, result }) => !result?.effect.isRunaway && !context.tokens.areRepeatedBy([step]),
   );
 }
 
 /** On a way, looks one step further: only some carts can be checked out. */
-export function sequelsOf(course: Course, trials: Tried[]): Map<Trial, Sequel> {
-  const { dice, novelty, coverage } = course.explorer;
+export function sequelsOf(context: SequenceContext, trials: Tried[]): Map<Trial, Sequel> {
+  const { rng, novelty, coverage } = context.explorer;
   const sequels = new Map<Trial, Sequel>();
-  const leaders = course.pursuit.leaders(trials);
+  const leaders = context.pursuit.leaders(trials);
   for (
-    let count = dice.fraction();
-    count < course.explorer.draftsPerStep() * EFFORT.sequels && leaders.length > 0;
+    let count = rng.fraction();
+    count < context.explorer.draftsPerStep() * EFFORT.sequels && leaders.length > 0;
     count++
   ) {
-    const first = dice.pick(leaders);
-    const next = course.pursuit.after(first);
-    const trial = next && course.tryAfter(next.operation, first);
+    const first = rng.pick(leaders);
+    const next = context.pursuit.after(first);
+    const trial = next && context.tryAfter(next.operation, first);
     if (!hasResult(trial)) continue;
     const forNovelty =
       SEQUEL_WORTH.ofNovelty * novelty.of(addOwnFeatures(new Features(), trial, coverage.vocabulary));
@@ -95,8 +95,8 @@ export function sequelsOf(course: Course, trials: Tried[]): Map<Trial, Sequel> {
 }
 
 /** Where the goal of a way or a streak cannot come now, a step after which it can: a top-up before a spend. */
-export function enablerAmong(course: Course, trials: Tried[]): Tried | undefined {
-  const { pursuit, streak } = course;
+export function enablerAmong(context: SequenceContext, trials: Tried[]): Tried | undefined {
+  const { pursuit, streak } = context;
   const goal = pursuit.next ?? (streak?.isRunning ? streak.goal : undefined);
   if (
     !goal ||
@@ -106,7 +106,7 @@ export function enablerAmong(course: Course, trials: Tried[]): Tried | undefined
     return undefined;
   const changing = trials.filter(({ result }) => result.effect.kind !== 0);
   const enables = (earlier: Tried): boolean =>
-    course.tryAfter(goal.operation, earlier)?.result?.outcome === goal.outcome;
+    context.tryAfter(goal.operation, earlier)?.result?.outcome === goal.outcome;
   // Steps that make no entity go first, so that the sequence stays on those that there are.
   return [...new Map(changing.map((trial) => [trial.result.outcome, trial])).values()]
     .sort((a, b) => a.result.branch.made.length - b.result.branch.made.length)

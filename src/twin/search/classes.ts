@@ -1,7 +1,7 @@
 // Sorts values into the few classes that code tends to treat differently.
 
 import { kindOfId } from "../../core/compare/ids.js";
-import type { Numeric } from "../dice.js";
+import type { Numeric } from "../rng.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { hashOf } from "./novelty.js";
 
@@ -32,7 +32,7 @@ export function sizeOf(value: unknown): number | undefined {
   return value instanceof Map || value instanceof Set ? value.size : undefined;
 }
 
-export function classOf(value: unknown, { texts }: Vocabulary): number {
+export function valueClassOf(value: unknown, { texts }: Vocabulary): number {
   if (typeof value === "number" || typeof value === "bigint") return numberClass(Number(value));
   if (typeof value === "string")
     return texts.has(value) ? hashOf(value) : value === "" ? 30 : kindOfId(value) ? 31 : 32;
@@ -40,7 +40,7 @@ export function classOf(value: unknown, { texts }: Vocabulary): number {
   return 40 + Math.min(3, sizeOf(value) ?? -1);
 }
 
-/** As `classOf`, but of a number only the sign: enough to tell the states of an entity apart. */
+/** As `valueClassOf`, but of a number only the sign: enough to tell the states of an entity apart. */
 export function roughClassOf(value: unknown, vocabulary: Vocabulary): number {
-  return isNumeric(value) ? 50 + Math.sign(Number(value)) : classOf(value, vocabulary);
+  return isNumeric(value) ? 50 + Math.sign(Number(value)) : valueClassOf(value, vocabulary);
 }

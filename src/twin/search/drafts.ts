@@ -5,13 +5,13 @@ import { copy } from "../../core/values/copy.js";
 import { addTo } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
 import { withinDomain } from "../applicable.js";
-import type { Pooled, Surroundings } from "../arbitraries.js";
-import { runModelCode } from "../blame.js";
+import type { DrawContext, Pooled } from "../arbitraries.js";
 import type { Coverage } from "../coverage.js";
 import type { Operation } from "../definition.js";
-import type { Dice } from "../dice.js";
-import { argsOf, type Draw, type PlannedStep, type Source, sourcesOf, withDraws } from "../draws.js";
+import { type ArgumentSource, argsOf, type Draw, type PlannedStep, sourcesOf, withDraws } from "../draws.js";
 import type { World } from "../model.js";
+import type { Rng } from "../rng.js";
+import { runModelCode } from "../user-code.js";
 import { Aim, type Tactic, type Tactics } from "./aim.js";
 
 const UNKNOWN_ID_CHANCE = 0.05;
@@ -29,26 +29,26 @@ export interface Preference {
 
 export class Drafts {
   readonly aim: Aim;
-  readonly #dice: Dice;
+  readonly #rng: Rng;
   readonly #coverage: Coverage;
   readonly #pooled: Pooled[] = [];
   /** What a draft's pools drew anew, by its `makes`, which its variants share. Only what is sent can be repeated. */
   readonly #newlyPooled = new WeakMap<object, Pooled[]>();
   readonly #sent = new Map<string, PlannedStep[]>();
-  readonly #fixedSources = new Map<Operation, Source[]>();
+  readonly #fixedSources = new Map<Operation, ArgumentSource[]>();
 
-  constructor(dice: Dice, coverage: Coverage, tactics: Tactics) {
-    this.aim = new Aim(dice, tactics);
-    this.#dice = dice;
+  constructor(rng: Rng, coverage: Coverage, tactics: Tactics) {
+    this.aim = new Aim(rng, tactics);
+    this.#rng = rng;
     this.#coverage = coverage;
   }
 
   draft(operation: Operation, { model, ids }: World, preference: Preference): PlannedStep | undefined {
     const [taken, fresh]: [string[], Pooled[]] = [[], []];
-    const surroundings: Surroundings = {
+    const drawContext: DrawContext = {
       pickId: (kind, unknown) => {
         this.#coverage.noteRef(operation.name, kind, unknown);
-        if (unknown !== undefined && this.#dice.chance(UNKNOWN_ID_CHANCE)) return unknown;
+        if (unknown !== undefined && this.#rng.chance(UNKNOWN_ID_CHANCE)) return unknown;
         const id = this.#pickId(ids.live(kind), taken, preference);
         if (id !== undefined) taken.push(id);
         return id;
@@ -56,15 +56,15 @@ export class Drafts {
       pickRepeat: (pool) => {
         const earlier = [...this.#pooled, ...fresh].filter((each) => each.pool === pool);
         const favoured =
-          this.#dice.chance(preference.focus / 2) &&
+          this.#rng.chance(preference.focus / 2) &&
           earlier.find(({ value }) => preference.favoured.includes(value));
-        return favoured || (this.#dice.chance(REPEAT_CHANCE) ? this.#dice.pick(earlier) : undefined);
+        return favoured || (this.#rng.chance(REPEAT_CHANCE) ? this.#rng.pick(earlier) : undefined);
       },
       onPoolDraw: (drawn) => fresh.push(drawn),
     };
     const draws = runModelCode(`"args" of ${quote(operation.name)}`, () => {
       const sources = this.#sources(operation, model);
-      return sources && this.aim.draw(sources, surroundings, fresh, preference.tactic);
+      return sources && this.aim.draw(sources, drawContext, fresh, preference.tactic);
     });
     if (!draws) return undefined;
     const step = { operation: operation.name, args: argsOf(draws), makes: [], draws };
@@ -74,7 +74,7 @@ export class Drafts {
 
   /** An earlier step once more, as a client's retry is. */
   resend(operation: Operation, world: World): PlannedStep | undefined {
-    const earlier = this.#dice.pick(this.#sent.get(operation.name) ?? []);
+    const earlier = this.#rng.pick(this.#sent.get(operation.name) ?? []);
     if (!earlier || idsIn(earlier.args).some((id) => !world.ids.has(id) || world.ids.isRetired(id)))
       return undefined;
     return withinDomain(operation, { ...earlier, makes: [] }, world);
@@ -108,20 +108,20 @@ export class Drafts {
 
   /** `taken` holds the ids that this draft has so far. */
   #pickId(live: string[], taken: string[], { favoured, focus }: Preference): string | undefined {
-    const dice = this.#dice;
+    const rng = this.#rng;
     const isSecond = taken.some((id) => live.includes(id));
-    const wanted: unknown[] = dice.chance(isSecond ? SAME_ID_AGAIN_CHANCE : focus)
+    const wanted: unknown[] = rng.chance(isSecond ? SAME_ID_AGAIN_CHANCE : focus)
       ? isSecond
         ? taken
         : favoured
       : [];
     const preferred = live.filter((id) => wanted.includes(id));
-    if (preferred.length > 0) return dice.pick(preferred);
-    return dice.pick(live.length > 3 && dice.chance(OLDEST_OR_NEWEST_CHANCE) ? [live[0], live.at(-1)] : live);
+    if (preferred.length > 0) return rng.pick(preferred);
+    return rng.pick(live.length > 3 && rng.chance(OLDEST_OR_NEWEST_CHANCE) ? [live[0], live.at(-1)] : live);
   }
 
   /** Nothing where `args` relies on a `when` that is false, as `fc.constantFrom(...keys)` does on there being keys. */
-  #sources(operation: Operation, model: unknown): Source[] | undefined {
+  #sources(operation: Operation, model: unknown): ArgumentSource[] | undefined {
     try {
       const sources = this.#fixedSources.get(operation) ?? sourcesOf(operation, model);
       if (typeof operation.args !== "function") this.#fixedSources.set(operation, sources);

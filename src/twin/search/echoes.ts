@@ -3,11 +3,11 @@
 import { kindOfId } from "../../core/compare/ids.js";
 import { shapeOf } from "../../core/values/shapes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
-import { classOf, isNumeric, sizeClass, sizeOf } from "./classes.js";
+import { isNumeric, sizeClass, sizeOf, valueClassOf } from "./classes.js";
 import { type AddFeature, SORTS } from "./features.js";
+import type { Tried } from "./model-runner.js";
+import type { ModelSummary } from "./model-summary.js";
 import { hashOf, mix, type Sort } from "./novelty.js";
-import type { Survey } from "./survey.js";
-import type { Tried } from "./trial.js";
 
 const MAX_DEPTH = 3;
 const MAX_ITEMS = 6;
@@ -35,13 +35,13 @@ export class Echoes {
   }
 
   /** `subject` is the first entity that the step concerns. */
-  describe(trial: Tried, subject: unknown, survey: Survey, add: AddFeature): void {
+  describe(trial: Tried, subject: unknown, summary: ModelSummary, add: AddFeature): void {
     const met = new Map<unknown, number>();
     let lastId: string | undefined;
     this.#walk(trial, (value, place) => {
       const where = mix(trial.result.outcome, place);
       const kind = kindOfId(value);
-      if (!kind) add(SORTS.classOfValue, where, this.#classOf(value, survey));
+      if (!kind) add(SORTS.classOfValue, where, this.#valueClassOf(value, summary));
       if (typeof value !== "string" && !isNumeric(value)) return;
       const twin = met.get(value);
       met.set(value, place);
@@ -83,11 +83,11 @@ export class Echoes {
     }
   }
 
-  #classOf(value: unknown, survey: Survey): number {
+  #valueClassOf(value: unknown, summary: ModelSummary): number {
     const size = typeof value === "string" ? value.length : sizeOf(value);
-    const own = classOf(value, this.#vocabulary);
+    const own = valueClassOf(value, this.#vocabulary);
     if (size !== undefined) return mix(own, size > USUAL_LENGTH ? sizeClass(size) : Math.min(size, 2));
-    return isNumeric(value) && value > 2 && survey.numbers.includes(value) ? mix(own, 1) : own;
+    return isNumeric(value) && value > 2 && summary.numbers.includes(value) ? mix(own, 1) : own;
   }
 
   /** A `place` is the same for all items of a list. */

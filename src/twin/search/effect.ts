@@ -3,7 +3,7 @@
 import { kindOfId } from "../../core/compare/ids.js";
 import { contentOf, shapeOf } from "../../core/values/shapes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
-import { classOf, sizeClass, sizeOf } from "./classes.js";
+import { sizeClass, sizeOf, valueClassOf } from "./classes.js";
 import { hashOf, mix } from "./novelty.js";
 
 const MAX_DEPTH = 8;
@@ -118,15 +118,15 @@ export class Effect {
         1 << (mix(place, typeof after === "string" && vocabulary.texts.has(after) ? hashOf(after) : 0) & 31);
     if (shapeOf(after) === "object" && depth < MAX_DEPTH) {
       for (const [key, field] of Object.entries(after as object))
-        this.#mark(this.#placeOf(place, key), classOf(field, vocabulary));
+        this.#mark(this.#placeOf(place, key), valueClassOf(field, vocabulary));
     }
     // A counter, such as one of attempts, is told apart as finely as a size.
     const isCount = typeof before === "number" && after === before + 1 && before >= 0 && before < 256;
     if (isCount) return this.#mark(mix(place, 2), sizeClass(before + 1));
     if (sizeOf(after)) this.#resized(0, sizeOf(after) as number, place);
     return this.#mark(
-      mix(place, typeof before === "string" ? classOf(before, vocabulary) : 0),
-      classOf(after, vocabulary),
+      mix(place, typeof before === "string" ? valueClassOf(before, vocabulary) : 0),
+      valueClassOf(after, vocabulary),
     );
   }
 

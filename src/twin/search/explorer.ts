@@ -2,13 +2,13 @@
 
 import type { Coverage } from "../coverage.js";
 import type { Definition } from "../definition.js";
-import { Dice } from "../dice.js";
+import { Rng } from "../rng.js";
 import { stepsIn } from "../tally.js";
 import { Atlas } from "./atlas.js";
 import { Boundaries } from "./boundaries.js";
+import { ModelRunner, type Tried } from "./model-runner.js";
 import { type Features, Novelty } from "./novelty.js";
 import { Swarm } from "./swarm.js";
-import { Laboratory, type Tried } from "./trial.js";
 
 /** Drafts for each step. Early on nearly all is new and the choice pays most; later it thins out to a trickle. */
 const DRAFTS = { most: 16, least: 2, mostForSteps: 500 };
@@ -18,8 +18,8 @@ const MOST_CHOICES_IN_A_DRAW = 3000;
 export class Explorer {
   readonly definition: Definition;
   readonly coverage: Coverage;
-  readonly dice: Dice;
-  readonly laboratory: Laboratory;
+  readonly rng: Rng;
+  readonly modelRunner: ModelRunner;
   readonly novelty = new Novelty();
   readonly swarm: Swarm;
   readonly atlas = new Atlas();
@@ -32,10 +32,10 @@ export class Explorer {
     this.definition = definition;
     this.coverage = coverage;
     this.isBlind = !definition.observers.some(({ model }) => model || definition.oracle);
-    this.dice = new Dice(seed, MOST_CHOICES_IN_A_DRAW);
-    this.laboratory = new Laboratory(definition, coverage.vocabulary, this.dice);
-    this.swarm = new Swarm(definition, this.atlas, this.dice);
-    this.boundaries = new Boundaries(this.dice, this.novelty);
+    this.rng = new Rng(seed, MOST_CHOICES_IN_A_DRAW);
+    this.modelRunner = new ModelRunner(definition, coverage.vocabulary, this.rng);
+    this.swarm = new Swarm(definition, this.atlas, this.rng);
+    this.boundaries = new Boundaries(this.rng, this.novelty);
   }
 
   /** By the count of steps and not by the clock, so that a seed gives the same run on any machine. */
@@ -50,7 +50,7 @@ export class Explorer {
     this.boundaries.noteSent(trial);
     if (trial.operation.isRestart) this.restarts++;
     for (const branch of trial.path.branches) {
-      const text = this.laboratory.probes.conditions.get(branch >> 1);
+      const text = this.modelRunner.probes.conditions.get(branch >> 1);
       if (text !== undefined) this.coverage.noteCondition(text, (branch & 1) === 1);
     }
   }

@@ -2,9 +2,9 @@
 // bench/domains, and none of them knows a domain.
 
 import type { Vocabulary } from "../source/vocabulary.js";
-import { classOf, isNumeric, sizeClass } from "./classes.js";
+import { isNumeric, sizeClass, valueClassOf } from "./classes.js";
+import { distanceOf, sideOf, type Tried } from "./model-runner.js";
 import { type Features, mix, type Sort, sortsOf } from "./novelty.js";
-import { distanceOf, sideOf, type Tried } from "./trial.js";
 
 export const SORTS = sortsOf({
   // Of the step by itself.
@@ -75,7 +75,7 @@ export function addOwnFeatures(
     const side = sideOf(comparison);
     features.add(SORTS.sideOfBoundary, 1, mix(outcome, site), side);
     if (!isNumeric(left)) continue;
-    const operands = mix(classOf(left, vocabulary), classOf(right, vocabulary));
+    const operands = mix(valueClassOf(left, vocabulary), valueClassOf(right, vocabulary));
     features.add(SORTS.operands, share, mix(outcome, site), mix(side, operands));
     const distance = Math.ceil(Math.abs(distanceOf(comparison) ?? 0));
     if (distance > 1 && distance < MAX_NEAR_DISTANCE)

@@ -3,10 +3,10 @@
 import { idsIn, kindOfId, replaceIds } from "../../core/compare/ids.js";
 import { type Draw, type PlannedStep, withDraws, withValue } from "../draws.js";
 import { allowedPart } from "../overlap/allowed.js";
-import type { Course } from "./course.js";
 import { SORTS } from "./features.js";
+import { hasResult, type Tried } from "./model-runner.js";
 import { Features, mix } from "./novelty.js";
-import { hasResult, type Tried } from "./trial.js";
+import type { SequenceContext } from "./sequence-context.js";
 
 const LEADERS = 4;
 /** The same step once more, the same with two ids swapped, or another on its entities. */
@@ -16,44 +16,48 @@ const PAIR_CHANCE = 0.6;
 const SMALL_GROUP = 6;
 const LAGS = [0, 0, 0, 0, 0, 0, 1, 1, 2, 3];
 
-interface Frame {
+interface GroupLimits {
   group: number;
   clients: number;
   /** The steps that are left of the budget. */
   room: number;
 }
 
-interface Group {
+interface FormedGroup {
   members: { trial: Tried; step: PlannedStep }[];
   features: Features;
 }
 
-interface Pair {
+interface RankedPair {
   trials: Tried[];
   features: Features;
   score: number;
 }
 
 /** No members if no two steps may overlap here. `ranked` holds the candidates for a lone step, the best first. */
-export function formGroup(course: Course, ranked: Tried[], { group, clients, room }: Frame): Group {
-  const { dice, definition } = course.explorer;
+export function formGroup(
+  context: SequenceContext,
+  ranked: Tried[],
+  { group, clients, room }: GroupLimits,
+): FormedGroup {
+  const { rng, definition } = context.explorer;
   const largest = Math.min(room, Math.max(clients, Math.min(2 * clients, SMALL_GROUP)));
-  const size = dice.chance(PAIR_CHANCE) ? 2 : dice.between(2, largest);
-  for (const { trials, features } of rankedPairs(course, ranked).slice(0, LEADERS)) {
+  const size = rng.chance(PAIR_CHANCE) ? 2 : rng.between(2, largest);
+  for (const { trials, features } of rankedPairs(context, ranked).slice(0, LEADERS)) {
     for (let attempt = 0; trials.length < size && attempt < 2 * size; attempt++) {
-      const alone = partnerOf(course, dice.pick(trials), dice.chance(0.3) ? "copy" : "other");
-      const after = alone && follow(course, trials, alone);
+      const alone = partnerOf(context, rng.pick(trials), rng.chance(0.3) ? "copy" : "other");
+      const after = alone && follow(context, trials, alone);
       if (after) trials.push(after);
     }
     const steps = trials.map(({ step, result }, index): PlannedStep => {
-      const lag = index === 0 ? 0 : dice.pick(LAGS);
+      const lag = index === 0 ? 0 : rng.pick(LAGS);
       return {
         ...step,
         makes: result.branch.made,
         overlap: { group, client: (index % clients) + 1, ...(lag > 0 && { lag }) },
       };
     });
-    const members = allowedPart(definition, steps, course.worlds).map((step, index) => ({
+    const members = allowedPart(definition, steps, context.worlds).map((step, index) => ({
       step,
       trial: trials[index] as Tried,
     }));
@@ -62,53 +66,62 @@ export function formGroup(course: Course, ranked: Tried[], { group, clients, roo
   return { members: [], features: new Features() };
 }
 
-function rankedPairs(course: Course, ranked: Tried[]): Pair[] {
-  const { dice } = course.explorer;
+function rankedPairs(context: SequenceContext, ranked: Tried[]): RankedPair[] {
+  const { rng } = context.explorer;
   const possible = ranked.filter(({ operation }) => !operation.isRestart);
   const changing = possible.filter(({ result }) => result.effect.kind !== 0);
   const bestByOutcome = new Map(
     (changing.length > 0 ? changing : possible).toReversed().map((trial) => [trial.result.outcome, trial]),
   );
   const shuffled = [...bestByOutcome.values()]
-    .map((trial) => ({ trial, place: dice.fraction() }))
+    .map((trial) => ({ trial, place: rng.fraction() }))
     .sort((a, b) => a.place - b.place);
   const pairs = shuffled
     .slice(0, LEADERS)
-    .flatMap(({ trial }) => PARTNERS.flatMap((sort) => pairOf(course, trial, sort) ?? []));
+    .flatMap(({ trial }) => PARTNERS.flatMap((sort) => pairOf(context, trial, sort) ?? []));
   return pairs.sort((a, b) => b.score - a.score);
 }
 
-function pairOf(course: Course, leader: Tried, sort: (typeof PARTNERS)[number]): Pair | undefined {
-  const { novelty, dice } = course.explorer;
-  const alone = partnerOf(course, leader, sort);
-  const after = alone && follow(course, [leader], alone);
+function pairOf(
+  context: SequenceContext,
+  leader: Tried,
+  sort: (typeof PARTNERS)[number],
+): RankedPair | undefined {
+  const { novelty, rng } = context.explorer;
+  const alone = partnerOf(context, leader, sort);
+  const after = alone && follow(context, [leader], alone);
   if (!after) return undefined;
-  const subjects = course
+  const subjects = context
     .subjectsOf(leader)
     .filter((subject) => !leader.result.branch.made.includes(subject as string));
-  const shares = course.subjectsOf(alone).some((subject) => subjects.includes(subject));
+  const shares = context.subjectsOf(alone).some((subject) => subjects.includes(subject));
   const conflicts = alone.result.outcome !== after.result.outcome;
   const pair = mix(mix(leader.result.outcome, alone.result.outcome), PARTNERS.indexOf(sort));
   const features = new Features();
   features.add(SORTS.overlap, 1, pair, Number(shares));
   features.add(conflicts ? SORTS.conflict : SORTS.orderOfPair, 1, pair, after.result.outcome);
-  features.add(SORTS.stateAtOverlap, 1, pair, course.survey.entities.get(subjects[0]));
+  features.add(SORTS.stateAtOverlap, 1, pair, context.summary.entities.get(subjects[0]));
   const friction = Number(conflicts) + Number(shares) / 2 + Number(alone.result.effect.kind !== 0) / 2;
   return {
     trials: [leader, after],
     features,
-    score: novelty.of(features) + friction + 1.5 * dice.fraction(),
+    score: novelty.of(features) + friction + 1.5 * rng.fraction(),
   };
 }
 
 /** As it goes when it comes first. */
-function partnerOf(course: Course, trial: Tried, sort: (typeof PARTNERS)[number]): Tried | undefined {
-  const { dice, definition, laboratory } = course.explorer;
+function partnerOf(
+  context: SequenceContext,
+  trial: Tried,
+  sort: (typeof PARTNERS)[number],
+): Tried | undefined {
+  const { rng, definition, modelRunner } = context.explorer;
   const same = sort === "copy" ? trial.step : sort === "mirror" ? mirrored(trial.step) : undefined;
-  const operation = same || dice.chance(0.3) ? trial.operation : dice.pick(definition.operations);
+  const operation = same || rng.chance(0.3) ? trial.operation : rng.pick(definition.operations);
   const step =
-    same ?? course.drafts.draft(operation, course.world, { favoured: course.subjectsOf(trial), focus: 0.9 });
-  const tried = step && !operation.isRestart ? laboratory.try(operation, step, course.world) : undefined;
+    same ??
+    context.drafts.draft(operation, context.world, { favoured: context.subjectsOf(trial), focus: 0.9 });
+  const tried = step && !operation.isRestart ? modelRunner.try(operation, step, context.world) : undefined;
   return hasResult(tried) ? tried : undefined;
 }
 
@@ -125,9 +138,9 @@ function mirrored(step: PlannedStep): PlannedStep | undefined {
 }
 
 /** As it goes when it comes after the members so far. */
-function follow(course: Course, members: Tried[], { operation, step }: Tried): Tried | undefined {
-  if (course.tokens.areRepeatedBy([...members.map((member) => member.step), step])) return undefined;
-  const trial = course.explorer.laboratory.try(
+function follow(context: SequenceContext, members: Tried[], { operation, step }: Tried): Tried | undefined {
+  if (context.tokens.areRepeatedBy([...members.map((member) => member.step), step])) return undefined;
+  const trial = context.explorer.modelRunner.try(
     operation,
     step,
     (members.at(-1) as Tried).result.branch.world,

@@ -7,9 +7,9 @@ import { sizeClass } from "./classes.js";
 import { Echoes } from "./echoes.js";
 import { addOwnFeatures, SORTS } from "./features.js";
 import { leavesIn } from "./leaves.js";
+import type { Tried } from "./model-runner.js";
+import type { ModelSummary } from "./model-summary.js";
 import { Features, featureOf, mix } from "./novelty.js";
-import type { Survey } from "./survey.js";
-import type { Tried } from "./trial.js";
 
 const MAX_SUBJECTS = 3;
 const MAX_LINEAGE = 16;
@@ -54,7 +54,7 @@ class Trail {
   }
 }
 
-export class History {
+export class SequenceHistory {
   /** The entities of the last step that had any. */
   lastSubjects: unknown[] = [];
   readonly #vocabulary: Vocabulary;
@@ -72,24 +72,24 @@ export class History {
   }
 
   /** The ids and keys that the step takes, changes or answers with. Those among its arguments come first. */
-  subjectsOf({ step, result: { branch, effect } }: Tried, survey: Survey): unknown[] {
+  subjectsOf({ step, result: { branch, effect } }: Tried, summary: ModelSummary): unknown[] {
     const isSubject = (leaf: unknown): boolean =>
       effect.touched.has(leaf) ||
       this.#trails.has(leaf) ||
-      survey.entities.has(leaf) ||
+      summary.entities.has(leaf) ||
       kindOfId(leaf) !== undefined;
     const subjects = new Set([...leavesIn(step.args).filter(isSubject), ...branch.made, ...effect.touched]);
     return [...(subjects.size > 0 ? subjects : new Set(leavesIn(branch.expected).filter(kindOfId)))];
   }
 
-  featuresOf(trial: Tried, survey: Survey, nature: Nature): Features {
+  featuresOf(trial: Tried, summary: ModelSummary, nature: Nature): Features {
     const { operation, result } = trial;
     const { outcome, branch } = result;
     const features = addOwnFeatures(new Features(), trial, this.#vocabulary);
-    const subjects = this.subjectsOf(trial, survey);
+    const subjects = this.subjectsOf(trial, summary);
     const isKnown = subjects.some((subject) => this.#trails.has(subject));
     const share = SHARES[nature === "refusal" && !isKnown ? "strayRefusal" : nature];
-    features.add(SORTS.overallState, share, outcome, survey.overall);
+    features.add(SORTS.overallState, share, outcome, summary.overall);
     this.#overall.describe(features, share * TRAIL_SHARES.overall, outcome, mix(outcome, 2));
     if (operation.isRestart)
       for (const stake of this.#atStake) features.add(SORTS.atStakeInRestart, 1, stake);
@@ -97,22 +97,22 @@ export class History {
     const nearby = !isKnown && branch.made.length === 0 && this.#trails.get(this.lastSubjects[0]);
     if (nearby) nearby.describe(features, share * TRAIL_SHARES.nearby, outcome, mix(outcome, 3));
     for (const [position, subject] of subjects.slice(0, MAX_SUBJECTS).entries()) {
-      features.add(SORTS.entityState, share, roleOf(outcome, position), survey.entities.get(subject));
+      features.add(SORTS.entityState, share, roleOf(outcome, position), summary.entities.get(subject));
       const trail = this.#trails.get(subject);
       if (trail) this.#describeEntity(features, share, trail, roleOf(outcome, position));
     }
-    this.#echoes.describe(trial, subjects[0], survey, (sort, a, b) =>
+    this.#echoes.describe(trial, subjects[0], summary, (sort, a, b) =>
       features.add(sort, sort === SORTS.earlierValue ? Math.max(share, SHARES.read) : share, a, b),
     );
     return features;
   }
 
   /** Gives the outcomes that led to this one: those that changed its entities, or theirs, oldest first. */
-  noteSent(trial: Tried, survey: Survey): number[] {
+  noteSent(trial: Tried, summary: ModelSummary): number[] {
     const { outcome, effect, branch } = trial.result;
-    const subjects = this.subjectsOf(trial, survey);
+    const subjects = this.subjectsOf(trial, summary);
     const origins: number[] = [];
-    this.#echoes.describe(trial, subjects[0], survey, (sort, a, b) => origins.push(featureOf(sort, a, b)));
+    this.#echoes.describe(trial, subjects[0], summary, (sort, a, b) => origins.push(featureOf(sort, a, b)));
     this.#echoes.noteSent(trial, subjects[0]);
     const step = ++this.#steps;
     this.#overall.add(outcome, effect.kind !== 0, step);

@@ -8,8 +8,8 @@ import type { Landmark } from "./atlas.js";
 import { Drafts } from "./drafts.js";
 import type { Explorer } from "./explorer.js";
 import { addOwnFeatures } from "./features.js";
+import { hasResult, type Trial, type Tried } from "./model-runner.js";
 import { Features } from "./novelty.js";
-import { hasResult, type Trial, type Tried } from "./trial.js";
 
 const ATTEMPTS_PER_DRAFT = 0.5;
 const MIN_NOVELTY = 2.5;
@@ -26,7 +26,7 @@ const NO_PATH = { branches: [], counts: [], comparisons: [] };
 
 /** No steps if none of the attempts ends in something new. */
 export function planOpening(explorer: Explorer, start: World): PlannedStep[] {
-  const { atlas, boundaries, dice, novelty } = explorer;
+  const { atlas, boundaries, rng, novelty } = explorer;
   let best = { steps: [] as PlannedStep[], worth: MIN_NOVELTY };
   const offer = (trials: Trial[]): void => {
     const last = trials.at(-1);
@@ -36,7 +36,7 @@ export function planOpening(explorer: Explorer, start: World): PlannedStep[] {
     if (worth > best.worth) best = { steps: trials.map(({ step }) => step), worth };
   };
   for (let attempt = 0; attempt < explorer.draftsPerStep() * ATTEMPTS_PER_DRAFT; attempt++) {
-    const way = atlas.pickWay(dice, dice.chance(0.7) ? dice.pick(boundaries.open) : undefined);
+    const way = atlas.pickWay(rng, rng.chance(0.7) ? rng.pick(boundaries.open) : undefined);
     const trials = way.length <= MAX_LENGTH ? walk(way, explorer, start) : [];
     const last = trials.at(-1);
     if (!last || trials.length < way.length) continue;
@@ -54,8 +54,8 @@ export function planOpening(explorer: Explorer, start: World): PlannedStep[] {
 }
 
 /** As far as drafts can be found that have the outcomes of the way. */
-function walk(way: Landmark[], { dice, coverage, laboratory }: Explorer, start: World): Tried[] {
-  const drafts = new Drafts(dice, coverage, dice.pick(TACTICS));
+function walk(way: Landmark[], { rng, coverage, modelRunner }: Explorer, start: World): Tried[] {
+  const drafts = new Drafts(rng, coverage, rng.pick(TACTICS));
   const trials: Tried[] = [];
   for (const { operation, outcome } of way) {
     const world = trials.at(-1)?.result.branch.world ?? start;
@@ -65,7 +65,7 @@ function walk(way: Landmark[], { dice, coverage, laboratory }: Explorer, start: 
         favoured: trials.at(-1)?.result.branch.made ?? [],
         focus: 0.8,
       });
-      const trial = step && laboratory.try(operation, step, world);
+      const trial = step && modelRunner.try(operation, step, world);
       if (hasResult(trial) && trial.result.outcome === outcome) trials.push(trial);
     }
     if (trials.length === length) break;
@@ -79,13 +79,13 @@ function rerun(
   trials: Tried[],
   index: number,
   turned: PlannedStep,
-  { laboratory }: Explorer,
+  { modelRunner }: Explorer,
   start: World,
 ): Trial[] {
   const again: Trial[] = trials.slice(0, index);
   for (const [position, { operation, step, result }] of [...trials.entries()].slice(index)) {
     const world = again.at(-1)?.result?.branch.world ?? start;
-    const trial = laboratory.try(operation, position === index ? turned : step, world);
+    const trial = modelRunner.try(operation, position === index ? turned : step, world);
     if (position < trials.length - 1 && trial.result?.outcome !== result.outcome) break;
     again.push(trial);
   }

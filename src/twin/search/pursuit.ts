@@ -2,7 +2,7 @@
 
 import type { Operation } from "../definition.js";
 import type { Landmark } from "./atlas.js";
-import type { Tried } from "./trial.js";
+import type { Tried } from "./model-runner.js";
 
 /** Steps off the way are welcome, since what comes in between is often what breaks. */
 const SPARE_STEPS = 6;

@@ -3,11 +3,11 @@
 import { kindOfId } from "../../core/compare/ids.js";
 import { stepsIn } from "../tally.js";
 import { enablerAmong, type Sequel } from "./candidates.js";
-import type { Course } from "./course.js";
 import { GREW, SHRANK } from "./effect.js";
 import { SORTS } from "./features.js";
+import type { Trial, Tried } from "./model-runner.js";
 import { type Features, hashOf } from "./novelty.js";
-import type { Trial, Tried } from "./trial.js";
+import type { SequenceContext } from "./sequence-context.js";
 
 const BONUS = { change: 1.2, rareChange: 6, onTheWay: 8, planned: 4, stutter: 12 };
 /** Steps that change nothing must go on being sent: where there is no observer, only they show the state. */
@@ -27,20 +27,20 @@ export interface Ranked {
 
 /** The best comes first. `planned` is the sequel of the last step. */
 export function rank(
-  course: Course,
+  context: SequenceContext,
   trials: Tried[],
   sequels: Map<Trial, Sequel>,
   planned: Tried | undefined,
 ): Ranked[] {
-  const { explorer, character, pursuit, streak } = course;
-  const { dice, atlas } = explorer;
-  const enabler = enablerAmong(course, trials);
-  const leaders = [enabler, ...(dice.chance(STAYS_ON_THE_WAY_CHANCE) ? pursuit.leaders(trials) : [])];
-  const stuttered = dice.chance(character.stutter) ? course.lastGrowth : undefined;
-  const changeBonus = dice.chance(IDLE_TURN_CHANCE) ? -BONUS.change / 2 : BONUS.change;
+  const { explorer, character, pursuit, streak } = context;
+  const { rng, atlas } = explorer;
+  const enabler = enablerAmong(context, trials);
+  const leaders = [enabler, ...(rng.chance(STAYS_ON_THE_WAY_CHANCE) ? pursuit.leaders(trials) : [])];
+  const stuttered = rng.chance(character.stutter) ? context.lastGrowth : undefined;
+  const changeBonus = rng.chance(IDLE_TURN_CHANCE) ? -BONUS.change / 2 : BONUS.change;
   const ranked = trials.map((trial): Ranked => {
     const { operation, result } = trial;
-    const features = course.featuresOf(trial);
+    const features = context.featuresOf(trial);
     if (pursuit.next && pursuit.isDetour(trial))
       features.add(SORTS.detour, 1, pursuit.next.outcome, hashOf(operation.name));
     const novelty = explorer.novelty.of(features);
@@ -48,14 +48,14 @@ export function rank(
       result.effect.kind === 0 ? 0 : changeBonus + BONUS.rareChange * atlas.rarityOf(result.outcome);
     const merit = (character.isNarrow ? Math.sqrt(novelty) : novelty) + progress;
     const appeal =
-      merit * (1 + NOISE.share * (2 * dice.fraction() - 1)) +
-      dice.fraction() * NOISE[character.isNarrow ? "narrow" : "plain"];
+      merit * (1 + NOISE.share * (2 * rng.fraction() - 1)) +
+      rng.fraction() * NOISE[character.isNarrow ? "narrow" : "plain"];
     const [isLeader, isStutter] = [leaders.includes(trial), result.outcome === stuttered];
     const bonus =
       (isLeader ? BONUS.onTheWay : 0) +
       (isStutter ? BONUS.stutter : 0) +
-      (course.isBuilding ? bonusInBuilding(trial, course) : 0) +
-      bonusForReading(trial, course) +
+      (context.isBuilding ? bonusInBuilding(trial, context) : 0) +
+      bonusForReading(trial, context) +
       (trial.step === planned?.step ? BONUS.planned : 0) +
       (sequels.get(trial)?.worth ?? 0) +
       (streak?.bonusFor(trial, trial === enabler, atlas.writers.has(operation)) ?? 0);
@@ -63,13 +63,13 @@ export function rank(
       trial,
       features,
       novelty,
-      score: appeal * (isLeader ? 1 : likingFor(trial, course, isStutter)) + bonus,
+      score: appeal * (isLeader ? 1 : likingFor(trial, context, isStutter)) + bonus,
     };
   });
   return ranked.sort((a, b) => b.score - a.score);
 }
 
-function bonusInBuilding({ result }: Tried, { character, world }: Course): number {
+function bonusInBuilding({ result }: Tried, { character, world }: SequenceContext): number {
   const { branch, effect } = result;
   if (branch.made.some((id) => world.ids.live(kindOfId(id) ?? "").length < character.entityCap))
     return BUILDING.entity;
@@ -78,20 +78,20 @@ function bonusInBuilding({ result }: Tried, { character, world }: Course): numbe
 }
 
 /** Where observers do not show the state, a write is wasted unless a read follows it. */
-function bonusForReading(trial: Tried, course: Course): number {
-  const unread = Math.min(READING.mostChanges, course.unreadBy(trial.operation));
+function bonusForReading(trial: Tried, context: SequenceContext): number {
+  const unread = Math.min(READING.mostChanges, context.unreadBy(trial.operation));
   if (unread === 0 || trial.result.effect.kind !== 0) return 0;
-  const isTelling = !trial.operation.args || course.subjectsOf(trial).length > 0;
+  const isTelling = !trial.operation.args || context.subjectsOf(trial).length > 0;
   return (
     unread *
-    (course.explorer.isBlind ? READING.blind : READING.observed) *
+    (context.explorer.isBlind ? READING.blind : READING.observed) *
     (isTelling ? 1 : READING.shareOfAMiss)
   );
 }
 
 function likingFor(
   { operation, result }: Tried,
-  { explorer, character, world }: Course,
+  { explorer, character, world }: SequenceContext,
   isStutter: boolean,
 ): number {
   // Each id is observed after every later step.

@@ -8,14 +8,14 @@ import type { PlannedStep } from "../draws.js";
 import type { Driver } from "../driver.js";
 import { isSystemFailure } from "../failure.js";
 import { uncopyableIn } from "../model.js";
-import { lookAgain } from "../overlap/look-again.js";
+import { retrySerially } from "../overlap/retry-serially.js";
 import { runSequence, type Trace } from "../sequence.js";
 import { type Diagnosis, diagnose } from "../shrink/diagnose.js";
 import { doubtsAboutPairing } from "../shrink/other-pairings.js";
 import { stepsIn } from "../tally.js";
 import { Explorer } from "./explorer.js";
-import { Foresight } from "./foresight.js";
 import { SequenceGenerator } from "./generate.js";
+import { Prefetcher } from "./prefetcher.js";
 
 /** If no operation applies this often in a row, none will. */
 const MAX_EMPTY_SEQUENCES = 5;
@@ -26,7 +26,7 @@ const MAX_UNDECIDED = 3;
 /** Readings go side by side, so several cost as much as one step. */
 const READINGS_PER_STEP = 6;
 
-export interface Findings {
+export interface SearchResult {
   runs: number;
   diagnosis?: Diagnosis;
   problems: Problem[];
@@ -43,17 +43,17 @@ export interface Watcher {
   shouldStop?(): boolean;
 }
 
-export interface Search {
+export interface SearchSetup {
   definition: Definition;
   driver: Driver;
   coverage: Coverage;
   budget: Budget;
   watcher: Watcher;
   /** Gets a failure at once, and again whenever more is known of it, since the run may be stopped at any moment. */
-  onFailure?(findings: Findings): Promise<void>;
+  onCounterexample?(result: SearchResult): Promise<void>;
 }
 
-export async function search(setup: Search): Promise<Findings> {
+export async function search(setup: SearchSetup): Promise<SearchResult> {
   const { definition, driver, coverage, budget, watcher } = setup;
   const { runs: maxRuns = Infinity, steps: maxSteps = Infinity, timeMs = Infinity, concurrency = 1 } = budget;
   const explorer = new Explorer(definition, coverage, budget.seed);
@@ -69,7 +69,7 @@ export async function search(setup: Search): Promise<Findings> {
       steps: maxSteps - stepsIn(coverage.tally),
       concurrency,
     });
-    const source = new Foresight(definition, generator, isOver);
+    const source = new Prefetcher(definition, generator, isOver);
     const readings = coverage.readings;
     let trace = await runSequence(definition, driver, source, { coverage });
     source.settle();
@@ -81,7 +81,7 @@ export async function search(setup: Search): Promise<Findings> {
     );
     runs++;
     empty = length === 0 ? empty + 1 : 0;
-    trace = await lookAgain(definition, driver, trace);
+    trace = await retrySerially(definition, driver, trace);
     if (trace.failure) return investigate(setup, trace, passed, { runs });
     if (trace.undecided) undecided.push(trace);
     else if (passed.push(trace.steps) > 2 * KEPT_AT_EACH_END) passed.splice(KEPT_AT_EACH_END, 1);
@@ -93,18 +93,18 @@ export async function search(setup: Search): Promise<Findings> {
 
 /** `passed` holds earlier sequences, ending with the one just before the failure. */
 export async function investigate(
-  setup: Search,
+  setup: SearchSetup,
   trace: Trace,
   passed: PlannedStep[][],
-  origin: Pick<Findings, "runs" | "replayed">,
-): Promise<Findings> {
-  const { definition, driver, coverage, budget, onFailure } = setup;
+  origin: Pick<SearchResult, "runs" | "replayed">,
+): Promise<SearchResult> {
+  const { definition, driver, coverage, budget, onCounterexample } = setup;
   const { failure, world } = trace;
   if (failure && !isSystemFailure(failure)) return { ...origin, problems: failure.problems, context: trace };
   const clash = world && coverage.clashWithUnknown(world);
   if (clash) return { ...origin, problems: [clash], context: trace };
   const onUnfinished =
-    onFailure && ((diagnosis: Diagnosis) => onFailure({ ...origin, diagnosis, problems: [] }));
+    onCounterexample && ((diagnosis: Diagnosis) => onCounterexample({ ...origin, diagnosis, problems: [] }));
   const outcome = await diagnose(
     { definition, driver, vocabulary: coverage.vocabulary, shrinkTimeMs: budget.shrinkTimeMs, onUnfinished },
     trace,

@@ -2,13 +2,13 @@
 
 import { mapLeaves } from "../../core/values/copy.js";
 import { NOWHERE } from "../arbitraries.js";
-import type { Choice, Dice, Numeric } from "../dice.js";
 import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../draws.js";
 import { listsCutShortIn } from "../fast-check.js";
-import type { Comparison } from "../source/probes.js";
+import type { Choice, Numeric, Rng } from "../rng.js";
+import type { ProbedComparison } from "../source/probes.js";
 import { isNumeric } from "./classes.js";
 import { asPreciseAs, leavesIn, plus } from "./leaves.js";
-import { distanceOf, type Trial } from "./trial.js";
+import { distanceOf, type Trial } from "./model-runner.js";
 
 const MAX_ROUNDS = 3;
 const MAX_CHOICES = 64;
@@ -22,19 +22,19 @@ interface Knob<Turned = PlannedStep> {
 /** The trials on the way to one in which the comparison's left side exceeds its right by `wanted`. */
 export function solve(
   start: Trial,
-  comparison: Comparison,
+  comparison: ProbedComparison,
   wanted: number,
-  dice: Dice,
+  rng: Rng,
   attempt: (step: PlannedStep) => Trial,
 ): Trial[] {
   const { left, right } = comparison;
   const first = distanceOf(comparison);
   if (first === undefined) return equalised(start.step, left, right).map(attempt);
-  const knobs = knobsOf(start.step, dice);
+  const knobs = knobsOf(start.step, rng);
   const direct = knobs.filter(({ value }) => value === left || value === right);
-  const knob = dice.pick(direct.length > 0 ? direct : knobs);
+  const knob = rng.pick(direct.length > 0 ? direct : knobs);
   if (!knob) return [];
-  const turnOf = (all: Comparison[]): number =>
+  const turnOf = (all: ProbedComparison[]): number =>
     all.filter(({ site }) => site === comparison.site).indexOf(comparison);
   const turn = turnOf(start.path.comparisons);
   const trials: Trial[] = [];
@@ -77,16 +77,16 @@ function equalised(step: PlannedStep, left: unknown, right: unknown): PlannedSte
   });
 }
 
-function knobsOf(step: PlannedStep, dice: Dice): Knob[] {
+function knobsOf(step: PlannedStep, rng: Rng): Knob[] {
   return (step.draws ?? []).flatMap((draw, index) =>
-    [...choiceKnobs(draw, dice), ...valueKnobs(draw)].map(
+    [...choiceKnobs(draw, rng), ...valueKnobs(draw)].map(
       ({ value, turn }): Knob => ({ value, turn: (to) => replacing(step, index, turn(to)) }),
     ),
   );
 }
 
 /** The choices that stand for a number or a length. Those of a text's letters and a fraction's bits are left alone. */
-function choiceKnobs(draw: Draw, dice: Dice): Knob<Draw>[] {
+function choiceKnobs(draw: Draw, rng: Rng): Knob<Draw>[] {
   const { recipe, value } = draw;
   if (!recipe) return [];
   const leaves = leavesIn(value);
@@ -99,8 +99,8 @@ function choiceKnobs(draw: Draw, dice: Dice): Knob<Draw>[] {
     const turn = (to: Numeric): Draw | undefined => {
       const choices = recipe.choices.with(position, { ...choice, value: to });
       const fullList =
-        to > choice.max ? dice.pick([...listsCutShortIn(draw.arbitrary).keys()]) : recipe.fullList;
-      const turned = follow(draw, { ...recipe, fullList, choices }, dice, NOWHERE);
+        to > choice.max ? rng.pick([...listsCutShortIn(draw.arbitrary).keys()]) : recipe.fullList;
+      const turned = follow(draw, { ...recipe, fullList, choices }, rng, NOWHERE);
       return Number(turned?.recipe?.choices[position]?.value) === Number(to) ? turned : undefined;
     };
     return Number(choice.max) - Number(choice.min) >= 2 && isMeant(choice)

@@ -2,13 +2,13 @@
 // other operation gets its turn at what was built.
 
 import type { Operation } from "../definition.js";
-import type { Dice } from "../dice.js";
 import type { PlannedStep } from "../draws.js";
+import type { Rng } from "../rng.js";
 import type { Landmark } from "./atlas.js";
 import { isNumeric } from "./classes.js";
 import { SHRANK } from "./effect.js";
 import { leavesIn } from "./leaves.js";
-import type { Tried } from "./trial.js";
+import type { Tried } from "./model-runner.js";
 
 /** The first repeats go in depth, each on what the last one made; the others in breadth, all on the first. */
 const CHAINED_REPEATS = 5;
@@ -31,7 +31,7 @@ const BONUS = {
 export class Streak {
   readonly goal: Landmark;
   readonly #length: number;
-  readonly #dice: Dice;
+  readonly #rng: Rng;
   readonly #startsAt: number;
   readonly #turns = new Map<Operation, number>();
   /** The entities of the first repeat, and those of the latest. */
@@ -45,11 +45,11 @@ export class Streak {
   #endedAt: number | undefined;
 
   /** `startsAt` counts the steps of the sequence before it. */
-  constructor(goal: Landmark, length: number, dice: Dice, startsAt = 0) {
+  constructor(goal: Landmark, length: number, rng: Rng, startsAt = 0) {
     this.#startsAt = startsAt;
     this.goal = goal;
     this.#length = length;
-    this.#dice = dice;
+    this.#rng = rng;
   }
 
   get isRunning(): boolean {
@@ -78,13 +78,13 @@ export class Streak {
 
   /** The entities for a draft to take. */
   get favoured(): unknown[] {
-    const isLatest = this.isRunning ? this.#repeats < CHAINED_REPEATS : this.#dice.chance(0.4);
+    const isLatest = this.isRunning ? this.#repeats < CHAINED_REPEATS : this.#rng.chance(0.4);
     return isLatest ? this.#latest : this.#first;
   }
 
   /** The step that a draft should take after, if any. */
   patternFor(operation: Operation): PlannedStep | undefined {
-    return this.isRunning && operation === this.goal.operation && this.#dice.chance(0.85)
+    return this.isRunning && operation === this.goal.operation && this.#rng.chance(0.85)
       ? this.#pattern
       : undefined;
   }

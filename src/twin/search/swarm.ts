@@ -2,7 +2,7 @@
 // hides from an even mix.
 
 import type { Definition, Operation } from "../definition.js";
-import type { Dice } from "../dice.js";
+import type { Rng } from "../rng.js";
 import type { Tactics } from "./aim.js";
 import type { Atlas, Landmark } from "./atlas.js";
 import { SHORT_STREAK } from "./streak.js";
@@ -56,58 +56,55 @@ export interface Character {
 export class Swarm {
   readonly #operations: Operation[];
   readonly #atlas: Atlas;
-  readonly #dice: Dice;
+  readonly #rng: Rng;
   /** How many streaks each outcome has had, and what a step of the last one cost. */
   readonly #streaks = new Map<Landmark, { rounds: number; stepCost: number }>();
   readonly #spent = { steps: 0, cost: 0, onStreaks: 0 };
 
-  constructor({ operations }: Definition, atlas: Atlas, dice: Dice) {
+  constructor({ operations }: Definition, atlas: Atlas, rng: Rng) {
     this.#operations = operations;
     this.#atlas = atlas;
-    this.#dice = dice;
+    this.#rng = rng;
   }
 
   next(restartsSoFar: number): Character {
-    const dice = this.#dice;
+    const rng = this.#rng;
     const weigh = (weightOf: (operation: Operation) => number): Character["weights"] =>
       new Map(this.#operations.map((operation) => [operation, weightOf(operation)]));
     const plain: Character = {
-      length: dice.pick(LENGTHS),
+      length: rng.pick(LENGTHS),
       weights: weigh(() => 1),
-      tactics: dice.pick([EVEN, EVEN, SMALL, SMALL, EXTREME, REPETITIVE]),
+      tactics: rng.pick([EVEN, EVEN, SMALL, SMALL, EXTREME, REPETITIVE]),
       isNarrow: false,
       building: 0,
-      stutter: dice.pick([0, 0.45, 0.45]),
-      entityCap: dice.pick(ENTITY_CAPS),
-      focus: dice.pick([0.2, 0.5, 0.9]),
-      restarts: restartsSoFar < EAGER_RESTARTS || dice.chance(0.1) ? dice.between(1, 2) : 0,
-      overlap: dice.pick([0.2, 0.4, 0.6]),
+      stutter: rng.pick([0, 0.45, 0.45]),
+      entityCap: rng.pick(ENTITY_CAPS),
+      focus: rng.pick([0.2, 0.5, 0.9]),
+      restarts: restartsSoFar < EAGER_RESTARTS || rng.chance(0.1) ? rng.between(1, 2) : 0,
+      overlap: rng.pick([0.2, 0.4, 0.6]),
     };
     if (this.#spent.steps === 0) return { ...plain, length: 24, tactics: EVEN, stutter: 0, entityCap: 2 };
     const streak = this.#streak();
-    if (streak) return { ...plain, streak, stutter: 0, tactics: dice.chance(0.8) ? VARIED : plain.tactics };
-    if (dice.chance(BUILDING_CHANCE)) {
-      const building = dice.between(2, 4) * Math.min(6, this.#atlas.writers.size);
-      const [entityCap, tactics] = [
-        dice.pick([2, 2, 3]),
-        dice.pick([SMALL, SMALL, TINY, TINY, plain.tactics]),
-      ];
+    if (streak) return { ...plain, streak, stutter: 0, tactics: rng.chance(0.8) ? VARIED : plain.tactics };
+    if (rng.chance(BUILDING_CHANCE)) {
+      const building = rng.between(2, 4) * Math.min(6, this.#atlas.writers.size);
+      const [entityCap, tactics] = [rng.pick([2, 2, 3]), rng.pick([SMALL, SMALL, TINY, TINY, plain.tactics])];
       return {
         ...plain,
         building,
-        length: building + dice.pick([8, 12, 16]),
+        length: building + rng.pick([8, 12, 16]),
         entityCap,
         tactics,
         focus: 0.3,
       };
     }
-    if (!dice.chance(NARROW_CHANCE)) return { ...plain, weights: weigh(() => dice.pick(OPERATION_WEIGHTS)) };
-    const way = this.#atlas.pickWay(dice).map(({ operation }) => operation);
-    const few = [...way, dice.pick(this.#operations), dice.pick([...this.#atlas.writers])];
+    if (!rng.chance(NARROW_CHANCE)) return { ...plain, weights: weigh(() => rng.pick(OPERATION_WEIGHTS)) };
+    const way = this.#atlas.pickWay(rng).map(({ operation }) => operation);
+    const few = [...way, rng.pick(this.#operations), rng.pick([...this.#atlas.writers])];
     return {
       ...plain,
       isNarrow: true,
-      weights: weigh((each) => (few.includes(each) ? dice.pick([1, 1, 2]) : LEFT_OUT)),
+      weights: weigh((each) => (few.includes(each) ? rng.pick([1, 1, 2]) : LEFT_OUT)),
     };
   }
 
@@ -141,7 +138,7 @@ export class Swarm {
         return {
           goal,
           length: lengths[rounds % lengths.length] as number,
-          turn: rounds + delay + this.#dice.fraction() / 2,
+          turn: rounds + delay + this.#rng.fraction() / 2,
         };
       });
     return streaks

@@ -1,7 +1,7 @@
 // The values that are worth aiming at: those that a sequence has met, their neighbours, and the edges of types.
 
 import { kindOfId, splitAtIds } from "../../core/compare/ids.js";
-import type { Dice, Numeric } from "../dice.js";
+import type { Numeric, Rng } from "../rng.js";
 import { TYPE_LIMITS } from "./classes.js";
 import { leavesIn, plus } from "./leaves.js";
 
@@ -18,12 +18,12 @@ export interface Values {
 }
 
 export class Targets {
-  readonly #dice: Dice;
+  readonly #rng: Rng;
   readonly #sent: Values = { numbers: [], texts: [], others: [] };
   #sources: Values[] = [];
 
-  constructor(dice: Dice) {
-    this.#dice = dice;
+  constructor(rng: Rng) {
+    this.#rng = rng;
   }
 
   /** Each source is as likely to be drawn from, beside the arguments that were sent. */
@@ -42,27 +42,27 @@ export class Targets {
   }
 
   small(min: Numeric, max: Numeric): Numeric {
-    const small = this.#dice.pick(SMALL_NUMBERS);
+    const small = this.#rng.pick(SMALL_NUMBERS);
     return within(small, min, max) ?? (min >= 0 ? plus(min, Math.abs(small)) : plus(max, -Math.abs(small)));
   }
 
   least(min: Numeric): Numeric {
-    return min > 0 ? plus(min, this.#dice.pick([0, 0, 0, 1])) : this.#dice.pick([0, 1, 1, 2]);
+    return min > 0 ? plus(min, this.#rng.pick([0, 0, 0, 1])) : this.#rng.pick([0, 1, 1, 2]);
   }
 
   edge(min: Numeric, max: Numeric): Numeric {
-    const dice = this.#dice;
-    const limit = dice.chance(0.5) && dice.pick(LIMITS.filter((each) => each > min && each < max));
-    if (!limit) return dice.pick([min, max, max, max, plus(min, 1), plus(max, -1)]);
+    const rng = this.#rng;
+    const limit = rng.chance(0.5) && rng.pick(LIMITS.filter((each) => each > min && each < max));
+    if (!limit) return rng.pick([min, max, max, max, plus(min, 1), plus(max, -1)]);
     // What is left up to a limit, so that a total lands on it.
-    return (dice.chance(0.25) ? within(plus(limit, -(this.number() ?? 0)), min, max) : undefined) ?? limit;
+    return (rng.chance(0.25) ? within(plus(limit, -(this.number() ?? 0)), min, max) : undefined) ?? limit;
   }
 
   /** `own` holds the numbers of this very step, so that an end can be its start, or one more. */
   near(min: Numeric, max: Numeric, own: Numeric[]): Numeric {
-    const known = own.length > 0 && this.#dice.chance(0.3) ? this.#dice.pick(own) : this.number();
+    const known = own.length > 0 && this.#rng.chance(0.3) ? this.#rng.pick(own) : this.number();
     if (known === undefined) return this.small(min, max);
-    const nudge = this.#dice.pick(NUDGES);
+    const nudge = this.#rng.pick(NUDGES);
     return (
       within(plus(known, nudge), min, max) ?? within(plus(-known, nudge), min, max) ?? this.small(min, max)
     );
@@ -74,13 +74,13 @@ export class Targets {
 
   /** A known text, or one that careless code takes for it. */
   text(own: string[]): string | undefined {
-    const dice = this.#dice;
-    const text = own.length > 0 && dice.chance(0.25) ? dice.pick(own) : this.#pick(({ texts }) => texts);
+    const rng = this.#rng;
+    const text = own.length > 0 && rng.chance(0.25) ? rng.pick(own) : this.#pick(({ texts }) => texts);
     // The system would get the real id in its place, which no arbitrary has agreed to.
     if (text === undefined || splitAtIds(text).length > 1) return undefined;
-    if (dice.chance(0.5)) return text;
+    if (rng.chance(0.5)) return text;
     const otherCase = text === text.toUpperCase() ? text.toLowerCase() : text.toUpperCase();
-    return dice.pick([
+    return rng.pick([
       otherCase,
       otherCase,
       text + (text.at(-1) ?? "a"),
@@ -91,23 +91,23 @@ export class Targets {
   }
 
   fraction(isSmall: boolean): number {
-    const dice = this.#dice;
-    if (isSmall) return dice.pick(SMALL_NUMBERS) / dice.pick([1, 1, 2, 10]);
+    const rng = this.#rng;
+    if (isSmall) return rng.pick(SMALL_NUMBERS) / rng.pick([1, 1, 2, 10]);
     const known =
-      dice.chance(0.5) && this.#pick(({ others }) => others.filter((other) => typeof other === "number"));
-    return known || Number(this.number() ?? 0) + dice.pick(NUDGES);
+      rng.chance(0.5) && this.#pick(({ others }) => others.filter((other) => typeof other === "number"));
+    return known || Number(this.number() ?? 0) + rng.pick(NUDGES);
   }
 
   date(drawn: Date): Date {
     const known = this.#pick(({ others }) => others.filter((other) => other instanceof Date));
-    return new Date((known ?? drawn).getTime() + this.#dice.pick(NUDGES));
+    return new Date((known ?? drawn).getTime() + this.#rng.pick(NUDGES));
   }
 
   #pick<Item>(listOf: (values: Values) => Item[]): Item | undefined {
-    const list: Item[] | undefined = this.#dice.pick(
+    const list: Item[] | undefined = this.#rng.pick(
       this.#sources.map(listOf).filter(({ length }) => length > 0),
     );
-    return list && this.#dice.pick(list);
+    return list && this.#rng.pick(list);
   }
 }
 

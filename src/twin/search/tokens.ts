@@ -4,9 +4,9 @@
 import { modelId } from "../../core/compare/ids.js";
 import { leavesOf } from "../../core/values/copy.js";
 import { groupBy } from "../../support/lists.js";
-import type { Surroundings } from "../arbitraries.js";
-import { Dice } from "../dice.js";
+import type { DrawContext } from "../arbitraries.js";
 import { type Draw, draw, type PlannedStep } from "../draws.js";
+import { Rng } from "../rng.js";
 import { leavesIn } from "./leaves.js";
 
 /** A UUID, a ULID, a hash or the like. */
@@ -57,14 +57,14 @@ function tokensOf({ draws = [] }: PlannedStep): unknown[] {
 
 function constantsOf(source: Draw): Set<unknown> | undefined {
   if (!constants.has(source.arbitrary)) {
-    const [dice, pooled] = [new Dice(0), [] as unknown[]];
-    const surroundings: Surroundings = {
-      pickId: (kind) => modelId(kind, dice.between(1, 3)),
+    const [rng, pooled] = [new Rng(0), [] as unknown[]];
+    const drawContext: DrawContext = {
+      pickId: (kind) => modelId(kind, rng.between(1, 3)),
       pickRepeat: () => undefined,
       onPoolDraw: ({ value }) => pooled.push(...leavesIn(value)),
     };
     const samples = Array.from({ length: PROOF.samples }, () =>
-      draw(source, dice, surroundings, () => undefined, {}),
+      draw(source, rng, drawContext, () => undefined, {}),
     );
     const found = samples.flatMap((sample) => [...new Set(leavesIn(sample?.value))]).filter(looksLikeToken);
     const repeated = [...groupBy(found, (token) => token)]

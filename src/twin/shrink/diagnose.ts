@@ -1,5 +1,5 @@
 // From a failing sequence to a counterexample: shrinks it, confirms it on a renewed system, rules out a
-// leaking reset, and asks whether the observers are to blame.
+// leaking reset, and asks whether the observers cause it.
 
 import { Thrown } from "../../core/compare/matchers.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
@@ -23,7 +23,7 @@ const DEFAULT_SHRINK_TIME_MS = 60_000;
 /** A race is lost only now and then, so steps that overlap get several attempts. */
 const RACE_ATTEMPTS = { toRepeat: 30, leastPerVariant: 2, mostPerVariant: 12 };
 
-export interface Subject {
+export interface DiagnosisSetup {
   definition: Definition;
   driver: Driver;
   vocabulary: Vocabulary;
@@ -52,12 +52,12 @@ const LEAK: Problem = {
 
 /** `history` holds earlier sequences of the run, which passed, ending with the one just before the failure. */
 export async function diagnose(
-  subject: Subject,
+  setup: DiagnosisSetup,
   failing: Trace,
   history: PlannedStep[][],
 ): Promise<Diagnosis | Problem> {
   try {
-    return await new Inquiry(subject, failing, history).run();
+    return await new Diagnoser(setup, failing, history).run();
   } catch (error) {
     // The failure was seen, even if the system cannot be started again to look into it.
     if (isLackmusError(error)) return diagnosisOf(failing, failing, { shrinking: "impossible" });
@@ -65,18 +65,18 @@ export async function diagnose(
   }
 }
 
-class Inquiry {
+class Diagnoser {
   readonly #definition: Definition;
   readonly #driver: Driver;
   readonly #failing: Trace;
   readonly #history: PlannedStep[][];
-  readonly #subject: Subject;
+  readonly #setup: DiagnosisSetup;
   #reruns = 0;
 
-  constructor(subject: Subject, failing: Trace, history: PlannedStep[][]) {
-    this.#subject = subject;
-    this.#definition = subject.definition;
-    this.#driver = subject.driver;
+  constructor(setup: DiagnosisSetup, failing: Trace, history: PlannedStep[][]) {
+    this.#setup = setup;
+    this.#definition = setup.definition;
+    this.#driver = setup.driver;
     this.#failing = failing;
     this.#history = history;
   }
@@ -150,8 +150,8 @@ class Inquiry {
     const attempts = repeats.length === 1 ? leastPerVariant : mostPerVariant;
     const rerunsBefore = this.#reruns;
     const { trace, finished } = await shrink(last, {
-      ...this.#subject,
-      timeMs: this.#subject.shrinkTimeMs ?? DEFAULT_SHRINK_TIME_MS,
+      ...this.#setup,
+      timeMs: this.#setup.shrinkTimeMs ?? DEFAULT_SHRINK_TIME_MS,
       rerun: async (steps) => {
         const variant = (await this.#attempt(steps, overlaps(steps) ? attempts : 1)).at(-1) as Trace;
         // A variant of a hang had less time than the twin allows, so only its confirmation counts.
@@ -189,7 +189,7 @@ class Inquiry {
   }
 
   async #report(trace: Trace): Promise<void> {
-    await this.#subject.onUnfinished?.(diagnosisOf(this.#failing, trace, { shrinking: "unfinished" }));
+    await this.#setup.onUnfinished?.(diagnosisOf(this.#failing, trace, { shrinking: "unfinished" }));
   }
 
   #rerun(steps: PlannedStep[], options?: SequenceOptions): Promise<Trace> {

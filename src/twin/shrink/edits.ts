@@ -4,9 +4,9 @@ import { kindOfId } from "../../core/compare/ids.js";
 import { mapLeaves } from "../../core/values/copy.js";
 import { type Draw, withDraws, withValue } from "../draws.js";
 import { leavesIn } from "../search/leaves.js";
-import type { Charted } from "./repair.js";
+import type { AnnotatedStep } from "./repair.js";
 
-export type Steps = Charted[];
+export type Steps = AnnotatedStep[];
 
 /** A draw for which `change` gives nothing stays as it is, and so does a step that was read from a file. */
 export function mapDraws(steps: Steps, change: (draw: Draw) => Draw | undefined): Steps {

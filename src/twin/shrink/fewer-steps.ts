@@ -27,8 +27,8 @@ export function* sliced(steps: Steps): Generator<Steps> {
   const keeping = (isKept: (step: Steps[number]) => unknown): Steps =>
     steps.filter((step) => ending.includes(step) || isKept(step));
   const touches = (step: PlannedStep): boolean => idsOf(step).some((id) => wanted.has(id));
-  yield keeping((step) => touches(step) && step.course?.changesModel);
-  yield keeping((step) => step.course?.changesModel);
+  yield keeping((step) => touches(step) && step.original?.changesModel);
+  yield keeping((step) => step.original?.changesModel);
   if (wanted.size > 0) yield keeping((step) => touches(step) || idsOf(step).length === 0);
 }
 
@@ -156,9 +156,9 @@ export function* withStepAbsorbed(steps: Steps): Generator<Steps> {
       const [absorbing] = isUpdate || earlier.operation === step.operation ? mapDraws([earlier], absorb) : [];
       if (!absorbing || fingerprint(absorbing.args) === fingerprint(earlier.args)) continue;
       const rest = without(steps, dropped, 1);
-      yield rest.with(index, { ...absorbing, course: undefined });
+      yield rest.with(index, { ...absorbing, original: undefined });
       // Its new arguments may hold ids that were made after it.
-      yield rest.toSpliced(dropped, 0, { ...absorbing, course: undefined }).toSpliced(index, 1);
+      yield rest.toSpliced(dropped, 0, { ...absorbing, original: undefined }).toSpliced(index, 1);
     }
   }
 }

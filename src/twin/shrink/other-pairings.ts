@@ -3,13 +3,13 @@
 import type { Problem } from "../../support/errors.js";
 import { Replay } from "../replay.js";
 import { runSequence } from "../sequence.js";
-import type { Diagnosis, Subject } from "./diagnose.js";
+import type { Diagnosis, DiagnosisSetup } from "./diagnose.js";
 
 /** Enough for every pairing of four new ids. */
 const MAX_PAIRINGS = 24;
 
 export async function doubtsAboutPairing(
-  { definition, driver }: Pick<Subject, "definition" | "driver">,
+  { definition, driver }: Pick<DiagnosisSetup, "definition" | "driver">,
   { trace, flaky }: Diagnosis,
 ): Promise<Problem[]> {
   const step = trace.failure.ambiguousStep;

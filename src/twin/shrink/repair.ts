@@ -1,13 +1,13 @@
-// Keeps a simpler sequence on the course of the failing one. Take a top-up away, and a spend of the whole
+// Makes a simpler sequence go as the failing one did. Take a top-up away, and a spend of the whole
 // balance is refused; on the model alone, this finds the amount that is the whole balance again.
 
 import type { Definition } from "../definition.js";
-import { Dice } from "../dice.js";
 import type { PlannedStep } from "../draws.js";
 import { initialWorld, operationNamed, type World } from "../model.js";
+import { Rng } from "../rng.js";
+import { distanceOf, ModelRunner, sideOf, type Trial } from "../search/model-runner.js";
 import { solve } from "../search/solve.js";
-import { distanceOf, Laboratory, sideOf, type Trial } from "../search/trial.js";
-import type { Comparison } from "../source/probes.js";
+import type { ProbedComparison } from "../source/probes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 
 const MAX_ATTEMPTS = 4;
@@ -15,14 +15,14 @@ const MAX_ATTEMPTS = 4;
 const MAX_STEPS_BACK = 10;
 
 /** How a step went in the failing sequence. */
-interface Course {
+interface Original {
   answer: number | undefined;
-  comparisons: Comparison[];
+  comparisons: ProbedComparison[];
   changesModel: boolean;
 }
 
-export interface Charted extends PlannedStep {
-  course?: Course;
+export interface AnnotatedStep extends PlannedStep {
+  original?: Original;
 }
 
 /** A step as it went on the model, and the state after it. */
@@ -33,19 +33,19 @@ interface Leg {
 
 export class Repairer {
   readonly #definition: Definition;
-  readonly #dice = new Dice(0);
-  readonly #laboratory: Laboratory;
+  readonly #rng = new Rng(0);
+  readonly #modelRunner: ModelRunner;
   #reserved: ReadonlySet<string> = new Set();
 
   constructor(definition: Definition, vocabulary: Vocabulary) {
     this.#definition = definition;
-    this.#laboratory = new Laboratory(definition, vocabulary, this.#dice);
+    this.#modelRunner = new ModelRunner(definition, vocabulary, this.#rng);
   }
 
-  chart(steps: PlannedStep[]): Charted[] {
+  annotate(steps: PlannedStep[]): AnnotatedStep[] {
     return this.#walk(steps).map(({ trial: { step, result, path } }) => ({
       ...step,
-      course: {
+      original: {
         answer: result?.answer,
         comparisons: path.comparisons,
         changesModel: result?.effect.kind !== 0,
@@ -53,14 +53,14 @@ export class Repairer {
     }));
   }
 
-  endsAlike(steps: Charted[]): boolean {
+  endsAlike(steps: AnnotatedStep[]): boolean {
     return this.#walk(steps)
       .slice(-1)
-      .every(({ trial }) => isOnCourse(trial));
+      .every(({ trial }) => goesAsOriginal(trial));
   }
 
   /** The steps with their numbers mended, as far as they can be. The last keeps to its boundaries too. */
-  repair(steps: Charted[]): Charted[] {
+  repair(steps: AnnotatedStep[]): AnnotatedStep[] {
     this.#reserved = new Set(steps.flatMap(({ makes }) => makes));
     let legs: Leg[] = [];
     for (const [index, step] of steps.entries()) {
@@ -75,7 +75,7 @@ export class Repairer {
     return legs.map(({ trial }) => trial.step);
   }
 
-  /** Turns the numbers of step `turned` to bring the last step back on its course. */
+  /** Turns the numbers of step `turned` so that the last step goes as it did. */
   #mended(start: Leg[], turned: number, isExact: boolean): Leg[] {
     let [legs, best] = [start, start];
     for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
@@ -86,12 +86,13 @@ export class Repairer {
       // The nearest value on the old side may be the boundary itself, as with <=.
       const wanted = Math.abs(side) < 2 ? side : attempts % 2 === 0 ? 0 : Math.sign(side);
       const [before, after] = [legs.slice(0, turned), legs.slice(turned + 1).map((leg) => leg.trial.step)];
-      solve({ ...trial, step: (legs[turned] as Leg).trial.step }, comparison, wanted, this.#dice, (step) => {
+      solve({ ...trial, step: (legs[turned] as Leg).trial.step }, comparison, wanted, this.#rng, (step) => {
         const again = this.#extended(before, [step, ...after]);
         const keepsTheRest = again
           .slice(turned, -1)
           .every(
-            (leg, offset) => isOnCourse(leg.trial) || !isOnCourse((start[turned + offset] as Leg).trial),
+            (leg, offset) =>
+              goesAsOriginal(leg.trial) || !goesAsOriginal((start[turned + offset] as Leg).trial),
           );
         if (keepsTheRest && (isMended(again, false) || !isMended(legs, false))) legs = again;
         return (again.at(-1) as Leg).trial;
@@ -111,7 +112,7 @@ export class Repairer {
     const legs = [...start];
     for (const step of steps) {
       const from = legs.at(-1)?.world ?? initialWorld(this.#definition);
-      const trial = this.#laboratory.try(
+      const trial = this.#modelRunner.try(
         operationNamed(this.#definition, step.operation),
         step,
         from,
@@ -125,23 +126,28 @@ export class Repairer {
 
 function isMended(legs: Leg[], isExact: boolean): boolean {
   const { trial } = legs.at(-1) as Leg;
-  return isOnCourse(trial) && !(isExact && firstAstray(trial, true));
+  return goesAsOriginal(trial) && !(isExact && firstAstray(trial, true));
 }
 
-function isOnCourse({ step, result }: Trial): boolean {
-  const { course }: Charted = step;
-  return !course || (result?.answer === course.answer && (result?.effect.kind !== 0) === course.changesModel);
+function goesAsOriginal({ step, result }: Trial): boolean {
+  const { original }: AnnotatedStep = step;
+  return (
+    !original || (result?.answer === original.answer && (result?.effect.kind !== 0) === original.changesModel)
+  );
 }
 
 /** The first comparison that has left its side; or, if `isExact`, a boundary that it was on. */
-function firstAstray(trial: Trial, isExact: boolean): { comparison: Comparison; side: number } | undefined {
-  const olds = [...((trial.step as Charted).course?.comparisons ?? [])];
+function firstAstray(
+  trial: Trial,
+  isExact: boolean,
+): { comparison: ProbedComparison; side: number } | undefined {
+  const olds = [...((trial.step as AnnotatedStep).original?.comparisons ?? [])];
   for (const comparison of trial.path.comparisons) {
     const index = olds.findIndex(({ site }) => site === comparison.site);
     const [old] = index < 0 ? [] : olds.splice(index, 1);
     if (!old || distanceOf(comparison) === undefined) continue;
     const [side, now] = [sideOf(old), sideOf(comparison)];
-    const isAstray = isOnCourse(trial)
+    const isAstray = goesAsOriginal(trial)
       ? isExact && Math.abs(side) < 2 && now !== side
       : Math.sign(now) * Math.sign(side) < 0 || (now === 0) !== (side === 0);
     if (isAstray) return { comparison, side };

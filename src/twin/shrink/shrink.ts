@@ -47,7 +47,7 @@ export interface Shrinking {
 type Mode = "mended" | "alike" | "any";
 
 export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shrunk> {
-  const shrinker = new Shrinker(failing, shrinking);
+  const shrinker = new SequenceShrinker(failing, shrinking);
   await shrinker.repeat(withLessOverlap, "any");
   await shrinker.repeat(sliced, "mended");
   await shrinker.once(withAllSimplified, "mended");
@@ -67,7 +67,7 @@ export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shru
   return { trace: shrinker.best, finished: !shrinker.wasCutShort };
 }
 
-class Shrinker {
+class SequenceShrinker {
   best: Trace;
   wasCutShort = false;
   readonly #shrinking: Shrinking;
@@ -162,7 +162,7 @@ class Shrinker {
   #adopt(trace: Trace): void {
     this.best = trace;
     this.#tried.add(identityOf(trace.steps));
-    this.#steps = this.#repairer.chart(trace.steps);
+    this.#steps = this.#repairer.annotate(trace.steps);
   }
 
   /** A repair may raise more than was lowered. And two tokens that shrink to one would be a failure of their own. */
@@ -181,7 +181,8 @@ class Shrinker {
       const rehearsed = rehearse(this.#shrinking.definition, repaired);
       const steps = rehearsed ?? repaired;
       const endsAlike = (): boolean =>
-        (steps.at(-1) as Steps[number]).course === repaired.at(-1)?.course && this.#repairer.endsAlike(steps);
+        (steps.at(-1) as Steps[number]).original === repaired.at(-1)?.original &&
+        this.#repairer.endsAlike(steps);
       // Where the system may choose, steps overlap or an old system judges, the model cannot say how a sequence ends.
       const isCertain =
         rehearsed !== undefined && !steps.at(-1)?.overlap && !this.#shrinking.definition.oracle;

@@ -24,7 +24,7 @@ interface Reference {
   value: unknown;
 }
 
-export interface Reading {
+export interface UserFunction {
   code: Code;
   script: string | undefined;
   parsed: Parsed | undefined;
@@ -32,7 +32,7 @@ export interface Reading {
 }
 
 const trees = new WeakMap<Code, Parsed | undefined>();
-const readings = new WeakMap<Code, Reading>();
+const functions = new WeakMap<Code, UserFunction>();
 
 /** Nothing for native or bound code. */
 function parse(code: Code): Parsed | undefined {
@@ -63,8 +63,8 @@ export function mayUseArgument(code: Code, index: number): boolean {
   return params.length > index || params.some(({ type }) => type === "RestElement");
 }
 
-export function read(code: Code): Reading {
-  const known = readings.get(code);
+export function readFunction(code: Code): UserFunction {
+  const known = functions.get(code);
   if (known) return known;
   const parsed = parse(code);
   const { script, scopes } = closureOf(code);
@@ -81,9 +81,9 @@ export function read(code: Code): Reading {
       if (value !== undefined) references.set(`${owner}.${member}`, { name: owner, member, value });
     });
   }
-  const reading = { code, script, parsed, references: [...references.values()] };
-  readings.set(code, reading);
-  return reading;
+  const result = { code, script, parsed, references: [...references.values()] };
+  functions.set(code, result);
+  return result;
 }
 
 /** A field or a method. Only a module's getters are run, since they have no effects. */
@@ -101,8 +101,10 @@ function exported(owner: unknown, member: string): unknown {
 }
 
 /** These functions and all that they name, as far as the user wrote them. */
-export function reachedFrom(roots: (Code | undefined)[]): Reading[] {
-  const reached = new Map(roots.filter((root) => root !== undefined).map((root) => [root, read(root)]));
+export function reachedFrom(roots: (Code | undefined)[]): UserFunction[] {
+  const reached = new Map(
+    roots.filter((root) => root !== undefined).map((root) => [root, readFunction(root)]),
+  );
   for (const { script, references } of reached.values()) {
     for (const { name, value } of references) {
       // Istanbul's counters differ from run to run.
@@ -112,7 +114,7 @@ export function reachedFrom(roots: (Code | undefined)[]): Reading[] {
         typeof value === "object" && value ? Object.getPrototypeOf(value)?.constructor : value;
       if (typeof code !== "function" || reached.has(code) || MATCHERS.includes(code)) continue;
       if (reached.size >= MAX_FUNCTIONS) break;
-      const next = read(code);
+      const next = readFunction(code);
       if (next.script !== undefined && (next.script === script || userFileOf(next.script)))
         reached.set(code, next);
     }

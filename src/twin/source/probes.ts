@@ -4,26 +4,26 @@
 import type { AnyNode, Node } from "acorn";
 import { ancestor } from "acorn-walk";
 import { oneLine, shorten } from "../../support/text.js";
-import { type Code, type Parsed, type Reading, reachedFrom } from "./functions.js";
+import { type Code, type Parsed, reachedFrom, type UserFunction } from "./functions.js";
 
 const PROBE = "__lackmus";
 const COMPARING = new Set(["<", "<=", ">", ">=", "==", "===", "!=", "!=="]);
 const MAX_COMPARISONS = 32;
 const MAX_CONDITION_LENGTH = 80;
 
-export interface Comparison {
+export interface ProbedComparison {
   site: number;
   left: unknown;
   right: unknown;
 }
 
 /** What one run of probed code did. */
-export interface Path {
+export interface ExecutionPath {
   /** Each as `2 * site`, plus 1 if its condition was true. */
   branches: number[];
   /** How often each of them was taken. */
   counts: number[];
-  comparisons: Comparison[];
+  comparisons: ProbedComparison[];
 }
 
 interface Insertion {
@@ -34,7 +34,7 @@ interface Insertion {
 }
 
 export class Probes {
-  path: Path = { branches: [], counts: [], comparisons: [] };
+  path: ExecutionPath = { branches: [], counts: [], comparisons: [] };
   /** The text of each `if` and `?:`, by site. */
   readonly conditions = new Map<number, string>();
   readonly #copies = new Map<Code, Code>();
@@ -44,13 +44,13 @@ export class Probes {
   /** The function itself where no copy can be made. */
   copyOf<Original extends Code>(code: Original): Original {
     if (!this.#copies.has(code)) {
-      const reached = new Map(reachedFrom([code]).map((reading) => [reading.code, reading]));
-      this.#build(reached.get(code) as Reading, reached);
+      const reached = new Map(reachedFrom([code]).map((each) => [each.code, each]));
+      this.#build(reached.get(code) as UserFunction, reached);
     }
     return this.#copies.get(code) as Original;
   }
 
-  begin(): Path {
+  begin(): ExecutionPath {
     this.path = { branches: [], counts: [], comparisons: [] };
     return this.path;
   }
@@ -76,7 +76,7 @@ export class Probes {
     return value;
   }
 
-  #build({ code, parsed, references }: Reading, reached: Map<unknown, Reading>): Code {
+  #build({ code, parsed, references }: UserFunction, reached: Map<unknown, UserFunction>): Code {
     const known = this.#copies.get(code);
     if (known) return known;
     // Stays so while the copy is made, which ends a cycle of helpers, and for good if it cannot be made.

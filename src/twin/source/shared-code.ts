@@ -6,7 +6,7 @@ import { unique } from "../../support/lists.js";
 import { LAUNCH, type Launched } from "../../systems/system.js";
 import type { Definition } from "../definition.js";
 import { IMPORTS_JUDGED_CODE } from "../result.js";
-import { type Reading, reachedFrom, read } from "./functions.js";
+import { reachedFrom, readFunction, type UserFunction } from "./functions.js";
 import { entriesOf, withImports } from "./imports.js";
 import { userFileOf } from "./inspector.js";
 import { modelCodeOf } from "./vocabulary.js";
@@ -24,9 +24,9 @@ export async function sharedCodeWarnings(
 ): Promise<string[]> {
   const { operations, observers, system } = definition;
   const reals = [...operations, ...observers].map(({ real }) => real);
-  const homes = new Set(reals.map((real) => read(real).script));
-  const filesOf = (readings: Reading[]): string[] =>
-    unique(readings.map(({ script }) => script)).flatMap(
+  const homes = new Set(reals.map((real) => readFunction(real).script));
+  const filesOf = (functions: UserFunction[]): string[] =>
+    unique(functions.map(({ script }) => script)).flatMap(
       (script) => (script && !homes.has(script) && userFileOf(script)) || [],
     );
   const launch = twinFile === undefined ? undefined : (system as Launched)[LAUNCH];
@@ -41,7 +41,7 @@ export async function sharedCodeWarnings(
   if (!isGuarded && models.every((file) => twinFile && file === resolve(root, twinFile))) return [];
   const called = reachedFrom(reals);
   // `real` may take a helper from the model's file, to look up a token, say. That does not make it the system's.
-  const common = filesOf(modelCode.filter((reading) => called.includes(reading)));
+  const common = filesOf(modelCode.filter((each) => called.includes(each)));
   const isTheModels = (file: string): boolean => used.includes(file) && !common.includes(file);
   const entries = launch
     ? entriesOf(launch.command, resolve(root, launch.cwd))

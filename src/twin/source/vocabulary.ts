@@ -3,7 +3,7 @@
 import type { AnyNode, CallExpression } from "acorn";
 import { full } from "acorn-walk";
 import type { Definition } from "../definition.js";
-import { type Reading, reachedFrom } from "./functions.js";
+import { reachedFrom, type UserFunction } from "./functions.js";
 
 const MAX_TABLE_DEPTH = 3;
 const MAX_TABLE_ITEMS = 64;
@@ -20,12 +20,12 @@ export class Vocabulary {
   readonly criteria = new Set<string>();
 
   constructor(definition: Definition) {
-    for (const reading of modelCodeOf(definition)) this.#collect(reading);
+    for (const each of modelCodeOf(definition)) this.#collect(each);
     this.words = [...this.texts].filter((text) => !this.criteria.has(text));
     this.wholeNumbers = [...this.#numbers];
   }
 
-  #collect({ parsed, references }: Reading): void {
+  #collect({ parsed, references }: UserFunction): void {
     for (const { value } of references) this.#addConstant(value, 0);
     if (!parsed) return;
     full(parsed.tree, (node) => {
@@ -49,7 +49,7 @@ export class Vocabulary {
   }
 }
 
-export function modelCodeOf({ model, operations, observers }: Definition): Reading[] {
+export function modelCodeOf({ model, operations, observers }: Definition): UserFunction[] {
   return reachedFrom([
     model,
     ...operations.flatMap((operation) => [operation.model, operation.when]),

@@ -7,7 +7,7 @@ import type { Definition, ModelTools, Operation } from "../definition.js";
 type Visits = [times: number, args: unknown][];
 
 /** What each operation, by its place, last did to each id, and to none. */
-type Shadow = [byId: Map<string, Visits>, overall: Visits];
+type DefaultModel = [byId: Map<string, Visits>, overall: Visits];
 
 /** The kinds of id that a step makes, and the arguments whose ids it retires. */
 export interface IdChanges {
@@ -16,10 +16,10 @@ export interface IdChanges {
 }
 
 // These functions are bound, so that the search does not take their code for the user's and read it.
-export const emptyShadow = ((): Shadow => [new Map(), []]).bind(null);
+export const defaultInitialModel = ((): DefaultModel => [new Map(), []]).bind(null);
 
 /** `changes` is what really happened. The default is all that the operation declares. */
-export function shadowModel(
+export function defaultModelOf(
   { model, operations }: Definition,
   { name, makes = {}, retires = {} }: Pick<Operation, "name" | "makes" | "retires">,
   changes: IdChanges = { makes: Object.keys(makes), retires: Object.keys(retires) },
@@ -30,8 +30,8 @@ export function shadowModel(
     const retired = changes.retires.flatMap((field) => idsIn(Object(args)[field]));
     for (const id of retired) retire(id);
     const made = changes.makes.map((kind) => fresh(kind));
-    if (model !== emptyShadow) return;
-    const [byId, overall] = state as Shadow;
+    if (model !== defaultInitialModel) return;
+    const [byId, overall] = state as DefaultModel;
     const subjects = made.length > 0 ? made : idsIn(args).slice(0, 1);
     for (const id of subjects) byId.set(id, byId.get(id) ?? []);
     const visits = byId.get(subjects[0] ?? "") ?? overall;

@@ -1,4 +1,4 @@
-// The seeded dice that everything rolls, and the steering of the choices that fast-check makes values of.
+// Seeded random numbers, and the steering of the choices that fast-check makes values of.
 
 import { type Arbitrary, Random } from "fast-check";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
@@ -64,7 +64,7 @@ class SteeredRandom extends Random {
   }
 }
 
-export class Dice {
+export class Rng {
   readonly #generator: RandomGenerator;
   readonly #random: SteeredRandom;
   readonly #usualMostChoices: number;

@@ -7,7 +7,7 @@ import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { operationNamed } from "../model.js";
 import { Replay } from "../replay.js";
-import { type Findings, investigate, type Search } from "../search/search.js";
+import { investigate, type SearchResult, type SearchSetup } from "../search/search.js";
 import { runSequence, type StepSource, type Trace } from "../sequence.js";
 import { overlaps, unitsOf } from "../steps.js";
 import { misfitOfArgs } from "./fit.js";
@@ -21,32 +21,32 @@ export interface Saved {
   flaky: boolean;
 }
 
-export interface Recalled {
+export interface SavedResults {
   /** Of the first that fails. */
-  findings?: Findings;
+  result?: SearchResult;
   /** Why the others, up to that one, say nothing about the system. */
   problems: Problem[];
 }
 
 /** `serial` says why the system cannot show a race. */
-export async function recall(
-  setup: Search,
+export async function replaySaved(
+  setup: SearchSetup,
   saved: Saved[],
   serial: Problem[],
   note: (text: string) => void,
-): Promise<Recalled> {
+): Promise<SavedResults> {
   const problems: Problem[] = [];
   let passed = 0;
   for (const each of saved) {
     const { file, steps } = each;
     const ending = await replay(setup, each).catch((error) => misfit(messageIn(problemsIn(error))));
     if (ending && "steps" in ending) {
-      const findings = await investigate(setup, ending, [], { runs: 1, replayed: file });
-      return { findings, problems };
+      const result = await investigate(setup, ending, [], { runs: 1, replayed: file });
+      return { result, problems };
     }
-    const doubts = ending ? [ending] : overlaps(steps) ? serial.map(raceNotShown) : [];
-    problems.push(...doubts.map((problem) => ({ ...problem, file })));
-    if (doubts.length === 0) passed++;
+    const unjudged = ending ? [ending] : overlaps(steps) ? serial.map(raceNotShown) : [];
+    problems.push(...unjudged.map((problem) => ({ ...problem, file })));
+    if (unjudged.length === 0) passed++;
   }
   if (passed > 0)
     note(`${count(passed, "saved counterexample")} no longer ${passed === 1 ? "fails" : "fail"}.`);
@@ -54,7 +54,10 @@ export async function recall(
 }
 
 /** The trace if it fails, a problem if it could not be judged, and nothing if it passes. */
-async function replay({ definition, driver }: Search, saved: Saved): Promise<Trace | Problem | undefined> {
+async function replay(
+  { definition, driver }: SearchSetup,
+  saved: Saved,
+): Promise<Trace | Problem | undefined> {
   const { steps, flaky } = saved;
   const obvious = misfitBeforeRunning(definition, steps);
   if (obvious) return misfit(obvious);

@@ -7,17 +7,17 @@ import { isApplicable } from "../applicable.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { initialWorld, operationNamed, stepModel, type World } from "../model.js";
-import type { Progress, StepSource } from "../sequence.js";
+import type { SequenceProgress, StepSource } from "../sequence.js";
 import type { SequenceGenerator } from "./generate.js";
 
-type Plan = { unit: PlannedStep[] | undefined } | { error: unknown };
+type Prefetched = { unit: PlannedStep[] | undefined } | { error: unknown };
 
-export class Foresight implements StepSource {
+export class Prefetcher implements StepSource {
   readonly reserved = new Set<string>();
   readonly #definition: Definition;
   readonly #generator: SequenceGenerator;
   readonly #isOver: () => boolean;
-  #pending: (() => Plan) | undefined;
+  #pending: (() => Prefetched) | undefined;
 
   constructor(definition: Definition, generator: SequenceGenerator, isOver: () => boolean) {
     this.#definition = definition;
@@ -26,7 +26,7 @@ export class Foresight implements StepSource {
     this.#planAhead(() => generator.next([initialWorld(definition)]));
   }
 
-  next({ worlds }: Progress): PlannedStep[] {
+  next({ worlds }: SequenceProgress): PlannedStep[] {
     const plan = this.settle();
     if (plan && "error" in plan) throw plan.error;
     if (this.#isOver()) return [];
@@ -41,7 +41,7 @@ export class Foresight implements StepSource {
   }
 
   /** Makes the pending plan, if it is not made yet. After a sequence, that keeps the run the same for a seed. */
-  settle(): Plan | undefined {
+  settle(): Prefetched | undefined {
     const pending = this.#pending;
     this.#pending = undefined;
     return pending?.();
@@ -59,7 +59,7 @@ export class Foresight implements StepSource {
   }
 
   #planAhead(make: () => PlannedStep[] | undefined): void {
-    let [hasBegun, plan]: [boolean, Plan | undefined] = [false, undefined];
+    let [hasBegun, plan]: [boolean, Prefetched | undefined] = [false, undefined];
     const makeOnce = (): void => {
       if (hasBegun) return;
       hasBegun = true;

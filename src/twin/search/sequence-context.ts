@@ -2,37 +2,37 @@
 
 import { copy } from "../../core/values/copy.js";
 import { isApplicable } from "../applicable.js";
-import { runModelCode } from "../blame.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import type { World } from "../model.js";
+import { runModelCode } from "../user-code.js";
 import { Drafts } from "./drafts.js";
 import { GREW } from "./effect.js";
 import type { Explorer } from "./explorer.js";
-import { History } from "./history.js";
+import { SequenceHistory } from "./history.js";
+import type { Trial, Tried } from "./model-runner.js";
+import { ModelSummary } from "./model-summary.js";
 import type { Features } from "./novelty.js";
 import { Pursuit } from "./pursuit.js";
 import { Streak } from "./streak.js";
-import { Survey } from "./survey.js";
 import type { Character } from "./swarm.js";
 import { Tokens } from "./tokens.js";
-import type { Trial, Tried } from "./trial.js";
 
 const RESEND_CHANCE = 0.18;
 const FOCUS_ON_A_WAY = 0.7;
 const MAX_READ_ENTITIES = 5;
 
-export class Course {
+export class SequenceContext {
   readonly explorer: Explorer;
   readonly character: Character;
-  readonly history: History;
+  readonly history: SequenceHistory;
   readonly drafts: Drafts;
   readonly tokens = new Tokens();
   streak: Streak | undefined;
   pursuit: Pursuit;
   /** The states that the system may be in. Drafts are made for the first. */
   worlds: World[] = [];
-  survey!: Survey;
+  summary!: ModelSummary;
   sent = 0;
   restarts = 0;
   /** The outcome of the last step, if that added something to the model. */
@@ -43,13 +43,13 @@ export class Course {
   readonly #sentAtChange = new Map<Operation, number>();
 
   constructor(explorer: Explorer) {
-    const { swarm, dice, coverage } = explorer;
+    const { swarm, rng, coverage } = explorer;
     this.explorer = explorer;
     this.character = swarm.next(explorer.restarts);
     const { tactics, streak } = this.character;
-    this.history = new History(coverage.vocabulary);
-    this.drafts = new Drafts(dice, coverage, tactics);
-    this.streak = streak && new Streak(streak.goal, streak.length, dice);
+    this.history = new SequenceHistory(coverage.vocabulary);
+    this.drafts = new Drafts(rng, coverage, tactics);
+    this.streak = streak && new Streak(streak.goal, streak.length, rng);
     this.pursuit = new Pursuit(streak?.goal.way ?? []);
   }
 
@@ -71,23 +71,23 @@ export class Course {
   moveTo(worlds: World[]): void {
     const { vocabulary } = this.explorer.coverage;
     this.worlds = worlds;
-    this.survey = new Survey(this.world.model, vocabulary);
+    this.summary = new ModelSummary(this.world.model, vocabulary);
     // As the model gives them, since the system's may vary from run to run, as timestamps do.
-    const seen = new Survey([this.#lastAnswer, this.#readings()], vocabulary);
+    const seen = new ModelSummary([this.#lastAnswer, this.#readings()], vocabulary);
     const constants = { numbers: vocabulary.wholeNumbers, texts: vocabulary.words, others: [] };
-    this.drafts.aim.targets.lookAt([this.survey, seen, { ...seen, texts: this.survey.texts }, constants]);
+    this.drafts.aim.targets.lookAt([this.summary, seen, { ...seen, texts: this.summary.texts }, constants]);
   }
 
   draft(operation: Operation): PlannedStep | undefined {
     const { drafts, streak, world } = this;
-    const { dice } = this.explorer;
+    const { rng } = this.explorer;
     const pattern = streak?.patternFor(operation);
-    const tactic = streak?.isClimbing && dice.chance(0.3) ? "largest" : undefined;
+    const tactic = streak?.isClimbing && rng.chance(0.3) ? "largest" : undefined;
     if (streak && pattern)
       return drafts.vary(operation, pattern, world, { favoured: streak.favoured, focus: 1, tactic });
-    const again = dice.chance(RESEND_CHANCE) && drafts.resend(operation, world);
+    const again = rng.chance(RESEND_CHANCE) && drafts.resend(operation, world);
     const favoured =
-      streak && !streak.isRunning && dice.chance(0.7) ? streak.favoured : this.history.lastSubjects;
+      streak && !streak.isRunning && rng.chance(0.7) ? streak.favoured : this.history.lastSubjects;
     const focus = this.pursuit.next ? FOCUS_ON_A_WAY : this.character.focus;
     return again || drafts.draft(operation, world, { favoured, focus });
   }
@@ -97,15 +97,15 @@ export class Course {
     const { world } = earlier.result.branch;
     const favoured = [...this.subjectsOf(earlier), ...(this.streak?.favoured ?? [])];
     const step = this.drafts.draft(operation, world, { favoured, focus: 1 });
-    return step && this.explorer.laboratory.try(operation, step, world);
+    return step && this.explorer.modelRunner.try(operation, step, world);
   }
 
   subjectsOf(trial: Tried): unknown[] {
-    return this.history.subjectsOf(trial, this.survey);
+    return this.history.subjectsOf(trial, this.summary);
   }
 
   featuresOf(trial: Tried): Features {
-    return this.history.featuresOf(trial, this.survey, this.explorer.atlas.natureOf(trial));
+    return this.history.featuresOf(trial, this.summary, this.explorer.atlas.natureOf(trial));
   }
 
   /** By the user's own functions, and not by the copies that trials run. */
@@ -115,7 +115,7 @@ export class Course {
 
   noteSent(trial: Tried, features: Features): void {
     const { outcome, effect, branch } = trial.result;
-    this.explorer.noteSent(trial, features, this.history.noteSent(trial, this.survey));
+    this.explorer.noteSent(trial, features, this.history.noteSent(trial, this.summary));
     this.drafts.noteSent(trial.step);
     this.tokens.noteSent(trial.step, branch.world.model);
     this.streak?.noteSent(trial, this.history.lastSubjects);

@@ -2,11 +2,11 @@
 
 import { copy } from "../../core/values/copy.js";
 import type { Definition, Operation } from "../definition.js";
-import type { Dice } from "../dice.js";
 import type { PlannedStep } from "../draws.js";
 import { type Branch, takeBranch, type World } from "../model.js";
 import { outcomeOf } from "../outcome.js";
-import { type Comparison, type Path, Probes } from "../source/probes.js";
+import type { Rng } from "../rng.js";
+import { type ExecutionPath, type ProbedComparison, Probes } from "../source/probes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { isNumeric } from "./classes.js";
 import { Effect } from "./effect.js";
@@ -15,7 +15,7 @@ import { hashOf, mix } from "./novelty.js";
 export interface Trial {
   operation: Operation;
   step: PlannedStep;
-  path: Path;
+  path: ExecutionPath;
   /** Absent where `when` rules the step out, or the model throws. */
   result?: Result;
   throws?: boolean;
@@ -34,15 +34,15 @@ export type Tried = Trial & { result: Result };
 
 const NOTHING_RESERVED = new Set<string>();
 
-export class Laboratory {
+export class ModelRunner {
   readonly probes = new Probes();
   readonly vocabulary: Vocabulary;
-  readonly #dice: Dice;
+  readonly #rng: Rng;
   readonly #probed = new Map<Operation, Operation>();
 
-  constructor({ operations }: Definition, vocabulary: Vocabulary, dice: Dice) {
+  constructor({ operations }: Definition, vocabulary: Vocabulary, rng: Rng) {
     this.vocabulary = vocabulary;
-    this.#dice = dice;
+    this.#rng = rng;
     for (const operation of operations) {
       const { model, when } = operation;
       this.#probed.set(operation, {
@@ -80,7 +80,7 @@ export class Laboratory {
     let branch: Branch;
     try {
       if (code.when && !code.when(copy(from.model), copy(step.args))) return { operation, step, path };
-      branch = takeBranch(code, step, from, reserved, (candidates) => this.#dice.between(0, candidates - 1));
+      branch = takeBranch(code, step, from, reserved, (candidates) => this.#rng.between(0, candidates - 1));
     } catch {
       return { operation, step, path, throws: true };
     }
@@ -101,7 +101,7 @@ export function hasResult(trial: Trial | undefined): trial is Tried {
 }
 
 /** Nothing where the two sides are not numbers. */
-export function distanceOf({ left, right }: Comparison): number | undefined {
+export function distanceOf({ left, right }: ProbedComparison): number | undefined {
   if (left instanceof Date && right instanceof Date) return left.getTime() - right.getTime();
   if (!isNumeric(left) || !isNumeric(right)) return undefined;
   return typeof left === "bigint" && typeof right === "bigint"
@@ -110,7 +110,7 @@ export function distanceOf({ left, right }: Comparison): number | undefined {
 }
 
 /** -2 to 2: below, just below, at, just above or above the boundary. */
-export function sideOf(comparison: Comparison): number {
+export function sideOf(comparison: ProbedComparison): number {
   const distance = distanceOf(comparison);
   if (distance === undefined) return comparison.left === comparison.right ? 0 : 2;
   return Math.sign(distance) * (Math.abs(distance) > 1 ? 2 : 1);

@@ -8,7 +8,7 @@ import { runSequence, type Trace } from "../sequence.js";
 import { overlaps } from "../steps.js";
 
 /** What cannot be judged where steps overlap may be a plain failure where they do not. */
-export async function lookAgain(definition: Definition, driver: Driver, trace: Trace): Promise<Trace> {
+export async function retrySerially(definition: Definition, driver: Driver, trace: Trace): Promise<Trace> {
   if (trace.failure || !trace.undecided || !overlaps(trace.steps)) return trace;
   const inTurn = await runSequence(definition, driver, new Replay(definition, trace.steps.map(alone)));
   return isSystemFailure(inTurn.failure) ? inTurn : trace;

@@ -8,10 +8,10 @@ import type { System, SystemContext } from "../../systems/system.js";
 import { Breakdown, Driver, type Host } from "../driver.js";
 import { OracleFailure } from "../failure.js";
 
-export class Pair extends Driver {
+export class DriverPair extends Driver {
   readonly rules: Rules;
   readonly #old: Driver;
-  /** An error that nobody catches is blamed on the old system while that has its turn. */
+  /** An error that nobody catches counts as the old system's while that has its turn. */
   readonly #turn: { isOlds: boolean };
 
   constructor(

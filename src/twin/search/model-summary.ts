@@ -2,7 +2,7 @@
 
 import { kindOfId } from "../../core/compare/ids.js";
 import { shapeOf } from "../../core/values/shapes.js";
-import type { Numeric } from "../dice.js";
+import type { Numeric } from "../rng.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { isNumeric, roughClassOf, sizeClass, sizeOf } from "./classes.js";
 import { hashOf, mix } from "./novelty.js";
@@ -11,7 +11,7 @@ const MAX_DEPTH = 6;
 /** Of a long list, the latest items matter most. */
 const MAX_ITEMS = 12;
 
-export class Survey {
+export class ModelSummary {
   readonly numbers: Numeric[] = [];
   readonly texts: string[] = [];
   /** Dates, fractions and the like, which no choice of a whole number reaches. */

@@ -32,7 +32,7 @@ export function sentLeaves({ request: { body, headers } }: Turn): Leaf[] {
 }
 
 /** Things are numbered. Exchanges go by their index. */
-export class Survey {
+export class IdIndex {
   /** Of all fields and headers in the recording. */
   readonly names = new Set<string>();
   readonly #comparer: Comparer;
