@@ -3,8 +3,8 @@
 
 import { type CheckConfig, type CheckConfigOf, REPORT_PLACEHOLDER } from "../config/schema.js";
 import type { CheckOutcome } from "../core/results/evidence.js";
+import type { TextFile } from "../support/encoding.js";
 import type { LackmusError } from "../support/errors.js";
-import type { TextFile } from "../support/files.js";
 import { createTempFolder } from "../systems/temp-folder.js";
 import type { CheckContext } from "./context.js";
 import { watchTestWrites } from "./test-writes.js";

@@ -42,7 +42,7 @@ export function tool<Shape extends z.ZodRawShape>(
 /** Words each mistake as it would be for a file, but names no file. */
 export function parseGiven<T>(schema: z.ZodType<T>, value: unknown): T {
   try {
-    return parseWith(schema, parseJson({ text: JSON.stringify(value), encoding: "utf-8", bom: false }, ""));
+    return parseWith(schema, parseJson({ text: JSON.stringify(value) }, ""));
   } catch (error) {
     if (!isLackmusError(error)) throw error;
     throw new LackmusError(error.problems.map(({ message, fix }) => ({ message, fix })));

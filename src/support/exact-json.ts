@@ -1,7 +1,5 @@
 // JSON in which no number is rounded.
 
-import { parse } from "lossless-json";
-
 export const MAX_NESTING = 200;
 
 /** A number that a double cannot hold. Equal numbers have equal `digits`, however they were written. */
@@ -36,12 +34,8 @@ export function parseExact(text: string, readNumber: ReadNumber): unknown;
 export function parseExact(text: string, readNumber: ReadNumber = numberOf): unknown {
   const plain: unknown = JSON.parse(text);
   if (!MAY_BE_INEXACT.test(text) || !hasInexactNumber(text, readNumber)) return plain;
-  // The library drops a field of this name, so it gets another for the while.
-  const exact = parse(text.replaceAll('"__proto__"', '"__proto__\\u0000"'), null, {
-    parseNumber: readNumber,
-    onDuplicateKey: ({ newValue }) => newValue,
-  });
-  return withExactNumbers(plain, exact);
+  // JSON.parse keeps a quoted number whole. The first reading tells which strings were numbers.
+  return withExactNumbers(plain, JSON.parse(withNumbersQuoted(text)), readNumber);
 }
 
 /** It also looks inside strings, which can only cost time. */
@@ -50,16 +44,22 @@ function hasInexactNumber(text: string, readNumber: ReadNumber): boolean {
   return false;
 }
 
-function withExactNumbers(plain: unknown, exact: unknown): unknown {
-  if (typeof plain === "number")
-    return exact instanceof ExactNumber || typeof exact === "bigint" ? exact : plain;
+function withNumbersQuoted(json: string): string {
+  let quoted = "";
+  for (let at = 0; at < json.length; ) {
+    const quote = json.indexOf('"', at);
+    const [start, end] = quote < 0 ? [json.length, json.length] : [quote, endOfString(json, quote) + 1];
+    quoted += json.slice(at, start).replace(NUMBERS, '"$&"') + json.slice(start, end);
+    at = end;
+  }
+  return quoted;
+}
+
+function withExactNumbers(plain: unknown, quoted: unknown, readNumber: ReadNumber): unknown {
+  if (typeof plain === "number") return readNumber(quoted as string);
   if (typeof plain !== "object" || plain === null) return plain;
   for (const [key, value] of Object.entries(plain))
-    Reflect.set(
-      plain,
-      key,
-      withExactNumbers(value, Object(exact)[key === "__proto__" ? "__proto__\0" : key]),
-    );
+    Reflect.set(plain, key, withExactNumbers(value, Object(quoted)[key], readNumber));
   return plain;
 }
 

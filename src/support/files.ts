@@ -1,50 +1,19 @@
-// Reads users' text files in the encodings that editors produce, and writes files atomically.
+// Reads users' text files, and writes files atomically.
 
 import * as fs from "node:fs";
 import { basename, dirname } from "node:path";
 import { withDraft } from "./drafts.js";
+import { decodeText, encodeText, type TextFile } from "./encoding.js";
 import { codeOf, type LackmusError, messageOf, mistake } from "./errors.js";
 import { cannotWrite } from "./full-disk.js";
 
 const MAX_TEXT_BYTES = 64 * 1024 * 1024;
-const STRICT = { fatal: true, ignoreBOM: true };
-const UTF_8 = new TextDecoder("utf-8", STRICT);
 /** Most files fit, and so need neither a buffer of their own nor a look at their size. */
 const smallFile = Buffer.allocUnsafe(64 * 1024);
-
-type Encoding = "utf-8" | "utf-16le" | "utf-16be";
-
-export interface TextFile {
-  text: string;
-  encoding: Encoding;
-  bom: boolean;
-}
-
-export function encodingOf(bytes: Uint8Array): Encoding {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  return "utf-8";
-}
 
 /** `file` is the name that messages use. */
 export function readTextFile(path: string, file: string): TextFile {
   return decodeText(readBytes(path, file), file);
-}
-
-export function decodeText(bytes: Uint8Array, file: string): TextFile {
-  const encoding = encodingOf(bytes);
-  // Such text is valid UTF-8 too, with a NUL beside each letter.
-  if (encoding === "utf-8" && bytes.length > 3 && [0, 1].some((at) => bytes[at] === 0 && bytes[at + 2] === 0))
-    throw mistake("The file seems to be UTF-16 or UTF-32 without a BOM.", "Save it as UTF-8.", { file });
-  try {
-    const text = (encoding === "utf-8" ? UTF_8 : new TextDecoder(encoding, STRICT)).decode(bytes);
-    const bom = text.startsWith("\ufeff");
-    return { text: bom ? text.slice(1) : text, encoding, bom };
-  } catch {
-    const lines = new TextDecoder(encoding).decode(bytes).split("\n");
-    const line = lines.findIndex((text) => text.includes("\ufffd")) + 1;
-    throw mistake(`The file is not valid ${encoding.toUpperCase()}.`, "Save it as UTF-8.", { file, line });
-  }
 }
 
 /** The bytes may be overwritten by the next call. */
@@ -70,11 +39,9 @@ function readBytes(path: string, file: string): Uint8Array {
 }
 
 /** Replaces a file in the encoding that it had. A reader sees the old content or the new, never a part. */
-export function replaceFile(path: string, { text, encoding, bom }: TextFile): void {
-  const bytes = Buffer.from(bom ? `\ufeff${text}` : text, encoding === "utf-8" ? "utf8" : "utf16le");
-  if (encoding === "utf-16be") bytes.swap16();
+export function replaceFile(path: string, content: TextFile): void {
   const target = fs.realpathSync(path);
-  writeWhole(target, bytes, fs.statSync(target).mode);
+  writeWhole(target, encodeText(content), fs.statSync(target).mode);
 }
 
 /** Creates or replaces a file. With a `mode`, no one else can read it in the meantime either. */

@@ -1,8 +1,9 @@
 // Parses a user's JSON file strictly, and knows the line and column of each value in it.
 
 import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import type { TextFile } from "./encoding.js";
 import { type LackmusError, messageOf, mistake, type Place } from "./errors.js";
-import { readTextFile, type TextFile } from "./files.js";
+import { readTextFile } from "./files.js";
 import { quote } from "./text.js";
 
 const MAX_DEPTH = 64;

@@ -1,8 +1,9 @@
 // Reads the JSON files that people keep by hand, which may hold comments and trailing commas.
 
 import { createScanner } from "jsonc-parser";
+import type { TextFile } from "./encoding.js";
 import { mistake } from "./errors.js";
-import { readTextFile, type TextFile } from "./files.js";
+import { readTextFile } from "./files.js";
 import { type JsonFile, parseJson, placeAt } from "./json.js";
 
 export function readSettings(path: string, file: string): JsonFile {

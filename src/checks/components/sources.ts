@@ -8,7 +8,8 @@ import { indexedFiles } from "../../guard/trees/git.js";
 import { follow } from "../../guard/trees/links.js";
 import { ignoreRulesWithin, type Listing, list, seenIn, trackedAmong } from "../../guard/trees/listing.js";
 import { contentOf } from "../../guard/trees/tree.js";
-import { decodeText, isFolder, readTextFile, realPathOf, type TextFile } from "../../support/files.js";
+import { decodeText, type TextFile } from "../../support/encoding.js";
+import { isFolder, readTextFile, realPathOf } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
 import { isWithin, seenFrom, under } from "../../support/paths.js";
 

@@ -3,9 +3,10 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { CheckConfigOf } from "../../config/schema.js";
+import { decodeText, type TextFile } from "../../support/encoding.js";
 import { codeOf, isLackmusError, messageOf } from "../../support/errors.js";
 import { nextTickIn } from "../../support/file-clock.js";
-import { decodeText, realPathOf, type TextFile } from "../../support/files.js";
+import { realPathOf } from "../../support/files.js";
 import { parseJson } from "../../support/json.js";
 import { quoteAll } from "../../support/text.js";
 import type { CheckContext } from "../context.js";

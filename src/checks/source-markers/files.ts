@@ -5,7 +5,7 @@ import { join, relative } from "node:path";
 import { Disk } from "../../guard/trees/disk.js";
 import { ignoreRulesOn, list, seenIn, trackedAmong } from "../../guard/trees/listing.js";
 import { type Language, languageOf } from "../../source/languages.js";
-import { encodingOf } from "../../support/files.js";
+import { lenientDecoderFor } from "../../support/encoding.js";
 import { unique } from "../../support/lists.js";
 import type { CheckContext } from "../context.js";
 import { namingOf, type Sources } from "./naming.js";
@@ -67,7 +67,7 @@ export function textOf(root: string, file: string): string {
     const stats = lstatSync(join(root, file));
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return "";
     const bytes = readFileSync(join(root, file));
-    return new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n");
+    return lenientDecoderFor(bytes).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
     return "";
   }

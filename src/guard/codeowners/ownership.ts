@@ -1,7 +1,8 @@
 // Checks that the protected set has code owners, and writes the block that gives it some.
 
+import type { TextFile } from "../../support/encoding.js";
 import { mistake } from "../../support/errors.js";
-import { createFile, readTextFile, replaceFile, type TextFile } from "../../support/files.js";
+import { createFile, readTextFile, replaceFile } from "../../support/files.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { foldersAbove } from "../../support/paths.js";
 import { quote } from "../../support/text.js";

@@ -2,20 +2,14 @@
 
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { concealData } from "../../output/conceal.js";
+import type { TextFile } from "../../support/encoding.js";
 import { mistake } from "../../support/errors.js";
-import {
-  createFile,
-  exists,
-  readTextFile,
-  realPathOf,
-  replaceFile,
-  type TextFile,
-} from "../../support/files.js";
+import { createFile, exists, readTextFile, realPathOf, replaceFile } from "../../support/files.js";
 import { parseSettings } from "../../support/settings.js";
 import { maskLine } from "../rules/mask-line.js";
 import type { MaskData } from "../rules/schema.js";
 
-const EMPTY: TextFile = { text: "{}\n", encoding: "utf-8", bom: false };
+const EMPTY: TextFile = { text: "{}\n" };
 
 export interface NamedFile {
   path: string;

@@ -61,9 +61,7 @@ export async function verifyingRun(
   options: PlayOptions,
   masks: MaskData[],
 ): Promise<ReplayResult> {
-  const proposed = rulesIn(
-    parseJson({ text: JSON.stringify({ masks }), encoding: "utf-8", bom: false }, "the proposals"),
-  );
+  const proposed = rulesIn(parseJson({ text: JSON.stringify({ masks }) }, "the proposals"));
   const rules = { ...options.rules, masks: [...options.rules.masks, ...proposed.masks] };
   const loose = new Set<Rule>(
     proposed.masks.filter(({ data }) => data.as === "ignored" || data.as === "unordered"),

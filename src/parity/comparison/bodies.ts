@@ -12,6 +12,7 @@ import {
   nestsTooDeep,
   parseExact,
 } from "../../support/exact-json.js";
+import { parseEventStream } from "../event-stream.js";
 import type { Body, Headers } from "../recording/format.js";
 import {
   decompress,
@@ -117,21 +118,10 @@ function formFields(text: string): JsonObject | undefined {
   return fields;
 }
 
-/** As a browser reads them: comments, which servers send to keep the line open, and an unfinished event are dropped. */
 function streamedEvents(text: string): JsonObject[] {
-  const lines = text
-    .replace(/^\ufeff/, "")
-    .split(/\r\n?|\n/)
-    .slice(0, -1);
-  const events: JsonObject[] = [];
-  let fields: Record<string, string> = {};
-  for (const line of lines) {
-    const [, name, value = ""] = /^(event|data|id|retry)(?:: ?(.*))?$/s.exec(line) ?? [];
-    if (name) fields[name] = name === "data" && "data" in fields ? `${fields.data}\n${value}` : value;
-    if (line !== "" || Object.keys(fields).length === 0) continue;
-    const json = LOOKS_LIKE_JSON.test(fields.data ?? "") ? jsonIn(fields.data as string, false) : undefined;
-    events.push(json === undefined ? fields : { ...fields, data: json });
-    fields = {};
-  }
-  return events;
+  return parseEventStream(text).map((event) => {
+    const { data = "" } = event;
+    const json = LOOKS_LIKE_JSON.test(data) ? jsonIn(data, false) : undefined;
+    return json === undefined ? event : { ...event, data: json };
+  });
 }

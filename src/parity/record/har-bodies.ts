@@ -1,8 +1,8 @@
 // Gets the bytes of a body back from the ways in which tools put them into a HAR file.
 
+import iconv from "iconv-lite";
 import type { Headers } from "../recording/format.js";
 import { decompress, headerOf, isJsonType, mediaTypeOf } from "../wire.js";
-import { encoded } from "./charsets.js";
 import type { HarRequest, HarResponse } from "./har-schema.js";
 import type { Loss } from "./stored-body.js";
 
@@ -85,10 +85,23 @@ function hasMagicNumber(body: Buffer, headers: Headers): boolean {
 
 /** HAR holds text as Unicode, whatever charset it was sent in. */
 function textBodyOf(text: string, headers: Headers): HarBody {
-  const charset = /charset="?([\w:.-]+)/i.exec(headerOf(headers, "content-type") ?? "")?.[1] ?? "utf-8";
-  const body = encoded(text, charset);
-  if (body) return { body, isDecoded: true };
-  return unknown(`the HAR file holds it as text, which cannot be turned back into ${charset}`);
+  const label = /charset="?([\w:.-]+)/i.exec(headerOf(headers, "content-type") ?? "")?.[1] ?? "utf-8";
+  const charset = charsetNamed(label);
+  const body = iconv.encode(text, charset);
+  // iconv-lite silently writes "?" for a character that the charset lacks.
+  if (charset === "utf-8" || iconv.decode(body, charset, { stripBOM: false }) === text)
+    return { body, isDecoded: true };
+  return unknown(`the HAR file holds it as text, which cannot be turned back into ${label}`);
+}
+
+/** As a browser takes the label: "iso-8859-1" means windows-1252, and an unknown one UTF-8. */
+function charsetNamed(label: string): string {
+  try {
+    const { encoding } = new TextDecoder(label);
+    return iconv.encodingExists(encoding) ? encoding : "ascii";
+  } catch {
+    return "utf-8";
+  }
 }
 
 /** Chrome leaves the parameters encoded, and Firefox decodes them. */

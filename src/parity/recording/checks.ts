@@ -41,7 +41,7 @@ function parsed({ text, isCut }: Line): unknown {
 
 function valid(schema: z.ZodType, value: unknown, { text, number }: Line, file: string): unknown {
   try {
-    parseWith(schema, { text, encoding: "utf-8", bom: false, file, value });
+    parseWith(schema, { text, file, value });
     return value;
   } catch (error) {
     if (!isLackmusError(error)) throw error;

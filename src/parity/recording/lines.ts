@@ -2,8 +2,8 @@
 
 import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
+import { encodingOf } from "../../support/encoding.js";
 import { messageOf, mistake } from "../../support/errors.js";
-import { encodingOf } from "../../support/files.js";
 
 const CHUNK_BYTES = 64 * 1024;
 /** Room for two bodies at the limit, as base64 or with some escapes. */

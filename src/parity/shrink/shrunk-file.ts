@@ -42,6 +42,6 @@ export function writeShrunk(out: ShrunkFile, { heading, file }: Recording, turns
     .map((line) => `${stringifyExact(concealData(line))}\n`)
     .join("");
   checkShrunkFile(out);
-  if (exists(out.path)) replaceFile(out.path, { text, encoding: "utf-8", bom: false });
+  if (exists(out.path)) replaceFile(out.path, { text });
   else createFile(out.path, text);
 }
