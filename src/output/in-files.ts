@@ -1,6 +1,6 @@
 // Conceals the secrets that the versions of a file give away by their names or shapes.
 
-import { findSecrets } from "../secrets/in-text.js";
+import { findSecrets } from "../secrets/find.js";
 import { placeholderNameOf } from "../secrets/names.js";
 import { replaceHits } from "./conceal.js";
 import { KnownSecrets } from "./known-secrets.js";

@@ -1,10 +1,9 @@
 // Tells what init found, what it wrote, and what to do next.
 
 import { join, relative } from "node:path";
-import { count, printable, shellQuote } from "../support/text.js";
+import { count, firstFew, printable, shellQuote } from "../support/text.js";
 import { EXAMPLE_TWIN } from "./example-twin.js";
 import { FIRST_SPEC, type Initialised } from "./init.js";
-import { some } from "./listing.js";
 import { RUNNER_NAMES } from "./runners.js";
 
 export function renderInit(result: Initialised, cwd: string, twin: boolean): string {
@@ -32,10 +31,10 @@ function findings({
     ...(packages.length > 0
       ? [`Workspace: ${packageManager}, with ${count(packages.length, "package")}`]
       : []),
-    ...(solutions.length > 0 ? [`Workspace: .NET, with ${some(solutions)}`] : []),
+    ...(solutions.length > 0 ? [`Workspace: .NET, with ${firstFew(solutions)}`] : []),
     ...specs.map(
       ({ format, entries, files, criteria }) =>
-        `Specs: ${format}, ${count(criteria, "criterion", "criteria")} in ${count(files, "file")} (${some(entries)})`,
+        `Specs: ${format}, ${count(criteria, "criterion", "criteria")} in ${count(files, "file")} (${firstFew(entries)})`,
     ),
   ];
 }

@@ -1,9 +1,8 @@
 // Looks at the files around a new one, to fit in with them. What cannot be read is only a hint less.
 
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import { exists, foldersUpFrom, readTextFile } from "../support/files.js";
+import { exists, foldersUpFrom, itemsIn, readTextFile } from "../support/files.js";
 
 const MAX_DEPTH = 12;
 
@@ -20,14 +19,10 @@ export function pathsBelow(folder: string, glob: string): string[] {
 }
 
 export function filesNamed(folder: string, name: RegExp): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => (entry.isFile() || entry.isSymbolicLink()) && name.test(entry.name))
-      .map((entry) => join(folder, entry.name))
-      .sort();
-  } catch {
-    return [];
-  }
+  return itemsIn(folder)
+    .filter((item) => (item.isFile() || item.isSymbolicLink()) && name.test(item.name))
+    .map((item) => join(folder, item.name))
+    .sort();
 }
 
 /** The files of that name in `folder` and above it, the nearest first, up to the repository's top. */

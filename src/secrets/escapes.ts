@@ -1,6 +1,7 @@
 // Undoes the escapes of JSON, URLs and markup, and remembers where each character stood.
 
 import { isUtf8 } from "node:buffer";
+import { firstIndex } from "../support/lists.js";
 
 /** A way in which a value is written into the text around it. "quote" doubles each ', as YAML does, and "csv" each ". */
 export type EscapeLayer =
@@ -105,14 +106,7 @@ function viewOf(
     shifts.push(shift);
     return plain;
   });
-  const sourceOf = (index: number): number => {
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((ends[middle] as number) <= index) low = middle + 1;
-      else high = middle;
-    }
-    return index + (shifts[low - 1] ?? 0);
-  };
+  const sourceOf = (index: number): number =>
+    index + (shifts[firstIndex(ends, (end) => end > index) - 1] ?? 0);
   return { text, layer, sourceOf };
 }

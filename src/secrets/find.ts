@@ -11,7 +11,8 @@ import { findInLines } from "./in-lines.js";
 import { findInMarkup } from "./in-markup.js";
 import { findInJsonTables, findInTable } from "./in-tables.js";
 import { findInUrls, type TextKind } from "./in-urls.js";
-import type { Names, Side } from "./names.js";
+import type { Side } from "./names.js";
+import { Names } from "./names.js";
 import { findShapes } from "./shapes.js";
 import { inSource, type SecretSearch, type SecretSpan, withoutOverlaps } from "./spans.js";
 
@@ -31,6 +32,7 @@ export interface SearchedText {
 const MAX_NESTING = 24;
 const FORM = /^[\w.%[\]-]{1,200}=[^\s"<>&]*&[\w.%[\]-]{1,200}=[^\s"<>]*\r?\n?$/;
 const LINK = /^(?:https?:\/)?\/[^\s"<>\\?]*\?[^\s"<>\\]*$/;
+const DEFAULT_NAMES = new Names({});
 const LIKE_JSON = /^\s*(?:[[{"]|(?:data|event|id|retry)?:)/;
 
 /** In the order of the text, and none within another. */
@@ -90,4 +92,11 @@ function findByNames(text: string, search: SecretSearch): void {
   findInLines(text, search);
   findInConnections(text, search);
   findInCode(text, search);
+}
+
+/** For a text of any syntax, such as a file, a diff or a program's output. */
+export function findSecrets(text: string): Pick<SecretSpan, "start" | "end" | "name" | "value">[] {
+  return findCredentials({ text, syntax: "text", side: "answer" }, DEFAULT_NAMES).filter(
+    ({ start, end }) => end > start,
+  );
 }

@@ -1,7 +1,17 @@
 // Says which tests of a JavaScript or TypeScript file are expected to fail, through any alias or wrapper of the runner.
 
-import { ANY } from "./names.js";
-import { ancestorsOf, argumentsOf, childrenOf, field, isType, stringOf } from "./nodes.js";
+import { ANY } from "./computed-names.js";
+import {
+  ancestorsOf,
+  argumentsOf,
+  CASTS,
+  childrenOf,
+  FUNCTIONS,
+  field,
+  functionAround,
+  isType,
+  stringOf,
+} from "./nodes.js";
 import { type Node, readTree } from "./parse.js";
 import { rowTitleOf } from "./tests/javascript.js";
 
@@ -28,16 +38,7 @@ const TEST_FUNCTION = /\b[xf]?(test|it|describe|suite|context|specify)\b/;
 /** A call of these gives a test function, and declares nothing. */
 const BUILDER = /\.\s*(each|for|if|\w+If|extend|bind)$/;
 const TABLE = /\.\s*(each|for)\b/;
-const FUNCTIONS = ["arrow_function", "function_expression", "function_declaration"];
 const BINDERS = ["import_specifier", "export_specifier", "variable_declarator", "assignment_expression"];
-const WRAPPERS = [
-  "parenthesized_expression",
-  "as_expression",
-  "satisfies_expression",
-  "non_null_expression",
-  "spread_element",
-];
-
 /** `imported` are the aliases of other files. */
 export function expectedFailuresIn(
   file: string,
@@ -82,7 +83,7 @@ class MarkReader {
   bindWrapperAround(call: Node): void {
     const [title, ...rest] = argumentsOf(call);
     const mark = title && isType(title, "identifier") && this.#markOfCall(call, rest);
-    const wrapper = mark && [...ancestorsOf(call)].find((node) => isType(node, ...FUNCTIONS));
+    const wrapper = mark && functionAround(call);
     if (!wrapper || !(field(wrapper, "parameters") ?? wrapper).text.includes(title.text)) return;
     this.#alias(field(wrapper, "name") ?? field(wrapper.parent, "name"), mark);
   }
@@ -121,7 +122,7 @@ class MarkReader {
   #markOf(node: Node | undefined): FailureMark {
     if (!node) return undefined;
     if (isType(node, "identifier")) return this.aliases.get(node.text);
-    if (isType(node, ...WRAPPERS)) return this.#markOf(childrenOf(node)[0]);
+    if (isType(node, ...CASTS, "spread_element")) return this.#markOf(childrenOf(node)[0]);
     if (isType(node, "object"))
       return childrenOf(node)
         .map((part) => this.#markOfOption(part))

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { candidatesFor, SOURCE_FILE, type TextOf } from "../support/imports.js";
 import { cachedByContent } from "./cache.js";
-import { ANY } from "./names.js";
+import { ANY } from "./computed-names.js";
 import { argumentsOf, chainOf, childrenOf, field, isComment, isType, stringOf } from "./nodes.js";
 import { type Node, readTree } from "./parse.js";
 

@@ -1,6 +1,7 @@
-// The modules and packages that a source file imports, in any language.
+// The package that a source file is in, and the modules that it imports, in any language.
 
 import { cachedByContent } from "./cache.js";
+import { Edits } from "./edits.js";
 import { argumentsOf, childrenOf, field, isString, isType, stringOf } from "./nodes.js";
 import { type Node, readTree } from "./parse.js";
 import type { TextRange } from "./tests/syntax.js";
@@ -21,6 +22,8 @@ const IMPORTS = [
   "import_declaration",
   "using_directive",
 ];
+const PACKAGES = ["package_clause", "package_declaration"];
+const NAMESPACES = ["namespace_declaration", "file_scoped_namespace_declaration"];
 const LISTS = ["import_clause", "named_imports", "export_clause", "object_pattern"];
 
 export const modulesIn = cachedByContent(
@@ -64,4 +67,27 @@ function isDottedName({ type }: Node): boolean {
 
 function namesIn(node: Node | undefined): string[] {
   return isType(node, ...LISTS) ? childrenOf(node).flatMap(namesIn) : node ? [node.text] : [];
+}
+
+export function packageOf(file: string, text: string): string | undefined {
+  return readTree(file, text, (root) => {
+    const [clause] = root.descendantsOfType(PACKAGES);
+    return childrenOf(clause).at(-1)?.text;
+  });
+}
+
+/** The names of its own package and of those that it imports, and its text without them. */
+export function splitHeader(file: string, text: string): { header: string[]; rest: string } {
+  const header = modulesIn(file, text).map(({ module }) => module);
+  const edits = new Edits();
+  readTree(file, text, (root) => {
+    for (const node of root.descendantsOfType(["import_declaration", "using_directive"]))
+      edits.replace(node, "");
+    for (const node of root.descendantsOfType([...PACKAGES, ...NAMESPACES])) {
+      const name = field(node, "name") ?? childrenOf(node).at(-1) ?? node;
+      header.push(name.text);
+      edits.replace(name, "");
+    }
+  });
+  return { header, rest: edits.applyTo(text) };
 }

@@ -4,8 +4,8 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { escapeRegExp } from "../support/text.js";
+import { Edits } from "./edits.js";
 import { type Language, languageOf } from "./languages.js";
-import { Edits } from "./sabotage/edits.js";
 import type { TextRange } from "./tests/syntax.js";
 import { type Declaration, type TestFile, testsIn } from "./tests.js";
 

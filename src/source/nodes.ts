@@ -1,20 +1,26 @@
-// What reads alike in the syntax trees of all languages: children, calls and strings.
+// What reads alike in the syntax trees of all languages: children, functions, calls and strings.
 
-import { ANY } from "./names.js";
+import { ANY } from "./computed-names.js";
 import type { Node } from "./parse.js";
 
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", "\n": "" };
 const CALLS = ["call_expression", "call", "invocation_expression"];
 const MEMBERS = ["member_expression", "attribute", "selector_expression", "member_access_expression"];
-const WRAPPERS = [
-  "expression_statement",
-  "return_statement",
-  "await",
-  "await_expression",
+/** Brackets and type assertions, which leave a value as it is. */
+export const CASTS = [
   "parenthesized_expression",
   "as_expression",
   "satisfies_expression",
   "non_null_expression",
+];
+const WRAPPERS = [...CASTS, "expression_statement", "return_statement", "await", "await_expression"];
+export const THROWS = ["throw_statement", "throw_expression", "raise_statement"];
+/** No two grammars use one of these names for different things. */
+export const FUNCTIONS = [
+  ...["arrow_function", "function_declaration", "function_expression", "method_definition"],
+  ...["generator_function", "generator_function_declaration", "function_definition", "lambda"],
+  ...["func_literal", "method_declaration", "constructor_declaration", "lambda_expression"],
+  ...["anonymous_method_expression", "local_function_statement"],
 ];
 
 export function isType(node: Node | null | undefined, ...types: string[]): boolean {
@@ -47,10 +53,28 @@ export function* ancestorsOf(node: Node): Generator<Node> {
   for (let ancestor = node.parent; ancestor; ancestor = ancestor.parent) yield ancestor;
 }
 
-/** Without `await`, brackets and casts around it. */
-export function unwrapped(node: Node | undefined): Node | undefined {
+export function nearest(node: Node, types: string[]): Node | undefined {
+  for (const above of ancestorsOf(node)) if (types.includes(above.type)) return above;
+  return undefined;
+}
+
+export function functionAround(node: Node): Node | undefined {
+  return nearest(node, FUNCTIONS);
+}
+
+/** The nodes of these types in a function's body, without those of the functions inside it. */
+export function ownNodes(owner: Node, types: string[]): Node[] {
+  const body = field(owner, "body");
+  if (!body) return [];
+  return body
+    .descendantsOfType(types)
+    .filter((node) => node.isNamed && (functionAround(node)?.startIndex ?? -1) < body.startIndex);
+}
+
+/** By default without `await`, `return`, brackets and casts around it. */
+export function unwrapped(node: Node | undefined, wrappers = WRAPPERS): Node | undefined {
   let inner = node;
-  while (isType(inner, ...WRAPPERS)) inner = childrenOf(inner)[0];
+  while (isType(inner, ...wrappers)) inner = childrenOf(inner)[0];
   return inner;
 }
 

@@ -1,5 +1,6 @@
 // The tests, suites and comments that a source file declares, from its syntax tree.
 
+import { firstIndex } from "../support/lists.js";
 import { cachedByContent } from "./cache.js";
 import { type Language, languageOf } from "./languages.js";
 import { type Node, readTree } from "./parse.js";
@@ -11,7 +12,7 @@ import { GO } from "./tests/go.js";
 import { JAVASCRIPT } from "./tests/javascript.js";
 import { PYTHON } from "./tests/python.js";
 import type { TestNode, TestSyntax, TextRange, TraitMarker } from "./tests/syntax.js";
-import { firstIndex, TokenList } from "./tests/tokens.js";
+import { TokenList } from "./tests/tokens.js";
 
 /** Its range is the whole declaration, with decorators and attributes. */
 export interface Declaration extends TextRange, TestBody, Pick<TestNode, "kind" | "displayName"> {

@@ -15,3 +15,14 @@ export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item)
 export function unique<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)];
 }
+
+/** A binary search: `isReached` holds from some item on. */
+export function firstIndex<Item>(items: Item[], isReached: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (isReached(items[middle] as Item)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

@@ -71,3 +71,8 @@ export function escapeRegExp(text: string): string {
 export function urlEncoded(text: string): string {
   return encodeURIComponent(Buffer.from(text).toString());
 }
+
+/** "a, b and 3 more". */
+export function firstFew(names: string[], max = 5): string {
+  return names.slice(0, max).join(", ") + (names.length > max ? ` and ${names.length - max} more` : "");
+}

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findSecrets } from "../../src/secrets/in-text.js";
+import { findSecrets } from "../../src/secrets/find.js";
 import { inUrl, marked, unmarked } from "./marked.js";
 
 const json = JSON.stringify;

@@ -1,7 +1,7 @@
 // Quadratic time would make each of these take minutes, and a pattern that recurses would overflow the stack.
 
 import { expect, test } from "vitest";
-import { findSecrets } from "../../src/secrets/in-text.js";
+import { findSecrets } from "../../src/secrets/find.js";
 
 const LAST = "plum-kettle-4471";
 

@@ -1,7 +1,7 @@
 // Finds the declaration that a reported case came from, and so whether it is expected to fail.
 
+import { ANY, isComputed, matchesPieces } from "../../source/computed-names.js";
 import type { DeclaredTest, FailureMark } from "../../source/expected-failures.js";
-import { ANY, isComputed, matchesPieces } from "../../source/names.js";
 import { fullNameOf, isFromJestJunit, spaced } from "../reports/names.js";
 import type { TestCase } from "../reports/report.js";
 

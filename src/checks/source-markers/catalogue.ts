@@ -1,7 +1,7 @@
 // Says which declarations a reported case may have come from.
 
 import type { ReportedName } from "../../core/results/evidence.js";
-import { ANY, isComputed, matchesPieces } from "../../source/names.js";
+import { ANY, isComputed, matchesPieces } from "../../source/computed-names.js";
 import type { Declaration } from "../../source/tests.js";
 import { addTo } from "../../support/lists.js";
 import { type Naming, namingOf } from "./naming.js";

@@ -2,8 +2,8 @@
 
 import { basename, dirname, posix } from "node:path";
 import type { ReportedName } from "../../core/results/evidence.js";
+import { isComputed } from "../../source/computed-names.js";
 import { type Language, languageOf } from "../../source/languages.js";
-import { isComputed } from "../../source/names.js";
 import { fullNameOf, spaced } from "../reports/names.js";
 
 /** The files in which the tests ran, on disk or not. */

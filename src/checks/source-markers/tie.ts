@@ -2,7 +2,7 @@
 
 import { isAbsolute } from "node:path";
 import type { TiedMarker, UntiedMarker } from "../../core/results/evidence.js";
-import { ANY, isComputed } from "../../source/names.js";
+import { ANY, isComputed } from "../../source/computed-names.js";
 import type { Declaration } from "../../source/tests.js";
 import { addTo, groupBy, unique } from "../../support/lists.js";
 import { oneLine, quote, shorten } from "../../support/text.js";

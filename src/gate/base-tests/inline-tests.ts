@@ -1,10 +1,10 @@
 // Tests that stand inside a source file: Rust's test modules, Vitest's in-source tests, doctests and the like.
 
+import { Edits } from "../../source/edits.js";
 import { languageOf } from "../../source/languages.js";
 import { hasExports, modulesIn } from "../../source/modules.js";
 import { ancestorsOf, field } from "../../source/nodes.js";
 import { type Node, readTree } from "../../source/parse.js";
-import { Edits } from "../../source/sabotage/edits.js";
 import { testsIn } from "../../source/tests.js";
 import { nameOf } from "../../support/paths.js";
 import type { TreeSources } from "./sources.js";

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import type { Change, Entries } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
-import { splitHeader } from "../../source/packages.js";
+import { splitHeader } from "../../source/modules.js";
 import { folderOf, nameOf, under } from "../../support/paths.js";
 import type { TreeSources } from "./sources.js";
 import { likeness, squeezed, without, wordsIn } from "./words.js";

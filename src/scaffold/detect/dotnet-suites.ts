@@ -75,10 +75,10 @@ function suiteOf(scan: ProjectScan, file: string, hasTests: boolean): Suite {
     // A folder, since under one file name each project's report would replace the last.
     command: `dotnet test ${call} --results-directory ${REPORT_PLACEHOLDER}`,
     hasTests,
-    advice:
+    advice: [
       adviceOn("dotnet") ??
-      (usesPlatform
-        ? "--report-trx needs the package Microsoft.Testing.Extensions.TrxReport in each test project."
-        : undefined),
+        (usesPlatform &&
+          "--report-trx needs the package Microsoft.Testing.Extensions.TrxReport in each test project."),
+    ],
   };
 }

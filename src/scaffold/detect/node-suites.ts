@@ -123,14 +123,7 @@ function suiteOf(
     ...notesOnUnrun(manifest.after, folder),
   ];
   const isRunnerAlone = manifest.before.length === 0 && !call.includes("&&");
-  return {
-    runner,
-    folder,
-    hasTests,
-    isRunnerAlone,
-    command: steps.join(" && "),
-    advice: advice.filter(Boolean).join("\n"),
-  };
+  return { runner, folder, hasTests, isRunnerAlone, command: steps.join(" && "), advice };
 }
 
 function throughYarn(command: string, runner: NodeRunner, { packages }: Manifest): string {

@@ -53,9 +53,7 @@ export function pythonSuites(scan: ProjectScan): Suite[] {
         !call.includes("/") && adviceOn(call.split(" ")[0] ?? ""),
         orphan &&
           `No check runs the tests that lie in no Python project, such as ${orphan}. Add one to lackmus.json.`,
-      ]
-        .filter(Boolean)
-        .join("\n"),
+      ],
     };
   });
 }
@@ -86,7 +84,7 @@ export function javaSuites(scan: ProjectScan): Suite[] {
       command: `${call ?? program} ${goals}`,
       reports: isMaven ? "**/target/surefire-reports/TEST-*.xml" : "**/build/test-results/**/TEST-*.xml",
       hasTests: owners.has(folder),
-      advice: call ? undefined : adviceOn(program),
+      advice: [!call && adviceOn(program)],
     };
   });
 }
@@ -96,6 +94,8 @@ function callOfWrapper({ root }: ProjectScan, folder: string, wrapper: string): 
   const stats = statSync(join(root, folder, wrapper), { throwIfNoEntry: false });
   return stats && (stats.mode & 0o100 ? `./${wrapper}` : `sh ./${wrapper}`);
 }
+
+const GET_GOTESTSUM = "`go test` writes no report itself. Run `go install gotest.tools/gotestsum@latest`.";
 
 export function goSuites(scan: ProjectScan): Suite[] {
   const modules = foldersWith(scan, /^go\.mod$/);
@@ -110,10 +110,7 @@ export function goSuites(scan: ProjectScan): Suite[] {
     command: `gotestsum --junitfile ${REPORT_PLACEHOLDER} -- -count=1 ./...`,
     hasTests: owners.has(folder),
     isRunnerAlone: true,
-    advice: adviceOn(
-      "gotestsum",
-      "`go test` writes no report itself. Run `go install gotest.tools/gotestsum@latest`.",
-    ),
+    advice: [adviceOn("gotestsum", GET_GOTESTSUM)],
   }));
 }
 

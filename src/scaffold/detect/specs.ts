@@ -9,7 +9,7 @@ import { isLackmusError, type Problem } from "../../support/errors.js";
 import { expand } from "../../support/globs.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { folderOf, nameOf } from "../../support/paths.js";
-import { some } from "../listing.js";
+import { firstFew } from "../../support/text.js";
 import { isExcluded, type ProjectScan } from "./project-scan.js";
 import { globIn } from "./suite.js";
 
@@ -39,7 +39,7 @@ const LAYOUTS: [SpecFormat, RegExp, string][] = [
 const NO_SPEC =
   /(^|\/)(openspec|checklists|tasks|adrs?|decisions|changelogs?|release[-_]?notes|releases)\/|(^|\/)(change(log|s)|agents|claude|contributing|history|news|release[^/]*|todos?|tasks|backlog|roadmap|([^/]*[-_.])?template([-_.][^/]*)?)\.(mdx?|markdown)$/is;
 /** No one takes these for the project's specs, so they are not worth a word. */
-const FOREIGN =
+const THIRD_PARTY =
   /(^|\/)(\.[^/]+|vendor|third[-_]party|bower_components|venv|site-packages|dist|target|openspec\/changes)\//i;
 
 export function hasNodeFiles(root: string): boolean {
@@ -91,7 +91,7 @@ function notesOnInnerStores({ allFiles }: ProjectScan): string[] {
     .filter((home) => !isExcluded(home))
     .map((home) => home + DEFAULT_SPEC_FOLDER);
   if (stores.length === 0) return [];
-  return [`The nodes in ${some(stores)} were left out. To judge them from here, add them to "specs".`];
+  return [`The nodes in ${firstFew(stores)} were left out. To judge them from here, add them to "specs".`];
 }
 
 function criteriaIn(root: string, file: string): number | string {
@@ -109,10 +109,10 @@ function notesOnSkippedSpecs(
     ...entries.flatMap((entry) => matchesOf(root, entry)),
   ]);
   const files = allFiles
-    .filter((file) => isDocument(file) && !taken.has(file) && !FOREIGN.test(file))
+    .filter((file) => isDocument(file) && !taken.has(file) && !THIRD_PARTY.test(file))
     .filter((file) => Number(criteriaIn(root, file)) > 0);
   if (files.length === 0) return [];
-  return [`Left out as plans, records or samples: ${some(files)}. If one is a spec, add it to "specs".`];
+  return [`Left out as plans, records or samples: ${firstFew(files)}. If one is a spec, add it to "specs".`];
 }
 
 function storeIn(root: string): FoundSpecs[] {

@@ -14,7 +14,7 @@ export interface Suite extends RunnerAt {
   /** Its command builds nothing that another suite could read. */
   isRunnerAlone?: boolean;
   /** What the user has to do before it runs. */
-  advice?: string;
+  advice?: (string | false | undefined)[];
 }
 
 /** A path as one word of a check's command, which is no flag and holds no placeholder. */

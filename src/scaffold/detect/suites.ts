@@ -31,7 +31,7 @@ export function detectSuites(scan: ProjectScan): Suites {
   const suites = withTests.length > 0 ? withTests : [found[0] ?? FALLBACK];
   const notes = [
     ...onPackages,
-    ...suites.flatMap(({ advice }) => advice?.split("\n").filter(Boolean) ?? []),
+    ...suites.flatMap(({ advice = [] }) => advice.flatMap((line) => line || [])),
     ...found
       .filter((suite) => !suites.includes(suite))
       .map(

@@ -1,10 +1,10 @@
 // Skeletons for xUnit, in C# and F#. The marker is in the display name, since not every TRX holds the traits.
 
 import { basename, dirname, relative } from "node:path";
+import { literal } from "../../source/quoting.js";
 import { filesAbove, textOrEmpty } from "../nearby.js";
 import type { Skeleton, Writer } from "./language.js";
-import { literal } from "./literals.js";
-import { fileStemOf, pascalCase, testNames } from "./names.js";
+import { classNameFor, fileStemOf, testNames } from "./names.js";
 
 /** A class or namespace of such a name would hide what the skeleton uses. */
 const IN_USE = /^(System|Xunit|Assert|(Fact|Trait)(Attribute)?|NotImplementedException)$/;
@@ -21,7 +21,7 @@ export const writeXunit: Writer = (skeletons, path) => {
 };
 
 function typeNameOf(text: string): string {
-  const name = /^[A-Z]\w*$/.test(text) ? text : pascalCase(text);
+  const name = classNameFor(text);
   return IN_USE.test(name) ? `${name}Specs` : name;
 }
 

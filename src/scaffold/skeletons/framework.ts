@@ -71,11 +71,11 @@ function runnerOf(framework: Framework): Runner {
 
 /** Code in one language under the extension of another would break the project's build. */
 function fitting(framework: Framework, extension: string): Framework {
-  const isForeign = JAVASCRIPT.test(extension)
+  const isOtherLanguage = JAVASCRIPT.test(extension)
     ? !isNodeRunner(framework)
     : /^\.(kt|scala|groovy|vb|rb|rs|php)$/.test(extension) ||
       (BY_EXTENSION[extension] ?? framework) !== framework;
-  if (!isForeign) return framework;
+  if (!isOtherLanguage) return framework;
   throw mistake(
     `Skeletons for ${framework} do not belong in a ${quote(extension)} file.`,
     "Give --out the extension of the runner's language: .js, .mjs or .ts; .py; .cs or .fs; .java; .go.",

@@ -1,12 +1,12 @@
 // Skeletons for Go: subtests, since their names can hold a marker.
 
 import { basename, dirname } from "node:path";
-import { packageOf } from "../../source/packages.js";
+import { packageOf } from "../../source/modules.js";
+import { literal } from "../../source/quoting.js";
 import { testsIn } from "../../source/tests.js";
 import { mistake } from "../../support/errors.js";
 import { filesNamed, textOrEmpty } from "../nearby.js";
 import type { Writer } from "./language.js";
-import { literal } from "./literals.js";
 import { pascalCase, snakeCase, uniqueNames } from "./names.js";
 
 const KEYWORD =

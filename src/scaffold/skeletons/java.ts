@@ -1,11 +1,11 @@
 // Skeletons for JUnit 5. Gradle reports the display name. Maven reports the method, to which the comment is tied.
 
 import { dirname } from "node:path";
-import { packageOf } from "../../source/packages.js";
+import { packageOf } from "../../source/modules.js";
+import { asciiLiteral, utf16Literal } from "../../source/quoting.js";
 import { filesAbove, filesNamed, textOrEmpty } from "../nearby.js";
 import type { Writer } from "./language.js";
-import { asciiLiteral, utf16Literal } from "./literals.js";
-import { fileStemOf, pascalCase, testNames } from "./names.js";
+import { classNameFor, fileStemOf, testNames } from "./names.js";
 
 const KEYWORD =
   /^(_|abstract|assert|boolean|break|byte|case|catch|char|class|const|continue|default|do|double|else|enum|extends|false|final|finally|float|for|goto|if|implements|import|instanceof|int|interface|long|native|new|null|package|private|protected|public|return|short|static|strictfp|super|switch|synchronized|this|throw|throws|transient|true|try|void|volatile|while)$/;
@@ -50,8 +50,7 @@ ${tests.join("\n")}}
 
 /** A class that is not public may differ from its file's name, where that is no legal one. */
 function classNameOf(path: string): string {
-  const stem = fileStemOf(path);
-  const name = /^[A-Z]\w*$/.test(stem) ? stem : pascalCase(stem);
+  const name = classNameFor(fileStemOf(path));
   return ["Test", "DisplayName"].includes(name) ? `${name}SpecTest` : name;
 }
 

@@ -1,11 +1,11 @@
 // Skeletons for Vitest, Jest, Mocha and node:test. The marker is in the test's name.
 
 import { dirname } from "node:path";
+import { utf16Literal } from "../../source/quoting.js";
 import { readManifest } from "../manifest.js";
 import { filesAbove } from "../nearby.js";
 import type { NodeRunner } from "../runners.js";
 import type { Writer } from "./language.js";
-import { utf16Literal } from "./literals.js";
 
 export function javascriptWriter(runner: NodeRunner): Writer {
   return (skeletons, path) => {

@@ -21,6 +21,11 @@ export function pascalCase(text: string): string {
   return /^[A-Z]/.test(name) ? name : `Spec${name}`;
 }
 
+/** The text itself if it can name a class already. */
+export function classNameFor(text: string): string {
+  return /^[A-Z]\w*$/.test(text) ? text : pascalCase(text);
+}
+
 export function fileStemOf(path: string): string {
   return basename(path, extname(path));
 }
@@ -39,7 +44,7 @@ export function uniqueNames(taken: string[] = []): (wanted: string) => string {
 }
 
 /** `test_req_1` for REQ-1, and another name for each id that comes to the same. */
-export function testNames(taken: string[] = []): (id: string) => string {
-  const unique = uniqueNames(taken);
+export function testNames(): (id: string) => string {
+  const unique = uniqueNames();
   return (id) => unique(`test_${snakeCase(id) || "criterion"}`);
 }

@@ -2,8 +2,8 @@
 // A skipped test records none. By the comment, the gate can say that it was skipped.
 
 import { basename } from "node:path";
+import { literal } from "../../source/quoting.js";
 import type { Writer } from "./language.js";
-import { literal } from "./literals.js";
 import { testNames } from "./names.js";
 
 export const writePytest: Writer = (skeletons, path) => {

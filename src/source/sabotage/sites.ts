@@ -1,109 +1,82 @@
-// What the saboteurs of JavaScript and Python share. Neither language declares what a function gives, so their runtimes
-// find that out, with the help of a few traits that can be read from the declaration.
+// What all saboteurs share: a site is a place in a syntax tree that can be rewritten.
 
-import { ancestorsOf } from "../nodes.js";
-import { type Node, readTree } from "../parse.js";
-import type { SabotageKind, SabotageTarget, Saboteur } from "./saboteur.js";
+import { readFileSync } from "node:fs";
+import { Edits } from "../edits.js";
+import { childrenOf, field } from "../nodes.js";
+import { type Node, parse, readTree } from "../parse.js";
+import type { Rewrite, SabotageKind, SabotageTarget, Saboteur } from "./saboteur.js";
 
-/**
- * - `gives`: some `return` has more than nothing.
- * - `equality`: it is what `==` calls.
- * - `answers`: a client would wait for ever if it did nothing.
- * - `stub`: no sabotage of it may prove anything.
- * - `constant`: it is an expression outside any function.
- * - `prints`: that expression goes to the console.
- * - `exits`: its value is an exit code. Like a call that does not throw, 0 shows nothing, and is never made wrong.
- */
-export type FunctionTrait =
-  | "async"
-  | "generator"
-  | "constructor"
-  | "constant"
-  | "gives"
-  | "equality"
-  | "answers"
-  | "stub"
-  | "prints"
-  | "exits";
+type SiteFinder<Site> = (root: Node) => (Site & { target: SabotageTarget })[];
 
-/** What is handed out by another way than `return`, and the method of the runtime that watches it. */
-export type Output = [node: Node, way: "passes" | "prints" | "exits"];
-
-export interface Site {
-  name: string;
-  /** All that belongs to it. */
-  declaration: Node;
-  /** The function, or the constant's value. */
-  node: Node;
-  traits: FunctionTrait[];
+/** A site of Go, Java or C#, where a declaration tells what its function gives. */
+export interface TypedSite<Context> {
+  target: SabotageTarget;
+  rewrite(id: number, context: Context): void;
 }
 
-export type NumberedSite = Site & { id: number };
-
-interface SourceFile {
+interface ParsedFile<Site> {
   file: string;
   text: string;
   root: Node;
-  sites: NumberedSite[];
-  folder: string;
+  /** Those that are to be rewritten, each with the number of its target. */
+  sites: (Site & { id: number })[];
+  /** A number that no other file has. */
+  fileId: number;
+  edits: Edits;
 }
 
-export function saboteurOf(
-  sitesIn: (root: Node) => Site[],
-  rewrite: (source: SourceFile) => string,
-): Saboteur {
-  const sorted = (root: Node): Site[] =>
-    sitesIn(root).sort(({ declaration: a }, { declaration: b }) => outerFirst(a, b));
-  return {
-    targetsIn: (file, text) => readTree(file, text, (root) => sorted(root).map(targetOf)) ?? [],
-    rewrite({ files, folder }) {
-      const rewritten = new Map<string, string>();
-      for (const [file, { text, targets }] of files) {
-        if (targets.length === 0) continue;
-        const ids = new Map(targets.map(({ start, end, id }) => [`${start} ${end}`, id]));
-        readTree(file, text, (root) => {
-          const sites = sorted(root).flatMap((site) => {
-            const id = ids.get(`${site.declaration.startIndex} ${site.declaration.endIndex}`);
-            return id === undefined ? [] : { ...site, id };
-          });
-          rewritten.set(file, rewrite({ file, text, root, sites, folder }));
-        });
-      }
-      return rewritten;
-    },
-  };
+export function targetsBy(sitesIn: SiteFinder<object>): Saboteur["targetsIn"] {
+  return (file, text) => readTree(file, text, (root) => sitesIn(root).map(({ target }) => target)) ?? [];
 }
 
-/** For the top level of a script. */
-export function outputSite([node, way]: Output): Site[] {
-  const declaration = nearest(node, ["call", "call_expression", "assignment_expression"]);
-  const name = declaration?.firstNamedChild?.text;
-  return way === "passes" || !declaration || !name
-    ? []
-    : [{ name, declaration, node, traits: ["constant", "gives", way] }];
+/** The files that have a target. Each tree is freed when the next file is asked for. */
+export function* parsedFiles<Site>(
+  files: Rewrite["files"],
+  sitesIn: SiteFinder<Site>,
+): Generator<ParsedFile<Site>> {
+  const keyOf = ({ start, end }: SabotageTarget): string => `${start} ${end}`;
+  for (const [file, { text, targets }] of files) {
+    const [first] = targets;
+    const root = first && parse(file, text);
+    if (!root) continue;
+    const ids = new Map(targets.map((target) => [keyOf(target), target.id]));
+    const sites = sitesIn(root).flatMap((site) => {
+      const id = ids.get(keyOf(site.target));
+      return id === undefined ? [] : { ...site, id };
+    });
+    yield { file, text, root, sites, fileId: first.id, edits: new Edits() };
+    root.tree.delete();
+  }
 }
 
-export function outerFirst(a: Node, b: Node): number {
-  return a.startIndex - b.startIndex || b.endIndex - a.endIndex;
+export function targetAt(node: Node, name: string, kinds: SabotageKind[]): SabotageTarget {
+  const { row } = (field(node, "name") ?? node).startPosition;
+  return { name, line: row + 1, start: node.startIndex, end: node.endIndex, kinds };
 }
 
-export function nearest(node: Node, types: string[]): Node | undefined {
-  for (const above of ancestorsOf(node)) if (types.includes(above.type)) return above;
-  return undefined;
+export function constantAt(node: Node, name: string): SabotageTarget {
+  return { ...targetAt(node, name, ["value"]), isConstant: true };
 }
 
-function targetOf({ name, declaration, traits }: Site): SabotageTarget {
-  const { startPosition, startIndex: start, endIndex: end } = declaration;
-  const kinds = kindsOf(traits).filter((kind) => kind !== "effect" || !traits.includes("answers"));
-  const isConstant = traits.includes("constant") && !traits.includes("prints") && !traits.includes("exits");
-  return { name, line: startPosition.row + 1, start, end, kinds, isConstant };
+/** The length of an array that every target's number fits in. */
+export function targetCountOf(files: Rewrite["files"]): number {
+  return [...files.values()]
+    .flatMap(({ targets }) => targets)
+    .reduce((most, { id }) => Math.max(most, id + 1), 0);
 }
 
-function kindsOf(traits: FunctionTrait[]): SabotageKind[] {
-  if (traits.includes("stub")) return [];
-  if (traits.includes("constant")) return ["value", "more", "less", "order"];
-  if (traits.includes("constructor")) return ["output", "effect", "error"];
-  if (traits.includes("generator")) return ["value", "output", "error", "more", "less", "order"];
-  if (!traits.includes("gives")) return ["effect", "output", "error"];
-  return ["value", "effect", "output", "error", "echo", "more", "less", "order"];
+export function runtimeText(language: string, name: string): string {
+  return readFileSync(new URL(`./${language}/runtime/${name}`, import.meta.url), "utf8");
+}
+
+/** For a copy of the node's text, which must not add a line. */
+export function onOneLine(node: Node): string {
+  if (!node.text.includes("\n")) return node.text;
+  return node.children.map((child) => (child.isExtra ? "" : onOneLine(child))).join(" ");
+}
+
+export function declaredParametersOf(node: Node): string[] {
+  return childrenOf(field(node, "parameters")).flatMap((each) =>
+    each.childrenForFieldName("name").map(({ text }) => text),
+  );
 }

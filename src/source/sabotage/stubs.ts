@@ -1,7 +1,7 @@
 // Tells a function that was never written, in any language. A test that expects just what a stub does would notice
 // sabotage of it. A wrong guess here only refuses a test.
 
-import { childrenOf, field, isType } from "../nodes.js";
+import { childrenOf, field, isType, THROWS } from "../nodes.js";
 import type { Node } from "../parse.js";
 
 /** Without its white space. */
@@ -12,7 +12,6 @@ const IDLE = /^(pass|\.\.\.|(void |del |_ = )[\w, ]+);?$/;
 /** A message, or an error that is returned, which says that the code is not there. */
 const NOT_IMPLEMENTED =
   /^(console\.\w+|print|fmt\.\w+|System\.\w+\.\w+|Console\.\w+|return .*(errors\.New|Errorf))\(["'`]([Nn]ot.?(yet.?)?implemented|[Uu]nimplemented|TODO\b|todo["'`:])[^\n]*$/;
-const THROWS = ["throw_statement", "throw_expression", "raise_statement"];
 const VARIABLES = ["identifier", "shorthand_property_identifier", "this", "super", "base"];
 /** A caller passes these whether or not they are needed, as to the handler of `/health`. */
 const MAY_BE_UNUSED = /^(_.*|self|cls|req|request|res|reply|event|c|ctx|context|args|kwargs)$/;

@@ -1,6 +1,16 @@
 // Tells the statements that check something, and those that fail whatever the code does.
 
-import { ancestorsOf, argumentsOf, chainOf, childrenOf, field, isType, unwrapped } from "../nodes.js";
+import {
+  argumentsOf,
+  chainOf,
+  childrenOf,
+  FUNCTIONS,
+  field,
+  functionAround,
+  isType,
+  THROWS,
+  unwrapped,
+} from "../nodes.js";
 import type { Node } from "../parse.js";
 import type { TestSyntax, TextRange } from "./syntax.js";
 import { startsWithin } from "./tokens.js";
@@ -22,18 +32,6 @@ const FAILS =
   /^((assert|Assert|Assertions|expect|pytest|self|require)\.)?([fF]ail(with[f]?|Now)?|unreachable|raise)$|^\w+\.(Fatalf?|Errorf?|Fail|FailNow)$|^panic$/;
 const SKIPS =
   /^(t|this|self|pytest|ctx|context|test|Assert)?\.(skip|skipTest|todo|Skip|Skipf|SkipNow|Ignore)$/;
-const THROWS = ["throw_statement", "throw_expression", "raise_statement"];
-const FUNCTIONS = [
-  ...["arrow_function", "function_expression", "function_declaration", "method_definition"],
-  ...[
-    "function_definition",
-    "func_literal",
-    "method_declaration",
-    "lambda_expression",
-    "local_function_statement",
-  ],
-];
-
 /** The parts of a file through which a test can check something without an assertion of its own. */
 export interface Helpers {
   /** Those with a name. */
@@ -87,8 +85,7 @@ function optionalPartsOf(root: Node, nodes: Node[]): TextRange[] {
       return childrenOf(node).some(swallows) ? rangeOf(field(node, "body") ?? node) : [];
     if (liesInAny(assertions, rangeOf(node))) return [];
     if (isType(node, "if_statement")) return rangeOf(node);
-    const owner = [...ancestorsOf(node)].find(({ type }) => FUNCTIONS.includes(type));
-    return { start: node.endIndex, end: owner?.endIndex ?? 0 };
+    return { start: node.endIndex, end: functionAround(node)?.endIndex ?? 0 };
   });
 }
 

@@ -1,6 +1,6 @@
 // What the attributes of .NET and the annotations of Java say about a test.
 
-import { ANY } from "../names.js";
+import { ANY } from "../computed-names.js";
 import { stringOf } from "../nodes.js";
 import type { Node } from "../parse.js";
 import type { TestNode, TraitMarker } from "./syntax.js";

@@ -1,11 +1,12 @@
 // Says what the body of a test holds.
 
 import { createHash } from "node:crypto";
+import { firstIndex } from "../../support/lists.js";
 import { isString } from "../nodes.js";
 import type { Node } from "../parse.js";
 import { type Assertion, alwaysFails, assertionsIn, skips } from "./assertions.js";
 import type { TestNode, TestSyntax, TextRange } from "./syntax.js";
-import { firstIndex, type Token, type TokenList } from "./tokens.js";
+import type { Token, TokenList } from "./tokens.js";
 
 export interface TestBody {
   /** The block, or the expression that stands for one. */
@@ -74,15 +75,15 @@ export class BodyReader {
         isCalled: tokens[index + 1]?.type === "(",
       };
     });
-    const foreign = words.filter(({ text, isMember }) => !(isMember ? members : roots).test(text));
-    if (foreign.some(({ isMember, isCalled }) => isMember || isCalled)) return false;
+    const others = words.filter(({ text, isMember }) => !(isMember ? members : roots).test(text));
+    if (others.some(({ isMember, isCalled }) => isMember || isCalled)) return false;
     if (body.descendantsOfType(EMBEDDED).length > 0) return false;
     const declared = this.#syntax.localsIn(body);
     const starts = new Set(declared.map(({ startIndex }) => startIndex));
     const variables = new Set(declared.filter(({ type }) => type === "identifier").map(({ text }) => text));
-    if (!foreign.every(({ text, start }) => starts.has(start) || variables.has(text))) return false;
+    if (!others.every(({ text, start }) => starts.has(start) || variables.has(text))) return false;
     this.#ownNames ??= new Set(this.#syntax.ownNamesIn(this.#root));
-    return words.every((word) => foreign.includes(word) || !this.#ownNames?.has(word.text));
+    return words.every((word) => others.includes(word) || !this.#ownNames?.has(word.text));
   }
 
   /** A formatter may change the kind of quotes, and add or drop a semicolon or a last comma. */

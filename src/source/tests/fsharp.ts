@@ -2,7 +2,7 @@
 // so a declaration is taken to end where its indentation does, as the language has it.
 
 import { basename } from "node:path";
-import { ancestorsOf, childrenOf, field, isType } from "../nodes.js";
+import { childrenOf, field, isType, nearest } from "../nodes.js";
 import type { Node } from "../parse.js";
 import { type Attribute, readAttributes, traitsAmong } from "./attributes.js";
 import type { ParsedSource, TestNode, TestSyntax, TextRange } from "./syntax.js";
@@ -103,9 +103,7 @@ function dottedNameAt(words: Word[], start: number): { parts: string[]; last: nu
 
 /** Nothing unless the grammar agrees on where it ends. */
 function bodyOf(name: Node, { end }: TextRange, { tokenList }: ParsedSource): Node | undefined {
-  const definition = [...ancestorsOf(name)].find((node) =>
-    isType(node, "function_or_value_defn", "method_or_prop_defn"),
-  );
+  const definition = nearest(name, ["function_or_value_defn", "method_or_prop_defn"]);
   const body = field(definition, "body") ?? childrenOf(definition).at(-1);
   return body && !definition?.hasError && tokenList.rangeOf(body).end === end ? body : undefined;
 }

@@ -1,7 +1,7 @@
 // JavaScript and TypeScript: calls of test, it and describe.
 
-import { ANY } from "../names.js";
-import { argumentsOf, chainOf, childrenOf, field, isType, stringOf, unwrapped } from "../nodes.js";
+import { ANY } from "../computed-names.js";
+import { argumentsOf, chainOf, childrenOf, FUNCTIONS, field, isType, stringOf, unwrapped } from "../nodes.js";
 import type { Node } from "../parse.js";
 import type { TestNode, TestSyntax } from "./syntax.js";
 
@@ -12,7 +12,6 @@ const MODIFIER =
 /** A call of these gives a test function, and declares nothing. */
 const BUILDER = /^(each|for|if|\w+If|extend)$/;
 const SKIPPED = /^(skip|todo|fixme|x(it|test|describe|context|specify))$/;
-const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 const RUNNER_PACKAGE =
   /^((node:)?(assert(\/strict)?|test)|bun:test|vitest|chai|expect|mocha|@jest\/globals|@playwright\/test)$/;
 

@@ -1,6 +1,6 @@
 // Python: functions, and methods in classes.
 
-import { ancestorsOf, argumentsOf, chainOf, childrenOf, field, isType, stringOf } from "../nodes.js";
+import { argumentsOf, chainOf, childrenOf, field, functionAround, isType, stringOf } from "../nodes.js";
 import type { Node } from "../parse.js";
 import type { TestNode, TestSyntax } from "./syntax.js";
 
@@ -13,7 +13,7 @@ export const PYTHON: TestSyntax = {
   declarationsIn: (root) =>
     root
       .descendantsOfType(["function_definition", "class_definition"])
-      .filter((node) => ![...ancestorsOf(node)].some((outer) => isType(outer, "function_definition")))
+      .filter((node) => !functionAround(node))
       .map(foundAt),
   statementsOf: (body) =>
     childrenOf(body).filter(

@@ -1,5 +1,6 @@
 // The leaves of a syntax tree. A string is one leaf.
 
+import { firstIndex } from "../../support/lists.js";
 import { isComment, isString } from "../nodes.js";
 import type { Node } from "../parse.js";
 
@@ -52,15 +53,4 @@ export class TokenList {
   rangeOf({ startIndex, endIndex }: Node): TextRange {
     return { start: startIndex, end: Math.max(startIndex, this.code[this.indexAt(endIndex) - 1]?.end ?? 0) };
   }
-}
-
-/** A binary search: `isReached` holds from some item on. */
-export function firstIndex<Item>(items: Item[], isReached: (item: Item) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (isReached(items[middle] as Item)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }

@@ -1,23 +1,22 @@
 // Sabotage of C#. A body stays in its member, so that `async`, `yield`, `ref` and `out` keep their meaning.
 
 import { posix } from "node:path";
-import { ancestorsOf, childrenOf, field, isType } from "../../nodes.js";
+import type { Edits } from "../../edits.js";
+import { ancestorsOf, childrenOf, field, isType, ownNodes } from "../../nodes.js";
 import { type Node, parse } from "../../parse.js";
+import { asciiLiteral } from "../../quoting.js";
+import type { Rewrite, SabotageKind, Saboteur } from "../saboteur.js";
 import {
   constantAt,
-  literalOf,
+  declaredParametersOf,
   onOneLine,
-  ownNodes,
-  parametersOf,
-  rewriteSites,
+  parsedFiles,
   runtimeText,
-  type Site,
+  type TypedSite,
   targetAt,
   targetCountOf,
   targetsBy,
-} from "../declarations.js";
-import { Edits } from "../edits.js";
-import type { Rewrite, SabotageKind, Saboteur } from "../saboteur.js";
+} from "../sites.js";
 import { isStub } from "../stubs.js";
 
 const MEMBERS = [
@@ -30,7 +29,6 @@ const MEMBERS = [
   "property_declaration",
   "indexer_declaration",
 ];
-const NESTED_SCOPES = ["lambda_expression", "anonymous_method_expression", "local_function_statement"];
 /** The ref structs of .NET that code often gives. No generic method can take one. */
 const REF_STRUCTS =
   /\b((ReadOnly)?Span<|Utf8JsonReader|SequenceReader<|Value\w*Enumerator|Span\w*Enumerator|TypedReference)/;
@@ -64,16 +62,15 @@ export const csharp: Saboteur = {
     const texts = new Map<string, string>();
     const hosts = new Map<string, string>();
     const refStructs = new Set([...files].flatMap(([file, { text }]) => refStructsIn(file, text)));
-    for (const [file, { text, targets }] of files) {
-      const root = parse(file, text);
-      if (!root || !targets[0]) continue;
+    for (const { file, text, root, sites, fileId, edits } of parsedFiles(files, sitesIn)) {
       const project = projectOf(posix.dirname(file), textOf);
       const host = project === undefined ? file : posix.join(project, "LackmusSabotage.g.cs");
-      const space = hosts.get(host) ?? `LackmusSabotage${targets[0].id}`;
+      const space = hosts.get(host) ?? `LackmusSabotage${fileId}`;
       hosts.set(host, space);
-      const edits = new Edits();
+
       edits.insert(text.startsWith("\uFEFF") ? 1 : 0, NO_WARNINGS);
-      rewriteSites(sitesIn(root), targets, { edits, runtime: `global::${space}.Call`, refStructs });
+      for (const { id, rewrite } of sites)
+        rewrite(id, { edits, runtime: `global::${space}.Call`, refStructs });
       // No other namespace may follow one that has the whole file.
       const whole =
         host === file && root.descendantsOfType("file_scoped_namespace_declaration")[0]?.lastChild;
@@ -84,7 +81,7 @@ export const csharp: Saboteur = {
       const runtime = (runtimeText("csharp", "Calls.cs") + runtimeText("csharp", "Values.cs"))
         .replaceAll("LackmusSabotage", space)
         .replace("LACKMUS_TARGET_COUNT", String(targetCountOf(files)))
-        .replace("LACKMUS_FOLDER", () => literalOf(folder));
+        .replace("LACKMUS_FOLDER", () => asciiLiteral(folder));
       texts.set(host, `${texts.get(host) ?? ""}\n#pragma warning disable${runtime}`);
     }
     return texts;
@@ -106,14 +103,13 @@ function refStructsIn(file: string, text: string): string[] {
 }
 
 function hasWord(node: Node | null | undefined, word: string): boolean {
-  return (
-    node?.children.some(
-      (child) => child.endIndex - child.startIndex === word.length && child.text === word,
-    ) ?? false
-  );
+  // The length first, since getting a node's text is slow.
+  const isWord = (child: Node): boolean =>
+    child.endIndex - child.startIndex === word.length && child.text === word;
+  return node?.children.some(isWord) ?? false;
 }
 
-function sitesIn(root: Node): Site<Context>[] {
+function sitesIn(root: Node): TypedSite<Context>[] {
   return root
     .descendantsOfType([...MEMBERS, "variable_declarator"])
     .filter((node) => !node.hasError)
@@ -142,7 +138,7 @@ function nameOf(node: Node): string {
     .join(".");
 }
 
-function constantSites(node: Node, type: Node | undefined, value: Node | undefined): Site<Context>[] {
+function constantSites(node: Node, type: Node | undefined, value: Node | undefined): TypedSite<Context>[] {
   if (!type || !value || !canHold(type, new Set()) || /^(null|default)!?$/.test(value.text)) return [];
   const rewrite = (id: number, { edits, runtime }: Context): void => {
     const text = onOneLine(type);
@@ -174,8 +170,7 @@ function memberOf(node: Node, body: Node): Member {
   const typed = isAccessor ? (hasWord(node, "get") ? node.parent?.parent : undefined) : node;
   const declared = field(typed, "returns") ?? field(typed, "type");
   const isAsync = hasWord(node, "async");
-  const isIterator =
-    body.text.includes("yield") && ownNodes(body, "yield_statement", NESTED_SCOPES).length > 0;
+  const isIterator = body.text.includes("yield") && ownNodes(node, ["yield_statement"]).length > 0;
   const [argument] = childrenOf(declared?.descendantsOfType("type_argument_list")[0]);
   const result = isAsync || isIterator ? argument : declared?.text === "void" ? undefined : declared;
   const outs = childrenOf(field(node, "parameters")).filter((parameter) => hasWord(parameter, "out"));
@@ -183,14 +178,14 @@ function memberOf(node: Node, body: Node): Member {
 }
 
 function kindsOf({ node, body, result, outs, isIterator }: Member): SabotageKind[] {
-  if (isStub(parametersOf(node), childrenOf(body))) return [];
+  if (isStub(declaredParametersOf(node), childrenOf(body))) return [];
   if (isIterator || outs.length > 0 || isType(node, "constructor_declaration")) return ["value"];
   // A value that is compared with itself would notice an `Equals` that says no. Without its body, it says yes.
   const name = (field(node, "name") ?? field(node, "operator"))?.text;
   return !result || name === "Equals" || name === "==" ? ["effect"] : ["value", "effect"];
 }
 
-function memberSite(member: Member): Site<Context> {
+function memberSite(member: Member): TypedSite<Context> {
   const kinds = kindsOf(member);
   const rewrite = (id: number, context: Context): void => rewriteMember(member, kinds, id, context);
   return { target: targetAt(member.node, nameOf(member.node), kinds), rewrite };
@@ -237,11 +232,7 @@ function rewriteMember(member: Member, kinds: SabotageKind[], id: number, contex
   if (isType(body, "block")) {
     const inside = { startIndex: body.startIndex + 1, endIndex: body.endIndex - 1 };
     edits.wrap(inside, opening, `${result || isIterator ? "" : ` ${changingOuts}`}${closing}`);
-    for (const statement of ownNodes(
-      body,
-      isIterator ? "yield_statement" : "return_statement",
-      NESTED_SCOPES,
-    )) {
+    for (const statement of ownNodes(node, [isIterator ? "yield_statement" : "return_statement"])) {
       const [value] = childrenOf(statement);
       if (isIterator) {
         if (value && isHeld) edits.wrap(value, ` ${call}.Value<${type}>(`, ")");

@@ -2,23 +2,22 @@
 
 import { posix } from "node:path";
 import { addTo } from "../../../support/lists.js";
-import { ancestorsOf, childrenOf, field } from "../../nodes.js";
-import { type Node, parse } from "../../parse.js";
+import type { Edits } from "../../edits.js";
+import { ancestorsOf, childrenOf, FUNCTIONS, field, functionAround, isType } from "../../nodes.js";
+import type { Node } from "../../parse.js";
+import type { Rewrite, Saboteur } from "../saboteur.js";
 import {
   constantAt,
-  parametersOf,
-  rewriteSites,
+  declaredParametersOf,
+  parsedFiles,
   runtimeText,
-  type Site,
+  type TypedSite,
   targetAt,
   targetCountOf,
   targetsBy,
-} from "../declarations.js";
-import { Edits } from "../edits.js";
-import type { Rewrite, Saboteur } from "../saboteur.js";
+} from "../sites.js";
 import { isStub } from "../stubs.js";
 
-const FUNCTIONS = ["function_declaration", "method_declaration", "func_literal"];
 /** With the underscore, `./...` leaves it out. */
 const RUNTIME_FOLDER = "_lackmus";
 const RUNTIME = "lackmusSabotage";
@@ -39,14 +38,12 @@ export const go: Saboteur = {
   rewrite({ files, folder, textOf }) {
     const texts = new Map<string, string>();
     const judged = new Map<string, string[]>();
-    for (const [file, { text, targets }] of files) {
+    for (const { file, text, root, sites, edits } of parsedFiles(files, sitesIn)) {
       const module = moduleOf(posix.dirname(file), textOf);
-      const root = parse(file, text);
       const clause = childrenOf(root).find(({ type }) => type === "package_clause");
-      if (!module || !root || !clause || targets.length === 0) continue;
-      const edits = new Edits();
+      if (!module || !clause) continue;
       edits.insert(clause.endIndex, `; import ${RUNTIME} "${module.path}/${RUNTIME_FOLDER}"`);
-      rewriteSites(sitesIn(root), targets, edits);
+      for (const { id, rewrite } of sites) rewrite(id, edits);
       texts.set(file, edits.applyTo(text));
       addTo(judged, module.folder, posix.relative(module.folder, file));
     }
@@ -72,30 +69,29 @@ function moduleOf(folder: string, textOf: Rewrite["textOf"]): Module | undefined
   return folder === "." ? undefined : moduleOf(posix.dirname(folder), textOf);
 }
 
-function sitesIn(root: Node): Site<Edits>[] {
+function sitesIn(root: Node): TypedSite<Edits>[] {
   return root
     .descendantsOfType([...FUNCTIONS, "var_spec"])
     .filter((node) => !node.hasError)
     .flatMap((node) => (node.type === "var_spec" ? variableSites(node) : functionSites(node)));
 }
 
-function variableSites(spec: Node): Site<Edits>[] {
-  const outer = [...ancestorsOf(spec)];
-  const declaration = outer.at(-2);
+function variableSites(spec: Node): TypedSite<Edits>[] {
+  const declaration = [...ancestorsOf(spec)].at(-2);
   const [name, ...others] = spec.childrenForFieldName("name");
   const [value] = childrenOf(field(spec, "value"));
   if (declaration?.type !== "var_declaration" || !name || name.text === "_" || others.length > 0) return [];
-  if (!value || value.type === "func_literal" || outer.some(isFunction)) return [];
+  if (!value || value.type === "func_literal" || functionAround(spec)) return [];
   const rewrite = (id: number, edits: Edits): void =>
     edits.insert(declaration.endIndex, `; var _ = ${RUNTIME}.Variable(${id}, &${name.text})`);
   return [{ target: constantAt(spec, name.text), rewrite }];
 }
 
-function functionSites(node: Node): Site<Edits>[] {
+function functionSites(node: Node): TypedSite<Edits>[] {
   const body = field(node, "body");
   // What is called where it stands, as after `go` and `defer`, is a part of the function around it.
   if (!body || field(node.parent, "function")?.equals(node)) return [];
-  const isReal = !isStub(parametersOf(node), childrenOf(childrenOf(body)[0]));
+  const isReal = !isStub(declaredParametersOf(node), childrenOf(childrenOf(body)[0]));
   const rewrite = (id: number, edits: Edits): void => {
     const results = nameResults(node, id, edits);
     edits.insert(body.startIndex + 1, prologue(id, results, receiverOf(node), isReal));
@@ -103,14 +99,10 @@ function functionSites(node: Node): Site<Edits>[] {
   return [{ target: targetAt(node, nameOf(node), isReal ? ["value", "effect"] : []), rewrite }];
 }
 
-function isFunction({ type }: Node): boolean {
-  return FUNCTIONS.includes(type);
-}
-
 function nameOf(node: Node): string {
   const named = [node, ...ancestorsOf(node)]
     .reverse()
-    .filter((each) => isFunction(each) || each.type === "var_spec");
+    .filter((each) => isType(each, ...FUNCTIONS, "var_spec"));
   return named
     .flatMap((each) => [
       field(each, "receiver")?.descendantsOfType("type_identifier")[0]?.text ?? [],

@@ -1,28 +1,26 @@
 // Sabotage of Java. A body stays in its method, so that its checked exceptions, final fields and captures stay valid.
 
 import { basename, join } from "node:path";
-import { ancestorsOf, childrenOf, field, isType } from "../../nodes.js";
-import { type Node, parse } from "../../parse.js";
+import type { Edits } from "../../edits.js";
+import { ancestorsOf, childrenOf, field, isType, ownNodes } from "../../nodes.js";
+import type { Node } from "../../parse.js";
+import { asciiLiteral } from "../../quoting.js";
+import type { SabotageKind, Saboteur } from "../saboteur.js";
 import {
   constantAt,
-  literalOf,
+  declaredParametersOf,
   onOneLine,
-  ownNodes,
-  parametersOf,
-  rewriteSites,
+  parsedFiles,
   runtimeText,
-  type Site,
+  type TypedSite,
   targetAt,
   targetCountOf,
   targetsBy,
-} from "../declarations.js";
-import { Edits } from "../edits.js";
-import type { SabotageKind, Saboteur } from "../saboteur.js";
+} from "../sites.js";
 import { isStub } from "../stubs.js";
 
 const CONSTRUCTORS = ["constructor_declaration", "compact_constructor_declaration"];
 const FIELDS = ["field_declaration", "constant_declaration"];
-const NESTED_SCOPES = ["lambda_expression", "class_body", "interface_body", "enum_body"];
 const PRIMITIVES = ["integral_type", "floating_point_type", "boolean_type"];
 /** In a `try`, a statement with one of these might no longer declare or assign what later ones need. */
 const BINDERS = ["assignment_expression", "instanceof_expression", "return_statement"];
@@ -39,15 +37,13 @@ export const java: Saboteur = {
   rewrite({ files, folder }) {
     const texts = new Map<string, string>();
     const settings = [String(targetCountOf(files))];
-    for (const [file, { text, targets }] of files) {
-      const root = parse(file, text);
-      if (!root || !targets[0]) continue;
-      const context = { edits: new Edits(), link: `LackmusLink${targets[0].id}` };
-      rewriteSites(sitesIn(root), targets, context);
+    for (const { file, text, root, sites, fileId, edits } of parsedFiles(files, sitesIn)) {
+      const context = { edits, link: `LackmusLink${fileId}` };
+      for (const { id, rewrite } of sites) rewrite(id, context);
       const link = runtimeText("java", "Link.java")
         .replaceAll(/\bLackmusLink\b/g, context.link)
-        .replaceAll("LACKMUS_FOLDER", () => literalOf(folder));
-      texts.set(file, context.edits.applyTo(text) + link);
+        .replaceAll("LACKMUS_FOLDER", () => asciiLiteral(folder));
+      texts.set(file, edits.applyTo(text) + link);
       const name = childrenOf(childrenOf(root).find((part) => isType(part, "package_declaration"))).at(-1);
       settings.push(`${name?.text ?? ""}/${basename(file)}`);
     }
@@ -58,7 +54,7 @@ export const java: Saboteur = {
   },
 };
 
-function sitesIn(root: Node): Site<Context>[] {
+function sitesIn(root: Node): TypedSite<Context>[] {
   return root
     .descendantsOfType(["method_declaration", ...CONSTRUCTORS, ...FIELDS])
     .filter((node) => !node.hasError)
@@ -87,7 +83,7 @@ function isStatic(node: Node): boolean {
   );
 }
 
-function constantSites(node: Node): Site<Context>[] {
+function constantSites(node: Node): TypedSite<Context>[] {
   const type = field(node, "type");
   if (!type || isType(type, ...PRIMITIVES) || !(isStatic(node) || isType(node, "constant_declaration")))
     return [];
@@ -106,7 +102,7 @@ function constantSites(node: Node): Site<Context>[] {
   });
 }
 
-function methodSites(node: Node, body: Node): Site<Context>[] {
+function methodSites(node: Node, body: Node): TypedSite<Context>[] {
   const type = field(node, "type");
   if (!type || field(node, "dimensions")) return [];
   const kinds = kindsOf(node, body);
@@ -130,7 +126,7 @@ function methodSites(node: Node, body: Node): Site<Context>[] {
       kinds.includes("value") ? swallowing : "",
     );
     if (isVoid || kinds.length === 0) return;
-    for (const statement of ownNodes(body, "return_statement", NESTED_SCOPES)) {
+    for (const statement of ownNodes(node, ["return_statement"])) {
       const result = `lackmusResult${id}`;
       edits.wrap(statement, "{ ", ` ${changing(result, id, link, classes)} return ${result}; }`);
       edits.replace(statement.firstChild ?? statement, `${onOneLine(type)} ${result} =`);
@@ -140,14 +136,14 @@ function methodSites(node: Node, body: Node): Site<Context>[] {
 }
 
 function kindsOf(method: Node, body: Node): SabotageKind[] {
-  if (isStub(parametersOf(method), childrenOf(body))) return [];
+  if (isStub(declaredParametersOf(method), childrenOf(body))) return [];
   // A value that is compared with itself would notice an `equals` that says no. Without its body, it says yes.
   const isEquals = field(method, "name")?.text === "equals";
   return isEquals || isType(field(method, "type"), "void_type") ? ["effect"] : ["value", "effect"];
 }
 
 /** Final fields must be assigned, so a constructor has no `effect`. Its `value` is what it stores, and what it refuses. */
-function constructorSites(node: Node, body: Node): Site<Context>[] {
+function constructorSites(node: Node, body: Node): TypedSite<Context>[] {
   const statements = childrenOf(body);
   const delegation = isType(statements[0], "explicit_constructor_invocation")
     ? statements.shift()

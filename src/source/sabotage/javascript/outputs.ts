@@ -1,9 +1,9 @@
 // What a function hands out by another way than `return`.
 
-import { argumentsOf, field } from "../../nodes.js";
+import { argumentsOf, field, functionAround, ownNodes } from "../../nodes.js";
 import type { Node } from "../../parse.js";
-import type { Output } from "../sites.js";
-import { functionAround, isExecutor, isFunction, isPart, ownerOf, ownNodes, parametersOf } from "./sites.js";
+import type { Output } from "../traits.js";
+import { isExecutor, isFunction, isPart, jsParametersOf, ownerOf } from "./sites.js";
 
 /** Besides the methods of `this` and of parameters. */
 const SINKS = /^console\.|\.(push|unshift|set|add|append|write)$/;
@@ -16,16 +16,16 @@ const STATUS = /\.(status|sendStatus|code|writeHead)$/;
 /** A client could not read the answer at all, or some other process would be hit. */
 const UNTOUCHABLE = /^[^{]*(content-(type|length)|\.type\(|kill)/i;
 
-export function outputsOf(owner: Node): Output[] {
+export function jsOutputsOf(owner: Node): Output[] {
   const parts = withParts(owner);
-  const receivers = new Set(["this", ...parts.filter(isExecutor).flatMap(parametersOf)]);
+  const receivers = new Set(["this", ...parts.filter(isExecutor).flatMap(jsParametersOf)]);
   for (let each: Node | undefined = owner; each; each = functionAround(each))
-    for (const name of parametersOf(each)) receivers.add(name);
+    for (const name of jsParametersOf(each)) receivers.add(name);
   return parts.flatMap((each) => ownNodes(each, OUTLETS)).flatMap((node) => outputsAt(node, receivers));
 }
 
 /** Those outside any function. */
-export function outputsOfScript(root: Node): Output[] {
+export function jsTopLevelOutputs(root: Node): Output[] {
   if (!/console\.|process\./.test(root.text)) return [];
   return root
     .descendantsOfType(OUTLETS)

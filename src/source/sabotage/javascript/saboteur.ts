@@ -2,12 +2,15 @@
 // the stack and the timing of promises are as they were.
 
 import { fileURLToPath } from "node:url";
-import { childrenOf } from "../../nodes.js";
+import type { Edits } from "../../edits.js";
+import { childrenOf, field, ownNodes } from "../../nodes.js";
 import type { Node } from "../../parse.js";
-import { Edits } from "../edits.js";
-import { outerFirst, outputSite, type Site, saboteurOf } from "../sites.js";
-import { outputsOf, outputsOfScript } from "./outputs.js";
-import { ownNodes, parametersOf, sitesIn } from "./sites.js";
+import type { Saboteur } from "../saboteur.js";
+import { parsedFiles, targetsBy } from "../sites.js";
+import type { ScriptSite } from "../traits.js";
+import { outerFirst, withOutputSites } from "../traits.js";
+import { jsOutputsOf, jsTopLevelOutputs } from "./outputs.js";
+import { jsParametersOf, jsSitesIn } from "./sites.js";
 import { switchOffTypeCheck } from "./type-check.js";
 
 const RUNTIME = fileURLToPath(new URL("./runtime/calls.cjs", import.meta.url));
@@ -15,21 +18,28 @@ const RUNTIME = fileURLToPath(new URL("./runtime/calls.cjs", import.meta.url));
 const IDLE = "{ leave() {}, passes: (v) => v, prints: (v) => v, exits: (v) => v, yields: (v) => v }";
 const CALL_TYPE = ": { yields<T>(v: T): T; [other: string]: any }";
 
-const allSitesIn = (root: Node): Site[] => [...sitesIn(root), ...outputsOfScript(root).flatMap(outputSite)];
+const sitesIn = (root: Node): ScriptSite[] => withOutputSites(jsSitesIn(root), jsTopLevelOutputs(root));
 
-export const javascript = saboteurOf(allSitesIn, ({ file, text, root, sites, folder }) => {
-  const writer = new Writer(/\.[cm]?tsx?$/.test(file));
-  switchOffTypeCheck(root, text, writer.edits);
-  for (const site of sites) writer.write(site, site.id);
-  return writer.edits.applyTo(text) + writer.loader(file, folder);
-});
+export const javascript: Saboteur = {
+  targetsIn: targetsBy(sitesIn),
+  rewrite({ files, folder }) {
+    const texts = new Map<string, string>();
+    for (const { file, text, root, sites, edits } of parsedFiles(files, sitesIn)) {
+      const writer = new Writer(edits, /\.[cm]?tsx?$/.test(file));
+      switchOffTypeCheck(root, text, edits);
+      for (const site of sites) writer.write(site, site.id);
+      texts.set(file, edits.applyTo(text) + writer.loader(file, folder));
+    }
+    return texts;
+  },
+};
 
 class Writer {
-  readonly edits = new Edits();
+  readonly #edits: Edits;
   readonly #isTyped: boolean;
 
-  constructor(isTyped: boolean) {
-    this.#isTyped = isTyped;
+  constructor(edits: Edits, isTyped: boolean) {
+    [this.#edits, this.#isTyped] = [edits, isTyped];
   }
 
   /** Hoisted, and with no import: it works in any kind of module, in a cycle, and past a runner's mocks. Bun's `_load` does nothing. */
@@ -53,14 +63,14 @@ $lackmus();
 `;
   }
 
-  write(site: Site, id: number): void {
+  write(site: ScriptSite, id: number): void {
     const { node, traits } = site;
-    const body = node.childForFieldName("body");
+    const body = field(node, "body");
     if (traits.includes("constant"))
-      this.edits.wrap(node, `$lackmusConstant(${id}, "${traits.join(" ")}", `, ")");
+      this.#edits.wrap(node, `$lackmusConstant(${id}, "${traits.join(" ")}", `, ")");
     if (traits.includes("constant") || !body) return;
     const self = node.type === "arrow_function" ? "void 0" : "this";
-    const inputs = [self, ...parametersOf(node)].join(", ");
+    const inputs = [self, ...jsParametersOf(node)].join(", ");
     // The casts leave the inferred type of the function as it was, for the tests that are type-checked.
     const result = this.#cast("$call.result", traits.includes("gives") ? "never" : "void");
     const before =
@@ -72,16 +82,16 @@ $lackmus();
     if (body.type === "statement_block") {
       const startIndex = startOfWork(body);
       if (startIndex === undefined) return;
-      this.edits.wrap({ startIndex, endIndex: body.endIndex - 1 }, before, after);
+      this.#edits.wrap({ startIndex, endIndex: body.endIndex - 1 }, before, after);
       this.#writeBody(node, startIndex);
     } else {
-      this.edits.wrap(body, `{ ${before}return $call.value = (`, `);${after} }`);
+      this.#edits.wrap(body, `{ ${before}return $call.value = (`, `);${after} }`);
       this.#writeBody(node, body.startIndex);
     }
   }
 
   #writeBody(owner: Node, from: number): void {
-    const wraps: [Node, string, string][] = outputsOf(owner).map(([output, way]) => [
+    const wraps: [Node, string, string][] = jsOutputsOf(owner).map(([output, way]) => [
       output,
       `$call.${way}(`,
       ")",
@@ -92,7 +102,7 @@ $lackmus();
       for (const given of childrenOf(each)) wraps.push([given, " $call.yields(", ")"]);
     wraps.sort(([a], [b]) => outerFirst(a, b));
     for (const [node, before, after] of wraps)
-      if (node.startIndex >= from) this.edits.wrap(node, before, after);
+      if (node.startIndex >= from) this.#edits.wrap(node, before, after);
   }
 
   #cast(value: string, type: string): string {
@@ -106,7 +116,7 @@ function startOfWork(body: Node): number | undefined {
   const owner = body.parent;
   const supers = owner?.type === "method_definition" ? body.descendantsOfType("super") : [];
   const call = supers.find(({ parent }) => parent?.type === "call_expression")?.parent;
-  if (call && owner?.childForFieldName("name")?.text === "constructor")
+  if (call && field(owner, "name")?.text === "constructor")
     return statements.find(({ id }) => id === call.parent?.id)?.endIndex;
   const isDirective = (node: Node): boolean =>
     node.type === "expression_statement" && node.firstChild?.type === "string";

@@ -1,25 +1,26 @@
 // Finds the functions and constants of a JavaScript or TypeScript file, and what their declarations allow.
 
-import { childrenOf } from "../../nodes.js";
+import {
+  CASTS,
+  childrenOf,
+  FUNCTIONS,
+  field,
+  functionAround,
+  nearest,
+  ownNodes,
+  unwrapped,
+} from "../../nodes.js";
 import type { Node } from "../../parse.js";
-import { type FunctionTrait, nearest, type Site } from "../sites.js";
 import { isStub } from "../stubs.js";
+import type { FunctionTrait, ScriptSite } from "../traits.js";
+import { scriptSite } from "../traits.js";
 
-const FUNCTIONS = [
-  "arrow_function",
-  "function_declaration",
-  "function_expression",
-  "generator_function",
-  "generator_function_declaration",
-  "method_definition",
-];
 const CLASSES = ["class", "class_declaration", "abstract_class_declaration"];
-const WRAPPERS = ["parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"];
 const FIELDS = ["field_definition", "public_field_definition"];
 const ANSWERS = /\b(res|response|reply)\.(status\(\w+\)\.)?(end|json|send)\((?!\))/;
 const NOTHING = /^(undefined|null|void 0)$/;
 
-export function sitesIn(root: Node): Site[] {
+export function jsSitesIn(root: Node): ScriptSite[] {
   const functions = root.descendantsOfType(FUNCTIONS).filter(isTarget).map(functionSite);
   const declared = root.descendantsOfType([
     "variable_declarator",
@@ -28,22 +29,12 @@ export function sitesIn(root: Node): Site[] {
     ...FIELDS,
   ]);
   const constants = declared.flatMap((node) => {
-    const value = node.childForFieldName("value") ?? node.childForFieldName("right");
+    const value = field(node, "value") ?? field(node, "right");
     return value && !ownerOf(node) && !nearest(node, ["for_statement", "ERROR"])
       ? constantSites(node, value)
       : [];
   });
   return [...functions, ...constants];
-}
-
-/** The nodes of these types that belong to this function, and to none within it. */
-export function ownNodes(owner: Node, types: string[]): Node[] {
-  const nodes = owner.childForFieldName("body")?.descendantsOfType(types) ?? [];
-  return nodes.filter((node) => functionAround(node)?.id === owner.id);
-}
-
-export function functionAround(node: Node): Node | undefined {
-  return nearest(node, FUNCTIONS);
 }
 
 export function isFunction(node: Node): boolean {
@@ -52,13 +43,12 @@ export function isFunction(node: Node): boolean {
 
 /** The function given to `new Promise`, which is a part of the one around it. */
 export function isExecutor(node: Node): boolean {
-  return node.parent?.parent?.childForFieldName("constructor")?.text === "Promise";
+  return field(node.parent?.parent, "constructor")?.text === "Promise";
 }
 
 /** Whether it counts as a part of the function around it, as a short callback does. */
 export function isPart(node: Node): boolean {
-  const isInline =
-    node.childForFieldName("body")?.type !== "statement_block" && node.parent?.type === "arguments";
+  const isInline = field(node, "body")?.type !== "statement_block" && node.parent?.type === "arguments";
   return isExecutor(node) || (isInline && ownerOf(node) !== undefined);
 }
 
@@ -70,17 +60,16 @@ export function ownerOf(node: Node): Node | undefined {
 /** Called where it stands, at the top of a file; or the factory that a UMD header is given. */
 function isModuleWrapper(node: Node): boolean {
   let outer = node;
-  while (outer.parent && WRAPPERS.includes(outer.parent.type)) outer = outer.parent;
-  if (/^(call|apply)$/.test(outer.parent?.childForFieldName("property")?.text ?? ""))
-    outer = outer.parent ?? outer;
+  while (outer.parent && CASTS.includes(outer.parent.type)) outer = outer.parent;
+  if (/^(call|apply)$/.test(field(outer.parent, "property")?.text ?? "")) outer = outer.parent ?? outer;
   const call = outer.parent?.type === "arguments" ? outer.parent.parent : outer.parent;
-  const callee = call?.type === "call_expression" ? call.childForFieldName("function") : null;
+  const callee = call?.type === "call_expression" ? field(call, "function") : null;
   return !!callee && (callee.id === outer.id || isFunction(callee)) && !ownerOf(node);
 }
 
 function isTarget(node: Node): boolean {
   if (node.hasError || nearest(node, ["ERROR"]) || isModuleWrapper(node) || isPart(node)) return false;
-  const body = node.childForFieldName("body");
+  const body = field(node, "body");
   if (!body) return false;
   // The body goes into a block, where these names would clash.
   const declared = childrenOf(body).filter(({ type }) => FUNCTIONS.includes(type));
@@ -90,7 +79,7 @@ function isTarget(node: Node): boolean {
   return new Set(names).size === names.length && !variables.some((each) => names.includes(ownNameOf(each)));
 }
 
-function functionSite(node: Node): Site {
+function functionSite(node: Node): ScriptSite {
   const marks = node.children.map(({ type }) => type);
   const traits: FunctionTrait[] = [];
   if (marks.includes("async")) traits.push("async");
@@ -100,14 +89,14 @@ function functionSite(node: Node): Site {
   if (ANSWERS.test(node.text)) traits.push("answers");
   const name = nameOf(node);
   if (name === "main") traits.push("exits");
-  const body = node.childForFieldName("body") ?? node;
-  if (isStub(parametersOf(node), body.type === "statement_block" ? childrenOf(body) : [bare(body)]))
+  const body = field(node, "body") ?? node;
+  if (isStub(jsParametersOf(node), body.type === "statement_block" ? childrenOf(body) : [bare(body)]))
     traits.push("stub");
-  return { name, declaration: node, node, traits };
+  return scriptSite(name, node, node, traits);
 }
 
 function resultsOf(node: Node): Node[] {
-  const body = node.childForFieldName("body");
+  const body = field(node, "body");
   if (body && body.type !== "statement_block") return [body];
   return ownNodes(node, ["return_statement"]).flatMap(childrenOf);
 }
@@ -116,19 +105,19 @@ function isConstructor(node: Node): boolean {
   const name = ownNameOf(node) ?? ownNameOf(node.parent) ?? "";
   if (node.type === "method_definition") return name === "constructor";
   if (node.type === "arrow_function" || !/^[A-Z]/.test(name)) return false;
-  const assigned = ownNodes(node, ["assignment_expression"]).map((each) => each.childForFieldName("left"));
-  return assigned.some((left) => left?.childForFieldName("object")?.type === "this");
+  const assigned = ownNodes(node, ["assignment_expression"]).map((each) => field(each, "left"));
+  return assigned.some((left) => field(left, "object")?.type === "this");
 }
 
-function constantSites(declaration: Node, value: Node): Site[] {
+function constantSites(declaration: Node, value: Node): ScriptSite[] {
   const inner = bare(value);
   const name = nameOf(value);
-  if (declaration.hasError || declaration.childForFieldName("name")?.type.endsWith("_pattern")) return [];
+  if (declaration.hasError || field(declaration, "name")?.type.endsWith("_pattern")) return [];
   const holdsCode = inner.descendantsOfType([...FUNCTIONS, ...CLASSES]).length > 0;
   // Node finds the names that CommonJS exports in the text. And a test of one method says nothing of the others.
   if (inner.type === "object" && (holdsCode || name === "module.exports"))
     return childrenOf(inner).flatMap((pair) => {
-      const part = pair.childForFieldName("value");
+      const part = field(pair, "value");
       return part ? constantSites(pair, part) : [];
     });
   const isAlias = /^(identifier|member_expression|assignment_expression|this|null|undefined)$/.test(
@@ -136,7 +125,7 @@ function constantSites(declaration: Node, value: Node): Site[] {
   );
   if (holdsCode || isAlias || /^(await\s+)?(require|import|Symbol)\b/.test(inner.text)) return [];
   if (name === "module.exports" && inner.type === "call_expression") return [];
-  return [{ name, declaration, node: value, traits: ["constant", "gives"] }];
+  return [scriptSite(name, declaration, value, ["constant", "gives"])];
 }
 
 function nameOf(node: Node): string {
@@ -147,7 +136,7 @@ function nameOf(node: Node): string {
     if (name && name !== names[0]) names.unshift(name);
   }
   const callee = node.parent?.type === "arguments" && node.parent.parent?.firstNamedChild;
-  const called = callee && (callee.childForFieldName("property") ?? callee);
+  const called = callee && (field(callee, "property") ?? callee);
   if (called && /identifier$/.test(called.type)) names.push(`(callback of ${called.text})`);
   return (
     names
@@ -165,26 +154,22 @@ function ownNameOf(node: Node | null | undefined): string | undefined {
     field_definition: "property",
   };
   const isNamed = [...FUNCTIONS, ...CLASSES, ...FIELDS, "variable_declarator"].includes(node.type);
-  const field = fields[node.type] ?? (isNamed ? "name" : undefined);
-  return field && node.childForFieldName(field)?.text.replace(/\s+/g, " ").slice(0, 80);
+  const key = fields[node.type] ?? (isNamed ? "name" : undefined);
+  return key && field(node, key)?.text.replace(/\s+/g, " ").slice(0, 80);
 }
 
 function bare(node: Node): Node {
-  const [inner] = WRAPPERS.includes(node.type) ? childrenOf(node) : [];
-  return inner ? bare(inner) : node;
+  return unwrapped(node, CASTS) ?? node;
 }
 
-export function parametersOf(owner: Node): string[] {
+export function jsParametersOf(owner: Node): string[] {
   const bound = (node: Node | null | undefined): string[] => {
     if (!node) return [];
     if (node.type === "identifier" || node.type === "shorthand_property_identifier_pattern")
       return [node.text];
-    const inner = ["pattern", "left", "value"].map((field) => node.childForFieldName(field)).find(Boolean);
-    return inner
-      ? bound(inner)
-      : /_pattern$|^formal_parameters$/.test(node.type)
-        ? childrenOf(node).flatMap(bound)
-        : [];
+    const inner = ["pattern", "left", "value"].map((key) => field(node, key)).find(Boolean);
+    if (inner) return bound(inner);
+    return /_pattern$|^formal_parameters$/.test(node.type) ? childrenOf(node).flatMap(bound) : [];
   };
-  return bound(owner.childForFieldName("parameters") ?? owner.childForFieldName("parameter"));
+  return bound(field(owner, "parameters") ?? field(owner, "parameter"));
 }

@@ -1,7 +1,7 @@
 // The plain run has checked the types. What is added to a file need not pass each project's own rules too.
 
+import type { Edits } from "../../edits.js";
 import type { Node } from "../../parse.js";
-import type { Edits } from "../edits.js";
 
 const PRAGMA = "// @ts-nocheck";
 

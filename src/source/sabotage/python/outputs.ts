@@ -1,9 +1,9 @@
 // What a function hands out by another way than `return`, or inside a response of some framework.
 
-import { childrenOf, field } from "../../nodes.js";
+import { childrenOf, field, functionAround, ownNodes } from "../../nodes.js";
 import type { Node } from "../../parse.js";
-import type { Output } from "../sites.js";
-import { functionAround, ownNodes, parametersOf } from "./sites.js";
+import type { Output } from "../traits.js";
+import { pythonParametersOf } from "./sites.js";
 
 /** Besides the methods of parameters. */
 const SINKS = /\.(append|extend|insert|add|write)$/;
@@ -15,10 +15,10 @@ const RESPONSES = /(^|\.)(jsonify|\w*[rR]esponse)$/;
 /** A client could not read the answer at all, or some other process would be hit. */
 const UNTOUCHABLE = /^[^{]*(content-(type|length)|kill)/i;
 
-export function outputsOf(owner: Node): Output[] {
+export function pythonOutputsOf(owner: Node): Output[] {
   const receivers = new Set<string>();
   for (let each: Node | undefined = owner; each; each = functionAround(each))
-    for (const name of parametersOf(each)) receivers.add(name);
+    for (const name of pythonParametersOf(each)) receivers.add(name);
   const stored = ownNodes(owner, ["assignment"])
     .filter((node) => /^(attribute|subscript)$/.test(field(node, "left")?.type ?? ""))
     .flatMap((node) => field(node, "right") ?? [])
@@ -29,7 +29,7 @@ export function outputsOf(owner: Node): Output[] {
 }
 
 /** Those outside any function. */
-export function outputsOfScript(root: Node): Output[] {
+export function pythonTopLevelOutputs(root: Node): Output[] {
   return root
     .descendantsOfType("call")
     .flatMap(shownBy)

@@ -2,22 +2,40 @@
 // stack are as they were. That takes lines of their own, so the later lines of a file move down.
 
 import { fileURLToPath } from "node:url";
-import { childrenOf, field } from "../../nodes.js";
+import type { Edits } from "../../edits.js";
+import { childrenOf, field, functionAround, ownNodes } from "../../nodes.js";
 import type { Node } from "../../parse.js";
-import { Edits } from "../edits.js";
-import { type NumberedSite, outerFirst, outputSite, type Site, saboteurOf } from "../sites.js";
-import { outputsOf, outputsOfScript } from "./outputs.js";
-import { functionAround, ownNodes, parametersOf, sitesIn, statementsOf } from "./sites.js";
+import { pythonLiteral } from "../../quoting.js";
+import type { Saboteur } from "../saboteur.js";
+import { parsedFiles, targetsBy } from "../sites.js";
+import type { ScriptSite } from "../traits.js";
+import { outerFirst, withOutputSites } from "../traits.js";
+import { pythonOutputsOf, pythonTopLevelOutputs } from "./outputs.js";
+import { pythonParametersOf, pythonSitesIn, statementsOf } from "./sites.js";
 
 const LOADER = fileURLToPath(new URL("./runtime/load.py", import.meta.url));
 
-const allSitesIn = (root: Node): Site[] => [...sitesIn(root), ...outputsOfScript(root).flatMap(outputSite)];
+const sitesIn = (root: Node): ScriptSite[] =>
+  withOutputSites(pythonSitesIn(root), pythonTopLevelOutputs(root));
 
-export const python = saboteurOf(allSitesIn, ({ text, root, sites, folder }) => {
-  const edits = new Edits();
-  const first = statementsOf(root).find(({ type }) => type !== "future_import_statement");
-  const load = `_lackmus = __import__("runpy").run_path(${literal(LOADER)})["load"](${literal(folder)})\n`;
-  edits.insert(first?.startIndex ?? text.length, load);
+type NumberedSite = ScriptSite & { id: number };
+
+export const python: Saboteur = {
+  targetsIn: targetsBy(sitesIn),
+  rewrite({ files, folder }) {
+    const texts = new Map<string, string>();
+    const load = `_lackmus = __import__("runpy").run_path(${pythonLiteral(LOADER)})["load"](${pythonLiteral(folder)})\n`;
+    for (const { file, text, root, sites, edits } of parsedFiles(files, sitesIn)) {
+      const first = statementsOf(root).find(({ type }) => type !== "future_import_statement");
+      edits.insert(first?.startIndex ?? text.length, load);
+      writeSites(sites, text, edits);
+      texts.set(file, edits.applyTo(text));
+    }
+    return texts;
+  },
+};
+
+function writeSites(sites: NumberedSite[], text: string, edits: Edits): void {
   // First, so that it stands before all else that is put at the start of a line.
   for (const { node } of sites) if (node.type === "function_definition") indent(node, text, edits);
   const indented = new Set(sites.map(({ node }) => node.id));
@@ -31,11 +49,10 @@ export const python = saboteurOf(allSitesIn, ({ text, root, sites, folder }) => 
     else if (body && node.type === "lambda") edits.wrap(body, ` ${enter(site)}.gives((`, "))");
     else writeFunction(site, outer, text, edits);
   }
-  return edits.applyTo(text);
-});
+}
 
 function enter({ node, traits, id }: NumberedSite): string {
-  const inputs = traits.includes("constant") ? [] : parametersOf(node);
+  const inputs = traits.includes("constant") ? [] : pythonParametersOf(node);
   return `_lackmus(${id}, "${traits.join(" ")}", [${inputs.join(", ")}])`;
 }
 
@@ -66,7 +83,7 @@ function writeFunction(site: NumberedSite, outer: string, text: string, edits: E
   }
   for (const each of ownNodes(node, ["yield"]))
     for (const given of childrenOf(each)) wraps.push([given, "yields"]);
-  wraps.push(...outputsOf(node));
+  wraps.push(...pythonOutputsOf(node));
   for (const [given, method] of wraps.sort(([a], [b]) => outerFirst(a, b)))
     edits.wrap(given, ` _call.${method}((`, "))");
 }
@@ -88,10 +105,4 @@ function indent(owner: Node, text: string, edits: Edits): void {
 function marginOf(node: Node, text: string): string | undefined {
   const before = text.slice(text.lastIndexOf("\n", node.startIndex - 1) + 1, node.startIndex);
   return /^[ \t\f\uFEFF]*$/.test(before) ? before.replace("\uFEFF", "") : undefined;
-}
-
-/** In ASCII, whatever encoding the file declares. */
-function literal(text: string): string {
-  const escaped = (letter: string): string => `\\U${letter.codePointAt(0)?.toString(16).padStart(8, "0")}`;
-  return JSON.stringify(text).replace(/[^ -~]/gu, escaped);
 }

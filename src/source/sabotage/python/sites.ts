@@ -1,28 +1,18 @@
 // Finds the functions and constants of a Python file, and what their declarations allow.
 
-import { childrenOf, field } from "../../nodes.js";
+import { childrenOf, FUNCTIONS, field, functionAround, nearest, ownNodes } from "../../nodes.js";
 import type { Node } from "../../parse.js";
-import { type FunctionTrait, nearest, type Site } from "../sites.js";
 import { isStub } from "../stubs.js";
+import type { FunctionTrait, ScriptSite } from "../traits.js";
+import { scriptSite } from "../traits.js";
 
-const FUNCTIONS = ["function_definition", "lambda"];
 const CONSTRUCTORS = ["__init__", "__post_init__"];
 /** These compile the function's source, or its bytecode. */
 const COMPILERS = /\b(n?jit|(gu)?vectorize|script|kernel|cfunc|compile)\b/;
 
-export function sitesIn(root: Node): Site[] {
+export function pythonSitesIn(root: Node): ScriptSite[] {
   const functions = root.descendantsOfType(FUNCTIONS).filter(isTarget).map(functionSite);
   return [...functions, ...root.descendantsOfType("assignment").flatMap(constantSites)];
-}
-
-/** The nodes of these types that belong to this function, and to none within it. */
-export function ownNodes(owner: Node, types: string[]): Node[] {
-  const nodes = field(owner, "body")?.descendantsOfType(types) ?? [];
-  return nodes.filter((node) => node.isNamed && functionAround(node)?.id === owner.id);
-}
-
-export function functionAround(node: Node): Node | undefined {
-  return nearest(node, FUNCTIONS);
 }
 
 /** Without the docstring. */
@@ -44,7 +34,7 @@ function isTarget(node: Node): boolean {
   return !ownNodes(node, ["call"]).some(({ text }) => /^(locals|vars)\(\)$/.test(text));
 }
 
-function functionSite(node: Node): Site {
+function functionSite(node: Node): ScriptSite {
   const traits: FunctionTrait[] = [];
   if (node.firstChild?.type === "async") traits.push("async");
   if (ownNodes(node, ["yield"]).length > 0) traits.push("generator");
@@ -54,13 +44,13 @@ function functionSite(node: Node): Site {
   if (/^__(eq|ne)__$/.test(field(node, "name")?.text ?? "")) traits.push("equality");
   if (field(node, "name")?.text === "main") traits.push("exits");
   const body = field(node, "body");
-  if (isStub(parametersOf(node), node.type === "lambda" && body ? [body] : statementsOf(body)))
+  if (isStub(pythonParametersOf(node), node.type === "lambda" && body ? [body] : statementsOf(body)))
     traits.push("stub");
   const declaration = node.parent?.type === "decorated_definition" ? node.parent : node;
-  return { name: nameOf(node), declaration, node, traits };
+  return scriptSite(nameOf(node), declaration, node, traits);
 }
 
-function constantSites(declaration: Node): Site[] {
+function constantSites(declaration: Node): ScriptSite[] {
   const [left, node] = [field(declaration, "left"), field(declaration, "right")];
   if (!node || left?.type !== "identifier" || declaration.hasError || functionAround(declaration)) return [];
   // Python itself reads such names.
@@ -70,7 +60,7 @@ function constantSites(declaration: Node): Site[] {
   const isDefault =
     node.type === "attribute" && field(declaration, "type") && nearest(node, ["class_definition"]);
   if ((isAlias && !isDefault) || node.descendantsOfType("lambda").length > 0) return [];
-  return [{ name: nameOf(declaration), declaration, node, traits: ["constant", "gives"] }];
+  return [scriptSite(nameOf(declaration), declaration, node, ["constant", "gives"])];
 }
 
 function nameOf(node: Node): string {
@@ -88,7 +78,7 @@ function nameOf(node: Node): string {
   return names.join(".") || "lambda";
 }
 
-export function parametersOf(owner: Node): string[] {
+export function pythonParametersOf(owner: Node): string[] {
   const bound = (node: Node | undefined): string[] =>
     !node ? [] : node.type === "identifier" ? [node.text] : bound(childrenOf(node)[0]);
   return childrenOf(field(owner, "parameters")).flatMap(bound);

@@ -1,7 +1,7 @@
 // What rewritten JavaScript calls. With no sabotage on, it only takes notes and samples. With one on, it also sees to it
 // that a function which a test calls keeps the shape of its result, however the sabotage upsets the code below it.
 
-import type { FunctionTrait } from "../../sites.js";
+import type { FunctionTrait } from "../../traits.js";
 import { type CallOutcome, Folder } from "./folder.cjs";
 import { canMake, describe, isNothing, keepsShape, learnClassOf, make, type Realm } from "./samples.cjs";
 import { classOf, dataOf, isObject, isProxy, sortOf } from "./values.cjs";

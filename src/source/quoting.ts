@@ -1,4 +1,4 @@
-// String literals in which any text stays text.
+// Writes a text as a string literal of some language, in which any text stays text.
 
 /** What an editor would not show, or a compiler takes for a line's end: bidi controls, U+2028, a BOM. */
 const UNSEEN = /[\p{C}\p{Zl}\p{Zp}]/gu;
@@ -29,6 +29,12 @@ export function utf16Literal(text: string): string {
   return quoted(text).replace(UNSEEN, escapeUnits);
 }
 
+/** For Java and C#, whatever encoding the project gives its source. */
 export function asciiLiteral(text: string): string {
   return quoted(text).replace(/[^ -~]/gu, escapeUnits);
+}
+
+/** Likewise for Python. */
+export function pythonLiteral(text: string): string {
+  return quoted(text).replace(/[^ -~]/gu, escapeCodePoint);
 }
