@@ -27,7 +27,7 @@ const START_OF_CODE = /^[\w$.!]*[([{]|^[\w$]{1,5}[,;|&?]|^\$\w+$|^[!(/]/;
 const AFTER_A_STRING = /^(?:\s*[+,;)\]}]\s*[\w$(]|\.concat\(|\s+[+,.%]\s|\s*[)\]}][\s,;)])/;
 const IN_A_STRING = /(?:^|[\s(,=+:[?])["'`][^"'`\n]*$/;
 
-/** A telling name without quotes, and what joins it to its value at `at`. */
+/** A sensitive name without quotes, and what joins it to its value at `at`. */
 interface Assignment {
   name: string;
   kind: NameKind;

@@ -1,4 +1,4 @@
-// Finds the GraphQL variables that a query passes to a telling argument, as `$p` in `login(password: $p)`.
+// Finds the GraphQL variables that a query passes to a sensitive argument, as `$p` in `login(password: $p)`.
 
 import { nestedFieldsFor, readBrackets } from "./brackets.js";
 import { type DecodedText, withoutDecoding, withoutFormEscapes, withoutJsonEscapes } from "./escapes.js";

@@ -5,7 +5,7 @@ import type { SecretSpan } from "./spans.js";
 import { looksLikeProse } from "./values.js";
 import type { NameKind } from "./vocabulary.js";
 
-/** Hears of the objects, lists and elements of a text, and of the values in them. */
+/** Is told of the objects, lists and elements of a text, and of the values in them. */
 export interface FieldVisitor {
   /** `at` is where it begins. An item of a list has the name of the list. */
   open(name: string, at: number): void;
@@ -20,9 +20,9 @@ export interface NameWithKind {
 
 interface Group {
   name: string;
-  /** The telling name that stands above it. */
+  /** The sensitive name that stands above it. */
   owner: NameWithKind | undefined;
-  /** The telling name that a field of it states, as in `"name": "password"`. */
+  /** The sensitive name that a field of it states, as in `"name": "password"`. */
   label?: NameWithKind;
   /** Where its own values begin among those that wait for a label. */
   from: number;

@@ -22,21 +22,21 @@ export interface NodeMigration {
 
 /** Refuses the whole store unless each new text converts back to all that its file holds. */
 export function planMigration(root: string, graph: Graph): NodeMigration[] {
-  const conversions = graph.nodes.filter(isFromCdd).map((node) => {
+  const migrations = graph.nodes.filter(isFromCdd).map((node) => {
     const file = graph.files.get(node) as string;
     const stored = readJsonFile(resolve(root, file), file);
     const flat = { version: NODE_FORMAT_VERSION, ...toFlat(stored.value as CddEntry) };
     const text = `${JSON.stringify(flat, null, 2)}\n`.replaceAll("\n", lineEndOf(stored.text));
     return { id: node.id, file, stored, text };
   });
-  const problems = conversions.flatMap(lossIn);
+  const problems = migrations.flatMap(lossIn);
   if (problems.length > 0) throw new LackmusError(problems);
-  return conversions;
+  return migrations;
 }
 
-export function applyMigration(root: string, conversions: NodeMigration[]): Promise<void> {
+export function applyMigration(root: string, migrations: NodeMigration[]): Promise<void> {
   return writeInTurn(
-    conversions.map(
+    migrations.map(
       ({ file, stored, text }) =>
         () =>
           replaceFile(resolve(root, file), { ...stored, text }),

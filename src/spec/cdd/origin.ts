@@ -5,7 +5,7 @@ import type { GraphNode, NodeOf } from "../nodes.js";
 
 const fromCdd = new WeakSet<GraphNode>();
 
-/** In any letter case, so that a slip is explained in the terms of the format that was meant. */
+/** In any letter case, so that a typo is explained in the terms of the format that was meant. */
 export function isCddEntry(value: unknown): boolean {
   return isRecord(value) && !("kind" in value) && Object.keys(value).some((key) => /^payload$/i.test(key));
 }

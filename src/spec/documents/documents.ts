@@ -70,7 +70,7 @@ export function addDocuments(graph: Graph, root: string, roles: Map<string, File
     }
     return diagnostics.map((diagnostic) => findingIn(file, diagnostic));
   });
-  Object.assign(graph, { aliases, findings: [...findings, ...passedOver(roles)] });
+  Object.assign(graph, { aliases, findings: [...findings, ...warningOnUnreadFiles(roles)] });
   return problems;
 }
 
@@ -124,7 +124,7 @@ function emptinessOf({ removes }: ParsedDocument, file: string, role: FileRole):
   };
 }
 
-function passedOver(roles: Map<string, FileRole>): Finding[] {
+function warningOnUnreadFiles(roles: Map<string, FileRole>): Finding[] {
   const files = [...roles]
     .filter(([, role]) => role === "companion" || role === "archived")
     .map(([file]) => file);

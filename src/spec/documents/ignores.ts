@@ -3,7 +3,7 @@
 import { type Diagnostic, errorAt } from "./parsed.js";
 
 const IGNORE = "lackmus-ignore";
-/** A reason may follow a colon. "lackmus-ignore: end" is a slip, and must not hide what follows it. */
+/** A reason may follow a colon. "lackmus-ignore: end" is a typo, and must not hide what follows it. */
 const DIRECTIVE = /^lackmus-ignore(?:-(start|end))?(?: *:(?! *(?:start|begin|end|stop|on|off)$).*)?$/;
 const MEANT_AS_DIRECTIVE = /^(?:la[ck]+mus|litmus)(?:[-_:]|\s+(?:ign|disable|skip|o(?:n|ff)\b))/i;
 

@@ -63,22 +63,22 @@ export function readMarkdown(source: string, file: string): ParsedDocument {
 }
 
 function collect(blocks: MarkdownBlock[], file: string): ReaderState {
-  const found = new ReaderState(blocks, leadingIdsIn(blocks));
-  const headings = new HeadingReader(found, translatedHeadingsIn(blocks, file));
-  const items = new ItemReader(found, blocks);
+  const state = new ReaderState(blocks, leadingIdsIn(blocks));
+  const headings = new HeadingReader(state, translatedHeadingsIn(blocks, file));
+  const items = new ItemReader(state, blocks);
   for (const block of blocks) {
     const { kind, level, item } = block;
     if (level !== undefined) headings.read(block, level);
-    else if (found.section.isRemoved) continue;
-    else if (kind === "html") found.leaveUnread(block, false);
-    else if (kind === "row") readRow(found, block, items.holderOf(block));
+    else if (state.section.isRemoved) continue;
+    else if (kind === "html") state.leaveUnread(block, false);
+    else if (kind === "row") readRow(state, block, items.holderOf(block));
     else if (kind === "text" && item) items.read(block, item);
-    else if (kind === "text") readParagraph(found, block);
-    else if (!items.holderOf(block)) readCode(found, block);
-    found.previous = block;
+    else if (kind === "text") readParagraph(state, block);
+    else if (!items.holderOf(block)) readCode(state, block);
+    state.previous = block;
   }
-  const reported = new Set(found.diagnostics.map(({ line }) => line));
-  for (const { diagnostics } of found.scopes)
-    found.diagnostics.push(...diagnostics.filter(({ line }) => !reported.has(line)));
-  return found;
+  const reported = new Set(state.diagnostics.map(({ line }) => line));
+  for (const { diagnostics } of state.scopes)
+    state.diagnostics.push(...diagnostics.filter(({ line }) => !reported.has(line)));
+  return state;
 }

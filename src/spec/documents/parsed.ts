@@ -82,7 +82,7 @@ export function joined(...parts: string[]): string {
   return fitted(parts.filter(Boolean).join("."));
 }
 
-/** Adds a last resort for namesakes. It follows from the text, so it survives reordering, as a counter would not. */
+/** Adds a last resort for two of one name. It follows from the text, so it survives reordering, as a counter would not. */
 export function withHashFallback(names: Name[], text: string): Name[] {
   return [...names, ...names.slice(-1).map((last) => ({ ...last, text: `${last.text}-${digestOf(text)}` }))];
 }

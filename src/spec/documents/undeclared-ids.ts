@@ -41,7 +41,7 @@ export function undeclaredIdsIn(
   const prefixes = new Set([...declared].map(prefixOf));
   const undeclaredIds = unread.flatMap((each) => {
     const leading = each.block.kind === "text" ? undefined : leadingIds.get(each.block);
-    return leading ? passedOver(each, leading) : undeclaredIdsInText(each, prefixes);
+    return leading ? idAmongNotes(each, leading) : undeclaredIdsInText(each, prefixes);
   });
   return undeclaredIds.filter(({ id }) => !declared.has(id));
 }
@@ -60,7 +60,7 @@ export function undeclaredIdsInDescription(lines: { text: string; line: number }
 }
 
 /** A row or a heading in a place that lists no requirements. */
-function passedOver(
+function idAmongNotes(
   { block }: UnreadBlock,
   { id, rest, lists }: LeadingId & { lists?: string },
 ): UndeclaredId[] {
@@ -123,7 +123,7 @@ function mentionRuleOf(
   return { mentionIf: isIndirect ? "anywhere" : "unique", needsSimilarId };
 }
 
-/** An id that is spelt otherwise than its kin, or that stands after its text or in another cell. */
+/** An id that is spelt otherwise than similar ids, or that stands after its text or in another cell. */
 function nearIdsIn(block: MarkdownBlock, text: string, line: number, prefixes: Set<string>): UndeclaredId[] {
   const isInRow = block.kind === "row";
   const last =

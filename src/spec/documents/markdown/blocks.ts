@@ -5,7 +5,7 @@ import { mistake } from "../../../support/errors.js";
 import { BOLD } from "../id-syntax.js";
 import type { DocumentComment } from "../ignores.js";
 import { linesIn, rowsIn } from "./html.js";
-import { type Inline, MAX_LEVEL, MAX_LIST_DEPTH, Parser } from "./parser.js";
+import { type Inline, MAX_LEVEL, MAX_LIST_DEPTH, MarkdownParser } from "./parser.js";
 
 /** It opens with a key or a TOML table, after any comments. A document may also open with a mere rule. */
 const FRONT_MATTER =
@@ -48,7 +48,7 @@ export interface ParsedMarkdown {
 }
 
 export function parseMarkdown(source: string, file: string): ParsedMarkdown {
-  const parser = Parser.for(file);
+  const parser = MarkdownParser.for(file);
   // Pasted text brings spaces that look like any other, or like none, and would unmake a heading or an item.
   const spaced = source.replaceAll("\u00a0", " ").replace(/[\u00ad\u200b\u2060\ufeff]/g, "");
   const text = parser.withHtmlComments(
@@ -75,7 +75,7 @@ class BlockBuilder {
   readonly comments: DocumentComment[] = [];
   line = 1;
   #lastLine = 1;
-  readonly #parser: Parser;
+  readonly #parser: MarkdownParser;
   readonly #source: string[];
   readonly #lists: List[] = [];
   /** A list that a comment for Lackmus cuts in two goes on after it. */
@@ -86,7 +86,7 @@ class BlockBuilder {
   #cells: Inline[] = [];
   #endOfHtmlTable = 0;
 
-  constructor(parser: Parser, source: string[]) {
+  constructor(parser: MarkdownParser, source: string[]) {
     [this.#parser, this.#source] = [parser, source];
   }
 

@@ -1,6 +1,6 @@
 // Takes the rows of tables, and the other text, out of the HTML in a document.
 
-import type { Inline, Parser } from "./parser.js";
+import type { Inline, MarkdownParser } from "./parser.js";
 
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 /** Each of these starts a line of its own for a reader. */
@@ -19,7 +19,7 @@ export function withoutComments(html: string): string {
 }
 
 /** `html` opens with a table. */
-export function rowsIn(html: string, parser: Parser): (Piece & { cells: Inline[] })[] {
+export function rowsIn(html: string, parser: MarkdownParser): (Piece & { cells: Inline[] })[] {
   return piecesOf(withoutComments(html), /(?=<tr\b)/i).flatMap((row) => {
     const cells = row.text.split(/<t[dh]\b[^<>]*>/i).slice(1);
     return cells.length === 0 ? [] : { ...row, cells: cells.map((cell) => parser.inlineOfHtml(cell)) };
@@ -27,7 +27,7 @@ export function rowsIn(html: string, parser: Parser): (Piece & { cells: Inline[]
 }
 
 /** The lines that a reader sees, and what components are named, as in `<Requirement id="REQ-1">`. */
-export function linesIn(html: string, parser: Parser): (Piece & Inline)[] {
+export function linesIn(html: string, parser: MarkdownParser): (Piece & Inline)[] {
   const shown = withoutComments(html);
   const names = [...shown.matchAll(NAMING_ATTRIBUTE)].map(([, name]) => `**${name}** `);
   const lines = shown

@@ -1,4 +1,4 @@
-// Finds the slips in the markup that turn criteria into code or HTML, where they would be lost without a word.
+// Finds the mistakes in the markup that turn criteria into code or HTML, where they would be lost without a word.
 
 import type { Token } from "markdown-it";
 import { leadingIdOf } from "../id-syntax.js";

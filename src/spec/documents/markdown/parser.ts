@@ -20,15 +20,15 @@ export interface Inline {
   link?: string;
 }
 
-export class Parser {
-  static readonly #made = new Map<boolean, Parser>();
+export class MarkdownParser {
+  static readonly #made = new Map<boolean, MarkdownParser>();
   readonly #markdown: MarkdownIt;
   readonly #isMdx: boolean;
 
-  static for(file: string): Parser {
+  static for(file: string): MarkdownParser {
     const isMdx = /\.mdx$/i.test(file);
-    const parser = Parser.#made.get(isMdx) ?? new Parser(isMdx);
-    Parser.#made.set(isMdx, parser);
+    const parser = MarkdownParser.#made.get(isMdx) ?? new MarkdownParser(isMdx);
+    MarkdownParser.#made.set(isMdx, parser);
     return parser;
   }
 

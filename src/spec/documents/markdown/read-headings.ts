@@ -25,22 +25,22 @@ import type { TranslatedHeadings } from "./translated-headings.js";
 const SCENARIO = /^Scenario\s*[:：]\s*/i;
 
 export class HeadingReader {
-  readonly #found: ReaderState;
+  readonly #state: ReaderState;
   readonly #translated: TranslatedHeadings;
 
-  constructor(found: ReaderState, translated: TranslatedHeadings) {
-    [this.#found, this.#translated] = [found, translated];
+  constructor(state: ReaderState, translated: TranslatedHeadings) {
+    [this.#state, this.#translated] = [state, translated];
   }
 
   read(block: MarkdownBlock, level: number): void {
     const text = oneLine(plain(block.marked));
-    const section = this.#found.openSection(level);
+    const section = this.#state.openSection(level);
     const part = this.#partOf(text, level);
-    if (part.kind === "removal") [section.isRemoved, this.#found.removes] = [true, true];
+    if (part.kind === "removal") [section.isRemoved, this.#state.removes] = [true, true];
     if (section.isRemoved || text === "") return;
     noteSubject(section, text);
     // A scenario whose heading has too few # still belongs to the requirement above it.
-    const last = this.#found.groups.at(-1);
+    const last = this.#state.groups.at(-1);
     if (last?.part?.kind === "requirement" && this.#scenarioIn(text, last) !== undefined)
       section.group = last;
     const owner = section.group.part;
@@ -63,7 +63,7 @@ export class HeadingReader {
   #partOf(heading: string, level: number): DocumentPart {
     if (this.#translated.isRemoval(heading, level)) return { kind: "removal" };
     const part = partOf(heading);
-    const owner = this.#found.section.group.part;
+    const owner = this.#state.section.group.part;
     // Beneath "Requirement:", every heading is a scenario.
     if (part.kind !== "other" || (owner?.kind === "requirement" && !owner.isTranslated)) return part;
     const name = this.#translated.requirementIn(heading);
@@ -72,17 +72,17 @@ export class HeadingReader {
 
   /** A heading that opens with an id becomes a criterion if none turns up beneath it. */
   #readTitle(block: MarkdownBlock, text: string): void {
-    const found = this.#found;
-    const { section } = found;
-    const leading = found.leadingIds.get(block);
+    const state = this.#state;
+    const { section } = state;
+    const leading = state.leadingIds.get(block);
     if (!leading || (isRecordId(leading.id) && !section.isAmongRequirements) || section.aside === "records") {
-      found.leaveUnread(block, false);
+      state.leaveUnread(block, false);
       // Its text shows whether the title above misleads.
       if (leading && !section.isTrace) section.aside = "notes";
       section.candidates.at(-1)?.pieces.push(`${text}:`);
       return;
     }
-    const candidate = found.addCandidate({
+    const candidate = state.addCandidate({
       block,
       leading,
       pieces: leading.rest ? [`${leading.rest}:`] : [],
@@ -96,7 +96,7 @@ export class HeadingReader {
 
   #openGroup(part: NonNullable<CriteriaGroup["part"]>, line: number): void {
     const group = { part, title: part.title, line, prose: [], pending: [] };
-    const { section, groups } = this.#found;
+    const { section, groups } = this.#state;
     section.group.isDivided = true;
     Object.assign(section, { group, topic: undefined, scenario: undefined, acceptance: undefined });
     if (part.kind === "requirement" || part.isKnown) {
@@ -107,8 +107,8 @@ export class HeadingReader {
   }
 
   #openAcceptance(kind: Acceptance): void {
-    const acceptance = this.#found.openScope(kind);
-    Object.assign(this.#found.section, { acceptance, isCandidateText: false, aside: undefined });
+    const acceptance = this.#state.openScope(kind);
+    Object.assign(this.#state.section, { acceptance, isCandidateText: false, aside: undefined });
   }
 
   #scenarioIn(heading: string, { part }: CriteriaGroup): string | undefined {
@@ -120,13 +120,13 @@ export class HeadingReader {
 
   /** OpenSpec takes every heading directly beneath a requirement for a scenario. */
   #readScenario(parent: Name, heading: string, line: number): void {
-    const { section } = this.#found;
+    const { section } = this.#state;
     const name = this.#scenarioIn(heading, section.group);
     if (section.scenario && name === undefined) section.scenario.pieces.push(`${heading}:`);
     else {
       const title = name ?? heading;
       const pieces = [`${title || "Scenario"}:`];
-      section.scenario = this.#found.add({ names: scenarioNames(parent, title), pieces, line });
+      section.scenario = this.#state.add({ names: scenarioNames(parent, title), pieces, line });
     }
   }
 }

@@ -13,7 +13,7 @@ const TASK_BOX = /^\[[ xX]\]\s+/;
 const LEADS_IN = /[:：]\0?$/;
 
 export class ItemReader {
-  readonly #found: ReaderState;
+  readonly #state: ReaderState;
   readonly #owners = new Map<ListItem, PendingCriterion | undefined>();
   /** The list of each item that sets off its id. */
   readonly #idsSetOff = new Map<string, object>();
@@ -24,19 +24,19 @@ export class ItemReader {
   /** For each list of bullets, the numbered criterion that leads in to it. */
   readonly #leadIns = new Map<object, PendingCriterion | undefined>();
 
-  constructor(found: ReaderState, blocks: MarkdownBlock[]) {
-    this.#found = found;
+  constructor(state: ReaderState, blocks: MarkdownBlock[]) {
+    this.#state = state;
     for (const block of blocks) {
       if (!block.item || !block.opensItem) continue;
       if (WORDED_AS_CRITERION.test(block.marked)) this.#worded.add(block.item.list);
-      const leading = found.leadingIds.get(block);
+      const leading = state.leadingIds.get(block);
       if (leading?.isSetOff) this.#idsSetOff.set(leading.id, block.item.list);
     }
   }
 
   /** The criterion whose text a block is part of. */
   holderOf({ item }: Pick<MarkdownBlock, "item">): PendingCriterion | undefined {
-    return this.#ownerOf(item) ?? this.#found.section.scenario;
+    return this.#ownerOf(item) ?? this.#state.section.scenario;
   }
 
   read(block: MarkdownBlock, item: ListItem): void {
@@ -45,11 +45,11 @@ export class ItemReader {
     else {
       const label = block.opensItem && !this.#ownerOf(item) && looseAcceptanceOf(plain(block.marked));
       if (label) this.#labels.set(item, new AcceptanceScope(label));
-      this.#found.keep(block.marked, this.holderOf(block), block.opensItem);
+      this.#state.keep(block.marked, this.holderOf(block), block.opensItem);
     }
-    // Further lines of a criterion may be items that slipped.
+    // Further lines of a criterion may be items that were indented wrongly.
     if (!own || block.marked.includes("\n"))
-      this.#found.leaveUnread(block, this.holderOf(block) !== undefined);
+      this.#state.leaveUnread(block, this.holderOf(block) !== undefined);
   }
 
   #ownerOf(item: ListItem | undefined): PendingCriterion | undefined {
@@ -57,34 +57,34 @@ export class ItemReader {
   }
 
   #declaredBy(block: MarkdownBlock, { line, list }: ListItem): PendingCriterion | undefined {
-    const found = this.#found;
-    const leading = found.leadingIds.get(block);
-    const isAmongRecords = found.aside === "records";
+    const state = this.#state;
+    const leading = state.leadingIds.get(block);
+    const isAmongRecords = state.aside === "records";
     // Among open questions, Q1 is no id for standing beside Q5.
     if (!leading || (isAmongRecords && !leadingIdOf(block.marked))) return undefined;
     const { id, rest, isSetOff } = leading;
     if (isSetOff || !this.#idsSetOff.has(id))
-      return found.add({ names: [ownName(id)], isDeclared: true, pieces: [rest], line });
+      return state.add({ names: [ownName(id)], isDeclared: true, pieces: [rest], line });
     if (!isAmongRecords && (this.#idsSetOff.get(id) === list || isNormative(rest))) {
       const message = `This item is not read, since another item of this file declares ${id}.`;
-      found.diagnostics.push(errorAt(line, message, "Give it an id of its own."));
+      state.diagnostics.push(errorAt(line, message, "Give it an id of its own."));
     }
     return undefined;
   }
 
   /** An acceptance criterion without an id. A bullet that only goes on with one gets that one as its owner. */
   #accepted({ marked, link }: MarkdownBlock, item: ListItem): PendingCriterion | undefined {
-    const found = this.#found;
+    const state = this.#state;
     const { line, number, list, parent } = item;
-    const { scenario, group, acceptance, label } = found.section;
+    const { scenario, group, acceptance, label } = state.section;
     const scope = parent ? this.#labels.get(parent) : (acceptance ?? label);
     const text = marked.replace(TASK_BOX, "");
     if (scenario || (parent && !scope) || text.startsWith("~~")) return undefined;
     if (number !== undefined) {
       const isCriterion = scope || (group.part?.kind === "numbered" && this.#worded.has(list));
-      return isCriterion ? found.addAccepted(scope, number, text, line) : undefined;
+      return isCriterion ? state.addAccepted(scope, number, text, line) : undefined;
     }
-    const open = parent ? scope : found.acceptance;
+    const open = parent ? scope : state.acceptance;
     if (
       !open ||
       (link !== undefined && leadingIdOf(marked)) ||
@@ -92,17 +92,17 @@ export class ItemReader {
     )
       return undefined;
     const role = this.#leadInOf(item) ?? open.roleOf(text, list);
-    if (role === "doubtful") found.reportOnce(list, ambiguousList(line));
+    if (role === "doubtful") state.reportOnce(list, ambiguousList(line));
     else if (typeof role === "object") this.#owners.set(item, role);
     if (role !== "criterion") return undefined;
-    const criterion = found.addAccepted(open, undefined, text, line);
+    const criterion = state.addAccepted(open, undefined, text, line);
     open.noteBullet(list, criterion);
     return criterion;
   }
 
   /** Bullets directly after a numbered criterion that ends in a colon are its details, though not indented. */
   #leadInOf({ list, parent }: ListItem): PendingCriterion | undefined {
-    const { item, marked = "" } = this.#found.previous ?? {};
+    const { item, marked = "" } = this.#state.previous ?? {};
     const leadsIn = !parent && item?.number !== undefined && LEADS_IN.test(marked);
     if (!this.#leadIns.has(list)) this.#leadIns.set(list, leadsIn ? this.#ownerOf(item) : undefined);
     return this.#leadIns.get(list);

@@ -14,9 +14,9 @@ import type { ReaderState } from "./reader-state.js";
 const DOTTED_NUMBER = /^\0?(\d{1,9}\.\d{1,9})\.?\0?\s+/;
 const ONLY_A_LABEL = /^\0([^\0\n]*)\0[:：]?$|^([^\n]{1,40})[:：]$/;
 
-export function readParagraph(found: ReaderState, block: MarkdownBlock): void {
+export function readParagraph(state: ReaderState, block: MarkdownBlock): void {
   const { marked } = block;
-  const { section } = found;
+  const { section } = state;
   const { scenario, acceptance, expectsBehaviour } = section;
   if (endsAcceptance(marked)) section.label = undefined;
   const [, bold, ordinary] = ONLY_A_LABEL.exec(marked) ?? [];
@@ -29,21 +29,21 @@ export function readParagraph(found: ReaderState, block: MarkdownBlock): void {
     const label = isLabel ? looseAcceptanceOf(plain(text).replace(/[*_]+$/, "")) : undefined;
     const [leading, number] = DOTTED_NUMBER.exec(text) ?? [""];
     if (label) {
-      Object.assign(section, { label: found.openScope(label), asideLabel: undefined });
+      Object.assign(section, { label: state.openScope(label), asideLabel: undefined });
       section.label?.noteParagraph(text.replace(/^[^:：]*[:：]?\0?/, "").trim(), line);
       section.candidates.at(-1)?.pieces.push(text);
     } else if (number && (acceptance || section.label || expectsBehaviour))
-      own = found.add({ names: [scopedName(number)], pieces: [text.slice(leading.length)], line });
+      own = state.add({ names: [scopedName(number)], pieces: [text.slice(leading.length)], line });
     else {
-      found.keep(text, own ?? scenario);
-      if (!own && !leadingIdOf(text)) noteInAcceptance(found, text, line);
+      state.keep(text, own ?? scenario);
+      if (!own && !leadingIdOf(text)) noteInAcceptance(state, text, line);
     }
     if (/^#{2,6}(?:Requirement|Scenario|Acceptance|User Story)\b/i.test(text)) {
       const message = "To Markdown this line is no heading, so what it opens is not read.";
-      found.diagnostics.push(errorAt(line, message, "Put a space after the #."));
+      state.diagnostics.push(errorAt(line, message, "Put a space after the #."));
     }
   }
-  found.leaveUnread(block, (own ?? scenario ?? found.acceptance) !== undefined);
+  state.leaveUnread(block, (own ?? scenario ?? state.acceptance) !== undefined);
 }
 
 /** As in a plain "Acceptance criteria". */
@@ -51,23 +51,23 @@ function isOnlyTwoWords(text: string): boolean {
   return /^[*_]?\p{L}+ \p{L}+[*_]?$/u.test(text) && acceptanceOf(text) !== undefined;
 }
 
-function noteInAcceptance(found: ReaderState, text: string, line: number): void {
-  const scope = found.acceptance;
+function noteInAcceptance(state: ReaderState, text: string, line: number): void {
+  const scope = state.acceptance;
   const isCriterion =
     (WORDED_AS_CRITERION.test(text) || isNormative(text) || /^Given .*/.test(text)) &&
     !/[:：]\0?$/.test(text);
-  if (scope && isCriterion) found.reportOnce(scope, noListItem(line));
+  if (scope && isCriterion) state.reportOnce(scope, noListItem(line));
   else scope?.noteParagraph(text, line);
 }
 
-export function readCode(found: ReaderState, { marked, line, lastLine }: MarkdownBlock): void {
-  if (found.acceptance && /^[ \t]*(?:Scenario\b|Given |GIVEN |WHEN )/m.test(marked)) {
+export function readCode(state: ReaderState, { marked, line, lastLine }: MarkdownBlock): void {
+  if (state.acceptance && /^[ \t]*(?:Scenario\b|Given |GIVEN |WHEN )/m.test(marked)) {
     const message = "These acceptance criteria stand in a code block, so they are not read.";
-    found.diagnostics.push(errorAt(line, message, "Write them as a list, or move them to a .feature file."));
+    state.diagnostics.push(errorAt(line, message, "Write them as a list, or move them to a .feature file."));
   }
-  // An example has a fence or a sentence before it. Directly beneath a heading, this is a list that slipped.
+  // An example has a fence or a sentence before it. Directly beneath a heading, this is a list that is indented too far.
   const isIndented = marked.split("\n").length > lastLine - line + 1;
   const id = leadingIdOf(/^\s*(?:[-*+]|\d+[.)])\s+(.*)/.exec(marked)?.[1] ?? "")?.id;
-  if (id && isIndented && !found.aside && found.previous?.kind === "heading")
-    found.diagnostics.push(noItem(id, line));
+  if (id && isIndented && !state.aside && state.previous?.kind === "heading")
+    state.diagnostics.push(noItem(id, line));
 }

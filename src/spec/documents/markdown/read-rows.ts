@@ -12,36 +12,36 @@ const WORDS_IN_SENTENCE = 3;
 
 /** A table in the text of `holder` gives examples for it. */
 export function readRow(
-  found: ReaderState,
+  state: ReaderState,
   block: MarkdownBlock,
   holder: PendingCriterion | undefined,
 ): void {
   const { marked, line, cells = [], table = [] } = block;
-  const leading = found.leadingIds.get(block);
-  const scope = holder ? undefined : found.acceptance;
+  const leading = state.leadingIds.get(block);
+  const scope = holder ? undefined : state.acceptance;
   const isClear = leading?.lists === "requirements" || scope !== undefined;
-  const isFree = !holder && found.aside !== "records" && leading?.lists !== "records";
-  if (leading && isFree && (isClear || statesRequirement(leading, found.section.isAmongRequirements))) {
-    found.addCandidate({
+  const isFree = !holder && state.aside !== "records" && leading?.lists !== "records";
+  if (leading && isFree && (isClear || statesRequirement(leading, state.section.isAmongRequirements))) {
+    state.addCandidate({
       block,
       leading,
       pieces: [leading.rest],
-      isClear: isClear || found.section.isAmongRequirements,
+      isClear: isClear || state.section.isAmongRequirements,
     });
     return;
   }
-  const isField = found.leadingIds.has(idFieldOf(table) as MarkdownBlock);
+  const isField = state.leadingIds.has(idFieldOf(table) as MarkdownBlock);
   if (scope && !leading && !isField && table[0] !== block && isProse(marked) && !/^\0?~~/.test(marked)) {
     const number = /^\0?(\d{1,9})\.?\0?$/.exec(cells[0]?.marked ?? "")?.[1];
     const text = cells
       .slice(number ? 1 : 0)
       .flatMap((cell) => cell.marked || [])
       .join("; ");
-    found.addAccepted(scope, number ? Number(number) : undefined, text, line);
+    state.addAccepted(scope, number ? Number(number) : undefined, text, line);
     return;
   }
-  found.keep(marked, holder);
-  found.leaveUnread(block, holder !== undefined || isField);
+  state.keep(marked, holder);
+  state.leaveUnread(block, holder !== undefined || isField);
 }
 
 function statesRequirement(

@@ -31,7 +31,7 @@ export interface RowId extends LeadingId {
 
 export function idOfRow(row: MarkdownBlock, options: IdOptions): RowId | undefined {
   const { cells = [], table = [] } = row;
-  const titles = (table[0]?.cells ?? []).map(({ marked }) => plain(marked).trim());
+  const titles = titlesOf(table);
   const field = idFieldOf(table);
   if (field) {
     const leading = row === field ? idOfCell(cells[1]?.marked, options) : undefined;
@@ -69,6 +69,10 @@ export function idOfRow(row: MarkdownBlock, options: IdOptions): RowId | undefin
   return undefined;
 }
 
+function titlesOf([head]: MarkdownBlock[]): string[] {
+  return (head?.cells ?? []).map(({ marked }) => plain(marked).trim());
+}
+
 /** Only the id's column and the first one of text count: requirements may have a column for their risk too. */
 function namesRecords(titles: string[], column: number): boolean {
   const text = titles.find((title, index) => index !== column && !TRACKING_TITLE.test(title));
@@ -77,7 +81,7 @@ function namesRecords(titles: string[], column: number): boolean {
 
 /** Whether a row without an id has a sentence in a column that the head gives to requirements. */
 export function fillsRequirementColumn({ table = [], cells = [] }: MarkdownBlock): boolean {
-  const titles = (table[0]?.cells ?? []).map(({ marked }) => plain(marked).trim());
+  const titles = titlesOf(table);
   const id = cells[titles.findIndex((title) => /^(?:req\w* )?id$/i.test(title))]?.marked;
   const hasIds = id !== undefined && /^$|\d|^\0?\p{Lu}+-\p{Lu}{4}/u.test(id) && !namesRecords(titles, 0);
   return titles.some((title, column) => {

@@ -2,23 +2,23 @@
 // that a function which a test calls keeps the shape of its result, however the sabotage upsets the code below it.
 
 import type { FunctionTrait } from "../../traits.js";
-import { type CallOutcome, Folder } from "./folder.cjs";
+import { type CallOutcome, SabotageFolder } from "./folder.cjs";
 import { canMake, describe, isNothing, keepsShape, learnClassOf, make, type Realm } from "./samples.cjs";
-import { classOf, dataOf, isObject, isProxy, sortOf } from "./values.cjs";
+import { classNameOf, isProxy, isReference, ownValueOf, sortOf } from "./values.cjs";
 import { canChange, type ValueChange, wrong } from "./wrong.cjs";
 
 const { createHash }: typeof import("node:crypto") = require("node:crypto");
 
 const CHANGES: ValueChange[] = ["value", "more", "less", "order"];
-const MOST_SAMPLES = { inner: 40, outer: 3_000 };
+const MAX_SAMPLES = { inner: 40, outer: 3_000 };
 /** A loop may wait for the effect that is skipped. */
-const MOST_SKIPS = 5_000;
+const MAX_SKIPS = 5_000;
 /** In ms. A call that took less than the first, and now takes over the second, is in a loop that will not end. */
 const [QUICK, ENDLESS] = [200, 2_000];
 const { uptime } = process;
 const NOT_IMPLEMENTED = /not.?(yet.?)?implemented|unimplemented|\btodo\b/i;
 
-let folder: Folder;
+let folder: SabotageFolder;
 const files = new Set<string>();
 const counts = new Map<number, { open: number; inner: number; outer: number; skips: number }>();
 const remade = new WeakMap<CallOutcome, unknown>();
@@ -70,7 +70,7 @@ class Call {
     // Once in a recursion, since two wrongs can make a right.
     if (count.open === 0 && !this.#has("stub")) this.#kind = folder.active.get(id);
     if (folder.active.size === 0) {
-      this.#isSampled = count[place]++ < MOST_SAMPLES[place];
+      this.#isSampled = count[place]++ < MAX_SAMPLES[place];
       if (depth === 0 && !this.#isSampled) folder.keep({ id, isCut: true });
     }
     if (this.#isSampled || this.#kind !== undefined || (depth === 0 && folder.active.size > 0))
@@ -177,15 +177,15 @@ class Call {
   }
 
   #fail(error: unknown, isPromised: boolean): { result: unknown } | undefined {
-    const message = isObject(error) ? dataOf(error, "message") : undefined;
+    const message = isReference(error) ? ownValueOf(error, "message") : undefined;
     if (this.#tryToSabotage("error", typeof message === "string" && !isNotImplemented(error)))
       for (const key of ["message", "code"])
-        if (dataOf(error as object, key) !== undefined)
-          Reflect.set(error as object, key, wrong(dataOf(error as object, key), "value"));
+        if (ownValueOf(error as object, key) !== undefined)
+          Reflect.set(error as object, key, wrong(ownValueOf(error as object, key), "value"));
     if (this.#has("constructor") && this.#tryToSabotage("effect", !isNotImplemented(error)))
       return { result: this.#inputs[0] };
     if (this.#depth > 0) return undefined;
-    const type = (isObject(error) ? classOf(error) : typeof error).replace(/\s/g, "") || "Error";
+    const type = (isReference(error) ? classNameOf(error) : typeof error).replace(/\s/g, "") || "Error";
     const outcomes = this.#outcomes();
     const isExpected = outcomes.length > 0 && outcomes.every(({ key, gave }) => key === this.#key && !gave);
     if (isExpected) return undefined;
@@ -215,7 +215,7 @@ class Call {
     const outcomes = this.#outcomes();
     const outcome = this.#likeliestOutcome();
     const onlyThrew = outcomes.length > 0 && outcomes.every(({ gave }) => !gave);
-    if (!(outcome || onlyThrew) || this.#count.skips++ >= MOST_SKIPS) return;
+    if (!(outcome || onlyThrew) || this.#count.skips++ >= MAX_SKIPS) return;
     const result = outcome && this.#remake(outcome);
     this.skips = this.#tryToSabotage("effect", true);
     this.result = (outcome ?? outcomes[0])?.isPromised ? this.#realm.Promise.resolve(result) : result;
@@ -225,7 +225,7 @@ class Call {
     const outcome: CallOutcome = { id: this.#id, key: this.#key, isPromised };
     if (printCount > this.#printCount) outcome.hasPrinted = true;
     if (!failed) outcome.gave = describe(value);
-    if (!failed && isObject(value) && this.#inputs.includes(value))
+    if (!failed && isReference(value) && this.#inputs.includes(value))
       outcome.input = this.#inputs.indexOf(value);
     folder.keep(outcome);
     if (!this.#has("generator") && !this.#has("constructor") && !this.#inputs.some(isResponse))
@@ -291,7 +291,7 @@ function canRemake({ gave, input }: CallOutcome): boolean {
 }
 
 function couldStandFor(value: unknown, input: unknown): boolean {
-  if (!input || input === value || (typeof value !== "string" && !isObject(value))) return false;
+  if (!input || input === value || (typeof value !== "string" && !isReference(value))) return false;
   const [right, echo] = [describe(value), describe(input)];
   return right.type === echo.type && keepsShape(right, echo);
 }
@@ -305,21 +305,21 @@ function digestOf(args: unknown[]): string {
 
 /** A function that was given one and does nothing would only leave a client waiting. */
 function isResponse(input: unknown): boolean {
-  for (let each = input; isObject(each) && !isProxy(each); each = Object.getPrototypeOf(each))
-    if (classOf(each) === "OutgoingMessage") return true;
+  for (let each = input; isReference(each) && !isProxy(each); each = Object.getPrototypeOf(each))
+    if (classNameOf(each) === "OutgoingMessage") return true;
   return false;
 }
 
 function isNotImplemented(error: unknown): boolean {
-  const message = isObject(error) ? dataOf(error, "message") : error;
+  const message = isReference(error) ? ownValueOf(error, "message") : error;
   return NOT_IMPLEMENTED.test(
-    `${isObject(error) ? classOf(error) : ""} ${typeof message === "string" ? message : ""}`,
+    `${isReference(error) ? classNameOf(error) : ""} ${typeof message === "string" ? message : ""}`,
   );
 }
 
 /** A failed assertion in a test's callback, on its way through the judged code. */
 function isOfTest(error: unknown): boolean {
-  if (!isObject(error) || !(/Assert/.test(classOf(error)) || Object.hasOwn(error, "matcherResult")))
+  if (!isReference(error) || !(/Assert/.test(classNameOf(error)) || Object.hasOwn(error, "matcherResult")))
     return false;
   const frames = String((error as Error).stack).split("\n");
   const thrower = frames.find((line) => /^\s+at .*\//.test(line) && !/node_modules|node:/.test(line)) ?? "";
@@ -352,7 +352,7 @@ function guarded<Result>(otherwise: Result, work: () => Result): Result {
 /** `file` is a path from the top of the copy. */
 module.exports = (path: string, file: string, realm: Realm) => {
   if (!folder) {
-    folder = new Folder(path);
+    folder = new SabotageFolder(path);
     // The top level of a script may stumble over a wrong value, and even a check of its exit code would notice.
     process.on("uncaughtExceptionMonitor", (error) => isOfTest(error) || folder.note("threw 0 Uncaught"));
   }

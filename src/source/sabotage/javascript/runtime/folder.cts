@@ -20,7 +20,7 @@ export interface CallOutcome {
   isCut?: boolean;
 }
 
-export class Folder {
+export class SabotageFolder {
   /** The kind of each sabotage that is on, by target. */
   readonly active = new Map<number, string>();
   readonly #path: string;

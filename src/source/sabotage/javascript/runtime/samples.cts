@@ -1,6 +1,6 @@
 // A value as JSON: enough to make one like it in a later run, and to tell whether another still has its shape.
 
-import { classOf, dataOf, isObject, isProxy, sortOf } from "./values.cjs";
+import { classNameOf, isProxy, isReference, ownValueOf, sortOf } from "./values.cjs";
 
 export interface ValueSample {
   /** What `typeof` gives, `null`, or the name of a class. */
@@ -12,21 +12,21 @@ export interface ValueSample {
 
 export type Realm = typeof globalThis;
 
-const MOST_ITEMS = 20;
-const MOST_LETTERS = 1_000;
+const MAX_ITEMS = 20;
+const MAX_LETTERS = 1_000;
 
 /** Of the judged classes, by name. */
 const prototypes = new Map<string, object>();
 
 export function learnClassOf(instance: unknown): void {
-  if (isObject(instance) && !isProxy(instance))
-    prototypes.set(classOf(instance), Object.getPrototypeOf(instance));
+  if (isReference(instance) && !isProxy(instance))
+    prototypes.set(classNameOf(instance), Object.getPrototypeOf(instance));
 }
 
 export function describe(value: unknown, budget = { left: 300 }, depth = 0): ValueSample {
-  if (!isObject(value))
-    return { type: value === null ? "null" : typeof value, text: String(value).slice(0, MOST_LETTERS) };
-  const type = classOf(value);
+  if (!isReference(value))
+    return { type: value === null ? "null" : typeof value, text: String(value).slice(0, MAX_LETTERS) };
+  const type = classNameOf(value);
   if (budget.left < 0 || depth > 6 || isProxy(value)) return { type };
   const inner = (item: unknown): ValueSample => {
     budget.left--;
@@ -34,20 +34,20 @@ export function describe(value: unknown, budget = { left: 300 }, depth = 0): Val
   };
   const first = (items: Iterable<unknown>): ValueSample[] => {
     const samples: ValueSample[] = [];
-    for (const item of items) if (samples.push(inner(item)) >= MOST_ITEMS || budget.left < 0) break;
+    for (const item of items) if (samples.push(inner(item)) >= MAX_ITEMS || budget.left < 0) break;
     return samples;
   };
   const sort = sortOf(value);
   if (sort === "date") return { type: "Date", text: String(Date.prototype.getTime.call(value)) };
   if (sort === "set" || sort === "map") return { type, items: first(value as Iterable<unknown>) };
   if (sort === "array") {
-    const length = Math.min((value as unknown[]).length, MOST_ITEMS);
-    return { type, items: first(Array.from({ length }, (_, at) => dataOf(value, at))) };
+    const length = Math.min((value as unknown[]).length, MAX_ITEMS);
+    return { type, items: first(Array.from({ length }, (_, at) => ownValueOf(value, at))) };
   }
   if (type !== "Object" && !prototypes.has(type)) return { type };
   const keys = Object.keys(value);
   const field = (key: string): ValueSample =>
-    Object.getOwnPropertyDescriptor(value, key)?.get ? { type: "getter" } : inner(dataOf(value, key));
+    Object.getOwnPropertyDescriptor(value, key)?.get ? { type: "getter" } : inner(ownValueOf(value, key));
   return keys.length > 200 ? { type } : { type, fields: keys.map((key) => [key, field(key)]) };
 }
 

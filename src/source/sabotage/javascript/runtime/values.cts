@@ -18,15 +18,15 @@ type Sort =
   /** Functions, proxies, instances, and objects with methods or getters. */
   | "live";
 
-export function isObject(value: unknown): value is object {
+export function isReference(value: unknown): value is object {
   return typeof value === "function" || (typeof value === "object" && value !== null);
 }
 
 export function sortOf(value: unknown): Sort {
-  if (!isObject(value)) return "primitive";
+  if (!isReference(value)) return "primitive";
   if (typeof value === "function" || types.isProxy(value)) return "live";
   if (types.isTypedArray(value)) return "bytes";
-  const name = classOf(value);
+  const name = classNameOf(value);
   if (name === "Array" && Array.isArray(value)) return "array";
   if (name === "Map" && types.isMap(value)) return "map";
   if (name === "Set" && types.isSet(value)) return "set";
@@ -36,19 +36,19 @@ export function sortOf(value: unknown): Sort {
   return name === "Object" && holdsDataAlone(value) ? "record" : "live";
 }
 
-export function classOf(value: object): string {
+export function classNameOf(value: object): string {
   if (typeof value === "function") return "Function";
   if (types.isProxy(value)) return "Proxy";
   const prototype = Object.getPrototypeOf(value);
   if (prototype === null) return "Object";
-  const made = dataOf(prototype, "constructor");
+  const made = ownValueOf(prototype, "constructor");
   // As `Object.create(null)` is, behind a constructor for speed.
   if (made === undefined && Object.getPrototypeOf(prototype) === null) return "Object";
-  const name = isObject(made) && dataOf(made, "name");
+  const name = isReference(made) && ownValueOf(made, "name");
   return typeof name === "string" ? name : "";
 }
 
-export function dataOf(value: object, key: PropertyKey): unknown {
+export function ownValueOf(value: object, key: PropertyKey): unknown {
   return types.isProxy(value) ? undefined : Object.getOwnPropertyDescriptor(value, key)?.value;
 }
 

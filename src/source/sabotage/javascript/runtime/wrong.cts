@@ -1,15 +1,15 @@
 // Makes a wrong value that no check of existence or type can tell from the right one. The right one is never changed.
 
 import { describe } from "./samples.cjs";
-import { classOf, dataOf, isObject, isProxy, sortOf } from "./values.cjs";
+import { classNameOf, isProxy, isReference, ownValueOf, sortOf } from "./values.cjs";
 
 export type ValueChange = "value" | "more" | "less" | "order";
 type Fields = Record<PropertyKey, unknown>;
 type Callable = (...args: unknown[]) => unknown;
 
 const MARK = "Qz~";
-const MOST_VALUES = 5_000;
-const MOST_DEPTH = 30;
+const MAX_VALUES = 5_000;
+const MAX_DEPTH = 30;
 const OVER_A_YEAR = 400 * 86_400_000 + 3_661_001;
 /** What says which thing an object is, rather than what it holds. */
 const IDENTITY = new Set<PropertyKey>(["constructor", "prototype", "__proto__", "stack"]);
@@ -38,12 +38,12 @@ class Mutator {
   constructor(change: ValueChange, isReal: boolean) {
     this.#change = change;
     this.#isReal = isReal;
-    this.#left = isReal ? MOST_VALUES : 50;
+    this.#left = isReal ? MAX_VALUES : 50;
   }
 
   wrong(value: unknown, depth: number): unknown {
-    if (this.#left-- < 0 || depth > MOST_DEPTH) return value;
-    if (!isObject(value))
+    if (this.#left-- < 0 || depth > MAX_DEPTH) return value;
+    if (!isReference(value))
       return value == null && depth > 0 && this.#change === "more" ? MARK : primitive(value, this.#change);
     if (originals.has(value)) return value;
     const copy = this.#copies.get(value);
@@ -97,7 +97,9 @@ class Mutator {
   #array(value: unknown[], depth: number): object {
     const copy: unknown[] = like(value, []);
     this.#copies.set(value, copy);
-    const items = Array.from({ length: Math.min(value.length, MOST_VALUES) }, (_, at) => dataOf(value, at));
+    const items = Array.from({ length: Math.min(value.length, MAX_VALUES) }, (_, at) =>
+      ownValueOf(value, at),
+    );
     const changed = this.#items(items, depth, (last) => last);
     if (changed === items) return this.#unchanged(value);
     if (!this.#isReal) return copy;
@@ -223,7 +225,7 @@ function view(value: object, change: ValueChange): object {
 /** An iterator must still end. */
 function step(result: unknown, change: ValueChange): unknown {
   if (sortOf(result) === "promise") return (result as Promise<unknown>).then((given) => step(given, change));
-  if (!isObject(result) || !("done" in result)) return wrong(result, change);
+  if (!isReference(result) || !("done" in result)) return wrong(result, change);
   return { ...result, value: wrong((result as Fields).value, change) };
 }
 
@@ -247,5 +249,5 @@ function sealedLike(original: object, copy: object): object {
 }
 
 function typeOf(value: unknown): string {
-  return isObject(value) ? classOf(value) : value === null ? "null" : typeof value;
+  return isReference(value) ? classNameOf(value) : value === null ? "null" : typeof value;
 }
