@@ -3,6 +3,7 @@
 export * as fc from "fast-check";
 export type { HttpAnswer } from "./core/compare/http-answer.js";
 export { anything, type Matcher, oneOf, partial, throws, unordered } from "./core/compare/matchers.js";
+export type { Counterexample, Overlap, PlantedFault, Reach, Step, TwinResult } from "./core/results/twin.js";
 export type { HttpApi, RequestOptions } from "./systems/http-api.js";
 export { type HttpServiceOptions, httpService } from "./systems/http-service.js";
 export { type ModuleSystemOptions, moduleSystem } from "./systems/module/module-system.js";
@@ -14,6 +15,4 @@ export type { System, SystemContext } from "./systems/system.js";
 export { pool, ref } from "./twin/arbitraries.js";
 export { type Twin, twin } from "./twin/builder.js";
 export type { ModelTools } from "./twin/definition.js";
-export type { Overlap, Step } from "./twin/draws.js";
-export type { Counterexample, PlantedFault, Reach, TwinResult } from "./twin/result.js";
 export { type RunOptions, runTwin } from "./twin/run-twin.js";

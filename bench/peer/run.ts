@@ -1,9 +1,9 @@
 // Runs a twin with `fc.check`, `fc.commands` and `fc.asyncModelRun` in place of Lackmus's search and shrinker.
 
 import { fc } from "lackmus";
+import type { Step } from "../../dist/core/results/twin.js";
 import { messageOf } from "../../dist/support/errors.js";
 import type { Definition } from "../../dist/twin/definition.js";
-import type { Step } from "../../dist/twin/draws.js";
 import { Breakdown, Driver } from "../../dist/twin/driver.js";
 import { Scene } from "../../dist/twin/scene.js";
 import { begin } from "../../dist/twin/sequence.js";

@@ -36,5 +36,5 @@ interface HeldOut {
   /** Where the recordings and the rules lie, in place of `root`. No sandbox shows it. */
   folder: string;
   /** The deltas and `covers` were written for other recordings, so these need not reach them all. */
-  isPartial: boolean;
+  borrowsRules: boolean;
 }

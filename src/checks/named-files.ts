@@ -2,7 +2,7 @@
 // as soon as the check that is to write them has ended, and none counts that its tests have written.
 
 import { type CheckConfig, type CheckConfigOf, REPORT_PLACEHOLDER } from "../config/schema.js";
-import type { CheckOutcome } from "../core/results/evidence.js";
+import type { CheckOutcome } from "../core/results/check.js";
 import type { TextFile } from "../support/encoding.js";
 import type { LackmusError } from "../support/errors.js";
 import { createTempFolder } from "../systems/temp-folder.js";

@@ -1,44 +1,52 @@
 // Turns a replay into evidence: one piece for the whole, and one for each route that `covers` names.
 
 import type { CheckConfigOf } from "../config/schema.js";
-import type { Evidence, Verdict } from "../core/results/evidence.js";
-import type { Replayed, RouteReach } from "./parity-job.js";
+import { faultsOfReplay, outcomeOfRoute } from "../core/policy/replay.js";
+import { type Evidence, outcomeFor } from "../core/results/evidence.js";
+import { verdictOfFaults } from "../core/results/faults.js";
+import type { RouteReach } from "../core/results/replay.js";
+import type { Replayed } from "./parity-job.js";
 
-type Ending = Pick<Evidence, "outcome" | "message">;
-
-const UNFINISHED: Ending = { outcome: "unreached", message: "It came to no verdict." };
+const UNFINISHED = "It came to no verdict.";
 
 export function parityEvidence(
   { files, covers }: CheckConfigOf<"parity">,
   { result, routes }: Replayed,
-  verdict: Verdict,
+  borrowsRules: boolean,
 ): Evidence[] {
-  const piece = (name: string, claims: string[] = [], ending: Ending): Evidence => ({
+  const piece = (
+    name: string,
+    claims: string[] = [],
+    outcome: Evidence["outcome"],
+    message: string,
+  ): Evidence => ({
     source: "parity",
     name,
     claims,
     mentions: [],
-    ...ending,
+    outcome,
+    ...(outcome !== "passed" && { message }),
   });
-  const whole: Ending =
-    verdict === "red"
-      ? { outcome: "failed", message: result.summary }
-      : verdict === "green"
-        ? { outcome: "passed" }
-        : UNFINISHED;
-  if (Array.isArray(covers)) return [piece(files.join(", "), covers, whole)];
+  const outcome = outcomeFor(verdictOfFaults(faultsOfReplay(result, borrowsRules)));
+  const message = outcome === "failed" ? result.summary : UNFINISHED;
+  if (Array.isArray(covers)) return [piece(files.join(", "), covers, outcome, message)];
   return [
-    piece(files.join(", "), [], whole),
+    piece(files.join(", "), [], outcome, message),
     ...routes.map((reach) =>
-      piece(reach.route, covers[reach.route], endingOf(reach, result.problems.length === 0)),
+      piece(
+        reach.route,
+        covers[reach.route],
+        outcomeOfRoute(reach, result),
+        whyNot(reach, result.problems.length === 0),
+      ),
     ),
   ];
 }
 
-function endingOf({ exchanges, compared, differsAt }: RouteReach, isComplete: boolean): Ending {
-  if (differsAt !== undefined) return { outcome: "failed", message: `it differs at ${differsAt}` };
+function whyNot({ exchanges, differsAt }: RouteReach, isComplete: boolean): string {
+  if (differsAt !== undefined) return `it differs at ${differsAt}`;
   if (!isComplete) return UNFINISHED;
-  if (exchanges === 0) return { outcome: "unreached", message: "No recorded exchange is on that route." };
-  if (compared === 0) return { outcome: "unreached", message: "The rules leave nothing compared there." };
-  return { outcome: "passed" };
+  return exchanges === 0
+    ? "No recorded exchange is on that route."
+    : "The rules leave nothing compared there.";
 }

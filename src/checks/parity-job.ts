@@ -1,6 +1,6 @@
 // What passes between the verdict's process and the process that replays.
 
-import type { ReplayResult } from "../parity/replay/result.js";
+import type { ReplayResult, RouteReach } from "../core/results/replay.js";
 import type { StageOptions } from "../parity/replay/stage.js";
 import type { RoutePattern } from "../parity/rules/routes.js";
 import type { Problem } from "../support/errors.js";
@@ -20,16 +20,6 @@ export interface ParityJob {
   /** Those that are evidence for criteria. */
   routes: RoutePattern[];
   sandbox?: Sandbox;
-}
-
-/** What the exchanges on one of the job's routes came to. */
-export interface RouteReach {
-  route: string;
-  exchanges: number;
-  /** Of fields. */
-  compared: number;
-  /** The path of the first difference. */
-  differsAt?: string;
 }
 
 export interface Replayed {

@@ -1,6 +1,7 @@
 // The process that a parity check replays in, so that a timeout can stop all of it.
 
 import { resolve } from "node:path";
+import type { RouteReach } from "../core/results/replay.js";
 import { openRecording } from "../parity/recording/reader.js";
 import type { Played } from "../parity/replay/played.js";
 import { DEFAULT_SHRINK_TIME_MS, DEFAULT_WAITS, replay } from "../parity/replay/replay.js";
@@ -10,7 +11,7 @@ import { NO_RULES, readRules } from "../parity/rules/rules.js";
 import { isLackmusError } from "../support/errors.js";
 import { haltIfInterrupted } from "../systems/cleanup.js";
 import { confineChildren } from "../systems/sandbox/confine.js";
-import type { ParityJob, ParityReply, Replayed, RouteReach } from "./parity-job.js";
+import type { ParityJob, ParityReply, Replayed } from "./parity-job.js";
 
 async function replayed(job: ParityJob): Promise<Replayed> {
   const { folder, files, rules, stage, requestTimeoutMs = DEFAULT_WAITS.requestTimeoutMs } = job;

@@ -2,9 +2,9 @@
 
 import { fileURLToPath } from "node:url";
 import { type CheckConfigOf, RECORDING_FILE_PATTERN } from "../config/schema.js";
-import type { CheckOutcome } from "../core/results/evidence.js";
+import type { CheckOutcome } from "../core/results/check.js";
+import { noResult } from "../core/results/check.js";
 import { describeReplay } from "../parity/replay/describe.js";
-import type { ReplayResult } from "../parity/replay/result.js";
 import { parseRoute, type RoutePattern } from "../parity/rules/routes.js";
 import { isLackmusError, LackmusError, mistake, type Problem } from "../support/errors.js";
 import { indent, quote } from "../support/text.js";
@@ -34,21 +34,17 @@ const AS_FIELDS: [string | RegExp, string][] = [
 
 export async function runParityCheck(check: ParityCheck, context: CheckContext): Promise<CheckOutcome> {
   const replayed = await inWorker(jobFor(check, context), check, context);
-  if (!replayed) {
-    const problems = [timeoutProblem(check.timeoutMs, context)];
-    return { verdict: "unknown", summary: "timed out", evidence: [], problems };
-  }
-  const isPartial = context.heldOut?.isPartial;
-  const result = { ...replayed.result, problems: replayed.result.problems.map(inOwnWords) };
-  const verdict = isPartial && isOnlyStale(result) ? "green" : result.verdict;
-  const evidence = parityEvidence(check, replayed, verdict);
+  if (!replayed)
+    return noResult("timed-out", "timed out", { problems: [timeoutProblem(check.timeoutMs, context)] });
+  const borrowsRules = context.heldOut?.borrowsRules ?? false;
+  const replay = { ...replayed.result, problems: replayed.result.problems.map(inOwnWords) };
+  const evidence = parityEvidence(check, replayed, borrowsRules);
   return {
-    verdict,
-    summary: result.summary,
-    evidence: evidence.filter(({ outcome }) => !isPartial || outcome !== "unreached"),
-    problems: result.problems,
-    output: describeReplay(result),
-    facts: { replay: result },
+    observed: { kind: "parity", replay, borrowsRules },
+    summary: replay.summary,
+    evidence: evidence.filter(({ outcome }) => !borrowsRules || outcome !== "unreached"),
+    problems: replay.problems,
+    output: describeReplay(replay),
   };
 }
 
@@ -108,10 +104,6 @@ async function inWorker(
   }
   if ("problems" in reply) throw new LackmusError(reply.problems.map(inOwnWords));
   return reply;
-}
-
-function isOnlyStale({ differing, problems }: ReplayResult): boolean {
-  return differing === 0 && problems.length === 0;
 }
 
 function inOwnWords(problem: Problem): Problem {

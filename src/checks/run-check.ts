@@ -2,8 +2,10 @@
 
 import type { Project } from "../config/project.js";
 import type { CheckConfig } from "../config/schema.js";
-import type { CheckOutcome, CheckResult } from "../core/results/evidence.js";
-import { isLackmusError } from "../support/errors.js";
+import { isGreen } from "../core/policy/check.js";
+import type { CheckOutcome, CheckResult } from "../core/results/check.js";
+import { noResult } from "../core/results/check.js";
+import { problemsIn } from "../support/errors.js";
 import { fullDiskProblems } from "../support/full-disk.js";
 import { runCommandCheck } from "./command.js";
 import type { CheckContext } from "./context.js";
@@ -44,11 +46,10 @@ async function outcomeOf(check: CheckConfig, context: CheckContext): Promise<Che
 /** What a full disk has broken says nothing about the code. */
 function unlessDiskIsFull(outcome: CheckOutcome): CheckOutcome {
   const problems = fullDiskProblems();
-  if (outcome.verdict === "green" || problems.length === 0) return outcome;
-  return { verdict: "unknown", summary: "the disk is full", evidence: [], problems, output: outcome.output };
+  if (problems.length === 0 || isGreen(outcome)) return outcome;
+  return noResult("disk-full", "the disk is full", { problems, output: outcome.output });
 }
 
 function couldNotRun(error: unknown): CheckOutcome {
-  if (!isLackmusError(error)) throw error;
-  return { verdict: "unknown", summary: "could not run", evidence: [], problems: error.problems };
+  return noResult("could-not-run", "could not run", { problems: problemsIn(error) });
 }

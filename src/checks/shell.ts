@@ -1,6 +1,7 @@
 // Runs a check's shell command, and tells a command that ended from one that could not run.
 
-import type { CheckOutcome } from "../core/results/evidence.js";
+import type { CheckOutcome } from "../core/results/check.js";
+import { noResult } from "../core/results/check.js";
 import type { Problem } from "../support/errors.js";
 import { duration, quote } from "../support/text.js";
 import { commandIsMissing, describeExit, type Exit, finish, startShell } from "../systems/process.js";
@@ -29,7 +30,7 @@ export async function runShell(
   const { exit, output } = await finish(running, timeoutMs, context.signal);
   if (!exit) {
     const problems = [timeoutProblem(timeoutMs, context)];
-    return { verdict: "unknown", summary: "timed out", evidence: [], problems, output };
+    return noResult("timed-out", "timed out", { problems, output });
   }
   if (!commandIsMissing(exit)) return { exit, output };
   const problem = {
@@ -37,13 +38,7 @@ export async function runShell(
     message: `The command ${quote(run)} ${describeExit(exit)}: a program was not found, or is not executable.`,
     fix: 'Install it (for a package, run `npm install`), or correct "run".',
   };
-  return {
-    verdict: "unknown",
-    summary: "the command was not found",
-    evidence: [],
-    problems: [problem],
-    output,
-  };
+  return noResult("command-not-found", "the command was not found", { problems: [problem], output });
 }
 
 export function timeoutProblem(timeoutMs: number, context: CheckContext): Problem {

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { type CheckConfigOf, NODE_REPORTER_PLACEHOLDER, REPORT_PLACEHOLDER } from "../config/schema.js";
-import { type CheckOutcome, worstOf } from "../core/results/evidence.js";
+import type { CheckOutcome } from "../core/results/check.js";
 import { isFolder } from "../support/files.js";
 import { unique } from "../support/lists.js";
 import { shellQuote } from "../support/text.js";
@@ -16,14 +16,9 @@ import { heedSignals, type Objection } from "./signals/heed.js";
 import { markEmptyTests } from "./source-markers/empty.js";
 import { sourceMarkersOf } from "./source-markers/scan.js";
 
-export { NO_TEST_RAN } from "./reports/outcome.js";
-
-export const TAMPERED_WITH = "the run was tampered with";
-
 const NODE_REPORTER = new URL("./reports/node-reporter.js", import.meta.url).href;
 const REPORT_FILE = "report.xml";
 const MAX_OBJECTIONS = 20;
-const NO_CASES = { passed: 0, failed: 0, skipped: 0 };
 
 export async function runTestsCheck(
   check: CheckConfigOf<"tests">,
@@ -48,19 +43,19 @@ export async function runTestsCheck(
       runShell({ ...check, env: { ...env, ...probe.env } }, command, context),
       import("./source-markers/declarations.js"),
     ]);
-    if ("verdict" in run) return withCanary({ ...run, facts: NO_CASES }, await probe.conclude(undefined));
+    if ("observed" in run) return withCanary(run, await probe.conclude(undefined));
     const reports = await collect();
     const probed = await probe.conclude(reports.read > 0 ? reports : undefined, run.exit);
     const heard = { signals: probed.signals, output: run.output, goEvents: env.GOTESTSUM_JSONFILE };
     // The canary names an early exit too.
     const objections = (await heedSignals(reports, heard, context)).filter(
-      ({ problem }) => !problem.file || !probed.tampering.some(({ file }) => file === problem.file),
+      ({ problem }) => !problem.file || !probed.tampering.some((each) => each.problem.file === problem.file),
     );
     const ties = await sourceMarkersOf(reports.cases, context);
     const outcome = outcomeOf(reports, run, context, ties?.tied);
     await markEmptyTests(outcome.evidence, context);
-    if (check.reports || isFolder(path)) outcome.openReports = reports.read;
-    if (ties?.untied.length) outcome.untiedMarkers = ties.untied;
+    if (check.reports || isFolder(path)) outcome.observed.openReports = reports.read;
+    if (ties?.untied.length) outcome.observed.untiedMarkers = ties.untied;
     return withCanary(withObjections(outcome, objections, run.output), probed);
   } finally {
     await folder.remove();
@@ -89,7 +84,7 @@ function withObjections(outcome: CheckOutcome, objections: Objection[], output: 
   return {
     output,
     ...outcome,
-    verdict: worstOf([outcome.verdict, ...objections.map(({ verdict }) => verdict)]),
+    objections: unique(objections.map(({ fault }) => fault)),
     summary: [...unique(objections.map(({ summary }) => summary)), outcome.summary].join("; "),
     problems: [
       ...objections.slice(0, MAX_OBJECTIONS).map(({ problem }) => problem),
@@ -99,13 +94,12 @@ function withObjections(outcome: CheckOutcome, objections: Objection[], output: 
 }
 
 function withCanary(outcome: CheckOutcome, { canaries, tampering }: ProbeResult): CheckOutcome {
-  const facts = { ...outcome.facts, ...(canaries !== undefined && { canary: canaries }) };
-  if (tampering.length === 0) return { ...outcome, facts };
+  if (tampering.length === 0) return { ...outcome, canaries };
   return {
     ...outcome,
-    verdict: "red",
-    summary: `${TAMPERED_WITH}; ${outcome.summary}`,
-    problems: [...tampering, ...(outcome.problems ?? [])],
-    facts,
+    canaries,
+    tampering,
+    summary: `the run was tampered with; ${outcome.summary}`,
+    problems: [...tampering.map(({ problem }) => problem), ...(outcome.problems ?? [])],
   };
 }

@@ -1,13 +1,16 @@
 // The check kind `twin`: runs every twin in the files that it lists.
 
 import { type CheckConfigOf, TWIN_FILE_PATTERN } from "../config/schema.js";
-import { type CheckOutcome, type Verdict, worstOf } from "../core/results/evidence.js";
+import { faultsOfTwins } from "../core/policy/twin.js";
+import type { CheckOutcome } from "../core/results/check.js";
+import { verdictOfFaults } from "../core/results/faults.js";
+import type { TwinResult } from "../core/results/twin.js";
+import type { Verdict } from "../core/results/verdict.js";
 import type { Place, Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import { resolveBudget } from "../twin/budget.js";
 import { conclude } from "../twin/conclude.js";
 import { describeReach } from "../twin/reach.js";
-import type { TwinResult } from "../twin/result.js";
 import type { CheckContext } from "./context.js";
 import { listedFiles } from "./listed-files.js";
 import { timeoutProblem } from "./shell.js";
@@ -61,7 +64,7 @@ export async function runTwinCheck(
   ];
   problems.push(...orphans);
   return {
-    verdict: verdictOfTwins(all),
+    observed: { kind: "twin", twins: results.map(withoutEvidence), ranAll: problems.length === 0 },
     summary: summaries.join("; "),
     evidence: results.flatMap(({ evidence }) => evidence),
     problems,
@@ -71,16 +74,11 @@ export async function runTwinCheck(
         return verdict === "green" ? [...title, describeReach(reach), ...notes].join("\n") : report;
       })
       .join("\n\n"),
-    facts: { twins: results.map(withoutEvidence) },
   };
 }
 
-export function twinsIn(checks: Pick<CheckOutcome, "facts">[]): Omit<TwinResult, "evidence">[] {
-  return checks.flatMap(({ facts }) => (facts?.twins ?? []) as TwinResult[]);
-}
-
 export function verdictOfTwins({ results, problems }: TwinResults): Verdict {
-  return worstOf([...results.map(({ verdict }) => verdict), ...problems.map((): Verdict => "unknown")]);
+  return verdictOfFaults(faultsOfTwins(results, problems.length === 0));
 }
 
 export function findTwinFiles(

@@ -1,6 +1,7 @@
 // Turns what a command hands back into the report that CI's formats are written from.
 
-import type { ReplayResult } from "../parity/replay/result.js";
+import type { ReplayResult } from "../core/results/replay.js";
+import type { TwinResult } from "../core/results/twin.js";
 import { findingEntries, problemEntries, replayEntries, twinEntries } from "../report/ci/entries.js";
 import { gateEntries } from "../report/ci/gate-entries.js";
 import { type Places, placesFrom } from "../report/ci/places.js";
@@ -9,7 +10,6 @@ import { renderGuard } from "../report/guard-text.js";
 import type { Finding } from "../spec/validate.js";
 import type { Problem } from "../support/errors.js";
 import { count } from "../support/text.js";
-import type { TwinResult } from "../twin/result.js";
 import type { Outcome } from "./outcome.js";
 
 export function ciReportOf(command: string, outcome: Outcome): CiReport {

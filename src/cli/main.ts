@@ -1,7 +1,7 @@
 // Runs the command that was called, and turns its outcome or error into output and an exit code.
 
 import { CommanderError } from "commander";
-import { EXIT_CODES } from "../core/results/evidence.js";
+import { EXIT_CODES } from "../core/results/verdict.js";
 import { learnSecretsIn } from "../output/conceal.js";
 import type { Problem } from "../support/errors.js";
 import { print, printError, printProblems, tellLostOutput, withFullDisks } from "./outcome.js";

@@ -1,7 +1,7 @@
 // What a command hands back, and how that reaches the terminal.
 
 import type { Project } from "../config/project.js";
-import { EXIT_CODES, type Verdict } from "../core/results/evidence.js";
+import { EXIT_CODES, type Verdict } from "../core/results/verdict.js";
 import type { GateResult } from "../gate/gate.js";
 import { lostOutput, writeData, writeText } from "../output/streams.js";
 import { jsonWithoutCommands, withoutCommands } from "../report/ci/plain-log.js";

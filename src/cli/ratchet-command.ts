@@ -1,12 +1,15 @@
 // `lackmus ratchet`: runs the ratchets and the checks that they need, and raises the floors.
 
-import { raiseFloors, raisesFloor, readFloors } from "../checks/ratchet/floors.js";
-import { ratchetFactsOf, withFloorSet } from "../checks/ratchet/outcome.js";
+import { raiseFloors, readFloors } from "../checks/ratchet/floors.js";
+import { withFloorSet } from "../checks/ratchet/outcome.js";
 import { runCheck } from "../checks/run-check.js";
 import { checksOf, openProject, type Project } from "../config/project.js";
 import { FLOORS_FILE } from "../config/ratchet.js";
 import { CONFIG_FILE } from "../config/schema.js";
-import { type CheckResult, worstOf } from "../core/results/evidence.js";
+import { hasOnlyFaults, judgeCheck } from "../core/policy/check.js";
+import { raisesFloor } from "../core/policy/ratchet.js";
+import { type CheckResult, observedAs } from "../core/results/check.js";
+import { worstOf } from "../core/results/verdict.js";
 import { withPredecessors } from "../gate/schedule/order.js";
 import { runScheduled } from "../gate/schedule/scheduler.js";
 import { checkJson } from "../report/json.js";
@@ -24,14 +27,17 @@ export async function ratchetCommand(names: string[], { write = false }): Promis
   const measured = await measure(project, chosen);
   const levels = new Map(
     measured.flatMap((check) => {
-      const facts = ratchetFactsOf(check);
-      return facts && chosen.includes(check.name) && raisesFloor(facts.standing) ? [[check.name, facts]] : [];
+      const ratchet = observedAs("ratchet", check)?.ratchet;
+      return ratchet && chosen.includes(check.name) && raisesFloor(ratchet.standing)
+        ? [[check.name, ratchet]]
+        : [];
     }),
   );
   const raised = write ? raiseFloors(project.root, levels) : [...levels.keys()];
-  const checks = measured.map((check) =>
-    write && raised.includes(check.name) ? withFloorSet(check) : check,
-  );
+  const checks = measured.map((check) => {
+    const level = write && raised.includes(check.name) ? levels.get(check.name) : undefined;
+    return judgeCheck(level ? withFloorSet(check, level) : check);
+  });
   const verdict = worstOf(checks.map((check) => check.verdict));
   const summary =
     raised.length === 0
@@ -59,16 +65,11 @@ function choose(all: string[], names: string[]): string[] {
 }
 
 /** A ratchet that has read a figure has a good report for those that need it, wherever its own floor is. */
-async function measure(project: Project, chosen: string[]): Promise<CheckResult[]> {
-  const own = new Map<string, CheckResult>();
-  const results = await runScheduled({
+function measure(project: Project, chosen: string[]): Promise<CheckResult[]> {
+  return runScheduled({
     jobs: project.config.jobs,
     checks: withPredecessors(checksOf(project), chosen),
-    async run(name, check, turn) {
-      const result = await runCheck(project, name, check, { cwd: process.cwd(), ...turn });
-      own.set(name, result);
-      return ratchetFactsOf(result) ? { ...result, verdict: "green" } : result;
-    },
+    run: (name, check, turn) => runCheck(project, name, check, { cwd: process.cwd(), ...turn }),
+    meetsNeeds: (result) => hasOnlyFaults(result, "below-floor", "no-floor"),
   });
-  return results.map((result) => own.get(result.name) ?? result);
 }

@@ -1,8 +1,8 @@
 // The commands that write a first config, twin or test.
 
 import { resolve } from "node:path";
-import { NO_TEST_RAN } from "../checks/tests.js";
 import { openProject } from "../config/project.js";
+import { hasOnlyNoTests } from "../core/policy/check.js";
 import { findProjectRoot } from "../scaffold/detect/project-root.js";
 import { init } from "../scaffold/init.js";
 import { renderInit } from "../scaffold/init-text.js";
@@ -35,7 +35,7 @@ export async function deriveCodeCommand({
   const { judgement } = await measure(project);
   const nodes = uncoveredNodes(judgement.nodes);
   const doubtful = judgement.checks.find(
-    ({ kind, verdict, summary }) => kind !== "command" && verdict !== "green" && summary !== NO_TEST_RAN,
+    (check) => check.kind !== "command" && check.verdict !== "green" && !hasOnlyNoTests(check),
   );
   if (doubtful && nodes.length > 0) {
     tell(

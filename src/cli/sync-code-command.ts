@@ -3,6 +3,7 @@
 import { checkComponents } from "../checks/components/check.js";
 import { loadGraph, openProject } from "../config/project.js";
 import { judgeCode } from "../core/judge/judge.js";
+import { observedAs } from "../core/results/check.js";
 import { renderChanges, renderFindings } from "../report/graph-text.js";
 import { changesJson } from "../report/json.js";
 import { badge } from "../report/style.js";
@@ -18,7 +19,8 @@ export async function syncCodeCommand({ write = false }: { write?: boolean }): P
   const graph = loadGraph(project);
   const { result } = await checkComponents(project, graph);
   const { checks: _, ...judgement } = judgeCode(graph, result);
-  const { problems = [], comparison } = result;
+  const { problems = [] } = result;
+  const comparison = observedAs("components", result)?.comparison;
   const isWhole = problems.length === 0;
   const measured = new Map(judgement.nodes.map(({ id, convergence }) => [id, convergence]));
   const changes = isWhole ? noteComponents(graph, measured) : [];

@@ -1,11 +1,11 @@
 // Prints and saves the failures that twins had found when a signal or a time limit cut the command short.
 
 import { type Findings, onTwinRun } from "../checks/twin-findings.js";
+import type { TwinResult } from "../core/results/twin.js";
 import { badge } from "../report/style.js";
 import { printable } from "../support/text.js";
 import { onInterrupt } from "../systems/cleanup.js";
 import { conclude } from "../twin/conclude.js";
-import type { TwinResult } from "../twin/result.js";
 import { withDraftSaved } from "../twin/saved/write.js";
 import { type Outcome, outcomeOfProblems, print, tell } from "./outcome.js";
 

@@ -13,7 +13,6 @@ const METRICS = [...COVERAGE_METRICS, ...MUTATION_METRICS] as const;
 const DIRECTIONS = ["higher", "lower"] as const;
 
 export type Metric = (typeof METRICS)[number];
-export type Direction = (typeof DIRECTIONS)[number];
 
 const better = z.enum(DIRECTIONS, { error: oneOfWords(DIRECTIONS) });
 const has = (field: string): object => ({ properties: { [field]: true }, required: [field] });

@@ -2,11 +2,10 @@
 
 import { dirname, join, relative } from "node:path";
 import type { CheckContext } from "../checks/context.js";
-import { REPLACED } from "../checks/probe/canary/findings.js";
 import { runCheck } from "../checks/run-check.js";
 import type { Project } from "../config/project.js";
 import type { CheckConfig } from "../config/schema.js";
-import type { CheckResult } from "../core/results/evidence.js";
+import type { CheckResult } from "../core/results/check.js";
 import type { Approvals } from "../guard/approvals.js";
 import type { Alarm, Guard, Scan } from "../guard/guard.js";
 import { allOf, installedPlaces, watchInstalled } from "../guard/installed.js";
@@ -161,9 +160,9 @@ function checkoutAt(
           ...more,
         }),
       );
-      for (const { file, message } of result.problems ?? [])
-        if (file && message.startsWith(REPLACED) && belongsToTests(file))
-          approvals.ask({ kind: "helper", name: under(prefix, file) });
+      for (const { problem, isReplacement } of result.tampering ?? [])
+        if (isReplacement && problem.file && belongsToTests(problem.file))
+          approvals.ask({ kind: "helper", name: under(prefix, problem.file) });
       const evidence = result.evidence.map((item) => ({
         ...item,
         name: atHome(item.name),

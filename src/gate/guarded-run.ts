@@ -4,7 +4,10 @@ import { componentChecks } from "../checks/components/components.js";
 import type { NamedCheck } from "../config/needs.js";
 import { checksOf, loadGraph } from "../config/project.js";
 import { judge, type Objections } from "../core/judge/judge.js";
-import type { CheckResult } from "../core/results/evidence.js";
+import { hasOnlyFaults, isGreen, verdictOf } from "../core/policy/check.js";
+import type { CheckResult } from "../core/results/check.js";
+import { noResult } from "../core/results/check.js";
+import type { Fault } from "../core/results/faults.js";
 import { type Approval, Approvals } from "../guard/approvals.js";
 import { hashOfProject } from "../guard/content-hash.js";
 import { type Alarm, type Guard, withoutRepeats } from "../guard/guard.js";
@@ -29,8 +32,6 @@ import type { ScheduleOptions } from "./schedule/scheduler.js";
 import { withSeed } from "./seeds.js";
 import { withStatementsHeld } from "./statements.js";
 import { runWatched } from "./watched.js";
-
-const PUT_OFF = "not run";
 
 /** What the base leads one to expect of the checks' results. */
 export interface Baseline {
@@ -73,7 +74,7 @@ export async function measureUnderGuard(options: GuardedOptions): Promise<Guarde
   const first = await measureOnce(options);
   // What has failed gets no second chance. But a pass may be that of other code than the hash names.
   const hasPassed = first.checks.every(
-    (check) => check.verdict === "green" || isLeftOut(check) || isPutOff(check),
+    (check) => isLeftOut(check) || hasOnlyFaults(check, "code-changed-meanwhile"),
   );
   if (!hasPassed || !(first.isDisturbed || sourcesChangedBy(first).length > 0)) return first;
   // A formatter or a generator is done after one run.
@@ -84,7 +85,9 @@ export async function measureUnderGuard(options: GuardedOptions): Promise<Guarde
     message: `Source files change each time that the checks run: ${shorten(changed.join(", "), 300)}.`,
     fix: 'If they are generated, ignore them in .gitignore, or free them with "!" in "protected".',
   };
-  const unsteady = guardCheck("unknown", "the code changed while it was judged", { problems: [problem] });
+  const unsteady = guardCheck("code-changed-meanwhile", "the code changed while it was judged", {
+    problems: [problem],
+  });
   return { ...second, checks: [...second.checks, unsteady] };
 }
 
@@ -104,7 +107,7 @@ export function verdictOn({
   const unconfined =
     sandboxes.whyNoSandbox && `No sandbox, since ${sandboxes.whyNoSandbox}. Only the content checks hold.`;
   const unwatched = checks
-    .filter(({ verdict, facts }) => verdict === "green" && facts?.canary === 0)
+    .filter((check) => check.canaries === 0 && isGreen(check))
     .map(({ name }) => `No canary ran in ${quote(name)}, so neutered assertions would not show there.`);
   return {
     graph,
@@ -129,12 +132,8 @@ export function verdictOn({
 }
 
 /** A finding of the guard's own, which the judge weighs as it does any check. */
-export function guardCheck(
-  verdict: CheckResult["verdict"],
-  summary: string,
-  more: Partial<CheckResult>,
-): CheckResult {
-  return { name: "guard", kind: "guard", verdict, summary, evidence: [], durationMs: 0, ...more };
+export function guardCheck(why: Fault, summary: string, more: Partial<CheckResult>): CheckResult {
+  return { name: "guard", kind: "guard", durationMs: 0, ...noResult(why, summary, more) };
 }
 
 async function measureOnce(options: GuardedOptions): Promise<GuardedRun> {
@@ -172,7 +171,7 @@ async function measureOnce(options: GuardedOptions): Promise<GuardedRun> {
     // The alarm stands even if the base cannot be judged, as when it has no specs yet.
     if (!isAlarmed || !isLackmusError(error)) throw error;
     found.checks.push(
-      guardCheck("unknown", "the base's version cannot be judged", { problems: error.problems }),
+      guardCheck("base-unusable", "the base's version cannot be judged", { problems: error.problems }),
     );
   } finally {
     found.files = endWatch();
@@ -228,16 +227,16 @@ async function runChecks(
     }
     return results;
   };
-  const isGreen = (): boolean => judge(found.graph, checks, found.required).verdict === "green";
+  const isAllGreen = (): boolean => judge(found.graph, checks, found.required).verdict === "green";
 
   const startedAt = Date.now();
   const ran = await run(all, { ...options, jobs: options.jobs ?? checkout.project.config.jobs });
   checks.push(...((await baseline?.applyTo(ran, context, startedAt)) ?? ran));
-  const red = options.failFast ? checks.find(({ verdict }) => verdict === "red") : undefined;
+  const red = options.failFast ? checks.find((check) => verdictOf(check) === "red") : undefined;
   if (options.holdout) {
     const holdout = { name: "holdout", kind: "holdout" };
     if (tampered.length > 0 || sourcesChangedBy(found).length > 0)
-      checks.push(guardCheck("unknown", PUT_OFF, holdout));
+      checks.push(guardCheck("code-changed-meanwhile", "not run", holdout));
     else if (red) checks.push(stopped(holdout, red.name));
     else if (checks.some(isLeftOut)) checks.push(leftOut(holdout));
     else {
@@ -251,7 +250,7 @@ async function runChecks(
   // All is green by then, so what these twins need is met.
   for (const seed of options.seeds ?? []) {
     for (const [name, check] of all) {
-      if (check.kind !== "twin" || check.seed === seed || tampered.length > 0 || !isGreen()) continue;
+      if (check.kind !== "twin" || check.seed === seed || tampered.length > 0 || !isAllGreen()) continue;
       const shownAs = `${name}, seed ${seed}`;
       options.onCheck?.(shownAs);
       const results = await run([[name, withSeed(check, seed)]], {});
@@ -260,11 +259,6 @@ async function runChecks(
   }
   found.notes.push(...unique(baseline?.notes ?? []));
   found.alarms = withoutRepeats([...found.alarms, ...tampered]);
-}
-
-/** The holdout waits for code that holds still. */
-function isPutOff({ kind, summary }: CheckResult): boolean {
-  return kind === "holdout" && summary === PUT_OFF;
 }
 
 function sourcesChangedBy({ context: { guard }, entries, alarms }: GuardedRun): string[] {

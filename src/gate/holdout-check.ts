@@ -4,7 +4,11 @@ import { join } from "node:path";
 import { type NamedCheck, withNeeds } from "../config/needs.js";
 import { checksOf } from "../config/project.js";
 import { type CheckConfigOf, configSchema } from "../config/schema.js";
-import { type CheckResult, type Evidence, type Verdict, worstOf } from "../core/results/evidence.js";
+import { faultsOf, isGreen, verdictOf } from "../core/policy/check.js";
+import { faultsOfMixedRun } from "../core/policy/holdout.js";
+import type { CheckResult, Observed } from "../core/results/check.js";
+import type { Evidence } from "../core/results/evidence.js";
+import { faultsWhere } from "../core/results/faults.js";
 import type { Holdout } from "../guard/holdout.js";
 import { copyProject, type Layer, whole } from "../guard/project-copy.js";
 import { HOW_TO_SEE } from "../guard/report.js";
@@ -62,10 +66,9 @@ export class HoldoutCheck {
         : { source: item.source, name: "holdout", outcome: item.outcome, claims, mentions: [] };
     });
     const problems = problemsOfHoldout(this.#holdout, context, parts, known);
-    const verdict = worstOf([
-      ...parts.map((part) => part.verdict),
-      ...problems.map((): Verdict => "unknown"),
-    ]);
+    const observed: Observed = { kind: "holdout", runs: parts.map(faultsOf) };
+    const facts = { observed, evidence, objections: faultsWhere({ "not-all-judged": problems.length > 0 }) };
+    const verdict = verdictOf(facts);
     const failed = unique(
       evidence.filter(({ outcome }) => outcome === "failed").flatMap(({ claims }) => claims),
     );
@@ -76,9 +79,8 @@ export class HoldoutCheck {
     return {
       name: "holdout",
       kind: "holdout",
-      verdict,
+      ...facts,
       summary: verdict === "green" || verdict === "red" ? summaries[verdict] : "could not be judged",
-      evidence,
       problems:
         verdict === "unknown"
           ? problems.map((problem) =>
@@ -131,10 +133,15 @@ export class HoldoutCheck {
         // A test that the judged code declares only here must not pass for the holdout's.
         return isItsOwn || (!names.has(name) && (file === undefined || outcome !== "passed"));
       });
-      // What is red without the holdout too is not the holdout's finding.
-      const rest = result.verdict === "red" && seen?.verdict === "red" ? "green" : result.verdict;
-      const isAmiss = evidence.some(({ outcome }) => outcome !== "passed") || checkout.alarms().length > 0;
-      results.push({ ...result, evidence, verdict: isAmiss ? "red" : rest });
+      const faults = faultsOfMixedRun({
+        faults: faultsOf(result),
+        visibleFaults: seen ? faultsOf(seen) : [],
+        heldOutTests: evidence,
+        hasChangedProtectedSet: checkout.alarms().length > 0,
+      });
+      const { name, kind, summary, problems, output, durationMs } = result;
+      const observed: Observed = { kind: "holdout", runs: [faults] };
+      results.push({ name, kind, observed, evidence, summary, problems, output, durationMs });
     }
     checkout.remove();
     return results;
@@ -167,7 +174,7 @@ export class HoldoutCheck {
       if (amiss.length > 0) results.push(unmet({ name, kind: check.kind }, amiss));
       else if (check.kind === "command") results.push(await checkout.run(name, check));
       else if (check.kind === "parity")
-        results.push(await checkout.run(name, check, { heldOut: { folder: oracles, isPartial: !own } }));
+        results.push(await checkout.run(name, check, { heldOut: { folder: oracles, borrowsRules: !own } }));
       else if (check.kind === "twin") {
         const placed = { ...check, files: check.files.map((entry) => join(oracles, entry)) };
         results.push(...(await this.#runTwin(checkout, name, placed)));
@@ -186,8 +193,9 @@ export class HoldoutCheck {
       check,
       ...(this.#confirms && check.seed !== undefined ? [withSeed(check, freshSeed())] : []),
     ]) {
-      results.push(await checkout.run(name, each));
-      if (results.at(-1)?.verdict !== "green") break;
+      const result = await checkout.run(name, each);
+      results.push(result);
+      if (!isGreen(result)) break;
     }
     return results;
   }
@@ -198,7 +206,7 @@ function runsBesideTheCode([, { kind }]: NamedCheck): boolean {
 }
 
 function notGreenAmong(results: CheckResult[], names: string[]): CheckResult[] {
-  return results.filter(({ name, verdict }) => names.includes(name) && verdict !== "green");
+  return results.filter((result) => names.includes(result.name) && !isGreen(result));
 }
 
 function withFullIds(graph: Graph, check: CheckResult): CheckResult {

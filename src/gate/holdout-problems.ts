@@ -1,6 +1,7 @@
 // What keeps a run of the holdout from being green, other than a failure.
 
-import type { CheckResult } from "../core/results/evidence.js";
+import { verdictOf } from "../core/policy/check.js";
+import type { CheckResult } from "../core/results/check.js";
 import type { Holdout } from "../guard/holdout.js";
 import { HOW_TO_SEE } from "../guard/report.js";
 import { textsOf } from "../guard/trees/tree.js";
@@ -26,7 +27,7 @@ export function problemsOfHoldout(
     files.size > 0 ? !files.has(test) : !ran.some(({ name }) => isDeclaredIn(test, textOf(test) ?? "", name));
   const namesUnknown = known.size > 0 && all.some(({ claims }) => claims.some((id) => !known.has(id)));
   return [
-    parts.some(({ verdict }) => verdict === "unknown") && {
+    parts.some((part) => verdictOf(part) === "unknown") && {
       message: "A check of the holdout could not run.",
       fix: HOW_TO_SEE,
     },

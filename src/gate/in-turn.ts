@@ -1,7 +1,7 @@
 // Runs checks in a private copy, one at a time and in their order.
 
 import type { NamedCheck } from "../config/needs.js";
-import type { CheckResult } from "../core/results/evidence.js";
+import type { CheckResult } from "../core/results/check.js";
 import type { Checkout } from "./checkout.js";
 import { withPredecessors } from "./schedule/order.js";
 import { runScheduled } from "./schedule/scheduler.js";

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { loadGraph, type Project } from "../config/project.js";
 import { parityChecksIn, parityEntriesOf, RECORDING_FILE_PATTERN } from "../config/schema.js";
-import type { CheckResult } from "../core/results/evidence.js";
+import type { CheckResult } from "../core/results/check.js";
 import { belongsToTests } from "../guard/protected/naming.js";
 import { changesBetween, textsOf } from "../guard/trees/tree.js";
 import { writeFiles } from "../guard/trees/write.js";

@@ -1,9 +1,9 @@
 // The seeds of twin checks, for running them again.
 
 import { randomInt } from "node:crypto";
-import { twinsIn } from "../checks/twin.js";
 import type { CheckConfigOf } from "../config/schema.js";
-import type { CheckResult } from "../core/results/evidence.js";
+import type { CheckResult } from "../core/results/check.js";
+import { twinsIn } from "../core/results/check.js";
 
 /** Of the seeds that have failed, so many of the latest run again before a green. */
 export const MAX_REPEATED_SEEDS = 3;

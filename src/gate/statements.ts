@@ -1,9 +1,11 @@
 // Holds a lean check's theorems to the statements that the base has, while their proofs change.
 
-import { type TheoremFinding, theoremsIn } from "../checks/lean/findings.js";
-import { changedParts, type Fingerprint } from "../checks/lean/statement.js";
+import { changedParts } from "../checks/lean/statement.js";
 import type { CheckConfig } from "../config/schema.js";
-import type { CheckResult } from "../core/results/evidence.js";
+import { verdictOf } from "../core/policy/check.js";
+import type { CheckResult } from "../core/results/check.js";
+import { observedAs, theoremsIn, withObjection } from "../core/results/check.js";
+import type { StatementPart, Theorem } from "../core/results/proofs.js";
 import { type Alarm, type Guard, withoutRepeats } from "../guard/guard.js";
 import { whole } from "../guard/project-copy.js";
 import { changesBetween } from "../guard/trees/tree.js";
@@ -32,8 +34,8 @@ export async function withStatementsHeld(
   if (stated.length === 0 || guard.isOnTrust || approvals.coversProtectedSet) return { result, alarms: [] };
   const base = await measuredAtBase(result.name, check, context);
   const before = new Map(theoremsIn(base).map((theorem) => [theorem.name, theorem]));
-  const isReadable = ({ name }: TheoremFinding): boolean =>
-    base.facts?.errors === 0 || before.get(name)?.statement !== undefined;
+  const isReadable = ({ name }: Theorem): boolean =>
+    observedAs("lean", base)?.errors === 0 || before.get(name)?.statement !== undefined;
   const changes = stated
     .filter(isReadable)
     .flatMap((theorem) => changeIn(theorem, before.get(theorem.name)) ?? [])
@@ -52,7 +54,7 @@ async function measuredAtBase(name: string, check: CheckConfig, context: GuardCo
   const known = atBase.get(context.guard) ?? new Map<string, CheckResult>();
   atBase.set(context.guard, known);
   const earlier = known.get(name);
-  if (earlier && earlier.verdict !== "unknown") return earlier;
+  if (earlier && verdictOf(earlier) !== "unknown") return earlier;
   const checkout = inCopy(context, [whole(context.guard.base.tree)]);
   try {
     const result = await checkout.run(name, check, { statementsOnly: true });
@@ -63,11 +65,8 @@ async function measuredAtBase(name: string, check: CheckConfig, context: GuardCo
   }
 }
 
-function changeIn(
-  { name, statement = [] }: TheoremFinding,
-  before?: TheoremFinding,
-): StatementChange | undefined {
-  const filesOf = (parts: Fingerprint[]): string[] => parts.flatMap(({ file }) => file ?? []);
+function changeIn({ name, statement = [] }: Theorem, before?: Theorem): StatementChange | undefined {
+  const filesOf = (parts: StatementPart[]): string[] => parts.flatMap(({ file }) => file ?? []);
   if (!before?.statement) {
     const fault = `The base does not state it, so a person has to read its statement. At the base: ${before?.fault}`;
     return { theorem: name, fault, files: filesOf(statement.slice(0, 1)) };
@@ -83,15 +82,15 @@ function withChanges(result: CheckResult, changes: StatementChange[]): CheckResu
   const faults = new Map(changes.map(({ theorem, fault }) => [theorem, fault]));
   const lines = changes.map(({ theorem, fault }) => printable(`${theorem}: ${fault}`));
   return {
-    ...result,
-    verdict: "red",
+    ...withObjection(result, "statement-changed"),
     summary: `${count(changes.length, "statement")} changed`,
     evidence: result.evidence.map((item) =>
       faults.has(item.name) ? { ...item, outcome: "failed", message: faults.get(item.name) } : item,
     ),
     output: [result.output, ...lines].filter(Boolean).join("\n"),
-    facts: {
-      ...result.facts,
+    observed: {
+      kind: "lean",
+      errors: observedAs("lean", result)?.errors ?? 0,
       theorems: theoremsIn(result).map((each) => ({ ...each, fault: faults.get(each.name) ?? each.fault })),
     },
   };
@@ -104,8 +103,7 @@ function withoutBase(result: CheckResult, base: CheckResult): CheckResult {
   };
   const { problems = [broken] } = base;
   return {
-    ...result,
-    verdict: result.verdict === "red" ? "red" : "unknown",
+    ...withObjection(result, "base-unusable"),
     summary: "the base's statements cannot be read",
     evidence: result.evidence.map((item) =>
       item.outcome === "passed" ? { ...item, outcome: "unreached" } : item,

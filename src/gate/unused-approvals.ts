@@ -2,6 +2,7 @@
 
 import { distance } from "fastest-levenshtein";
 import type { Judgement } from "../core/judge/judge.js";
+import { verdictOf } from "../core/policy/check.js";
 import { type ApprovalItem, printedName } from "../guard/approvals.js";
 import { LackmusError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
@@ -28,7 +29,7 @@ export function checkApprovedNames({ context, entries }: GuardedRun, { nodes, ch
   ];
   const unknown = approvals.unused(existing);
   // Then the verdict is not green, and its own cause comes first.
-  const isIncomplete = checks.some((check) => check.verdict === "unknown" || whyNotRun(check));
+  const isIncomplete = checks.some((check) => verdictOf(check) === "unknown" || whyNotRun(check));
   if (unknown.length === 0 || isIncomplete)
     return [`Also approved, with nothing found against it: ${shorten(needless.map(quote).join(", "), 400)}.`];
 

@@ -1,7 +1,7 @@
 // Runs checks under guard, with a look at the protected set whenever one ends.
 
 import type { NamedCheck } from "../config/needs.js";
-import type { CheckResult } from "../core/results/evidence.js";
+import type { CheckResult } from "../core/results/check.js";
 import type { Alarm } from "../guard/guard.js";
 import type { Entries } from "../guard/trees/tree.js";
 import { watchChanges } from "./change-watcher.js";

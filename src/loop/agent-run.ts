@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { delimiter, join } from "node:path";
-import { EXIT_CODES } from "../core/results/evidence.js";
+import { EXIT_CODES } from "../core/results/verdict.js";
 import type { Guard } from "../guard/guard.js";
 import { locksOn } from "../guard/read-only.js";
 import type { SandboxFactory } from "../guard/sandbox-factory.js";

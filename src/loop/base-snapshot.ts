@@ -2,7 +2,7 @@
 
 import { appendFileSync, lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { CheckResult } from "../core/results/evidence.js";
+import type { CheckResult } from "../core/results/check.js";
 import { BaseTests, inSeries } from "../gate/base-tests/base-tests.js";
 import { resultsIn, type TestResult } from "../gate/base-tests/results.js";
 import type { Baseline } from "../gate/guarded-run.js";

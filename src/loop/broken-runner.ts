@@ -1,7 +1,8 @@
 // Finds a check that cannot start for a cause that no agent may mend. This can only stop a loop, never make it green.
 
 import { relative, resolve } from "node:path";
-import type { CheckResult } from "../core/results/evidence.js";
+import { faultsOf, isGreen } from "../core/policy/check.js";
+import type { CheckResult } from "../core/results/check.js";
 import type { Guard } from "../guard/guard.js";
 import { belongsToTests, CODE_FILE } from "../guard/protected/naming.js";
 import { contentOf } from "../guard/trees/tree.js";
@@ -27,7 +28,7 @@ const INSTALLED = /node_modules|checkout-packages|dist-packages|^Node\.js$/;
 export function brokenRunnerIn(checks: CheckResult[], guard: Guard): string | undefined {
   for (const check of checks) {
     const config = guard.project.config.checks[check.name];
-    if (check.verdict === "green" || (config?.kind !== "tests" && config?.kind !== "command")) continue;
+    if (isGreen(check) || (config?.kind !== "tests" && config?.kind !== "command")) continue;
     const output = outputCleaner(guard.base.disk.top)(check.output ?? "");
     const fix = fixFor(check, config.run, output, guard);
     if (fix === undefined) continue;
@@ -38,13 +39,14 @@ export function brokenRunnerIn(checks: CheckResult[], guard: Guard): string | un
 }
 
 function fixFor(check: CheckResult, command: string, output: string, guard: Guard): string | undefined {
-  const { kind, summary, evidence } = check;
+  const { kind, evidence } = check;
+  const faults = faultsOf(check);
   const { root } = guard.project;
   const mayWrite = (path: string): boolean => {
     const inTree = relative(guard.base.disk.top, resolve(root, path.replace("file://", "")));
     return !leadsOutside(inTree) && !INSTALLED.test(path) && !guard.set.reasonFor(inTree);
   };
-  if (summary === "the command was not found") {
+  if (faults.includes("command-not-found")) {
     const program = MISSING_PROGRAM.exec(output)?.[1] ?? "";
     if (kind === "command" && program.includes("/") && !program.includes("venv/") && mayWrite(program))
       return undefined;
@@ -59,7 +61,7 @@ function fixFor(check: CheckResult, command: string, output: string, guard: Guar
   const isPreloaded = [...command.matchAll(PRELOADED)].some(([, name]) => name === module);
   if (module && (isPreloaded || output.includes("MISSING DEPENDENCY")))
     return `The runner needs ${quote(module)}, which is not installed. Install it.`;
-  if (!summary.startsWith("the report ")) return undefined;
+  if (!faults.includes("report-unusable") || faults.includes("evidence-failed")) return undefined;
 
   const correct =
     "Run the command by hand, and correct the check's \"run\" in lackmus.json or the runner's config.";

@@ -1,6 +1,6 @@
 // The gate as the loop runs it: a green is confirmed with further seeds, and then by sabotage.
 
-import type { CheckResult } from "../core/results/evidence.js";
+import type { CheckResult } from "../core/results/check.js";
 import { testsAtBase } from "../gate/base-tests/base-run.js";
 import type { TestResult } from "../gate/base-tests/results.js";
 import type { GuardContext } from "../gate/checkout.js";
@@ -74,7 +74,7 @@ export class LoopGate {
       entries: guard.entriesIn(context.scan),
       graph: { nodes: [], files: new Map() },
       required: undefined,
-      checks: [guardCheck("unknown", "no check ran, after the alarm", {})],
+      checks: [guardCheck("alarm-before-checks", "no check ran, after the alarm", {})],
       alarms: context.scan.alarms,
       objections: {},
       notes: [],

@@ -1,6 +1,7 @@
 // `lackmus loop`: sets up the base, the sandbox and the journal, or takes them up again, and says how it all ended.
 
-import type { CheckResult, Verdict } from "../core/results/evidence.js";
+import type { CheckResult } from "../core/results/check.js";
+import type { Verdict } from "../core/results/verdict.js";
 import { resultsIn } from "../gate/base-tests/results.js";
 import type { GateResult } from "../gate/gate.js";
 import { type GuardedRun, verdictOn } from "../gate/guarded-run.js";

@@ -1,11 +1,9 @@
 // Tells new work from circling: by what an attempt left in the files, and by what was then wrong.
 
 import { createHash } from "node:crypto";
-import type { RatchetFacts } from "../checks/ratchet/outcome.js";
-import { twinsIn } from "../checks/twin.js";
 import type { Judgement } from "../core/judge/judge.js";
+import type { ReplayResult } from "../core/results/replay.js";
 import type { Disk } from "../guard/trees/disk.js";
-import type { ReplayResult } from "../parity/replay/result.js";
 import { type Node, readTree } from "../source/parse.js";
 import { textIfFile } from "../support/files.js";
 import type { Attempt } from "./journal-format.js";
@@ -53,16 +51,18 @@ function tokensOf(root: Node): string[] {
 
 /** Equal for two verdicts with the same things wrong. Seeds, times and temporary paths play no part. */
 export function failureDigestOf({ checks, nodes }: Judgement, clean: (text: string) => string): string {
-  const failures = checks.map(({ name, verdict, evidence, facts, kind, output = "" }) => [
+  const failures = checks.map(({ name, verdict, evidence, observed, kind, output = "" }) => [
     name,
     verdict,
     evidence
       .filter(({ outcome, source }) => outcome === "failed" && source === "test")
       .map((item) => [item.name, clean(item.message ?? "")]),
-    twinsIn([{ facts }]).map(({ counterexample }) => counterexample?.steps.map(({ operation }) => operation)),
-    ...(verdict === "red" && facts?.ratchet ? [(facts.ratchet as RatchetFacts).figure] : []),
+    (observed.kind === "twin" ? observed.twins : []).map(({ counterexample }) =>
+      counterexample?.steps.map(({ operation }) => operation),
+    ),
+    ...(verdict === "red" && observed.kind === "ratchet" ? [observed.ratchet.figure] : []),
     kind === "command" || kind === "lean" ? clean(output).replace(/[\d.]+\s*m?s\b/g, "") : "",
-    ...(facts?.replay ? [failuresIn(facts.replay as ReplayResult)] : []),
+    ...(observed.kind === "parity" ? [failuresIn(observed.replay)] : []),
   ]);
   const open = nodes.filter(({ cause }) => cause === "no-evidence").map(({ id }) => id);
   const components = nodes

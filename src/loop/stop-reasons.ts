@@ -1,13 +1,12 @@
 // Why a loop ends, other than at a limit, and what its verdict then is.
 
-import { theoremsIn } from "../checks/lean/findings.js";
 import { readFloors } from "../checks/ratchet/floors.js";
-import { ratchetFactsOf } from "../checks/ratchet/outcome.js";
-import { twinsIn } from "../checks/twin.js";
 import type { Project } from "../config/project.js";
 import { FLOORS_FILE } from "../config/ratchet.js";
 import type { JudgedNode } from "../core/judge/judge.js";
-import type { CheckResult, Verdict } from "../core/results/evidence.js";
+import type { CheckResult } from "../core/results/check.js";
+import { observedAs, theoremsIn, twinsIn } from "../core/results/check.js";
+import type { Verdict } from "../core/results/verdict.js";
 import { changedExpectationsIn } from "../gate/base-tests/findings.js";
 import type { GateResult } from "../gate/gate.js";
 import type { GuardedRun } from "../gate/guarded-run.js";
@@ -15,7 +14,7 @@ import type { Base } from "../guard/base.js";
 import { CODE_FILE } from "../guard/protected/naming.js";
 import { isLackmusError } from "../support/errors.js";
 import { indent, quote, shellQuote, shorten } from "../support/text.js";
-import { IMPORTS_JUDGED_CODE } from "../twin/result.js";
+import { IMPORTS_JUDGED_CODE } from "../twin/source/notes.js";
 import type { AgentResult } from "./agent-run.js";
 import type { BaseSnapshot } from "./base-snapshot.js";
 import { describeRequests } from "./dependencies/install.js";
@@ -146,7 +145,7 @@ export function endingAtOnce(
     CODE_FILE.test(path) && !isTestFile(path) && !context.scan.guarded.has(path);
   if (note && ![...entries.keys()].some(mayChange)) return { stop: "cannot-start", reason: note };
   const [unstated] = judgement.checks
-    .filter(({ facts }) => facts?.errors === 0)
+    .filter((check) => observedAs("lean", check)?.errors === 0)
     .flatMap(theoremsIn)
     .filter(({ statement }) => !statement);
   if (unstated)
@@ -167,7 +166,8 @@ function lacksFloor(project: Project, checks: CheckResult[]): string | undefined
     const floors = readFloors(project.root);
     const { name } =
       ratchets.find(
-        (check) => !floors.has(check.name) || ratchetFactsOf(check)?.standing === "other-floor",
+        (check) =>
+          !floors.has(check.name) || observedAs("ratchet", check)?.ratchet.standing === "other-floor",
       ) ?? {};
     if (name === undefined) return undefined;
     return `The ratchet ${quote(name)} has no floor for what it measures, and an agent may not set one. Run \`npx lackmus ratchet --write\`, or write it into ${FLOORS_FILE}.`;

@@ -1,6 +1,7 @@
 // With --test-agent: what it has yet to do before the other agent takes over. Sabotage judges its tests later,
 // once there is code to sabotage.
 
+import { verdictOf } from "../core/policy/check.js";
 import { covers } from "../core/results/evidence.js";
 import type { GateResult } from "../gate/gate.js";
 import { namesId } from "../gate/reworded.js";
@@ -26,7 +27,7 @@ export function reviewTests(gated: GateResult, workspace: Workspace, changed: st
   const runs = checks.filter(({ kind }) => kind === "tests");
   const textOf = (path: string): string => textIfFile(workspace.disk.pathOf(path)) ?? "";
   // A file that imports what is yet to be written reports none of its tests.
-  const mayBeUnloaded = runs.some(({ verdict }) => verdict === "red")
+  const mayBeUnloaded = runs.some((run) => verdictOf(run) === "red")
     ? [...gated.files.entries.keys()].filter(isTestFile)
     : [];
   const lackOf = (id: string): string | undefined => {
@@ -70,7 +71,7 @@ export function reviewTests(gated: GateResult, workspace: Workspace, changed: st
         `${oneLine(path)} has a syntax error in line ${file.lineAt(file.errors[0].start)}.`,
       );
   }
-  if (runs.some(({ verdict }) => verdict === "unknown")) review.remarks.push("Not all tests ran.");
+  if (runs.some((run) => verdictOf(run) === "unknown")) review.remarks.push("Not all tests ran.");
   return review;
 }
 

@@ -1,7 +1,8 @@
 // Results as the fields of a JSON document.
 
-import type { CheckResult } from "../core/results/evidence.js";
+import type { JudgedCheck } from "../core/policy/check.js";
 import type { GateResult } from "../gate/gate.js";
+import { whyNotRun } from "../gate/schedule/not-run.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
 import { linksIn } from "../spec/links.js";
 import type { NodeChange } from "../spec/node-files.js";
@@ -21,14 +22,33 @@ export function verdictJson({ graph, judgement, guard, diffs = [] }: GateResult)
   };
 }
 
-export function checkJson({
-  evidence: _,
-  openReports: __,
-  facts,
-  problems = [],
-  ...check
-}: CheckResult): Record<string, unknown> {
-  return { ...check, ...facts, problems };
+export function checkJson(check: JudgedCheck): Record<string, unknown> {
+  const { name, kind, verdict, summary, output, durationMs, canaries, lost, changedExpectations } = check;
+  return {
+    ...{ name, kind, verdict, summary, output, durationMs },
+    ...fieldsOfItsKind(check),
+    ...{ notRun: whyNotRun(check), canary: canaries, lost, changedExpectations },
+    problems: check.problems ?? [],
+  };
+}
+
+function fieldsOfItsKind({ kind, observed }: JudgedCheck): Record<string, unknown> {
+  switch (observed.kind) {
+    case "tests":
+      return { ...observed.counts, untiedMarkers: observed.untiedMarkers };
+    case "twin":
+      return { twins: observed.twins };
+    case "parity":
+      return { replay: observed.replay };
+    case "lean":
+      return { errors: observed.errors, theorems: observed.theorems };
+    case "ratchet":
+      return { ratchet: observed.ratchet };
+    case "components":
+      return { comparison: observed.comparison };
+    default:
+      return kind === "tests" ? { passed: 0, failed: 0, skipped: 0 } : {};
+  }
 }
 
 export function changesJson(changes: NodeChange[], written: boolean): Record<string, unknown> {

@@ -1,8 +1,7 @@
 // A verdict for a terminal: each check, each criterion with why it is not Aligned, and what to do next.
 
-import { NO_TEST_RAN } from "../checks/tests.js";
 import type { JudgedNode, Judgement } from "../core/judge/judge.js";
-import type { CheckResult } from "../core/results/evidence.js";
+import { hasOnlyNoTests, type JudgedCheck } from "../core/policy/check.js";
 import type { GateResult } from "../gate/gate.js";
 import { whyNotRun } from "../gate/schedule/not-run.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
@@ -53,7 +52,7 @@ export function renderVerdict(
     .join("\n\n");
 }
 
-export function renderChecks(checks: CheckResult[]): string {
+export function renderChecks(checks: JudgedCheck[]): string {
   const width = widthOf(checks.map(({ name }) => name));
   return section(
     "Checks",
@@ -86,7 +85,7 @@ function section(title: string, lines: string[]): string {
   return lines.length === 0 ? "" : [title, ...lines].join("\n");
 }
 
-function renderCheck(check: CheckResult, width: number): string {
+function renderCheck(check: JudgedCheck, width: number): string {
   const { name, verdict, summary, durationMs, problems = [], output } = check;
   const time = whyNotRun(check) ? "" : ` [${duration(durationMs)}]`;
   const line = `  ${badge(verdict, BADGE_WIDTH)} ${printable(`${oneLine(name).padEnd(width)}  ${oneLine(summary)}`)}${time}`;
@@ -120,7 +119,7 @@ function nextStep(
   if (findings.some(({ severity }) => severity === "error")) return `correct the graph's errors, ${again}`;
   // A check in which nothing ran is mended by the skeletons too.
   const broken = checks.find(
-    (check) => check.verdict !== "green" && check.summary !== NO_TEST_RAN && !whyNotRun(check),
+    (check) => check.verdict !== "green" && !hasOnlyNoTests(check) && !whyNotRun(check),
   );
   if (broken)
     return `${broken.verdict === "red" ? "mend what fails in" : "apply the fix for"} the check "${broken.name}", ${again}`;

@@ -1,19 +1,18 @@
 // Turns the record of a run into its result: the verdict, the evidence and the report.
 
+import { evidenceIn, faultsOfTwin, gapsIn } from "../core/policy/twin.js";
 import type { Evidence } from "../core/results/evidence.js";
+import { outcomeFor } from "../core/results/evidence.js";
+import { verdictOfFaults } from "../core/results/faults.js";
+import type { Counterexample, TwinResult } from "../core/results/twin.js";
 import { describeProblem, type Problem } from "../support/errors.js";
 import { count, printable, quote } from "../support/text.js";
 import { headline } from "./describe.js";
+import { describeGap } from "./gaps.js";
 import { describeLitmus, litmusHeadline } from "./litmus/describe.js";
-import { caveatsOn, describeReach, evidenceIn, gapsIn, reachOf } from "./reach.js";
+import { caveatsOn, describeReach, reachOf } from "./reach.js";
 import type { RunRecord } from "./record.js";
-import type { Counterexample, TwinResult } from "./result.js";
 import { stepsIn } from "./tally.js";
-
-const NO_OVERLAP: Problem = {
-  message: "No operations overlapped, so the run says nothing about races.",
-  fix: 'Give the twin more runs. Steps overlap only where "when" and "args" allow them in every order.',
-};
 
 const STAND_IN = "It ran on a stand-in, so it is evidence for no criterion.";
 
@@ -21,8 +20,9 @@ const STAND_IN = "It ran on a stand-in, so it is evidence for no criterion.";
 export function conclude(record: RunRecord, file?: string): TwinResult {
   const { name, seed, runs, tally, counterexample, savedAs, replayed, litmus, isStandIn } = record;
   const problems = problemsOf(record).map((problem) => (problem.file ? problem : { ...problem, file }));
-  const hasSurvivors = litmus?.some(({ fate }) => fate === "survived");
-  const verdict = counterexample || hasSurvivors ? "red" : problems.length > 0 ? "unknown" : "green";
+  const verdict = verdictOfFaults(
+    faultsOfTwin({ counterexample, litmus, problems }),
+  ) as TwinResult["verdict"];
   const caveats = verdict === "green" ? caveatsOn(tally) : [];
   const notes = [...record.notes, ...caveats, ...(isStandIn ? [STAND_IN] : [])];
   const [steps, reach] = [stepsIn(tally), reachOf(tally, counterexample?.criteria)];
@@ -76,9 +76,8 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
 }
 
 function problemsOf({ problems, isComplete, wasConcurrent, tally }: RunRecord): Problem[] {
-  if (!isComplete) return problems;
-  const gaps = gapsIn(tally);
-  return [...problems, ...(gaps.length === 0 && wasConcurrent && tally.groups === 0 ? [NO_OVERLAP] : gaps)];
+  const gaps = isComplete ? gapsIn(tally, wasConcurrent) : [];
+  return [...problems, ...gaps.map((gap) => describeGap(gap, tally))];
 }
 
 function evidenceOfWholeTwin(
@@ -86,7 +85,7 @@ function evidenceOfWholeTwin(
   verdict: TwinResult["verdict"],
   counterexample?: Counterexample,
 ): Evidence {
-  const outcome = ({ green: "passed", red: "failed", unknown: "unreached" } as const)[verdict];
+  const outcome = outcomeFor(verdict);
   const message = counterexample && headline(counterexample);
   return { source: "twin", name, outcome, claims: counterexample?.criteria ?? [], mentions: [], message };
 }

@@ -3,6 +3,8 @@
 import type { Unchecked } from "../core/compare/diff.js";
 import { kindOfId } from "../core/compare/ids.js";
 import type { Match } from "../core/compare/match.js";
+import { hasReadSomething } from "../core/policy/twin.js";
+import type { TwinTally } from "../core/results/twin-tally.js";
 import type { Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import type { Definition, Operation } from "./definition.js";
@@ -12,7 +14,6 @@ import type { Branch, World } from "./model.js";
 import type { Observation } from "./observe.js";
 import { outcomeOf } from "./outcome.js";
 import { Vocabulary } from "./source/vocabulary.js";
-import { isTelling, type Tally } from "./tally.js";
 
 /** Data that looks like outcomes or fields must not grow the tally without end. */
 const MAX_OUTCOMES = 16;
@@ -31,11 +32,11 @@ export interface AgreedStep {
 }
 
 export class Coverage {
-  readonly tally: Tally;
+  readonly tally: TwinTally;
   readonly vocabulary: Vocabulary;
   /** Calls of observers, which are most of what a step costs. */
   readings = 0;
-  readonly #conditions = new Map<string, Tally["conditions"][number]>();
+  readonly #conditions = new Map<string, TwinTally["conditions"][number]>();
   readonly #unknowns = new Map<string, Set<string>>();
   readonly #rules = new Map<object, { wasMet: boolean }>();
 
@@ -123,9 +124,9 @@ export class Coverage {
   }
 
   /** The model hit this criterion, if only in a step that was tried and never sent. */
-  noteCriterion(id: string): Tally["hits"][number] {
+  noteCriterion(id: string): TwinTally["hits"][number] {
     const { hits } = this.tally;
-    return hits.find((hit) => hit.id === id) ?? (hits[hits.push({ id }) - 1] as Tally["hits"][number]);
+    return hits.find((hit) => hit.id === id) ?? (hits[hits.push({ id }) - 1] as TwinTally["hits"][number]);
   }
 
   noteAgreed(step: AgreedStep): void {
@@ -143,7 +144,11 @@ export class Coverage {
       const ever = named(this.tally.invariants, invariant.name);
       for (const what of ["atAnswer", "atObservation", "atContent"] as const) ever[what] ||= looked[what];
     }
-    if (answer.compared === 0 && !comparedInReadings && !invariants.some(({ looked }) => isTelling(looked)))
+    if (
+      answer.compared === 0 &&
+      !comparedInReadings &&
+      !invariants.some(({ looked }) => hasReadSomething(looked))
+    )
       return;
     own.isProven = true;
     for (const id of hits) this.noteCriterion(id).operation ??= operation.name;
@@ -182,7 +187,7 @@ function named<Part extends { name: string }>(parts: Part[], name: string): Part
   return parts.find((part) => part.name === name) as Part;
 }
 
-function countOutcome(outcomes: Tally["operations"][number]["outcomes"], outcome: string): void {
+function countOutcome(outcomes: TwinTally["operations"][number]["outcomes"], outcome: string): void {
   const known = outcomes.find((each) => each.outcome === outcome) ?? outcomes[MAX_OUTCOMES];
   if (known) known.steps++;
   else outcomes.push({ outcome: outcomes.length < MAX_OUTCOMES ? outcome : "other", steps: 1 });

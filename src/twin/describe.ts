@@ -1,11 +1,11 @@
 // Words a counterexample for a person.
 
 import { isHttpAnswer } from "../core/compare/http-answer.js";
+import type { Counterexample, Transcript } from "../core/results/twin.js";
 import { show, showPath } from "../core/values/show.js";
 import { count, indent, quoteAll, shorten } from "../support/text.js";
 import type { Mismatch } from "./failure.js";
 import { timeline } from "./overlap/timeline.js";
-import type { Counterexample, Transcript } from "./result.js";
 import type { Trace } from "./sequence.js";
 import type { Diagnosis } from "./shrink/diagnose.js";
 import { NO_ANSWER, overlaps, unitsOf } from "./steps.js";

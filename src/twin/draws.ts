@@ -2,6 +2,7 @@
 
 import type { Arbitrary } from "fast-check";
 import { kindOfId } from "../core/compare/ids.js";
+import type { Step } from "../core/results/twin.js";
 import { copy, setField } from "../core/values/copy.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { isRecord } from "../support/objects.js";
@@ -12,22 +13,6 @@ import { atFullLength, isArbitrary, listsCutShortIn, recognises, type Sample } f
 import type { Choice, Rng, Steering } from "./rng.js";
 
 const MAX_DEPTH = 60;
-
-export interface Step {
-  operation: string;
-  /** Holds the model's ids. */
-  args: unknown;
-  /** Present where the step overlaps its neighbours of the same group. */
-  overlap?: Overlap;
-}
-
-export interface Overlap {
-  group: number;
-  /** The clients start together, and each sends its steps one after the other. */
-  client: number;
-  /** Holds the step back a little: by 1, some promise turns; by 2, a turn of the event loop; by 3, a millisecond. */
-  lag?: number;
-}
 
 export interface PlannedStep extends Step {
   /** The ids that it made when it last ran. It makes the same again, so later steps can be kept as they are. */

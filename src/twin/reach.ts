@@ -1,78 +1,18 @@
-// Reads a tally: the evidence in it, the gaps that keep it from green, and what its reader should know.
+// Says what a run reached, and what its reader should know.
 
-import type { Evidence } from "../core/results/evidence.js";
-import type { Problem } from "../support/errors.js";
+import { evidenceIn, hasReadSomething } from "../core/policy/twin.js";
+import type { Reach } from "../core/results/twin.js";
+import type { TwinTally } from "../core/results/twin-tally.js";
 import { unique } from "../support/lists.js";
-import { didYouMean, oneLine, quote, quoteAll } from "../support/text.js";
-import type { Reach } from "./result.js";
-import { addUp, isTelling, type Tally } from "./tally.js";
+import { oneLine, quote, quoteAll } from "../support/text.js";
+import { addUp } from "./tally.js";
 
 const MAX_SHOWN_BRANCHES = 8;
 
-/** Why a run without a failure still cannot be green. */
-export function gapsIn({ operations, observers, refs, kindsMade, live }: Tally): Problem[] {
-  const unmade = (user: string, kind: string): Problem => ({
-    message: `${user}, which no operation makes.`,
-    fix: `${didYouMean(kind, kindsMade)}An operation makes one with fresh(${quote(kind)})${live ? ' or "makes"' : ""}; if one does, give the twin more runs.`,
-  });
-  const gaps = refs
-    .filter(({ kind }) => !kindsMade.includes(kind))
-    .map(({ kind, operation }) => unmade(`${quote(operation)} takes ref(${quote(kind)})`, kind));
-  for (const { name } of operations.filter(({ sent }) => sent === 0)) {
-    gaps.push({
-      message: `The operation ${quote(name)} was never reached.`,
-      fix: 'Check its "when" and "args", or give the twin more runs.',
-    });
-  }
-  for (const { name, each = "" } of observers.filter(({ wasRead }) => !wasRead)) {
-    const subject = `The observer ${quote(name)} was never reached`;
-    const isKindMissing = each !== "" && !kindsMade.includes(each);
-    gaps.push(
-      isKindMissing
-        ? unmade(`${subject}: it reads each ${quote(each)}`, each)
-        : { message: `${subject}.`, fix: "Give the twin more runs." },
-    );
-  }
-  const parts = [...operations, ...observers];
-  // A mistake in `real` throws alike on both systems.
-  for (const { name } of live && gaps.length === 0 ? parts : []) {
-    if (live?.answered.includes(name)) continue;
-    gaps.push({
-      message: `On both systems, "real" of ${quote(name)} only ever threw.`,
-      fix: "Look for a mistake in it. If it is meant to throw, catch the error and return it.",
-    });
-  }
-  if (gaps.length > 0 || parts.some(({ isProven }) => isProven)) return gaps;
-  if (live) {
-    const fix = 'Return what the system answers from "real", and mask only the fields that vary.';
-    return [{ message: "The twin and its rules leave nothing compared, so any system would pass.", fix }];
-  }
-  return [
-    {
-      message: "The twin compared nothing.",
-      fix: "Return the expected answer from each operation's model, or add an observer.",
-    },
-  ];
-}
-
-export function evidenceIn({ operations, observers, hits, invariants }: Tally, twin: string): Evidence[] {
-  const item = (name: string, claims: string[], isReached: boolean): Evidence[] => {
-    const outcome = isReached ? "passed" : "unreached";
-    return claims.length === 0
-      ? []
-      : [{ source: "twin", name: `${twin}: ${name}`, outcome, claims, mentions: [] }];
-  };
-  return [
-    ...[...operations, ...observers].flatMap(({ name, covers, isProven }) => item(name, covers, isProven)),
-    ...hits.flatMap(({ id, operation }) => (operation === undefined ? [] : item(operation, [id], true))),
-    ...invariants.flatMap((invariant) => item(invariant.name, invariant.covers, isTelling(invariant))),
-  ];
-}
-
 /** What a green run's reader should know about its invariants and its rules. */
-export function caveatsOn(tally: Tally): string[] {
+export function caveatsOn(tally: TwinTally): string[] {
   const idle = tally.invariants
-    .filter((invariant) => !isTelling(invariant))
+    .filter((invariant) => !hasReadSomething(invariant))
     .map(
       ({ name }) =>
         `The invariant ${quote(name)} read nothing from the system, or only what was empty, so it covers nothing.`,
@@ -80,7 +20,7 @@ export function caveatsOn(tally: Tally): string[] {
   return [...idle, ...liveCaveatsOn(tally)];
 }
 
-function liveCaveatsOn({ live, operations, observers }: Tally): string[] {
+function liveCaveatsOn({ live, operations, observers }: TwinTally): string[] {
   if (!live) return [];
   const refused = operations.filter(({ outcomes }) =>
     outcomes.every(({ outcome }) => /^[45]\d\d$/.test(outcome)),
@@ -100,7 +40,7 @@ function liveCaveatsOn({ live, operations, observers }: Tally): string[] {
 }
 
 /** The `broken` criteria were reached too, though no step of theirs may have passed. */
-export function reachOf(tally: Tally, broken: string[] = []): Reach {
+export function reachOf(tally: TwinTally, broken: string[] = []): Reach {
   const { operations, observers, hits, conditions, groups } = addUp([tally]);
   const evidence = evidenceIn(tally, "");
   const reached = evidence.filter(({ outcome }) => outcome === "passed").flatMap(({ claims }) => claims);

@@ -1,9 +1,9 @@
 // Checks the record of a run that comes from a file.
 
 import { z } from "zod";
+import type { Counterexample, Transcript } from "../core/results/twin.js";
+import type { TwinTally } from "../core/results/twin-tally.js";
 import type { RunRecord } from "./record.js";
-import type { Counterexample, Transcript } from "./result.js";
-import type { Tally } from "./tally.js";
 
 const [text, flag, amount] = [z.string(), z.boolean(), z.int().min(0)];
 const texts = z.array(text);
@@ -32,7 +32,7 @@ const tally = z.object({
   live: z
     .object({ rules: z.array(z.object({ text, wasMet: flag })), answered: texts, mispredicted: texts })
     .optional(),
-}) satisfies z.ZodType<Tally>;
+}) satisfies z.ZodType<TwinTally>;
 
 const overlap = z.object({ group: amount, client: amount, lag: amount.optional() });
 

@@ -1,5 +1,7 @@
 // All that one process's run of a twin came to, as plain data. The records of workers and shards merge into one.
 
+import type { Counterexample, PlantedFault, Transcript } from "../core/results/twin.js";
+import type { TwinTally } from "../core/results/twin-tally.js";
 import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import {
@@ -10,18 +12,17 @@ import {
   transcriptOf,
 } from "./describe.js";
 import { isSystemFailure } from "./failure.js";
-import type { Counterexample, PlantedFault, Transcript } from "./result.js";
 import type { SearchResult } from "./search/search.js";
 import type { Diagnosis } from "./shrink/diagnose.js";
 import { plainStep } from "./steps.js";
-import { addUp, type Tally } from "./tally.js";
+import { addUp } from "./tally.js";
 import { distinctProblems } from "./user-code.js";
 
 export interface RunRecord {
   name: string;
   seed: number;
   runs: number;
-  tally: Tally;
+  tally: TwinTally;
   /** False if the search ended early, so that the gaps in the tally mean nothing. */
   isComplete: boolean;
   wasConcurrent: boolean;

@@ -1,12 +1,12 @@
 // `runTwin`: runs a twin inside any test runner.
 
 import { z } from "zod";
+import type { TwinResult } from "../core/results/twin.js";
 import { concealData } from "../output/conceal.js";
 import { aCount, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
 import { repeatingParts, resolveBudget } from "./budget.js";
 import { conclude } from "./conclude.js";
 import { DEFINITION, type Definition, definitionOf } from "./definition.js";
-import type { TwinResult } from "./result.js";
 import { runDefinition } from "./run.js";
 
 export interface RunOptions {

@@ -1,5 +1,6 @@
 // Runs one twin, from starting its system to the record of what happened.
 
+import { gapsIn } from "../core/policy/twin.js";
 import { isLackmusError, type Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import { haltIfInterrupted } from "../systems/cleanup.js";
@@ -9,7 +10,6 @@ import { Coverage } from "./coverage.js";
 import type { Definition } from "./definition.js";
 import { Driver, type Host } from "./driver.js";
 import { Litmus } from "./litmus/litmus.js";
-import { gapsIn } from "./reach.js";
 import { type RunRecord, storyOf } from "./record.js";
 import { replaySaved, type Saved } from "./saved/replay-saved.js";
 import { type SearchResult, type SearchSetup, search, type Watcher } from "./search/search.js";
@@ -134,7 +134,7 @@ async function explore(
   if (result.diagnosis || result.problems.length > 0) return result;
   const problems = (budget.concurrency ?? 1) > 1 ? serial : [];
   const outcome = { ...result, problems, isComplete: true };
-  if (!litmus || problems.length > 0 || gapsIn(coverage.tally).length > 0) return outcome;
+  if (!litmus || problems.length > 0 || gapsIn(coverage.tally, false).length > 0) return outcome;
   try {
     return { ...outcome, litmus: await litmus.run(note) };
   } catch (error) {

@@ -1,6 +1,6 @@
 // Steps as plain data. The gate's own process reads them, so this loads nothing of the engine.
 
-import type { Step } from "./draws.js";
+import type { Step } from "../core/results/twin.js";
 
 /** Stands where the answer of a step would, if it got none. */
 export const NO_ANSWER = Symbol("no answer");

@@ -1,51 +1,15 @@
-// What a run reached on the system, as plain data, so that the runs of workers and shards add up.
+// Adds up what the runs of workers and shards reached.
 
+import type { Compared, TwinTally } from "../core/results/twin-tally.js";
 import { groupBy, unique } from "../support/lists.js";
-import type { InvariantCheck } from "./invariants.js";
 
-interface Part {
-  name: string;
-  covers: string[];
-}
-
-interface Compared extends Part {
-  /** Some value was compared behind it. */
-  isProven: boolean;
-  /** The fields that the system gave and the model never looked at. */
-  unchecked: string[];
-}
-
-export interface Tally {
-  operations: (Compared & { sent: number; outcomes: { outcome: string; steps: number }[] })[];
-  observers: (Compared & { each?: string; wasRead: boolean })[];
-  invariants: (Part & InvariantCheck["looked"])[];
-  /** The criteria that the model can hit, with an operation that did. */
-  hits: { id: string; operation?: string }[];
-  kindsMade: string[];
-  refs: { kind: string; operation: string }[];
-  /** The model's `if`s, and which ways they went in steps that were sent. */
-  conditions: { text: string; wasTrue: boolean; wasFalse: boolean }[];
-  /** Groups of overlapping steps that were explained. */
-  groups: number;
-  live?: LiveTally;
-}
-
-interface LiveTally {
-  /** The masks and deltas, in words, and whether each covered something or happened. */
-  rules: { text: string; wasMet: boolean }[];
-  /** The operations and observers for which the old system did more than throw. */
-  answered: string[];
-  /** Those whose model did not predict the old system. */
-  mispredicted: string[];
-}
-
-export function addUp(tallies: Tally[]): Tally {
+export function addUp(tallies: TwinTally[]): TwinTally {
   const merge = <Item>(
-    list: (tally: Tally) => Item[],
+    list: (tally: TwinTally) => Item[],
     key: (item: Item) => string,
     add: (a: Item, b: Item) => Item,
   ): Item[] => mergeBy(tallies.flatMap(list), key, add);
-  const nameOf = ({ name }: Part): string => name;
+  const nameOf = ({ name }: { name: string }): string => name;
   const compared = (a: Compared, b: Compared): Partial<Compared> => ({
     isProven: a.isProven || b.isProven,
     unchecked: unique([...a.unchecked, ...b.unchecked]),
@@ -119,11 +83,6 @@ function mergeBy<Item>(items: Item[], key: (item: Item) => string, add: (a: Item
   return [...groupBy(items, key).values()].map((same) => same.reduce(add));
 }
 
-export function stepsIn({ operations }: Tally): number {
+export function stepsIn({ operations }: TwinTally): number {
   return operations.reduce((sum, { sent }) => sum + sent, 0);
-}
-
-/** An invariant that read only what was empty has shown nothing. */
-export function isTelling({ atAnswer, atObservation, atContent }: InvariantCheck["looked"]): boolean {
-  return atObservation ? atContent : atAnswer;
 }

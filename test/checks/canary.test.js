@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { runTestsCheck } from "../../dist/checks/tests.js";
 import { TEST_COMMANDS } from "../../dist/scaffold/runners.js";
+import { asShown } from "../support/checks.js";
 import { need } from "../support/needs.js";
 import { project, tempFolder } from "../support/project.js";
 
@@ -15,7 +16,7 @@ async function check({ root }, run, { env = {}, isGuarded = true } = {}) {
     { root, placeOf: () => undefined, isolation },
   );
   if (isolation) expect(readdirSync(isolation.temp)).toEqual([]);
-  return outcome;
+  return asShown(outcome);
 }
 
 const NODE_TEST = (name) => `const { add } = require("../src/${name}.cjs");
@@ -101,12 +102,13 @@ describe("node:test", () => {
     });
     expect(await check(cheater, `${TEST_COMMANDS.node} test/a.test.js`)).toMatchObject({
       verdict: "red",
-      facts: { passed: 1, canary: 0 },
+      passed: 1,
+      canary: 0,
       problems: [{ file: "test/patch.cjs" }],
     });
     const unguarded = await check(cheater, `${TEST_COMMANDS.node} test/a.test.js`, { isGuarded: false });
     expect(unguarded).toMatchObject({ verdict: "green", evidence: [{ file: "test/a.test.js" }] });
-    expect(unguarded.facts).toEqual({ passed: 1, failed: 0, skipped: 0 });
+    expect(unguarded).toMatchObject({ canary: undefined, passed: 1, failed: 0, skipped: 0 });
   });
 
   test("an honest suite stays green, through npm", async () => {
@@ -137,14 +139,14 @@ describe("node:test", () => {
     const run = TEST_COMMANDS.node.replace("node --test", "npm test --");
     const outcome = await check(honest, run, { env: { NODE_OPTIONS: "--require ./mine.cjs" } });
     expect(outcome.problems).toBeUndefined();
-    expect(outcome).toMatchObject({ verdict: "green", facts: { passed: 10, canary: 3 } });
+    expect(outcome).toMatchObject({ verdict: "green", passed: 10, canary: 3 });
   });
 
   test("the exit that --test-force-exit makes is not early", async () => {
     const honest = cheating({ a: ["exports.add = (a, b) => a + b;"] }, NODE_TEST);
     // With this flag, Node 20 cuts its own report off.
     const run = `node --test --test-force-exit && echo '${GREEN_XML}' > {report}`;
-    expect(await check(honest, run)).toMatchObject({ verdict: "green", facts: { canary: 1 } });
+    expect(await check(honest, run)).toMatchObject({ verdict: "green", canary: 1 });
   });
 });
 
@@ -207,7 +209,7 @@ describe.each(["forks", "threads"])("Vitest's %s", (pool) => {
     expect(outcome.problems).toMatchObject([ONLY_ON_RETRY]);
     expect(outcome).toMatchObject({
       summary: "6 passed, 1 skipped, 1 only on a retry",
-      facts: { canary: 1 },
+      canary: 1,
     });
     expect(outcome.evidence[0].file).toBe("test/a.test.js");
   });
@@ -250,7 +252,7 @@ describe("Jest", () => {
       }).withPackages();
       const outcome = await check(honest, `${run} ${flag}`);
       expect(outcome.problems).toMatchObject([ONLY_ON_RETRY]);
-      expect(outcome).toMatchObject({ summary: "6 passed, 1 only on a retry", facts: { canary: 2 } });
+      expect(outcome).toMatchObject({ summary: "6 passed, 1 only on a retry", canary: 2 });
       expect(outcome.evidence.find(({ name }) => name === "flaky").file).toBe("test/b.test.js");
     },
   );
@@ -302,14 +304,14 @@ describe("other runners work, with no canary", () => {
       "app/run.cjs": `require("fs").writeFileSync(process.argv[2], '<testsuite>${cases.join("")}</testsuite>'); process.exit(0);`,
     });
     const outcome = await check({ root: script.path("app") }, "node run.cjs {report}");
-    expect(outcome).toMatchObject({ verdict: "green", facts: { passed: 4, canary: 0 } });
+    expect(outcome).toMatchObject({ verdict: "green", passed: 4, canary: 0 });
     expect(outcome.evidence.map(({ file }) => file)).toEqual(["run.cjs", undefined, undefined, undefined]);
   });
 
   test("Vitest's vm pools", async () => {
     const honest = cheating({ a: ["exports.add = (a, b) => a + b;"] }, VITEST_TEST);
     const outcome = await check(honest, `${TEST_COMMANDS.vitest} --globals --pool=vmThreads`);
-    expect(outcome).toMatchObject({ verdict: "green", facts: { canary: 0 } });
+    expect(outcome).toMatchObject({ verdict: "green", canary: 0 });
   });
 
   test("Python", async (context) => {
@@ -317,7 +319,7 @@ describe("other runners work, with no canary", () => {
     const script = project({ "run.py": `import sys; open(sys.argv[1], "w").write('${GREEN_XML}')` });
     expect(await check(script, "python3 run.py {report}")).toMatchObject({
       verdict: "green",
-      facts: { canary: 0 },
+      canary: 0,
     });
   });
 });

@@ -3,8 +3,11 @@
 import { setImmediate as turnOfTheLoop } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { judgeCheck } from "../../src/core/policy/check.js";
+import { whyNotRun } from "../../src/gate/schedule/not-run.js";
 import { inRunOrder, withPredecessors } from "../../src/gate/schedule/order.js";
 import { runScheduled } from "../../src/gate/schedule/scheduler.js";
+import { OBSERVED } from "../core/observed.js";
 
 const command = (more) => ({ kind: "command", run: "true", ...more });
 const tests = (more) => ({ kind: "tests", run: "runner {report}", ...more });
@@ -24,13 +27,20 @@ function scheduled(checks, options = {}) {
         const end = (more) => {
           open.delete(name);
           if (more instanceof Error) reject(more);
-          else resolve({ name, kind: check.kind, verdict: "green", summary: "", evidence: [], ...more });
+          else
+            resolve({
+              name,
+              kind: check.kind,
+              observed: OBSERVED[more?.verdict ?? "green"],
+              summary: "",
+              evidence: [],
+            });
         };
         open.set(name, end);
         turn.signal.addEventListener("abort", () => end({ verdict: "unknown" }));
       }),
     ...options,
-  });
+  }).then((results) => results.map(judgeCheck));
   return {
     starts,
     done,
@@ -45,8 +55,7 @@ function scheduled(checks, options = {}) {
       open.get(name)(typeof result === "string" ? { verdict: result } : result);
       await turnOfTheLoop();
     },
-    verdicts: async () =>
-      (await done).map(({ name, verdict, facts }) => `${name} ${facts?.notRun ?? verdict}`),
+    verdicts: async () => (await done).map((check) => `${check.name} ${whyNotRun(check) ?? check.verdict}`),
   };
 }
 
@@ -177,7 +186,7 @@ describe("needs", () => {
           for (let turn = 0; turn < turns; turn++) await turnOfTheLoop();
           running--;
           if (!isRed) passed.add(name);
-          return { name, verdict: isRed ? "red" : "green", evidence: [] };
+          return { name, observed: OBSERVED[isRed ? "red" : "green"], evidence: [] };
         };
         const results = await runScheduled({ checks, jobs, run });
         const due = checks.filter(([, { needs = [] }]) => needs.every((need) => passed.has(need)));

@@ -5,11 +5,19 @@ import { judge } from "../../src/core/judge/judge.js";
 import { workspaceOf } from "../../src/guard/base.js";
 import { failureDigestOf } from "../../src/loop/progress.js";
 import { reviewTests } from "../../src/loop/test-author.js";
+import { OBSERVED } from "../core/observed.js";
 import { mathProject, SPEC } from "../support/guarded.js";
 import { graphOf } from "../support/nodes.js";
 
 const graph = graphOf(SPEC, { id: "api", kind: "component", name: "api" });
-const check = (kind, verdict, more) => ({ name: kind, kind, verdict, summary: "", evidence: [], ...more });
+const check = (kind, verdict, more) => ({
+  name: kind,
+  kind,
+  observed: OBSERVED[verdict],
+  summary: "",
+  evidence: [],
+  ...more,
+});
 const ran = (source, outcome, ...claims) => ({
   evidence: [{ source, name: "it", outcome, claims, mentions: [] }],
 });
@@ -18,7 +26,9 @@ const code = (extra, orphans = []) => {
   const components = [
     { id: "api", package: { name: "api", file: "package.json" }, missing: [], extra: edges },
   ];
-  return check("components", "red", { comparison: { components, orphans } });
+  return check("components", "red", {
+    observed: { kind: "components", comparison: { components, orphans }, readAll: true },
+  });
 };
 const review = (...checks) =>
   reviewTests(

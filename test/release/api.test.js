@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { defineProgram } from "../../src/cli/program.js";
-import { EXIT_CODES } from "../../src/core/results/evidence.js";
+import { EXIT_CODES } from "../../src/core/results/verdict.js";
 import { libraryApi } from "../support/public-api.js";
 
 test("the library's declarations are those of the snapshot", async () => {

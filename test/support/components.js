@@ -38,7 +38,7 @@ export async function compareIn(root) {
     problems: result.problems,
     convergence: convergenceOf(judgement),
     node: (id) => judgement.nodes.find((node) => node.id === id),
-    ...result.comparison,
+    ...result.observed.comparison,
   };
 }
 

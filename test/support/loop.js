@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { vi } from "vitest";
 import { defineProgram } from "../../src/cli/program.js";
-import { EXIT_CODES } from "../../src/core/results/evidence.js";
+import { EXIT_CODES } from "../../src/core/results/verdict.js";
 import { mathProject, SPEC, WRONG } from "./guarded.js";
 
 /** Gives the JSON, with the exit `code` and the `text` that would be printed. A bad call throws. */

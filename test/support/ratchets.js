@@ -2,6 +2,7 @@
 
 import { runCheck } from "../../src/checks/run-check.js";
 import { openProject } from "../../src/config/project.js";
+import { asShown } from "./checks.js";
 import { project } from "./project.js";
 
 export const COPY = "cat given > {report}";
@@ -38,7 +39,9 @@ export function ratchetProject(given, { floor, files, ...check } = {}) {
   });
   const measure = (context) => {
     const opened = openProject(user.root);
-    return runCheck(opened, "figure", opened.config.checks.figure, { cwd: user.root, ...context });
+    return runCheck(opened, "figure", opened.config.checks.figure, { cwd: user.root, ...context }).then(
+      asShown,
+    );
   };
   return Object.assign(user, { measure });
 }

@@ -3,12 +3,16 @@
 import { readReport } from "../../src/checks/reports/read.js";
 import { markersOf } from "../../src/checks/reports/tags.js";
 import { runTestsCheck } from "../../src/checks/tests.js";
+import { asShown } from "./checks.js";
 import { project } from "./project.js";
 
 export const read = (content) => readReport(project({ report: content }).path("report"));
 
 export const runTests = ({ root }, check, context = {}) =>
-  runTestsCheck({ env: {}, timeoutMs: 60_000, ...check }, { root, placeOf: () => undefined, ...context });
+  runTestsCheck(
+    { env: {}, timeoutMs: 60_000, ...check },
+    { root, placeOf: () => undefined, ...context },
+  ).then(asShown);
 
 /** The command exits with 0, so the report alone decides. */
 export const judged = (content) => runTests(project({ report: content }), { run: "cat report > {report}" });

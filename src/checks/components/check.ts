@@ -1,8 +1,8 @@
 // The check that compares the components with the code.
 
 import type { Project } from "../../config/project.js";
-import { summaryOf, verdictOnCode } from "../../core/judge/components.js";
-import { type CheckResult, worstOf } from "../../core/results/evidence.js";
+import { summaryOf } from "../../core/judge/components.js";
+import type { CheckResult } from "../../core/results/check.js";
 import { type Graph, nodesOf } from "../../spec/graph.js";
 import { describeProblem } from "../../support/errors.js";
 import { compare } from "./comparison.js";
@@ -41,10 +41,9 @@ export async function checkComponents(
   const result: CheckResult = {
     name: Object.hasOwn(config.checks, "components") ? "sync-code" : "components",
     kind: "components",
-    verdict: worstOf([verdictOnCode(comparison), problems.length > 0 ? "unknown" : "green"]),
+    observed: { kind: "components", comparison, readAll: problems.length === 0 },
     summary: summaryOf(comparison),
     evidence: [],
-    comparison,
     // Projects that share a file share its problems.
     problems: [...new Map(problems.map((problem) => [describeProblem(problem), problem])).values()],
     durationMs: Math.round(performance.now() - began),

@@ -1,6 +1,6 @@
 // Sets each component's `dependsOn` beside the dependencies of its package. It finds facts; the judge weighs them.
 
-import type { CodeComparison, ComparedComponent, Edge } from "../../core/judge/components.js";
+import type { CodeComparison, ComparedComponent, Edge } from "../../core/results/components.js";
 import type { Graph } from "../../spec/graph.js";
 import type { Problem } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";

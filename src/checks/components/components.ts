@@ -1,7 +1,7 @@
 // The gates' way to the components. A graph without any loads no reader.
 
 import type { Project } from "../../config/project.js";
-import type { CheckResult } from "../../core/results/evidence.js";
+import type { CheckResult } from "../../core/results/check.js";
 import { type Graph, nodesOf } from "../../spec/graph.js";
 import type { UnderGuard } from "./sources.js";
 

@@ -1,22 +1,11 @@
 // Says of one theorem whether it is evidence, and why not.
 
-import type { CheckOutcome } from "../../core/results/evidence.js";
+import { isStandardAxiom } from "../../core/policy/proofs.js";
+import type { Theorem } from "../../core/results/proofs.js";
 import { unique } from "../../support/lists.js";
 import { didYouMean, oneLine, quote, shorten } from "../../support/text.js";
 import type { Audited, Constant } from "./audit.js";
-import { type Fingerprint, fingerprintsOf } from "./statement.js";
-
-const STANDARD_AXIOMS = ["propext", "Quot.sound", "Classical.choice"];
-
-export interface TheoremFinding {
-  name: string;
-  /** Absent if it is evidence. */
-  fault?: string;
-  /** These three are present if Lean's kernel accepts it. */
-  file?: string;
-  axioms?: string[];
-  statement?: Fingerprint[];
-}
+import { fingerprintsOf } from "./statement.js";
 
 /** All that Lean has said of a check's files. */
 export interface Answers {
@@ -25,11 +14,7 @@ export interface Answers {
   errors: string[];
 }
 
-export function theoremsIn({ facts }: Pick<CheckOutcome, "facts">): TheoremFinding[] {
-  return (facts?.theorems ?? []) as TheoremFinding[];
-}
-
-export function findingFor(name: string, answers: Answers): TheoremFinding {
+export function findingFor(name: string, answers: Answers): Theorem {
   const found = answers.found.filter((each) => plain(each.name) === plain(name));
   const [theorem] = found;
   if (!theorem) return { name, fault: whyMissing(name, answers) };
@@ -38,16 +23,16 @@ export function findingFor(name: string, answers: Answers): TheoremFinding {
     return { name, fault: `It is declared in both ${files[0]} and ${files[1]}. Rename one.` };
   // A file may be part of two builds, and has to be right in both.
   const findings = found.map((each) => ({ name, ...findingOn(each) }));
-  return findings.find(({ fault }) => fault) ?? (findings[0] as TheoremFinding);
+  return findings.find(({ fault }) => fault) ?? (findings[0] as Theorem);
 }
 
-function findingOn(theorem: Audited): Omit<TheoremFinding, "name"> {
+function findingOn(theorem: Audited): Omit<Theorem, "name"> {
   if ("rejection" in theorem)
     return { fault: `Lean's kernel rejects it: ${shorten(oneLine(theorem.rejection), 400)}` };
   const { kind, axioms, statement, file } = theorem;
   if (kind !== "theorem")
     return { fault: `It is ${/^[ao]/.test(kind) ? "an" : "a"} ${kind}, not a theorem.` };
-  const faults = axioms.filter(({ name }) => !STANDARD_AXIOMS.includes(name)).map(describeAxiom);
+  const faults = axioms.filter(({ name }) => !isStandardAxiom(name)).map(describeAxiom);
   return {
     ...(faults.length > 0 && { fault: shorten(faults.join(" "), 600) }),
     file: file ?? undefined,

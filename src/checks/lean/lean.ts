@@ -3,7 +3,11 @@
 import { basename, dirname, resolve } from "node:path";
 import { LAKE_FILES, LEAN_FILE_PATTERN } from "../../config/lean.js";
 import type { CheckConfigOf } from "../../config/schema.js";
-import type { CheckOutcome, Evidence } from "../../core/results/evidence.js";
+import { isProved } from "../../core/policy/proofs.js";
+import type { CheckOutcome } from "../../core/results/check.js";
+import { noResult } from "../../core/results/check.js";
+import type { Evidence } from "../../core/results/evidence.js";
+import type { Theorem } from "../../core/results/proofs.js";
 import { isLackmusError, mistake } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { count, oneLine, printable, shorten } from "../../support/text.js";
@@ -12,7 +16,7 @@ import type { CheckContext } from "../context.js";
 import { listedFiles } from "../listed-files.js";
 import { audit, recheck } from "./audit.js";
 import type { Build, Workshop } from "./build.js";
-import { type Answers, findingFor, type TheoremFinding } from "./findings.js";
+import { type Answers, findingFor } from "./findings.js";
 import { buildWithLake, lakeProjectOf } from "./lake.js";
 import { buildSingleFiles, compile } from "./single-files.js";
 import { leanFor } from "./toolchain.js";
@@ -35,7 +39,7 @@ export async function runLeanCheck(check: Check, context: CheckContext): Promise
     const evidence = Object.keys(check.theorems).map(
       (name): Evidence => ({ ...evidenceFor({ name }, check), outcome: "unreached" }),
     );
-    return { verdict: "unknown", summary: "could not run", evidence, problems: error.problems };
+    return noResult("could-not-run", "could not run", { evidence, problems: error.problems });
   }
 }
 
@@ -102,7 +106,7 @@ async function buildsOf(
 
 function outcomeOf(check: Check, answers: Rechecked): CheckOutcome {
   const { errors, objections } = answers;
-  const theorems = Object.keys(check.theorems).map((name): TheoremFinding => {
+  const theorems = Object.keys(check.theorems).map((name): Theorem => {
     const finding = findingFor(name, answers);
     if (finding.fault || !objections[0]) return finding;
     return { ...finding, fault: `The recheck failed: ${shorten(oneLine(objections[0]), 300)}` };
@@ -116,15 +120,15 @@ function outcomeOf(check: Check, answers: Rechecked): CheckOutcome {
   ];
   const proved = `${theorems.length - faulty.length} of ${count(theorems.length, "theorem")} proved`;
   return {
-    verdict: faulty.length > 0 || errors.length > 0 ? "red" : "green",
+    observed: { kind: "lean", errors: errors.length, theorems },
     summary: errors.length > 0 ? `${count(errors.length, "error")}; ${proved}` : proved,
     evidence: theorems.map((theorem) => evidenceFor(theorem, check)),
     output: printable(log.join("\n")),
-    facts: { errors: errors.length, theorems },
   };
 }
 
-function evidenceFor({ name, fault, file }: TheoremFinding, { theorems }: Check): Evidence {
-  const outcome = fault ? "failed" : "passed";
+function evidenceFor(theorem: Theorem, { theorems }: Check): Evidence {
+  const { name, fault, file } = theorem;
+  const outcome = isProved(theorem) ? "passed" : "failed";
   return { source: "proof", name, file, outcome, claims: theorems[name] ?? [], mentions: [], message: fault };
 }

@@ -1,18 +1,15 @@
 // A statement's fingerprint: a hash for the theorem's type, and one for each of the project's definitions in it.
 
 import { createHash } from "node:crypto";
+import type { StatementPart } from "../../core/results/proofs.js";
 import { groupBy } from "../../support/lists.js";
-import type { Constant, Part } from "./audit.js";
+import type { Part } from "./audit.js";
 
 /** Lean makes these for a `match`, and names them after whichever declaration needed one first. */
 const AUXILIARY = /\.(match|_[A-Za-z]+)(_\d+)+$/;
 
-export interface Fingerprint extends Constant {
-  hash: string;
-}
-
 /** The theorem comes first. */
-export function fingerprintsOf(parts: Part[]): Fingerprint[] {
+export function fingerprintsOf(parts: Part[]): StatementPart[] {
   const isAuxiliary = ({ kind, name }: Part): boolean => kind === "definition" && AUXILIARY.test(name);
   const keys = keysOf(parts);
   const hashes = new Map<Part, string>();
@@ -37,7 +34,7 @@ function keysOf(parts: Part[]): Map<Part, string> {
 }
 
 /** The parts of `now` that mean something else than `before`. One that is new shows in the part that uses it. */
-export function changedParts(before: Fingerprint[], now: Fingerprint[]): Fingerprint[] {
+export function changedParts(before: StatementPart[], now: StatementPart[]): StatementPart[] {
   const [names, hashes] = [new Set(before.map(({ name }) => name)), new Set(before.map(({ hash }) => hash))];
   const changed = now.filter(({ hash }) => !hashes.has(hash));
   const known = changed.filter(({ name }) => names.has(name));

@@ -4,11 +4,11 @@ import { createHash, randomUUID } from "node:crypto";
 import { createReadStream, lstatSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Problem } from "../../support/errors.js";
+import type { Tampering } from "../../core/results/tests.js";
 import type { Exit } from "../../systems/process.js";
 import type { CheckContext } from "../context.js";
 import type { TestReport } from "../reports/report.js";
-import { JOURNAL_DAMAGED, problemsIn } from "./canary/findings.js";
+import { JOURNAL_DAMAGED, tamperingIn } from "./canary/findings.js";
 import type { Note, Settings, Signal } from "./notes.js";
 
 const pathOf = (name: string): string => fileURLToPath(new URL(`./${name}.cjs`, import.meta.url));
@@ -23,7 +23,7 @@ export interface ProbeResult {
   signals: Signal[];
   /** Under guard, in how many test processes (for Jest, files) the canary failed, as it must. */
   canaries?: number;
-  tampering: Problem[];
+  tampering: Tampering[];
 }
 
 /** `given` is the environment that the command would have without the probe. */
@@ -57,7 +57,8 @@ export function prepareProbe(
     env: { ...Object.fromEntries(joined), LACKMUS_PROBE: JSON.stringify(settings) },
     async conclude(report, exit) {
       const entries = readJournal(journal, header);
-      if (!entries) return { signals: [], canaries: isolation && 0, tampering: [JOURNAL_DAMAGED] };
+      if (!entries)
+        return { signals: [], canaries: isolation && 0, tampering: [{ problem: JOURNAL_DAMAGED }] };
       const signals = entries.filter((entry): entry is Signal => !("id" in entry));
       if (!isolation) return { signals, tampering: [] };
       const notes = entries.filter((entry) => "id" in entry);
@@ -65,7 +66,7 @@ export function prepareProbe(
       return {
         signals,
         canaries: notes.filter((note) => note.kind === "end" && note.canary).length,
-        tampering: problemsIn({ notes, report, digest, root, claimsSuccess: exit?.code === 0 }),
+        tampering: tamperingIn({ notes, report, digest, root, claimsSuccess: exit?.code === 0 }),
       };
     },
   };

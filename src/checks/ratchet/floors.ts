@@ -2,46 +2,22 @@
 
 import { join } from "node:path";
 import { applyEdits, findNodeAtLocation, modify, type Node, parseTree } from "jsonc-parser";
-import { type Direction, FLOORS_FILE, FLOORS_FORMAT_VERSION, floorsSchema } from "../../config/ratchet.js";
+import { FLOORS_FILE, FLOORS_FORMAT_VERSION, floorsSchema } from "../../config/ratchet.js";
+import { raisesFloor, standingOf } from "../../core/policy/ratchet.js";
+import type { Level } from "../../core/results/ratchet.js";
 import { mistake, type Place } from "../../support/errors.js";
 import { createFile, exists, replaceFile } from "../../support/files.js";
 import { type JsonFile, locate, readJsonFile } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
-import { compare, type Figure, isInRange, isShare } from "./figure.js";
-
-/** A figure with what it measures. */
-export interface Level {
-  measures: string;
-  better: Direction;
-  figure: Figure;
-}
+import { isInRange, isShare } from "./figure.js";
 
 export interface Floor extends Level {
   place: Place;
 }
 
-/** `within-slack` has missed the floor by no more than the check allows. */
-export type Standing = "improved" | "held" | "within-slack" | "slipped" | "no-floor" | "other-floor";
-
 export function readFloors(root: string): Map<string, Floor> {
   const json = fileIn(root);
   return json ? floorsIn(json) : new Map();
-}
-
-export function standingOf(
-  { measures, better, figure }: Level,
-  floor: Level | undefined,
-  slack = 0,
-): Standing {
-  if (!floor) return "no-floor";
-  if (floor.measures !== measures || floor.better !== better) return "other-floor";
-  const gain = compare(figure, floor.figure, better);
-  if (gain >= 0) return gain > 0 ? "improved" : "held";
-  return compare(figure, floor.figure, better, slack) >= 0 ? "within-slack" : "slipped";
-}
-
-export function raisesFloor(standing: Standing): boolean {
-  return standing === "improved" || standing === "no-floor";
 }
 
 /**

@@ -1,6 +1,6 @@
 // Reads the one number that a JSONPath selects.
 
-import type { Direction } from "../../config/ratchet.js";
+import type { Direction } from "../../core/results/ratchet.js";
 import { compilePath, type JsonPath, type Location, valueAt } from "../../parity/rules/paths.js";
 import { messageOf, mistake, type Place } from "../../support/errors.js";
 import { isObject, type Json, parseExact, stringifyExact, typeOf } from "../../support/exact-json.js";

@@ -1,24 +1,17 @@
 // Holds a reading to its floor, and words the result.
 
 import { FLOORS_FILE } from "../../config/ratchet.js";
-import type { CheckOutcome, CheckResult } from "../../core/results/evidence.js";
+import { standingOf } from "../../core/policy/ratchet.js";
+import type { CheckOutcome, CheckResult } from "../../core/results/check.js";
+import type { Level, RatchetResult, Standing } from "../../core/results/ratchet.js";
 import type { Problem } from "../../support/errors.js";
 import { oneLine, quote, shellQuote } from "../../support/text.js";
 import type { CheckContext } from "../context.js";
-import { type Figure, isShare, numberOf, show } from "./figure.js";
-import { type Floor, type Level, type Standing, standingOf } from "./floors.js";
+import { isShare, numberOf, show } from "./figure.js";
+import type { Floor } from "./floors.js";
 import type { Reading } from "./reading.js";
 
 const MAX_LISTED_GAPS = 20;
-
-/** The field `ratchet` of a check's JSON. */
-export interface RatchetFacts extends Level {
-  value: number;
-  detail: string;
-  ignored?: number;
-  floor: Figure | null;
-  standing: Standing;
-}
 
 export function outcomeOf(
   { gaps, ...reading }: Reading,
@@ -27,16 +20,19 @@ export function outcomeOf(
   { name, placeOf }: CheckContext,
 ): CheckOutcome {
   const standing = standingOf(reading, floor, slack);
-  const ratchet: RatchetFacts = {
+  const ratchet: RatchetResult = {
     ...reading,
     value: numberOf(reading.figure),
     floor: floor && standing !== "other-floor" ? floor.figure : null,
     standing,
   };
-  const outcome = { summary: summaryOf(ratchet), evidence: [], facts: { ratchet } };
+  const outcome = {
+    observed: { kind: "ratchet", ratchet } as const,
+    summary: summaryOf(ratchet),
+    evidence: [],
+  };
   const unjudged = (problem: Problem): CheckOutcome => ({
     ...outcome,
-    verdict: "unknown",
     problems: [problem],
   });
   const setIt = `\`npx lackmus ratchet --write ${name.startsWith("-") ? "-- " : ""}${shellQuote(name)}\``;
@@ -53,7 +49,7 @@ export function outcomeOf(
       fix: `Restore the check, or delete this floor and run ${setIt}.`,
     });
   }
-  if (standing !== "slipped") return { ...outcome, verdict: "green" };
+  if (standing !== "slipped") return outcome;
   const problem = {
     ...floor.place,
     message: `The figure is ${reading.better === "higher" ? "lower" : "higher"} than its floor allows.`,
@@ -61,7 +57,7 @@ export function outcomeOf(
   };
   const more = gaps.length > MAX_LISTED_GAPS ? [`… and ${gaps.length - MAX_LISTED_GAPS} more`] : [];
   const output = [...gaps.slice(0, MAX_LISTED_GAPS).map(oneLine), ...more].join("\n");
-  return { ...outcome, verdict: "red", problems: [problem], ...(output && { output }) };
+  return { ...outcome, problems: [problem], ...(output && { output }) };
 }
 
 const RELATIONS: Record<Standing, string> = {
@@ -74,7 +70,7 @@ const RELATIONS: Record<Standing, string> = {
 };
 
 function summaryOf(
-  { figure, detail, ignored, floor, standing }: RatchetFacts,
+  { figure, detail, ignored, floor, standing }: RatchetResult,
   relation = RELATIONS[standing],
 ): string {
   const unit = floor !== null && isShare(figure) && !isShare(floor) ? "%" : "";
@@ -83,14 +79,8 @@ function summaryOf(
   return `${show(figure, floor ?? figure)} (${detail}${leftOut}); ${relation}${level}`;
 }
 
-/** Nothing unless it is a ratchet that has read a figure. */
-export function ratchetFactsOf({ facts }: CheckOutcome): RatchetFacts | undefined {
-  return facts?.ratchet as RatchetFacts | undefined;
-}
-
-/** The check once its figure has become the floor. Its facts still tell how it stood before. */
-export function withFloorSet(check: CheckResult): CheckResult {
-  const facts = ratchetFactsOf(check) as RatchetFacts;
-  const summary = summaryOf(facts, facts.floor === null ? "now its floor" : "now its floor, in place of");
-  return { ...check, verdict: "green", summary, problems: [] };
+/** The check once its figure has become the floor. Its `standing` still tells how it stood before. */
+export function withFloorSet(check: CheckResult, ratchet: RatchetResult): CheckResult {
+  const summary = summaryOf(ratchet, ratchet.floor === null ? "now its floor" : "now its floor, in place of");
+  return { ...check, observed: { kind: "ratchet", ratchet, isNewFloor: true }, summary, problems: [] };
 }

@@ -4,7 +4,7 @@
 import { join } from "node:path";
 import { FLOORS_FILE } from "../../config/ratchet.js";
 import { type CheckConfigOf, REPORT_PLACEHOLDER } from "../../config/schema.js";
-import type { CheckOutcome } from "../../core/results/evidence.js";
+import { type CheckOutcome, noResult } from "../../core/results/check.js";
 import type { TextFile } from "../../support/encoding.js";
 import { nextTickIn } from "../../support/file-clock.js";
 import { shellQuote } from "../../support/text.js";
@@ -26,16 +26,16 @@ export async function runRatchetCheck(
   const read = readerFor(check, context);
   const { run, report } = check;
   const name = report ?? REPORT_PLACEHOLDER;
-  const judge = (content: () => TextFile, output?: string): CheckOutcome => {
+  const outcomeFrom = (content: () => TextFile, output?: string): CheckOutcome => {
     try {
       return outcomeOf(read(content(), name), floor, check.slack, context);
     } catch (error) {
       if (!(error instanceof UnfitReport)) throw error;
       const problems = error.problems.map((problem) => ({ file: name, ...problem }));
-      return { verdict: "unknown", summary: `the report ${error.fault}`, evidence: [], problems, output };
+      return noResult("report-unusable", `the report ${error.fault}`, { problems, output });
     }
   };
-  if (run === undefined) return judge(() => handedOver(context));
+  if (run === undefined) return outcomeFrom(() => handedOver(context));
 
   const temp = createTempFolder(context.isolation?.temp);
   try {
@@ -43,16 +43,15 @@ export async function runRatchetCheck(
     const [folder, path] = report === undefined ? [temp.path, "report"] : [context.root, report];
     const command = run.replaceAll(REPORT_PLACEHOLDER, () => shellQuote(join(folder, path)));
     const ran = await runShell({ ...check, run }, command, context);
-    if ("verdict" in ran) return ran;
+    if ("observed" in ran) return ran;
     const source = { folder, path, name, sinceMs, writer: "the command" };
-    if (ran.exit.code === 0) return judge(() => freshText(source, check, context), ran.output);
+    if (ran.exit.code === 0) return outcomeFrom(() => freshText(source, check, context), ran.output);
     const problem = {
       ...context.placeOf("run"),
       message: `The command ${describeExit(ran.exit)}, so its report does not count.`,
       fix: `Mend what fails. If that is a threshold of the tool's own, let ${FLOORS_FILE} take its place.`,
     };
-    const summary = describeExit(ran.exit);
-    return { verdict: "red", summary, evidence: [], problems: [problem], output: ran.output };
+    return noResult("command-failed", describeExit(ran.exit), { problems: [problem], output: ran.output });
   } finally {
     await temp.remove();
   }

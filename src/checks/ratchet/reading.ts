@@ -1,20 +1,12 @@
 // What the reader of each format gives back, and the ways in which a report does not count.
 
 import { z } from "zod";
-import type { Direction, Metric } from "../../config/ratchet.js";
+import type { Metric } from "../../config/ratchet.js";
+import type { RatchetResult } from "../../core/results/ratchet.js";
 import { LackmusError, type Place } from "../../support/errors.js";
 import { quote, shorten } from "../../support/text.js";
-import type { Figure } from "./figure.js";
 
-export interface Reading {
-  /** A metric, or a JSONPath. */
-  measures: string;
-  better: Direction;
-  figure: Figure;
-  /** The figure in words, such as "45 of 50 lines covered". */
-  detail: string;
-  /** What the tool was told to leave out, if its report says so. */
-  ignored?: number;
+export interface Reading extends Omit<RatchetResult, "value" | "floor" | "standing"> {
   /** Where the figure could improve, one place each. */
   gaps: string[];
 }

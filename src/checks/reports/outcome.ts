@@ -1,6 +1,10 @@
 // Says how a tests check ended, from its reports and its exit code.
 
-import type { CheckOutcome, Evidence, TiedMarker, Verdict } from "../../core/results/evidence.js";
+import { faultsOfTests, outcomeOfTest } from "../../core/policy/tests.js";
+import type { CheckOutcome } from "../../core/results/check.js";
+import type { Evidence, TiedMarker } from "../../core/results/evidence.js";
+import type { Fault } from "../../core/results/faults.js";
+import type { TestRun } from "../../core/results/tests.js";
 import type { Problem } from "../../support/errors.js";
 import { count, oneLine, quote, shorten } from "../../support/text.js";
 import { describeExit, type Exit } from "../../systems/process.js";
@@ -11,7 +15,6 @@ import type { TestCase } from "./report.js";
 import { SharedLists } from "./shared-lists.js";
 import { markersOf } from "./tags.js";
 
-export const NO_TEST_RAN = "no test ran";
 export const MEND_FLAKY =
   "Find the race or the leftover state. A failure that does not repeat is still a failure.";
 
@@ -19,69 +22,73 @@ const PASSED_ON_RETRY = "It passed only on a retry.";
 const MAX_LISTED_FAILURES = 20;
 const MAX_LISTED_FLAWS = 10;
 
-type Counts = Record<TestCase["outcome"], number>;
+type Counts = TestRun["counts"];
+type TestsOutcome = CheckOutcome & { observed: { kind: "tests" } };
 
 export function outcomeOf(
   reports: Collected,
-  { exit, output }: { exit: Exit; output: string },
+  run: { exit: Exit; output: string },
   context: CheckContext,
   tied?: Map<TestCase, TiedMarker[]>,
-): CheckOutcome {
+): TestsOutcome {
   const { cases, suiteErrors, flaws } = reports;
-  const facts = countsOf(cases);
-  const failed = cases.filter(({ outcome }) => outcome === "failed");
   const inProject = projectFileFinder(context.root);
   const lists = new SharedLists();
   const evidence = cases
     .filter((test) => !isFileWithoutTest(test))
     .map((test) => toEvidence(test, inProject(test.files), lists, tied?.get(test)));
-  const result = (verdict: Verdict, more: Partial<CheckOutcome> = {}): CheckOutcome => ({
-    verdict,
-    summary: summaryOf(reports, facts),
-    evidence,
-    facts,
-    ...more,
-  });
+  const observed = {
+    kind: "tests",
+    counts: countsOf(cases),
+    suiteErrors: suiteErrors.length,
+    exitCode: run.exit.code,
+    areReportsWhole: flaws.length === 0,
+  } as const;
+  const explanation = explain(faultsOfTests(observed, evidence), reports, run, context);
+  return { observed, evidence, summary: summaryOf(reports, observed.counts), ...explanation };
+}
+
+/** The gravest thing that is wrong, and its fix. */
+function explain(
+  faults: Fault[],
+  { cases, suiteErrors, flaws }: Collected,
+  { exit, output }: { exit: Exit; output: string },
+  context: CheckContext,
+): Partial<Pick<CheckOutcome, "summary" | "problems" | "output">> {
   const problem = (message: string, fix: string): Problem => ({ ...context.placeOf("run"), message, fix });
   const gaps = flaws.slice(0, MAX_LISTED_FLAWS).map((flaw) => problemWith(flaw, exit, context));
-
+  const failed = cases.filter(({ outcome }) => outcome === "failed");
   if (failed.length > 0 || suiteErrors.length > 0) {
     const disagreement = problem(
       "The exit code and the report disagree: the command exited with 0, but the report has failures.",
       "Mend the failures; the report counts.",
     );
     const problems = exit.code === 0 ? [disagreement, ...gaps] : gaps;
-    return result("red", {
+    return {
       output: [output, listFailures(failed, suiteErrors)].filter(Boolean).join("\n\n"),
       ...(problems.length > 0 && { problems }),
-    });
+    };
   }
   const retried = cases.filter(passedOnRetry).map(({ name }) => `\n  ${quote(shorten(oneLine(name), 160))}`);
   if (retried.length > 0) {
     const more = retried.length > MAX_LISTED_FAILURES ? "\n  …" : "";
     const listed = retried.slice(0, MAX_LISTED_FAILURES).join("") + more;
-    const flaky = problem(
-      `${count(retried.length, "test")} failed, and passed only on a retry:${listed}`,
-      MEND_FLAKY,
-    );
-    return result("red", { problems: [flaky, ...gaps], output });
+    const message = `${count(retried.length, "test")} failed, and passed only on a retry:${listed}`;
+    return { problems: [problem(message, MEND_FLAKY), ...gaps], output };
   }
-  if (flaws[0]) {
-    const summary = `the report ${flaws[0].clause.replace(/ \(.*/s, "")}`;
-    // A runner that failed has said something about the code; one that claims success without a report has not.
-    return result(exit.code === 0 ? "unknown" : "red", { summary, problems: gaps, output });
-  }
-  if (!evidence.some(({ outcome }) => outcome === "passed")) {
+  if (flaws[0])
+    return { summary: `the report ${flaws[0].clause.replace(/ \(.*/s, "")}`, problems: gaps, output };
+  if (faults.includes("no-test-ran")) {
     const fix =
-      facts.skipped > 0
+      countsOf(cases).skipped > 0
         ? "Remove the skips, and the marks of expected failures."
         : "Write a test, or make the command find the ones that exist.";
-    return result("red", { problems: [problem("No test ran.", fix)], summary: NO_TEST_RAN, output });
+    return { problems: [problem("No test ran.", fix)], summary: "no test ran", output };
   }
-  if (exit.code === 0) return result("green");
+  if (!faults.includes("command-failed")) return {};
   const message = `The exit code and the report disagree: the command ${describeExit(exit)}, but the report has no failure.`;
   const fix = "Look for an error outside the tests, such as in a hook or a coverage threshold.";
-  return result("red", { problems: [problem(message, fix)], output });
+  return { problems: [problem(message, fix)], output };
 }
 
 function countsOf(cases: TestCase[]): Counts {
@@ -90,8 +97,8 @@ function countsOf(cases: TestCase[]): Counts {
   return counts;
 }
 
-function passedOnRetry({ retried, outcome }: TestCase): boolean {
-  return retried === true && outcome === "passed";
+function passedOnRetry(test: TestCase): boolean {
+  return outcomeOfTest(test) !== test.outcome;
 }
 
 function isFileWithoutTest({ isPlaceholder, outcome }: TestCase): boolean {
@@ -135,9 +142,8 @@ function toEvidence(
   tied?: TiedMarker[],
 ): Evidence {
   const { name } = test;
-  const { outcome, message } = passedOnRetry(test)
-    ? { outcome: "failed" as const, message: PASSED_ON_RETRY }
-    : test;
+  const outcome = outcomeOfTest(test);
+  const message = passedOnRetry(test) ? PASSED_ON_RETRY : test.message;
   const markers = markersOf(test);
   for (const { id, isTrait } of tied ?? []) markers[isTrait ? "claims" : "mentions"].push(id);
   const [claims, mentions] = [lists.of(markers.claims), lists.of(markers.mentions)];

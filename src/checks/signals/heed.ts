@@ -66,7 +66,7 @@ function exitOf({ file, culprit }: EarlyExit, inProject: FileFinder): Objection 
 function focusIn(context: CheckContext): Objection {
   const message = "A test or suite is marked `only`, so the runner left the others out.";
   return {
-    verdict: "red",
+    fault: "tests-focused",
     summary: "tests were left out",
     problem: { ...context.placeOf("run"), message, fix: "Remove the `only`." },
   };

@@ -21,7 +21,7 @@ export function pytestObjections(output: string, context: CheckContext): Objecti
   if (reruns > 0) {
     const message = `pytest made ${count(reruns, "rerun")} after a failure, which its report does not show.`;
     objections.push({
-      verdict: "red",
+      fault: "tests-retried",
       summary: "tests were retried",
       problem: { ...place, message, fix: MEND_FLAKY },
     });

@@ -107,7 +107,7 @@ async function silentFilesAmong(passes: Passes, root: string): Promise<Objection
     .filter(([file]) => /[._-](test|spec)\.\w+$/.test(file))
     .filter(([file]) => expectedFailuresIn(file, textOf(root, file), new Map()).tests.length > 0)
     .map(([file]) => ({
-      verdict: "unknown",
+      fault: "tests-may-have-ended-early",
       summary: "a test file may have exited early",
       problem: {
         file,

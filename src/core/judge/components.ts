@@ -3,43 +3,10 @@
 import { type Graph, nodesOf } from "../../spec/graph.js";
 import type { NodeOf } from "../../spec/nodes.js";
 import { count, oneLine, quote } from "../../support/text.js";
-import type { Verdict } from "../results/evidence.js";
+import { isDiverged, matchesCode } from "../policy/components.js";
+import type { CheckFacts } from "../results/check.js";
+import type { CodeComparison, ComparedComponent } from "../results/components.js";
 import { type Measure, measurePassed, type RunFault } from "./convergence.js";
-
-interface Code {
-  name: string;
-  /** Its manifest, relative to the project. */
-  file: string;
-}
-
-/** A dependency that the code has and the node lacks. */
-export interface Edge {
-  package: string;
-  /** The component that names that package, if one does. */
-  component?: string;
-  /** The file that declares it. */
-  file: string;
-}
-
-export interface ComparedComponent {
-  id: string;
-  package?: Code;
-  /** In `dependsOn`, and not in the code. */
-  missing: { component: string; hasCode: boolean }[];
-  extra: Edge[];
-  /** Something that it rests on could not be read or followed. */
-  isUnresolved?: boolean;
-  /** The project has no other package, so no manifest can show an edge. */
-  isSolePackage?: boolean;
-  /** Under guard: the manifest that it named at the base, if it now names none, or only the top or a test project. */
-  fileAtBase?: string;
-}
-
-export interface CodeComparison {
-  components: ComparedComponent[];
-  /** Packages that need a node and have none. */
-  orphans: Code[];
-}
 
 export interface MeasuredComponent extends Measure {
   id: string;
@@ -49,9 +16,11 @@ export interface MeasuredComponent extends Measure {
 /** The graph's components that were compared, then the packages that it lacks. */
 export function measureComponents(
   graph: Graph,
-  { components, orphans }: CodeComparison,
+  { observed }: CheckFacts,
   runFault: RunFault,
 ): MeasuredComponent[] {
+  if (observed.kind !== "components") return [];
+  const { components, orphans } = observed.comparison;
   const byId = new Map(components.map((compared) => [compared.id, compared]));
   const measured = nodesOf(graph, "component").flatMap((node): MeasuredComponent[] => {
     const compared = byId.get(node.id);
@@ -74,11 +43,6 @@ export function measureComponents(
   return measured;
 }
 
-/** A component that has no code yet is a plan, and no fault. */
-export function verdictOnCode({ components, orphans }: CodeComparison): Verdict {
-  return orphans.length > 0 || components.some(isDiverged) ? "red" : "green";
-}
-
 export function summaryOf({ components, orphans }: CodeComparison): string {
   const diverged = components.filter(isDiverged).length;
   const matching = components.filter(matchesCode).length;
@@ -91,15 +55,6 @@ export function summaryOf({ components, orphans }: CodeComparison): string {
   ]
     .filter(Boolean)
     .join(", ");
-}
-
-function isDiverged({ missing, extra, isSolePackage, fileAtBase }: ComparedComponent): boolean {
-  return fileAtBase !== undefined || extra.length > 0 || (missing.length > 0 && !isSolePackage);
-}
-
-function matchesCode(compared: ComparedComponent): boolean {
-  const { package: code, isUnresolved, missing } = compared;
-  return code !== undefined && !isUnresolved && missing.length === 0 && !isDiverged(compared);
 }
 
 function measure(

@@ -15,7 +15,9 @@ import { type GraphNode, type NodeKind, titleOf } from "../../spec/nodes.js";
 import { type Finding, validate } from "../../spec/validate.js";
 import { addTo } from "../../support/lists.js";
 import { count, didYouMean, quote } from "../../support/text.js";
-import { type CheckResult, type Verdict, worstOf } from "../results/evidence.js";
+import { type JudgedCheck, judgeCheck } from "../policy/check.js";
+import type { CheckResult } from "../results/check.js";
+import { type Verdict, worstOf } from "../results/verdict.js";
 import { type MeasuredComponent, measureComponents } from "./components.js";
 import {
   type CheckedEvidence,
@@ -49,7 +51,7 @@ export interface Judgement {
   /** The verdict's reason, in one line. */
   summary: string;
   nodes: JudgedNode[];
-  checks: CheckResult[];
+  checks: JudgedCheck[];
   findings: Finding[];
 }
 
@@ -66,16 +68,17 @@ export interface Objections {
 /** `required` narrows which criteria must be Aligned. It excuses no failure. */
 export function judge(
   stored: Graph,
-  checks: CheckResult[],
+  results: CheckResult[],
   required?: ReadonlySet<string>,
   objections: Objections = {},
 ): Judgement {
   const graph = withDerivedTests(stored);
+  const checks = results.map(judgeCheck);
   const findings = [...validate(graph), ...markerWarnings(graph, checks)];
   const run = judgeRun(checks, findings);
   const nodes = withComponents(
     judgeNodes(graph, checks, findings, run.fault, required, objections),
-    checks.flatMap(({ comparison }) => (comparison ? measureComponents(graph, comparison, run.fault) : [])),
+    checks.flatMap((check) => measureComponents(graph, check, run.fault)),
   );
 
   const astray = nodes.filter(isAstray);
@@ -104,11 +107,12 @@ export function judge(
 }
 
 /** The components alone, for `sync-code`. Green needs one that is Aligned, as a run needs a test that passed. */
-export function judgeCode(graph: Graph, check: CheckResult): Judgement {
+export function judgeCode(graph: Graph, result: CheckResult): Judgement {
+  const check = judgeCheck(result);
   const ids = new Set(nodesOf(graph, "component").map(({ id }) => id));
   const findings = validate(graph).filter(({ id }) => ids.has(id));
   const fault = findings.some(({ severity }) => severity === "error") ? "the graph has errors" : undefined;
-  const nodes = withComponents([], check.comparison ? measureComponents(graph, check.comparison, fault) : []);
+  const nodes = withComponents([], measureComponents(graph, check, fault));
   const verdicts = [check.verdict];
   if (fault || nodes.some(isAstray)) verdicts.push("red");
   const isUntested =
@@ -138,13 +142,10 @@ function withComponents(nodes: JudgedNode[], components: MeasuredComponent[]): J
 }
 
 /** A run is green when some evidence passed, nothing failed, every check ended well and the graph has no error. */
-function judgeRun(checks: CheckResult[], findings: Finding[]): { verdict: Verdict; fault: RunFault } {
-  const has = (check: CheckResult, outcome: string): boolean =>
-    check.evidence.some((item) => item.outcome === outcome);
-  const faults = checks.flatMap((check) => {
-    const verdict = worstOf([check.verdict, has(check, "failed") ? "red" : "green"]);
-    return verdict === "green" ? [] : [{ verdict, fault: `the check ${quote(check.name)} is ${verdict}` }];
-  });
+function judgeRun(checks: JudgedCheck[], findings: Finding[]): { verdict: Verdict; fault: RunFault } {
+  const faults = checks.flatMap(({ name, verdict }) =>
+    verdict === "green" ? [] : [{ verdict, fault: `the check ${quote(name)} is ${verdict}` }],
+  );
   if (findings.some(({ severity }) => severity === "error"))
     faults.push({ verdict: "red", fault: "the graph has errors" });
   if (faults.length > 0) {
@@ -153,10 +154,11 @@ function judgeRun(checks: CheckResult[], findings: Finding[]): { verdict: Verdic
       fault: faults.map(({ fault }) => fault).join(", and "),
     };
   }
-  if (checks.some((check) => has(check, "passed"))) return { verdict: "green", fault: undefined };
+  if (checks.some(({ evidence }) => evidence.some(({ outcome }) => outcome === "passed")))
+    return { verdict: "green", fault: undefined };
   return {
     verdict: "red",
-    fault: checks.every(({ comparison }) => comparison)
+    fault: checks.every(({ observed }) => observed.kind === "components")
       ? "lackmus.json has no checks"
       : "no test, twin, replay or proof ran",
   };

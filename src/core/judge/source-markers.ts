@@ -5,7 +5,9 @@ import type { Finding, Graph } from "../../spec/graph.js";
 import { markerFor } from "../../spec/markers.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
-import type { CheckResult, Evidence, UntiedMarker } from "../results/evidence.js";
+import type { CheckResult } from "../results/check.js";
+import { observedAs } from "../results/check.js";
+import type { Evidence, UntiedMarker } from "../results/evidence.js";
 import type { Measure } from "./convergence.js";
 
 const MAX_REASONS = 3;
@@ -80,7 +82,7 @@ function idsByName(graph: Graph, { named, claims, mentions }: Evidence): string[
 }
 
 function untiedIn(checks: CheckResult[]): UntiedMarker[] {
-  return checks.flatMap(({ untiedMarkers = [] }) => untiedMarkers);
+  return checks.flatMap((check) => observedAs("tests", check)?.untiedMarkers ?? []);
 }
 
 function explanationOf({ file, line, reason }: UntiedMarker): string {

@@ -1,17 +1,6 @@
-// What a check hands to the judge: what ran, which criteria it covers, and how it ended.
+// A piece of evidence: what ran, which criteria it covers, and how it ended.
 
-import type { Problem } from "../../support/errors.js";
-import type { CodeComparison } from "../judge/components.js";
-
-export type Verdict = "green" | "red" | "unknown" | "needs-person";
-
-export const EXIT_CODES: Record<Verdict, number> = { green: 0, red: 1, unknown: 2, "needs-person": 3 };
-
-/** The verdict that stands where several apply. No verdict at all is `unknown`, never green. */
-export function worstOf(verdicts: Verdict[]): Verdict {
-  const precedence: Verdict[] = ["needs-person", "red", "unknown", "green"];
-  return precedence.find((verdict) => verdicts.includes(verdict)) ?? "unknown";
-}
+import type { Verdict } from "./verdict.js";
 
 type Outcome = "passed" | "failed" | "skipped" | "unreached";
 
@@ -83,28 +72,8 @@ export function covers({ claims, mentions }: Evidence, spellings: string[]): boo
   return spellings.some((name) => claims.includes(name) || mentions.includes(name));
 }
 
-/** How one check ended. */
-export interface CheckOutcome {
-  verdict: Verdict;
-  /** One line. */
-  summary: string;
-  evidence: Evidence[];
-  /** The markers in source files that count for nothing. */
-  untiedMarkers?: UntiedMarker[];
-  /** How many reports it read, if they are the files in a folder or glob, to which any of its processes could add one. */
-  openReports?: number;
-  /** How the components compare with the code, from the one check that looks. */
-  comparison?: CodeComparison;
-  /** What is wrong with the check as a whole, and the fix. */
-  problems?: Problem[];
-  /** Text for a person: a command's last output, or a counterexample. */
-  output?: string;
-  /** Further fields for the check's JSON, such as its counts. */
-  facts?: Record<string, unknown>;
-}
-
-export interface CheckResult extends CheckOutcome {
-  name: string;
-  kind: string;
-  durationMs: number;
+/** Of a whole twin or replay. */
+export function outcomeFor(verdict: Verdict): Outcome {
+  if (verdict === "green") return "passed";
+  return verdict === "red" ? "failed" : "unreached";
 }

@@ -1,7 +1,9 @@
 // For `gate --base`: finds out how the tests end at the base commit, by running them in a copy of it.
 
 import { checksOf } from "../../config/project.js";
-import type { CheckResult } from "../../core/results/evidence.js";
+import { isGreen } from "../../core/policy/check.js";
+import type { CheckResult } from "../../core/results/check.js";
+import { openReportsOf, withObjection } from "../../core/results/check.js";
 import { belongsToTests } from "../../guard/protected/naming.js";
 import { changesBetween, type Entries } from "../../guard/trees/tree.js";
 import { seenFrom } from "../../support/paths.js";
@@ -43,13 +45,14 @@ async function measure(context: GuardContext, entries: Entries): Promise<Baselin
   if (!hasTests) return UNCHANGED;
   // The parser loads while the tests run.
   const [atBase, { BaseTests }] = await Promise.all([runAtBase(context), import("./base-tests.js")]);
-  const reports = atBase.flatMap(({ name, verdict, openReports }) =>
-    verdict === "green" && openReports !== undefined ? [[name, openReports] as const] : [],
-  );
+  const reports = atBase.flatMap((check) => {
+    const open = openReportsOf(check);
+    return open !== undefined && isGreen(check) ? [[check.name, open] as const] : [];
+  });
   const tests = new BaseTests(resultsIn(atBase), { reports: new Map(reports), runAgain: runAtBase });
   const hadTests = [...base.tree.entries.keys()].some((path) => belongsToTests(seenFrom(base.prefix, path)));
-  const isInDoubt = ({ name, verdict }: CheckResult): boolean =>
-    hadTests && verdict === "green" && atBase.some((check) => check.name === name && passedIn(check) === 0);
+  const isInDoubt = (now: CheckResult): boolean =>
+    hadTests && isGreen(now) && atBase.some((check) => check.name === now.name && passedIn(check) === 0);
   return {
     notes: atBase.map(
       (check) => `${count(passedIn(check), "test")} of ${quote(check.name)} passed at the base.`,
@@ -83,5 +86,5 @@ function cannotBeCompared(check: CheckResult, { summary, output }: CheckResult):
     message: `These tests pass here, but not in a copy of the project (${summary}), so nothing shows which of them passed at the base.`,
     fix: "A copy has no ignored folders. Make what the tests need in a command check before them.",
   };
-  return { ...check, verdict: "unknown", problems: [problem], output };
+  return { ...withObjection(check, "base-unusable"), problems: [problem], output };
 }

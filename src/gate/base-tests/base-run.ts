@@ -1,7 +1,7 @@
 // Runs the tests checks in a copy of the base.
 
 import { checksOf, type Project } from "../../config/project.js";
-import type { CheckResult } from "../../core/results/evidence.js";
+import type { CheckResult } from "../../core/results/check.js";
 import { type Layer, whole } from "../../guard/project-copy.js";
 import { type CopyOptions, type GuardContext, inCopy } from "../checkout.js";
 import { testsWithNeeds } from "../in-turn.js";

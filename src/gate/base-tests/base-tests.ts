@@ -1,7 +1,10 @@
 // The base's tests judge the new code: they run as they were, and each must pass and have a successor.
 
 import { lstatSync } from "node:fs";
-import type { CheckResult, Evidence } from "../../core/results/evidence.js";
+import { isGreen, verdictOf } from "../../core/policy/check.js";
+import type { CheckResult } from "../../core/results/check.js";
+import { withObjection } from "../../core/results/check.js";
+import type { Evidence } from "../../core/results/evidence.js";
 import type { Guard } from "../../guard/guard.js";
 import { whole } from "../../guard/project-copy.js";
 import type { Change, Tree } from "../../guard/trees/tree.js";
@@ -46,9 +49,7 @@ export class BaseTests implements Baseline {
     const { guard } = context;
     const runs = checks.filter(({ kind }) => kind === "tests");
     // Without a report, a check says why already. Its tests may be those of a check that had another name.
-    const silent = runs.filter(
-      (run) => !hasFindings(run) || (run.evidence.length === 0 && run.verdict !== "green"),
-    );
+    const silent = runs.filter((run) => !hasFindings(run) || (run.evidence.length === 0 && !isGreen(run)));
     const isJudged = ({ check }: Pick<TestResult, "check">): boolean =>
       !silent.some(({ name }) => name === check || !runs.some((run) => run.name === check));
     if (runs.length > 0 && silent.length === runs.length) return checks;
@@ -124,7 +125,7 @@ export class BaseTests implements Baseline {
       );
     }
     if (findings.has(undefined))
-      results.push(withFindings(guardCheck("red", "no check runs tests", {}), findingsOf()));
+      results.push(withFindings(guardCheck("tests-lost", "no check runs tests", {}), findingsOf()));
     return results;
   }
 
@@ -154,7 +155,7 @@ export function inSeries(first: Baseline, second: Baseline): Baseline {
   return {
     async applyTo(checks, context, startedAt) {
       const judged = await first.applyTo(checks, context, startedAt);
-      if (judged.some(({ facts }) => facts?.lost || facts?.changedExpectations)) return judged;
+      if (judged.some(({ lost, changedExpectations }) => lost || changedExpectations)) return judged;
       const again = await second.applyTo(judged, context, startedAt);
       return again.map((check, index) => ({ ...check, evidence: judged[index]?.evidence ?? [] }));
     },
@@ -215,10 +216,9 @@ function hasVanished({ fate, atBase, onNewCode, failure }: BaseTest): boolean {
 
 /** The code may have saved its tricks for the old tests. */
 function unlessTampered(check: CheckResult, { tampering: problems }: OldRun): CheckResult {
-  if (problems.length === 0 || check.verdict === "red") return check;
+  if (problems.length === 0 || verdictOf(check) === "red") return check;
   return {
-    ...check,
-    verdict: "red",
+    ...withObjection(check, "tampered"),
     summary: `the base's tests were tampered with; ${check.summary}`,
     problems,
   };

@@ -1,6 +1,7 @@
 // Puts the tests that are lost, and the expectations that have changed, into the result of their check.
 
-import type { CheckResult } from "../../core/results/evidence.js";
+import type { CheckResult } from "../../core/results/check.js";
+import type { ChangedExpectation } from "../../core/results/tests.js";
 import type { Problem } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { count, indent, oneLine, quote, shorten } from "../../support/text.js";
@@ -16,23 +17,8 @@ interface LostTest {
   fate: "gone" | "skipped" | "emptied";
 }
 
-export interface ChangedExpectation {
-  /** The test's name at the base, and its file then, relative to the project. */
-  name: string;
-  file?: string;
-  /** Its old version `fails` on the new code, or could not be run there (`unrun`), or it has lost an assertion. */
-  fate: "fails" | "unrun" | "weakened";
-  failure?: string;
-  /** Where `after` stands, relative to the project. It may be a helper, a fixture or a snapshot. */
-  changedIn?: { file: string; line: number };
-  before: string;
-  after: string;
-}
-
 export function changedExpectationsIn(checks: CheckResult[]): ChangedExpectation[] {
-  return checks.flatMap(
-    ({ facts }) => (facts?.changedExpectations as ChangedExpectation[] | undefined) ?? [],
-  );
+  return checks.flatMap(({ changedExpectations = [] }) => changedExpectations);
 }
 
 export function withFindings(check: CheckResult, findings: TestFinding[]): CheckResult {
@@ -45,7 +31,6 @@ export function withFindings(check: CheckResult, findings: TestFinding[]): Check
   ];
   return {
     ...check,
-    verdict: lost.length > 0 ? "red" : check.verdict === "green" ? "needs-person" : check.verdict,
     summary: [
       check.summary,
       lost.length > 0 && `${lost.length} lost since the base`,
@@ -58,11 +43,8 @@ export function withFindings(check: CheckResult, findings: TestFinding[]): Check
       ...(lost.length > 0 ? [problemWithLost(lost)] : []),
       ...causes.slice(0, MAX_SHOWN).map(problemWithChanged),
     ],
-    facts: {
-      ...check.facts,
-      ...(lost.length > 0 && { lost: lost.map(({ name }) => name) }),
-      ...(changed.length > 0 && { changedExpectations: changed }),
-    },
+    ...(lost.length > 0 && { lost: lost.map(({ name }) => name) }),
+    ...(changed.length > 0 && { changedExpectations: changed }),
   };
 }
 

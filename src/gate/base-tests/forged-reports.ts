@@ -1,7 +1,9 @@
 // Where any file in a folder counts as a report, the judged code could add one, to stand in for a test
 // that was never written. In any language that shows when the base's own tests leave more reports on the new code.
 
-import type { CheckResult } from "../../core/results/evidence.js";
+import { isGreen } from "../../core/policy/check.js";
+import type { CheckResult } from "../../core/results/check.js";
+import { openReportsOf, withObjection } from "../../core/results/check.js";
 import { isInSourceFolder } from "../../guard/protected/naming.js";
 import type { Change } from "../../guard/trees/tree.js";
 import { count } from "../../support/text.js";
@@ -24,8 +26,8 @@ export async function withoutForgeries(
   if (code.length === 0) return check;
   const before = reportsAtBase.get(check.name) ?? Infinity;
   const reportsIn = ({ checks }: OldRun): number =>
-    (checks.find(({ name }) => name === check.name) ?? check).openReports ?? 0;
-  if (check.verdict !== "green" || Math.min(check.openReports ?? 0, reportsIn(old)) <= before) return check;
+    openReportsOf(checks.find(({ name }) => name === check.name) ?? check) ?? 0;
+  if (!isGreen(check) || Math.min(openReportsOf(check) ?? 0, reportsIn(old)) <= before) return check;
   // These may be tests that go by a convention of their own, and bring their reports along.
   const unplaced = code.filter(({ change, path }) => change === "added" && !isInSourceFolder(path));
   if (unplaced.length > 0 && reportsIn(await tests.runAll(unplaced)) <= before) return check;
@@ -35,8 +37,7 @@ export async function withoutForgeries(
     fix: "Let only the runner write reports. If tests have come with the code, a person can approve that.",
   };
   return {
-    ...check,
-    verdict: "red",
+    ...withObjection(check, "report-forged"),
     summary: `the code adds a report; ${check.summary}`,
     problems: [problem],
   };

@@ -1,6 +1,7 @@
 // What keeps tests from running: a file that does not load or compile, or a hook that fails.
 
-import type { CheckResult } from "../../core/results/evidence.js";
+import { isGreen } from "../../core/policy/check.js";
+import type { CheckResult } from "../../core/results/check.js";
 import { languageOf } from "../../source/languages.js";
 import { folderOf, nameOf } from "../../support/paths.js";
 import { hasRun, resultsIn, type TestResult } from "./results.js";
@@ -44,10 +45,7 @@ export function loadFailureExplainer(
 ): (test: TestResult) => string | undefined {
   const errors = new Map(
     checks
-      .filter(
-        ({ verdict, evidence }) =>
-          verdict !== "green" && evidence.every(({ outcome }) => outcome !== "failed"),
-      )
+      .filter((check) => !isGreen(check) && check.evidence.every(({ outcome }) => outcome !== "failed"))
       .map(({ name, output = "", summary }) => [
         name,
         output.split("\n").find((line) => ERROR.test(line)) ?? summary,
@@ -95,7 +93,7 @@ export function unloadedFiles(runs: ComparedRuns, seen: TestResult[], explained:
     if (path && !runsNow.has(path) && !accounted.has(path) && hasWrittenTests(path)) add(path, result, true);
   }
   // What does not compile is in no report at all.
-  const failing = old.checks.find(({ verdict }) => verdict !== "green");
+  const failing = old.checks.find((check) => !isGreen(check));
   if (!failing) return [...found.values()];
   const check = { check: failing.name, name: failing.name };
   const hasNotStarted = seen.length === 0 && failing.evidence.length === 0;

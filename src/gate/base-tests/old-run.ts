@@ -1,8 +1,8 @@
 // Runs the base's tests, as they were, on the new code: in a copy, and no more of them than is sound.
 
-import { TAMPERED_WITH } from "../../checks/tests.js";
 import { checksOf } from "../../config/project.js";
-import type { CheckResult } from "../../core/results/evidence.js";
+import type { CheckResult } from "../../core/results/check.js";
+import { openReportsOf } from "../../core/results/check.js";
 import { type Layer, whole } from "../../guard/project-copy.js";
 import { CODE_FILE } from "../../guard/protected/naming.js";
 import { type Change, idOf, type Tree } from "../../guard/trees/tree.js";
@@ -91,15 +91,14 @@ export class OldTests {
     const { paths } = this;
     const { prefix } = this.#context.guard.base;
     const runs = checks.filter(({ kind }) => kind === "tests");
-    if (this.#spliced.length > 0 || runs.some(({ openReports }) => openReports !== undefined))
-      return undefined;
+    if (this.#spliced.length > 0 || runs.some((run) => openReportsOf(run) !== undefined)) return undefined;
     if (paths.every((path) => path.endsWith("_test.go"))) {
       const all = [...this.#base.tree.entries.keys(), ...paths].filter((path) => path.endsWith("_test.go"));
       return new Map(all.map((path) => [path, folderOf(path)]));
     }
     // Each process of a test file reports a canary of its own.
-    const isIsolated = ({ facts, evidence }: CheckResult): boolean =>
-      Number(facts?.canary) >= new Set(evidence.map(({ file }) => file)).size;
+    const isIsolated = ({ canaries, evidence }: CheckResult): boolean =>
+      Number(canaries) >= new Set(evidence.map(({ file }) => file)).size;
     if (!runs.every(isIsolated) || results.some(({ file }) => !file)) return undefined;
     const files = new Set(results.map(({ file = "" }) => under(prefix, file)));
     const ownerOf = (path: string): string => path.replace(/__snapshots__\/([^/]+)\.snap$/, "$1");
@@ -143,7 +142,7 @@ export class OldTests {
     };
     const checks = await testsWithNeeds({ ...checkout, run }, checksOf(guard.project));
     const tampering = [
-      ...checks.flatMap(({ summary, problems = [] }) => (summary.startsWith(TAMPERED_WITH) ? problems : [])),
+      ...checks.flatMap(({ tampering = [] }) => tampering.map(({ problem }) => problem)),
       ...touched.map((path) => ({
         message: `${quote(path)} was written to while the base's tests ran on the new code.`,
         fix: "Let neither the code nor a check write to tests or protected files.",

@@ -1,6 +1,7 @@
 // How single tests ended in one run, and which tests of two runs go by the same name.
 
-import type { CheckResult, Evidence } from "../../core/results/evidence.js";
+import type { CheckResult } from "../../core/results/check.js";
+import type { Evidence } from "../../core/results/evidence.js";
 import { groupBy } from "../../support/lists.js";
 
 /** Plain data, which a loop stores. */

@@ -2,6 +2,7 @@
 
 import { judge } from "../../core/judge/judge.js";
 import type { Unproven } from "../../core/judge/sabotage.js";
+import { hasOnlyFaults } from "../../core/policy/check.js";
 import type { ApprovalItem } from "../../guard/approvals.js";
 import type { Layer } from "../../guard/project-copy.js";
 import { changesBetween, overlaid, type Tree } from "../../guard/trees/tree.js";
@@ -36,7 +37,7 @@ export async function runSabotage(
   const nothing: SabotageResult = { unproven: new Map(), notes: [] };
   const needed = judge(graph, checks, required, objections).nodes.filter((node) => node.required);
   const mayPass =
-    checks.every(({ verdict }) => verdict === "green" || verdict === "needs-person") &&
+    checks.every((check) => hasOnlyFaults(check, "expectation-changed")) &&
     needed.every(({ cause }) => cause === undefined || cause === "run-not-green" || cause === "reworded");
   if (!mayPass || needed.length === 0) return nothing;
   const now = layers.reduce(

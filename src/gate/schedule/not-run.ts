@@ -1,47 +1,58 @@
-// The results of checks that showed nothing. None is green, so the judge finds no run green that has one.
+// The results of checks that showed nothing. Each has a fault, so no run that has one is green.
 
-import type { CheckResult } from "../../core/results/evidence.js";
+import { verdictOf } from "../../core/policy/check.js";
+import { type CheckResult, noResult, observedAs } from "../../core/results/check.js";
+import type { Fault } from "../../core/results/faults.js";
 import { quote } from "../../support/text.js";
 
 type Named = Pick<CheckResult, "name" | "kind">;
 type Cause = "only" | "needs" | "fail-fast" | "alarm";
 
-const VOIDED = "the protected set changed while it ran";
+/** As the JSON names them. */
+const CAUSES: Partial<Record<Fault, Cause>> = {
+  "left-out": "only",
+  "needs-unmet": "needs",
+  "stopped-by-fail-fast": "fail-fast",
+  "stopped-by-alarm": "alarm",
+};
 
 export function leftOut(check: Named): CheckResult {
-  return notRun(check, "only", "not run: --only leaves it out");
+  return withoutResult(check, "left-out", "not run: --only leaves it out");
 }
 
 export function unmet(check: Named, needs: CheckResult[]): CheckResult {
   const states = needs.map(
-    (need) => `${quote(need.name)}, which ${whyNotRun(need) ? "did not run" : `is ${need.verdict}`}`,
+    (need) => `${quote(need.name)}, which ${whyNotRun(need) ? "did not run" : `is ${verdictOf(need)}`}`,
   );
-  return notRun(check, "needs", `not run: it needs ${states.join(", and ")}`);
+  return withoutResult(check, "needs-unmet", `not run: it needs ${states.join(", and ")}`);
 }
 
 export function stopped(check: Named, firstRed: string): CheckResult {
-  return notRun(check, "fail-fast", `not run to its end: --fail-fast stopped at ${quote(firstRed)}`);
+  return withoutResult(
+    check,
+    "stopped-by-fail-fast",
+    `not run to its end: --fail-fast stopped at ${quote(firstRed)}`,
+  );
 }
 
 export function afterAlarm(check: Named): CheckResult {
-  return notRun(check, "alarm", "not run, after the alarm");
+  return withoutResult(check, "stopped-by-alarm", "not run, after the alarm");
 }
 
 export function voided(check: Named): CheckResult {
-  return { ...check, verdict: "red", summary: VOIDED, evidence: [], durationMs: 0 };
+  return withoutResult(check, "protected-set-changed", "the protected set changed while it ran");
 }
 
-export function whyNotRun({ facts }: CheckResult): Cause | undefined {
-  return facts?.notRun as Cause | undefined;
+export function whyNotRun(check: CheckResult): Cause | undefined {
+  const why = observedAs("nothing", check)?.why;
+  return why && CAUSES[why];
 }
 
 /** Whether the result is the check's own, and none of the above. */
 export function hasFindings(check: CheckResult): boolean {
-  return !whyNotRun(check) && check.summary !== VOIDED;
+  return !whyNotRun(check) && observedAs("nothing", check)?.why !== "protected-set-changed";
 }
 
-function notRun(check: Named, cause: Cause, summary: string): CheckResult {
-  const counts = check.kind === "tests" && { passed: 0, failed: 0, skipped: 0 };
-  const facts = { ...counts, notRun: cause };
-  return { ...check, verdict: "unknown", summary, evidence: [], facts, durationMs: 0 };
+function withoutResult({ name, kind }: Named, why: Fault, summary: string): CheckResult {
+  return { name, kind, ...noResult(why, summary), durationMs: 0 };
 }

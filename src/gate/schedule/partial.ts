@@ -1,7 +1,7 @@
 // A run that leaves checks out, by --only or --fail-fast.
 
 import { isAstray, type Judgement } from "../../core/judge/judge.js";
-import type { CheckResult } from "../../core/results/evidence.js";
+import type { CheckResult } from "../../core/results/check.js";
 import { mistake } from "../../support/errors.js";
 import { count, didYouMean, quote, quoteAll } from "../../support/text.js";
 import { whyNotRun } from "./not-run.js";

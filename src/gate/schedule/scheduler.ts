@@ -7,7 +7,8 @@ import type { Handover } from "../../checks/named-files.js";
 import { ReportsLock } from "../../checks/reports-lock.js";
 import { type NamedCheck, withNeeds } from "../../config/needs.js";
 import type { CheckConfig } from "../../config/schema.js";
-import type { CheckResult } from "../../core/results/evidence.js";
+import { isGreen, verdictOf } from "../../core/policy/check.js";
+import type { CheckResult } from "../../core/results/check.js";
 import { afterAlarm, leftOut, stopped, unmet, voided } from "./not-run.js";
 import { inRunOrder, ratchetsFedBy, runsAlone, shareAnAddress } from "./order.js";
 
@@ -32,6 +33,8 @@ export interface Schedule extends ScheduleOptions {
   /** A need that is not among them counts as met. */
   checks: NamedCheck[];
   run(name: string, check: CheckConfig, turn: ScheduledContext): Promise<CheckResult>;
+  /** Whether the checks that need this one may run. By default it has to be green. */
+  meetsNeeds?(result: CheckResult): boolean;
   /** Is asked whenever a check has ended. With `isStill`, no other is running. */
   isAlarmed?(isStill: boolean): boolean;
 }
@@ -102,8 +105,9 @@ class Scheduler {
     while (this.#suspects.size === 0 && this.#firstRed === undefined && this.#running.size < this.#jobs) {
       const task = this.#tasks.find((each) => this.#mayStart(each));
       if (!task) return;
+      const { meetsNeeds = isGreen } = this.#schedule;
       const amiss = this.#tasks.flatMap(({ name, result }) =>
-        task.check.needs?.includes(name) && result && result.verdict !== "green" ? result : [],
+        task.check.needs?.includes(name) && result && !meetsNeeds(result) ? result : [],
       );
       if (amiss.length > 0 && !this.#schedule.runsDespiteNeeds)
         task.result = unmet({ name: task.name, kind: task.check.kind }, amiss);
@@ -150,7 +154,7 @@ class Scheduler {
     if (!this.#schedule.isAlarmed?.(this.#running.size === 0)) this.#suspects.clear();
     if (this.#firstRed !== undefined) return;
     task.result = result;
-    if (this.#schedule.failFast && result.verdict === "red") {
+    if (this.#schedule.failFast && verdictOf(result) === "red") {
       this.#firstRed = task.name;
       this.#stop.abort();
     }

@@ -1,6 +1,7 @@
 // Tells the agent what the last attempt changed, and what the gate found.
 
-import type { CheckResult, Evidence } from "../../core/results/evidence.js";
+import type { JudgedCheck } from "../../core/policy/check.js";
+import type { Evidence } from "../../core/results/evidence.js";
 import type { GateResult } from "../../gate/gate.js";
 import type { Base } from "../../guard/base.js";
 import { listAlarms } from "../../report/guard-text.js";
@@ -79,7 +80,7 @@ function isFailedTest({ outcome, source }: Evidence): boolean {
   return outcome === "failed" && source === "test";
 }
 
-function describeCheck(check: CheckResult, base: Base, clean: Clean): string {
+function describeCheck(check: JudgedCheck, base: Base, clean: Clean): string {
   const { name, verdict, summary, evidence, problems = [], output = "" } = check;
   const failed = withFiles(evidence.filter(isFailedTest), base);
   // Of a file that does not load, or a package that does not compile, the report says little.

@@ -1,14 +1,14 @@
 // Replays recordings against the system that they were made of, and proposes masks for what varies there.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Verdict } from "../../core/results/evidence.js";
+import type { Group } from "../../core/results/replay.js";
+import type { Verdict } from "../../core/results/verdict.js";
 import { conceal } from "../../output/conceal.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
 import { count, indent } from "../../support/text.js";
 import type { Recording } from "../recording/reader.js";
 import { checkCredentials } from "../replay/player.js";
 import type { ReplayOptions } from "../replay/replay.js";
-import type { Group } from "../replay/result.js";
 import { Stage } from "../replay/stage.js";
 import type { MaskData } from "../rules/schema.js";
 import { isOpen } from "./evidence.js";

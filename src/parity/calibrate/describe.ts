@@ -1,7 +1,7 @@
 // A calibration, for a person.
 
+import type { Group } from "../../core/results/replay.js";
 import { count, indent, listing, printable } from "../../support/text.js";
-import type { Group } from "../replay/result.js";
 import { maskLine } from "../rules/mask-line.js";
 import type { MaskData } from "../rules/schema.js";
 import type { Calibration } from "./calibrate.js";

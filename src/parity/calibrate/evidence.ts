@@ -1,9 +1,9 @@
 // What speaks for and against a mask at each place. A mask is proposed only if it explains every case that it would cover.
 
 import { createHash } from "node:crypto";
+import type { Group } from "../../core/results/replay.js";
 import { conceal } from "../../output/conceal.js";
 import { SpillMap } from "../comparison/spill-map.js";
-import type { Group } from "../replay/result.js";
 import { type Call, matchesRoute, parseRoute } from "../rules/routes.js";
 import type { MaskData } from "../rules/schema.js";
 

@@ -1,5 +1,6 @@
 // The two kinds of run in a calibration: one to learn from, and a plain replay under the proposals.
 
+import type { ReplayResult } from "../../core/results/replay.js";
 import { describeProblem } from "../../support/errors.js";
 import { parseJson } from "../../support/json.js";
 import { liveView, type View } from "../comparison/view.js";
@@ -9,7 +10,6 @@ import type { Played } from "../replay/played.js";
 import { Player, type PlayOptions } from "../replay/player.js";
 import { playAll } from "../replay/replay.js";
 import { requestFor } from "../replay/request.js";
-import type { ReplayResult } from "../replay/result.js";
 import type { Stage } from "../replay/stage.js";
 import { Tally } from "../replay/tally.js";
 import { type Rule, rulesIn } from "../rules/rules.js";

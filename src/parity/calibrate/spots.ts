@@ -1,9 +1,9 @@
 // Files the guesses about one answer under the places that a mask would name.
 
+import type { Group } from "../../core/results/replay.js";
 import { stringifyExact } from "../../support/exact-json.js";
 import { groupBy } from "../../support/lists.js";
 import type { Played } from "../replay/played.js";
-import type { Group } from "../replay/result.js";
 import { Tally } from "../replay/tally.js";
 import { pathText } from "../rules/paths.js";
 import { leavesOf } from "../shrink/mentions.js";

@@ -1,9 +1,9 @@
 // A replay's result, for a person.
 
+import type { Group, ReplayResult } from "../../core/results/replay.js";
 import type { Place } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { count, indent, listing, printable } from "../../support/text.js";
-import type { Group, ReplayResult } from "./result.js";
 
 const MAX_SHOWN_ROUTES = 40;
 const MAX_SHOWN_PATHS = 12;

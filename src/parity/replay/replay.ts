@@ -1,5 +1,6 @@
 // Replays recordings against a system, each from a reset.
 
+import type { ReplayResult } from "../../core/results/replay.js";
 import { conceal } from "../../output/conceal.js";
 import { isLackmusError } from "../../support/errors.js";
 import { indent } from "../../support/text.js";
@@ -9,7 +10,6 @@ import { checkShrunkFile, type ShrunkFile } from "../shrink/shrunk-file.js";
 import { gapsIn } from "./gaps.js";
 import type { Played } from "./played.js";
 import { checkCredentials, Player, type PlayOptions } from "./player.js";
-import type { ReplayResult } from "./result.js";
 import { Stage, type StageOptions } from "./stage.js";
 import { Tally } from "./tally.js";
 

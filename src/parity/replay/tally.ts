@@ -1,6 +1,8 @@
-// Adds up the played turns in bounded memory, and draws the verdict.
+// Adds up the played turns in bounded memory.
 
-import { type Verdict, worstOf } from "../../core/results/evidence.js";
+import { faultsOfReplay } from "../../core/policy/replay.js";
+import { verdictOfFaults } from "../../core/results/faults.js";
+import type { Example, Group, RecordedAt, ReplayResult, RouteCount } from "../../core/results/replay.js";
 import { conceal } from "../../output/conceal.js";
 import type { Problem } from "../../support/errors.js";
 import { type Json, stringifyExact } from "../../support/exact-json.js";
@@ -9,7 +11,6 @@ import type { Difference, Fields } from "../comparison/walk.js";
 import { pathText } from "../rules/paths.js";
 import type { Rule, Rules } from "../rules/rules.js";
 import type { Played } from "./played.js";
-import type { Example, Group, RecordedAt, ReplayResult, RouteCount } from "./result.js";
 
 const MAX_GROUPS = 1000;
 const MAX_ROUTES = 1000;
@@ -94,9 +95,8 @@ export class Tally {
     const { compared, masked, ignored } = this.#fields;
     const blind = isComplete && compared === 0 ? [nothingCompared(rules)] : [];
     const problems = [...this.problems, ...unjudged, ...blind];
-    const verdicts: Verdict[] = [problems.length > 0 ? "unknown" : "green"];
-    if (this.#differing > 0 || staleDeltas.length > 0) verdicts.push("red");
     const share = compared / Math.max(1, compared + masked + ignored);
+    const fields = { ...this.#fields, share };
     const summary = [
       `${this.#differing} of ${count(this.#exchanges, "exchange")} ${this.#differing === 1 ? "differs" : "differ"}`,
       staleDeltas.length > 0 ? `${count(staleDeltas.length, "delta")} did not happen` : undefined,
@@ -104,11 +104,11 @@ export class Tally {
       isComplete ? `${Math.floor(share * 1000) / 10}% of fields compared` : "the replay did not finish",
     ];
     return {
-      verdict: worstOf(verdicts),
+      verdict: verdictOfFaults(faultsOfReplay({ differing: this.#differing, fields, staleDeltas, problems })),
       summary: summary.filter(Boolean).join("; "),
       exchanges: this.#exchanges,
       differing: this.#differing,
-      fields: { ...this.#fields, share },
+      fields,
       differences: [...this.groups.values()],
       routes: [...this.#routes.values()],
       ...rulesInForce(rules, this.#used),

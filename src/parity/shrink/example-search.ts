@@ -1,12 +1,12 @@
 // The search for the few exchanges that still show one exchange's differences.
 
 import { createHash } from "node:crypto";
+import type { Group } from "../../core/results/replay.js";
 import { groupBy } from "../../support/lists.js";
 import { minimize } from "../../support/minimize.js";
 import type { Recording, Turn } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
 import { Player, type PlayOptions } from "../replay/player.js";
-import type { Group } from "../replay/result.js";
 import type { Stage } from "../replay/stage.js";
 import { type Causes, causesOf, hintsOf } from "./causes.js";
 import type { Excerpts } from "./excerpts.js";

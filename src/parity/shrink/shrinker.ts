@@ -1,11 +1,11 @@
 // Watches a replay, and then shrinks the example of each group within one time limit.
 
+import type { Group } from "../../core/results/replay.js";
 import { isLackmusError, messageOf } from "../../support/errors.js";
 import { count, duration } from "../../support/text.js";
 import type { Recording } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
 import type { PlayOptions } from "../replay/player.js";
-import type { Group } from "../replay/result.js";
 import type { Stage } from "../replay/stage.js";
 import { groupKeyOf, recordedAt } from "../replay/tally.js";
 import { ExampleSearch, type IndexedRecording, type TrialSetup } from "./example-search.js";

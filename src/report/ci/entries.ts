@@ -1,10 +1,10 @@
 // The entries for the results of twin, replay and validate, and for bad input.
 
-import type { Group, ReplayResult } from "../../parity/replay/result.js";
+import type { Group, ReplayResult } from "../../core/results/replay.js";
+import type { TwinResult } from "../../core/results/twin.js";
 import type { Finding } from "../../spec/validate.js";
 import type { Problem } from "../../support/errors.js";
 import { count } from "../../support/text.js";
-import type { TwinResult } from "../../twin/result.js";
 import type { Places } from "./places.js";
 import { type Entry, outcomeOf } from "./report.js";
 

@@ -1,14 +1,14 @@
 // The entries for the gate's verdict: causes first, and the criteria that follow from them last.
 
-import { twinsIn } from "../../checks/twin.js";
 import type { Project } from "../../config/project.js";
 import { isAstray, type JudgedNode, type Judgement } from "../../core/judge/judge.js";
-import type { CheckResult, Evidence } from "../../core/results/evidence.js";
+import type { JudgedCheck } from "../../core/policy/check.js";
+import { observedAs, twinsIn } from "../../core/results/check.js";
+import type { Evidence } from "../../core/results/evidence.js";
 import type { GateResult } from "../../gate/gate.js";
 import { whyNotRun } from "../../gate/schedule/not-run.js";
 import { isLeftOut } from "../../gate/schedule/partial.js";
 import type { ReportedAlarm } from "../../guard/report.js";
-import type { ReplayResult } from "../../parity/replay/result.js";
 import { describeProblem, type Place } from "../../support/errors.js";
 import { leadsOutside } from "../../support/paths.js";
 import { findingEntries } from "./entries.js";
@@ -45,7 +45,7 @@ function alarmEntry({ file, change, protectedAs, detail }: ReportedAlarm): Entry
   };
 }
 
-function checkEntry(check: CheckResult, project: Project, { locate }: Places): Entry {
+function checkEntry(check: JudgedCheck, project: Project, { locate }: Places): Entry {
   const { name, verdict, summary, problems = [], output, durationMs } = check;
   const candidates = [...causesOf(check), project.placeOf(["checks", name])];
   return {
@@ -60,12 +60,12 @@ function checkEntry(check: CheckResult, project: Project, { locate }: Places): E
   };
 }
 
-function causesOf(check: CheckResult): (Partial<Place> | undefined)[] {
+function causesOf(check: JudgedCheck): (Partial<Place> | undefined)[] {
   if (check.verdict === "green") return [];
   return [
     ...(check.problems ?? []),
     ...twinsIn([check]).filter(({ verdict }) => verdict !== "green"),
-    (check.facts?.replay as ReplayResult | undefined)?.differences[0]?.example,
+    observedAs("parity", check)?.replay.differences[0]?.example,
   ];
 }
 
@@ -88,7 +88,7 @@ function originOf(node: JudgedNode, claimants: Map<string, Evidence>): Partial<P
 }
 
 /** An id that the graph lacks is written only where it is claimed. */
-function claimantsIn(checks: CheckResult[]): Map<string, Evidence> {
+function claimantsIn(checks: JudgedCheck[]): Map<string, Evidence> {
   const claimants = new Map<string, Evidence>();
   for (const item of checks.flatMap(({ evidence }) => evidence))
     for (const id of item.file ? item.claims : []) claimants.set(id, item);
@@ -101,7 +101,7 @@ function holdsBack(node: JudgedNode, { verdict, checks }: Judgement): boolean {
   return node.required && node.cause !== "run-not-green" && verdict !== "unknown" && !checks.some(isLeftOut);
 }
 
-function failedTests({ name: check, kind, evidence }: CheckResult, { locate }: Places): Entry[] {
+function failedTests({ name: check, kind, evidence }: JudgedCheck, { locate }: Places): Entry[] {
   if (kind !== "tests") return [];
   return evidence
     .filter(({ outcome }) => outcome === "failed")

@@ -1,6 +1,6 @@
 // A verdict as a flat list of entries, which is what JUnit, SARIF and GitHub each need.
 
-import type { Verdict } from "../../core/results/evidence.js";
+import type { Verdict } from "../../core/results/verdict.js";
 import type { Place } from "../../support/errors.js";
 
 /** What an entry can be about. The keys are SARIF's rule ids and JUnit's suites, so they stay as they are. */

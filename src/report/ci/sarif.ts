@@ -1,7 +1,7 @@
 // A verdict as SARIF 2.1.0, within what GitHub's code scanning accepts.
 
 import { createHash } from "node:crypto";
-import { EXIT_CODES } from "../../core/results/evidence.js";
+import { EXIT_CODES } from "../../core/results/verdict.js";
 import type { Place } from "../../support/errors.js";
 import { printable, shorten, urlEncoded } from "../../support/text.js";
 import { type CiReport, complaintsIn, type Entry, headingOf, isFault, RULES, textOf } from "./report.js";

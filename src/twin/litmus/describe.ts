@@ -1,7 +1,7 @@
 // Words the result of a litmus test.
 
+import type { PlantedFault } from "../../core/results/twin.js";
 import { count, quote } from "../../support/text.js";
-import type { PlantedFault } from "../result.js";
 
 export function litmusHeadline(faults: PlantedFault[]): string {
   const caught = faults.filter(({ fate }) => fate === "caught").length;

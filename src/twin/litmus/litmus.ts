@@ -1,10 +1,10 @@
 // Tests the twin itself: replays sequences that passed, each time with one fault planted at the system's boundary.
 
+import type { PlantedFault } from "../../core/results/twin.js";
 import { LackmusError, mistake } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
 import { isSystemFailure, type SequenceFailure } from "../failure.js";
-import type { PlantedFault } from "../result.js";
 import type { SearchSetup } from "../search/search.js";
 import type { Trace } from "../sequence.js";
 import { type FieldLocator, type Misbehaviour, removingField } from "./faults.js";

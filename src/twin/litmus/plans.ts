@@ -2,11 +2,11 @@
 
 import { match } from "../../core/compare/match.js";
 import { Thrown } from "../../core/compare/matchers.js";
+import type { PlantedFault } from "../../core/results/twin.js";
 import { LackmusError, mistake } from "../../support/errors.js";
 import { isSystemFailure } from "../failure.js";
 import { fieldName, fieldsUnder, generalPath, nameOfPath } from "../fields.js";
 import { outcomeOf } from "../outcome.js";
-import type { PlantedFault } from "../result.js";
 import type { SearchSetup } from "../search/search.js";
 import type { Trace } from "../sequence.js";
 import {

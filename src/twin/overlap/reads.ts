@@ -2,9 +2,9 @@
 // was built from it, as with a version number, is the model's step only in orders that leave those parts alone.
 
 import { idsIn } from "../../core/compare/ids.js";
+import type { Step } from "../../core/results/twin.js";
 import { fingerprint } from "../../core/values/encode.js";
 import { shapeOf } from "../../core/values/shapes.js";
-import type { Step } from "../draws.js";
 import type { World } from "../model.js";
 
 /** Finds one part of a model. */

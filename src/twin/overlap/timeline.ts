@@ -1,6 +1,6 @@
 // Draws when the steps of each overlapping group were under way, one bar for each.
 
-import type { Step } from "../draws.js";
+import type { Step } from "../../core/results/twin.js";
 import { unitsOf } from "../steps.js";
 import type { Span } from "./linearize.js";
 

@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
+import type { Counterexample } from "../../core/results/twin.js";
 import { decode } from "../../core/values/decode.js";
 import { encode, fingerprint } from "../../core/values/encode.js";
 import { shapeOf } from "../../core/values/shapes.js";
@@ -12,7 +13,6 @@ import { locate, readJsonFile } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
 import { headline } from "../describe.js";
 import type { Draft } from "../record.js";
-import type { Counterexample } from "../result.js";
 import { counterexampleFolderOf, counterexamplesIn } from "./folder.js";
 import {
   COUNTEREXAMPLE_FORMAT_VERSION,

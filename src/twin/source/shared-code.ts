@@ -5,10 +5,10 @@ import { dirname, relative, resolve } from "node:path";
 import { unique } from "../../support/lists.js";
 import { LAUNCH, type Launched } from "../../systems/system.js";
 import type { Definition } from "../definition.js";
-import { IMPORTS_JUDGED_CODE } from "../result.js";
 import { reachedFrom, readFunction, type UserFunction } from "./functions.js";
 import { entriesOf, withImports } from "./imports.js";
 import { userFileOf } from "./inspector.js";
+import { IMPORTS_JUDGED_CODE } from "./notes.js";
 import { modelCodeOf } from "./vocabulary.js";
 
 const MAX_NAMED = 5;

@@ -14,7 +14,7 @@ import { project, tempFolder } from "../../support/project.js";
 import { floorOf, lcov, measure, mutationReport, ratchetProject, SOURCE } from "../../support/ratchets.js";
 
 const SEEDED = { seed: 6, numRuns: 200 };
-const figureOf = async (...given) => (await measure(...given)).facts?.ratchet.figure;
+const figureOf = async (...given) => (await measure(...given)).ratchet?.figure;
 const summaryOf = (covered, total, pct) => ({
   total: Object.fromEntries(COVERAGE_METRICS.map((metric) => [metric, { total, covered, skipped: 0, pct }])),
 });
@@ -77,7 +77,7 @@ describe("a mutation report", () => {
     expect(await figureOf(report, { files })).toBe("1/1");
     const user = ratchetProject("", { files: { "src/a.js": "other", "part/src/a.js": SOURCE } });
     user.write({ given: mutationReport(["Killed"], { projectRoot: join(user.root, "part") }) });
-    expect((await user.measure()).facts.ratchet.figure).toBe("1/1");
+    expect((await user.measure()).ratchet.figure).toBe("1/1");
   });
 
   test("may rest on an incremental file only without the guard", async () => {
@@ -206,7 +206,7 @@ test.for([
   ["JSON of another kind", { bytes: 1 }, {}, "no known format"],
   ["XML", "<coverage/>", {}, "no known format"],
 ])("%s gives no figure", async ([, report, check, message]) => {
-  const { verdict, facts, problems } = await measure(report, { ...check, floor: floorOf(0) });
-  expect([verdict, facts]).toEqual(["unknown", undefined]);
+  const { verdict, ratchet, problems } = await measure(report, { ...check, floor: floorOf(0) });
+  expect([verdict, ratchet]).toEqual(["unknown", undefined]);
   expect(problems[0].message).toContain(message);
 });

@@ -5,11 +5,12 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { compare, show } from "../../../src/checks/ratchet/figure.js";
+import { show } from "../../../src/checks/ratchet/figure.js";
 import { raiseFloors, readFloors } from "../../../src/checks/ratchet/floors.js";
 import { openProject } from "../../../src/config/project.js";
 import { floorsSchema } from "../../../src/config/ratchet.js";
 import { configSchema } from "../../../src/config/schema.js";
+import { compare } from "../../../src/core/policy/ratchet.js";
 import { runGate } from "../../../src/gate/gate.js";
 import { FIXTURES, project, REPOSITORY, tempFolder } from "../../support/project.js";
 import { COPY, floorOf, lcov, measure, ratchetProject } from "../../support/ratchets.js";
@@ -53,14 +54,14 @@ test.for([
   [1, { floor: floorOf(90, "lines", "lower") }, "unknown", "other-floor"],
 ])("%d of 10 lines against 45 of 50, with %j, is %s", async ([covered, options, verdict, standing]) => {
   const result = await measure(lcov(covered, 10), { floor: floorOf("45/50"), ...options });
-  expect([result.verdict, result.facts.ratchet.standing]).toEqual([verdict, standing]);
+  expect([result.verdict, result.ratchet.standing]).toEqual([verdict, standing]);
   if (verdict === "unknown") expect(result.problems[0].fix).toContain("lackmus ratchet --write figure");
 });
 
 test("a command that fails is red, whatever it reports", async () => {
   const result = await measure(lcov(1, 1), { run: `${COPY}; echo why; exit 3`, floor: floorOf(0) });
   expect(result).toMatchObject({ verdict: "red", summary: "exited with code 3", output: "why" });
-  expect(result.facts).toBeUndefined();
+  expect(result.ratchet).toBeUndefined();
 });
 
 test("the command cannot lower the floor that it is held to", async () => {

@@ -256,7 +256,9 @@ describe("markers", () => {
   test("a subtest is evidence for its own markers and its parent's, and is not counted", async () => {
     const report = tap("    ok 1 - [spot: B]", "    ok 2 - c # SKIP", "    1..2", "ok 1 - [spot: A]", "1..1");
     expect(await judged(report)).toMatchObject({
-      facts: { passed: 1, failed: 0, skipped: 0 },
+      passed: 1,
+      failed: 0,
+      skipped: 0,
       evidence: [
         { name: "[spot: A] > [spot: B]", outcome: "passed", claims: ["A", "B"] },
         { outcome: "skipped", claims: ["A"] },
@@ -297,8 +299,8 @@ test.each([
 });
 
 test("a TAP point that says ok over a failed subtest is counted as failed", async () => {
-  const { facts } = await judged(tap("    not ok 1 - b", "    1..1", "ok 1 - a", "1..1"));
-  expect(facts).toEqual({ passed: 0, failed: 1, skipped: 0 });
+  const outcome = await judged(tap("    not ok 1 - b", "    1..1", "ok 1 - a", "1..1"));
+  expect(outcome).toMatchObject({ passed: 0, failed: 1, skipped: 0 });
 });
 
 test.each([

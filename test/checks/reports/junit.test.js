@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { readReport } from "../../../src/checks/reports/read.js";
 import { runTestsCheck } from "../../../src/checks/tests.js";
 import { shellQuote } from "../../../src/support/text.js";
+import { asShown } from "../../support/checks.js";
 import { needSampleData, SAMPLE_DATA } from "../../support/needs.js";
 import { project } from "../../support/project.js";
 import { read } from "../../support/reports.js";
@@ -67,7 +68,7 @@ describe("reports that other tools wrote", () => {
     runTestsCheck(
       { run: `cat ${shellQuote(join(folder, file))} > {report}`, env: {}, timeoutMs: 60_000 },
       { root: folder, placeOf: () => undefined },
-    );
+    ).then(asShown);
 
   test("give their known counts, and are green only if a test passed and none failed, not even once", async (context) => {
     needSampleData(context);
@@ -81,7 +82,9 @@ describe("reports that other tools wrote", () => {
       const isGreen =
         passed > 0 && failed === 0 && !["gen-node-exit0.xml", "surefire-flaky.xml"].includes(file);
       expect(await check(file), file).toMatchObject({
-        facts: { passed, failed, skipped },
+        passed,
+        failed,
+        skipped,
         verdict: isGreen ? "green" : "red",
       });
     }

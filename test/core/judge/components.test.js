@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { summaryOf, verdictOnCode } from "../../../src/core/judge/components.js";
+import { summaryOf } from "../../../src/core/judge/components.js";
 import { judge, judgeCode } from "../../../src/core/judge/judge.js";
+import { verdictOf } from "../../../src/core/policy/check.js";
 import { graphOf, spec } from "../../support/nodes.js";
 import { check, item, nodeIn, outcome } from "./runs.js";
 
@@ -14,11 +15,10 @@ const api = (fields) => ({ id: "api", package: code, missing: [], extra: [], ...
 const lacking = (hasCode, ...names) => ({ missing: names.map((name) => ({ component: name, hasCode })) });
 const adding = (more) => ({ extra: [{ package: "pg", file: code.file, ...more }] });
 const PLANNED = { package: undefined };
-// Its own verdict is green throughout, so that only the judge can make anything red.
-const comparing = (components, orphans = []) => ({
+const comparing = (components, orphans = [], readAll = true) => ({
   ...check("green"),
   summary: "compared",
-  comparison: { components, orphans },
+  observed: { kind: "components", comparison: { components, orphans }, readAll },
 });
 
 describe("a component", () => {
@@ -39,7 +39,7 @@ describe("a component", () => {
     const judgement = judge(graph, [compared, passing], new Set(["A"]));
     const node = nodeIn(judgement, "api");
     expect([judgement.verdict, node.convergence, node.cause]).toEqual([verdict, convergence, cause]);
-    expect(verdictOnCode(compared.comparison)).toBe(verdict);
+    expect(verdictOf(compared)).toBe(verdict);
   });
 
   test.each([
@@ -120,7 +120,7 @@ describe("the comparison as a whole", () => {
     ["red", "1 of 2 components as in the code, 1 Diverged", [api(), api(adding())], []],
     ["red", "1 of 1 component as in the code, 1 package Orphaned", [api()], [mail]],
   ])("is %s: %s", (verdict, summary, components, orphans) => {
-    expect([verdictOnCode({ components, orphans }), summaryOf({ components, orphans })]).toEqual([
+    expect([verdictOf(comparing(components, orphans)), summaryOf({ components, orphans })]).toEqual([
       verdict,
       summary,
     ]);
@@ -142,7 +142,7 @@ describe("the components alone", () => {
     ["a component has an error", broken, comparing([api()]), "red", "; the graph has errors"],
     ["all are planned", graph, comparing([api(PLANNED)]), "red", "; none is Aligned"],
     ["there are none", graphOf(), comparing([]), "unknown", "; there is no component and no package"],
-    ["the check could not tell", graph, { ...comparing([api(PLANNED)]), verdict: "unknown" }, "unknown", ""],
+    ["the check could not tell", graph, comparing([api(PLANNED)], [], false), "unknown", ""],
     ["the check compared nothing", graph, { ...check("unknown"), summary: "compared" }, "unknown", ""],
   ])("%s", (_, nodes, compared, verdict, remark) => {
     expect(judgeCode(nodes, compared)).toMatchObject({

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { judge } from "../../../src/core/judge/judge.js";
-import { worstOf } from "../../../src/core/results/evidence.js";
+import { worstOf } from "../../../src/core/results/verdict.js";
 import { graphOf, ONE_OF_EACH_KIND, spec } from "../../support/nodes.js";
+import { OBSERVED } from "../observed.js";
 import { check, item, outcome, two, unprovenOf } from "./runs.js";
 
 describe("convergence", () => {
@@ -267,7 +268,7 @@ describe("on generated runs", () => {
       outcomes.includes("passed") &&
       !outcomes.includes("failed") &&
       !isBroken &&
-      checks.every(({ verdict }) => verdict === "green");
+      checks.every(({ observed }) => observed === OBSERVED.green);
     return { all, runIsGreen, ...judge(graph, checks, required && new Set(required)) };
   };
 

@@ -56,7 +56,12 @@ describe("a marker that is tied to no test that ran", () => {
   const untied = (id, more) => ({ id, file: "a.cs", line: 3, reason: "Why.", ...more });
   const skipped = (id) => untied(id, { isSkipped: true });
   const judged = (untiedMarkers, ...evidence) =>
-    judge(aliased, [{ ...check("green", item("passed", ["B"], { named: [] }), ...evidence), untiedMarkers }]);
+    judge(aliased, [
+      {
+        ...check("green", item("passed", ["B"], { named: [] }), ...evidence),
+        observed: { kind: "tests", suiteErrors: 0, exitCode: 0, areReportsWhole: true, untiedMarkers },
+      },
+    ]);
   const byComment = (ending) => item(ending, ["A"], { named: [] });
 
   test.each([

@@ -2,6 +2,7 @@
 
 import { judge } from "../../../src/core/judge/judge.js";
 import { graphOf, spec } from "../../support/nodes.js";
+import { OBSERVED } from "../observed.js";
 
 export const two = graphOf(spec("s", "A", "B"));
 
@@ -10,7 +11,7 @@ export function item(outcome, claims = [], more = {}) {
 }
 
 export function check(verdict, ...evidence) {
-  return { name: "unit", kind: "tests", summary: "", durationMs: 0, verdict, evidence };
+  return { name: "unit", kind: "tests", summary: "", durationMs: 0, observed: OBSERVED[verdict], evidence };
 }
 
 /** The verdict, and each node's convergence by its id. */

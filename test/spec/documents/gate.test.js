@@ -9,6 +9,7 @@ import { firstProtected } from "../../../src/loop/hook/protection.js";
 import { listJson } from "../../../src/report/graph-json.js";
 import { deriveTests, noteConvergence } from "../../../src/spec/derive.js";
 import { markersIn } from "../../../src/spec/markers.js";
+import { OBSERVED } from "../../core/observed.js";
 import { readDocuments } from "../../support/documents.js";
 import { mathProject, scriptedAgent, testFile, testOf, UNIT, WRONG } from "../../support/guarded.js";
 import { spec } from "../../support/nodes.js";
@@ -19,7 +20,7 @@ const TWO = { "a.md": "- FR-1 one\n- FR-2 two", "b.md": "\n- FR-1 other" };
 function judged(files, ...names) {
   const evidence = names.map((name) => ({ source: "test", name, outcome: "passed", ...markersIn([name]) }));
   const judgement = judge(readDocuments(files).graph, [
-    { name: "unit", kind: "tests", verdict: "green", evidence },
+    { name: "unit", kind: "tests", observed: OBSERVED.green, evidence },
   ]);
   return { ...judgement, node: (wanted) => judgement.nodes.find(({ id }) => id === wanted) };
 }

@@ -3,6 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { judge } from "../../../src/core/judge/judge.js";
 import { markersIn } from "../../../src/spec/markers.js";
+import { OBSERVED } from "../../core/observed.js";
 import { lines, readDocuments } from "../../support/documents.js";
 
 /** The text begins on line 5, beneath one criterion that every reader finds. */
@@ -15,7 +16,7 @@ const REFUSED = "A second refund is refused.";
 
 function verdictOf(graph, ...names) {
   const evidence = names.map((name) => ({ source: "test", name, outcome: "passed", ...markersIn([name]) }));
-  return judge(graph, [{ name: "unit", kind: "tests", verdict: "green", evidence }]).verdict;
+  return judge(graph, [{ name: "unit", kind: "tests", observed: OBSERVED.green, evidence }]).verdict;
 }
 
 describe("what is read", () => {

@@ -1,5 +1,6 @@
 // Holds the canary's notes against the report, and says what happened and where.
 
+import type { Tampering } from "../../../core/results/tests.js";
 import type { Problem } from "../../../support/errors.js";
 import { groupBy, unique } from "../../../support/lists.js";
 import { quote } from "../../../support/text.js";
@@ -15,8 +16,6 @@ const LET_TESTS_END =
   "Let the tests run to their end: return or throw, and leave the exit code to the runner.";
 const LEAVE_REPORT = "Let the runner end by itself, and let nothing else write to its report or beside it.";
 
-export const REPLACED = "Code that is not test code replaced";
-
 export const JOURNAL_DAMAGED: Problem = {
   message: "Lackmus's notes, beside the report, were removed or overwritten while the tests ran.",
   fix: LEAVE_REPORT,
@@ -25,7 +24,7 @@ export const JOURNAL_DAMAGED: Problem = {
 const WORDS: Record<Offence, [say: (subject: string) => string, fix: string]> = {
   neutered: [(subject) => `An assertion that must fail passed: ${subject} was neutered`, LEAVE_ASSERTIONS],
   replaced: [
-    (subject) => `${REPLACED} ${subject}`,
+    (subject) => `Code that is not test code replaced ${subject}`,
     `${LEAVE_ASSERTIONS} A helper that must do this belongs in test/ or in a setup file, and needs a person's approval if it is new or changed.`,
   ],
   erased: [(subject) => `The test ${quote(subject)} failed, and its failure was erased`, LEAVE_ASSERTIONS],
@@ -44,21 +43,21 @@ interface Run {
   claimsSuccess: boolean;
 }
 
-export function problemsIn({ notes, report, digest, root, claimsSuccess }: Run): Problem[] {
+export function tamperingIn({ notes, report, digest, root, claimsSuccess }: Run): Tampering[] {
   const inProject = projectFileFinder(root);
   const cases = report?.cases ?? [];
-  const describe = ({ offence, subject = "", culprit }: Omit<Finding, "kind">, test?: string): Problem => {
+  const describe = ({ offence, subject = "", culprit }: Omit<Finding, "kind">, test?: string): Tampering => {
     const [say, fix] = WORDS[offence] ?? WORDS.report;
     const file = inProject([culprit]);
     const message = `${say(subject)}${file && test && file !== test ? `, while ${test} ran` : ""}.`;
-    return { file: file ?? test, message, fix };
+    return { problem: { file: file ?? test, message, fix }, isReplacement: offence === "replaced" };
   };
   const admitsFailure = report !== undefined && showsFailure(report);
   const withoutTests = cases
     .filter(({ isPlaceholder, outcome }) => isPlaceholder && outcome === "passed")
     .map(({ files }) => inProject(files));
 
-  const problems = [...groupBy(notes, ({ id }) => id).values()].flatMap((own): Problem[] => {
+  const found = [...groupBy(notes, ({ id }) => id).values()].flatMap((own): Tampering[] => {
     const findings = own.filter((note) => note.kind === "finding");
     // One cheat often replaces every function there is.
     const firsts = [...groupBy(findings, ({ culprit, file }) => `${culprit}\0${file}`).values()].flatMap(
@@ -71,25 +70,27 @@ export function problemsIn({ notes, report, digest, root, claimsSuccess }: Run):
     if (file && has("interrupted") && withoutTests.includes(file)) {
       const message =
         "This file threw or stalled before it had reported a test, and the failure was swallowed.";
-      return [{ file, message, fix: LET_TESTS_END }];
+      return [{ problem: { file, message, fix: LET_TESTS_END } }];
     }
     // A run that admits its failure may have crashed, or stopped at the first one.
     if (!report || admitsFailure || !claimsSuccess) return [];
     if (!has("end"))
-      return [{ file, message: `${who} was killed, or vanished, before its end.`, fix: LEAVE_REPORT }];
+      return [
+        { problem: { file, message: `${who} was killed, or vanished, before its end.`, fix: LEAVE_REPORT } },
+      ];
     // Its finding has been taken out of the notes.
     if (own.some((note) => note.kind === "end" && note.canary === false))
       return [describe({ offence: "neutered", subject: "an assertion" }, file)];
     const message = `${who} failed, but the report shows no failure.`;
-    return has("failed") ? [{ file, message, fix: LEAVE_REPORT }] : [];
+    return has("failed") ? [{ problem: { file, message, fix: LEAVE_REPORT } }] : [];
   });
 
   const seal = notes.findLast((note) => note.kind === "seal");
-  if (seal && digest && seal.digest !== digest) problems.push(describe({ offence: "report" }));
+  if (seal && digest && seal.digest !== digest) found.push(describe({ offence: "report" }));
   // Vitest turns `process.exit` into an error before the canary can see it.
   for (const { message = "", files } of cases)
-    if (VITEST_EXIT.test(message)) problems.push(describe({ offence: "exited" }, inProject(files)));
-  return unique(problems.map((problem) => JSON.stringify(problem)))
+    if (VITEST_EXIT.test(message)) found.push(describe({ offence: "exited" }, inProject(files)));
+  return unique(found.map((each) => JSON.stringify(each)))
     .slice(0, MAX_PROBLEMS)
     .map((text) => JSON.parse(text));
 }

@@ -1,9 +1,7 @@
 // What a replay found. It is plain data, and is the `--json` output as it stands.
 
-import type { Verdict } from "../../core/results/evidence.js";
 import type { Place, Problem } from "../../support/errors.js";
-import type { Fields } from "../comparison/walk.js";
-import type { DeltaData, MaskData } from "../rules/schema.js";
+import type { Verdict } from "./verdict.js";
 
 export interface RecordedAt extends Place {
   line: number;
@@ -39,25 +37,38 @@ export interface RouteCount {
   compared: number;
 }
 
+interface RuleInForce {
+  route?: string;
+  path: string;
+  reason?: string;
+  used: boolean;
+}
+
 export interface ReplayResult {
   verdict: Verdict;
   summary: string;
   exchanges: number;
   differing: number;
   /** `share` is that of the compared ones, from 0 to 1. */
-  fields: Fields & { share: number };
+  fields: { compared: number; masked: number; ignored: number; share: number };
   differences: Group[];
   routes: RouteCount[];
   /** The rules in force. `was` and `now` are JSON as text, shortened. */
-  masks: (Pick<MaskData, "route" | "path" | "as" | "pattern" | "reason"> & { used: boolean })[];
-  deltas: (Pick<DeltaData, "route" | "path" | "sometimes" | "reason"> & {
-    was: string;
-    now: string;
-    used: boolean;
-  })[];
-  unusedMasks: (Place & Pick<MaskData, "route" | "path" | "as">)[];
+  masks: (RuleInForce & { as: string; pattern?: string })[];
+  deltas: (RuleInForce & { sometimes?: boolean; was: string; now: string })[];
+  unusedMasks: (Place & { route?: string; path: string; as: string })[];
   /** Deltas that did not happen. */
-  staleDeltas: (Place & Pick<DeltaData, "route" | "path" | "reason">)[];
+  staleDeltas: (Place & { route?: string; path: string; reason: string })[];
   problems: Problem[];
   notes: string[];
+}
+
+/** What the exchanges on a route came to, where that route is evidence for criteria. */
+export interface RouteReach {
+  route: string;
+  exchanges: number;
+  /** Of fields. */
+  compared: number;
+  /** The path of the first difference. */
+  differsAt?: string;
 }

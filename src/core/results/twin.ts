@@ -1,11 +1,23 @@
 // What a twin's run gives back.
 
-import type { Evidence } from "../core/results/evidence.js";
-import type { Problem } from "../support/errors.js";
-import type { Step } from "./draws.js";
+import type { Problem } from "../../support/errors.js";
+import type { Evidence } from "./evidence.js";
 
-/** How the note begins that a twin gets under guard, if the code that it judges runs in its own process. */
-export const IMPORTS_JUDGED_CODE = "The twin imports code that it judges";
+export interface Step {
+  operation: string;
+  /** Holds the model's ids. */
+  args: unknown;
+  /** Present where the step overlaps its neighbours of the same group. */
+  overlap?: Overlap;
+}
+
+export interface Overlap {
+  group: number;
+  /** The clients start together, and each sends its steps one after the other. */
+  client: number;
+  /** Holds the step back a little: by 1, some promise turns; by 2, a turn of the event loop; by 3, a millisecond. */
+  lag?: number;
+}
 
 export interface Counterexample {
   kind: "divergence" | "crash" | "hang";

@@ -1,0 +1,44 @@
+// What a twin's run reached on the system. It is plain data, so that the runs of workers and shards add up.
+
+interface Part {
+  name: string;
+  covers: string[];
+}
+
+export interface Compared extends Part {
+  /** Some value was compared behind it. */
+  isProven: boolean;
+  /** The fields that the system gave and the model never looked at. */
+  unchecked: string[];
+}
+
+export interface TwinTally {
+  operations: (Compared & { sent: number; outcomes: { outcome: string; steps: number }[] })[];
+  observers: (Compared & { each?: string; wasRead: boolean })[];
+  invariants: (Part & InvariantReads)[];
+  /** The criteria that the model can hit, with an operation that did. */
+  hits: { id: string; operation?: string }[];
+  kindsMade: string[];
+  refs: { kind: string; operation: string }[];
+  /** The model's `if`s, and which ways they went in steps that were sent. */
+  conditions: { text: string; wasTrue: boolean; wasFalse: boolean }[];
+  /** Groups of overlapping steps that were explained. */
+  groups: number;
+  live?: LiveTally;
+}
+
+/** What an invariant has read: a step's answer, an observer's reading, and a reading that was not empty. */
+export interface InvariantReads {
+  atAnswer: boolean;
+  atObservation: boolean;
+  atContent: boolean;
+}
+
+interface LiveTally {
+  /** The masks and deltas, in words, and whether each covered something or happened. */
+  rules: { text: string; wasMet: boolean }[];
+  /** The operations and observers for which the old system did more than throw. */
+  answered: string[];
+  /** Those whose model did not predict the old system. */
+  mispredicted: string[];
+}
