@@ -6,7 +6,8 @@ export { anything, type Matcher, oneOf, partial, throws, unordered } from "./cor
 export type { Counterexample, Overlap, PlantedFault, Reach, Step, TwinResult } from "./core/results/twin.js";
 export type { HttpApi, RequestOptions } from "./systems/http-api.js";
 export { type HttpServiceOptions, httpService } from "./systems/http-service.js";
-export { type ModuleSystemOptions, moduleSystem } from "./systems/module/module-system.js";
+export { moduleSystem } from "./systems/module/module-system.js";
+export type { ModuleSystemOptions } from "./systems/module/started-module.js";
 export type { Remote } from "./systems/module/types.js";
 export type { Database } from "./systems/postgres/database.js";
 export { type PostgresOptions, postgres } from "./systems/postgres/postgres.js";

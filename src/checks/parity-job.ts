@@ -1,7 +1,7 @@
 // What passes between the verdict's process and the process that replays.
 
 import type { ReplayResult, RouteReach } from "../core/results/replay.js";
-import type { StageOptions } from "../parity/replay/stage.js";
+import type { HarnessOptions } from "../parity/replay/harness.js";
 import type { RoutePattern } from "../parity/rules/routes.js";
 import type { Problem } from "../support/errors.js";
 import type { Sandbox } from "../systems/sandbox/bubblewrap.js";
@@ -11,7 +11,7 @@ export interface ParityJob {
   folder: string;
   files: string[];
   rules?: string;
-  stage: Omit<StageOptions, "target" | "requestTimeoutMs"> & { target?: string };
+  harness: Omit<HarnessOptions, "target" | "requestTimeoutMs"> & { target?: string };
   waitMs?: number;
   settleMs?: number;
   requestTimeoutMs?: number;

@@ -14,13 +14,13 @@ import { confineChildren } from "../systems/sandbox/confine.js";
 import type { ParityJob, ParityReply, Replayed } from "./parity-job.js";
 
 async function replayed(job: ParityJob): Promise<Replayed> {
-  const { folder, files, rules, stage, requestTimeoutMs = DEFAULT_WAITS.requestTimeoutMs } = job;
+  const { folder, files, rules, harness, requestTimeoutMs = DEFAULT_WAITS.requestTimeoutMs } = job;
   const routes = new Map<RoutePattern, RouteReach>(
     job.routes.map((pattern) => [pattern, { route: pattern.text, exchanges: 0, compared: 0 }]),
   );
   const recordings = files.map((file) => openRecording(resolve(folder, file), file));
   const result = await replay(recordings, {
-    stage: { ...stage, requestTimeoutMs, target: stage.target ? new URL(stage.target) : undefined },
+    harness: { ...harness, requestTimeoutMs, target: harness.target ? new URL(harness.target) : undefined },
     rules: rules === undefined ? NO_RULES : readRules(resolve(folder, rules), rules),
     env: process.env,
     waitMs: job.waitMs ?? DEFAULT_WAITS.waitMs,
@@ -45,7 +45,7 @@ function add(reach: RouteReach, { comparison: { differences, fields }, isLate }:
 
 const job = await new Promise<ParityJob>((take) => process.once("message", take));
 // Only now, so that a NODE_OPTIONS that is meant for the system loads none of its code into this process.
-Object.assign(process.env, job.stage.env);
+Object.assign(process.env, job.harness.env);
 if (job.sandbox) confineChildren(job.sandbox);
 
 const reply: ParityReply = await replayed(job).catch((error) => {

@@ -69,7 +69,7 @@ function jobFor(check: ParityCheck, { root, isolation, heldOut, placeOf }: Check
   return {
     ...{ folder, rules, waitMs, settleMs, requestTimeoutMs },
     files: listedFiles(folder, check.files, RECORDINGS, (index) => placeOf("files", index)),
-    stage: { root, target, start, ready, migrations, reset, webhook, nats, env },
+    harness: { root, target, start, ready, migrations, reset, webhook, nats, env },
     routes: Array.isArray(check.covers) ? [] : Object.keys(check.covers).map(routeOf),
     shrinksBefore: heldOut ? undefined : Date.now() + check.timeoutMs,
     sandbox: isolation?.sandbox,

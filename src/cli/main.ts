@@ -41,7 +41,7 @@ try {
   })
     .hook("preAction", async () => {
       (await keeperFor(name))?.keepStart(name);
-      await (await import("../support/drafts.js")).passSignals();
+      await (await import("../support/temp-file.js")).passSignals();
     })
     .parseAsync();
 } catch (error) {

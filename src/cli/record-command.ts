@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { type RecorderOptions, startRecorder } from "../parity/record/recorder.js";
 import type { Written } from "../parity/record/writer.js";
-import { SIGNALS } from "../support/drafts.js";
+import { SIGNALS } from "../support/temp-file.js";
 import { count, oneLine, printable, shorten } from "../support/text.js";
 import { type Outcome, tell, tellProblems } from "./outcome.js";
 import { type RecordFlags, recorderOptionsIn } from "./record-flags.js";

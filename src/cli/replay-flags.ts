@@ -35,7 +35,7 @@ export function replayOptionsIn(flags: ReplayFlags): ReplayOptions {
     if (value !== undefined && start === undefined)
       throw mistake(`--${flag} needs --start.`, `Give that, or leave out --${flag}.`);
   return {
-    stage: {
+    harness: {
       root: process.cwd(),
       target: ifGiven(target, (text) => urlIn("--target", text)),
       start,

@@ -10,9 +10,9 @@ import { mistake } from "../support/errors.js";
 import { exists, foldersUpFrom, realPathOf } from "../support/files.js";
 import { findProgram } from "../support/programs.js";
 import { quote } from "../support/text.js";
+import { killDetached, newMark } from "../systems/detached-processes.js";
 import { findBubblewrap, type Sandbox } from "../systems/sandbox/bubblewrap.js";
 import { type Layout, withMounts } from "../systems/sandbox/mounts.js";
-import { endStrays, newMark } from "../systems/strays.js";
 import { createTempFolder, type TempFolder } from "../systems/temp-folder.js";
 
 /** How the judged code is held while a check runs it. */
@@ -183,7 +183,7 @@ export class SandboxFactory {
     try {
       return await use({ temp, env, sandbox: this.#bubblewrap && withMounts(this.#bubblewrap, layout) });
     } finally {
-      endStrays(mark);
+      killDetached(mark);
       this.discard(folder);
     }
   }

@@ -14,7 +14,7 @@ import { textIfFile } from "../support/files.js";
 import { fullDiskProblems } from "../support/full-disk.js";
 import { unique } from "../support/lists.js";
 import { onInterrupt } from "../systems/cleanup.js";
-import { endStrays } from "../systems/strays.js";
+import { killDetached } from "../systems/detached-processes.js";
 import { type AgentResult, runAgent } from "./agent-run.js";
 import type { Agent } from "./agents/agent.js";
 import type { BaseSnapshot } from "./base-snapshot.js";
@@ -163,7 +163,7 @@ export class Attempts {
     let isDone = false;
     const release = onInterrupt(() => {
       if (isDone) return;
-      endStrays(journal.state.mark);
+      killDetached(journal.state.mark);
       clock.read();
       recoverSpending(journal, attempt);
       attempt.wasInterrupted = this.#recordAndRestore(attempt, wasRead());

@@ -14,7 +14,7 @@ import { readJsonFile } from "../support/json.js";
 import { isWithin } from "../support/paths.js";
 import { parseWith } from "../support/schema.js";
 import { folderNameOf, stateHome, whereItWouldLie } from "../support/state.js";
-import { newMark } from "../systems/strays.js";
+import { newMark } from "../systems/detached-processes.js";
 import {
   type Attempt,
   type BaseRecord,

@@ -2,7 +2,7 @@
 
 import type { Workspace } from "../guard/base.js";
 import { isLackmusError, mistake } from "../support/errors.js";
-import { endStrays } from "../systems/strays.js";
+import { killDetached } from "../systems/detached-processes.js";
 import { BaseSnapshot } from "./base-snapshot.js";
 import { installApproved } from "./dependencies/install.js";
 import type { LoopHistory } from "./history.js";
@@ -39,7 +39,7 @@ export async function takeOver(
   const { resume, approved, approve = [] } = flags;
   if (!journal) return { approve };
   const wasKilled = journal.unjudged !== undefined && !journal.unjudged.wasInterrupted;
-  if (wasKilled) endStrays(journal.state.mark);
+  if (wasKilled) killDetached(journal.state.mark);
   if (resume) settleAccounts(journal, flags);
   if (!journal.state.seal || !(resume || wasKilled)) return { approve };
   const snapshot = unlessGivenUp(flags, () => new BaseSnapshot(journal, workspace, journal.readBase()));

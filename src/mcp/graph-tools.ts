@@ -11,7 +11,7 @@ import { referencesOf } from "../spec/validate.js";
 import { oneOfWords } from "../support/schema.js";
 import { count, oneLine, shorten } from "../support/text.js";
 import { clipped, fitting, MAX_ANSWER_CHARS, page, withClippedTexts } from "./sizes.js";
-import { type Answer, type Call, type Tool, tool } from "./tool.js";
+import { type Tool, type ToolAnswer, type ToolCall, tool } from "./tool.js";
 
 const KINDS = nodeSchema.options.map(({ shape }) => shape.kind.value);
 const MAX_LISTED_CRITERIA = 50;
@@ -19,7 +19,7 @@ const annotations = { readOnlyHint: true, openWorldHint: false };
 const position = z.int().min(0, "Give 0 or more.");
 const offset = position.optional().describe("Where to go on, as the previous answer gave it.");
 
-const graphAt = ({ cwd }: Call): Graph => loadGraph(openProject(cwd));
+const graphAt = ({ cwd }: ToolCall): Graph => loadGraph(openProject(cwd));
 
 export const GRAPH_TOOLS: Tool[] = [
   tool(
@@ -114,7 +114,7 @@ function listed(node: GraphNode, graph: Graph): Record<string, unknown> {
   };
 }
 
-function described(graph: Graph, name: string): Answer {
+function described(graph: Graph, name: string): ToolAnswer {
   const [id = name] = resolveIds(graph, [name]);
   const criterion = allCriteria(graph).find((each) => each.id === id);
   // A stored convergence is a note of some earlier run, and would be taken for a measurement.

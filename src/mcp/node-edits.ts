@@ -19,12 +19,12 @@ import { unique } from "../support/lists.js";
 import { isWithin } from "../support/paths.js";
 import { quote } from "../support/text.js";
 import { fitting, page } from "./sizes.js";
-import { type Answer, parseGiven } from "./tool.js";
+import { parseGiven, type ToolAnswer } from "./tool.js";
 
 /** They belong to the file, and stay as they are. */
 const KEPT_FIELDS = ["$schema", "version", "convergence"];
 
-export function upsertNode(project: Project, given: Record<string, unknown>): Answer {
+export function upsertNode(project: Project, given: Record<string, unknown>): ToolAnswer {
   const graph = loadGraph(project);
   if (typeof given.id === "string") refuseIfInDocument(graph, idNamedBy(graph, given.id));
   if (given.convergence != null)
@@ -41,12 +41,12 @@ export function upsertNode(project: Project, given: Record<string, unknown>): An
   if (change.action === "update" && Object.keys(change.fields).length === 0)
     return { action: "none", id, file };
   refuseIfOutside(project, old ? file : dirname(file));
-  const findings = tryOut(graph, old, [node, file]);
+  const findings = validateChange(graph, old, [node, file]);
   applyChanges(project.root, [change]);
   return { action: change.action, id, file, findings };
 }
 
-export function deleteNode(project: Project, name: string): Answer {
+export function deleteNode(project: Project, name: string): ToolAnswer {
   const graph = loadGraph(project);
   const [id = name] = resolveIds(graph, [name]);
   const node = storedNode(graph, id);
@@ -59,12 +59,12 @@ export function deleteNode(project: Project, name: string): Answer {
     throw mistake('Without this file, an entry of "specs" would match nothing.', "Add another node first.", {
       file,
     });
-  const findings = tryOut(graph, node);
+  const findings = validateChange(graph, node);
   removeFile(resolve(project.root, file));
   return { action: "delete", id, file, findings };
 }
 
-export function deriveTestNodes(project: Project): Answer {
+export function deriveTestNodes(project: Project): ToolAnswer {
   const changes = deriveTests(loadGraph(project));
   for (const { action, file } of changes)
     refuseIfOutside(project, action === "create" ? dirname(file) : file);
@@ -124,7 +124,11 @@ function folderFor({ root, config }: Project, graph: Graph, { id, kind }: GraphN
 }
 
 /** Refuses a change that brings a new error, and gives the new warnings. Old errors must not block their own repair. */
-function tryOut(graph: Graph, removed: GraphNode | undefined, added?: [GraphNode, string]): Finding[] {
+function validateChange(
+  graph: Graph,
+  removed: GraphNode | undefined,
+  added?: [GraphNode, string],
+): Finding[] {
   const nodes = graph.nodes.flatMap((node) => (node === removed ? (added?.[0] ?? []) : node));
   const files = new Map([...graph.files].filter(([node]) => node !== removed));
   if (added) files.set(...added);

@@ -2,7 +2,7 @@
 
 const INTERVAL_MS = 1000;
 
-export class Progress {
+export class ProgressReporter {
   readonly #send: (update: { progress: number; message: string }) => void;
   #message = "";
   #sent = 0;

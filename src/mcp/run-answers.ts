@@ -6,7 +6,7 @@ import type { GateResult } from "../gate/gate.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
 import type { GateJob } from "./runs.js";
 import { clipped, fitting, MAX_ANSWER_CHARS, withClippedTexts } from "./sizes.js";
-import type { Answer } from "./tool.js";
+import type { ToolAnswer } from "./tool.js";
 
 const MAX_TEXT_CHARS = 1000;
 const MIN_OUTPUT_CHARS = 1000;
@@ -15,7 +15,7 @@ const SHARE = MAX_ANSWER_CHARS / 8;
 const NARROWED =
   '. Only the given criteria were required: call again without "criteria" to judge all the work.';
 
-export function gateAnswer({ judgement, guard }: GateResult, { gate, onlyOpen }: GateJob): Answer {
+export function gateAnswer({ judgement, guard }: GateResult, { gate, onlyOpen }: GateJob): ToolAnswer {
   const { verdict, findings } = judgement;
   const { flag, open = [] } = guard.approval ?? {};
   const isNarrowed = gate.criteria !== undefined;
@@ -65,7 +65,7 @@ function rankOf(node: JudgedNode): number {
   return isAstray(node) ? 0 : node.cause === "run-not-green" ? 2 : 1;
 }
 
-export function twinAnswer({ results, problems }: TwinResults): Answer {
+export function twinAnswer({ results, problems }: TwinResults): ToolAnswer {
   const twins = results
     .toSorted((a, b) => Number(a.verdict === "green") - Number(b.verdict === "green"))
     .map(({ name, file, verdict, seed, summary, report }) => ({

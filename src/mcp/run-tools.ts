@@ -5,7 +5,7 @@ import { mistake } from "../support/errors.js";
 import { MAX_TIMEOUT_MS } from "../support/limits.js";
 import { quote } from "../support/text.js";
 import { runInWorker } from "./runs.js";
-import { type Call, type Tool, tool } from "./tool.js";
+import { type Tool, type ToolCall, tool } from "./tool.js";
 
 // The checks are the project's own commands, which may write anything.
 const annotations = { readOnlyHint: false, destructiveHint: false, openWorldHint: true };
@@ -27,7 +27,7 @@ const gateInput = {
     .describe("A git ref. Judges by that commit's specs, config and oracles, under guard."),
 };
 
-function baseFor(given: string | undefined, { base }: Call): string | undefined {
+function baseFor(given: string | undefined, { base }: ToolCall): string | undefined {
   if (base === undefined || given === undefined || given === base) return base ?? given;
   throw mistake(`This server judges against ${quote(base)} alone.`, 'Leave out "base".');
 }

@@ -6,7 +6,7 @@ import type { TwinsOptions } from "../gate/twins.js";
 import { LackmusError, mistake, type Problem } from "../support/errors.js";
 import { MAX_TIMEOUT_MS } from "../support/limits.js";
 import { describeExit, finish, startProcess } from "../systems/process.js";
-import type { Answer, Call } from "./tool.js";
+import type { ToolAnswer, ToolCall } from "./tool.js";
 
 const WORKER = fileURLToPath(new URL("./worker.js", import.meta.url));
 
@@ -19,20 +19,20 @@ export interface TwinJob {
   twin: Partial<Pick<TwinsOptions, "files" | "seed" | "runs" | "steps" | "timeMs" | "concurrency">>;
 }
 
-export type Reply = { answer: Answer } | { problems: Problem[] };
+export type Reply = { answer: ToolAnswer } | { problems: Problem[] };
 export type FromWorker = Reply | { progress: string };
 
 let lastRun: Promise<unknown> = Promise.resolve();
 
 /** One at a time: two runs in one working tree would take each other's ports and files. */
-export function runInWorker(job: GateJob | TwinJob, call: Call): Promise<Answer> {
+export function runInWorker(job: GateJob | TwinJob, call: ToolCall): Promise<ToolAnswer> {
   call.onProgress("Waiting to start");
   const result = lastRun.then(() => runNow(job, call));
   lastRun = result.catch(() => {});
   return result;
 }
 
-async function runNow(job: GateJob | TwinJob, { cwd, signal, onProgress }: Call): Promise<Answer> {
+async function runNow(job: GateJob | TwinJob, { cwd, signal, onProgress }: ToolCall): Promise<ToolAnswer> {
   signal.throwIfAborted();
   const worker = startProcess(process.execPath, [WORKER], { cwd, ipc: true, stopSignal: "SIGTERM" });
   let reply: Reply | undefined;

@@ -16,10 +16,10 @@ import { isLackmusError, messageOf, mistake } from "../support/errors.js";
 import { isFolder, realPathOf } from "../support/files.js";
 import { didYouMean, printable, quote, shorten } from "../support/text.js";
 import { GRAPH_TOOLS } from "./graph-tools.js";
-import { Progress } from "./progress.js";
+import { ProgressReporter } from "./progress.js";
 import { RUN_TOOLS } from "./run-tools.js";
 import { clipped, MAX_ANSWER_CHARS } from "./sizes.js";
-import type { Answer, Tool } from "./tool.js";
+import type { Tool, ToolAnswer } from "./tool.js";
 import { WRITE_TOOLS } from "./write-tools.js";
 
 const INSTRUCTIONS = [
@@ -65,7 +65,7 @@ function createServer({ allowWrite, base, project = "." }: ServerOptions): McpSe
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(listed) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;
-    const progress = new Progress((update) => {
+    const progress = new ProgressReporter((update) => {
       if (progressToken === undefined) return;
       sendNotification({ method: "notifications/progress", params: { progressToken, ...update } }).catch(
         () => {},
@@ -100,7 +100,7 @@ function toolNamed(name: string, tools: Tool[]): Tool {
   );
 }
 
-function resultOf(answer: Answer): CallToolResult {
+function resultOf(answer: ToolAnswer): CallToolResult {
   if (typeof answer === "string") return { content: [{ type: "text", text: answer }] };
   return { content: [{ type: "text", text: JSON.stringify(answer) }], structuredContent: answer };
 }

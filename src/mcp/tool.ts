@@ -6,7 +6,7 @@ import { isLackmusError, LackmusError } from "../support/errors.js";
 import { parseJson } from "../support/json.js";
 import { closedObject, parseWith } from "../support/schema.js";
 
-export interface Call {
+export interface ToolCall {
   /** Where to look for the project. It is opened anew at each call. */
   cwd: string;
   /** The commit that the server was told to judge against. */
@@ -16,20 +16,20 @@ export interface Call {
 }
 
 /** Data, or Markdown. */
-export type Answer = Record<string, unknown> | string;
+export type ToolAnswer = Record<string, unknown> | string;
 
 export interface Tool {
   name: string;
   description: string;
   annotations: ToolAnnotations;
   input: z.ZodObject;
-  run(args: unknown, call: Call): Answer | Promise<Answer>;
+  run(args: unknown, call: ToolCall): ToolAnswer | Promise<ToolAnswer>;
 }
 
 export function tool<Shape extends z.ZodRawShape>(
   about: Pick<Tool, "name" | "description" | "annotations">,
   shape: Shape,
-  run: (args: z.output<z.ZodObject<Shape>>, call: Call) => Answer | Promise<Answer>,
+  run: (args: z.output<z.ZodObject<Shape>>, call: ToolCall) => ToolAnswer | Promise<ToolAnswer>,
 ): Tool {
   const input = closedObject(shape);
   return {

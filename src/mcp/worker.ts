@@ -10,12 +10,12 @@ import { count, quote } from "../support/text.js";
 import { haltIfInterrupted } from "../systems/cleanup.js";
 import { gateAnswer, twinAnswer } from "./run-answers.js";
 import type { FromWorker, GateJob, Reply, TwinJob } from "./runs.js";
-import type { Answer } from "./tool.js";
+import type { ToolAnswer } from "./tool.js";
 
 const send = (message: FromWorker, onSent = (): void => {}): unknown =>
   process.send?.(message, undefined, undefined, onSent);
 
-async function gate(job: GateJob): Promise<Answer> {
+async function gate(job: GateJob): Promise<ToolAnswer> {
   const { gate } = job;
   const cwd = process.cwd();
   const options = { ...gate, cwd, onCheck: (name: string) => void send({ progress: `Running ${name}` }) };
@@ -26,7 +26,7 @@ async function gate(job: GateJob): Promise<Answer> {
   return gateAnswer(gated, job);
 }
 
-async function twin({ twin: { files = [], ...budget } }: TwinJob): Promise<Answer> {
+async function twin({ twin: { files = [], ...budget } }: TwinJob): Promise<ToolAnswer> {
   const { root } = openProject(process.cwd());
   const { runTwins } = await import("../gate/twins.js");
   const { findTwinFiles } = await import("../checks/twin.js");

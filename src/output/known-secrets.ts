@@ -10,7 +10,7 @@ export interface Hit {
   name: string;
 }
 
-export interface Secret {
+export interface KnownSecret {
   name: string;
   value: string;
   /** It is known to be a secret, and not only named like one. */
@@ -24,7 +24,7 @@ const MIN_LENGTH = { sure: 6, named: 8 };
 const MIN_PHRASE_LENGTH = 16;
 const MIN_PIECE_LENGTH = 4;
 const MAX_WORDS = 500;
-const MAX_RECENT_SPELLINGS = 1000;
+const MAX_RECENT_VARIANTS = 1000;
 
 const WORDS = /^(?:[A-Z]?[a-z]+|[A-Z]+)(?:[-_. ](?:[A-Z]?[a-z]+|[A-Z]+)){0,8}$/;
 const VERDICT_WORD =
@@ -44,16 +44,16 @@ export class KnownSecrets {
   /** Values that ordinary text may hold too. The most ordinary count only where they are used as a credential. */
   readonly #words = new Map<string, { name: string; needsName: boolean }>();
   #wordPattern: RegExp | undefined;
-  /** Spellings with their names, to tell a piece that is cut short. */
-  readonly #cuttable = { lasting: new Map<string, string>(), recent: new Map<string, string>() };
+  /** Each way to write a secret, with its name, to recognise one that was truncated. */
+  readonly #truncatable = { lasting: new Map<string, string>(), recent: new Map<string, string>() };
   /** All of those in one text, since most pieces are in none. */
-  #allCuttable: string | undefined;
+  #allTruncatable: string | undefined;
 
   get isEmpty(): boolean {
-    return this.#words.size + this.#cuttable.lasting.size + this.#cuttable.recent.size === 0;
+    return this.#words.size + this.#truncatable.lasting.size + this.#truncatable.recent.size === 0;
   }
 
-  add(secret: Secret): void {
+  add(secret: KnownSecret): void {
     const value = secret.value.trim();
     if (!holdsCredential("sure", value, "request") || VERDICT_WORD.test(value)) return;
     // Output is indented, cut and passed on by lines.
@@ -71,17 +71,17 @@ export class KnownSecrets {
     }
     if (needsName) return;
     const isWhole = !isWord || value.length >= MIN_PHRASE_LENGTH || value.includes(" ");
-    const encoded = base64SpellingsOf(value);
+    const encoded = base64VariantsOf(value);
     const values = secret.isLasting ? this.#lasting : this.#passing;
-    for (const spelling of isWhole ? [value, ...quotedSpellingsOf(value), ...encoded] : encoded)
-      values.learn(spelling, secret.name).field = secret.name;
+    for (const variant of isWhole ? [value, ...quotedVariantsOf(value), ...encoded] : encoded)
+      values.learn(variant, secret.name).field = secret.name;
     this.#passing.trim();
-    const { lasting, recent } = this.#cuttable;
-    this.#allCuttable = undefined;
-    for (const spelling of [value, JSON.stringify(value).slice(1, -1), urlEncoded(value), ...encoded])
-      (secret.isLasting ? lasting : recent).set(spelling, secret.name);
+    const { lasting, recent } = this.#truncatable;
+    this.#allTruncatable = undefined;
+    for (const variant of [value, JSON.stringify(value).slice(1, -1), urlEncoded(value), ...encoded])
+      (secret.isLasting ? lasting : recent).set(variant, secret.name);
     for (const oldest of recent.keys()) {
-      if (recent.size <= MAX_RECENT_SPELLINGS) break;
+      if (recent.size <= MAX_RECENT_VARIANTS) break;
       recent.delete(oldest);
     }
   }
@@ -89,7 +89,7 @@ export class KnownSecrets {
   /** They may overlap. In an id or a path, only a value that no one would choose for those counts. */
   hitsIn(text: string, isIdentifier = false): Hit[] {
     const hits: Hit[] = this.#lasting.findIn(text);
-    if (this.#cuttable.recent.size > 0) for (const hit of this.#passing.findIn(text)) hits.push(hit);
+    if (this.#truncatable.recent.size > 0) for (const hit of this.#passing.findIn(text)) hits.push(hit);
     if (isIdentifier)
       return hits.length === 0
         ? hits
@@ -113,9 +113,9 @@ export class KnownSecrets {
 
   /** Test runners shorten what they show, and so do we. */
   #findPieces(text: string, hits: Hit[]): void {
-    const { lasting, recent } = this.#cuttable;
-    this.#allCuttable ??= [...lasting.keys(), ...recent.keys()].join("\0");
-    const all = this.#allCuttable;
+    const { lasting, recent } = this.#truncatable;
+    this.#allTruncatable ??= [...lasting.keys(), ...recent.keys()].join("\0");
+    const all = this.#allTruncatable;
     for (const { 0: mark, index } of text.matchAll(ELLIPSIS)) {
       const next = index + mark.length;
       const [before, after] = [
@@ -128,16 +128,16 @@ export class KnownSecrets {
         if (end - start >= MIN_LENGTH.named || !WORDS.test(text.slice(start, end)))
           hits.push({ start, end, name });
       };
-      for (const spellings of [lasting, recent])
-        for (const [spelling, name] of spellings) {
-          for (const at of placesOf(before, spelling)) {
+      for (const variants of [lasting, recent])
+        for (const [variant, name] of variants) {
+          for (const at of placesOf(before, variant)) {
             const start = index - at - MIN_PIECE_LENGTH;
-            if (start >= 0 && text.startsWith(spelling.slice(0, at), start)) note(start, index, name);
+            if (start >= 0 && text.startsWith(variant.slice(0, at), start)) note(start, index, name);
           }
-          for (const at of placesOf(after, spelling)) {
+          for (const at of placesOf(after, variant)) {
             let end = next;
-            while (end < text.length && text[end] === spelling[at + end - next]) end++;
-            if (at + end - next === spelling.length || /^(…|\.{3})/.test(text.slice(end, end + 3)))
+            while (end < text.length && text[end] === variant[at + end - next]) end++;
+            if (at + end - next === variant.length || /^(…|\.{3})/.test(text.slice(end, end + 3)))
               note(next, end, name);
           }
         }
@@ -159,7 +159,7 @@ function patternFor(words: string[]): RegExp {
 }
 
 /** Between single quotes in a shell's trace, in Python or JavaScript, and in SQL or YAML; and between a shell's double quotes. */
-function quotedSpellingsOf(value: string): string[] {
+function quotedVariantsOf(value: string): string[] {
   return [
     ...["'\\''", `'"'"'`, "''"].map((quote) => value.replaceAll("'", quote)),
     value.replace(/['\\]/g, "\\$&"),
@@ -168,7 +168,7 @@ function quotedSpellingsOf(value: string): string[] {
 }
 
 /** By itself, and the characters that it alone decides at each of the three places within longer bytes. */
-function base64SpellingsOf(value: string): string[] {
+function base64VariantsOf(value: string): string[] {
   const bytes = Buffer.from(value);
   const inner = [0, 1, 2].map((lead) =>
     Buffer.concat([Buffer.alloc(lead), bytes])

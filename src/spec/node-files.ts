@@ -2,11 +2,11 @@
 
 import { dirname, join, resolve } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
-import { writeInTurn } from "../support/drafts.js";
 import { mistake } from "../support/errors.js";
 import { createFile, exists, replaceFile } from "../support/files.js";
 import { type JsonFile, readJsonFile } from "../support/json.js";
 import { parseWith } from "../support/schema.js";
+import { writeInTurn } from "../support/temp-file.js";
 import { quote } from "../support/text.js";
 import { cddExampleFinder } from "./cdd/folders.js";
 import { isCddEntry } from "./cdd/origin.js";

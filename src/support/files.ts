@@ -2,10 +2,10 @@
 
 import * as fs from "node:fs";
 import { basename, dirname } from "node:path";
-import { withDraft } from "./drafts.js";
 import { decodeText, encodeText, type TextFile } from "./encoding.js";
 import { codeOf, type LackmusError, messageOf, mistake } from "./errors.js";
 import { cannotWrite } from "./full-disk.js";
+import { withTempFile } from "./temp-file.js";
 
 const MAX_TEXT_BYTES = 64 * 1024 * 1024;
 /** Most files fit, and so need neither a buffer of their own nor a look at their size. */
@@ -46,21 +46,21 @@ export function replaceFile(path: string, content: TextFile): void {
 
 /** Creates or replaces a file. With a `mode`, no one else can read it in the meantime either. */
 export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
-  publish(path, content, mode, (draft) => {
-    if (mode !== undefined) fs.chmodSync(draft, mode);
-    fs.renameSync(draft, path);
+  publish(path, content, mode, (temp) => {
+    if (mode !== undefined) fs.chmodSync(temp, mode);
+    fs.renameSync(temp, path);
   });
 }
 
 /** Creates a file whole, and never in place of one that exists. */
 export function createFile(path: string, text: string): void {
-  publish(path, text, undefined, (draft) => {
+  publish(path, text, undefined, (temp) => {
     try {
-      fs.linkSync(draft, path);
+      fs.linkSync(temp, path);
     } catch (error) {
       // Some file systems have no hard links; there, a check before the rename has to do.
       if (codeOf(error) === "EEXIST" || exists(path)) throw error;
-      fs.renameSync(draft, path);
+      fs.renameSync(temp, path);
     }
   });
 }
@@ -132,13 +132,13 @@ function publish(
   path: string,
   content: string | Uint8Array,
   mode: number | undefined,
-  moveIntoPlace: (draft: string) => void,
+  moveIntoPlace: (temp: string) => void,
 ): void {
   try {
     fs.mkdirSync(dirname(path), { recursive: true });
-    withDraft(path, (draft) => {
-      fs.writeFileSync(draft, content, { flag: "wx", flush: true, mode });
-      moveIntoPlace(draft);
+    withTempFile(path, (temp) => {
+      fs.writeFileSync(temp, content, { flag: "wx", flush: true, mode });
+      moveIntoPlace(temp);
     });
   } catch (error) {
     throw writeError(path, error);

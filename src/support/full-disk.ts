@@ -3,8 +3,8 @@
 import { accessSync, constants, statfsSync, writeFileSync } from "node:fs";
 import { constants as os, tmpdir } from "node:os";
 import { join } from "node:path";
-import { withDraft } from "./drafts.js";
 import { codeOf, LackmusError, messageOf, mistake, type Problem } from "./errors.js";
+import { withTempFile } from "./temp-file.js";
 import { tellParent } from "./worker-notes.js";
 
 /** What programs print for ENOSPC and EDQUOT. Node gives the first for its limit on file watchers too. */
@@ -65,7 +65,7 @@ export function lookForFullDisk(folders: string[], said?: string): void {
 /** A quota does not show in the free space, so this tries it. */
 function isNearItsQuota(folder: string): boolean {
   try {
-    withDraft(join(folder, "probe"), (draft) => writeFileSync(draft, Buffer.alloc(NEARLY_FULL_BYTES)));
+    withTempFile(join(folder, "probe"), (temp) => writeFileSync(temp, Buffer.alloc(NEARLY_FULL_BYTES)));
     return false;
   } catch (error) {
     return isFullDisk(error);

@@ -1,8 +1,8 @@
 // Releases what a run started, newest first, also when the run is interrupted.
 
 import { within } from "../support/deadline.js";
-import { endDrafts, SIGNALS } from "../support/drafts.js";
 import { mistake } from "../support/errors.js";
+import { releaseTempFiles, SIGNALS } from "../support/temp-file.js";
 
 const RELEASE_TIMEOUT_MS = 10_000;
 
@@ -47,7 +47,7 @@ export async function haltIfInterrupted(): Promise<void> {
 function interrupt(signal: NodeJS.Signals): void {
   interruption ??= releaseAll().then(() => {
     stopListening();
-    endDrafts();
+    releaseTempFiles();
     interruption = undefined;
     if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
   });

@@ -1,34 +1,29 @@
-// What the systems that run a user's shell command have in common.
+// What the systems that run in a process of their own have in common.
 
 import { resolve } from "node:path";
 import { mistake } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
 import { indent } from "../support/text.js";
 import type { Service, Stoppable } from "./service.js";
-import {
-  completed,
-  LAUNCH,
-  RENEW,
-  type StandaloneSystem,
-  type System,
-  type SystemContext,
-} from "./system.js";
+import { type FullSystem, LAUNCH, RENEW, type SystemContext, withDefaults } from "./system.js";
 
-interface Served extends Stoppable {
+interface Checkable extends Stoppable {
   check(): Promise<void>;
   output(): string;
 }
 
+type Served = Pick<Service<Checkable>, "process" | "start" | "reset" | "restart" | "renew" | "stop">;
+
 /** `prepare` runs at each start, and gives a service that is yet to be started, with the handle that leads to it. */
 export function servedBy<Handle extends object>(
   options: { command: string; cwd?: string; reset?(handle: Handle): unknown },
-  prepare: (root: string) => { service: Service<Served>; handle: Handle },
-): StandaloneSystem<Handle> & Required<System<Handle>> {
-  const services = new WeakMap<Handle, Service<Served>>();
-  const serviceOf = (handle: Handle): Service<Served> => services.get(handle) as Service<Served>;
+  prepare: (root: string) => { service: Served; handle: Handle },
+): FullSystem<Handle> {
+  const services = new WeakMap<Handle, Served>();
+  const serviceOf = (handle: Handle): Served => services.get(handle) as Served;
   return {
     async start(given?: Partial<SystemContext>) {
-      const context = completed(given);
+      const context = withDefaults(given);
       const { service, handle } = prepare(context.root);
       await service.start(context);
       services.set(handle, service);

@@ -7,7 +7,7 @@ import { aPath, createHttpApi, type HttpApi } from "./http-api.js";
 import type { Database } from "./postgres/database.js";
 import { SERVICE_OPTIONS, Service } from "./service.js";
 import { ServiceProcess } from "./service-process.js";
-import type { StandaloneSystem, System } from "./system.js";
+import type { FullSystem, System } from "./system.js";
 
 export interface HttpServiceOptions {
   /** A shell command that stays in the foreground. */
@@ -30,9 +30,7 @@ const OPTIONS = z.strictObject({
   ...SERVICE_OPTIONS,
 });
 
-export function httpService(
-  options: HttpServiceOptions,
-): StandaloneSystem<HttpApi> & Required<System<HttpApi>> {
+export function httpService(options: HttpServiceOptions): FullSystem<HttpApi> {
   checkOptions("httpService()", options, OPTIONS);
   const { command, database, ready, startTimeoutMs = 30_000 } = options;
   return servedBy(options, (root) => {

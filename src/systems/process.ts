@@ -6,10 +6,10 @@ import { delimiter, join } from "node:path";
 import type { Readable } from "node:stream";
 import { conceal, learnSecret, learnSecretsIn, learnVariables } from "../output/conceal.js";
 import { WholeLines } from "../output/whole-lines.js";
+import { cleanUpOnCrash } from "../support/crash-cleanup.js";
 import { TIMED_OUT, within } from "../support/deadline.js";
 import { foldersUpFrom } from "../support/files.js";
 import { FULL_DISK_WORDS, lookForFullDisk, noteFullDisk } from "../support/full-disk.js";
-import { reapIfWeDie } from "../support/reaper.js";
 import { printable } from "../support/text.js";
 import { tryJson } from "../support/try-json.js";
 import { NOTES_DESCRIPTOR, WORKER_VARIABLE, type WorkerNote } from "../support/worker-notes.js";
@@ -81,7 +81,8 @@ export function startProcess(file: string, args: string[], options: ProcessOptio
     child.on("error", (error) => resolve({ code: null, signal: null, error }));
   });
   const closed = new Promise((resolve) => child.once("close", resolve));
-  const forget = child.pid === undefined ? undefined : reapIfWeDie({ group: child.pid, signal: stopSignal });
+  const forget =
+    child.pid === undefined ? undefined : cleanUpOnCrash({ group: child.pid, signal: stopSignal });
   const stop = onInterrupt(async () => {
     const ownExit = child.exitCode;
     signalGroup(child, stopSignal);

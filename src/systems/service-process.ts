@@ -1,4 +1,4 @@
-// One life of a service: its process, its port and the connections to it.
+// The process of an HTTP service, with its port and the connections to it.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool } from "undici";

@@ -42,7 +42,10 @@ export interface StandaloneSystem<Handle> extends System<Handle>, Renewable<Hand
   stop(handle: Handle): Promise<void>;
 }
 
-export function completed({
+/** One that also has all the optional functions. */
+export type FullSystem<Handle> = StandaloneSystem<Handle> & Required<System<Handle>>;
+
+export function withDefaults({
   root = process.cwd(),
   note = () => {},
 }: Partial<SystemContext> = {}): SystemContext {

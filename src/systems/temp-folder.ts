@@ -3,9 +3,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { cleanUpOnCrash } from "../support/crash-cleanup.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { cannotWrite, isFullDisk, lookForFullDisk } from "../support/full-disk.js";
-import { reapIfWeDie } from "../support/reaper.js";
 import { deferSignals, onInterrupt } from "./cleanup.js";
 
 export interface TempFolder {
@@ -22,7 +22,7 @@ export function createTempFolder(parent = tmpdir()): TempFolder {
     if (isFullDisk(error)) throw cannotWrite(parent, error);
     throw mistake(`No temporary folder can be made: ${messageOf(error)}`, "Set TMPDIR to a writable folder.");
   }
-  const forget = reapIfWeDie({ path });
+  const forget = cleanUpOnCrash({ path });
   const remove = onInterrupt(() => {
     // A runner may have exited with 0 and left half a report. Removing that makes room again.
     lookForFullDisk([parent]);

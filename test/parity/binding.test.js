@@ -506,7 +506,7 @@ describe("credentials", () => {
 
   test("a request that hangs is named without its credential", async () => {
     const recording = opened(recordingText([exchange(`GET /reset/${TOKEN}`)]));
-    const options = { env: { LACKMUS_SECRET_TOKEN: "hunter22" }, stage: { requestTimeoutMs: 50 } };
+    const options = { env: { LACKMUS_SECRET_TOKEN: "hunter22" }, harness: { requestTimeoutMs: 50 } };
     const { problems } = await replayOn(await serve(() => undefined), recording, options);
     expect(problems[0].message).toContain(`GET /reset/${TOKEN} got no`);
   });

@@ -11,7 +11,7 @@ const DAY_MS = 86_400_000;
 const THEN = Date.UTC(2024, 2, 5, 10, 11, 12, 345);
 const named = (list) => list.map(({ route, path, as }) => [route, path, as].filter(Boolean).join(" ")).sort();
 const calibrated = ({ origin }, recording, options) =>
-  calibrate([recording], optionsFor(origin, { stage: RESET, ...options }));
+  calibrate([recording], optionsFor(origin, { harness: RESET, ...options }));
 
 /** Chance is played by a count that outlives resets, so that no two answers in a row agree. */
 function shops({ isRewrite = false, firstId = 1, now = Date.now } = {}) {
@@ -163,7 +163,7 @@ describe("on the recorded system", () => {
 
   test("without a reset it sends each write once, asks reads again, and says what is not verified", async () => {
     const system = await resettable(shops({ firstId: 50 }));
-    const result = await calibrated(system, recorded(), { stage: {} });
+    const result = await calibrated(system, recorded(), { harness: {} });
     expect(system.requests.filter(({ method }) => method === "POST")).toHaveLength(5);
     expect(result).toMatchObject({
       verdict: "red",
@@ -189,11 +189,11 @@ describe("on the recorded system", () => {
 test.each([
   ["a reset", RESET],
   ["no reset", {}],
-])("pointed at the rewrite, with %s, it masks no real difference", async (_, stage) => {
+])("pointed at the rewrite, with %s, it masks no real difference", async (_, harness) => {
   const { verdict, masks, unexplained } = await calibrated(
     await resettable(shops({ isRewrite: true })),
     recorded(),
-    { stage },
+    { harness },
   );
   expect(verdict).toBe("red");
   expect(named(unexplained)).toContain("GET /health $.body.tier");
@@ -386,7 +386,7 @@ test("without a reset, a deadline so many hours from now is a clock time", async
   onTestFinished(() => vi.useRealTimers());
   const now = () => ({ body: { until: new Date(Date.now() + DAY_MS).toISOString() } });
   const { masks } = await onSteps([["POST /holds", { body: { until: "2024-03-06T10:11:12.345Z" } }, now]], {
-    stage: {},
+    harness: {},
   });
   expect(named(masks)).toEqual(["POST /holds $.body.until timestamp"]);
 });
@@ -415,7 +415,7 @@ test("the output of a system that goes down shows no credential", async () => {
   });
   const crash = exchange("GET /crash", {}, { headers: { "x-key": "{{LACKMUS_SECRET_KEY}}" } });
   const { notes } = await calibrated({}, opened(recordingText([crash, exchange("GET /a")])), {
-    stage: { root, start: "node server.cjs" },
+    harness: { root, start: "node server.cjs" },
     env: { LACKMUS_SECRET_KEY: "k3y-of-the-test" },
   });
   expect(notes.join()).toContain("out of luck: {{LACKMUS_SECRET_KEY}}");

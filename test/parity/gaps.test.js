@@ -156,7 +156,7 @@ describe("what a kill would leave", () => {
       (
         await replayOn(system, opened(recordingText(lines, heading)), {
           waitMs: 1,
-          stage: { webhook: ANY_PORT },
+          harness: { webhook: ANY_PORT },
         })
       ).verdict;
     expect([await check([stray, read]), await check([read, stray])]).toEqual(["green", "unknown"]);

@@ -152,7 +152,7 @@ test("calibrate frees a credential that varies, without showing it, and not one 
   let pin = 400_000;
   const recording = imported([["GET /a", { body: { pin: "560001", token: "USDC" } }]]);
   const { origin } = await serve(() => ({ body: { pin: String(++pin), token: "DOGE" } }));
-  const result = await calibrate([recording], optionsFor(origin, { stage: { reset: "POST /reset" } }));
+  const result = await calibrate([recording], optionsFor(origin, { harness: { reset: "POST /reset" } }));
   expect(result).toMatchObject({
     masks: [{ path: "$.body.pin", as: "id" }],
     unexplained: [{ path: "$.body.token" }],

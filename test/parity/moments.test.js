@@ -292,7 +292,8 @@ describe("through the proxy", () => {
           .end(JSON.stringify({ at: process.argv[2] ? start : new Date() }))).listen(process.env.PORT, "127.0.0.1");`,
     });
     const recording = await recordOf(["/a"]);
-    const check = async (start) => (await replayOn({}, recording, { rules, stage: { root, start } })).verdict;
+    const check = async (start) =>
+      (await replayOn({}, recording, { rules, harness: { root, start } })).verdict;
     expect([await check("node server.cjs"), await check("node server.cjs frozen")]).toEqual(["green", "red"]);
   });
 });

@@ -147,7 +147,9 @@ describe("the target", () => {
 
   test("that hangs is unknown", async () => {
     const system = await serve(() => undefined);
-    const result = await replayOn(system, opened(recordingText([GET])), { stage: { requestTimeoutMs: 50 } });
+    const result = await replayOn(system, opened(recordingText([GET])), {
+      harness: { requestTimeoutMs: 50 },
+    });
     expect(result).toMatchObject({
       verdict: "unknown",
       problems: [{ line: 2, message: expect.stringContaining("within 50 ms") }],
@@ -183,7 +185,7 @@ describe("the target", () => {
       replayOn(
         system,
         [1, 2].map(() => opened(recordingText([GET]))),
-        { stage: { reset } },
+        { harness: { reset } },
       );
     expect(await run("POST /reset")).toMatchObject({ verdict: "green", exchanges: 2 });
     expect((await run("POST /nothing")).problems[0].message).toContain("answered with 404");

@@ -118,7 +118,7 @@ test.for([
     rules,
     env,
     ...WAITS,
-    stage: { webhook: ANY_PORT },
+    harness: { webhook: ANY_PORT },
   });
   expect(result.found).toEqual(found);
 });
@@ -142,7 +142,7 @@ test("NATS messages are compared in their order, with the new ids in their subje
         rules,
         env,
         ...WAITS,
-        stage: { nats: server.url },
+        harness: { nats: server.url },
       })
     ).found;
   expect(await check(both)).toEqual([]);
@@ -166,7 +166,7 @@ test("an event is awaited after the answer, and one after the last request diffe
       opened(recordingText([exchange("POST /a", {}, sent), ...events], { webhooks: sent.body.callback })),
       {
         waitMs: 1000,
-        stage: { webhook: ANY_PORT },
+        harness: { webhook: ANY_PORT },
       },
     );
   expect((await check(event)).verdict).toBe("green");
@@ -198,6 +198,6 @@ test("a started system gets a NATS server and a webhook URL of its own", async (
   ];
   const recording = opened(recordingText(lines, { webhooks: "http://127.0.0.1:2", subjects: [">"] }));
   expect(
-    await replayOn({}, recording, { ...WAITS, stage: { root, start: "node server.cjs" } }),
+    await replayOn({}, recording, { ...WAITS, harness: { root, start: "node server.cjs" } }),
   ).toMatchObject({ found: [], verdict: "green" });
 });

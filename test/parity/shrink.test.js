@@ -10,7 +10,7 @@ import { exchange, opened, recordingText, replayOn, serve } from "../support/par
 import { project, tempFolder } from "../support/project.js";
 import { RESET, resettable, textOfTraffic, traffic } from "../support/traffic.js";
 
-const SHRINK = { stage: RESET, shrinkTimeMs: 600_000 };
+const SHRINK = { harness: RESET, shrinkTimeMs: 600_000 };
 const MASKS = [
   { route: "POST /accounts", path: "$.body.id", as: "id" },
   { route: "POST /posts", path: "$.body.id", as: "id" },
@@ -189,7 +189,7 @@ async function shrunkAndChecked({ recording, now, old, ...options }) {
   const result = await replayOn(now, recording, { ...SHRINK, ...options, shrunkFile });
   const { resets } = now;
   const small = openRecording(shrunkFile.path, shrunkFile.file);
-  const again = { stage: RESET, ...options };
+  const again = { harness: RESET, ...options };
   expect(result.verdict).toBe("red");
   expect((await replayOn(now, small, again)).found).toEqual(result.found);
   expect(await replayOn(old, small, again)).toMatchObject({ verdict: "green" });
@@ -269,7 +269,7 @@ test("a missing event shrinks, and its recording keeps the event", async () => {
     now: await resettable(() => site(ids, "event", emit)),
     old: await resettable(() => site(ids, undefined, emit)),
     rules: { masks: MASKS },
-    stage: { ...RESET, webhook: { host: "127.0.0.1", port } },
+    harness: { ...RESET, webhook: { host: "127.0.0.1", port } },
     // The system sends its event before it answers.
     waitMs: 1,
   });

@@ -8,7 +8,7 @@ import { optionsFor, recorded, replayOn, ruleIn, rulesOf, serve } from "../suppo
 
 const ANY_PORT = { host: "127.0.0.1", port: 0 };
 const KEY = "made-up";
-const stage = { webhook: ANY_PORT };
+const harness = { webhook: ANY_PORT };
 const signed = (key) => (body) => `sha256=${createHmac("sha256", key).update(body).digest("hex")}`;
 
 const shop = (sign, idOf = () => 7) =>
@@ -34,7 +34,7 @@ const FAULTS = [() => "garbage", () => `sha256=${"ab12".repeat(16)}`, signed("an
 test("over the same bytes it has to be the same, with no rule", async () => {
   const recording = await recordOf(await shop(signed(KEY)));
   expect(recording.text).not.toContain(signed(KEY)('{"id":7}').slice(7));
-  const check = async (sign) => replayOn(await shop(sign), recording, { stage, waitMs: 50 });
+  const check = async (sign) => replayOn(await shop(sign), recording, { harness, waitMs: 50 });
   expect(await check(signed(KEY))).toMatchObject({ verdict: "green", fields: { share: 1 } });
   for (const sign of FAULTS) expect((await check(sign)).verdict).toBe("red");
 });
@@ -43,7 +43,7 @@ test("over other bytes it is verified under the offered mask, which calibrate pr
   const recording = await recordOf(await shop(signed(KEY), randomUUID));
   const masks = [{ path: "$.events[*].body.id", as: "id" }];
   const check = async (sign, env) =>
-    replayOn(await shop(sign, randomUUID), recording, { stage, waitMs: 50, rules: { masks }, env });
+    replayOn(await shop(sign, randomUUID), recording, { harness, waitMs: 50, rules: { masks }, env });
   const unverified = await check(signed(KEY), {});
   expect([unverified.verdict, (await check(FAULTS[0], {})).verdict]).toEqual(["unknown", "red"]);
   masks.push(ruleIn(unverified.problems[0].fix));
@@ -56,7 +56,7 @@ test("over other bytes it is verified under the offered mask, which calibrate pr
   const calibrated = (env) =>
     calibrate(
       [recording],
-      optionsFor(origin, { stage: { ...stage, reset: "POST /reset" }, waitMs: 50, env }),
+      optionsFor(origin, { harness: { ...harness, reset: "POST /reset" }, waitMs: 50, env }),
     );
   const found = await calibrated({ API_KEY: "another", HOOK_SECRET: KEY });
   expect(found.verdict).toBe("green");

@@ -2,7 +2,7 @@ import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import { connect } from "@nats-io/transport-node";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Timeline } from "../../src/parity/record/timeline.js";
+import { Correlator } from "../../src/parity/record/correlator.js";
 import { Warnings } from "../../src/parity/record/warnings.js";
 import { MAX_BACK } from "../../src/parity/recording/format.js";
 import { startNatsServer } from "../../src/systems/nats.js";
@@ -24,22 +24,22 @@ describe("the cause of an event", () => {
     const lines = {
       exchange: ({ request }, tied) => written.push(request.url) && events(tied),
       events,
-      draft: () => {},
+      provisionalEvent: () => {},
     };
-    const timeline = new Timeline(lines, warnings, 100);
+    const correlator = new Correlator(lines, warnings, 100);
     const begin = (method, url) => {
       vi.advanceTimersByTime(1);
       const request = { method, url, headers: {}, body: Buffer.alloc(0) };
-      const cause = timeline.begin(request);
+      const cause = correlator.begin(request);
       const headers = { "content-encoding": "gzip" };
       return {
-        end: (body = "") => timeline.end(cause, { request, response: { headers, body: gzipSync(body) } }),
-        streams: () => timeline.streams(cause),
-        drop: () => timeline.drop(cause),
+        end: (body = "") => correlator.end(cause, { request, response: { headers, body: gzipSync(body) } }),
+        streams: () => correlator.streams(cause),
+        drop: () => correlator.drop(cause),
       };
     };
-    const hear = (subject, body = "") => timeline.hear({ subject, headers: {}, body: Buffer.from(body) });
-    return { begin, hear, ties, warnings, timeline };
+    const hear = (subject, body = "") => correlator.hear({ subject, headers: {}, body: Buffer.from(body) });
+    return { begin, hear, ties, warnings, correlator };
   }
 
   test("is the latest that shares a value, writes first; else the latest write; else the latest", () => {
@@ -109,11 +109,11 @@ describe("the cause of an event", () => {
   });
 
   test("is waited for after a write, and not after a read", () => {
-    const { begin, timeline } = scene();
+    const { begin, correlator } = scene();
     begin("POST", "/a").end();
     vi.advanceTimersByTime(29);
     begin("GET", "/b").end();
-    expect(timeline.settlingMs()).toBe(70);
+    expect(correlator.settlingMs()).toBe(70);
   });
 });
 

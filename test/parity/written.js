@@ -25,7 +25,10 @@ export function exchange(request, response) {
 
 export function readLines(path) {
   const text = readFileSync(path, "utf8");
-  const [heading, ...lines] = text.slice(0, -1).split("\n").map(parseExact);
+  const [heading, ...lines] = text
+    .slice(0, -1)
+    .split("\n")
+    .map((line) => parseExact(line));
   return { text, heading, lines };
 }
 

@@ -128,9 +128,9 @@ export function rulesOf(rules = {}) {
   return rulesIn(parseSettings({ text, encoding: "utf-8", bom: false }, "rules.json"));
 }
 
-export function optionsFor(origin, { rules, stage, ...options } = {}) {
+export function optionsFor(origin, { rules, harness, ...options } = {}) {
   return {
-    stage: { root: process.cwd(), target: origin && new URL(origin), requestTimeoutMs: 60_000, ...stage },
+    harness: { root: process.cwd(), target: origin && new URL(origin), requestTimeoutMs: 60_000, ...harness },
     rules: rulesOf(rules),
     env: {},
     waitMs: 30_000,

@@ -120,7 +120,7 @@ test.each([
   });
   const temp = tempFolder();
   const { signal } = await run(process.execPath, ["script.cjs"], { cwd: user.root, env: { TMPDIR: temp } });
-  // The first process is the command; a second is the reaper.
+  // The first process is the command; a second is the shell that cleans up after a crash.
   const commands = user.read("pids").split("\n", 1).filter(Boolean).filter(isRunning);
   for (const pid of commands) process.kill(-pid, "SIGKILL");
   expect([signal, commands, readdirSync(temp)]).toEqual(["SIGTERM", [], []]);

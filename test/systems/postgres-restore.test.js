@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { postgres } from "../../src/index.js";
 import { listenOnLoopback } from "../../src/systems/ports.js";
 import { connect, withConnection } from "../../src/systems/postgres/connection.js";
-import { Session } from "../../src/systems/postgres/session.js";
+import { RestoreConnection } from "../../src/systems/postgres/restore-connection.js";
 import { need } from "../support/needs.js";
 import { started, startedOnce } from "../support/systems.js";
 
@@ -137,7 +137,7 @@ test("a reset removes the rows of a commit that was under way", async (context) 
 test("settings outlast a script on a direct connection, but not behind a pooler", async (context) => {
   const { handle: database } = await ownServer(context);
   const roleAfterScript = async (url) => {
-    const session = await Session.open({ url, engine: "server" });
+    const session = await RestoreConnection.open({ url, engine: "server" });
     onTestFinished(() => session.end());
     await session.run({ settings: ["session_replication_role = replica"], statements: ["select"] });
     const [{ rows }] = await session.run({ settings: [], statements: ["show session_replication_role"] });

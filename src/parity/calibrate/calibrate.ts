@@ -7,9 +7,9 @@ import { conceal } from "../../output/conceal.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
 import { count, indent } from "../../support/text.js";
 import type { Recording } from "../recording/reader.js";
+import { Harness } from "../replay/harness.js";
 import { checkCredentials } from "../replay/player.js";
 import type { ReplayOptions } from "../replay/replay.js";
-import { Stage } from "../replay/stage.js";
 import type { MaskData } from "../rules/schema.js";
 import { isOpen } from "./evidence.js";
 import { Fields } from "./fields.js";
@@ -45,9 +45,9 @@ export async function calibrate(recordings: Recording[], given: ReplayOptions): 
   for (const recording of recordings) checkCredentials(recording, options);
   const history = new History(recordings, options.rules);
   try {
-    const stage = await Stage.open(options.stage, recordings);
-    const found = await search(recordings, stage, options, history).finally(() => stage.close());
-    return concluded({ ...found, notes: [...found.notes, ...new Set(stage.notes)] }, history);
+    const harness = await Harness.open(options.harness, recordings);
+    const found = await search(recordings, harness, options, history).finally(() => harness.close());
+    return concluded({ ...found, notes: [...found.notes, ...new Set(harness.notes)] }, history);
   } finally {
     history.close();
   }
@@ -55,20 +55,20 @@ export async function calibrate(recordings: Recording[], given: ReplayOptions): 
 
 async function search(
   recordings: Recording[],
-  stage: Stage,
+  harness: Harness,
   options: ReplayOptions,
   history: History,
 ): Promise<Found> {
   const fields = new Fields(options.rules);
-  let learner = new Learner(history, fields, { canReset: stage.canReset, env: options.env });
+  let learner = new Learner(history, fields, { canReset: harness.canReset, env: options.env });
   const firstEnd = { at: Infinity };
   const learn = async (): Promise<boolean> => {
     const known = fields.size;
     const run = { ...options, rules: fields.rules };
-    const comparedAny = await learningRun(recordings, stage, run, learner);
+    const comparedAny = await learningRun(recordings, harness, run, learner);
     firstEnd.at = Math.min(firstEnd.at, performance.now());
     // With another field known, other requests are sent, so the next run is not from the same state.
-    if (fields.size > known && stage.canReset) learner = learner.anew();
+    if (fields.size > known && harness.canReset) learner = learner.anew();
     return comparedAny;
   };
   const proposals = (): MaskData[] =>
@@ -77,7 +77,7 @@ async function search(
     runs < (evidence.isContested ? RUNS.contested : evidence.hasOpen() ? RUNS.inDoubt : RUNS.least);
   try {
     const comparedAny = await learn();
-    if (!stage.canReset) return unverified(learner, proposals(), comparedAny);
+    if (!harness.canReset) return unverified(learner, proposals(), comparedAny);
     for (let attempt = 1; ; attempt++) {
       while (isUnsettled()) {
         // A clock that shows whole seconds looks fixed to two quick runs.
@@ -90,7 +90,7 @@ async function search(
         differences: unexplained,
         problems,
         notes,
-      } = await verifyingRun(recordings, stage, options, masks);
+      } = await verifyingRun(recordings, harness, options, masks);
       const known = new Set(
         [...learner.evidence.spots.values()].map(({ route, path }) => `${route} ${path}`),
       );
@@ -101,7 +101,7 @@ async function search(
     }
   } catch (error) {
     if (!isLackmusError(error)) throw error;
-    const output = conceal(stage.output());
+    const output = conceal(harness.output());
     const notes = output === "" ? [] : [`The system's last output:\n${indent(output, 4)}`];
     return { masks: [], unexplained: [], verified: false, problems: error.problems, notes };
   } finally {

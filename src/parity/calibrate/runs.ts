@@ -6,11 +6,11 @@ import { parseJson } from "../../support/json.js";
 import { liveView, type View } from "../comparison/view.js";
 import type { Recording } from "../recording/reader.js";
 import { Client } from "../replay/client.js";
+import type { Harness } from "../replay/harness.js";
 import type { Played } from "../replay/played.js";
 import { Player, type PlayOptions } from "../replay/player.js";
 import { playAll } from "../replay/replay.js";
 import { requestFor } from "../replay/request.js";
-import type { Stage } from "../replay/stage.js";
 import { Tally } from "../replay/tally.js";
 import { type Rule, rulesIn } from "../rules/rules.js";
 import type { MaskData } from "../rules/schema.js";
@@ -19,23 +19,23 @@ import type { Learner } from "./learner.js";
 /** Whether anything was compared. */
 export async function learningRun(
   recordings: Recording[],
-  stage: Stage,
+  harness: Harness,
   options: PlayOptions,
   learner: Learner,
 ): Promise<boolean> {
   let compared = 0;
   for (const [at, recording] of recordings.entries()) {
-    const player = await Player.start(recording, stage, options);
+    const player = await Player.start(recording, harness, options);
     await player.play(recording.turns(), recording.streams, (played) => {
       const { turn, occasion, isLate } = played;
-      const canAsk = !stage.canReset && !occasion.isWrite && !isLate && !turn.response.open && !turn.during;
+      const canAsk = !harness.canReset && !occasion.isWrite && !isLate && !turn.response.open && !turn.during;
       compared += played.comparison.fields.compared;
       return learner.learn({
         key: `${at} ${turn.index}${isLate ? " late" : ""}`,
         file: recording.file,
         played,
         comparer: player.comparer,
-        askAgain: canAsk ? () => askAgain(played, stage, options) : undefined,
+        askAgain: canAsk ? () => askAgain(played, harness, options) : undefined,
       });
     });
   }
@@ -45,19 +45,19 @@ export async function learningRun(
 
 async function askAgain(
   { turn, occasion }: Played,
-  stage: Stage,
+  harness: Harness,
   { rules, settleMs }: PlayOptions,
 ): Promise<View | undefined> {
-  const client = await Client.to(stage.target);
-  const answer = await client.send(requestFor(turn.request, occasion)).landed.finally(() => client.close());
+  const client = await Client.to(harness.target);
+  const answer = await client.send(requestFor(turn.request, occasion)).ended.finally(() => client.close());
   // Else they would pass for the next request's.
-  const events = turn.events && (await stage.inbox.takeAfter(turn.events.length > 0 ? settleMs : 0));
+  const events = turn.events && (await harness.collector.takeAfter(turn.events.length > 0 ? settleMs : 0));
   return "failure" in answer ? undefined : liveView(answer, events, rules.headers);
 }
 
 export async function verifyingRun(
   recordings: Recording[],
-  stage: Stage,
+  harness: Harness,
   options: PlayOptions,
   masks: MaskData[],
 ): Promise<ReplayResult> {
@@ -68,7 +68,7 @@ export async function verifyingRun(
   );
   const own = new Set(masks.map(({ route, path }) => `${route} ${path}`));
   const [tally, unverified] = [new Tally(), new Tally()];
-  await playAll(recordings, stage, { ...options, rules }, tally, ({ file }, played) => {
+  await playAll(recordings, harness, { ...options, rules }, tally, ({ file }, played) => {
     const { comparison, occasion } = played;
     const signatures = comparison.unjudged.filter(({ mask }) => mask?.as === "signature");
     unverified.add(file, { ...played, comparison: { ...comparison, differences: signatures } });

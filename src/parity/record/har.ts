@@ -1,11 +1,11 @@
 // Converts a HAR file into a recording. Nothing is sent anywhere.
 
 import * as fs from "node:fs";
-import { withoutName } from "../../support/drafts.js";
 import { isLackmusError, mistake } from "../../support/errors.js";
 import { exists, realPathOf, writeWhole } from "../../support/files.js";
 import { cannotWrite } from "../../support/full-disk.js";
 import { unique } from "../../support/lists.js";
+import { openUnnamed } from "../../support/temp-file.js";
 import { count, didYouMean, oneLine, printable, quote, shorten } from "../../support/text.js";
 import { type Converted, convertEntry } from "./har-entries.js";
 import { readHarEntries } from "./har-schema.js";
@@ -45,9 +45,9 @@ export function convertHar(
   if (isTimed) converted.sort((a, b) => a.startedMs - b.startedMs);
   const origins = unique(converted.map(({ url }) => url.origin));
 
-  const [writer, takeBytes] = withoutName(
+  const [writer, takeBytes] = openUnnamed(
     target,
-    (draft) => new RecordingWriter(draft, out.file, { origins }, options),
+    (temp) => new RecordingWriter(temp, out.file, { origins }, options),
   );
   let bytes: Buffer;
   try {

@@ -2,9 +2,9 @@
 
 import * as fs from "node:fs";
 import { dirname } from "node:path";
-import { withDraft } from "../../support/drafts.js";
 import { type LackmusError, mistake } from "../../support/errors.js";
 import { cannotWrite } from "../../support/full-disk.js";
+import { withTempFile } from "../../support/temp-file.js";
 
 const CHUNK_BYTES = 1024 * 1024;
 
@@ -109,17 +109,17 @@ export class LineFile {
     const descriptor = this.#descriptor as number;
     const { mode, nlink } = fs.fstatSync(descriptor);
     const path = nlink > 0 ? fs.realpathSync(this.#path) : this.#path;
-    withDraft(path, (draft) => {
-      const out = fs.openSync(draft, "wx", mode);
+    withTempFile(path, (temp) => {
+      const out = fs.openSync(temp, "wx", mode);
       try {
         for (const [number, line] of this.read()) fs.writeFileSync(out, textOf([change(line, number)]));
         fs.fchmodSync(out, mode);
       } finally {
         fs.closeSync(out);
       }
-      if (nlink > 0) fs.renameSync(draft, path);
+      if (nlink > 0) fs.renameSync(temp, path);
       // A file without a name cannot be replaced.
-      else fs.ftruncateSync(descriptor, this.#write(fs.readFileSync(draft, "utf8"), 0));
+      else fs.ftruncateSync(descriptor, this.#write(fs.readFileSync(temp, "utf8"), 0));
     });
   }
 

@@ -8,9 +8,9 @@ import { listenToNats, type NatsTap } from "../events/nats.js";
 import { listenForWebhooks, type WebhookOptions, type WebhookTap } from "../events/webhooks.js";
 import type { Address } from "../listen.js";
 import type { WireEvent } from "../wire.js";
-import { hostnameOf, type Target } from "./proxy/link.js";
+import { Correlator } from "./correlator.js";
 import { type RunningProxy, startProxy } from "./proxy/server.js";
-import { Timeline } from "./timeline.js";
+import { hostnameOf, type UpstreamOptions } from "./proxy/upstream.js";
 import { Warnings } from "./warnings.js";
 import { RecordingWriter, type WriterOptions, type Written } from "./writer.js";
 
@@ -19,7 +19,7 @@ const DEFAULT_SETTLE_MS = 100;
 const GRACE_MS = 2000;
 
 export interface RecorderOptions {
-  target: Target;
+  target: UpstreamOptions;
   listen: Address;
   out: { path: string; file: string };
   writing?: WriterOptions;
@@ -52,11 +52,11 @@ export async function startRecorder(options: RecorderOptions): Promise<Recorder>
     announceFailure();
   };
   const warnings = new Warnings(options.onWarning, (text) => writer?.redacted(text) ?? text);
-  const timeline = new Timeline(
+  const correlator = new Correlator(
     {
       exchange: (...line) => writer.exchange(...line),
       events: (events) => writer.events(events),
-      draft: (...held) => writer.draft(...held),
+      provisionalEvent: (...held) => writer.provisionalEvent(...held),
     },
     warnings,
     options.webhooks || options.nats ? settleMs : undefined,
@@ -65,7 +65,7 @@ export async function startRecorder(options: RecorderOptions): Promise<Recorder>
   const hear = (event: WireEvent): boolean => {
     if (!writer) return false;
     try {
-      timeline.hear(event);
+      correlator.hear(event);
       return true;
     } catch (error) {
       onFailure(error);
@@ -79,7 +79,7 @@ export async function startRecorder(options: RecorderOptions): Promise<Recorder>
     webhooks = options.webhooks && (await listenForWebhooks(options.webhooks, hear));
     nats = options.nats && (await listenToNats(options.nats, hear));
     const host = hostHeaderFor(target.url, options.hostHeader);
-    proxy = await startProxy(options.listen, { target, host, timeline, warnings, onFailure });
+    proxy = await startProxy(options.listen, { target, host, correlator, warnings, onFailure });
     refuseLoop("--target", target.url, proxy.origin);
     if (webhooks) refuseLoop("--webhook-forward", options.webhooks?.forward, webhooks.origin);
     const names = namesOf(proxy.origin);
@@ -105,7 +105,7 @@ export async function startRecorder(options: RecorderOptions): Promise<Recorder>
     }),
     async stop() {
       await proxy.drain(failure ? 0 : GRACE_MS);
-      await sleep(Math.max(0, timeline.settlingMs()));
+      await sleep(Math.max(0, correlator.settlingMs()));
       await nats?.flush().catch(onFailure);
       await closeAll();
       if (!failure) writer.markWhole();

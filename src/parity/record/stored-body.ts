@@ -77,7 +77,7 @@ function syntaxOf(
   return type === FORM ? "form" : "text";
 }
 
-/** Nothing if it is not JSON. A request is spelled as replay would send it. */
+/** Nothing if it is not JSON. A request is written as replay would send it. */
 function onOneLine(text: string, side: Side): string | undefined {
   try {
     const trimmed = text.trim();

@@ -3,7 +3,7 @@
 import type { Side } from "../../secrets/names.js";
 import type { Headers } from "../recording/format.js";
 import { HOP_BY_HOP, headerOf } from "../wire.js";
-import type { Reading, Redactor } from "./credentials/redactor.js";
+import type { Redactor, ScannedText } from "./credentials/redactor.js";
 
 const LEFT_OUT = new Set([...HOP_BY_HOP, "content-length", "date"]);
 const URL_HEADERS = new Set(["location", "content-location", "referer"]);
@@ -12,7 +12,7 @@ const MAX_REMEMBERED = 1000;
 export interface StoredHeader {
   name: string;
   value: string | string[];
-  readings: Reading[];
+  scanned: ScannedText[];
   /** The field as JSON, and the version of the known values for which that holds. */
   json: string;
   version: number;
@@ -53,13 +53,13 @@ export class StoredHeaders {
     return stored;
   }
 
-  write(stored: StoredHeader[], isDraft: boolean): string {
+  write(stored: StoredHeader[], isProvisional: boolean): string {
     const { known } = this.#redactor;
     let fields = "";
     for (const header of stored) {
       if (header.version !== known.version) {
-        header.version = isDraft ? -1 : known.version;
-        const values = header.readings.map((reading) => this.#redactor.write(reading, isDraft));
+        header.version = isProvisional ? -1 : known.version;
+        const values = header.scanned.map((scanned) => this.#redactor.write(scanned, isProvisional));
         const value = Array.isArray(header.value) ? values : values[0];
         header.json = `${JSON.stringify(header.name)}:${JSON.stringify(value)}`;
       }
@@ -70,10 +70,10 @@ export class StoredHeaders {
 
   #readNew(name: string, value: string | string[], side: Side): StoredHeader {
     const syntax = URL_HEADERS.has(name) ? "url" : "text";
-    const readings = (Array.isArray(value) ? value : [value]).map((text) =>
+    const scanned = (Array.isArray(value) ? value : [value]).map((text) =>
       this.#redactor.read({ text, syntax, side, header: name, isBytes: true }),
     );
-    const header = { name, value, readings, json: "", version: -1 };
+    const header = { name, value, scanned, json: "", version: -1 };
     if (this.#last[side].size >= MAX_REMEMBERED) this.#last[side].clear();
     this.#last[side].set(name, header);
     return header;

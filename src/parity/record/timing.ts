@@ -10,7 +10,7 @@ export interface Period {
   endMs: number;
 }
 
-export class Timekeeper {
+export class RecordingClock {
   #firstMs = Infinity;
   #date: [date: string, fromMs: number, toMs: number] | undefined;
 

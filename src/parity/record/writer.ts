@@ -5,14 +5,14 @@ import type { Problem } from "../../support/errors.js";
 import { type Heading, RECORDING_FORMAT_VERSION, type RecordedResponse } from "../recording/format.js";
 import { lastLineOf, NO_LAST_LINE } from "../recording/last-line.js";
 import type { WireEvent, WireMessage } from "../wire.js";
-import { fingerprintsOfAnswer, fingerprintsOfEvent } from "./credentials/given.js";
-import { mayHoldOne, mended } from "./credentials/late.js";
-import { type Reading, Redactor } from "./credentials/redactor.js";
+import { mayHoldCredential, redactLine } from "./credentials/earlier-lines.js";
+import { fingerprintsOfAnswer, fingerprintsOfEvent } from "./credentials/fingerprinting.js";
+import { Redactor, type ScannedText } from "./credentials/redactor.js";
 import { LineFile } from "./line-file.js";
-import { Notes } from "./notes.js";
+import { RecordingProblems } from "./problems.js";
 import { bodyJson, type Loss, type StoredBody, storedBodyOf } from "./stored-body.js";
 import { type StoredHeader, StoredHeaders } from "./stored-headers.js";
-import { type Period, Timekeeper } from "./timing.js";
+import { type Period, RecordingClock } from "./timing.js";
 
 export interface WriterOptions extends NameOptions {
   force?: boolean;
@@ -26,7 +26,7 @@ export interface WireExchange {
 }
 
 /** An event with its cause: `back` exchanges before the last, over `period`. Without one, it is a stray. */
-export interface TiedEvent {
+export interface CorrelatedEvent {
   event: WireEvent & Loss;
   cause?: { back: number; period?: Period };
 }
@@ -43,18 +43,18 @@ export interface Written {
 interface ReadMessage {
   headers: StoredHeader[];
   body: StoredBody | undefined;
-  reading: Reading | undefined;
+  scanned: ScannedText | undefined;
 }
 
 export class RecordingWriter {
   readonly #lines: LineFile;
-  readonly #notes: Notes;
+  readonly #problems: RecordingProblems;
   readonly #redactor: Redactor;
   readonly #headers: StoredHeaders;
   readonly #heading: Omit<Heading, "lackmus" | "version">;
-  readonly #timekeeper = new Timekeeper();
+  readonly #clock = new RecordingClock();
   /** The lines of the events whose cause is not known yet. They stand at the file's end as strays. */
-  readonly #drafts = new Map<WireEvent, string>();
+  readonly #provisional = new Map<WireEvent, string>();
   readonly #unsaved: string[] = [];
   #lastText: string | undefined;
   #exchanges = 0;
@@ -71,7 +71,7 @@ export class RecordingWriter {
     options: WriterOptions = {},
   ) {
     const { origins, webhooks } = heading;
-    this.#notes = new Notes(file);
+    this.#problems = new RecordingProblems(file);
     this.#redactor = new Redactor(options);
     this.#headers = new StoredHeaders(this.#redactor, webhooks ? [...origins, webhooks] : origins);
     this.#lines = new LineFile(path, file, options.force ?? false);
@@ -81,14 +81,14 @@ export class RecordingWriter {
   }
 
   /** `events` follow it in the same write. */
-  exchange({ request, response, during, period }: WireExchange, events: TiedEvent[] = []): void {
+  exchange({ request, response, during, period }: WireExchange, events: CorrelatedEvent[] = []): void {
     const { url, sent } = this.#readRequest(request);
     const answer = this.#read(response, response.status < 400 ? "answer" : "refusal");
     const { status, headers, open, endUnknown, quietMs } = response;
     const asked = `"method":${JSON.stringify(request.method)},"url":${this.#quoted(url)},${this.#fields(sent, "The request")}`;
     const answered = `"status":${status},${this.#fields(answer, "The response")}${more({ open, endUnknown, quietMs })}`;
-    if (period) this.#timekeeper.note(period, headers);
-    const time = period && this.#timekeeper.timingOf(period, answered);
+    if (period) this.#clock.note(period, headers);
+    const time = period && this.#clock.timingOf(period, answered);
     const fingerprints = fingerprintsOfAnswer(this.#redactor, request.method, headers);
     this.#unsaved.push(
       `{"request":{${asked}},"response":{${answered}}${more({ during: during || undefined, time, fingerprints })}}`,
@@ -97,24 +97,27 @@ export class RecordingWriter {
     this.#exchanges++;
   }
 
-  events(events: TiedEvent[]): void {
+  events(events: CorrelatedEvent[]): void {
     for (const { event, cause } of events) {
       const fields = this.#eventFields(event, false);
-      const time = cause?.period && this.#timekeeper.timingOf(cause.period, fields);
+      const time = cause?.period && this.#clock.timingOf(cause.period, fields);
       const fingerprints = fingerprintsOfEvent(this.#redactor);
       const tie = cause ? { back: cause.back || undefined } : { stray: true };
       this.#unsaved.push(`{"event":{${fields}}${more({ ...tie, time, fingerprints })}}`);
-      this.#drafts.delete(event);
+      this.#provisional.delete(event);
     }
     if (this.#unsaved.length > 0) this.#save();
     this.#events += events.length;
   }
 
-  /** Keeps an event from a kill until `events` gets it. It may repeat the credentials of the requests under way. */
-  draft(event: WireEvent, underWay: WireExchange["request"][]): void {
+  /**
+   * Writes an event whose cause is not known yet, so that a kill does not lose it.
+   * It may repeat the credentials of the requests under way, so those are read first.
+   */
+  provisionalEvent(event: WireEvent, underWay: WireExchange["request"][]): void {
     for (const request of underWay) this.#readRequest(request);
     const line = `{"event":{${this.#eventFields(event, true)}},"stray":true}`;
-    this.#drafts.set(event, line);
+    this.#provisional.set(event, line);
     this.#lines.appendToTail(line);
   }
 
@@ -132,13 +135,13 @@ export class RecordingWriter {
 
   close(): Written {
     if (this.#written) return this.#written;
-    this.#mendEarlierLines();
+    this.#redactEarlierLines();
     this.#written = {
       exchanges: this.#exchanges,
       events: this.#events,
       variables: [...this.#redactor.variables],
-      warnings: this.#notes.warnings(this.#redactor.known),
-      problems: this.#notes.problems(),
+      warnings: this.#problems.warnings(this.#redactor.known),
+      problems: this.#problems.problems(),
     };
     this.#lines.close();
     return this.#written;
@@ -150,61 +153,63 @@ export class RecordingWriter {
     return {
       headers,
       body,
-      reading: body && "source" in body ? this.#redactor.read(body.source) : undefined,
+      scanned: body && "source" in body ? this.#redactor.read(body.source) : undefined,
     };
   }
 
-  #readRequest(request: WireExchange["request"]): { url: Reading; sent: ReadMessage } {
+  #readRequest(request: WireExchange["request"]): { url: ScannedText; sent: ReadMessage } {
     const url = this.#redactor.read({ text: request.url, syntax: "url", side: "request", isBytes: true });
     return { url, sent: this.#read(request, "request") };
   }
 
-  #quoted(reading: Reading, isDraft = false): string {
-    return JSON.stringify(this.#redactor.write(reading, isDraft));
+  #quoted(scanned: ScannedText, isProvisional = false): string {
+    return JSON.stringify(this.#redactor.write(scanned, isProvisional));
   }
 
-  #eventFields(event: WireEvent & Loss, isDraft: boolean): string {
+  #eventFields(event: WireEvent & Loss, isProvisional: boolean): string {
     const [text, syntax] =
       "subject" in event ? [event.subject, "text" as const] : [event.url, "url" as const];
     const address = this.#redactor.read({ text, syntax, side: "answer" });
     const message = this.#read(event, "answer");
-    const quoted = this.#quoted(address, isDraft);
+    const quoted = this.#quoted(address, isProvisional);
     const start =
       "subject" in event
         ? `"subject":${quoted}`
         : `"method":${JSON.stringify(event.method)},"url":${quoted},"status":${event.status}`;
-    return `${start},${this.#fields(message, "The event", isDraft)}`;
+    return `${start},${this.#fields(message, "The event", isProvisional)}`;
   }
 
-  #fields({ headers, body, reading }: ReadMessage, what: string, isDraft = false): string {
-    const start = `"headers":${this.#headers.write(headers, isDraft)}`;
+  #fields({ headers, body, scanned }: ReadMessage, what: string, isProvisional = false): string {
+    const start = `"headers":${this.#headers.write(headers, isProvisional)}`;
     if (!body) return start;
-    if (!isDraft) this.#notes.noteBody(body, what, this.#lines.lines + this.#unsaved.length + 1);
+    if (!isProvisional) this.#problems.noteBody(body, what, this.#lines.lines + this.#unsaved.length + 1);
     if (body.form === "tooLarge") return `${start},"body":{"tooLarge":${body.bytes}}`;
-    return `${start},"body":${bodyJson(body.form, this.#redactor.write(reading as Reading, isDraft))}`;
+    return `${start},"body":${bodyJson(body.form, this.#redactor.write(scanned as ScannedText, isProvisional))}`;
   }
 
   #save(): void {
     const { known } = this.#redactor;
     this.#lastText = this.#unsaved.at(-1);
-    this.#lines.append(this.#unsaved.splice(0), [...this.#drafts.values()]);
+    this.#lines.append(this.#unsaved.splice(0), [...this.#provisional.values()]);
     if (known.version !== this.#learned.version)
       this.#learned = { lines: this.#lines.lines, version: known.version };
     known.trim();
   }
 
   /** A value may stand in clear on the lines that were written before it turned out to be a credential. */
-  #mendEarlierLines(): void {
+  #redactEarlierLines(): void {
     const suspects = new Set<number>();
     try {
       for (const [number, line] of this.#lines.read()) {
         if (number > this.#learned.lines) break;
-        if (number > 1 && mayHoldOne(line, this.#redactor)) suspects.add(number);
+        if (number > 1 && mayHoldCredential(line, this.#redactor)) suspects.add(number);
       }
       if (suspects.size > 0)
-        this.#lines.rewrite((line, number) => (suspects.has(number) ? mended(line, this.#redactor) : line));
+        this.#lines.rewrite((line, number) =>
+          suspects.has(number) ? redactLine(line, this.#redactor) : line,
+        );
     } catch (error) {
-      this.#notes.noteLeftInClear([...suspects][0], error);
+      this.#problems.noteLeftInClear([...suspects][0], error);
     }
   }
 }

@@ -57,7 +57,7 @@ export function openRecording(path: string, file: string): Recording {
   for (const line of linesOf(path, file)) {
     [lines, lastText] = [lines + 1, line.text];
     try {
-      if (recording) survey(recording, line);
+      if (recording) scanLine(recording, line);
       else recording = startOf(path, file, headingIn(line, file));
     } catch (error) {
       throw placed(error, file, line.number);
@@ -92,7 +92,7 @@ function startOf(path: string, file: string, heading: Heading): Recording {
   };
 }
 
-function survey(recording: Recording, line: Line): void {
+function scanLine(recording: Recording, line: Line): void {
   const { file, heading, credentials, strays } = recording;
   const value = checkedLine(line, file);
   const mayHoldSecrets = (message: Message): boolean => line.text.includes(OPENING) || hasBytes(message);

@@ -23,7 +23,7 @@ export interface Answer extends WireMessage {
 }
 
 /** The system broke the connection, or did not speak HTTP. */
-export interface Failure {
+export interface NoAnswer {
   failure: string;
   isAfterHeaders?: boolean;
 }
@@ -33,14 +33,14 @@ export interface Listener {
   onData?(): void;
 }
 
-export interface Flight {
+export interface SentRequest {
   /** Rejects for what is no fault of the answer: an unreachable target, a limit, a request that HTTP cannot carry. */
-  landed: Promise<Answer | Failure>;
+  ended: Promise<Answer | NoAnswer>;
   /** Nothing before the headers have come. */
   soFar(): Answer | undefined;
 }
 
-export interface Target {
+export interface Endpoint {
   url: URL;
   /** For one whole exchange. */
   timeoutMs: number;
@@ -48,19 +48,19 @@ export interface Target {
 }
 
 export class Client {
-  readonly #target: Target;
+  readonly #target: Endpoint;
   readonly #connection: Connection;
   readonly #basePath: string;
   #watchdog: NodeJS.Timeout | undefined;
   #onTimeout: (() => void) | undefined;
 
-  private constructor(target: Target, connection: Connection) {
+  private constructor(target: Endpoint, connection: Connection) {
     this.#target = target;
     this.#connection = connection;
     this.#basePath = basePathOf(target.url);
   }
 
-  static async to(target: Target): Promise<Client> {
+  static async to(target: Endpoint): Promise<Client> {
     const { Client: Connection } = await import("undici");
     const options = {
       headersTimeout: 0,
@@ -72,10 +72,10 @@ export class Client {
   }
 
   /** One at a time. The time limit ends at the headers if `listener` is given, since a stream may stay open. */
-  send({ method, path, shownPath = path, headers, body }: WireRequest, listener?: Listener): Flight {
+  send({ method, path, shownPath = path, headers, body }: WireRequest, listener?: Listener): SentRequest {
     const copy = new BodyCopy();
     let head: { status: number; headers: Headers } | undefined;
-    const landed = new Promise<Answer | Failure>((resolve, reject) => {
+    const ended = new Promise<Answer | NoAnswer>((resolve, reject) => {
       this.#watch(() => {
         const message = `${method} ${shownPath.split("?", 1)[0]} got no whole answer within ${duration(this.#target.timeoutMs)}.`;
         reject(mistake(message, "Find what hangs, or raise the time limit of a request."));
@@ -113,7 +113,7 @@ export class Client {
         },
       );
     });
-    return { landed, soFar: () => head && { ...head, body: copy.bytes(), isPart: true } };
+    return { ended, soFar: () => head && { ...head, body: copy.bytes(), isPart: true } };
   }
 
   async close(): Promise<void> {

@@ -2,26 +2,26 @@
 
 import { TIMED_OUT, within } from "../../support/deadline.js";
 import { liveBody } from "../comparison/bodies.js";
-import { type Answer, Client, type Failure, type Flight, type Target } from "./client.js";
-import type { Waits } from "./inbox.js";
+import { type Answer, Client, type Endpoint, type NoAnswer, type SentRequest } from "./client.js";
+import type { Waits } from "./event-collector.js";
 import type { WireRequest } from "./request.js";
 
 /** The rest of a recorded silence is left to the jitter of two runs. */
 const TRUSTED_SHARE = 0.8;
 
-export interface Expectation {
+export interface RecordedStream {
   events: number;
   ends: boolean;
   /** How long the old stream went on after those events. */
   quietMs: number;
   /** For each next event. */
-  patienceMs: number;
+  eventTimeoutMs: number;
 }
 
 export class OpenStream {
   readonly openedMs = Date.now();
   readonly #client: Client;
-  readonly #flight: Flight;
+  readonly #request: SentRequest;
   #onData = (): void => {};
   #onHead = (): void => {};
 
@@ -31,36 +31,36 @@ export class OpenStream {
       this.#onHead();
       this.#onData();
     };
-    this.#flight = client.send(request, { onHead, onData: () => this.#onData() });
+    this.#request = client.send(request, { onHead, onData: () => this.#onData() });
     // It is told when the stream is read.
-    this.#flight.landed.catch(() => {});
+    this.#request.ended.catch(() => {});
   }
 
   /** Waits for the headers, but not for ever: some systems send them only with the first event. */
-  static async open(target: Target, request: WireRequest, waitMs: number): Promise<OpenStream> {
+  static async open(target: Endpoint, request: WireRequest, waitMs: number): Promise<OpenStream> {
     const stream = new OpenStream(await Client.to(target), request);
     const head = new Promise<void>((resolve) => {
       stream.#onHead = resolve;
     });
-    await within(waitMs, Promise.race([head, stream.#flight.landed.catch(() => {})]));
+    await within(waitMs, Promise.race([head, stream.#request.ended.catch(() => {})]));
     return stream;
   }
 
   /** Gives all that has come once the recorded events have, and then the recorded end or the recorded silence. */
   async read(
-    { events, ends, quietMs, patienceMs }: Expectation,
+    { events, ends, quietMs, eventTimeoutMs }: RecordedStream,
     { waitMs, settleMs }: Waits,
-  ): Promise<Answer | Failure> {
-    const { landed, soFar } = this.#flight;
+  ): Promise<Answer | NoAnswer> {
+    const { ended, soFar } = this.#request;
     const hadEnough = eventsIn(soFar()) >= events;
-    await this.#awaitEvents(events, ends, waitMs, patienceMs);
+    await this.#awaitEvents(events, ends, waitMs, eventTimeoutMs);
     const quietSinceMs = hadEnough ? this.openedMs : Date.now();
     const isShort = eventsIn(soFar()) < events;
     const silenceMs = Math.min(waitMs, quietMs * TRUSTED_SHARE - (Date.now() - quietSinceMs));
     const listenMs = isShort ? 0 : ends ? quietMs : silenceMs;
     if (listenMs > 0) await within(listenMs, this.#until(events + 1));
     const isTailKnown = eventsIn(soFar()) > events && Date.now() - quietSinceMs < quietMs;
-    const whole = await within(settleMs, landed);
+    const whole = await within(settleMs, ended);
     const answer = typeof whole === "object" ? whole : soFar();
     if (!answer) return { failure: "not even its headers came in time" };
     return "failure" in answer ? answer : { ...answer, isTailKnown };
@@ -68,24 +68,24 @@ export class OpenStream {
 
   /** It has so many events, or is over. */
   #until(events: number): Promise<unknown> {
-    const { landed, soFar } = this.#flight;
+    const { ended, soFar } = this.#request;
     const enough = new Promise<void>((resolve) => {
       this.#onData = (): void => {
         if (eventsIn(soFar()) >= events) resolve();
       };
     });
     this.#onData();
-    return Promise.race([enough, landed]);
+    return Promise.race([enough, ended]);
   }
 
-  /** The patience begins anew while events keep coming. One that `ends` is looked at only after each `waitMs`. */
-  async #awaitEvents(events: number, ends: boolean, waitMs: number, patienceMs: number): Promise<void> {
-    const { landed, soFar } = this.#flight;
-    const over = ends ? landed : this.#until(events);
+  /** The timeout starts again while events keep coming. One that `ends` is looked at only after each `waitMs`. */
+  async #awaitEvents(events: number, ends: boolean, waitMs: number, eventTimeoutMs: number): Promise<void> {
+    const { ended, soFar } = this.#request;
+    const over = ends ? ended : this.#until(events);
     for (let [had, idleMs] = [eventsIn(soFar()), 0]; (await within(waitMs, over)) === TIMED_OUT; ) {
       const has = eventsIn(soFar());
       idleMs = has === had ? idleMs + waitMs : 0;
-      if (had >= events || idleMs >= patienceMs) break;
+      if (had >= events || idleMs >= eventTimeoutMs) break;
       had = has;
     }
   }

@@ -12,7 +12,7 @@ const MAX_PAUSES = 6;
 const FIRST_MOMENT = new RegExp(MOMENT_IN_TEXT);
 const HAS_FRACTION = /:\d\d[.,]\d*[1-9]|\d{13}|\d{10}\.\d/;
 
-export class Pace {
+export class Pacer {
   /** By route, when its first exchange with a masked moment was recorded. It is null after the second. */
   readonly #routes = new Map<string, number | null>();
   #pauses = 0;

@@ -13,14 +13,14 @@ import type { Turn } from "../recording/reader.js";
 import { maskLine } from "../rules/mask-line.js";
 import { leavesOf } from "../shrink/mentions.js";
 import { decompress, headerOf, isEventStream, type WireEvent } from "../wire.js";
-import type { Answer, Failure } from "./client.js";
+import type { Answer, NoAnswer } from "./client.js";
 import { ignores } from "./gaps.js";
 import { addStreamEnds, explainStreamEnd } from "./stream-ends.js";
 
 export interface Fetched {
   turn: Turn;
   occasion: Occasion;
-  answer: Answer | Failure;
+  answer: Answer | NoAnswer;
   heard: WireEvent[] | undefined;
   /** From the request to the last event. */
   span: Span;
@@ -103,7 +103,7 @@ export function comparedLate(comparer: Comparer, { turn, occasion }: Played, eve
   return { turn, occasion, recorded, actual, comparison, isLate: true };
 }
 
-function unanswered({ response }: Turn, { failure }: Failure): Comparison {
+function unanswered({ response }: Turn, { failure }: NoAnswer): Comparison {
   const note = `No whole answer: ${failure}.`;
   const difference = { location: ["status"], expected: response.status, actual: undefined, note };
   return {

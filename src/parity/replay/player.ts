@@ -9,10 +9,10 @@ import { Origins } from "../comparison/origins.js";
 import { hasEvents, placed, type Recording, type Turn } from "../recording/reader.js";
 import type { Rules } from "../rules/rules.js";
 import { Client } from "./client.js";
-import { Courier } from "./courier.js";
-import type { Waits } from "./inbox.js";
+import type { Waits } from "./event-collector.js";
+import type { Harness } from "./harness.js";
 import { compared, comparedLate, type Fetched, type Played } from "./played.js";
-import type { Stage } from "./stage.js";
+import { Sender } from "./sender.js";
 
 export interface PlayOptions extends Waits {
   rules: Rules;
@@ -44,23 +44,26 @@ export function checkCredentials({ file, needs }: Recording, { env, rules }: Pla
 export class Player {
   readonly comparer: Comparer;
   readonly #file: string;
-  readonly #courier: Courier;
+  readonly #sender: Sender;
 
-  private constructor(recording: Recording, stage: Stage, options: PlayOptions, client: Client) {
+  private constructor(recording: Recording, harness: Harness, options: PlayOptions, client: Client) {
     const { origins, webhooks } = recording.heading;
-    const moves = [{ from: origins, to: stage.target.url.origin }];
-    if (webhooks && stage.webhookOrigin) moves.push({ from: [webhooks], to: stage.webhookOrigin });
+    const moves = [{ from: origins, to: harness.target.url.origin }];
+    if (webhooks && harness.webhookOrigin) moves.push({ from: [webhooks], to: harness.webhookOrigin });
     const given = (variable: string): string | undefined => options.env[variable] || undefined;
     const secrets = { given, factsOf: (variable: string) => recording.credentials.factsOf(variable) };
-    this.comparer = new Comparer(options.rules, new Origins(moves), { secrets, startedMs: stage.startedMs });
+    this.comparer = new Comparer(options.rules, new Origins(moves), {
+      secrets,
+      startedMs: harness.startedMs,
+    });
     this.#file = recording.file;
-    this.#courier = new Courier({ recording, stage, client, comparer: this.comparer, waits: options });
+    this.#sender = new Sender({ recording, harness, client, comparer: this.comparer, waits: options });
   }
 
-  static async start(recording: Recording, stage: Stage, options: PlayOptions): Promise<Player> {
-    await stage.reset();
-    if (hasEvents(recording.heading)) await stage.inbox.clear(options.settleMs);
-    return new Player(recording, stage, options, await Client.to(stage.target));
+  static async start(recording: Recording, harness: Harness, options: PlayOptions): Promise<Player> {
+    await harness.reset();
+    if (hasEvents(recording.heading)) await harness.collector.clear(options.settleMs);
+    return new Player(recording, harness, options, await Client.to(harness.target));
   }
 
   /**
@@ -76,8 +79,8 @@ export class Player {
   ): Promise<void> {
     const opensAt = ({ index, during = 0 }: Turn): number => index - during;
     const waiting = [...streams].sort((a, b) => opensAt(b) - opensAt(a));
-    const script = turns[Symbol.iterator]();
-    let next = script.next();
+    const remaining = turns[Symbol.iterator]();
+    let next = remaining.next();
     let unjudged: Fetched | undefined;
     let last: Played | undefined;
     let told: unknown;
@@ -93,29 +96,29 @@ export class Player {
     const meanwhile = async (): Promise<void> => {
       await nextTurnOfLoop();
       judge();
-      next = script.next();
+      next = remaining.next();
     };
     try {
       while (!next.done && !isOver) {
         const turn: Turn = next.value;
         line = turn.line;
         while (waiting.length > 0 && opensAt(waiting.at(-1) as Turn) <= turn.index)
-          await this.#courier.openStream(waiting.pop() as Turn);
-        const fetching = this.#courier.fetch(turn);
+          await this.#sender.openStream(waiting.pop() as Turn);
+        const fetching = this.#sender.fetch(turn);
         await allEnded([meanwhile(), fetching]);
         unjudged = await fetching;
         if (!runsAhead || next.done || mayBind(unjudged)) judge();
         if (told instanceof Promise) await told;
       }
-      const late = !isOver && last?.turn.events && (await this.#courier.lateEvents());
+      const late = !isOver && last?.turn.events && (await this.#sender.lateEvents());
       if (last && late && late.length > 0) await onTurn(comparedLate(this.comparer, last, late));
     } catch (error) {
       await haltIfInterrupted();
       throw placed(error, this.#file, unjudged?.turn.line ?? line);
     } finally {
-      script.return?.();
+      remaining.return?.();
       this.comparer.close();
-      await this.#courier.close();
+      await this.#sender.close();
     }
   }
 }

@@ -5,9 +5,9 @@ import type { Group } from "../../core/results/replay.js";
 import { groupBy } from "../../support/lists.js";
 import { minimize } from "../../support/minimize.js";
 import type { Recording, Turn } from "../recording/reader.js";
+import type { Harness } from "../replay/harness.js";
 import type { Played } from "../replay/played.js";
 import { Player, type PlayOptions } from "../replay/player.js";
-import type { Stage } from "../replay/stage.js";
 import { type Causes, causesOf, hintsOf } from "./causes.js";
 import type { Excerpts } from "./excerpts.js";
 import type { IdIndex } from "./id-index.js";
@@ -24,7 +24,7 @@ export interface IndexedRecording {
 }
 
 export interface TrialSetup {
-  stage: Stage;
+  harness: Harness;
   options: PlayOptions;
   /** Throws once the time is up. */
   checkTime(): void;
@@ -137,12 +137,12 @@ export class ExampleSearch {
     return outcome === "shown";
   }
 
-  async #play(candidate: number[], { stage, options, checkTime }: TrialSetup): Promise<TrialOutcome> {
+  async #play(candidate: number[], { harness, options, checkTime }: TrialSetup): Promise<TrialOutcome> {
     checkTime();
     const { recording, excerpts, hashes } = this.source;
     const streams = recording.streams.filter(({ index }) => candidate.includes(index));
     let outcome: TrialOutcome = "absent";
-    const player = await Player.start(recording, stage, options);
+    const player = await Player.start(recording, harness, options);
     await player.play(excerpts.at(candidate, checkTime), streams, (played) => {
       const { index } = played.turn;
       if (index === this.index && (played.isLate === true) === this.#isLate) {

@@ -4,9 +4,9 @@ import type { Group } from "../../core/results/replay.js";
 import { isLackmusError, messageOf } from "../../support/errors.js";
 import { count, duration } from "../../support/text.js";
 import type { Recording } from "../recording/reader.js";
+import type { Harness } from "../replay/harness.js";
 import type { Played } from "../replay/played.js";
 import type { PlayOptions } from "../replay/player.js";
-import type { Stage } from "../replay/stage.js";
 import { groupKeyOf, recordedAt } from "../replay/tally.js";
 import { ExampleSearch, type IndexedRecording, type TrialSetup } from "./example-search.js";
 import { Excerpts } from "./excerpts.js";
@@ -64,14 +64,14 @@ export class Shrinker {
   }
 
   /** Fills in each group's `shrunk`, and gives notes. It does not throw. */
-  async shrink(stage: Stage, timeMs: number, out: ShrunkFile | undefined): Promise<string[]> {
+  async shrink(harness: Harness, timeMs: number, out: ShrunkFile | undefined): Promise<string[]> {
     const end = performance.now() + timeMs;
     const setupFor = (shares: number): TrialSetup => {
       const until = performance.now() + (end - performance.now()) / shares;
       const checkTime = (): void => {
         if (performance.now() >= until) throw new OutOfTime();
       };
-      return { stage, options: this.#options, checkTime };
+      return { harness, options: this.#options, checkTime };
     };
     const open = (): ExampleSearch[] =>
       this.#searches.filter((each) => !each.ending && !this.#errors.has(each));

@@ -14,12 +14,12 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Workspace } from "../../guard/base.js";
 import { concealData } from "../../output/conceal.js";
-import { withDraft } from "../../support/drafts.js";
 import { exists, isFolder, itemsIn } from "../../support/files.js";
 import { cannotWrite } from "../../support/full-disk.js";
 import { jsonInPieces } from "../../support/json-lines.js";
 import { isWithin } from "../../support/paths.js";
 import { folderNameOf, stateHome, whereItWouldLie } from "../../support/state.js";
+import { withTempFile } from "../../support/temp-file.js";
 
 export const KEPT_FORMAT_VERSION = 1;
 const FILE = "last-verdict.json";
@@ -53,10 +53,10 @@ export function writeKept(file: string, kept: object): void {
   const isFirst = !exists(file);
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    withDraft(file, (draft) => {
+    withTempFile(file, (temp) => {
       for (const piece of jsonInPieces({ version: KEPT_FORMAT_VERSION, ...concealData(kept) }, ""))
-        appendFileSync(draft, piece, { mode: 0o600 });
-      renameSync(draft, file);
+        appendFileSync(temp, piece, { mode: 0o600 });
+      renameSync(temp, file);
     });
   } catch (error) {
     rmSync(file, { force: true });

@@ -2,10 +2,10 @@
 
 import { resolve } from "node:path";
 import { z } from "zod";
-import { writeInTurn } from "../../support/drafts.js";
 import { LackmusError, type Problem } from "../../support/errors.js";
 import { replaceFile } from "../../support/files.js";
 import { type JsonFile, locate, readJsonFile } from "../../support/json.js";
+import { writeInTurn } from "../../support/temp-file.js";
 import { quote } from "../../support/text.js";
 import type { Graph } from "../graph.js";
 import { NODE_FORMAT_VERSION } from "../nodes.js";

@@ -7,7 +7,7 @@ import { snapshot } from "../../core/values/copy.js";
 import { readLines } from "../lines.js";
 import { decode } from "./decode.js";
 import { encode, TooLarge } from "./encode.js";
-import { type Address, CHANNEL_FD, MODULE, type Reply, type Request, type Wire } from "./protocol.js";
+import { CHANNEL_FD, MODULE, type RemotePath, type Reply, type Request, type Wire } from "./protocol.js";
 
 const MAX_VALUES = 2_000_000;
 /** An object may hold a whole connection pool, and most are never compared. */
@@ -61,14 +61,14 @@ function perform(request: Request): unknown {
       const { owner, value } = lookUp(request);
       if (typeof value !== "function")
         throw new TypeError(`${request.path.join(".") || "The handle"} is not a function`);
-      const resolve = (_tag: string, [address]: unknown[]): unknown => lookUp(address as Address).value;
+      const resolve = (_tag: string, [path]: unknown[]): unknown => lookUp(path as RemotePath).value;
       const args = decode(request.args, { resolve, shares: true }) as unknown[];
       return request.action === "call" ? Reflect.apply(value, owner, args) : Reflect.construct(value, args);
     }
   }
 }
 
-function lookUp({ object, path }: Address): { owner: unknown; value: unknown } {
+function lookUp({ object, path }: RemotePath): { owner: unknown; value: unknown } {
   let owner: unknown;
   let value = object === MODULE ? exporterOf(path[0]) : held.get(object);
   for (const key of path) [owner, value] = [value, (value as Record<string, unknown>)[key]];

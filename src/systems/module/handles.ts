@@ -5,14 +5,14 @@ import { misuse } from "../../support/errors.js";
 import { decode } from "./decode.js";
 import { encode, TooLarge } from "./encode.js";
 import type { ModuleProcess } from "./module-process.js";
-import { type Address, MODULE, type Request, type Wire } from "./protocol.js";
+import { MODULE, type RemotePath, type Request, type Wire } from "./protocol.js";
 
 const MAX_ARGUMENT_VALUES = 2_000_000;
-const PLACE = Symbol("lackmus.place");
+const REFERENCE = Symbol("lackmus.reference");
 const PROMISE_METHODS = ["then", "catch", "finally"];
 const READ_FIELDS = "Read the fields that you need one by one, as in: await account.balance";
 
-interface Place extends Address {
+interface Reference extends RemotePath {
   handles: Handles;
   /** A property or a promise, which `await` reads. The handle of an object is never thenable. */
   isAwaitable: boolean;
@@ -24,7 +24,7 @@ export function proxyTarget(): object {
 }
 
 export function isHandle(value: unknown): boolean {
-  return typeof value === "function" && Reflect.get(value, PLACE) !== undefined;
+  return typeof value === "function" && Reflect.get(value, REFERENCE) !== undefined;
 }
 
 export class Handles {
@@ -46,30 +46,32 @@ export class Handles {
     this.#snapshots.clear();
   }
 
-  #handle(place: Place): object {
+  #handle(reference: Reference): object {
     const refuse = (use: string, fix: string) => (): never => {
-      throw misuse(`${nameOf(place)} is in the module's process, so it cannot be ${use}.`, fix);
+      throw misuse(`${nameOf(reference)} is in the module's process, so it cannot be ${use}.`, fix);
     };
     const list = refuse("listed, spread or searched", READ_FIELDS);
     const change = refuse("changed from here", "Call a function of the module that changes it.");
     const convert = refuse("used as a plain value", `Await it first. ${READ_FIELDS}`);
     return new Proxy(proxyTarget(), {
       get: (_, key) => {
-        if (key === PLACE) return place;
-        if (key === AS_DATA) return place.isAwaitable ? convert() : this.#snapshotOf(place);
+        if (key === REFERENCE) return reference;
+        if (key === AS_DATA) return reference.isAwaitable ? convert() : this.#snapshotOf(reference);
         if (typeof key === "symbol")
           return key === Symbol.toPrimitive || key === Symbol.iterator ? convert : undefined;
-        if (place.isAwaitable && PROMISE_METHODS.includes(key))
+        if (reference.isAwaitable && PROMISE_METHODS.includes(key))
           return (...handlers: unknown[]) =>
-            Reflect.apply(Reflect.get(Promise.prototype, key), this.#read(place), handlers);
+            Reflect.apply(Reflect.get(Promise.prototype, key), this.#read(reference), handlers);
         return key === "then"
           ? undefined
-          : this.#handle({ ...place, path: [...place.path, key], isAwaitable: true });
+          : this.#handle({ ...reference, path: [...reference.path, key], isAwaitable: true });
       },
       // Only JSON.stringify gives toJSON an argument. It would write the promise as {}.
       apply: (_, _this, args) =>
-        place.path.at(-1) === "toJSON" && args.length > 0 ? list() : this.#invoke("call", place, args),
-      construct: (_, args) => this.#invoke("construct", place, args),
+        reference.path.at(-1) === "toJSON" && args.length > 0
+          ? list()
+          : this.#invoke("call", reference, args),
+      construct: (_, args) => this.#invoke("construct", reference, args),
       has: (_, key) => (typeof key === "symbol" ? key === AS_DATA : list()),
       ownKeys: list,
       set: change,
@@ -77,7 +79,7 @@ export class Handles {
     });
   }
 
-  #snapshotOf({ object }: Place): unknown {
+  #snapshotOf({ object }: Reference): unknown {
     if (this.#snapshots.has(object)) return this.#snapshots.get(object);
     throw misuse(
       "The answer holds an object of the module that was used or kept since a call returned it, or is too large to copy.",
@@ -85,34 +87,34 @@ export class Handles {
     );
   }
 
-  async #read(place: Place): Promise<unknown> {
-    return this.#send({ action: "read", ...this.#addressOf(place) });
+  async #read(reference: Reference): Promise<unknown> {
+    return this.#send({ action: "read", ...this.#pathOf(reference) });
   }
 
-  async #invoke(action: "call" | "construct", place: Place, given: unknown[]): Promise<unknown> {
+  async #invoke(action: "call" | "construct", reference: Reference, given: unknown[]): Promise<unknown> {
     const refer = (value: object | symbol): Wire => {
-      if (!isHandle(value)) throw cannotCross(value, place);
-      const passed: Place = Reflect.get(value as object, PLACE);
+      if (!isHandle(value)) throw cannotCross(value, reference);
+      const passed: Reference = Reflect.get(value as object, REFERENCE);
       if (passed.isAwaitable)
         throw misuse(`${nameOf(passed)} is passed on before it was read.`, "Await it first.");
-      return ["address", this.#use(passed)];
+      return ["path", this.#use(passed)];
     };
     try {
       const args = encode(given, { refer, shares: true, maxValues: MAX_ARGUMENT_VALUES });
-      return this.#send({ action, args, ...this.#use(place) });
+      return this.#send({ action, args, ...this.#use(reference) });
     } catch (error) {
       if (!(error instanceof TooLarge)) throw error;
-      throw misuse(`An argument of ${nameOf(place)} ${error.message}.`, "Narrow the arbitrary.");
+      throw misuse(`An argument of ${nameOf(reference)} ${error.message}.`, "Narrow the arbitrary.");
     }
   }
 
-  #use(place: Place): Address {
-    const address = this.#addressOf(place);
-    this.#snapshots.delete(address.object);
-    return address;
+  #use(reference: Reference): RemotePath {
+    const path = this.#pathOf(reference);
+    this.#snapshots.delete(path.object);
+    return path;
   }
 
-  #addressOf({ handles, object, path }: Place): Address {
+  #pathOf({ handles, object, path }: Reference): RemotePath {
     if (handles === this && !this.#hasExpired) return { object, path };
     throw misuse(
       "A handle is used that is from before the last reset or restart, or from another system.",
@@ -131,11 +133,11 @@ export class Handles {
   }
 }
 
-function nameOf({ path }: Place): string {
+function nameOf({ path }: Reference): string {
   return path.length > 0 ? `"${path.join(".")}"` : "The object";
 }
 
-function cannotCross(value: object | symbol, callee: Place): Error {
+function cannotCross(value: object | symbol, callee: Reference): Error {
   const subject = callee.path.length > 0 ? `An argument of ${nameOf(callee)}` : "An argument";
   if (value instanceof Promise) return misuse(`${subject} is a promise.`, "Await it first.");
   const kind = typeof value === "object" ? "an object with methods or private state" : `a ${typeof value}`;

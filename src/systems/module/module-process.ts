@@ -1,4 +1,4 @@
-// One life of a module: its process, and the calls under way.
+// The process that a module runs in, as the twin's process sees it.
 
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
@@ -6,8 +6,8 @@ import { TIMED_OUT, within } from "../../support/deadline.js";
 import { codeOf, messageOf, mistake } from "../../support/errors.js";
 import { duration, indent, printable, quote, shorten } from "../../support/text.js";
 import { haltIfInterrupted } from "../cleanup.js";
-import { Conversation } from "../conversation.js";
-import { type Running, startProcess } from "../process.js";
+import { startProcess } from "../process.js";
+import { RpcProcess } from "../rpc-process.js";
 import { isSystemCrash } from "../system.js";
 import { type Decoding, decode } from "./decode.js";
 import { CHANNEL_FD, type Request } from "./protocol.js";
@@ -21,27 +21,14 @@ const CHILD = fileURLToPath(new URL("../../../dist/systems/module/child.js", imp
 const WITH_CHANNEL = `exec "$@" ${CHANNEL_FD}>&1 1>&2`;
 const MAX_CAUSE_CHARS = 500;
 
-export class ModuleProcess {
-  readonly #running: Running;
-  readonly #conversation: Conversation<Decoding>;
+export class ModuleProcess extends RpcProcess<Decoding> {
   #lastId = 0;
 
   /** Starts the process, which runs nothing of the module until `load`. */
   constructor(file: string, cwd: string, env: Record<string, string>) {
-    this.#running = startProcess("/bin/sh", ["-c", WITH_CHANNEL, "sh", process.execPath, CHILD, file], {
-      cwd,
-      env,
-    });
-    this.#conversation = new Conversation({
-      subject: "The module's process",
-      running: this.#running,
-      requests: this.#running.child.stdout as Socket,
-      onLine: (line) => this.#receive(line),
-    });
-  }
-
-  get isIdle(): boolean {
-    return this.#conversation.isIdle;
+    const args = ["-c", WITH_CHANNEL, "sh", process.execPath, CHILD, file];
+    const running = startProcess("/bin/sh", args, { cwd, env });
+    super("The module's process", running, running.child.stdout as Socket);
   }
 
   /** `path` is the user's name for the file. */
@@ -64,34 +51,24 @@ export class ModuleProcess {
 
   send(request: Request, decoding: Decoding = {}): Promise<unknown> {
     const id = ++this.#lastId;
-    return this.#conversation.ask(id, JSON.stringify([id, request]), decoding);
+    return this.request(id, JSON.stringify([id, request]), decoding);
   }
 
-  /** Throws if the process is down, as one that dies just after its last answer would be. */
-  async check(): Promise<void> {
-    await this.send({ action: "ping" });
-    if (this.#conversation.crash) throw this.#conversation.crash;
+  protected ping(): Promise<unknown> {
+    return this.send({ action: "ping" });
   }
 
-  output(): string {
-    return this.#running.output();
-  }
-
-  stop(): Promise<void> {
-    return this.#conversation.stop();
-  }
-
-  #receive(line: string): void {
+  protected receive(line: string): void {
     try {
-      const [id, ending, wire] = JSON.parse(line);
-      this.#conversation.answer(id, ({ note: decoding, resolve, reject }) => {
-        const value = decode(wire, ending === "returned" ? decoding : {});
-        if (ending === "returned") resolve(value);
-        else if (ending === "threw") reject(describable(value));
-        else this.#conversation.fail(`gave an answer that ${shorten(printable(wire), MAX_CAUSE_CHARS)}`);
-      });
+      const [id, ending, data] = JSON.parse(line);
+      const call = this.pending.get(id);
+      if (!call) throw new Error("No such call is under way.");
+      if (ending === "returned") call.resolve(decode(data, call.context));
+      else if (ending === "threw") call.reject(describable(decode(data, {})));
+      else this.fail(`gave an answer that ${shorten(printable(data), MAX_CAUSE_CHARS)}`);
+      this.pending.delete(id);
     } catch {
-      this.#conversation.fail("sent something that is not the answer to a call");
+      this.fail("sent something that is not the answer to a call");
     }
   }
 }

@@ -10,15 +10,15 @@ export const MODULE = 0;
 export type Wire = null | boolean | number | string | [tag: string, ...parts: unknown[]];
 
 /** A property, or a property of one, of an object that the child holds. */
-export interface Address {
+export interface RemotePath {
   object: number;
   path: string[];
 }
 
 export type Request =
   | { action: "load" | "ping" | "release" }
-  | ({ action: "read" } & Address)
-  | ({ action: "call" | "construct"; args: Wire } & Address);
+  | ({ action: "read" } & RemotePath)
+  | ({ action: "call" | "construct"; args: Wire } & RemotePath);
 
 export type Reply = [id: number, ending: "returned" | "threw" | "unsendable", value: Wire];
 

@@ -2,19 +2,12 @@
 
 import type { Client } from "pg";
 import { isLackmusError, messageOf, mistake } from "../../support/errors.js";
-import { noteBlankState, objectNames } from "./blank.js";
-import { variablesFor, withConnection } from "./connection.js";
-import { type Script, Session } from "./session.js";
+import { type OwnDatabase, variablesFor, withConnection } from "./connection.js";
+import { objectNames, prepareEmptying } from "./emptying.js";
+import { RestoreConnection, type Script } from "./restore-connection.js";
+import { restoreScriptOf } from "./restore-script.js";
+import { needsMigrating } from "./schema-fingerprint.js";
 import { PGLITE_USER, signInAs } from "./shared-backend.js";
-import { takeSnapshot } from "./snapshot.js";
-import { needsMigrating } from "./structure.js";
-
-/** An empty database that this run created, and may therefore empty again. */
-export interface OwnDatabase {
-  url: string;
-  engine: "server" | "local" | "pglite";
-  stop(): Promise<void>;
-}
 
 export interface Database {
   readonly url: string;
@@ -44,9 +37,9 @@ export class MigratedDatabase implements Database {
   readonly engine: OwnDatabase["engine"];
   readonly #own: OwnDatabase;
   readonly #migrate: () => Promise<void>;
-  #session!: Session;
+  #connection!: RestoreConnection;
   #migrated!: Script;
-  #makeBlank!: (client: Client) => Promise<void>;
+  #dropAll!: (client: Client) => Promise<void>;
   #firstObjects: string[] | undefined;
 
   private constructor(own: OwnDatabase, migrate: () => Promise<void>) {
@@ -60,10 +53,10 @@ export class MigratedDatabase implements Database {
   static async open(own: OwnDatabase, migrate: () => Promise<void>): Promise<MigratedDatabase> {
     const database = new MigratedDatabase(own, migrate);
     try {
-      database.#makeBlank = await withConnection(own.url, (client) =>
-        noteBlankState(client, own.engine !== "server"),
+      database.#dropAll = await withConnection(own.url, (client) =>
+        prepareEmptying(client, own.engine !== "server"),
       );
-      await database.#migrateBlank();
+      await database.#migrateEmpty();
       return database;
     } catch (error) {
       await database.stop();
@@ -80,9 +73,9 @@ export class MigratedDatabase implements Database {
   }
 
   async checkpoint(): Promise<() => Promise<boolean>> {
-    const snapshot = await this.#takeSnapshot();
+    const script = await this.#restoreScript();
     return () =>
-      this.#session.run(snapshot).then(
+      this.#connection.run(script).then(
         () => true,
         () => false,
       );
@@ -94,23 +87,23 @@ export class MigratedDatabase implements Database {
     } catch (error) {
       if (!needsMigrating(error)) cannotReset(error);
       await this.#empty().catch(cannotReset);
-      await this.#migrateBlank();
+      await this.#migrateEmpty();
     }
   }
 
   async stop(): Promise<void> {
-    await this.#session?.end();
+    await this.#connection?.end();
     await this.#own.stop();
   }
 
-  async #migrateBlank(): Promise<void> {
+  async #migrateEmpty(): Promise<void> {
     await this.#migrate();
     await this.#clearPglite();
     // A new connection, since the migrations may have changed what one starts with.
-    await this.#session?.end();
-    this.#session = await Session.open(this.#own);
-    this.#migrated = await this.#takeSnapshot();
-    const objects = await objectNames(await this.#session.plainClient());
+    await this.#connection?.end();
+    this.#connection = await RestoreConnection.open(this.#own);
+    this.#migrated = await this.#restoreScript();
+    const objects = await objectNames(await this.#connection.plainClient());
     this.#firstObjects ??= objects;
     const [first, now] = [new Set(this.#firstObjects), new Set(objects)];
     const odd = [...first, ...now].find((name) => first.has(name) !== now.has(name));
@@ -122,15 +115,15 @@ export class MigratedDatabase implements Database {
   }
 
   async #empty(): Promise<void> {
-    const client = await this.#session.plainClient();
-    await client.query(this.#session.identity.map((setting) => `set ${setting}`).join(";"));
+    const client = await this.#connection.plainClient();
+    await client.query(this.#connection.identity.map((setting) => `set ${setting}`).join(";"));
     if (this.engine !== "pglite") await client.query(END_BUSY_BACKENDS);
-    await this.#makeBlank(client);
+    await this.#dropAll(client);
     await this.#clearPglite();
   }
 
-  #takeSnapshot(): Promise<Script> {
-    return takeSnapshot(this.#session, this.engine !== "server").catch(cannotReset);
+  #restoreScript(): Promise<Script> {
+    return restoreScriptOf(this.#connection, this.engine !== "server").catch(cannotReset);
   }
 
   async #clearPglite(): Promise<void> {
@@ -140,15 +133,15 @@ export class MigratedDatabase implements Database {
   async #restoreMigrated(): Promise<void> {
     if (this.engine === "pglite") {
       // Sent by itself, or a restore that fails would roll it back.
-      await this.#session.run({ settings: [], statements: [CLEAR_SESSION] });
-      await this.#session.run(this.#migrated);
+      await this.#connection.run({ settings: [], statements: [CLEAR_SESSION] });
+      await this.#connection.run(this.#migrated);
       return;
     }
     const { settings, statements } = this.#migrated;
     const script = { settings, statements: [{ query: END_BUSY_BACKENDS }, ...statements] };
     const deadline = performance.now() + BACKEND_EXIT_TIMEOUT_MS;
     // A backend that is told to end still completes a commit, so the last restore must be one that met none.
-    while ((await this.#session.run(script)).some(({ rows }) => rows[0]?.ended !== undefined))
+    while ((await this.#connection.run(script)).some(({ rows }) => rows[0]?.ended !== undefined))
       if (performance.now() > deadline)
         throw mistake(
           "The database cannot be reset: something keeps on using it.",

@@ -12,8 +12,8 @@ import { haltIfInterrupted } from "../cleanup.js";
 import { freePort, LOOPBACK, portWasTaken } from "../ports.js";
 import { finish, type Running, startProcess } from "../process.js";
 import { createTempFolder } from "../temp-folder.js";
+import type { OwnDatabase } from "./connection.js";
 import { withConnection } from "./connection.js";
-import type { OwnDatabase } from "./database.js";
 import type { LocalPostgres } from "./local-binaries.js";
 
 const START_TIMEOUT_MS = 60_000;

@@ -4,8 +4,8 @@ import { z } from "zod";
 import { mistake, type Problem } from "../../support/errors.js";
 import { aFunction, aName, checkOptions } from "../../support/schema.js";
 import { declareSerial } from "../serial.js";
-import { completed, RENEW, type StandaloneSystem } from "../system.js";
-import type { OwnDatabase } from "./database.js";
+import { RENEW, type StandaloneSystem, withDefaults } from "../system.js";
+import type { OwnDatabase } from "./connection.js";
 import { type Database, MigratedDatabase } from "./database.js";
 import { findLocalPostgres } from "./local-binaries.js";
 import { startLocalCluster } from "./local-cluster.js";
@@ -44,7 +44,7 @@ export function postgres(options: PostgresOptions = {}): StandaloneSystem<Databa
   checkOptions("postgres()", options, OPTIONS);
   return {
     async start(context) {
-      const { root, note } = completed(context);
+      const { root, note } = withDefaults(context);
       const own = await createDatabase(options.server || process.env.LACKMUS_POSTGRES || undefined);
       note(NOTES[own.engine]);
       if (own.engine === "pglite") declareSerial(NO_RACES);

@@ -1,7 +1,7 @@
 // Contents that a restore cannot simply write back. It compares them, and asks for new migrations where they differ.
 
 import type { Client } from "pg";
-import { NEEDS_MIGRATING } from "./structure.js";
+import { NEEDS_MIGRATING } from "./schema-fingerprint.js";
 
 const GIVE_UP = `raise '${NEEDS_MIGRATING}'`;
 

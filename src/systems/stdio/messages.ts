@@ -10,7 +10,7 @@ import { MAX_DEPTH } from "../lines.js";
 
 const ANSWER_FIELDS = ["jsonrpc", "id", "result", "error"];
 
-export interface Answer {
+export interface RpcAnswer {
   id: unknown;
   result: unknown;
   error?: Error;
@@ -45,7 +45,7 @@ function sendable(this: unknown, _key: string, value: unknown): unknown {
 }
 
 /** The answer in a line, or what is wrong with the line. */
-export function answerIn(line: string): Answer | { fault: string } {
+export function answerIn(line: string): RpcAnswer | { fault: string } {
   // The message itself is a level above its result.
   if (nestsTooDeep(line, MAX_DEPTH + 1)) return { fault: `nests deeper than ${MAX_DEPTH} levels` };
   let message: unknown;
@@ -55,8 +55,8 @@ export function answerIn(line: string): Answer | { fault: string } {
     return { fault: "is not JSON" };
   }
   if (!isRecord(message) || !("id" in message)) return { fault: 'has no "id"' };
-  const stray = Object.keys(message).find((field) => !ANSWER_FIELDS.includes(field));
-  if (stray !== undefined) return { fault: 'has a field other than "id", "result" and "error"' };
+  const unexpected = Object.keys(message).find((field) => !ANSWER_FIELDS.includes(field));
+  if (unexpected !== undefined) return { fault: 'has a field other than "id", "result" and "error"' };
   // Typed languages write both fields, and one of them as null.
   const { id, result, error = null } = message;
   if (error === null) return { id, result };

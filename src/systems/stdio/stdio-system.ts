@@ -8,7 +8,7 @@ import { folderFor, servedBy } from "../command.js";
 import type { Untyped } from "../module/types.js";
 import type { Database } from "../postgres/database.js";
 import { SERVICE_OPTIONS, Service } from "../service.js";
-import { isSystemCrash, type StandaloneSystem, type System } from "../system.js";
+import { type FullSystem, isSystemCrash, type System } from "../system.js";
 import { ProgramProcess } from "./program-process.js";
 import { UnsentCalls } from "./unsent-calls.js";
 
@@ -41,7 +41,7 @@ const OPTIONS = z.strictObject({ command: aName, cwd: aName.optional(), ...SERVI
 
 export function stdioSystem<Methods = AnyMethods>(
   options: StdioSystemOptions<Methods>,
-): StandaloneSystem<StdioProgram<Methods>> & Required<System<StdioProgram<Methods>>> {
+): FullSystem<StdioProgram<Methods>> {
   checkOptions("stdioSystem()", options, OPTIONS);
   const { command, database, reset, startTimeoutMs = 30_000 } = options;
   const unsent = new UnsentCalls<StdioProgram<Methods>>();
@@ -68,7 +68,7 @@ export function stdioSystem<Methods = AnyMethods>(
       const { process } = service;
       const answer = send(...args).catch((error) => {
         if (isMisuse(error)) unsent.remember(handle, error);
-        // Both are raised later. As stray errors they would spill into the next sequence, and hide the cause.
+        // Both are raised later. As unhandled rejections they would spill into the next sequence, and hide the cause.
         if (isMisuse(error) || (isSystemCrash(error) && !process.wasStopped)) answer.catch(() => {});
         throw error;
       });

@@ -1,8 +1,6 @@
 // A call that was never sent is no evidence, even if `real` catches its error and makes an answer of it.
 
-import type { StandaloneSystem, System } from "../system.js";
-
-type FullSystem<Handle> = StandaloneSystem<Handle> & Required<System<Handle>>;
+import type { FullSystem } from "../system.js";
 
 export class UnsentCalls<Handle extends object> {
   /** `wasCaught`: the run went on, so nobody has reported the error. */

@@ -16,15 +16,15 @@ import {
   SECRET_PREFIX,
 } from "../../recording/placeholders.js";
 
-import { isJson, spellingOf } from "./spelling.js";
+import { isJson, unescapedValueOf } from "./unescape.js";
 
-export interface Reading {
+export interface ScannedText {
   source: SearchedText;
   found: SecretSpan[];
 }
 
 /** A credential whose placeholder was first written in an answer or an event. */
-export interface Given {
+export interface FirstSeen {
   name: string;
   value: string;
   source: SearchedText;
@@ -35,7 +35,7 @@ export class Redactor {
   /** Of the placeholders that were first written in a request. */
   readonly variables = new Set<string>();
   /** Since the writer last emptied it. */
-  readonly given: Given[] = [];
+  readonly given: FirstSeen[] = [];
   readonly #names: Names;
   readonly #counts = new Map<string, number>();
   /** The names that `rewrite` has brought to an earlier line. */
@@ -45,7 +45,7 @@ export class Redactor {
     this.#names = new Names(options);
   }
 
-  read(source: SearchedText): Reading {
+  read(source: SearchedText): ScannedText {
     const found = findCredentials(source, this.#names);
     for (const span of found) {
       if (source.isBytes && source.syntax !== "utf-16") span.value = fromUtf8(span.value);
@@ -58,13 +58,13 @@ export class Redactor {
     return { source, found };
   }
 
-  /** A draft gives no credential its name, which belongs to the first line that stays. */
-  write({ source, found }: Reading, isDraft = false): string {
+  /** A provisional line numbers no credential: the first line that stays gives each its name. */
+  write({ source, found }: ScannedText, isProvisional = false): string {
     const known = this.#knownIn(source);
     const escaped = isJson(source) ? escapeInJson : escapePlaceholders;
     if (found.length === 0 && known.length === 0) return escaped(source.text);
     return replaced(source, found.concat(known), escaped, (value, field) =>
-      isDraft ? placeholderNameOf(field) : this.#nameOf(value, field, source),
+      isProvisional ? placeholderNameOf(field) : this.#nameOf(value, field, source),
     );
   }
 
@@ -128,7 +128,7 @@ function replaced(
     if (span.isNumber && source.syntax === "json")
       written += `"${placeholder(nameOf(span.value, span.name), ["number"])}"`;
     else {
-      const { value, forms } = spellingOf(span, source);
+      const { value, forms } = unescapedValueOf(span, source);
       written += placeholder(nameOf(value, span.name), forms);
     }
     at = span.end;
@@ -136,7 +136,7 @@ function replaced(
   return written + escaped(source.text.slice(at));
 }
 
-/** Whoever parses the JSON would see a placeholder whose opening is spelled with \u escapes. */
+/** Whoever parses the JSON would see a placeholder whose opening is written with \u escapes. */
 function escapeInJson(text: string): string {
   if (!text.includes("\\u00")) return escapePlaceholders(text);
   const view = withoutJsonEscapes(text);

@@ -1,41 +1,28 @@
-// A client's connection: its requests in turn, over a link of its own to the system.
+// A client's connection: its requests in turn, over a connection of its own to the system.
 
 import { STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import { pathAndQueryOf } from "../../listen.js";
-import type { Timeline } from "../timeline.js";
-import type { Warnings } from "../warnings.js";
 import { BadMessage, parseRequest, type RequestHead } from "./head.js";
-import { Link, type LinkUser, type Target } from "./link.js";
-import { Passage } from "./passage.js";
 import { MAX_HEAD_BYTES, MessageReader } from "./reader.js";
+import { type ClientSide, type ProxyContext, Relay } from "./relay.js";
+import { Upstream, type UpstreamListener } from "./upstream.js";
 
-export interface Route {
-  target: Target;
-  /** In place of the client's Host header. */
-  host: string | undefined;
-  timeline: Timeline;
-  warnings: Warnings;
-  /** The recording cannot go on. */
-  onFailure(error: unknown): void;
-}
-
-export class Connection implements LinkUser {
+export class Connection implements ClientSide, UpstreamListener {
   readonly client: Socket;
-  readonly route: Route;
+  readonly context: ProxyContext;
   readonly reader = new MessageReader();
-  /** It will send no more. It may still be reading. */
   hasClientEnded = false;
   /** No further exchange begins, since its events would be cut off. */
   isDraining = false;
-  #link: Link | undefined;
-  #passage: Passage | undefined;
+  #upstream: Upstream | undefined;
+  #relay: Relay | undefined;
   #settling: NodeJS.Timeout | undefined;
   #isOver = false;
 
-  constructor(client: Socket, route: Route) {
+  constructor(client: Socket, context: ProxyContext) {
     this.client = client;
-    this.route = route;
+    this.context = context;
     const onClientEnd = (): void => {
       this.hasClientEnded = true;
       this.onProgress();
@@ -50,7 +37,7 @@ export class Connection implements LinkUser {
 
   /** An exchange is under way that will end by itself. */
   get isBusy(): boolean {
-    if (this.#passage) return !this.#passage.capture.isEventStream;
+    if (this.#relay) return !this.#relay.exchange.isEventStream;
     return this.#settling !== undefined || this.client.writableLength > 0;
   }
 
@@ -60,16 +47,16 @@ export class Connection implements LinkUser {
 
   onProgress(): void {
     this.guard(() => {
-      for (let passage = this.#passage ?? this.#begin(); passage; passage = this.#begin()) {
-        passage.advance();
-        if (this.#passage) break;
+      for (let relay = this.#relay ?? this.#begin(); relay; relay = this.#begin()) {
+        relay.advance();
+        if (this.#relay) break;
       }
       if (!this.#isOver) this.#throttle();
     });
   }
 
   onEnd(error?: Error): void {
-    this.guard(() => this.#passage?.onLinkEnd(error));
+    this.guard(() => this.#relay?.onUpstreamEnd(error));
     this.onProgress();
   }
 
@@ -78,36 +65,35 @@ export class Connection implements LinkUser {
       work();
     } catch (error) {
       if (error instanceof BadMessage) {
-        const isAnswered = this.#passage?.capture.response !== undefined;
-        this.route.warnings.add(`A request that ${error.message} was refused`);
+        const isAnswered = this.#relay?.exchange.response !== undefined;
+        this.context.warnings.add(`A request that ${error.message} was refused`);
         if (isAnswered) this.close(`the request ${error.message}`);
         else this.refuse(400, `The request ${error.message}.`);
       } else {
         this.hangUp(true);
-        this.route.onFailure(error);
+        this.context.onFailure(error);
       }
     }
   }
 
-  link(): Link {
-    if (!this.#link?.isReusable) {
-      this.#link?.close();
-      this.#link = new Link(this.route.target);
+  upstream(): Upstream {
+    if (!this.#upstream?.isReusable) {
+      this.#upstream?.close();
+      this.#upstream = new Upstream(this.context.target);
     }
-    this.#link.user = this;
-    return this.#link;
+    this.#upstream.listener = this;
+    return this.#upstream;
   }
 
-  /** The exchange is over, and the next may begin. */
   next(): void {
-    this.#passage = undefined;
-    this.#link?.release();
+    this.#relay = undefined;
+    this.#upstream?.release();
     if (!this.client.writable) this.hangUp();
   }
 
-  tunnel({ socket, reader }: Link): void {
-    [this.#isOver, this.#passage] = [true, undefined];
-    // The link would close at the end of its input, with output still to send.
+  tunnel({ socket, reader }: Upstream): void {
+    [this.#isOver, this.#relay] = [true, undefined];
+    // The upstream would close at the end of its input, with output still to send.
     socket.removeAllListeners("data").removeAllListeners("end").write(this.reader.take());
     this.client.write(reader.take());
     this.client.pipe(socket).pipe(this.client);
@@ -119,29 +105,28 @@ export class Connection implements LinkUser {
     const body = `lackmus record: ${reason}\n`;
     const fields = `Content-Type: text/plain; charset=utf-8\r\nContent-Length: ${Buffer.byteLength(body)}`;
     const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${fields}\r\nConnection: close\r\n\r\n`;
-    this.#passage?.capture.drop();
+    this.#relay?.exchange.drop();
     if (this.client.writable) this.client.write(method === "HEAD" ? head : head + body);
     this.hangUp();
   }
 
-  /** Without a reset, the client still gets what was written, and what it goes on sending is thrown away. */
   hangUp(isReset = false): void {
-    [this.#isOver, this.#passage] = [true, undefined];
+    [this.#isOver, this.#relay] = [true, undefined];
     clearTimeout(this.#settling);
     this.#settling = undefined;
-    this.#link?.close();
+    this.#upstream?.close();
     if (this.client.destroyed) return;
     if (isReset && this.client.writable) this.client.resetAndDestroy();
     else this.client.end().resume();
   }
 
   close(reason: string): void {
-    this.guard(() => this.#passage?.cut(reason));
+    this.guard(() => this.#relay?.cut(reason));
     this.hangUp();
     this.client.destroy();
   }
 
-  #begin(): Passage | undefined {
+  #begin(): Relay | undefined {
     if (this.#isOver || this.#settling) return undefined;
     if (this.isDraining) return void this.hangUp();
     const text = this.reader.takeHead();
@@ -149,22 +134,22 @@ export class Connection implements LinkUser {
     const request = parseRequest(text);
     if (request.method === "CONNECT" || !/^\/|^\*$/.test(pathAndQueryOf(request.url)))
       throw new BadMessage("names no path");
-    const waitMs = this.route.timeline.settlingMs();
-    if (waitMs <= 0) this.#passage = new Passage(request, this);
+    const waitMs = this.context.correlator.settlingMs();
+    if (waitMs <= 0) this.#relay = new Relay(request, this);
     else this.#settling = setTimeout(() => this.#beginSettled(request), Math.ceil(waitMs));
-    return this.#passage;
+    return this.#relay;
   }
 
   #beginSettled(request: RequestHead): void {
     this.#settling = undefined;
     this.guard(() => {
-      this.#passage = new Passage(request, this);
+      this.#relay = new Relay(request, this);
     });
     this.onProgress();
   }
 
   #throttle(): void {
-    const system = this.#passage?.link.socket;
+    const system = this.#relay?.upstream.socket;
     if (system?.writableNeedDrain || this.reader.waitingBytes > MAX_HEAD_BYTES) this.client.pause();
     else this.client.resume();
     if (this.client.writableNeedDrain) system?.pause();

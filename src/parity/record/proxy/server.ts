@@ -3,7 +3,8 @@
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Address, listenAt } from "../../listen.js";
-import { Connection, type Route } from "./connection.js";
+import { Connection } from "./connection.js";
+import type { ProxyContext } from "./relay.js";
 
 const POLL_MS = 10;
 const SWEEP_MS = 1000;
@@ -15,15 +16,15 @@ export interface RunningProxy {
   close(): void;
 }
 
-export async function startProxy(address: Address, route: Route): Promise<RunningProxy> {
+export async function startProxy(address: Address, context: ProxyContext): Promise<RunningProxy> {
   const connections = new Set<Connection>();
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
-    const connection = new Connection(client, route);
+    const connection = new Connection(client, context);
     connections.add(connection);
     client.on("close", () => connection.isClosed && connections.delete(connection));
   });
   const origin = await listenAt(server, address, "requests");
-  server.on("error", route.onFailure);
+  server.on("error", context.onFailure);
   // A write outlives a client that hangs up.
   const sweep = setInterval(() => {
     for (const connection of connections) if (connection.isClosed) connections.delete(connection);

@@ -95,11 +95,15 @@ function scriptsOf(
   root: string,
 ): MigrationScript[] {
   const known = new Set([...order, ...unused]);
-  const stray = files.find((file) => !known.has(file) && holdsStatements(textOf(root, file)));
-  if (stray)
-    throw needsItsTool(`The migrations are ${tool}'s, and this file has no clear place among them.`, stray, {
-      otherFix: "Make it a migration like the others, leave it out with a glob",
-    });
+  const unexpected = files.find((file) => !known.has(file) && holdsStatements(textOf(root, file)));
+  if (unexpected)
+    throw needsItsTool(
+      `The migrations are ${tool}'s, and this file has no clear place among them.`,
+      unexpected,
+      {
+        otherFix: "Make it a migration like the others, leave it out with a glob",
+      },
+    );
   // A glob may leave out what the tool lists. A listed file that is missing fails as it is read.
   return order
     .filter((file) => files.includes(file) || !isFile(resolve(root, file)))

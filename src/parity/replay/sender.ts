@@ -7,13 +7,13 @@ import type { Comparer } from "../comparison/comparer.js";
 import { isAmong } from "../events/nats.js";
 import type { Recording, Turn } from "../recording/reader.js";
 import { headerOf, isEventStream, type WireEvent } from "../wire.js";
-import { type Answer, type Client, type Failure, unreachable } from "./client.js";
-import type { Waits } from "./inbox.js";
+import { type Answer, type Client, type NoAnswer, unreachable } from "./client.js";
+import type { Waits } from "./event-collector.js";
+import type { Harness } from "./harness.js";
 import { OpenStream } from "./open-stream.js";
-import { Pace } from "./pace.js";
+import { Pacer } from "./pace.js";
 import type { Fetched } from "./played.js";
 import { requestFor } from "./request.js";
-import type { Stage } from "./stage.js";
 
 const VALIDATORS = ["etag", "last-modified"];
 /** So many open streams of a route are watched through their recorded silence. A recording may have thousands. */
@@ -22,48 +22,49 @@ const MAX_ROUTES = 1000;
 /** For a recording that does not say how long an open stream was quiet. */
 const UNKNOWN_QUIET_MS = 1250;
 
-interface Errand {
+interface SenderOptions {
   recording: Recording;
-  stage: Stage;
+  harness: Harness;
   client: Client;
   comparer: Comparer;
   waits: Waits;
 }
 
-export class Courier {
-  readonly #errand: Errand;
+export class Sender {
+  readonly #options: SenderOptions;
   readonly #streams = new Map<number, OpenStream>();
   readonly #watches = new Map<string, number>();
-  readonly #pace = new Pace();
+  readonly #pacer = new Pacer();
   #hasAnswered = false;
 
-  constructor(errand: Errand) {
-    this.#errand = errand;
+  constructor(options: SenderOptions) {
+    this.#options = options;
   }
 
-  /** Before its own turn. */
+  /** For a stream that the recorded client opened before later requests, and whose line comes after theirs. */
   async openStream({ index, request }: Turn): Promise<OpenStream> {
-    const { comparer, stage, waits } = this.#errand;
+    const { comparer, harness, waits } = this.#options;
     const sent = requestFor(request, comparer.occasionOf(request.method, request.url));
-    const stream = await OpenStream.open(stage.target, sent, waits.waitMs);
+    const stream = await OpenStream.open(harness.target, sent, waits.waitMs);
     this.#streams.set(index, stream);
     return stream;
   }
 
   async fetch(turn: Turn): Promise<Fetched> {
     const { request, response, events } = turn;
-    const { recording, stage, client, comparer, waits } = this.#errand;
+    const { recording, harness, client, comparer, waits } = this.#options;
     const occasion = comparer.occasionOf(request.method, request.url);
-    if (events) stage.inbox.expect(events);
-    const pause = this.#pace.before(turn, occasion);
+    if (events) harness.collector.expect(events);
+    const pause = this.#pacer.before(turn, occasion);
     if (pause) await pause;
     const from = this.#streams.get(turn.index)?.openedMs ?? Date.now();
     const answer = await (response.open || this.#streams.has(turn.index) || isEventStream(response)
       ? this.#readStream(turn, occasion.route)
-      : client.send(requestFor(request, occasion)).landed);
+      : client.send(requestFor(request, occasion)).ended);
     // What a write feeds to a stream may come after its answer, and the next request must not overtake that.
     if (!events && occasion.isWrite && this.#streams.size > 0) await sleep(waits.settleMs);
-    const heard = events && this.#listenedFor(await stage.inbox.take(events.length, occasion.isWrite, waits));
+    const heard =
+      events && this.#listenedFor(await harness.collector.take(events.length, occasion.isWrite, waits));
     if ("failure" in answer) await this.#checkReachable(answer);
     else {
       this.#hasAnswered = true;
@@ -74,17 +75,17 @@ export class Courier {
 
   /** After the last turn. */
   async lateEvents(): Promise<WireEvent[]> {
-    const { stage, waits } = this.#errand;
-    return this.#listenedFor(await stage.inbox.takeAfter(waits.waitMs));
+    const { harness, waits } = this.#options;
+    return this.#listenedFor(await harness.collector.takeAfter(waits.waitMs));
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#errand.client, ...this.#streams.values()].map((each) => each.close()));
+    await Promise.all([this.#options.client, ...this.#streams.values()].map((each) => each.close()));
   }
 
-  async #readStream(turn: Turn, route: string): Promise<Answer | Failure> {
+  async #readStream(turn: Turn, route: string): Promise<Answer | NoAnswer> {
     const { body, headers, open, quietMs } = turn.response;
-    const { stage, waits } = this.#errand;
+    const { harness, waits } = this.#options;
     const events = recordedBody(body, headers) ?? [];
     const ends = !open || !Array.isArray(events);
     const watches = (this.#watches.get(route) ?? 0) + 1;
@@ -94,7 +95,7 @@ export class Courier {
       ends,
       quietMs: ends ? (quietMs ?? 0) : watches > MAX_WATCHES ? 0 : (quietMs ?? UNKNOWN_QUIET_MS),
       // One that needs no other request gets as long as any answer.
-      patienceMs: ends && !turn.during ? stage.target.timeoutMs : waits.waitMs,
+      eventTimeoutMs: ends && !turn.during ? harness.target.timeoutMs : waits.waitMs,
     };
     const stream = this.#streams.get(turn.index) ?? (await this.openStream(turn));
     const answer = await stream.read(expectation, waits);
@@ -104,28 +105,28 @@ export class Courier {
   }
 
   /** A forwarded port with nothing behind it accepts, and hangs up. A system that went down over this request was there. */
-  async #checkReachable({ failure, isAfterHeaders }: Failure): Promise<void> {
-    const { client, stage } = this.#errand;
+  async #checkReachable({ failure, isAfterHeaders }: NoAnswer): Promise<void> {
+    const { client, harness } = this.#options;
     await haltIfInterrupted();
     if (this.#hasAnswered || isAfterHeaders) return;
     const probe = client.send({ method: "OPTIONS", path: "/", headers: [], body: undefined });
-    const isDeaf = await probe.landed.then(
+    const hangsUp = await probe.ended.then(
       (answer) => "failure" in answer,
       () => false,
     );
-    if (isDeaf) throw unreachable(stage.target.url, failure);
+    if (hangsUp) throw unreachable(harness.target.url, failure);
   }
 
   #noteValidators({ response }: Turn, answer: Answer): void {
     for (const name of VALIDATORS) {
       const [old, now] = [headerOf(response.headers, name), headerOf(answer.headers, name)];
-      if (old !== undefined && now !== undefined) this.#errand.comparer.bindings.setValue(old, now);
+      if (old !== undefined && now !== undefined) this.#options.comparer.bindings.setValue(old, now);
     }
   }
 
   /** Another recording of the same run may have asked for more. */
   #listenedFor(events: WireEvent[]): WireEvent[] {
-    const { subjects, webhooks } = this.#errand.recording.heading;
+    const { subjects, webhooks } = this.#options.recording.heading;
     return events.filter((event) =>
       "subject" in event ? subjects && isAmong(event.subject, subjects) : webhooks,
     );

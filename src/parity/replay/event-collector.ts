@@ -1,4 +1,4 @@
-// The events that the new system sends during a replay.
+// Collects the events that the new system sends during a replay.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { within } from "../../support/deadline.js";
@@ -6,8 +6,8 @@ import { channelOf } from "../comparison/view.js";
 import type { RecordedEvent } from "../recording/format.js";
 import type { WireEvent } from "../wire.js";
 
-/** After so many waits in vain the run is red, and need not be slow as well. */
-const PATIENCE = 5;
+/** After this many waits in a row have timed out, the run is red anyway, so later waits are cut short. */
+const MAX_MISSED_WAITS = 5;
 
 export interface Waits {
   /** For an event that the recording has, and at the end for any that it has not. */
@@ -16,13 +16,13 @@ export interface Waits {
   settleMs: number;
 }
 
-export class Inbox {
+export class EventCollector {
   /** Makes sure that all that was published has been heard. */
   flush: () => Promise<void> = async () => {};
   #heard: WireEvent[] = [];
   #awaited: RecordedEvent[] = [];
   #onHeard: (() => void) | undefined;
-  #waitsInVain = 0;
+  #missedWaits = 0;
 
   hear(event: WireEvent): void {
     this.#heard.push(event);
@@ -46,8 +46,8 @@ export class Inbox {
       const allCame = new Promise<void>((resolve) => {
         this.#onHeard = (): void => void (this.#heard.length >= expected && resolve());
       });
-      await within(this.#waitsInVain < PATIENCE ? waitMs : settleMs, allCame);
-      this.#waitsInVain = this.#heard.length < expected ? this.#waitsInVain + 1 : 0;
+      await within(this.#missedWaits < MAX_MISSED_WAITS ? waitMs : settleMs, allCame);
+      this.#missedWaits = this.#heard.length < expected ? this.#missedWaits + 1 : 0;
     }
     return this.takeAfter(isWrite || expected > 0 ? settleMs : 0);
   }
@@ -61,6 +61,6 @@ export class Inbox {
   /** Drops what a start or a reset has sent. */
   async clear(settleMs: number): Promise<void> {
     await this.takeAfter(settleMs);
-    this.#waitsInVain = 0;
+    this.#missedWaits = 0;
   }
 }

@@ -4,8 +4,8 @@ import { BodyCopy } from "../../body-copy.js";
 import { pathAndQueryOf } from "../../listen.js";
 import type { Headers } from "../../recording/format.js";
 import { EVENT_STREAM, headerOf, isSafe, mediaTypeOf, type WireMessage } from "../../wire.js";
+import type { Cause, Correlator } from "../correlator.js";
 import type { Loss } from "../stored-body.js";
-import type { Cause, Timeline } from "../timeline.js";
 import type { Warnings } from "../warnings.js";
 import type { RequestHead, ResponseHead } from "./head.js";
 
@@ -26,7 +26,7 @@ class StreamCopy extends BodyCopy {
   }
 }
 
-export class Capture {
+export class PendingExchange {
   readonly request: RequestHead;
   readonly url: string;
   readonly isWrite: boolean;
@@ -34,18 +34,18 @@ export class Capture {
   responseBody = new BodyCopy();
   response: ResponseHead | undefined;
   isEventStream = false;
-  readonly #timeline: Timeline;
+  readonly #correlator: Correlator;
   readonly #warnings: Warnings;
   /** Absent once the exchange is recorded or dropped. */
   #cause: Cause | undefined;
 
-  constructor(request: RequestHead, timeline: Timeline, warnings: Warnings) {
+  constructor(request: RequestHead, correlator: Correlator, warnings: Warnings) {
     this.request = request;
     this.url = pathAndQueryOf(request.url);
     this.isWrite = !isSafe(request.method);
-    this.#timeline = timeline;
+    this.#correlator = correlator;
     this.#warnings = warnings;
-    this.#cause = timeline.begin(
+    this.#cause = correlator.begin(
       { method: request.method, url: this.url, headers: request.headers },
       this.requestBody,
     );
@@ -55,7 +55,7 @@ export class Capture {
     this.response = response;
     this.isEventStream = response.framing !== 0 && mediaTypeOf(response.headers) === EVENT_STREAM;
     if (this.isEventStream) this.responseBody = new StreamCopy();
-    if (this.isEventStream && this.#cause) this.#timeline.streams(this.#cause);
+    if (this.isEventStream && this.#cause) this.#correlator.streams(this.#cause);
   }
 
   /** `broken` says why the answer is not whole. */
@@ -68,7 +68,7 @@ export class Capture {
     const early = ending.isRequestWhole ? undefined : "the system answered before the body was sent";
     const loss = ending.broken ?? early;
     if (loss) this.#warn(`A body is recorded as unknown, since ${loss}`);
-    this.#timeline.end(cause, {
+    this.#correlator.end(cause, {
       request: { method: request.method, url, ...messageOf(request.headers, this.requestBody, early) },
       response: {
         status: response.status,
@@ -84,7 +84,7 @@ export class Capture {
     if (!cause) return;
     this.#cause = undefined;
     if (warning) this.#warn(warning);
-    this.#timeline.drop(cause);
+    this.#correlator.drop(cause);
   }
 
   /** The query may hold a credential. */

@@ -4,7 +4,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 
-/** A stray may fork while we look. */
+/** A process may fork while we look. */
 const MAX_ROUNDS = 20;
 
 /** The name of a variable that nothing else has. */
@@ -12,7 +12,7 @@ export function newMark(): string {
   return `LACKMUS_RUN_${randomBytes(12).toString("hex")}`;
 }
 
-export function endStrays(mark: string): void {
+export function killDetached(mark: string): void {
   if (!existsSync("/proc/self/environ")) return;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const ended = readdirSync("/proc").filter((name) => /^\d+$/.test(name) && endIfMarked(name, mark));

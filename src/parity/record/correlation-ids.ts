@@ -1,4 +1,4 @@
-// The values in a message that hardly occur in another by chance, such as ids.
+// The values by which an event is matched to its request: those that hardly recur by chance, such as ids.
 
 import type { Headers } from "../recording/format.js";
 import { decompress, headerOf } from "../wire.js";
@@ -9,7 +9,7 @@ const NAMING_HEADER = /(?:id|key|location|traceparent)$/;
 /** JSON's keys, times and the hosts of URLs are alike in many messages. */
 const COMMON = /"[\w-]{1,80}"\s?:|\d{4}-\d\d-\d\d(?:[T ][\d:.+-]+Z?)?|:\/\/[\w.:-]+/g;
 
-export function distinctiveValues(name: string, message: { headers: Headers; body?: Buffer }): string[] {
+export function correlationIdsOf(name: string, message: { headers: Headers; body?: Buffer }): string[] {
   const { headers, body } = message;
   const content = body && decompress({ headers, body }, true);
   const texts = [

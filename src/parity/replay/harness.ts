@@ -1,4 +1,4 @@
-// What a replay runs against: a system at a URL or one that is started, the way to reset it, and the ears for its events.
+// What a replay runs against: a system at a URL or one that is started, the way to reset it, and the listeners for its events.
 
 import { mistake } from "../../support/errors.js";
 import { duration, indent, quote } from "../../support/text.js";
@@ -9,13 +9,13 @@ import { listenToNats } from "../events/nats.js";
 import { listenForWebhooks } from "../events/webhooks.js";
 import type { Address } from "../listen.js";
 import type { Recording } from "../recording/reader.js";
-import { Client, type Target } from "./client.js";
-import { Inbox } from "./inbox.js";
+import { Client, type Endpoint } from "./client.js";
+import { EventCollector } from "./event-collector.js";
 
 const RESET_REQUEST = /^(GET|POST|PUT|PATCH|DELETE) +(\/\S*)$/;
 
 /** Exactly one of `target` and `start` is given. */
-export interface StageOptions {
+export interface HarnessOptions {
   /** Where commands run. */
   root: string;
   target?: URL;
@@ -30,32 +30,32 @@ export interface StageOptions {
   webhook?: Address;
   nats?: string;
   requestTimeoutMs: number;
-  tls?: Target["tls"];
+  tls?: Endpoint["tls"];
 }
 
-export class Stage {
-  readonly inbox = new Inbox();
+export class Harness {
+  readonly collector = new EventCollector();
   readonly notes: string[] = [];
   webhookOrigin: string | undefined;
   /** Of a system that is started here: a time before that. */
   startedMs: number | undefined;
-  readonly #options: StageOptions;
+  readonly #options: HarnessOptions;
   readonly #closers: (() => Promise<void>)[] = [];
   #service: { url(): URL; reset(): Promise<void>; output(): string } | undefined;
   #isUsed = false;
 
-  private constructor(options: StageOptions) {
+  private constructor(options: HarnessOptions) {
     this.#options = options;
   }
 
-  static async open(options: StageOptions, recordings: Recording[]): Promise<Stage> {
-    const stage = new Stage(options);
+  static async open(options: HarnessOptions, recordings: Recording[]): Promise<Harness> {
+    const harness = new Harness(options);
     try {
-      const env = { ...(await stage.#hearWebhooks(recordings)), ...(await stage.#hearNats(recordings)) };
-      if (options.start !== undefined) await stage.#start(options.start, env);
-      return stage;
+      const env = { ...(await harness.#hearWebhooks(recordings)), ...(await harness.#hearNats(recordings)) };
+      if (options.start !== undefined) await harness.#start(options.start, env);
+      return harness;
     } catch (error) {
-      await stage.close();
+      await harness.close();
       throw error;
     }
   }
@@ -65,7 +65,7 @@ export class Stage {
   }
 
   /** A started system moves with each restart. */
-  get target(): Target {
+  get target(): Endpoint {
     const { target, requestTimeoutMs, tls } = this.#options;
     return { url: this.#service?.url() ?? (target as URL), timeoutMs: requestTimeoutMs, tls };
   }
@@ -97,8 +97,8 @@ export class Stage {
       throw mistake("The recording has webhooks.", "Give --webhook PORT, where the target sends them.", {
         file,
       });
-    const statusFor = (method: string, url: string): number => this.inbox.statusFor(method, url);
-    const tap = await listenForWebhooks({ ...webhook, statusFor }, (event) => this.inbox.hear(event));
+    const statusFor = (method: string, url: string): number => this.collector.statusFor(method, url);
+    const tap = await listenForWebhooks({ ...webhook, statusFor }, (event) => this.collector.hear(event));
     this.#closers.push(tap.close);
     this.webhookOrigin = tap.origin;
     return { WEBHOOK_URL: tap.origin };
@@ -118,9 +118,9 @@ export class Stage {
       url = server.url;
     }
     const subjects = recordings.flatMap(({ heading }) => heading.subjects ?? []);
-    const tap = await listenToNats({ url, subjects }, (event) => this.inbox.hear(event));
+    const tap = await listenToNats({ url, subjects }, (event) => this.collector.hear(event));
     this.#closers.push(tap.close);
-    this.inbox.flush = tap.flush;
+    this.collector.flush = tap.flush;
     return { NATS_URL: url };
   }
 
@@ -151,7 +151,7 @@ export class Stage {
     const client = await Client.to(this.target);
     const answer = await client
       .send({ method, path, headers: [], body: undefined })
-      .landed.finally(() => client.close());
+      .ended.finally(() => client.close());
     if ("status" in answer && answer.status < 300) return;
     const what =
       "status" in answer ? `was answered with ${answer.status}` : `got no answer: ${answer.failure}`;

@@ -5,33 +5,33 @@ import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { shellQuote } from "./text.js";
 
-const SCRIPT = 'while IFS= read -r line; do orders=$line; done; eval "$orders"';
+const SCRIPT = 'while IFS= read -r line; do commands=$line; done; eval "$commands"';
 
 export type Leftover = { group: number; signal: NodeJS.Signals } | { path: string };
 
 const leftovers = new Set<Leftover>();
-let reaper: ChildProcess | undefined;
+let shell: ChildProcess | undefined;
 
 /** Returns a function that takes `leftover` off the list again. */
-export function reapIfWeDie(leftover: Leftover): () => void {
+export function cleanUpOnCrash(leftover: Leftover): () => void {
   leftovers.add(leftover);
-  sendOrders();
+  sendCommands();
   return () => {
-    if (leftovers.delete(leftover)) sendOrders();
+    if (leftovers.delete(leftover)) sendCommands();
   };
 }
 
-function sendOrders(): void {
-  reaper ??= startReaper();
-  reaper.stdin?.write(`${orders()}\n`);
+function sendCommands(): void {
+  shell ??= startShell();
+  shell.stdin?.write(`${commands()}\n`);
   if (leftovers.size > 0) return;
-  reaper.stdin?.end();
-  reaper = undefined;
+  shell.stdin?.end();
+  shell = undefined;
 }
 
-function orders(): string {
+function commands(): string {
   const groups = [...leftovers].filter((leftover) => "group" in leftover);
-  // Orders are one line, and half a path must never reach `rm`.
+  // Commands are one line, and half a path must never reach `rm`.
   const paths = [...leftovers].flatMap((leftover) =>
     "path" in leftover && !leftover.path.includes("\n") ? [leftover.path] : [],
   );
@@ -44,13 +44,13 @@ function orders(): string {
   ].join("; ");
 }
 
-function startReaper(): ChildProcess {
+function startShell(): ChildProcess {
   const child = spawn("/bin/sh", ["-c", SCRIPT], {
     cwd: "/",
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  // Without a reaper, every ordinary way of ending still cleans up.
+  // Without this shell, every ordinary way of ending still cleans up.
   child.on("error", () => {}).unref();
   (child.stdin as Socket).on("error", () => {}).unref();
   return child;

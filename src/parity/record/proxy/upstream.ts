@@ -8,14 +8,14 @@ const CONNECT_TIMEOUT_MS = 10_000;
 /** Servers close idle connections after a few seconds. A write that meets that close cannot be sent again. */
 const MAX_IDLE_MS = 500;
 
-export interface Target {
+export interface UpstreamOptions {
   url: URL;
   /** Certificates in PEM form, trusted in place of the usual ones. */
   ca?: string;
   insecure?: boolean;
 }
 
-export interface LinkUser {
+export interface UpstreamListener {
   /** There is more to read, or room to write. */
   onProgress(): void;
   onEnd(error?: Error): void;
@@ -25,14 +25,14 @@ export function hostnameOf(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, "");
 }
 
-export class Link {
+export class Upstream {
   readonly socket: net.Socket;
   readonly reader = new MessageReader();
   /** Absent while it is idle. */
-  user: LinkUser | undefined;
+  listener: UpstreamListener | undefined;
   #idleSinceMs: number | undefined;
 
-  constructor({ url, ca, insecure }: Target) {
+  constructor({ url, ca, insecure }: UpstreamOptions) {
     const [host, isSecure] = [hostnameOf(url), url.protocol === "https:"];
     const address = { host, port: Number(url.port || (isSecure ? 443 : 80)), autoSelectFamily: true };
     const servername = net.isIP(host) ? undefined : host;
@@ -50,11 +50,11 @@ export class Link {
       .setTimeout(CONNECT_TIMEOUT_MS, () => socket.destroy(new Error("the connection timed out")))
       .once(isSecure ? "secureConnect" : "connect", () => socket.setTimeout(0))
       .on("data", (bytes: Buffer) => {
-        if (!this.user) return this.close();
+        if (!this.listener) return this.close();
         this.reader.add(bytes);
-        this.user.onProgress();
+        this.listener.onProgress();
       })
-      .on("drain", () => this.user?.onProgress())
+      .on("drain", () => this.listener?.onProgress())
       .on("end", () => this.#end())
       .on("error", (error) => this.#end(error));
   }
@@ -68,21 +68,21 @@ export class Link {
   }
 
   release(): void {
-    this.user = undefined;
+    this.listener = undefined;
     this.#idleSinceMs = performance.now();
     if (this.reader.waitingBytes > 0) this.close();
     else this.socket.resume();
   }
 
   close(): void {
-    this.user = undefined;
+    this.listener = undefined;
     this.socket.destroy();
   }
 
   #end(error?: Error): void {
-    const { user } = this;
+    const { listener } = this;
     this.close();
-    user?.onEnd(error);
+    listener?.onEnd(error);
   }
 }
 

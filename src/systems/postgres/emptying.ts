@@ -1,7 +1,7 @@
 // Takes a database back to how it was before its migrations, so that they make the same one again.
 
 import type { Client } from "pg";
-import { STORED_SETTINGS, USER_SCHEMA } from "./structure.js";
+import { STORED_SETTINGS, USER_SCHEMA } from "./schema-fingerprint.js";
 
 /** In a form that two runs of the migrations share. */
 const OBJECT_NAMES = `
@@ -33,7 +33,7 @@ const KNOWN = `
   select array(select oid from pg_extension)::text as extensions, array(select oid from pg_roles)::text as roles`;
 
 /** Call it before the migrations. Roles belong to the server, so they are dropped only if `ownsServer`. */
-export async function noteBlankState(
+export async function prepareEmptying(
   client: Client,
   ownsServer: boolean,
 ): Promise<(client: Client) => Promise<void>> {

@@ -1,8 +1,8 @@
 // The connection that restores the database. It sends a script in one round trip, and plans its queries once.
 
 import type { Client, QueryResult } from "pg";
+import type { OwnDatabase } from "./connection.js";
 import { connect } from "./connection.js";
-import type { OwnDatabase } from "./database.js";
 
 /** A command, or a query that is worth preparing. */
 export type Statement = string | { query: string };
@@ -12,7 +12,7 @@ export interface Script {
   statements: Statement[];
 }
 
-export class Session {
+export class RestoreConnection {
   readonly isSuperuser: boolean;
   /** Settings that undo a role which a migration has made the default, or the service has taken on PGlite. */
   readonly identity: string[];
@@ -29,13 +29,13 @@ export class Session {
     this.#isShared = isShared;
   }
 
-  static async open({ url, engine }: OwnDatabase): Promise<Session> {
+  static async open({ url, engine }: OwnDatabase): Promise<RestoreConnection> {
     const client = await connect(url);
     const { rows } = await client.query(`select pg_backend_pid() as pid,
       (select quote_ident(rolname) from pg_roles where rolname = session_user and rolsuper) as superuser`);
     // A pooler greets its clients with a process id of its own making.
     const isPooled = rows[0].pid !== Reflect.get(client, "processID");
-    return new Session(client, engine === "pglite" || isPooled, rows[0].superuser ?? undefined);
+    return new RestoreConnection(client, engine === "pglite" || isPooled, rows[0].superuser ?? undefined);
   }
 
   /** Statements sent as one query run as one transaction. */

@@ -1,8 +1,8 @@
 // Captures a database's rows and sequences as one script that brings them back.
 
 import type { Client } from "pg";
-import type { Script, Session, Statement } from "./session.js";
-import { schemaAssertion, USER_SCHEMA } from "./structure.js";
+import type { RestoreConnection, Script, Statement } from "./restore-connection.js";
+import { schemaAssertion, USER_SCHEMA } from "./schema-fingerprint.js";
 import { restoreLargeObjects, restoreView, watchTable } from "./unwritable.js";
 
 /** Such as PostGIS's list of coordinate systems. */
@@ -60,11 +60,11 @@ interface Relation {
 }
 
 /** The script fails, with nothing done, if only the migrations can bring the database back. */
-export async function takeSnapshot(session: Session, ownsServer: boolean): Promise<Script> {
-  const { isSuperuser } = session;
-  const client = await session.plainClient();
+export async function restoreScriptOf(connection: RestoreConnection, ownsServer: boolean): Promise<Script> {
+  const { isSuperuser } = connection;
+  const client = await connection.plainClient();
   const settings = [
-    ...session.identity,
+    ...connection.identity,
     ...SETTINGS,
     ...(isSuperuser ? ["session_replication_role = replica"] : []),
   ];

@@ -1,22 +1,54 @@
-// One exchange on its way through the proxy. Its line is written before the client gets the answer's end.
+// Relays one exchange between the client and the system. Its line is written before the client gets the answer's end.
 
+import type { Socket } from "node:net";
 import { messageOf } from "../../../support/errors.js";
 import { basePathOf } from "../../listen.js";
 import { headerOf } from "../../wire.js";
-import { Capture } from "./capture.js";
-import type { Connection } from "./connection.js";
+import type { Correlator } from "../correlator.js";
+import type { Warnings } from "../warnings.js";
 import { BadMessage, parseResponse, type RequestHead, readdress } from "./head.js";
-import { type Link, send } from "./link.js";
+import { PendingExchange } from "./pending-exchange.js";
+import type { MessageReader } from "./reader.js";
+import { send, type Upstream, type UpstreamOptions } from "./upstream.js";
 
 /** A system may answer before it has read the body. The answer's end waits this long for the rest of it. */
 const EARLY_ANSWER_MS = 1000;
 /** How long the end of an event stream waits for the writes that are under way. */
 const FEEDING_MS = 1000;
 
-export class Passage {
-  readonly capture: Capture;
-  readonly #connection: Connection;
-  link: Link;
+export interface ProxyContext {
+  target: UpstreamOptions;
+  /** In place of the client's Host header. */
+  host: string | undefined;
+  correlator: Correlator;
+  warnings: Warnings;
+  /** The recording cannot go on. */
+  onFailure(error: unknown): void;
+}
+
+/** What a relay needs of the client's connection. */
+export interface ClientSide {
+  readonly client: Socket;
+  readonly context: ProxyContext;
+  readonly reader: MessageReader;
+  /** The client will send no more. It may still be reading. */
+  readonly hasClientEnded: boolean;
+  upstream(): Upstream;
+  onProgress(): void;
+  /** Runs `work`, and ends the connection if it throws. */
+  guard(work: () => void): void;
+  /** The exchange is over, and the next may begin. */
+  next(): void;
+  tunnel(upstream: Upstream): void;
+  refuse(status: number, reason: string, method?: string): void;
+  /** Without a reset, the client still gets what was written, and what it goes on sending is thrown away. */
+  hangUp(isReset?: boolean): void;
+}
+
+export class Relay {
+  readonly exchange: PendingExchange;
+  readonly #connection: ClientSide;
+  upstream: Upstream;
   #unsentHead: string;
   #awaitsContinue: boolean;
   #hasHeard = false;
@@ -26,53 +58,53 @@ export class Passage {
   #timer: NodeJS.Timeout | undefined;
   #isWaiting: boolean | undefined;
 
-  constructor(request: RequestHead, connection: Connection) {
-    this.capture = new Capture(request, connection.route.timeline, connection.route.warnings);
+  constructor(request: RequestHead, connection: ClientSide) {
+    this.exchange = new PendingExchange(request, connection.context.correlator, connection.context.warnings);
     this.#connection = connection;
     this.#awaitsContinue = headerOf(request.headers, "expect")?.toLowerCase() === "100-continue";
     this.#unsentHead = this.#headForSystem();
-    this.link = connection.link();
+    this.upstream = connection.upstream();
     connection.reader.expectBody(request.framing);
   }
 
   /** Moves on all that can move. Throws a BadMessage for the request's body. */
   advance(): void {
     const { reader, hasClientEnded, client } = this.#connection;
-    const { capture, link } = this;
-    send(link.socket, this.#unsentHead, reader.takeBody(capture.requestBody));
+    const { exchange, upstream } = this;
+    send(upstream.socket, this.#unsentHead, reader.takeBody(exchange.requestBody));
     this.#unsentHead = "";
     if (!this.#held && !this.#relayAnswer()) return;
-    if (capture.isEventStream && (this.#held || hasClientEnded) && this.#awaitsWrites()) return;
+    if (exchange.isEventStream && (this.#held || hasClientEnded) && this.#awaitsWrites()) return;
     if (this.#held) this.#finish();
     else if (!hasClientEnded) return;
-    else if (capture.isEventStream || !reader.isBodyWhole) this.cut("the client hung up");
+    else if (exchange.isEventStream || !reader.isBodyWhole) this.cut("the client hung up");
     // A write is seen to its end: the system's state depends on it.
-    else if (capture.isWrite) return;
+    else if (exchange.isWrite) return;
     else if (client.destroyed) this.#abandon();
-    else if (link.socket.writable && reader.waitingBytes === 0) link.socket.end();
+    else if (upstream.socket.writable && reader.waitingBytes === 0) upstream.socket.end();
   }
 
   /** The system closed the connection, or could not be reached. */
-  onLinkEnd(error?: Error): void {
-    const { request, response, isWrite } = this.capture;
+  onUpstreamEnd(error?: Error): void {
+    const { request, response, isWrite } = this.exchange;
     const { hasClientEnded } = this.#connection;
     if (this.#held) return;
     if (response?.framing === "until close" && !error) this.#held = { head: "", body: Buffer.alloc(0) };
-    else if (hasClientEnded && this.capture.isEventStream) this.cut("the client hung up");
+    else if (hasClientEnded && this.exchange.isEventStream) this.cut("the client hung up");
     else if (hasClientEnded && !isWrite) this.#abandon();
-    else if (this.link.wasIdle && !this.#hasHeard && !isWrite && request.framing === 0) {
-      this.link = this.#connection.link();
+    else if (this.upstream.wasIdle && !this.#hasHeard && !isWrite && request.framing === 0) {
+      this.upstream = this.#connection.upstream();
       this.#unsentHead = this.#headForSystem();
     } else this.#fail(error ? messageOf(error) : "the connection was closed", error !== undefined);
   }
 
   /** Ends it from the client's side, and records what can be. */
   cut(reason: string): void {
-    const { capture } = this;
+    const { exchange } = this;
     const isRequestWhole = this.#connection.reader.isBodyWhole;
     if (this.#held) this.#deliver();
-    else if (capture.isEventStream) capture.record({ isRequestWhole, open: true });
-    else if (capture.isWrite && capture.response) capture.record({ isRequestWhole, broken: reason });
+    else if (exchange.isEventStream) exchange.record({ isRequestWhole, open: true });
+    else if (exchange.isWrite && exchange.response) exchange.record({ isRequestWhole, broken: reason });
     this.#abandon(`A request was not recorded, since ${reason}`);
   }
 
@@ -84,43 +116,43 @@ export class Passage {
       this.#isWaiting = false;
       this.#connection.onProgress();
     };
-    this.#isWaiting = this.#connection.route.timeline.afterWrites(() => queueMicrotask(goOn));
+    this.#isWaiting = this.#connection.context.correlator.afterWrites(() => queueMicrotask(goOn));
     if (this.#isWaiting) setTimeout(goOn, FEEDING_MS).unref();
     return this.#isWaiting;
   }
 
   #headForSystem(): string {
-    const { target, host } = this.#connection.route;
-    const { request, url } = this.capture;
+    const { target, host } = this.#connection.context;
+    const { request, url } = this.exchange;
     return readdress(request, url === "*" ? url : basePathOf(target.url) + url, host);
   }
 
-  /** False if that ended the passage. */
+  /** False if that ended the relay. */
   #relayAnswer(): boolean {
-    const { capture } = this;
-    const { reader } = this.link;
+    const { exchange } = this;
+    const { reader } = this.upstream;
     const { client } = this.#connection;
     if (reader.waitingBytes === 0) return true;
     this.#hasHeard = true;
     let head = "";
     try {
-      while (!capture.response) {
+      while (!exchange.response) {
         const text = reader.takeHead();
         if (text === undefined) return true;
-        const response = parseResponse(text, capture.request.method);
+        const response = parseResponse(text, exchange.request.method);
         if (response.status >= 200) {
           head = text;
-          capture.answeredWith(response);
+          exchange.answeredWith(response);
           reader.expectBody(response.framing);
         } else client.write(text, "latin1");
         if (response.status === 100) this.#awaitsContinue = false;
         if (response.status === 101) {
-          capture.drop("An upgraded connection, such as a WebSocket, was passed on but not recorded");
-          this.#connection.tunnel(this.link);
+          exchange.drop("An upgraded connection, such as a WebSocket, was passed on but not recorded");
+          this.#connection.tunnel(this.upstream);
           return false;
         }
       }
-      const body = reader.takeBody(capture.responseBody);
+      const body = reader.takeBody(exchange.responseBody);
       if (reader.isBodyWhole) this.#held = { head, body };
       else send(client, head, body);
       return true;
@@ -143,7 +175,7 @@ export class Passage {
 
   get #isRefused(): boolean {
     return (
-      this.#awaitsContinue && this.capture.requestBody.size === 0 && !this.#connection.reader.isBodyWhole
+      this.#awaitsContinue && this.exchange.requestBody.size === 0 && !this.#connection.reader.isBodyWhole
     );
   }
 
@@ -152,28 +184,28 @@ export class Passage {
     this.#isDelivered = true;
     clearTimeout(this.#timer);
     const { client, reader } = this.#connection;
-    const { request, response } = this.capture;
-    this.capture.record({ isRequestWhole: reader.isBodyWhole });
+    const { request, response } = this.exchange;
+    this.exchange.record({ isRequestWhole: reader.isBodyWhole });
     send(client, this.#held.head, this.#held.body);
     if (request.isLast || response?.isLast || this.#isRefused) client.end();
   }
 
   #fail(cause: string, isReset: boolean): void {
-    const { capture } = this;
-    const { reader, route } = this.#connection;
-    if (capture.response) {
-      capture.record({ isRequestWhole: reader.isBodyWhole, broken: `the system broke off (${cause})` });
+    const { exchange } = this;
+    const { reader, context } = this.#connection;
+    if (exchange.response) {
+      exchange.record({ isRequestWhole: reader.isBodyWhole, broken: `the system broke off (${cause})` });
       this.#connection.hangUp(isReset);
     } else {
-      const reason = `${route.target.url.origin} gave no answer (${cause})`;
-      capture.drop(`A request was answered with 502 and not recorded, since ${reason}`);
-      this.#connection.refuse(502, `${reason}.`, capture.request.method);
+      const reason = `${context.target.url.origin} gave no answer (${cause})`;
+      exchange.drop(`A request was answered with 502 and not recorded, since ${reason}`);
+      this.#connection.refuse(502, `${reason}.`, exchange.request.method);
     }
   }
 
   /** Only a write that is missing makes the rest of the recording doubtful. */
   #abandon(warning?: string): void {
-    this.capture.drop(this.capture.isWrite ? warning : undefined);
+    this.exchange.drop(this.exchange.isWrite ? warning : undefined);
     this.#connection.hangUp();
   }
 }

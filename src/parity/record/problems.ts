@@ -11,7 +11,7 @@ import type { StoredBody } from "./stored-body.js";
 const MAX_LISTED = 10;
 const LEAVE_OUT = "Record again without this request, or remove its line.";
 
-export class Notes {
+export class RecordingProblems {
   readonly #file: string;
   readonly #problems: Problem[] = [];
   #problemCount = 0;

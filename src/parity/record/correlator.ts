@@ -3,13 +3,13 @@
 import type { BodyCopy } from "../body-copy.js";
 import { MAX_BACK } from "../recording/format.js";
 import { isSafe, type WireEvent } from "../wire.js";
-import { distinctiveValues } from "./distinctive.js";
+import { correlationIdsOf } from "./correlation-ids.js";
 import type { Warnings } from "./warnings.js";
-import type { RecordingWriter, TiedEvent, WireExchange } from "./writer.js";
+import type { CorrelatedEvent, RecordingWriter, WireExchange } from "./writer.js";
 
 const NEAR_MS = 5000;
 
-type Lines = Pick<RecordingWriter, "exchange" | "events" | "draft">;
+type Lines = Pick<RecordingWriter, "exchange" | "events" | "provisionalEvent">;
 type Request = WireExchange["request"];
 
 /** An exchange, as what may have caused an event. */
@@ -36,7 +36,7 @@ interface Heard {
   causes: Cause[];
 }
 
-export class Timeline {
+export class Correlator {
   readonly #lines: Lines;
   readonly #warnings: Warnings;
   readonly #settleMs: number | undefined;
@@ -65,7 +65,7 @@ export class Timeline {
     const cause: Cause = { isWrite, values: undefined, beganAt: this.#written, startMs: Date.now() };
     if (cause.isWrite) this.#writes.set(cause, []);
     if (this.#settleMs === undefined) return cause;
-    cause.values = new Set(distinctiveValues(request.url, request));
+    cause.values = new Set(correlationIdsOf(request.url, request));
     let readBytes = -1;
     cause.news = (): Request[] => {
       if (!body || body.size === readBytes) return [];
@@ -103,7 +103,7 @@ export class Timeline {
     // A stream that was merely watched repeats the values of what others caused.
     if (cause.isWrite || !cause.isStream) {
       for (const message of [exchange.request, exchange.response])
-        for (const value of distinctiveValues("", message)) values.add(value);
+        for (const value of correlationIdsOf("", message)) values.add(value);
       cause.answeredMs = performance.now();
       if (cause.isWrite) this.#lastWriteMs = cause.answeredMs;
     }
@@ -125,12 +125,12 @@ export class Timeline {
       (cause) => lastActiveMs(cause) >= sinceMs || (cause.isWrite && this.#inFlight.has(cause)),
     );
     causes.sort((a, b) => lastActiveMs(a) - lastActiveMs(b));
-    const heard = { event, atMs: Date.now(), values: distinctiveValues(nameOf(event), event), causes };
+    const heard = { event, atMs: Date.now(), values: correlationIdsOf(nameOf(event), event), causes };
     const tied = this.#tie(heard);
     if (tied) this.#lines.events([tied]);
     else {
       this.#held.push(heard);
-      this.#lines.draft(
+      this.#lines.provisionalEvent(
         event,
         [...this.#inFlight].flatMap(({ news }) => news?.() ?? []),
       );
@@ -138,7 +138,7 @@ export class Timeline {
   }
 
   /** The held events that need wait no longer, once `cause` is not in flight. */
-  #tiedWithout(cause: Cause): TiedEvent[] {
+  #tiedWithout(cause: Cause): CorrelatedEvent[] {
     this.#inFlight.delete(cause);
     cause.news = undefined;
     const ties = this.#held.map((heard) => this.#tie(heard));
@@ -153,7 +153,7 @@ export class Timeline {
   }
 
   /** Nothing if the event has to wait for an exchange. */
-  #tie({ event, atMs, values, causes }: Heard): TiedEvent | undefined {
+  #tie({ event, atMs, values, causes }: Heard): CorrelatedEvent | undefined {
     const backOf = ({ position = -Infinity }: Cause): number => this.#written - position;
     const possible = causes.filter((cause) => this.#inFlight.has(cause) || backOf(cause) <= MAX_BACK);
     const sharing = possible.filter((cause) => values.some((value) => cause.values?.has(value)));

@@ -9,7 +9,7 @@ import type { SecretSpan } from "../../../secrets/spans.js";
 import { urlEncoded } from "../../../support/text.js";
 import type { Form } from "../../recording/placeholders.js";
 
-interface Spelling {
+interface Unescaped {
   value: string;
   forms: Form[];
 }
@@ -19,7 +19,7 @@ export function isJson({ syntax }: SearchedText): boolean {
   return syntax === "json" || syntax === "json text";
 }
 
-export function spellingOf(span: SecretSpan, source: SearchedText): Spelling {
+export function unescapedValueOf(span: SecretSpan, source: SearchedText): Unescaped {
   const layers = [...(span.layers ?? [])];
   let text = source.text.slice(span.start, span.end);
   const isRaw = source.syntax === "json text" && layers.at(-1) !== "json" && standsInNoString(span, source);
@@ -31,11 +31,11 @@ export function spellingOf(span: SecretSpan, source: SearchedText): Spelling {
   if (!layers.includes("url") && text === span.value && standsInUrl(text, span, source))
     layers.unshift("url");
   const tried = [layers, ["url" as const, ...layers]].flatMap((each) => [
-    peeled(text, each, "+"),
-    peeled(text, each, " "),
+    unescapeLayers(text, each, "+"),
+    unescapeLayers(text, each, " "),
   ]);
-  // What replay cannot spell is a value of its own.
-  const { value, forms } = tried.find(({ value }) => value === span.value) ?? (tried[0] as Spelling);
+  // If replay could not write these escapes again, the text counts as a value of its own.
+  const { value, forms } = tried.find(({ value }) => value === span.value) ?? (tried[0] as Unescaped);
   return { value, forms: isRaw ? [...forms, "raw"] : forms };
 }
 
@@ -55,8 +55,8 @@ function standsInUrl(value: string, { start }: SecretSpan, { syntax, text }: Sea
 }
 
 /** Undoes the layers from the outside, as far as they can be redone. `plus` is what a "+" in a URL stands for. */
-function peeled(spelled: string, layers: EscapeLayer[], plus: string): Spelling {
-  let value = spelled;
+function unescapeLayers(escaped: string, layers: EscapeLayer[], plus: string): Unescaped {
+  let value = escaped;
   let forms: Form[] = [];
   for (const layer of layers.toReversed()) {
     const plain = outOfLayer(layer === "url" ? value.replaceAll("+", plus) : value, layer);

@@ -6,7 +6,7 @@ import { parseExact, stringifyExact } from "../../../support/exact-json.js";
 import type { Annotations, Body, Headers } from "../../recording/format.js";
 import { storedBodyOf } from "../stored-body.js";
 
-import { fingerprintsOfAnswer, fingerprintsOfEvent } from "./given.js";
+import { fingerprintsOfAnswer, fingerprintsOfEvent } from "./fingerprinting.js";
 import type { Redactor } from "./redactor.js";
 
 interface StoredMessage {
@@ -21,8 +21,8 @@ type Line = Annotations &
 
 const BYTES = /"body":\{"base64":"([^"]*)"/g;
 
-/** Much quicker than `mended`, and wrong only where it says yes. */
-export function mayHoldOne(line: string, redactor: Redactor): boolean {
+/** Much quicker than `redactLine`, and wrong only where it says yes. */
+export function mayHoldCredential(line: string, redactor: Redactor): boolean {
   if (redactor.knownInWritten({ text: line, syntax: "json", side: "answer" }, 1).length > 0) return true;
   for (const [, base64 = ""] of line.matchAll(BYTES))
     for (const syntax of ["text", "utf-16"] as const) {
@@ -32,22 +32,22 @@ export function mayHoldOne(line: string, redactor: Redactor): boolean {
   return false;
 }
 
-export function mended(text: string, redactor: Redactor): string {
+export function redactLine(text: string, redactor: Redactor): string {
   const line = parseExact(text) as unknown as Line;
   let fingerprints: Annotations["fingerprints"];
   if ("event" in line) {
-    mend(line.event, "answer", redactor);
+    redactMessage(line.event, "answer", redactor);
     fingerprints = fingerprintsOfEvent(redactor);
   } else {
-    mend(line.request, "request", redactor);
-    mend(line.response, "answer", redactor);
+    redactMessage(line.request, "request", redactor);
+    redactMessage(line.response, "answer", redactor);
     fingerprints = fingerprintsOfAnswer(redactor, line.request.method, line.response.headers);
   }
   if (fingerprints) line.fingerprints = { ...line.fingerprints, ...fingerprints };
   return stringifyExact(line);
 }
 
-function mend(message: StoredMessage, side: Side, redactor: Redactor): void {
+function redactMessage(message: StoredMessage, side: Side, redactor: Redactor): void {
   const { url, subject, headers, body } = message;
   if (url) message.url = redactor.rewrite({ text: url, syntax: "url", side, isBytes: true });
   if (subject) message.subject = redactor.rewrite({ text: subject, syntax: "text", side });

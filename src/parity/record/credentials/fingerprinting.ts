@@ -1,11 +1,11 @@
-// The fingerprints of the credentials that the line in hand is the first to have, and that have to stay the same.
+// Fingerprints the credentials that first appear in the current line, unless the system issues them anew each time.
 
 import { fingerprintOf } from "../../recording/fingerprints.js";
 import type { Annotations, Headers } from "../../recording/format.js";
 import { isIssued } from "../../recording/issued.js";
 import { SECRET_PREFIX } from "../../recording/placeholders.js";
 import { isSafe, mediaTypeOf } from "../../wire.js";
-import type { Given, Redactor } from "./redactor.js";
+import type { FirstSeen, Redactor } from "./redactor.js";
 
 type Fingerprints = Annotations["fingerprints"];
 
@@ -26,7 +26,7 @@ export function fingerprintsOfEvent(redactor: Redactor): Fingerprints {
   );
 }
 
-function take({ given }: Redactor, mayVary: (given: Given) => boolean): Fingerprints {
+function take({ given }: Redactor, mayVary: (given: FirstSeen) => boolean): Fingerprints {
   const held = given.splice(0).filter((each) => !mayVary(each));
   if (held.length === 0) return undefined;
   return Object.fromEntries(held.map(({ name, value }) => [SECRET_PREFIX + name, fingerprintOf(value)]));

@@ -2,32 +2,43 @@
 
 import { mistake } from "../../support/errors.js";
 import { haltIfInterrupted } from "../cleanup.js";
+import type { Database } from "../postgres/database.js";
 import { Service } from "../service.js";
-import type { SystemContext } from "../system.js";
+import type { System, SystemContext } from "../system.js";
 import { Handles, isHandle, proxyTarget } from "./handles.js";
 import { ModuleProcess } from "./module-process.js";
-import type { ModuleSystemOptions } from "./module-system.js";
+import type { Remote, Untyped } from "./types.js";
 
-export class Session {
+export interface ModuleSystemOptions<Module = Untyped, Handle = unknown> {
+  /** The module's file, relative to the project's folder. */
+  path: string;
+  env?: Record<string, string>;
+  database?: System<Database>;
+  /** Runs after each reset and restart. `real` gets its result in place of the module. */
+  create?(module: Remote<Module>): Handle | PromiseLike<Handle>;
+  /** Clears what the module keeps, in place of a new process. The database is restored before it runs. */
+  reset?(module: Remote<Module>): unknown;
+  startTimeoutMs?: number;
+}
+
+export class StartedModule {
   readonly handle = forwardingTo(() => this.#subject);
   readonly #options: ModuleSystemOptions;
-  readonly #context: SystemContext;
   readonly #service: Service<ModuleProcess>;
   /** Started ahead, since most of a reset is the start of Node. */
   #next: ModuleProcess | undefined;
   #handles: Handles | undefined;
   #subject: object = {};
 
-  constructor(file: string, options: ModuleSystemOptions, context: SystemContext) {
+  constructor(file: string, root: string, options: ModuleSystemOptions) {
     const { path, database, reset, startTimeoutMs = 30_000 } = options;
     this.#options = options;
-    this.#context = context;
     this.#service = new Service({
       database,
       keepsProcess: reset !== undefined,
       launch: async (env, adopt) => {
         await haltIfInterrupted();
-        const start = (): ModuleProcess => new ModuleProcess(file, context.root, { ...env, ...options.env });
+        const start = (): ModuleProcess => new ModuleProcess(file, root, { ...env, ...options.env });
         const process = this.#next ?? start();
         adopt(process);
         this.#next = reset ? undefined : start();
@@ -40,9 +51,9 @@ export class Session {
     return this.#service.process;
   }
 
-  async start(): Promise<void> {
+  async start(context: SystemContext): Promise<void> {
     try {
-      await this.#service.start(this.#context);
+      await this.#service.start(context);
       await this.#open();
     } catch (error) {
       await this.stop();

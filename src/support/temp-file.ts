@@ -1,42 +1,43 @@
-// The temporary file that is written beside a file and then takes its place. None outlasts its run.
+// Temporary files for atomic writes. None is left behind, even after a signal or a kill.
 
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { cleanUpOnCrash } from "./crash-cleanup.js";
 import { codeOf } from "./errors.js";
-import { reapIfWeDie } from "./reaper.js";
 
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-const DRAFT = /^\.lackmus-(?:(\d+)-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.tmp$/;
+const TEMP_NAME = /^\.lackmus-(?:(\d+)-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.tmp$/;
 /** A process id is given out again, in a container at once. */
-const MAX_DRAFT_AGE_MS = 60_000;
+const MAX_AGE_MS = 60_000;
 
 /** By folder, for the writes that follow each other. */
-const drafts = new Map<string, { path: string; forget(): void }>();
-let ending: NodeJS.Immediate | undefined;
+const tempFiles = new Map<string, { path: string; forget(): void }>();
+let pendingRelease: NodeJS.Immediate | undefined;
 
-/** `use` is synchronous. A signal takes effect once it has returned and the draft is gone. */
-export function withDraft<Result>(path: string, use: (draft: string) => Result): Result {
-  for (const signal of SIGNALS) if (!process.listeners(signal).includes(passOn)) process.on(signal, passOn);
-  const draft = draftIn(dirname(path));
+/** `use` is synchronous. A signal takes effect once it has returned and the temporary file is gone. */
+export function withTempFile<Result>(path: string, use: (temp: string) => Result): Result {
+  for (const signal of SIGNALS)
+    if (!process.listeners(signal).includes(raiseAgain)) process.on(signal, raiseAgain);
+  const temp = tempFileIn(dirname(path));
   try {
-    return use(draft);
+    return use(temp);
   } finally {
-    fs.rmSync(draft, { force: true });
+    fs.rmSync(temp, { force: true });
   }
 }
 
 /** For a file that takes long to write, while a signal must not wait. `open` gets a name that is gone afterwards. */
-export function withoutName<Opened>(
+export function openUnnamed<Opened>(
   path: string,
-  open: (draft: string) => Opened,
+  open: (temp: string) => Opened,
 ): [opened: Opened, takeBytes: () => Buffer] {
-  const draft = draftIn(dirname(path));
+  const temp = tempFileIn(dirname(path));
   try {
-    const opened = open(draft);
-    const descriptor = fs.openSync(draft, "r");
+    const opened = open(temp);
+    const descriptor = fs.openSync(temp, "r");
     const takeBytes = (): Buffer => {
       try {
         return fs.readFileSync(descriptor);
@@ -46,7 +47,7 @@ export function withoutName<Opened>(
     };
     return [opened, takeBytes];
   } finally {
-    fs.rmSync(draft, { force: true });
+    fs.rmSync(temp, { force: true });
   }
 }
 
@@ -61,46 +62,46 @@ export async function writeInTurn(writes: (() => void)[]): Promise<void> {
 
 /** For a caller with long synchronous work ahead, which a signal would have to wait for. */
 export async function passSignals(): Promise<void> {
-  while (drafts.size > 0) await nextTurn();
+  while (tempFiles.size > 0) await nextTurn();
 }
 
-function draftIn(folder: string): string {
-  clearImmediate(ending);
+function tempFileIn(folder: string): string {
+  clearImmediate(pendingRelease);
   // Node polls for signals between two turns. One that it has caught is lost if its listener goes before that.
-  ending = setImmediate(() => {
-    ending = setImmediate(endDrafts);
+  pendingRelease = setImmediate(() => {
+    pendingRelease = setImmediate(releaseTempFiles);
   });
-  let draft = drafts.get(folder);
-  if (!draft) {
+  let temp = tempFiles.get(folder);
+  if (!temp) {
     removeAbandoned(folder);
     const path = join(folder, `.lackmus-${process.pid}-${randomUUID()}.tmp`);
-    draft = { path, forget: reapIfWeDie({ path }) };
-    drafts.set(folder, draft);
+    temp = { path, forget: cleanUpOnCrash({ path }) };
+    tempFiles.set(folder, temp);
   }
-  return draft.path;
+  return temp.path;
 }
 
-/** Stops listening for signals, until the next draft. */
-export function endDrafts(): void {
-  for (const { forget } of drafts.values()) forget();
-  drafts.clear();
-  for (const signal of SIGNALS) process.off(signal, passOn);
+/** Stops listening for signals, until the next write. */
+export function releaseTempFiles(): void {
+  for (const { forget } of tempFiles.values()) forget();
+  tempFiles.clear();
+  for (const signal of SIGNALS) process.off(signal, raiseAgain);
 }
 
-function passOn(signal: NodeJS.Signals): void {
-  endDrafts();
+function raiseAgain(signal: NodeJS.Signals): void {
+  releaseTempFiles();
   if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
 }
 
-/** Those of a run that ended together with its reaper, as in a container that was killed. */
+/** Those of a run that ended together with its cleanup shell, as in a container that was killed. */
 function removeAbandoned(folder: string): void {
   for (const name of namesIn(folder)) {
-    const [isDraft, pid] = DRAFT.exec(name) ?? [];
-    if (!isDraft) continue;
+    const [isOurs, pid] = TEMP_NAME.exec(name) ?? [];
+    if (!isOurs) continue;
     try {
       const path = join(folder, name);
       const isInUse = pid && Number(pid) !== process.pid && isRunning(Number(pid));
-      if (!isInUse || Date.now() - fs.lstatSync(path).mtimeMs > MAX_DRAFT_AGE_MS) fs.rmSync(path);
+      if (!isInUse || Date.now() - fs.lstatSync(path).mtimeMs > MAX_AGE_MS) fs.rmSync(path);
     } catch {
       // It is gone, or another user's.
     }
