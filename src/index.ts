@@ -1,9 +1,10 @@
 // The whole public API of the library.
 
 export * as fc from "fast-check";
-export type { HttpAnswer } from "./core/compare/http-answer.js";
-export { anything, type Matcher, oneOf, partial, throws, unordered } from "./core/compare/matchers.js";
+export { anything, oneOf, partial, throws, unordered } from "./core/compare/matchers.js";
 export type { Counterexample, Overlap, PlantedFault, Reach, Step, TwinResult } from "./core/results/twin.js";
+export type { HttpAnswer } from "./core/values/http-answer.js";
+export type { Matcher } from "./core/values/markers.js";
 export type { HttpApi, RequestOptions } from "./systems/http-api.js";
 export { type HttpServiceOptions, httpService } from "./systems/http-service.js";
 export { moduleSystem } from "./systems/module/module-system.js";

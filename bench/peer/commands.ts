@@ -3,7 +3,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { fc } from "lackmus";
-import { kindOfId } from "../../dist/core/compare/ids.js";
+import { kindOfId } from "../../dist/core/values/model-ids.js";
 import { isApplicable } from "../../dist/twin/applicable.js";
 import type { Pooled } from "../../dist/twin/arbitraries.js";
 import type { Definition, Operation } from "../../dist/twin/definition.js";

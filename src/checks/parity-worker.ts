@@ -31,7 +31,7 @@ async function replayed(job: ParityJob): Promise<Replayed> {
     },
     onTurn(_, played) {
       for (const [pattern, reach] of routes)
-        if (matchesRoute(pattern, played.occasion.call)) add(reach, played);
+        if (matchesRoute(pattern, played.context.call)) add(reach, played);
     },
   });
   return { result, routes: [...routes.values()] };

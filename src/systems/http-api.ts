@@ -2,7 +2,7 @@
 
 import { channel } from "node:diagnostics_channel";
 import { z } from "zod";
-import { type HttpAnswer, markAsHttpAnswer } from "../core/compare/http-answer.js";
+import { type HttpAnswer, markAsHttpAnswer } from "../core/values/http-answer.js";
 import { mistake } from "../support/errors.js";
 import { checkArgument, checkOptions } from "../support/schema.js";
 import { urlEncoded } from "../support/text.js";

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool } from "undici";
-import type { HttpAnswer } from "../core/compare/http-answer.js";
+import type { HttpAnswer } from "../core/values/http-answer.js";
 import { TIMED_OUT, within } from "../support/deadline.js";
 import { codeOf, type LackmusError, messageOf, mistake } from "../support/errors.js";
 import { duration, quote } from "../support/text.js";

@@ -1,8 +1,9 @@
 // Decides whether a step may be sent, whichever of the possible worlds is the true one.
 
-import { type IdTable, idsIn } from "../core/compare/ids.js";
+import type { IdTable } from "../core/compare/id-table.js";
 import { copy } from "../core/values/copy.js";
 import { fingerprint } from "../core/values/encode.js";
+import { idsIn } from "../core/values/model-ids.js";
 import { quote } from "../support/text.js";
 import type { DrawContext } from "./arbitraries.js";
 import type { Operation } from "./definition.js";

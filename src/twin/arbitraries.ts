@@ -2,7 +2,7 @@
 
 import type { Arbitrary } from "fast-check";
 import { z } from "zod";
-import { kindOfId } from "../core/compare/ids.js";
+import { kindOfId } from "../core/values/model-ids.js";
 import { mistake } from "../support/errors.js";
 import { checkArgument, checkOptions } from "../support/schema.js";
 import { quote } from "../support/text.js";

@@ -1,10 +1,10 @@
 // Records what a run really reaches on the system.
 
 import type { Unchecked } from "../core/compare/diff.js";
-import { kindOfId } from "../core/compare/ids.js";
 import type { Match } from "../core/compare/match.js";
 import { hasReadSomething } from "../core/policy/twin.js";
 import type { TwinTally } from "../core/results/twin-tally.js";
+import { kindOfId } from "../core/values/model-ids.js";
 import type { Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import type { Definition, Operation } from "./definition.js";

@@ -1,7 +1,7 @@
 // Words a counterexample for a person.
 
-import { isHttpAnswer } from "../core/compare/http-answer.js";
 import type { Counterexample, Transcript } from "../core/results/twin.js";
+import { isHttpAnswer } from "../core/values/http-answer.js";
 import { show, showPath } from "../core/values/show.js";
 import { count, indent, quoteAll, shorten } from "../support/text.js";
 import type { Mismatch } from "./failure.js";

@@ -1,9 +1,9 @@
 // A step is plain data. Beside it, its draws remember which arbitrary each argument came from.
 
 import type { Arbitrary } from "fast-check";
-import { kindOfId } from "../core/compare/ids.js";
 import type { Step } from "../core/results/twin.js";
 import { copy, setField } from "../core/values/copy.js";
+import { kindOfId } from "../core/values/model-ids.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { isRecord } from "../support/objects.js";
 import { quote } from "../support/text.js";

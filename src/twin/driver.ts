@@ -2,9 +2,9 @@
 
 import { clearTimeout, setTimeout } from "node:timers";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { isHttpAnswer, markAsHttpAnswer } from "../core/compare/http-answer.js";
-import { Thrown } from "../core/compare/matchers.js";
 import { snapshot } from "../core/values/copy.js";
+import { isHttpAnswer, markAsHttpAnswer } from "../core/values/http-answer.js";
+import { Thrown } from "../core/values/markers.js";
 import { TIMED_OUT, within } from "../support/deadline.js";
 import { messageOf, mistake, type Problem } from "../support/errors.js";
 import { duration } from "../support/text.js";

@@ -1,7 +1,7 @@
 // Tells an observation that shows something from one over which any invariant would hold.
 
-import { isHttpAnswer } from "../core/compare/http-answer.js";
 import { fingerprint } from "../core/values/encode.js";
+import { isHttpAnswer } from "../core/values/http-answer.js";
 import { shapeOf } from "../core/values/shapes.js";
 import type { Observer } from "./definition.js";
 import type { Readings } from "./observe.js";

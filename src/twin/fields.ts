@@ -1,7 +1,7 @@
 // Lists the fields of an answer under names that are the same for every item and every id.
 
-import type { Path } from "../core/compare/diff.js";
-import { kindOfId } from "../core/compare/ids.js";
+import type { Path } from "../core/values/markers.js";
+import { kindOfId } from "../core/values/model-ids.js";
 import { shapeOf } from "../core/values/shapes.js";
 import { showPath } from "../core/values/show.js";
 

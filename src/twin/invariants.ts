@@ -1,7 +1,7 @@
 // Checks the invariants against what the observers read from the system.
 
-import { idsIn } from "../core/compare/ids.js";
 import { copy } from "../core/values/copy.js";
+import { idsIn } from "../core/values/model-ids.js";
 import { isLackmusError, type LackmusError, mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import type { Definition, Invariant, Observer } from "./definition.js";

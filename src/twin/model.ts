@@ -1,9 +1,10 @@
 // Steps the model. No system is involved, so this serves generating and shrinking as well as judging.
 
-import { IdTable, kindOfId, modelId } from "../core/compare/ids.js";
-import { ruleOf } from "../core/compare/matchers.js";
+import { IdTable } from "../core/compare/id-table.js";
 import { copy, leavesOf } from "../core/values/copy.js";
 import { fingerprint } from "../core/values/encode.js";
+import { ruleOf } from "../core/values/markers.js";
+import { kindOfId, modelId } from "../core/values/model-ids.js";
 import { shapeOf } from "../core/values/shapes.js";
 import { show } from "../core/values/show.js";
 import { LackmusError, mistake, type Problem } from "../support/errors.js";

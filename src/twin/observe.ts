@@ -1,11 +1,13 @@
 // Reads the system through every observer, and holds each reading against the model.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Path, Unchecked } from "../core/compare/diff.js";
+import type { Unchecked } from "../core/compare/diff.js";
 import { type Match, match } from "../core/compare/match.js";
-import { anything, Thrown } from "../core/compare/matchers.js";
+import { anything } from "../core/compare/matchers.js";
 import { copy } from "../core/values/copy.js";
 import { fingerprint } from "../core/values/encode.js";
+import type { Path } from "../core/values/markers.js";
+import { Thrown } from "../core/values/markers.js";
 import { showPath } from "../core/values/show.js";
 import { isLackmusError, isMisuse, type LackmusError, mistake } from "../support/errors.js";
 import { quote } from "../support/text.js";

@@ -1,7 +1,7 @@
 // Names the kind of an expected answer, such as `409` or `refused: "funds"`, leaving out its data.
 
-import { kindOfId } from "../core/compare/ids.js";
-import { type ErrorPattern, ruleOf } from "../core/compare/matchers.js";
+import { type ErrorPattern, ruleOf } from "../core/values/markers.js";
+import { kindOfId } from "../core/values/model-ids.js";
 import { shapeOf } from "../core/values/shapes.js";
 import { messageOf } from "../support/errors.js";
 import { quote } from "../support/text.js";

@@ -1,7 +1,7 @@
 // Feeds known steps to a sequence again, leaving out those that no longer apply.
 
-import { kindOfId, modelId, replaceIds } from "../core/compare/ids.js";
 import { fingerprint } from "../core/values/encode.js";
+import { kindOfId, modelId, replaceIds } from "../core/values/model-ids.js";
 import { unique } from "../support/lists.js";
 import { isApplicable, withinDomain } from "./applicable.js";
 import type { Definition } from "./definition.js";

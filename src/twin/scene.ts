@@ -1,6 +1,6 @@
 // The state of one sequence while it runs, and what a lone step and an overlapping group both do with it.
 
-import { idsIn } from "../core/compare/ids.js";
+import { idsIn } from "../core/values/model-ids.js";
 import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { quote } from "../support/text.js";

@@ -1,6 +1,6 @@
 // Runs one sequence against the system: a reset, then lone steps and overlapping groups until it ends or fails.
 
-import { Thrown } from "../core/compare/matchers.js";
+import { Thrown } from "../core/values/markers.js";
 import { isLackmusError } from "../support/errors.js";
 import type { Definition } from "./definition.js";
 import { describeMismatch } from "./describe.js";

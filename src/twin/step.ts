@@ -1,7 +1,7 @@
 // Takes one step on its own: sends it, compares the answer, observes, and checks the invariants.
 
 import type { Match } from "../core/compare/match.js";
-import { Thrown } from "../core/compare/matchers.js";
+import { Thrown } from "../core/values/markers.js";
 import { isLackmusError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import type { Operation } from "./definition.js";

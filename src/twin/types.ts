@@ -2,7 +2,7 @@
 
 import type { Arbitrary } from "fast-check";
 import type { z } from "zod";
-import type { Matcher } from "../core/compare/matchers.js";
+import type { Matcher } from "../core/values/markers.js";
 import type { rulesSchema } from "../parity/rules/schema.js";
 import type { System } from "../systems/system.js";
 import type { Args, ModelTools } from "./definition.js";

@@ -1,7 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { SpillMap } from "../../src/parity/comparison/spill-map.js";
+import { SpillMap } from "../../src/support/spill-map.js";
 import { exchange, opened, raw, recordingText, replayed, replayOn, serve } from "../support/parity.js";
 
 const rules = { masks: [{ route: "POST /orders", path: "$.body.id", as: "id" }] };

@@ -2,9 +2,9 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Bindings } from "../../src/parity/comparison/bindings.js";
-import { Clocks } from "../../src/parity/comparison/clocks.js";
-import { momentOf } from "../../src/parity/comparison/timestamps.js";
+import { RecordedIds } from "../../src/parity/comparison/ids/recorded-ids.js";
+import { ClockCheck } from "../../src/parity/comparison/time/clock-check.js";
+import { instantOf } from "../../src/parity/comparison/time/timestamps.js";
 
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 const upTo = (max) => fc.noBias(fc.integer({ min: 0, max }));
@@ -38,7 +38,7 @@ function objectionsIn({ start, later, booted, offset, written, isTimed, exchange
   const lasted = exchanges.reduce((sum, { gaps, took }) => sum + gaps[0] + took[0], 0);
   const now = [start, start + lasted + later + booted[1]];
   const boots = now.map((ms, side) => ms - booted[side] - 1);
-  const clocks = new Clocks(new Bindings(), { startedMs: boots[1] });
+  const clocks = new ClockCheck(new RecordedIds(), { startedMs: boots[1] });
   const rows = [[1, 1].map(() => Date.UTC(2019, 4, 6, 7, 8, 9)), boots];
   return exchanges.flatMap(({ gaps, took, isWrite, shows }) => {
     const [recorded, replayed] = now.map((from, side) => ({ from, to: from + took[side] }));
@@ -53,7 +53,7 @@ function objectionsIn({ start, later, booted, offset, written, isTimed, exchange
     const shown = [...rows.entries()].slice(isWrite ? rows.length - Number(shows) : 0);
     return shown.flatMap(
       ([id, row]) =>
-        clocks.objection(...row.map((ms) => momentOf(written(ms))), { name: "at", owner: { id } }) ?? [],
+        clocks.objection(...row.map((ms) => instantOf(written(ms))), { name: "at", owner: { id } }) ?? [],
     );
   });
 }

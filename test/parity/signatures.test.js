@@ -3,7 +3,7 @@
 import { createHmac, randomUUID } from "node:crypto";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
-import { isSigned } from "../../src/parity/comparison/signatures.js";
+import { isSigned } from "../../src/parity/comparison/credentials/signatures.js";
 import { optionsFor, recorded, replayOn, ruleIn, rulesOf, serve } from "../support/parity.js";
 
 const ANY_PORT = { host: "127.0.0.1", port: 0 };

@@ -5,22 +5,26 @@ import { types } from "node:util";
 import { messageOf, mistake } from "../../support/errors.js";
 import { asSeen, defineField, setField } from "../values/copy.js";
 import { classOf, type Field, ownFieldsOf, readFields, UNSEEN } from "../values/fields.js";
+import { isHttpAnswer, markAsHttpAnswer } from "../values/http-answer.js";
 import { isError } from "../values/instances.js";
+import {
+  ABSENT,
+  type ErrorPattern,
+  type ErrorTest,
+  type MatcherRule,
+  type Path,
+  ruleOf,
+  Thrown,
+} from "../values/markers.js";
+import { splitAtIds } from "../values/model-ids.js";
 import { headOf, samePrimitive, shapeOf } from "../values/shapes.js";
 import { alignHeaders } from "./headers.js";
-import { isHttpAnswer, markAsHttpAnswer } from "./http-answer.js";
+import type { IdTable } from "./id-table.js";
 import { fitIds, type Proposal } from "./id-text.js";
-import { type IdTable, splitAtIds } from "./ids.js";
-import { type ErrorPattern, type ErrorTest, type MatcherRule, ruleOf, Thrown } from "./matchers.js";
 import { pairUp } from "./pairing.js";
 
 const MAX_DEPTH = 200;
 const MATCH_FIELDS = ["index", "input", "groups", "indices"];
-
-/** Stands for a field or item that is not there, which is not the same as `undefined`. */
-export const ABSENT = Symbol("absent");
-
-export type Path = readonly unknown[];
 
 export interface Difference {
   path: Path;

@@ -1,7 +1,8 @@
 // Prepares the headers of an HTTP answer for comparison.
 
+import { ruleOf } from "../values/markers.js";
 import { shapeOf } from "../values/shapes.js";
-import { partial, ruleOf } from "./matchers.js";
+import { partial } from "./matchers.js";
 
 /** Only the headers that the model names count, in any letter case; `undefined` says that one is absent. */
 export function alignHeaders(

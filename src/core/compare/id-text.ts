@@ -1,7 +1,8 @@
 // Holds an expected string that has ids in it against an actual value.
 
 import { escapeRegExp } from "../../support/text.js";
-import { type Binding, canBeId, type IdTable, splitAtIds } from "./ids.js";
+import { canBeId, splitAtIds } from "../values/model-ids.js";
+import type { Binding, IdTable } from "./id-table.js";
 
 export const TAKEN = "that is already the id of";
 

@@ -3,8 +3,8 @@
 import { mistake } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { Diff, type Difference, type Unchecked } from "./diff.js";
+import { IdTable } from "./id-table.js";
 import type { Proposal } from "./id-text.js";
-import { IdTable } from "./ids.js";
 
 const MAX_BINDING_ATTEMPTS = 2000;
 

@@ -3,39 +3,7 @@
 import { types } from "node:util";
 import { mistake } from "../../support/errors.js";
 import { isRecord } from "../../support/objects.js";
-
-const RULE = Symbol.for("lackmus.matcher");
-
-export type ErrorTest = (error: unknown) => boolean;
-
-export type ErrorPattern =
-  ErrorTest | string | RegExp | Record<string, unknown> | (abstract new (...args: never[]) => unknown);
-
-export type MatcherRule =
-  | { kind: "anything" }
-  | { kind: "partial"; fields: object }
-  | { kind: "oneOf"; alternatives: unknown[] }
-  | { kind: "unordered"; items: unknown[]; list: object }
-  | { kind: "throws"; pattern: ErrorPattern | undefined };
-
-export interface Matcher {
-  readonly [RULE]: MatcherRule;
-}
-
-/** Stands where the answer would, when the system threw instead. */
-export class Thrown {
-  readonly error: unknown;
-
-  constructor(error: unknown) {
-    this.error = error;
-  }
-}
-
-export function ruleOf(value: unknown): MatcherRule | undefined {
-  // Written without the call, it can only mean the same.
-  if (value === anything) return { kind: "anything" };
-  return typeof value === "object" && value !== null ? (value as Partial<Matcher>)[RULE] : undefined;
-}
+import { type ErrorPattern, type Matcher, RULE, ruleOf } from "../values/markers.js";
 
 /** Any value that is present. A throw is not a value. */
 export function anything(): Matcher {
@@ -75,3 +43,6 @@ function badArgument(matcher: string, given: unknown, expected: string): Error {
   const message = `The argument of ${matcher}() is ${given === undefined ? "missing" : "not valid"}.`;
   return mistake(message, `Give ${expected}.`);
 }
+
+// Written without the call, it can only mean the same.
+Object.assign(anything, anything());

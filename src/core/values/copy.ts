@@ -3,8 +3,8 @@
 import { types } from "node:util";
 import { mistake } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
-import { HTTP_ANSWER, markAsHttpAnswer } from "../compare/http-answer.js";
 import { ownFieldsOf, type Reading, readFields, symbolFieldsOf } from "./fields.js";
+import { HTTP_ANSWER, markAsHttpAnswer } from "./http-answer.js";
 import { isError, isOfAClass, snapshotPrototypeOf, traitsOf } from "./instances.js";
 import { shapeOf } from "./shapes.js";
 

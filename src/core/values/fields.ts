@@ -1,8 +1,8 @@
 // Lists the named parts of a value: all of an object, and what a collection or an atom has beside its content.
 
 import { isDeepStrictEqual, types } from "node:util";
-import { Thrown } from "../compare/matchers.js";
 import { isError, traitsOf } from "./instances.js";
+import { Thrown } from "./markers.js";
 
 /** In a snapshot, this field names the state that could not be read. */
 export const UNSEEN = Symbol.for("lackmus.unseen");

@@ -1,8 +1,8 @@
 // Classifies the values that models and systems exchange.
 
 import { inspect, types } from "node:util";
-import { ruleOf } from "../compare/matchers.js";
 import { isError, isOfAClass, traitsOf } from "./instances.js";
+import { ruleOf } from "./markers.js";
 
 const IN_FULL = { depth: null, maxArrayLength: null, maxStringLength: null, sorted: true };
 

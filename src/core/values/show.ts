@@ -2,12 +2,11 @@
 
 import { messageOf } from "../../support/errors.js";
 import { shorten } from "../../support/text.js";
-import { ABSENT, type Path } from "../compare/diff.js";
-import { kindOfId } from "../compare/ids.js";
-import { type MatcherRule, ruleOf, Thrown } from "../compare/matchers.js";
 import { asSeen } from "./copy.js";
 import { classOf } from "./fields.js";
 import { isError } from "./instances.js";
+import { ABSENT, type MatcherRule, type Path, ruleOf, Thrown } from "./markers.js";
+import { kindOfId } from "./model-ids.js";
 import { contentOf, shapeOf } from "./shapes.js";
 
 const MAX_LENGTH = 400;

@@ -11,10 +11,10 @@ import { Harness } from "../replay/harness.js";
 import { checkCredentials } from "../replay/player.js";
 import type { ReplayOptions } from "../replay/replay.js";
 import type { MaskData } from "../rules/schema.js";
-import { isOpen } from "./evidence.js";
-import { Fields } from "./fields.js";
-import { History } from "./history.js";
+import { IdFields } from "./id-fields.js";
 import { Learner } from "./learner.js";
+import { isOpen } from "./mask-cases.js";
+import { RecordedValues } from "./recorded-values.js";
 import { learningRun, verifyingRun } from "./runs.js";
 
 /** How many runs it may take: always, while a difference has come alike in each, and while only some of a place's have. */
@@ -43,13 +43,13 @@ export async function calibrate(recordings: Recording[], given: ReplayOptions): 
   // A delta is true of the rewrite, and false here.
   const options = { ...given, rules: { ...given.rules, deltas: [] } };
   for (const recording of recordings) checkCredentials(recording, options);
-  const history = new History(recordings, options.rules);
+  const recordedValues = new RecordedValues(recordings, options.rules);
   try {
     const harness = await Harness.open(options.harness, recordings);
-    const found = await search(recordings, harness, options, history).finally(() => harness.close());
-    return concluded({ ...found, notes: [...found.notes, ...new Set(harness.notes)] }, history);
+    const found = await search(recordings, harness, options, recordedValues).finally(() => harness.close());
+    return concluded({ ...found, notes: [...found.notes, ...new Set(harness.notes)] }, recordedValues);
   } finally {
-    history.close();
+    recordedValues.close();
   }
 }
 
@@ -57,10 +57,10 @@ async function search(
   recordings: Recording[],
   harness: Harness,
   options: ReplayOptions,
-  history: History,
+  recordedValues: RecordedValues,
 ): Promise<Found> {
-  const fields = new Fields(options.rules);
-  let learner = new Learner(history, fields, { canReset: harness.canReset, env: options.env });
+  const fields = new IdFields(options.rules);
+  let learner = new Learner(recordedValues, fields, { canReset: harness.canReset, env: options.env });
   const firstEnd = { at: Infinity };
   const learn = async (): Promise<boolean> => {
     const known = fields.size;
@@ -72,16 +72,16 @@ async function search(
     return comparedAny;
   };
   const proposals = (): MaskData[] =>
-    fields.addedTo([...learner.evidence.spots.values()].flatMap((spot) => learner.evidence.masksAt(spot)));
-  const isUnsettled = ({ runs, evidence } = learner): boolean =>
-    runs < (evidence.isContested ? RUNS.contested : evidence.hasOpen() ? RUNS.inDoubt : RUNS.least);
+    fields.addedTo([...learner.cases.targets.values()].flatMap((target) => learner.cases.masksAt(target)));
+  const isUnsettled = ({ runs, cases } = learner): boolean =>
+    runs < (cases.isContested ? RUNS.contested : cases.hasOpen() ? RUNS.inDoubt : RUNS.least);
   try {
     const comparedAny = await learn();
     if (!harness.canReset) return unverified(learner, proposals(), comparedAny);
     for (let attempt = 1; ; attempt++) {
       while (isUnsettled()) {
         // A clock that shows whole seconds looks fixed to two quick runs.
-        if (learner.evidence.hasOpen("timestamp"))
+        if (learner.cases.hasOpen("timestamp"))
           await sleep(Math.max(0, firstEnd.at + ONE_TICK_MS - performance.now()));
         await learn();
       }
@@ -91,9 +91,7 @@ async function search(
         problems,
         notes,
       } = await verifyingRun(recordings, harness, options, masks);
-      const known = new Set(
-        [...learner.evidence.spots.values()].map(({ route, path }) => `${route} ${path}`),
-      );
+      const known = new Set([...learner.cases.targets.values()].map(({ route, path }) => `${route} ${path}`));
       const hasNews = unexplained.some(({ route, path }) => !known.has(`${route} ${path}`));
       if (!hasNews || problems.length > 0 || attempt === MAX_VERIFICATIONS)
         return { masks, unexplained, verified: problems.length === 0, problems, notes };
@@ -109,9 +107,9 @@ async function search(
   }
 }
 
-function unverified({ evidence }: Learner, masks: MaskData[], comparedAny: boolean): Found {
-  const unexplained = [...evidence.spots.values()]
-    .filter((spot) => spot.isFixed || isOpen(spot) || evidence.masksAt(spot).length === 0)
+function unverified({ cases }: Learner, masks: MaskData[], comparedAny: boolean): Found {
+  const unexplained = [...cases.targets.values()]
+    .filter((target) => target.isFixed || isOpen(target) || cases.masksAt(target).length === 0)
     .map(({ group, count: times }) => ({ ...group, count: times }));
   const blind = {
     message: "The rules leave nothing compared, so any system would pass.",
@@ -122,10 +120,10 @@ function unverified({ evidence }: Learner, masks: MaskData[], comparedAny: boole
   return { masks, unexplained, verified: false, problems: comparedAny ? [] : [blind], notes: [note] };
 }
 
-function concluded(found: Found, history: History): Calibration {
+function concluded(found: Found, recordedValues: RecordedValues): Calibration {
   const { masks, unexplained, problems, verified } = found;
   const told = new Set([...masks, ...unexplained].map(({ route, path }) => `${route} ${path}`));
-  const suggestions = [...(problems.length > 0 ? [] : history.counters.values())]
+  const suggestions = [...(problems.length > 0 ? [] : recordedValues.counters.values())]
     .filter(
       ({ route, path, isMasked, value }) => !isMasked && /\d$/.test(value) && !told.has(`${route} ${path}`),
     )

@@ -2,11 +2,12 @@
 
 import { createHash } from "node:crypto";
 import { type Json, typeOf } from "../../support/exact-json.js";
-import type { Comparer, Occasion } from "../comparison/comparer.js";
-import { isUrl } from "../comparison/masked-text.js";
-import { timestampFormat } from "../comparison/timestamps.js";
-import type { View } from "../comparison/view.js";
-import type { Difference } from "../comparison/walk.js";
+import type { AnswerJson } from "../comparison/answer-json.js";
+import type { Comparer } from "../comparison/comparer.js";
+import type { ExchangeContext } from "../comparison/context.js";
+import type { Difference } from "../comparison/difference.js";
+import { isUrl } from "../comparison/ids/urls.js";
+import { timestampFormat } from "../comparison/time/timestamps.js";
 import { OPENING } from "../recording/placeholders.js";
 import { type Location, pathText, valueAt } from "../rules/paths.js";
 import { neutralText } from "../shrink/symptom.js";
@@ -20,7 +21,7 @@ export interface Finding {
   key: string;
   location: Location;
   /** Its path and those above it, with their indexes. */
-  ways: string[];
+  paths: string[];
   recorded: Json;
   actual: Json;
   /** What is held against another run's. */
@@ -29,15 +30,20 @@ export interface Finding {
   difference: Difference;
 }
 
-export interface Reading {
+export interface AnswerFindings {
   findings: Finding[];
   /** The paths at and beneath which a finding's absence does not mean that the recorded value came. */
   unclear: string[];
 }
 
-export function read(recorded: View, actual: View, occasion: Occasion, comparer: Comparer): Reading {
-  const aligned = align(recorded, actual, occasion);
-  const comparison = comparer.compare(occasion, recorded, aligned.actual as View);
+export function read(
+  recorded: AnswerJson,
+  actual: AnswerJson,
+  context: ExchangeContext,
+  comparer: Comparer,
+): AnswerFindings {
+  const aligned = align(recorded, actual, context);
+  const comparison = comparer.compare(context, recorded, aligned.actual as AnswerJson);
   const differences = [...comparison.differences, ...comparison.unjudged];
   const unpaired = recorded.status === actual.status ? aligned.unpaired : ["$"];
   const reorderings = aligned.orders.map(({ location, order }): Finding => {
@@ -45,24 +51,22 @@ export function read(recorded: View, actual: View, occasion: Occasion, comparer:
     const value = order.map((at) => at + 1).join(" ");
     return { ...fixed({ ...difference, note: "The order differs." }), what: "order", value };
   });
-  const pieces = differences.flatMap((difference) =>
-    piecesOf(difference, recorded, aligned.actual, occasion),
-  );
+  const pieces = differences.flatMap((difference) => piecesOf(difference, recorded, aligned.actual, context));
   const findings = [...reorderings, ...pieces].map(
     (finding): Finding =>
-      finding.ways.some((way) => unpaired.includes(way)) ? { ...finding, what: "fixed" } : finding,
+      finding.paths.some((path) => unpaired.includes(path)) ? { ...finding, what: "fixed" } : finding,
   );
   return { findings, unclear: [...unpaired, ...differences.map(({ location }) => pathText(location, true))] };
 }
 
 function fixed(difference: Difference): Finding {
   const { location, expected: recorded = null, actual = null } = difference;
-  const ways = [0, ...location].map((_, length) => pathText(location.slice(0, length), true));
+  const paths = [0, ...location].map((_, length) => pathText(location.slice(0, length), true));
   return {
     what: "fixed",
-    key: ways.at(-1) as string,
+    key: paths.at(-1) as string,
     location,
-    ways,
+    paths,
     recorded,
     actual,
     value: String(actual),
@@ -70,7 +74,12 @@ function fixed(difference: Difference): Finding {
   };
 }
 
-function piecesOf(difference: Difference, recorded: View, aligned: Json, occasion: Occasion): Finding[] {
+function piecesOf(
+  difference: Difference,
+  recorded: AnswerJson,
+  aligned: Json,
+  context: ExchangeContext,
+): Finding[] {
   const whole = fixed(difference);
   const { location, expected, actual, note, secret } = difference;
   if (secret !== undefined)
@@ -89,7 +98,7 @@ function piecesOf(difference: Difference, recorded: View, aligned: Json, occasio
     timestampFormat(old) !== undefined ||
     !(/[\s<]/.test(old + now) || isUrl(old, location) || old.includes(OPENING));
   if (isOneValue) return [{ ...whole, what: "value" }];
-  const { origins, carrier, secrets } = occasion;
+  const { origins, carrier, secrets } = context;
   const parts = partsOf(origins.unified(carrier.text(old)), origins.unified(now));
   // The comparison takes no credential from a line that differs before it, and later requests need it.
   const left = parts?.filter(
@@ -109,7 +118,7 @@ function piecesOf(difference: Difference, recorded: View, aligned: Json, occasio
     key: `${whole.key} ${key}`,
     recorded,
     actual,
-    value: isPhrase ? withoutTimes(neutralText(actual, location, occasion)) : actual,
+    value: isPhrase ? withoutTimes(neutralText(actual, location, context)) : actual,
     pattern: pattern ?? undefined,
   }));
 }

@@ -1,15 +1,15 @@
 // Tells an id that the system has just chosen from a wrong reference, and from any other value.
 
-import { isDistinctive } from "../comparison/bindings.js";
-import type { Occasion } from "../comparison/comparer.js";
-import { isIdName, wordsOf } from "../comparison/kinds.js";
+import type { ExchangeContext } from "../comparison/context.js";
+import { isIdName, wordsOf } from "../comparison/ids/kinds.js";
+import { isDistinctive } from "../comparison/ids/recorded-ids.js";
+import { isUrl } from "../comparison/ids/urls.js";
 import { maskedMismatch } from "../comparison/leaves.js";
-import { isUrl } from "../comparison/masked-text.js";
 import type { Turn } from "../recording/reader.js";
 import type { Mask } from "../rules/rules.js";
 import { fieldAt } from "../shrink/mentions.js";
 import type { Finding } from "./findings.js";
-import { type History, isNewId } from "./history.js";
+import { isNewId, type RecordedValues } from "./recorded-values.js";
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const CURSOR = /(^| )(cursor|next|after|(page|continuation) token)$/;
@@ -26,16 +26,16 @@ export interface IdGuess {
   isInUrl: boolean;
 }
 
-export interface IdScene {
+export interface GuessInput {
   turn: Turn;
-  occasion: Occasion;
-  history: History;
+  context: ExchangeContext;
+  recordedValues: RecordedValues;
   canReset: boolean;
 }
 
 export function guessId(
   finding: Finding,
-  { turn, occasion, history, canReset }: IdScene,
+  { turn, context, recordedValues, canReset }: GuessInput,
 ): IdGuess | undefined {
   const { location, pattern, difference } = finding;
   const [old, now] = [String(finding.recorded), String(finding.actual)];
@@ -45,12 +45,12 @@ export function guessId(
     pattern !== undefined && isUrl(url, location) && !/[?\s]/.test(url) && url.endsWith(`/${old}`);
   const field = pattern === undefined || isInUrl ? fieldAt(location) : (/(\w+)=\(/.exec(pattern)?.[1] ?? "");
   const isLong = [old, now].every((text) => isDistinctive(text) && !/^-?\d*\.\d+$|^\d+:\d/.test(text));
-  const isUsed = history.originOf(old) === "used";
+  const isUsed = recordedValues.originOf(old) === "used";
   const isCursor = isLong && !/^\d+$/.test(old) && CURSOR.test(wordsOf(field).join(" "));
   const isToken = isLong && (isUsed || (old.length >= MIN_TOKEN_LENGTH && !/^\d+$/.test(old)));
-  const kind = isLong ? undefined : history.counterAt(occasion.route, location)?.kind;
+  const kind = isLong ? undefined : recordedValues.counterAt(context.route, location)?.kind;
   const isNew =
-    (pattern === undefined || isInUrl) && (kind !== undefined || isNewId(location, turn, occasion));
+    (pattern === undefined || isInUrl) && (kind !== undefined || isNewId(location, turn, context));
   if (!(isNew || isIdName(field) || isCursor || isToken)) return undefined;
   const isRandom = UUID.test(old) && UUID.test(now);
   // Without a reset, a write cannot be asked again.
@@ -58,7 +58,7 @@ export function guessId(
     isNew ||
     isCursor ||
     (isRandom && /^_?id$/.test(field)) ||
-    (!canReset && occasion.isWrite && (isRandom || (isToken && isUsed)));
+    (!canReset && context.isWrite && (isRandom || (isToken && isUsed)));
   return { isSure, isCarried: isSure || isLong, kind, isInUrl };
 }
 
@@ -66,7 +66,7 @@ export function guessId(
 export function bindId(
   finding: Finding,
   { kind, isInUrl }: IdGuess,
-  occasion: Occasion,
+  context: ExchangeContext,
   keep: boolean,
 ): boolean {
   const { difference, location } = finding;
@@ -74,9 +74,9 @@ export function bindId(
     ? [difference.expected ?? null, difference.actual ?? null]
     : [finding.recorded, finding.actual];
   let isBound = false;
-  occasion.bindings.trial(() => {
+  context.ids.trial(() => {
     isBound =
-      maskedMismatch(occasion, { data: { path: "$", as: "id", kind } } as Mask, old, now, location) ===
+      maskedMismatch(context, { data: { path: "$", as: "id", kind } } as Mask, old, now, location) ===
       undefined;
     return isBound && keep;
   });
@@ -86,24 +86,26 @@ export function bindId(
 /** The kind of which the two are the old and the new id, if the field's name says that it holds one. */
 export function kindInField(
   { what, pattern, location, recorded, actual }: Finding,
-  { bindings }: Occasion,
+  { ids }: ExchangeContext,
 ): string | undefined {
   const field = fieldAt(location);
   const isReference =
     (isIdName(field) && wordsOf(field).length > 1) || REFERENCE.test(wordsOf(field).at(-1) ?? "");
   return what === "value" && pattern === undefined && isReference
-    ? bindings.kindOf(String(recorded), String(actual))
+    ? ids.kindOf(String(recorded), String(actual))
     : undefined;
 }
 
 /** One of the two is known from elsewhere, so the system did not just choose it. */
 export function isForeign(
   { recorded, actual }: Finding,
-  { occasion: { bindings }, history }: IdScene,
+  { context: { ids }, recordedValues }: GuessInput,
 ): boolean {
   const [old, now] = [String(recorded), String(actual)];
-  const isBound = bindings.idFor(old, () => []) !== undefined || bindings.recordedFor(now, []) !== undefined;
+  const isBound = ids.idFor(old, () => []) !== undefined || ids.recordedFor(now, []) !== undefined;
   return (
-    isBound || history.originOf(old) === "client" || (UUID.test(now) && history.originOf(now) !== undefined)
+    isBound ||
+    recordedValues.originOf(old) === "client" ||
+    (UUID.test(now) && recordedValues.originOf(now) !== undefined)
   );
 }

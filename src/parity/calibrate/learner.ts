@@ -1,35 +1,30 @@
-// Goes through the answers of one run after another, binds the ids in them as they come, and gathers the evidence.
+// Goes through the answers of one run after another, binds the ids in them as they come, and gathers the cases for and against each mask.
 
 import { groupBy } from "../../support/lists.js";
+import { SpillMap } from "../../support/spill-map.js";
+import type { AnswerJson } from "../comparison/answer-json.js";
 import type { Comparer } from "../comparison/comparer.js";
-import { credentialsIn, learnSecretsOf } from "../comparison/given-away.js";
-import { SpillMap } from "../comparison/spill-map.js";
-import type { View } from "../comparison/view.js";
-import type { Played } from "../replay/played.js";
+import { credentialsIn, learnSecretsOf } from "../comparison/credentials/find.js";
 import { pathText } from "../rules/paths.js";
 import { fieldAt } from "../shrink/mentions.js";
-import { type Environment, type Guess, guessesOf } from "./claims.js";
-import { Clock } from "./clock.js";
-import { Evidence } from "./evidence.js";
-import type { Fields } from "./fields.js";
-import { type Finding, type Reading, read } from "./findings.js";
-import type { History } from "./history.js";
+import { ClockDetector } from "./clock.js";
+import { type AnswerFindings, type Finding, read } from "./findings.js";
+import { type Environment, type Guess, guessesOf } from "./guesses.js";
+import type { IdFields } from "./id-fields.js";
 import { bindId, kindInField } from "./ids.js";
-import { elementNoter, sightingOf, spotKeyOf, spotOf } from "./spots.js";
-import { NOTHING_SEEN, type Sighting, variationOf } from "./variation.js";
+import { MaskCases } from "./mask-cases.js";
+import type { RecordedValues } from "./recorded-values.js";
+import { elementNoter, type PlayedAnswer, sampleOf, targetKeyOf, targetOf } from "./targets.js";
+import { EMPTY_SAMPLE, type Sample, variationOf } from "./variation.js";
 
-const SIGHTINGS_IN_MEMORY = 500;
+const SAMPLES_IN_MEMORY = 500;
 const MAX_ID_PLACES = 50;
 const MAX_ASKS = 6;
 
-export interface Lesson {
-  /** The same in each run. */
-  key: string;
-  file: string;
-  played: Played;
+interface LearnerInput extends PlayedAnswer {
   comparer: Comparer;
   /** For a read, where there is no reset. */
-  askAgain: (() => Promise<View | undefined>) | undefined;
+  askAgain: (() => Promise<AnswerJson | undefined>) | undefined;
 }
 
 interface Setting {
@@ -38,126 +33,136 @@ interface Setting {
 }
 
 export class Learner {
-  readonly evidence = new Evidence();
+  readonly cases = new MaskCases();
   runs = 0;
-  readonly #sightings = new SpillMap(SIGHTINGS_IN_MEMORY);
-  readonly #clock: Clock;
-  readonly #history: History;
-  readonly #fields: Fields;
+  readonly #samples = new SpillMap(SAMPLES_IN_MEMORY);
+  readonly #clock: ClockDetector;
+  readonly #recordedValues: RecordedValues;
+  readonly #fields: IdFields;
   readonly #setting: Setting;
 
-  constructor(history: History, fields: Fields, setting: Setting, clock = new Clock()) {
-    [this.#history, this.#fields, this.#setting, this.#clock] = [history, fields, setting, clock];
+  constructor(
+    recordedValues: RecordedValues,
+    fields: IdFields,
+    setting: Setting,
+    clock = new ClockDetector(),
+  ) {
+    [this.#recordedValues, this.#fields, this.#setting, this.#clock] = [
+      recordedValues,
+      fields,
+      setting,
+      clock,
+    ];
   }
 
   /** Without what it has seen so far. */
   anew(): Learner {
     this.close();
-    return new Learner(this.#history, this.#fields, this.#setting, this.#clock);
+    return new Learner(this.#recordedValues, this.#fields, this.#setting, this.#clock);
   }
 
-  async learn(lesson: Lesson): Promise<void> {
-    const { key, played } = lesson;
-    const stored = this.#sightings.get(key);
-    const earlier: Sighting | undefined = stored
+  async learn(answered: LearnerInput): Promise<void> {
+    const { key, played } = answered;
+    const stored = this.#samples.get(key);
+    const earlier: Sample | undefined = stored
       ? JSON.parse(stored)
       : this.runs > 0
-        ? NOTHING_SEEN
+        ? EMPTY_SAMPLE
         : undefined;
     const { differences, unjudged } = played.comparison;
     if (differences.length + unjudged.length === 0 && !stored) return;
-    const first = this.#read(lesson, played.actual);
-    const others = earlier ? [earlier] : await this.#askAgain(lesson, first);
-    const { guesses, unclear } = this.#bindIds(lesson, first);
-    const sighting = sightingOf(lesson, guesses, unclear);
-    const spots = guesses.map((guess) => spotOf(this.evidence, lesson, guess));
-    const noteElements = elementNoter(this.evidence, played, guesses);
+    const first = this.#read(answered, played.actual);
+    const others = earlier ? [earlier] : await this.#askAgain(answered, first);
+    const { guesses, unclear } = this.#bindIds(answered, first);
+    const sample = sampleOf(answered, guesses, unclear);
+    const targets = guesses.map((guess) => targetOf(this.cases, answered, guess));
+    const noteElements = elementNoter(this.cases, played, guesses);
     for (const [at, { finding, reason, isRefuted }] of guesses.entries()) {
-      const [spot, claim] = [spots[at], sighting.claims[finding.key]];
-      if (!spot || !claim) continue;
-      const varied = others.map((other) => variationOf(finding.key, claim, other)).find(Boolean);
+      const [target, candidate] = [targets[at], sample.candidates[finding.key]];
+      if (!target || !candidate) continue;
+      const varied = others.map((other) => variationOf(finding.key, candidate, other)).find(Boolean);
       const given = isRefuted ? undefined : (reason ?? varied);
-      this.evidence.note(spot, claim.as, claim.name, given);
-      if (claim.as === "ignored") noteElements(spot, finding);
+      this.cases.note(target, candidate.as, candidate.name, given);
+      if (candidate.as === "ignored") noteElements(target, finding);
     }
     // What differed last time and is as recorded now has varied too.
-    for (const [at, claim] of Object.entries(earlier?.claims ?? {})) {
-      const [spot, reason] = [this.evidence.spots.get(claim.spot), variationOf(at, claim, sighting)];
-      if (spot && reason && !sighting.claims[at] && claim.as !== "timestamp")
-        this.evidence.note(spot, claim.as, claim.name, reason);
+    for (const [at, candidate] of Object.entries(earlier?.candidates ?? {})) {
+      const [target, reason] = [this.cases.targets.get(candidate.target), variationOf(at, candidate, sample)];
+      if (target && reason && !sample.candidates[at] && candidate.as !== "timestamp")
+        this.cases.note(target, candidate.as, candidate.name, reason);
     }
-    if (this.#setting.canReset) this.#sightings.set(key, JSON.stringify(sighting));
+    if (this.#setting.canReset) this.#samples.set(key, JSON.stringify(sample));
   }
 
   close(): void {
-    this.#sightings.close();
-    this.evidence.close();
+    this.#samples.close();
+    this.cases.close();
   }
 
-  #read({ played, comparer }: Lesson, actual: View | undefined): Reading {
+  #read({ played, comparer }: LearnerInput, actual: AnswerJson | undefined): AnswerFindings {
     const { request } = played.turn;
     // It may have learnt a field since the request was sent.
-    const occasion = comparer.occasionOf(request.method, request.url);
-    return read(played.recorded, actual ?? {}, { ...occasion, messages: played.occasion.messages }, comparer);
+    const context = comparer.contextOf(request.method, request.url);
+    return read(played.recorded, actual ?? {}, { ...context, messages: played.context.messages }, comparer);
   }
 
-  #guesses({ played: { turn, occasion } }: Lesson, findings: Finding[]): Guess[] {
+  #guesses({ played: { turn, context } }: LearnerInput, findings: Finding[]): Guess[] {
     return guessesOf(
       findings,
-      { turn, occasion, history: this.#history, canReset: this.#setting.canReset },
+      { turn, context, recordedValues: this.#recordedValues, canReset: this.#setting.canReset },
       this.#clock,
       this.#setting.env,
     );
   }
 
   /** Until all that is in doubt has been seen to vary. */
-  async #askAgain(lesson: Lesson, first: Reading): Promise<Sighting[]> {
-    if (!lesson.askAgain) return [];
-    const doubtful = this.#guesses(lesson, first.findings).filter(({ reason }) => reason === undefined);
-    let open = Object.entries(sightingOf(lesson, doubtful, []).claims);
-    const others: Sighting[] = [];
+  async #askAgain(answered: LearnerInput, first: AnswerFindings): Promise<Sample[]> {
+    if (!answered.askAgain) return [];
+    const doubtful = this.#guesses(answered, first.findings).filter(({ reason }) => reason === undefined);
+    let open = Object.entries(sampleOf(answered, doubtful, []).candidates);
+    const others: Sample[] = [];
     while (open.length > 0 && others.length < MAX_ASKS) {
-      const answer = await lesson.askAgain();
-      learnSecretsOf(JSON.stringify(lesson.played.recorded), credentialsIn(answer ?? {}));
-      lesson.comparer.bindings.trial(() => {
-        const { findings, unclear } = this.#read(lesson, answer);
-        others.push(sightingOf(lesson, this.#guesses(lesson, findings), unclear));
+      const answer = await answered.askAgain();
+      learnSecretsOf(JSON.stringify(answered.played.recorded), credentialsIn(answer ?? {}));
+      answered.comparer.ids.trial(() => {
+        const { findings, unclear } = this.#read(answered, answer);
+        others.push(sampleOf(answered, this.#guesses(answered, findings), unclear));
         return false;
       });
-      open = open.filter(([key, claim]) => !variationOf(key, claim, others.at(-1) as Sighting));
+      open = open.filter(([key, candidate]) => !variationOf(key, candidate, others.at(-1) as Sample));
     }
     return others;
   }
 
   /** One place at a time, the likeliest first, since each id that is bound explains its echoes. */
-  #bindIds(lesson: Lesson, first: Reading): { guesses: Guess[]; unclear: string[] } {
-    const { played, comparer } = lesson;
-    const { occasion } = played;
+  #bindIds(answered: LearnerInput, first: AnswerFindings): { guesses: Guess[]; unclear: string[] } {
+    const { played, comparer } = answered;
+    const { context } = played;
     const bound: Guess[] = [];
     for (let [reading, round] = [first, 0]; ; round++) {
-      const guesses = this.#guesses(lesson, reading.findings);
+      const guesses = this.#guesses(answered, reading.findings);
       const rank = ({ finding, reason }: Guess): number =>
         (reason ? 0 : 1000) +
         (finding.pattern ? 100 : 0) +
         (finding.location[0] === "body" ? 0 : 50) +
         finding.location.length;
       const ids = guesses.filter(({ id }) => id?.isCarried).sort((a, b) => rank(a) - rank(b));
-      const [next = []] = groupBy(ids, (guess) => spotKeyOf(played, guess)).values();
+      const [next = []] = groupBy(ids, (guess) => targetKeyOf(played, guess)).values();
       let hasLearnt = false;
       for (const guess of next) {
-        if (!guess.id || !bindId(guess.finding, guess.id, occasion, true)) continue;
-        const kind = occasion.bindings.kindOf(String(guess.finding.recorded), String(guess.finding.actual));
-        if (kind) this.#fields.noteGiver(kind, occasion.route, pathText(guess.finding.location));
+        if (!guess.id || !bindId(guess.finding, guess.id, context, true)) continue;
+        const kind = context.ids.kindOf(String(guess.finding.recorded), String(guess.finding.actual));
+        if (kind) this.#fields.noteGiver(kind, context.route, pathText(guess.finding.location));
         hasLearnt = bound.push(guess) > 0;
       }
       for (const finding of hasLearnt ? [] : reading.findings) {
-        const kind = kindInField(finding, occasion);
-        if (kind && this.#fields.add(kind, fieldAt(finding.location), occasion.route, finding, comparer))
+        const kind = kindInField(finding, context);
+        if (kind && this.#fields.add(kind, fieldAt(finding.location), context.route, finding, comparer))
           hasLearnt = true;
       }
       if (!hasLearnt || round >= MAX_ID_PLACES)
         return { guesses: [...bound, ...guesses], unclear: [...first.unclear, ...reading.unclear] };
-      reading = this.#read(lesson, played.actual);
+      reading = this.#read(answered, played.actual);
     }
   }
 }

@@ -2,11 +2,11 @@
 
 import { fieldOf, isObject, type Json } from "../../support/exact-json.js";
 import { groupBy, unique } from "../../support/lists.js";
-import type { Occasion } from "../comparison/comparer.js";
-import { isIdName } from "../comparison/kinds.js";
-import { timestampFormat } from "../comparison/timestamps.js";
+import type { ExchangeContext } from "../comparison/context.js";
+import { isIdName } from "../comparison/ids/kinds.js";
+import { timestampFormat } from "../comparison/time/timestamps.js";
+import { type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
 import { type Location, pathText } from "../rules/paths.js";
-import { type Plan, planFor } from "../rules/plan.js";
 import { fieldAt, leavesOf } from "../shrink/mentions.js";
 import { neutral } from "../shrink/symptom.js";
 
@@ -25,19 +25,19 @@ interface Column {
   isChosen: boolean;
 }
 
-export function align(recorded: Json, actual: Json, occasion: Occasion): Aligned {
+export function align(recorded: Json, actual: Json, context: ExchangeContext): Aligned {
   const found: Omit<Aligned, "actual"> = { orders: [], unpaired: [] };
-  const visit = (old: Json | undefined, now: Json, location: Location, plan: Plan | undefined): Json => {
-    if (plan?.mask) return now;
+  const visit = (old: Json | undefined, now: Json, location: Location, tree: MaskTree | undefined): Json => {
+    if (tree?.mask) return now;
     const inner = (before: Json | undefined, child: Json, key: string | number): Json =>
-      visit(before, child, [...location, key], plan?.children?.get(key));
+      visit(before, child, [...location, key], tree?.children?.get(key));
     if (isObject(old) && isObject(now))
       return Object.fromEntries(
         Object.entries(now).map(([key, field]) => [key, inner(fieldOf(old, key), field, key)]),
       );
     if (!Array.isArray(old) || !Array.isArray(now)) return now;
     const order =
-      old.length === now.length ? orderOf(columnsOf(old, now, location, occasion), old.length) : undefined;
+      old.length === now.length ? orderOf(columnsOf(old, now, location, context), old.length) : undefined;
     if (!order) {
       found.unpaired.push(pathText(location, true));
       return now;
@@ -45,15 +45,15 @@ export function align(recorded: Json, actual: Json, occasion: Occasion): Aligned
     if (order.some((other, at) => other !== at)) found.orders.push({ location, order });
     return order.map((other, at) => inner(old[at], now[other] as Json, at));
   };
-  return { actual: visit(recorded, actual, [], planFor(occasion.masks, recorded, [])), ...found };
+  return { actual: visit(recorded, actual, [], maskTreeOf(context.masks, recorded, [])), ...found };
 }
 
-function columnsOf(old: Json[], now: Json[], location: Location, occasion: Occasion): Column[] {
+function columnsOf(old: Json[], now: Json[], location: Location, context: ExchangeContext): Column[] {
   if (old.length < 2) return [];
   const rowsOf = (items: Json[]) => items.map((item) => groupBy(leavesOf(item), ([at]) => pathText(at)));
   const [before, after] = [
     rowsOf(old),
-    rowsOf(now.map((item, at) => neutral(item, [...location, at], occasion))),
+    rowsOf(now.map((item, at) => neutral(item, [...location, at], context))),
   ];
   return unique(before.flatMap((row) => [...row.keys()])).map((path) => {
     const cells = (rows: typeof before): string[] =>

@@ -3,7 +3,7 @@
 import type { ReplayResult } from "../../core/results/replay.js";
 import { describeProblem } from "../../support/errors.js";
 import { parseJson } from "../../support/json.js";
-import { liveView, type View } from "../comparison/view.js";
+import { type AnswerJson, liveJson } from "../comparison/answer-json.js";
 import type { Recording } from "../recording/reader.js";
 import { Client } from "../replay/client.js";
 import type { Harness } from "../replay/harness.js";
@@ -27,8 +27,8 @@ export async function learningRun(
   for (const [at, recording] of recordings.entries()) {
     const player = await Player.start(recording, harness, options);
     await player.play(recording.turns(), recording.streams, (played) => {
-      const { turn, occasion, isLate } = played;
-      const canAsk = !harness.canReset && !occasion.isWrite && !isLate && !turn.response.open && !turn.during;
+      const { turn, context, isLate } = played;
+      const canAsk = !harness.canReset && !context.isWrite && !isLate && !turn.response.open && !turn.during;
       compared += played.comparison.fields.compared;
       return learner.learn({
         key: `${at} ${turn.index}${isLate ? " late" : ""}`,
@@ -44,15 +44,15 @@ export async function learningRun(
 }
 
 async function askAgain(
-  { turn, occasion }: Played,
+  { turn, context }: Played,
   harness: Harness,
   { rules, settleMs }: PlayOptions,
-): Promise<View | undefined> {
+): Promise<AnswerJson | undefined> {
   const client = await Client.to(harness.target);
-  const answer = await client.send(requestFor(turn.request, occasion)).ended.finally(() => client.close());
+  const answer = await client.send(requestFor(turn.request, context)).ended.finally(() => client.close());
   // Else they would pass for the next request's.
   const events = turn.events && (await harness.collector.takeAfter(turn.events.length > 0 ? settleMs : 0));
-  return "failure" in answer ? undefined : liveView(answer, events, rules.headers);
+  return "failure" in answer ? undefined : liveJson(answer, events, rules.headers);
 }
 
 export async function verifyingRun(
@@ -69,13 +69,13 @@ export async function verifyingRun(
   const own = new Set(masks.map(({ route, path }) => `${route} ${path}`));
   const [tally, unverified] = [new Tally(), new Tally()];
   await playAll(recordings, harness, { ...options, rules }, tally, ({ file }, played) => {
-    const { comparison, occasion } = played;
+    const { comparison, context } = played;
     const signatures = comparison.unjudged.filter(({ mask }) => mask?.as === "signature");
     unverified.add(file, { ...played, comparison: { ...comparison, differences: signatures } });
     for (const rule of comparison.used) {
-      if (own.has(`${occasion.route} ${rule.data.path}`) || !loose.delete(rule)) continue;
+      if (own.has(`${context.route} ${rule.data.path}`) || !loose.delete(rule)) continue;
       tally.notes.push(
-        `The mask for ${rule.data.route} ${rule.data.path} also covers ${occasion.route}, where nothing was seen to vary. Narrow its route if you can.`,
+        `The mask for ${rule.data.route} ${rule.data.path} also covers ${context.route}, where nothing was seen to vary. Narrow its route if you can.`,
       );
     }
   });

@@ -2,44 +2,44 @@
 
 import { shorten } from "../../support/text.js";
 import { OPENING } from "../recording/placeholders.js";
-import type { As } from "./evidence.js";
+import type { MaskKind } from "./mask-cases.js";
 
 const MAX_SHOWN_LENGTH = 60;
 /** How a reason shows the order of an array as it was recorded. */
 const AS_RECORDED = "as recorded";
 
 /** A finding that a mask might cover. It is plain data, since it is kept until the next run. */
-export interface Claim {
-  as: As;
-  spot: string;
-  /** Claims of one name are explained together. */
+export interface Candidate {
+  as: MaskKind;
+  target: string;
+  /** Candidates of one name are explained together. */
   name: string;
-  ways: string[];
+  paths: string[];
   recorded: string;
   value: string;
 }
 
-/** One answer's claims, by their findings' keys. */
-export interface Sighting {
-  claims: Record<string, Claim>;
+/** One answer's candidates, by their findings' keys. */
+export interface Sample {
+  candidates: Record<string, Candidate>;
   unclear: string[];
 }
 
-export const NOTHING_SEEN: Sighting = { claims: {}, unclear: [] };
+export const EMPTY_SAMPLE: Sample = { candidates: {}, unclear: [] };
 
 export function shown(value: string): string {
   return shorten(value, MAX_SHOWN_LENGTH);
 }
 
-/** The reason, if the other answer had something else in the claim's place. */
+/** The reason, if the other answer had something else in the candidate's place. */
 export function variationOf(
   key: string,
-  { as, ways, recorded, value }: Claim,
-  other: Sighting,
+  { as, paths, recorded, value }: Candidate,
+  other: Sample,
 ): string | undefined {
-  const isClear = !ways.some((way) => other.unclear.includes(way));
+  const isClear = !paths.some((path) => other.unclear.includes(path));
   const second =
-    other.claims[key]?.value ?? (isClear ? (as === "unordered" ? AS_RECORDED : recorded) : value);
+    other.candidates[key]?.value ?? (isClear ? (as === "unordered" ? AS_RECORDED : recorded) : value);
   if (second === value) return undefined;
   if (recorded.includes(OPENING)) return "It varies: two credentials came from the same state.";
   if (as === "unordered")

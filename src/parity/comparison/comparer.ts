@@ -3,32 +3,25 @@
 import { type Json, typeOf } from "../../support/exact-json.js";
 import { type Applied, applyDeltas } from "../rules/deltas.js";
 import { maskLine } from "../rules/mask-line.js";
+import { isIgnoredAt, type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
 import { type Key, type Location, pathText, valueAt } from "../rules/paths.js";
-import { isIgnoredAt, type Plan, planFor } from "../rules/plan.js";
-import { type Call, callOf, decoded, matchesRoute, routeName, templateOf } from "../rules/routes.js";
+import { callOf, decoded, matchesRoute, routeName, templateOf } from "../rules/routes.js";
 import type { Delta, Mask, Rule, Rules } from "../rules/rules.js";
 import { isSafe } from "../wire.js";
-import { Bindings } from "./bindings.js";
-import { Carrier } from "./carry.js";
-import { type ClockOptions, Clocks } from "./clocks.js";
-import { Kinds, type Resource, resourceOf } from "./kinds.js";
+import type { AnswerJson } from "./answer-json.js";
+import type { ExchangeContext } from "./context.js";
+import { type SecretSource, Secrets } from "./credentials/secrets.js";
+import type { Difference, Fields } from "./difference.js";
+import { Carrier } from "./ids/carry.js";
+import { Kinds, type Resource, resourceOf } from "./ids/kinds.js";
+import { RecordedIds } from "./ids/recorded-ids.js";
+import { SentIds } from "./ids/sent-ids.js";
 import type { Origins } from "./origins.js";
-import type { Scene } from "./scene.js";
-import { type SecretSource, Secrets } from "./secrets.js";
-import { SentIds } from "./sent-ids.js";
-import type { View } from "./view.js";
-import { type Difference, type Fields, type IgnoredExtra, Walk } from "./walk.js";
+import { ClockCheck, type ClockOptions } from "./time/clock-check.js";
+import { type IgnoredExtra, Walk } from "./walk.js";
 
 const MAX_REMEMBERED_ROUTES = 1000;
 const NO_SECRETS: SecretSource = { given: () => undefined, factsOf: () => undefined };
-
-/** One request, with what follows from its route. */
-export interface Occasion extends Scene {
-  call: Call;
-  route: string;
-  masks: Mask[];
-  deltas: Delta[];
-}
 
 export interface Comparison {
   differences: Difference[];
@@ -42,9 +35,9 @@ export interface Comparison {
 export class Comparer {
   /** May be replaced when the system has moved. */
   origins: Origins;
-  readonly bindings = new Bindings();
+  readonly ids = new RecordedIds();
   readonly secrets: Secrets;
-  readonly clocks: Clocks;
+  readonly clocks: ClockCheck;
   readonly #resources = new Map<string, Resource>();
   #rules!: Rules;
   #kinds!: Kinds;
@@ -56,8 +49,8 @@ export class Comparer {
   ) {
     this.rules = rules;
     this.origins = origins;
-    this.secrets = new Secrets(this.bindings, secrets);
-    this.clocks = new Clocks(this.bindings, clock);
+    this.secrets = new Secrets(this.ids, secrets);
+    this.clocks = new ClockCheck(this.ids, clock);
   }
 
   get rules(): Rules {
@@ -70,7 +63,7 @@ export class Comparer {
   }
 
   /** `url` is the old system's. */
-  occasionOf(method: string, url: string): Occasion {
+  contextOf(method: string, url: string): ExchangeContext {
     const call = callOf(method, url);
     const applies = ({ route }: Rule): boolean => !route || matchesRoute(route, call);
     const [masks, deltas] = [this.#rules.masks.filter(applies), this.#rules.deltas.filter(applies)];
@@ -79,44 +72,44 @@ export class Comparer {
       [...masks, ...deltas].flatMap(({ route }) => route ?? []),
     );
     const route = routeName(call, template);
-    const { bindings, secrets, origins, clocks } = this;
+    const { ids, secrets, origins, clocks } = this;
     const isWrite = !isSafe(method);
-    const carrier = new Carrier(bindings, this.#kinds, this.#resourceOf(route, template, isWrite));
+    const carrier = new Carrier(ids, this.#kinds, this.#resourceOf(route, template, isWrite));
     const sent = new SentIds(call, carrier);
-    return { call, route, masks, deltas, bindings, secrets, origins, clocks, carrier, sent, isWrite };
+    return { call, route, masks, deltas, ids, secrets, origins, clocks, carrier, sent, isWrite };
   }
 
-  compare(occasion: Occasion, recorded: View, actual: View): Comparison {
-    const { masks, deltas, call } = occasion;
+  compare(context: ExchangeContext, recorded: AnswerJson, actual: AnswerJson): Comparison {
+    const { masks, deltas, call } = context;
     const { intended, applied } =
       deltas.length > 0 ? applyDeltas(deltas, recorded, actual) : { intended: recorded, applied: [] };
-    const plan = planFor(masks, intended, applied);
-    [occasion.recorded, occasion.actual] = [intended, actual];
-    const walk = new Walk(occasion, ignoredExtras(masks, actual, applied)).run(intended, actual, plan);
+    const tree = maskTreeOf(masks, intended, applied);
+    [context.recorded, context.actual] = [intended, actual];
+    const walk = new Walk(context, ignoredExtras(masks, actual, applied)).run(intended, actual, tree);
     const { fields, used } = walk;
     for (const difference of walk.differences) {
       const { location, mask, note } = difference;
       if (mask)
-        difference.note = `${note} ${maskLine({ ...mask, route: occasion.route, path: pathText(location) })}.`;
+        difference.note = `${note} ${maskLine({ ...mask, route: context.route, path: pathText(location) })}.`;
     }
     const differences = walk.differences.filter(({ isUnjudged }) => !isUnjudged);
     const unjudged = walk.differences.filter(({ isUnjudged }) => isUnjudged);
     if (differences.length > 0 || walk.hasIgnoredSecret || applied.length > 0)
       this.secrets.salvage(recorded, actual);
     if (call.method === "DELETE" && Number(recorded.status) < 300) {
-      const kinds = occasion.carrier.kindsOfSegmentAfter(call.segments.at(-2) ?? "");
-      this.bindings.retire(decoded(call.segments.at(-1) ?? ""), kinds);
+      const kinds = context.carrier.kindsOfSegmentAfter(call.segments.at(-2) ?? "");
+      this.ids.retire(decoded(call.segments.at(-1) ?? ""), kinds);
     }
     return {
       differences,
       unjudged,
       fields,
-      used: applied.length > 0 ? [...used, ...happened(applied, differences, plan)] : used,
+      used: applied.length > 0 ? [...used, ...happened(applied, differences, tree)] : used,
     };
   }
 
   close(): void {
-    this.bindings.close();
+    this.ids.close();
   }
 
   #resourceOf(route: string, template: string[], isWrite: boolean): Resource {
@@ -130,7 +123,7 @@ export class Comparer {
 type MasksByPlace = Map<Json | undefined, Map<Key | undefined, Mask>>;
 
 /** The paths run over the new answer only if it has an extra field. One that a delta says is gone stays a difference. */
-function ignoredExtras(masks: Mask[], actual: View, applied: Applied[]): IgnoredExtra {
+function ignoredExtras(masks: Mask[], actual: AnswerJson, applied: Applied[]): IgnoredExtra {
   let ignored: MasksByPlace | undefined;
   return (parent, key) => {
     if (!ignored) {
@@ -150,7 +143,7 @@ function ignoredExtras(masks: Mask[], actual: View, applied: Applied[]): Ignored
 }
 
 /** Also tells each difference that lies where a delta applies. */
-function happened(applied: Applied[], differences: Difference[], plan: Plan | undefined): Delta[] {
+function happened(applied: Applied[], differences: Difference[], tree: MaskTree | undefined): Delta[] {
   const keyOf = (location: Location): string => JSON.stringify(location);
   const byPlace = new Map(applied.map((each) => [keyOf(each.location), each]));
   const [failed, differing] = [
@@ -169,6 +162,6 @@ function happened(applied: Applied[], differences: Difference[], plan: Plan | un
     }
   }
   const wasSeen = ({ location }: Applied): boolean =>
-    !isIgnoredAt(plan, location) && !waysTo(location).some((key) => differing.has(key));
+    !isIgnoredAt(tree, location) && !waysTo(location).some((key) => differing.has(key));
   return applied.filter((each) => !failed.has(each) && wasSeen(each)).map(({ delta }) => delta);
 }

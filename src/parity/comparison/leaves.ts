@@ -5,14 +5,14 @@ import { quote } from "../../support/text.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Location } from "../rules/paths.js";
 import type { Mask } from "../rules/rules.js";
-import { type Conflict, type IdPair, isDistinctive } from "./bindings.js";
-import { kindNamed } from "./kinds.js";
-import { cutOut, idsInUrls, isUrl } from "./masked-text.js";
-import type { Mismatch, Scene } from "./scene.js";
-import { signatureMismatch } from "./secret-mismatch.js";
-import { NOTHING } from "./secrets.js";
-import { timestampMismatch } from "./timestamp-mismatch.js";
-import { timestampFormat } from "./timestamps.js";
+import type { ExchangeContext, Mismatch } from "./context.js";
+import { signatureMismatch } from "./credentials/mismatch.js";
+import { NOTHING } from "./credentials/secrets.js";
+import { kindNamed } from "./ids/kinds.js";
+import { type Conflict, type IdPair, isDistinctive } from "./ids/recorded-ids.js";
+import { cutOut, idsInUrls, isUrl } from "./ids/urls.js";
+import { timestampMismatch } from "./time/mismatch.js";
+import { timestampFormat } from "./time/timestamps.js";
 
 const OTHER_KIND = ` If this is an id of something else, give its mask a "kind".`;
 const NUMBER_PLACEHOLDER = /^\{\{LACKMUS_SECRET_\w+:number\}\}$/;
@@ -30,10 +30,10 @@ function isText(value: Json): value is string {
 }
 
 /** A quick test that neither an id nor a credential stands in it. Most leaves pass, and need no more than `===`. */
-export function isInert({ bindings }: Scene, leaf: Json): boolean {
-  if (typeof leaf === "number") return !bindings.hasMoved || !bindings.mayHaveMoved(String(leaf));
+export function isInert({ ids }: ExchangeContext, leaf: Json): boolean {
+  if (typeof leaf === "number") return !ids.hasMoved || !ids.mayHaveMoved(String(leaf));
   if (typeof leaf !== "string") return true;
-  return leaf.length < bindings.shortestCarrier && !bindings.mayHaveMoved(leaf) && !leaf.includes(OPENING);
+  return leaf.length < ids.shortestCarrier && !ids.mayHaveMoved(leaf) && !leaf.includes(OPENING);
 }
 
 export function typeMismatch(expected: Json, actual: Json): Mismatch | undefined {
@@ -45,28 +45,28 @@ export function typeMismatch(expected: Json, actual: Json): Mismatch | undefined
 }
 
 export function plainMismatch(
-  scene: Scene,
+  context: ExchangeContext,
   expected: Json,
   actual: Json,
   location: Location,
 ): Mismatch | undefined {
   const hasSecret = typeof expected === "string" && expected.includes(OPENING);
   const canBeId = (typeof expected === "string" || typeOf(expected) === "number") && location[0] !== "status";
-  if (!hasSecret && (!canBeId || !scene.bindings.hasMoved) && sameJson(expected, actual)) return undefined;
+  if (!hasSecret && (!canBeId || !context.ids.hasMoved) && sameJson(expected, actual)) return undefined;
   const types = typeMismatch(expected, actual);
   if (types || !canBeId) return types ?? {};
   const [recorded, found] = [String(expected), String(actual)];
-  if (hasSecret) return textMismatch(scene, recorded, found);
-  const carried = scene.carrier.value(recorded, location);
+  if (hasSecret) return textMismatch(context, recorded, found);
+  const carried = context.carrier.value(recorded, location);
   if (carried === found) return undefined;
-  if (recorded.includes("\n") || found.includes("\n")) return textMismatch(scene, recorded, found);
-  if (scene.origins.unified(carried) === scene.origins.unified(found)) return undefined;
+  if (recorded.includes("\n") || found.includes("\n")) return textMismatch(context, recorded, found);
+  if (context.origins.unified(carried) === context.origins.unified(found)) return undefined;
   if (carried !== recorded) {
     const fix = ` If this is no such id, name the field in "except" of their mask, or mask it with its own "kind".`;
     const isGuess = found === recorded && !isDistinctive(recorded);
     return { note: `With the new system's ids, ${quote(carried)} was expected.${isGuess ? fix : ""}` };
   }
-  const kind = scene.bindings.kindOf(recorded, found);
+  const kind = context.ids.kindOf(recorded, found);
   if (kind === undefined) return {};
   return {
     note: `These are the old and the new id of one ${kind}. If such ids belong here, name this field in "fields" of their mask, or mask it with that "kind".`,
@@ -75,7 +75,7 @@ export function plainMismatch(
 
 /** By lines. The first that differs is told, but all are read, since they may hold credentials to bind. */
 function textMismatch(
-  { bindings, carrier, secrets, origins }: Scene,
+  { ids, carrier, secrets, origins }: ExchangeContext,
   expected: string,
   actual: string,
 ): Mismatch | undefined {
@@ -85,7 +85,7 @@ function textMismatch(
   const mayHideLines = old.length < now.length && expected.includes(OPENING);
   if (
     mayHideLines &&
-    bindings.trial(() => secrets.objection(expected, origins.unified(actual), literal) === undefined)
+    ids.trial(() => secrets.objection(expected, origins.unified(actual), literal) === undefined)
   )
     return undefined;
   let first: Mismatch | undefined;
@@ -105,32 +105,32 @@ function textMismatch(
 
 /** `mask` suits `expected`. An id is bound even if its type has changed, so that later requests still reach it. */
 export function maskedMismatch(
-  scene: Scene,
+  context: ExchangeContext,
   mask: Mask,
   expected: Json,
   actual: Json,
   location: Location,
 ): Mismatch | undefined {
-  if (mask.data.as === "timestamp") return timestampMismatch(scene, mask.data, expected, actual, location);
+  if (mask.data.as === "timestamp") return timestampMismatch(context, mask.data, expected, actual, location);
   const hasSecret = typeof expected === "string" && expected.includes(OPENING);
-  if (hasSecret) scene.secrets.release(expected);
+  if (hasSecret) context.secrets.release(expected);
   if (mask.data.as === "ignored") return undefined;
-  if (mask.data.as === "signature") return signatureMismatch(scene, mask.data, actual, location);
-  if (location[0] === "status" || hasSecret) return plainMismatch(scene, expected, actual, location);
+  if (mask.data.as === "signature") return signatureMismatch(context, mask.data, actual, location);
+  if (location[0] === "status" || hasSecret) return plainMismatch(context, expected, actual, location);
   const types = typeMismatch(expected, actual);
   if (!suits(mask, actual)) return types ?? { note: "An id cannot be empty." };
-  const objection = bindIds(scene, mask, String(expected), String(actual), location);
+  const objection = bindIds(context, mask, String(expected), String(actual), location);
   return types ?? (objection === undefined ? undefined : { note: objection });
 }
 
 function bindIds(
-  scene: Scene,
+  context: ExchangeContext,
   { data }: Mask,
   recorded: string,
   actual: string,
   location: Location,
 ): string | undefined {
-  const { carrier, origins, bindings, sent, isWrite } = scene;
+  const { carrier, origins, ids, sent, isWrite } = context;
   const own = (): string[] => {
     const kinds = carrier.kindsAt(location);
     return kinds.length > 0 ? kinds : [String(location.findLast((key) => typeof key === "string"))];
@@ -146,11 +146,10 @@ function bindIds(
     const mayBeAlias = !isLink && !isKindStated && carrier.isReferenceAt(location, kinds[0] ?? "");
     const pair: IdPair = { recorded: found.recorded, actual: found.actual, kinds, isKindStated, mayBeAlias };
     if (pair.recorded !== pair.actual && NOTHING.test(pair.actual)) return `${quote(pair.actual)} is no id.`;
-    const named =
-      sent.has(pair.recorded, kinds) && (bindings.idFor(pair.recorded, () => kinds) ?? pair.recorded);
+    const named = sent.has(pair.recorded, kinds) && (ids.idFor(pair.recorded, () => kinds) ?? pair.recorded);
     if (named && named !== pair.actual)
       return `The request named the ${kinds[0]} ${quote(named)}.${OTHER_KIND}`;
-    const conflict = bindings.bindId(pair, isWrite);
+    const conflict = ids.bindId(pair, isWrite);
     if (conflict) return conflictText(conflict, pair);
   }
   return undefined;
@@ -167,7 +166,7 @@ function conflictText(conflict: Conflict, { recorded, actual, isKindStated }: Id
 
 /** `used` hears of each mask that matched. */
 export function patternMismatch(
-  scene: Scene,
+  context: ExchangeContext,
   masks: Mask[],
   [expected, actual]: [string, string],
   location: Location,
@@ -180,12 +179,12 @@ export function patternMismatch(
     if (suits(mask, text)) used(mask);
     if (found?.mask !== mask) continue;
     const mismatch = suits(mask, text)
-      ? maskedMismatch(scene, mask, text, found.text, location)
-      : plainMismatch(scene, text, found.text, location);
+      ? maskedMismatch(context, mask, text, found.text, location)
+      : plainMismatch(context, text, found.text, location);
     first ??= mismatch && { expected: text, actual: found.text, ...mismatch };
   }
   const lost =
     old.matches.length === now.matches.length ? undefined : { note: "A mask's pattern matches in one only." };
-  const rest = plainMismatch(scene, old.rest, now.rest, location);
+  const rest = plainMismatch(context, old.rest, now.rest, location);
   return (rest && { expected: old.rest, actual: now.rest, ...rest }) ?? lost ?? first;
 }

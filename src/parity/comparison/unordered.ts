@@ -5,8 +5,8 @@ import { pairUp } from "../../core/compare/pairing.js";
 import { isObject, type Json, typeOf } from "../../support/exact-json.js";
 import { addTo } from "../../support/lists.js";
 import { OPENING } from "../recording/placeholders.js";
+import type { MaskTree } from "../rules/mask-tree.js";
 import type { Key } from "../rules/paths.js";
-import type { Plan } from "../rules/plan.js";
 
 /** Up to this many pairs are all tried, which also finds the pairing where one element fits several. */
 const MAX_PAIRS = 40_000;
@@ -16,7 +16,7 @@ const MAX_CANDIDATES = 200;
 export interface Pairing {
   expected: Json[];
   actual: Json[];
-  plan: Plan | undefined;
+  tree: MaskTree | undefined;
   /** With `keep`, what the pair binds stays bound. */
   fits(expected: number, actual: number, keep: boolean): boolean;
   /** The text that a recorded leaf should have now. `keys` leads there from the array. */
@@ -70,9 +70,9 @@ function sharedFields(a: Json, b: Json): number {
 }
 
 /** The recorded fields in which equal elements cannot differ, which make a fingerprint. "" is an element itself. */
-function firmNames({ plan, expected }: Pairing, withIds: boolean): Set<string> {
+function firmNames({ tree, expected }: Pairing, withIds: boolean): Set<string> {
   const [names, loose] = [new Set<string>(), new Set<string>()];
-  const visit = (node: Plan | undefined, value: Json | undefined, name: string): void => {
+  const visit = (node: MaskTree | undefined, value: Json | undefined, name: string): void => {
     const as = node?.mask?.data.as;
     const isMasked = node?.patterns || (as === "id" ? !withIds : as !== undefined && as !== "unordered");
     // Origins and credentials vary. Without the ids, those that links hold go too.
@@ -85,7 +85,7 @@ function firmNames({ plan, expected }: Pairing, withIds: boolean): Set<string> {
     else if (isObject(value))
       for (const key of Object.keys(value)) visit(node?.children?.get(key), value[key], key);
   };
-  for (const [at, item] of expected.entries()) visit(plan?.children?.get(at), item, "");
+  for (const [at, item] of expected.entries()) visit(tree?.children?.get(at), item, "");
   return new Set([...names].filter((name) => !loose.has(name)));
 }
 

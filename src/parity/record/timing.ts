@@ -1,6 +1,6 @@
 // The time of a line, by the clock of the recorded system. Only a line that shows a moment gets one.
 
-import { mayHoldMoment, skewOf } from "../comparison/timestamps.js";
+import { mayHoldTimestamp, skewOf } from "../comparison/time/timestamps.js";
 import type { Headers, Timing } from "../recording/format.js";
 import { headerOf } from "../wire.js";
 
@@ -23,7 +23,7 @@ export class RecordingClock {
   }
 
   timingOf({ startMs, endMs }: Period, text: string): Timing | undefined {
-    if (!mayHoldMoment(text)) return undefined;
+    if (!mayHoldTimestamp(text)) return undefined;
     return {
       start: new Date(startMs + (this.#date ? skewOf(...this.#date) : 0)).toISOString(),
       tookMs: Math.max(0, Math.ceil(endMs - startMs)),

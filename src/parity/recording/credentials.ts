@@ -1,6 +1,6 @@
 // What a whole recording says about each of its placeholders.
 
-import { SpillMap } from "../comparison/spill-map.js";
+import { SpillMap } from "../../support/spill-map.js";
 import type { Annotations, Exchange, Headers, Message, RecordedRequest } from "./format.js";
 import { isSessionCookie } from "./issued.js";
 import { type Secret, splitAtPlaceholders } from "./placeholders.js";

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { within } from "../../support/deadline.js";
-import { channelOf } from "../comparison/view.js";
+import { channelOf } from "../comparison/answer-json.js";
 import type { RecordedEvent } from "../recording/format.js";
 import type { WireEvent } from "../wire.js";
 

@@ -2,18 +2,19 @@
 
 import type { Problem } from "../../support/errors.js";
 import { count } from "../../support/text.js";
-import type { Comparer, Occasion } from "../comparison/comparer.js";
+import type { Comparer } from "../comparison/comparer.js";
+import type { ExchangeContext } from "../comparison/context.js";
 import type { Recording } from "../recording/reader.js";
 import { maskLine } from "../rules/mask-line.js";
-import { planFor } from "../rules/plan.js";
+import { maskTreeOf } from "../rules/mask-tree.js";
 import type { Mask } from "../rules/rules.js";
 
 const MAX_LISTED = 20;
 
 /** The mask that ignores the whole of this part of an answer, if any. */
-export function ignores({ masks }: Occasion, part: string): Mask | undefined {
-  const plan = planFor(masks, { [part]: null }, []);
-  return [plan?.mask, plan?.children?.get(part)?.mask].find((mask) => mask?.data.as === "ignored");
+export function ignores({ masks }: ExchangeContext, part: string): Mask | undefined {
+  const tree = maskTreeOf(masks, { [part]: null }, []);
+  return [tree?.mask, tree?.children?.get(part)?.mask].find((mask) => mask?.data.as === "ignored");
 }
 
 export function gapsIn(
@@ -21,9 +22,9 @@ export function gapsIn(
   comparer: Comparer,
 ): Problem[] {
   const unsent = leftOut.flatMap(({ line, method, url }): Problem | [] => {
-    const occasion = comparer.occasionOf(method, url);
-    if (ignores(occasion, "status") && ignores(occasion, "body")) return [];
-    const rule = maskLine({ route: occasion.route, path: "$", as: "ignored" });
+    const context = comparer.contextOf(method, url);
+    if (ignores(context, "status") && ignores(context, "body")) return [];
+    const rule = maskLine({ route: context.route, path: "$", as: "ignored" });
     return {
       file,
       line,

@@ -2,14 +2,14 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringifyExact } from "../../support/exact-json.js";
-import { TICK_MS } from "../comparison/clocks.js";
-import type { Occasion } from "../comparison/comparer.js";
-import { MOMENT_IN_TEXT, momentOf, SECOND_MS } from "../comparison/timestamps.js";
+import type { ExchangeContext } from "../comparison/context.js";
+import { TICK_MS } from "../comparison/time/clock-check.js";
+import { instantOf, SECOND_MS, TIMESTAMP_IN_TEXT } from "../comparison/time/timestamps.js";
 import type { Turn } from "../recording/reader.js";
 
 const SHORT_PAUSE_MS = 2 * TICK_MS;
 const MAX_PAUSES = 6;
-const FIRST_MOMENT = new RegExp(MOMENT_IN_TEXT);
+const FIRST_TIMESTAMP = new RegExp(TIMESTAMP_IN_TEXT);
 const HAS_FRACTION = /:\d\d[.,]\d*[1-9]|\d{13}|\d{10}\.\d/;
 
 export class Pacer {
@@ -19,14 +19,17 @@ export class Pacer {
   #hasWaitedLong = false;
 
   /** Before the first two such exchanges of a route. Once in a run, it waits for a clock that shows whole seconds. */
-  before({ time, response, events }: Turn, { route, masks, isWrite }: Occasion): Promise<void> | undefined {
+  before(
+    { time, response, events }: Turn,
+    { route, masks, isWrite }: ExchangeContext,
+  ): Promise<void> | undefined {
     const firstMs = this.#routes.get(route);
     if (firstMs === null || this.#pauses >= MAX_PAUSES || !masks.some(({ data }) => data.as === "timestamp"))
       return undefined;
     if (!time && !isWrite) return undefined;
     const text = stringifyExact([response, events]);
     // Without a time, the first moment of a write stands in for it.
-    const startMs = time ? Date.parse(time.start) : momentOf(FIRST_MOMENT.exec(text)?.[0])?.ms;
+    const startMs = time ? Date.parse(time.start) : instantOf(FIRST_TIMESTAMP.exec(text)?.[0])?.ms;
     if (startMs === undefined) return undefined;
     this.#routes.set(route, firstMs === undefined ? startMs : null);
     this.#pauses++;

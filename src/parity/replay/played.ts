@@ -1,12 +1,13 @@
 // Holds what came back for one turn against the recording.
 
 import { isObject } from "../../support/exact-json.js";
+import { type AnswerJson, liveEvents, liveJson, recordedJson } from "../comparison/answer-json.js";
 import { BYTES } from "../comparison/bodies.js";
-import type { Comparer, Comparison, Occasion } from "../comparison/comparer.js";
-import { markLifetimes } from "../comparison/cookie-lifetimes.js";
-import type { Span } from "../comparison/moments.js";
-import { skewOf } from "../comparison/timestamps.js";
-import { liveEvents, liveView, recordedView, type View } from "../comparison/view.js";
+import type { Comparer, Comparison } from "../comparison/comparer.js";
+import type { ExchangeContext } from "../comparison/context.js";
+import { markLifetimes } from "../comparison/time/cookie-lifetimes.js";
+import type { Span } from "../comparison/time/follows-clock.js";
+import { skewOf } from "../comparison/time/timestamps.js";
 import type { RecordedResponse } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Turn } from "../recording/reader.js";
@@ -19,32 +20,32 @@ import { addStreamEnds, explainStreamEnd } from "./stream-ends.js";
 
 export interface Fetched {
   turn: Turn;
-  occasion: Occasion;
+  context: ExchangeContext;
   answer: Answer | NoAnswer;
   heard: WireEvent[] | undefined;
   /** From the request to the last event. */
   span: Span;
 }
 
-export interface Played extends Pick<Fetched, "turn" | "occasion"> {
-  recorded: View;
+export interface Played extends Pick<Fetched, "turn" | "context"> {
+  recorded: AnswerJson;
   /** Absent if the system gave no answer. */
-  actual: View | undefined;
+  actual: AnswerJson | undefined;
   comparison: Comparison;
   /** This is not the turn's own answer, but events that came after the last one. */
   isLate?: boolean;
 }
 
 export function compared(comparer: Comparer, fetched: Fetched): Played {
-  const { turn, occasion, answer, heard } = fetched;
+  const { turn, context, answer, heard } = fetched;
   const { response, events } = turn;
   const { headers } = comparer.rules;
-  const recorded = recordedView(response, events, headers);
+  const recorded = recordedJson(response, events, headers);
   readClocks(comparer, fetched);
   if ("failure" in answer)
-    return { turn, occasion, recorded, actual: undefined, comparison: unanswered(turn, answer) };
-  occasion.messages = [answer, ...(heard ?? [])];
-  const actual = liveView(answer, heard, headers);
+    return { turn, context, recorded, actual: undefined, comparison: unanswered(turn, answer) };
+  context.messages = [answer, ...(heard ?? [])];
+  const actual = liveJson(answer, heard, headers);
   if (turn.time) markLifetimes(actual, response.headers, answer.headers, turn.time);
   const lost = response.body && "unknown" in response.body ? response.body.unknown : undefined;
   const unseen = lost === undefined ? 0 : Math.max(1, leavesOf(actual.body).length);
@@ -52,14 +53,14 @@ export function compared(comparer: Comparer, fetched: Fetched): Played {
   showBytes(response, answer, recorded, actual);
   const isStream = lost === undefined && isEventStream(response) && isEventStream(answer);
   const doubt = isStream ? addStreamEnds(response, answer, recorded, actual) : undefined;
-  const comparison = comparer.compare(occasion, recorded, actual);
+  const comparison = comparer.compare(context, recorded, actual);
   comparison.fields.ignored += unseen;
-  if (lost !== undefined) excuseBody(occasion, comparison, lost);
-  if (isStream) explainStreamEnd(occasion.route, comparison, doubt);
-  return { turn, occasion, recorded, actual, comparison };
+  if (lost !== undefined) excuseBody(context, comparison, lost);
+  if (isStream) explainStreamEnd(context.route, comparison, doubt);
+  return { turn, context, recorded, actual, comparison };
 }
 
-function readClocks({ clocks, rules }: Comparer, { turn, occasion, answer, span }: Fetched): void {
+function readClocks({ clocks, rules }: Comparer, { turn, context, answer, span }: Fetched): void {
   const { time, request } = turn;
   const from = time && Date.parse(time.start);
   const recorded =
@@ -71,12 +72,17 @@ function readClocks({ clocks, rules }: Comparer, { turn, occasion, answer, span 
     replayed: span,
     skewMs: skewOf(date, span.from, span.to),
     request: hasMask ? request : undefined,
-    isWrite: occasion.isWrite,
+    isWrite: context.isWrite,
   });
 }
 
 /** A body that is no text is compared by its hash, which a placeholder in it would change. */
-function showBytes({ body }: RecordedResponse, answer: Answer, recorded: View, actual: View): void {
+function showBytes(
+  { body }: RecordedResponse,
+  answer: Answer,
+  recorded: AnswerJson,
+  actual: AnswerJson,
+): void {
   if (!body || !("base64" in body) || !isObject(recorded.body) || !(BYTES in recorded.body)) return;
   const old = Buffer.from(body.base64, "base64");
   const now = old.includes(OPENING) && (body.encoded ? answer.body : decompress(answer));
@@ -85,22 +91,22 @@ function showBytes({ body }: RecordedResponse, answer: Answer, recorded: View, a
   actual.body = { $latin1: now.toString("latin1") };
 }
 
-function excuseBody(occasion: Occasion, comparison: Comparison, reason: string): void {
-  const mask = ignores(occasion, "body");
+function excuseBody(context: ExchangeContext, comparison: Comparison, reason: string): void {
+  const mask = ignores(context, "body");
   if (mask) comparison.used = [...comparison.used, mask];
   else {
-    const rule = maskLine({ route: occasion.route, path: "$.body", as: "ignored" });
+    const rule = maskLine({ route: context.route, path: "$.body", as: "ignored" });
     const note = `The recording has no body for this answer, since ${reason}. Record it with its body, or add the mask ${rule}.`;
     comparison.unjudged.push({ location: ["body"], expected: undefined, actual: undefined, note });
   }
 }
 
-export function comparedLate(comparer: Comparer, { turn, occasion }: Played, events: WireEvent[]): Played {
+export function comparedLate(comparer: Comparer, { turn, context }: Played, events: WireEvent[]): Played {
   const [recorded, actual] = [{ events: [] }, { events: liveEvents(events, comparer.rules.headers) }];
-  const { differences, unjudged, used } = comparer.compare(occasion, recorded, actual);
+  const { differences, unjudged, used } = comparer.compare(context, recorded, actual);
   for (const difference of differences) difference.note = "It came after the last request.";
   const comparison = { differences, unjudged, used, fields: { compared: 0, masked: 0, ignored: 0 } };
-  return { turn, occasion, recorded, actual, comparison, isLate: true };
+  return { turn, context, recorded, actual, comparison, isLate: true };
 }
 
 function unanswered({ response }: Turn, { failure }: NoAnswer): Comparison {

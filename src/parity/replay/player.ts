@@ -123,6 +123,6 @@ export class Player {
   }
 }
 
-function mayBind({ turn, occasion }: Fetched): boolean {
-  return turn.mayHoldSecrets || occasion.masks.some(({ data }) => data.as === "id");
+function mayBind({ turn, context }: Fetched): boolean {
+  return turn.mayHoldSecrets || context.masks.some(({ data }) => data.as === "id");
 }

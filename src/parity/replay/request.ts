@@ -6,7 +6,7 @@ import { mistake } from "../../support/errors.js";
 import { asNumber, nestsTooDeep, stringifyExact } from "../../support/exact-json.js";
 import { quote } from "../../support/text.js";
 import { boundaryOf } from "../comparison/bodies.js";
-import type { Occasion } from "../comparison/comparer.js";
+import type { ExchangeContext } from "../comparison/context.js";
 import type { Body, Headers, RecordedRequest } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
 import { canDecompress, compress, HOP_BY_HOP, headerOf, mediaTypeOf } from "../wire.js";
@@ -35,26 +35,26 @@ const AS_RECORDED = /^(accept|accept-language|user-agent|content-type|content-en
 const NUMBER_PLACEHOLDER = /"(\{\{LACKMUS_SECRET_\w+:number\}\})"/g;
 const PART_NAME = /^content-disposition:.*?[; ]name="?([^";\r\n]*)/im;
 
-export function requestFor(request: RecordedRequest, occasion: Occasion): WireRequest {
+export function requestFor(request: RecordedRequest, context: ExchangeContext): WireRequest {
   const { method, url, headers, body } = request;
-  occasion.sent.message = request;
+  context.sent.message = request;
   const sent: string[] = [];
   for (const name of Object.keys(headers)) {
     if (NOT_SENT.has(name.toLowerCase())) continue;
     const given = headers[name] as string | string[];
     for (const value of typeof given === "string" ? [given] : given)
-      sent.push(name, headerFor(name, value, occasion));
+      sent.push(name, headerFor(name, value, context));
   }
-  const { carrier, origins, secrets } = occasion;
+  const { carrier, origins, secrets } = context;
   const path = secrets.fill(origins.carried(carrier.text(url))).replace(/[^\x21-\xff]/gu, escaped);
-  return { method, path, shownPath: url, headers: sent, body: body && bodyFor(body, headers, occasion) };
+  return { method, path, shownPath: url, headers: sent, body: body && bodyFor(body, headers, context) };
 }
 
 function escaped(character: string): string {
   return Buffer.from(character).toString("hex").toUpperCase().replace(/../g, "%$&");
 }
 
-function headerFor(name: string, value: string, { bindings, carrier, origins, secrets }: Occasion): string {
+function headerFor(name: string, value: string, { ids, carrier, origins, secrets }: ExchangeContext): string {
   if (AS_RECORDED.test(name)) return secrets.fill(value);
   if (name === "accept-encoding") {
     const isUsable = (item: string): boolean =>
@@ -62,7 +62,7 @@ function headerFor(name: string, value: string, { bindings, carrier, origins, se
     return value.split(",").filter(isUsable).join(",").trim() || "identity";
   }
   if (CONDITIONS.has(name))
-    return bindings.valueOf(value) ?? value.replace(/(W\/)?"[^"]*"/g, (tag) => bindings.valueOf(tag) ?? tag);
+    return ids.valueOf(value) ?? value.replace(/(W\/)?"[^"]*"/g, (tag) => ids.valueOf(tag) ?? tag);
   return secrets.fill(origins.carried(carrier.value(value, ["headers", name])), asBytes);
 }
 
@@ -72,21 +72,17 @@ function asBytes(value: string): string {
   return isBytes ? value : Buffer.from(value).toString("latin1");
 }
 
-function bodyFor(body: Body, headers: Headers, occasion: Occasion): Buffer {
+function bodyFor(body: Body, headers: Headers, context: ExchangeContext): Buffer {
   const type = mediaTypeOf(headers);
   let bytes: Buffer;
   if ("base64" in body) {
     const text = Buffer.from(body.base64, "base64").toString("latin1");
-    const carried = type?.startsWith("multipart/") ? carriedParts(text, headers, occasion) : text;
-    bytes = Buffer.from(occasion.secrets.fill(carried, asBytes), "latin1");
+    const carried = type?.startsWith("multipart/") ? carriedParts(text, headers, context) : text;
+    bytes = Buffer.from(context.secrets.fill(carried, asBytes), "latin1");
     if (body.encoded) return bytes;
   } else {
     bytes = Buffer.from(
-      textFor(
-        "json" in body ? stringifyExact(body.json) : (body as { text: string }).text,
-        headers,
-        occasion,
-      ),
+      textFor("json" in body ? stringifyExact(body.json) : (body as { text: string }).text, headers, context),
     );
   }
   const packed = compress({ headers, body: bytes });
@@ -97,37 +93,37 @@ function bodyFor(body: Body, headers: Headers, occasion: Occasion): Buffer {
   );
 }
 
-function textFor(text: string, headers: Headers, occasion: Occasion): string {
-  const { bindings, carrier, origins, secrets } = occasion;
-  if (!bindings.hasMoved && !text.includes(OPENING)) return origins.carried(text);
+function textFor(text: string, headers: Headers, context: ExchangeContext): string {
+  const { ids, carrier, origins, secrets } = context;
+  if (!ids.hasMoved && !text.includes(OPENING)) return origins.carried(text);
   if (mediaTypeOf(headers)?.startsWith("multipart/"))
-    return secrets.fill(origins.carried(carriedParts(text, headers, occasion)));
+    return secrets.fill(origins.carried(carriedParts(text, headers, context)));
   const isJson = /^\s*[[{"]/.test(text) && !text.startsWith(OPENING);
   if (!isJson) return secrets.fill(origins.carried(carrier.text(text)));
-  const carried = origins.carried(bindings.hasMoved ? carriedJson(text, occasion) : text);
+  const carried = origins.carried(ids.hasMoved ? carriedJson(text, context) : text);
   return secrets.fill(carried.replace(NUMBER_PLACEHOLDER, "$1"), (value) =>
     JSON.stringify(value).slice(1, -1),
   );
 }
 
 /** A file keeps its bytes. A browser sends a part of JSON as a file named "blob". */
-function carriedParts(text: string, headers: Headers, occasion: Occasion): string {
+function carriedParts(text: string, headers: Headers, context: ExchangeContext): string {
   const boundary = boundaryOf(headers);
-  if (!boundary || !occasion.bindings.hasMoved) return text;
+  if (!boundary || !context.ids.hasMoved) return text;
   const parts = text.split(`\r\n--${boundary}`).map((part) => {
     const start = part.indexOf("\r\n\r\n") + 4;
     const [head, content] = [part.slice(0, start), part.slice(start)];
     const name = PART_NAME.exec(head)?.[1];
     if (name === undefined || /filename\*?=(?!"blob")/i.test(head)) return part;
-    if (/^\s*[[{]/.test(content)) return head + carriedJson(content, occasion);
-    return head.includes("filename") ? part : head + occasion.carrier.value(content, ["body", name]);
+    if (/^\s*[[{]/.test(content)) return head + carriedJson(content, context);
+    return head.includes("filename") ? part : head + context.carrier.value(content, ["body", name]);
   });
   return parts.join(`\r\n--${boundary}`);
 }
 
 /** Each line on its own if the whole is no JSON, as in NDJSON. */
-function carriedJson(text: string, occasion: Occasion): string {
-  const { carrier } = occasion;
+function carriedJson(text: string, context: ExchangeContext): string {
+  const { carrier } = context;
   if (nestsTooDeep(text)) return carrier.text(text);
   let [result, done, isBroken] = ["", 0, false];
   const replace = (offset: number, length: number, written: string): void => {
@@ -152,7 +148,5 @@ function carriedJson(text: string, occasion: Occasion): string {
   });
   if (!isBroken) return result + text.slice(done);
   const lines = text.split("\n");
-  return lines.length === 1
-    ? carrier.text(text)
-    : lines.map((line) => carriedJson(line, occasion)).join("\n");
+  return lines.length === 1 ? carrier.text(text) : lines.map((line) => carriedJson(line, context)).join("\n");
 }

@@ -44,7 +44,7 @@ export class Sender {
   /** For a stream that the recorded client opened before later requests, and whose line comes after theirs. */
   async openStream({ index, request }: Turn): Promise<OpenStream> {
     const { comparer, harness, waits } = this.#options;
-    const sent = requestFor(request, comparer.occasionOf(request.method, request.url));
+    const sent = requestFor(request, comparer.contextOf(request.method, request.url));
     const stream = await OpenStream.open(harness.target, sent, waits.waitMs);
     this.#streams.set(index, stream);
     return stream;
@@ -53,24 +53,24 @@ export class Sender {
   async fetch(turn: Turn): Promise<Fetched> {
     const { request, response, events } = turn;
     const { recording, harness, client, comparer, waits } = this.#options;
-    const occasion = comparer.occasionOf(request.method, request.url);
+    const context = comparer.contextOf(request.method, request.url);
     if (events) harness.collector.expect(events);
-    const pause = this.#pacer.before(turn, occasion);
+    const pause = this.#pacer.before(turn, context);
     if (pause) await pause;
     const from = this.#streams.get(turn.index)?.openedMs ?? Date.now();
     const answer = await (response.open || this.#streams.has(turn.index) || isEventStream(response)
-      ? this.#readStream(turn, occasion.route)
-      : client.send(requestFor(request, occasion)).ended);
+      ? this.#readStream(turn, context.route)
+      : client.send(requestFor(request, context)).ended);
     // What a write feeds to a stream may come after its answer, and the next request must not overtake that.
-    if (!events && occasion.isWrite && this.#streams.size > 0) await sleep(waits.settleMs);
+    if (!events && context.isWrite && this.#streams.size > 0) await sleep(waits.settleMs);
     const heard =
-      events && this.#listenedFor(await harness.collector.take(events.length, occasion.isWrite, waits));
+      events && this.#listenedFor(await harness.collector.take(events.length, context.isWrite, waits));
     if ("failure" in answer) await this.#checkReachable(answer);
     else {
       this.#hasAnswered = true;
       if (recording.isConditional) this.#noteValidators(turn, answer);
     }
-    return { turn, occasion, answer, heard, span: { from, to: Date.now() } };
+    return { turn, context, answer, heard, span: { from, to: Date.now() } };
   }
 
   /** After the last turn. */
@@ -120,7 +120,7 @@ export class Sender {
   #noteValidators({ response }: Turn, answer: Answer): void {
     for (const name of VALIDATORS) {
       const [old, now] = [headerOf(response.headers, name), headerOf(answer.headers, name)];
-      if (old !== undefined && now !== undefined) this.#options.comparer.bindings.setValue(old, now);
+      if (old !== undefined && now !== undefined) this.#options.comparer.ids.setValue(old, now);
     }
   }
 

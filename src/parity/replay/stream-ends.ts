@@ -1,7 +1,7 @@
 // Whether an event stream is "open" or has "ended": the part `stream` of an answer.
 
+import type { AnswerJson } from "../comparison/answer-json.js";
 import type { Comparison } from "../comparison/comparer.js";
-import type { View } from "../comparison/view.js";
 import type { RecordedResponse } from "../recording/format.js";
 import type { Answer } from "./client.js";
 
@@ -9,8 +9,8 @@ import type { Answer } from "./client.js";
 export function addStreamEnds(
   { open, endUnknown }: RecordedResponse,
   answer: Answer,
-  recorded: View,
-  actual: View,
+  recorded: AnswerJson,
+  actual: AnswerJson,
 ): string | undefined {
   const [old, now] = [recorded.body ?? [], actual.body ?? []];
   if (!Array.isArray(old) || !Array.isArray(now)) return undefined;

@@ -7,7 +7,7 @@ import { conceal } from "../../output/conceal.js";
 import type { Problem } from "../../support/errors.js";
 import { type Json, stringifyExact } from "../../support/exact-json.js";
 import { count, shorten } from "../../support/text.js";
-import type { Difference, Fields } from "../comparison/walk.js";
+import type { Difference, Fields } from "../comparison/difference.js";
 import { pathText } from "../rules/paths.js";
 import type { Rule, Rules } from "../rules/rules.js";
 import type { Played } from "./played.js";
@@ -20,8 +20,8 @@ const MAX_VALUE_LENGTH = 300;
 /** Of two long texts, so much is shown before the place where they part. */
 const LEAD_LENGTH = 60;
 
-export function groupKeyOf({ occasion }: Played, { location }: Difference): string {
-  return `${occasion.route}\n${pathText(location)}`;
+export function groupKeyOf({ context }: Played, { location }: Difference): string {
+  return `${context.route}\n${pathText(location)}`;
 }
 
 export function recordedAt(file: string, { line, request }: Played["turn"]): RecordedAt {
@@ -45,7 +45,7 @@ export class Tally {
 
   add(file: string, played: Played): void {
     const { differences, unjudged, fields, used } = played.comparison;
-    const route = this.#routeOf(played.occasion.route);
+    const route = this.#routeOf(played.context.route);
     const differs = differences.length > 0 && !(played.isLate && this.#lastDiffered);
     this.#lastDiffered = differs;
     for (const rule of used) this.#used.add(rule);
@@ -136,7 +136,7 @@ export class Tally {
     else if (this.#unjudged.size < MAX_UNJUDGED) {
       const { line, at, note = "" } = exampleOf(file, played, difference);
       const [cause, ...fix] = note.split(/(?<=\.) (?=Record|If)/);
-      const message = `${played.occasion.route} ${at} was not judged. ${cause}`;
+      const message = `${played.context.route} ${at} was not judged. ${cause}`;
       this.#unjudged.set(key, { problem: { file, line, message, fix: fix.join(" ") }, count: 1 });
     }
   }
@@ -160,7 +160,7 @@ export class Tally {
       else {
         const example = exampleOf(file, played, difference);
         this.groups.set(key, {
-          route: played.occasion.route,
+          route: played.context.route,
           path: conceal(pathText(difference.location)),
           count: 1,
           example,

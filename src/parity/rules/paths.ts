@@ -20,7 +20,7 @@ export interface JsonPath {
 
 const ANY = Symbol("any");
 /** A view holds a body beneath its events. */
-const VIEW_DEPTH = 8;
+const ANSWER_DEPTH = 8;
 
 interface PlainSegment {
   key: Key | typeof ANY;
@@ -33,7 +33,7 @@ export function compilePath(text: string): JsonPath {
     "json-p3",
   );
   const { NameSelector, IndexSelector, WildcardSelector } = jsonpath.selectors;
-  const query = new JSONPathEnvironment({ maxRecursionDepth: MAX_NESTING + VIEW_DEPTH }).compile(text);
+  const query = new JSONPathEnvironment({ maxRecursionDepth: MAX_NESTING + ANSWER_DEPTH }).compile(text);
   const segments = query.segments.map((segment) => {
     const [only] = segment.selectors.length === 1 ? segment.selectors : [];
     const descends = segment.toString().startsWith("..");

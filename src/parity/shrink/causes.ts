@@ -2,7 +2,7 @@
 // there, so no trial can show that it is needed: it has to be read from the recording.
 
 import { isObject, type Json } from "../../support/exact-json.js";
-import { isIdName, wordsOf } from "../comparison/kinds.js";
+import { isIdName, wordsOf } from "../comparison/ids/kinds.js";
 import type { Turn } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
 import { type Location, valueAt } from "../rules/paths.js";
@@ -26,13 +26,13 @@ function textOf(value: Json | undefined): string | undefined {
     : String(value).slice(0, MAX_VALUE_LENGTH);
 }
 
-export function hintsOf({ comparison, occasion, recorded }: Played): Hint[] {
+export function hintsOf({ comparison, context, recorded }: Played): Hint[] {
   return comparison.differences.slice(0, MAX_HINTS).map(({ location, expected, actual }) => {
     const value = textOf(expected);
     const isAdded = expected === undefined && typeof location.at(-1) === "string";
     const leaves = [
       ...leavesOf(expected, location),
-      ...leavesOf(actual === undefined ? actual : neutral(actual, location, occasion), location),
+      ...leavesOf(actual === undefined ? actual : neutral(actual, location, context), location),
       ...location.flatMap((_, length) => idOf(recorded, location.slice(0, length))),
     ];
     return {
@@ -41,9 +41,9 @@ export function hintsOf({ comparison, occasion, recorded }: Played): Hint[] {
       change: isAdded ? "added" : value !== undefined && value === textOf(actual) ? "type" : "value",
       about: mentionsIn(
         leaves.filter((leaf) => !isReference(leaf)),
-        occasion,
+        context,
       ).slice(0, MAX_HINTS),
-      near: mentionsIn(leaves.filter(isReference), occasion).slice(0, MAX_HINTS),
+      near: mentionsIn(leaves.filter(isReference), context).slice(0, MAX_HINTS),
     };
   });
 }

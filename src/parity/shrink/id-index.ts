@@ -1,11 +1,12 @@
 // Which exchange first gave each id or credential, and which ones use it. It keeps a few numbers for each exchange.
 
+import { SpillMap } from "../../support/spill-map.js";
+import { recordedJson } from "../comparison/answer-json.js";
 import { recordedBody } from "../comparison/bodies.js";
-import { Comparer, type Occasion } from "../comparison/comparer.js";
-import { ANY_KIND, isIdName } from "../comparison/kinds.js";
+import { Comparer } from "../comparison/comparer.js";
+import type { ExchangeContext } from "../comparison/context.js";
+import { ANY_KIND, isIdName } from "../comparison/ids/kinds.js";
 import { Origins } from "../comparison/origins.js";
-import { SpillMap } from "../comparison/spill-map.js";
-import { recordedView } from "../comparison/view.js";
 import type { Turn } from "../recording/reader.js";
 import type { Rules } from "../rules/rules.js";
 import { headerOf } from "../wire.js";
@@ -53,28 +54,28 @@ export class IdIndex {
     return this.#ends.length;
   }
 
-  occasionOf({ request }: Turn): Occasion {
-    return this.#comparer.occasionOf(request.method, request.url);
+  contextOf({ request }: Turn): ExchangeContext {
+    return this.#comparer.contextOf(request.method, request.url);
   }
 
   /** In the order of the recording. */
   add(turn: Turn): void {
     const { index, request, response } = turn;
-    const occasion = this.occasionOf(turn);
-    const [sent, inUrl] = [sentLeaves(turn), mentionsInUrl(request.url, occasion.carrier)];
-    const writes = occasion.isWrite && response.status < 400;
+    const context = this.contextOf(turn);
+    const [sent, inUrl] = [sentLeaves(turn), mentionsInUrl(request.url, context.carrier)];
+    const writes = context.isWrite && response.status < 400;
     // A write may name a new thing itself, as PUT /notes/7 does.
     for (const each of response.status < 400 ? inUrl : [])
       if (each.isId && this.#find(each) === undefined && !each.keys.some(isCredential) && !this.#adopt(each))
         this.#give(each, writes ? index : NO_GIVER);
-    const others = mentionsIn([...sent, ...leavesOf(request.headers, ["headers"])], occasion);
+    const others = mentionsIn([...sent, ...leavesOf(request.headers, ["headers"])], context);
     const uses = new Set([...inUrl, ...others].flatMap((each) => this.#find(each) ?? []));
     for (const thing of uses) this.#uses.push(thing);
     this.#ends.push(this.#uses.length);
-    const creates = this.#addAnswer(turn, occasion, uses);
+    const creates = this.#addAnswer(turn, context, uses);
     this.#flags.push(writes ? WRITES | (creates ? CREATES : 0) : 0);
-    const route = this.#routeNumbers.get(occasion.route) ?? this.#routeNumbers.size;
-    if (route < MAX_NAMES) this.#routeNumbers.set(occasion.route, route);
+    const route = this.#routeNumbers.get(context.route) ?? this.#routeNumbers.size;
+    if (route < MAX_NAMES) this.#routeNumbers.set(context.route, route);
     this.#routes.push(route);
     const deleted = request.method === "DELETE" && writes && inUrl.findLast(({ isId }) => isId);
     if (deleted) this.#things.set(`-${this.#find(deleted)}`, "");
@@ -135,25 +136,25 @@ export class IdIndex {
   }
 
   /** Whether it gives an id of something new. */
-  #addAnswer({ index, response, events }: Turn, occasion: Occasion, uses: Set<number>): boolean {
-    const view = recordedView(response, events, this.#comparer.rules.headers);
-    const leaves = leavesOf(view);
+  #addAnswer({ index, response, events }: Turn, context: ExchangeContext, uses: Set<number>): boolean {
+    const answer = recordedJson(response, events, this.#comparer.rules.headers);
+    const leaves = leavesOf(answer);
     this.#noteNames(leaves);
     const masked = new Set<string>();
-    for (const { data, path } of occasion.masks)
-      if (data.as === "id") path.select(view, (location) => masked.add(fieldAt(location)));
+    for (const { data, path } of context.masks)
+      if (data.as === "id") path.select(answer, (location) => masked.add(fieldAt(location)));
     const tag = headerOf(response.headers, "etag");
     if (tag !== undefined) leaves.push([["headers", "etag"], tag]);
     let creates = false;
     for (const leaf of leaves) {
       const field = fieldAt(leaf[0]);
-      for (const each of mentionsIn([leaf], occasion, masked)) {
+      for (const each of mentionsIn([leaf], context, masked)) {
         if (!each.isId) continue;
         const known = this.#find(each);
         const isGivenAgain =
-          known !== undefined && occasion.isWrite && !uses.has(known) && this.#things.get(`-${known}`) === "";
+          known !== undefined && context.isWrite && !uses.has(known) && this.#things.get(`-${known}`) === "";
         if (known !== undefined && !isGivenAgain) continue;
-        this.#give(each, index, occasion.isWrite && !namesCollection(occasion));
+        this.#give(each, index, context.isWrite && !namesCollection(context));
         creates ||=
           isIdName(field) || masked.has(field) || field === "location" || each.keys.some(isCredential);
       }

@@ -1,12 +1,12 @@
 // The things that a recorded message names: ids and credentials, masked or not.
 
 import { isObject, type Json, typeOf } from "../../support/exact-json.js";
-import { isDistinctive } from "../comparison/bindings.js";
-import type { Carrier } from "../comparison/carry.js";
-import type { Occasion } from "../comparison/comparer.js";
-import { ANY_KIND, isIdName, resourceOf } from "../comparison/kinds.js";
-import { isUrl } from "../comparison/masked-text.js";
-import { timestampFormat } from "../comparison/timestamps.js";
+import type { ExchangeContext } from "../comparison/context.js";
+import type { Carrier } from "../comparison/ids/carry.js";
+import { ANY_KIND, isIdName, resourceOf } from "../comparison/ids/kinds.js";
+import { isDistinctive } from "../comparison/ids/recorded-ids.js";
+import { isUrl } from "../comparison/ids/urls.js";
+import { timestampFormat } from "../comparison/time/timestamps.js";
 import { OPENING, splitAtPlaceholders } from "../recording/placeholders.js";
 import type { Location } from "../rules/paths.js";
 import { callOf, decoded, looksChosen } from "../rules/routes.js";
@@ -40,7 +40,7 @@ export function fieldAt(location: Location): string {
 }
 
 /** As /orders/3/pay does, and /register does not. */
-export function namesCollection({ call }: Occasion): boolean {
+export function namesCollection({ call }: ExchangeContext): boolean {
   return call.segments.some((_, at) => resourceOf(call.segments.slice(at, at + 1)).isList);
 }
 
@@ -76,7 +76,7 @@ function credentialsIn(text: string): Mention[] {
 }
 
 /** `masked` holds the fields that an id mask names. */
-export function mentionsIn(leaves: Leaf[], { carrier }: Occasion, masked?: Set<string>): Mention[] {
+export function mentionsIn(leaves: Leaf[], { carrier }: ExchangeContext, masked?: Set<string>): Mention[] {
   return leaves.flatMap(([location, value]) => {
     if (typeof value !== "string" && typeOf(value) !== "number") return [];
     const [text, field] = [String(value), fieldAt(location)];

@@ -1,6 +1,6 @@
 // Which writes may bear on an answer, to judge by the things and the paths that the two name.
 
-import { kindNamed } from "../comparison/kinds.js";
+import { kindNamed } from "../comparison/ids/kinds.js";
 import type { Turn } from "../recording/reader.js";
 import { looksChosen } from "../rules/routes.js";
 import { type IdIndex, sentLeaves } from "./id-index.js";
@@ -33,27 +33,27 @@ export function relationTo(
   idIndex: IdIndex,
 ): { bearsOn(write: Turn): boolean; isSummary: boolean } {
   const addressed = (turn: Turn): number[] =>
-    idIndex.thingsOf(mentionsInUrl(turn.request.url, idIndex.occasionOf(turn).carrier));
+    idIndex.thingsOf(mentionsInUrl(turn.request.url, idIndex.contextOf(turn).carrier));
   const above = (things: Iterable<number>): number[] =>
     idIndex.giversOf([...things]).flatMap((giver) => idIndex.usesOf(giver));
-  const occasion = idIndex.occasionOf(failing);
+  const context = idIndex.contextOf(failing);
   const own = new Set([...addressed(failing), ...shown]);
   const parents = new Set([
     ...above(own),
-    ...idIndex.thingsOf([...mentionsIn(sentLeaves(failing), occasion), ...hints.flatMap(({ near }) => near)]),
+    ...idIndex.thingsOf([...mentionsIn(sentLeaves(failing), context), ...hints.flatMap(({ near }) => near)]),
   ]);
   const ancestors = new Set(parents);
   for (const thing of ancestors) for (const each of above([thing])) ancestors.add(each);
   const isUnaddressed = addressed(failing).length === 0;
-  const isSummary = isUnaddressed && !occasion.isWrite;
+  const isSummary = isUnaddressed && !context.isWrite;
   const nouns = new Set([...nounsOf(failing.request.url), ...hints.map(({ field }) => kindNamed(field))]);
   const isFigure =
-    occasion.call.query === "" &&
+    context.call.query === "" &&
     hints.some(({ value = "", field }) => field !== "status" && /^-?\d+(\.\d+)?$/.test(value));
   const bearsOn = (write: Turn): boolean => {
     const { index, request } = write;
     const inUrl = addressed(write);
-    const inBody = idIndex.thingsOf(mentionsIn(sentLeaves(write), idIndex.occasionOf(write)));
+    const inBody = idIndex.thingsOf(mentionsIn(sentLeaves(write), idIndex.contextOf(write)));
     if ([...inUrl, ...inBody].some((thing) => own.has(thing))) return true;
     const sharesNoun = nounsOf(request.url).some((noun) => nouns.has(noun));
     if (isSummary && sharesNoun) return true;

@@ -3,12 +3,12 @@
 import { createHash } from "node:crypto";
 import { conceal } from "../../output/conceal.js";
 import { isObject, type Json, stringifyExact, typeOf } from "../../support/exact-json.js";
-import type { Occasion } from "../comparison/comparer.js";
-import { cutOut } from "../comparison/masked-text.js";
-import { timestampFormat } from "../comparison/timestamps.js";
+import type { ExchangeContext } from "../comparison/context.js";
+import { cutOut } from "../comparison/ids/urls.js";
+import { timestampFormat } from "../comparison/time/timestamps.js";
 import type { Played } from "../replay/played.js";
+import { type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
 import { type Location, pathText } from "../rules/paths.js";
-import { type Plan, planFor } from "../rules/plan.js";
 
 const LOOPBACK_PORT = /(?<=(?:127\.0\.0\.1|localhost|\[::1\])(?::|%3A))\d+/g;
 const WORD = /[\w-]+/g;
@@ -22,26 +22,26 @@ export interface Symptom {
 }
 
 /** With the recorded ids in place of the new system's. */
-export function neutralText(text: string, location: Location, occasion: Occasion): string {
-  const { bindings, carrier } = occasion;
-  const whole = bindings.recordedFor(text, carrier.kindsAt(location));
+export function neutralText(text: string, location: Location, context: ExchangeContext): string {
+  const { ids, carrier } = context;
+  const whole = ids.recordedFor(text, carrier.kindsAt(location));
   if (whole !== undefined) return whole;
   const plain = conceal(text).replace(LOOPBACK_PORT, "");
   let before = "";
-  return plain.replace(bindings.hasMoved ? WORD : /$^/, (word) => {
+  return plain.replace(ids.hasMoved ? WORD : /$^/, (word) => {
     const kinds = [...carrier.kindsOfSegmentAfter(before), ...carrier.kindsOfParameter(before)];
-    const recorded = bindings.recordedFor(word, before === "" ? [] : kinds);
+    const recorded = ids.recordedFor(word, before === "" ? [] : kinds);
     before = word;
     return recorded ?? word;
   });
 }
 
 /** Every leaf but null and the booleans becomes text. */
-export function neutral(value: Json, location: Location, occasion: Occasion, plan?: Plan): Json {
-  const as = plan?.mask?.data.as;
+export function neutral(value: Json, location: Location, context: ExchangeContext, tree?: MaskTree): Json {
+  const as = tree?.mask?.data.as;
   if (as === "ignored") return "ignored";
   const inner = (child: Json, key: string | number): Json =>
-    neutral(child, [...location, key], occasion, plan?.children?.get(key));
+    neutral(child, [...location, key], context, tree?.children?.get(key));
   if (Array.isArray(value)) {
     const items = value.map(inner);
     return as === "unordered" ? items.map(stringifyExact).sort() : items;
@@ -51,20 +51,20 @@ export function neutral(value: Json, location: Location, occasion: Occasion, pla
   if (value === null || typeof value === "boolean") return value;
   if (as === "id") return "id";
   const format = as === "timestamp" ? timestampFormat(value) : undefined;
-  const text = plan?.patterns ? cutOut(String(value), plan.patterns).rest : String(value);
-  return format ?? neutralText(text, location, occasion);
+  const text = tree?.patterns ? cutOut(String(value), tree.patterns).rest : String(value);
+  return format ?? neutralText(text, location, context);
 }
 
 function digest(text: string): string {
   return createHash("sha256").update(text).digest("base64").slice(0, 12);
 }
 
-function placesOf({ comparison, occasion }: Played): string[] {
+function placesOf({ comparison, context }: Played): string[] {
   return comparison.differences.map(({ location, expected, actual }) => {
     // An added field may be named after an id.
     const keys = location.map((key, at) =>
       expected === undefined && typeof key === "string"
-        ? neutralText(key, [...location.slice(0, at), 0], occasion)
+        ? neutralText(key, [...location.slice(0, at), 0], context)
         : key,
     );
     return digest(stringifyExact([pathText(keys), actual === undefined ? "" : typeOf(actual), { expected }]));
@@ -72,12 +72,12 @@ function placesOf({ comparison, occasion }: Played): string[] {
 }
 
 export function symptomOf(played: Played): Symptom {
-  const { comparison, occasion } = played;
-  const plan = played.actual && planFor(occasion.masks, played.actual, []);
+  const { comparison, context } = played;
+  const tree = played.actual && maskTreeOf(context.masks, played.actual, []);
   const pairs = placesOf(played).map((place, at) => {
     const { location = [], actual } = comparison.differences[at] ?? {};
-    const node = location.reduce<Plan | undefined>((parent, key) => parent?.children?.get(key), plan);
-    return `${place} ${actual === undefined ? "" : digest(stringifyExact(neutral(actual, location, occasion, node)))}`;
+    const node = location.reduce<MaskTree | undefined>((parent, key) => parent?.children?.get(key), tree);
+    return `${place} ${actual === undefined ? "" : digest(stringifyExact(neutral(actual, location, context, node)))}`;
   });
   const parts = pairs.sort().map((pair) => pair.split(" ") as [string, string]);
   return { places: parts.map(([place]) => place), values: parts.map(([, value]) => value) };

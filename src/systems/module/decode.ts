@@ -1,7 +1,7 @@
 // Reads a value from the other process, which may have sent anything. It throws on what `encode` cannot write.
 
-import { Thrown } from "../../core/compare/matchers.js";
 import { type Field, UNSEEN } from "../../core/values/fields.js";
+import { Thrown } from "../../core/values/markers.js";
 import { shapeOf } from "../../core/values/shapes.js";
 import { MAX_DEPTH } from "../lines.js";
 import { ERROR_CLASSES, VIEW_CLASSES } from "./protocol.js";

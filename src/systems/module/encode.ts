@@ -1,10 +1,10 @@
 // Writes a value for the other process.
 
 import { types } from "node:util";
-import { Thrown } from "../../core/compare/matchers.js";
 import { snapshot } from "../../core/values/copy.js";
 import { readFields } from "../../core/values/fields.js";
 import { isError, isOfAClass, traitsOf } from "../../core/values/instances.js";
+import { Thrown } from "../../core/values/markers.js";
 import { MAX_DEPTH } from "../lines.js";
 import { hasBehaviour, hidesItsState } from "./behaviour.js";
 import { ERROR_CLASSES, VIEW_CLASSES, type Wire } from "./protocol.js";

@@ -1,8 +1,7 @@
 // The faults that the litmus test plants. Each is what one call across the boundary does in place of the truth.
 
-import { ABSENT, type Path } from "../../core/compare/diff.js";
-import { Thrown } from "../../core/compare/matchers.js";
 import { setField, snapshot } from "../../core/values/copy.js";
+import { ABSENT, type Path, Thrown } from "../../core/values/markers.js";
 import { shapeOf } from "../../core/values/shapes.js";
 import { fieldsUnder, generalPath, type NamedField } from "../fields.js";
 import type { Trace } from "../sequence.js";

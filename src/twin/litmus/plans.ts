@@ -1,8 +1,8 @@
 // Finds the faults that would make a difference, by watching honest replays.
 
 import { match } from "../../core/compare/match.js";
-import { Thrown } from "../../core/compare/matchers.js";
 import type { PlantedFault } from "../../core/results/twin.js";
+import { Thrown } from "../../core/values/markers.js";
 import { LackmusError, mistake } from "../../support/errors.js";
 import { isSystemFailure } from "../failure.js";
 import { fieldName, fieldsUnder, generalPath, nameOfPath } from "../fields.js";

@@ -1,9 +1,9 @@
 // Replays a sequence with something put between the twin and its system.
 
 import { match } from "../../core/compare/match.js";
-import { Thrown } from "../../core/compare/matchers.js";
 import { copy, snapshot } from "../../core/values/copy.js";
 import { fingerprint } from "../../core/values/encode.js";
+import { Thrown } from "../../core/values/markers.js";
 import { isLackmusError } from "../../support/errors.js";
 import type { Definition, Observer, Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";

@@ -3,10 +3,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { subscribe } from "node:diagnostics_channel";
 import { isDeepStrictEqual } from "node:util";
-import { type HttpAnswer, isHttpAnswer } from "../../core/compare/http-answer.js";
-import { Thrown } from "../../core/compare/matchers.js";
+import { type HttpAnswer, isHttpAnswer } from "../../core/values/http-answer.js";
+import { Thrown } from "../../core/values/markers.js";
+import { type AnswerJson, liveJson } from "../../parity/comparison/answer-json.js";
 import { meaningfulHeaders } from "../../parity/comparison/headers.js";
-import { liveView, type View } from "../../parity/comparison/view.js";
 import type { Headers } from "../../parity/recording/format.js";
 import { isLackmusError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
@@ -18,7 +18,7 @@ import { errorToJson, toJson } from "./values.js";
 type Request = Pick<Exchange, "method" | "path" | "origin">;
 
 export interface Part {
-  view: View;
+  json: AnswerJson;
   request: Request | undefined;
   isHttp: boolean;
 }
@@ -64,7 +64,7 @@ export async function capture(
   if (value instanceof Thrown) {
     if (isLackmusError(value.error)) throw value.error;
     parts = [
-      { view: { body: { $throws: errorToJson(value.error) } }, request: requests().at(-1), isHttp: false },
+      { json: { body: { $throws: errorToJson(value.error) } }, request: requests().at(-1), isHttp: false },
     ];
   }
   const sent = seen.exchanges.flatMap(({ path, headers, body }) => [path, ...Object.values(headers), body]);
@@ -80,15 +80,15 @@ function partsOf(
 ): Part[] {
   const partOf = (answer: HttpAnswer): Part => {
     const exchange = exchanges.find((each) => each.answer.headers === answer.headers);
-    return { view: viewOf(answer, exchange?.bytes, named), request: exchange ?? last, isHttp: true };
+    return { json: jsonOf(answer, exchange?.bytes, named), request: exchange ?? last, isHttp: true };
   };
   if (isHttpAnswer(value, true)) return [partOf(value)];
   const inner: Part[] = [];
   const body = toJson(value, (answer) => ({ $answer: inner.push(partOf(answer)) > 0 }));
-  return [{ view: value === undefined ? {} : { body }, request: last, isHttp: false }, ...inner];
+  return [{ json: value === undefined ? {} : { body }, request: last, isHttp: false }, ...inner];
 }
 
-function viewOf(answer: HttpAnswer, bytes: Uint8Array | undefined, named: ReadonlySet<string>): View {
+function jsonOf(answer: HttpAnswer, bytes: Uint8Array | undefined, named: ReadonlySet<string>): AnswerJson {
   const { status, body } = answer;
   const given = Symbol.iterator in Object(answer.headers) ? answer.headers : Object.entries(answer.headers);
   const fields = [...(given as Iterable<[string, unknown]>)].filter(([, value]) => value !== undefined);
@@ -100,7 +100,7 @@ function viewOf(answer: HttpAnswer, bytes: Uint8Array | undefined, named: Readon
   }
   // `real` may have changed the body, to sort it, say.
   if (bytes && isDeepStrictEqual(body, decodeBody(bytes, [headers["content-type"]].flat()[0])))
-    return liveView({ status, headers, body: Buffer.from(bytes) }, undefined, named);
+    return liveJson({ status, headers, body: Buffer.from(bytes) }, undefined, named);
   return {
     status,
     headers: meaningfulHeaders(headers, named),

@@ -1,8 +1,8 @@
 // Finds the tokens and cookies that two answers give out in the same places. A recording has placeholders there,
 // so rules that were written for replay have no masks for them.
 
-import { isDistinctive } from "../../parity/comparison/bindings.js";
-import type { View } from "../../parity/comparison/view.js";
+import type { AnswerJson } from "../../parity/comparison/answer-json.js";
+import { isDistinctive } from "../../parity/comparison/ids/recorded-ids.js";
 import { isIssued } from "../../parity/recording/issued.js";
 import { findCredentials, type SearchedText } from "../../secrets/find.js";
 import { Names, placeholderNameOf } from "../../secrets/names.js";
@@ -19,7 +19,11 @@ interface Credential {
 }
 
 /** Only those that each system issues anew. Any other has to be the same in both. */
-export function credentialPairs(old: View, now: View, isWrite: boolean): [old: string, now: string][] {
+export function credentialPairs(
+  old: AnswerJson,
+  now: AnswerJson,
+  isWrite: boolean,
+): [old: string, now: string][] {
   const giver = { isWrite, isPage: /^text\/html/.test(Object(old.headers)["content-type"]) };
   const isChosen = ({ name, spellings }: Credential): boolean =>
     isIssued(name, spellings[1] as string, giver);
@@ -35,7 +39,7 @@ export function credentialPairs(old: View, now: View, isWrite: boolean): [old: s
     .filter((pair) => pair.every(isDistinctive));
 }
 
-function credentialsIn({ status, headers = {}, body }: View): Credential[] {
+function credentialsIn({ status, headers = {}, body }: AnswerJson): Credential[] {
   const side = Number(status) >= 400 ? "refusal" : "answer";
   const sources = Object.entries(Object(headers)).flatMap(([header, value]) =>
     [value].flat().map((text): SearchedText => {

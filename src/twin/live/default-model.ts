@@ -1,7 +1,7 @@
 // Stands in for the model of a live twin that has none. The search and the shrinker plan on it, so it takes every
 // step for a write that succeeds, and remembers the arguments, which later steps may want to repeat.
 
-import { idsIn } from "../../core/compare/ids.js";
+import { idsIn } from "../../core/values/model-ids.js";
 import type { Definition, ModelTools, Operation } from "../definition.js";
 
 type Visits = [times: number, args: unknown][];

@@ -1,26 +1,28 @@
 // One sequence of a live twin: its two tables of ids, and the comparison of each call on both systems.
 
+import type { IdTable } from "../../core/compare/id-table.js";
 import { TAKEN } from "../../core/compare/id-text.js";
-import { type IdTable, idsIn, kindOfId } from "../../core/compare/ids.js";
 import { type Match, match } from "../../core/compare/match.js";
-import { anything, Thrown } from "../../core/compare/matchers.js";
+import { anything } from "../../core/compare/matchers.js";
+import { Thrown } from "../../core/values/markers.js";
+import { idsIn, kindOfId } from "../../core/values/model-ids.js";
 import type { Rules } from "../../parity/rules/rules.js";
 import type { World } from "../model.js";
 import type { Scene } from "../scene.js";
-import { type IdPair, type Judgement, Likeness, type Meeting } from "./likeness.js";
+import { type CallPair, type IdPair, LiveComparer, type LiveComparison } from "./comparer.js";
 import type { Answers, Call } from "./sides.js";
 
 /** `ids` holds the new system's values. */
 export type LiveWorld = Required<World>;
 
-export interface Subject extends Pick<Meeting, "name" | "where"> {
+export interface Subject extends Pick<CallPair, "name" | "where"> {
   /** The ids that the call is about. */
   about: string[];
   /** What the model predicts, which serves only to find the ids. Absent without a model. */
   prediction?: { expected: unknown };
 }
 
-export interface Verdict extends Judgement {
+export interface Verdict extends LiveComparison {
   /** With the ids that the answers bound. */
   world: LiveWorld;
   /** The new system's answer, as the invariants see it. */
@@ -33,13 +35,13 @@ export interface Verdict extends Judgement {
 
 export class Duel {
   readonly scene: Scene;
-  readonly likeness: Likeness;
+  readonly comparer: LiveComparer;
   readonly call: (calls: Call[]) => Promise<Answers[]>;
   /** The old system has gone another way than the model, so the model's hits and ids mean little from here on. */
   isModelAstray = false;
 
   constructor(scene: Scene, rules: Rules, call: Duel["call"]) {
-    [this.scene, this.likeness, this.call] = [scene, new Likeness(rules), call];
+    [this.scene, this.comparer, this.call] = [scene, new LiveComparer(rules), call];
   }
 
   /** `before` tells which ids are new. `after` may have some of them bound already. */
@@ -58,15 +60,15 @@ export class Duel {
     const named = [...about, ...idsIn(expected)];
     const scoped = pairs.filter(({ id, isScoped }) => isScoped && named.includes(id));
     const kind = made[0]?.kind ?? kindOfId(named[0]) ?? onlyKindOf(pairs);
-    const judgement = this.likeness.compare({ name, where, kind, old, now, made, scoped });
+    const comparison = this.comparer.compare({ name, where, kind, old, now, made, scoped });
     if (!onOld.alternatives().next().done) this.scene.ambiguousStep ??= this.scene.steps.length;
     const fits = !prediction || onOld.differences.length === 0;
     // An id that the new system gives twice may happen to equal the old system's new one.
     for (const { path, expected: id, actual, note } of fits ? onNew.differences : [])
-      if (note?.startsWith(TAKEN) && judgement.mismatches.length === 0)
-        judgement.mismatches.push({ where, path, expected: onOld.ids.toReal(id), actual, note, mask: "" });
+      if (note?.startsWith(TAKEN) && comparison.mismatches.length === 0)
+        comparison.mismatches.push({ where, path, expected: onOld.ids.toReal(id), actual, note, mask: "" });
     return {
-      ...judgement,
+      ...comparison,
       world,
       now: onNew,
       fits,

@@ -50,7 +50,7 @@ function takerWith(rules: Rules, call: (calls: Call[], tape: Tape) => Promise<An
       tape,
       begin: () => beginDuel(duel),
       take: (step) => takeLiveStep(duel, step),
-      end: () => duel.likeness.close(),
+      end: () => duel.comparer.close(),
     };
   };
 }

@@ -1,9 +1,9 @@
 // Reads both systems through every observer, and holds each reading of the new one against the old one's.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { IdTable } from "../../core/compare/ids.js";
-import { Thrown } from "../../core/compare/matchers.js";
+import type { IdTable } from "../../core/compare/id-table.js";
 import { copy } from "../../core/values/copy.js";
+import { Thrown } from "../../core/values/markers.js";
 import { quote } from "../../support/text.js";
 import type { Observer } from "../definition.js";
 import { emptyObservation, FIRST_POLL_MS, LAST_POLL_MS, type Observation, unboundId } from "../observe.js";

@@ -1,14 +1,14 @@
 // The mask that would cover a difference, for when the old system differs from itself.
 
-import { timestampFormat } from "../../parity/comparison/timestamps.js";
-import type { View } from "../../parity/comparison/view.js";
+import type { AnswerJson } from "../../parity/comparison/answer-json.js";
+import { timestampFormat } from "../../parity/comparison/time/timestamps.js";
 import { type Location, pathText, valueAt } from "../../parity/rules/paths.js";
 import { type Json, stringifyExact, typeOf } from "../../support/exact-json.js";
 
 const ID_FIELD = /(^|[_-])(id|uuid|location|token)$|[a-z](Id|ID|Token)$/;
 
 /** As it is written in the rules. Empty for the status, which no mask should hide. */
-export function maskFor(route: string, location: Location, old: View, now: View): string {
+export function maskFor(route: string, location: Location, old: AnswerJson, now: AnswerJson): string {
   const written = (at: Location, as: string): string => {
     const path = pathText(/^\$(date|bigint)$/.test(String(at.at(-1))) ? at.slice(0, -1) : at);
     const reason = as === "ignored" ? ', "reason": "…"' : "";

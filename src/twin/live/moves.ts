@@ -1,9 +1,9 @@
 // Finds where a step has led, from what the old system answered: by the model, or by `makes` and `retires`.
 
-import { canBeId, kindOfId, type RealId } from "../../core/compare/ids.js";
 import { match } from "../../core/compare/match.js";
-import { Thrown } from "../../core/compare/matchers.js";
 import { copy } from "../../core/values/copy.js";
+import { Thrown } from "../../core/values/markers.js";
+import { canBeId, kindOfId, type RealId } from "../../core/values/model-ids.js";
 import { show } from "../../core/values/show.js";
 import { type LackmusError, mistake } from "../../support/errors.js";
 import { quote } from "../../support/text.js";

@@ -1,9 +1,10 @@
 // Takes one step on both systems: sends it, compares the answers, observes, and checks the invariants.
 
-import { isHttpAnswer } from "../../core/compare/http-answer.js";
-import { type IdTable, idsIn } from "../../core/compare/ids.js";
-import { Thrown } from "../../core/compare/matchers.js";
+import type { IdTable } from "../../core/compare/id-table.js";
 import { leavesOf } from "../../core/values/copy.js";
+import { isHttpAnswer } from "../../core/values/http-answer.js";
+import { Thrown } from "../../core/values/markers.js";
+import { idsIn } from "../../core/values/model-ids.js";
 import { isLackmusError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
@@ -38,7 +39,7 @@ export async function beginDuel(duel: Duel): Promise<SystemFailure | undefined> 
 }
 
 export async function takeLiveStep(duel: Duel, planned: PlannedStep): Promise<SystemFailure | undefined> {
-  const { scene, likeness } = duel;
+  const { scene, comparer } = duel;
   const { coverage } = scene.options;
   const operation = operationNamed(scene.definition, planned.operation);
   const { name, isRestart } = operation;
@@ -52,7 +53,7 @@ export async function takeLiveStep(duel: Duel, planned: PlannedStep): Promise<Sy
   [scene.answers[index], scene.criteria] = [NO_ANSWER, [...operation.covers]];
   if (unbound) throw unboundId(unbound, `The operation ${quote(name)}`);
   coverage?.noteSent(name);
-  likeness.noteSent(leavesOf(step.args));
+  comparer.noteSent(leavesOf(step.args));
   const answers = await send(duel, operation, step, from);
   const [old, now] = answers;
 
@@ -64,7 +65,7 @@ export async function takeLiveStep(duel: Duel, planned: PlannedStep): Promise<Sy
   const gone = from.ids
     .entries()
     .flatMap(([id, { retired }]) => (!retired && branch.world.ids.isRetired(id) ? id : []));
-  for (const id of gone) likeness.retire(id, String(from.oldIds.toReal(id)));
+  for (const id of gone) comparer.retire(id, String(from.oldIds.toReal(id)));
   const verdict = duel.judge({ name, where: "answer", about, prediction }, answers, from, branch.world);
   duel.settle(name, verdict);
   const inAnswer = [...move.mismatches, ...verdict.mismatches];

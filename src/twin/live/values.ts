@@ -1,12 +1,11 @@
 // Any value as JSON that rules can address. What JSON lacks stands in an object of one field, such as { $date }.
 
 import { types } from "node:util";
-import { ABSENT } from "../../core/compare/diff.js";
-import { type HttpAnswer, isHttpAnswer } from "../../core/compare/http-answer.js";
-import { Thrown } from "../../core/compare/matchers.js";
 import { asSeen, copy, setField } from "../../core/values/copy.js";
 import { ownFieldsOf, readFields, UNSEEN } from "../../core/values/fields.js";
+import { type HttpAnswer, isHttpAnswer } from "../../core/values/http-answer.js";
 import { isError } from "../../core/values/instances.js";
+import { ABSENT, Thrown } from "../../core/values/markers.js";
 import { contentOf, shapeOf } from "../../core/values/shapes.js";
 import { show } from "../../core/values/show.js";
 import { type LackmusError, mistake } from "../../support/errors.js";

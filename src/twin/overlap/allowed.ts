@@ -1,6 +1,6 @@
 // Decides which steps may overlap: the system can take them in any order, so each must be allowed in all.
 
-import { idsIn } from "../../core/compare/ids.js";
+import { idsIn } from "../../core/values/model-ids.js";
 import { isLackmusError } from "../../support/errors.js";
 import { isApplicable } from "../applicable.js";
 import type { Definition, Operation } from "../definition.js";

@@ -1,7 +1,8 @@
 // A reading binds each new id to the first value that fits. After one step that is the only value; after a
 // group whose answers show no ids, it may be that of another step.
 
-import { type Binding, type IdTable, kindOfId } from "../../core/compare/ids.js";
+import type { Binding, IdTable } from "../../core/compare/id-table.js";
+import { kindOfId } from "../../core/values/model-ids.js";
 
 /** `before`, with the values that `after` adds dealt out to their ids in every other way. */
 export function* otherPairings(before: IdTable, after: IdTable): Generator<IdTable> {

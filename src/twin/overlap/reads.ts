@@ -1,9 +1,9 @@
 // Notes what a `real` reads of its copy of the model. That copy is from before the group, so a request that
 // was built from it, as with a version number, is the model's step only in orders that leave those parts alone.
 
-import { idsIn } from "../../core/compare/ids.js";
 import type { Step } from "../../core/results/twin.js";
 import { fingerprint } from "../../core/values/encode.js";
+import { idsIn } from "../../core/values/model-ids.js";
 import { shapeOf } from "../../core/values/shapes.js";
 import type { World } from "../model.js";
 

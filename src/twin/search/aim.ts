@@ -1,7 +1,7 @@
 // Draws arguments by tactics, each of which goes where some faults are. All stay within the user's arbitrary.
 
-import { kindOfId } from "../../core/compare/ids.js";
 import { mapLeaves } from "../../core/values/copy.js";
+import { kindOfId } from "../../core/values/model-ids.js";
 import { addTo } from "../../support/lists.js";
 import type { DrawContext, Pooled } from "../arbitraries.js";
 import { type ArgumentSource, type Draw, draw, follow, withValue } from "../draws.js";

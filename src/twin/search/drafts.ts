@@ -1,7 +1,7 @@
 // Drafts the steps of one sequence: their arguments, the ids that they take, and what their pools repeat.
 
-import { idsIn, kindOfId } from "../../core/compare/ids.js";
 import { copy } from "../../core/values/copy.js";
+import { idsIn, kindOfId } from "../../core/values/model-ids.js";
 import { addTo } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
 import { withinDomain } from "../applicable.js";

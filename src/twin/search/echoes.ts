@@ -1,6 +1,6 @@
 // The features of a step's arguments: the class of each, and how it relates to the others and to earlier ones.
 
-import { kindOfId } from "../../core/compare/ids.js";
+import { kindOfId } from "../../core/values/model-ids.js";
 import { shapeOf } from "../../core/values/shapes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { isNumeric, sizeClass, sizeOf, valueClassOf } from "./classes.js";

@@ -1,6 +1,6 @@
 // Picks steps to overlap. A race needs two steps that get in each other's way, and the model can tell which do.
 
-import { idsIn, kindOfId, replaceIds } from "../../core/compare/ids.js";
+import { idsIn, kindOfId, replaceIds } from "../../core/values/model-ids.js";
 import { type Draw, type PlannedStep, withDraws, withValue } from "../draws.js";
 import { allowedPart } from "../overlap/allowed.js";
 import { SORTS } from "./features.js";

@@ -1,6 +1,6 @@
 // What a sequence has done so far, and from that the features of a step that might come next.
 
-import { kindOfId } from "../../core/compare/ids.js";
+import { kindOfId } from "../../core/values/model-ids.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import type { Nature } from "./atlas.js";
 import { sizeClass } from "./classes.js";

@@ -1,6 +1,6 @@
 // Orders the candidates for the next step: by novelty, by the sequence's character, and by what it is after.
 
-import { kindOfId } from "../../core/compare/ids.js";
+import { kindOfId } from "../../core/values/model-ids.js";
 import { stepsIn } from "../tally.js";
 import { enablerAmong, type Sequel } from "./candidates.js";
 import { GREW, SHRANK } from "./effect.js";

@@ -1,6 +1,6 @@
 // The values that are worth aiming at: those that a sequence has met, their neighbours, and the edges of types.
 
-import { kindOfId, splitAtIds } from "../../core/compare/ids.js";
+import { kindOfId, splitAtIds } from "../../core/values/model-ids.js";
 import type { Numeric, Rng } from "../rng.js";
 import { TYPE_LIMITS } from "./classes.js";
 import { leavesIn, plus } from "./leaves.js";

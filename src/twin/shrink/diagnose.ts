@@ -1,7 +1,7 @@
 // From a failing sequence to a counterexample: shrinks it, confirms it on a renewed system, rules out a
 // leaking reset, and asks whether the observers cause it.
 
-import { Thrown } from "../../core/compare/matchers.js";
+import { Thrown } from "../../core/values/markers.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";

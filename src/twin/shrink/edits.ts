@@ -1,7 +1,7 @@
 // Changes the arguments of a sequence. Every value stays within the arbitrary that it came from.
 
-import { kindOfId } from "../../core/compare/ids.js";
 import { mapLeaves } from "../../core/values/copy.js";
+import { kindOfId } from "../../core/values/model-ids.js";
 import { type Draw, withDraws, withValue } from "../draws.js";
 import { leavesIn } from "../search/leaves.js";
 import type { AnnotatedStep } from "./repair.js";

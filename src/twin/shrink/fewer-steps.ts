@@ -1,7 +1,7 @@
 // Variants of a failing sequence with fewer steps, or with less overlap.
 
-import { idsIn, kindOfId, replaceIds } from "../../core/compare/ids.js";
 import { fingerprint } from "../../core/values/encode.js";
+import { idsIn, kindOfId, replaceIds } from "../../core/values/model-ids.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { type Draw, type PlannedStep, withValue } from "../draws.js";
 import { alone } from "../replay.js";

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { IdTable, modelId } from "../../../src/core/compare/ids.js";
+import { IdTable } from "../../../src/core/compare/id-table.js";
 import { match } from "../../../src/core/compare/match.js";
 import { unordered } from "../../../src/core/compare/matchers.js";
+import { modelId } from "../../../src/core/values/model-ids.js";
 
 test("a search through too many pairings of new ids is refused, with the fix", () => {
   const reals = [1, 2, 3, 4, 5, 6, 7];

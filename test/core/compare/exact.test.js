@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { isHttpAnswer, markAsHttpAnswer } from "../../../src/core/compare/http-answer.js";
 import { match } from "../../../src/core/compare/match.js";
-import { anything, oneOf, partial, Thrown, throws, unordered } from "../../../src/core/compare/matchers.js";
+import { anything, oneOf, partial, throws, unordered } from "../../../src/core/compare/matchers.js";
 import { copy } from "../../../src/core/values/copy.js";
 import { encode } from "../../../src/core/values/encode.js";
+import { isHttpAnswer, markAsHttpAnswer } from "../../../src/core/values/http-answer.js";
+import { Thrown } from "../../../src/core/values/markers.js";
 import { show, showPath } from "../../../src/core/values/show.js";
 
 const fits = (expected, actual) => match(expected, actual).differences.length === 0;

@@ -3,10 +3,11 @@
 import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
 import { match } from "../../../src/core/compare/match.js";
-import { anything, oneOf, partial, Thrown, throws, unordered } from "../../../src/core/compare/matchers.js";
+import { anything, oneOf, partial, throws, unordered } from "../../../src/core/compare/matchers.js";
 import { asSeen, copy, leavesOf, mapLeaves, snapshot } from "../../../src/core/values/copy.js";
 import { ownFieldsOf, readFields, UNSEEN } from "../../../src/core/values/fields.js";
 import { isError, traitsOf } from "../../../src/core/values/instances.js";
+import { Thrown } from "../../../src/core/values/markers.js";
 import { show, showPath } from "../../../src/core/values/show.js";
 import { A, bound } from "./tables.js";
 

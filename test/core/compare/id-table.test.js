@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { idsIn, kindOfId, modelId, replaceIds } from "../../../src/core/compare/ids.js";
+import { idsIn, kindOfId, modelId, replaceIds } from "../../../src/core/values/model-ids.js";
 import { A, B, bound, TEN, table, USER } from "./tables.js";
 
 const retiring = (id, ids) => {

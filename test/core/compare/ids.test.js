@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { match } from "../../../src/core/compare/match.js";
-import { anything, oneOf, partial, Thrown, throws, unordered } from "../../../src/core/compare/matchers.js";
+import { anything, oneOf, partial, throws, unordered } from "../../../src/core/compare/matchers.js";
+import { Thrown } from "../../../src/core/values/markers.js";
 import { A, B, bound, TEN, table, USER } from "./tables.js";
 
 const fits = (expected, actual, ids = table()) => match(expected, actual, ids).differences.length === 0;

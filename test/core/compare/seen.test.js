@@ -1,9 +1,10 @@
 // What a match tells besides whether it fits: how much was compared, what was not, and what was seen.
 
 import { describe, expect, test } from "vitest";
-import { isHttpAnswer } from "../../../src/core/compare/http-answer.js";
 import { match } from "../../../src/core/compare/match.js";
-import { anything, oneOf, partial, Thrown, throws, unordered } from "../../../src/core/compare/matchers.js";
+import { anything, oneOf, partial, throws, unordered } from "../../../src/core/compare/matchers.js";
+import { isHttpAnswer } from "../../../src/core/values/http-answer.js";
+import { Thrown } from "../../../src/core/values/markers.js";
 import { A, B, bound, table, USER } from "./tables.js";
 
 const answer = (more) => ({ status: 200, headers: {}, body: null, ...more });

@@ -1,7 +1,7 @@
 // A few ids of a model, and tables that hold them.
 
 import { expect } from "vitest";
-import { IdTable } from "../../../src/core/compare/ids.js";
+import { IdTable } from "../../../src/core/compare/id-table.js";
 import { match } from "../../../src/core/compare/match.js";
 
 export const [A, B, TEN, USER] = ["<order#1>", "<order#2>", "<order#10>", "<user#1>"];

@@ -2,11 +2,12 @@
 
 import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
-import { IdTable, modelId } from "../../../src/core/compare/ids.js";
+import { IdTable } from "../../../src/core/compare/id-table.js";
 import { match } from "../../../src/core/compare/match.js";
 import { copy, mapLeaves, snapshot } from "../../../src/core/values/copy.js";
 import { classOf, readFields, UNSEEN } from "../../../src/core/values/fields.js";
 import { traitsOf } from "../../../src/core/values/instances.js";
+import { modelId } from "../../../src/core/values/model-ids.js";
 
 const traitsIn = (source) => traitsOf(Object.getPrototypeOf(runInNewContext(source)));
 

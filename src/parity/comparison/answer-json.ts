@@ -7,52 +7,57 @@ import type { WireEvent, WireMessage } from "../wire.js";
 import { liveBody, recordedBody } from "./bodies.js";
 import { meaningfulHeaders } from "./headers.js";
 
-export type View = JsonObject;
+export type AnswerJson = JsonObject;
 
 /** `events` is absent where none were listened for. `named` holds the headers that the rules add. */
-export function recordedView(
+export function recordedJson(
   { status, headers, body }: RecordedResponse,
   events: RecordedEvent[] | undefined,
   named: ReadonlySet<string>,
-): View {
-  const view = viewOf({ status }, headers, recordedBody(body, headers), named);
-  if (events) view.events = eventsView(events, (event) => recordedBody(event.body, event.headers), named);
-  return view;
+): AnswerJson {
+  const json = jsonOf({ status }, headers, recordedBody(body, headers), named);
+  if (events) json.events = eventsJson(events, (event) => recordedBody(event.body, event.headers), named);
+  return json;
 }
 
-export function liveView(
+export function liveJson(
   answer: WireMessage & { status: number; isPart?: boolean },
   events: WireEvent[] | undefined,
   named: ReadonlySet<string>,
-): View {
-  const view = viewOf({ status: answer.status }, answer.headers, liveBody(answer, answer.isPart), named);
-  if (events) view.events = liveEvents(events, named);
-  return view;
+): AnswerJson {
+  const json = jsonOf({ status: answer.status }, answer.headers, liveBody(answer, answer.isPart), named);
+  if (events) json.events = liveEvents(events, named);
+  return json;
 }
 
 export function liveEvents(events: WireEvent[], named: ReadonlySet<string>): Json[] {
-  return eventsView(events, (event) => liveBody(event), named);
+  return eventsJson(events, (event) => liveBody(event), named);
 }
 
-function viewOf(view: View, headers: Headers, body: Json | undefined, named: ReadonlySet<string>): View {
-  view.headers = meaningfulHeaders(headers, named);
-  if (body !== undefined) view.body = body;
-  return view;
+function jsonOf(
+  json: AnswerJson,
+  headers: Headers,
+  body: Json | undefined,
+  named: ReadonlySet<string>,
+): AnswerJson {
+  json.headers = meaningfulHeaders(headers, named);
+  if (body !== undefined) json.body = body;
+  return json;
 }
 
 /** Messages keep their order. Webhooks race with them and with each other, so they follow, by route. */
-function eventsView<Event extends RecordedEvent | WireEvent>(
+function eventsJson<Event extends RecordedEvent | WireEvent>(
   events: Event[],
   bodyOf: (event: Event) => Json | undefined,
   named: ReadonlySet<string>,
 ): Json[] {
-  const viewed = events.map((event) => {
-    const source: View =
+  const converted = events.map((event) => {
+    const source: AnswerJson =
       "subject" in event ? { subject: event.subject } : { webhook: `${event.method} ${event.url}` };
-    return { channel: channelOf(event), view: viewOf(source, event.headers, bodyOf(event), named) };
+    return { channel: channelOf(event), json: jsonOf(source, event.headers, bodyOf(event), named) };
   });
-  viewed.sort((a, b) => Number(a.channel > b.channel) - Number(a.channel < b.channel));
-  return viewed.map(({ view }) => view);
+  converted.sort((a, b) => Number(a.channel > b.channel) - Number(a.channel < b.channel));
+  return converted.map(({ json }) => json);
 }
 
 export function channelOf(event: { subject: string } | { method: string; url: string }): string {

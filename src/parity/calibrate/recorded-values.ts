@@ -1,13 +1,14 @@
 // What the recording alone says about its values: who chose them, and which ids are counted out by which route.
 
-import { Comparer, type Occasion } from "../comparison/comparer.js";
-import { isIdName, resourceOf } from "../comparison/kinds.js";
+import { SpillMap } from "../../support/spill-map.js";
+import { type AnswerJson, recordedJson } from "../comparison/answer-json.js";
+import { Comparer } from "../comparison/comparer.js";
+import type { ExchangeContext } from "../comparison/context.js";
+import { isIdName, resourceOf } from "../comparison/ids/kinds.js";
 import { Origins } from "../comparison/origins.js";
-import { SpillMap } from "../comparison/spill-map.js";
-import { recordedView, type View } from "../comparison/view.js";
 import type { Recording, Turn } from "../recording/reader.js";
+import { maskTreeOf } from "../rules/mask-tree.js";
 import { type Location, pathText } from "../rules/paths.js";
-import { planFor } from "../rules/plan.js";
 import { decoded } from "../rules/routes.js";
 import type { Rules } from "../rules/rules.js";
 import { sentLeaves } from "../shrink/id-index.js";
@@ -40,12 +41,12 @@ export interface Counter {
 }
 
 /** Whether the id here is of a thing that this very request makes, and so no reference to another. */
-export function isNewId(location: Location, turn: Turn, occasion: Occasion): boolean {
+export function isNewId(location: Location, turn: Turn, context: ExchangeContext): boolean {
   const { request, response } = turn;
-  const resource = resourceOf(occasion.route.replace(/^[^/]*\/|\?.*/g, "").split("/"));
+  const resource = resourceOf(context.route.replace(/^[^/]*\/|\?.*/g, "").split("/"));
   const isMade =
     response.status === 201 || (request.method === "POST" && response.status < 400 && resource.isList);
-  if (!occasion.isWrite || !(isMade || response.status < 400)) return false;
+  if (!context.isWrite || !(isMade || response.status < 400)) return false;
   const [path, field] = [pathText(location), fieldAt(location)];
   if (path === "$.headers.location") return isMade || response.status === 202 || response.status === 303;
   if (!isMade || !isIdName(field) || location[0] !== "body") return false;
@@ -55,11 +56,11 @@ export function isNewId(location: Location, turn: Turn, occasion: Occasion): boo
   const list = /^.*\[\*\](?=\._?id$)/.exec(inner)?.[0];
   // The client sent the elements, and the system numbered them.
   if (list) return sent.some((each) => each.startsWith(list));
-  if (occasion.carrier.kindsAt(location).includes(resource.kind)) return !inner.includes("[");
-  return response.status === 201 && !namesCollection(occasion) && /^\.\w+$/.test(inner);
+  if (context.carrier.kindsAt(location).includes(resource.kind)) return !inner.includes("[");
+  return response.status === 201 && !namesCollection(context) && /^\.\w+$/.test(inner);
 }
 
-export class History {
+export class RecordedValues {
   readonly counters = new Map<string, Counter>();
   readonly #values = new SpillMap();
   /** The kinds of short ids that have been given or used so far. */
@@ -70,19 +71,19 @@ export class History {
     for (const recording of recordings)
       for (const turn of recording.turns()) {
         const { request, response, events } = turn;
-        const occasion = comparer.occasionOf(request.method, request.url);
-        const [sent, view] = [sentLeaves(turn), recordedView(response, events, rules.headers)];
+        const context = comparer.contextOf(request.method, request.url);
+        const [sent, answer] = [sentLeaves(turn), recordedJson(response, events, rules.headers)];
         const inUrl = request.url.split(/[/?&=]/).map((part): Leaf => [[], decoded(part)]);
         for (const value of valuesIn([...inUrl, ...sent, ...leavesOf(request.headers)])) {
           const origin = this.originOf(value);
           if (origin === undefined || origin === "answer")
             this.#values.set(value, origin ? "used" : "client");
         }
-        for (const value of valuesIn(leavesOf(view)))
+        for (const value of valuesIn(leavesOf(answer)))
           if (!this.originOf(value)) this.#values.set(value, "answer");
         if (response.status >= 400) continue;
-        this.#noteUses(turn, sent, occasion);
-        if (occasion.isWrite) this.#noteCounters(turn, view, occasion);
+        this.#noteUses(turn, sent, context);
+        if (context.isWrite) this.#noteCounters(turn, answer, context);
       }
   }
 
@@ -99,11 +100,11 @@ export class History {
     this.#values.close();
   }
 
-  #noteUses({ request }: Turn, sent: Leaf[], occasion: Occasion): void {
+  #noteUses({ request }: Turn, sent: Leaf[], context: ExchangeContext): void {
     const named = sent.filter(([location]) => isIdName(fieldAt(location)));
     for (const { keys, isId } of [
-      ...mentionsInUrl(request.url, occasion.carrier),
-      ...mentionsIn(named, occasion),
+      ...mentionsInUrl(request.url, context.carrier),
+      ...mentionsIn(named, context),
     ]) {
       const [kind = "", value] = keys[0]?.split("\n") ?? [];
       if (!isId || kind === "" || value === undefined || this.#kinds.has(kind)) continue;
@@ -113,22 +114,22 @@ export class History {
     }
   }
 
-  #noteCounters(turn: Turn, view: View, occasion: Occasion): void {
-    const isStray = !namesCollection(occasion);
-    const plan = planFor(occasion.masks, view, []);
-    const places = leavesOf(view).filter(
+  #noteCounters(turn: Turn, answer: AnswerJson, context: ExchangeContext): void {
+    const isStray = !namesCollection(context);
+    const tree = maskTreeOf(context.masks, answer, []);
+    const places = leavesOf(answer).filter(
       ([location, value]) =>
         String(value).length <= MAX_LENGTH &&
-        (isNewId(location, turn, occasion) || (isStray && pathText(location) === "$.body.id")),
+        (isNewId(location, turn, context) || (isStray && pathText(location) === "$.body.id")),
     );
     const inBody = places.filter(([location]) => location[0] === "body");
     for (const [location, value] of inBody.length > 0 ? inBody : places) {
-      const [route, path] = [occasion.route, pathText(location)];
+      const [route, path] = [context.route, pathText(location)];
       const key = `${route}\n${path}`;
-      const isMasked = location.reduce((node, step) => node?.children?.get(step), plan)?.mask !== undefined;
+      const isMasked = location.reduce((node, step) => node?.children?.get(step), tree)?.mask !== undefined;
       if (!this.counters.has(key) && this.counters.size < MAX_COUNTERS)
         this.counters.set(key, { route, path, value: String(value), isMasked });
-      if (this.#kinds.size < MAX_COUNTERS) this.#kinds.add(occasion.carrier.kindsAt(location)[0] ?? "");
+      if (this.#kinds.size < MAX_COUNTERS) this.#kinds.add(context.carrier.kindsAt(location)[0] ?? "");
       if (isStray && path === "$.body.id") this.#values.set(`\n${value}`, key);
     }
   }

@@ -1,6 +1,6 @@
 // Whether a masked moment has moved as the clock has, from the time of the recording to that of the replay.
 
-import { DAY_MS, HOUR_MS, MINUTE_MS, type Moment, SECOND_MS } from "./timestamps.js";
+import { DAY_MS, HOUR_MS, type Instant, MINUTE_MS, SECOND_MS } from "./timestamps.js";
 
 /** In ms since 1970. */
 export interface Span {
@@ -34,23 +34,23 @@ const [MAX_AGE_MS, MAX_LIFETIME_MS] = [400 * DAY_MS, 11 * 365 * DAY_MS];
 const MONTH_MS = (365.25 * DAY_MS) / 12;
 
 /** The clock can have shown `offsetMs` less than the moment within the span. A time is cut or rounded to its grain. */
-function lies({ ms, grainMs }: Moment, offsetMs: number, { from, to }: Span, slackMs: number): boolean {
+function lies({ ms, grainMs }: Instant, offsetMs: number, { from, to }: Span, slackMs: number): boolean {
   const roundingMs = grainMs === DAY_MS ? 0 : grainMs / 2;
   return ms - offsetMs + grainMs > from - slackMs && ms - offsetMs - roundingMs <= to + slackMs;
 }
 
 /** People choose such times, and calendars: a whole minute, or the last second of an hour. */
-function isAppointed({ ms }: Moment): boolean {
+function isAppointed({ ms }: Instant): boolean {
   return ms % MINUTE_MS === 0 || (ms + SECOND_MS) % HOUR_MS < SECOND_MS;
 }
 
 /** A clock that shows whole seconds hits a whole minute now and then, but hardly a quarter of an hour. */
-function isSurelyAppointed({ ms }: Moment): boolean {
+function isSurelyAppointed({ ms }: Instant): boolean {
   return (ms + SECOND_MS) % (15 * MINUTE_MS) <= SECOND_MS;
 }
 
 /** It shows the time of this very exchange, or a usual lifetime later. An appointment has to hit that exactly. */
-export function isFresh(was: Moment, { exchange }: Frame): boolean {
+export function isFresh(was: Instant, { exchange }: Frame): boolean {
   if (was.grainMs === DAY_MS) return lies(was, 0, exchange, 0);
   const exact = isAppointed(was) ? { ...was, grainMs: 1 } : was;
   const isFreshBy = (offsetMs: number): boolean => lies(exact, offsetMs, exchange, 0);
@@ -58,7 +58,7 @@ export function isFresh(was: Moment, { exchange }: Frame): boolean {
 }
 
 /** The recording shows that the clock made it, so that the recorded value is wrong at another time. */
-export function surelyFollowed(was: Moment, recorded: Frame): boolean {
+export function surelyFollowed(was: Instant, recorded: Frame): boolean {
   const { run, slackMs } = recorded;
   return (
     (!isAppointed(was) && lies(was, 0, { from: run.from, to: run.to + slackMs }, 0)) || isFresh(was, recorded)
@@ -66,14 +66,14 @@ export function surelyFollowed(was: Moment, recorded: Frame): boolean {
 }
 
 /** A time without a zone may be UTC or the local time of this machine, whose offset changes over the year. */
-export function movesWithClock(was: Moment, now: Moment, recorded: Frame, replayed: Frame): boolean {
+export function movesWithClock(was: Instant, now: Instant, recorded: Frame, replayed: Frame): boolean {
   return (
     moves(was, now, recorded, replayed) ||
     (!was.hasZone && moves(asLocal(was), asLocal(now), recorded, replayed))
   );
 }
 
-function moves(was: Moment, now: Moment, recorded: Frame, replayed: Frame): boolean {
+function moves(was: Instant, now: Instant, recorded: Frame, replayed: Frame): boolean {
   const isIn = (part: "run" | "boot", offsetMs: number): boolean =>
     lies(was, offsetMs, recorded[part], recorded.slackMs) &&
     lies(now, offsetMs, replayed[part], replayed.slackMs);
@@ -110,13 +110,13 @@ function moves(was: Moment, now: Moment, recorded: Frame, replayed: Frame): bool
 }
 
 /** A row that the system made as it started. What shows the time of this exchange is none, unless its grain hides that. */
-function mayBeSeed(was: Moment, recorded: Frame): boolean {
+function mayBeSeed(was: Instant, recorded: Frame): boolean {
   const { exchange, run } = recorded;
   return !isFresh(was, recorded) || exchange.from - run.from < 1.5 * (was.grainMs - 1);
 }
 
 /** As "today", "the next midnight" or "this hour" do: by as many steps as the clock has passed since. */
-function movesInSteps(was: Moment, now: Moment, recorded: Span, replayed: Span): boolean {
+function movesInSteps(was: Instant, now: Instant, recorded: Span, replayed: Span): boolean {
   return [MINUTE_MS, HOUR_MS, DAY_MS].some((stepMs) => {
     const stepAt = (ms: number): number => Math.floor((ms - was.ms) / stepMs);
     const steps = (now.ms - was.ms) / stepMs;
@@ -130,9 +130,9 @@ function movesInSteps(was: Moment, now: Moment, recorded: Span, replayed: Span):
   });
 }
 
-function movesByMonths(was: Moment, now: Moment, recorded: Frame, replayed: Frame): boolean {
+function movesByMonths(was: Instant, now: Instant, recorded: Frame, replayed: Frame): boolean {
   const months = Math.round((was.ms - recorded.run.to) / MONTH_MS);
-  const isIn = (moment: Moment, { run, slackMs }: Frame): boolean => {
+  const isIn = (moment: Instant, { run, slackMs }: Frame): boolean => {
     const date = new Date(moment.ms);
     return lies(moment, moment.ms - date.setUTCMonth(date.getUTCMonth() - months), run, slackMs);
   };
@@ -140,7 +140,7 @@ function movesByMonths(was: Moment, now: Moment, recorded: Frame, replayed: Fram
 }
 
 /** For a recording that holds no times: the new moment is the present, or is reckoned from it. */
-export function showsClock(was: Moment, now: Moment, { run, boot, slackMs }: Frame): boolean {
+export function showsClock(was: Instant, now: Instant, { run, boot, slackMs }: Frame): boolean {
   const sinceBoot = { from: boot.from, to: run.to };
   if (lies(now, 0, sinceBoot, slackMs)) return true;
   const aheadMs = now.ms - run.to;
@@ -163,10 +163,10 @@ export function showsClock(was: Moment, now: Moment, { run, boot, slackMs }: Fra
 }
 
 /** The usual lifetime that lies between two moments, if any. */
-export function lifetimeBetween(start: Moment, end: Moment): number | undefined {
+export function lifetimeBetween(start: Instant, end: Instant): number | undefined {
   return LIFETIMES.find((ms) => Math.abs(end.ms - start.ms - ms) <= SECOND_MS);
 }
 
-function asLocal(moment: Moment): Moment {
+function asLocal(moment: Instant): Instant {
   return { ...moment, ms: moment.ms + new Date(moment.ms).getTimezoneOffset() * MINUTE_MS };
 }

@@ -1,10 +1,10 @@
 // Puts the new system's ids in place of the recorded ones: in what is sent, and in what is expected back.
 
-import { urlEncoded } from "../../support/text.js";
-import type { Location } from "../rules/paths.js";
-import { decoded } from "../rules/routes.js";
-import type { Bindings } from "./bindings.js";
+import { urlEncoded } from "../../../support/text.js";
+import type { Location } from "../../rules/paths.js";
+import { decoded } from "../../rules/routes.js";
 import { ANY_KIND, type Kinds, type Resource } from "./kinds.js";
+import type { RecordedIds } from "./recorded-ids.js";
 
 /** A value with the name before it: in a path, a query, a subject, markup, JSON, or prose such as "order 3". */
 const NAMED_VALUE =
@@ -18,18 +18,18 @@ function isWordCharacter(code: number): boolean {
 
 /** For the messages of one exchange. */
 export class Carrier {
-  readonly #bindings: Bindings;
+  readonly #ids: RecordedIds;
   readonly #kinds: Kinds;
   readonly #resource: Resource;
 
-  constructor(bindings: Bindings, kinds: Kinds, resource: Resource) {
-    this.#bindings = bindings;
+  constructor(ids: RecordedIds, kinds: Kinds, resource: Resource) {
+    this.#ids = ids;
     this.#kinds = kinds;
     this.#resource = resource;
   }
 
   hasMoved(kind: string): boolean {
-    return this.#bindings.movedKinds.has(kind);
+    return this.#ids.movedKinds.has(kind);
   }
 
   kindsAt(location: Location): string[] {
@@ -55,24 +55,22 @@ export class Carrier {
 
   /** The text of a string or number that stands at `location` in a message. */
   value(text: string, location: Location): string {
-    if (!this.#bindings.hasMoved) return text;
-    const id = this.#bindings.mayHaveMoved(text)
-      ? this.#bindings.idFor(text, () => this.kindsAt(location))
-      : undefined;
+    if (!this.#ids.hasMoved) return text;
+    const id = this.#ids.mayHaveMoved(text) ? this.#ids.idFor(text, () => this.kindsAt(location)) : undefined;
     return id ?? this.text(text);
   }
 
   /** An object may be keyed by ids, as in `orders: { "3": … }`. */
   key(key: string, parent: Location): string {
-    if (!this.#bindings.mayHaveMoved(key)) return key;
+    if (!this.#ids.mayHaveMoved(key)) return key;
     const kinds = (): string[] => (/^\d+$/.test(key) ? this.kindsAt([...parent, 0]) : []);
-    return this.#bindings.idFor(key, kinds) ?? key;
+    return this.#ids.idFor(key, kinds) ?? key;
   }
 
   /** A URL, or any text that may have ids in it. */
   text(text: string): string {
-    if (text.length < this.#bindings.shortestCarrier) return text;
-    const { movedKinds, needsEncoding } = this.#bindings;
+    if (text.length < this.#ids.shortestCarrier) return text;
+    const { movedKinds, needsEncoding } = this.#ids;
     if (movedKinds.size === 0 && !(needsEncoding && /[/=]/.test(text))) return this.#distinctiveIn(text);
     let result = "";
     let done = 0;
@@ -98,7 +96,7 @@ export class Carrier {
   #inUrl(written: string, kinds: string[]): string | undefined {
     const carried = (part: string): string | undefined => {
       const id = decoded(part);
-      const moved = this.#bindings.idFor(id, () => kinds);
+      const moved = this.#ids.idFor(id, () => kinds);
       return moved === id ? part : moved && urlEncoded(moved);
     };
     const whole = carried(written);
@@ -114,20 +112,20 @@ export class Carrier {
   /** "orders.3" is an id, but "orders 3" is a count. */
   #afterNoun(digits: string, noun: string, separator: string): string | undefined {
     const kinds = this.#kinds.named(noun, this.#resource.kind, separator === ".");
-    return kinds.includes(ANY_KIND) ? undefined : this.#bindings.idFor(digits, () => kinds);
+    return kinds.includes(ANY_KIND) ? undefined : this.#ids.idFor(digits, () => kinds);
   }
 
   #distinctiveIn(text: string): string {
-    const lengths = this.#bindings.movedLengths;
+    const lengths = this.#ids.movedLengths;
     let result = "";
     let done = 0;
-    for (let at = 0; lengths.size > 0 && at + this.#bindings.shortestCarrier <= text.length; at++) {
+    for (let at = 0; lengths.size > 0 && at + this.#ids.shortestCarrier <= text.length; at++) {
       if (at > 0 && isWordCharacter(text.charCodeAt(at - 1)) && text.charAt(at - 3) !== "%") continue;
       let [longest, moved] = [0, ""];
       for (const length of lengths) {
         if (length <= longest || at + length > text.length || isWordCharacter(text.charCodeAt(at + length)))
           continue;
-        const id = this.#bindings.idFor(text.slice(at, at + length), NO_KINDS);
+        const id = this.#ids.idFor(text.slice(at, at + length), NO_KINDS);
         if (id !== undefined) [longest, moved] = [length, id];
       }
       if (longest === 0) continue;

@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cannotWrite } from "../../support/full-disk.js";
+import { cannotWrite } from "./full-disk.js";
 
 const BUCKETS = 2 ** 20;
 /** An entry starts with the offset of the one before it in its bucket, then the lengths of its key and value. */

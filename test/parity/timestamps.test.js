@@ -4,9 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { runTwin, twin } from "../../src/index.js";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
-import { Bindings } from "../../src/parity/comparison/bindings.js";
-import { Clocks } from "../../src/parity/comparison/clocks.js";
-import { momentOf } from "../../src/parity/comparison/timestamps.js";
+import { RecordedIds } from "../../src/parity/comparison/ids/recorded-ids.js";
+import { ClockCheck } from "../../src/parity/comparison/time/clock-check.js";
+import { instantOf } from "../../src/parity/comparison/time/timestamps.js";
 import {
   exchange,
   imported,
@@ -177,7 +177,7 @@ describe("by the recording's times", () => {
 
   test("a clock in whole seconds has to tick between two reads that were a second apart", () => {
     const objectionTo = (laterMs) => {
-      const clocks = new Clocks(new Bindings());
+      const clocks = new ClockCheck(new RecordedIds());
       return [0, 1100].flatMap((ms) => {
         const [recorded, replayed] = [RECORDED, REPLAYED].map((start) => ({
           from: start + ms,
@@ -185,7 +185,7 @@ describe("by the recording's times", () => {
         }));
         clocks.read({ recorded: { ...recorded, firstMs: RECORDED }, replayed, isWrite: false });
         const moments = [RECORDED + ms, REPLAYED + (ms && laterMs)].map((at) =>
-          momentOf(FORMATS.seconds(at)),
+          instantOf(FORMATS.seconds(at)),
         );
         return clocks.objection(...moments, { name: "at" }) ?? [];
       });

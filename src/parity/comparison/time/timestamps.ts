@@ -1,6 +1,6 @@
 // Reads a timestamp: its format, which no mask lets vary, and its moment.
 
-import { type Json, typeOf } from "../../support/exact-json.js";
+import { type Json, typeOf } from "../../../support/exact-json.js";
 
 const ISO =
   /^(\d{4})-(\d\d)-(\d\d)(?:([T ])(\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(Z|UTC|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?)?$/i;
@@ -48,7 +48,7 @@ function isoFormat([, year, month, day, separator, hour = "0", minute = "0", sec
 export const [SECOND_MS, MINUTE_MS, HOUR_MS, DAY_MS] = [1000, 60_000, 3_600_000, 86_400_000];
 
 /** What a timestamp says. */
-export interface Moment {
+export interface Instant {
   /** Since 1970. One without a zone is read as UTC. */
   ms: number;
   /** The finest unit that it shows: a millisecond, a second, a minute or a day. */
@@ -57,7 +57,7 @@ export interface Moment {
 }
 
 /** Nothing for what is no timestamp, and for an unset one. */
-export function momentOf(value: Json | undefined): Moment | undefined {
+export function instantOf(value: Json | undefined): Instant | undefined {
   const format = timestampFormat(value);
   if (format === undefined || format === UNSET) return undefined;
   const text = String(value);
@@ -98,16 +98,16 @@ function epochMs(text: string): number {
 }
 
 /** The source of a pattern for what may be a timestamp within a text. */
-export const MOMENT_IN_TEXT = [
+export const TIMESTAMP_IN_TEXT = [
   String.raw`\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?`,
   String.raw`[A-Z][a-z]{2}, \d\d?[ -][A-Z][a-z]{2}[ -]\d{4} \d\d:\d\d:\d\d (?:GMT|UTC|[+-]\d{4})`,
   String.raw`(?<![\d.])[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?(?!\d)`,
 ].join("|");
 
-const ANY_MOMENT = new RegExp(String.raw`${MOMENT_IN_TEXT}|1\.\d+[eE]\+?(9|12)\b`);
+const ANY_TIMESTAMP = new RegExp(String.raw`${TIMESTAMP_IN_TEXT}|1\.\d+[eE]\+?(9|12)\b`);
 
-export function mayHoldMoment(text: string): boolean {
-  return ANY_MOMENT.test(text);
+export function mayHoldTimestamp(text: string): boolean {
+  return ANY_TIMESTAMP.test(text);
 }
 
 /** A Date header has whole seconds, and servers cache it. A clock that is off by more than the upper bound is wrong. */

@@ -1,12 +1,12 @@
 // Words what is wrong with a credential or a signature in an answer, with the mask that would allow it.
 
-import { type Json, sameJson } from "../../support/exact-json.js";
-import { quote } from "../../support/text.js";
-import { isSignature } from "../recording/issued.js";
-import { OPENING } from "../recording/placeholders.js";
-import { type Location, valueAt } from "../rules/paths.js";
-import type { MaskData, Scheme } from "../rules/schema.js";
-import type { Mismatch, Scene } from "./scene.js";
+import { type Json, sameJson } from "../../../support/exact-json.js";
+import { quote } from "../../../support/text.js";
+import { isSignature } from "../../recording/issued.js";
+import { OPENING } from "../../recording/placeholders.js";
+import { type Location, valueAt } from "../../rules/paths.js";
+import type { MaskData, Scheme } from "../../rules/schema.js";
+import type { ExchangeContext, Mismatch } from "../context.js";
 import type { Standing } from "./secrets.js";
 import { isSigned, schemesOf } from "./signatures.js";
 
@@ -14,7 +14,7 @@ import { isSigned, schemesOf } from "./signatures.js";
 const KEY_VARIABLE = "LACKMUS_SECRET_SIGNING_KEY";
 
 export function signatureMismatch(
-  { messages = [], secrets }: Scene,
+  { messages = [], secrets }: ExchangeContext,
   { scheme, key = "" }: MaskData,
   actual: Json,
   location: Location,
@@ -33,7 +33,7 @@ export function signatureMismatch(
 
 /** For a credential that is neither the recorded one, nor the system's to choose. */
 export function secretMismatch(
-  scene: Scene,
+  context: ExchangeContext,
   { as, variable, value }: Standing,
   location: Location,
 ): Mismatch {
@@ -48,14 +48,14 @@ export function secretMismatch(
   };
   if (!isSignature(variable))
     return { ...shown, note: `${found} If the system chooses it, add the mask`, mask: { as: "id" } };
-  const [scheme] = schemesAt(scene, value, location);
+  const [scheme] = schemesAt(context, value, location);
   if (!scheme)
     return {
       ...shown,
       note: `${found} It has no form that can be verified. To leave it unchecked, add the mask`,
       mask: { as: "ignored" },
     };
-  const isOfOtherBytes = scheme === "stripe" || hasMoved(scene, location.slice(0, -2));
+  const isOfOtherBytes = scheme === "stripe" || hasMoved(context, location.slice(0, -2));
   const cause = isOfOtherBytes ? "It takes the key to verify it." : found;
   return {
     ...shown,
@@ -66,14 +66,18 @@ export function secretMismatch(
 }
 
 /** None unless it is a header. */
-export function schemesAt({ recorded = null }: Scene, signature: string, location: Location): Scheme[] {
+export function schemesAt(
+  { recorded = null }: ExchangeContext,
+  signature: string,
+  location: Location,
+): Scheme[] {
   return location.at(-2) === "headers"
     ? schemesOf(signature, Object(valueAt(recorded, location.slice(0, -1))))
     : [];
 }
 
 /** The message at `location` has another body than was recorded, or another value in a header that is no credential. */
-function hasMoved({ recorded = null, actual = null }: Scene, location: Location): boolean {
+function hasMoved({ recorded = null, actual = null }: ExchangeContext, location: Location): boolean {
   const [old, now] = [recorded, actual].map((view) => Object(valueAt(view, location)));
   return (
     !sameJson(old.body ?? null, now.body ?? null) ||

@@ -8,7 +8,7 @@ import type { Finding } from "./findings.js";
 
 const MAX_FIELDS = 100;
 
-export class Fields {
+export class IdFields {
   /** By the field's name, a mask that says so where it was seen. */
   readonly #found = new Map<string, MaskData>();
   readonly #givers = new Map<string, string>();

@@ -1,9 +1,9 @@
 // What an id in a given place is of. A long id speaks for itself, but a 3 may be an order, a user or an amount,
 // and only the name of its field, its parameter or the path before it tells which.
 
-import type { Location } from "../rules/paths.js";
-import { looksChosen } from "../rules/routes.js";
-import type { Mask } from "../rules/rules.js";
+import type { Location } from "../../rules/paths.js";
+import { looksChosen } from "../../rules/routes.js";
+import type { Mask } from "../../rules/rules.js";
 
 /** Stands for the one kind, if there is just one, that has an id of this value. */
 export const ANY_KIND = "*";

@@ -1,8 +1,9 @@
 // Holds the new system's answers against the old one's, through one sequence, with the comparer of replay.
 
-import { Carrier } from "../../parity/comparison/carry.js";
-import { Comparer, type Occasion } from "../../parity/comparison/comparer.js";
-import { Kinds, kindNamed } from "../../parity/comparison/kinds.js";
+import { Comparer } from "../../parity/comparison/comparer.js";
+import type { ExchangeContext } from "../../parity/comparison/context.js";
+import { Carrier } from "../../parity/comparison/ids/carry.js";
+import { Kinds, kindNamed } from "../../parity/comparison/ids/kinds.js";
 import { Origins } from "../../parity/comparison/origins.js";
 import { compilePath, type Location, valueAt } from "../../parity/rules/paths.js";
 import type { Rule, Rules } from "../../parity/rules/rules.js";
@@ -26,7 +27,7 @@ export interface IdPair {
 }
 
 /** One call of `real` on both systems. */
-export interface Meeting {
+export interface CallPair {
   /** Of the operation or observer. */
   name: string;
   where: string;
@@ -40,13 +41,13 @@ export interface Meeting {
   scoped: IdPair[];
 }
 
-export interface Judgement {
+export interface LiveComparison {
   mismatches: Mismatch[];
   compared: number;
   used: Rule[];
 }
 
-export class Likeness {
+export class LiveComparer {
   readonly #comparer: Comparer;
   readonly #kinds: Kinds;
   readonly #origins = new Set<string>();
@@ -67,13 +68,13 @@ export class Likeness {
   }
 
   retire(id: string, old: string): void {
-    for (const kind of this.#kindsOfId.get(id) ?? []) this.#comparer.bindings.retire(old, [kind]);
+    for (const kind of this.#kindsOfId.get(id) ?? []) this.#comparer.ids.retire(old, [kind]);
   }
 
   /** What it binds stays only if the two agree, so a reading can be taken again. */
-  compare(meeting: Meeting): Judgement {
-    const judgement: Judgement = { mismatches: [], compared: 0, used: [] };
-    const { old, now } = meeting;
+  compare(call: CallPair): LiveComparison {
+    const comparison: LiveComparison = { mismatches: [], compared: 0, used: [] };
+    const { old, now } = call;
     this.#sent.add(now.sent);
     const span = { from: this.#beganMs, to: Date.now() };
     this.#comparer.clocks.read({ recorded: { ...span, firstMs: span.from }, replayed: span, isWrite: true });
@@ -82,36 +83,36 @@ export class Likeness {
     const pairs = old.parts.slice(0, now.parts.length).map((part, at) => ({
       old: part,
       now: now.parts[at] as Part,
-      occasion: this.#occasionOf(meeting, part),
+      context: this.#contextOf(call, part),
     }));
-    this.#comparer.bindings.trial(() => {
-      for (const pair of meeting.made) this.#kindsOfId.set(pair.id, kindsOf(pair, pairs));
-      for (const pair of [...meeting.made, ...meeting.scoped])
+    this.#comparer.ids.trial(() => {
+      for (const pair of call.made) this.#kindsOfId.set(pair.id, kindsOf(pair, pairs));
+      for (const pair of [...call.made, ...call.scoped])
         for (const kind of this.#kindsOfId.get(pair.id) ?? [])
-          this.#bind(pair.old, pair.now, kind, meeting.scoped.includes(pair));
+          this.#bind(pair.old, pair.now, kind, call.scoped.includes(pair));
       for (const [at, pair] of pairs.entries())
-        this.#comparePart(pair, at === 0 ? meeting.where : `${meeting.where} (HTTP answer ${at})`, judgement);
-      return judgement.mismatches.length === 0;
+        this.#comparePart(pair, at === 0 ? call.where : `${call.where} (HTTP answer ${at})`, comparison);
+      return comparison.mismatches.length === 0;
     });
     // Neither the marks of inner answers nor two calls that both return nothing have shown anything.
-    const idle = Object.keys(old.parts[0]?.view ?? {}).length === 0 ? 1 : old.parts.length - 1;
-    return { ...judgement, compared: Math.max(0, judgement.compared - idle) };
+    const idle = Object.keys(old.parts[0]?.json ?? {}).length === 0 ? 1 : old.parts.length - 1;
+    return { ...comparison, compared: Math.max(0, comparison.compared - idle) };
   }
 
   close(): void {
     this.#comparer.close();
   }
 
-  #comparePart({ old, now, occasion }: PartPair, where: string, judgement: Judgement): void {
+  #comparePart({ old, now, context }: PartPair, where: string, comparison: LiveComparison): void {
     for (const [was, is] of old.request || old.isHttp
-      ? credentialPairs(old.view, now.view, occasion.isWrite)
+      ? credentialPairs(old.json, now.json, context.isWrite)
       : [])
       if (![...this.#sent].some((text) => text.includes(was))) this.#bind(was, is, "", false);
-    const { differences, fields, used } = this.#comparer.compare(occasion, old.view, now.view);
-    judgement.compared += fields.compared;
-    judgement.used.push(...used);
+    const { differences, fields, used } = this.#comparer.compare(context, old.json, now.json);
+    comparison.compared += fields.compared;
+    comparison.used.push(...used);
     for (const { location, expected, actual, note } of differences) {
-      judgement.mismatches.push({
+      comparison.mismatches.push({
         where,
         path: old.isHttp || now.isHttp ? location : location.slice(1),
         expected: showable(expected),
@@ -119,32 +120,32 @@ export class Likeness {
         note: note
           ?.replace(/\b([Tt]he) recorded\b/g, "$1 old")
           .replace("when it was recorded", "in the old system"),
-        mask: maskFor(occasion.route, location, old.view, now.view),
+        mask: maskFor(context.route, location, old.json, now.json),
       });
     }
   }
 
   /** A conflict leaves the two unbound, so the comparison reports it. With `displaces`, there is none. */
   #bind(recorded: string, actual: string, kind: string, displaces: boolean): void {
-    const { bindings } = this.#comparer;
+    const { ids } = this.#comparer;
     const pair = { recorded, actual, kinds: [kind], isKindStated: false };
-    if (displaces) bindings.retire(recorded, [kind]);
-    const conflict = bindings.bindId(pair, true);
+    if (displaces) ids.retire(recorded, [kind]);
+    const conflict = ids.bindId(pair, true);
     if (!displaces || !conflict || !("takenBy" in conflict)) return;
-    bindings.retire(conflict.takenBy, [kind]);
-    bindings.bindId(pair, true);
+    ids.retire(conflict.takenBy, [kind]);
+    ids.bindId(pair, true);
   }
 
-  #occasionOf({ name, kind = "", made }: Meeting, { request, view, isHttp }: Part): Occasion {
-    const occasion = this.#comparer.occasionOf(
+  #contextOf({ name, kind = "", made }: CallPair, { request, json, isHttp }: Part): ExchangeContext {
+    const context = this.#comparer.contextOf(
       request?.method ?? "CALL",
       request?.path ?? `/${urlEncoded(name)}`,
     );
     // A number on its own is a count or an amount far more often than an id.
-    const isAmount = !isHttp && made.length === 0 && typeof view.body === "number";
-    if (request && !isAmount) return occasion;
+    const isAmount = !isHttp && made.length === 0 && typeof json.body === "number";
+    if (request && !isAmount) return context;
     const resource = { kind: isAmount ? "amount" : kindNamed(kind), isList: false };
-    return { ...occasion, carrier: new Carrier(this.#comparer.bindings, this.#kinds, resource) };
+    return { ...context, carrier: new Carrier(this.#comparer.ids, this.#kinds, resource) };
   }
 
   #noteOrigins(origins: string[]): void {
@@ -158,21 +159,21 @@ export class Likeness {
 interface PartPair {
   old: Part;
   now: Part;
-  occasion: Occasion;
+  context: ExchangeContext;
 }
 
 /** The twin's kind, and the comparer's for the place where both answers show the id. */
 function kindsOf(pair: IdPair, parts: PartPair[]): string[] {
   const isId = (value: Json | undefined, text: string): boolean =>
     value !== undefined && ["string", "number"].includes(typeOf(value)) && String(value) === text;
-  const places: { location: Location; occasion: Occasion }[] = [];
-  for (const { old, now, occasion } of parts) {
-    EVERYTHING.select(old.view, (location, value) => {
-      if (location[0] === "body" && isId(value, pair.old) && isId(valueAt(now.view, location), pair.now))
-        places.push({ location: [...location], occasion });
+  const places: { location: Location; context: ExchangeContext }[] = [];
+  for (const { old, now, context } of parts) {
+    EVERYTHING.select(old.json, (location, value) => {
+      if (location[0] === "body" && isId(value, pair.old) && isId(valueAt(now.json, location), pair.now))
+        places.push({ location: [...location], context });
     });
   }
   const place = places.find(({ location }) => OWN_ID.test(String(location.at(-1)))) ?? places[0];
-  const guessed = (place ?? parts[0])?.occasion.carrier.kindsAt(place?.location ?? ["body"]) ?? [];
+  const guessed = (place ?? parts[0])?.context.carrier.kindsAt(place?.location ?? ["body"]) ?? [];
   return [...new Set([kindNamed(pair.kind), ...guessed.slice(0, 1)])];
 }

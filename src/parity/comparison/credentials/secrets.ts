@@ -1,22 +1,22 @@
 // The values of a recording's placeholders: from the new system's answers, else from outside.
 
-import { learnSecret } from "../../output/conceal.js";
-import { fromUtf8 } from "../../secrets/escapes.js";
-import { outOfLayer, underLayers } from "../../secrets/layers.js";
-import { groupBy } from "../../support/lists.js";
-import type { CredentialFacts } from "../recording/credentials.js";
-import { fits, isOfKey } from "../recording/fingerprints.js";
-import { isOneTimeCode, isSessionCookie, isSignature, looksRandom } from "../recording/issued.js";
+import { learnSecret } from "../../../output/conceal.js";
+import { fromUtf8 } from "../../../secrets/escapes.js";
+import { outOfLayer, underLayers } from "../../../secrets/layers.js";
+import { groupBy } from "../../../support/lists.js";
+import type { CredentialFacts } from "../../recording/credentials.js";
+import { fits, isOfKey } from "../../recording/fingerprints.js";
+import { isOneTimeCode, isSessionCookie, isSignature, looksRandom } from "../../recording/issued.js";
 import {
   fillPlaceholders,
   layersOf,
   OPENING,
   type Secret,
   splitAtPlaceholders,
-} from "../recording/placeholders.js";
-import type { Bindings } from "./bindings.js";
-import { credentialsIn, learnSecretsOf } from "./given-away.js";
-import type { View } from "./view.js";
+} from "../../recording/placeholders.js";
+import type { AnswerJson } from "../answer-json.js";
+import type { RecordedIds } from "../ids/recorded-ids.js";
+import { credentialsIn, learnSecretsOf } from "./find.js";
 
 /** Inside a longer text, a credential must not swallow what follows it, such as a cookie's next attribute. */
 const INNER_VALUE =
@@ -44,11 +44,11 @@ export interface Standing {
 const BY_WEIGHT: Standing["as"][] = ["equal", "chosen", "unknown", "other"];
 
 export class Secrets {
-  readonly #bindings: Bindings;
+  readonly #ids: RecordedIds;
   readonly source: SecretSource;
 
-  constructor(bindings: Bindings, source: SecretSource) {
-    this.#bindings = bindings;
+  constructor(ids: RecordedIds, source: SecretSource) {
+    this.#ids = ids;
     this.source = source;
   }
 
@@ -57,7 +57,7 @@ export class Secrets {
     if (!text.includes(OPENING)) return text;
     return fillPlaceholders(text, (secret) => {
       const { variable, forms } = secret;
-      const value = this.#bindings.valueOf(variable) ?? this.#take(variable, forms.includes("number"));
+      const value = this.#ids.valueOf(variable) ?? this.#take(variable, forms.includes("number"));
       const escaped = underLayers(value, layersOf(secret));
       return /^(raw|utf16)/.test(forms.at(-1) ?? "") ? escaped : written(escaped);
     });
@@ -98,7 +98,7 @@ export class Secrets {
   /** After `objection` has found none: the weakest standing among the credentials of `expected`. */
   standingIn(expected: string): Standing | undefined {
     const standings = variablesOf(expected).flatMap((variable) => {
-      const value = this.#bindings.valueOf(variable);
+      const value = this.#ids.valueOf(variable);
       return value === undefined ? [] : { as: this.#standingOf(variable, value), variable, value };
     });
     return standings.sort((a, b) => BY_WEIGHT.indexOf(b.as) - BY_WEIGHT.indexOf(a.as))[0];
@@ -106,16 +106,16 @@ export class Secrets {
 
   /** A mask lets the system choose those of `expected`. */
   release(expected: string): void {
-    for (const variable of variablesOf(expected)) this.#bindings.setValue(`!${variable}`, "");
+    for (const variable of variablesOf(expected)) this.#ids.setValue(`!${variable}`, "");
   }
 
   /** For an answer that differs, or whose credentials are ignored. One that was not in its place is taken by its name. */
-  salvage(recorded: View, actual: View): void {
+  salvage(recorded: AnswerJson, actual: AnswerJson): void {
     const text = JSON.stringify(recorded);
-    const found = [...credentialsIn(actual)].filter(([value]) => !this.#bindings.valueOf(`\n${value}`));
+    const found = [...credentialsIn(actual)].filter(([value]) => !this.#ids.valueOf(`\n${value}`));
     const byName = groupBy(found.toReversed(), ([, name]) => name);
     for (const part of splitAtPlaceholders(text)) {
-      if (typeof part === "string" || this.#bindings.valueOf(part.variable) !== undefined) continue;
+      if (typeof part === "string" || this.#ids.valueOf(part.variable) !== undefined) continue;
       const [value] = byName.get(part.variable.replace(/_\d+$/, ""))?.pop() ?? [];
       if (value !== undefined) this.#keep(part.variable, value);
     }
@@ -132,7 +132,7 @@ export class Secrets {
 
   #endOf(secret: Secret, after: string, actual: string, at: number): number {
     const { variable } = secret;
-    const known = underLayers(this.#bindings.valueOf(variable) ?? "", layersOf(secret));
+    const known = underLayers(this.#ids.valueOf(variable) ?? "", layersOf(secret));
     if (known && actual.startsWith(known + after, at)) return at + known.length;
     const first = actual.indexOf(after, at + 1);
     // A key may itself hold what follows it, such as a line break.
@@ -155,7 +155,7 @@ export class Secrets {
     // One that a request had first was filled in by us.
     if (!facts || this.#fits(variable, value)) return "equal";
     const { fingerprint, sentBack } = facts;
-    if (sentBack === "as login" || this.#bindings.valueOf(`!${variable}`) !== undefined) return "chosen";
+    if (sentBack === "as login" || this.#ids.valueOf(`!${variable}`) !== undefined) return "chosen";
     if (sentBack === "in a header" && !PLAIN.test(value)) return "chosen";
     if (sentBack && (looksRandom(value) || isOneTimeCode(variable))) return "chosen";
     if (fingerprint !== undefined) return "other";
@@ -168,14 +168,14 @@ export class Secrets {
   #bind(secret: Secret, written: string, isAlone: boolean, rebinds: boolean): string | undefined {
     const { variable, forms } = secret;
     const value = valueIn(written, secret);
-    const known = this.#bindings.valueOf(variable);
+    const known = this.#ids.valueOf(variable);
     if (known === value || (forms.includes("url") && known === valueIn(written.replaceAll("+", " "), secret)))
       return undefined;
     const canBeOne =
       isAlone || INNER_VALUE.test(written) || INNER_VALUE.test(value) || this.#fits(variable, value);
     if (!canBeOne || NOTHING.test(value)) return "";
     if (known !== undefined && !rebinds) return `The old system gave the same ${variable} as before.`;
-    const rival = this.#bindings.valueOf(`\n${value}`);
+    const rival = this.#ids.valueOf(`\n${value}`);
     if (rival !== undefined && !rebinds)
       return `The old system gave a new value, and this one is ${rival} again.`;
     this.#keep(variable, value);
@@ -188,8 +188,8 @@ export class Secrets {
   }
 
   #set(variable: string, value: string): string {
-    this.#bindings.setValue(variable, value);
-    this.#bindings.setValue(`\n${value}`, variable);
+    this.#ids.setValue(variable, value);
+    this.#ids.setValue(`\n${value}`, variable);
     return value;
   }
 }

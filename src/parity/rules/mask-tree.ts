@@ -5,7 +5,7 @@ import type { Applied } from "./deltas.js";
 import type { Key, Location } from "./paths.js";
 import type { Mask } from "./rules.js";
 
-export interface Plan {
+export interface MaskTree {
   mask?: Mask;
   /** Those that cover parts of a text. */
   patterns?: Mask[];
@@ -13,12 +13,12 @@ export interface Plan {
   isPinned?: boolean;
   /** An id is masked here or beneath. */
   hasIds?: boolean;
-  children?: Map<Key, Plan>;
+  children?: Map<Key, MaskTree>;
 }
 
-export function planFor(masks: Mask[], intended: Json, applied: Applied[]): Plan | undefined {
+export function maskTreeOf(masks: Mask[], intended: Json, applied: Applied[]): MaskTree | undefined {
   if (masks.length === 0 && applied.length === 0) return undefined;
-  const root: Plan = {};
+  const root: MaskTree = {};
   for (const mask of masks) {
     mask.path.select(intended, (location) => {
       const node = nodeAt(root, location, mask.data.as === "id");
@@ -39,7 +39,7 @@ export function planFor(masks: Mask[], intended: Json, applied: Applied[]): Plan
   return root;
 }
 
-function nodeAt(root: Plan, location: Location, isId: boolean): Plan {
+function nodeAt(root: MaskTree, location: Location, isId: boolean): MaskTree {
   let node = root;
   for (const key of location) {
     node.hasIds ||= isId;
@@ -55,8 +55,8 @@ function nodeAt(root: Plan, location: Location, isId: boolean): Plan {
   return node;
 }
 
-export function isIgnoredAt(plan: Plan | undefined, location: Location): boolean {
-  if (plan?.mask?.data.as === "ignored") return true;
+export function isIgnoredAt(tree: MaskTree | undefined, location: Location): boolean {
+  if (tree?.mask?.data.as === "ignored") return true;
   const [key, ...rest] = location;
-  return plan !== undefined && key !== undefined && isIgnoredAt(plan.children?.get(key), rest);
+  return tree !== undefined && key !== undefined && isIgnoredAt(tree.children?.get(key), rest);
 }

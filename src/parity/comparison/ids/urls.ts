@@ -1,11 +1,11 @@
 // Takes masked texts apart: the matches of a mask's pattern, and the ids in a URL.
 
-import type { Location } from "../rules/paths.js";
-import { decoded, looksChosen } from "../rules/routes.js";
-import type { Mask } from "../rules/rules.js";
-import type { IdPair } from "./bindings.js";
+import type { Location } from "../../rules/paths.js";
+import { decoded, looksChosen } from "../../rules/routes.js";
+import type { Mask } from "../../rules/rules.js";
 import type { Carrier } from "./carry.js";
 import { isCursorName, isIdName } from "./kinds.js";
+import type { IdPair } from "./recorded-ids.js";
 
 const URL_LIKE = /^<?(https?:\/\/|\/[A-Za-z][a-z\d_-]*[/?])/;
 const SEPARATOR = /(^<?https?:\/\/[^/]*|[/?&#>]|=(?<=[?&][^=&]*=))/;

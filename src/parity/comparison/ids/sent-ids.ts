@@ -1,11 +1,11 @@
 // The ids that a request names. The system did not choose those, so no mask lets its answer have others.
 
-import { isObject, type Json, nestsTooDeep } from "../../support/exact-json.js";
-import { addTo } from "../../support/lists.js";
-import type { Message } from "../recording/format.js";
-import type { Key } from "../rules/paths.js";
-import { type Call, decoded } from "../rules/routes.js";
-import { recordedBody } from "./bodies.js";
+import { isObject, type Json, nestsTooDeep } from "../../../support/exact-json.js";
+import { addTo } from "../../../support/lists.js";
+import type { Message } from "../../recording/format.js";
+import type { Key } from "../../rules/paths.js";
+import { type Call, decoded } from "../../rules/routes.js";
+import { recordedBody } from "../bodies.js";
 import type { Carrier } from "./carry.js";
 import { ANY_KIND, isIdName } from "./kinds.js";
 

@@ -1,14 +1,14 @@
 // A view has "(a date)" for a cookie's Expires, which moves with the clock. This says where the cookie's lifetime has changed.
 
-import { isObject } from "../../support/exact-json.js";
-import type { Headers, Timing } from "../recording/format.js";
-import { A_DATE, cookieNameOf } from "./headers.js";
-import type { View } from "./view.js";
+import { isObject } from "../../../support/exact-json.js";
+import type { Headers, Timing } from "../../recording/format.js";
+import type { AnswerJson } from "../answer-json.js";
+import { A_DATE, cookieNameOf } from "../headers.js";
 
 /** For the length of months, and the clocks of other machines. */
 const [TOLERANCE, MIN_TOLERANCE_MS] = [0.11, 5000];
 
-export function markLifetimes(actual: View, old: Headers, now: Headers, time: Timing): void {
+export function markLifetimes(actual: AnswerJson, old: Headers, now: Headers, time: Timing): void {
   const cookies = isObject(actual.headers) ? actual.headers["set-cookie"] : undefined;
   if (!Array.isArray(cookies)) return;
   const [before, after] = [expiriesIn(old), expiriesIn(now)];

@@ -3,17 +3,17 @@
 import { createHash } from "node:crypto";
 import type { Group } from "../../core/results/replay.js";
 import { conceal } from "../../output/conceal.js";
-import { SpillMap } from "../comparison/spill-map.js";
+import { SpillMap } from "../../support/spill-map.js";
 import { type Call, matchesRoute, parseRoute } from "../rules/routes.js";
 import type { MaskData } from "../rules/schema.js";
 
-const MAX_SPOTS = 5000;
+const MAX_TARGETS = 5000;
 const MAX_EXACT_PATHS = 5;
 
-export type As = MaskData["as"];
+export type MaskKind = MaskData["as"];
 
 /** One path of one route, or one pattern in the text there. */
-export interface Spot {
+export interface MaskTarget {
   route: string;
   path: string;
   pattern: string | undefined;
@@ -24,29 +24,29 @@ export interface Spot {
   kind?: string;
   details?: Pick<MaskData, "moment" | "scheme" | "key">;
   /** For each mask that explains some case here, the reason. */
-  reasons: Map<As, string>;
+  reasons: Map<MaskKind, string>;
   /** For each mask, how many cases it would cover that have not been explained. */
-  open: Map<As, number>;
+  open: Map<MaskKind, number>;
   /** Something here differs that no mask may cover. */
   isFixed: boolean;
   /** With their indexes, if only some elements of an array vary. */
   exactPaths: Set<string> | undefined;
 }
 
-export class Evidence {
-  readonly spots = new Map<string, Spot>();
+export class MaskCases {
+  readonly targets = new Map<string, MaskTarget>();
   /** Differences were dropped for lack of room. */
   isFull = false;
   readonly #cases = new SpillMap();
 
-  spotAt(
+  targetAt(
     key: string,
-    make: () => Pick<Spot, "route" | "path" | "pattern" | "call" | "group">,
-  ): Spot | undefined {
-    if (this.spots.has(key)) return this.spots.get(key);
-    this.isFull ||= this.spots.size >= MAX_SPOTS;
+    make: () => Pick<MaskTarget, "route" | "path" | "pattern" | "call" | "group">,
+  ): MaskTarget | undefined {
+    if (this.targets.has(key)) return this.targets.get(key);
+    this.isFull ||= this.targets.size >= MAX_TARGETS;
     if (this.isFull) return undefined;
-    const spot = {
+    const target = {
       ...make(),
       count: 0,
       reasons: new Map(),
@@ -54,50 +54,50 @@ export class Evidence {
       isFixed: false,
       exactPaths: new Set<string>(),
     };
-    this.spots.set(key, spot);
-    return spot;
+    this.targets.set(key, target);
+    return target;
   }
 
   /** A case stays open until it is once given a reason. */
-  note(spot: Spot, as: As, name: string, reason: string | undefined): void {
+  note(target: MaskTarget, as: MaskKind, name: string, reason: string | undefined): void {
     const key = createHash("sha256")
-      .update([spot.route, spot.path, spot.pattern, as, name].join("\n"))
+      .update([target.route, target.path, target.pattern, as, name].join("\n"))
       .digest("base64");
     const state = this.#cases.get(key);
     if (state === "explained" || (state === "open" && reason === undefined)) return;
     this.#cases.set(key, reason === undefined ? "open" : "explained");
     if (reason === undefined || state === "open")
-      spot.open.set(as, (spot.open.get(as) ?? 0) + (state ? -1 : 1));
-    if (reason !== undefined && !spot.reasons.has(as)) spot.reasons.set(as, conceal(reason));
+      target.open.set(as, (target.open.get(as) ?? 0) + (state ? -1 : 1));
+    if (reason !== undefined && !target.reasons.has(as)) target.reasons.set(as, conceal(reason));
   }
 
-  noteExactPath(spot: Spot, path: string | undefined): void {
-    if (path === undefined || (spot.exactPaths?.add(path).size ?? 0) > MAX_EXACT_PATHS)
-      spot.exactPaths = undefined;
+  noteExactPath(target: MaskTarget, path: string | undefined): void {
+    if (path === undefined || (target.exactPaths?.add(path).size ?? 0) > MAX_EXACT_PATHS)
+      target.exactPaths = undefined;
   }
 
-  hasOpen(as?: As): boolean {
-    return [...this.spots.values()].some((spot) => isOpen(spot, as));
+  hasOpen(as?: MaskKind): boolean {
+    return [...this.targets.values()].some((target) => isOpen(target, as));
   }
 
   /** Some cases of a place are explained and others not, which may be chance. */
   get isContested(): boolean {
-    return [...this.spots.values()].some((spot) => spot.reasons.size > 0 && isOpen(spot));
+    return [...this.targets.values()].some((target) => target.reasons.size > 0 && isOpen(target));
   }
 
   /** The masks for a place, if any. */
-  masksAt(spot: Spot): MaskData[] {
-    const { route, path, pattern, kind, details, reasons, exactPaths } = spot;
+  masksAt(target: MaskTarget): MaskData[] {
+    const { route, path, pattern, kind, details, reasons, exactPaths } = target;
     const covered = parseRoute(route);
     if (!covered || this.isFull) return [];
     // "GET /orders" holds for "GET /orders?sort" too.
-    const beneath = [...this.spots.values()].filter(
+    const beneath = [...this.targets.values()].filter(
       (other) =>
         other.path === path &&
         (!pattern || other.pattern === pattern) &&
-        (other === spot || matchesRoute(covered, other.call)),
+        (other === target || matchesRoute(covered, other.call)),
     );
-    const isSafe = (as: As): boolean =>
+    const isSafe = (as: MaskKind): boolean =>
       !beneath.some((other) => (as === "ignored" ? other.isFixed || isOpen(other) : isOpen(other, as)));
     const as = (["ignored", "unordered", "timestamp", "id", "signature"] as const).find(
       (each) => reasons.has(each) && isSafe(each),
@@ -120,6 +120,6 @@ export class Evidence {
   }
 }
 
-export function isOpen({ open }: Spot, as?: As): boolean {
+export function isOpen({ open }: MaskTarget, as?: MaskKind): boolean {
   return [...open].some(([each, cases]) => cases > 0 && (as === undefined || as === each));
 }

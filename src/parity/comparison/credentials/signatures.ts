@@ -1,9 +1,9 @@
 // Verifies the HMAC with which a system signs a webhook or an answer, in the forms that are common.
 
 import { createHmac } from "node:crypto";
-import type { Scheme } from "../rules/schema.js";
-import { headerOf, type WireMessage } from "../wire.js";
-import { MINUTE_MS, momentOf } from "./timestamps.js";
+import type { Scheme } from "../../rules/schema.js";
+import { headerOf, type WireMessage } from "../../wire.js";
+import { instantOf, MINUTE_MS } from "../time/timestamps.js";
 
 /** As in the libraries of Stripe and of Standard Webhooks. */
 const TOLERANCE_MS = 5 * MINUTE_MS;
@@ -52,7 +52,7 @@ function verifies(
   const hmac = (prefix = "", secret: string | Buffer = key, hash = "sha256"): Buffer =>
     createHmac(hash, secret).update(prefix).update(body).digest();
   const isRecent = (written: string | undefined): boolean =>
-    Math.abs(Date.now() - (momentOf(written)?.ms ?? 0)) <= TOLERANCE_MS;
+    Math.abs(Date.now() - (instantOf(written)?.ms ?? 0)) <= TOLERANCE_MS;
   switch (scheme) {
     case "github":
       return signature === `sha256=${hmac().toString("hex")}`;

@@ -1,11 +1,11 @@
 // Holds the masked moments of one run to the clock: one that followed it in the recording must follow it now,
 // and any other must stay equal.
 
-import { isObject, type Json, stringifyExact } from "../../support/exact-json.js";
-import type { RecordedRequest } from "../recording/format.js";
-import { decoded } from "../rules/routes.js";
-import type { Bindings } from "./bindings.js";
-import { isIdName } from "./kinds.js";
+import { isObject, type Json, stringifyExact } from "../../../support/exact-json.js";
+import type { RecordedRequest } from "../../recording/format.js";
+import { decoded } from "../../rules/routes.js";
+import { isIdName } from "../ids/kinds.js";
+import type { RecordedIds } from "../ids/recorded-ids.js";
 import {
   type Frame,
   isFresh,
@@ -14,15 +14,15 @@ import {
   type Span,
   showsClock,
   surelyFollowed,
-} from "./moments.js";
+} from "./follows-clock.js";
 import {
   DAY_MS,
+  type Instant,
+  instantOf,
   MINUTE_MS,
-  MOMENT_IN_TEXT,
-  type Moment,
-  mayHoldMoment,
-  momentOf,
+  mayHoldTimestamp,
   SECOND_MS,
+  TIMESTAMP_IN_TEXT,
 } from "./timestamps.js";
 
 /** Between the clocks of two machines. */
@@ -33,7 +33,7 @@ export const TICK_MS = 25;
 const BOOT_MS = 10 * MINUTE_MS;
 const MAX_RECORDING_MS = 366 * DAY_MS;
 const MAX_FIELDS = 1000;
-const SENT = new RegExp(String.raw`(?:(\w{1,80})\\?["']?\s?[:=]\s?\\?["']?)?(${MOMENT_IN_TEXT})`, "g");
+const SENT = new RegExp(String.raw`(?:(\w{1,80})\\?["']?\s?[:=]\s?\\?["']?)?(${TIMESTAMP_IN_TEXT})`, "g");
 
 /** One exchange, as it was recorded and as it was replayed. */
 export interface Reading {
@@ -61,15 +61,15 @@ export interface Field {
 
 /** The first moment of a field that an exchange made, and when that exchange ended. */
 interface First {
-  was: Moment;
-  now: Moment;
+  was: Instant;
+  now: Instant;
   serial: number;
   recordedTo: number;
   replayedTo: number;
 }
 
-export class Clocks {
-  readonly #bindings: Bindings;
+export class ClockCheck {
+  readonly #ids: RecordedIds;
   readonly #options: ClockOptions;
   readonly #firsts = new Map<string, First>();
   /** Without recorded times: the first recorded moment that has turned into the present. */
@@ -81,12 +81,12 @@ export class Clocks {
   #reading!: Reading;
   #recorded: Frame | undefined;
   #replayed!: Frame;
-  #sendsMoment = false;
+  #sendsTimestamp = false;
   /** The last moment of this exchange that shows the present. */
-  #anchor: { owner: Json | undefined; was: Moment; now: Moment } | undefined;
+  #anchor: { owner: Json | undefined; was: Instant; now: Instant } | undefined;
 
-  constructor(bindings: Bindings, options: ClockOptions = {}) {
-    [this.#bindings, this.#options] = [bindings, options];
+  constructor(ids: RecordedIds, options: ClockOptions = {}) {
+    [this.#ids, this.#options] = [ids, options];
   }
 
   /** Before an exchange is compared. */
@@ -102,17 +102,17 @@ export class Clocks {
     // With no recorded time, nothing says that a row was made just before the recording.
     const sinceMs = startedMs ?? this.#firstMs - (recorded ? bootMs : DAY_MS);
     this.#replayed = frameOf(replayed, this.#firstMs, sinceMs, slackMs);
-    this.#sendsMoment = request !== undefined && this.#noteSent(request);
+    this.#sendsTimestamp = request !== undefined && this.#noteSent(request);
   }
 
   /** Nothing if `now` may stand for `was`. With `isUntimed`, the recording's times do not count. */
-  objection(was: Moment, now: Moment, field: Field, isUntimed = false): string | undefined {
+  objection(was: Instant, now: Instant, field: Field, isUntimed = false): string | undefined {
     const recorded = isUntimed ? undefined : this.#recorded;
-    const [seen, sentAs] = [this.#bindings.valueOf(`@${was.ms}`), this.#bindings.valueOf(`>${was.ms}`)];
+    const [seen, sentAs] = [this.#ids.valueOf(`@${was.ms}`), this.#ids.valueOf(`>${was.ms}`)];
     const isKnown = seen !== undefined && Number.parseInt(seen, 10) === now.ms;
     if (now.ms === was.ms) {
       const mayStay =
-        !recorded || isKnown || sentAs !== undefined || (this.#sendsMoment && was.ms > recorded.run.to);
+        !recorded || isKnown || sentAs !== undefined || (this.#sendsTimestamp && was.ms > recorded.run.to);
       if (!mayStay && surelyFollowed(was, recorded) && !movesWithClock(was, now, recorded, this.#replayed))
         return "It followed the clock when it was recorded, and has stood still since.";
       // The recording's clock may yet come to a moment that lies ahead.
@@ -133,11 +133,11 @@ export class Clocks {
   }
 
   /** Whatever the recording's times say. */
-  showsClock(was: Moment, now: Moment): boolean {
+  showsClock(was: Instant, now: Instant): boolean {
     return showsClock(was, now, this.#replayed);
   }
 
-  #timed(was: Moment, now: Moment, { name }: Field, recorded: Frame): string | undefined {
+  #timed(was: Instant, now: Instant, { name }: Field, recorded: Frame): string | undefined {
     if (!movesWithClock(was, now, recorded, this.#replayed))
       return surelyFollowed(was, recorded)
         ? "It followed the clock when it was recorded, and does not now."
@@ -147,7 +147,7 @@ export class Clocks {
   }
 
   /** With no times in the recording, its moments still tell of each other. */
-  #amongOthers(was: Moment, now: Moment, { name }: Field): string | undefined {
+  #amongOthers(was: Instant, now: Instant, { name }: Field): string | undefined {
     // "The next full hour" is the same in many answers.
     if (now.ms % MINUTE_MS === 0) return undefined;
     const { run, slackMs } = this.#replayed;
@@ -163,7 +163,7 @@ export class Clocks {
   }
 
   /** This needs no agreement between two clocks, so it notices a frozen one within any slack. */
-  #standsStill(name: string, was: Moment, now: Moment, made: Span, apartMs: number): string | undefined {
+  #standsStill(name: string, was: Instant, now: Instant, made: Span, apartMs: number): string | undefined {
     const first = this.#firsts.get(name);
     const { from, to } = this.#replayed.exchange;
     if (!first && this.#firsts.size < MAX_FIELDS)
@@ -180,7 +180,7 @@ export class Clocks {
       : undefined;
   }
 
-  #untimed(was: Moment, now: Moment, { owner }: Field): string | undefined {
+  #untimed(was: Instant, now: Instant, { owner }: Field): string | undefined {
     if (!showsClock(was, now, this.#replayed))
       return "It is neither as recorded, nor does it follow the clock.";
     const { run, slackMs } = this.#replayed;
@@ -197,7 +197,7 @@ export class Clocks {
   }
 
   /** A read that gave the same thing's moment again, to the millisecond, has to do so now. */
-  #asBefore(was: Moment, seen: string, field: Field): string | undefined {
+  #asBefore(was: Instant, seen: string, field: Field): string | undefined {
     const [ms, serial, identity] = seen.split("\n");
     if (was.grainMs > 1 || !this.#reading.request || this.#reading.isWrite || Number(serial) === this.#serial)
       return undefined;
@@ -208,11 +208,11 @@ export class Clocks {
   }
 
   /** Without `field`, several new moments stand for the recorded one, so none is held to. */
-  #remember(was: Moment, now: Moment, field: Field | undefined): void {
+  #remember(was: Instant, now: Instant, field: Field | undefined): void {
     const key = `@${was.ms}`;
-    const [, , identity] = this.#bindings.valueOf(key)?.split("\n") ?? [];
+    const [, , identity] = this.#ids.valueOf(key)?.split("\n") ?? [];
     if (field || identity)
-      this.#bindings.setValue(key, `${now.ms}\n${this.#serial}\n${field ? identityOf(field) : ""}`);
+      this.#ids.setValue(key, `${now.ms}\n${this.#serial}\n${field ? identityOf(field) : ""}`);
   }
 
   /** Replay sends these as they were recorded. */
@@ -220,9 +220,9 @@ export class Clocks {
     const content = !body ? "" : "json" in body ? stringifyExact(body.json) : "text" in body ? body.text : "";
     const text = [url, ...Object.values(headers), content].map((part) => decoded(String(part))).join("\n");
     let hasAny = false;
-    for (const [, name = "", written] of mayHoldMoment(text) ? text.matchAll(SENT) : []) {
-      const moment = momentOf(written);
-      if (moment) this.#bindings.setValue(`>${moment.ms}`, `${name}\n${this.#serial}`);
+    for (const [, name = "", written] of mayHoldTimestamp(text) ? text.matchAll(SENT) : []) {
+      const moment = instantOf(written);
+      if (moment) this.#ids.setValue(`>${moment.ms}`, `${name}\n${this.#serial}`);
       hasAny ||= moment !== undefined;
     }
     return hasAny;

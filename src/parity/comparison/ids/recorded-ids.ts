@@ -1,7 +1,7 @@
 // Binds the values that the old system chose to those that the new one chose, one to one.
 
+import { SpillMap } from "../../../support/spill-map.js";
 import { ANY_KIND } from "./kinds.js";
-import { SpillMap } from "./spill-map.js";
 
 /** The first character of a stored id. A retired id was deleted, so its value may be given out again. */
 const LIVE = "+";
@@ -29,7 +29,7 @@ export interface IdPair {
   mayBeAlias?: boolean;
 }
 
-export class Bindings {
+export class RecordedIds {
   /** The lengths of the distinctive ids that the new system chose otherwise. */
   readonly movedLengths = new Set<number>();
   /** The kinds with a short id that the new system chose otherwise. */

@@ -1,16 +1,16 @@
 // The credentials in an answer of the new system, found as the recorder finds them: by their names.
 
-import { learnSecret } from "../../output/conceal.js";
-import { findCredentials, type SearchedText } from "../../secrets/find.js";
-import { Names, placeholderNameOf } from "../../secrets/names.js";
-import { isObject, type Json, stringifyExact } from "../../support/exact-json.js";
-import { SECRET_PREFIX } from "../recording/placeholders.js";
-import type { View } from "./view.js";
+import { learnSecret } from "../../../output/conceal.js";
+import { findCredentials, type SearchedText } from "../../../secrets/find.js";
+import { Names, placeholderNameOf } from "../../../secrets/names.js";
+import { isObject, type Json, stringifyExact } from "../../../support/exact-json.js";
+import { SECRET_PREFIX } from "../../recording/placeholders.js";
+import type { AnswerJson } from "../answer-json.js";
 
 const NAMES = new Names({});
 
 /** For each value, its variable without the number that tells several of one name apart. */
-export function credentialsIn({ headers, body, events }: View): Map<string, string> {
+export function credentialsIn({ headers, body, events }: AnswerJson): Map<string, string> {
   const sources: SearchedText[] = [];
   for (const [header, values] of Object.entries(isObject(headers) ? headers : {}))
     for (const text of [values].flat())
