@@ -5,7 +5,7 @@ import { faultsOfReplay, outcomeOfRoute } from "../core/policy/replay.js";
 import { type Evidence, outcomeFor } from "../core/results/evidence.js";
 import { verdictOfFaults } from "../core/results/faults.js";
 import type { RouteReach } from "../core/results/replay.js";
-import type { Replayed } from "./parity-job.js";
+import type { Replayed } from "./parity-worker.js";
 
 const UNFINISHED = "It came to no verdict.";
 

@@ -1,20 +1,40 @@
 // The process that a parity check replays in, so that a timeout can stop all of it.
 
 import { resolve } from "node:path";
-import type { RouteReach } from "../core/results/replay.js";
+import type { ReplayResult, RouteReach } from "../core/results/replay.js";
 import { openRecording } from "../parity/recording/reader.js";
+import type { HarnessOptions } from "../parity/replay/harness.js";
 import type { Played } from "../parity/replay/played.js";
 import { DEFAULT_SHRINK_TIME_MS, DEFAULT_WAITS, replay } from "../parity/replay/replay.js";
 import { pathText } from "../parity/rules/paths.js";
 import { matchesRoute, type RoutePattern } from "../parity/rules/routes.js";
 import { NO_RULES, readRules } from "../parity/rules/rules.js";
-import { isLackmusError } from "../support/errors.js";
-import { haltIfInterrupted } from "../systems/cleanup.js";
-import { confineChildren } from "../systems/sandbox/confine.js";
-import type { ParityJob, ParityReply, Replayed } from "./parity-job.js";
+import { serveJob } from "../systems/worker.js";
+
+export interface ParityJob {
+  /** What `files` and `rules` are relative to. */
+  folder: string;
+  files: string[];
+  rules?: string;
+  harness: Omit<HarnessOptions, "target" | "requestTimeoutMs"> & { target?: string };
+  waitMs?: number;
+  settleMs?: number;
+  requestTimeoutMs?: number;
+  /** When the check times out, as `Date.now()` counts. Without it, nothing is shrunk. */
+  shrinksBefore?: number;
+  /** Those that are evidence for criteria. */
+  routes: RoutePattern[];
+}
+
+export interface Replayed {
+  result: ReplayResult;
+  routes: RouteReach[];
+}
 
 async function replayed(job: ParityJob): Promise<Replayed> {
   const { folder, files, rules, harness, requestTimeoutMs = DEFAULT_WAITS.requestTimeoutMs } = job;
+  // Only now, so that a NODE_OPTIONS that is meant for the system loads none of its code into this process.
+  Object.assign(process.env, harness.env);
   const routes = new Map<RoutePattern, RouteReach>(
     job.routes.map((pattern) => [pattern, { route: pattern.text, exchanges: 0, compared: 0 }]),
   );
@@ -43,14 +63,4 @@ function add(reach: RouteReach, { comparison: { differences, fields }, isLate }:
   reach.differsAt ??= differences[0] && pathText(differences[0].location);
 }
 
-const job = await new Promise<ParityJob>((take) => process.once("message", take));
-// Only now, so that a NODE_OPTIONS that is meant for the system loads none of its code into this process.
-Object.assign(process.env, job.harness.env);
-if (job.sandbox) confineChildren(job.sandbox);
-
-const reply: ParityReply = await replayed(job).catch((error) => {
-  if (!isLackmusError(error)) throw error;
-  return { problems: error.problems };
-});
-await haltIfInterrupted();
-process.send?.(reply, undefined, undefined, () => process.exit(0));
+await serveJob(replayed);

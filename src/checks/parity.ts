@@ -1,24 +1,22 @@
 // The check kind `parity`: replays the recordings that it lists, in a process of its own.
 
-import { fileURLToPath } from "node:url";
 import { type CheckConfigOf, RECORDING_FILE_PATTERN } from "../config/schema.js";
 import type { CheckOutcome } from "../core/results/check.js";
 import { noResult } from "../core/results/check.js";
 import { describeReplay } from "../parity/replay/describe.js";
 import { parseRoute, type RoutePattern } from "../parity/rules/routes.js";
 import { isLackmusError, LackmusError, mistake, type Problem } from "../support/errors.js";
-import { indent, quote } from "../support/text.js";
+import { quote } from "../support/text.js";
 import { addressIn, urlIn } from "../systems/addresses.js";
-import { describeExit, finish, startProcess } from "../systems/process.js";
+import { startWorker } from "../systems/worker.js";
 import type { CheckContext } from "./context.js";
 import { listedFiles } from "./listed-files.js";
 import { parityEvidence } from "./parity-evidence.js";
-import type { ParityJob, ParityReply, Replayed } from "./parity-job.js";
+import type { ParityJob, Replayed } from "./parity-worker.js";
 import { timeoutProblem } from "./shell.js";
 
 type ParityCheck = CheckConfigOf<"parity">;
 
-const WORKER = fileURLToPath(new URL("./parity-worker.js", import.meta.url));
 const RECORDINGS = {
   inFolder: RECORDING_FILE_PATTERN,
   noun: "recording",
@@ -48,7 +46,7 @@ export async function runParityCheck(check: ParityCheck, context: CheckContext):
   };
 }
 
-function jobFor(check: ParityCheck, { root, isolation, heldOut, placeOf }: CheckContext): ParityJob {
+function jobFor(check: ParityCheck, { root, heldOut, placeOf }: CheckContext): ParityJob {
   const { rules, start, ready, migrations, reset, nats, env, waitMs, settleMs, requestTimeoutMs } = check;
   const folder = heldOut?.folder ?? root;
   const parsed = <Value>(field: "target" | "webhook", parse: (name: string, text: string) => Value) => {
@@ -72,7 +70,6 @@ function jobFor(check: ParityCheck, { root, isolation, heldOut, placeOf }: Check
     harness: { root, target, start, ready, migrations, reset, webhook, nats, env },
     routes: Array.isArray(check.covers) ? [] : Object.keys(check.covers).map(routeOf),
     shrinksBefore: heldOut ? undefined : Date.now() + check.timeoutMs,
-    sandbox: isolation?.sandbox,
   };
 }
 
@@ -82,28 +79,22 @@ async function inWorker(
   { env: { NODE_EXTRA_CA_CERTS }, timeoutMs }: ParityCheck,
   { root, isolation, signal }: CheckContext,
 ): Promise<Replayed | undefined> {
-  const worker = startProcess(process.execPath, [WORKER], {
+  const reply = await startWorker<Replayed>({
+    script: new URL("./parity-worker.js", import.meta.url),
+    job,
     cwd: root,
     // Node reads this one as it starts. The rest of the check's env comes with the job.
     env: { ...isolation?.env, ...(NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS }) },
-    ipc: true,
-    stopSignal: "SIGTERM",
-  });
-  let reply: ParityReply | undefined;
-  worker.child.on("message", (message: ParityReply) => {
-    reply = message;
-  });
-  worker.child.send(job, () => {});
-  const { exit, output } = await finish(worker, timeoutMs, signal);
-  if (!exit) return undefined;
-  if (!reply || exit.code !== 0) {
-    throw mistake(
-      `The replay's process ${describeExit(exit)} before it had a result.${output && ` Its last output:\n${indent(output, 4)}`}`,
-      "If nothing else ended it, report this as a bug in Lackmus.",
-    );
-  }
-  if ("problems" in reply) throw new LackmusError(reply.problems.map(inOwnWords));
-  return reply;
+    sandbox: isolation?.sandbox,
+    timeoutMs,
+    signal,
+    describeCrash: (what) => ({
+      message: `The replay's process ${what}`,
+      fix: "If nothing else ended it, report this as a bug in Lackmus.",
+    }),
+  }).reply;
+  if (reply && "problems" in reply) throw new LackmusError(reply.problems.map(inOwnWords));
+  return reply?.result;
 }
 
 function inOwnWords(problem: Problem): Problem {

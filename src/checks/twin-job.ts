@@ -1,7 +1,6 @@
 // What passes between the verdict's process and the process that a twin file runs in.
 
 import type { Isolation } from "../guard/sandbox-factory.js";
-import type { Problem } from "../support/errors.js";
 import type { Budget } from "../twin/budget.js";
 import type { Drafted } from "../twin/record.js";
 
@@ -18,7 +17,7 @@ export interface TwinJob {
   litmus?: boolean;
   /** How many processes were asked to share the run. */
   workers?: number;
-  isolation?: Pick<Isolation, "sandbox" | "fileTrust">;
+  isolation?: Pick<Isolation, "fileTrust">;
 }
 
 export interface TwinProgress {
@@ -30,15 +29,9 @@ export interface TwinProgress {
 
 /**
  * `index` counts the twins that run. A record replaces the one before it, and is sent as soon as there is one, since
- * the process may be stopped at any moment. `problems`, of the whole file, are the last word.
+ * the process may be stopped at any moment.
  */
-export type FromWorker =
-  | { index: number; progress: TwinProgress }
-  | { index: number; record: Drafted }
-  | { problems: Problem[] }
-  | Stop;
+export type TwinUpdate = { index: number } & ({ progress: TwinProgress } | { record: Drafted });
 
-/** One worker has failed at this twin, or at the whole file, so the search of the others can end. */
-export interface Stop {
-  stop: number | "all";
-}
+/** The twin whose search can end, since another worker has found a failure in it, or in the whole file. */
+export type StopCommand = number | "all";

@@ -1,21 +1,20 @@
 // Runs one twin file in processes of its own, one for each worker, and merges what they report.
 
 import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Isolation } from "../guard/sandbox-factory.js";
 import type { Problem } from "../support/errors.js";
 import { fullDiskProblems } from "../support/full-disk.js";
 import { isWithin } from "../support/paths.js";
-import { indent } from "../support/text.js";
-import { describeExit, finish, type Running, startProcess } from "../systems/process.js";
+import { startWorker } from "../systems/worker.js";
 import { shareOf } from "../twin/budget.js";
 import { type Drafted, merged, type RunRecord } from "../twin/record.js";
 import { distinctProblems } from "../twin/user-code.js";
 import { WATCHDOG_FLAG } from "../twin/watchdog.js";
 import { announceTwinRun, type Findings } from "./twin-findings.js";
-import type { FromWorker, Stop, TwinJob, TwinProgress } from "./twin-job.js";
+import type { StopCommand, TwinJob, TwinProgress, TwinUpdate } from "./twin-job.js";
 
-const WORKER = fileURLToPath(new URL("./twin-worker.js", import.meta.url));
+const OWN_PROCESS =
+  "Run the system in a process of its own, as httpService does, so that it cannot take the twin down.";
 
 export interface TwinFileRun extends TwinJob {
   root: string;
@@ -45,38 +44,45 @@ export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
   };
   // Under guard, a twin outside the project is the holdout's, whose counterexample would give it away.
   if (!isolation || isWithin(run.root, resolve(run.root, file))) announceTwinRun(findings);
-  const workers = lists.map((_, index) => {
+  const onProgress = progressOfAll(run);
+  const stopAll = (stop: StopCommand): void => {
+    for (const worker of workers) worker.send(stop);
+  };
+  const workers = lists.map((records, worker) => {
     const job: TwinJob = {
       file,
       cwd,
       replay,
       litmus,
       workers: run.workers,
-      budget: shareOf(budget, index, count),
-      recalls: recalls && index === 0,
-      isolation,
+      budget: shareOf(budget, worker, count),
+      recalls: recalls && worker === 0,
+      isolation: isolation && { fileTrust: isolation.fileTrust },
     };
-    const worker = startProcess(process.execPath, [WATCHDOG_FLAG, WORKER], {
+    return startWorker<Problem[], TwinUpdate>({
+      script: new URL("./twin-worker.js", import.meta.url),
+      nodeFlags: [WATCHDOG_FLAG],
+      job,
       cwd: run.root,
       env: { ...isolation?.env, ...run.env },
-      ipc: true,
-      stopSignal: "SIGTERM",
+      sandbox: isolation?.sandbox,
+      timeoutMs: run.timeoutMs,
+      signal: run.signal,
       onOutput: run.onOutput,
+      onUpdate(update) {
+        if ("progress" in update) return onProgress(worker, update.index, update.progress);
+        records[update.index] = update.record;
+        if (!update.record.isComplete) stopAll(update.index);
+      },
+      describeCrash: (what) => ({ file, message: `The twin's process ${what}`, fix: OWN_PROCESS }),
     });
-    // Not as an argument, where the judged code could read the seed.
-    worker.child.send(job, () => {});
-    return worker;
   });
-  const onProgress = progressOfAll(run);
-  const stopAll = (stop: Stop): void => {
-    // One that has ended meanwhile needs no telling.
-    for (const { child } of workers) child.send(stop, () => {});
-  };
   const outcomes = await Promise.all(
-    workers.map(async (worker, index) => {
-      const outcome = await outcomeOf(worker, lists[index] as Drafted[], run, onProgress, stopAll);
-      if (outcome.problems.length > 0) stopAll({ stop: "all" });
-      return outcome;
+    workers.map(async (worker) => {
+      const reply = await worker.reply;
+      const problems = !reply ? [] : "result" in reply ? reply.result : reply.problems;
+      if (problems.length > 0) stopAll("all");
+      return { problems, timedOut: !reply };
     }),
   );
   // A system or a database without room diverges, and that is no counterexample.
@@ -106,10 +112,10 @@ const PART_MISSING: Problem = {
   fix: "Mend the cause, and run it again.",
 };
 
-type OnProgress = (worker: Running, index: number, progress: TwinProgress) => void;
+type OnProgress = (worker: number, index: number, progress: TwinProgress) => void;
 
 function progressOfAll({ onProgress }: TwinFileRun): OnProgress {
-  const latest = new Map<number, Map<Running, TwinProgress>>();
+  const latest = new Map<number, Map<number, TwinProgress>>();
   return (worker, index, progress) => {
     latest.set(index, (latest.get(index) ?? new Map()).set(worker, progress));
     const all = [...(latest.get(index)?.values() ?? [])];
@@ -121,28 +127,4 @@ function progressOfAll({ onProgress }: TwinFileRun): OnProgress {
       isShrinking: all.some((each) => each.isShrinking),
     });
   };
-}
-
-/** Fills `records` as they come. */
-async function outcomeOf(
-  worker: Running,
-  records: Drafted[],
-  { file, timeoutMs, signal }: TwinFileRun,
-  onProgress: OnProgress,
-  onStop: (stop: Stop) => void,
-): Promise<Omit<TwinFileOutcome, "records">> {
-  let problems: Problem[] | undefined;
-  worker.child.on("message", (message: FromWorker) => {
-    if ("problems" in message) problems = message.problems;
-    else if ("record" in message) records[message.index] = message.record;
-    else if ("stop" in message) onStop(message);
-    else onProgress(worker, message.index, message.progress);
-  });
-  const { exit, output } = await finish(worker, timeoutMs, signal);
-  if (!exit) return { problems: [], timedOut: true };
-  if (problems && exit.code === 0) return { problems, timedOut: false };
-  const message = `The twin's process ${describeExit(exit)} before it had a result.${output && ` Its last output:\n${indent(output, 4)}`}`;
-  const fix =
-    "Run the system in a process of its own, as httpService does, so that it cannot take the twin down.";
-  return { problems: [{ file, message, fix }], timedOut: false };
 }

@@ -1,7 +1,7 @@
 // The secrets that this process knows. All that Lackmus prints, or writes for a reader, passes `conceal` or `concealData`.
 
 import { stripVTControlCharacters } from "node:util";
-import { tellParent } from "../support/worker-notes.js";
+import { tellParent } from "../support/parent.js";
 import { isSecretVariable, OUR_VARIABLE, secretsIn } from "./in-settings.js";
 import { type Hit, KnownSecrets } from "./known-secrets.js";
 

@@ -4,8 +4,8 @@ import { accessSync, constants, statfsSync, writeFileSync } from "node:fs";
 import { constants as os, tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf, LackmusError, messageOf, mistake, type Problem } from "./errors.js";
+import { tellParent } from "./parent.js";
 import { withTempFile } from "./temp-file.js";
-import { tellParent } from "./worker-notes.js";
 
 /** What programs print for ENOSPC and EDQUOT. Node gives the first for its limit on file watchers too. */
 export const FULL_DISK_WORDS =

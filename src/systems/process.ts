@@ -4,15 +4,14 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import type { Readable } from "node:stream";
-import { conceal, learnSecret, learnSecretsIn, learnVariables } from "../output/conceal.js";
+import { conceal, learnSecretsIn, learnVariables } from "../output/conceal.js";
 import { WholeLines } from "../output/whole-lines.js";
 import { cleanUpOnCrash } from "../support/crash-cleanup.js";
 import { TIMED_OUT, within } from "../support/deadline.js";
 import { foldersUpFrom } from "../support/files.js";
-import { FULL_DISK_WORDS, lookForFullDisk, noteFullDisk } from "../support/full-disk.js";
+import { FULL_DISK_WORDS, lookForFullDisk } from "../support/full-disk.js";
+import { PARENT_DESCRIPTOR, WORKER_VARIABLE } from "../support/parent.js";
 import { printable } from "../support/text.js";
-import { tryJson } from "../support/try-json.js";
-import { NOTES_DESCRIPTOR, WORKER_VARIABLE, type WorkerNote } from "../support/worker-notes.js";
 import { deferSignals, haltIfInterrupted, onInterrupt } from "./cleanup.js";
 import { inSandbox, type Sandbox } from "./sandbox/bubblewrap.js";
 
@@ -29,8 +28,8 @@ export interface ProcessOptions {
   stopSignal?: NodeJS.Signals;
   user?: { uid: number; gid: number };
   sandbox?: Sandbox;
-  /** The child is a worker of ours. Opens Node's message channel to it. */
-  ipc?: boolean;
+  /** Opens the channels that worker.ts uses: Node's own to the child, and a pipe back. */
+  isWorker?: boolean;
   /** Opens a pipe to the child's stdin. */
   stdin?: boolean;
   /** Gets whole lines, with known secrets concealed. */
@@ -54,7 +53,7 @@ export interface Running {
 
 export function startProcess(file: string, args: string[], options: ProcessOptions): Running {
   const { cwd, user, stopSignal = "SIGKILL" } = options;
-  const channels = options.ipc ? (["ipc", "pipe"] as const) : (["ignore"] as const);
+  const channels = options.isWorker ? (["ipc", "pipe"] as const) : (["ignore"] as const);
   const env = environment(options);
   learnVariables(env);
   const command = options.sandbox ? inSandbox(options.sandbox, { file, args }) : { file, args };
@@ -68,7 +67,6 @@ export function startProcess(file: string, args: string[], options: ProcessOptio
   });
   let output = "";
   let saidOfDisk: string | undefined;
-  if (options.ipc) linesOf(child.stdio[NOTES_DESCRIPTOR] as Readable, takeNotes);
   const streams = [child.stdout, child.stderr].map((stream) =>
     linesOf(stream, (text) => {
       output = endOf(output + text);
@@ -89,7 +87,7 @@ export function startProcess(file: string, args: string[], options: ProcessOptio
     await within(STOP_GRACE_MS, exited);
     signalGroup(child, "SIGKILL");
     await within(PIPE_DRAIN_MS, closed);
-    for (const stream of [child.stdout, child.stderr, child.stdio[NOTES_DESCRIPTOR]]) stream?.destroy();
+    for (const stream of [child.stdout, child.stderr, child.stdio[PARENT_DESCRIPTOR]]) stream?.destroy();
     for (const lines of streams) lines.end();
     // One that we stop, such as a service, has not failed, and may need no room in its own folder.
     if (ownExit !== 0)
@@ -149,14 +147,6 @@ function linesOf(stream: Readable | null, take: (text: string) => void): WholeLi
   return lines;
 }
 
-function takeNotes(text: string): void {
-  for (const line of text.trimEnd().split("\n")) {
-    const note: WorkerNote = Object(tryJson(line));
-    if ("secret" in note) learnSecret(...note.secret);
-    else if ("fullDisk" in note) noteFullDisk(note.fullDisk);
-  }
-}
-
 /** The mark lets a secret be told by what is left of it. */
 function endOf(output: string): string {
   return output.length > KEPT_OUTPUT_CHARS ? `…${output.slice(1 - KEPT_OUTPUT_CHARS)}` : output;
@@ -180,10 +170,10 @@ function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
 }
 
 /** Like `npm run`, finds the project's own tools first. */
-function environment({ cwd, env, ipc }: ProcessOptions): NodeJS.ProcessEnv {
+function environment({ cwd, env, isWorker }: ProcessOptions): NodeJS.ProcessEnv {
   // Under an outer `node --test`, this variable would make an inner one ignore its reporter flags.
   const merged: NodeJS.ProcessEnv = { ...process.env, NODE_TEST_CONTEXT: undefined, ...env };
-  merged[WORKER_VARIABLE] = ipc ? String(process.pid) : undefined;
+  merged[WORKER_VARIABLE] = isWorker ? String(process.pid) : undefined;
   const tools = [...foldersUpFrom(cwd)].map((folder) => join(folder, "node_modules", ".bin"));
   return { ...merged, PATH: [...tools, merged.PATH].filter(Boolean).join(delimiter) };
 }

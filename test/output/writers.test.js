@@ -52,7 +52,7 @@ const EXACT = {
     "source/sabotage/javascript/runtime/folder.cts",
     "support/file-clock.ts",
     "support/full-disk.ts",
-    "support/worker-notes.ts",
+    "support/parent.ts",
     "systems/postgres/local-cluster.ts",
   ],
 };
