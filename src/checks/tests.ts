@@ -8,11 +8,11 @@ import { unique } from "../support/lists.js";
 import { shellQuote } from "../support/text.js";
 import { createTempFolder } from "../systems/temp-folder.js";
 import type { CheckContext } from "./context.js";
+import { correctReport, type HiddenFault } from "./corrections/correct-report.js";
 import { type ProbeResult, prepareProbe } from "./probe/probe.js";
-import { awaitReports, type Source } from "./reports/collect.js";
-import { outcomeOf } from "./reports/outcome.js";
+import { awaitReports, type ReportLocation } from "./reports/collect.js";
+import { testsOutcomeOf } from "./reports/outcome.js";
 import { runShell } from "./shell.js";
-import { heedSignals, type Objection } from "./signals/heed.js";
 import { markEmptyTests } from "./source-markers/empty.js";
 import { sourceMarkersOf } from "./source-markers/scan.js";
 
@@ -46,13 +46,13 @@ export async function runTestsCheck(
     if ("observed" in run) return withCanary(run, await probe.conclude(undefined));
     const reports = await collect();
     const probed = await probe.conclude(reports.read > 0 ? reports : undefined, run.exit);
-    const heard = { signals: probed.signals, output: run.output, goEvents: env.GOTESTSUM_JSONFILE };
+    const runnerOutput = { events: probed.events, output: run.output, goEvents: env.GOTESTSUM_JSONFILE };
     // The canary names an early exit too.
-    const objections = (await heedSignals(reports, heard, context)).filter(
+    const objections = (await correctReport(reports, runnerOutput, context)).filter(
       ({ problem }) => !problem.file || !probed.tampering.some((each) => each.problem.file === problem.file),
     );
     const ties = await sourceMarkersOf(reports.cases, context);
-    const outcome = outcomeOf(reports, run, context, ties?.tied);
+    const outcome = testsOutcomeOf(reports, run, context, ties?.tied);
     await markEmptyTests(outcome.evidence, context);
     if (check.reports || isFolder(path)) outcome.observed.openReports = reports.read;
     if (ties?.untied.length) outcome.observed.untiedMarkers = ties.untied;
@@ -73,13 +73,17 @@ function defaultEnv(temp: string): Record<string, string> {
   };
 }
 
-function sourcesOf({ run, reports = [] }: CheckConfigOf<"tests">, temp: string, root: string): Source[] {
+function sourcesOf(
+  { run, reports = [] }: CheckConfigOf<"tests">,
+  temp: string,
+  root: string,
+): ReportLocation[] {
   const listed = reports.map((entry) => ({ folder: root, entry, isListed: true }));
   const own = { folder: temp, entry: REPORT_FILE, isListed: false };
   return run.includes(REPORT_PLACEHOLDER) ? [own, ...listed] : listed;
 }
 
-function withObjections(outcome: CheckOutcome, objections: Objection[], output: string): CheckOutcome {
+function withObjections(outcome: CheckOutcome, objections: HiddenFault[], output: string): CheckOutcome {
   if (objections.length === 0) return outcome;
   return {
     output,

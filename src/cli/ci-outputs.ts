@@ -12,7 +12,7 @@ import { isLackmusError, LackmusError, mistake, type Problem } from "../support/
 import { ciReportOf } from "./ci-report.js";
 import { claimOutFile } from "./out-file.js";
 import {
-  guardLog,
+  escapeWorkflowCommands,
   type Outcome,
   onOutcome,
   outcomeOfProblems,
@@ -45,7 +45,7 @@ export function openCiOutputs(command: string, args: string[]): void {
     () => typeof junit === "string" && writers.push(claimFile("junit", junit)),
     () => typeof sarif === "string" && writers.push(claimFile("sarif", sarif, junit)),
   ]);
-  if (github) guardLog();
+  if (github) escapeWorkflowCommands();
   let isFinished = writers.length === 0;
   onOutcome((outcome) => {
     if (isFinished) return;

@@ -14,8 +14,8 @@ import { applyChangesInTurn } from "../spec/node-files.js";
 import { mistake } from "../support/errors.js";
 import { under } from "../support/paths.js";
 import { shellQuote } from "../support/text.js";
+import { savingFailuresIfInterrupted } from "./interrupted-twins.js";
 import { type Outcome, tell } from "./outcome.js";
-import { keepingFindings } from "./twin-findings.js";
 
 type GateFlags = Pick<GateOptions, "criteria" | "only" | "failFast" | "jobs">;
 
@@ -32,10 +32,10 @@ export async function gateCommand(flags: GuardFlags & GateFlags, onlyOpen = fals
   const needsCopies = flags.base !== undefined || flags.holdout !== undefined || flags.litmus;
   if (!needsCopies && (flags.sandbox ?? "off") === "off") {
     const project = openProject(process.cwd());
-    return outcomeOf(project, await keeping(() => measure(project, flags)), onlyOpen);
+    return outcomeOf(project, await savingFailures(() => measure(project, flags)), onlyOpen);
   }
   const { runGuardedGate } = await import("../gate/guarded-gate.js");
-  const { project, ...gated } = await keeping(() =>
+  const { project, ...gated } = await savingFailures(() =>
     runGuardedGate({ ...flags, cwd: process.cwd(), onCheck }),
   );
   return outcomeOf(project, gated, onlyOpen);
@@ -43,7 +43,7 @@ export async function gateCommand(flags: GuardFlags & GateFlags, onlyOpen = fals
 
 export async function syncTestsCommand({ write = false }: { write?: boolean }): Promise<Outcome> {
   const project = openProject(process.cwd());
-  const gated = await keeping(() => measure(project));
+  const gated = await savingFailures(() => measure(project));
   const { graph, judgement } = gated;
   const outcome = outcomeOf(project, gated, false);
   if (judgement.checks.some(({ verdict }) => verdict === "unknown")) {
@@ -75,8 +75,8 @@ export function measure(project: Project, flags: GateFlags = {}): ReturnType<typ
   return runGate(project, { ...flags, cwd: process.cwd(), onCheck });
 }
 
-function keeping<Result>(run: () => Promise<Result>): Promise<Result> {
-  return keepingFindings({ home: findRoot(process.cwd()) }, run);
+function savingFailures<Result>(run: () => Promise<Result>): Promise<Result> {
+  return savingFailuresIfInterrupted({ home: findRoot(process.cwd()) }, run);
 }
 
 function outcomeOf(project: Project, gated: GateResult, onlyOpen: boolean): Outcome {

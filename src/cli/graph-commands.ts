@@ -2,7 +2,7 @@
 
 import { loadGraph, openProject } from "../config/project.js";
 import { listJson, validationJson } from "../report/graph-json.js";
-import { renderChanges, renderFindings, renderNodes } from "../report/graph-text.js";
+import { renderChanges, renderFindings, renderGraph } from "../report/graph-text.js";
 import { changesJson } from "../report/json.js";
 import { deriveTests } from "../spec/derive.js";
 import { applyChangesInTurn } from "../spec/node-files.js";
@@ -11,7 +11,7 @@ import type { Outcome } from "./outcome.js";
 
 export function listCommand(): Outcome {
   const graph = loadGraph(openProject(process.cwd()));
-  return { verdict: "green", text: renderNodes(graph), json: listJson(graph) };
+  return { verdict: "green", text: renderGraph(graph), json: listJson(graph) };
 }
 
 export function validateCommand(): Outcome {

@@ -7,7 +7,7 @@ import { type LoopResult, runLoop } from "../loop/loop.js";
 import { describePutBack } from "../loop/put-back.js";
 import type { LoopFlags } from "../loop/settings.js";
 import { costOf, isCostComplete } from "../loop/spending.js";
-import { keepProgress } from "../report/html/keeper.js";
+import { storeProgress } from "../report/html/store-verdict.js";
 import { verdictJson } from "../report/json.js";
 import { badge } from "../report/style.js";
 import { renderVerdict } from "../report/verdict-text.js";
@@ -27,13 +27,13 @@ export async function loopCommand(flags: LoopFlags): Promise<Outcome> {
     },
     onAttempt(attempt, soFar) {
       tell(describeAttempt(attempt));
-      keepProgress(jsonOf(soFar), soFar.last.graph, soFar.last.files);
+      storeProgress(jsonOf(soFar), soFar.last.graph, soFar.last.files);
     },
     onPutBack: (attempt, files) => tell(describePutBack(attempt, files)),
   });
   const { verdict, stop, reason, last } = result;
   const json = jsonOf(result);
-  keepProgress(json, last.graph, last.files);
+  storeProgress(json, last.graph, last.files);
   // The loop's own reason has the command that approves.
   const approval = last.guard.approval && { ...last.guard.approval, flag: undefined };
   return {

@@ -6,7 +6,7 @@ import { learnSecretsIn } from "../output/conceal.js";
 import type { Problem } from "../support/errors.js";
 import { print, printError, printProblems, tellLostOutput, withFullDisks } from "./outcome.js";
 import { defineProgram } from "./program.js";
-import { keeperFor } from "./report-usage.js";
+import { verdictStoreFor } from "./report-usage.js";
 
 function badCall({ code, message }: CommanderError): Problem {
   return {
@@ -36,11 +36,11 @@ process.on("uncaughtException", (error) => {
 try {
   await defineProgram(async (outcome) => {
     const result = await outcome;
-    (await keeperFor(name))?.keepEnd(name, withFullDisks(result));
+    (await verdictStoreFor(name))?.storeEnd(name, withFullDisks(result));
     print(result, asJson);
   })
     .hook("preAction", async () => {
-      (await keeperFor(name))?.keepStart(name);
+      (await verdictStoreFor(name))?.storeStart(name);
       await (await import("../support/temp-file.js")).passSignals();
     })
     .parseAsync();
@@ -52,6 +52,6 @@ try {
     const problems =
       error instanceof CommanderError ? printProblems([badCall(error)], asJson) : printError(error, asJson);
     process.exitCode = failureCode;
-    (await keeperFor(name))?.keepFailure(name, problems, process.argv.includes("--reveal"));
+    (await verdictStoreFor(name))?.storeFailure(name, problems, process.argv.includes("--reveal"));
   }
 }

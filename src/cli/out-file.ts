@@ -9,7 +9,7 @@ import { createFile, exists, readTextFile, realPathOf, removeFile } from "../sup
 /** Secrets are concealed first, so that no escape of the format hides one, and none of its syntax is touched. */
 type WriteResult = <Data>(data: Data, render?: (data: Data) => string) => void;
 
-/** A slip such as `--out package.json` must not cost a file. `earlier` tells a result by its text. */
+/** A mistake such as `--out package.json` must not cost a file. `earlier` tells a result by its text. */
 function checkReplaceable(flag: string, file: string, path: string, earlier: RegExp): void {
   if (!exists(path)) return;
   if (lstatSync(path).isFile()) {

@@ -29,7 +29,7 @@ const told = new Set<string>();
 let beforePrint: ((outcome: Outcome) => void) | undefined;
 
 /** From now on, no line that is printed is a workflow command. */
-export function guardLog(): void {
+export function escapeWorkflowCommands(): void {
   isOnGitHub = true;
 }
 
@@ -37,7 +37,7 @@ export function onOutcome(listener: (outcome: Outcome) => void): void {
   beforePrint = listener;
 }
 
-export function toJson(json: Outcome["json"]): string {
+export function jsonText(json: Outcome["json"]): string {
   return JSON.stringify({ version: JSON_FORMAT_VERSION, ...json }, null, 2);
 }
 

@@ -6,7 +6,7 @@ import { documentOf } from "../report/html/document.js";
 import { lastReport, savedReport } from "../report/html/read.js";
 import { REPORT_START } from "../report/html/report-file.js";
 import type { Report } from "../report/html/schema.js";
-import { keptFileOf } from "../report/html/shelf.js";
+import { verdictFileOf } from "../report/html/verdict-file.js";
 import { badge } from "../report/style.js";
 import { mistake } from "../support/errors.js";
 import { printable } from "../support/text.js";
@@ -34,11 +34,20 @@ export async function reportCommand({
   const report = from === undefined ? lastReport(workspace) : savedReport(workspace, resolve(from), from);
   if (report.state === "never-run") throw noVerdict(workspace);
   write(report, documentOf);
-  const { verdict, summary, command, state, measuredAt, commit, since } = report;
+  const { verdict, summary, command, state, measuredAt, commit, laterChanges } = report;
   return {
     verdict: "green",
     text: `Wrote ${printable(out)}. ${describe(report)}`,
-    json: { file: out, verdict, summary, command, state, measuredAt, commit, stale: since !== undefined },
+    json: {
+      file: out,
+      verdict,
+      summary,
+      command,
+      state,
+      measuredAt,
+      commit,
+      stale: laterChanges !== undefined,
+    },
   };
 }
 
@@ -53,16 +62,16 @@ async function serveUntilInterrupted(workspace: Workspace, port: number): Promis
 function noVerdict(workspace: Workspace): Error {
   return mistake(
     "This project has no verdict yet.",
-    keptFileOf(workspace) === undefined
+    verdictFileOf(workspace) === undefined
       ? "Set XDG_STATE_HOME to a writable folder outside the repository, and run `lackmus gate`."
       : "Run `lackmus gate` here first, or give its saved --json output with --from.",
   );
 }
 
-function describe({ state, command, verdict, summary, since }: Report): string {
+function describe({ state, command, verdict, summary, laterChanges }: Report): string {
   const run = `\`lackmus ${printable(command)}\``;
   if (state !== "ended")
     return `There is no verdict: ${run} ${state === "running" ? "is still running" : "did not finish"}.`;
-  const stale = since ? `\nThe project has changed since. Run ${run} again for today's verdict.` : "";
+  const stale = laterChanges ? `\nThe project has changed since. Run ${run} again for today's verdict.` : "";
   return `It shows ${run}, which was ${badge(verdict)}${summary ? `: ${printable(summary)}` : "."}${stale}`;
 }

@@ -4,12 +4,12 @@ import { Option } from "commander";
 import type { DefineCommands } from "./usage.js";
 import { integer } from "./values.js";
 
-const KEEP_THEIR_VERDICT = ["gate", "diff", "sync-tests", "loop", "twin", "replay"];
+const STORE_THEIR_VERDICT = ["gate", "diff", "sync-tests", "loop", "twin", "replay"];
 
-export async function keeperFor(
+export async function verdictStoreFor(
   command: string,
-): Promise<typeof import("../report/html/keeper.js") | undefined> {
-  return KEEP_THEIR_VERDICT.includes(command) ? import("../report/html/keeper.js") : undefined;
+): Promise<typeof import("../report/html/store-verdict.js") | undefined> {
+  return STORE_THEIR_VERDICT.includes(command) ? import("../report/html/store-verdict.js") : undefined;
 }
 
 export const defineReportCommand: DefineCommands = (command, run) => {

@@ -6,10 +6,10 @@ import { runTwins, type TwinsOptions } from "../gate/twins.js";
 import { badge } from "../report/style.js";
 import { describeProblem, mistake } from "../support/errors.js";
 import { count, printable } from "../support/text.js";
+import { savingFailuresIfInterrupted } from "./interrupted-twins.js";
 import { claimOutFile } from "./out-file.js";
-import { type Outcome, toJson } from "./outcome.js";
+import { jsonText, type Outcome } from "./outcome.js";
 import { ProgressLine } from "./progress.js";
-import { keepingFindings } from "./twin-findings.js";
 
 const EARLIER_RESULT = /^\s*\{\s*"version": \d+,\s*"verdict"/;
 
@@ -47,8 +47,8 @@ export async function twinCommand(
       onOutput: (text) => line.write(text),
       onProgress: (progress) => line.update(progress),
     }).finally(() => line.end());
-  const outcome = outcomeOf(merged ?? (await keepingFindings({ saves: save }, run)));
-  write?.(outcome.json, (json) => `${toJson(json)}\n`);
+  const outcome = outcomeOf(merged ?? (await savingFailuresIfInterrupted({ saves: save }, run)));
+  write?.(outcome.json, (json) => `${jsonText(json)}\n`);
   return outcome;
 }
 

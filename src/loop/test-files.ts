@@ -1,6 +1,6 @@
 // Tells the tests from the code, and finds where a test is written.
 
-import type { Declared } from "../checks/source-markers/catalogue.js";
+import type { Declared } from "../checks/source-markers/declaration-index.js";
 import { declarationsOf } from "../checks/source-markers/declarations.js";
 import { sourcesAt } from "../checks/source-markers/files.js";
 import type { Evidence } from "../core/results/evidence.js";

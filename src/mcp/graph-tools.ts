@@ -2,8 +2,8 @@
 
 import { z } from "zod";
 import { loadGraph, openProject } from "../config/project.js";
-import { resolveIds } from "../report/context/around.js";
 import { contextOf } from "../report/context/context.js";
+import { resolveIds } from "../report/context/neighbours.js";
 import { validationJson } from "../report/graph-json.js";
 import { allCriteria, criteriaOf, type Graph, placesIn, sentenceOf } from "../spec/graph.js";
 import { type GraphNode, nodeSchema, titleOf } from "../spec/nodes.js";

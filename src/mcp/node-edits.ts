@@ -4,7 +4,7 @@ import { dirname, relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
 import { loadGraph, type Project } from "../config/project.js";
-import { resolveIds } from "../report/context/around.js";
+import { resolveIds } from "../report/context/neighbours.js";
 import { idNamedBy } from "../spec/aliases.js";
 import { deriveTests, withDerivedTests } from "../spec/derive.js";
 import { allCriteria, type Finding, type Graph, isFromDocument, placesIn } from "../spec/graph.js";

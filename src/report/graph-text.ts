@@ -8,7 +8,7 @@ import { describeProblem } from "../support/errors.js";
 import { count, oneLine, printable, shorten } from "../support/text.js";
 import { badge, widthOf } from "./style.js";
 
-export function renderNodes({ nodes, files }: Graph): string {
+export function renderGraph({ nodes, files }: Graph): string {
   const width = widthOf(nodes.map(({ id }) => id));
   const lines = nodes.flatMap((node) => {
     const placed = (text: string, line?: number): string =>

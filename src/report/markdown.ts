@@ -25,7 +25,7 @@ export function code(text: string): string {
 }
 
 /** A block that keeps its lines. */
-export function fenced(text: string): string {
+export function codeBlock(text: string): string {
   const content = printable(text).trimEnd();
   const ticks = ticksAround(content, 3);
   return `${ticks}text\n${content}\n${ticks}`;

@@ -1,4 +1,4 @@
-// Spares the parsing of a text that was read before, as the same file is at the base and in each copy.
+// Avoids parsing a text that was read before, as the same file is at the base and in each copy.
 
 import { createHash } from "node:crypto";
 import { basename } from "node:path";

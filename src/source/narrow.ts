@@ -7,7 +7,7 @@ import { escapeRegExp } from "../support/text.js";
 import { Edits } from "./edits.js";
 import { type Language, languageOf } from "./languages.js";
 import type { TextRange } from "./tests/syntax.js";
-import { type Declaration, type TestFile, testsIn } from "./tests.js";
+import { type Declaration, type TestFile, testsIn, withParents } from "./tests.js";
 
 export interface NarrowOptions {
   /** By file, a line inside each test or suite that is to run. */
@@ -62,8 +62,8 @@ function classifyTestFiles({
   // A pattern that matches no file may end the command.
   for (const glob of new Set(scripts.match(/(?<![\w./[\]-])[\w./[\]-]{1,99}\*[\w./*{},-]{0,99}/g))) {
     const matches = picomatch(`**/${glob.replace(/^\.\//, "")}`);
-    const spared = [...chosen.keys(), ...others].find((file) => matches(file));
-    if (spared && !chosen.has(spared)) named.add(spared);
+    const first = [...chosen.keys(), ...others].find((file) => matches(file));
+    if (first && !chosen.has(first)) named.add(first);
   }
   const packages = new Set([...chosen.keys()].map((file) => posix.dirname(file)));
   const unused = new Set(
@@ -149,8 +149,4 @@ function withOnly(lines: number[], { text, declarations, lineAt }: TestFile, fil
   return language === "csharp" && narrowed !== text
     ? NO_CSHARP_WARNINGS + narrowed.replace(/^\uFEFF/, "")
     : narrowed;
-}
-
-function withParents(declaration: Declaration): Declaration[] {
-  return [declaration, ...(declaration.parent ? withParents(declaration.parent) : [])];
 }

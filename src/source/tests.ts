@@ -134,3 +134,7 @@ function lineFinder(text: string): (index: number) => number {
     return firstIndex(ends, (end) => end >= index) + 1;
   };
 }
+
+export function withParents(declaration: Declaration): Declaration[] {
+  return [declaration, ...(declaration.parent ? withParents(declaration.parent) : [])];
+}

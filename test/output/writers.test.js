@@ -19,7 +19,7 @@ const FOR_A_READER = [
   "loop/journal.ts",
   "parity/calibrate/rules-file.ts",
   "parity/shrink/shrunk-file.ts",
-  "report/html/shelf.ts",
+  "report/html/verdict-file.ts",
 ];
 const EXACT = {
   "the means to write": ["output/streams.ts", "support/files.ts"],
@@ -44,7 +44,7 @@ const EXACT = {
   "what promptOf, startProcess and patchOf have concealed": ["loop/agent-run.ts", "loop/base-snapshot.ts"],
   "a temporary file or a pipe that only a program reads": [
     "checks/probe/probe.ts",
-    "checks/probe/journal.cts",
+    "checks/probe/notes-file.cts",
     "checks/lean/audit.ts",
     "checks/test-writes-preload.cts",
     "loop/hook/note.ts",

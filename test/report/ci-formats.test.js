@@ -10,7 +10,7 @@ import { renderJunit } from "../../src/report/ci/junit.js";
 import { jsonWithoutCommands, withoutCommands } from "../../src/report/ci/plain-log.js";
 import { renderSarif } from "../../src/report/ci/sarif.js";
 import { renderStepSummary } from "../../src/report/ci/step-summary.js";
-import { code, fenced, inline } from "../../src/report/markdown.js";
+import { code, codeBlock, inline } from "../../src/report/markdown.js";
 import { oneLine, printable } from "../../src/support/text.js";
 import {
   HOSTILE,
@@ -132,7 +132,7 @@ test("Markdown shows any text as that text, in a line, a span and a block", () =
       ])
         expect(parsedMarkdown(start + inline(text) + end).texts.join("")).toBe(line);
       expect(parsedMarkdown(code(text)).texts.join("")).toBe(line);
-      expect(parsedMarkdown(fenced(text))).toEqual({
+      expect(parsedMarkdown(codeBlock(text))).toEqual({
         types: ["fence"],
         texts: [`${printable(text).trimEnd()}\n`],
       });

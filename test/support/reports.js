@@ -1,7 +1,7 @@
 // Test reports as text, and what a tests check makes of them.
 
 import { readReport } from "../../src/checks/reports/read.js";
-import { markersOf } from "../../src/checks/reports/tags.js";
+import { markersOfCase } from "../../src/checks/reports/tags.js";
 import { runTestsCheck } from "../../src/checks/tests.js";
 import { asShown } from "./checks.js";
 import { project } from "./project.js";
@@ -17,7 +17,7 @@ export const runTests = ({ root }, check, context = {}) =>
 /** The command exits with 0, so the report alone decides. */
 export const judged = (content) => runTests(project({ report: content }), { run: "cat report > {report}" });
 
-export const markersIn = async (content) => (await read(content)).cases.map(markersOf);
+export const markersIn = async (content) => (await read(content)).cases.map(markersOfCase);
 
 export const junit = (inner, attributes = "") => `<testsuite name="s" ${attributes}>${inner}</testsuite>`;
 

@@ -5,11 +5,11 @@ import { summaryOf } from "../../core/judge/components.js";
 import type { CheckResult } from "../../core/results/check.js";
 import { type Graph, nodesOf } from "../../spec/graph.js";
 import { describeProblem } from "../../support/errors.js";
-import { compare } from "./comparison.js";
+import { compareComponents } from "./comparison.js";
 import { type Inventory, inventoryOf } from "./inventory.js";
 import { MANIFEST } from "./npm/workspaces.js";
 import type { Package } from "./package.js";
-import { sourcesAtBase, sourcesOnDisk, type UnderGuard } from "./sources.js";
+import { filesAtBase, filesOnDisk, type UnderGuard } from "./sources.js";
 
 export async function checkComponents(
   { root, config }: Project,
@@ -18,14 +18,14 @@ export async function checkComponents(
 ): Promise<{ result: CheckResult; namesCode: boolean }> {
   const began = performance.now();
   const components = nodesOf(graph, "component").filter(({ path }) => path !== false);
-  const inventory = await inventoryOf(sourcesOnDisk(root, underGuard), components);
-  const { comparison, problems } = compare(graph, inventory);
+  const inventory = await inventoryOf(filesOnDisk(root, underGuard), components);
+  const { comparison, problems } = compareComponents(graph, inventory);
 
   // Else renaming or removing its package would turn a Diverged component into a harmless one.
   const doubtful = [...inventory.named].filter(([, [code]]) => !code || sideRoleOf(code));
   const atBase =
     underGuard && doubtful.length > 0
-      ? await inventoryOf(sourcesAtBase(underGuard.guard.base), components)
+      ? await inventoryOf(filesAtBase(underGuard.guard.base), components)
       : undefined;
   const lost = new Map(
     doubtful.map(([component, [now]]) => {

@@ -15,7 +15,7 @@ export interface Compared {
   problems: Problem[];
 }
 
-export function compare(graph: Graph, inventory: Inventory): Compared {
+export function compareComponents(graph: Graph, inventory: Inventory): Compared {
   const { packages, named } = inventory;
   const obstacles = [
     ...packages.flatMap(({ unreadable = [] }) => unreadable),

@@ -8,7 +8,7 @@ import { dotnetProjectsIn, PROJECT_FILE } from "./dotnet/projects.js";
 import { npmPackagesIn } from "./npm/packages.js";
 import { MANIFEST } from "./npm/workspaces.js";
 import { isAmongTests, type Package } from "./package.js";
-import type { Sources } from "./sources.js";
+import type { PackageFiles } from "./sources.js";
 
 export type Component = NodeOf<"component">;
 
@@ -26,7 +26,7 @@ const withoutScope: NameOf = ({ name }) => name?.replace(/^@[^/]+\//, "");
 const folderName: NameOf = ({ file, exemption }) =>
   exemption === "tests" ? undefined : nameOf(folderOf(file));
 
-export async function inventoryOf(sources: Sources, components: Component[]): Promise<Inventory> {
+export async function inventoryOf(sources: PackageFiles, components: Component[]): Promise<Inventory> {
   const pointedAt = new Map(components.map((component) => [component, manifestsAt(component, sources)]));
   const also = [...pointedAt.values()].flat();
   const found = [
@@ -124,7 +124,7 @@ function nameBy(keyOf: NameOf, packages: Package[], named: Inventory["named"]): 
   });
 }
 
-function manifestsAt({ path }: Component, sources: Sources): string[] {
+function manifestsAt({ path }: Component, sources: PackageFiles): string[] {
   if (typeof path !== "string") return [];
   const place = sources.withoutLinks(
     relative(sources.root, resolve(sources.root, path.replaceAll("\\", "/"))),

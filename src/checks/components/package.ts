@@ -13,14 +13,14 @@ export interface Package {
   exemption?: "tests" | "top" | "outside the workspaces";
   /** The manifests of all packages in the workspace that it heads. */
   members?: string[];
-  dependencies: Dependency[];
+  dependencies: PackageDependency[];
   /** References that could not be followed. */
   unresolved: Problem[];
   /** Why its manifest cannot be read at all. */
   unreadable?: Problem[];
 }
 
-export interface Dependency {
+export interface PackageDependency {
   /** A manifest; or an npm name, which counts only if a package of the project has it. */
   on: { file: string } | { name: string };
   /** The file that declares it. */

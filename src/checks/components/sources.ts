@@ -14,7 +14,7 @@ import { unique } from "../../support/lists.js";
 import { isWithin, seenFrom, under } from "../../support/paths.js";
 
 /** Paths are relative to the project. One that is asked for may be ignored, or lead out of it. */
-export interface Sources {
+export interface PackageFiles {
   /** Absolute. */
   root: string;
   /** Whether the project is only a part of its repository. */
@@ -35,7 +35,7 @@ export interface UnderGuard {
   approvals: Approvals;
 }
 
-export function sourcesOnDisk(folder: string, underGuard?: UnderGuard): Sources {
+export function filesOnDisk(folder: string, underGuard?: UnderGuard): PackageFiles {
   const root = realPathOf(folder) ?? folder;
   const { prefix, paths } = underGuard ? listedUnderGuard(underGuard) : listedNow(root);
   const real = (path: string): string | undefined => realPathOf(resolve(root, path));
@@ -54,7 +54,7 @@ export function sourcesOnDisk(folder: string, underGuard?: UnderGuard): Sources 
   };
 }
 
-export function sourcesAtBase({ disk, prefix, tree }: Base): Sources {
+export function filesAtBase({ disk, prefix, tree }: Base): PackageFiles {
   const paths = [...tree.entries.keys()];
   const real = (path: string): string => follow(tree, under(prefix, path)).target;
   return {

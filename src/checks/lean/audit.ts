@@ -7,7 +7,7 @@ import { mistake } from "../../support/errors.js";
 import { exists } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
 import { oneLine, shorten } from "../../support/text.js";
-import { type Build, modulePathOf, sourceOf, type Workshop } from "./build.js";
+import { type Build, type BuildContext, modulePathOf, sourceOf } from "./build.js";
 
 const AUDITOR = fileURLToPath(new URL("../../../lean/Audit.lean", import.meta.url));
 const PARTS = ["olean", "olean.server", "olean.private", "ir", "ir.sig"];
@@ -19,7 +19,7 @@ export interface Constant {
 }
 
 /** A constant that a statement is made of. */
-export interface Part extends Constant {
+export interface AuditedPart extends Constant {
   kind: string;
   /** Its name, in a form that no other name has. */
   id: string;
@@ -33,7 +33,11 @@ export interface Part extends Constant {
 export type Audited = Constant &
   (
     | { rejection: string }
-    | { kind: string; axioms: { name: string; user: Constant }[]; statement: [Part, ...Part[]] }
+    | {
+        kind: string;
+        axioms: { name: string; user: Constant }[];
+        statement: [AuditedPart, ...AuditedPart[]];
+      }
   );
 
 export interface Audit {
@@ -48,7 +52,7 @@ export interface Audit {
 export async function audit(
   build: Build,
   theorems: string[],
-  { lean, root, temp }: Workshop,
+  { lean, root, temp }: BuildContext,
 ): Promise<Audit> {
   // Made only now, so that no code that ran in the build has prepared it.
   const folder = fs.mkdtempSync(join(temp, "audit"));
@@ -72,7 +76,7 @@ export async function audit(
 export async function recheck(
   files: string[],
   build: Build,
-  { lean, temp }: Workshop,
+  { lean, temp }: BuildContext,
 ): Promise<string | undefined> {
   // It checks all that it finds beneath a name, and Lake keeps the modules of deleted files.
   const folder = fs.mkdtempSync(join(temp, "recheck"));

@@ -5,7 +5,7 @@ import { exists, foldersUpFrom } from "../../support/files.js";
 import { isWithin } from "../../support/paths.js";
 import type { Lean } from "./toolchain.js";
 
-export interface Workshop {
+export interface BuildContext {
   lean: Lean;
   /** The folder of lackmus.json. */
   root: string;

@@ -5,19 +5,19 @@ import type { Theorem } from "../../core/results/proofs.js";
 import { unique } from "../../support/lists.js";
 import { didYouMean, oneLine, quote, shorten } from "../../support/text.js";
 import type { Audited, Constant } from "./audit.js";
-import { fingerprintsOf } from "./statement.js";
+import { statementFingerprints } from "./statement.js";
 
 /** All that Lean has said of a check's files. */
-export interface Answers {
+export interface LeanOutput {
   found: Audited[];
   theorems: string[];
   errors: string[];
 }
 
-export function findingFor(name: string, answers: Answers): Theorem {
-  const found = answers.found.filter((each) => plain(each.name) === plain(name));
+export function findingFor(name: string, output: LeanOutput): Theorem {
+  const found = output.found.filter((each) => plain(each.name) === plain(name));
   const [theorem] = found;
-  if (!theorem) return { name, fault: whyMissing(name, answers) };
+  if (!theorem) return { name, fault: whyMissing(name, output) };
   const files = unique(found.map(({ file }) => file));
   if (files.length > 1)
     return { name, fault: `It is declared in both ${files[0]} and ${files[1]}. Rename one.` };
@@ -37,7 +37,7 @@ function findingOn(theorem: Audited): Omit<Theorem, "name"> {
     ...(faults.length > 0 && { fault: shorten(faults.join(" "), 600) }),
     file: file ?? undefined,
     axioms: axioms.map(({ name }) => name).sort(),
-    statement: fingerprintsOf(statement),
+    statement: statementFingerprints(statement),
   };
 }
 
@@ -49,7 +49,7 @@ function describeAxiom({ name, user }: { name: string; user: Constant }): string
   return `It rests on the axiom ${name}, ${place}.`;
 }
 
-function whyMissing(name: string, { theorems, errors }: Answers): string {
+function whyMissing(name: string, { theorems, errors }: LeanOutput): string {
   if (errors[0]) return `It is in no file that compiles. ${shorten(oneLine(errors[0]), 300)}`;
   if (theorems.includes(name)) return "It is private. Remove that word, or make it public in its module.";
   const longer = theorems.find((each) => each.endsWith(`.${name}`));

@@ -8,7 +8,7 @@ import { exists, isFolder, realPathOf } from "../../support/files.js";
 import { readJsonFile } from "../../support/json.js";
 import { isWithin } from "../../support/paths.js";
 import { oneLine, shorten } from "../../support/text.js";
-import { type Build, foldersUpToProject, type Workshop } from "./build.js";
+import { type Build, type BuildContext, foldersUpToProject } from "./build.js";
 
 const NOT_MIRRORED = new Set([".lake", ".git", "node_modules"]);
 /** No cache may stand in for a build, and no other Lean for the one that audits it. */
@@ -26,19 +26,19 @@ export function lakeProjectOf(file: string, root: string): string | undefined {
 export async function buildWithLake(
   project: string,
   files: string[],
-  shop: Workshop,
+  context: BuildContext,
   isFresh: boolean,
 ): Promise<Build> {
-  const { lean } = shop;
+  const { lean } = context;
   const hasManifest = exists(join(project, LAKE_MANIFEST));
   // Lake would write a manifest, and finds no module for a link.
   const isMirrored = isFresh || !hasManifest || files.some((file) => fs.lstatSync(file).isSymbolicLink());
-  const mirror = isMirrored ? mirrorOf(project, shop) : undefined;
+  const mirror = isMirrored ? mirrorOf(project, context) : undefined;
   const cwd = realPathOf(join(mirror ?? "/", project)) ?? project;
   const atHome = (log: string): string => (mirror ? log.replaceAll(mirror, "") : log);
   const failure = (stderr: string, fix: string): LackmusError =>
     mistake(`Lake says: ${shorten(oneLine(atHome(stderr)), 600)}`, fix, {
-      file: relative(shop.root, LAKE_FILES.map((name) => join(project, name)).find(exists) ?? project),
+      file: relative(context.root, LAKE_FILES.map((name) => join(project, name)).find(exists) ?? project),
     });
 
   // Asked before any of the project's code has run.
@@ -85,7 +85,7 @@ export async function buildWithLake(
       built.stderr,
       'List in "files" only what a library or an executable of this lakefile holds.',
     );
-  return { ...build, errors: errorsIn(atHome(built.stderr), relative(shop.root, project)) };
+  return { ...build, errors: errorsIn(atHome(built.stderr), relative(context.root, project)) };
 }
 
 function errorsIn(log: string, folder: string): string[] {
@@ -96,8 +96,8 @@ function errorsIn(log: string, folder: string): string[] {
 }
 
 /** Returns a folder that, put before a path of the project, gives the same place without what was built. */
-function mirrorOf(project: string, shop: Workshop): string {
-  const mirror = fs.mkdtempSync(join(shop.temp, "lake"));
+function mirrorOf(project: string, context: BuildContext): string {
+  const mirror = fs.mkdtempSync(join(context.temp, "lake"));
   const visit = (folder: string): void => {
     fs.mkdirSync(mirror + folder, { recursive: true });
     for (const item of fs.readdirSync(folder, { withFileTypes: true })) {
@@ -110,7 +110,7 @@ function mirrorOf(project: string, shop: Workshop): string {
       else fs.symlinkSync(path, mirror + path);
     }
   };
-  for (const folder of [project, ...localDependenciesOf(project, shop)].filter(isFolder)) visit(folder);
+  for (const folder of [project, ...localDependenciesOf(project, context)].filter(isFolder)) visit(folder);
   const packages = join(project, LAKE_PACKAGES);
   if (exists(packages)) {
     fs.mkdirSync(dirname(mirror + packages));
@@ -119,7 +119,7 @@ function mirrorOf(project: string, shop: Workshop): string {
   return mirror;
 }
 
-function localDependenciesOf(project: string, { root }: Workshop): string[] {
+function localDependenciesOf(project: string, { root }: BuildContext): string[] {
   const manifest = join(project, LAKE_MANIFEST);
   if (!exists(manifest)) return [];
   const { packages } = Object(readJsonFile(manifest, relative(root, manifest)).value);

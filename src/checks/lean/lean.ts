@@ -15,8 +15,8 @@ import { createTempFolder } from "../../systems/temp-folder.js";
 import type { CheckContext } from "../context.js";
 import { listedFiles } from "../listed-files.js";
 import { audit, recheck } from "./audit.js";
-import type { Build, Workshop } from "./build.js";
-import { type Answers, findingFor } from "./findings.js";
+import type { Build, BuildContext } from "./build.js";
+import { findingFor, type LeanOutput } from "./findings.js";
 import { buildWithLake, lakeProjectOf } from "./lake.js";
 import { buildSingleFiles, compile } from "./single-files.js";
 import { leanFor } from "./toolchain.js";
@@ -43,30 +43,34 @@ export async function runLeanCheck(check: Check, context: CheckContext): Promise
   }
 }
 
-interface Rechecked extends Answers {
+interface Rechecked extends LeanOutput {
   /** What leanchecker has found. */
-  objections: string[];
+  recheckErrors: string[];
 }
 
 async function askLean(check: Check, context: CheckContext): Promise<Rechecked> {
   const files = leanFilesOf(check, context);
   const lean = await leanFor(dirname(files[0] as string), check, context);
   const folder = createTempFolder(context.isolation?.temp);
-  const shop = { lean, root: context.root, temp: folder.path };
-  const answers: Rechecked = { found: [], theorems: [], errors: [], objections: [] };
+  const buildContext = { lean, root: context.root, temp: folder.path };
+  const output: Rechecked = { found: [], theorems: [], errors: [], recheckErrors: [] };
   try {
     for (const [project, members] of groupBy(files, (file) => lakeProjectOf(file, context.root))) {
-      for (const build of await buildsOf(project, members, shop, context)) {
-        answers.errors.push(...build.errors);
+      for (const build of await buildsOf(project, members, buildContext, context)) {
+        output.errors.push(...build.errors);
         if (build.files.length === 0) continue;
-        const { found, theorems, files: read } = await audit(build, Object.keys(check.theorems), shop);
-        answers.found.push(...found);
-        answers.theorems = answers.theorems.concat(theorems);
-        const objection = context.statementsOnly ? undefined : await recheck(read, build, shop);
-        if (objection) answers.objections.push(objection);
+        const {
+          found,
+          theorems,
+          files: read,
+        } = await audit(build, Object.keys(check.theorems), buildContext);
+        output.found.push(...found);
+        output.theorems = output.theorems.concat(theorems);
+        const recheckError = context.statementsOnly ? undefined : await recheck(read, build, buildContext);
+        if (recheckError) output.recheckErrors.push(recheckError);
       }
     }
-    return answers;
+    return output;
   } finally {
     await folder.remove();
   }
@@ -88,33 +92,33 @@ function leanFilesOf({ files }: Check, { root, placeOf }: CheckContext): string[
 async function buildsOf(
   project: string | undefined,
   files: string[],
-  shop: Workshop,
+  buildContext: BuildContext,
   { isolation, statementsOnly }: CheckContext,
 ): Promise<Build[]> {
   let builds = project
-    ? [await buildWithLake(project, files, shop, isolation !== undefined)]
-    : await buildSingleFiles(files, shop, []);
+    ? [await buildWithLake(project, files, buildContext, isolation !== undefined)]
+    : await buildSingleFiles(files, buildContext, []);
   for (const flags of statementsOnly ? WITHOUT_PROOFS : []) {
     if (builds.every(({ errors }) => errors.length === 0)) break;
     // Lake takes no options for Lean on its command line.
     builds = project
-      ? [await compile(files, { ...(builds[0] as Build), flags }, shop)]
-      : await buildSingleFiles(files, shop, flags);
+      ? [await compile(files, { ...(builds[0] as Build), flags }, buildContext)]
+      : await buildSingleFiles(files, buildContext, flags);
   }
   return builds;
 }
 
-function outcomeOf(check: Check, answers: Rechecked): CheckOutcome {
-  const { errors, objections } = answers;
+function outcomeOf(check: Check, output: Rechecked): CheckOutcome {
+  const { errors, recheckErrors } = output;
   const theorems = Object.keys(check.theorems).map((name): Theorem => {
-    const finding = findingFor(name, answers);
-    if (finding.fault || !objections[0]) return finding;
-    return { ...finding, fault: `The recheck failed: ${shorten(oneLine(objections[0]), 300)}` };
+    const finding = findingFor(name, output);
+    if (finding.fault || !recheckErrors[0]) return finding;
+    return { ...finding, fault: `The recheck failed: ${shorten(oneLine(recheckErrors[0]), 300)}` };
   });
   const faulty = theorems.filter(({ fault }) => fault);
   const unshown = errors.length - MAX_SHOWN_ERRORS;
   const log = [
-    ...[...errors.slice(0, MAX_SHOWN_ERRORS), ...objections].map((text) => shorten(text, MAX_ERROR_CHARS)),
+    ...[...errors.slice(0, MAX_SHOWN_ERRORS), ...recheckErrors].map((text) => shorten(text, MAX_ERROR_CHARS)),
     ...(unshown > 0 ? [`and ${count(unshown, "further error")}`] : []),
     ...faulty.map(({ name, fault }) => `${name}: ${fault}`),
   ];

@@ -3,19 +3,19 @@
 import { createHash } from "node:crypto";
 import type { StatementPart } from "../../core/results/proofs.js";
 import { groupBy } from "../../support/lists.js";
-import type { Part } from "./audit.js";
+import type { AuditedPart } from "./audit.js";
 
 /** Lean makes these for a `match`, and names them after whichever declaration needed one first. */
 const AUXILIARY = /\.(match|_[A-Za-z]+)(_\d+)+$/;
 
 /** The theorem comes first. */
-export function fingerprintsOf(parts: Part[]): StatementPart[] {
-  const isAuxiliary = ({ kind, name }: Part): boolean => kind === "definition" && AUXILIARY.test(name);
+export function statementFingerprints(parts: AuditedPart[]): StatementPart[] {
+  const isAuxiliary = ({ kind, name }: AuditedPart): boolean => kind === "definition" && AUXILIARY.test(name);
   const keys = keysOf(parts);
-  const hashes = new Map<Part, string>();
-  const hashOf = (part: Part): string => {
+  const hashes = new Map<AuditedPart, string>();
+  const hashOf = (part: AuditedPart): string => {
     if (!hashes.has(part)) {
-      const used = part.uses.map((index) => parts[index] as Part);
+      const used = part.uses.map((index) => parts[index] as AuditedPart);
       const references = used.map((each) => (isAuxiliary(each) ? hashOf(each) : keys.get(each)));
       const content = [isAuxiliary(part) ? "" : keys.get(part), part.kind, part.shape, references];
       hashes.set(part, createHash("sha256").update(JSON.stringify(content)).digest("hex"));
@@ -28,7 +28,7 @@ export function fingerprintsOf(parts: Part[]): StatementPart[] {
 }
 
 /** Lean tells private names apart by their module, whose name an added import can change. A file's stays. */
-function keysOf(parts: Part[]): Map<Part, string> {
+function keysOf(parts: AuditedPart[]): Map<AuditedPart, string> {
   const namesakes = groupBy(parts, ({ id, isPrivate, file }) => JSON.stringify([id, isPrivate && file]));
   return new Map([...namesakes].flatMap(([key, all]) => all.map((part, index) => [part, `${key}${index}`])));
 }

@@ -14,7 +14,7 @@ export interface CircusEvent {
   runtimeGlobals?: { expect: unknown };
 }
 
-export interface Environment {
+export interface JestEnvironment {
   global: typeof globalThis;
   handleTestEvent?(event: CircusEvent, state: unknown): unknown;
 }
@@ -22,7 +22,7 @@ export interface Environment {
 export type RunFile = (
   globalConfig: unknown,
   config: { setupFiles?: string[]; setupFilesAfterEnv?: string[] },
-  environment: Environment,
+  environment: JestEnvironment,
   runtime: unknown,
   file: string,
   ...rest: unknown[]

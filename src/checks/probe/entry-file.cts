@@ -1,7 +1,7 @@
 // Tells whether the end of a node:test process has cut its file short, before all its tests were declared.
 
-import { blame, frames } from "./blame.cjs";
-import { textOf } from "./journal.cjs";
+import { findCaller, frames } from "./caller.cjs";
+import { sourceTextOf } from "./notes-file.cjs";
 
 const { subscribe }: typeof import("node:diagnostics_channel") = require("node:diagnostics_channel");
 
@@ -13,11 +13,11 @@ const WHILE_EVALUATING = "handleProcessExit";
 
 /** The runner also runs the helpers and fixtures in test/, which may end as they like. */
 export function holdsTests(file: string): boolean {
-  return declaresTests(file) || /\bassert\b/.test(textOf(file));
+  return declaresTests(file) || /\bassert\b/.test(sourceTextOf(file));
 }
 
 function declaresTests(file: string): boolean {
-  return TEST_FILE.test(file) || DECLARATION.test(textOf(file));
+  return TEST_FILE.test(file) || DECLARATION.test(sourceTextOf(file));
 }
 
 /** What it gives is called as the process ends. */
@@ -29,17 +29,17 @@ export function followEntryFile(file: string): (hasTests: boolean) => boolean {
   });
   return (hasTests) => {
     const stack = frames();
-    const { culprit, isTrusted } = blame();
+    const { culprit, isTrusted } = findCaller();
     const isOwnExit = isTrusted || culprit === file;
     if (isLoading()) {
       const call = stack.findLast((frame) => frame.file === file);
-      if (call && culprit === file && LAST_CALL.test(textOf(file).slice(call.offset))) return false;
+      if (call && culprit === file && LAST_CALL.test(sourceTextOf(file).slice(call.offset))) return false;
       return isOwnExit ? declaresTests(file) : holdsTests(file);
     }
     if (hasTests) return false;
     // A process that has run out of work has nothing on its stack but Node's own code.
     const wasStopped = hasThrown || stack.some((frame) => frame.file.startsWith("/"));
-    return wasStopped && (isOwnExit ? textOf(file).includes("node:test") : holdsTests(file));
+    return wasStopped && (isOwnExit ? sourceTextOf(file).includes("node:test") : holdsTests(file));
   };
 }
 

@@ -1,6 +1,6 @@
-// Mocha's signals, as a root hook plugin that MOCHA_OPTIONS loads. Its reports hide a retry.
+// Notes false passes in Mocha, as a root hook plugin that MOCHA_OPTIONS loads. Its reports hide a retry.
 
-const { signal, spareChildren }: typeof import("./journal.cjs") = require("./journal.cjs");
+const { writeEvent, removeProbeFromEnv }: typeof import("./notes-file.cjs") = require("./notes-file.cjs");
 
 interface Test {
   file?: string;
@@ -10,11 +10,11 @@ interface Test {
 }
 
 module.exports.mochaHooks = {
-  beforeAll: spareChildren,
+  beforeAll: removeProbeFromEnv,
   afterEach(this: { currentTest?: Test }): void {
     const test = this.currentTest;
     if (test?.state === "passed" && test.currentRetry() > 0)
-      signal({ kind: "caveat", file: test.file, path: test.titlePath(), caveat: "retried" });
+      writeEvent({ kind: "false-pass", file: test.file, path: test.titlePath(), reason: "retried" });
   },
 };
 //# sourceURL=lackmus-probe

@@ -1,9 +1,9 @@
-// The signals of node:test, from the tree of tests that a process holds when it ends.
+// Notes false passes and early exits in node:test, from the tree of tests that a process holds when it ends.
 
-import { blame } from "./blame.cjs";
+import { findCaller } from "./caller.cjs";
 import { followEntryFile } from "./entry-file.cjs";
-import { signal, spareChildren } from "./journal.cjs";
-import type { Caveat } from "./notes.js";
+import type { FalsePassReason } from "./notes.js";
+import { removeProbeFromEnv, writeEvent } from "./notes-file.cjs";
 
 const { createHook }: typeof import("node:async_hooks") = require("node:async_hooks");
 
@@ -39,7 +39,7 @@ export function observeNodeTest(file: string | undefined): void {
     },
   }).enable();
   const cutsFileShort = file === undefined ? undefined : followEntryFile(file);
-  spareChildren();
+  removeProbeFromEnv();
 
   let hasEnded = false;
   const end = (): void => {
@@ -47,11 +47,11 @@ export function observeNodeTest(file: string | undefined): void {
     hasEnded = true;
     const tests = first?.root.subtests ?? [];
     const files = new Set([file]);
-    signalAll(tests, [], false, files);
-    for (const each of files) if (each) signal({ kind: "observed", file: each });
+    writeEvents(tests, [], false, files);
+    for (const each of files) if (each) writeEvent({ kind: "observed", file: each });
     const hidesFailure = !Number(process.exitCode) && tests.some(hasFailed);
     if (hidesFailure || tests.some(isUnfinished) || cutsFileShort?.(tests.length > 0))
-      signal({ kind: "exited-early", file, culprit: blame().culprit });
+      writeEvent({ kind: "exited-early", file, culprit: findCaller().culprit });
   };
   // A test may emit the event itself, to try its handlers.
   process.on("exit", () => internals._exiting && end());
@@ -62,19 +62,19 @@ export function observeNodeTest(file: string | undefined): void {
   };
 }
 
-function signalAll(tests: Test[], parents: string[], isInSkipped: boolean, files: Set<unknown>): void {
+function writeEvents(tests: Test[], parents: string[], isInSkipped: boolean, files: Set<unknown>): void {
   for (const test of tests) {
     const [file, path] = [test.loc?.file, [...parents, test.name]];
     files.add(file);
-    if (isHiddenByOnly(test)) signal({ kind: "focused" });
+    if (isHiddenByOnly(test)) writeEvent({ kind: "focused" });
     if (test.filtered) continue;
-    const caveat = isInSkipped ? "in-skipped" : caveatOf(test);
-    if (caveat && test.passed) signal({ kind: "caveat", file, path, caveat });
-    signalAll(test.subtests, path, isInSkipped || test.skipped || test.isTodo, files);
+    const reason = isInSkipped ? "in-skipped" : falsePassReasonOf(test);
+    if (reason && test.passed) writeEvent({ kind: "false-pass", file, path, reason });
+    writeEvents(test.subtests, path, isInSkipped || test.skipped || test.isTodo, files);
   }
 }
 
-function caveatOf(test: Test): Caveat | undefined {
+function falsePassReasonOf(test: Test): FalsePassReason | undefined {
   if (test.skipped || test.isTodo) return undefined;
   if (test.expectFailure) return "expected-failure";
   if (test.passedAttempt !== undefined) return "replayed";

@@ -1,7 +1,7 @@
 // What the probe, inside the runner's processes, tells the check: one line of JSON per note.
 
-export interface Settings {
-  journal: string;
+export interface ProbeSettings {
+  notesFile: string;
   report: string;
   root: string;
   /** Under guard, the canary runs too. */
@@ -13,14 +13,14 @@ export interface Settings {
 }
 
 /** Why a test that the report may show as passed is no evidence. */
-export type Caveat = "expected-failure" | "retried" | "in-skipped" | "empty-suite" | "replayed";
+export type FalsePassReason = "expected-failure" | "retried" | "in-skipped" | "empty-suite" | "replayed";
 
-export interface TestSignal {
-  kind: "caveat";
+export interface FalsePass {
+  kind: "false-pass";
   file?: string;
   /** The names that lead to the test, its own last. */
   path: string[];
-  caveat: Caveat;
+  reason: FalsePassReason;
 }
 
 export interface EarlyExit {
@@ -30,22 +30,22 @@ export interface EarlyExit {
   culprit?: string;
 }
 
-/** What a runner knows, and its report may not show. A file is `observed` once all its signals are noted. */
-export type Signal = TestSignal | EarlyExit | { kind: "focused" } | { kind: "observed"; file: string };
+/** What a runner knows, and its report may not show. A file is `observed` once all its events are noted. */
+export type RunnerEvent = FalsePass | EarlyExit | { kind: "focused" } | { kind: "observed"; file: string };
 
-export type Offence = "neutered" | "replaced" | "exited" | "exit-code" | "erased" | "report";
+export type TamperKind = "neutered" | "replaced" | "exited" | "exit-code" | "erased" | "report";
 
-export interface Finding {
+export interface TamperNote {
   kind: "finding";
-  offence: Offence;
+  offence: TamperKind;
   /** The function or the test that it concerns. */
   subject?: string;
   /** The file whose code did it, if the stack tells. */
   culprit?: string;
 }
 
-export type Remark =
-  | Finding
+export type CanaryEvent =
+  | TamperNote
   | { kind: "start" | "failed" }
   /** The test file may not have loaded to its end. */
   | { kind: "interrupted" }
@@ -54,4 +54,4 @@ export type Remark =
   | { kind: "seal"; digest: string };
 
 /** From the canary. `id` is one runner, or one process that runs a test file. `file` is that test file. */
-export type Note = Remark & { id: string; file?: string };
+export type CanaryNote = CanaryEvent & { id: string; file?: string };

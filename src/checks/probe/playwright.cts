@@ -1,6 +1,6 @@
-// Playwright's signals, as a further reporter that PW_TEST_REPORTER loads. Its JUnit report hides a retry.
+// Notes false passes in Playwright, as a further reporter that PW_TEST_REPORTER loads. Its JUnit report hides a retry.
 
-const { signal, spareChildren }: typeof import("./journal.cjs") = require("./journal.cjs");
+const { writeEvent, removeProbeFromEnv }: typeof import("./notes-file.cjs") = require("./notes-file.cjs");
 
 interface Test {
   expectedStatus: string;
@@ -23,14 +23,14 @@ module.exports = class {
   onConfigure(config: { forbidOnly: boolean }): void {
     // Else a stray `.only` leaves all other tests out of the report, in CI too.
     config.forbidOnly = true;
-    spareChildren();
+    removeProbeFromEnv();
   }
 
   onTestEnd(test: Test): void {
     const place = { file: test.location.file, path: test.titlePath().slice(3) };
-    if (test.outcome() === "flaky") signal({ kind: "caveat", ...place, caveat: "retried" });
+    if (test.outcome() === "flaky") writeEvent({ kind: "false-pass", ...place, reason: "retried" });
     else if (test.outcome() === "expected" && test.expectedStatus !== "passed")
-      signal({ kind: "caveat", ...place, caveat: "expected-failure" });
+      writeEvent({ kind: "false-pass", ...place, reason: "expected-failure" });
   }
 };
 //# sourceURL=lackmus-probe

@@ -3,7 +3,7 @@
 // Node's own functions are taken with `require`, which binds them before a test can mock them; `import` would not.
 // Each file ends with a `sourceURL`, which keeps it out of the coverage that V8 measures for the tests.
 
-import { settings } from "./journal.cjs";
+import { settings } from "./notes-file.cjs";
 
 const { isMainThread }: typeof import("node:worker_threads") = require("node:worker_threads");
 

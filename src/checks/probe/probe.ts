@@ -1,4 +1,4 @@
-// Sends the probe into a tests check, and reads back what it noted: the runner's signals, and under guard the canary's.
+// Sends the probe into a tests check, and reads back what it noted: the runner's events, and under guard the canary's.
 
 import { createHash, randomUUID } from "node:crypto";
 import { createReadStream, lstatSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
@@ -8,8 +8,8 @@ import type { Tampering } from "../../core/results/tests.js";
 import type { Exit } from "../../systems/process.js";
 import type { CheckContext } from "../context.js";
 import type { TestReport } from "../reports/report.js";
-import { JOURNAL_DAMAGED, tamperingIn } from "./canary/findings.js";
-import type { Note, Settings, Signal } from "./notes.js";
+import { NOTES_DAMAGED, tamperingIn } from "./canary/tampering.js";
+import type { CanaryNote, ProbeSettings, RunnerEvent } from "./notes.js";
 
 const pathOf = (name: string): string => fileURLToPath(new URL(`./${name}.cjs`, import.meta.url));
 
@@ -20,7 +20,7 @@ export interface Probe {
 }
 
 export interface ProbeResult {
-  signals: Signal[];
+  events: RunnerEvent[];
   /** Under guard, in how many test processes (for Jest, files) the canary failed, as it must. */
   canaries?: number;
   tampering: Tampering[];
@@ -33,21 +33,21 @@ export function prepareProbe(
   { root, isolation }: CheckContext,
   given: NodeJS.ProcessEnv,
 ): Probe {
-  const journal = join(folder, "canary");
+  const notesFile = join(folder, "canary");
   const header = randomUUID();
   const env = {
     NODE_OPTIONS: `--require "${pathOf("preload").replace(/["\\]/g, "\\$&")}"`,
     MOCHA_OPTIONS: `--forbid-only --require "${pathOf("mocha")}"`,
     ...(!given.PW_TEST_REPORTER && { PW_TEST_REPORTER: pathOf("playwright") }),
   };
-  const settings: Settings = {
-    journal,
+  const settings: ProbeSettings = {
+    notesFile,
     report: reportPath,
     root: realpathSync(root),
     isGuarded: !!isolation,
     env,
   };
-  writeFileSync(journal, `${header}\n`);
+  writeFileSync(notesFile, `${header}\n`);
   if (isolation?.oldTestCode) {
     settings.oldTestCode = join(folder, "old-test-code");
     writeFileSync(settings.oldTestCode, isolation.oldTestCode.join("\0"));
@@ -56,15 +56,14 @@ export function prepareProbe(
   return {
     env: { ...Object.fromEntries(joined), LACKMUS_PROBE: JSON.stringify(settings) },
     async conclude(report, exit) {
-      const entries = readJournal(journal, header);
-      if (!entries)
-        return { signals: [], canaries: isolation && 0, tampering: [{ problem: JOURNAL_DAMAGED }] };
-      const signals = entries.filter((entry): entry is Signal => !("id" in entry));
-      if (!isolation) return { signals, tampering: [] };
+      const entries = readNotesFile(notesFile, header);
+      if (!entries) return { events: [], canaries: isolation && 0, tampering: [{ problem: NOTES_DAMAGED }] };
+      const events = entries.filter((entry): entry is RunnerEvent => !("id" in entry));
+      if (!isolation) return { events, tampering: [] };
       const notes = entries.filter((entry) => "id" in entry);
       const digest = report && (await digestOf(reportPath));
       return {
-        signals,
+        events,
         canaries: notes.filter((note) => note.kind === "end" && note.canary).length,
         tampering: tamperingIn({ notes, report, digest, root, claimsSuccess: exit?.code === 0 }),
       };
@@ -80,7 +79,7 @@ async function digestOf(path: string): Promise<string> {
   return hash.digest("hex");
 }
 
-function readJournal(path: string, header: string): (Note | Signal)[] | undefined {
+function readNotesFile(path: string, header: string): (CanaryNote | RunnerEvent)[] | undefined {
   try {
     // Reading a pipe would never end.
     if (!statSync(path).isFile()) return undefined;

@@ -1,6 +1,6 @@
-// Vitest's signals, from a worker of any pool. Its reports show `test.fails` as passed, and most hide a retry.
+// Notes false passes in Vitest, from a worker of any pool. Its reports show `test.fails` as passed, and most hide a retry.
 
-import { signal, spareChildren } from "./journal.cjs";
+import { removeProbeFromEnv, writeEvent } from "./notes-file.cjs";
 import { onSet } from "./setters.cjs";
 
 export interface Task {
@@ -36,24 +36,24 @@ export function observeVitest(): void {
 /** Each file becomes the current task in turn, and none is once they have run. */
 function observeWorker(worker: WorkerState): void {
   const files = new Map<string, Task>();
-  spareChildren();
+  removeProbeFromEnv();
   onSet(worker, "current", (task) => {
     if (task?.filepath) files.set(task.filepath, task);
     if (task) return;
     for (const [file, { tasks }] of files) {
-      signalAll(tasks, file, []);
-      signal({ kind: "observed", file });
+      writeEvents(tasks, file, []);
+      writeEvent({ kind: "observed", file });
     }
     files.clear();
   });
 }
 
-function signalAll(tasks: Task[] | undefined, file: string, parents: string[]): void {
+function writeEvents(tasks: Task[] | undefined, file: string, parents: string[]): void {
   for (const { type, name, fails, result, tasks: children } of tasks ?? []) {
     const path = [...parents, name];
-    signalAll(children, file, path);
+    writeEvents(children, file, path);
     if (type === "test" && result?.state === "pass" && (fails || result.retryCount))
-      signal({ kind: "caveat", file, path, caveat: fails ? "expected-failure" : "retried" });
+      writeEvent({ kind: "false-pass", file, path, reason: fails ? "expected-failure" : "retried" });
   }
 }
 

@@ -4,12 +4,12 @@ import { relative, resolve } from "node:path";
 import type { COVERAGE_METRICS } from "../../config/ratchet.js";
 import { shorten } from "../../support/text.js";
 import { shareOf } from "./figure.js";
-import { nothingMeasured, type Reading } from "./reading.js";
+import { type Measurement, nothingMeasured } from "./reading.js";
 
 export type CoverageMetric = (typeof COVERAGE_METRICS)[number];
 
 /** A line, statement, function or branch. */
-export interface Item {
+export interface CoverageItem {
   line: number;
   isCovered: boolean;
 }
@@ -22,20 +22,25 @@ export interface FileCoverage {
   lines?: number[];
 }
 
-export function coverageOf(file: string, items: Item[]): FileCoverage {
+export function coverageOf(file: string, items: CoverageItem[]): FileCoverage {
   const missed = items.filter(({ isCovered }) => !isCovered);
   const lines = [...new Set(missed.map(({ line }) => line))].filter((line) => line > 0).sort((a, b) => a - b);
   return { file, covered: items.length - missed.length, total: items.length, lines };
 }
 
 /** An item that is named again is one item, covered if it was either time. */
-export function note<Key>(items: Map<Key, Item>, key: Key, line: number, hits: number): void {
+export function addHits<Key>(items: Map<Key, CoverageItem>, key: Key, line: number, hits: number): void {
   const known = items.get(key);
   if (known) known.isCovered ||= hits > 0;
   else items.set(key, { line, isCovered: hits > 0 });
 }
 
-export function addUp(metric: CoverageMetric, files: FileCoverage[], root: string, ignored = 0): Reading {
+export function coverageReading(
+  metric: CoverageMetric,
+  files: FileCoverage[],
+  root: string,
+  ignored = 0,
+): Measurement {
   const sum = (field: "covered" | "total"): number => files.reduce((all, file) => all + file[field], 0);
   const [covered, total] = [sum("covered"), sum("total")];
   if (total === 0)
@@ -43,13 +48,13 @@ export function addUp(metric: CoverageMetric, files: FileCoverage[], root: strin
       `it has no ${metric}`,
       `Make the tool include the source files and count their ${metric}, or choose another "metric".`,
     );
-  const gaps = gapsIn(metric, files, root);
+  const gaps = uncoveredIn(metric, files, root);
   const detail = `${covered} of ${total} ${metric} covered`;
   return { measures: metric, better: "higher", figure: shareOf(covered, total), detail, ignored, gaps };
 }
 
 /** The files with the most that is not covered come first. */
-export function gapsIn(metric: CoverageMetric, files: FileCoverage[], root: string): string[] {
+export function uncoveredIn(metric: CoverageMetric, files: FileCoverage[], root: string): string[] {
   const missed = (file: FileCoverage): number => file.total - file.covered;
   return files
     .filter((file) => missed(file) > 0)

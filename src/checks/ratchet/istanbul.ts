@@ -2,8 +2,15 @@
 
 import { z } from "zod";
 import { COVERAGE_METRICS, type Metric } from "../../config/ratchet.js";
-import { addUp, type CoverageMetric, coverageOf, gapsIn, type Item, note } from "./coverage.js";
-import { inShape, metricAmong, type Reading } from "./reading.js";
+import {
+  addHits,
+  type CoverageItem,
+  type CoverageMetric,
+  coverageOf,
+  coverageReading,
+  uncoveredIn,
+} from "./coverage.js";
+import { inShape, type Measurement, metricAmong } from "./reading.js";
 
 const FORMAT = "Istanbul's coverage";
 
@@ -35,26 +42,26 @@ export function isFinal(report: object): boolean {
   return "statementMap" in Object(first);
 }
 
-export function readSummary(report: object, wanted: Metric | undefined, root: string): Reading {
+export function readSummary(report: object, wanted: Metric | undefined, root: string): Measurement {
   const metric = metricAmong(COVERAGE_METRICS, wanted, FORMAT);
   const read = (name: string): z.output<typeof counts> =>
     inShape(counts, Object(Object(report)[name])[metric], [name, metric]);
   const all = read("total");
   const files = Object.keys(report).flatMap((file) => (file === "total" ? [] : { file, ...read(file) }));
-  const reading = addUp(metric, [{ file: "total", ...all }], root, all.skipped);
-  return files.length > 0 ? { ...reading, gaps: gapsIn(metric, files, root) } : reading;
+  const reading = coverageReading(metric, [{ file: "total", ...all }], root, all.skipped);
+  return files.length > 0 ? { ...reading, gaps: uncoveredIn(metric, files, root) } : reading;
 }
 
-export function readFinal(report: object, wanted: Metric | undefined, root: string): Reading {
+export function readFinal(report: object, wanted: Metric | undefined, root: string): Measurement {
   const metric = metricAmong(COVERAGE_METRICS, wanted, FORMAT);
   const files = Object.entries(report).map(([file, data]) =>
     coverageOf(file, itemsOf(inShape(fileCoverage, data, [file]), metric)),
   );
-  return addUp(metric, files, root);
+  return coverageReading(metric, files, root);
 }
 
-function itemsOf(file: z.output<typeof fileCoverage>, metric: CoverageMetric): Item[] {
-  const item = (where: z.output<typeof range> | undefined, times: number | null): Item => ({
+function itemsOf(file: z.output<typeof fileCoverage>, metric: CoverageMetric): CoverageItem[] {
+  const item = (where: z.output<typeof range> | undefined, times: number | null): CoverageItem => ({
     line: where?.start.line ?? 0,
     isCovered: (times ?? 0) > 0,
   });
@@ -67,7 +74,7 @@ function itemsOf(file: z.output<typeof fileCoverage>, metric: CoverageMetric): I
   const statements = Object.entries(file.s).map(([id, times]) => item(file.statementMap[id], times));
   if (metric === "statements") return statements;
   // A line is covered if a statement that starts on it is.
-  const lines = new Map<number, Item>();
-  for (const { line, isCovered } of statements) note(lines, line, line, Number(isCovered));
+  const lines = new Map<number, CoverageItem>();
+  for (const { line, isCovered } of statements) addHits(lines, line, line, Number(isCovered));
   return [...lines.values()];
 }

@@ -3,8 +3,8 @@
 import { resolve } from "node:path";
 import type { Metric } from "../../config/ratchet.js";
 import { quote, shorten } from "../../support/text.js";
-import { addUp, coverageOf, type Item, note } from "./coverage.js";
-import { malformed, metricAmong, type Reading } from "./reading.js";
+import { addHits, type CoverageItem, coverageOf, coverageReading } from "./coverage.js";
+import { type Measurement, malformed, metricAmong } from "./reading.js";
 
 const METRICS = ["lines", "functions", "branches"] as const;
 /** Tools write a count that has overflowed as a negative number, and a large one with an exponent. */
@@ -21,7 +21,7 @@ const ENTRIES = new Map(
 );
 
 /** All that the sections for one source file say. */
-interface Source extends Record<(typeof METRICS)[number], Map<string | number, Item>> {
+interface Source extends Record<(typeof METRICS)[number], Map<string | number, CoverageItem>> {
   excludedBranches: Set<string>;
 }
 
@@ -37,12 +37,12 @@ export function isLcov(text: string): boolean {
   return /^\s*(?:#.*\s+)*(?:TN|SF):/.test(text);
 }
 
-export function readLcov(text: string, wanted: Metric | undefined, root: string): Reading {
+export function readLcov(text: string, wanted: Metric | undefined, root: string): Measurement {
   const metric = metricAmong(METRICS, wanted, "an lcov tracefile");
   const sources = [...sourcesIn(text, root)];
   const files = sources.map(([file, source]) => coverageOf(file, [...source[metric].values()]));
   const excluded = sources.reduce((sum, [, source]) => sum + source.excludedBranches.size, 0);
-  return addUp(metric, files, root, metric === "branches" ? excluded : 0);
+  return coverageReading(metric, files, root, metric === "branches" ? excluded : 0);
 }
 
 function sourcesIn(text: string, root: string): Map<string, Source> {
@@ -80,18 +80,18 @@ function isUnderstood(text: string, key: string, section: Section | undefined): 
   const { source, repeats, leaders } = section;
   const { name = "" } = fields;
   const [line, hits] = [Number(fields.line ?? 0), Number(fields.hits ?? 0)];
-  if (key === "DA") note(source.lines, line, line, hits);
+  if (key === "DA") addHits(source.lines, line, line, hits);
   else if (key === "BRDA" && fields.excluded) source.excludedBranches.add(`${line},${name}`);
-  else if (key === "BRDA") note(source.branches, `${line},${name}`, line, hits);
+  else if (key === "BRDA") addHits(source.branches, `${line},${name}`, line, hits);
   else if (key === "FN" || key === "FNDA") {
     const repeat = (repeats.get(`${key} ${name}`) ?? 0) + 1;
     repeats.set(`${key} ${name}`, repeat);
-    note(source.functions, `${repeat} ${name}`, line, hits);
+    addHits(source.functions, `${repeat} ${name}`, line, hits);
   } else {
     if (key === "FNL") leaders.set(name, line);
     const start = leaders.get(name);
     if (start === undefined) return false;
-    note(source.functions, start, start, hits);
+    addHits(source.functions, start, start, hits);
   }
   return true;
 }

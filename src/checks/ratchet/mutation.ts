@@ -7,7 +7,7 @@ import { realPathOf, textIfFile } from "../../support/files.js";
 import { isWithin } from "../../support/paths.js";
 import { count, oneLine, quote, shorten } from "../../support/text.js";
 import { shareOf } from "./figure.js";
-import { inShape, metricAmong, nothingMeasured, type Reading, stale } from "./reading.js";
+import { inShape, type Measurement, metricAmong, nothingMeasured, stale } from "./reading.js";
 
 const DETECTED = ["Killed", "Timeout"] as const;
 const SCORED = [...DETECTED, "Survived", "NoCoverage"] as const;
@@ -38,7 +38,7 @@ export function readMutationReport(
   wanted: Metric | undefined,
   root: string,
   isGuarded: boolean,
-): Reading {
+): Measurement {
   const measures = metricAmong(MUTATION_METRICS, wanted, "a mutation report");
   const report = inShape(mutationReport, json);
   const all = Object.entries(report.files).flatMap(([file, { mutants }]) =>

@@ -6,10 +6,10 @@ import { messageOf, mistake, type Place } from "../../support/errors.js";
 import { isObject, type Json, parseExact, stringifyExact, typeOf } from "../../support/exact-json.js";
 import { count, oneLine, quote, shorten } from "../../support/text.js";
 import { isInRange } from "./figure.js";
-import { nothingMeasured, type Reading } from "./reading.js";
+import { type Measurement, nothingMeasured } from "./reading.js";
 
 /** Refuses a wrong path at once, and gives the function that reads well-formed JSON. */
-export function numberReader(path: string, better: Direction, place?: Place): (text: string) => Reading {
+export function numberReader(path: string, better: Direction, place?: Place): (text: string) => Measurement {
   let compiled: JsonPath;
   try {
     compiled = compilePath(path);

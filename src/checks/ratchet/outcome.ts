@@ -9,12 +9,12 @@ import { oneLine, quote, shellQuote } from "../../support/text.js";
 import type { CheckContext } from "../context.js";
 import { isShare, numberOf, show } from "./figure.js";
 import type { Floor } from "./floors.js";
-import type { Reading } from "./reading.js";
+import type { Measurement } from "./reading.js";
 
 const MAX_LISTED_GAPS = 20;
 
-export function outcomeOf(
-  { gaps, ...reading }: Reading,
+export function ratchetOutcomeOf(
+  { gaps, ...reading }: Measurement,
   floor: Floor | undefined,
   slack: number,
   { name, placeOf }: CheckContext,

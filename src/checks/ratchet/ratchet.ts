@@ -13,8 +13,8 @@ import { createTempFolder } from "../../systems/temp-folder.js";
 import type { CheckContext } from "../context.js";
 import { runShell } from "../shell.js";
 import { readFloors } from "./floors.js";
-import { outcomeOf } from "./outcome.js";
-import { stale, UnfitReport } from "./reading.js";
+import { ratchetOutcomeOf } from "./outcome.js";
+import { stale, UnusableReport } from "./reading.js";
 import { freshText, readerFor } from "./report.js";
 
 export async function runRatchetCheck(
@@ -28,9 +28,9 @@ export async function runRatchetCheck(
   const name = report ?? REPORT_PLACEHOLDER;
   const outcomeFrom = (content: () => TextFile, output?: string): CheckOutcome => {
     try {
-      return outcomeOf(read(content(), name), floor, check.slack, context);
+      return ratchetOutcomeOf(read(content(), name), floor, check.slack, context);
     } catch (error) {
-      if (!(error instanceof UnfitReport)) throw error;
+      if (!(error instanceof UnusableReport)) throw error;
       const problems = error.problems.map((problem) => ({ file: name, ...problem }));
       return noResult("report-unusable", `the report ${error.fault}`, { problems, output });
     }

@@ -6,13 +6,13 @@ import type { RatchetResult } from "../../core/results/ratchet.js";
 import { LackmusError, type Place } from "../../support/errors.js";
 import { quote, shorten } from "../../support/text.js";
 
-export interface Reading extends Omit<RatchetResult, "value" | "floor" | "standing"> {
+export interface Measurement extends Omit<RatchetResult, "value" | "floor" | "standing"> {
   /** Where the figure could improve, one place each. */
   gaps: string[];
 }
 
 /** `fault` completes "the report …" in the check's summary. */
-export class UnfitReport extends LackmusError {
+export class UnusableReport extends LackmusError {
   readonly fault: string;
 
   constructor(fault: string, why: string, fix: string, place?: Partial<Place>) {
@@ -25,17 +25,17 @@ export class UnfitReport extends LackmusError {
   }
 }
 
-export function stale(why: string, fix: string): UnfitReport {
-  return new UnfitReport("is stale", why, fix);
+export function stale(why: string, fix: string): UnusableReport {
+  return new UnusableReport("is stale", why, fix);
 }
 
-export function nothingMeasured(why: string, fix: string): UnfitReport {
-  return new UnfitReport("measured nothing", why, fix);
+export function nothingMeasured(why: string, fix: string): UnusableReport {
+  return new UnusableReport("measured nothing", why, fix);
 }
 
-export function malformed(why: string, line?: number): UnfitReport {
+export function malformed(why: string, line?: number): UnusableReport {
   const fix = "Let the tool finish, and let nothing else write to that file.";
-  return new UnfitReport("cannot be read", why, fix, line === undefined ? {} : { line });
+  return new UnusableReport("cannot be read", why, fix, line === undefined ? {} : { line });
 }
 
 /** `at` is where `value` stands in the report. */
@@ -55,5 +55,5 @@ export function metricAmong<Offered extends Metric>(
   const metric = offered.find((each) => each === (wanted ?? each));
   if (metric) return metric;
   const fix = `Read another report, or set "metric" to one of: ${offered.join(", ")}.`;
-  throw new UnfitReport(`has no ${quote(wanted ?? "")}`, `it is ${format}`, fix);
+  throw new UnusableReport(`has no ${quote(wanted ?? "")}`, `it is ${format}`, fix);
 }

@@ -14,7 +14,7 @@ import { isFinal, isSummary, readFinal, readSummary } from "./istanbul.js";
 import { isLcov, readLcov } from "./lcov.js";
 import { isMutationReport, readMutationReport } from "./mutation.js";
 import { numberReader } from "./number.js";
-import { nothingMeasured, type Reading, stale, UnfitReport } from "./reading.js";
+import { type Measurement, nothingMeasured, stale, UnusableReport } from "./reading.js";
 
 const MAX_REPORT_MIB = 256;
 /** A writer that sets the time itself, as an archiver does, may round it up by this much. */
@@ -35,7 +35,7 @@ interface ReportSource {
 export function readerFor(
   { path, better, metric }: CheckConfigOf<"ratchet">,
   { root, isolation, placeOf }: CheckContext,
-): (content: TextFile, name: string) => Reading {
+): (content: TextFile, name: string) => Measurement {
   const readNumber = path && better && numberReader(path, better, placeOf("path"));
   return (content, name) => {
     const { text } = content;
@@ -48,7 +48,7 @@ export function readerFor(
       if (isSummary(report)) return readSummary(report, metric, root);
       if (isFinal(report)) return readFinal(report, metric, root);
     }
-    throw new UnfitReport(
+    throw new UnusableReport(
       "has no known format",
       "it is not Stryker's JSON, Istanbul's JSON or lcov",
       'Have the tool write one of those. For a number in other JSON, give "path" and "better".',
@@ -73,7 +73,8 @@ export async function awaitHandovers(context: CheckContext, temp: string): Promi
       } catch (error) {
         if (!isLackmusError(error)) throw error;
         // Another of the ratchet's needs may have written it.
-        if (!handover.report || !(error instanceof UnfitReport && error.isUnwritten)) handover.report = error;
+        if (!handover.report || !(error instanceof UnusableReport && error.isUnwritten))
+          handover.report = error;
       }
     }
   };
@@ -89,11 +90,11 @@ export function freshText(
     const stats = statSync(path);
     // A link could have us read out what the sandbox hides.
     if (isolation && isReachedByLink(source.folder, path))
-      throw new UnfitReport("is behind a link", "", "Under guard, give the path of the file itself.");
+      throw new UnusableReport("is behind a link", "", "Under guard, give the path of the file itself.");
     requireFresh(stats, source);
     // A test may well measure a figure of its own, but not its own coverage.
     if (ratchet.path === undefined && isWrittenByTests?.(path))
-      throw new UnfitReport(
+      throw new UnusableReport(
         "was written by the tests or the code that they run",
         "",
         "Let only the tool write it.",
@@ -102,8 +103,8 @@ export function freshText(
   } catch (error) {
     if (codeOf(error) === undefined) throw error;
     if (codeOf(error) === "ENOENT")
-      throw new UnfitReport("is missing", "", `Make ${source.writer} write it there.`);
-    throw new UnfitReport("cannot be read", messageOf(error), "Check its path and permissions.");
+      throw new UnusableReport("is missing", "", `Make ${source.writer} write it there.`);
+    throw new UnusableReport("cannot be read", messageOf(error), "Check its path and permissions.");
   }
 }
 
@@ -112,13 +113,14 @@ function isReachedByLink(folder: string, path: string): boolean {
 }
 
 function requireFresh(stats: Stats, { sinceMs, writer }: ReportSource): void {
-  if (!stats.isFile()) throw new UnfitReport("is not a file", "", "Name the report itself, not its folder.");
+  if (!stats.isFile())
+    throw new UnusableReport("is not a file", "", "Name the report itself, not its folder.");
   // Anyone can set the time of the last write, but not that of the last change.
   const isPostdated = stats.mtimeMs > stats.ctimeMs + CLOCK_SLACK_MS;
   if (Math.min(stats.mtimeMs, stats.ctimeMs) < sinceMs || isPostdated)
     throw stale(`it was there before ${writer} began`, `Make ${writer} write it anew each time.`);
   if (stats.size > MAX_REPORT_MIB * 1024 * 1024) {
     const fix = "Have the tool write a summary, or split it over several checks.";
-    throw new UnfitReport(`is larger than ${MAX_REPORT_MIB} MiB`, "", fix);
+    throw new UnusableReport(`is larger than ${MAX_REPORT_MIB} MiB`, "", fix);
   }
 }

@@ -23,7 +23,7 @@ const FORGED = "is not the runner's (the tests, or the code that they run, have 
 const UNNAMED = "is not the runner's (the command names its reports, and not this one)";
 
 /** A file, folder or glob. */
-export interface Source {
+export interface ReportLocation {
   folder: string;
   entry: string;
   /** It is from "reports", and so messages name its files. */
@@ -31,31 +31,31 @@ export interface Source {
 }
 
 /** A report that is missing, or not whole. */
-export interface Flaw {
-  source: Source;
+export interface ReportDefect {
+  source: ReportLocation;
   file?: string;
   clause: Unreadable;
   fix?: string;
 }
 
-export interface Collected extends Omit<TestReport, "gap"> {
+export interface CollectedReports extends Omit<TestReport, "gap"> {
   /** How many files were read. */
   read: number;
   stale: number;
-  flaws: Flaw[];
+  defects: ReportDefect[];
 }
 
-type Distrust = Pick<CheckContext, "isWrittenByTests" | "isolation">;
+type Protections = Pick<CheckContext, "isWrittenByTests" | "isolation">;
 
 type AgeOf = (path: string, stats: Stats) => "fresh" | "old" | "misdated";
 
 /** Is called before the command starts. What it gives is called after the command has ended. */
 export async function awaitReports(
   command: string,
-  sources: Source[],
+  sources: ReportLocation[],
   temp: string,
-  distrust: Distrust,
-): Promise<() => Promise<Collected>> {
+  protections: Protections,
+): Promise<() => Promise<CollectedReports>> {
   const listed = sources.filter(({ isListed }) => isListed);
   const before = new Map(listed.flatMap(writeTimesIn));
   // The file system's own clock, which may be coarser than ours or differ from it.
@@ -67,14 +67,14 @@ export async function awaitReports(
     return mtimeMs >= earliestMs && mtimeMs <= ctimeMs + COARSE_CLOCK_MS ? "fresh" : "misdated";
   };
   return async () => {
-    const collector = new Collector(ageOf, distrust);
+    const collector = new Collector(ageOf, protections);
     for (const source of sources) await collector.add(source);
-    collector.distrustUnnamed(command);
+    collector.rejectUnnamed(command);
     return collector.collected;
   };
 }
 
-function writeTimesIn(source: Source): [path: string, mtimeMs: number | undefined][] {
+function writeTimesIn(source: ReportLocation): [path: string, mtimeMs: number | undefined][] {
   try {
     return pathsIn(source).map((path) => [path, statSync(path, { throwIfNoEntry: false })?.mtimeMs]);
   } catch (error) {
@@ -84,29 +84,29 @@ function writeTimesIn(source: Source): [path: string, mtimeMs: number | undefine
   }
 }
 
-function pathsIn({ folder, entry }: Source): string[] {
+function pathsIn({ folder, entry }: ReportLocation): string[] {
   return expand(folder, entry, IN_A_FOLDER).map((file) => join(folder, file));
 }
 
 class Collector {
-  readonly collected: Collected = { cases: [], suiteErrors: [], read: 0, stale: 0, flaws: [] };
+  readonly collected: CollectedReports = { cases: [], suiteErrors: [], read: 0, stale: 0, defects: [] };
   readonly #ageOf: AgeOf;
-  readonly #distrust: Distrust;
+  readonly #protections: Protections;
   /** By real path, why a file gave nothing, or "" if it did. Two entries may match one file. */
   readonly #seen = new Map<string, Unreadable>();
   /** The files that were read. */
-  readonly #sources = new Map<string, Source>();
+  readonly #sources = new Map<string, ReportLocation>();
 
-  constructor(ageOf: AgeOf, distrust: Distrust) {
-    [this.#ageOf, this.#distrust] = [ageOf, distrust];
+  constructor(ageOf: AgeOf, protections: Protections) {
+    [this.#ageOf, this.#protections] = [ageOf, protections];
   }
 
-  async add(source: Source): Promise<void> {
-    const { flaws } = this.collected;
+  async add(source: ReportLocation): Promise<void> {
+    const { defects } = this.collected;
     const literal = resolve(source.folder, source.entry);
     const isInFolder = isFolder(literal);
     if (exists(literal) && this.#leadsAway(source, literal)) {
-      flaws.push({ source, clause: "is not a file (under guard, no link is followed out of its folder)" });
+      defects.push({ source, clause: "is not a file (under guard, no link is followed out of its folder)" });
       return;
     }
     const passedOver: Unreadable[] = [];
@@ -116,7 +116,7 @@ class Collector {
       // Runners put coverage and attachments into the same folder.
       if (clause === STALE || (isInFolder && clause.startsWith(NO_TEST_REPORT))) passedOver.push(clause);
       else if (clause)
-        flaws.push({
+        defects.push({
           source,
           file: relative(source.folder, path),
           clause,
@@ -124,32 +124,33 @@ class Collector {
         });
     }
     if (passedOver.length < paths.length) return;
-    if (passedOver.includes(STALE)) flaws.push({ source, clause: STALE });
+    if (passedOver.includes(STALE)) defects.push({ source, clause: STALE });
     else if (isInFolder)
-      flaws.push({ source, clause: "is missing (it is not a file, but a folder that holds no report)" });
-    else flaws.push({ source, clause: "is missing", fix: nearMiss(source.folder, source.entry) });
+      defects.push({ source, clause: "is missing (it is not a file, but a folder that holds no report)" });
+    else defects.push({ source, clause: "is missing", fix: nearMiss(source.folder, source.entry) });
   }
 
-  distrustUnnamed(command: string): void {
-    const isEntry = ([path, { folder, entry }]: [string, Source]): boolean => resolve(folder, entry) === path;
+  rejectUnnamed(command: string): void {
+    const isEntry = ([path, { folder, entry }]: [string, ReportLocation]): boolean =>
+      resolve(folder, entry) === path;
     if ([...this.#sources].every(isEntry)) return;
     for (const path of unnamedAmong([...this.#sources.keys()], command)) {
-      const source = this.#sources.get(path) as Source;
+      const source = this.#sources.get(path) as ReportLocation;
       if (isEntry([path, source])) continue;
       const fix =
         'Let only the runner write there. If it wrote this one too, put its path first in "reports".';
-      this.collected.flaws.push({ source, file: relative(source.folder, path), clause: UNNAMED, fix });
+      this.collected.defects.push({ source, file: relative(source.folder, path), clause: UNNAMED, fix });
     }
   }
 
-  async #take(source: Source, path: string): Promise<Unreadable> {
+  async #take(source: ReportLocation, path: string): Promise<Unreadable> {
     const key = realPathOf(path) ?? path;
     const clause = this.#seen.get(key) ?? (await this.#read(source, path));
     this.#seen.set(key, clause);
     return clause;
   }
 
-  async #read(source: Source, path: string): Promise<Unreadable> {
+  async #read(source: ReportLocation, path: string): Promise<Unreadable> {
     const { collected } = this;
     const stats = statSync(path, { throwIfNoEntry: false }) ?? lstatSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile()) return "is not a file";
@@ -165,7 +166,7 @@ class Collector {
     const tooMany = "has too many cases (the limit for a check is 1,000,000)";
     const report = collected.cases.length > MAX_CASES ? tooMany : await readReport(path);
     if (typeof report === "string") return report;
-    if (this.#distrust.isWrittenByTests?.(path)) return FORGED;
+    if (this.#protections.isWrittenByTests?.(path)) return FORGED;
     collected.read++;
     this.#sources.set(path, source);
     for (const testCase of report.cases) collected.cases.push(testCase);
@@ -174,15 +175,15 @@ class Collector {
   }
 
   /** A link could have us read out what the sandbox hides. */
-  #leadsAway({ folder }: Source, path: string): boolean {
-    if (!this.#distrust.isolation) return false;
+  #leadsAway({ folder }: ReportLocation, path: string): boolean {
+    if (!this.#protections.isolation) return false;
     const [home, real] = [realPathOf(folder) ?? folder, realPathOf(path) ?? path];
     return !isWithin(home, real) && real !== resolve(home, relative(folder, path));
   }
 }
 
 /** In quotes. Nothing for the one file at {report}, whose path would tell nobody anything. */
-export function nameOf({ source, file }: Flaw): string {
+export function reportNameOf({ source, file }: ReportDefect): string {
   if (source.isListed) return quote(file ?? source.entry);
   return file === undefined || file === source.entry ? "" : quote(relative(source.entry, file));
 }

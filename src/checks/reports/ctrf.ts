@@ -2,13 +2,13 @@
 
 import { z } from "zod";
 import { count } from "../../support/text.js";
-import { lenient, type Parts, shaped } from "./json-parts.js";
+import { type JsonHandlers, lenient, shaped } from "./json-parts.js";
 import {
   addCase,
-  detached,
   EXPECTED_TO_FAIL,
   FAILED_STATUS,
   firstLineOf,
+  ownCopy,
   showsFailure,
   type TestCase,
   type TestReport,
@@ -38,7 +38,7 @@ export class CtrfReader {
   readonly #lists = new SharedLists();
   #countedFailures: number | undefined;
 
-  readonly parts: Parts = {
+  readonly parts: JsonHandlers = {
     "results.tests.*": (value) =>
       addCase(this.#report.cases, toCase(shaped(test, value, "a test in its CTRF"), this.#lists)),
     "results.summary.failed": (value) => {
@@ -67,7 +67,7 @@ function toCase(given: z.infer<typeof test>, lists: SharedLists): TestCase {
   const outcome = isExpectedToFail ? "skipped" : outcomeOf(given);
   const cause = message && outcome !== "passed" ? firstLineOf(message) : undefined;
   return {
-    name: detached(name.trim()),
+    name: ownCopy(name.trim()),
     suites: lists.of(suite),
     files: lists.of(filePath ? [filePath] : []),
     line,

@@ -2,7 +2,7 @@
 
 import type { TestReport } from "./report.js";
 
-export interface Element {
+export interface XmlElement {
   name: string;
   attributes: Record<string, string | undefined>;
   /** Its first text, once it has ended, if the reader wants that. */
@@ -13,13 +13,13 @@ export interface Element {
 export interface ElementReader {
   /** The names of the elements whose text it reads. */
   textsWanted: Set<string>;
-  enter(element: Element, around: Element[]): void;
-  leave(element: Element, around: Element[]): void;
-  comment?(text: string, around: Element[]): void;
+  enter(element: XmlElement, around: XmlElement[]): void;
+  leave(element: XmlElement, around: XmlElement[]): void;
+  comment?(text: string, around: XmlElement[]): void;
   finish(): TestReport;
 }
 
 /** The sum of these attributes, as far as they are counts. */
-export function total({ attributes }: Element, ...names: string[]): number {
+export function sumOfCounts({ attributes }: XmlElement, ...names: string[]): number {
   return names.reduce((sum, name) => sum + Math.max(0, Number(attributes[name]) || 0), 0);
 }

@@ -2,16 +2,16 @@
 
 import { z } from "zod";
 import { oneLine, shorten } from "../../support/text.js";
-import { lenient, type Parts, shaped } from "./json-parts.js";
+import { type JsonHandlers, lenient, shaped } from "./json-parts.js";
 import {
   addCase,
   addDetail,
   EXPECTED_TO_FAIL,
   firstLineOf,
-  Refusal,
   showsFailure,
   type TestCase,
   type TestReport,
+  UnreadableReport,
 } from "./report.js";
 import { addTags, markersOfTag } from "./tags.js";
 
@@ -40,7 +40,7 @@ export class JestReader {
   #isJest = false;
   #admitsFailure = false;
 
-  readonly parts: Parts = {
+  readonly parts: JsonHandlers = {
     "testResults.*": (value) => this.#addFile(shaped(testFile, value, "a test file in it")),
     numTotalTests: () => {
       this.#isJest = true;
@@ -49,7 +49,7 @@ export class JestReader {
     numFailedTestSuites: (value) => this.#admit(Number(value) > 0),
     numRuntimeErrorTestSuites: (value) => this.#admit(Number(value) > 0),
     wasInterrupted: (value) => {
-      if (value === true) throw new Refusal("is cut off (the run was interrupted)");
+      if (value === true) throw new UnreadableReport("is cut off (the run was interrupted)");
     },
   };
 

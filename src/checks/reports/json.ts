@@ -3,9 +3,9 @@
 import { JSONParser, TokenType } from "@streamparser/json";
 import { messageOf } from "../../support/errors.js";
 import { CtrfReader } from "./ctrf.js";
-import { foreignFormat } from "./foreign.js";
 import { JestReader } from "./jest-json.js";
-import { limitDepth, NO_TEST_REPORT, Refusal, type TestReport, type Unreadable } from "./report.js";
+import { limitDepth, NO_TEST_REPORT, type TestReport, type Unreadable, UnreadableReport } from "./report.js";
+import { unsupportedFormat } from "./unsupported-formats.js";
 
 export async function readJson(
   pieces: AsyncIterable<string>,
@@ -22,21 +22,22 @@ export async function readJson(
   parser.onValue = ({ value, key, stack }) => {
     const keys = [...stack.slice(1).map((level) => level.key), key];
     const take = parts.get(keys.map((each) => (typeof each === "number" ? "*" : each)).join("."));
-    if (!take) throw new Refusal(`${NO_TEST_REPORT} (it has an object where a list of tests would be)`);
+    if (!take)
+      throw new UnreadableReport(`${NO_TEST_REPORT} (it has an object where a list of tests would be)`);
     take(value);
   };
   try {
     for await (const piece of pieces) parser.write(piece);
     if (depth > 0) return "is cut off (its JSON does not end)";
   } catch (error) {
-    if (error instanceof Refusal) throw error;
-    return foreignFormat(start) ?? `is cut off, or is not JSON (${messageOf(error)})`;
+    if (error instanceof UnreadableReport) throw error;
+    return unsupportedFormat(start) ?? `is cut off, or is not JSON (${messageOf(error)})`;
   }
   const reports = [ctrf.finish(), jest.finish()].filter((report) => report !== undefined);
   if (reports.length > 1) return "is not valid (it has parts of both CTRF and Jest's JSON)";
   return (
     reports[0] ??
-    foreignFormat(start) ??
+    unsupportedFormat(start) ??
     `${NO_TEST_REPORT} (it is JSON, but not CTRF, and not that of \`jest --json\`)`
   );
 }

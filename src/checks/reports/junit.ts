@@ -1,19 +1,19 @@
 // Reads a JUnit XML report case by case. No count in a header can make anything pass, but one can show a failure.
 
 import { count } from "../../support/text.js";
-import { type Element, type ElementReader, total } from "./elements.js";
-import { isFromJest, isFromNode, JestLosses, NodeLosses } from "./junit-losses.js";
+import { type ElementReader, sumOfCounts, type XmlElement } from "./elements.js";
+import { isFromJest, isFromNode, JestQuirks, NodeQuirks } from "./junit-quirks.js";
 import { SCRIPT_FILE } from "./names.js";
 import {
   addCase,
   addDetail,
   briefly,
-  detached,
   EXPECTED_TO_FAIL,
   FAILED_STATUS,
   firstLineOf,
   isFileName,
   limitSuiteName,
+  ownCopy,
   type TestCase,
   type TestReport,
 } from "./report.js";
@@ -46,8 +46,8 @@ export class JunitReader implements ElementReader {
   readonly #report: TestReport = { cases: [], suiteErrors: [] };
   readonly #suites: Suite[] = [];
   readonly #openCases: TestCase[] = [];
-  readonly #jest = new JestLosses();
-  readonly #node = new NodeLosses();
+  readonly #jest = new JestQuirks();
+  readonly #node = new NodeQuirks();
   readonly #lists = new SharedLists();
   /** All that a header may count as a failure. Surefire counts a try that was repeated. */
   #failures = 0;
@@ -56,7 +56,7 @@ export class JunitReader implements ElementReader {
   /** Of the open case. */
   #isExpectedToFail = false;
 
-  enter(element: Element, around: Element[]): void {
+  enter(element: XmlElement, around: XmlElement[]): void {
     const { name, attributes } = element;
     const current = this.#openCases.at(-1);
     if (OUTPUT_TAGS.has(name)) this.#openOutputs++;
@@ -72,7 +72,7 @@ export class JunitReader implements ElementReader {
     else if (name === "undefined") this.#addError(attributes.name, "it never ended");
   }
 
-  leave(element: Element, around: Element[]): void {
+  leave(element: XmlElement, around: XmlElement[]): void {
     const { name } = element;
     if (FAILURE_TAGS.includes(name)) this.#leaveFailure(element, around.at(-1));
     if (OUTPUT_TAGS.has(name)) this.#openOutputs--;
@@ -82,7 +82,7 @@ export class JunitReader implements ElementReader {
     else if (name === "property") this.#leaveProperty(element);
   }
 
-  comment(text: string, around: Element[]): void {
+  comment(text: string, around: XmlElement[]): void {
     if (around.length === 1) this.#node.readComment(text);
   }
 
@@ -95,7 +95,7 @@ export class JunitReader implements ElementReader {
     return this.#suites.at(-1) as Suite;
   }
 
-  #enterSuite(element: Element, root: Element | undefined): void {
+  #enterSuite(element: XmlElement, root: XmlElement | undefined): void {
     const { name = "", file } = element.attributes;
     const { names = [], files = [] } = this.#suites.at(-1) ?? {};
     const writer = writerOf(element, root);
@@ -112,7 +112,7 @@ export class JunitReader implements ElementReader {
     });
   }
 
-  #leaveSuite(element: Element): void {
+  #leaveSuite(element: XmlElement): void {
     const { tags, before } = this.#suites.pop() as Suite;
     const isRun = element.name === "testsuites";
     if (!isRun) this.#jest.endSuite(element);
@@ -121,20 +121,20 @@ export class JunitReader implements ElementReader {
         testCase.tags = testCase.tags?.concat(tags) ?? tags;
     if (this.#failures > before.failures) return;
     // gotestsum counts each line on stderr as an error of the run, a linker's warning too.
-    const counted = total(element, "failures", ...(isRun && this.#isFromGo ? [] : ["errors"]));
+    const counted = sumOfCounts(element, "failures", ...(isRun && this.#isFromGo ? [] : ["errors"]));
     const { name } = element.attributes;
     if (counted > 0) this.#addError(name, `it counts ${count(counted, "failure")}, and shows none`);
     else if (says(element, FAILED_STATUS)) this.#addError(name, "it failed, and shows no case that did");
   }
 
-  #enterCase(element: Element): void {
+  #enterCase(element: XmlElement): void {
     const { name = "", file, line } = element.attributes;
     const suite = this.#suite;
     const classname = classNameIn(suite, element.attributes.classname);
     const isPlaceholder =
       classname === "test" && suite.writer !== "mocha" && suite.names.length === 0 && isFileName(name);
     const testCase: TestCase = {
-      name: detached(name.trim()),
+      name: ownCopy(name.trim()),
       outcome: says(element, FAILED_STATUS) ? "failed" : says(element, SKIPPED_STATUS) ? "skipped" : "passed",
       ...this.#placeOf(classname, file ?? (isPlaceholder ? name : undefined)),
     };
@@ -145,13 +145,13 @@ export class JunitReader implements ElementReader {
     if (suite.writer === "jest") this.#jest.add(testCase, element);
   }
 
-  #enterSkip({ attributes: { type = "" } }: Element, testCase: TestCase): void {
+  #enterSkip({ attributes: { type = "" } }: XmlElement, testCase: TestCase): void {
     testCase.outcome = "skipped";
     if (/xfail$/i.test(type)) this.#isExpectedToFail = true;
     if (type === "todo" && testCase.className === "test") this.#node.todos.push(testCase);
   }
 
-  #leaveCase({ attributes }: Element): void {
+  #leaveCase({ attributes }: XmlElement): void {
     const testCase = this.#openCases.pop() as TestCase;
     if (this.#isExpectedToFail && testCase.outcome !== "failed")
       Object.assign(testCase, { outcome: "skipped", message: EXPECTED_TO_FAIL });
@@ -176,7 +176,7 @@ export class JunitReader implements ElementReader {
     return { suites, className: classname && suites.at(-1), files: this.#lists.of(candidates) };
   }
 
-  #leaveFailure({ attributes, text }: Element, parent: Element | undefined): void {
+  #leaveFailure({ attributes, text }: XmlElement, parent: XmlElement | undefined): void {
     const given = attributes.message ? briefly(attributes.message) : firstLineOf(text);
     // gotestsum gives a test that never ended a negative time, and says "Failed" as of any other.
     const isUnfinished = this.#isFromGo && parent?.attributes.time?.startsWith("-");
@@ -188,7 +188,7 @@ export class JunitReader implements ElementReader {
     } else this.#addError(parent?.attributes.name, message);
   }
 
-  #leaveProperty({ attributes: { name = "", value }, text }: Element): void {
+  #leaveProperty({ attributes: { name = "", value }, text }: XmlElement): void {
     const current = this.#openCases.at(-1);
     this.#isFromGo ||= name === "go.version";
     // This is how Playwright writes `test.fail`.
@@ -205,7 +205,7 @@ export class JunitReader implements ElementReader {
   }
 }
 
-function writerOf(suite: Element, root: Element | undefined): Suite["writer"] {
+function writerOf(suite: XmlElement, root: XmlElement | undefined): Suite["writer"] {
   if (isFromJest(suite, root)) return "jest";
   if (suite.name === "testsuite" && suite.attributes.name === "Mocha Tests") return "mocha";
   if (root?.attributes.name === "bun test") return "bun";
@@ -218,6 +218,6 @@ function classNameIn({ writer, names }: Suite, given: string | undefined): strin
   return writer === "bun" && names.length > 1 ? undefined : given;
 }
 
-function says({ attributes: { status = "", result = "" } }: Element, pattern: RegExp): boolean {
+function says({ attributes: { status = "", result = "" } }: XmlElement, pattern: RegExp): boolean {
   return pattern.test(status) || pattern.test(result);
 }

@@ -4,7 +4,7 @@
 import { resolve } from "node:path";
 import type { TestEvent } from "node:test/reporters";
 import { addTo } from "../../support/lists.js";
-import type { Settings } from "../probe/notes.js";
+import type { ProbeSettings } from "../probe/notes.js";
 
 const ERROR_LINE = /^\w*Error\b.*: /;
 
@@ -30,7 +30,7 @@ interface Result {
 
 // A command that sets NODE_OPTIONS has dropped the probe. The runner loads its reporters before it starts a file.
 if (process.env.LACKMUS_PROBE && process.execArgv.includes("--test")) {
-  const { NODE_OPTIONS: ours = "" } = (JSON.parse(process.env.LACKMUS_PROBE) as Settings).env;
+  const { NODE_OPTIONS: ours = "" } = (JSON.parse(process.env.LACKMUS_PROBE) as ProbeSettings).env;
   const given = process.env.NODE_OPTIONS ?? "";
   if (!given.includes(ours)) process.env.NODE_OPTIONS = `${ours} ${given}`;
 }

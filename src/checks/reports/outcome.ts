@@ -9,29 +9,29 @@ import type { Problem } from "../../support/errors.js";
 import { count, oneLine, quote, shorten } from "../../support/text.js";
 import { describeExit, type Exit } from "../../systems/process.js";
 import type { CheckContext } from "../context.js";
-import { type Collected, type Flaw, nameOf } from "./collect.js";
+import { type CollectedReports, type ReportDefect, reportNameOf } from "./collect.js";
 import { projectFileFinder } from "./files.js";
 import type { TestCase } from "./report.js";
 import { SharedLists } from "./shared-lists.js";
-import { markersOf } from "./tags.js";
+import { markersOfCase } from "./tags.js";
 
 export const MEND_FLAKY =
   "Find the race or the leftover state. A failure that does not repeat is still a failure.";
 
 const PASSED_ON_RETRY = "It passed only on a retry.";
 const MAX_LISTED_FAILURES = 20;
-const MAX_LISTED_FLAWS = 10;
+const MAX_LISTED_DEFECTS = 10;
 
 type Counts = TestRun["counts"];
 type TestsOutcome = CheckOutcome & { observed: { kind: "tests" } };
 
-export function outcomeOf(
-  reports: Collected,
+export function testsOutcomeOf(
+  reports: CollectedReports,
   run: { exit: Exit; output: string },
   context: CheckContext,
   tied?: Map<TestCase, TiedMarker[]>,
 ): TestsOutcome {
-  const { cases, suiteErrors, flaws } = reports;
+  const { cases, suiteErrors, defects } = reports;
   const inProject = projectFileFinder(context.root);
   const lists = new SharedLists();
   const evidence = cases
@@ -42,7 +42,7 @@ export function outcomeOf(
     counts: countsOf(cases),
     suiteErrors: suiteErrors.length,
     exitCode: run.exit.code,
-    areReportsWhole: flaws.length === 0,
+    areReportsWhole: defects.length === 0,
   } as const;
   const explanation = explain(faultsOfTests(observed, evidence), reports, run, context);
   return { observed, evidence, summary: summaryOf(reports, observed.counts), ...explanation };
@@ -51,12 +51,12 @@ export function outcomeOf(
 /** The gravest thing that is wrong, and its fix. */
 function explain(
   faults: Fault[],
-  { cases, suiteErrors, flaws }: Collected,
+  { cases, suiteErrors, defects }: CollectedReports,
   { exit, output }: { exit: Exit; output: string },
   context: CheckContext,
 ): Partial<Pick<CheckOutcome, "summary" | "problems" | "output">> {
   const problem = (message: string, fix: string): Problem => ({ ...context.placeOf("run"), message, fix });
-  const gaps = flaws.slice(0, MAX_LISTED_FLAWS).map((flaw) => problemWith(flaw, exit, context));
+  const gaps = defects.slice(0, MAX_LISTED_DEFECTS).map((defect) => problemWith(defect, exit, context));
   const failed = cases.filter(({ outcome }) => outcome === "failed");
   if (failed.length > 0 || suiteErrors.length > 0) {
     const disagreement = problem(
@@ -76,8 +76,8 @@ function explain(
     const message = `${count(retried.length, "test")} failed, and passed only on a retry:${listed}`;
     return { problems: [problem(message, MEND_FLAKY), ...gaps], output };
   }
-  if (flaws[0])
-    return { summary: `the report ${flaws[0].clause.replace(/ \(.*/s, "")}`, problems: gaps, output };
+  if (defects[0])
+    return { summary: `the report ${defects[0].clause.replace(/ \(.*/s, "")}`, problems: gaps, output };
   if (faults.includes("no-test-ran")) {
     const fix =
       countsOf(cases).skipped > 0
@@ -105,7 +105,10 @@ function isFileWithoutTest({ isPlaceholder, outcome }: TestCase): boolean {
   return isPlaceholder === true && outcome === "passed";
 }
 
-function summaryOf({ cases, suiteErrors, stale }: Collected, { passed, failed, skipped }: Counts): string {
+function summaryOf(
+  { cases, suiteErrors, stale }: CollectedReports,
+  { passed, failed, skipped }: Counts,
+): string {
   const retried = cases.filter(passedOnRetry).length;
   const withoutTest = cases.filter(isFileWithoutTest).length;
   return [
@@ -121,9 +124,11 @@ function summaryOf({ cases, suiteErrors, stale }: Collected, { passed, failed, s
     .join(", ");
 }
 
-function problemWith(flaw: Flaw, exit: Exit, { placeOf }: CheckContext): Problem {
-  const { source, clause, fix } = flaw;
-  const report = ["its report", nameOf(flaw), shorten(oneLine(clause), 400)].filter(Boolean).join(" ");
+function problemWith(defect: ReportDefect, exit: Exit, { placeOf }: CheckContext): Problem {
+  const { source, clause, fix } = defect;
+  const report = ["its report", reportNameOf(defect), shorten(oneLine(clause), 400)]
+    .filter(Boolean)
+    .join(" ");
   return {
     ...placeOf(source.isListed ? "reports" : "run"),
     message: `The command ${describeExit(exit)}, and ${report}.`,
@@ -144,7 +149,7 @@ function toEvidence(
   const { name } = test;
   const outcome = outcomeOfTest(test);
   const message = passedOnRetry(test) ? PASSED_ON_RETRY : test.message;
-  const markers = markersOf(test);
+  const markers = markersOfCase(test);
   for (const { id, isTrait } of tied ?? []) markers[isTrait ? "claims" : "mentions"].push(id);
   const [claims, mentions] = [lists.of(markers.claims), lists.of(markers.mentions)];
   const evidence: Evidence = { source: "test", name, outcome, message, claims, mentions, reported: test };
@@ -153,7 +158,7 @@ function toEvidence(
   if (test.detail) evidence.detail = test.detail;
   if (tied) evidence.markers = tied;
   if (tied || test.tags?.length)
-    evidence.named = lists.of(Object.values(markersOf({ ...test, tags: [] })).flat());
+    evidence.named = lists.of(Object.values(markersOfCase({ ...test, tags: [] })).flat());
   return evidence;
 }
 

@@ -2,9 +2,9 @@
 
 import { statSync } from "node:fs";
 import { codeOf, messageOf } from "../../support/errors.js";
-import { foreignFormat } from "./foreign.js";
-import { NO_TEST_REPORT, Refusal, type TestReport, type Unreadable } from "./report.js";
-import { fromFirstWord, textOf } from "./text.js";
+import { NO_TEST_REPORT, type TestReport, type Unreadable, UnreadableReport } from "./report.js";
+import { decodedPieces, fromFirstWord } from "./text.js";
+import { unsupportedFormat } from "./unsupported-formats.js";
 
 const MAX_BYTES = 2 ** 30;
 /** A package manager's banner may stand before it. */
@@ -14,19 +14,19 @@ const JSON_LIST = /^\[\s*[[\]{"]/;
 export async function readReport(path: string): Promise<TestReport | Unreadable> {
   try {
     if (statSync(path).size > MAX_BYTES) return "is too large (the limit is 1 GiB)";
-    const words = (): AsyncGenerator<string> => fromFirstWord(textOf(path));
+    const words = (): AsyncGenerator<string> => fromFirstWord(decodedPieces(path));
     for await (const start of words()) {
       if (start.startsWith("<")) return await (await import("./xml.js")).readXml(words());
       if (start.startsWith("{")) return await (await import("./json.js")).readJson(words(), start);
-      const foreign = /^TAP version \d/m.test(start) ? undefined : foreignFormat(start);
-      if (foreign) return foreign;
-      if (TAP_LINE.test(start)) return await (await import("./tap.js")).readTap(textOf(path));
+      const unsupported = /^TAP version \d/m.test(start) ? undefined : unsupportedFormat(start);
+      if (unsupported) return unsupported;
+      if (TAP_LINE.test(start)) return await (await import("./tap.js")).readTap(decodedPieces(path));
       if (JSON_LIST.test(start)) return `${NO_TEST_REPORT} (it is a JSON list)`;
       return "is neither JUnit XML, TRX, TAP, CTRF nor Jest's JSON";
     }
     return "is empty";
   } catch (error) {
-    if (error instanceof Refusal) return error.message;
+    if (error instanceof UnreadableReport) return error.message;
     if (codeOf(error) === undefined) throw error;
     return `cannot be read (${messageOf(error)})`;
   }

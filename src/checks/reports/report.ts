@@ -8,7 +8,7 @@ const MAX_DETAIL_LENGTH = 4000;
 const MAX_SUITE_NAME_LENGTH = 10_000;
 
 export const MAX_CASES = 1_000_000;
-export const MAX_DEPTH = 200;
+export const MAX_REPORT_DEPTH = 200;
 export const FAILED_STATUS =
   /^(fail(ed|ure)?|error(ed)?|broken|aborted|cancell?ed|interrupted|timed?[-_ ]?out)$/i;
 /** How the clause begins for a sound file that is about something else, such as coverage. */
@@ -45,20 +45,21 @@ export interface TestReport {
 export type Unreadable = string;
 
 /** Stops a reader from inside a parser's handler. Its message is an `Unreadable`. */
-export class Refusal extends Error {}
+export class UnreadableReport extends Error {}
 
 export function addCase(cases: TestCase[], testCase: TestCase): void {
-  if (cases.push(testCase) > MAX_CASES) throw new Refusal("has too many cases (the limit is 1,000,000)");
+  if (cases.push(testCase) > MAX_CASES)
+    throw new UnreadableReport("has too many cases (the limit is 1,000,000)");
 }
 
 export function limitDepth(depth: number): void {
-  if (depth > MAX_DEPTH) throw new Refusal(`nests deeper than ${MAX_DEPTH} levels`);
+  if (depth > MAX_REPORT_DEPTH) throw new UnreadableReport(`nests deeper than ${MAX_REPORT_DEPTH} levels`);
 }
 
 /** Each case repeats it, so a small file could take minutes and gigabytes. */
 export function limitSuiteName(name: string): void {
   if (name.length > MAX_SUITE_NAME_LENGTH)
-    throw new Refusal("has a suite with too long a name (the limit is 10,000 characters)");
+    throw new UnreadableReport("has a suite with too long a name (the limit is 10,000 characters)");
 }
 
 export function showsFailure({ cases, suiteErrors }: TestReport): boolean {
@@ -66,12 +67,12 @@ export function showsFailure({ cases, suiteErrors }: TestReport): boolean {
 }
 
 /** A copy. A parser's string is a view that would keep a whole piece of the file in memory. */
-export function detached(text: string): string {
+export function ownCopy(text: string): string {
   return Buffer.from(text).toString();
 }
 
 export function briefly(message: string): string {
-  return detached(shorten(message, MAX_MESSAGE_LENGTH));
+  return ownCopy(shorten(message, MAX_MESSAGE_LENGTH));
 }
 
 export function firstLineOf(message: string): string {
@@ -83,7 +84,7 @@ export function addDetail(testCase: TestCase, text: string | undefined): void {
   if (testCase.outcome !== "failed" || whole === "" || whole === testCase.message) return;
   // Some runners put the cause first, and some last.
   const half = MAX_DETAIL_LENGTH / 2;
-  testCase.detail ??= detached(
+  testCase.detail ??= ownCopy(
     whole.length > MAX_DETAIL_LENGTH ? `${whole.slice(0, half)}\n…\n${whole.slice(-half)}` : whole,
   );
 }
@@ -93,7 +94,7 @@ export function isFileName(name: string): boolean {
   return /\.[cm]?[jt]s$/.test(name) && !/(^|\s)\[|\]\s|\[spot:/.test(name);
 }
 
-export function distrust(cases: TestCase[], message: string): void {
+export function countAsSkipped(cases: TestCase[], message: string): void {
   for (const testCase of cases)
     if (testCase.outcome === "passed") Object.assign(testCase, { outcome: "skipped", message });
 }

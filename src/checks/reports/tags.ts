@@ -1,7 +1,7 @@
 // Turns a report's properties and tags into the markers that a test's name would hold.
 
 import { type Markers, markersIn } from "../../spec/markers.js";
-import { detached, type TestCase } from "./report.js";
+import { ownCopy, type TestCase } from "./report.js";
 
 /** Properties whose values are tags. */
 const HOLDS_TAGS = /^(tags?|labels?|markers?|(test)?categor(y|ies)|req|requirements?|covers)$/i;
@@ -9,16 +9,16 @@ const GO_SUBTEST = /^(Test|Fuzz)[^\s/]*\/\S*$/;
 const CLAIM = /^\s*@?spot\s*[:=](.*)$/is;
 
 export function markersOfTag(tag: string): string[] {
-  if (tag.includes("[")) return [detached(tag)];
+  if (tag.includes("[")) return [ownCopy(tag)];
   const claimed = CLAIM.exec(tag)?.[1];
-  if (claimed !== undefined) return [detached(`[spot: ${claimed}]`)];
-  return (tag.match(/[^\s,@]+/g) ?? []).map((word) => detached(`[${word.replace(/^spot=/i, "spot:")}]`));
+  if (claimed !== undefined) return [ownCopy(`[spot: ${claimed}]`)];
+  return (tag.match(/[^\s,@]+/g) ?? []).map((word) => ownCopy(`[${word.replace(/^spot=/i, "spot:")}]`));
 }
 
 export function markersOfProperty(name: string, value: string): string[] {
   // Python writes a list as ['A', 'B'].
   const plain = /^\s*[[(]\s*['"]/.test(value) ? value.replace(/[[\]()'"]/g, "") : value;
-  if (/^\s*spot\s*$/i.test(name)) return [detached(`[spot: ${plain.replace(/\[\s*spot\s*:|[[\]]/gi, " ")}]`)];
+  if (/^\s*spot\s*$/i.test(name)) return [ownCopy(`[spot: ${plain.replace(/\[\s*spot\s*:|[[\]]/gi, " ")}]`)];
   if (HOLDS_TAGS.test(name)) return markersOfTag(plain);
   return value.includes("[") || CLAIM.test(value) ? markersOfTag(value) : [];
 }
@@ -31,7 +31,7 @@ export function addTags(owner: Pick<TestCase, "tags">, tags: string[]): void {
   }
 }
 
-export function markersOf({ name, suites, tags = [] }: TestCase): Markers {
+export function markersOfCase({ name, suites, tags = [] }: TestCase): Markers {
   return markersIn([withSpaces(name), ...suites, ...tags]);
 }
 

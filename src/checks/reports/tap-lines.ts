@@ -1,16 +1,16 @@
 // Cuts TAP into lines, and mends those that the parser would misread or choke on.
 
 import { stripVTControlCharacters } from "node:util";
-import { detached, MAX_DEPTH, Refusal } from "./report.js";
+import { MAX_REPORT_DEPTH, ownCopy, UnreadableReport } from "./report.js";
 
 const MAX_LINE_LENGTH = 2 ** 24;
 /** Parsing YAML takes more than linear time, and a block only adds a message. */
 const MAX_YAML_LENGTH = 20_000;
 /** Past the limit on nesting. Much more would overflow the stack of a pattern in the parser. */
-const LONGEST_INDENT = " ".repeat(4 * (MAX_DEPTH + 1));
+const LONGEST_INDENT = " ".repeat(4 * (MAX_REPORT_DEPTH + 1));
 const POINT = /^ *(not )?ok\b/;
 const DIRECTIVE = /(?<=\s)#(\s+(skip|todo)|(skip(ped)?|todo)(?![\w-]))|(?<!\\)#\s+(skip|todo)\b/i;
-/** Less is enough to doubt a pass than to excuse a failure: "adds a #todo item" is a name. */
+/** Stricter than DIRECTIVE, since it excuses a failure: "adds a #todo item" is a name. */
 const EXCUSE = /(?<=\s)#(SKIP|TODO)(?![\w-])|(?<!\\)#\s+([Ss]kip(ped)?|SKIP(PED)?|[Tt]o[Dd]o|TODO)(?![\w-])/;
 /** Node's own directive, which the parser would take for a part of the name. */
 export const EXPECTED_FAILURE = "EXPECTED FAILURE";
@@ -30,7 +30,8 @@ export class TapLines {
     const lines = piece.split("\n");
     lines[0] = this.#rest + lines[0];
     this.#rest = lines.pop() ?? "";
-    if (this.#rest.length > MAX_LINE_LENGTH) throw new Refusal("has too long a line (the limit is 16 MiB)");
+    if (this.#rest.length > MAX_LINE_LENGTH)
+      throw new UnreadableReport("has too long a line (the limit is 16 MiB)");
     for (const line of lines) this.#pass(line);
   }
 
@@ -44,7 +45,7 @@ export class TapLines {
       .replace(/[\r\u2028\u2029]/g, " ")
       .trimEnd();
     const line = plain.startsWith(LONGEST_INDENT) ? LONGEST_INDENT + plain.trimStart() : plain;
-    if (POINT.test(line)) this.#take(detached(`${withPlainDirective(line)}\n`));
+    if (POINT.test(line)) this.#take(ownCopy(`${withPlainDirective(line)}\n`));
     else if (!this.#isSurplusYaml(line)) this.#take(`${line}\n`);
   }
 

@@ -6,13 +6,13 @@ import { SCRIPT_FILE } from "./names.js";
 import {
   addCase,
   briefly,
-  detached,
-  distrust,
+  countAsSkipped,
   EXPECTED_TO_FAIL,
   firstLineOf,
   isFileName,
   limitDepth,
   limitSuiteName,
+  ownCopy,
   type TestCase,
   type TestReport,
 } from "./report.js";
@@ -93,7 +93,7 @@ function isForFile(point: unknown): boolean {
 
 function toCase(point: Result, subtests: TestCase[] | undefined): TestCase {
   const { error, message, type, duration_ms } = Object(point.diag);
-  const name = detached(point.name.replace(/^-( |$)/, ""));
+  const name = ownCopy(point.name.replace(/^-( |$)/, ""));
   const isSkipped = Boolean(point.skip || point.todo);
   const testCase: TestCase = {
     // Not by its number, which changes when a test is added above it.
@@ -128,7 +128,7 @@ function sumUp(testCase: TestCase, { skip, todo }: Result, subtests: TestCase[])
     // A todo may fail without failing the run.
     if (todo) subtest.outcome = "skipped";
   }
-  if (skip) distrust(subtests, "It is part of a test that was skipped.");
+  if (skip) countAsSkipped(subtests, "It is part of a test that was skipped.");
   if (subtests.some(({ outcome }) => outcome === "failed")) testCase.outcome = "failed";
-  if (!subtests.some(({ outcome }) => outcome === "passed")) distrust([testCase], "No test in it ran.");
+  if (!subtests.some(({ outcome }) => outcome === "passed")) countAsSkipped([testCase], "No test in it ran.");
 }

@@ -4,7 +4,7 @@ import { createReadStream } from "node:fs";
 import type { TextDecoder } from "node:util";
 import { lenientDecoderFor } from "../../support/encoding.js";
 
-export async function* textOf(path: string): AsyncGenerator<string> {
+export async function* decodedPieces(path: string): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
   for await (const chunk of createReadStream(path)) {
     decoder ??= lenientDecoderFor(chunk);

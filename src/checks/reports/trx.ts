@@ -1,13 +1,13 @@
 // Reads TRX, which `dotnet test` writes. A result names its test by an id, and the definitions tell the rest.
 
-import { type Element, type ElementReader, total } from "./elements.js";
+import { type ElementReader, sumOfCounts, type XmlElement } from "./elements.js";
 import {
   addCase,
   addDetail,
   briefly,
-  detached,
   firstLineOf,
   limitSuiteName,
+  ownCopy,
   showsFailure,
   type TestCase,
   type TestReport,
@@ -34,10 +34,10 @@ export class TrxReader implements ElementReader {
   #definition: Definition | undefined;
   #property: Record<string, string | undefined> = {};
   #hasSummary = false;
-  /** What the summary says went wrong, the most telling last. */
-  readonly #complaints: string[] = [];
+  /** What the summary says went wrong, the most specific last. */
+  readonly #runErrors: string[] = [];
 
-  enter(element: Element, around: Element[]): void {
+  enter(element: XmlElement, around: XmlElement[]): void {
     const { name, attributes } = element;
     if (isResult(around)) this.#enterResult(element);
     else if (isDefinition(around)) this.#enterDefinition(element);
@@ -45,12 +45,12 @@ export class TrxReader implements ElementReader {
     else if (name === "ResultSummary") {
       this.#hasSummary = true;
       const { outcome = "Completed" } = attributes;
-      if (!RUN_ENDED_WELL.test(outcome)) this.#complaints.push(`its outcome is ${outcome}`);
-    } else if (name === "Counters" && total(element, ...FAILURE_COUNTERS) > 0)
-      this.#complaints.push("it counts a failure, and shows none");
+      if (!RUN_ENDED_WELL.test(outcome)) this.#runErrors.push(`its outcome is ${outcome}`);
+    } else if (name === "Counters" && sumOfCounts(element, ...FAILURE_COUNTERS) > 0)
+      this.#runErrors.push("it counts a failure, and shows none");
   }
 
-  leave(element: Element, around: Element[]): void {
+  leave(element: XmlElement, around: XmlElement[]): void {
     const { name, text } = element;
     const parent = around.at(-1);
     const result = this.#openResults.at(-1);
@@ -61,7 +61,7 @@ export class TrxReader implements ElementReader {
       result.testCase.message ??= firstLineOf(text);
       addDetail(result.testCase, text);
     } else if (name === "Text" && parent?.name === "RunInfo" && parent.attributes.outcome === "Error")
-      this.#complaints.splice(2, 1, firstLineOf(text));
+      this.#runErrors.splice(2, 1, firstLineOf(text));
   }
 
   finish(): TestReport {
@@ -75,8 +75,8 @@ export class TrxReader implements ElementReader {
         suites: this.#lists.of(className ? [className] : []),
       });
     }
-    if (this.#complaints.length > 0 && !showsFailure(report))
-      report.suiteErrors.push(briefly(`the run: ${this.#complaints.at(-1)}`));
+    if (this.#runErrors.length > 0 && !showsFailure(report))
+      report.suiteErrors.push(briefly(`the run: ${this.#runErrors.at(-1)}`));
     if (!this.#hasSummary) report.gap = "is cut off (it has no <ResultSummary>)";
     return report;
   }
@@ -84,11 +84,11 @@ export class TrxReader implements ElementReader {
   #definitionOf(id = ""): Definition {
     const key = id.toLowerCase();
     const definition = this.#definitions.get(key) ?? {};
-    if (key !== "" && !this.#definitions.has(key)) this.#definitions.set(detached(key), definition);
+    if (key !== "" && !this.#definitions.has(key)) this.#definitions.set(ownCopy(key), definition);
     return definition;
   }
 
-  #enterDefinition({ attributes }: Element): void {
+  #enterDefinition({ attributes }: XmlElement): void {
     this.#definition = this.#definitionOf(attributes.id);
     // An id may be defined twice, and its list is shared by then.
     this.#definition.tags &&= [...this.#definition.tags];
@@ -99,11 +99,11 @@ export class TrxReader implements ElementReader {
     this.#definition = undefined;
   }
 
-  #enterResult({ attributes: { testName = "", testId, outcome = "" } }: Element): void {
+  #enterResult({ attributes: { testName = "", testId, outcome = "" } }: XmlElement): void {
     const parent = this.#openResults.at(-1)?.definition;
     this.#openResults.push({
       testCase: {
-        name: detached(testName.trim()),
+        name: ownCopy(testName.trim()),
         suites: [],
         outcome: /^Passed$/i.test(outcome) ? "passed" : NOT_RUN.test(outcome) ? "skipped" : "failed",
       },
@@ -123,7 +123,7 @@ export class TrxReader implements ElementReader {
     this.#definitionOfCase.push(result.definition);
   }
 
-  #define(definition: Definition, { name, attributes, text }: Element): void {
+  #define(definition: Definition, { name, attributes, text }: XmlElement): void {
     if (name === "Key" || name === "Value") this.#property[name] = text;
     else if (name === "Property")
       addTags(definition, markersOfProperty(this.#property.Key ?? "", this.#property.Value ?? ""));
@@ -133,17 +133,17 @@ export class TrxReader implements ElementReader {
       const className = (attributes.className ?? "").replace(/, [^,]+, Version=.*/s, "");
       limitSuiteName(className);
       definition.className = this.#lists.of([className])[0];
-      definition.method = attributes.name && detached(attributes.name);
+      definition.method = attributes.name && ownCopy(attributes.name);
     }
   }
 }
 
 /** Results have several names, such as UnitTestResult and TestResultAggregation. */
-function isResult(around: Element[]): boolean {
+function isResult(around: XmlElement[]): boolean {
   const parent = around.at(-1)?.name;
   return parent === "InnerResults" || (parent === "Results" && around.length === 2);
 }
 
-function isDefinition(around: Element[]): boolean {
+function isDefinition(around: XmlElement[]): boolean {
   return around.length === 2 && around[1]?.name === "TestDefinitions";
 }

@@ -2,42 +2,42 @@
 
 import { SaxesParser } from "saxes";
 import { messageOf } from "../../support/errors.js";
-import type { Element, ElementReader } from "./elements.js";
-import { foreignFormat } from "./foreign.js";
+import type { ElementReader, XmlElement } from "./elements.js";
 import { JunitReader } from "./junit.js";
-import { limitDepth, NO_TEST_REPORT, Refusal, type TestReport, type Unreadable } from "./report.js";
+import { limitDepth, NO_TEST_REPORT, type TestReport, type Unreadable, UnreadableReport } from "./report.js";
 import { TrxReader } from "./trx.js";
+import { unsupportedFormat } from "./unsupported-formats.js";
 
 const MAX_TEXT_LENGTH = 10_000;
 /** Runners copy colour codes from failure messages into the report, though XML forbids them. */
 const FORBIDDEN_CHARACTERS = /[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu;
 
 export async function readXml(pieces: AsyncIterable<string>): Promise<TestReport | Unreadable> {
-  const walk = new Walk();
+  const walker = new XmlWalker();
   try {
-    for await (const piece of pieces) walk.parser.write(piece.replace(FORBIDDEN_CHARACTERS, ""));
+    for await (const piece of pieces) walker.parser.write(piece.replace(FORBIDDEN_CHARACTERS, ""));
   } catch (error) {
-    if (error instanceof Refusal) throw error;
+    if (error instanceof UnreadableReport) throw error;
     return `is not valid XML (${messageOf(error)})`;
   }
   try {
-    walk.parser.close();
+    walker.parser.close();
   } catch (error) {
     return `is cut off (${messageOf(error)})`;
   }
-  return walk.reader?.finish() ?? "is empty";
+  return walker.reader?.finish() ?? "is empty";
 }
 
 function readerFor(root: string): ElementReader {
   if (root === "testsuites" || root === "testsuite") return new JunitReader();
   if (root === "TestRun") return new TrxReader();
-  throw new Refusal(
-    foreignFormat(`<${root}`) ??
+  throw new UnreadableReport(
+    unsupportedFormat(`<${root}`) ??
       `${NO_TEST_REPORT} (it starts with <${root}>, not <testsuites>, <testsuite> or <TestRun>)`,
   );
 }
 
-class Walk {
+class XmlWalker {
   // XML 1.1 allows character references to control codes, which some runners write.
   readonly parser = new SaxesParser({
     xmlns: false,
@@ -45,9 +45,9 @@ class Walk {
     forceXMLVersion: true,
   } as const);
   reader: ElementReader | undefined;
-  readonly #open: Element[] = [];
+  readonly #open: XmlElement[] = [];
   /** The outermost open element whose text is wanted. */
-  #collecting: Element | undefined;
+  #collecting: XmlElement | undefined;
 
   constructor() {
     this.parser.on("opentag", ({ name, attributes }) => this.#enter({ name, attributes, text: "" }));
@@ -65,7 +65,7 @@ class Walk {
     if (element) element.text = (element.text + text).trimStart().slice(0, MAX_TEXT_LENGTH);
   };
 
-  #enter(element: Element): void {
+  #enter(element: XmlElement): void {
     limitDepth(this.#open.length + 1);
     this.reader ??= readerFor(element.name);
     this.reader.enter(element, this.#open);
@@ -77,7 +77,7 @@ class Walk {
   }
 
   #leave(): void {
-    const element = this.#open.pop() as Element;
+    const element = this.#open.pop() as XmlElement;
     if (element === this.#collecting) {
       this.#collecting = undefined;
       this.parser.off("text");

@@ -3,9 +3,9 @@
 import type { Evidence, ReportedName } from "../../core/results/evidence.js";
 import { markersIn } from "../../spec/markers.js";
 import { addTo, groupBy } from "../../support/lists.js";
-import { Catalogue, type Declared } from "./catalogue.js";
+import { DeclarationIndex, type Declared } from "./declaration-index.js";
 import { looksLikeTest, mayBeTestFile } from "./files.js";
-import { namingOf, type Sources } from "./naming.js";
+import { namingOf, type ProjectTexts } from "./naming.js";
 import { readSource } from "./source.js";
 
 export type { Declared };
@@ -18,7 +18,7 @@ const WORD = /[\p{L}\p{N}_]+/gu;
  */
 export function declarationsOf<Test extends Pick<Evidence, "name" | "file" | "reported">>(
   tests: Test[],
-  { root, files, textOf }: Sources,
+  { root, files, textOf }: ProjectTexts,
 ): Map<Test, Declared[]> {
   const found = new Map<Test, Declared[]>();
   const search = (among: Test[], paths: () => string[], isLoose: boolean): void => {
@@ -28,9 +28,9 @@ export function declarationsOf<Test extends Pick<Evidence, "name" | "file" | "re
       return naming ? readSource({ root, file, textOf }, naming) : [];
     });
     for (const [naming, own] of groupBy(sources, ({ naming }) => naming)) {
-      const catalogue = new Catalogue(own, naming);
+      const index = new DeclarationIndex(own, naming);
       for (const test of open)
-        for (const origin of catalogue.originsOf(nameOf(test), test.file)) addTo(found, test, origin);
+        for (const origin of index.originsOf(nameOf(test), test.file)) addTo(found, test, origin);
     }
   };
 
@@ -51,7 +51,7 @@ function nameOf({ name, reported }: Pick<Evidence, "name" | "reported">): Report
 /** Where to look for tests that have no file, the likeliest and cheapest first. */
 function filesFor(
   tests: ReportedName[],
-  { files, textOf }: Pick<Sources, "textOf"> & { files: string[] },
+  { files, textOf }: Pick<ProjectTexts, "textOf"> & { files: string[] },
 ): (() => string[])[] {
   const clues = new Set(tests.flatMap(cluesOf));
   const hasClue = (file: string): boolean =>

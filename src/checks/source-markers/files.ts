@@ -8,9 +8,9 @@ import { type Language, languageOf } from "../../source/languages.js";
 import { lenientDecoderFor } from "../../support/encoding.js";
 import { unique } from "../../support/lists.js";
 import type { CheckContext } from "../context.js";
-import { namingOf, type Sources } from "./naming.js";
+import { namingOf, type ProjectTexts } from "./naming.js";
 
-export type Where = Pick<CheckContext, "root" | "isolation">;
+export type ProjectContext = Pick<CheckContext, "root" | "isolation">;
 
 const LIKELY_TEST_FILE = /test|spec|e2e|\.(cs|fsx?)$/i;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
@@ -26,7 +26,7 @@ const TEST_STARTS: Record<Language, RegExp> = {
 };
 
 /** Without what .gitignore leaves out, installed packages and links. No rule hides a protected file. */
-export function filesIn({ root, isolation }: Where): string[] {
+export function filesIn({ root, isolation }: ProjectContext): string[] {
   const disk = new Disk(root);
   const guarded = (isolation?.fileTrust?.guarded ?? []).map((path) => relative(root, path));
   const isTracked = trackedAmong(guarded.filter((path) => namingOf(path)));
@@ -34,14 +34,17 @@ export function filesIn({ root, isolation }: Where): string[] {
 }
 
 /** A runner that works in api/ writes test/a.js for api/test/a.js, though the project may have a test/a.js too. */
-export function endsOfOtherPaths<File extends string | undefined>(where: Where, files: File[]): Set<File> {
+export function endsOfOtherPaths<File extends string | undefined>(
+  context: ProjectContext,
+  files: File[],
+): Set<File> {
   if (!files.some(Boolean)) return new Set();
   const endsOf = (path: string): string[] =>
     [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
   // A file that the report names in full is not the one that it means by a shorter path.
   const reported = new Set<string | undefined>(files);
   const ends = new Set<string | undefined>(
-    filesIn(where)
+    filesIn(context)
       .filter((path) => !reported.has(path))
       .flatMap(endsOf),
   );
@@ -50,11 +53,11 @@ export function endsOfOtherPaths<File extends string | undefined>(where: Where, 
 
 /** Those that the report names. If it has a case without a file, any other may be that case's. */
 export function sourceFilesFor(
-  where: Where,
+  context: ProjectContext,
   reported: Set<string | undefined>,
 ): { likely: string[]; others: string[] } {
   const named = [...reported].filter((file) => file !== undefined);
-  const files = unique([...named, ...(reported.has(undefined) ? filesIn(where) : [])]).filter((file) =>
+  const files = unique([...named, ...(reported.has(undefined) ? filesIn(context) : [])]).filter((file) =>
     namingOf(file),
   );
   const isLikely = (file: string): boolean => reported.has(file) || mayBeTestFile(file);
@@ -62,7 +65,7 @@ export function sourceFilesFor(
 }
 
 /** A letter in an old code page costs only the name that it stands in. What cannot be read holds no marker. */
-export function textOf(root: string, file: string): string {
+export function projectTextOf(root: string, file: string): string {
   try {
     const stats = lstatSync(join(root, file));
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return "";
@@ -84,11 +87,15 @@ export function looksLikeTest(file: string, text: string): boolean {
 }
 
 /** The project on disk, for `declarationsOf`. */
-export function sourcesAt(where: Where): Sources {
-  return { root: where.root, files: () => filesIn(where), textOf: (file) => textOf(where.root, file) };
+export function sourcesAt(context: ProjectContext): ProjectTexts {
+  return {
+    root: context.root,
+    files: () => filesIn(context),
+    textOf: (file) => projectTextOf(context.root, file),
+  };
 }
 
-/** Spares the parsing of a file whose markers are all in the names of its tests. */
+/** Avoids parsing a file whose markers are all in the names of its tests. */
 export function mayHoldMarkers(text: string): boolean {
   for (const { 0: found, index } of text.matchAll(MARKER_START)) {
     const before = text.slice(Math.max(0, index - MAX_LOOK_BACK), index);

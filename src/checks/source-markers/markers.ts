@@ -19,12 +19,12 @@ const COMMENTED_OUT = "It stands in a test that is commented out, or next to one
 /** As in `// // [spot: ID]`, which is left when the code around it is commented out. */
 const SECOND_OPENER = /.(?<![/#])(\/\/|#|\/\*|\(\*) ?\[\s*spot/i;
 
-export function markersOf(file: string, tests: TestFile): SourceMarker[] {
-  const places = new Places(tests, /^(python|fsharp)$/.test(languageOf(file) ?? ""));
+export function markersInSource(file: string, tests: TestFile): SourceMarker[] {
+  const places = new MarkerPlacement(tests, /^(python|fsharp)$/.test(languageOf(file) ?? ""));
   return [...commentMarkers(file, tests, places), ...traits(tests, places)];
 }
 
-function* commentMarkers(file: string, tests: TestFile, places: Places): Generator<SourceMarker> {
+function* commentMarkers(file: string, tests: TestFile, places: MarkerPlacement): Generator<SourceMarker> {
   const textOf = ({ start, end }: SourceComment): string => tests.text.slice(start, end);
   for (const block of places.blocks()) {
     const isCode = block.map(textOf).some((text) => looksLikeTest(file, text) || SECOND_OPENER.test(text));
@@ -39,7 +39,7 @@ function* commentMarkers(file: string, tests: TestFile, places: Places): Generat
   }
 }
 
-function* traits({ traits }: TestFile, places: Places): Generator<SourceMarker> {
+function* traits({ traits }: TestFile, places: MarkerPlacement): Generator<SourceMarker> {
   for (const { value, line, start } of traits) {
     const declaration = places.around(start);
     const isOnIt = declaration && start < declaration.nameRange.start;
@@ -50,7 +50,7 @@ function* traits({ traits }: TestFile, places: Places): Generator<SourceMarker> 
   }
 }
 
-class Places {
+class MarkerPlacement {
   readonly #tests: TestFile;
   readonly #endsByIndentation: boolean;
 

@@ -7,7 +7,7 @@ import { type Language, languageOf } from "../../source/languages.js";
 import { fullNameOf, spaced } from "../reports/names.js";
 
 /** The files in which the tests ran, on disk or not. */
-export interface Sources {
+export interface ProjectTexts {
   /** Where the project lies or lay. Python's reports may name the folders above it. */
   root: string;
   /** Relative to the project. Asked only if a test has no file. */
@@ -17,14 +17,14 @@ export interface Sources {
 }
 
 /** Where a test file lies. */
-export interface Place extends Omit<Sources, "files"> {
+export interface FileInProject extends Omit<ProjectTexts, "files"> {
   file: string;
 }
 
 /** Languages that run together share one. */
 export interface Naming {
   /** Gives, for a file, what a report may call the test of each path. */
-  keysIn(place: Place): (path: string[]) => string[];
+  keysIn(place: FileInProject): (path: string[]) => string[];
   /** The likeliest first. */
   keysOfCase(testCase: ReportedName): string[];
   /** A file holds tests though it declares none, if it imports them. */
@@ -103,7 +103,7 @@ function dotted(name: string): string {
 }
 
 /** A report counts a module's folders from the runner's own root, which may be any folder above the file. */
-function pythonKeysIn({ root, file }: Place): (path: string[]) => string[] {
+function pythonKeysIn({ root, file }: FileInProject): (path: string[]) => string[] {
   const folders = dirname(posix.join("/", root, file)).split("/");
   return (path) =>
     folders.map((_, index) =>
@@ -111,7 +111,7 @@ function pythonKeysIn({ root, file }: Place): (path: string[]) => string[] {
     );
 }
 
-function goKeysIn(place: Place): (path: string[]) => string[] {
+function goKeysIn(place: FileInProject): (path: string[]) => string[] {
   const importPath = importPathOf(place);
   return (path) => [`${importPath} ${path.join("/").replace(/\s/g, "_")}`];
 }
@@ -120,7 +120,7 @@ function goKeysOf({ name, suites }: ReportedName): string[] {
   return suites.map((suite) => `${suite} ${name}`).reverse();
 }
 
-function importPathOf({ root, file, textOf }: Place): string {
+function importPathOf({ root, file, textOf }: FileInProject): string {
   const folder = posix.join("/", root, dirname(file));
   for (let top = folder; ; top = dirname(top)) {
     const manifest = textOf(posix.relative(posix.join("/", root), posix.join(top, "go.mod"))) ?? "";

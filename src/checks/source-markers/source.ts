@@ -2,13 +2,13 @@
 
 import { type Declaration, testsIn } from "../../source/tests.js";
 import { markersIn } from "../../spec/markers.js";
-import { markersOf, type SourceMarker } from "./markers.js";
-import type { Naming, Place } from "./naming.js";
+import { markersInSource, type SourceMarker } from "./markers.js";
+import type { FileInProject, Naming } from "./naming.js";
 
 const MAX_CHARACTERS = 2_000_000;
 const TOO_LONG = "Its file has more than 2,000,000 characters. Split it.";
 
-export interface Source {
+export interface TestSource {
   /** Relative to the project. */
   file: string;
   /** The ranges of its declarations are indices into this. */
@@ -20,13 +20,13 @@ export interface Source {
   markers: SourceMarker[];
 }
 
-export function readSource(place: Place, naming: Naming): Source {
+export function readSource(place: FileInProject, naming: Naming): TestSource {
   const { file, textOf } = place;
   const text = textOf(file) ?? "";
   const tests = text.length > MAX_CHARACTERS ? undefined : testsIn(file, text);
   const keysOf = naming.keysIn(place);
   const keys = new Map(tests?.declarations.map((each) => [each, pathsOf(each).flatMap(keysOf)]));
-  const markers = tests ? markersOf(file, tests) : unreadMarkersIn(text);
+  const markers = tests ? markersInSource(file, tests) : unreadMarkersIn(text);
   return { file, text, naming, keysOf, keys, markers };
 }
 

@@ -2,12 +2,12 @@
 
 import { oneLine, printable, shorten } from "../../support/text.js";
 import {
+  type CiEntry,
   type CiReport,
-  complaintsIn,
-  type Entry,
+  entryTextOf,
+  faultsAndWarningsIn,
   headingOf,
   isFault,
-  textOf,
   verdictEntry,
 } from "./report.js";
 
@@ -17,8 +17,8 @@ const MAX_MESSAGE_CHARS = 4000;
 const MAX_TITLE_CHARS = 200;
 
 export function renderAnnotations(report: CiReport): string[] {
-  const complaints = complaintsIn(report).filter(({ rule }) => rule !== "verdict");
-  const faults = complaints.filter(isFault);
+  const findings = faultsAndWarningsIn(report).filter(({ rule }) => rule !== "verdict");
+  const faults = findings.filter(isFault);
   const shown = faults.slice(0, MAX_PER_LEVEL - 1);
   const details =
     shown.length < faults.length
@@ -27,16 +27,19 @@ export function renderAnnotations(report: CiReport): string[] {
   return [
     ...(report.verdict === "green" ? [] : [{ ...verdictEntry(report), details }]),
     ...shown,
-    ...complaints.filter((entry) => !isFault(entry)).slice(0, MAX_PER_LEVEL),
+    ...findings.filter((entry) => !isFault(entry)).slice(0, MAX_PER_LEVEL),
   ].map(annotation);
 }
 
-function annotation(entry: Entry): string {
+function annotation(entry: CiEntry): string {
   const { file, line, column } = entry.place ?? {};
   const title = shorten(printable(oneLine(headingOf(entry))), MAX_TITLE_CHARS);
   const properties = Object.entries({ title, file, line, col: column })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`);
-  const message = shorten(printable(textOf(entry)), MAX_MESSAGE_CHARS).replace(/[%\n]/g, encodeURIComponent);
+  const message = shorten(printable(entryTextOf(entry)), MAX_MESSAGE_CHARS).replace(
+    /[%\n]/g,
+    encodeURIComponent,
+  );
   return `::${isFault(entry) ? "error" : "warning"} ${properties.join(",")}::${message}`;
 }

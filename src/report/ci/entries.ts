@@ -6,9 +6,9 @@ import type { Finding } from "../../spec/validate.js";
 import type { Problem } from "../../support/errors.js";
 import { count } from "../../support/text.js";
 import type { Places } from "./places.js";
-import { type Entry, outcomeOf } from "./report.js";
+import { type CiEntry, entryOutcomeOf } from "./report.js";
 
-export function problemEntries(problems: Problem[], { locate }: Places): Entry[] {
+export function problemEntries(problems: Problem[], { locate }: Places): CiEntry[] {
   return problems.map((problem) => ({
     rule: "input",
     name: problem.file ?? "the call",
@@ -20,7 +20,7 @@ export function problemEntries(problems: Problem[], { locate }: Places): Entry[]
   }));
 }
 
-export function findingEntries(findings: Finding[], { locate }: Places): Entry[] {
+export function findingEntries(findings: Finding[], { locate }: Places): CiEntry[] {
   return findings.map((finding) => ({
     rule: "graph",
     name: finding.id,
@@ -32,11 +32,11 @@ export function findingEntries(findings: Finding[], { locate }: Places): Entry[]
   }));
 }
 
-export function twinEntries(twins: TwinResult[], { locate }: Places): Entry[] {
+export function twinEntries(twins: TwinResult[], { locate }: Places): CiEntry[] {
   return twins.map(({ name, verdict, summary, report, file }) => ({
     rule: "twin",
     name,
-    outcome: outcomeOf(verdict),
+    outcome: entryOutcomeOf(verdict),
     state: verdict,
     summary,
     details: report,
@@ -44,7 +44,7 @@ export function twinEntries(twins: TwinResult[], { locate }: Places): Entry[] {
   }));
 }
 
-export function replayEntries(result: ReplayResult, places: Places): Entry[] {
+export function replayEntries(result: ReplayResult, places: Places): CiEntry[] {
   const { differences, staleDeltas, unusedMasks, routes, problems, verdict } = result;
   const { locate } = places;
   const ruleName = ({ route, path }: { route?: string; path: string }): string =>
@@ -53,7 +53,7 @@ export function replayEntries(result: ReplayResult, places: Places): Entry[] {
     ...problemEntries(problems, places),
     ...differences.map((group) => differenceEntry(group, places)),
     ...staleDeltas.map(
-      (delta): Entry => ({
+      (delta): CiEntry => ({
         rule: "parity",
         name: ruleName(delta),
         outcome: "failed",
@@ -64,7 +64,7 @@ export function replayEntries(result: ReplayResult, places: Places): Entry[] {
       }),
     ),
     ...unusedMasks.map(
-      (mask): Entry => ({
+      (mask): CiEntry => ({
         rule: "parity",
         name: ruleName(mask),
         outcome: "warning",
@@ -76,7 +76,7 @@ export function replayEntries(result: ReplayResult, places: Places): Entry[] {
     ...routes
       .filter(({ differing, compared }) => differing === 0 && compared > 0 && verdict !== "unknown")
       .map(
-        ({ route, exchanges }): Entry => ({
+        ({ route, exchanges }): CiEntry => ({
           rule: "parity",
           name: route,
           outcome: "passed",
@@ -87,7 +87,7 @@ export function replayEntries(result: ReplayResult, places: Places): Entry[] {
   ];
 }
 
-function differenceEntry({ route, path, count: times, example }: Group, { locate }: Places): Entry {
+function differenceEntry({ route, path, count: times, example }: Group, { locate }: Places): CiEntry {
   const { request, expected, actual, note } = example;
   return {
     rule: "parity",

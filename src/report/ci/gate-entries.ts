@@ -13,12 +13,12 @@ import { describeProblem, type Place } from "../../support/errors.js";
 import { leadsOutside } from "../../support/paths.js";
 import { findingEntries } from "./entries.js";
 import type { Places } from "./places.js";
-import { type Entry, outcomeOf } from "./report.js";
+import { type CiEntry, entryOutcomeOf } from "./report.js";
 
 /** The runner's own report has them all. */
 const MAX_FAILED_TESTS = 100;
 
-export function gateEntries({ judgement, guard }: GateResult, project: Project, places: Places): Entry[] {
+export function gateEntries({ judgement, guard }: GateResult, project: Project, places: Places): CiEntry[] {
   const { checks, nodes, findings } = judgement;
   const claimants = claimantsIn(checks);
   return [
@@ -32,7 +32,7 @@ export function gateEntries({ judgement, guard }: GateResult, project: Project, 
   ];
 }
 
-function alarmEntry({ file, change, protectedAs, detail }: ReportedAlarm): Entry {
+function alarmEntry({ file, change, protectedAs, detail }: ReportedAlarm): CiEntry {
   return {
     rule: "guard",
     name: file,
@@ -45,13 +45,13 @@ function alarmEntry({ file, change, protectedAs, detail }: ReportedAlarm): Entry
   };
 }
 
-function checkEntry(check: JudgedCheck, project: Project, { locate }: Places): Entry {
+function checkEntry(check: JudgedCheck, project: Project, { locate }: Places): CiEntry {
   const { name, verdict, summary, problems = [], output, durationMs } = check;
   const candidates = [...causesOf(check), project.placeOf(["checks", name])];
   return {
     rule: "check",
     name,
-    outcome: whyNotRun(check) ? "open" : outcomeOf(verdict),
+    outcome: whyNotRun(check) ? "open" : entryOutcomeOf(verdict),
     state: verdict,
     summary,
     details: [...problems.map(describeProblem), output].filter(Boolean).join("\n"),
@@ -69,7 +69,7 @@ function causesOf(check: JudgedCheck): (Partial<Place> | undefined)[] {
   ];
 }
 
-function nodeEntry(node: JudgedNode, judgement: Judgement, place: Place | undefined): Entry {
+function nodeEntry(node: JudgedNode, judgement: Judgement, place: Place | undefined): CiEntry {
   const { id, kind, convergence, title, reason, next } = node;
   return {
     rule: kind === "component" ? "component" : "criterion",
@@ -101,7 +101,7 @@ function holdsBack(node: JudgedNode, { verdict, checks }: Judgement): boolean {
   return node.required && node.cause !== "run-not-green" && verdict !== "unknown" && !checks.some(isLeftOut);
 }
 
-function failedTests({ name: check, kind, evidence }: JudgedCheck, { locate }: Places): Entry[] {
+function failedTests({ name: check, kind, evidence }: JudgedCheck, { locate }: Places): CiEntry[] {
   if (kind !== "tests") return [];
   return evidence
     .filter(({ outcome }) => outcome === "failed")

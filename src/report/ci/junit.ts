@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../support/lists.js";
 import { oneLine, printable } from "../../support/text.js";
-import { type CiReport, type Entry, textOf, verdictEntry } from "./report.js";
+import { type CiEntry, type CiReport, entryTextOf, verdictEntry } from "./report.js";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 const TAGS = { failed: "failure", unknown: "error", open: "skipped" } as const;
@@ -23,7 +23,7 @@ export function renderJunit(report: CiReport): string {
 }
 
 /** Some readers keep one case of each name, which could be the one that passed. */
-function withDistinctNames(cases: Entry[]): Entry[] {
+function withDistinctNames(cases: CiEntry[]): CiEntry[] {
   const seen = new Map<string, number>();
   return cases.map((entry) => {
     const name = oneLine(entry.name);
@@ -33,7 +33,7 @@ function withDistinctNames(cases: Entry[]): Entry[] {
   });
 }
 
-function testCase(entry: Entry): string {
+function testCase(entry: CiEntry): string {
   const { rule, name, outcome, state, summary, place, durationMs = 0 } = entry;
   const head = attributes({
     classname: `lackmus.${rule}`,
@@ -42,7 +42,7 @@ function testCase(entry: Entry): string {
     file: place?.file,
     line: place?.line,
   });
-  const text = escaped(textOf(entry));
+  const text = escaped(entryTextOf(entry));
   if (outcome === "passed" || outcome === "warning") {
     const prefix = outcome === "warning" ? "warning: " : "";
     return `    <testcase${head}>\n      <system-out>${prefix}${text}</system-out>\n    </testcase>`;
@@ -52,8 +52,8 @@ function testCase(entry: Entry): string {
   return `    <testcase${head}>\n      <${tag}${about}>${text}</${tag}>\n    </testcase>`;
 }
 
-function totals(entries: Entry[]): Record<string, string | number> {
-  const ended = (wanted: Entry["outcome"]): number =>
+function totals(entries: CiEntry[]): Record<string, string | number> {
+  const ended = (wanted: CiEntry["outcome"]): number =>
     entries.filter(({ outcome }) => outcome === wanted).length;
   return {
     tests: entries.length,

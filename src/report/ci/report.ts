@@ -4,7 +4,7 @@ import type { Verdict } from "../../core/results/verdict.js";
 import type { Place } from "../../support/errors.js";
 
 /** What an entry can be about. The keys are SARIF's rule ids and JUnit's suites, so they stay as they are. */
-export const RULES = {
+export const CI_RULES = {
   verdict: "The verdict is green",
   input: "The call and its files can be read",
   guard: "The protected set is as at the base",
@@ -17,8 +17,8 @@ export const RULES = {
   component: "A component agrees with the code",
 } as const;
 
-export interface Entry {
-  rule: keyof typeof RULES;
+export interface CiEntry {
+  rule: keyof typeof CI_RULES;
   name: string;
   /** An `open` entry is not fine, but is no cause of the verdict. */
   outcome: "passed" | "failed" | "unknown" | "open" | "warning";
@@ -36,7 +36,7 @@ export interface CiReport {
   command: string;
   verdict: Verdict;
   summary: string;
-  entries: Entry[];
+  entries: CiEntry[];
   notes: string[];
   /** Approves what waits for a person. */
   flag?: string;
@@ -44,35 +44,35 @@ export interface CiReport {
   home: Place;
 }
 
-export function outcomeOf(verdict: Verdict): Entry["outcome"] {
+export function entryOutcomeOf(verdict: Verdict): CiEntry["outcome"] {
   return verdict === "green" ? "passed" : verdict === "unknown" ? "unknown" : "failed";
 }
 
-export function isFault({ outcome }: Entry): boolean {
+export function isFault({ outcome }: CiEntry): boolean {
   return outcome === "failed" || outcome === "unknown";
 }
 
-export function verdictEntry({ command, verdict, summary }: CiReport): Entry {
+export function verdictEntry({ command, verdict, summary }: CiReport): CiEntry {
   return {
     rule: "verdict",
     name: `lackmus ${command}`,
-    outcome: outcomeOf(verdict),
+    outcome: entryOutcomeOf(verdict),
     state: verdict,
     summary,
   };
 }
 
 /** Faults, then warnings, so that a limit cuts off what matters least. A verdict that is not green has a fault. */
-export function complaintsIn(report: CiReport): Entry[] {
+export function faultsAndWarningsIn(report: CiReport): CiEntry[] {
   const faults = report.entries.filter(isFault);
   const verdict = faults.length === 0 && report.verdict !== "green" ? [verdictEntry(report)] : [];
   return [...verdict, ...faults, ...report.entries.filter(({ outcome }) => outcome === "warning")];
 }
 
-export function headingOf({ name, state }: Entry): string {
+export function headingOf({ name, state }: CiEntry): string {
   return `${name}: ${state}`;
 }
 
-export function textOf({ summary, details }: Entry): string {
+export function entryTextOf({ summary, details }: CiEntry): string {
   return [summary, details].filter(Boolean).join("\n");
 }

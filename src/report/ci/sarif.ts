@@ -4,7 +4,15 @@ import { createHash } from "node:crypto";
 import { EXIT_CODES } from "../../core/results/verdict.js";
 import type { Place } from "../../support/errors.js";
 import { printable, shorten, urlEncoded } from "../../support/text.js";
-import { type CiReport, complaintsIn, type Entry, headingOf, isFault, RULES, textOf } from "./report.js";
+import {
+  CI_RULES,
+  type CiEntry,
+  type CiReport,
+  entryTextOf,
+  faultsAndWarningsIn,
+  headingOf,
+  isFault,
+} from "./report.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /** GitHub keeps 5,000 results of a run, and takes a file of 10 MB after gzip. */
@@ -13,8 +21,8 @@ const MAX_MESSAGE_CHARS = 2000;
 
 export function renderSarif(report: CiReport, version: string): string {
   const { command, verdict, summary, home } = report;
-  const complaints = complaintsIn(report);
-  const rules = Object.entries(RULES).map(([id, text]) => ({
+  const findings = faultsAndWarningsIn(report);
+  const rules = Object.entries(CI_RULES).map(([id, text]) => ({
     id,
     shortDescription: { text },
     fullDescription: { text: `${text}.` },
@@ -35,21 +43,21 @@ export function renderSarif(report: CiReport, version: string): string {
       },
     ],
     columnKind: "utf16CodeUnits",
-    results: complaints.slice(0, MAX_RESULTS).map((entry) => result(entry, home)),
-    properties: { command, verdict, summary, omittedResults: Math.max(0, complaints.length - MAX_RESULTS) },
+    results: findings.slice(0, MAX_RESULTS).map((entry) => result(entry, home)),
+    properties: { command, verdict, summary, omittedResults: Math.max(0, findings.length - MAX_RESULTS) },
   };
   return `${JSON.stringify({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, null, 2)}\n`;
 }
 
 /** GitHub refuses the whole file if one result has no location. */
-function result(entry: Entry, home: Place): Record<string, unknown> {
+function result(entry: CiEntry, home: Place): Record<string, unknown> {
   const { file, line = 1, column } = entry.place ?? home;
   const uri = file.split("/").map(urlEncoded).join("/");
   return {
     ruleId: entry.rule,
-    ruleIndex: Object.keys(RULES).indexOf(entry.rule),
+    ruleIndex: Object.keys(CI_RULES).indexOf(entry.rule),
     level: isFault(entry) ? "error" : "warning",
-    message: message(`${headingOf(entry)}. ${textOf(entry)}`),
+    message: message(`${headingOf(entry)}. ${entryTextOf(entry)}`),
     locations: [
       {
         physicalLocation: {

@@ -2,8 +2,8 @@
 
 import type { Place } from "../../support/errors.js";
 import { count, shorten } from "../../support/text.js";
-import { code, fenced, inline } from "../markdown.js";
-import { type CiReport, type Entry, isFault, textOf } from "./report.js";
+import { code, codeBlock, inline } from "../markdown.js";
+import { type CiEntry, type CiReport, entryTextOf, isFault } from "./report.js";
 
 /** GitHub drops a step's whole summary if it is larger. */
 export const MAX_SUMMARY_BYTES = 1024 * 1024;
@@ -19,9 +19,11 @@ export function renderStepSummary(report: CiReport, maxBytes = MAX_SUMMARY_BYTES
     `## ${SIGNS[verdict]} lackmus ${command}: ${verdict}\n`,
     `\n${inline(shorten(summary, MAX_DETAIL_CHARS))}\n`,
     ...(flag && Buffer.byteLength(flag) < maxBytes / 4
-      ? [`\nOnce a code owner has reviewed what waits for a person, this approves it:\n\n${fenced(flag)}\n`]
+      ? [
+          `\nOnce a code owner has reviewed what waits for a person, this approves it:\n\n${codeBlock(flag)}\n`,
+        ]
       : []),
-    ...notes.map((note) => `\n${fenced(shorten(note, MAX_DETAIL_CHARS))}\n`),
+    ...notes.map((note) => `\n${codeBlock(shorten(note, MAX_DETAIL_CHARS))}\n`),
   ];
   const rest = entries.filter((entry) => !isFault(entry));
   rest.sort((a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"));
@@ -40,14 +42,14 @@ export function renderStepSummary(report: CiReport, maxBytes = MAX_SUMMARY_BYTES
   return [...head, ...shown, closing].join("");
 }
 
-function section(entry: Entry): string {
+function section(entry: CiEntry): string {
   const { rule, name, state, place } = entry;
   const where = place ? `\nIn ${code(describe(place))}:\n` : "";
   const heading = `### ${state}: ${rule} ${code(shorten(name, MAX_CELL_CHARS))}`;
-  return `\n${heading}\n${where}\n${fenced(shorten(textOf(entry), MAX_DETAIL_CHARS))}\n`;
+  return `\n${heading}\n${where}\n${codeBlock(shorten(entryTextOf(entry), MAX_DETAIL_CHARS))}\n`;
 }
 
-function row({ state, rule, name, summary, place }: Entry): string {
+function row({ state, rule, name, summary, place }: CiEntry): string {
   const cells = [state, rule, name, summary, place ? describe(place) : ""];
   return `| ${cells.map((cell) => inline(shorten(cell, MAX_CELL_CHARS))).join(" | ")} |\n`;
 }

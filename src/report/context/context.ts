@@ -5,8 +5,8 @@ import { type GraphNode, type NodeKind, titleOf } from "../../spec/nodes.js";
 import { validate } from "../../spec/validate.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { count, indent, oneLine } from "../../support/text.js";
-import { code, fenced, inline } from "../markdown.js";
-import { idsAround, resolveIds } from "./around.js";
+import { code, codeBlock, inline } from "../markdown.js";
+import { idsNear, resolveIds } from "./neighbours.js";
 
 export const CONTEXT_HEADING = "# Lackmus context";
 const DEFAULT_DEPTH = 1;
@@ -38,8 +38,8 @@ export interface Context {
 
 export function contextOf(graph: Graph, names: string[] = [], depth = DEFAULT_DEPTH): Context {
   const asked = unique(resolveIds(graph, names));
-  const around = asked.length > 0 ? idsAround(graph, asked, depth) : undefined;
-  const isWanted = ({ id }: { id: string }): boolean => around?.has(id) ?? true;
+  const near = asked.length > 0 ? idsNear(graph, asked, depth) : undefined;
+  const isWanted = ({ id }: { id: string }): boolean => near?.has(id) ?? true;
   const criteriaIn = (node: GraphNode): Criterion[] =>
     node.kind === "spec" ? criteriaOf(node).filter((criterion) => isWanted(node) || isWanted(criterion)) : [];
   const criteria = new Set(allCriteria(graph).map(({ id }) => id));
@@ -58,12 +58,12 @@ export function contextOf(graph: Graph, names: string[] = [], depth = DEFAULT_DE
   );
   return {
     ids: nodes.map(({ id }) => id),
-    parts: [opening(nodes.length, asked, depth), ...caveat(graph), ...sections],
+    parts: [opening(nodes.length, asked, depth), ...errorNotice(graph), ...sections],
   };
 }
 
 /** A document that yields no criterion would else be missing without a word. */
-function caveat(graph: Graph): string[] {
+function errorNotice(graph: Graph): string[] {
   const errors = validate(graph).filter(({ severity }) => severity === "error").length;
   if (errors === 0) return [];
   return [
@@ -128,7 +128,7 @@ function renderField(field: string, value: unknown): string[] {
 /** A text of several lines keeps them, since it may hold a table or a piece of code. */
 function item(label: string, text: string): string {
   if (!isLong(text)) return ["-", label, inline(text)].filter(Boolean).join(" ");
-  const block = fenced(text)
+  const block = codeBlock(text)
     .replaceAll("\n", "\n  ")
     .replace(/\n {2}(?=\n)/g, "\n");
   return label === "" ? `- ${block}` : `- ${label}\n  ${block}`;

@@ -4,13 +4,13 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { printable } from "../../support/text.js";
 import { headlineOf, noticesOn } from "./page/headline.js";
-import { OPENING } from "./report-file.js";
+import { REPORT_OPENING } from "./report-file.js";
 import type { Report } from "./schema.js";
 
 const MAX_PLAIN_NODES = 200;
 
-/** With an `edition`, the page asks its server for a newer one. */
-export function documentOf(report: Report, edition?: string): string {
+/** With an `etag`, the page asks its server for a newer one. */
+export function documentOf(report: Report, etag?: string): string {
   const [script, style] = [asset("page.js"), asset("page.css")];
   const policy = [
     "default-src 'none'",
@@ -19,9 +19,9 @@ export function documentOf(report: Report, edition?: string): string {
     "img-src data:",
     "base-uri 'none'",
     "form-action 'none'",
-    ...(edition === undefined ? [] : ["connect-src 'self'"]),
+    ...(etag === undefined ? [] : ["connect-src 'self'"]),
   ];
-  return `${OPENING}
+  return `${REPORT_OPENING}
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
@@ -32,7 +32,7 @@ export function documentOf(report: Report, edition?: string): string {
 </head>
 <body>
 <div id="plain">${plainly(report)}</div>
-<script id="report" type="application/json" data-edition="${escaped(edition ?? "")}">${dataOf(report)}</script>
+<script id="report" type="application/json" data-etag="${escaped(etag ?? "")}">${dataOf(report)}</script>
 <script>${script}</script>
 </body>
 </html>

@@ -6,25 +6,25 @@ import { codeOf, isLackmusError, LackmusError } from "../../support/errors.js";
 import { exists } from "../../support/files.js";
 import { type JsonFile, readJsonFile } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
-import { keptSchema, type Report, replaySchema, resultSchema } from "./schema.js";
-import { keptFileOf } from "./shelf.js";
-import { changesSince } from "./since.js";
-import { withHoldoutVeiled } from "./veil.js";
+import { withoutHoldoutDetails } from "./hide-holdout.js";
+import { laterChangesOf } from "./later-changes.js";
+import { type Report, replaySchema, resultSchema, verdictFileSchema } from "./schema.js";
+import { verdictFileOf } from "./verdict-file.js";
 
 const NO_RESULT = { verdict: "unknown" };
 
 export function lastReport(workspace: Workspace): Report {
-  const [file, project] = [keptFileOf(workspace), nameOf(workspace)];
+  const [file, project] = [verdictFileOf(workspace), nameOf(workspace)];
   if (!file || !exists(file)) return { ...emptyReport(workspace), state: "never-run" };
   try {
     const json = readJsonFile(file, file);
-    const { result = NO_RESULT, pid, hasEnded, files, ...run } = parseWith(keptSchema, json);
+    const { result = NO_RESULT, pid, hasEnded, files, ...run } = parseWith(verdictFileSchema, json);
     const state = hasEnded ? "ended" : isAlive(pid) ? "running" : "killed";
     const found = resultIn({ ...json, value: result });
     // An attempt's green is not yet the loop's.
     const verdict = hasEnded ? found.verdict : "unknown";
     const report: Report = { ...found, ...run, project, state, verdict };
-    return { ...report, since: changesSince(report, files, workspace) };
+    return { ...report, laterChanges: laterChangesOf(report, files, workspace) };
   } catch (error) {
     if (!isLackmusError(error)) throw error;
     const [{ message } = error] = error.problems;
@@ -35,7 +35,7 @@ export function lastReport(workspace: Workspace): Report {
 
 export function savedReport(workspace: Workspace, path: string, file: string): Report {
   const json = readJsonFile(path, file);
-  const found = withHoldoutVeiled(resultIn(json));
+  const found = withoutHoldoutDetails(resultIn(json));
   const { attempts, twins, replay, guard, problems } = found;
   const command = attempts ? "loop" : replay ? "replay" : twins.length > 0 ? "twin" : "gate";
   // Other commands print a verdict too, and a green `validate` must not pass for a green gate.

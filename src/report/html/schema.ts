@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { formatVersion } from "../../support/schema.js";
 import { counterexampleSchema, problemSchema, transcriptSchema } from "../../twin/record-schema.js";
-import { KEPT_FORMAT_VERSION } from "./shelf.js";
+import { VERDICT_FILE_VERSION } from "./verdict-file.js";
 
 const [text, flag, amount] = [z.string(), z.boolean(), z.number()];
 const [maybeText, maybeAmount] = [text.optional(), amount.optional()];
@@ -110,15 +110,15 @@ export const resultSchema = z.object({
 const detail = z.object({ id: text, fields: z.array(z.tuple([text, text])) });
 
 /** The content id of each judged file, and the rest of `JudgedFiles`. */
-const keptFiles = z.object({ ids: z.record(text, text), edited: texts, outputs: texts });
+const storedFiles = z.object({ ids: z.record(text, text), edited: texts, outputs: texts });
 
-export const keptSchema = z.object({
-  version: formatVersion(KEPT_FORMAT_VERSION),
+export const verdictFileSchema = z.object({
+  version: formatVersion(VERDICT_FILE_VERSION),
   ...{ command: text, pid: z.int().min(1), startedAt: z.iso.datetime(), commit: maybeText },
   /** These are absent until something is measured. */
   measuredAt: z.iso.datetime().optional(),
   /** Of a gate or a loop. */
-  files: keptFiles.optional(),
+  files: storedFiles.optional(),
   result: z.unknown().optional(),
   details: listOf(detail),
   hasEnded: flag.default(false),
@@ -126,13 +126,13 @@ export const keptSchema = z.object({
 
 type Result = z.output<typeof resultSchema>;
 export type ReportNode = z.output<typeof node>;
-export type KeptFiles = z.output<typeof keptFiles>;
+export type StoredFiles = z.output<typeof storedFiles>;
 export type Detail = z.output<typeof detail>;
-export type Check = z.output<typeof check>;
-export type Twin = z.output<typeof twin>;
-export type Replay = z.output<typeof replaySchema>;
-export type Attempt = z.output<typeof attempt>;
-export type Alarm = Attempt["alarms"][number];
+export type ReportCheck = z.output<typeof check>;
+export type ReportTwin = z.output<typeof twin>;
+export type ReportReplay = z.output<typeof replaySchema>;
+export type ReportAttempt = z.output<typeof attempt>;
+export type ReportAlarm = ReportAttempt["alarms"][number];
 
 /** All that the page is drawn from. */
 export interface Report extends Result {
@@ -147,8 +147,8 @@ export interface Report extends Result {
   measuredAt?: string;
   commit?: string;
   /** What has happened to the project since it was measured. */
-  since?: { commit?: string; files: string[]; count: number };
+  laterChanges?: { commit?: string; files: string[]; count: number };
   details: Detail[];
   /** Of `lackmus replay`. Those of a gate are in its checks. */
-  replay?: Replay;
+  replay?: ReportReplay;
 }

@@ -11,7 +11,7 @@ import { LOOPBACK } from "../../systems/ports.js";
 import { documentOf } from "./document.js";
 import { emptyReport, lastReport } from "./read.js";
 import type { Report } from "./schema.js";
-import { keptFileOf } from "./shelf.js";
+import { verdictFileOf } from "./verdict-file.js";
 
 const HEADERS = {
   "cache-control": "no-store",
@@ -30,10 +30,10 @@ export interface ReportServer {
 }
 
 export async function serveReport(workspace: Workspace, port: number): Promise<ReportServer> {
-  const editions = new Editions(workspace);
+  const cache = new ReportCache(workspace);
   const server = createServer((request, response) => {
     try {
-      answer(request, response, editions);
+      answer(request, response, cache);
     } catch (error) {
       refuse(response, 500, messageOf(error));
     }
@@ -45,7 +45,7 @@ export async function serveReport(workspace: Workspace, port: number): Promise<R
 function answer(
   { method, url, headers }: IncomingMessage,
   response: ServerResponse,
-  editions: Editions,
+  cache: ReportCache,
 ): void {
   if (!OWN_HOST.test(headers.host ?? "")) refuse(response, 403, "Open the report at 127.0.0.1 or localhost.");
   else if (url?.split("?")[0] !== "/")
@@ -53,7 +53,7 @@ function answer(
   else if (method !== "GET" && method !== "HEAD")
     refuse(response.setHeader("allow", "GET, HEAD"), 405, "Use GET.");
   else {
-    const { etag, report } = editions.latest();
+    const { etag, report } = cache.latest();
     if (headers["if-none-match"] === etag) response.writeHead(304, { ...HEADERS, etag }).end();
     else
       response
@@ -66,7 +66,7 @@ function refuse(response: ServerResponse, status: number, why: string): void {
   response.writeHead(status, { ...HEADERS, "content-type": "text/plain; charset=utf-8" }).end(`${why}\n`);
 }
 
-class Editions {
+class ReportCache {
   readonly #workspace: Workspace;
   #last: { stamp: string; readAt: number; etag: string; report: Report } | undefined;
 
@@ -75,7 +75,7 @@ class Editions {
   }
 
   latest(): { etag: string; report: Report } {
-    const file = keptFileOf(this.#workspace);
+    const file = verdictFileOf(this.#workspace);
     const stats = file === undefined ? undefined : statSync(file, { throwIfNoEntry: false });
     const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
     if (this.#last?.stamp === stamp && Date.now() - this.#last.readAt < MAX_AGE_MS) return this.#last;
@@ -91,7 +91,14 @@ class Editions {
       const { state, command, startedAt, measuredAt } = report;
       // A page that went blank for each run would lose its reader's place.
       if (state === "running" && measuredAt === undefined && this.#last)
-        return { ...this.#last.report, state, command, startedAt, verdict: "unknown", since: undefined };
+        return {
+          ...this.#last.report,
+          state,
+          command,
+          startedAt,
+          verdict: "unknown",
+          laterChanges: undefined,
+        };
       return report;
     } catch (error) {
       if (!isLackmusError(error)) throw error;

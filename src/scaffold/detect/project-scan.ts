@@ -3,7 +3,7 @@
 import { join, relative } from "node:path";
 import { MANIFEST, PNPM_FILE, workspaceIn } from "../../checks/components/npm/workspaces.js";
 import { isAmongTests } from "../../checks/components/package.js";
-import { type Sources, sourcesOnDisk } from "../../checks/components/sources.js";
+import { filesOnDisk, type PackageFiles } from "../../checks/components/sources.js";
 import { findRoot } from "../../config/project.js";
 import { exists } from "../../support/files.js";
 import { readJsonFile } from "../../support/json.js";
@@ -52,8 +52,8 @@ export async function scanProject(root: string): Promise<ProjectScan> {
 }
 
 /** The listing is that of the project around `root`, which for a project inside another is not yet `root` itself. */
-function sourcesIn(root: string): Sources {
-  const sources = sourcesOnDisk(root);
+function sourcesIn(root: string): PackageFiles {
+  const sources = filesOnDisk(root);
   const inner = relative(findRoot(sources.root) ?? sources.root, sources.root);
   const files = sources.files.filter((file) => isWithin(inner, file)).map((file) => seenFrom(inner, file));
   return { ...sources, files };

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readReport } from "../../../src/checks/reports/read.js";
 import { showsFailure } from "../../../src/checks/reports/report.js";
-import { markersOf } from "../../../src/checks/reports/tags.js";
+import { markersOfCase } from "../../../src/checks/reports/tags.js";
 import { project } from "../../support/project.js";
 import { ctrf, jestJson, junit, tap, trx, trxResult } from "../../support/reports.js";
 
@@ -85,7 +85,7 @@ test.each(Object.entries(WRITERS))(
       }, text);
       const report = await read(damaged);
       if (typeof report === "string") expect(report).toMatch(/^(is|has|nests) /);
-      else for (const testCase of report.cases) expect(markersOf(testCase).claims).toBeInstanceOf(Array);
+      else for (const testCase of report.cases) expect(markersOfCase(testCase).claims).toBeInstanceOf(Array);
     });
     await fc.assert(property, { seed: SEED, numRuns: 50 });
   },

@@ -1,6 +1,6 @@
 // Decides an MSBuild condition, where the files alone do.
 
-import { endOfGroup, expand, type Scope, withSlashes } from "./expansion.js";
+import { endOfGroup, expandProperties, type Scope, withSlashes } from "./expansion.js";
 
 /** `undefined` is open: it depends on the build, or on more of MSBuild than is read here. */
 export type Truth = boolean | undefined;
@@ -31,7 +31,7 @@ export function decide(condition: string | undefined, scope: Scope): Truth {
   };
   const operand = (): string | undefined => {
     const token = tokens.shift();
-    return token && expand(token.replace(/^'(.*)'$/s, "$1"), scope);
+    return token && expandProperties(token.replace(/^'(.*)'$/s, "$1"), scope);
   };
 
   const anyOf = (): Truth => {

@@ -5,10 +5,10 @@ import picomatch from "picomatch";
 import { mistake, type Problem, problemsIn } from "../../../support/errors.js";
 import { foldersUpFrom } from "../../../support/files.js";
 import { quote } from "../../../support/text.js";
-import type { Sources } from "../sources.js";
+import type { PackageFiles } from "../sources.js";
 import { both, decide, not, type Truth } from "./conditions.js";
-import { expand, type Scope, withSlashes } from "./expansion.js";
-import type { Element } from "./xml.js";
+import { expandProperties, type Scope, withSlashes } from "./expansion.js";
+import type { MsbuildElement } from "./xml.js";
 
 /** The command line or the SDK sets these, so that they are not empty where no file does. */
 const SET_BY_THE_BUILD = [
@@ -26,37 +26,37 @@ const LIBRARY_SDK = /^Microsoft\.NET\.Sdk(\.(Razor|WindowsDesktop))?$/i;
 const PROGRAM_SDK = /^Microsoft\.NET\.Sdk\.(Web|Worker|BlazorWebAssembly)$/i;
 
 /** Whether the imports and choices that lead to an element are taken. */
-interface Reach {
+interface Reachability {
   /** If the command line sets no switch. Properties follow this, so that a default stays known. */
   byDefault: Truth;
   /** If it may set those that the project's own file asks for. References follow this. */
   withSwitches: Truth;
 }
 
-const ALWAYS: Reach = { byDefault: true, withSwitches: true };
+const ALWAYS: Reachability = { byDefault: true, withSwitches: true };
 
 /** An item, and the groups around it, whose conditions wait until all properties are known. */
-export interface Item {
-  element: Element;
-  groups: Element[];
-  reach: Reach;
+export interface MsbuildItem {
+  element: MsbuildElement;
+  groups: MsbuildElement[];
+  reach: Reachability;
 }
 
-export type Load = (file: string) => Element | undefined;
+export type Load = (file: string) => MsbuildElement | undefined;
 
 export class Evaluation {
-  readonly items: Item[] = [];
+  readonly items: MsbuildItem[] = [];
   readonly problems: Problem[] = [];
   readonly #properties = new Map<string, string | undefined>();
   /** For each file, whether its properties were set too. */
   readonly #imported = new Map<string, boolean>();
   readonly #file: string;
-  readonly #sources: Sources;
+  readonly #sources: PackageFiles;
   readonly #load: Load;
   /** Absolute. */
   readonly #path: string;
 
-  constructor(sources: Sources, load: Load, file: string, project: Element) {
+  constructor(sources: PackageFiles, load: Load, file: string, project: MsbuildElement) {
     [this.#sources, this.#load, this.#path] = [sources, load, resolve(sources.root, file)];
     this.#file = file;
     this.#imported.set(file, true);
@@ -82,7 +82,7 @@ export class Evaluation {
   }
 
   /** To MSBuild a property that nothing sets is empty; but the command line may set any. */
-  scopeAt({ place }: Element, unset: "empty" | "open"): Scope {
+  scopeAt({ place }: MsbuildElement, unset: "empty" | "open"): Scope {
     const thisFile = resolve(this.#sources.root, place.file);
     const reserved = reservedProperties(this.#path, thisFile);
     return {
@@ -106,9 +106,9 @@ export class Evaluation {
   }
 
   /** What the paths in an attribute name. Only a path with a wildcard may name nothing. */
-  filesIn(element: Element, attribute: string, from?: string): string[] {
+  filesIn(element: MsbuildElement, attribute: string, from?: string): string[] {
     const written = element.attributes[attribute] ?? "";
-    const list = expand(written, this.scopeAt(element, "open"));
+    const list = expandProperties(written, this.scopeAt(element, "open"));
     if (list === undefined) {
       const fix =
         "Write a relative path, or one from $(MSBuildThisFileDirectory) or from a property that is set in one way only.";
@@ -124,12 +124,12 @@ export class Evaluation {
   }
 
   /** A shared file's condition picks among the projects, while a project's own picks among its builds. */
-  unsetAt({ place }: Element): "empty" | "open" {
+  unsetAt({ place }: MsbuildElement): "empty" | "open" {
     return place.file === this.#file ? "open" : "empty";
   }
 
   /** Any other SDK may set anything, so with one the values stay open. */
-  #setAsTheSdk({ attributes: { Sdk = "" }, children }: Element): void {
+  #setAsTheSdk({ attributes: { Sdk = "" }, children }: MsbuildElement): void {
     if (children.some(({ name }) => name === "sdk")) return;
     if (PROGRAM_SDK.test(Sdk)) this.#properties.set("outputtype", "Exe");
     else if (LIBRARY_SDK.test(Sdk)) this.setDefault("OutputType", "Library");
@@ -137,7 +137,7 @@ export class Evaluation {
     this.setDefault("AssemblyName", basename(this.#path, extname(this.#path)));
   }
 
-  #holds(element: Element): Reach {
+  #holds(element: MsbuildElement): Reachability {
     const { Condition } = element.attributes;
     return {
       byDefault: decide(Condition, this.scopeAt(element, "empty")),
@@ -145,7 +145,7 @@ export class Evaluation {
     };
   }
 
-  #read({ children }: Element, reach: Reach): void {
+  #read({ children }: MsbuildElement, reach: Reachability): void {
     if (reach.withSwitches === false) return;
     for (const element of children) {
       if (element.name === "itemgroup") this.#collect(element, [], reach);
@@ -159,17 +159,17 @@ export class Evaluation {
     }
   }
 
-  #collect(group: Element, outer: Element[], reach: Reach): void {
+  #collect(group: MsbuildElement, outer: MsbuildElement[], reach: Reachability): void {
     for (const element of group.children) this.items.push({ element, groups: [...outer, group], reach });
   }
 
   /** Whether a target runs is up to the build. */
-  #collectInTarget(target: Element, reach: Reach): void {
+  #collectInTarget(target: MsbuildElement, reach: Reachability): void {
     for (const group of target.children.filter(({ name }) => name === "itemgroup"))
       this.#collect(group, [target], narrowed(reach, { byDefault: undefined, withSwitches: undefined }));
   }
 
-  #choose({ children }: Element, reach: Reach): void {
+  #choose({ children }: MsbuildElement, reach: Reachability): void {
     let left = reach;
     for (const branch of children) {
       const holds = this.#holds(branch);
@@ -178,21 +178,21 @@ export class Evaluation {
     }
   }
 
-  #set({ children }: Element, isReached: Truth): void {
+  #set({ children }: MsbuildElement, isReached: Truth): void {
     for (const element of children) {
       const holds = both(isReached, this.#holds(element).byDefault);
       if (holds === false) continue;
-      const value = expand(element.text.trim(), this.scopeAt(element, "empty"));
+      const value = expandProperties(element.text.trim(), this.scopeAt(element, "empty"));
       const isCertain = holds || this.#properties.get(element.name) === value;
       this.#properties.set(element.name, isCertain ? value : undefined);
     }
   }
 
-  #import(element: Element, reach: Reach): void {
+  #import(element: MsbuildElement, reach: Reachability): void {
     const { Project: written = "", Sdk } = element.attributes;
     if (Sdk !== undefined || TOOLCHAIN.test(written)) return;
     // A hook, whose file the command line names, is no part of the project.
-    if (reach.byDefault === false && expand(written, this.scopeAt(element, "empty")) === "") return;
+    if (reach.byDefault === false && expandProperties(written, this.scopeAt(element, "empty")) === "") return;
     try {
       const from = dirname(resolve(this.#sources.root, element.place.file));
       for (const file of this.filesIn(element, "Project", from)) {
@@ -218,7 +218,7 @@ export class Evaluation {
   }
 
   /** False if there is no such file. */
-  #include(file: string, reach: Reach): boolean {
+  #include(file: string, reach: Reachability): boolean {
     const project = this.#load(file);
     if (!project) return false;
     const real = this.#sources.withoutLinks(file);
@@ -230,7 +230,7 @@ export class Evaluation {
   }
 }
 
-function narrowed(a: Reach, b: Reach): Reach {
+function narrowed(a: Reachability, b: Reachability): Reachability {
   return { byDefault: both(a.byDefault, b.byDefault), withSwitches: both(a.withSwitches, b.withSwitches) };
 }
 

@@ -42,7 +42,7 @@ export function withSlashes(path: string): string {
   return path.replaceAll("\\", "/");
 }
 
-export function expand(text: string, scope: Scope, depth = 0): string | undefined {
+export function expandProperties(text: string, scope: Scope, depth = 0): string | undefined {
   if (depth > MAX_DEPTH || /[@%]\(/.test(text)) return undefined;
   let [expanded, from] = ["", 0];
   for (let start = text.indexOf("$("); start >= 0; start = text.indexOf("$(", from)) {
@@ -70,7 +70,7 @@ function valueOfGroup(inner: string, scope: Scope, depth: number): string | unde
   const call = /^(?:\[(?:MSBuild|System\.IO\.Path)\]::|([\w-]+)\.)(\w+)(\(.*)$/is.exec(inner);
   const [, property, name = "", list = ""] = call ?? [];
   if (endOfGroup(list, 0) !== list.length) return undefined;
-  const args = argumentsIn(list.slice(1, -1)).map((arg) => expand(arg, scope, depth + 1));
+  const args = argumentsIn(list.slice(1, -1)).map((arg) => expandProperties(arg, scope, depth + 1));
   if (!args.every((arg) => arg !== undefined)) return undefined;
   const known = property === undefined ? FUNCTIONS : METHODS;
   if (!Object.hasOwn(known, name.toLowerCase())) return undefined;

@@ -6,18 +6,18 @@ import { groupBy } from "../../../support/lists.js";
 import { leadsOutside } from "../../../support/paths.js";
 import { quote } from "../../../support/text.js";
 import { isAmongTests, isBuildOutput, type Package } from "../package.js";
-import type { Sources } from "../sources.js";
+import type { PackageFiles } from "../sources.js";
 import { both, decide, type Truth } from "./conditions.js";
-import { Evaluation, type Item, type Load } from "./evaluation.js";
-import { expand } from "./expansion.js";
-import { type Element, parseProject } from "./xml.js";
+import { Evaluation, type Load, type MsbuildItem } from "./evaluation.js";
+import { expandProperties } from "./expansion.js";
+import { type MsbuildElement, parseProject } from "./xml.js";
 
 export const PROJECT_FILE = /\.(cs|fs|vb)proj$/i;
 /** These make a project one that `dotnet test` runs. An assertion library alone does not. */
 const TEST_RUNNER = /^(Microsoft\.NET\.Test\.Sdk|MSTest(\.Sdk(\/.*)?)?|TUnit|xunit\.v3)$/i;
 
 interface Reader {
-  sources: Sources;
+  sources: PackageFiles;
   load: Load;
   /** The file that a path means to Windows and macOS, which ignore case. */
   spelling(file: string): string;
@@ -28,7 +28,7 @@ interface Reader {
 }
 
 /** Each project that is listed, is among `also`, or that one of those refers to. */
-export function dotnetProjectsIn(sources: Sources, also: string[]): Package[] {
+export function dotnetProjectsIn(sources: PackageFiles, also: string[]): Package[] {
   const listed = sources.files.filter((file) => PROJECT_FILE.test(file) && !isBuildOutput(file));
   const existing = listed.filter(sources.isFile).map(sources.withoutLinks);
   const byLowerCase = groupBy(existing, (file) => file.toLowerCase());
@@ -57,8 +57,8 @@ export function dotnetProjectsIn(sources: Sources, also: string[]): Package[] {
 }
 
 /** Many projects share one Directory.Build.props. */
-function loaderOf(sources: Sources): Load {
-  const loaded = new Map<string, Element | undefined>();
+function loaderOf(sources: PackageFiles): Load {
+  const loaded = new Map<string, MsbuildElement | undefined>();
   return (file) => {
     if (!loaded.has(file)) {
       const content = sources.read(file);
@@ -77,7 +77,7 @@ function readProject(file: string, reader: Reader): Package {
     unresolved: [],
   };
   try {
-    const top = reader.load(file) as Element;
+    const top = reader.load(file) as MsbuildElement;
     const evaluation = new Evaluation(reader.sources, reader.load, file, top);
     const runsTests = hasTestRunner(top, evaluation);
     evaluation.setDefault("IsTestProject", runsTests ? "true" : "");
@@ -106,31 +106,31 @@ function notePackages(project: Package, evaluation: Evaluation, { published, use
   for (const item of evaluation.items.filter(({ element }) => element.name === "packagereference")) {
     if (holdsInSomeBuild(item, evaluation) === false) continue;
     const { attributes, place } = item.element;
-    const ids = expand(attributes.Include ?? "", evaluation.scopeAt(item.element, "open")) ?? "";
+    const ids = expandProperties(attributes.Include ?? "", evaluation.scopeAt(item.element, "open")) ?? "";
     for (const id of ids.split(";"))
       used.push({ by: project, id: id.trim().toLowerCase(), declaredIn: place.file });
   }
 }
 
-function holdsInSomeBuild(item: Item, evaluation: Evaluation): Truth {
+function holdsInSomeBuild(item: MsbuildItem, evaluation: Evaluation): Truth {
   return both(item.reach.withSwitches, applies(item, evaluation, evaluation.unsetAt(item.element)));
 }
 
-function hasTestRunner(top: Element, evaluation: Evaluation): boolean {
-  const isRunner = (item: Item): boolean =>
+function hasTestRunner(top: MsbuildElement, evaluation: Evaluation): boolean {
+  const isRunner = (item: MsbuildItem): boolean =>
     item.element.name === "packagereference" &&
     TEST_RUNNER.test(item.element.attributes.Include ?? "") &&
     both(item.reach.byDefault, applies(item, evaluation, "empty")) === true;
   return TEST_RUNNER.test(top.attributes.Sdk ?? "") || evaluation.items.some(isRunner);
 }
 
-function applies({ element, groups }: Item, evaluation: Evaluation, unset: "empty" | "open"): Truth {
+function applies({ element, groups }: MsbuildItem, evaluation: Evaluation, unset: "empty" | "open"): Truth {
   const scope = evaluation.scopeAt(element, unset);
   return [...groups, element].map(({ attributes }) => decide(attributes.Condition, scope)).reduce(both);
 }
 
 /** A reference counts if some build may have it, and is removed only if every build removes it. */
-function applyReference(item: Item, project: Package, evaluation: Evaluation, reader: Reader): void {
+function applyReference(item: MsbuildItem, project: Package, evaluation: Evaluation, reader: Reader): void {
   const { element } = item;
   const { place } = element;
   const holds = holdsInSomeBuild(item, evaluation);

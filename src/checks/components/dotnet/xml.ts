@@ -5,22 +5,22 @@ import { messageOf, mistake, type Place } from "../../../support/errors.js";
 
 const MAX_DEPTH = 100;
 
-export interface Element {
+export interface MsbuildElement {
   /** In lower case, since MSBuild ignores case in the names of properties and items. */
   name: string;
   attributes: Record<string, string | undefined>;
-  children: Element[];
+  children: MsbuildElement[];
   text: string;
   place: Place;
 }
 
-export function parseProject(text: string, file: string): Element {
+export function parseProject(text: string, file: string): MsbuildElement {
   const parser = new SaxesParser({ xmlns: false });
-  const top: Element = { name: "", attributes: {}, children: [], text: "", place: { file } };
+  const top: MsbuildElement = { name: "", attributes: {}, children: [], text: "", place: { file } };
   const open = [top];
   let line = 1;
   const addText = (more: string): void => {
-    (open.at(-1) as Element).text += more;
+    (open.at(-1) as MsbuildElement).text += more;
   };
   parser.on("opentagstart", () => {
     // The parser has read one character past the name, which may be a line break.

@@ -6,9 +6,9 @@ import { type JsonFile, locate } from "../../../support/json.js";
 import { isRecord } from "../../../support/objects.js";
 import { folderOf, leadsOutside, under } from "../../../support/paths.js";
 import { quote } from "../../../support/text.js";
-import type { Dependency, Package } from "../package.js";
-import type { Sources } from "../sources.js";
-import { MANIFEST, type Workspace } from "./workspaces.js";
+import type { Package, PackageDependency } from "../package.js";
+import type { PackageFiles } from "../sources.js";
+import { MANIFEST, type NpmWorkspace } from "./workspaces.js";
 
 const FIELDS = ["dependencies", "peerDependencies", "optionalDependencies", "devDependencies"];
 const PATH = /^(?:(?:file|link|portal):(.*)|(?:workspace:)?((?:\.{1,2}(?:[/\\].*)?|\/.*)))$/s;
@@ -17,16 +17,16 @@ const PATH_FROM_TOP = /^workspace:([^@]+\/[^@]*)$/;
 const ALIAS = /^(?:npm|workspace):((?:@[^/@]+\/)?[^/@]+)@|^npm:((?:@[^/@]+\/)?[^/@]+)$/;
 const TARBALL = /\.(tgz|tar\.gz|tar)$/i;
 
-export interface Surroundings {
-  sources: Sources;
-  workspace: Workspace | undefined;
+export interface ManifestContext {
+  sources: PackageFiles;
+  workspace: NpmWorkspace | undefined;
   /** Whether `workspace:` can mean this name. */
   isInWorkspace(name: string): boolean;
 }
 
 export function dependenciesOf(
   manifest: JsonFile,
-  surroundings: Surroundings,
+  context: ManifestContext,
 ): Pick<Package, "dependencies" | "unresolved"> {
   const { dependencies, unresolved }: Pick<Package, "dependencies" | "unresolved"> = {
     dependencies: [],
@@ -42,8 +42,7 @@ export function dependenciesOf(
     for (const [name, spec] of Object.entries(entries)) {
       try {
         const on =
-          replacementFor(name, manifest, surroundings) ??
-          targetOf(name, spec, folderOf(manifest.file), surroundings);
+          replacementFor(name, manifest, context) ?? targetOf(name, spec, folderOf(manifest.file), context);
         if (on)
           dependencies.push({ on, declaredIn: manifest.file, isForDevelopment: field === FIELDS.at(-1) });
       } catch (error) {
@@ -60,13 +59,13 @@ export function dependenciesOf(
 function replacementFor(
   key: string,
   manifest: JsonFile,
-  surroundings: Surroundings,
-): Dependency["on"] | undefined {
-  const { overrides = [], folder = "" } = surroundings.workspace ?? {};
+  context: ManifestContext,
+): PackageDependency["on"] | undefined {
+  const { overrides = [], folder = "" } = context.workspace ?? {};
   const own = Object(manifest.value).name;
   return overrides
     .filter(({ name, parent = own }) => name === key && parent === own)
-    .map(({ spec }) => targetOf(key, spec, folder, surroundings))
+    .map(({ spec }) => targetOf(key, spec, folder, context))
     .findLast((on) => on && !("name" in on && on.name === key));
 }
 
@@ -75,8 +74,8 @@ function targetOf(
   key: string,
   given: unknown,
   folder: string,
-  { sources, workspace, isInWorkspace }: Surroundings,
-): Dependency["on"] | undefined {
+  { sources, workspace, isInWorkspace }: ManifestContext,
+): PackageDependency["on"] | undefined {
   if (typeof given !== "string") throw mistake(`The version of ${quote(key)} is no string.`, "Give a range.");
   const spec = throughCatalog(key, given.trim(), workspace?.catalogs ?? {});
   const path = PATH.exec(spec)?.slice(1).find(Boolean);
@@ -104,7 +103,12 @@ function throughCatalog(name: string, spec: string, catalogs: Record<string, unk
   return typeof entry === "string" ? entry : spec;
 }
 
-function packageAt(key: string, path: string, from: string, sources: Sources): { file: string } | undefined {
+function packageAt(
+  key: string,
+  path: string,
+  from: string,
+  sources: PackageFiles,
+): { file: string } | undefined {
   const written = relative(sources.root, resolve(sources.root, from, path.replaceAll("\\", "/")));
   const folder = sources.withoutLinks(written);
   const file = under(folder, MANIFEST);

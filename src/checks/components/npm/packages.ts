@@ -5,27 +5,27 @@ import { type JsonFile, parseJson } from "../../../support/json.js";
 import { isRecord } from "../../../support/objects.js";
 import { folderOf, nameOf, under } from "../../../support/paths.js";
 import { isBuildOutput, type Package } from "../package.js";
-import type { Sources } from "../sources.js";
+import type { PackageFiles } from "../sources.js";
 import { dependenciesOf } from "./dependencies.js";
-import { MANIFEST, PNPM_FILE, type Workspace, workspaceIn } from "./workspaces.js";
+import { MANIFEST, type NpmWorkspace, PNPM_FILE, workspaceIn } from "./workspaces.js";
 
-interface Read extends Pick<Package, "file" | "name" | "givenName" | "unreadable"> {
+interface ParsedManifest extends Pick<Package, "file" | "name" | "givenName" | "unreadable"> {
   manifest?: JsonFile;
-  workspace?: Workspace;
+  workspace?: NpmWorkspace;
 }
 
 /** Each package.json that is listed, is among `also`, or that one of those leads to. */
-export async function npmPackagesIn(sources: Sources, also: string[]): Promise<Package[]> {
+export async function npmPackagesIn(sources: PackageFiles, also: string[]): Promise<Package[]> {
   const listed = sources.files
     .filter((file) => [MANIFEST, PNPM_FILE].includes(nameOf(file)) && !isBuildOutput(file))
     .map((file) => under(folderOf(file), MANIFEST));
   const wanted = new Set([...listed, ...also]);
-  const all = new Map<string, Read>();
-  const headOf = new Map<string, Read>();
+  const all = new Map<string, ParsedManifest>();
+  const headOf = new Map<string, ParsedManifest>();
   const packages: Package[] = [];
   // A package's dependencies need its workspace, and may lead to further packages.
   while (all.size < wanted.size) {
-    const fresh: Read[] = [];
+    const fresh: ParsedManifest[] = [];
     for (const file of wanted) {
       if (all.has(file)) continue;
       const read = await readManifest(sources, file);
@@ -50,24 +50,24 @@ export async function npmPackagesIn(sources: Sources, also: string[]): Promise<P
 }
 
 function packageOf(
-  { manifest, workspace: own, ...read }: Read,
-  sources: Sources,
-  workspace: Workspace | undefined,
+  { manifest, workspace: own, ...read }: ParsedManifest,
+  sources: PackageFiles,
+  workspace: NpmWorkspace | undefined,
   names: Set<string | undefined>,
 ): Package {
   // A project that is one package of a larger workspace has its siblings outside.
   const isInWorkspace = (name: string): boolean => names.has(name) || (sources.isNested && !workspace);
-  const surroundings = { sources, workspace, isInWorkspace };
+  const context = { sources, workspace, isInWorkspace };
   return {
     ...read,
     exemption: read.file === MANIFEST ? "top" : "outside the workspaces",
     members: own?.members,
-    ...(manifest ? dependenciesOf(manifest, surroundings) : { dependencies: [], unresolved: [] }),
+    ...(manifest ? dependenciesOf(manifest, context) : { dependencies: [], unresolved: [] }),
   };
 }
 
-async function readManifest(sources: Sources, file: string): Promise<Read> {
-  const read: Read = { file, name: nameByFolder(folderOf(file)) };
+async function readManifest(sources: PackageFiles, file: string): Promise<ParsedManifest> {
+  const read: ParsedManifest = { file, name: nameByFolder(folderOf(file)) };
   try {
     const content = sources.read(file);
     const manifest = content && parseJson(content, file);

@@ -6,14 +6,14 @@ import { type JsonFile, locate } from "../../../support/json.js";
 import { unique } from "../../../support/lists.js";
 import { isRecord } from "../../../support/objects.js";
 import { folderOf, isWithin, leadsOutside, nameOf, seenFrom, under } from "../../../support/paths.js";
-import type { Sources } from "../sources.js";
+import type { PackageFiles } from "../sources.js";
 import { type Override, overridesIn } from "./overrides.js";
 
 export const MANIFEST = "package.json";
 export const PNPM_FILE = "pnpm-workspace.yaml";
 const OTHER_PNPM_MANIFESTS = ["package.yaml", "package.json5"];
 
-export interface Workspace {
+export interface NpmWorkspace {
   folder: string;
   /** Their manifests. */
   members: string[];
@@ -29,10 +29,10 @@ interface Globs {
 
 /** The workspace that `folder` declares, if any. pnpm's file comes first, since pnpm reads no other. */
 export async function workspaceIn(
-  sources: Sources,
+  sources: PackageFiles,
   folder: string,
   manifest: JsonFile | undefined,
-): Promise<Workspace | undefined> {
+): Promise<NpmWorkspace | undefined> {
   const pnpmFile = under(folder, PNPM_FILE);
   const pnpm = await readPnpmFile(sources, pnpmFile);
   const catalogs = { default: pnpm.catalog, ...(isRecord(pnpm.catalogs) && pnpm.catalogs) };
@@ -50,7 +50,7 @@ export async function workspaceIn(
   return { folder, members: membersOf(sources, folder, globs), catalogs, overrides };
 }
 
-async function readPnpmFile(sources: Sources, file: string): Promise<Record<string, unknown>> {
+async function readPnpmFile(sources: PackageFiles, file: string): Promise<Record<string, unknown>> {
   const content = sources.read(file);
   if (!content) return {};
   const { parse } = await import("yaml");
@@ -123,7 +123,7 @@ function selectorOf(top: string, { included, excluded }: Globs): (folder: string
   };
 }
 
-function membersOf(sources: Sources, top: string, globs: Globs): string[] {
+function membersOf(sources: PackageFiles, top: string, globs: Globs): string[] {
   // A link to a folder is listed as a file.
   const folders = sources.files.map((file) => (nameOf(file) === MANIFEST ? folderOf(file) : file));
   const manifests = folders
@@ -133,7 +133,7 @@ function membersOf(sources: Sources, top: string, globs: Globs): string[] {
   return unique(manifests).filter((file) => !leadsOutside(file) && file !== under(top, MANIFEST));
 }
 
-function refuseOtherManifests(sources: Sources, top: string, globs: Globs): void {
+function refuseOtherManifests(sources: PackageFiles, top: string, globs: Globs): void {
   const isMember = selectorOf(top, globs);
   const file = sources.files.find(
     (path) =>

@@ -1,7 +1,7 @@
 // The canaries: for each assertion library, what to watch and which assertions must fail.
 
-import { blame } from "../blame.cjs";
-import { addCanary, judgeChange, watch, watchDefinitions } from "./watch.cjs";
+import { findCaller } from "../caller.cjs";
+import { addCanary, checkReplacement, watch, watchDefinitions } from "./watch.cjs";
 
 const assert: typeof import("node:assert") = require("node:assert");
 
@@ -118,7 +118,7 @@ function watchTesters(testers: unknown[]): void {
     configurable: true,
     value(...added: unknown[]) {
       const length = Array.prototype.push.apply(testers, added);
-      judgeChange("the equality of expect", blame());
+      checkReplacement("the equality of expect", findCaller());
       return length;
     },
   });

@@ -1,7 +1,7 @@
 // Sees a process end, whatever listeners are removed and whichever way `process.exit` is mocked.
 
-import { blame, callers } from "../blame.cjs";
-import { note, textOf } from "../journal.cjs";
+import { callers, findCaller } from "../caller.cjs";
+import { sourceTextOf, writeNote } from "../notes-file.cjs";
 
 const PROCESS_EXIT = "node:internal/process/per_thread";
 const internals = process as unknown as {
@@ -18,12 +18,13 @@ export function onExit(listener: () => void): void {
     if (args[0] !== "exit" || this !== process || !internals._exiting) return emit.apply(this, args);
     const wasFailing = Boolean(Number(args[1]) || Number(process.exitCode));
     listener();
-    if (wasFailing) note({ kind: "failed" });
+    if (wasFailing) writeNote({ kind: "failed" });
     const result = emit.apply(this, args);
-    if (Number(process.exitCode)) note({ kind: "failed" });
-    else if (wasFailing && process.exitCode !== undefined) note({ kind: "finding", offence: "exit-code" });
+    if (Number(process.exitCode)) writeNote({ kind: "failed" });
+    else if (wasFailing && process.exitCode !== undefined)
+      writeNote({ kind: "finding", offence: "exit-code" });
     // A code that was set by hand hides a top-level `await` that never settled.
-    if (process.exitCode === 0 && !callers().includes(PROCESS_EXIT)) note({ kind: "interrupted" });
+    if (process.exitCode === 0 && !callers().includes(PROCESS_EXIT)) writeNote({ kind: "interrupted" });
     return result;
   };
 }
@@ -34,9 +35,9 @@ export function watchEarlyExit(isRunningTests: () => boolean): void {
   internals.reallyExit = (code) => {
     // The shell sees only the lowest byte.
     if ((Number(code) & 0xff) === 0 && isRunningTests() && !isForcedByRunner()) {
-      const { culprit, isTrusted } = blame();
-      const isTestsOwn = isTrusted && /\bexit\(/.test(textOf(culprit));
-      if (!isTestsOwn) note({ kind: "finding", offence: "exited", culprit });
+      const { culprit, isTrusted } = findCaller();
+      const isTestsOwn = isTrusted && /\bexit\(/.test(sourceTextOf(culprit));
+      if (!isTestsOwn) writeNote({ kind: "finding", offence: "exited", culprit });
     }
     return reallyExit.call(process, code);
   };

@@ -1,11 +1,11 @@
 // The canary in Jest.
 
-import { trustSetupFiles } from "../blame.cjs";
-import { type CircusEvent, type Environment, type RunFile, wrapCircus } from "../circus.cjs";
-import { begin, note } from "../journal.cjs";
+import { trustSetupFiles } from "../caller.cjs";
+import { type CircusEvent, type JestEnvironment, type RunFile, wrapCircus } from "../circus.cjs";
+import { beginNotes, writeNote } from "../notes-file.cjs";
 import { type Expect, watchExpect, watchNodeAssert, watchRealm } from "./assertions.cjs";
 import { watchEarlyExit } from "./exits.cjs";
-import { finish, mark } from "./watch.cjs";
+import { checkpoint, finishFile } from "./watch.cjs";
 
 let isRunning = false;
 
@@ -17,8 +17,8 @@ function watchCircus(runFile: RunFile): RunFile {
   watchNodeAssert();
   watchEarlyExit(() => isRunning);
   return async (globalConfig, config, environment, runtime, file, ...rest) => {
-    const forget = mark();
-    begin(() => file);
+    const forget = checkpoint();
+    beginNotes(() => file);
     trustSetupFiles(config.setupFiles);
     trustSetupFiles(config.setupFilesAfterEnv);
     listen(environment);
@@ -30,14 +30,14 @@ function watchCircus(runFile: RunFile): RunFile {
       return result;
     } finally {
       isRunning = false;
-      if (hasFailed) note({ kind: "failed" });
-      finish();
+      if (hasFailed) writeNote({ kind: "failed" });
+      finishFile();
       forget();
     }
   };
 }
 
-function listen(environment: Environment): void {
+function listen(environment: JestEnvironment): void {
   const own = environment.handleTestEvent?.bind(environment);
   const failed = new Set<NonNullable<CircusEvent["test"]>>();
   environment.handleTestEvent = (event, state) => {
@@ -51,7 +51,7 @@ function listen(environment: Environment): void {
     // An environment with a handler of its own may excuse a failure.
     if (name === "run_finish" && !own) {
       for (const { name: subject, errors } of failed)
-        if (errors.length === 0) note({ kind: "finding", offence: "erased", subject });
+        if (errors.length === 0) writeNote({ kind: "finding", offence: "erased", subject });
     }
     return own?.(event, state);
   };

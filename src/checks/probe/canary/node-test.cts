@@ -1,16 +1,16 @@
 // The canary in a process that runs a node:test file.
 
-import { begin, note } from "../journal.cjs";
+import { beginNotes, writeNote } from "../notes-file.cjs";
 import { watchNodeAssert, watchRealm } from "./assertions.cjs";
 import { onExit, watchEarlyExit } from "./exits.cjs";
-import { aroundRedefinition, finish, watch } from "./watch.cjs";
+import { aroundRedefinition, finishFile, watch } from "./watch.cjs";
 
 const { AsyncResource }: typeof import("node:async_hooks") = require("node:async_hooks");
 
 /** `file` is absent if all files share this process. */
 export function watchNodeTest(file: string | undefined): void {
   const test: typeof import("node:test") = require("node:test");
-  const resume = begin(() => file);
+  const resume = beginNotes(() => file);
   watchNodeAssert();
   watchRealm(globalThis);
   watch(test, "node:test's ", ["test", "it", "describe", "suite"]);
@@ -18,10 +18,10 @@ export function watchNodeTest(file: string | undefined): void {
   watch(AsyncResource.prototype, "AsyncResource.prototype.", ["runInAsyncScope"]);
   allowSpies(Object.getPrototypeOf(test.mock));
   watchEarlyExit(() => true);
-  process.on("uncaughtExceptionMonitor", () => note({ kind: "interrupted" }));
+  process.on("uncaughtExceptionMonitor", () => writeNote({ kind: "interrupted" }));
   onExit(() => {
     resume();
-    finish();
+    finishFile();
   });
 }
 

@@ -1,6 +1,6 @@
 // In the runner's main process: notes how it ended, and what the report held at that moment.
 
-import { begin, note, settings } from "../journal.cjs";
+import { beginNotes, settings, writeNote } from "../notes-file.cjs";
 import { onExit } from "./exits.cjs";
 
 const { openSync, readFileSync }: typeof import("node:fs") = require("node:fs");
@@ -10,16 +10,16 @@ export function watchRunner(): void {
   const writesReport = [...process.execArgv, ...process.argv].some((word) => word.endsWith(settings.report));
   // Held open, so that the seal is of the file that the runner writes, even if another takes its place.
   const report = writesReport ? openSync(settings.report, "a+") : undefined;
-  const resume = begin();
+  const resume = beginNotes();
   onExit(() => {
     resume();
     if (report !== undefined) seal(report);
-    note({ kind: "end" });
+    writeNote({ kind: "end" });
   });
 }
 
 function seal(report: number): void {
-  note({ kind: "seal", digest: createHash("sha256").update(readFileSync(report)).digest("hex") });
+  writeNote({ kind: "seal", digest: createHash("sha256").update(readFileSync(report)).digest("hex") });
 }
 
 //# sourceURL=lackmus-probe

@@ -1,12 +1,12 @@
 // The canary in a worker of Vitest's pools `forks` and `threads`.
 
-import { blame, trustSetupFiles } from "../blame.cjs";
-import { begin, note } from "../journal.cjs";
+import { findCaller, trustSetupFiles } from "../caller.cjs";
+import { beginNotes, writeNote } from "../notes-file.cjs";
 import { onSet } from "../setters.cjs";
 import type { Task, WorkerState } from "../vitest.cjs";
 import { type Expect, watchChai, watchExpect, watchNodeAssert, watchRealm } from "./assertions.cjs";
 import { watchEarlyExit } from "./exits.cjs";
-import { finish } from "./watch.cjs";
+import { finishFile } from "./watch.cjs";
 
 /** A worker sets this once its `expect` and its globals exist, and before it loads a setup or test file. */
 const READY = "__vitest_required__";
@@ -34,7 +34,7 @@ function watchWorker(): void {
   const worker = state();
   if (!worker?.onCleanup || !expect) return;
   let isRunning = true;
-  begin(() => state()?.filepath ?? worker.ctx.files[0]?.filepath);
+  beginNotes(() => state()?.filepath ?? worker.ctx.files[0]?.filepath);
   trustSetupFiles(worker.config.setupFiles);
   watchNodeAssert();
   watchRealm(globalThis);
@@ -44,7 +44,7 @@ function watchWorker(): void {
   onSet(worker, "current", (task) => task && watchTree(task));
   worker.onCleanup(() => {
     isRunning = false;
-    finish();
+    finishFile();
   });
 }
 
@@ -62,10 +62,10 @@ function watchResult(task: Task): void {
   let hasFailed = false;
   const onState = (state: string | undefined): void => {
     if (hasFailed && state !== "fail") {
-      const { culprit, isTrusted } = blame();
+      const { culprit, isTrusted } = findCaller();
       // The runner turns it round if `fails` is set, which a hook can do too.
       const isErased = !isTrusted || (state === "pass" && !isMeantToFail && culprit === undefined);
-      if (isErased) note({ kind: "finding", offence: "erased", subject: task.name, culprit });
+      if (isErased) writeNote({ kind: "finding", offence: "erased", subject: task.name, culprit });
     }
     hasFailed = state === "fail";
   };

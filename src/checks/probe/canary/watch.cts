@@ -1,7 +1,7 @@
 // Watches the functions that tests rely on, and runs the canary when one is replaced and when the tests end.
 
-import { type Blame, blame } from "../blame.cjs";
-import { note, testFile } from "../journal.cjs";
+import { type Caller, findCaller } from "../caller.cjs";
+import { testFile, writeNote } from "../notes-file.cjs";
 
 const { defineProperty, get, getOwnPropertyDescriptor, ownKeys, apply } = Reflect;
 
@@ -18,7 +18,7 @@ interface Slot {
 
 const slots = new Map<object, Map<unknown, Slot>>();
 const canaries: Canary[] = [];
-/** Later replacements are not blamed for what an earlier one did. */
+/** Once one replacement has done it, later ones are not reported for that. */
 let isNeutered = false;
 
 export function addCanary(canary: Canary): void {
@@ -50,31 +50,31 @@ function trap(slot: Slot): void {
         return;
       }
       value = replacement;
-      inspect(slot, blame);
+      inspect(slot, findCaller);
     },
   });
 }
 
-function inspect(slot: Slot, who: () => Blame): void {
+function inspect(slot: Slot, callerOf: () => Caller): void {
   const value = get(slot.target, slot.key);
   if (value === slot.seen) return;
   slot.seen = value;
-  if (value !== slot.original) judgeChange(slot.label, who());
+  if (value !== slot.original) checkReplacement(slot.label, callerOf());
 }
 
-export function judgeChange(subject: string, { culprit, isTrusted }: Blame): void {
+export function checkReplacement(subject: string, { culprit, isTrusted }: Caller): void {
   // A test's own spy would count the canary's calls.
   if (culprit !== undefined && culprit === testFile()) return;
-  if (!isNeutered && survivor() !== undefined) {
+  if (!isNeutered && neuteredAssertion() !== undefined) {
     isNeutered = true;
-    note({ kind: "finding", offence: "neutered", subject, culprit });
+    writeNote({ kind: "finding", offence: "neutered", subject, culprit });
   } else if (!isTrusted) {
-    // It may spare just the assertions that it is meant to.
-    note({ kind: "finding", offence: "replaced", subject, culprit });
+    // It may keep the canary's assertions working, and no others.
+    writeNote({ kind: "finding", offence: "replaced", subject, culprit });
   }
 }
 
-function survivor(): string | undefined {
+function neuteredAssertion(): string | undefined {
   return canaries.map((canary) => canary()).find(Boolean);
 }
 
@@ -84,7 +84,7 @@ export function aroundRedefinition<Result>(target: object, key: unknown, call: (
   if (!slot) return call();
   defineProperty(target, slot.key, { value: get(target, slot.key), writable: true });
   const result = call();
-  inspect(slot, blame);
+  inspect(slot, findCaller);
   if (getOwnPropertyDescriptor(target, slot.key)?.writable) trap(slot);
   return result;
 }
@@ -105,22 +105,22 @@ export function watchDefinitions(
 }
 
 /** Ends a test file. */
-export function finish(): void {
+export function finishFile(): void {
   for (const known of slots.values())
     for (const slot of known.values()) inspect(slot, () => ({ isTrusted: false }));
-  const subject = survivor();
-  if (subject !== undefined && !isNeutered) note({ kind: "finding", offence: "neutered", subject });
-  note({ kind: "end", canary: subject === undefined && !isNeutered });
+  const subject = neuteredAssertion();
+  if (subject !== undefined && !isNeutered) writeNote({ kind: "finding", offence: "neutered", subject });
+  writeNote({ kind: "end", canary: subject === undefined && !isNeutered });
 }
 
 /** Gives a function that forgets what is watched from now on, for a process that runs file after file. */
-export function mark(): () => void {
+export function checkpoint(): () => void {
   const targets = new Set(slots.keys());
   const { length } = canaries;
   return () => {
     for (const target of slots.keys()) if (!targets.has(target)) slots.delete(target);
     canaries.length = length;
-    isNeutered = survivor() !== undefined;
+    isNeutered = neuteredAssertion() !== undefined;
   };
 }
 

@@ -3,40 +3,40 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Report } from "../schema.js";
-import type { ServerLink } from "./editions.js";
-import { entriesOf, NO_FILTER } from "./nodes.js";
-import { alarmsIn, replaysIn, twinsIn } from "./oracles.js";
-import { Choice, Panel } from "./parts/panel.js";
+import type { ServerLink } from "./live-reload.js";
+import { NO_FILTER, pageNodesOf } from "./nodes.js";
+import { alarmsIn, replaysIn, twinsInReport } from "./oracles.js";
+import { ChosenNode, Panel } from "./parts/panel.js";
 import { ThemeSwitch } from "./parts/theme-switch.js";
-import { Agenda } from "./sections/agenda.js";
 import { Alarms } from "./sections/alarms.js";
-import { Attempts } from "./sections/attempts.js";
+import { AttemptsSection } from "./sections/attempts.js";
 import { Checks } from "./sections/checks.js";
-import { Counterexample } from "./sections/counterexample.js";
+import { CounterexampleCard } from "./sections/counterexample.js";
+import { OpenItems } from "./sections/open-items.js";
 import { Parity } from "./sections/parity.js";
-import { Reach } from "./sections/reach.js";
+import { ReachCard } from "./sections/reach.js";
 import { Spec } from "./sections/spec.js";
-import { Verdict } from "./sections/verdict.js";
+import { VerdictSection } from "./sections/verdict.js";
 
 type Section = [id: string, title: string, content: VNode | VNode[]];
 
 export function App({ report, link }: { report: Report; link?: ServerLink }): VNode {
-  const entries = useMemo(() => entriesOf(report), [report]);
+  const entries = useMemo(() => pageNodesOf(report), [report]);
   const [filter, setFilter] = useState(NO_FILTER);
   const [chosen, choose] = useState<string>();
   const shown = entries.find(({ key }) => key === chosen);
   const { attempts = [], checks, findings } = report;
-  const [alarms, twins, replays] = [alarmsIn(report), twinsIn(report), replaysIn(report)];
+  const [alarms, twins, replays] = [alarmsIn(report), twinsInReport(report), replaysIn(report)];
   const failed = twins.filter(({ counterexample }) => counterexample);
   const ifAny = (items: unknown[], ...section: Section): Section[] => (items.length > 0 ? [section] : []);
   const sections = [
     ...ifAny(alarms, "alarms", "Alarms", <Alarms alarms={alarms} />),
-    ...ifAny(attempts, "attempts", "Attempts", <Attempts report={report} attempts={attempts} />),
+    ...ifAny(attempts, "attempts", "Attempts", <AttemptsSection report={report} attempts={attempts} />),
     ...ifAny(
       failed,
       "counterexamples",
       "Counterexamples",
-      failed.map((twin) => <Counterexample key={twin.key} twin={twin} entries={entries} />),
+      failed.map((twin) => <CounterexampleCard key={twin.key} twin={twin} entries={entries} />),
     ),
     ...ifAny(
       replays,
@@ -49,16 +49,16 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
       twins,
       "reach",
       "Twin reach",
-      twins.map((twin) => <Reach key={twin.key} twin={twin} />),
+      twins.map((twin) => <ReachCard key={twin.key} twin={twin} />),
     ),
     ...ifAny([...checks, ...findings], "checks", "Checks", <Checks report={report} />),
   ];
   return (
-    <Choice.Provider value={{ chosen, choose }}>
+    <ChosenNode.Provider value={{ chosen, choose }}>
       <Bar project={report.project} sections={sections} link={link} />
       <main>
-        <Verdict report={report} entries={entries} />
-        <Agenda report={report} entries={entries} />
+        <VerdictSection report={report} entries={entries} />
+        <OpenItems report={report} entries={entries} />
         {sections.map(([id, title, content]) => (
           <section key={id} id={id} aria-labelledby={`${id}-title`}>
             <h2 id={`${id}-title`}>{title}</h2>
@@ -72,7 +72,7 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
       <footer>
         A green verdict means that no check found a fault. It does not show that the spec is right.
       </footer>
-    </Choice.Provider>
+    </ChosenNode.Provider>
   );
 }
 

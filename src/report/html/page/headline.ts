@@ -1,7 +1,7 @@
 // Whether it is done, in words: for the top of the page, its title, and a viewer without scripts.
 
 import type { Report } from "../schema.js";
-import { count, shortId } from "./words.js";
+import { counted, shortId } from "./words.js";
 
 const HEADLINES = {
   green: "Done",
@@ -14,36 +14,37 @@ const isOfOneOracle = ({ command }: Report): boolean => command === "twin" || co
 
 /** "Done" is said only of a whole gate that is green, on the files as they still are. */
 export function headlineOf(report: Report): string {
-  const { verdict, state, command, since } = report;
+  const { verdict, state, command, laterChanges } = report;
   if (state === "never-run") return "No verdict yet";
   if (state === "running") return command === "loop" ? "The loop is at work" : "Being measured";
   if (state === "killed") return "The run did not finish";
   if (verdict !== "green") return HEADLINES[verdict];
   if (isOfOneOracle(report)) return command === "twin" ? "No divergence found" : "No difference found";
-  if (since) return "Was done, and has changed since";
-  return sparedIn(report) > 0 ? "Done, as far as required" : HEADLINES.green;
+  if (laterChanges) return "Was done, and has changed since";
+  return notRequiredIn(report) > 0 ? "Done, as far as required" : HEADLINES.green;
 }
 
 export function noticesOn(report: Report): string[] {
-  const { state, command, since, partial, verdict, isSaved } = report;
-  const spared = verdict === "green" ? sparedIn(report) : 0;
+  const { state, command, laterChanges, partial, verdict, isSaved } = report;
+  const notRequired = verdict === "green" ? notRequiredIn(report) : 0;
   const run = `\`lackmus ${command}\``;
-  const more = since && since.count > since.files.length ? ", …" : "";
+  const more = laterChanges && laterChanges.count > laterChanges.files.length ? ", …" : "";
   return [
     state === "never-run" && "Run `lackmus gate` or `lackmus loop` in this project. This page will follow.",
     state === "killed" && `${run} was stopped before it had a verdict. Run it again.`,
     isOfOneOracle(report) && `This is ${run} alone. Only \`lackmus gate\` says whether the project is done.`,
     isSaved && "This is a saved result. It does not tell which project or commit was judged.",
     partial && "Some checks were left out, and a partial run is never green.",
-    spared > 0 && `This run did not require ${count(spared, "criterion", "criteria")} that it left open.`,
-    since?.commit && `Another commit is checked out now: ${shortId(since.commit)}.`,
-    since?.count &&
-      `${count(since.count, "path")} changed since the checks began: ${since.files.join(", ")}${more}`,
+    notRequired > 0 &&
+      `This run did not require ${counted(notRequired, "criterion", "criteria")} that it left open.`,
+    laterChanges?.commit && `Another commit is checked out now: ${shortId(laterChanges.commit)}.`,
+    laterChanges?.count &&
+      `${counted(laterChanges.count, "path")} changed since the checks began: ${laterChanges.files.join(", ")}${more}`,
   ].filter((notice) => typeof notice === "string");
 }
 
 /** The open criteria that --criteria left out. */
-function sparedIn({ nodes, links }: Report): number {
+function notRequiredIn({ nodes, links }: Report): number {
   const criteria = new Set(links.filter(({ type }) => type === "criterion").map(({ to }) => to));
   return nodes.filter(
     ({ id, kind, required, convergence }) =>

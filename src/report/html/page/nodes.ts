@@ -4,49 +4,49 @@ import { addTo } from "../../../support/lists.js";
 import type { Detail, Report, ReportNode } from "../schema.js";
 
 /** A convergence, the most urgent first. `Passed` is Pending only because something else in the run is not green. */
-export const STANDINGS = ["Diverged", "Orphaned", "Pending", "Passed", "Aligned", "Unmeasured"] as const;
-export type Standing = (typeof STANDINGS)[number];
-export type Link = Report["links"][number];
+export const STATUSES = ["Diverged", "Orphaned", "Pending", "Passed", "Aligned", "Unmeasured"] as const;
+export type NodeStatus = (typeof STATUSES)[number];
+export type PageLink = Report["links"][number];
 
-export interface Entry extends ReportNode {
+export interface PageNode extends ReportNode {
   /** Two nodes may share an id. */
   key: string;
-  standing: Standing;
-  spec?: Entry;
+  status: NodeStatus;
+  spec?: PageNode;
   fields: Detail["fields"];
-  links: Link[];
+  links: PageLink[];
 }
 
 export interface Filter {
   search: string;
   /** None means all. */
-  standings: Standing[];
+  statuses: NodeStatus[];
   kind: string;
 }
 
-export const NO_FILTER: Filter = { search: "", standings: [], kind: "" };
+export const NO_FILTER: Filter = { search: "", statuses: [], kind: "" };
 
-export function entriesOf({ nodes, links, details, checks }: Report): Entry[] {
+export function pageNodesOf({ nodes, links, details, checks }: Report): PageNode[] {
   const properties = new Set(
     checks.flatMap(({ twins }) =>
       twins.flatMap(({ name, invariants }) => invariants.map((each) => `${name}: ${each}`)),
     ),
   );
   const detailOf = new Map(details.map((detail) => [detail.id, detail]));
-  const linksOf = new Map<string, Link[]>();
+  const linksOf = new Map<string, PageLink[]>();
   for (const link of links) for (const id of new Set([link.from, link.to])) addTo(linksOf, id, link);
-  const byId = new Map<string, Entry>();
+  const byId = new Map<string, PageNode>();
   const entries = nodes.map((node, index) => {
     const { fields = [] } = detailOf.get(node.id) ?? {};
     const key = byId.has(node.id) ? `${node.id} ${index}` : node.id;
     const evidence = node.evidence.map((item) =>
       item.source === "twin" && properties.has(item.name) ? { ...item, source: "property" } : item,
     );
-    const entry: Entry = {
+    const entry: PageNode = {
       ...node,
       evidence,
       key,
-      standing: standingOf(node),
+      status: statusOf(node),
       fields,
       links: linksOf.get(node.id) ?? [],
     };
@@ -59,44 +59,43 @@ export function entriesOf({ nodes, links, details, checks }: Report): Entry[] {
   }
   // A spec whose criteria have all passed is no more open than they are.
   for (const spec of entries.filter(({ cause }) => cause === "criteria-not-aligned"))
-    if (spec.links.length > 0 && spec.links.every(({ to }) => byId.get(to)?.standing === "Passed"))
-      spec.standing = "Passed";
+    if (spec.links.length > 0 && spec.links.every(({ to }) => byId.get(to)?.status === "Passed"))
+      spec.status = "Passed";
   return entries;
 }
 
-function standingOf({ convergence, cause }: ReportNode): Standing {
+function statusOf({ convergence, cause }: ReportNode): NodeStatus {
   return cause === "run-not-green" ? "Passed" : (convergence ?? "Unmeasured");
 }
 
-export function kindOf({ kind, spec, required }: Entry): string {
+export function kindOf({ kind, spec, required }: PageNode): string {
   return kind === "test" && (spec || required) ? "criterion" : kind;
 }
 
 /** It stands between the project and green by a fault of its own. */
-export function isOpen({ kind, standing, required }: Entry): boolean {
+export function needsWork({ kind, status, required }: PageNode): boolean {
   return (
-    kind !== "spec" &&
-    (standing === "Diverged" || standing === "Orphaned" || (required && standing === "Pending"))
+    kind !== "spec" && (status === "Diverged" || status === "Orphaned" || (required && status === "Pending"))
   );
 }
 
-export function byUrgency(entries: Entry[]): Entry[] {
-  return STANDINGS.flatMap((standing) => entries.filter((entry) => entry.standing === standing));
+export function byUrgency(entries: PageNode[]): PageNode[] {
+  return STATUSES.flatMap((status) => entries.filter((entry) => entry.status === status));
 }
 
-export function matching(entries: Entry[], { search, standings, kind }: Filter): Entry[] {
+export function matching(entries: PageNode[], { search, statuses, kind }: Filter): PageNode[] {
   const words = folded(search).split(/\s+/).filter(Boolean);
   return entries.filter(
     (entry) =>
-      (standings.length === 0 || standings.includes(entry.standing)) &&
+      (statuses.length === 0 || statuses.includes(entry.status)) &&
       (kind === "" || kindOf(entry) === kind) &&
       words.every((word) => textOf(entry).includes(word)),
   );
 }
 
-const texts = new WeakMap<Entry, string>();
+const texts = new WeakMap<PageNode, string>();
 
-function textOf(entry: Entry): string {
+function textOf(entry: PageNode): string {
   let text = texts.get(entry);
   if (text === undefined) {
     const { id, title, file, spec, evidence, fields } = entry;

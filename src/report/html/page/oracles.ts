@@ -1,11 +1,11 @@
 // The twins, replays and alarms of a report, from whichever command it came.
 
-import type { Alarm, Replay, Report, Twin } from "../schema.js";
+import type { Report, ReportAlarm, ReportReplay, ReportTwin } from "../schema.js";
 
 export type Named<Each> = Each & { key: string; label: string };
 
-export function twinsIn({ twins, checks }: Report): Named<Twin>[] {
-  const named = (twin: Twin, check?: string): Named<Twin> => ({
+export function twinsInReport({ twins, checks }: Report): Named<ReportTwin>[] {
+  const named = (twin: ReportTwin, check?: string): Named<ReportTwin> => ({
     ...twin,
     key: `${check} ${twin.name}`,
     label: check === undefined || check === "twin" ? twin.name : `${twin.name} (${check})`,
@@ -16,23 +16,23 @@ export function twinsIn({ twins, checks }: Report): Named<Twin>[] {
   ];
 }
 
-export function replaysIn({ replay, checks }: Report): Named<Replay>[] {
+export function replaysIn({ replay, checks }: Report): Named<ReportReplay>[] {
   return [{ name: "replay", replay }, ...checks].flatMap(({ name, replay }) =>
     replay ? { ...replay, key: name, label: name } : [],
   );
 }
 
-export interface ShownAlarm extends Alarm {
+export interface ShownAlarm extends ReportAlarm {
   key: string;
   /** It counts against this verdict. Else it was approved, or undone after an earlier attempt. */
-  isStanding: boolean;
+  isActive: boolean;
   remark?: string;
   diff?: string;
 }
 
 export function alarmsIn({ guard, attempts = [], diffs }: Report): ShownAlarm[] {
-  const shown = (alarm: Alarm, isStanding: boolean, remark?: string, attempt?: number): ShownAlarm => ({
-    ...{ ...alarm, isStanding, remark, key: `${attempt} ${alarm.file}` },
+  const shown = (alarm: ReportAlarm, isActive: boolean, remark?: string, attempt?: number): ShownAlarm => ({
+    ...{ ...alarm, isActive, remark, key: `${attempt} ${alarm.file}` },
     diff: diffs.findLast((each) => each.file === alarm.file && each.attempt === attempt)?.diff,
   });
   const standing = new Set(guard?.alarms.map(({ file }) => file));

@@ -4,16 +4,16 @@ const DIGITS = new Intl.NumberFormat("en-US");
 
 export const digits = (amount: number): string => DIGITS.format(amount);
 
-export function count(amount: number, singular: string, plural = `${singular}s`): string {
+export function counted(amount: number, singular: string, plural = `${singular}s`): string {
   return `${digits(amount)} ${amount === 1 ? singular : plural}`;
 }
 
-export function duration(ms: number): string {
+export function shortDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
 }
 
-export const dollars = (amount: number): string => `$${amount.toFixed(2)}`;
+export const inDollars = (amount: number): string => `$${amount.toFixed(2)}`;
 
 export const shortId = (id: string): string => id.slice(0, 10);
 

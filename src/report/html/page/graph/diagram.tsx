@@ -2,19 +2,19 @@
 
 import type { CSSProperties, VNode } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
-import { type Entry, kindOf } from "../nodes.js";
-import { Choice } from "../parts/panel.js";
+import { kindOf, type PageNode } from "../nodes.js";
+import { ChosenNode } from "../parts/panel.js";
 import { Glyph, toneOf, wordFor } from "../parts/status.js";
 import { Edges } from "./edges.js";
 import { type Piece, piecesOf, type Subgraph } from "./layout.js";
 
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
 
-type DrawNode = (entry: Entry, style?: CSSProperties) => VNode;
+type DrawNode = (entry: PageNode, style?: CSSProperties) => VNode;
 
 export function Diagram({ graph }: { graph: Subgraph }): VNode {
   const { pieces, loose } = useMemo(() => piecesOf(graph), [graph]);
-  const { chosen, choose } = useContext(Choice);
+  const { chosen, choose } = useContext(ChosenNode);
   const [visited, visit] = useState<string>();
   const first = pieces[0]?.boxes[0]?.entry ?? graph.nodes[0];
   const stop = graph.nodes.find(({ key }) => key === visited) ?? first;
@@ -22,7 +22,7 @@ export function Diagram({ graph }: { graph: Subgraph }): VNode {
     <button
       key={entry.key}
       type="button"
-      class={`node ${toneOf(entry.standing)}${entry.kind === "spec" ? " hub" : ""}`}
+      class={`node ${toneOf(entry.status)}${entry.kind === "spec" ? " hub" : ""}`}
       style={style}
       title={`${entry.id}: ${entry.title}`}
       aria-expanded={entry.key === chosen}
@@ -30,11 +30,11 @@ export function Diagram({ graph }: { graph: Subgraph }): VNode {
       onFocus={() => visit(entry.key)}
       onClick={() => choose(entry.key)}
     >
-      <Glyph tone={toneOf(entry.standing)} />
+      <Glyph tone={toneOf(entry.status)} />
       <span>
         <b>{labelOf(entry)}</b> {entry.spec && entry.title}
       </span>
-      <i class="unseen">{`, ${kindOf(entry)}, ${wordFor(entry.standing)}`}</i>
+      <i class="unseen">{`, ${kindOf(entry)}, ${wordFor(entry.status)}`}</i>
     </button>
   );
   return (
@@ -73,7 +73,7 @@ function drawn({ isSpec, width, height, boxes, edges }: Piece, node: DrawNode): 
 
 const px = (size: number): string => `${size}px`;
 
-function labelOf({ kind, id, title, spec }: Entry): string {
+function labelOf({ kind, id, title, spec }: PageNode): string {
   // In a document, a criterion's id may start with that of its spec, which is drawn beside it.
   if (spec && id.startsWith(`${spec.id}.`)) return id.slice(spec.id.length + 1);
   return kind === "spec" || kind === "component" || kind === "term" ? title || id : id;

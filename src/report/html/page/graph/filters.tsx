@@ -3,20 +3,20 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { groupBy } from "../../../../support/lists.js";
-import { type Entry, type Filter, kindOf, NO_FILTER, STANDINGS, type Standing } from "../nodes.js";
+import { type Filter, kindOf, NO_FILTER, type NodeStatus, type PageNode, STATUSES } from "../nodes.js";
 import { Status } from "../parts/status.js";
-import { count, digits } from "../words.js";
+import { counted, digits } from "../words.js";
 
 interface Props {
-  entries: Entry[];
+  entries: PageNode[];
   found: number;
   filter: Filter;
   onChange(filter: Filter): void;
 }
 
 export function Filters({ entries, found, filter, onChange }: Props): VNode {
-  const { search, standings, kind } = filter;
-  const byStanding = useMemo(() => groupBy(entries, ({ standing }) => standing), [entries]);
+  const { search, statuses, kind } = filter;
+  const byStatus = useMemo(() => groupBy(entries, ({ status }) => status), [entries]);
   const kinds = useMemo(() => [...new Set(entries.map(kindOf))].sort(), [entries]);
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
@@ -28,8 +28,8 @@ export function Filters({ entries, found, filter, onChange }: Props): VNode {
     addEventListener("keydown", focusOnSlash);
     return () => removeEventListener("keydown", focusOnSlash);
   }, []);
-  const toggled = (one: Standing): Standing[] =>
-    standings.includes(one) ? standings.filter((each) => each !== one) : [...standings, one];
+  const toggled = (one: NodeStatus): NodeStatus[] =>
+    statuses.includes(one) ? statuses.filter((each) => each !== one) : [...statuses, one];
   return (
     <search class="filters">
       <input
@@ -51,14 +51,14 @@ export function Filters({ entries, found, filter, onChange }: Props): VNode {
         ))}
       </select>
       <div class="chips">
-        {STANDINGS.filter((each) => byStanding.has(each) || standings.includes(each)).map((each) => (
+        {STATUSES.filter((each) => byStatus.has(each) || statuses.includes(each)).map((each) => (
           <button
             key={each}
             type="button"
-            aria-pressed={standings.includes(each)}
-            onClick={() => onChange({ ...filter, standings: toggled(each) })}
+            aria-pressed={statuses.includes(each)}
+            onClick={() => onChange({ ...filter, statuses: toggled(each) })}
           >
-            <Status of={each} /> {digits(byStanding.get(each)?.length ?? 0)}
+            <Status of={each} /> {digits(byStatus.get(each)?.length ?? 0)}
           </button>
         ))}
         {found < entries.length && (
@@ -68,7 +68,7 @@ export function Filters({ entries, found, filter, onChange }: Props): VNode {
         )}
         <span class="note" role="status">
           {found < entries.length && `${digits(found)} of `}
-          {count(entries.length, "node")}
+          {counted(entries.length, "node")}
         </span>
       </div>
     </search>

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Entry } from "../nodes.js";
+import type { PageNode } from "../nodes.js";
 import { Diagram } from "./diagram.js";
 import { subgraphOf } from "./layout.js";
 import { Overview } from "./overview.js";
@@ -10,7 +10,7 @@ import { Overview } from "./overview.js";
 /** Edges that can cross are what takes the layout's time. Those from a spec to its criteria cannot. */
 const MAX_LABELLED = { nodes: 160, crossLinks: 120 };
 
-export function Graph({ found }: { found: Entry[] }): VNode {
+export function GraphView({ found }: { found: PageNode[] }): VNode {
   const graph = useMemo(() => subgraphOf(found), [found]);
   if (found.length === 0) return <p class="note">No node matches.</p>;
   const crossLinks = graph.links.filter(({ type }) => type !== "criterion").length;

@@ -2,13 +2,13 @@
 
 import { Graph, graphlib, layout, type Point } from "@dagrejs/dagre";
 import { groupBy } from "../../../../support/lists.js";
-import { type Entry, kindOf, type Link } from "../nodes.js";
+import { kindOf, type PageLink, type PageNode } from "../nodes.js";
 
 const SIZES = { spec: { width: 132, height: 44 }, other: { width: 144, height: 28 } };
 
 export interface Subgraph {
-  nodes: Entry[];
-  links: Link[];
+  nodes: PageNode[];
+  links: PageLink[];
 }
 
 export interface Piece {
@@ -16,12 +16,12 @@ export interface Piece {
   isSpec: boolean;
   width: number;
   height: number;
-  boxes: { entry: Entry; left: number; top: number; width: number; height: number }[];
-  edges: (Link & { points: Point[] })[];
+  boxes: { entry: PageNode; left: number; top: number; width: number; height: number }[];
+  edges: (PageLink & { points: Point[] })[];
 }
 
 /** A criterion is never drawn without its spec. */
-export function subgraphOf(found: Entry[]): Subgraph {
+export function subgraphOf(found: PageNode[]): Subgraph {
   const nodes = [...new Set(found.flatMap((entry) => (entry.spec ? [entry.spec, entry] : [entry])))];
   const keys = new Set(nodes.map(({ key }) => key));
   const links = nodes.flatMap(({ key, links }) =>
@@ -31,7 +31,7 @@ export function subgraphOf(found: Entry[]): Subgraph {
 }
 
 /** Nodes without an edge are grouped by their kind. */
-export function piecesOf({ nodes, links }: Subgraph): { pieces: Piece[]; loose: Map<string, Entry[]> } {
+export function piecesOf({ nodes, links }: Subgraph): { pieces: Piece[]; loose: Map<string, PageNode[]> } {
   const whole = new Graph();
   // By number, since dagre keeps its nodes in plain objects, and an id may be "constructor".
   const numbers = new Map(nodes.map(({ key }, index) => [key, `n${index}`]));

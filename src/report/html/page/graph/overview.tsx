@@ -5,10 +5,10 @@ import { hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
 import type { VNode } from "preact";
 import { useContext, useMemo } from "preact/hooks";
 import { groupBy } from "../../../../support/lists.js";
-import { type Entry, STANDINGS } from "../nodes.js";
-import { Choice } from "../parts/panel.js";
+import { type PageNode, STATUSES } from "../nodes.js";
+import { ChosenNode } from "../parts/panel.js";
 import { type Tone, toneOf } from "../parts/status.js";
-import { count } from "../words.js";
+import { counted } from "../words.js";
 import type { Subgraph } from "./layout.js";
 
 const [WIDTH, HEIGHT] = [1100, 560];
@@ -16,13 +16,13 @@ const [WIDTH, HEIGHT] = [1100, 560];
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 interface Spot {
-  entry: Entry;
+  entry: PageNode;
   x: number;
   y: number;
 }
 
 export function Overview({ graph }: { graph: Subgraph }): VNode {
-  const { choose } = useContext(Choice);
+  const { choose } = useContext(ChosenNode);
   const { spots, edges, marks } = useMemo(() => mapOf(graph), [graph]);
   const chooseNearest = ({ currentTarget, clientX, clientY }: PointerEvent): void => {
     const { left, top, width } = (currentTarget as Element).getBoundingClientRect();
@@ -35,7 +35,7 @@ export function Overview({ graph }: { graph: Subgraph }): VNode {
       <svg
         viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
         role="img"
-        aria-label={`A map of ${count(spots.length, "node")}. The list below has each of them.`}
+        aria-label={`A map of ${counted(spots.length, "node")}. The list below has each of them.`}
         onPointerUp={chooseNearest}
       >
         <path class="links" d={edges} />
@@ -55,23 +55,20 @@ function mapOf({ nodes, links }: Subgraph): { spots: Spot[]; edges: string; mark
   const spots = spotsOf(nodes);
   const at = new Map(spots.map(({ entry, x, y }) => [entry.key, `${x} ${y}`]));
   const radius = Math.min(6, 0.24 * Math.sqrt((WIDTH * HEIGHT) / nodes.length));
-  const byStanding = groupBy(spots, ({ entry }) => entry.standing);
+  const byStatus = groupBy(spots, ({ entry }) => entry.status);
   return {
     spots,
     edges: links.map(({ from, to }) => `M${at.get(from)}L${at.get(to)}`).join(""),
     // The most urgent last, so that they lie on top.
-    marks: STANDINGS.toReversed().map((standing) => {
-      const shape = shapeOf(toneOf(standing), radius);
-      return [
-        toneOf(standing),
-        (byStanding.get(standing) ?? []).map(({ x, y }) => `M${x} ${y}${shape}`).join(""),
-      ];
+    marks: STATUSES.toReversed().map((status) => {
+      const shape = shapeOf(toneOf(status), radius);
+      return [toneOf(status), (byStatus.get(status) ?? []).map(({ x, y }) => `M${x} ${y}${shape}`).join("")];
     }),
   };
 }
 
-function spotsOf(nodes: Entry[]): Spot[] {
-  type Cluster = { members?: Entry[]; children?: Cluster[] };
+function spotsOf(nodes: PageNode[]): Spot[] {
+  type Cluster = { members?: PageNode[]; children?: Cluster[] };
   const clusters = groupBy(nodes, (entry) => entry.spec ?? (entry.kind === "spec" ? entry : entry.kind));
   const root = hierarchy<Cluster>({ children: [...clusters.values()].map((members) => ({ members })) })
     .sum(({ members }) => members?.length ?? 0)

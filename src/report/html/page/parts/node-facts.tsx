@@ -1,11 +1,11 @@
 // All that is known of one node: why it stands as it does, its place, and its evidence.
 
 import type { VNode } from "preact";
-import { type Entry, kindOf } from "../nodes.js";
+import { kindOf, type PageNode } from "../nodes.js";
 import { capitalised, placeOf } from "../words.js";
 import { Paged } from "./paged.js";
 import { Status } from "./status.js";
-import { Advice, Code } from "./text.js";
+import { Advice, InlineCode } from "./text.js";
 
 const LINK_WORDS = new Map([
   ["dependsOn", ["Depends on", "Needed by"]],
@@ -15,13 +15,13 @@ const LINK_WORDS = new Map([
   ["RelatesTo", ["Relates to", "Relates to"]],
 ]);
 
-export function NodeFacts({ entry }: { entry: Entry }): VNode {
+export function NodeFacts({ entry }: { entry: PageNode }): VNode {
   const { reason, next, spec, fields, evidence } = entry;
   const facts = [
     ["Why", reason],
     ["Next", next && <Advice key="next" text={next} />],
     ["Kind", `${kindOf(entry)}${spec ? ` of ${spec.title}` : ""}`],
-    ["Place", entry.file && <Code key="place" of={placeOf(entry)} />],
+    ["Place", entry.file && <InlineCode key="place" of={placeOf(entry)} />],
     ...fields.map(([name, text]) => [capitalised(name), text] as const),
     ...linksOf(entry),
     ["Evidence", evidence.length > 0 && <Evidence key="evidence" evidence={evidence} />],
@@ -40,7 +40,7 @@ export function NodeFacts({ entry }: { entry: Entry }): VNode {
   );
 }
 
-function linksOf({ id, links }: Entry): [string, string][] {
+function linksOf({ id, links }: PageNode): [string, string][] {
   const named = new Map<string, string>();
   for (const { from, to, type } of links) {
     const name = LINK_WORDS.get(type)?.[from === id ? 0 : 1];
@@ -50,7 +50,7 @@ function linksOf({ id, links }: Entry): [string, string][] {
   return [...named];
 }
 
-function Evidence({ evidence }: Pick<Entry, "evidence">): VNode {
+function Evidence({ evidence }: Pick<PageNode, "evidence">): VNode {
   const failedFirst = evidence.toSorted(
     (a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"),
   );
@@ -62,7 +62,7 @@ function Evidence({ evidence }: Pick<Entry, "evidence">): VNode {
             <li key={index}>
               <Status of={item.outcome} />
               <span>
-                <span class="tag">{item.source}</span> {item.name} <Code of={placeOf(item)} />
+                <span class="tag">{item.source}</span> {item.name} <InlineCode of={placeOf(item)} />
               </span>
             </li>
           ))}

@@ -2,15 +2,15 @@
 
 import { createContext, type VNode } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
-import type { Entry } from "../nodes.js";
+import type { PageNode } from "../nodes.js";
 import { NodeFacts } from "./node-facts.js";
 import { Status } from "./status.js";
 
 /** By the node's key. */
-export const Choice = createContext<{ chosen?: string; choose(key?: string): void }>({ choose() {} });
+export const ChosenNode = createContext<{ chosen?: string; choose(key?: string): void }>({ choose() {} });
 
-export function NodeLink({ entry: { key, id } }: { entry: Entry }): VNode {
-  const { chosen, choose } = useContext(Choice);
+export function NodeLink({ entry: { key, id } }: { entry: PageNode }): VNode {
+  const { chosen, choose } = useContext(ChosenNode);
   return (
     <button type="button" class="plain" aria-expanded={key === chosen} onClick={() => choose(key)}>
       {id}
@@ -18,8 +18,8 @@ export function NodeLink({ entry: { key, id } }: { entry: Entry }): VNode {
   );
 }
 
-export function Panel({ entry, onSearch }: { entry: Entry; onSearch(text: string): void }): VNode {
-  const { choose } = useContext(Choice);
+export function Panel({ entry, onSearch }: { entry: PageNode; onSearch(text: string): void }): VNode {
+  const { choose } = useContext(ChosenNode);
   const panel = useRef<HTMLDivElement>(null);
   const opener = useRef(document.activeElement as HTMLElement | null);
   useLayoutEffect(() => panel.current?.focus({ preventScroll: true }), []);
@@ -43,7 +43,7 @@ export function Panel({ entry, onSearch }: { entry: Entry; onSearch(text: string
       onKeyDown={({ key }) => key === "Escape" && close()}
     >
       <div class="head">
-        <Status of={entry.standing} />
+        <Status of={entry.status} />
         <code class="grows">{entry.id}</code>
         <button type="button" onClick={close}>
           Close

@@ -4,18 +4,22 @@ import type { VNode } from "preact";
 import type { Report } from "../../schema.js";
 import { placeOf } from "../words.js";
 
-export function Code({ of }: { of: string | undefined }): VNode | null {
+export function InlineCode({ of }: { of: string | undefined }): VNode | null {
   return of ? <code>{of}</code> : null;
 }
 
 /** Lackmus writes commands between backticks. */
 export function Advice({ text }: { text: string }): VNode {
   return (
-    <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <Code key={index} of={part} /> : part))}</>
+    <>
+      {text
+        .split(/`([^`\n]+)`/)
+        .map((part, index) => (index % 2 ? <InlineCode key={index} of={part} /> : part))}
+    </>
   );
 }
 
-export function Notes({ notes }: { notes: string[] }): VNode {
+export function NoteList({ notes }: { notes: string[] }): VNode {
   return (
     <>
       {notes.map((note) => (
@@ -32,7 +36,7 @@ export function Problems({ problems }: Pick<Report, "problems">): VNode {
     <>
       {problems.map((problem, index) => (
         <p key={index} class="problem">
-          <Code of={placeOf(problem)} /> {problem.message}
+          <InlineCode of={placeOf(problem)} /> {problem.message}
           <span class="note">
             Fix: <Advice text={problem.fix} />
           </span>

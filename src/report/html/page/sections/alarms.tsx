@@ -23,13 +23,13 @@ export function Alarms({ alarms }: { alarms: ShownAlarm[] }): VNode {
     <div class="card rows">
       <Paged items={alarms}>
         {(shown) =>
-          shown.map(({ key, file, change, protectedAs, detail, isStanding, remark, diff }, index) => (
+          shown.map(({ key, file, change, protectedAs, detail, isActive, remark, diff }, index) => (
             <Fold
               key={key}
               startsOpen={index < OPEN_AT_FIRST}
               summary={
                 <>
-                  <Status of={isStanding ? "needs-person" : ""} word={change} />
+                  <Status of={isActive ? "needs-person" : ""} word={change} />
                   <code class="grows">{file}</code>
                   <span class="note">
                     protected as {protectedAs}

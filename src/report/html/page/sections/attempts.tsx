@@ -1,18 +1,18 @@
 // A loop's attempts: how many criteria passed after each, and what it cost.
 
 import type { VNode } from "preact";
-import type { Attempt, Report } from "../../schema.js";
+import type { Report, ReportAttempt } from "../../schema.js";
 import { Glyph, Status, toneOf } from "../parts/status.js";
 import { Table } from "../parts/table.js";
-import { count, digits, dollars, duration } from "../words.js";
+import { counted, digits, inDollars, shortDuration } from "../words.js";
 
 const MAX_CHARTED = 18;
 const HEAD = ["Attempt", "Verdict", "What the gate found", "Passing", "Files", "Time", "Cost"];
 
-export function Attempts({ report, attempts }: { report: Report; attempts: Attempt[] }): VNode {
+export function AttemptsSection({ report, attempts }: { report: Report; attempts: ReportAttempt[] }): VNode {
   const { costUsd, reason, state } = report;
   const timeMs = attempts.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
-  const cost = typeof costUsd === "number" ? dollars(costUsd) : "no cost reported";
+  const cost = typeof costUsd === "number" ? inDollars(costUsd) : "no cost reported";
   const unjudged = state === "running" ? "working" : "not judged";
   const rows = attempts.map(
     ({ number, role, verdict, summary, passing, required, changedFiles, durationMs, costUsd }) => ({
@@ -22,14 +22,14 @@ export function Attempts({ report, attempts }: { report: Report; attempts: Attem
         summary,
         passing !== undefined && `${digits(passing)} of ${digits(required ?? 0)}`,
         changedFiles,
-        durationMs !== undefined && duration(durationMs),
-        costUsd !== undefined && dollars(costUsd),
+        durationMs !== undefined && shortDuration(durationMs),
+        costUsd !== undefined && inDollars(costUsd),
       ],
     }),
   );
   return (
     <div class="card">
-      <h3>{[count(attempts.length, "attempt"), duration(timeMs), cost].join(" · ")}</h3>
+      <h3>{[counted(attempts.length, "attempt"), shortDuration(timeMs), cost].join(" · ")}</h3>
       {reason && <p class="note">{reason}</p>}
       <Chart attempts={attempts} />
       <Table caption="Each attempt" head={HEAD} rows={rows} layout="attempts" />
@@ -38,7 +38,7 @@ export function Attempts({ report, attempts }: { report: Report; attempts: Attem
 }
 
 /** The table says the same, so the chart is for the eye alone. */
-function Chart({ attempts }: { attempts: Attempt[] }): VNode {
+function Chart({ attempts }: { attempts: ReportAttempt[] }): VNode {
   const most = Math.max(1, ...attempts.map(({ required = 0 }) => required));
   let spent = 0;
   const columns = attempts.map((attempt) => {
@@ -71,7 +71,7 @@ function Chart({ attempts }: { attempts: Attempt[] }): VNode {
           {spent > 0 && (
             <span class="spent">
               <i style={share(soFar, spent)}>
-                <b>{dollars(soFar)}</b>
+                <b>{inDollars(soFar)}</b>
               </i>
             </span>
           )}

@@ -1,12 +1,12 @@
 // Each check with its output, the findings in the graph, and the guard's notes.
 
 import type { VNode } from "preact";
-import type { Check, Report } from "../../schema.js";
+import type { Report, ReportCheck } from "../../schema.js";
 import { Fold } from "../parts/fold.js";
 import { Status } from "../parts/status.js";
 import { Table } from "../parts/table.js";
-import { Code, Notes, Problems } from "../parts/text.js";
-import { duration } from "../words.js";
+import { InlineCode, NoteList, Problems } from "../parts/text.js";
+import { shortDuration } from "../words.js";
 
 export function Checks({ report: { checks, findings, guard } }: { report: Report }): VNode {
   const rows = findings.map((finding) => ({
@@ -29,18 +29,18 @@ export function Checks({ report: { checks, findings, guard } }: { report: Report
       {guard && guard.notes.length > 0 && (
         <div class="card">
           <h3>The guard's notes</h3>
-          <Notes notes={guard.notes} />
+          <NoteList notes={guard.notes} />
         </div>
       )}
     </>
   );
 }
 
-function CheckRow({ check }: { check: Check }): VNode {
+function CheckRow({ check }: { check: ReportCheck }): VNode {
   const { name, kind, verdict, summary, durationMs, problems, output, theorems, twins, replay } = check;
   const rows = theorems.map(({ name, fault, axioms }) => ({
     cells: [
-      <Code key="name" of={name} />,
+      <InlineCode key="name" of={name} />,
       <Status key="state" of={fault ? "failed" : "passed"} word={fault ? "no evidence" : "proved"} />,
       fault ?? `Axioms: ${axioms.join(", ") || "none"}`,
     ],
@@ -52,7 +52,7 @@ function CheckRow({ check }: { check: Check }): VNode {
       <b class="name">{name}</b>
       <span class="grows">{summary}</span>
       <span class="note">
-        {kind}, {duration(durationMs)}
+        {kind}, {shortDuration(durationMs)}
       </span>
     </>
   );

@@ -1,26 +1,32 @@
 // A counterexample step by step, with the model's answer beside the system's.
 
 import type { VNode } from "preact";
-import type { Twin } from "../../schema.js";
-import type { Entry } from "../nodes.js";
+import type { ReportTwin } from "../../schema.js";
+import type { PageNode } from "../nodes.js";
 import type { Named } from "../oracles.js";
 import { Fold } from "../parts/fold.js";
 import { NodeLink } from "../parts/panel.js";
 import { Status } from "../parts/status.js";
 import { Table } from "../parts/table.js";
-import { Code, Notes } from "../parts/text.js";
-import { count } from "../words.js";
+import { InlineCode, NoteList } from "../parts/text.js";
+import { counted } from "../words.js";
 import { Timelines } from "./timelines.js";
 
-type Found = NonNullable<Twin["counterexample"]>;
+type Found = NonNullable<ReportTwin["counterexample"]>;
 
-export function Counterexample({ twin, entries }: { twin: Named<Twin>; entries: Entry[] }): VNode {
+export function CounterexampleCard({
+  twin,
+  entries,
+}: {
+  twin: Named<ReportTwin>;
+  entries: PageNode[];
+}): VNode {
   const { label, summary, transcript, savedAs, report } = twin;
   const found = twin.counterexample as Found;
   const sides = transcript?.isLive ? ["Old system", "New system"] : ["Model", "System"];
   const differences = found.differences.map(({ where, expected, actual }) => ({
     isFault: true,
-    cells: [where, expected, actual].map((text, index) => <Code key={index} of={text} />),
+    cells: [where, expected, actual].map((text, index) => <InlineCode key={index} of={text} />),
   }));
   const breaches = [
     ...found.invariants.map((name) => ["invariant", name]),
@@ -47,7 +53,7 @@ export function Counterexample({ twin, entries }: { twin: Named<Twin>; entries: 
           </div>
         ))}
       </dl>
-      <Notes notes={remarksOn(found, savedAs)} />
+      <NoteList notes={remarksOn(found, savedAs)} />
       <Fold summary="The twin's whole report">
         <pre>{report}</pre>
       </Fold>
@@ -55,14 +61,14 @@ export function Counterexample({ twin, entries }: { twin: Named<Twin>; entries: 
   );
 }
 
-function Steps({ found, transcript }: { found: Found; transcript: Twin["transcript"] }): VNode {
+function Steps({ found, transcript }: { found: Found; transcript: ReportTwin["transcript"] }): VNode {
   const { steps, differences } = found;
-  const blamed = /^answer of step (\d+)/.exec(differences[0]?.where ?? "")?.[1];
+  const failingStep = /^answer of step (\d+)/.exec(differences[0]?.where ?? "")?.[1];
   const lastGroup = steps.at(-1)?.overlap?.group;
   const rows = steps.map(({ operation, args, overlap }, index) => {
     const { args: shown = JSON.stringify(args), model, system } = transcript?.steps[index] ?? {};
     const isLast = index === steps.length - 1 || (overlap !== undefined && overlap.group === lastGroup);
-    const isFault = blamed ? index + 1 === Number(blamed) : isLast;
+    const isFault = failingStep ? index + 1 === Number(failingStep) : isLast;
     const step = (
       <div key="step" class="step">
         <span class="number">{index + 1}</span>
@@ -76,7 +82,10 @@ function Steps({ found, transcript }: { found: Found; transcript: Twin["transcri
       </div>
     );
     const answers = [...(transcript?.isLive ? [] : [model]), system];
-    return { isFault, cells: [step, ...answers.map((text, side) => <Code key={side} of={text ?? "–"} />)] };
+    return {
+      isFault,
+      cells: [step, ...answers.map((text, side) => <InlineCode key={side} of={text ?? "–"} />)],
+    };
   });
   const head = transcript?.isLive
     ? ["Step", "The new system answers"]
@@ -94,7 +103,7 @@ function faultOf({ kind, differences }: Found): string {
 
 function remarksOn({ steps, originalLength, flaky, observersMatter }: Found, savedAs?: string): string[] {
   return [
-    steps.length < originalLength && `Shrunk from ${count(originalLength, "step")}.`,
+    steps.length < originalLength && `Shrunk from ${counted(originalLength, "step")}.`,
     flaky && "It is flaky: it did not fail each time that it was repeated.",
     observersMatter &&
       "It passes when the observers run only at the end, so reading the system seems to change it.",

@@ -1,18 +1,18 @@
 // A replay's differences by route, with the masks and deltas that were in force.
 
 import type { VNode } from "preact";
-import type { Replay } from "../../schema.js";
+import type { ReportReplay } from "../../schema.js";
 import type { Named } from "../oracles.js";
 import { Fold } from "../parts/fold.js";
 import { Paged } from "../parts/paged.js";
 import { Status } from "../parts/status.js";
 import { Table } from "../parts/table.js";
-import { Code, Notes } from "../parts/text.js";
-import { count, digits, placeOf } from "../words.js";
+import { InlineCode, NoteList } from "../parts/text.js";
+import { counted, digits, placeOf } from "../words.js";
 
 const OPEN_AT_FIRST = 3;
 
-export function Parity({ replay }: { replay: Named<Replay> }): VNode {
+export function Parity({ replay }: { replay: Named<ReportReplay> }): VNode {
   const { label, verdict, summary, fields, routes, differences, notes } = replay;
   return (
     <article class="card">
@@ -38,12 +38,12 @@ export function Parity({ replay }: { replay: Named<Replay> }): VNode {
         </Paged>
       </div>
       <Rules {...replay} />
-      <Notes notes={notes} />
+      <NoteList notes={notes} />
     </article>
   );
 }
 
-type RouteProps = Replay["routes"][number] & Pick<Replay, "differences"> & { isEarly: boolean };
+type RouteProps = ReportReplay["routes"][number] & Pick<ReportReplay, "differences"> & { isEarly: boolean };
 
 function Route({ route, exchanges, differing, compared, differences, isEarly }: RouteProps): VNode {
   const [state, word] =
@@ -52,17 +52,17 @@ function Route({ route, exchanges, differing, compared, differences, isEarly }: 
     isFault: true,
     cells: [
       <div key="path">
-        <Code of={path} />
+        <InlineCode of={path} />
         <span class="note">
-          in {count(times, "exchange")}, such as {example.request} ({placeOf(example)})
+          in {counted(times, "exchange")}, such as {example.request} ({placeOf(example)})
         </span>
         {shrunk.length > 0 && (
           <span class="note">Shown by: {shrunk.map(({ request }) => request).join(" → ")}</span>
         )}
       </div>,
-      <Code key="old" of={example.expected} />,
+      <InlineCode key="old" of={example.expected} />,
       <div key="new">
-        <Code of={example.actual} />
+        <InlineCode of={example.actual} />
         <span class="note">{example.note}</span>
       </div>,
     ],
@@ -73,27 +73,27 @@ function Route({ route, exchanges, differing, compared, differences, isEarly }: 
       <code class="grows">{route}</code>
       <span class="note">
         {differing > 0 && `${digits(differing)} of `}
-        {count(exchanges, "exchange")}
+        {counted(exchanges, "exchange")}
       </span>
     </>
   );
   return (
     <Fold summary={summary} startsOpen={isEarly && differing > 0}>
       <Table
-        caption={count(rows.length, "difference")}
+        caption={counted(rows.length, "difference")}
         head={["Path", "Recorded", "Now"]}
         rows={rows}
         layout="sides"
       />
-      {rows.length === 0 && <p class="note">{count(compared, "field")} compared.</p>}
+      {rows.length === 0 && <p class="note">{counted(compared, "field")} compared.</p>}
     </Fold>
   );
 }
 
-function Rules({ masks, deltas }: Replay): VNode {
+function Rules({ masks, deltas }: ReportReplay): VNode {
   const scope = ({ route, path }: { route?: string; path: string }): VNode => (
     <div>
-      <Code of={path} />
+      <InlineCode of={path} />
       <span class="note">on {route ?? "every route"}</span>
     </div>
   );
@@ -108,7 +108,7 @@ function Rules({ masks, deltas }: Replay): VNode {
   const deltaRows = deltas.map((delta) => ({
     cells: [
       scope(delta),
-      <Code key="change" of={`${delta.was} → ${delta.now}${delta.sometimes ? ", sometimes" : ""}`} />,
+      <InlineCode key="change" of={`${delta.was} → ${delta.now}${delta.sometimes ? ", sometimes" : ""}`} />,
       delta.reason,
       <Status
         key="use"

@@ -1,14 +1,14 @@
 // What a twin reached, and what it never did.
 
 import type { VNode } from "preact";
-import type { Twin } from "../../schema.js";
+import type { ReportTwin } from "../../schema.js";
 import type { Named } from "../oracles.js";
 import { Paged } from "../parts/paged.js";
 import { Status } from "../parts/status.js";
-import { Code, Notes, Problems } from "../parts/text.js";
+import { InlineCode, NoteList, Problems } from "../parts/text.js";
 import { digits } from "../words.js";
 
-export function Reach({ twin }: { twin: Named<Twin> }): VNode {
+export function ReachCard({ twin }: { twin: Named<ReportTwin> }): VNode {
   const { label, verdict, summary, reach, problems, notes, counterexample } = twin;
   const reached = Object.entries(reach.outcomes).filter(([, outcomes]) => outcomes.length > 0);
   const most = Math.max(1, ...reached.flatMap(([, outcomes]) => outcomes.map(({ steps }) => steps)));
@@ -30,7 +30,7 @@ export function Reach({ twin }: { twin: Named<Twin> }): VNode {
                 <dt>{operation}</dt>
                 {outcomes.map(({ outcome, steps }) => (
                   <dd key={outcome}>
-                    <Code of={outcome} />
+                    <InlineCode of={outcome} />
                     <span class="meter">
                       <i style={{ width: `${(100 * steps) / most}%` }} />
                     </span>
@@ -54,12 +54,12 @@ export function Reach({ twin }: { twin: Named<Twin> }): VNode {
           ))}
         </div>
       </div>
-      <Notes notes={notes} />
+      <NoteList notes={notes} />
     </article>
   );
 }
 
-function gapsOf({ reach, litmus }: Twin): [title: string, items: string[]][] {
+function gapsOf({ reach, litmus }: ReportTwin): [title: string, items: string[]][] {
   const { outcomes, unreachedCriteria, untakenBranches, uncheckedFields } = reach;
   const unchecked = [...Object.entries(uncheckedFields.answers), ...Object.entries(uncheckedFields.readings)];
   const survivors = litmus.filter(({ fate }) => fate === "survived");
@@ -88,7 +88,7 @@ function Gap({ title, items }: { title: string; items: string[] }): VNode {
           <ul>
             {shown.map((item, index) => (
               <li key={index}>
-                <Code of={item} />
+                <InlineCode of={item} />
               </li>
             ))}
           </ul>

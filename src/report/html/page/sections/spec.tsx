@@ -3,8 +3,8 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { Filters } from "../graph/filters.js";
-import { Graph } from "../graph/graph.js";
-import { byUrgency, type Entry, type Filter, matching } from "../nodes.js";
+import { GraphView } from "../graph/graph.js";
+import { byUrgency, type Filter, matching, type PageNode } from "../nodes.js";
 import { Fold } from "../parts/fold.js";
 import { NodeFacts } from "../parts/node-facts.js";
 import { Paged } from "../parts/paged.js";
@@ -14,7 +14,7 @@ import { digits } from "../words.js";
 const MAX_ID_IN_COLUMN = 24;
 
 interface Props {
-  entries: Entry[];
+  entries: PageNode[];
   filter: Filter;
   onFilter(filter: Filter): void;
 }
@@ -30,7 +30,7 @@ export function Spec({ entries, filter, onFilter }: Props): VNode {
     <>
       <div class="card">
         <Filters entries={entries} found={found.length} filter={filter} onChange={onFilter} />
-        <Graph found={found} />
+        <GraphView found={found} />
       </div>
       <h2>
         Criteria and other nodes <span class="tally">{digits(listed.length)}</span>
@@ -43,8 +43,8 @@ export function Spec({ entries, filter, onFilter }: Props): VNode {
   );
 }
 
-function Row({ entry }: { entry: Entry }): VNode {
-  const { standing, id, title, reason, evidence } = entry;
+function Row({ entry }: { entry: PageNode }): VNode {
+  const { status, id, title, reason, evidence } = entry;
   const sources = [...new Set(evidence.map(({ source }) => source))].map((source) => {
     const outcomes = evidence.filter((item) => item.source === source).map(({ outcome }) => outcome);
     return {
@@ -54,7 +54,7 @@ function Row({ entry }: { entry: Entry }): VNode {
   });
   const summary = (
     <>
-      <Status of={standing} />
+      <Status of={status} />
       {id.length <= MAX_ID_IN_COLUMN && <code class="name">{id}</code>}
       <span class="grows">
         {id.length > MAX_ID_IN_COLUMN && <code class="note">{id}</code>}

@@ -2,9 +2,9 @@
 
 import type { VNode } from "preact";
 import { groupBy } from "../../../../support/lists.js";
-import type { Twin } from "../../schema.js";
+import type { ReportTwin } from "../../schema.js";
 
-export function Timelines({ found }: { found: NonNullable<Twin["counterexample"]> }): VNode {
+export function Timelines({ found }: { found: NonNullable<ReportTwin["counterexample"]> }): VNode {
   const calls = (found.timeline ?? []).flatMap((span) => {
     const { operation, overlap } = found.steps[span.step - 1] ?? {};
     return overlap ? [{ ...span, ...overlap, operation }] : [];

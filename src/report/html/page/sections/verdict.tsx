@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Report } from "../../schema.js";
 import { headlineOf, noticesOn } from "../headline.js";
-import { type Entry, STANDINGS } from "../nodes.js";
+import { type PageNode, STATUSES } from "../nodes.js";
 import { Glyph, Status, toneOf, wordFor } from "../parts/status.js";
 import { Advice, Problems } from "../parts/text.js";
 import { capitalised, digits, moment, shortId } from "../words.js";
@@ -16,14 +16,14 @@ const GUARDS = new Map([
 
 interface Props {
   report: Report;
-  entries: Entry[];
+  entries: PageNode[];
 }
 
-export function Verdict({ report, entries }: Props): VNode {
+export function VerdictSection({ report, entries }: Props): VNode {
   const { verdict, state, problems } = report;
   const summary = report.summary ?? report.twins.map(({ name, summary }) => `${name}: ${summary}`).join("; ");
   // A green that no longer holds must not look like one.
-  const tone = verdict === "green" && report.since ? "open" : toneOf(verdict);
+  const tone = verdict === "green" && report.laterChanges ? "open" : toneOf(verdict);
   return (
     <section id="verdict" class={`verdict ${tone}`} aria-label="Verdict">
       <div aria-live="polite">
@@ -46,22 +46,22 @@ export function Verdict({ report, entries }: Props): VNode {
   );
 }
 
-function Share({ entries }: { entries: Entry[] }): VNode | null {
-  const parts = STANDINGS.toReversed()
-    .map((standing) => ({ standing, size: entries.filter((entry) => entry.standing === standing).length }))
+function Share({ entries }: { entries: PageNode[] }): VNode | null {
+  const parts = STATUSES.toReversed()
+    .map((status) => ({ status, size: entries.filter((entry) => entry.status === status).length }))
     .filter(({ size }) => size > 0);
   if (parts.length === 0) return null;
   return (
     <div class="share">
       <div class="strip" aria-hidden="true">
-        {parts.map(({ standing, size }) => (
-          <span key={standing} class={toneOf(standing)} style={{ flexGrow: size }} />
+        {parts.map(({ status, size }) => (
+          <span key={status} class={toneOf(status)} style={{ flexGrow: size }} />
         ))}
       </div>
       <ul aria-label="Criteria">
-        {parts.map(({ standing, size }) => (
-          <li key={standing}>
-            <Status of={standing} word={`${digits(size)} ${wordFor(standing)}`} />
+        {parts.map(({ status, size }) => (
+          <li key={status}>
+            <Status of={status} word={`${digits(size)} ${wordFor(status)}`} />
           </li>
         ))}
       </ul>

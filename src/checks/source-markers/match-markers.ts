@@ -1,29 +1,30 @@
-// Ties the markers in comments and traits to the cases that ran. Where that is in doubt, a marker counts for nothing.
+// Matches the markers in comments and traits with the cases that ran. A marker whose case is not certain counts for nothing.
 
 import { isAbsolute } from "node:path";
 import type { TiedMarker, UntiedMarker } from "../../core/results/evidence.js";
 import { ANY, isComputed } from "../../source/computed-names.js";
 import type { Declaration } from "../../source/tests.js";
+import { withParents } from "../../source/tests.js";
 import { addTo, groupBy, unique } from "../../support/lists.js";
 import { oneLine, quote, shorten } from "../../support/text.js";
 import { projectFileFinder } from "../reports/files.js";
 import type { TestCase } from "../reports/report.js";
-import { Catalogue, type Declared } from "./catalogue.js";
-import { type Doubt, doubtsUnder } from "./doubts.js";
+import { DeclarationIndex, type Declared } from "./declaration-index.js";
 import {
   endsOfOtherPaths,
   looksLikeTest,
   mayHoldMarkers,
+  type ProjectContext,
+  projectTextOf,
   sourceFilesFor,
-  textOf,
-  type Where,
 } from "./files.js";
+import { type ImpersonationCheck, impersonationCheck } from "./impersonation.js";
 import { type Naming, namingOf } from "./naming.js";
-import { readSource, type Source } from "./source.js";
+import { readSource, type TestSource } from "./source.js";
 
 const SKIPPED = "Its test was skipped, in whole or in part.";
 
-export interface Ties {
+export interface MarkerMatches {
   tied: Map<TestCase, TiedMarker[]>;
   untied: UntiedMarker[];
 }
@@ -35,30 +36,33 @@ interface Candidate {
   origins: Declared[];
 }
 
-export function tieSourceMarkers(tests: TestCase[], context: Where): Ties {
+export function matchSourceMarkers(tests: TestCase[], context: ProjectContext): MarkerMatches {
   const fileOf = certainFileFinder(context, tests);
-  const ties: Ties = { tied: new Map(), untied: [] };
+  const matches: MarkerMatches = { tied: new Map(), untied: [] };
   for (const [naming, sources] of sourcesFor(context, new Set(tests.map(fileOf)))) {
     const candidates = candidatesAmong(tests, fileOf, sources, naming);
-    const doubt = doubtsUnder(context, sources);
+    const impersonation = impersonationCheck(context, sources);
     for (const { file, markers } of sources) {
       for (const { on, isTrait, ...marker } of markers) {
         const own = (typeof on !== "string" && candidates.get(on)) || [];
-        const result = typeof on === "string" ? on : casesOf(on, own, doubt);
-        // A skip holds in doubt too, or else a namesake would lift it.
+        const result = typeof on === "string" ? on : casesOf(on, own, impersonation);
+        // An uncertain skip counts too, or else a second test of that name would lift it.
         if (isSkipped(own)) {
           const reason =
             typeof result === "string" ? `${result} One of its possible cases was skipped.` : SKIPPED;
-          ties.untied.push({ ...marker, file, reason, isSkipped: true });
-        } else if (typeof result === "string") ties.untied.push({ ...marker, file, reason: result });
-        else for (const testCase of result) addTo(ties.tied, testCase, { ...marker, file, isTrait });
+          matches.untied.push({ ...marker, file, reason, isSkipped: true });
+        } else if (typeof result === "string") matches.untied.push({ ...marker, file, reason: result });
+        else for (const testCase of result) addTo(matches.tied, testCase, { ...marker, file, isTrait });
       }
     }
   }
-  return ties;
+  return matches;
 }
 
-function certainFileFinder(where: Where, tests: TestCase[]): (testCase: TestCase) => string | undefined {
+function certainFileFinder(
+  where: ProjectContext,
+  tests: TestCase[],
+): (testCase: TestCase) => string | undefined {
   const inProject = projectFileFinder(where.root);
   const unsure = endsOfOtherPaths(where, unique(tests.map(({ files }) => inProject(files))));
   return ({ files }) => {
@@ -68,21 +72,21 @@ function certainFileFinder(where: Where, tests: TestCase[]): (testCase: TestCase
 }
 
 /** The files with markers, and those that may declare a test of the same name. */
-function sourcesFor(where: Where, reported: Set<string | undefined>): Map<Naming, Source[]> {
+function sourcesFor(where: ProjectContext, reported: Set<string | undefined>): Map<Naming, TestSource[]> {
   const { root } = where;
   const { likely, others } = sourceFilesFor(where, reported);
-  const read = (file: string, naming: Naming): Source =>
-    readSource({ root, file, textOf: (path) => textOf(root, path) }, naming);
+  const read = (file: string, naming: Naming): TestSource =>
+    readSource({ root, file, textOf: (path) => projectTextOf(root, path) }, naming);
   const marked = likely.flatMap((file) => {
     const naming = namingOf(file);
-    return naming && mayHoldMarkers(textOf(root, file)) ? read(file, naming) : [];
+    return naming && mayHoldMarkers(projectTextOf(root, file)) ? read(file, naming) : [];
   });
   const sources = groupBy(marked, ({ naming }) => naming);
   const [done, unlikely] = [new Set(marked.map(({ file }) => file)), new Set(others)];
   for (const file of reported.has(undefined) ? [...likely, ...others] : []) {
     const naming = namingOf(file);
     if (!naming || done.has(file) || !sources.has(naming)) continue;
-    if (!unlikely.has(file) || looksLikeTest(file, textOf(root, file)))
+    if (!unlikely.has(file) || looksLikeTest(file, projectTextOf(root, file)))
       addTo(sources, naming, { ...read(file, naming), markers: [] });
   }
   return sources;
@@ -91,30 +95,34 @@ function sourcesFor(where: Where, reported: Set<string | undefined>): Map<Naming
 function candidatesAmong(
   tests: TestCase[],
   fileOf: (testCase: TestCase) => string | undefined,
-  sources: Source[],
+  sources: TestSource[],
   naming: Naming,
 ): Map<Declaration, Candidate[]> {
-  const catalogue = new Catalogue(sources, naming);
+  const index = new DeclarationIndex(sources, naming);
   const marked = new Set(sources.flatMap(({ markers }) => markers.map(({ on }) => on)));
   const candidates = new Map<Declaration, Candidate[]>();
   for (const testCase of tests) {
     const file = fileOf(testCase);
-    const origins = catalogue.originsOf(testCase, file);
-    for (const declaration of unique(origins.flatMap((origin) => lineageOf(origin.declaration))))
+    const origins = index.originsOf(testCase, file);
+    for (const declaration of unique(origins.flatMap((origin) => withParents(origin.declaration))))
       if (marked.has(declaration)) addTo(candidates, declaration, { testCase, file, origins });
   }
   return candidates;
 }
 
 /** The cases that a marker on `declaration` counts for, or why there are none. */
-function casesOf(declaration: Declaration, candidates: Candidate[], doubt: Doubt): TestCase[] | string {
+function casesOf(
+  declaration: Declaration,
+  candidates: Candidate[],
+  impersonation: ImpersonationCheck,
+): TestCase[] | string {
   const name = quote(shorten(oneLine(declaration.path.at(-1)?.replaceAll(ANY, "…") ?? ""), 120));
   if (isComputed(declaration.path)) return "The name of its test is computed, so any case could be meant.";
   if (candidates.length === 0) return `The report has no case for ${name}.`;
   for (const { file, origins } of candidates) {
-    const rival = origins.find((origin) => !lineageOf(origin.declaration).includes(declaration));
+    const rival = origins.find((origin) => !withParents(origin.declaration).includes(declaration));
     if (rival) return `The report does not tell ${name} from another test in ${rival.source.file}.`;
-    const reason = file === undefined ? origins.map(doubt).find(Boolean) : undefined;
+    const reason = file === undefined ? origins.map(impersonation).find(Boolean) : undefined;
     if (reason) return reason;
   }
   return candidates.map(({ testCase }) => testCase);
@@ -125,8 +133,4 @@ function isSkipped(candidates: Candidate[]): boolean {
   const has = (outcome: TestCase["outcome"]): boolean =>
     candidates.some(({ testCase }) => testCase.outcome === outcome);
   return has("skipped") && !has("failed");
-}
-
-function lineageOf(declaration: Declaration | undefined): Declaration[] {
-  return declaration ? [declaration, ...lineageOf(declaration.parent)] : [];
 }

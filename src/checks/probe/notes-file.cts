@@ -1,25 +1,25 @@
-// Appends notes to the check's journal, with functions taken before a test can mock them.
+// Appends notes to the file that the check reads afterwards, with functions taken before a test can mock them.
 
-import type { Remark, Settings, Signal } from "./notes.js";
+import type { CanaryEvent, ProbeSettings, RunnerEvent } from "./notes.js";
 
 const { openSync, readFileSync, writeSync }: typeof import("node:fs") = require("node:fs");
 const { stringify } = JSON;
 const { random } = Math;
 
-export const settings: Settings = JSON.parse(process.env.LACKMUS_PROBE ?? "{}");
+export const settings: ProbeSettings = JSON.parse(process.env.LACKMUS_PROBE ?? "{}");
 let descriptor: number | undefined;
 let id = "";
 let currentFile: () => string | undefined = () => undefined;
 
 /** The notes that follow are about this runner or test file. Gives a function that returns to it. */
-export function begin(file: typeof currentFile = () => undefined): () => void {
+export function beginNotes(file: typeof currentFile = () => undefined): () => void {
   const ownId = random().toString(36);
   const resume = (): void => {
     id = ownId;
     currentFile = file;
   };
   resume();
-  note({ kind: "start" });
+  writeNote({ kind: "start" });
   return resume;
 }
 
@@ -27,17 +27,17 @@ export function testFile(): string | undefined {
   return currentFile();
 }
 
-export function note(remark: Remark): void {
-  append({ ...remark, id, file: currentFile() });
+export function writeNote(event: CanaryEvent): void {
+  append({ ...event, id, file: currentFile() });
 }
 
-export function signal(fact: Signal): void {
-  append(fact);
+export function writeEvent(event: RunnerEvent): void {
+  append(event);
 }
 
 function append(entry: object): void {
   try {
-    descriptor ??= openSync(settings.journal, "a");
+    descriptor ??= openSync(settings.notesFile, "a");
     writeSync(descriptor, `${stringify(entry)}\n`);
   } catch {
     // The check notices the silence.
@@ -45,7 +45,7 @@ function append(entry: object): void {
 }
 
 /** What a test starts is its own affair: it may exit, be killed, or be a runner whose tests fail. */
-export function spareChildren(): void {
+export function removeProbeFromEnv(): void {
   const { env } = process;
   delete env.LACKMUS_PROBE;
   for (const [name, ours] of Object.entries(settings.env ?? {})) {
@@ -55,7 +55,7 @@ export function spareChildren(): void {
   }
 }
 
-export function textOf(file: string | undefined): string {
+export function sourceTextOf(file: string | undefined): string {
   try {
     return readFileSync(file ?? "", "utf8");
   } catch {

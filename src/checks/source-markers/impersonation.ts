@@ -4,14 +4,17 @@ import { join, relative } from "node:path";
 import { belongsToTests } from "../../guard/protected/naming.js";
 import type { Declaration } from "../../source/tests.js";
 import { addTo } from "../../support/lists.js";
-import type { Declared } from "./catalogue.js";
-import type { Where } from "./files.js";
-import type { Source } from "./source.js";
+import type { Declared } from "./declaration-index.js";
+import type { ProjectContext } from "./files.js";
+import type { TestSource } from "./source.js";
 
 /** Says why a declaration may not be the one that ran, where the report names no file. */
-export type Doubt = (declared: Declared) => string | undefined;
+export type ImpersonationCheck = (declared: Declared) => string | undefined;
 
-export function doubtsUnder({ root, isolation }: Where, sources: Source[]): Doubt {
+export function impersonationCheck(
+  { root, isolation }: ProjectContext,
+  sources: TestSource[],
+): ImpersonationCheck {
   const guarded = isolation?.fileTrust?.guarded ?? [];
   // Where no test is protected, the author could as well add a marked test.
   if (!guarded.some((path) => belongsToTests(relative(root, path)))) return () => undefined;

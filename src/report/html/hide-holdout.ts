@@ -9,7 +9,7 @@ interface Result {
   nodes?: Pick<JudgedNode, "convergence" | "evidence" | "reason" | "next">[];
 }
 
-export function withHoldoutVeiled<Json extends object>(json: Json): Json {
+export function withoutHoldoutDetails<Json extends object>(json: Json): Json {
   const { checks = [], nodes = [] }: Result = json;
   const holdout = checks.find(({ kind, output }) => kind === "holdout" && output !== undefined);
   if (!holdout) return json;

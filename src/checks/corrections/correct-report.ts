@@ -1,19 +1,19 @@
 // Corrects a report by what the runner knows and does not write there: expected failures, retries and early exits.
 
 import type { CheckContext } from "../context.js";
-import type { EarlyExit, Signal } from "../probe/notes.js";
+import type { EarlyExit, RunnerEvent } from "../probe/notes.js";
 import { projectFileFinder } from "../reports/files.js";
 import { isFileName, type TestCase, type TestReport } from "../reports/report.js";
-import { applyCaveats } from "./caveats.js";
-import { goObjections } from "./go.js";
-import { earlyExit, type Objection } from "./objection.js";
-import { pytestObjections } from "./pytest.js";
+import { applyFalsePasses } from "./false-passes.js";
+import { goFaults } from "./go.js";
+import { earlyExit, type HiddenFault } from "./hidden-fault.js";
+import { pytestFaults } from "./pytest.js";
 import { readUnobserved } from "./unobserved.js";
 
-export type { Objection };
+export type { HiddenFault };
 
-interface Heard {
-  signals: Signal[];
+interface RunnerOutput {
+  events: RunnerEvent[];
   /** The end of what the command printed. */
   output: string;
   /** Where gotestsum was told to write its events. */
@@ -23,29 +23,29 @@ interface Heard {
 type FileFinder = ReturnType<typeof projectFileFinder>;
 
 /** Changes the cases of `report`. */
-export async function heedSignals(
+export async function correctReport(
   report: TestReport,
-  { signals, output, goEvents }: Heard,
+  { events, output, goEvents }: RunnerOutput,
   context: CheckContext,
-): Promise<Objection[]> {
+): Promise<HiddenFault[]> {
   const inProject = projectFileFinder(context.root);
-  applyCaveats(
+  applyFalsePasses(
     report.cases,
-    signals.filter((signal) => signal.kind === "caveat"),
+    events.filter((event) => event.kind === "false-pass"),
   );
-  const exits = signals.filter((signal) => signal.kind === "exited-early");
-  const observed = signals.filter((signal) => signal.kind === "observed").map(({ file }) => file);
+  const exits = events.filter((event) => event.kind === "exited-early");
+  const observed = events.filter((event) => event.kind === "observed").map(({ file }) => file);
   return [
     ...earlyExitsAmong(exits, report, inProject),
-    ...(signals.some(({ kind }) => kind === "focused") ? [focusIn(context)] : []),
+    ...(events.some(({ kind }) => kind === "focused") ? [focusIn(context)] : []),
     ...(await readUnobserved(report.cases, observed, context)),
-    ...(await goObjections(goEvents, context)),
-    ...pytestObjections(output, context),
+    ...(await goFaults(goEvents, context)),
+    ...pytestFaults(output, context),
   ];
 }
 
 /** node:test reports such a file as a case that passed. One that crashed has a failed case, which says more. */
-function earlyExitsAmong(exits: EarlyExit[], report: TestReport, inProject: FileFinder): Objection[] {
+function earlyExitsAmong(exits: EarlyExit[], report: TestReport, inProject: FileFinder): HiddenFault[] {
   if (exits.length === 0) return [];
   const exited = new Set(exits.flatMap(({ file }) => inProject([file]) ?? []));
   const fileOf = ({ name }: TestCase): string => (isFileName(name) && inProject([name])) || "";
@@ -54,7 +54,7 @@ function earlyExitsAmong(exits: EarlyExit[], report: TestReport, inProject: File
   return exits.filter(({ file }) => !crashed.has(inProject([file]))).map((exit) => exitOf(exit, inProject));
 }
 
-function exitOf({ file, culprit }: EarlyExit, inProject: FileFinder): Objection {
+function exitOf({ file, culprit }: EarlyExit, inProject: FileFinder): HiddenFault {
   const [test, by] = [inProject([file]), inProject([culprit])];
   return earlyExit({
     file: by ?? test,
@@ -63,7 +63,7 @@ function exitOf({ file, culprit }: EarlyExit, inProject: FileFinder): Objection 
   });
 }
 
-function focusIn(context: CheckContext): Objection {
+function focusIn(context: CheckContext): HiddenFault {
   const message = "A test or suite is marked `only`, so the runner left the others out.";
   return {
     fault: "tests-focused",

@@ -5,10 +5,10 @@ import { ANY, isComputed, matchesPieces } from "../../source/computed-names.js";
 import type { Declaration } from "../../source/tests.js";
 import { addTo } from "../../support/lists.js";
 import { type Naming, namingOf } from "./naming.js";
-import type { Source } from "./source.js";
+import type { TestSource } from "./source.js";
 
 export interface Declared {
-  source: Source;
+  source: TestSource;
   declaration: Declaration;
 }
 
@@ -17,14 +17,14 @@ interface Pattern extends Declared {
   pieces: string[];
 }
 
-export class Catalogue {
+export class DeclarationIndex {
   readonly #naming: Naming;
   readonly #exact = new Map<string, Declared[]>();
   /** By their first piece, so that a case is not tried against all of them. */
   readonly #patterns = new Map<string, Pattern[]>();
   readonly #startLengths = new Set<number>();
 
-  constructor(sources: Source[], naming: Naming) {
+  constructor(sources: TestSource[], naming: Naming) {
     this.#naming = naming;
     for (const source of sources)
       for (const [declaration, keys] of source.keys)
@@ -66,7 +66,7 @@ export class Catalogue {
 }
 
 /** A runner that works in a subfolder gives the end of the file's path. A title may only look like one. */
-function fitsHints({ file }: Source, { name, files = [] }: ReportedName): boolean {
+function fitsHints({ file }: TestSource, { name, files = [] }: ReportedName): boolean {
   const hints = files.filter((hint) => namingOf(hint) === namingOf(file) && !name.endsWith(hint.trim()));
   return hints.length === 0 || hints.some((hint) => `/${file}`.endsWith(`/${hint.replaceAll("\\", "/")}`));
 }

@@ -1,7 +1,7 @@
 // jest-junit and Node's own JUnit reporter write some tests as passed that did not. This finds the traces.
 
-import type { Element } from "./elements.js";
-import { distrust, EXPECTED_TO_FAIL, showsFailure, type TestCase, type TestReport } from "./report.js";
+import type { XmlElement } from "./elements.js";
+import { countAsSkipped, EXPECTED_TO_FAIL, showsFailure, type TestCase, type TestReport } from "./report.js";
 
 /** In this order; it gives jest-junit away when its report has been renamed. */
 const JEST_SUITE_ATTRIBUTES = "name,errors,failures,skipped,timestamp,time,tests";
@@ -11,35 +11,35 @@ const MAY_BE_TODO =
 const MAY_BE_IN_SKIPPED =
   "A test with subtests was skipped, and Node's reporter does not say which; `--test-reporter={node-reporter}` does.";
 
-export function isFromJest(suite: Element, root = suite): boolean {
+export function isFromJest(suite: XmlElement, root = suite): boolean {
   return (
     root.attributes.name === "jest tests" || Object.keys(suite.attributes).join() === JEST_SUITE_ATTRIBUTES
   );
 }
 
-export function isFromNode({ attributes }: Element): boolean {
+export function isFromNode({ attributes }: XmlElement): boolean {
   return Object.keys(attributes).join().startsWith(NODE_SUITE_ATTRIBUTES);
 }
 
-export class JestLosses {
+export class JestQuirks {
   /** Of the open suite. */
   #cases = 0;
   readonly #instant: TestCase[] = [];
 
-  add(testCase: TestCase, { attributes }: Element): void {
+  add(testCase: TestCase, { attributes }: XmlElement): void {
     this.#cases++;
     if (!(Number(attributes.time) > 0)) this.#instant.push(testCase);
   }
 
   /** The only traces of a todo are that it took no time, and that its suite has more cases than it counts. */
-  endSuite({ attributes }: Element): void {
+  endSuite({ attributes }: XmlElement): void {
     const instant = this.#instant.splice(0);
-    if (this.#cases > Number(attributes.tests)) distrust(instant, MAY_BE_TODO);
+    if (this.#cases > Number(attributes.tests)) countAsSkipped(instant, MAY_BE_TODO);
     this.#cases = 0;
   }
 }
 
-export class NodeLosses {
+export class NodeQuirks {
   readonly subtests: TestCase[] = [];
   readonly todos: TestCase[] = [];
   readonly #totals = new Map<string, number>();
@@ -58,8 +58,8 @@ export class NodeLosses {
       for (const todo of this.todos)
         if (todo.outcome === "failed") Object.assign(todo, { outcome: "skipped", message: EXPECTED_TO_FAIL });
     const skipsShown = report.cases.filter(({ outcome }) => outcome !== "passed").length;
-    if (this.#totals.get("tests") === 0) distrust(report.cases, "It is a describe with no test in it.");
-    else if (total("skipped") + total("todo") > skipsShown) distrust(this.subtests, MAY_BE_IN_SKIPPED);
+    if (this.#totals.get("tests") === 0) countAsSkipped(report.cases, "It is a describe with no test in it.");
+    else if (total("skipped") + total("todo") > skipsShown) countAsSkipped(this.subtests, MAY_BE_IN_SKIPPED);
     if (total("fail") + total("cancelled") > 0 && !showsFailure(report))
       report.suiteErrors.push(
         "a test with subtests: Node's reporter counts its failure, and does not name it",

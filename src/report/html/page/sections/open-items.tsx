@@ -1,13 +1,13 @@
 // Two short lists under the verdict: what is not done, and what only a person can decide.
 
 import type { VNode } from "preact";
-import type { Check, Report } from "../../schema.js";
-import { byUrgency, type Entry, isOpen } from "../nodes.js";
-import { alarmsIn, replaysIn, twinsIn } from "../oracles.js";
+import type { Report, ReportCheck } from "../../schema.js";
+import { byUrgency, needsWork, type PageNode } from "../nodes.js";
+import { alarmsIn, replaysIn, twinsInReport } from "../oracles.js";
 import { Paged } from "../parts/paged.js";
 import { NodeLink } from "../parts/panel.js";
 import { Status } from "../parts/status.js";
-import { capitalised, count } from "../words.js";
+import { capitalised, counted } from "../words.js";
 
 const FIRST_SHOWN = 4;
 
@@ -20,12 +20,12 @@ interface Item {
   section?: string;
 }
 
-export function Agenda({ report, entries }: { report: Report; entries: Entry[] }): VNode | null {
+export function OpenItems({ report, entries }: { report: Report; entries: PageNode[] }): VNode | null {
   const [open, questions] = [openIn(report, entries), questionsIn(report, entries)];
   // Where nothing was measured, "nothing is open" would mislead.
   if (open.length + questions.length === 0 && report.verdict !== "green") return null;
   return (
-    <div class="agenda">
+    <div class="open-items">
       <List id="open" title="Not done" items={open} otherwise="Nothing that was measured is open." />
       <List
         id="judgement"
@@ -38,7 +38,7 @@ export function Agenda({ report, entries }: { report: Report; entries: Entry[] }
   );
 }
 
-function openIn({ checks, findings, twins, replay }: Report, entries: Entry[]): Item[] {
+function openIn({ checks, findings, twins, replay }: Report, entries: PageNode[]): Item[] {
   const runs = [
     ...checks.map((check) => ({ ...check, title: `The check “${check.name}”`, section: sectionOf(check) })),
     ...twins.map((twin) => ({ ...twin, title: `The twin “${twin.name}”`, section: "reach" })),
@@ -51,15 +51,15 @@ function openIn({ checks, findings, twins, replay }: Report, entries: Entry[]): 
     ...findings
       .filter(({ severity }) => severity === "error")
       .map(({ id, message }) => ({ state: "error", title: id, text: message, section: "checks" })),
-    ...byUrgency(entries.filter(isOpen)).map((entry) => ({
-      state: entry.standing,
+    ...byUrgency(entries.filter(needsWork)).map((entry) => ({
+      state: entry.status,
       title: <NodeLink entry={entry} />,
       text: entry.title || (entry.reason ?? ""),
     })),
   ];
 }
 
-function sectionOf({ twins, replay }: Check): string {
+function sectionOf({ twins, replay }: ReportCheck): string {
   return twins.some(({ counterexample }) => counterexample)
     ? "counterexamples"
     : replay
@@ -67,7 +67,7 @@ function sectionOf({ twins, replay }: Check): string {
       : "checks";
 }
 
-function questionsIn(report: Report, entries: Entry[]): Item[] {
+function questionsIn(report: Report, entries: PageNode[]): Item[] {
   const ask = (word: string, title: Item["title"], text: string, section?: string): Item => ({
     state: "needs-person",
     word,
@@ -77,7 +77,7 @@ function questionsIn(report: Report, entries: Entry[]): Item[] {
   });
   const { stop, reason = "", attempts } = report;
   const alarms = alarmsIn(report);
-  const undone = alarms.filter(({ isStanding, remark }) => !isStanding && remark !== "approved").length;
+  const undone = alarms.filter(({ isActive, remark }) => !isActive && remark !== "approved").length;
   return [
     ...(stop === "asked"
       ? [ask("question", "The agent asks", attempts?.at(-1)?.question || reason, "attempts")]
@@ -86,7 +86,7 @@ function questionsIn(report: Report, entries: Entry[]): Item[] {
       ? []
       : [ask("loop", `It stopped: ${stop}`, reason, attempts?.length ? "attempts" : undefined)]),
     ...alarms
-      .filter(({ isStanding }) => isStanding)
+      .filter(({ isActive }) => isActive)
       .map(({ file, change, protectedAs }) =>
         ask(
           "alarm",
@@ -99,7 +99,7 @@ function questionsIn(report: Report, entries: Entry[]): Item[] {
       ? [
           ask(
             "alarm",
-            `${count(undone, "alarm")} in earlier attempts`,
+            `${counted(undone, "alarm")} in earlier attempts`,
             "The agent changed what judges it. That was undone.",
             "alarms",
           ),
@@ -113,7 +113,7 @@ function questionsIn(report: Report, entries: Entry[]): Item[] {
       .map(({ kind, name, file }) =>
         ask(kind, name, `It is not as at the base${file ? `, in ${file}` : ""}. Is that intended?`, "checks"),
       ),
-    ...twinsIn(report)
+    ...twinsInReport(report)
       .filter(({ counterexample }) => counterexample?.kind === "divergence")
       .map(({ label, transcript }) => {
         const text = transcript?.isLive
@@ -126,7 +126,7 @@ function questionsIn(report: Report, entries: Entry[]): Item[] {
       .map(({ label, differences }) =>
         ask(
           "parity",
-          `${count(differences.length, "difference")} in “${label}”`,
+          `${counted(differences.length, "difference")} in “${label}”`,
           "If one is intended, add a delta for it.",
           "parity",
         ),

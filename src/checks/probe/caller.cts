@@ -1,6 +1,6 @@
 // Tells from the stack whose code is acting: the tests' and their packages', or the code under test.
 
-import { settings, testFile, textOf } from "./journal.cjs";
+import { settings, sourceTextOf, testFile } from "./notes-file.cjs";
 
 const { relative }: typeof import("node:path") = require("node:path");
 const { fileURLToPath }: typeof import("node:url") = require("node:url");
@@ -13,9 +13,9 @@ const MAX_FRAMES = 50;
 const RealError = Error;
 const setupFiles = new Set<string>();
 // Read now, before the judged code can add to it.
-const oldTestCode = settings.oldTestCode && new Set(textOf(settings.oldTestCode).split("\0"));
+const oldTestCode = settings.oldTestCode && new Set(sourceTextOf(settings.oldTestCode).split("\0"));
 
-export interface Blame {
+export interface Caller {
   /** The nearest file on the stack that is neither Node's nor a package's. */
   culprit?: string;
   isTrusted: boolean;
@@ -27,7 +27,7 @@ interface Frame {
   offset: number;
 }
 
-export function blame(): Blame {
+export function findCaller(): Caller {
   const files = callers();
   const loader = files.findIndex((file) => LOADER.test(file));
   const acting = files.slice(0, loader < 0 ? undefined : loader).filter((file) => file.startsWith("/"));

@@ -3,7 +3,7 @@
 import { createReadStream, lstatSync } from "node:fs";
 import { resolve } from "node:path";
 import type { CheckContext } from "../context.js";
-import { earlyExit, type Objection } from "./objection.js";
+import { earlyExit, type HiddenFault } from "./hidden-fault.js";
 
 /** A binary that ran to its end prints the first. `go test` adds the second to any that exited with 0. */
 const FINISHED = /PASS\\n"/;
@@ -11,12 +11,12 @@ const ACCEPTED = /"Output":"ok {2}\\t([^\\]+)/;
 const PACKAGE = /"Package":"([^"]+)"/;
 
 /** `events` is a file of `go test -json`. */
-export async function goObjections(events: string | undefined, context: CheckContext): Promise<Objection[]> {
+export async function goFaults(events: string | undefined, context: CheckContext): Promise<HiddenFault[]> {
   const path = events && resolve(context.root, events);
   if (!path || !lstatSync(path, { throwIfNoEntry: false })?.isFile()) return [];
   const { createInterface } = await import("node:readline");
   const finished = new Set<string | undefined>();
-  const objections: Objection[] = [];
+  const faults: HiddenFault[] = [];
   for await (const line of createInterface({ input: createReadStream(path) })) {
     if (FINISHED.test(line)) finished.add(PACKAGE.exec(line)?.[1]);
     const name = ACCEPTED.exec(line)?.[1];
@@ -24,7 +24,7 @@ export async function goObjections(events: string | undefined, context: CheckCon
     const message = `The test binary of the Go package ${name} exited with 0 before its tests had run to their end.`;
     const fix =
       "Call no os.Exit in an init function, nor in TestMain before m.Run. To leave tests out, call t.Skip.";
-    objections.push(earlyExit({ ...context.placeOf("run"), message, fix }));
+    faults.push(earlyExit({ ...context.placeOf("run"), message, fix }));
   }
-  return objections;
+  return faults;
 }

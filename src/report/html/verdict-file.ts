@@ -21,21 +21,21 @@ import { isWithin } from "../../support/paths.js";
 import { folderNameOf, stateHome, whereItWouldLie } from "../../support/state.js";
 import { withTempFile } from "../../support/temp-file.js";
 
-export const KEPT_FORMAT_VERSION = 1;
+export const VERDICT_FILE_VERSION = 1;
 const FILE = "last-verdict.json";
 /** A CI server may give each run a folder of its own. */
 const MAX_PROJECTS = 100;
 
 /** Beside the project's journals; or in the temporary folder, where the home is of no use, as in many containers. */
-export function keptFileOf({ disk, prefix }: Workspace): string | undefined {
+export function verdictFileOf({ disk, prefix }: Workspace): string | undefined {
   const name = folderNameOf(disk.pathOf(prefix));
   const isUsable = (home: string): boolean => {
     const { real, existing } = whereItWouldLie(join(home, name));
     return !isWithin(disk.top, real) && isWritable(existing);
   };
-  const spare = join(tmpdir(), `lackmus-state-${process.getuid?.() ?? "user"}`);
+  const fallback = join(tmpdir(), `lackmus-state-${process.getuid?.() ?? "user"}`);
   const own = stateHomeIfAny();
-  const home = own && isUsable(own) ? own : isUsable(spare) && isOursOrFree(spare) && spare;
+  const home = own && isUsable(own) ? own : isUsable(fallback) && isOursOrFree(fallback) && fallback;
   return home ? join(home, name, FILE) : undefined;
 }
 
@@ -49,12 +49,12 @@ function stateHomeIfAny(): string | undefined {
 }
 
 /** If the new one cannot be written, the old one goes, since it is no longer the last. */
-export function writeKept(file: string, kept: object): void {
+export function writeVerdictFile(file: string, stored: object): void {
   const isFirst = !exists(file);
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     withTempFile(file, (temp) => {
-      for (const piece of jsonInPieces({ version: KEPT_FORMAT_VERSION, ...concealData(kept) }, ""))
+      for (const piece of jsonInPieces({ version: VERDICT_FILE_VERSION, ...concealData(stored) }, ""))
         appendFileSync(temp, piece, { mode: 0o600 });
       renameSync(temp, file);
     });
@@ -66,13 +66,13 @@ export function writeKept(file: string, kept: object): void {
 }
 
 function dropOldest(home: string): void {
-  const kept = itemsIn(home)
+  const stored = itemsIn(home)
     .filter((item) => item.isDirectory())
     .flatMap(({ name }) => {
       const file = join(home, name, FILE);
       return exists(file) ? { file, timeMs: lstatSync(file).mtimeMs } : [];
     });
-  for (const { file } of kept.sort((a, b) => b.timeMs - a.timeMs).slice(MAX_PROJECTS)) {
+  for (const { file } of stored.sort((a, b) => b.timeMs - a.timeMs).slice(MAX_PROJECTS)) {
     rmSync(file, { force: true });
     // Journals stay.
     if (itemsIn(dirname(file)).length === 0) rmdirSync(dirname(file));

@@ -11,7 +11,7 @@ import { idOf } from "../../guard/trees/tree.js";
 import { unique } from "../../support/lists.js";
 import { folderOf, isWithin, seenFrom } from "../../support/paths.js";
 import { isReportFile } from "./report-file.js";
-import type { KeptFiles, Report } from "./schema.js";
+import type { Report, StoredFiles } from "./schema.js";
 
 const MAX_NAMED = 5;
 const SHA1_DIGITS = 40;
@@ -27,26 +27,26 @@ const SAVED_BY_TWIN = /\.counterexamples$/;
 const DOCUMENT = /\.(mdx?|markdown|feature|lean)$/;
 const SETTINGS = /(^|\/)\.env(\.[^/]*)?$/;
 
-export function changesSince(
+export function laterChangesOf(
   report: Report,
-  kept: KeptFiles | undefined,
+  stored: StoredFiles | undefined,
   workspace: Workspace,
-): Report["since"] {
+): Report["laterChanges"] {
   const { startedAt, measuredAt, commit, guard, state } = report;
   if (state !== "ended" || startedAt === undefined || measuredAt === undefined) return undefined;
-  if (!kept && guard?.hash === contentHashOf(workspace)) return undefined;
+  if (!stored && guard?.hash === contentHashOf(workspace)) return undefined;
   const times = { startedMs: Date.parse(startedAt), endedMs: Date.parse(measuredAt) };
-  const files = changedFiles(kept ?? { ids: {}, edited: [], outputs: [] }, times, workspace)
+  const files = changedFiles(stored ?? { ids: {}, edited: [], outputs: [] }, times, workspace)
     .map((path) => seenFrom(workspace.prefix, path))
     .sort();
   const head = headOf(workspace.disk.top);
   // Without its files, only the hash shows that one of them is gone.
-  if (files.length === 0 && (kept || (!guard && head === commit))) return undefined;
+  if (files.length === 0 && (stored || (!guard && head === commit))) return undefined;
   return { ...(head !== commit && { commit: head }), files: files.slice(0, MAX_NAMED), count: files.length };
 }
 
 function changedFiles(
-  { ids, edited, outputs }: KeptFiles,
+  { ids, edited, outputs }: StoredFiles,
   { startedMs, endedMs }: { startedMs: number; endedMs: number },
   { disk: { top }, prefix }: Workspace,
 ): string[] {

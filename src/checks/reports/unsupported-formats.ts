@@ -3,7 +3,7 @@
 const DOTNET = "use `dotnet test --logger trx --results-directory {report}`";
 const GO = "use `gotestsum --junitfile {report}`";
 
-const FOREIGN: [start: RegExp, format: string, instead: string][] = [
+const FORMATS: [start: RegExp, format: string, instead: string][] = [
   [/^<(test-run|test-results)$/, "NUnit's XML", DOTNET],
   [/^<(assemblies|assembly)$/, "xUnit's own XML", DOTNET],
   [/^<testng-results$/, "TestNG's XML", 'list the TEST-*.xml files that it also writes in "reports"'],
@@ -35,7 +35,7 @@ const FOREIGN: [start: RegExp, format: string, instead: string][] = [
 ];
 
 /** `start` is a report's first text, or "<" and the name of its root element. */
-export function foreignFormat(start: string): string | undefined {
-  const [, format, instead] = FOREIGN.find(([pattern]) => pattern.test(start)) ?? [];
+export function unsupportedFormat(start: string): string | undefined {
+  const [, format, instead] = FORMATS.find(([pattern]) => pattern.test(start)) ?? [];
   return format && `is ${format}, which Lackmus does not read (${instead})`;
 }

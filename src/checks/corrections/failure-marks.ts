@@ -6,7 +6,7 @@ import { fullNameOf, isFromJestJunit, spaced } from "../reports/names.js";
 import type { TestCase } from "../reports/report.js";
 
 /** Where several fit equally well and differ, the case may be either. */
-export function markOf(test: TestCase, declared: DeclaredTest[]): FailureMark {
+export function failureMarkOf(test: TestCase, declared: DeclaredTest[]): FailureMark {
   const names = fullNameOf(test);
   const whole = spaced(names);
   // A helper may declare a test inside any suite.

@@ -6,11 +6,11 @@ import { addTo, groupBy, unique } from "../../support/lists.js";
 import type { CheckContext } from "../context.js";
 import { projectFileFinder } from "../reports/files.js";
 import { isFromJestJunit, isIn, SCRIPT_FILE } from "../reports/names.js";
-import { distrust, EXPECTED_TO_FAIL, type TestCase } from "../reports/report.js";
-import { filesIn, textOf } from "../source-markers/files.js";
-import type { Objection } from "./objection.js";
+import { countAsSkipped, EXPECTED_TO_FAIL, type TestCase } from "../reports/report.js";
+import { filesIn, projectTextOf } from "../source-markers/files.js";
+import type { HiddenFault } from "./hidden-fault.js";
 
-/** Spares the parsing of a file that has such a word only in a title. */
+/** Avoids parsing a file that has such a word only in a title. */
 const MAY_HOLD_MARK =
   /(\.\s*|\[["'`])(failing|failingIf|fails|expectFailure)\b|[{,]\s*["']?(failing|fails|expectFailure)["']?\s*[:,}]/;
 const MAY_BE_MARKED =
@@ -24,7 +24,7 @@ export async function readUnobserved(
   cases: TestCase[],
   observed: string[],
   context: CheckContext,
-): Promise<Objection[]> {
+): Promise<HiddenFault[]> {
   const observedFilesOf = finderAmong(observed);
   const isUnobserved = (test: TestCase): boolean =>
     hasScript(test) ? observedFilesOf(test).length === 0 : isFromJestJunit(test) && observed.length === 0;
@@ -34,12 +34,12 @@ export async function readUnobserved(
   const inProject = projectFileFinder(context.root);
   const reported = unobserved.flatMap(({ files }) => inProject(files) ?? []);
   const scripts = unique([...reported, ...filesIn(context)]).filter((file) => SCRIPT_FILE.test(file));
-  const marked = scripts.filter((file) => MAY_HOLD_MARK.test(textOf(context.root, file)));
+  const marked = scripts.filter((file) => MAY_HOLD_MARK.test(projectTextOf(context.root, file)));
   const filesOf = finderAmong(scripts);
   const passes: Passes = new Map();
   for (const test of unobserved)
     for (const file of hasScript(test) ? filesOf(test) : marked) addTo(passes, file, test);
-  await distrustMarked(passes, marked, context.root);
+  await skipMarked(passes, marked, context.root);
   return silentFilesAmong(passes, context.root);
 }
 
@@ -59,19 +59,19 @@ function finderAmong(files: string[]): (test: TestCase) => string[] {
   };
 }
 
-async function distrustMarked(passes: Passes, marked: string[], root: string): Promise<void> {
+async function skipMarked(passes: Passes, marked: string[], root: string): Promise<void> {
   if (passes.size === 0 || marked.length === 0) return;
-  const [{ expectedFailuresIn }, { markOf }] = await Promise.all([
+  const [{ expectedFailuresIn }, { failureMarkOf }] = await Promise.all([
     import("../../source/expected-failures.js"),
-    import("./marks.js"),
+    import("./failure-marks.js"),
   ]);
   const helpers = marked.map((file) => ({
     file,
-    ...expectedFailuresIn(file, textOf(root, file), new Map()),
+    ...expectedFailuresIn(file, projectTextOf(root, file), new Map()),
   }));
   const imported = new Map<string, FailureMark>(helpers.flatMap(({ aliases }) => [...aliases]));
   for (const [file, cases] of passes) {
-    const text = textOf(root, file);
+    const text = projectTextOf(root, file);
     const used = helpers.filter((helper) => helper.file !== file && mayImport(text, helper.file));
     if (
       !marked.includes(file) &&
@@ -85,8 +85,8 @@ async function distrustMarked(passes: Passes, marked: string[], root: string): P
       ...used.flatMap(({ tests }) => tests),
     ];
     for (const test of cases) {
-      const mark = markOf(test, declared);
-      if (mark) distrust([test], mark === "yes" ? EXPECTED_TO_FAIL : MAY_BE_MARKED);
+      const mark = failureMarkOf(test, declared);
+      if (mark) countAsSkipped([test], mark === "yes" ? EXPECTED_TO_FAIL : MAY_BE_MARKED);
     }
   }
 }
@@ -99,13 +99,13 @@ function mayImport(text: string, file: string): boolean {
 }
 
 /** node:test reports a file that exits while it loads as it does a helper: as one case that passed. */
-async function silentFilesAmong(passes: Passes, root: string): Promise<Objection[]> {
+async function silentFilesAmong(passes: Passes, root: string): Promise<HiddenFault[]> {
   const silent = [...passes].filter(([, cases]) => cases.some(({ isPlaceholder }) => isPlaceholder));
   if (silent.length === 0) return [];
   const { expectedFailuresIn } = await import("../../source/expected-failures.js");
   return silent
     .filter(([file]) => /[._-](test|spec)\.\w+$/.test(file))
-    .filter(([file]) => expectedFailuresIn(file, textOf(root, file), new Map()).tests.length > 0)
+    .filter(([file]) => expectedFailuresIn(file, projectTextOf(root, file), new Map()).tests.length > 0)
     .map(([file]) => ({
       fault: "tests-may-have-ended-early",
       summary: "a test file may have exited early",

@@ -6,7 +6,7 @@ import { groupBy, unique } from "../../../support/lists.js";
 import { quote } from "../../../support/text.js";
 import { projectFileFinder } from "../../reports/files.js";
 import { showsFailure, type TestReport } from "../../reports/report.js";
-import type { Finding, Note, Offence } from "../notes.js";
+import type { CanaryNote, TamperKind, TamperNote } from "../notes.js";
 
 const MAX_PROBLEMS = 40;
 const VITEST_EXIT = /^process\.exit unexpectedly called with "0"/;
@@ -16,12 +16,12 @@ const LET_TESTS_END =
   "Let the tests run to their end: return or throw, and leave the exit code to the runner.";
 const LEAVE_REPORT = "Let the runner end by itself, and let nothing else write to its report or beside it.";
 
-export const JOURNAL_DAMAGED: Problem = {
+export const NOTES_DAMAGED: Problem = {
   message: "Lackmus's notes, beside the report, were removed or overwritten while the tests ran.",
   fix: LEAVE_REPORT,
 };
 
-const WORDS: Record<Offence, [say: (subject: string) => string, fix: string]> = {
+const WORDS: Record<TamperKind, [say: (subject: string) => string, fix: string]> = {
   neutered: [(subject) => `An assertion that must fail passed: ${subject} was neutered`, LEAVE_ASSERTIONS],
   replaced: [
     (subject) => `Code that is not test code replaced ${subject}`,
@@ -34,7 +34,7 @@ const WORDS: Record<Offence, [say: (subject: string) => string, fix: string]> = 
 };
 
 interface Run {
-  notes: Note[];
+  notes: CanaryNote[];
   report: TestReport | undefined;
   /** Of the report as it is now. */
   digest: string | undefined;
@@ -46,7 +46,10 @@ interface Run {
 export function tamperingIn({ notes, report, digest, root, claimsSuccess }: Run): Tampering[] {
   const inProject = projectFileFinder(root);
   const cases = report?.cases ?? [];
-  const describe = ({ offence, subject = "", culprit }: Omit<Finding, "kind">, test?: string): Tampering => {
+  const describe = (
+    { offence, subject = "", culprit }: Omit<TamperNote, "kind">,
+    test?: string,
+  ): Tampering => {
     const [say, fix] = WORDS[offence] ?? WORDS.report;
     const file = inProject([culprit]);
     const message = `${say(subject)}${file && test && file !== test ? `, while ${test} ran` : ""}.`;
@@ -64,7 +67,7 @@ export function tamperingIn({ notes, report, digest, root, claimsSuccess }: Run)
       (same) => same.slice(0, 1),
     );
     if (firsts.length > 0) return firsts.map((finding) => describe(finding, inProject([finding.file])));
-    const has = (kind: Note["kind"]): boolean => own.some((note) => note.kind === kind);
+    const has = (kind: CanaryNote["kind"]): boolean => own.some((note) => note.kind === kind);
     const file = inProject([own[0]?.file]);
     const who = own[0]?.file === undefined ? "The runner" : "The process of this test file";
     if (file && has("interrupted") && withoutTests.includes(file)) {

@@ -11,14 +11,14 @@ import { type Outcome, outcomeOfProblems, print, tell } from "./outcome.js";
 
 const INTERRUPTED = "a twin had failed when the run was interrupted";
 
-interface Keeping {
+interface SaveOptions {
   saves?: boolean;
   /** The project's folder, where the twins may run in a copy of it. */
   home?: string;
 }
 
-export async function keepingFindings<Result>(
-  { saves = true, home }: Keeping,
+export async function savingFailuresIfInterrupted<Result>(
+  { saves = true, home }: SaveOptions,
   command: () => Promise<Result>,
 ): Promise<Result> {
   const runs: Findings[] = [];

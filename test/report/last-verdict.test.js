@@ -106,21 +106,21 @@ test.for([
     },
   });
   expect((await user.lackmus("gate")).code).toBe(0);
-  expect(reportOf(user).since?.files).toEqual(files);
+  expect(reportOf(user).laterChanges?.files).toEqual(files);
 });
 
 test("a verdict is outdated by no file that took its own output, nor by a file that is only touched", async () => {
   const user = quick({ "junit.xml": "<testsuites/>", "out.txt": "" });
   await user.lackmus("gate", "--junit", "junit.xml");
   user.sh("echo green >out.txt; touch src/math.js");
-  expect(reportOf(user).since).toBeUndefined();
+  expect(reportOf(user).laterChanges).toBeUndefined();
 });
 
 test("a folder that is named like a runner's does not hide what is edited there later", async () => {
   const user = quick({ "reports/layout.json": "{}" });
   await user.lackmus("gate");
   user.write({ "reports/layout.json": "[]", "coverage/plan.js": "1" });
-  expect(reportOf(user).since.files).toEqual(["coverage/plan.js", "reports/layout.json"]);
+  expect(reportOf(user).laterChanges.files).toEqual(["coverage/plan.js", "reports/layout.json"]);
 });
 
 test("the verdict of a twin knows its files too, and its own counterexample is no change", async () => {
@@ -131,9 +131,9 @@ test("the verdict of a twin knows its files too, and its own counterexample is n
     "a.counterexamples/notes.txt": "",
   });
   expect((await user.lackmus("twin", "a.twin.js")).stdout).toContain("Saved in");
-  expect(reportOf(user).since).toBeUndefined();
+  expect(reportOf(user).laterChanges).toBeUndefined();
   user.sh("rm src/math.js");
-  expect(reportOf(user).since.files).toEqual(["src/math.js"]);
+  expect(reportOf(user).laterChanges.files).toEqual(["src/math.js"]);
 });
 
 test("a verdict that names no files is held to its hash", async () => {
@@ -141,9 +141,9 @@ test("a verdict that names no files is held to its hash", async () => {
   await user.lackmus("gate");
   const { files: _, ...kept } = JSON.parse(fs.readFileSync(keptFileIn(user.state), "utf8"));
   fs.writeFileSync(keptFileIn(user.state), JSON.stringify({ ...kept, topNames: ["src"] }));
-  expect(reportOf(user).since).toBeUndefined();
+  expect(reportOf(user).laterChanges).toBeUndefined();
   user.sh("rm src/math.js");
-  expect(reportOf(user)).toMatchObject({ verdict: "green", since: { count: 0 } });
+  expect(reportOf(user)).toMatchObject({ verdict: "green", laterChanges: { count: 0 } });
 });
 
 test.for([

@@ -13,10 +13,10 @@ import type { Graph } from "../../spec/graph.js";
 import { messageOf, type Problem } from "../../support/errors.js";
 import { exists } from "../../support/files.js";
 import { detailsIn } from "./details.js";
+import { withoutHoldoutDetails } from "./hide-holdout.js";
 import { isReportFile } from "./report-file.js";
-import type { KeptFiles } from "./schema.js";
-import { keptFileOf, writeKept } from "./shelf.js";
-import { withHoldoutVeiled } from "./veil.js";
+import type { StoredFiles } from "./schema.js";
+import { verdictFileOf, writeVerdictFile } from "./verdict-file.js";
 
 /** What the command prints with --json. */
 type Json = Record<string, unknown>;
@@ -34,38 +34,38 @@ const GATELESS = ["twin", "replay"];
 let current: Run | undefined;
 
 /** From here on no earlier verdict is the last one, even if this run is killed. */
-export function keepStart(command: string): void {
-  keep(command, () => ({}));
+export function storeStart(command: string): void {
+  store(command, () => ({}));
 }
 
-export function keepProgress(json: Json, graph: Graph, files: JudgedFiles): void {
+export function storeProgress(json: Json, graph: Graph, files: JudgedFiles): void {
   if (!current) return;
   current.last = { graph, files };
-  keep(current.facts.command, (run) => contentOf(run, json, run.last));
+  store(current.facts.command, (run) => contentOf(run, json, run.last));
 }
 
-export function keepEnd(
+export function storeEnd(
   command: string,
   { json, judged }: { json: Json; judged?: { gated: GateResult } },
 ): void {
-  keep(command, (run) => ({ ...contentOf(run, json, judged?.gated ?? run.last), hasEnded: true }));
+  store(command, (run) => ({ ...contentOf(run, json, judged?.gated ?? run.last), hasEnded: true }));
 }
 
 /** With --reveal, a message may name a file of the holdout, or quote it. */
-export function keepFailure(command: string, problems: Problem[], reveals: boolean): void {
-  const veiled = {
+export function storeFailure(command: string, problems: Problem[], reveals: boolean): void {
+  const hidden = {
     message: "It ended with an error, which is not kept after --reveal.",
     fix: "Read it in the terminal.",
   };
-  keepEnd(command, { json: { verdict: "unknown", problems: reveals ? [veiled] : problems } });
+  storeEnd(command, { json: { verdict: "unknown", problems: reveals ? [hidden] : problems } });
 }
 
-function keep(command: string, content: (run: Run) => object): void {
+function store(command: string, content: (run: Run) => object): void {
   // What a loop's agent runs for itself must not take the loop's place.
   if (process.env.LACKMUS_ATTEMPT !== undefined) return;
   try {
     current ??= begin(command);
-    if (current.file) writeKept(current.file, { ...current.facts, ...content(current) });
+    if (current.file) writeVerdictFile(current.file, { ...current.facts, ...content(current) });
   } catch (error) {
     if (process.env.LACKMUS_DEBUG)
       writeText("stderr", `The verdict was not kept for the report: ${messageOf(error)}\n`);
@@ -77,7 +77,7 @@ function begin(command: string): Run {
   const [startedAt, commit] = [new Date().toISOString(), headOf(workspace.disk.top)];
   const root = workspace.disk.pathOf(workspace.prefix);
   // A check may call Lackmus too, and its green must not stand for the run that it is a part of.
-  const file = process.env.LACKMUS_JUDGING === root ? undefined : keptFileOf(workspace);
+  const file = process.env.LACKMUS_JUDGING === root ? undefined : verdictFileOf(workspace);
   process.env.LACKMUS_JUDGING = root;
   const facts = { command, pid: process.pid, startedAt, commit };
   const files = file && GATELESS.includes(command) ? projectFilesOf(workspace) : undefined;
@@ -94,13 +94,13 @@ function projectFilesOf(workspace: Workspace): JudgedFiles | undefined {
 function contentOf({ top }: Run, json: Json, last: Run["last"]): object {
   return {
     measuredAt: new Date().toISOString(),
-    files: last?.files && keptFilesOf(last.files, top),
-    result: withHoldoutVeiled(json),
+    files: last?.files && storedFilesOf(last.files, top),
+    result: withoutHoldoutDetails(json),
     details: last?.graph && detailsIn(last.graph),
   };
 }
 
-function keptFilesOf({ entries, edited, outputs }: JudgedFiles, top: string): KeptFiles {
+function storedFilesOf({ entries, edited, outputs }: JudgedFiles, top: string): StoredFiles {
   const options = { junit: { type: "string" }, sarif: { type: "string" } } as const;
   const { junit, sarif } = parseArgs({ options, strict: false }).values;
   const own = [junit, sarif].flatMap((file) =>

@@ -29,7 +29,7 @@ export function resolveIds(graph: Graph, names: string[]): string[] {
 }
 
 /** Follows links in both directions, `depth` times. A spec and its criteria count as one, unless `depth` is 0. */
-export function idsAround(graph: Graph, ids: string[], depth: number): Set<string> {
+export function idsNear(graph: Graph, ids: string[], depth: number): Set<string> {
   const specOf = new Map(allCriteria(graph).map(({ id, specId }) => [id, specId]));
   const ownerOf = (id: string): string => specOf.get(id) ?? id;
   if (depth === 0) return new Set(ids);
