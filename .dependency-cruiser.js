@@ -11,14 +11,17 @@ const LAYERS = [
   ["twin"],
   ["parity"],
   ["systems"],
-  ["core"],
   ["spec", "config", "source"],
   ["output"],
   ["secrets"],
+  ["core"],
   ["support"],
 ];
 
 const PAGE = "^src/report/html/page/";
+/** All that the core may import, directly or not. */
+const PURE_SUPPORT = "^src/support/(byte-views|errors|exact-json|lists|objects|text)\\.ts$";
+const PURE_PACKAGES = "^(node:)?util$|^node_modules/(fastest-levenshtein|lossless-json)/";
 
 /** @param {string[][]} layers */
 const within = (layers) => `^src/(${layers.flat().join("|")})/`;
@@ -71,10 +74,10 @@ export default {
     },
     { name: "resolvable", severity: "error", from: {}, to: { couldNotResolve: true } },
     {
-      name: "pure-cores-do-no-io",
+      name: "core-does-no-io",
       severity: "error",
-      from: { path: "^src/core/" },
-      to: { path: "^(node:)?(fs|child_process|net|http)" },
+      from: { path: ["^src/core/", PURE_SUPPORT] },
+      to: { pathNot: ["^src/core/", PURE_SUPPORT, PURE_PACKAGES] },
     },
     {
       name: "fast-check-behind-its-adapter",

@@ -1,8 +1,9 @@
 // What every kind of check is given.
 
+import type { CheckConfigOf } from "../config/schema.js";
 import type { Isolation } from "../guard/sandbox-factory.js";
-import type { Place } from "../support/errors.js";
-import type { Handover } from "./named-files.js";
+import type { TextFile } from "../support/encoding.js";
+import type { LackmusError, Place } from "../support/errors.js";
 import type { ReportsLock } from "./reports-lock.js";
 
 export interface CheckContext {
@@ -30,6 +31,13 @@ export interface CheckContext {
   heldOut?: HeldOut;
   /** A lean check is run for its statements alone, so its proofs may be broken. */
   statementsOnly?: boolean;
+}
+
+/** Carries a report from the checks that a ratchet needs to that ratchet. */
+export interface Handover {
+  ratchet: CheckConfigOf<"ratchet">;
+  /** As the last of them that wrote it has left it, or why none did. */
+  report?: TextFile | LackmusError;
 }
 
 interface HeldOut {

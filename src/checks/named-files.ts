@@ -1,20 +1,11 @@
 // Reports at a path that lackmus.json names. Any process could write there, so they are read
 // as soon as the check that is to write them has ended, and none counts that its tests have written.
 
-import { type CheckConfig, type CheckConfigOf, REPORT_PLACEHOLDER } from "../config/schema.js";
+import { type CheckConfig, REPORT_PLACEHOLDER } from "../config/schema.js";
 import type { CheckOutcome } from "../core/results/check.js";
-import type { TextFile } from "../support/encoding.js";
-import type { LackmusError } from "../support/errors.js";
 import { createTempFolder } from "../systems/temp-folder.js";
 import type { CheckContext } from "./context.js";
 import { watchTestWrites } from "./test-writes.js";
-
-/** Carries a report from the checks that a ratchet needs to that ratchet. */
-export interface Handover {
-  ratchet: CheckConfigOf<"ratchet">;
-  /** As the last of them that wrote it has left it, or why none did. */
-  report?: TextFile | LackmusError;
-}
 
 export function readsNamedFiles(check: CheckConfig): boolean {
   if (check.kind === "ratchet") return check.run !== undefined && check.report !== undefined;

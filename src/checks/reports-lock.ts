@@ -2,10 +2,9 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { workspaceOf } from "../guard/base.js";
-import { mistake } from "../support/errors.js";
+import { mistake, type Place } from "../support/errors.js";
 import { duration } from "../support/text.js";
 import { tryLock } from "../systems/lock.js";
-import type { CheckContext } from "./context.js";
 
 const RETRY_MS = 50;
 /** Tells a gate that a check starts that its own gate holds the lock. */
@@ -13,12 +12,18 @@ const HELD = "LACKMUS_HOLDS_REPORTS";
 
 type Unlock = () => void;
 
+interface Taker {
+  root: string;
+  signal?: AbortSignal;
+  placeOf(field: string): Place | undefined;
+}
+
 /** The first check of a run takes it, and the run releases it. */
 export class ReportsLock {
   #taken: Promise<Unlock> | undefined;
 
   /** Gives the variables for the check's command. */
-  async take(timeoutMs: number, context: CheckContext): Promise<Record<string, string>> {
+  async take(timeoutMs: number, context: Taker): Promise<Record<string, string>> {
     const { top } = workspaceOf(context.root).disk;
     if (process.env[HELD] !== top) this.#taken ??= lock(top, timeoutMs, context);
     await this.#taken;
@@ -31,7 +36,7 @@ export class ReportsLock {
   }
 }
 
-async function lock(top: string, timeoutMs: number, { signal, placeOf }: CheckContext): Promise<Unlock> {
+async function lock(top: string, timeoutMs: number, { signal, placeOf }: Taker): Promise<Unlock> {
   const deadline = performance.now() + timeoutMs;
   while (performance.now() < deadline && !signal?.aborted) {
     const unlock = await tryLock("reports", top);

@@ -2,8 +2,8 @@
 
 import { checkComponents } from "../checks/components/check.js";
 import { loadGraph, openProject } from "../config/project.js";
-import { judgeCode } from "../core/judge/judge.js";
 import { observedAs } from "../core/results/check.js";
+import { judgeCode } from "../gate/judgement/judgement.js";
 import { renderChanges, renderFindings } from "../report/graph-text.js";
 import { changesJson } from "../report/json.js";
 import { badge } from "../report/style.js";

@@ -5,15 +5,16 @@ import { componentChecks } from "../checks/components/components.js";
 import { runCheck } from "../checks/run-check.js";
 import { checksOf, loadGraph, type Project } from "../config/project.js";
 import { CONFIG_FILE } from "../config/schema.js";
-import { type Judgement, judge } from "../core/judge/judge.js";
+import { idNamedBy } from "../core/judge/aliases.js";
 import { workspaceOf } from "../guard/base.js";
 import { hashOfProject, projectEntriesOf } from "../guard/content-hash.js";
 import type { AlarmDiff, GuardReport } from "../guard/report.js";
-import { idNamedBy, idTesterFor, listRivals, rivalsFor } from "../spec/aliases.js";
+import { idTesterFor, listRivals, rivalsFor } from "../spec/aliases.js";
 import { allCriteria, domainInvariants, type Graph } from "../spec/graph.js";
 import { mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import { type JudgedFiles, watchJudged } from "./judged-files.js";
+import { type Judgement, judgeGraph } from "./judgement/judgement.js";
 import { refuseUnknownNames, wordedIfPartial } from "./schedule/partial.js";
 import { runScheduled, type ScheduleOptions } from "./schedule/scheduler.js";
 
@@ -57,7 +58,7 @@ export async function runGate(project: Project, options: GateOptions): Promise<G
     run: (name, check, turn) => runCheck(project, name, check, { cwd, isId, ...turn }),
   });
   const guard: GuardReport = { level: "none", hash, alarms: [], notes: [] };
-  const judgement = wordedIfPartial(judge(graph, [...own, ...results], required));
+  const judgement = wordedIfPartial(judgeGraph(graph, [...own, ...results], required));
   return { graph, judgement, guard, files: endWatch() };
 }
 

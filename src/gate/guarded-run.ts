@@ -3,7 +3,6 @@
 import { componentChecks } from "../checks/components/components.js";
 import type { NamedCheck } from "../config/needs.js";
 import { checksOf, loadGraph } from "../config/project.js";
-import { judge, type Objections } from "../core/judge/judge.js";
 import { hasOnlyFaults, isGreen, verdictOf } from "../core/policy/check.js";
 import type { CheckResult } from "../core/results/check.js";
 import { noResult } from "../core/results/check.js";
@@ -24,6 +23,7 @@ import { type Checkout, currentCode, type GuardContext, inCopy, inPlace } from "
 import { type GateOptions, type GateResult, selectCriteria } from "./gate.js";
 import type { HoldoutCheck } from "./holdout-check.js";
 import { type JudgedFiles, watchJudged } from "./judged-files.js";
+import { judgeGraph, type Objections } from "./judgement/judgement.js";
 import { graphOrNone, rewordedSince } from "./reworded.js";
 import { runSabotage, type SabotageOptions } from "./sabotage/sabotage.js";
 import { hasFindings, leftOut, stopped } from "./schedule/not-run.js";
@@ -113,7 +113,7 @@ export function verdictOn({
     graph,
     files,
     judgement: wordedIfPartial(
-      judge(graph, checks, required, { ...objections, alarms: alarms.length }),
+      judgeGraph(graph, checks, required, { ...objections, alarms: alarms.length }),
       alarms.length,
     ),
     guard: {
@@ -227,7 +227,7 @@ async function runChecks(
     }
     return results;
   };
-  const isAllGreen = (): boolean => judge(found.graph, checks, found.required).verdict === "green";
+  const isAllGreen = (): boolean => judgeGraph(found.graph, checks, found.required).verdict === "green";
 
   const startedAt = Date.now();
   const ran = await run(all, { ...options, jobs: options.jobs ?? checkout.project.config.jobs });

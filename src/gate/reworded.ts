@@ -3,11 +3,12 @@
 import { join } from "node:path";
 import { loadGraph, type Project } from "../config/project.js";
 import { parityChecksIn, parityEntriesOf, RECORDING_FILE_PATTERN } from "../config/schema.js";
+import { idNamedBy } from "../core/judge/aliases.js";
 import type { CheckResult } from "../core/results/check.js";
 import { belongsToTests } from "../guard/protected/naming.js";
 import { changesBetween, textsOf } from "../guard/trees/tree.js";
 import { writeFiles } from "../guard/trees/write.js";
-import { idNamedBy, spellingsIn } from "../spec/aliases.js";
+import { spellingsIn } from "../spec/aliases.js";
 import { allCriteria, domainInvariants, type Graph, sentenceOf } from "../spec/graph.js";
 import { isLackmusError } from "../support/errors.js";
 import { filesOf } from "../support/globs.js";

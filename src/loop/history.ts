@@ -4,7 +4,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import type { JudgedNode } from "../core/judge/judge.js";
+import type { JudgedNode } from "../gate/judgement/judgement.js";
 import { namesId } from "../gate/reworded.js";
 import type { Workspace } from "../guard/base.js";
 import type { Guard } from "../guard/guard.js";

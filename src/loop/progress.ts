@@ -1,8 +1,8 @@
 // Tells new work from circling: by what an attempt left in the files, and by what was then wrong.
 
 import { createHash } from "node:crypto";
-import type { Judgement } from "../core/judge/judge.js";
 import type { ReplayResult } from "../core/results/replay.js";
+import type { Judgement } from "../gate/judgement/judgement.js";
 import type { Disk } from "../guard/trees/disk.js";
 import { type Node, readTree } from "../source/parse.js";
 import { textIfFile } from "../support/files.js";

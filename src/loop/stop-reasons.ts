@@ -3,13 +3,13 @@
 import { readFloors } from "../checks/ratchet/floors.js";
 import type { Project } from "../config/project.js";
 import { FLOORS_FILE } from "../config/ratchet.js";
-import type { JudgedNode } from "../core/judge/judge.js";
 import type { CheckResult } from "../core/results/check.js";
 import { observedAs, theoremsIn, twinsIn } from "../core/results/check.js";
 import type { Verdict } from "../core/results/verdict.js";
 import { changedExpectationsIn } from "../gate/base-tests/findings.js";
 import type { GateResult } from "../gate/gate.js";
 import type { GuardedRun } from "../gate/guarded-run.js";
+import type { JudgedNode } from "../gate/judgement/judgement.js";
 import type { Base } from "../guard/base.js";
 import { CODE_FILE } from "../guard/protected/naming.js";
 import { isLackmusError } from "../support/errors.js";

@@ -4,8 +4,8 @@ import { dirname, relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
 import { loadGraph, type Project } from "../config/project.js";
+import { idNamedBy } from "../core/judge/aliases.js";
 import { resolveIds } from "../report/context/neighbours.js";
-import { idNamedBy } from "../spec/aliases.js";
 import { deriveTests, withDerivedTests } from "../spec/derive.js";
 import { allCriteria, type Finding, type Graph, isFromDocument, placesIn } from "../spec/graph.js";
 import { applyChanges, creation, fileOf, type NodeChange } from "../spec/node-files.js";
@@ -14,7 +14,6 @@ import { specFilesOf } from "../spec/store.js";
 import { validate } from "../spec/validate.js";
 import { LackmusError, mistake } from "../support/errors.js";
 import { isFolder, realPathOf, removeFile } from "../support/files.js";
-
 import { unique } from "../support/lists.js";
 import { isWithin } from "../support/paths.js";
 import { quote } from "../support/text.js";

@@ -1,8 +1,9 @@
 // The results of runs, cut down to what an agent acts on. What is left out is counted.
 
 import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
-import { isAstray, type JudgedNode } from "../core/judge/judge.js";
+import { isDivergedOrOrphaned } from "../core/judge/convergence.js";
 import type { GateResult } from "../gate/gate.js";
+import type { JudgedNode } from "../gate/judgement/judgement.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
 import type { GateJob } from "./runs.js";
 import { clipped, fitting, MAX_ANSWER_CHARS, withClippedTexts } from "./sizes.js";
@@ -62,7 +63,7 @@ export function gateAnswer({ judgement, guard }: GateResult, { gate, onlyOpen }:
 function rankOf(node: JudgedNode): number {
   if (node.convergence === "Aligned") return 4;
   if (node.kind === "spec") return 3;
-  return isAstray(node) ? 0 : node.cause === "run-not-green" ? 2 : 1;
+  return isDivergedOrOrphaned(node) ? 0 : node.cause === "run-not-green" ? 2 : 1;
 }
 
 export function twinAnswer({ results, problems }: TwinResults): ToolAnswer {

@@ -1,8 +1,8 @@
 // Colour for terminals. Every state is also a word, so nothing depends on it.
 
 import { styleText } from "node:util";
+import type { Convergence } from "../core/judge/convergence.js";
 import type { Verdict } from "../core/results/verdict.js";
-import type { Convergence } from "../spec/nodes.js";
 
 type State = Verdict | Convergence | "error" | "warning";
 

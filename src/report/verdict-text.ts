@@ -1,8 +1,8 @@
 // A verdict for a terminal: each check, each criterion with why it is not Aligned, and what to do next.
 
-import type { JudgedNode, Judgement } from "../core/judge/judge.js";
 import { hasOnlyNoTests, type JudgedCheck } from "../core/policy/check.js";
 import type { GateResult } from "../gate/gate.js";
+import type { JudgedNode, Judgement } from "../gate/judgement/judgement.js";
 import { whyNotRun } from "../gate/schedule/not-run.js";
 import { isLeftOut } from "../gate/schedule/partial.js";
 import { describeProblem } from "../support/errors.js";

@@ -1,19 +1,9 @@
-// The other names by which markers and flags may call what a document declares.
+// Looks up the ids of a graph by their other names, and those names by id.
 
+import { idNamedBy, meaningsOf } from "../core/judge/aliases.js";
 import { addTo } from "../support/lists.js";
 import { shorten } from "../support/text.js";
 import { allCriteria, type Graph } from "./graph.js";
-import { withHyphens } from "./markers.js";
-
-function meaningsOf({ aliases }: Graph, name: string): string[] {
-  return aliases?.get(name) ?? aliases?.get(withHyphens(name).normalize()) ?? [];
-}
-
-/** The id that `name` means. A name that means none, or several, only has its dashes mended. */
-export function idNamedBy(graph: Graph, name: string): string {
-  const ids = meaningsOf(graph, name);
-  return ids.length === 1 ? (ids[0] as string) : withHyphens(name);
-}
 
 /** Gives whether a name means a node or a criterion. */
 export function idTesterFor(graph: Graph): (name: string) => boolean {

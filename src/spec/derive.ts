@@ -1,10 +1,11 @@
 // Gives each criterion its test node. Pure: the result is a list of changes, for memory or for disk.
 
 import { dirname } from "node:path";
+import type { Convergence } from "../core/judge/convergence.js";
 import { cddTestName } from "./cdd/origin.js";
 import { criteriaOf, type Graph, isFromDocument, nodesOf, sentenceOf } from "./graph.js";
 import { creation, type NodeChange } from "./node-files.js";
-import type { Convergence, GraphNode } from "./nodes.js";
+import type { GraphNode } from "./nodes.js";
 
 /** Creates the test nodes that are missing, and brings derived ones up to date. Documents get none on disk. */
 export function deriveTests(graph: Graph): NodeChange[] {

@@ -1,16 +1,15 @@
 // The spec graph in memory, and the criteria in it.
 
+import type { HasAliases } from "../core/judge/aliases.js";
 import type { Place } from "../support/errors.js";
 import { oneLine } from "../support/text.js";
 import type { GraphNode, NodeKind, NodeOf } from "./nodes.js";
 
-export interface Graph {
+export interface Graph extends HasAliases {
   /** Two may share an id; validation reports that. */
   nodes: GraphNode[];
   /** The file that each stored node came from, relative to the project. */
   files: Map<GraphNode, string>;
-  /** Other names for what documents declare, each with the ids that it may mean. One with several means none. */
-  aliases?: Map<string, string[]>;
   /** What was found wrong while documents were read. */
   findings?: Finding[];
 }

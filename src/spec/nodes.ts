@@ -1,6 +1,7 @@
 // The eleven kinds of node. These schemas are the one source of types, validation and JSON Schema.
 
 import { z } from "zod";
+import { CONVERGENCES } from "../core/judge/convergence.js";
 import { leadsOutside, under } from "../support/paths.js";
 import { closedObject, formatVersion, oneOfWords } from "../support/schema.js";
 
@@ -21,7 +22,6 @@ const KINDS = [
   "infra",
 ] as const;
 
-const CONVERGENCES = ["Aligned", "Pending", "Diverged", "Orphaned"] as const;
 export const RULES = ["SpecsNeedTests", "CriticalRisksNeedMitigation", "TermsNeedDefinition"] as const;
 
 /** One of a few capitalised words. Their camelCase and kebab-case spellings mean the same. */
@@ -148,7 +148,6 @@ interface Spec extends Omit<StoredSpec, "criteria"> {
 export type GraphNode = Exclude<StoredNode, StoredSpec> | Spec;
 export type NodeKind = GraphNode["kind"];
 export type NodeOf<Kind extends NodeKind> = Extract<GraphNode, { kind: Kind }>;
-export type Convergence = (typeof CONVERGENCES)[number];
 
 /** The one field that tells a person what a node is. */
 export function titleOf(node: GraphNode): string {

@@ -1,7 +1,7 @@
 // How components and theorems bear on a loop's stall, and on its review of new tests.
 
 import { expect, test } from "vitest";
-import { judge } from "../../src/core/judge/judge.js";
+import { judgeGraph } from "../../src/gate/judgement/judgement.js";
 import { workspaceOf } from "../../src/guard/base.js";
 import { failureDigestOf } from "../../src/loop/progress.js";
 import { reviewTests } from "../../src/loop/test-author.js";
@@ -32,14 +32,14 @@ const code = (extra, orphans = []) => {
 };
 const review = (...checks) =>
   reviewTests(
-    { graph, judgement: judge(graph, checks, new Set(["MUL"])), files: { entries: new Map() } },
+    { graph, judgement: judgeGraph(graph, checks, new Set(["MUL"])), files: { entries: new Map() } },
     workspaceOf(mathProject().root),
     ["test/mul.test.js"],
   );
 
 test("mending one edge of two is no stall", () => {
   const [two, again, one] = [["a", "b"], ["a", "b"], ["a"]].map((extra) =>
-    failureDigestOf(judge(graph, [code(extra)]), String),
+    failureDigestOf(judgeGraph(graph, [code(extra)]), String),
   );
   expect(again).toBe(two);
   expect(one).not.toBe(two);

@@ -1,10 +1,12 @@
 // The check that compares the components with the code.
 
 import type { Project } from "../../config/project.js";
-import { summaryOf } from "../../core/judge/components.js";
+import { isDiverged, matchesCode } from "../../core/policy/components.js";
 import type { CheckResult } from "../../core/results/check.js";
+import type { CodeComparison } from "../../core/results/components.js";
 import { type Graph, nodesOf } from "../../spec/graph.js";
 import { describeProblem } from "../../support/errors.js";
+import { count } from "../../support/text.js";
 import { compareComponents } from "./comparison.js";
 import { type Inventory, inventoryOf } from "./inventory.js";
 import { MANIFEST } from "./npm/workspaces.js";
@@ -62,4 +64,18 @@ function namesCode({ named }: Inventory): boolean {
   return [...named].some(
     ([{ path }, code]) => path !== undefined || code.some(({ exemption }) => exemption !== "top"),
   );
+}
+
+export function summaryOf({ components, orphans }: CodeComparison): string {
+  const diverged = components.filter(isDiverged).length;
+  const matching = components.filter(matchesCode).length;
+  const pending = components.length - matching - diverged;
+  return [
+    `${matching} of ${count(components.length, "component")} as in the code`,
+    diverged > 0 && `${diverged} Diverged`,
+    pending > 0 && `${pending} Pending`,
+    orphans.length > 0 && `${count(orphans.length, "package")} Orphaned`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }

@@ -1,6 +1,6 @@
 // Turns a report's properties and tags into the markers that a test's name would hold.
 
-import { type Markers, markersIn } from "../../spec/markers.js";
+import { type Markers, markersIn } from "../../core/judge/markers.js";
 import { ownCopy, type TestCase } from "./report.js";
 
 /** Properties whose values are tags. */

@@ -1,7 +1,7 @@
 // Says which declarations the tests of a report came from, also where the report names no file.
 
+import { markersIn } from "../../core/judge/markers.js";
 import type { Evidence, ReportedName } from "../../core/results/evidence.js";
-import { markersIn } from "../../spec/markers.js";
 import { addTo, groupBy } from "../../support/lists.js";
 import { DeclarationIndex, type Declared } from "./declaration-index.js";
 import { looksLikeTest, mayBeTestFile } from "./files.js";

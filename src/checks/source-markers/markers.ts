@@ -1,8 +1,8 @@
 // Finds the markers in one source file, and the declaration that each belongs to.
 
+import { markersIn } from "../../core/judge/markers.js";
 import { languageOf } from "../../source/languages.js";
 import type { Declaration, SourceComment, TestFile } from "../../source/tests.js";
-import { markersIn } from "../../spec/markers.js";
 import { groupBy } from "../../support/lists.js";
 import { looksLikeTest } from "./files.js";
 

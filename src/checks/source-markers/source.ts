@@ -1,7 +1,7 @@
 // One source file, read into its declarations and markers.
 
+import { markersIn } from "../../core/judge/markers.js";
 import { type Declaration, testsIn } from "../../source/tests.js";
-import { markersIn } from "../../spec/markers.js";
 import { markersInSource, type SourceMarker } from "./markers.js";
 import type { FileInProject, Naming } from "./naming.js";
 

@@ -44,6 +44,11 @@ export interface Evidence {
   before?: Predecessor;
 }
 
+export interface CheckedEvidence extends Evidence {
+  /** The name of the check that it came from. */
+  check: string;
+}
+
 /** A test as it ran at the base. */
 export interface Predecessor extends Pick<Evidence, "name" | "outcome" | "claims" | "mentions"> {
   /** What was edited since. `around` is the rest of its file, a helper, a fixture or a snapshot. */

@@ -61,6 +61,8 @@ export function faultsWhere(conditions: Partial<Record<Fault, boolean>>): Fault[
 
 /** A person is asked about a check only once nothing else is wrong with it. */
 export function verdictOfFaults(faults: Fault[]): Verdict {
+  if (faults.length === 0) return "green";
   const verdicts = faults.map((fault) => FAULTS[fault]);
-  return (["red", "unknown", "needs-person"] as const).find((each) => verdicts.includes(each)) ?? "green";
+  if (verdicts.includes("red")) return "red";
+  return verdicts.every((verdict) => verdict === "needs-person") ? "needs-person" : "unknown";
 }

@@ -2,7 +2,7 @@
 
 import { parse } from "node:path";
 import type { Declared } from "../../checks/source-markers/declarations.js";
-import type { CheckedEvidence } from "../../core/judge/convergence.js";
+import type { CheckedEvidence } from "../../core/results/evidence.js";
 import { covers, type Evidence } from "../../core/results/evidence.js";
 import { belongsToTests, CODE_FILE } from "../../guard/protected/naming.js";
 import { type Change, type Tree, textsOf } from "../../guard/trees/tree.js";

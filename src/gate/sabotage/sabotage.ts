@@ -1,6 +1,5 @@
 // Puts marked tests to the proof: they are evidence only if they notice sabotage of the code that they speak for.
 
-import { judge } from "../../core/judge/judge.js";
 import type { Unproven } from "../../core/judge/sabotage.js";
 import { hasOnlyFaults } from "../../core/policy/check.js";
 import type { ApprovalItem } from "../../guard/approvals.js";
@@ -9,6 +8,7 @@ import { changesBetween, overlaid, type Tree } from "../../guard/trees/tree.js";
 import { spellingsIn } from "../../spec/aliases.js";
 import { currentCode } from "../checkout.js";
 import type { GuardedRun } from "../guarded-run.js";
+import { judgeGraph } from "../judgement/judgement.js";
 import { doubtedAmong } from "./doubted-tests.js";
 
 export interface SabotageOptions {
@@ -35,7 +35,7 @@ export async function runSabotage(
   const { base, alsoDoubted = new Set() } = options;
   const { graph, checks, required, objections, context } = found;
   const nothing: SabotageResult = { unproven: new Map(), notes: [] };
-  const needed = judge(graph, checks, required, objections).nodes.filter((node) => node.required);
+  const needed = judgeGraph(graph, checks, required, objections).nodes.filter((node) => node.required);
   const mayPass =
     checks.every((check) => hasOnlyFaults(check, "expectation-changed")) &&
     needed.every(({ cause }) => cause === undefined || cause === "run-not-green" || cause === "reworded");

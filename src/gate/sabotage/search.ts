@@ -1,6 +1,6 @@
 // Looks for a sabotage that a criterion's tests notice, in as few runs as it can.
 
-import type { CheckedEvidence } from "../../core/judge/convergence.js";
+import type { CheckedEvidence } from "../../core/results/evidence.js";
 import type { SabotageKind } from "../../source/sabotage/saboteur.js";
 import { type CodeUnit, type JudgedCode, namedIn } from "./code.js";
 import { type DoubtedCriterion, type DoubtedTest, testKeyOf } from "./doubted-tests.js";

@@ -4,8 +4,8 @@ import { lstatSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:
 import { dirname, join } from "node:path";
 import { checksOf } from "../../config/project.js";
 import { commandsIn } from "../../config/schema.js";
-import type { CheckedEvidence } from "../../core/judge/convergence.js";
 import type { CheckResult } from "../../core/results/check.js";
+import type { CheckedEvidence } from "../../core/results/evidence.js";
 import { whole } from "../../guard/project-copy.js";
 import { type Tree, textsOf } from "../../guard/trees/tree.js";
 import { narrowTo } from "../../source/narrow.js";

@@ -2,10 +2,10 @@
 
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { naming } from "../../core/judge/convergence.js";
 import type { Sabotage, Unproven } from "../../core/judge/sabotage.js";
 import type { SabotageKind } from "../../source/sabotage/saboteur.js";
 import { count, oneLine, shorten } from "../../support/text.js";
+import { naming } from "../judgement/reasons.js";
 import { type CodeUnit, namedIn } from "./code.js";
 import type { DoubtedCriterion } from "./doubted-tests.js";
 import type { Ruling } from "./policy.js";

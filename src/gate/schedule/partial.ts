@@ -1,9 +1,10 @@
 // A run that leaves checks out, by --only or --fail-fast.
 
-import { isAstray, type Judgement } from "../../core/judge/judge.js";
+import { isDivergedOrOrphaned } from "../../core/judge/convergence.js";
 import type { CheckResult } from "../../core/results/check.js";
 import { mistake } from "../../support/errors.js";
 import { count, didYouMean, quote, quoteAll } from "../../support/text.js";
+import type { Judgement } from "../judgement/judgement.js";
 import { whyNotRun } from "./not-run.js";
 
 export function refuseUnknownNames(only: string[] | undefined, names: string[]): void {
@@ -23,7 +24,7 @@ export function wordedIfPartial(judgement: Judgement, alarms = 0): Judgement {
   const { checks, nodes, findings } = judgement;
   if (!checks.some(isLeftOut)) return judgement;
   const ran = checks.filter((check) => !whyNotRun(check));
-  const astray = nodes.filter(isAstray);
+  const astray = nodes.filter(isDivergedOrOrphaned);
   const faults = [
     alarms > 0 && `${count(alarms, "alarm")} in the protected set`,
     ...ran.map(({ name, verdict }) => verdict !== "green" && `the check ${quote(name)} is ${verdict}`),

@@ -2,8 +2,7 @@
 
 import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
-import type { CheckContext } from "../../checks/context.js";
-import type { Handover } from "../../checks/named-files.js";
+import type { CheckContext, Handover } from "../../checks/context.js";
 import { ReportsLock } from "../../checks/reports-lock.js";
 import { type NamedCheck, withNeeds } from "../../config/needs.js";
 import type { CheckConfig } from "../../config/schema.js";

@@ -2,10 +2,10 @@
 
 import { posix } from "node:path";
 import { type Config, parityChecksIn } from "../../config/schema.js";
+import { markersIn } from "../../core/judge/markers.js";
 import { importsOf } from "../../source/imports.js";
 import { stringsIn } from "../../source/literals.js";
 import { testsIn } from "../../source/tests.js";
-import { markersIn } from "../../spec/markers.js";
 import { candidatesFor, SOURCE_FILE, type TextOf } from "../../support/imports.js";
 import { folderOf, isWithin, leadsOutside, nameOf, seenFrom, under } from "../../support/paths.js";
 import { tryJson } from "../../support/try-json.js";

@@ -1,10 +1,10 @@
 // Says how to mark a test in the project's own runners. Not every report keeps a marker in a test's name.
 
+import { markerFor } from "../../core/judge/markers.js";
 import type { Guard } from "../../guard/guard.js";
 import { belongsToTests } from "../../guard/protected/naming.js";
 import { type Runner, runnersInChecks } from "../../scaffold/runners.js";
 import { type Language, languageOf } from "../../source/languages.js";
-import { markerFor } from "../../spec/markers.js";
 import { unique } from "../../support/lists.js";
 import { isWithin, seenFrom } from "../../support/paths.js";
 

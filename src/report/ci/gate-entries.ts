@@ -1,11 +1,12 @@
 // The entries for the gate's verdict: causes first, and the criteria that follow from them last.
 
 import type { Project } from "../../config/project.js";
-import { isAstray, type JudgedNode, type Judgement } from "../../core/judge/judge.js";
+import { isDivergedOrOrphaned } from "../../core/judge/convergence.js";
 import type { JudgedCheck } from "../../core/policy/check.js";
 import { observedAs, twinsIn } from "../../core/results/check.js";
 import type { Evidence } from "../../core/results/evidence.js";
 import type { GateResult } from "../../gate/gate.js";
+import type { JudgedNode, Judgement } from "../../gate/judgement/judgement.js";
 import { whyNotRun } from "../../gate/schedule/not-run.js";
 import { isLeftOut } from "../../gate/schedule/partial.js";
 import type { ReportedAlarm } from "../../guard/report.js";
@@ -97,7 +98,7 @@ function claimantsIn(checks: JudgedCheck[]): Map<string, Evidence> {
 
 /** A criterion that only waits for another fault, or for a check that did not run, would bury that cause. */
 function holdsBack(node: JudgedNode, { verdict, checks }: Judgement): boolean {
-  if (isAstray(node)) return true;
+  if (isDivergedOrOrphaned(node)) return true;
   return node.required && node.cause !== "run-not-green" && verdict !== "unknown" && !checks.some(isLeftOut);
 }
 

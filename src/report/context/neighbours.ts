@@ -1,6 +1,7 @@
 // Picks the part of the graph that lies around some ids.
 
-import { idNamedBy, listRivals, rivalsFor } from "../../spec/aliases.js";
+import { idNamedBy } from "../../core/judge/aliases.js";
+import { listRivals, rivalsFor } from "../../spec/aliases.js";
 import { allCriteria, criteriaOf, type Graph, nodesOf } from "../../spec/graph.js";
 import type { GraphNode } from "../../spec/nodes.js";
 import { referencesOf } from "../../spec/validate.js";

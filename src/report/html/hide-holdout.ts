@@ -1,7 +1,7 @@
 // Takes out of a result what --reveal has let in. An agent may read the kept verdict, or the page.
 
-import type { JudgedNode } from "../../core/judge/judge.js";
 import type { CheckResult } from "../../core/results/check.js";
+import type { JudgedNode } from "../../gate/judgement/judgement.js";
 import { HOW_TO_SEE } from "../../guard/report.js";
 
 interface Result {

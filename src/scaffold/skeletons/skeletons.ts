@@ -1,7 +1,7 @@
 // Writes a marked, failing test for each node that nothing covers. Users' text appears only inside string literals.
 
-import type { JudgedNode } from "../../core/judge/judge.js";
-import { markerFor, withoutMarkers } from "../../spec/markers.js";
+import { markerFor, withoutMarkers } from "../../core/judge/markers.js";
+import type { JudgedNode } from "../../gate/judgement/judgement.js";
 import { oneLine, shorten } from "../../support/text.js";
 import { writeXunit } from "./dotnet.js";
 import type { Framework } from "./framework.js";

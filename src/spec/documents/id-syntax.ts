@@ -1,6 +1,6 @@
 // Tells an id that an author wrote, such as REQ-SPD-02, from a word that only looks like one.
 
-import { DASHES, withHyphens } from "../markers.js";
+import { DASHES, withHyphens } from "../../core/judge/markers.js";
 
 /** Stands where bold text begins or ends. The Markdown parser lets no such character of the source through. */
 export const BOLD = "\0";

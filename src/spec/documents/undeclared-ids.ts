@@ -1,6 +1,6 @@
 // Finds the places that look as if they declared an id, and do not. Such a requirement would be lost without a word.
 
-import { DASHES } from "../markers.js";
+import { DASHES } from "../../core/judge/markers.js";
 import { withoutLabel } from "./headings.js";
 import { BOLD, type LeadingId, leadingIdOf, prefixOf } from "./id-syntax.js";
 import { type MarkdownBlock, plain } from "./markdown/blocks.js";

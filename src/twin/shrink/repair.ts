@@ -147,10 +147,10 @@ function firstAstray(
     const [old] = index < 0 ? [] : olds.splice(index, 1);
     if (!old || distanceOf(comparison) === undefined) continue;
     const [side, now] = [sideOf(old), sideOf(comparison)];
-    const isAstray = goesAsOriginal(trial)
+    const isDivergedOrOrphaned = goesAsOriginal(trial)
       ? isExact && Math.abs(side) < 2 && now !== side
       : Math.sign(now) * Math.sign(side) < 0 || (now === 0) !== (side === 0);
-    if (isAstray) return { comparison, side };
+    if (isDivergedOrOrphaned) return { comparison, side };
   }
   return undefined;
 }

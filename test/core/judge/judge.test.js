@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { judge } from "../../../src/core/judge/judge.js";
 import { worstOf } from "../../../src/core/results/verdict.js";
+import { judgeGraph } from "../../../src/gate/judgement/judgement.js";
 import { graphOf, ONE_OF_EACH_KIND, spec } from "../../support/nodes.js";
 import { OBSERVED } from "../observed.js";
 import { check, item, outcome, two, unprovenOf } from "./runs.js";
@@ -89,7 +89,7 @@ describe("convergence", () => {
   });
 
   test("kinds that nothing measures have none", () => {
-    const { nodes, verdict } = judge(graphOf(...ONE_OF_EACH_KIND), [
+    const { nodes, verdict } = judgeGraph(graphOf(...ONE_OF_EACH_KIND), [
       check("green", item("passed", ["REQ-1"])),
     ]);
     expect(verdict).toBe("green");
@@ -182,7 +182,7 @@ describe("proofs", () => {
   const theorem = (ending, claims, more) => item(ending, claims, { source: "proof", name: "safe", ...more });
   const lean = (verdict, ...evidence) => ({ ...check(verdict, ...evidence), name: "proofs", kind: "lean" });
   const ratchet = { ...check("green"), name: "coverage", kind: "ratchet" };
-  const nodeA = (...checks) => judge(two, checks).nodes.find(({ id }) => id === "A");
+  const nodeA = (...checks) => judgeGraph(two, checks).nodes.find(({ id }) => id === "A");
 
   test("theorems alone can align every criterion, and one that names an unknown id is Orphaned", () => {
     expect(outcome(two, [lean("green", theorem("passed", ["A", "B"]))]).verdict).toBe("green");
@@ -196,7 +196,7 @@ describe("proofs", () => {
     expect(outcome(graphOf(), [lean("green", theorem("passed", ["A"])), ratchet])).toEqual({
       verdict: "green",
     });
-    expect(judge(graphOf(), [ratchet])).toMatchObject({
+    expect(judgeGraph(graphOf(), [ratchet])).toMatchObject({
       verdict: "red",
       summary: "no criteria; no test, twin, replay or proof ran",
     });
@@ -232,7 +232,7 @@ describe("the guard's objections", () => {
 
   test("an alarm comes before red and unknown", () => {
     for (const verdict of ["red", "unknown"])
-      expect(judge(two, [check(verdict)], undefined, { alarms: 1 }).verdict).toBe("needs-person");
+      expect(judgeGraph(two, [check(verdict)], undefined, { alarms: 1 }).verdict).toBe("needs-person");
   });
 });
 
@@ -269,7 +269,7 @@ describe("on generated runs", () => {
       !outcomes.includes("failed") &&
       !isBroken &&
       checks.every(({ observed }) => observed === OBSERVED.green);
-    return { all, runIsGreen, ...judge(graph, checks, required && new Set(required)) };
+    return { all, runIsGreen, ...judgeGraph(graph, checks, required && new Set(required)) };
   };
 
   test("[spot: LM-JUDGE-ALIGNED] no run short of green makes any node Aligned", () => {

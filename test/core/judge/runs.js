@@ -1,6 +1,6 @@
 // Small runs to put before the judge.
 
-import { judge } from "../../../src/core/judge/judge.js";
+import { judgeGraph } from "../../../src/gate/judgement/judgement.js";
 import { graphOf, spec } from "../../support/nodes.js";
 import { OBSERVED } from "../observed.js";
 
@@ -20,7 +20,7 @@ export function outcomeOf({ verdict, nodes }) {
 }
 
 export function outcome(...args) {
-  return outcomeOf(judge(...args));
+  return outcomeOf(judgeGraph(...args));
 }
 
 export function nodeIn({ nodes }, wanted) {

@@ -2,13 +2,13 @@
 
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { judge } from "../../../src/core/judge/judge.js";
+import { markersIn } from "../../../src/core/judge/markers.js";
 import { selectCriteria } from "../../../src/gate/gate.js";
+import { judgeGraph } from "../../../src/gate/judgement/judgement.js";
 import { namesId } from "../../../src/gate/reworded.js";
 import { firstProtected } from "../../../src/loop/hook/protection.js";
 import { listJson } from "../../../src/report/graph-json.js";
 import { deriveTests, noteConvergence } from "../../../src/spec/derive.js";
-import { markersIn } from "../../../src/spec/markers.js";
 import { OBSERVED } from "../../core/observed.js";
 import { readDocuments } from "../../support/documents.js";
 import { mathProject, scriptedAgent, testFile, testOf, UNIT, WRONG } from "../../support/guarded.js";
@@ -19,7 +19,7 @@ const TWO = { "a.md": "- FR-1 one\n- FR-2 two", "b.md": "\n- FR-1 other" };
 
 function judged(files, ...names) {
   const evidence = names.map((name) => ({ source: "test", name, outcome: "passed", ...markersIn([name]) }));
-  const judgement = judge(readDocuments(files).graph, [
+  const judgement = judgeGraph(readDocuments(files).graph, [
     { name: "unit", kind: "tests", observed: OBSERVED.green, evidence },
   ]);
   return { ...judgement, node: (wanted) => judgement.nodes.find(({ id }) => id === wanted) };

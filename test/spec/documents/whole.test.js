@@ -1,8 +1,8 @@
 // A document is read whole: each form of requirement is a criterion or an error, and a mention is neither.
 
 import { describe, expect, test } from "vitest";
-import { judge } from "../../../src/core/judge/judge.js";
-import { markersIn } from "../../../src/spec/markers.js";
+import { markersIn } from "../../../src/core/judge/markers.js";
+import { judgeGraph } from "../../../src/gate/judgement/judgement.js";
 import { OBSERVED } from "../../core/observed.js";
 import { lines, readDocuments } from "../../support/documents.js";
 
@@ -16,7 +16,7 @@ const REFUSED = "A second refund is refused.";
 
 function verdictOf(graph, ...names) {
   const evidence = names.map((name) => ({ source: "test", name, outcome: "passed", ...markersIn([name]) }));
-  return judge(graph, [{ name: "unit", kind: "tests", observed: OBSERVED.green, evidence }]).verdict;
+  return judgeGraph(graph, [{ name: "unit", kind: "tests", observed: OBSERVED.green, evidence }]).verdict;
 }
 
 describe("what is read", () => {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { summaryOf } from "../../../src/core/judge/components.js";
-import { judge, judgeCode } from "../../../src/core/judge/judge.js";
+import { summaryOf } from "../../../src/checks/components/check.js";
 import { verdictOf } from "../../../src/core/policy/check.js";
+import { judgeCode, judgeGraph } from "../../../src/gate/judgement/judgement.js";
+import { check, item, nodeIn, outcome } from "../../core/judge/runs.js";
 import { graphOf, spec } from "../../support/nodes.js";
-import { check, item, nodeIn, outcome } from "./runs.js";
 
 const component = (id, more) => ({ id, kind: "component", name: id, ...more });
 const graph = graphOf(spec("s", "A", "B"), component("api"));
@@ -36,7 +36,7 @@ describe("a component", () => {
     [{ fileAtBase: "old/package.json" }, "red", "Diverged", "code-gone"],
   ])("%j is %s and %s, whichever criteria are asked for", (fields, verdict, convergence, cause) => {
     const compared = comparing([api(fields)]);
-    const judgement = judge(graph, [compared, passing], new Set(["A"]));
+    const judgement = judgeGraph(graph, [compared, passing], new Set(["A"]));
     const node = nodeIn(judgement, "api");
     expect([judgement.verdict, node.convergence, node.cause]).toEqual([verdict, convergence, cause]);
     expect(verdictOf(compared)).toBe(verdict);
@@ -66,10 +66,10 @@ describe("a component", () => {
   });
 
   test("that matches is listed once, is not something that passed, and is Aligned only in a green run", () => {
-    const { summary, nodes } = judge(graph, [comparing([api()])]);
+    const { summary, nodes } = judgeGraph(graph, [comparing([api()])]);
     expect(nodes.map(({ id }) => id)).toEqual(["s", "api", "A", "B"]);
     expect(summary).toContain("lackmus.json has no checks");
-    expect(judge(graph, [comparing([api()]), check("green")]).summary).toContain("no test, twin");
+    expect(judgeGraph(graph, [comparing([api()]), check("green")]).summary).toContain("no test, twin");
     expect(outcome(graph, [comparing([api()]), check("green")])).toMatchObject({
       verdict: "red",
       api: "Pending",
@@ -78,7 +78,7 @@ describe("a component", () => {
 });
 
 describe("a package with no node", () => {
-  const judged = (...orphans) => judge(graph, [comparing([api()], orphans), passing]);
+  const judged = (...orphans) => judgeGraph(graph, [comparing([api()], orphans), passing]);
 
   test("is Orphaned", () => {
     expect(judged(mail).verdict).toBe("red");
@@ -108,7 +108,7 @@ describe("a package with no node", () => {
   });
 
   test("does not hide a marker that names it", () => {
-    const { nodes } = judge(graph, [comparing([], [mail]), check("green", item("passed", ["mail"]))]);
+    const { nodes } = judgeGraph(graph, [comparing([], [mail]), check("green", item("passed", ["mail"]))]);
     expect(nodes.filter(({ id }) => id === "mail").map(({ kind }) => kind)).toEqual(["test", "component"]);
   });
 });

@@ -1,10 +1,10 @@
 // Which criterion a marker counts for: by another name, or from a comment in a source file.
 
 import { describe, expect, test } from "vitest";
-import { judge } from "../../../src/core/judge/judge.js";
 import { covers } from "../../../src/core/results/evidence.js";
+import { judgeGraph } from "../../../src/gate/judgement/judgement.js";
+import { check, item, nodeIn, outcome, outcomeOf, two } from "../../core/judge/runs.js";
 import { graphOf } from "../../support/nodes.js";
-import { check, item, nodeIn, outcome, outcomeOf, two } from "./runs.js";
 
 const aliased = {
   ...two,
@@ -24,7 +24,7 @@ describe("other names", () => {
   });
 
   test("a shared name is explained at both ends", () => {
-    const judgement = judge(aliased, [check("green", item("passed", ["either"]))]);
+    const judgement = judgeGraph(aliased, [check("green", item("passed", ["either"]))]);
     expect(nodeIn(judgement, "A")).toMatchObject({
       cause: "no-evidence",
       reason: expect.stringContaining("names either, which is the id of several criteria"),
@@ -56,7 +56,7 @@ describe("a marker that is tied to no test that ran", () => {
   const untied = (id, more) => ({ id, file: "a.cs", line: 3, reason: "Why.", ...more });
   const skipped = (id) => untied(id, { isSkipped: true });
   const judged = (untiedMarkers, ...evidence) =>
-    judge(aliased, [
+    judgeGraph(aliased, [
       {
         ...check("green", item("passed", ["B"], { named: [] }), ...evidence),
         observed: { kind: "tests", suiteErrors: 0, exitCode: 0, areReportsWhole: true, untiedMarkers },
@@ -127,7 +127,7 @@ describe("a marker that is tied to no test that ran", () => {
 describe("a marker that is tied to a test", () => {
   const tied = (id, isTrait = false) => ({ id, isTrait, file: "a.cs", line: 3 });
   const judged = (graph, ...markers) =>
-    judge(graph, [check("green", item("passed", ["A", "B"], { markers }))]);
+    judgeGraph(graph, [check("green", item("passed", ["A", "B"], { markers }))]);
 
   test("comments with an unknown id give one warning, and the run stays green", () => {
     const judgement = judged(two, tied("X"), tied("X"));

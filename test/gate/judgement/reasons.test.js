@@ -1,9 +1,9 @@
 // What the judge tells its reader: why a node is not Aligned, what to do next, and the run in one line.
 
 import { describe, expect, test } from "vitest";
-import { judge } from "../../../src/core/judge/judge.js";
+import { judgeGraph } from "../../../src/gate/judgement/judgement.js";
+import { check, item, nodeIn, two, unprovenOf } from "../../core/judge/runs.js";
 import { graphOf, spec } from "../../support/nodes.js";
-import { check, item, nodeIn, two, unprovenOf } from "./runs.js";
 
 const saying = (text) => expect.stringContaining(text);
 const about = (outcome, source, more) => item(outcome, ["A"], { source, name: "x", ...more });
@@ -21,7 +21,7 @@ describe("a criterion's reason", () => {
     ["unreached", "parity", "No route.", 'The replay of "x" never reached it. No route.', "record traffic"],
     ["unreached", "proof", undefined, 'The theorem "x" could not be checked.', 'Mend the check "unit"'],
   ])("%s, from a %s, with the message %j", (outcome, source, message, reason, next) => {
-    const judgement = judge(two, [check("green", about(outcome, source, { message }))]);
+    const judgement = judgeGraph(two, [check("green", about(outcome, source, { message }))]);
     expect(nodeIn(judgement, "A")).toMatchObject({ cause: outcome, reason, next: saying(next) });
   });
 
@@ -31,12 +31,12 @@ describe("a criterion's reason", () => {
     [["passed", "unreached"], "unreached"],
   ])("of %j, the cause is %s", (outcomes, cause) => {
     const evidence = outcomes.map((outcome) => about(outcome, "test"));
-    expect(nodeIn(judge(two, [check("green", ...evidence)]), "A").cause).toBe(cause);
+    expect(nodeIn(judgeGraph(two, [check("green", ...evidence)]), "A").cause).toBe(cause);
   });
 
   test("an empty test is no evidence, and does no harm beside another", () => {
     const empty = (name) => about("passed", "test", { name, emptyAt: { file: "a.js", line: 3 } });
-    const measured = (...evidence) => nodeIn(judge(two, [check("green", ...evidence)]), "A");
+    const measured = (...evidence) => nodeIn(judgeGraph(two, [check("green", ...evidence)]), "A");
     expect(measured(empty("x"), empty("y"))).toMatchObject({
       convergence: "Pending",
       cause: "empty-test",
@@ -49,7 +49,7 @@ describe("a criterion's reason", () => {
 
   test("names the first of several failures, and counts the others", () => {
     const failures = ["x", "y", "z"].map((name) => about("failed", "test", { name }));
-    expect(nodeIn(judge(two, [check("red", ...failures)]), "A").reason).toBe(
+    expect(nodeIn(judgeGraph(two, [check("red", ...failures)]), "A").reason).toBe(
       'The test "x" and 2 others failed.',
     );
   });
@@ -67,7 +67,7 @@ describe("a criterion's reason", () => {
     ],
     ["failed", [check("red", about("failed", "test"))], { unproven: unprovenOf("A") }, "failed", "Fix"],
   ])("with the cause %s", (cause, checks, objections, reason, next) => {
-    expect(nodeIn(judge(two, checks, undefined, objections), "A")).toMatchObject({
+    expect(nodeIn(judgeGraph(two, checks, undefined, objections), "A")).toMatchObject({
       cause,
       reason: saying(reason),
       next: saying(next),
@@ -112,7 +112,7 @@ describe("the reason of another node", () => {
       ["Diverged", "rule-broken", "spec-", ""],
     ],
   ])("%s", (_, graph, [convergence, cause, reason, next]) => {
-    expect(nodeIn(judge(graph, passing), "it")).toMatchObject({
+    expect(nodeIn(judgeGraph(graph, passing), "it")).toMatchObject({
       convergence,
       cause,
       reason: saying(reason),
@@ -121,7 +121,9 @@ describe("the reason of another node", () => {
   });
 
   test("a misspelt id is shown with the test that names it, and the id that it may mean", () => {
-    expect(nodeIn(judge(withSpec(), [check("green", item("passed", ["REQ-2"]))]), "REQ-2")).toMatchObject({
+    expect(
+      nodeIn(judgeGraph(withSpec(), [check("green", item("passed", ["REQ-2"]))]), "REQ-2"),
+    ).toMatchObject({
       kind: "test",
       title: "",
       required: false,
@@ -134,7 +136,7 @@ describe("the reason of another node", () => {
 describe("a judged node", () => {
   test("has its title, its file and the evidence that counted, once each", () => {
     const evidence = [item("passed", ["A"], { mentions: ["A"] }), item("passed", [], { name: "unmarked" })];
-    const judgement = judge(two, [check("green", ...evidence)]);
+    const judgement = judgeGraph(two, [check("green", ...evidence)]);
     expect(nodeIn(judgement, "A")).toEqual({
       id: "A",
       kind: "test",
@@ -174,6 +176,6 @@ describe("the summary", () => {
     ["2 alarms in the protected set; 2 of 2 criteria Aligned", two, [check("green", both)], { alarms: 2 }],
     ["1 of 2 criteria Aligned; 1 not proven", two, [check("green", both)], { unproven: unprovenOf("A") }],
   ])("%s", (summary, graph, checks, objections = {}) => {
-    expect(judge(graph, checks, undefined, objections).summary).toBe(summary);
+    expect(judgeGraph(graph, checks, undefined, objections).summary).toBe(summary);
   });
 });
