@@ -4,7 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { conclude } from "../../dist/twin/conclude.js";
 import { runDefinition } from "../../dist/twin/run.js";
-import type { Trace } from "../../dist/twin/sequence.js";
+import type { Trace } from "../../dist/twin/trace.js";
 import wallet from "../domains/wallet.ts";
 import type { Settings } from "../settings.ts";
 import { alert, printTable } from "../support/figures.ts";

@@ -3,7 +3,6 @@
 import { type RunOptions, runTwin } from "lackmus";
 import type { Definition } from "../../dist/twin/definition.js";
 import { SequenceGenerator } from "../../dist/twin/search/generate.js";
-import { mayUseArgument } from "../../dist/twin/source/functions.js";
 import type { Settings } from "../settings.ts";
 import { alert, percent, printTable } from "../support/figures.ts";
 import { type Wallet, withPostgres, withWallet } from "../support/real-wallet.ts";
@@ -12,7 +11,7 @@ import { twinOf, whenUp, withSystem } from "../support/twins.ts";
 const DEFAULT_RUNS = 100;
 const STEPS = 10_000;
 
-type Call = (first: unknown, second?: unknown, third?: unknown) => unknown;
+type Call = (handle: unknown, ...rest: unknown[]) => unknown;
 
 /** Adds up the time in which at least one call is under way. */
 class CallClock {
@@ -22,11 +21,8 @@ class CallClock {
   #underWay = 0;
   #sinceMs = 0;
 
-  /** The engine copies the model only for a function that takes it, so the wrapper must take no more. */
   timed(call: Call): Call {
-    if (mayUseArgument(call, 2)) return (a, b, c) => this.#during(() => call(a, b, c));
-    if (mayUseArgument(call, 1)) return (a, b) => this.#during(() => call(a, b));
-    return (a) => this.#during(() => call(a));
+    return (...args) => this.#during(() => call(...args));
   }
 
   /** Gives the function that ends it. */

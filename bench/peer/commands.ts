@@ -3,13 +3,15 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { fc } from "lackmus";
+import type { Branch } from "../../dist/core/step/oracle.js";
+import type { SequenceState } from "../../dist/core/step/sequence-state.js";
+import type { World } from "../../dist/core/step/world.js";
 import { kindOfId } from "../../dist/core/values/model-ids.js";
 import { isApplicable } from "../../dist/twin/applicable.js";
 import type { Pooled } from "../../dist/twin/arbitraries.js";
 import type { Definition, Operation } from "../../dist/twin/definition.js";
 import { type ArgumentSource, type PlannedStep, sourcesOf, withDraws } from "../../dist/twin/draws.js";
-import { type Branch, stepModel, type World } from "../../dist/twin/model.js";
-import type { Scene } from "../../dist/twin/scene.js";
+import { stepModel } from "../../dist/twin/model.js";
 import { type Argument, drawArgument, type Edits, simplerEdits } from "./arguments.ts";
 import type { Tuning } from "./tuning.ts";
 
@@ -17,7 +19,7 @@ const SEEDS = 2 ** 31;
 
 /** The model that `fc.asyncModelRun` hands to each command. */
 export interface Sequence {
-  scene: Scene;
+  state: SequenceState;
   pooled: Pooled[];
   sent: { command: Command; drawn: Argument[] }[];
   mayGoOn(): boolean;
@@ -42,12 +44,12 @@ class Command implements fc.AsyncCommand<Sequence, Send> {
     this.#edits = edits;
   }
 
-  check({ scene, pooled, mayGoOn }: Readonly<Sequence>): boolean {
-    const world = scene.worlds[0] as World;
+  check({ state, pooled, mayGoOn }: Readonly<Sequence>): boolean {
+    const world = state.worlds[0] as World;
     const drawn = mayGoOn() && this.#draw(world, pooled);
     if (!drawn) return false;
     this.#drawn = drawn;
-    return isApplicable(this.#operation, this.#step(), scene.worlds) && this.#isWorthSending(world);
+    return isApplicable(this.#operation, this.#step(), state.worlds) && this.#isWorthSending(world);
   }
 
   run(sequence: Sequence, send: Send): Promise<void> {

@@ -2,12 +2,13 @@
 
 import { fc } from "lackmus";
 import type { Step } from "../../dist/core/results/twin.js";
+import { SequenceState } from "../../dist/core/step/sequence-state.js";
+import { checkReset, checkStep } from "../../dist/core/step/step.js";
 import { messageOf } from "../../dist/support/errors.js";
 import type { Definition } from "../../dist/twin/definition.js";
 import { Breakdown, Driver } from "../../dist/twin/driver.js";
-import { Scene } from "../../dist/twin/scene.js";
-import { begin } from "../../dist/twin/sequence.js";
-import { takeStep } from "../../dist/twin/step.js";
+import { ModelOracle } from "../../dist/twin/model-oracle.js";
+import { CLOCK } from "../../dist/twin/sequence.js";
 import { plainStep } from "../../dist/twin/steps.js";
 import { commandsOf, type Send, type Sequence } from "./commands.ts";
 import type { Tuning } from "./tuning.ts";
@@ -74,15 +75,15 @@ class PeerRun {
     // This is how a predicate interrupts `fc.check`, whether it is searching or shrinking.
     if (!this.#hasBudget()) throw new fc.PreconditionFailure(true);
     if (this.result.verdict === "green") this.result.runs++;
-    const scene = new Scene(this.#definition, this.#driver, new Set(), {});
-    const sequence: Sequence = { scene, pooled: [], sent: [], mayGoOn: () => this.#hasBudget() };
+    const oracle = new ModelOracle(this.#definition, this.#driver);
+    const state = new SequenceState(this.#definition, oracle, { clock: CLOCK, reserved: new Set() });
+    const sequence: Sequence = { state, pooled: [], sent: [], mayGoOn: () => this.#hasBudget() };
     const send: Send = async (step) => {
       if (this.result.verdict === "green") this.result.steps++;
-      if (await takeStep(scene, step)) throw new Divergence();
+      if (await checkStep(state, step)) throw new Divergence();
     };
     try {
-      const leak = await begin(scene);
-      if (leak) throw new Error(leak.problems[0]?.message);
+      if (await checkReset(state)) throw new Error("The state after a reset is not the initial model's.");
       await fc.asyncModelRun(() => ({ model: sequence, real: send }), commands);
       await this.#driver.check();
     } catch (error) {
@@ -98,13 +99,13 @@ class PeerRun {
     return mayGoOn && performance.now() < this.#deadline;
   }
 
-  #noteFailure({ scene, sent }: Sequence): void {
+  #noteFailure({ state, sent }: Sequence): void {
     if (this.result.verdict === "green") {
       this.#options.onFailure?.();
       this.#deadline = performance.now() + (this.#options.shrinkTimeMs ?? 0);
     }
     this.result.verdict = "red";
-    this.result.counterexample = { steps: scene.steps.map(plainStep) };
+    this.result.counterexample = { steps: state.steps.map(plainStep) };
     for (const { command, drawn } of sent) command.failedWith = drawn;
   }
 }

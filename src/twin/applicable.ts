@@ -1,6 +1,7 @@
 // Decides whether a step may be sent, whichever of the possible worlds is the true one.
 
 import type { IdTable } from "../core/compare/id-table.js";
+import type { World } from "../core/step/world.js";
 import { copy } from "../core/values/copy.js";
 import { fingerprint } from "../core/values/encode.js";
 import { idsIn } from "../core/values/model-ids.js";
@@ -17,7 +18,6 @@ import {
   withDraws,
   withValue,
 } from "./draws.js";
-import type { World } from "./model.js";
 import { Rng } from "./rng.js";
 import { runModelCode } from "./user-code.js";
 

@@ -1,6 +1,7 @@
 // The builder that users write twins with. Each call checks its options and returns a new twin.
 
 import { z } from "zod";
+import type { Invariant, Observer, TwinParts } from "../core/step/parts.js";
 import { mistake } from "../support/errors.js";
 import { isRecord } from "../support/objects.js";
 import { aFunction, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
@@ -11,6 +12,7 @@ import { aKind } from "./arbitraries.js";
 import { type Args, DEFINITION, type Definition, type ModelTools, type Operation } from "./definition.js";
 import { isArgs } from "./draws.js";
 import { defaultInitialModel, defaultModelOf } from "./live/default-model.js";
+import { mayUseArgument } from "./source/functions.js";
 import type {
   EachObserverOptions,
   InvariantOptions,
@@ -26,6 +28,7 @@ import type {
   TwinOptions,
   ValuesOf,
 } from "./types.js";
+import { runPredicate } from "./user-code.js";
 
 export interface Twin<Model, Handle, Observed = Nothing, Steps = never, IsLive extends boolean = false> {
   readonly name: string;
@@ -114,13 +117,7 @@ const OBSERVER = z.strictObject({
   real: aFunction,
 });
 
-const PARTS = {
-  operation: { list: "operations", schema: OPERATION },
-  observe: { list: "observers", schema: OBSERVER },
-  invariant: { list: "invariants", schema: z.strictObject({ covers, holds: aFunction }) },
-} as const;
-
-type List = (typeof PARTS)[keyof typeof PARTS]["list"];
+const INVARIANT = z.strictObject({ covers, holds: aFunction });
 
 const RESTART = "restart";
 
@@ -149,14 +146,86 @@ export function twin(
   });
 }
 
-/** Gives an operation without a model the one that stands in for it. */
-function livePart(
+type Named = { name: string; covers?: readonly string[] };
+
+function builderFor(definition: Definition): object {
+  const { oracle, operations } = definition;
+  const derive = (call: string, changes: Partial<Definition>): object => {
+    const derived = { ...definition, ...changes, extensions: [] };
+    definition.extensions.push({ call, definition: derived });
+    return builderFor(derived);
+  };
+  const add = <Part extends Named>(call: string, list: keyof TwinParts, part: Part): object => {
+    if (definition[list].some(({ name }) => name === part.name))
+      throw mistake(`The twin ${quote(definition.name)} has ${call} twice.`, "Give each its own name.");
+    return derive(call, { [list]: [...definition[list], { ...part, covers: part.covers ?? [] }] });
+  };
+  return {
+    name: definition.name,
+    [DEFINITION]: definition,
+    operation(name: string, options: Omit<Operation, "name">): object {
+      const call = checkCall("operation", name, options, oracle ? LIVE_OPERATION : OPERATION);
+      const part = { ...options, name, takesModel: mayUseArgument(options.real, 2) };
+      if (oracle) checkLivePart(definition, call, part);
+      const isDeclared = options.model === undefined;
+      const model = options.model ?? defaultModelOf(definition, part);
+      return add(call, "operations", { ...part, isDeclared, model });
+    },
+    observe(name: string, options: Omit<Observer, "name">): object {
+      const call = checkCall("observe", name, options, OBSERVER);
+      if (oracle) checkLivePart(definition, call, options);
+      else if (!options.model && (options.covers || options.eventually)) {
+        throw mistake(
+          `${call} has no "model", so it compares nothing.`,
+          'Add "model", or remove "covers" and "eventually".',
+        );
+      }
+      const takesModel = mayUseArgument(options.real, options.each === undefined ? 1 : 2);
+      return add(call, "observers", { ...options, name, takesModel });
+    },
+    invariant(name: string, options: Omit<Invariant, "name">): object {
+      const call = checkCall("invariant", name, options, INVARIANT);
+      const part = `The invariant ${quote(name)}`;
+      const holds: Invariant["holds"] = (given) => runPredicate(part, () => options.holds(given));
+      return add(call, "invariants", { ...options, name, holds });
+    },
+    against(options: OracleOptions<unknown>): object {
+      checkOptions(".against()", options, ORACLE);
+      return derive(".against()", { ...options, name: `${definition.name} (live)` });
+    },
+    onStandIn(name: string, options: StandInOptions<unknown, unknown>): object {
+      return derive(checkCall("onStandIn", name, options, STAND_IN), {
+        name: `${definition.name} (${name})`,
+        system: options.adapt ? adapted(options.system, options.adapt) : options.system,
+        isStandIn: true,
+      });
+    },
+    onRestart(forget: unknown, options: object = {}): object {
+      checkArgument("The argument of .onRestart()", forget, aFunction);
+      checkOptions(".onRestart()", options, z.strictObject({ covers }));
+      if (operations.some(({ name }) => name === RESTART)) {
+        const message = `The twin ${quote(definition.name)} has a step named ${quote(RESTART)} already.`;
+        throw mistake(message, "Call .onRestart() once, and give no operation that name.");
+      }
+      const restart = { name: RESTART, model: forget, real: () => {}, takesModel: false, isRestart: true };
+      return add(".onRestart()", "operations", { ...options, ...restart });
+    },
+  };
+}
+
+/** Gives the call as messages name it. */
+function checkCall(method: string, name: string, options: unknown, schema: z.ZodObject): string {
+  checkArgument(`The name in .${method}()`, name, aName);
+  const call = `.${method}(${quote(name)})`;
+  checkOptions(call, options, schema);
+  return call;
+}
+
+function checkLivePart(
   definition: Definition,
   call: string,
-  part: Partial<Operation> & { name: string },
-  isOperation: boolean,
-): typeof part {
-  const { model, makes, retires, args } = part;
+  { model, makes, retires, args }: Partial<Record<"model" | "makes" | "retires" | "args", unknown>>,
+): void {
   if (definition.model === defaultInitialModel && (model || typeof args === "function"))
     throw mistake(`${call} uses a model, but the twin has none.`, 'Add "model" to the options of twin().');
   if (model && (makes || retires))
@@ -164,74 +233,4 @@ function livePart(
       `${call} has "model" beside "makes" or "retires".`,
       "In a model, use fresh() and retire().",
     );
-  return model || !isOperation
-    ? part
-    : { ...part, isDeclared: true, model: defaultModelOf(definition, part) };
-}
-
-function builderFor(definition: Definition): object {
-  const extend = (call: string, list: List, part: { name: string; covers?: unknown }): object => {
-    if (definition[list].some(({ name }) => name === part.name)) {
-      throw mistake(`The twin ${quote(definition.name)} has ${call} twice.`, "Give each its own name.");
-    }
-    const parts = [...definition[list], { ...part, covers: part.covers ?? [] }];
-    const extended = { ...definition, [list]: parts, extensions: [] };
-    definition.extensions.push({ call, definition: extended });
-    return builderFor(extended);
-  };
-  const adding =
-    (method: keyof typeof PARTS) =>
-    (name: string, options: Record<string, unknown>): object => {
-      const { list, schema } = PARTS[method];
-      checkArgument(`The name in .${method}()`, name, aName);
-      const call = `.${method}(${quote(name)})`;
-      const isOperation = method === "operation";
-      checkOptions(call, options, definition.oracle && isOperation ? LIVE_OPERATION : schema);
-      if (definition.oracle)
-        return extend(call, list, livePart(definition, call, { ...options, name }, isOperation));
-      if (method === "observe" && !options.model && (options.covers || options.eventually)) {
-        throw mistake(
-          `${call} has no "model", so it compares nothing.`,
-          'Add "model", or remove "covers" and "eventually".',
-        );
-      }
-      return extend(call, list, { ...options, name });
-    };
-  return {
-    name: definition.name,
-    [DEFINITION]: definition,
-    operation: adding("operation"),
-    observe: adding("observe"),
-    invariant: adding("invariant"),
-    against(options: OracleOptions<unknown>): object {
-      checkOptions(".against()", options, ORACLE);
-      const live = { ...definition, ...options, name: `${definition.name} (live)`, extensions: [] };
-      definition.extensions.push({ call: ".against()", definition: live });
-      return builderFor(live);
-    },
-    onStandIn(name: string, options: StandInOptions<unknown, unknown>): object {
-      checkArgument("The name in .onStandIn()", name, aName);
-      const call = `.onStandIn(${quote(name)})`;
-      checkOptions(call, options, STAND_IN);
-      const standIn = {
-        ...definition,
-        name: `${definition.name} (${name})`,
-        system: options.adapt ? adapted(options.system, options.adapt) : options.system,
-        isStandIn: true,
-        extensions: [],
-      };
-      definition.extensions.push({ call, definition: standIn });
-      return builderFor(standIn);
-    },
-    onRestart(forget: unknown, options: object = {}): object {
-      checkArgument("The argument of .onRestart()", forget, aFunction);
-      checkOptions(".onRestart()", options, z.strictObject({ covers }));
-      if (definition.operations.some(({ name }) => name === RESTART)) {
-        const message = `The twin ${quote(definition.name)} has a step named ${quote(RESTART)} already.`;
-        throw mistake(message, "Call .onRestart() once, and give no operation that name.");
-      }
-      const restart = { ...options, name: RESTART, model: forget, real: () => {}, isRestart: true };
-      return extend(".onRestart()", "operations", restart);
-    },
-  };
 }

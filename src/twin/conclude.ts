@@ -1,8 +1,7 @@
 // Turns the record of a run into its result: the verdict, the evidence and the report.
 
 import { evidenceIn, faultsOfTwin, gapsIn } from "../core/policy/twin.js";
-import type { Evidence } from "../core/results/evidence.js";
-import { outcomeFor } from "../core/results/evidence.js";
+import { type Evidence, outcomeFor } from "../core/results/evidence.js";
 import { verdictOfFaults } from "../core/results/faults.js";
 import type { Counterexample, TwinResult } from "../core/results/twin.js";
 import { describeProblem, type Problem } from "../support/errors.js";

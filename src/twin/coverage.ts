@@ -1,35 +1,22 @@
 // Records what a run really reaches on the system.
 
 import type { Unchecked } from "../core/compare/diff.js";
-import type { Match } from "../core/compare/match.js";
 import { hasReadSomething } from "../core/policy/twin.js";
 import type { TwinTally } from "../core/results/twin-tally.js";
+import type { Observation } from "../core/step/observers.js";
+import type { AgreedStep } from "../core/step/sequence-state.js";
+import type { World } from "../core/step/world.js";
 import { kindOfId } from "../core/values/model-ids.js";
 import type { Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import type { Definition, Operation } from "./definition.js";
 import { fieldName, fieldsUnder } from "./fields.js";
-import type { InvariantCheck } from "./invariants.js";
-import type { Branch, World } from "./model.js";
-import type { Observation } from "./observe.js";
 import { outcomeOf } from "./outcome.js";
 import { Vocabulary } from "./source/vocabulary.js";
 
 /** Data that looks like outcomes or fields must not grow the tally without end. */
 const MAX_OUTCOMES = 16;
 const MAX_UNCHECKED = 24;
-
-/** A step on which model and system agreed. */
-export interface AgreedStep {
-  operation: Operation;
-  branch: Branch;
-  answer: Match;
-  /** The default is the kind of the model's answer. */
-  outcome?: string;
-  hits: string[];
-  observation: Observation | undefined;
-  invariants: InvariantCheck[];
-}
 
 export class Coverage {
   readonly tally: TwinTally;
@@ -39,6 +26,8 @@ export class Coverage {
   readonly #conditions = new Map<string, TwinTally["conditions"][number]>();
   readonly #unknowns = new Map<string, Set<string>>();
   readonly #rules = new Map<object, { wasMet: boolean }>();
+  /** Those of the sequence under way. */
+  readonly #restarts: AgreedStep[] = [];
 
   constructor(definition: Definition) {
     const part = ({
@@ -129,7 +118,21 @@ export class Coverage {
     return hits.find((hit) => hit.id === id) ?? (hits[hits.push({ id }) - 1] as TwinTally["hits"][number]);
   }
 
+  /** A restart has no answer to compare. Where no observer does, only later answers show what it kept. */
   noteAgreed(step: AgreedStep): void {
+    if (step.operation.isRestart) {
+      this.#restarts.push({ ...step, answer: { ...step.answer, compared: 0 } });
+      return;
+    }
+    for (const { answer } of this.#restarts) answer.compared += step.answer.compared;
+    this.#count(step);
+  }
+
+  noteSequenceEnd(): void {
+    for (const restart of this.#restarts.splice(0)) this.#count(restart);
+  }
+
+  #count(step: AgreedStep): void {
     const { operation, branch, answer, hits, observation, invariants } = step;
     const { kindsMade } = this.tally;
     const own = named(this.tally.operations, operation.name);
@@ -140,14 +143,14 @@ export class Coverage {
     countOutcome(own.outcomes, outcome);
     noteUnchecked(own.unchecked, answer.unchecked, outcome);
     const comparedInReadings = observation !== undefined && this.#noteObservation(observation);
-    for (const { invariant, looked } of invariants) {
+    for (const { invariant, reads } of invariants) {
       const ever = named(this.tally.invariants, invariant.name);
-      for (const what of ["atAnswer", "atObservation", "atContent"] as const) ever[what] ||= looked[what];
+      for (const what of ["atAnswer", "atObservation", "atContent"] as const) ever[what] ||= reads[what];
     }
     if (
       answer.compared === 0 &&
       !comparedInReadings &&
-      !invariants.some(({ looked }) => hasReadSomething(looked))
+      !invariants.some(({ reads }) => hasReadSomething(reads))
     )
       return;
     own.isProven = true;
@@ -171,15 +174,18 @@ export class Coverage {
   }
 
   /** Whether anything was compared. */
-  #noteObservation({ compared, unchecked, size }: Observation): boolean {
-    this.readings += size;
-    for (const [observer, values] of compared) {
+  #noteObservation({ checks }: Observation): boolean {
+    this.readings += checks.length;
+    // The last reading of an observer that left something unchecked stands for the others.
+    const unchecked = new Map<string[], Unchecked[]>();
+    for (const [observer, check] of checks) {
       const own = named(this.tally.observers, observer.name);
       own.wasRead = true;
-      own.isProven ||= values > 0;
-      if (observer.model) noteUnchecked(own.unchecked, unchecked.get(observer) ?? []);
+      own.isProven ||= check.compared > 0;
+      if (observer.model && check.unchecked.length > 0) unchecked.set(own.unchecked, check.unchecked);
     }
-    return [...compared.values()].some(Boolean);
+    for (const [names, parts] of unchecked) noteUnchecked(names, parts);
+    return checks.some(([, { compared }]) => compared > 0);
   }
 }
 

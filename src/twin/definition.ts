@@ -1,6 +1,7 @@
 // A twin as the engine sees it: plain data, with the user's types erased.
 
 import type { Arbitrary } from "fast-check";
+import type { OperationPart, TwinParts } from "../core/step/parts.js";
 import type { System } from "../systems/system.js";
 
 /** By a registered symbol, because a twin file may load a second copy of this package. */
@@ -19,37 +20,21 @@ export interface ModelTools {
 
 export type Args = Arbitrary<unknown> | Record<string, Arbitrary<unknown>>;
 
-export interface Operation {
-  name: string;
-  covers: readonly string[];
+export interface Operation extends OperationPart {
   args?: Args | ((model: unknown) => Args);
   when?(model: unknown, args: unknown): unknown;
+  /** That of a restart gets the tools in place of `args`. */
   model(model: unknown, args: unknown, tools: ModelTools): unknown;
-  real(handle: unknown, args: unknown, model: unknown): unknown;
-  /** Made by `onRestart`. It has no `real` of its own and no answer, and its model gets the tools in place of `args`. */
-  isRestart?: boolean;
+  real(handle: unknown, ...argsAndModel: unknown[]): unknown;
+  /** False only if `real` certainly ignores the model. */
+  takesModel: boolean;
   /** In a live twin, it has no model of the user's: `makes` and `retires` say what becomes of ids. */
   isDeclared?: boolean;
   makes?: Record<string, (answer: unknown) => unknown>;
   retires?: Record<string, (answer: unknown) => unknown>;
 }
 
-export interface Observer {
-  name: string;
-  covers: readonly string[];
-  each?: string;
-  eventually?: { timeoutMs: number };
-  model?(model: unknown, id?: string): unknown;
-  real(handle: unknown, ...idAndModel: unknown[]): unknown;
-}
-
-export interface Invariant {
-  name: string;
-  covers: readonly string[];
-  holds(moment: { before: object; after: object; step: object }): unknown;
-}
-
-export interface Definition {
+export interface Definition extends TwinParts {
   name: string;
   model(): unknown;
   system: System<unknown>;
@@ -60,8 +45,6 @@ export interface Definition {
   rules?: string | object;
   stepTimeoutMs?: number;
   operations: Operation[];
-  observers: Observer[];
-  invariants: Invariant[];
   /** The twins that were built from this one, each with the call that did it. */
   extensions: { call: string; definition: Definition }[];
 }

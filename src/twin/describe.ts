@@ -1,14 +1,14 @@
 // Words a counterexample for a person.
 
 import type { Counterexample, Transcript } from "../core/results/twin.js";
+import type { Mismatch, SystemFailure } from "../core/step/failure.js";
+import { NO_ANSWER } from "../core/step/sequence-state.js";
 import { isHttpAnswer } from "../core/values/http-answer.js";
 import { show, showPath } from "../core/values/show.js";
 import { count, indent, quoteAll, shorten } from "../support/text.js";
-import type { Mismatch } from "./failure.js";
 import { timeline } from "./overlap/timeline.js";
-import type { Trace } from "./sequence.js";
-import type { Diagnosis } from "./shrink/diagnose.js";
-import { NO_ANSWER, overlaps, unitsOf } from "./steps.js";
+import { overlaps, unitsOf } from "./steps.js";
+import type { Diagnosis, Trace } from "./trace.js";
 
 const MAX_SHOWN_MISMATCHES = 8;
 const MAX_ANSWER_LENGTH = 160;
@@ -29,12 +29,12 @@ export function describeCounterexample(
 ): string {
   const { invariants, criteria } = counterexample;
   const { failure } = trace;
-  const isLive = trace.tape !== undefined;
+  const isLive = trace.oldAnswers !== undefined;
   const hidden = failure.mismatches.length - MAX_SHOWN_MISMATCHES;
   const paragraphs = [
     [describeSteps(trace)],
     [
-      failure.order,
+      failure.order && describeOrder(failure.order),
       ...failure.mismatches.slice(0, MAX_SHOWN_MISMATCHES).map((each) => describeMismatch(each)),
       hidden > 0 && `  … and ${count(hidden, "more difference")}`,
     ],
@@ -54,6 +54,11 @@ export function describeCounterexample(
     .map((lines) => lines.filter(Boolean).join("\n"))
     .filter(Boolean)
     .join("\n\n");
+}
+
+function describeOrder({ steps, explainsAnswers }: NonNullable<SystemFailure["order"]>): string {
+  const what = explainsAnswers ? "the state after them" : "their answers";
+  return `No order of the overlapping steps explains ${what}. The nearest is ${steps.join(", ") || "none of them"}:`;
 }
 
 function advice(
@@ -102,18 +107,20 @@ export function transcriptOf({
   steps,
   answers,
   expectations,
-  tape,
+  oldAnswers,
   failure,
 }: Diagnosis["trace"]): Transcript {
   const { order, detail } = failure;
+  const isLive = oldAnswers !== undefined;
   return {
     steps: steps.map(({ args }, index) => ({
       args: show(args).replace(/^\{\}$/, ""),
-      ...(expectations[index] && { model: showExpected(expectations[index].expected, answers[index]) }),
+      ...(!isLive &&
+        expectations[index] && { model: showExpected(expectations[index].expected, answers[index]) }),
       ...(answers[index] !== NO_ANSWER && { system: showAnswer(answers[index]) }),
     })),
-    isLive: tape !== undefined,
-    ...(order && { order }),
+    isLive,
+    ...(order && { order: describeOrder(order) }),
     ...(detail && { detail }),
   };
 }

@@ -1,7 +1,7 @@
 // A step is plain data. Beside it, its draws remember which arbitrary each argument came from.
 
 import type { Arbitrary } from "fast-check";
-import type { Step } from "../core/results/twin.js";
+import type { StepWithIds } from "../core/step/oracle.js";
 import { copy, setField } from "../core/values/copy.js";
 import { kindOfId } from "../core/values/model-ids.js";
 import { messageOf, mistake } from "../support/errors.js";
@@ -14,9 +14,7 @@ import type { Choice, Rng, Steering } from "./rng.js";
 
 const MAX_DEPTH = 60;
 
-export interface PlannedStep extends Step {
-  /** The ids that it made when it last ran. It makes the same again, so later steps can be kept as they are. */
-  makes: string[];
+export interface PlannedStep extends StepWithIds {
   draws?: Draw[];
 }
 

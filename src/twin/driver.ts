@@ -6,18 +6,16 @@ import { snapshot } from "../core/values/copy.js";
 import { isHttpAnswer, markAsHttpAnswer } from "../core/values/http-answer.js";
 import { Thrown } from "../core/values/markers.js";
 import { TIMED_OUT, within } from "../support/deadline.js";
-import { messageOf, mistake, type Problem } from "../support/errors.js";
+import { messageOf, mistake } from "../support/errors.js";
 import { duration } from "../support/text.js";
 import { haltIfInterrupted, onInterrupt } from "../systems/cleanup.js";
 import { isSystemCrash, RENEW, type Renewable, type System, type SystemContext } from "../systems/system.js";
-import type { PlannedStep } from "./draws.js";
-import type { SequenceFailure } from "./failure.js";
-import type { Scene } from "./scene.js";
-import type { Diagnosis } from "./shrink/diagnose.js";
 import { asProblem } from "./user-code.js";
 
 const LIFECYCLE_TIMEOUT_MS = 600_000;
 const STOP_TIMEOUT_MS = 30_000;
+/** Below the usual size of a service's connection pool. */
+export const CALLS_SIDE_BY_SIDE = 8;
 
 /** The system crashed or hung, so there is no answer to compare. */
 export class Breakdown {
@@ -28,10 +26,6 @@ export class Breakdown {
     this.kind = kind;
     this.detail = detail;
   }
-}
-
-export function isHang(error: unknown): boolean {
-  return error instanceof Breakdown && error.kind === "hang";
 }
 
 /** What only a process of the twin's own can offer to a system that runs inside it. */
@@ -46,24 +40,7 @@ export interface Host {
   watchCall(timeoutMs?: number): void;
 }
 
-/** Takes the steps of one sequence. */
-export interface Taker {
-  begin(): Promise<SequenceFailure | undefined>;
-  take(step: PlannedStep): Promise<SequenceFailure | undefined>;
-  end?(): void;
-  /** What an old system answered. */
-  tape?: unknown;
-}
-
-/** What is different where an old system is the oracle. */
-export interface Live {
-  takerIn(scene: Scene): Taker;
-  /** Why the old system cannot be trusted on this counterexample. */
-  doubtsAbout(diagnosis: Diagnosis): Promise<Problem[]>;
-}
-
 export class Driver {
-  live?: Live;
   stepTimeoutMs: number;
   slowestCallMs = 0;
   /** Set once resets are known to leak, so that a counterexample can still be shrunk. */

@@ -1,10 +1,13 @@
 // Steps the model. No system is involved, so this serves generating and shrinking as well as judging.
 
 import { IdTable } from "../core/compare/id-table.js";
+import { anything } from "../core/compare/matchers.js";
+import type { Branch, ReadRequest } from "../core/step/oracle.js";
+import type { Observer } from "../core/step/parts.js";
+import type { World } from "../core/step/world.js";
 import { copy, leavesOf } from "../core/values/copy.js";
-import { fingerprint } from "../core/values/encode.js";
 import { ruleOf } from "../core/values/markers.js";
-import { kindOfId, modelId } from "../core/values/model-ids.js";
+import { idsIn, kindOfId, modelId } from "../core/values/model-ids.js";
 import { shapeOf } from "../core/values/shapes.js";
 import { show } from "../core/values/show.js";
 import { LackmusError, mistake, type Problem } from "../support/errors.js";
@@ -16,22 +19,6 @@ import type { PlannedStep } from "./draws.js";
 import { runModelCode } from "./user-code.js";
 
 const MAX_BRANCHES = 10_000;
-
-/** One state that the system may be in. After `choose`, several can be possible at once. */
-export interface World {
-  model: unknown;
-  ids: IdTable;
-  /** In a live twin, the same ids with the old system's values. */
-  oldIds?: IdTable;
-}
-
-/** One way that a step can go. */
-export interface Branch {
-  world: World;
-  expected: unknown;
-  hits: string[];
-  made: string[];
-}
 
 export function initialWorld(definition: Definition): World {
   const model = runModelCode("The initial model", definition.model);
@@ -89,8 +76,8 @@ export function takeBranch(
   reserved: ReadonlySet<string>,
   pick: (candidates: number) => number,
 ): Branch {
-  const world = { model: copy(from.model), ids: from.ids.clone() };
-  const branch: Branch = { world, expected: undefined, hits: [], made: [] };
+  const world = { model: copy(from.model), ids: from.ids.clone(), oldIds: from.oldIds?.clone() };
+  const branch: Branch = { from, world, expected: undefined, hits: [], made: [] };
   const tools = toolsFor(branch, step, reserved, pick);
   if (isRestart) runModelCode("The function given to .onRestart()", () => model(world.model, tools, tools));
   else
@@ -100,9 +87,21 @@ export function takeBranch(
   return branch;
 }
 
-/** Equal for two worlds that nothing can tell apart. */
-export function identityOfWorld({ model, ids }: World): string {
-  return fingerprint([model, ids.entries()]);
+/** What an observer's model says that it reads. */
+export function expectedReading({ observer, id }: ReadRequest, { model }: World): unknown {
+  const part = `The model of the observer ${quote(observer.name)}`;
+  return runModelCode(part, () => (observer.model ? observer.model(copy(model), id) : anything()));
+}
+
+/** What `real` gets after the handle: its inputs and perhaps the model, with one system's ids. */
+export function argumentsOfReal(
+  { takesModel }: Operation | Observer,
+  inputs: unknown[],
+  model: unknown,
+  ids: IdTable,
+): unknown[] {
+  const args = inputs.map((input) => ids.toReal(input));
+  return takesModel ? [...args, ids.toReal(model, idsIn(inputs))] : args;
 }
 
 interface Decision {
@@ -125,7 +124,7 @@ function toolsFor(
   reserved: ReadonlySet<string>,
   pick: (candidates: number) => number,
 ): ModelTools {
-  const { ids } = branch.world;
+  const { ids, oldIds } = branch.world;
   return {
     fresh(kind, scope) {
       checkArgument("The kind given to fresh()", kind, aKind);
@@ -134,14 +133,15 @@ function toolsFor(
         const next = modelId(kind, number);
         if (!ids.has(next) && !reserved.has(next)) id = next;
       }
-      ids.add(id, kind, typeof scope === "object" ? scope?.scope : scope);
+      for (const table of [ids, oldIds])
+        table?.add(id, kind, typeof scope === "object" ? scope?.scope : scope);
       branch.made.push(id);
       return id;
     },
     retire(id) {
       if (!ids.has(id))
         throw mistake(`retire() got ${show(id)}, which fresh() did not make.`, "Retire only ids that exist.");
-      ids.retire(id);
+      for (const table of [ids, oldIds]) table?.retire(id);
     },
     hit(...criteria) {
       for (const id of criteria) checkArgument("The id given to hit()", id, aName);

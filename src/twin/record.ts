@@ -11,11 +11,10 @@ import {
   toDifference,
   transcriptOf,
 } from "./describe.js";
-import { isSystemFailure } from "./failure.js";
 import type { SearchResult } from "./search/search.js";
-import type { Diagnosis } from "./shrink/diagnose.js";
 import { plainStep } from "./steps.js";
 import { addUp } from "./tally.js";
+import { type Diagnosis, isSystemFailure } from "./trace.js";
 import { distinctProblems } from "./user-code.js";
 
 export interface RunRecord {

@@ -1,15 +1,18 @@
 // Feeds known steps to a sequence again, leaving out those that no longer apply.
 
+import type { Branch } from "../core/step/oracle.js";
+import type { World } from "../core/step/world.js";
 import { fingerprint } from "../core/values/encode.js";
 import { kindOfId, modelId, replaceIds } from "../core/values/model-ids.js";
 import { unique } from "../support/lists.js";
 import { isApplicable, withinDomain } from "./applicable.js";
 import type { Definition } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
-import { type Branch, initialWorld, operationNamed, stepModel, type World } from "./model.js";
+import { initialWorld, operationNamed, stepModel } from "./model.js";
 import { allowedPart } from "./overlap/allowed.js";
-import type { SequenceProgress, StepSource, Trace } from "./sequence.js";
+import { type Harness, runSequence, type SequenceProgress, type StepSource } from "./sequence.js";
 import { plainStep, unitsOf } from "./steps.js";
+import type { Trace } from "./trace.js";
 
 export class Replay implements StepSource {
   readonly reserved: ReadonlySet<string>;
@@ -38,6 +41,14 @@ export class Replay implements StepSource {
     }
     return [];
   }
+}
+
+export function rerun(
+  harness: Harness,
+  steps: PlannedStep[],
+  options?: Parameters<typeof runSequence>[2],
+): Promise<Trace> {
+  return runSequence(harness, new Replay(harness.definition, steps), options);
 }
 
 export function alone({ overlap: _, ...step }: PlannedStep): PlannedStep {

@@ -13,6 +13,7 @@ import { Litmus } from "./litmus/litmus.js";
 import { type RunRecord, storyOf } from "./record.js";
 import { replaySaved, type Saved } from "./saved/replay-saved.js";
 import { type SearchResult, type SearchSetup, search, type Watcher } from "./search/search.js";
+import type { Harness } from "./sequence.js";
 import { sharedCodeWarnings } from "./source/shared-code.js";
 
 const DEFAULT_STEP_TIMEOUT_MS = 10_000;
@@ -47,7 +48,7 @@ export async function runDefinition(definition: Definition, run: RunSetup): Prom
   const notes = new Set(await sharedCodeWarnings(definition, root, run.file, run.host?.isGuarded));
   const context = { root, note: (text: string) => void notes.add(text) };
   const stepTimeoutMs = run.stepTimeoutMs ?? definition.stepTimeoutMs ?? DEFAULT_STEP_TIMEOUT_MS;
-  let driver: Driver | undefined;
+  let harness: Harness | undefined;
   const coverage = new Coverage(definition);
   let outcome: Outcome = { runs: 0, problems: obstacles(definition, run) };
   const noteProblems = (error: unknown): void => {
@@ -82,27 +83,18 @@ export async function runDefinition(definition: Definition, run: RunSetup): Prom
   try {
     if (outcome.problems.length === 0) {
       // On demand, since the comparison of replay is slow to load.
-      driver = definition.oracle
-        ? await (await import("./live/live.js")).liveDriver(
-            definition,
-            coverage,
-            context,
-            stepTimeoutMs,
-            run.host,
-          )
-        : new Driver(definition.system, context, stepTimeoutMs, run.host);
-      outcome = await examine(
-        { definition, driver, coverage, budget, watcher, onCounterexample },
-        run,
-        context.note,
-      );
+      const live = definition.oracle && (await import("./live/live.js"));
+      harness = live
+        ? await live.liveHarness(definition, coverage, context, stepTimeoutMs, run.host)
+        : { definition, driver: new Driver(definition.system, context, stepTimeoutMs, run.host) };
+      outcome = await examine({ ...harness, coverage, budget, watcher, onCounterexample }, run, context.note);
       // Stopping the system may take long.
       if (outcome.diagnosis) await onCounterexample?.(outcome);
     }
   } catch (error) {
     noteProblems(error);
   } finally {
-    await driver?.stop().catch(noteProblems);
+    await harness?.driver.stop().catch(noteProblems);
   }
   await haltIfInterrupted();
   return recordOf(outcome);

@@ -1,22 +1,39 @@
 // Runs one sequence against the system: a reset, then lone steps and overlapping groups until it ends or fails.
 
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Mismatch } from "../core/step/failure.js";
+import type { Clock } from "../core/step/observers.js";
+import type { Oracle } from "../core/step/oracle.js";
+import { type SequenceOptions, SequenceState } from "../core/step/sequence-state.js";
+import { checkReset, checkStep } from "../core/step/step.js";
 import { Thrown } from "../core/values/markers.js";
-import { isLackmusError } from "../support/errors.js";
+import { isLackmusError, type Problem } from "../support/errors.js";
+import type { Coverage } from "./coverage.js";
 import type { Definition } from "./definition.js";
 import { describeMismatch } from "./describe.js";
 import type { PlannedStep } from "./draws.js";
-import { Breakdown, type Driver, type Taker } from "./driver.js";
-import { isSystemFailure, OracleFailure, type SequenceFailure, type TwinFailure } from "./failure.js";
-import { initialWorld, type World } from "./model.js";
-import { takeGroup } from "./overlap/send.js";
-import { Scene, type SequenceOptions } from "./scene.js";
-import { takeStep } from "./step.js";
+import { Breakdown, type Driver } from "./driver.js";
+import { ModelOracle } from "./model-oracle.js";
+import { checkGroup } from "./overlap/send.js";
+import { type Diagnosis, isSystemFailure, OracleFailure, type SequenceFailure, type Trace } from "./trace.js";
+import { describeUndecided } from "./undecided.js";
 import { placedProblems } from "./user-code.js";
 
-/** With more open choices than this the sequence ends early, since dropping a world could cause a false red. */
-const MAX_WORLDS = 64;
+export const CLOCK: Clock = { now: () => performance.now(), sleep };
 
-export type SequenceProgress = Pick<Scene, "worlds" | "steps">;
+/** A twin with its started system. */
+export interface Harness {
+  definition: Definition;
+  driver: Driver;
+  /** Present where an old system is the oracle. */
+  live?: {
+    createOracle(coverage: Coverage | undefined): Oracle & { oldAnswers: unknown; close(): void };
+    /** Why the old system cannot be trusted on this counterexample. */
+    problemsWith(diagnosis: Diagnosis): Promise<Problem[]>;
+  };
+}
+
+export type SequenceProgress = Pick<SequenceState, "worlds" | "steps">;
 
 export interface StepSource {
   /** Ids that particular steps are going to make. */
@@ -25,73 +42,59 @@ export interface StepSource {
   next(progress: SequenceProgress): PlannedStep[];
 }
 
-export interface Trace
-  extends Pick<Scene, "expectations" | "spans" | "timeouts" | "undecided">,
-    Pick<Taker, "tape"> {
-  /** If the sequence failed, it did so at the last step or group. */
-  steps: PlannedStep[];
-  /** The system's, with the model's ids. */
-  answers: unknown[];
-  /** The state before the failure, or at the end. */
-  world?: World;
-  failure?: SequenceFailure;
-}
-
 export async function runSequence(
-  definition: Definition,
-  driver: Driver,
+  harness: Harness,
   source: StepSource,
-  options: SequenceOptions = {},
+  options: Pick<SequenceOptions, "observeFrom" | "otherPairing"> & { coverage?: Coverage } = {},
 ): Promise<Trace> {
-  const scene = new Scene(definition, driver, source.reserved, options);
-  const taker: Taker = driver.live?.takerIn(scene) ?? {
-    begin: () => begin(scene),
-    take: (step) => takeStep(scene, step),
-  };
-  const failure = await runSteps(scene, taker, source).catch((error) => failureFrom(error, scene));
-  taker.end?.();
-  scene.end();
+  const { definition, driver } = harness;
+  const live = harness.live?.createOracle(options.coverage);
+  const oracle = live ?? new ModelOracle(definition, driver);
+  const state = new SequenceState(definition, oracle, {
+    ...options,
+    clock: CLOCK,
+    reserved: source.reserved,
+  });
+  const failure = await runSteps(harness, state, source).catch((error) => failureFrom(error, state));
+  live?.close();
+  options.coverage?.noteSequenceEnd();
   if (isSystemFailure(failure)) failure.output = driver.output();
-  const { steps, answers, expectations, spans, timeouts, undecided, worlds } = scene;
+  const { steps, answers, expectations, spans, timeouts, worlds } = state;
+  const undecided = state.undecided && describeUndecided(state.undecided, driver.stepTimeoutMs);
   // A call that nobody waits for could still change the state of the next sequence.
   driver.hasPendingCalls ||= timeouts > 0;
   // A system that has passed is up, so a reset that fails next is not tried a second time.
   if (!failure && !undecided) driver.mayBeDown = false;
-  const [world, tape] = [worlds[0], taker.tape];
-  return { steps, answers, expectations, spans, timeouts, undecided, world, failure, tape };
+  const [world, oldAnswers] = [worlds[0], live?.oldAnswers];
+  return { steps, answers, expectations, spans, timeouts, undecided, world, failure, oldAnswers };
 }
 
 async function runSteps(
-  scene: Scene,
-  taker: Taker,
+  { definition, driver, live }: Harness,
+  state: SequenceState,
   source: StepSource,
 ): Promise<SequenceFailure | undefined> {
-  let failure = await taker.begin();
-  while (!failure && !scene.isOver && scene.worlds.length <= MAX_WORLDS) {
-    const unit = source.next(scene);
+  let failure = await checkReset(state);
+  // Only a model says what a reset leaves. Two systems that differ there have simply diverged.
+  if (failure && !live) return leakingReset(failure.mismatches[0] as Mismatch);
+  while (!failure && !state.isOver) {
+    const unit = source.next(state);
     if (!unit[0]) break;
-    failure = await (unit.length > 1 ? takeGroup(scene, unit) : taker.take(unit[0]));
+    failure = await (unit.length > 1 ? checkGroup(definition, state, unit) : checkStep(state, unit[0]));
   }
   // An error from `real` may only be the symptom of a crash.
-  if (!failure || scene.answers.at(-1) instanceof Thrown) await scene.driver.check();
+  if (!failure || state.answers.at(-1) instanceof Thrown) await driver.check();
   return failure;
 }
 
-export async function begin(scene: Scene): Promise<TwinFailure | undefined> {
-  const world = initialWorld(scene.definition);
-  scene.worlds = [world];
-  await scene.driver.reset();
-  const observation = await scene.look()?.from(world);
-  scene.moveTo([{ world, observation }]);
-  const mismatch = observation?.mismatches[0];
-  if (!mismatch) return undefined;
+function leakingReset(mismatch: Mismatch): SequenceFailure {
   const message = `The state after a reset is not the initial model's.\n${describeMismatch(mismatch)}`;
   const fix =
     "If the reset leaks state, make it clear that state. Otherwise correct the initial model or the observer.";
   return { kind: "reset", problems: [{ message, fix }] };
 }
 
-function failureFrom(error: unknown, { criteria }: Scene): SequenceFailure {
+function failureFrom(error: unknown, { criteria }: SequenceState): SequenceFailure {
   if (error instanceof OracleFailure) return { kind: "oracle", problems: error.problems };
   if (isLackmusError(error)) return { kind: "mistake", problems: placedProblems(error) };
   if (!(error instanceof Breakdown)) throw error;

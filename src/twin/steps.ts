@@ -2,9 +2,6 @@
 
 import type { Step } from "../core/results/twin.js";
 
-/** Stands where the answer of a step would, if it got none. */
-export const NO_ANSWER = Symbol("no answer");
-
 /** The steps in the units that they are sent in: one alone, or a group that overlaps. */
 export function unitsOf<Each extends Step>(steps: Each[]): Each[][] {
   const units: Each[][] = [];

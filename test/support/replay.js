@@ -3,8 +3,7 @@
 import { Coverage } from "../../src/twin/coverage.js";
 import { definitionOf } from "../../src/twin/definition.js";
 import { Driver } from "../../src/twin/driver.js";
-import { Replay } from "../../src/twin/replay.js";
-import { runSequence } from "../../src/twin/sequence.js";
+import { rerun } from "../../src/twin/replay.js";
 import { FIXTURES } from "./project.js";
 
 let groups = 0;
@@ -26,8 +25,7 @@ export async function withDriver(twin, use) {
   const coverage = new Coverage(definition);
   await driver.start();
   const play = async (...units) => {
-    const source = new Replay(definition, units.flat());
-    const trace = await runSequence(definition, driver, source, { coverage });
+    const trace = await rerun({ definition, driver }, units.flat(), { coverage });
     const ending = trace.failure?.kind ?? (trace.undecided ? "undecided" : "passed");
     return { ...trace, ending, tally: coverage.tally };
   };

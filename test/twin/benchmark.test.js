@@ -8,14 +8,13 @@ import { runPeer } from "../../bench/peer/run.ts";
 import { DEFAULT, TUNED } from "../../bench/peer/tuning.ts";
 import { define } from "../../bench/support/twins.ts";
 import { Driver } from "../../dist/twin/driver.js";
-import { Replay } from "../../dist/twin/replay.js";
-import { runSequence } from "../../dist/twin/sequence.js";
+import { rerun } from "../../dist/twin/replay.js";
 
 async function replay(definition, known) {
   const driver = new Driver(definition.system, { root: process.cwd(), note: () => {} }, 10_000);
   await driver.start();
   const planned = known.map((step) => ({ ...step, makes: [] }));
-  const { steps, failure } = await runSequence(definition, driver, new Replay(definition, planned));
+  const { steps, failure } = await rerun({ definition, driver }, planned);
   await driver.stop();
   return { sent: steps.length, failure: failure?.kind };
 }

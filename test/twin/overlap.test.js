@@ -17,7 +17,7 @@ const plus = (amount) => step("add", { amount });
 
 const retried = (subject, steps) =>
   withDriver(subject, async ({ play, definition, driver }) =>
-    retrySerially(definition, driver, await play(steps)),
+    retrySerially({ definition, driver }, await play(steps)),
   );
 
 async function turns(number) {
@@ -310,7 +310,7 @@ describe("a race is red", () => {
   test("a wrong state behind right answers", async () => {
     const subject = counterTwin({ model: silentModel, real: silently(racyAdd) }).observe("count", count);
     const { failure } = await replay(subject, together(plus(1), plus(2)));
-    expect(failure.order).toContain("explains the state after them");
+    expect(failure.order).toEqual({ steps: [1, 2], explainsAnswers: true });
     expect(failure.mismatches).toMatchObject([{ where: "count", expected: 3, actual: 2 }]);
   });
 

@@ -4,7 +4,7 @@ import { setField, snapshot } from "../../core/values/copy.js";
 import { ABSENT, type Path, Thrown } from "../../core/values/markers.js";
 import { shapeOf } from "../../core/values/shapes.js";
 import { fieldsUnder, generalPath, type NamedField } from "../fields.js";
-import type { Trace } from "../sequence.js";
+import type { Trace } from "../trace.js";
 import { answerOf, deliver, explains, type SystemCall } from "./tamper.js";
 
 /** Gets each call of the operation or observer that it is planted in, and calls `onPlanted` where it took hold. */

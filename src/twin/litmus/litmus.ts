@@ -4,9 +4,8 @@ import type { PlantedFault } from "../../core/results/twin.js";
 import { LackmusError, mistake } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
-import { isSystemFailure, type SequenceFailure } from "../failure.js";
 import type { SearchSetup } from "../search/search.js";
-import type { Trace } from "../sequence.js";
+import { isSystemFailure, type SequenceFailure, type Trace } from "../trace.js";
 import { type FieldLocator, type Misbehaviour, removingField } from "./faults.js";
 import { type FaultPlan, flakyFailure, plansFor } from "./plans.js";
 import { replayTampered } from "./tamper.js";
@@ -72,13 +71,12 @@ export class Litmus {
     { part, locator, occurrences }: FaultPlan,
     misbehave: (honest: Trace) => Misbehaviour,
   ): Promise<{ failure?: SequenceFailure; wasPlanted: boolean }> {
-    const { definition, driver } = this.#setup;
     let timesPlanted = 0;
     for (const [honest, first] of [...occurrences].slice(0, locator ? REPLAYS.ofAField : REPLAYS.ofOthers)) {
       const steps = locator ? honest.steps.slice(0, first + 1 + REPLAYS.stepsAfterAField) : honest.steps;
       const play = async (): Promise<SequenceFailure | undefined> => {
         const misbehaviour = misbehave(honest);
-        const { failure } = await replayTampered(definition, driver, steps, (systemCall) =>
+        const { failure } = await replayTampered(this.#setup, steps, (systemCall) =>
           systemCall.part === part ? misbehaviour(systemCall, () => timesPlanted++) : systemCall.call(),
         );
         if (failure?.kind === "reset") throw new LackmusError(failure.problems);

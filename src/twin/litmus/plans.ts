@@ -4,11 +4,10 @@ import { match } from "../../core/compare/match.js";
 import type { PlantedFault } from "../../core/results/twin.js";
 import { Thrown } from "../../core/values/markers.js";
 import { LackmusError, mistake } from "../../support/errors.js";
-import { isSystemFailure } from "../failure.js";
 import { fieldName, fieldsUnder, generalPath, nameOfPath } from "../fields.js";
 import { outcomeOf } from "../outcome.js";
 import type { SearchSetup } from "../search/search.js";
-import type { Trace } from "../sequence.js";
+import { isSystemFailure, type Trace } from "../trace.js";
 import {
   alteringField,
   doublingWrites,
@@ -65,11 +64,11 @@ export async function plansFor(setup: SearchSetup, kept: Trace[]): Promise<Fault
 
 /** Each call with its answer, and the ids that the system chose. */
 async function callsIn(
-  { definition, driver }: SearchSetup,
+  setup: SearchSetup,
   kept: Trace,
 ): Promise<{ calls: [SystemCall, unknown][]; ids: Set<string> }> {
   const calls: [SystemCall, unknown][] = [];
-  const { failure, world } = await replayTampered(definition, driver, kept.steps, async (systemCall) => {
+  const { failure, world } = await replayTampered(setup, kept.steps, async (systemCall) => {
     // In the order of the calls, since readings are answered in any order.
     const entry: [SystemCall, unknown] = [systemCall, undefined];
     calls.push(entry);

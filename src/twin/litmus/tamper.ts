@@ -1,18 +1,20 @@
 // Replays a sequence with something put between the twin and its system.
 
 import { match } from "../../core/compare/match.js";
+import type { Branch } from "../../core/step/oracle.js";
+import type { Observer } from "../../core/step/parts.js";
+import type { World } from "../../core/step/world.js";
 import { copy, snapshot } from "../../core/values/copy.js";
 import { fingerprint } from "../../core/values/encode.js";
 import { Thrown } from "../../core/values/markers.js";
 import { isLackmusError } from "../../support/errors.js";
-import type { Definition, Observer, Operation } from "../definition.js";
+import type { Definition, Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import type { Driver } from "../driver.js";
-import { type Branch, operationNamed, stepModel, type World } from "../model.js";
+import { operationNamed, stepModel } from "../model.js";
 import { isAllowedAfter } from "../overlap/allowed.js";
 import { Replay } from "../replay.js";
-import { runSequence, type StepSource, type Trace } from "../sequence.js";
-import { mayUseArgument } from "../source/functions.js";
+import { type Harness, runSequence, type StepSource } from "../sequence.js";
+import type { Trace } from "../trace.js";
 
 /** The step that is under way, or the last one before a reading. */
 interface Current {
@@ -41,8 +43,7 @@ export interface SystemCall {
 }
 
 export function replayTampered(
-  definition: Definition,
-  driver: Driver,
+  { definition, driver }: Harness,
   steps: PlannedStep[],
   tamper: (systemCall: SystemCall) => unknown,
 ): Promise<Trace> {
@@ -62,21 +63,16 @@ export function replayTampered(
     },
   };
   const wrap = <Part extends Operation | Observer>(part: Part, isReading: boolean, asked: number): Part => {
-    const cross = (handle: unknown, ...rest: unknown[]): unknown => {
+    const real = (handle: unknown, ...rest: unknown[]): unknown => {
       const question = rest.slice(0, asked);
-      const call = async (): Promise<unknown> =>
-        (part as Observer).real(handle, ...copy(question), ...rest.slice(asked));
+      const call = async (): Promise<unknown> => part.real(handle, ...copy(question), ...rest.slice(asked));
       return tamper({ part, question: fingerprint(question), isReading, current, call });
     };
-    // The engine treats a `real` that may take the model otherwise, so the wrapper takes no more than the user's.
-    if (mayUseArgument(part.real, 1 + asked)) return { ...part, real: cross };
-    const real: Observer["real"] =
-      asked === 0 ? (handle) => cross(handle) : (handle, question) => cross(handle, question);
     return { ...part, real };
   };
   const operations = definition.operations.map((operation) => wrap(operation, false, 1));
   const observers = definition.observers.map((observer) => wrap(observer, true, observer.each ? 1 : 0));
-  return runSequence({ ...definition, operations, observers }, driver, source);
+  return runSequence({ definition: { ...definition, operations, observers }, driver }, source);
 }
 
 function meaningIn(definition: Definition, step: PlannedStep, worlds: World[], answer: unknown): StepInModel {

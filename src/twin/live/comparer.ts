@@ -1,5 +1,6 @@
 // Holds the new system's answers against the old one's, through one sequence, with the comparer of replay.
 
+import type { Mismatch } from "../../core/step/failure.js";
 import { Comparer } from "../../parity/comparison/comparer.js";
 import type { ExchangeContext } from "../../parity/comparison/context.js";
 import { Carrier } from "../../parity/comparison/ids/carry.js";
@@ -9,7 +10,6 @@ import { compilePath, type Location, valueAt } from "../../parity/rules/paths.js
 import type { Rule, Rules } from "../../parity/rules/rules.js";
 import { type Json, typeOf } from "../../support/exact-json.js";
 import { urlEncoded } from "../../support/text.js";
-import type { Mismatch } from "../failure.js";
 import type { Capture, Part } from "./capture.js";
 import { credentialPairs } from "./credentials.js";
 import { maskFor } from "./masks.js";

@@ -2,11 +2,11 @@
 // oracle, so it is never a finding.
 
 import type { Rules } from "../../parity/rules/rules.js";
-import { isLackmusError, LackmusError, mistake } from "../../support/errors.js";
+import { isLackmusError, LackmusError, mistake, type Problem } from "../../support/errors.js";
 import { indent } from "../../support/text.js";
 import type { System, SystemContext } from "../../systems/system.js";
 import { Breakdown, Driver, type Host } from "../driver.js";
-import { OracleFailure } from "../failure.js";
+import { OracleFailure } from "../trace.js";
 
 export class DriverPair extends Driver {
   readonly rules: Rules;
@@ -38,15 +38,7 @@ export class DriverPair extends Driver {
     try {
       return await work(this.#old);
     } catch (error) {
-      if (!(error instanceof Breakdown)) throw error;
-      const output = this.#old.output();
-      throw new OracleFailure({
-        message: [
-          `The old system ${error.kind === "hang" ? "hung" : "crashed"}, so it cannot say what is right. ${error.detail}`,
-          ...(output ? [`Its last output:\n${indent(output, 4)}`] : []),
-        ].join("\n"),
-        fix: 'Repair the old system, or narrow "args" so that it is not sent this.',
-      });
+      throw error instanceof Breakdown ? new OracleFailure(breakdownOfOld(error, this.#old)) : error;
     } finally {
       this.#turn.isOlds = wasOlds;
     }
@@ -97,4 +89,12 @@ export class DriverPair extends Driver {
     });
     if (problems.length > 0) throw new LackmusError(problems);
   }
+}
+
+export function breakdownOfOld({ kind, detail }: { kind: string; detail?: string }, old: Driver): Problem {
+  const output = old.output() && `\nIts last output:\n${indent(old.output(), 4)}`;
+  return {
+    message: `The old system ${kind === "hang" ? "hung" : "crashed"}, so it cannot say what is right. ${detail}${output}`,
+    fix: 'Repair the old system, or narrow "args" so that it is not sent this.',
+  };
 }

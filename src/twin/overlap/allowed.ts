@@ -1,12 +1,13 @@
 // Decides which steps may overlap: the system can take them in any order, so each must be allowed in all.
 
+import { isSpent, linearizations } from "../../core/step/linearize.js";
+import { identityOfWorld, type World } from "../../core/step/world.js";
 import { idsIn } from "../../core/values/model-ids.js";
 import { isLackmusError } from "../../support/errors.js";
 import { isApplicable } from "../applicable.js";
 import type { Definition, Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import { identityOfWorld, operationNamed, stepModel, type World } from "../model.js";
-import { isSpent, linearizations } from "./linearize.js";
+import { operationNamed, stepModel } from "../model.js";
 
 const MAX_MODEL_STEPS = 120;
 
@@ -27,7 +28,7 @@ function mayOverlap(definition: Definition, group: PlannedStep[], worlds: World[
   const operations = group.map(({ operation }) => operationNamed(definition, operation));
   if (operations.some(({ isRestart }) => isRestart)) return false;
   const reserved = new Set(group.flatMap(({ makes }) => makes));
-  const allowance = { steps: MAX_MODEL_STEPS };
+  const budget = { steps: MAX_MODEL_STEPS };
   let isAllowed = true;
   const follow = (world: World, index: number): World[] => {
     const [operation, step] = [operations[index] as Operation, group[index] as PlannedStep];
@@ -40,12 +41,12 @@ function mayOverlap(definition: Definition, group: PlannedStep[], worlds: World[
       for (const world of follow(worlds[0] as World, first))
         for (const [second] of group.entries()) if (second !== first) follow(world, second);
     const allAtOnce = group.map(() => ({ began: 0, ended: 1 }));
-    const orders = linearizations(allAtOnce, worlds, { step: follow, identity: identityOfWorld }, allowance);
+    const orders = linearizations(allAtOnce, worlds, { step: follow, identity: identityOfWorld }, budget);
     if (group.length > 2 || worlds.length > 1) Array.from(orders);
   } catch (error) {
     if (!isLackmusError(error)) throw error;
     return false;
   }
   const hasConditions = operations.some(({ when, args }) => when || typeof args === "function");
-  return isAllowed && !(hasConditions && isSpent(allowance));
+  return isAllowed && !(hasConditions && isSpent(budget));
 }

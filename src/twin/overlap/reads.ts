@@ -2,10 +2,10 @@
 // was built from it, as with a version number, is the model's step only in orders that leave those parts alone.
 
 import type { Step } from "../../core/results/twin.js";
+import type { World } from "../../core/step/world.js";
 import { fingerprint } from "../../core/values/encode.js";
 import { idsIn } from "../../core/values/model-ids.js";
 import { shapeOf } from "../../core/values/shapes.js";
-import type { World } from "../model.js";
 
 /** Finds one part of a model. */
 type Selector = (model: unknown) => unknown;
@@ -18,23 +18,19 @@ export class ModelReads {
   readonly #reads = new Set<Selector>();
   readonly #watched = new Set<unknown>();
 
-  constructor(origin: World, step: Step) {
+  /** Changes `given`, which `real` is about to get, in place. Getters survive `structuredClone`; a Proxy would not. */
+  constructor(given: unknown, origin: World, step: Step) {
     this.#origin = origin;
     this.#step = step;
-  }
-
-  /** Changes `model` in place. Getters survive `structuredClone`, which a Proxy would not. */
-  watch(model: unknown): void {
     const whole: Selector = (root) => root;
     this.#reads.add(whole);
-    this.#watch(model, whole);
+    this.#watch(given, whole);
   }
 
-  areTheSameIn(world: World): boolean {
-    if (this.#reads.size === 0) return true;
+  differIn(world: World): boolean {
     const used = idsIn(this.#step.args);
     const [given, other] = [this.#origin, world].map(({ model, ids }) => ids.toReal(model, used));
-    return [...this.#reads].every((select) => surfaceOf(select(given)) === surfaceOf(select(other)));
+    return [...this.#reads].some((select) => surfaceOf(select(given)) !== surfaceOf(select(other)));
   }
 
   #watch(value: unknown, select: Selector): void {

@@ -1,55 +1,59 @@
 // Sends a group of steps from several clients at once, and notes when each was sent and answered.
 
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type { SystemFailure } from "../../core/step/failure.js";
+import { LinearizabilityCheck, type OverlappingCall } from "../../core/step/linearizability.js";
+import { NO_ANSWER, type SequenceState } from "../../core/step/sequence-state.js";
+import type { World } from "../../core/step/world.js";
 import { allEnded } from "../../support/deadline.js";
 import { groupBy, unique } from "../../support/lists.js";
+import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import { isHang } from "../driver.js";
-import type { SystemFailure } from "../failure.js";
-import { operationNamed, type World } from "../model.js";
-import type { Scene } from "../scene.js";
-import { NO_ANSWER } from "../steps.js";
-import { type Call, judgeGroup } from "./judge.js";
-import { ModelReads } from "./reads.js";
+import { Breakdown } from "../driver.js";
+import { operationNamed } from "../model.js";
+import { isAllowedAfter } from "./allowed.js";
 
 const PROMISE_TURNS = 2;
 
-export async function takeGroup(scene: Scene, group: PlannedStep[]): Promise<SystemFailure | undefined> {
-  const sent = new Map<PlannedStep, Omit<Call, "index">>();
-  let clock = 0;
+export async function checkGroup(
+  definition: Definition,
+  state: SequenceState,
+  group: PlannedStep[],
+): Promise<SystemFailure | undefined> {
+  const start = state.worlds[0] as World;
+  const sent = new Map<PlannedStep, OverlappingCall>();
+  let events = 0;
   const client = async (steps: PlannedStep[]): Promise<void> => {
     for (const step of steps) {
       if (step.overlap?.lag) await holdBack(step.overlap.lag);
-      const operation = operationNamed(scene.definition, step.operation);
-      const reads = new ModelReads(scene.worlds[0] as World, step);
-      const call: Omit<Call, "index"> = { operation, reads, began: clock++, actual: NO_ANSWER };
-      const answer = scene.send(operation, step, reads);
+      const operation = operationNamed(definition, step.operation);
+      const isAllowedIn = (world: World): boolean => isAllowedAfter(operation, step, start, world);
+      const call: OverlappingCall = { step: { ...step }, isAllowedIn, began: events++, answer: NO_ANSWER };
+      const answer = state.send(call.step);
       sent.set(step, call);
       try {
-        call.actual = await answer;
-        call.ended = clock++;
+        call.answer = await answer;
+        call.ended = events++;
       } catch (error) {
         // This client's next step could overtake the one that timed out.
-        if (isHang(error)) return;
+        if (error instanceof Breakdown && error.kind === "hang") return;
         throw error;
       }
     }
   };
-  const calls: Call[] = [];
+  const calls: OverlappingCall[] = [];
   try {
     await allEnded([...groupBy(group, ({ overlap }) => overlap?.client).values()].map(client));
   } finally {
-    for (const step of group) {
-      const call = sent.get(step);
-      if (!call) continue;
-      const index = scene.steps.push({ ...step }) - 1;
-      calls.push({ ...call, index });
-      scene.spans.set(index, { began: call.began, ended: call.ended });
-      scene.answers[index] = scene.worlds[0]?.ids.toModel(call.actual);
+    calls.push(...group.flatMap((step) => sent.get(step) ?? []));
+    for (const { step, answer, began, ended } of calls) {
+      const index = state.steps.push(step) - 1;
+      state.spans.set(index, { began, ended });
+      state.answers[index] = start.ids.toModel(answer);
     }
-    scene.criteria = unique(calls.flatMap(({ operation }) => operation.covers));
+    state.criteria = unique(calls.flatMap(({ step }) => state.operationOf(step).covers));
   }
-  return judgeGroup(scene, calls);
+  return new LinearizabilityCheck(state, calls).run();
 }
 
 async function holdBack(lag: number): Promise<void> {

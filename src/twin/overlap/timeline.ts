@@ -1,14 +1,14 @@
 // Draws when the steps of each overlapping group were under way, one bar for each.
 
 import type { Step } from "../../core/results/twin.js";
+import type { CallSpan } from "../../core/step/linearize.js";
 import { unitsOf } from "../steps.js";
-import type { Span } from "./linearize.js";
 
 const MAX_WIDTH = 36;
 const MAX_COLUMNS_PER_EVENT = 4;
 
 /** By the index of the step. A bar that ends in dots got no answer. */
-export function timeline(steps: Step[], spans: ReadonlyMap<number, Span>): Map<number, string> {
+export function timeline(steps: Step[], spans: ReadonlyMap<number, CallSpan>): Map<number, string> {
   const bars = new Map<number, string>();
   for (const unit of unitsOf(steps.map((step, index) => ({ ...step, span: spans.get(index), index })))) {
     const events = 1 + Math.max(...unit.map(({ span }) => span?.ended ?? span?.began ?? 0));

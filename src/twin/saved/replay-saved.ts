@@ -8,8 +8,9 @@ import type { PlannedStep } from "../draws.js";
 import { operationNamed } from "../model.js";
 import { Replay } from "../replay.js";
 import { investigate, type SearchResult, type SearchSetup } from "../search/search.js";
-import { runSequence, type StepSource, type Trace } from "../sequence.js";
+import { type Harness, runSequence, type StepSource } from "../sequence.js";
 import { overlaps, unitsOf } from "../steps.js";
+import type { Trace } from "../trace.js";
 import { misfitOfArgs } from "./fit.js";
 
 /** A race, or whatever else was flaky, can pass by luck. */
@@ -54,17 +55,15 @@ export async function replaySaved(
 }
 
 /** The trace if it fails, a problem if it could not be judged, and nothing if it passes. */
-async function replay(
-  { definition, driver }: SearchSetup,
-  saved: Saved,
-): Promise<Trace | Problem | undefined> {
+async function replay(harness: Harness, saved: Saved): Promise<Trace | Problem | undefined> {
+  const { definition } = harness;
   const { steps, flaky } = saved;
   const obvious = misfitBeforeRunning(definition, steps);
   if (obvious) return misfit(obvious);
   const shortfalls: (string | undefined)[] = [];
   while (shortfalls.length < (flaky || overlaps(steps) ? ATTEMPTS_IF_UNSTEADY : 1)) {
     const source = new FittingReplay(definition, steps);
-    const trace = await runSequence(definition, driver, source);
+    const trace = await runSequence(harness, source);
     const { failure } = trace;
     if (failure?.kind === "mistake" && source.hasBegun) return misfit(messageIn(failure.problems));
     if (failure) return trace;

@@ -9,7 +9,6 @@ import { listsCutShortIn, recognises } from "../fast-check.js";
 import type { Numeric, Rng, Steering } from "../rng.js";
 import { isNumeric } from "./classes.js";
 import { asPreciseAs, leavesIn } from "./leaves.js";
-
 import { Targets } from "./targets.js";
 
 const TACTICS = ["chance", "small", "edge", "known", "repeat", "least", "largest"] as const;

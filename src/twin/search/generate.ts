@@ -1,8 +1,9 @@
 // Makes a sequence one step at a time: drafts several steps, tries each on the model, and sends the most novel.
 
+import type { World } from "../../core/step/world.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import { operationNamed, type World } from "../model.js";
+import { operationNamed } from "../model.js";
 import { gatherTrials, sequelsOf } from "./candidates.js";
 import type { Explorer } from "./explorer.js";
 import { formGroup } from "./groups.js";

@@ -1,9 +1,11 @@
 // Tries a step on the model alone, and says what happened there.
 
+import type { Branch } from "../../core/step/oracle.js";
+import type { World } from "../../core/step/world.js";
 import { copy } from "../../core/values/copy.js";
 import type { Definition, Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import { type Branch, takeBranch, type World } from "../model.js";
+import { takeBranch } from "../model.js";
 import { outcomeOf } from "../outcome.js";
 import type { Rng } from "../rng.js";
 import { type ExecutionPath, type ProbedComparison, Probes } from "../source/probes.js";

@@ -1,8 +1,8 @@
 // Plans the first steps of a sequence as a whole. A total that sits on a limit, or overflows, is settled by
 // steps long before the one that shows it, and choosing one step at a time cannot see that.
 
+import type { World } from "../../core/step/world.js";
 import type { PlannedStep } from "../draws.js";
-import type { World } from "../model.js";
 import type { Tactics } from "./aim.js";
 import type { Landmark } from "./atlas.js";
 import { Drafts } from "./drafts.js";

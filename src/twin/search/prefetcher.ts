@@ -2,11 +2,12 @@
 // What is planned never depends on when: if the system answers first, the same plan is made then.
 
 import { clearImmediate, setImmediate } from "node:timers";
+import type { World } from "../../core/step/world.js";
 import { mistake } from "../../support/errors.js";
 import { isApplicable } from "../applicable.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import { initialWorld, operationNamed, stepModel, type World } from "../model.js";
+import { initialWorld, operationNamed, stepModel } from "../model.js";
 import type { SequenceProgress, StepSource } from "../sequence.js";
 import type { SequenceGenerator } from "./generate.js";
 

@@ -3,16 +3,14 @@
 import type { Problem } from "../../support/errors.js";
 import type { Budget } from "../budget.js";
 import type { Coverage } from "../coverage.js";
-import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import type { Driver } from "../driver.js";
-import { isSystemFailure } from "../failure.js";
 import { uncopyableIn } from "../model.js";
 import { retrySerially } from "../overlap/retry-serially.js";
-import { runSequence, type Trace } from "../sequence.js";
-import { type Diagnosis, diagnose } from "../shrink/diagnose.js";
-import { doubtsAboutPairing } from "../shrink/other-pairings.js";
+import { type Harness, runSequence } from "../sequence.js";
+import { diagnose } from "../shrink/diagnose.js";
+import { problemsWithPairing } from "../shrink/other-pairings.js";
 import { stepsIn } from "../tally.js";
+import { type Diagnosis, isSystemFailure, type Trace } from "../trace.js";
 import { Explorer } from "./explorer.js";
 import { SequenceGenerator } from "./generate.js";
 import { Prefetcher } from "./prefetcher.js";
@@ -43,9 +41,7 @@ export interface Watcher {
   shouldStop?(): boolean;
 }
 
-export interface SearchSetup {
-  definition: Definition;
-  driver: Driver;
+export interface SearchSetup extends Harness {
   coverage: Coverage;
   budget: Budget;
   watcher: Watcher;
@@ -54,7 +50,7 @@ export interface SearchSetup {
 }
 
 export async function search(setup: SearchSetup): Promise<SearchResult> {
-  const { definition, driver, coverage, budget, watcher } = setup;
+  const { definition, coverage, budget, watcher } = setup;
   const { runs: maxRuns = Infinity, steps: maxSteps = Infinity, timeMs = Infinity, concurrency = 1 } = budget;
   const explorer = new Explorer(definition, coverage, budget.seed);
   const deadline = performance.now() + timeMs;
@@ -71,7 +67,7 @@ export async function search(setup: SearchSetup): Promise<SearchResult> {
     });
     const source = new Prefetcher(definition, generator, isOver);
     const readings = coverage.readings;
-    let trace = await runSequence(definition, driver, source, { coverage });
+    let trace = await runSequence(setup, source, { coverage });
     source.settle();
     const { length } = trace.steps;
     explorer.swarm.noteEnd(
@@ -81,7 +77,7 @@ export async function search(setup: SearchSetup): Promise<SearchResult> {
     );
     runs++;
     empty = length === 0 ? empty + 1 : 0;
-    trace = await retrySerially(definition, driver, trace);
+    trace = await retrySerially(setup, trace);
     if (trace.failure) return investigate(setup, trace, passed, { runs });
     if (trace.undecided) undecided.push(trace);
     else if (passed.push(trace.steps) > 2 * KEPT_AT_EACH_END) passed.splice(KEPT_AT_EACH_END, 1);
@@ -98,7 +94,7 @@ export async function investigate(
   passed: PlannedStep[][],
   origin: Pick<SearchResult, "runs" | "replayed">,
 ): Promise<SearchResult> {
-  const { definition, driver, coverage, budget, onCounterexample } = setup;
+  const { live, coverage, budget, onCounterexample } = setup;
   const { failure, world } = trace;
   if (failure && !isSystemFailure(failure)) return { ...origin, problems: failure.problems, context: trace };
   const clash = world && coverage.clashWithUnknown(world);
@@ -106,14 +102,14 @@ export async function investigate(
   const onUnfinished =
     onCounterexample && ((diagnosis: Diagnosis) => onCounterexample({ ...origin, diagnosis, problems: [] }));
   const outcome = await diagnose(
-    { definition, driver, vocabulary: coverage.vocabulary, shrinkTimeMs: budget.shrinkTimeMs, onUnfinished },
+    { ...setup, vocabulary: coverage.vocabulary, shrinkTimeMs: budget.shrinkTimeMs, onUnfinished },
     trace,
     passed,
   );
   if (!("trace" in outcome)) return { ...origin, problems: [outcome], context: trace };
   const shared = outcome.flaky && outcome.trace.failure.kind === "divergence" && uncopyableIn(world?.model);
   if (shared) return { ...origin, problems: [shared], context: trace };
-  const problems = await (driver.live?.doubtsAbout(outcome) ?? doubtsAboutPairing(setup, outcome));
+  const problems = await (live?.problemsWith(outcome) ?? problemsWithPairing(setup, outcome));
   return problems.length > 0
     ? { ...origin, problems, context: { ...outcome.trace, failure: undefined } }
     : { ...origin, diagnosis: outcome, problems };

@@ -1,10 +1,10 @@
 // All that the search knows about the sequence under way.
 
+import type { World } from "../../core/step/world.js";
 import { copy } from "../../core/values/copy.js";
 import { isApplicable } from "../applicable.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import type { World } from "../model.js";
 import { runModelCode } from "../user-code.js";
 import { Drafts } from "./drafts.js";
 import { GREW } from "./effect.js";

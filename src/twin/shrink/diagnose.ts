@@ -3,15 +3,13 @@
 
 import { Thrown } from "../../core/values/markers.js";
 import { isLackmusError, type Problem } from "../../support/errors.js";
-import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import type { Driver } from "../driver.js";
-import { isSystemFailure, type SystemFailure } from "../failure.js";
-import { alone, Replay, renumbered, renumberedTrace } from "../replay.js";
-import type { SequenceOptions } from "../scene.js";
-import { runSequence, type Trace } from "../sequence.js";
+import { alone, renumbered, renumberedTrace, rerun } from "../replay.js";
+import type { Harness } from "../sequence.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { overlaps } from "../steps.js";
+import { type Diagnosis, isSystemFailure, type Trace } from "../trace.js";
 import { shrink } from "./shrink.js";
 
 /** A flaky system fails now and then; a leak fails every time. This many trials in a row tell them apart. */
@@ -23,25 +21,11 @@ const DEFAULT_SHRINK_TIME_MS = 60_000;
 /** A race is lost only now and then, so steps that overlap get several attempts. */
 const RACE_ATTEMPTS = { toRepeat: 30, leastPerVariant: 2, mostPerVariant: 12 };
 
-export interface DiagnosisSetup {
-  definition: Definition;
-  driver: Driver;
+interface DiagnosisSetup extends Harness {
   vocabulary: Vocabulary;
   shrinkTimeMs?: number;
   /** Gets the failure at once, and again each time that it is shrunk. */
   onUnfinished?(diagnosis: Diagnosis): Promise<void>;
-}
-
-export interface Diagnosis {
-  trace: Trace & { failure: SystemFailure };
-  originalLength: number;
-  reruns: number;
-  /** It is `unfinished` while the failure is still being shrunk or confirmed. */
-  shrinking: "finished" | "cut short" | "impossible" | "unfinished";
-  /** It did not fail again each time that it was repeated. */
-  flaky: boolean;
-  /** It passes when the observers run only at the end. */
-  observersMatter: boolean;
 }
 
 const LEAK: Problem = {
@@ -66,7 +50,6 @@ export async function diagnose(
 }
 
 class Diagnoser {
-  readonly #definition: Definition;
   readonly #driver: Driver;
   readonly #failing: Trace;
   readonly #history: PlannedStep[][];
@@ -75,7 +58,6 @@ class Diagnoser {
 
   constructor(setup: DiagnosisSetup, failing: Trace, history: PlannedStep[][]) {
     this.#setup = setup;
-    this.#definition = setup.definition;
     this.#driver = setup.driver;
     this.#failing = failing;
     this.#history = history;
@@ -192,9 +174,9 @@ class Diagnoser {
     await this.#setup.onUnfinished?.(diagnosisOf(this.#failing, trace, { shrinking: "unfinished" }));
   }
 
-  #rerun(steps: PlannedStep[], options?: SequenceOptions): Promise<Trace> {
+  #rerun(steps: PlannedStep[], options?: { observeFrom: number }): Promise<Trace> {
     this.#reruns++;
-    return runSequence(this.#definition, this.#driver, new Replay(this.#definition, steps), options);
+    return rerun(this.#setup, steps, options);
   }
 
   /** Up to the first that fails. */
@@ -220,7 +202,7 @@ class Diagnoser {
   }
 
   async #passesUnobserved({ steps, failure }: Trace): Promise<boolean> {
-    if (this.#definition.observers.length === 0 || failure?.kind !== "divergence" || overlaps(steps))
+    if (this.#setup.definition.observers.length === 0 || failure?.kind !== "divergence" || overlaps(steps))
       return false;
     // An invariant needs the readings before the last step too.
     const observeFrom = steps.length - (failure.mismatches.length === 0 ? 1 : 0);

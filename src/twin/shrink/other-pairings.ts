@@ -1,22 +1,16 @@
 // Where an answer let its new ids be paired in several ways, a divergence may only mean that the wrong way was taken.
 
+import { MAX_PAIRINGS } from "../../core/step/linearizability.js";
 import type { Problem } from "../../support/errors.js";
-import { Replay } from "../replay.js";
-import { runSequence } from "../sequence.js";
-import type { Diagnosis, DiagnosisSetup } from "./diagnose.js";
+import { rerun } from "../replay.js";
+import type { Harness } from "../sequence.js";
+import type { Diagnosis } from "../trace.js";
 
-/** Enough for every pairing of four new ids. */
-const MAX_PAIRINGS = 24;
-
-export async function doubtsAboutPairing(
-  { definition, driver }: Pick<DiagnosisSetup, "definition" | "driver">,
-  { trace, flaky }: Diagnosis,
-): Promise<Problem[]> {
+export async function problemsWithPairing(harness: Harness, { trace, flaky }: Diagnosis): Promise<Problem[]> {
   const step = trace.failure.ambiguousStep;
   if (step === undefined || flaky) return [];
   for (let skips = 1; skips < MAX_PAIRINGS; skips++) {
-    const source = new Replay(definition, trace.steps);
-    const { failure } = await runSequence(definition, driver, source, { otherPairing: { step, skips } });
+    const { failure } = await rerun(harness, trace.steps, { otherPairing: { step, skips } });
     if (!failure) {
       const message = `The ids of step ${step} could be paired in several ways. These steps fail with one pairing, and pass with another.`;
       return [{ message, fix: "Make its answer, or an observer, tell them apart." }];

@@ -1,9 +1,10 @@
 // Makes a simpler sequence go as the failing one did. Take a top-up away, and a spend of the whole
 // balance is refused; on the model alone, this finds the amount that is the whole balance again.
 
+import type { World } from "../../core/step/world.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import { initialWorld, operationNamed, type World } from "../model.js";
+import { initialWorld, operationNamed } from "../model.js";
 import { Rng } from "../rng.js";
 import { distanceOf, ModelRunner, sideOf, type Trial } from "../search/model-runner.js";
 import { solve } from "../search/solve.js";

@@ -6,8 +6,8 @@ import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { identityOf, rehearse } from "../replay.js";
 import { repeatedTokensIn } from "../search/tokens.js";
-import type { Trace } from "../sequence.js";
 import type { Vocabulary } from "../source/vocabulary.js";
+import type { Trace } from "../trace.js";
 import { numbersIn, type Steps } from "./edits.js";
 import {
   sliced,

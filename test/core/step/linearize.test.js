@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isSpent, linearizations } from "../../src/twin/overlap/linearize.js";
-import { needSampleData, SAMPLE_DATA } from "../support/needs.js";
+import { isSpent, linearizations } from "../../../src/core/step/linearize.js";
+import { needSampleData, SAMPLE_DATA } from "../../support/needs.js";
 
 /** The values that a register can hold after the call. A call without an end has no answer to explain. */
 function afterCall(held, { kind, value, to, succeeded, ended }) {
@@ -15,9 +15,9 @@ function afterCall(held, { kind, value, to, succeeded, ended }) {
   return [held === value ? to : held];
 }
 
-function endingsOf(calls, allowance = { steps: Infinity }) {
+function endingsOf(calls, budget = { steps: Infinity }) {
   const register = { step: (held, index) => afterCall(held, calls[index]), identity: String };
-  return linearizations(calls, ["nil"], register, allowance);
+  return linearizations(calls, ["nil"], register, budget);
 }
 
 function parseJepsenLog(text) {
@@ -78,15 +78,15 @@ const writes = (length) =>
 const impossibleRead = { kind: "read", value: "never written", began: 2, ended: 3 };
 
 test("refutes twelve overlapping writes without trying each of their 479 million orders", () => {
-  const allowance = { steps: 200_000 };
-  expect([...endingsOf([...writes(12), impossibleRead], allowance)]).toEqual([]);
-  expect(isSpent(allowance)).toBe(false);
+  const budget = { steps: 200_000 };
+  expect([...endingsOf([...writes(12), impossibleRead], budget)]).toEqual([]);
+  expect(isSpent(budget)).toBe(false);
 });
 
 test("says when the budget left orders untried, and only then", () => {
   const outcomeWith = (steps) => {
-    const allowance = { steps };
-    return [[...endingsOf(writes(2), allowance)], isSpent(allowance)];
+    const budget = { steps };
+    return [[...endingsOf(writes(2), budget)], isSpent(budget)];
   };
   expect(outcomeWith(4)).toEqual([["1", "0"], false]);
   expect(outcomeWith(3)).toEqual([["1"], true]);

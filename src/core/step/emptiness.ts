@@ -1,10 +1,10 @@
 // Tells an observation that shows something from one over which any invariant would hold.
 
-import { fingerprint } from "../core/values/encode.js";
-import { isHttpAnswer } from "../core/values/http-answer.js";
-import { shapeOf } from "../core/values/shapes.js";
-import type { Observer } from "./definition.js";
-import type { Readings } from "./observe.js";
+import { fingerprint } from "../values/encode.js";
+import { isHttpAnswer } from "../values/http-answer.js";
+import { shapeOf } from "../values/shapes.js";
+import type { Readings } from "./observers.js";
+import type { Observer } from "./parts.js";
 
 const MAX_DEPTH = 8;
 

@@ -2,7 +2,7 @@
 // taught never to visit a state twice with the same calls done.
 
 /** On any clock. A call that timed out has no end: it took effect at some later time, or never. */
-export interface Span {
+export interface CallSpan {
   began: number;
   ended?: number;
 }
@@ -15,16 +15,16 @@ export interface Specification<State> {
 }
 
 /** Each step of the specification takes one. The search ends early when none is left. */
-export interface Allowance {
+export interface SearchBudget {
   steps: number;
 }
 
 /** Every distinct state at the end of an order that explains all answers, likeliest order first. */
 export function* linearizations<State>(
-  spans: readonly Span[],
+  spans: readonly CallSpan[],
   initial: readonly State[],
   { step, identity }: Specification<State>,
-  allowance: Allowance,
+  budget: SearchBudget,
 ): Generator<State> {
   const calls = spans
     .map(({ began, ended = Infinity }, index) => ({ began, ended, index, bit: 1n << BigInt(index) }))
@@ -41,7 +41,7 @@ export function* linearizations<State>(
     if (firstEnd === Infinity) yield state;
     for (const { began, ended, index, bit } of open) {
       if (began > firstEnd) continue;
-      if (--allowance.steps < 0) return;
+      if (--budget.steps < 0) return;
       for (const next of step(state, index)) {
         const nextIdentity = identity(next);
         // A timed-out call that changes nothing is as good as one that never took effect.
@@ -54,6 +54,6 @@ export function* linearizations<State>(
 }
 
 /** True once the search has had to leave orders untried. */
-export function isSpent({ steps }: Allowance): boolean {
+export function isSpent({ steps }: SearchBudget): boolean {
   return steps < 0;
 }

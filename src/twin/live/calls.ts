@@ -1,29 +1,30 @@
-// Where the two answers of a live twin come from: the two systems, or the old one and a tape of its earlier run.
+// Where the two answers of a live twin come from: the two systems, or the old one now and in an earlier run.
 
 import { mistake } from "../../support/errors.js";
-import type { Driver } from "../driver.js";
+import { CALLS_SIDE_BY_SIDE, type Driver } from "../driver.js";
 import { type Capture, capture } from "./capture.js";
 import type { DriverPair } from "./driver-pair.js";
 
-/** Below the usual size of a service's connection pool. */
-const CALLS_SIDE_BY_SIDE = 8;
-
 /** What the old system answered in one sequence, by the key of each call. */
-export type Tape = Map<string, Capture>;
+export type OldAnswers = Map<string, Capture>;
 
-export interface Call {
+export interface PairedCall {
   /** The same in each run of the same steps. */
   key: string;
   onOld(handle: unknown): unknown;
   onNew(handle: unknown): unknown;
 }
 
-export type Answers = [old: Capture, now: Capture];
+export type AnswerPair = [old: Capture, now: Capture];
 
 /** The old system always goes first, so that the new one is never sent what has no right answer. */
-export async function callBoth(pair: DriverPair, calls: Call[], tape: Tape): Promise<Answers[]> {
+export async function callBoth(
+  pair: DriverPair,
+  calls: PairedCall[],
+  oldAnswers: OldAnswers,
+): Promise<AnswerPair[]> {
   const olds = await callOld(pair, calls);
-  for (const [at, { key }] of calls.entries()) tape.set(key, olds[at] as Capture);
+  for (const [at, { key }] of calls.entries()) oldAnswers.set(key, olds[at] as Capture);
   const news = await captureAll(
     pair,
     calls.map(({ onNew }) => onNew),
@@ -39,20 +40,27 @@ export async function callBoth(pair: DriverPair, calls: Call[], tape: Tape): Pro
   });
 }
 
-/** A call that is not on the tape, as after a crash of the new system, is compared with nothing. */
-export async function callAgainst(pair: DriverPair, calls: Call[], tape: Tape): Promise<Answers[]> {
+/** A call that the earlier run did not make, as after a crash of the new system, is compared with nothing. */
+export async function callAgainst(
+  pair: DriverPair,
+  calls: PairedCall[],
+  oldAnswers: OldAnswers,
+): Promise<AnswerPair[]> {
   const again = await callOld(pair, calls);
-  return again.map((old, at) => [old, tape.get(calls[at]?.key ?? "") ?? { ...old, parts: [], sent: "" }]);
+  return again.map((old, at) => [
+    old,
+    oldAnswers.get(calls[at]?.key ?? "") ?? { ...old, parts: [], sent: "" },
+  ]);
 }
 
-function callOld(pair: DriverPair, calls: Call[]): Promise<Capture[]> {
+function callOld(pair: DriverPair, calls: PairedCall[]): Promise<Capture[]> {
   const uses = calls.map(({ onOld }) => onOld);
   return pair.onOld((old) => captureAll(old, uses, pair.rules.headers));
 }
 
 async function captureAll(
   driver: Driver,
-  uses: Call["onOld"][],
+  uses: PairedCall["onOld"][],
   named: ReadonlySet<string>,
 ): Promise<Capture[]> {
   const captures: Capture[] = [];
