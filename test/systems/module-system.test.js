@@ -298,12 +298,15 @@ describe("the channel", () => {
   test.each([
     ["text that is not JSON", "garbage\n"],
     ["a reply to no call", '[99,"returned",1]\n'],
-    ["an unknown value", reply('["code","1"]')],
-    ["a thenable", reply('["object",[["then",["handle",1]]]]')],
-    ["a cycle", reply('["array",[],[["same",0]]]')],
-    ["an array with a far index", reply('["array",[["4000000000",1]],[]]')],
-    ["deep nesting", reply(`${'["array",[],['.repeat(300)}${"]]".repeat(300)}`)],
-    ["a message that is no text", reply('["object",[["message",["object",[["toString",1]]]]]]', "threw")],
+    ["an unknown value", reply('{"$code":"1"}')],
+    ["a thenable", reply('{"then":{"$handle":[1]}}')],
+    ["an array that is thenable", reply('{"$fields":[[],[["then",{"$handle":[1]}]]]}')],
+    ["a cycle", reply('[{"$same":0}]')],
+    ["an array with a far index", reply('{"$fields":[[],[["4000000000",1]]]}')],
+    ["a date with another method", reply('{"$fields":[{"$value":"Date(invalid)"},[["getTime",1]]]}')],
+    ["an error that is renamed", reply('{"$fields":[{"$error":[null,[],[]]},[["name","LackmusError"]]]}')],
+    ["deep nesting", reply(`${"[".repeat(300)}${"]".repeat(300)}`)],
+    ["a message that is no text", reply('{"message":{"toString":1}}', "threw")],
     ["a line without end", "x".repeat(1024), 17 * 1024],
   ])("%s is a crash", async (_, text, times) => {
     const { handle: lib } = await start({ reset() {} });
@@ -312,7 +315,7 @@ describe("the channel", () => {
 
   test("a forged reply is an answer, __proto__ is a field, and a second reply is a crash", async () => {
     const { handle: lib } = await start({ reset() {} });
-    const answer = await lib.forge(reply('["object",[["__proto__",["object",[["polluted",1]]]]]]'), 2);
+    const answer = await lib.forge(reply('{"__proto__":{"polluted":1}}'), 2);
     expect([Object.keys(answer), answer.polluted, {}.polluted]).toEqual([
       ["__proto__"],
       undefined,

@@ -1,17 +1,12 @@
-// Turns any value into JSON. What JSON lacks becomes an object with one field whose name starts with "$".
+// Turns any value into JSON. What JSON lacks becomes an object with one field, a tag whose name starts with "$".
 
 import { contentOf, shapeOf } from "./shapes.js";
 import { show } from "./show.js";
 
-/** Gives the data for a value in place of the usual, or nothing. */
-type Override = (value: unknown, depth: number) => unknown;
-
-export function encode(value: unknown, override?: Override): unknown {
+export function encode(value: unknown): unknown {
   const ancestors: unknown[] = [];
   const visit = (part: unknown): unknown => {
-    const own = override?.(part, ancestors.length);
-    if (own !== undefined) return own;
-    if (!override && ancestors.includes(part)) return { $circular: ancestors.indexOf(part) };
+    if (ancestors.includes(part)) return { $circular: ancestors.indexOf(part) };
     ancestors.push(part);
     const data = encodeLevel(part, visit);
     ancestors.pop();
@@ -20,14 +15,24 @@ export function encode(value: unknown, override?: Override): unknown {
   return visit(value);
 }
 
-function encodeLevel(value: unknown, inner: (part: unknown) => unknown): unknown {
+/** Text that is equal for two values when their content and order are. */
+export function fingerprint(value: unknown): string {
+  return JSON.stringify(encode(value));
+}
+
+/**
+ * Writes the top level of a value, and leaves its parts to `inner`. A format with further tags, such as those for
+ * a module's handles, writes these itself, and calls this for the rest.
+ */
+export function encodeLevel(value: unknown, inner: (part: unknown) => unknown): unknown {
+  const encodeAll = (parts: Iterable<unknown>): unknown[] => Array.from(parts, (part) => inner(part));
   switch (shapeOf(value)) {
     case "array":
-      return Array.from(value as unknown[], inner);
+      return encodeAll(value as unknown[]);
     case "set":
-      return { $set: Array.from(value as Set<unknown>, inner) };
+      return { $set: encodeAll(value as Set<unknown>) };
     case "map":
-      return { $map: Array.from(value as Map<unknown, unknown>, (entry) => entry.map(inner)) };
+      return { $map: Array.from(value as Map<unknown, unknown>, encodeAll) };
     case "object": {
       const entries = Object.entries(value as object);
       const fields = Object.fromEntries(entries.map(([key, item]) => [key, inner(item)]));
@@ -43,7 +48,8 @@ function encodeLevel(value: unknown, inner: (part: unknown) => unknown): unknown
   }
 }
 
-/** Text that is equal for two values when their content and order are. */
-export function fingerprint(value: unknown): string {
-  return JSON.stringify(encode(value));
+/** For a value that is to be read back: it also keeps -0 apart from 0, and a Buffer from a Uint8Array. */
+export function encodeLevelExactly(value: unknown, inner: (part: unknown) => unknown): unknown {
+  if (Object.is(value, -0)) return { $value: "-0" };
+  return Buffer.isBuffer(value) ? { $value: `Buffer(${value.toString("hex")})` } : encodeLevel(value, inner);
 }

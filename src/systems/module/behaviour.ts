@@ -1,14 +1,12 @@
 // Tells data, which is copied between processes, from objects with behaviour, which cannot be.
 
 import { types } from "node:util";
+import { BYTE_VIEWS } from "../../core/values/decode.js";
 import { isError } from "../../core/values/instances.js";
-import { VIEW_CLASSES } from "./protocol.js";
+import { ATOM_CLASSES } from "./protocol.js";
 
-const DATA_CLASSES = [Object, Array, Map, Set, Date, RegExp, URL, URLSearchParams, ArrayBuffer, Buffer];
-const DATA_PROTOTYPES = new Set<unknown>([
-  null,
-  ...[...DATA_CLASSES, ...VIEW_CLASSES].map(({ prototype }) => prototype),
-]);
+const DATA_CLASSES = [Object, Array, Map, Set, Buffer, ...ATOM_CLASSES, ...BYTE_VIEWS];
+const DATA_PROTOTYPES = new Set<unknown>([null, ...DATA_CLASSES.map(({ prototype }) => prototype)]);
 
 export function hasBehaviour(value: object): boolean {
   if (typeof value === "function" || types.isModuleNamespaceObject(value)) return true;

@@ -5,9 +5,9 @@ import { types } from "node:util";
 import { createJiti } from "jiti";
 import { snapshot } from "../../core/values/copy.js";
 import { readLines } from "../lines.js";
-import { decode } from "./decode.js";
-import { encode, TooLarge } from "./encode.js";
-import { CHANNEL_FD, MODULE, type RemotePath, type Reply, type Request, type Wire } from "./protocol.js";
+import { fromWire } from "./from-wire.js";
+import { CHANNEL_FD, MODULE, type RemotePath, type Reply, type Request } from "./protocol.js";
+import { TooLarge, toWire } from "./to-wire.js";
 
 const MAX_VALUES = 2_000_000;
 /** An object may hold a whole connection pool, and most are never compared. */
@@ -61,8 +61,9 @@ function perform(request: Request): unknown {
       const { owner, value } = lookUp(request);
       if (typeof value !== "function")
         throw new TypeError(`${request.path.join(".") || "The handle"} is not a function`);
-      const resolve = (_tag: string, [path]: unknown[]): unknown => lookUp(path as RemotePath).value;
-      const args = decode(request.args, { resolve, shares: true }) as unknown[];
+      const resolve = (tag: string, path: unknown): unknown =>
+        tag === "$remote" ? lookUp(path as RemotePath).value : undefined;
+      const args = fromWire(request.args, { resolve, shares: true }) as unknown[];
       return request.action === "call" ? Reflect.apply(value, owner, args) : Reflect.construct(value, args);
     }
   }
@@ -92,8 +93,8 @@ function reply(id: number, ending: Reply[1], value: unknown): void {
       id,
       ending,
       ending === "returned"
-        ? encode(value, { refer: hold, maxValues: MAX_VALUES })
-        : encode(snapshot(value), { maxValues: MAX_VALUES }),
+        ? toWire(value, { refer: hold, maxValues: MAX_VALUES })
+        : toWire(snapshot(value), { maxValues: MAX_VALUES }),
     ];
   } catch (error) {
     message = [id, "unsendable", error instanceof TooLarge ? error.message : `could not be read (${error})`];
@@ -101,13 +102,13 @@ function reply(id: number, ending: Reply[1], value: unknown): void {
   channel.write(`${JSON.stringify(message)}\n`);
 }
 
-function hold(value: object | symbol): Wire {
+function hold(value: object | symbol): unknown {
   held.set(++lastId, value);
-  if (types.isPromise(value)) return ["promise", lastId];
+  if (types.isPromise(value)) return { $promise: [lastId] };
   try {
-    return ["handle", lastId, encode(snapshot(value, counter()), { maxValues: MAX_SNAPSHOT_VALUES })];
+    return { $handle: [lastId, toWire(snapshot(value, counter()), { maxValues: MAX_SNAPSHOT_VALUES })] };
   } catch {
-    return ["handle", lastId];
+    return { $handle: [lastId] };
   }
 }
 

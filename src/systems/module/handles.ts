@@ -2,10 +2,10 @@
 
 import { AS_DATA } from "../../core/values/copy.js";
 import { misuse } from "../../support/errors.js";
-import { decode } from "./decode.js";
-import { encode, TooLarge } from "./encode.js";
+import { fromWire } from "./from-wire.js";
 import type { ModuleProcess } from "./module-process.js";
-import { MODULE, type RemotePath, type Request, type Wire } from "./protocol.js";
+import { MODULE, type RemotePath, type Request } from "./protocol.js";
+import { TooLarge, toWire } from "./to-wire.js";
 
 const MAX_ARGUMENT_VALUES = 2_000_000;
 const REFERENCE = Symbol("lackmus.reference");
@@ -92,15 +92,15 @@ export class Handles {
   }
 
   async #invoke(action: "call" | "construct", reference: Reference, given: unknown[]): Promise<unknown> {
-    const refer = (value: object | symbol): Wire => {
+    const refer = (value: object | symbol): unknown => {
       if (!isHandle(value)) throw cannotCross(value, reference);
       const passed: Reference = Reflect.get(value as object, REFERENCE);
       if (passed.isAwaitable)
         throw misuse(`${nameOf(passed)} is passed on before it was read.`, "Await it first.");
-      return ["path", this.#use(passed)];
+      return { $remote: this.#use(passed) };
     };
     try {
-      const args = encode(given, { refer, shares: true, maxValues: MAX_ARGUMENT_VALUES });
+      const args = toWire(given, { refer, shares: true, maxValues: MAX_ARGUMENT_VALUES });
       return this.#send({ action, args, ...this.#use(reference) });
     } catch (error) {
       if (!(error instanceof TooLarge)) throw error;
@@ -123,13 +123,15 @@ export class Handles {
   }
 
   #send(request: Request): Promise<unknown> {
-    return this.#process.send(request, { resolve: (tag, parts) => this.#receive(tag, parts) });
+    return this.#process.send(request, { resolve: (tag, content) => this.#receive(tag, content) });
   }
 
-  #receive(tag: string, [object, snapshot]: unknown[]): object | undefined {
-    if (typeof object !== "number" || (tag !== "handle" && tag !== "promise")) return undefined;
-    if (snapshot !== undefined) this.#snapshots.set(object, decode(snapshot, {}));
-    return this.#handle({ handles: this, object, path: [], isAwaitable: tag === "promise" });
+  #receive(tag: string, content: unknown): object | undefined {
+    if (tag !== "$handle" && tag !== "$promise") return undefined;
+    const [object, snapshot] = content as unknown[];
+    if (typeof object !== "number") return undefined;
+    if (snapshot !== undefined) this.#snapshots.set(object, fromWire(snapshot));
+    return this.#handle({ handles: this, object, path: [], isAwaitable: tag === "$promise" });
   }
 }
 

@@ -9,7 +9,7 @@ import { haltIfInterrupted } from "../cleanup.js";
 import { startProcess } from "../process.js";
 import { RpcProcess } from "../rpc-process.js";
 import { isSystemCrash } from "../system.js";
-import { type Decoding, decode } from "./decode.js";
+import { type Decoding, fromWire } from "./from-wire.js";
 import { CHANNEL_FD, type Request } from "./protocol.js";
 
 // By way of the package's root, so that this file finds the build also when it runs from its source.
@@ -63,8 +63,8 @@ export class ModuleProcess extends RpcProcess<Decoding> {
       const [id, ending, data] = JSON.parse(line);
       const call = this.pending.get(id);
       if (!call) throw new Error("No such call is under way.");
-      if (ending === "returned") call.resolve(decode(data, call.context));
-      else if (ending === "threw") call.reject(describable(decode(data, {})));
+      if (ending === "returned") call.resolve(fromWire(data, call.context));
+      else if (ending === "threw") call.reject(describable(fromWire(data)));
       else this.fail(`gave an answer that ${shorten(printable(data), MAX_CAUSE_CHARS)}`);
       this.pending.delete(id);
     } catch {

@@ -1,12 +1,13 @@
-// Any value as JSON that rules can address. What JSON lacks stands in an object of one field, such as { $date }.
+// Any value as JSON that rules can address: as `encode` writes it, but with a path to each date and Map entry.
 
 import { types } from "node:util";
 import { asSeen, copy, setField } from "../../core/values/copy.js";
+import { encodeLevel } from "../../core/values/encode.js";
 import { ownFieldsOf, readFields, UNSEEN } from "../../core/values/fields.js";
 import { type HttpAnswer, isHttpAnswer } from "../../core/values/http-answer.js";
 import { isError } from "../../core/values/instances.js";
 import { ABSENT, Thrown } from "../../core/values/markers.js";
-import { contentOf, shapeOf } from "../../core/values/shapes.js";
+import { shapeOf } from "../../core/values/shapes.js";
 import { show } from "../../core/values/show.js";
 import { type LackmusError, mistake } from "../../support/errors.js";
 import { ExactNumber, isObject, type Json, type JsonObject, MAX_NESTING } from "../../support/exact-json.js";
@@ -22,8 +23,10 @@ export function toJson(given: unknown, onAnswer?: (answer: HttpAnswer) => Json, 
   if (onAnswer && isHttpAnswer(value, false)) return onAnswer(value);
   const inner = (part: unknown): Json =>
     part instanceof Thrown ? { $throws: inner(part.error) } : toJson(part, onAnswer, depth + 1);
+  if (value === undefined) return { $undefined: true };
+  if (typeof value === "number" && !Number.isFinite(value)) return { $number: String(value) };
   const shape = shapeOf(value);
-  if (shape === "primitive") return fromPrimitive(value);
+  if (shape === "primitive") return encodeLevel(value, inner) as Json;
   if (shape === "opaque") throw cannotCompare(show(value));
   const fields: JsonObject = {};
   for (const [key, part] of shape === "object"
@@ -35,21 +38,12 @@ export function toJson(given: unknown, onAnswer?: (answer: HttpAnswer) => Json, 
   if (shape === "object") return fields;
   if (isError(value)) return { $error: { ...fields, name: value.name, message: value.message } };
   const beside: JsonObject = Object.keys(fields).length > 0 ? { $fields: fields } : {};
+  if (types.isDate(value)) return { $date: value.toJSON(), ...beside };
+  if (types.isMap(value))
+    return { $map: Array.from(value, ([key, item]) => ({ key: inner(key), value: inner(item) })), ...beside };
+  const data = encodeLevel(value, inner) as Json[] | JsonObject;
   // As a last item, so that the paths to the others stay as they are.
-  if (shape === "array")
-    return [...Array.from(value as unknown[], inner), ...(beside.$fields ? [beside] : [])];
-  if (shape === "set") return { $set: Array.from(value as Set<unknown>, inner), ...beside };
-  if (shape === "map") {
-    const entries = Array.from(value as Map<unknown, unknown>, ([key, item]) => ({
-      key: inner(key),
-      value: inner(item),
-    }));
-    return { $map: entries, ...beside };
-  }
-  return {
-    ...(types.isDate(value) ? { $date: value.toJSON() } : { $value: contentOf(value) as string }),
-    ...beside,
-  };
+  return Array.isArray(data) ? [...data, ...(beside.$fields ? [beside] : [])] : { ...data, ...beside };
 }
 
 /** What was thrown. Its `cause` is left out, since it tells of a system's insides. */
@@ -61,13 +55,6 @@ export function errorToJson(error: unknown): Json {
 
 function cannotCompare(what: string): LackmusError {
   return mistake(`"real" gave ${what}, which cannot be compared.`, "Return the data that it holds.");
-}
-
-function fromPrimitive(value: unknown): Json {
-  if (value === undefined) return { $undefined: true };
-  if (typeof value === "bigint") return { $bigint: String(value) };
-  if (typeof value === "symbol") return { $value: String(value) };
-  return typeof value === "number" && !Number.isFinite(value) ? { $number: String(value) } : (value as Json);
 }
 
 /** The field of a date or a bigint that a mask on the whole is about. */

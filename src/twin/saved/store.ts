@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
 import type { Counterexample } from "../../core/results/twin.js";
 import { decode } from "../../core/values/decode.js";
-import { encode, fingerprint } from "../../core/values/encode.js";
+import { encode, encodeLevelExactly, fingerprint } from "../../core/values/encode.js";
 import { shapeOf } from "../../core/values/shapes.js";
 import { show } from "../../core/values/show.js";
 import { conceal } from "../../output/conceal.js";
@@ -101,27 +101,24 @@ export function draftOf(
 }
 
 /** As `encode`, but it refuses a value that would not be read back as it is. */
-function toData(args: unknown, above = 0): unknown {
-  return encode(args, (value, below) => {
-    const [shape, depth] = [shapeOf(value), above + below];
-    const prototype = shape === "object" ? Object.getPrototypeOf(value) : Object.prototype;
-    const isInstance = prototype !== null && Object.getPrototypeOf(prototype) !== null;
-    if (Object.is(value, -0)) return { $value: "-0" };
-    if (Buffer.isBuffer(value)) return { $value: `Buffer(${value.toString("hex")})` };
-    const isLeaf = ["primitive", "atom", "opaque"].includes(shape);
-    if (depth >= MAX_DEPTH || isInstance || (isLeaf && !readsBack(value))) {
-      const what = depth >= MAX_DEPTH ? `An argument that nests ${MAX_DEPTH} levels deep` : show(value);
-      const fix = 'Draw plain data in "args", and build the rest from it.';
-      throw mistake(
-        `${isInstance ? `An instance of a class, ${what},` : what} cannot be written as data.`,
-        fix,
-      );
-    }
-    if (prototype !== null) return undefined;
-    // fast-check draws such objects, and a system can fail on nothing but that.
-    const fields = Object.entries(value as object).map(([name, field]) => [name, toData(field, depth + 1)]);
-    return { $nullPrototype: Object.fromEntries(fields) };
-  });
+function toData(value: unknown, depth = 0): unknown {
+  const shape = shapeOf(value);
+  const prototype = shape === "object" ? Object.getPrototypeOf(value) : Object.prototype;
+  const isInstance = prototype !== null && Object.getPrototypeOf(prototype) !== null;
+  const isLeaf = ["primitive", "atom", "opaque"].includes(shape);
+  if (depth >= MAX_DEPTH || isInstance || (isLeaf && !readsBack(value))) {
+    const what = depth >= MAX_DEPTH ? `An argument that nests ${MAX_DEPTH} levels deep` : show(value);
+    const fix = 'Draw plain data in "args", and build the rest from it.';
+    throw mistake(
+      `${isInstance ? `An instance of a class, ${what},` : what} cannot be written as data.`,
+      fix,
+    );
+  }
+  const inner = (part: unknown): unknown => toData(part, depth + 1);
+  if (prototype !== null) return encodeLevelExactly(value, inner);
+  // fast-check draws such objects, and a system can fail on nothing but that.
+  const fields = Object.entries(value as object).map(([name, field]) => [name, inner(field)]);
+  return { $nullPrototype: Object.fromEntries(fields) };
 }
 
 function readsBack(leaf: unknown): boolean {
