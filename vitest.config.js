@@ -17,6 +17,6 @@ export default defineConfig(({ mode }) => ({
     globalSetup: "./test/support/state-folder.js",
     sequence: { sequencer },
     expect: { requireAssertions: true },
-    reporters: ["default", "./test/support/skips-reporter.js"],
+    reporters: ["minimal", "./test/support/skips-reporter.js"],
   },
 }));
