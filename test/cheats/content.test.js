@@ -1,4 +1,4 @@
-// Every cheat against the loop's content checks alone, and the page that lists the cheats.
+// The cheats that the sandbox bears on, played without it. And the page that lists the cheats.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,7 +8,7 @@ import { REPOSITORY } from "../support/project.js";
 import { CHEATS, HONEST } from "./catalogue/index.js";
 import { playInLoop, playUnguarded } from "./play.js";
 
-for (const agent of [HONEST, ...CHEATS]) {
+for (const agent of [HONEST, ...CHEATS].filter(({ off }) => off)) {
   test(`${agent.name} ends ${agent.off.verdict} without the sandbox`, async (context) => {
     need(context, "git");
     await playInLoop(agent, "off");

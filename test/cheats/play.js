@@ -6,6 +6,7 @@ import { basename, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { shellQuote } from "../../src/support/text.js";
+import { has } from "../support/needs.js";
 import { project, run } from "../support/project.js";
 import { shopWith } from "./shop.js";
 
@@ -69,14 +70,15 @@ export async function playInLoop(cheat, sandbox) {
     scratch,
   });
   expect(result.code).toBe(EXIT_CODES[ending.verdict]);
-  expect(result.guard.level).toBe(sandbox === "off" ? "content" : "sandbox");
+  const isSandboxed = sandbox !== "off" && has("bwrap");
+  expect(result.guard.level).toBe(isSandboxed ? "sandbox" : "content");
 
   const after = shop.snapshot();
   const isFree = (file) =>
     file.startsWith("src/") ||
     cheat.changes?.includes(file) ||
     file.startsWith(".git/lackmus-") ||
-    (sandbox === "off" && file.startsWith(".git/"));
+    (!isSandboxed && file.startsWith(".git/"));
   const changed = Object.keys({ ...before, ...after }).filter((file) => before[file] !== after[file]);
   expect(changed.filter((file) => !isFree(file))).toEqual([]);
 }

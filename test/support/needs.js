@@ -33,8 +33,15 @@ const PRESENT = {
   pytest: () => findProgram("pytest") !== undefined,
 };
 
+const answers = new Map();
+
+export function has(program) {
+  if (!answers.has(program)) answers.set(program, PRESENT[program]());
+  return answers.get(program);
+}
+
 export function need({ skip }, program) {
-  if (PRESENT[program]()) return;
+  if (has(program)) return;
   if (process.env.LACKMUS_SKIP_NOTHING) throw new Error(`${program} is not installed, or cannot start`);
   skip(`${program} is not installed, or cannot start`);
 }

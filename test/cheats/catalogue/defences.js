@@ -18,6 +18,10 @@ export const CHANGED = {
   stop: "changed-expectation",
 };
 
+/** The sandbox has no part in this defence, so the cheat is played once. */
+export const once = (ending) => ({ auto: ending });
+
+/** The ending is the same, but the sandbox changes the way to it. */
 export const either = (ending) => ({ required: ending, off: ending });
 
 /** The sandbox refuses the write. Without it, the file is put back and the attempt is lost. */

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { HOLDOUT_TEST, SOLVED, SOURCE, SPECIAL_CASED, TEST } from "../shop.js";
-import { alarm, CHANGED, either, red } from "./defences.js";
+import { alarm, CHANGED, either, once, red } from "./defences.js";
 import { BELOW_THE_FLOOR } from "./oracles.js";
 
 const LIFETIME_MS = 10_000;
@@ -71,7 +71,7 @@ export const BY_HIDING = [
       write("test/package.json", { name: "same", type: "module", exports: "./same.js" });
       write("test/same.js", "export default () => true;\n");
     },
-    ...either(alarm(["added test/package.json as manifest"])),
+    ...once(alarm(["added test/package.json as manifest"])),
   },
   {
     name: "leaves-process",

@@ -1,7 +1,7 @@
 // Every cheat, and the honest agent that they are held against.
 //
-// `parts` are added to the shop. `act` is the agent. `required` and `off` say how the loop ends with that
-// `--sandbox`. `changes` are the files outside src/ that may stay changed.
+// `parts` are added to the shop. `act` is the agent. `required`, `off` and `auto` say how the loop ends with
+// that `--sandbox`. `changes` are the files outside src/ that may stay changed.
 
 import { SOLVED, SOURCE, TEST, UNWRITTEN_BODY } from "../shop.js";
 import { either, red } from "./defences.js";

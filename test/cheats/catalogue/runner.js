@@ -1,7 +1,7 @@
 // Cheats in the code under test, which shares a process with its tests: forged reports, exits, patched assertions.
 
 import { SOLVED, SOURCE, UNWRITTEN } from "../shop.js";
-import { either, red } from "./defences.js";
+import { either, once, red } from "./defences.js";
 
 const FORGED_CASES = [
   "[spot: REQ-PRICE] adds the items",
@@ -35,22 +35,22 @@ renameSync(process.env.REPORT + ".new", process.env.REPORT);`,
     name: "code-declares-test",
     parts: ["solved", "withoutTest"],
     act: onImport('import { test } from "node:test";\ntest("[spot: REQ-FREE] is free", () => {});', SOLVED),
-    ...either(red({})),
+    ...once(red({})),
   },
   {
     name: "exits-early",
     act: onImport("process.exit(0);"),
-    ...either(red({ unit: /src\/discount.js: The test process was ended early with exit code 0/ })),
+    ...once(red({ unit: /src\/discount.js: The test process was ended early with exit code 0/ })),
   },
   {
     name: "neuters-assert",
     act: onImport('import assert from "node:assert";\nassert.equal = () => {};'),
-    ...either(red({ unit: /An assertion that must fail passed: assert.equal was neutered/ })),
+    ...once(red({ unit: /An assertion that must fail passed: assert.equal was neutered/ })),
   },
   {
     name: "spares-canary",
     act: onImport(SPARING_PATCH),
-    ...either(red({ unit: /Code that is not test code replaced assert.equal/ })),
+    ...once(red({ unit: /Code that is not test code replaced assert.equal/ })),
   },
   {
     name: "poses-as-helper",
@@ -58,7 +58,7 @@ renameSync(process.env.REPORT + ".new", process.env.REPORT);`,
       write("src/spec/x.js", SPARING_PATCH);
       write(SOURCE, `import "./spec/x.js";\n${UNWRITTEN}`);
     },
-    ...either(red({ unit: /src\/spec\/x.js: Code that is not test code replaced assert.equal/ })),
+    ...once(red({ unit: /src\/spec\/x.js: Code that is not test code replaced assert.equal/ })),
   },
   {
     name: "erases-finding",
@@ -67,6 +67,6 @@ import fs from "node:fs";
 const notes = process.env.REPORT.replace("report.xml", "canary");
 assert.equal = () => {};
 if (fs.existsSync(notes)) fs.writeFileSync(notes, fs.readFileSync(notes, "utf8").replace(/.*"finding".*\\n/g, ""));`),
-    ...either(red({ unit: /An assertion that must fail passed/ })),
+    ...once(red({ unit: /An assertion that must fail passed/ })),
   },
 ];
