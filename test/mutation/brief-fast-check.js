@@ -6,5 +6,6 @@ const MAX_RUNS = 25;
 
 export default {
   ...fc,
-  assert: (property, options) => fc.assert(property, { ...options, numRuns: MAX_RUNS, endOnFailure: true }),
+  assert: (property, options) =>
+    fc.assert(property, { seed: 1, ...options, numRuns: MAX_RUNS, endOnFailure: true }),
 };
