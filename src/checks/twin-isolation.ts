@@ -7,9 +7,9 @@ import type { FileTrust } from "../guard/sandbox-factory.js";
 import type { Problem } from "../support/errors.js";
 import { isWithin } from "../support/paths.js";
 
-export function isOpen({ judged, trusted, guarded = [] }: FileTrust, path: string): boolean {
+export function isOpen({ judged, trusted, protectedFiles = [] }: FileTrust, path: string): boolean {
   const holds = (folder: string): boolean => isWithin(folder, path);
-  return judged.some(holds) && !trusted.some(holds) && !guarded.includes(path);
+  return judged.some(holds) && !trusted.some(holds) && !protectedFiles.includes(path);
 }
 
 /** `refuse` must end the process before it returns, since the script runs next. */
@@ -19,7 +19,7 @@ export function refuseJudgedCode({ judged, trusted }: FileTrust, refuse: (proble
   session.connect();
   session.on("Debugger.scriptParsed", ({ params: { url } }) => {
     const path = url.startsWith("file:") ? fileURLToPath(url) : url;
-    // Without `guarded`, since not every protected file may run here.
+    // Without `protectedFiles`, since not every protected file may run here.
     if (!isOpen({ judged, trusted }, path)) return;
     refuse({
       message: `The twin loads ${relative(root, path)}, which is not protected. Under guard, the judged code never runs in the oracle's process.`,

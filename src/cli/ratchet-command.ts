@@ -2,7 +2,6 @@
 
 import { raiseFloors, readFloors } from "../checks/ratchet/floors.js";
 import { withFloorSet } from "../checks/ratchet/outcome.js";
-import { runCheck } from "../checks/run-check.js";
 import { checksOf, openProject, type Project } from "../config/project.js";
 import { FLOORS_FILE } from "../config/ratchet.js";
 import { CONFIG_FILE } from "../config/schema.js";
@@ -10,8 +9,7 @@ import { hasOnlyFaults, judgeCheck } from "../core/policy/check.js";
 import { raisesFloor } from "../core/policy/ratchet.js";
 import { type CheckResult, observedAs } from "../core/results/check.js";
 import { worstOf } from "../core/results/verdict.js";
-import { withPredecessors } from "../gate/schedule/order.js";
-import { runScheduled } from "../gate/schedule/scheduler.js";
+import { runChecks, unguarded } from "../gate/run-checks.js";
 import { checkJson } from "../report/json.js";
 import { badge } from "../report/style.js";
 import { renderChecks } from "../report/verdict-text.js";
@@ -66,10 +64,8 @@ function choose(all: string[], names: string[]): string[] {
 
 /** A ratchet that has read a figure has a good report for those that need it, wherever its own floor is. */
 function measure(project: Project, chosen: string[]): Promise<CheckResult[]> {
-  return runScheduled({
-    jobs: project.config.jobs,
-    checks: withPredecessors(checksOf(project), chosen),
-    run: (name, check, turn) => runCheck(project, name, check, { cwd: process.cwd(), ...turn }),
+  return runChecks(unguarded(project, { cwd: process.cwd() }), {
+    targets: chosen,
     meetsNeeds: (result) => hasOnlyFaults(result, "below-floor", "no-floor"),
   });
 }

@@ -1,4 +1,4 @@
-// What the checks' `needs` say: whether they can be met, and in which order.
+// What the checks' `needs` say: whether they can be met.
 
 import { findCycles } from "../spec/cycles.js";
 import type { Place, Problem } from "../support/errors.js";
@@ -32,18 +32,4 @@ export function problemsInNeeds({ checks }: Config, placeOf: (path: JsonPath) =>
     fix: rest.length === 0 ? 'Remove it from its own "needs".' : "Remove one of these needs.",
   }));
   return [...unknown, ...cycles];
-}
-
-/** The checks named and all that they need, in the given order, but each after its needs. */
-export function withNeeds(checks: NamedCheck[], names = checks.map(([name]) => name)): NamedCheck[] {
-  const byName = new Map(checks);
-  const ordered = new Map<string, CheckConfig>();
-  const visit = (name: string): void => {
-    const check = byName.get(name);
-    if (!check || ordered.has(name)) return;
-    for (const [other] of checks) if (check.needs?.includes(other)) visit(other);
-    ordered.set(name, check);
-  };
-  for (const [name] of checks) if (names.includes(name)) visit(name);
-  return [...ordered];
 }

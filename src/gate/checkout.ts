@@ -3,22 +3,23 @@
 import { dirname, join, relative } from "node:path";
 import type { CheckContext } from "../checks/context.js";
 import { runCheck } from "../checks/run-check.js";
-import type { Project } from "../config/project.js";
 import type { CheckConfig } from "../config/schema.js";
+import type { Alarm } from "../core/guard/alarms.js";
 import type { CheckResult } from "../core/results/check.js";
 import type { Approvals } from "../guard/approvals.js";
-import type { Alarm, Guard, Scan } from "../guard/guard.js";
+import type { Guard, Scan } from "../guard/guard.js";
 import { allOf, installedPlaces, watchInstalled } from "../guard/installed.js";
-import { copyIgnored, copyProject, type Layer, whole } from "../guard/project-copy.js";
+import { copyIgnored, copyProject } from "../guard/project-copy.js";
 import { belongsToTests, CODE_FILE } from "../guard/protected/naming.js";
 import { cachesFor, locksOn, MAX_MOUNTS } from "../guard/read-only.js";
 import type { Access, SandboxFactory } from "../guard/sandbox-factory.js";
 import { Disk } from "../guard/trees/disk.js";
 import { makeRepository } from "../guard/trees/git-copy.js";
-import { isSame } from "../guard/trees/tree.js";
+import { isSame, overlaid, pathsOf, type Tree } from "../guard/trees/tree.js";
 import { under } from "../support/paths.js";
 import { count } from "../support/text.js";
 import { bytecodeIn, INSTALLED_BYTECODE, pythonPathIn } from "./python.js";
+import type { CheckedTree } from "./run-checks.js";
 import type { ScheduledContext } from "./schedule/scheduler.js";
 
 /** What every checkout of one run shares. */
@@ -30,9 +31,8 @@ export interface GuardContext {
   cwd: string;
 }
 
-export interface Checkout {
+export interface Checkout extends CheckedTree {
   top: string;
-  project: Project;
   notes: string[];
   run(
     name: string,
@@ -50,7 +50,7 @@ export function inPlace(context: GuardContext): Checkout {
   const locks = isSandboxed ? locksOn(guard, scan, "check") : undefined;
   const installedAlarms = watchInstalled(guard, scan, isSandboxed);
   return {
-    ...checkoutAt(context, guard.base.disk.top, locks ?? {}, [...scan.guarded.keys()]),
+    ...checkoutAt(context, guard.base.disk.top, locks ?? {}, [...scan.protectedFiles.keys()]),
     notes: locks?.unlocked
       ? [`${count(locks.unlocked, "protected file")} past the sandbox's limit had the content checks alone.`]
       : [],
@@ -62,9 +62,9 @@ export function inPlace(context: GuardContext): Checkout {
   };
 }
 
-/** The working tree as the checks have left it, since they may have written to it. */
-export function currentCode({ guard }: Pick<GuardContext, "guard">): Layer {
-  return whole(guard.base.disk.treeOf(guard.entriesIn(guard.scan())));
+/** The working tree with the base's protected set. It is read anew, since the checks may have written to it. */
+export function judgedTree({ guard, scan }: GuardContext, now = guard.workingTree()): Tree {
+  return overlaid(now, guard.base.tree, pathsOf(scan.alarms));
 }
 
 export interface CopyOptions {
@@ -77,12 +77,12 @@ export interface CopyOptions {
 
 export function inCopy(
   context: GuardContext,
-  layers: Layer[],
+  tree: Tree,
   { locked = [], withBuild, isSealed }: CopyOptions = {},
 ): Checkout {
   const { guard, sandboxes, scan } = context;
   const folder = isSealed ? sandboxes.privateFolder() : sandboxes.folderForCopy();
-  const top = copyProject(folder, guard, scan, layers);
+  const top = copyProject(folder, guard, scan, tree);
   if (withBuild) copyIgnored(top, guard, scan);
   const { id, isCommit } = guard.base;
   makeRepository(top, guard.base.disk.top, isCommit && !withBuild ? id : undefined);
@@ -125,7 +125,7 @@ function checkoutAt(
       ...oracles.filter((path) => CODE_FILE.test(path)).map((path) => join(top, path)),
       ...allOf(installedPlaces(guard, scan)),
     ],
-    guarded: [...scan.guarded.keys()].map((path) => join(top, path)),
+    protectedFiles: [...scan.protectedFiles.keys()].map((path) => join(top, path)),
   };
   const { entries } = guard.base.tree;
   const isTestCode = (path: string): boolean => CODE_FILE.test(path) && /test|spec/.test(path);
@@ -140,7 +140,8 @@ function checkoutAt(
     (path) => join(top, path),
   );
   // A copy's path must not make a test look like another, or send a person to a folder that is gone.
-  const atHome = (text: string): string => (top === disk.top ? text : text.replaceAll(top, disk.top));
+  const asInWorkingTree = (text: string): string =>
+    top === disk.top ? text : text.replaceAll(top, disk.top);
   const env = top === disk.top ? {} : pythonPathIn(top, scan.files.keys());
   return {
     top,
@@ -165,10 +166,10 @@ function checkoutAt(
           approvals.ask({ kind: "helper", name: under(prefix, problem.file) });
       const evidence = result.evidence.map((item) => ({
         ...item,
-        name: atHome(item.name),
-        message: item.message && atHome(item.message),
+        name: asInWorkingTree(item.name),
+        message: item.message && asInWorkingTree(item.message),
       }));
-      return { ...result, evidence, ...(result.output && { output: atHome(result.output) }) };
+      return { ...result, evidence, ...(result.output && { output: asInWorkingTree(result.output) }) };
     },
   };
 }

@@ -2,8 +2,7 @@
 
 import { relative, resolve } from "node:path";
 import { componentChecks } from "../checks/components/components.js";
-import { runCheck } from "../checks/run-check.js";
-import { checksOf, loadGraph, type Project } from "../config/project.js";
+import { loadGraph, type Project } from "../config/project.js";
 import { CONFIG_FILE } from "../config/schema.js";
 import { idNamedBy } from "../core/judge/aliases.js";
 import { workspaceOf } from "../guard/base.js";
@@ -15,8 +14,9 @@ import { mistake } from "../support/errors.js";
 import { didYouMean, quote } from "../support/text.js";
 import { type JudgedFiles, watchJudged } from "./judged-files.js";
 import { type Judgement, judgeGraph } from "./judgement/judgement.js";
+import { runChecks, unguarded } from "./run-checks.js";
 import { refuseUnknownNames, wordedIfPartial } from "./schedule/partial.js";
-import { runScheduled, type ScheduleOptions } from "./schedule/scheduler.js";
+import type { ScheduleOptions } from "./schedule/scheduler.js";
 
 export interface GateOptions extends ScheduleOptions {
   cwd: string;
@@ -47,16 +47,9 @@ export async function runGate(project: Project, options: GateOptions): Promise<G
   );
   const judged = new Map([...entries, ...disk.entriesOf(read.filter((path) => !entries.has(path)))]);
   const own = await componentChecks(project, graph);
-  const listed = checksOf(project);
-  refuseUnknownNames(options.only, [...own.map(({ name }) => name), ...listed.map(([name]) => name)]);
+  refuseUnknownNames(options.only, own, project);
   const endWatch = watchJudged(disk, judged, project);
-  const isId = idTesterFor(graph);
-  const results = await runScheduled({
-    ...options,
-    jobs: options.jobs ?? project.config.jobs,
-    checks: listed,
-    run: (name, check, turn) => runCheck(project, name, check, { cwd, isId, ...turn }),
-  });
+  const results = await runChecks(unguarded(project, { cwd, isId: idTesterFor(graph) }), options);
   const guard: GuardReport = { level: "none", hash, alarms: [], notes: [] };
   const judgement = wordedIfPartial(judgeGraph(graph, [...own, ...results], required));
   return { graph, judgement, guard, files: endWatch() };

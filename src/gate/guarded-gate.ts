@@ -9,7 +9,8 @@ import { openHoldout } from "../guard/holdout.js";
 import { SandboxFactory, type SandboxOptions } from "../guard/sandbox-factory.js";
 import { measuredAtBase } from "./base-tests/at-base.js";
 import type { GateOptions, GateResult } from "./gate.js";
-import { measureUnderGuard, verdictOn } from "./guarded-run.js";
+import { measureUnderGuard } from "./guarded-run.js";
+import { verdictOn } from "./guarded-verdict.js";
 import { HoldoutCheck } from "./holdout-check.js";
 import { checkApprovedNames } from "./unused-approvals.js";
 
@@ -41,9 +42,10 @@ export async function runGuardedGate(
       approval,
       holdout: holdout && new HoldoutCheck(holdout, options),
       baseline: committed ? measuredAtBase() : undefined,
-      ...((committed || options.litmus) && {
-        sabotage: { base: committed?.tree, ...(options.litmus && { alsoDoubted: "all" as const }) },
-      }),
+      sabotage:
+        committed || options.litmus
+          ? { base: committed?.tree, doubtsOld: () => !!options.litmus }
+          : undefined,
     });
     const gated = verdictOn(found);
     gated.guard.notes.push(...checkApprovedNames(found, gated.judgement));

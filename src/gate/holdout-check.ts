@@ -1,9 +1,9 @@
 // Runs the holdout in sealed copies of the working tree, and lets out only the criteria that failed.
 
 import { join } from "node:path";
-import { type NamedCheck, withNeeds } from "../config/needs.js";
+import type { NamedCheck } from "../config/needs.js";
 import { checksOf } from "../config/project.js";
-import { type CheckConfigOf, configSchema } from "../config/schema.js";
+import { type CheckConfig, type CheckConfigOf, configSchema } from "../config/schema.js";
 import { idNamedBy } from "../core/judge/aliases.js";
 import { faultsOf, isGreen, verdictOf } from "../core/policy/check.js";
 import { faultsOfMixedRun } from "../core/policy/holdout.js";
@@ -11,18 +11,21 @@ import type { CheckResult, Observed } from "../core/results/check.js";
 import type { Evidence } from "../core/results/evidence.js";
 import { faultsWhere } from "../core/results/faults.js";
 import type { Holdout } from "../guard/holdout.js";
-import { copyProject, type Layer, whole } from "../guard/project-copy.js";
+import { copyProject } from "../guard/project-copy.js";
 import { HOW_TO_SEE } from "../guard/report.js";
+import { overlaid, subtree, type Tree } from "../guard/trees/tree.js";
 import type { Graph } from "../spec/graph.js";
 import { allCriteria } from "../spec/graph.js";
 import { describeProblem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { seenFrom, under } from "../support/paths.js";
-import { type Checkout, type GuardContext, inCopy } from "./checkout.js";
+import { type GuardContext, inCopy, judgedTree } from "./checkout.js";
 import { problemsOfHoldout } from "./holdout-problems.js";
-import { inTurn, testsWithNeeds } from "./in-turn.js";
-import { unmet } from "./schedule/not-run.js";
-import { failingSeedsIn, freshSeed, MAX_REPEATED_SEEDS, withSeed } from "./seeds.js";
+import { runChecks, runTests } from "./run-checks.js";
+import { unmet, whyNotRun } from "./schedule/not-run.js";
+import { failingSeedsIn, freshSeed, MAX_REPEATED_SEEDS } from "./seeds.js";
+
+export const HOLDOUT = { name: "holdout", kind: "holdout" };
 
 export class HoldoutCheck {
   readonly #holdout: Holdout;
@@ -37,21 +40,15 @@ export class HoldoutCheck {
     [this.#holdout, this.#reveals, this.#failingSeeds] = [holdout, reveal, failingSeeds];
   }
 
-  /** `visible` are the project's own checks, as they have just run on `code`. */
-  async run(
-    context: GuardContext,
-    code: Layer[],
-    graph: Graph,
-    visible: CheckResult[],
-  ): Promise<CheckResult> {
+  /** `visible` are the project's own checks, as they have just run. */
+  async run(context: GuardContext, graph: Graph, visible: CheckResult[]): Promise<CheckResult> {
     const began = performance.now();
     const checks = this.#checks(context);
     const borrowed = this.#holdout.own ? [] : [...checks, ...this.#holdout.replays];
-    const amiss = notGreenAmong(
-      visible,
-      borrowed.flatMap(([, { needs = [] }]) => needs),
-    );
-    if (amiss.length > 0) return unmet({ name: "holdout", kind: "holdout" }, amiss);
+    const needs = borrowed.flatMap(([, check]) => check.needs ?? []);
+    const amiss = visible.filter((result) => needs.includes(result.name) && !isGreen(result));
+    if (amiss.length > 0) return unmet(HOLDOUT, amiss);
+    const code = judgedTree(context);
     const inside = checks.filter(runsBesideTheCode);
     const beside = await this.#runBesideTheCode(context, code, inside, visible);
     const outside = await this.#runFromOutside(context, code, checks, beside);
@@ -77,8 +74,7 @@ export class HoldoutCheck {
       [`${name}: ${summary}`, ...problems.map(describeProblem), output].filter(Boolean).join("\n"),
     );
     return {
-      name: "holdout",
-      kind: "holdout",
+      ...HOLDOUT,
       ...facts,
       summary: verdict === "green" || verdict === "red" ? summaries[verdict] : "could not be judged",
       problems:
@@ -110,7 +106,7 @@ export class HoldoutCheck {
   /** Tests share a process with the code, so they have to lie beside it. Twins and recordings stay out. */
   async #runBesideTheCode(
     context: GuardContext,
-    code: Layer[],
+    code: Tree,
     checks: NamedCheck[],
     visible: CheckResult[],
   ): Promise<CheckResult[]> {
@@ -119,12 +115,14 @@ export class HoldoutCheck {
     const paths = [...tree.entries.keys()].filter(
       (path) => !twins.includes(path) && !recordings.includes(path),
     );
-    const locked = [...paths, ...context.scan.guarded.keys()];
-    const checkout = inCopy(context, [...code, { tree, paths }], { locked, withBuild: true, isSealed: true });
+    const locked = [...paths, ...context.scan.protectedFiles.keys()];
+    const checkout = inCopy(context, overlaid(code, tree, paths), {
+      locked,
+      withBuild: true,
+      isSealed: true,
+    });
     const results: CheckResult[] = [];
-    const ended = own
-      ? await inTurn(checkout, checks)
-      : await testsWithNeeds(checkout, checksOf(context.guard.project));
+    const ended = await (own ? runChecks(checkout, { checks, jobs: 1 }) : runTests(checkout));
     for (const result of ended) {
       const seen = own ? undefined : visible.find(({ name }) => name === result.name);
       const names = new Set(seen?.evidence.map((item) => item.name));
@@ -150,35 +148,46 @@ export class HoldoutCheck {
   /** Twins and recordings are read from a copy that the system's sandbox does not show. */
   async #runFromOutside(
     context: GuardContext,
-    code: Layer[],
+    code: Tree,
     checks: NamedCheck[],
     beside: CheckResult[],
   ): Promise<CheckResult[]> {
     const { replays, own } = this.#holdout;
     if (replays.length === 0 && !checks.some(([, { kind }]) => kind === "twin")) return [];
     const { guard, sandboxes, scan } = context;
-    const helpers = { tree: guard.held, paths: [...scan.guarded.keys()] };
+    const helpers = subtree(guard.held, (path) => scan.protectedFiles.has(path));
     const folder = sandboxes.privateFolder();
     const oracles = join(
-      copyProject(folder, guard, scan, [helpers, whole(this.#holdout.tree)]),
+      copyProject(folder, guard, scan, overlaid(helpers, this.#holdout.tree)),
       guard.base.prefix,
     );
     const checkout = inCopy(context, code, { withBuild: true, isSealed: true });
     const results: CheckResult[] = [];
-    const outside = [...checks.filter(([, { kind }]) => kind === "twin"), ...replays];
-    // The project's own commands have left their output in the working tree, and so in this copy.
-    const commands = own ? checks.filter(runsBesideTheCode) : [];
-    const names = outside.map(([name]) => name);
-    for (const [name, check] of own ? withNeeds([...commands, ...outside], names) : outside) {
-      const amiss = own ? notGreenAmong([...beside, ...results], check.needs ?? []) : [];
-      if (amiss.length > 0) results.push(unmet({ name, kind: check.kind }, amiss));
-      else if (check.kind === "command") results.push(await checkout.run(name, check));
-      else if (check.kind === "parity")
-        results.push(await checkout.run(name, check, { heldOut: { folder: oracles, borrowsRules: !own } }));
-      else if (check.kind === "twin") {
-        const placed = { ...check, files: check.files.map((entry) => join(oracles, entry)) };
-        results.push(...(await this.#runTwin(checkout, name, placed)));
+    const run = async (name: string, check: CheckConfig): Promise<CheckResult> => {
+      const heldOut = { folder: oracles, borrowsRules: !own };
+      for (const each of check.kind === "twin" ? this.#runsOfTwin(check, oracles) : [check]) {
+        results.push(await checkout.run(name, each, check.kind === "parity" ? { heldOut } : {}));
+        if (!isGreen(results.at(-1) as CheckResult)) break;
       }
+      return results.at(-1) as CheckResult;
+    };
+    const outside = [...checks.filter(([, { kind }]) => kind === "twin"), ...replays];
+    if (own) {
+      // A command runs again, for what it makes in this copy. Another need has its result already.
+      const runOrRecall = async (name: string, check: CheckConfig): Promise<CheckResult> =>
+        (check.kind !== "command" && beside.find((result) => result.name === name)) || run(name, check);
+      const ended = await runChecks(
+        { ...checkout, run: runOrRecall },
+        {
+          checks: [...checks.filter(runsBesideTheCode), ...outside],
+          only: outside.map(([name]) => name),
+          jobs: 1,
+        },
+      );
+      results.push(...ended.filter((result) => whyNotRun(result) === "needs"));
+    } else {
+      // The project's own commands have left their output in the working tree, and so in this copy.
+      for (const [name, check] of outside) await run(name, check);
     }
     this.#failingSeeds.push(...failingSeedsIn(results).filter((seed) => !this.#failingSeeds.includes(seed)));
     checkout.remove();
@@ -186,27 +195,17 @@ export class HoldoutCheck {
     return results;
   }
 
-  async #runTwin(checkout: Checkout, name: string, check: CheckConfigOf<"twin">): Promise<CheckResult[]> {
-    const results: CheckResult[] = [];
-    for (const each of [
-      ...this.#failingSeeds.slice(-MAX_REPEATED_SEEDS).map((seed) => withSeed(check, seed)),
-      check,
-      ...(this.#confirms && check.seed !== undefined ? [withSeed(check, freshSeed())] : []),
-    ]) {
-      const result = await checkout.run(name, each);
-      results.push(result);
-      if (!isGreen(result)) break;
-    }
-    return results;
+  /** They end at the first that is not green. */
+  #runsOfTwin(check: CheckConfigOf<"twin">, folder: string): CheckConfig[] {
+    const files = check.files.map((entry) => join(folder, entry));
+    const fresh = this.#confirms && check.seed !== undefined ? [freshSeed()] : [];
+    const seeds = [...this.#failingSeeds.slice(-MAX_REPEATED_SEEDS), check.seed, ...fresh];
+    return seeds.map((seed) => ({ ...check, files, seed }));
   }
 }
 
 function runsBesideTheCode([, { kind }]: NamedCheck): boolean {
   return kind !== "twin" && kind !== "parity";
-}
-
-function notGreenAmong(results: CheckResult[], names: string[]): CheckResult[] {
-  return results.filter((result) => names.includes(result.name) && !isGreen(result));
 }
 
 function withFullIds(graph: Graph, check: CheckResult): CheckResult {

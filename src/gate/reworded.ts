@@ -6,17 +6,18 @@ import { parityChecksIn, parityEntriesOf, RECORDING_FILE_PATTERN } from "../conf
 import { idNamedBy } from "../core/judge/aliases.js";
 import type { CheckResult } from "../core/results/check.js";
 import { belongsToTests } from "../guard/protected/naming.js";
-import { changesBetween, textsOf } from "../guard/trees/tree.js";
+import { changesBetween, pathsOf, textsOf } from "../guard/trees/tree.js";
 import { writeFiles } from "../guard/trees/write.js";
 import { spellingsIn } from "../spec/aliases.js";
 import { allCriteria, domainInvariants, type Graph, sentenceOf } from "../spec/graph.js";
-import { isLackmusError } from "../support/errors.js";
+import { unlessMistake } from "../support/errors.js";
 import { filesOf } from "../support/globs.js";
+import type { TextOf } from "../support/imports.js";
 import { seenFrom, under } from "../support/paths.js";
 import { oneLine } from "../support/text.js";
 import type { GuardContext } from "./checkout.js";
 
-type TextOf = ReturnType<typeof textsOf>;
+export const NO_GRAPH: Graph = { nodes: [], files: new Map() };
 
 /** `judged` is the graph that the checks ran under. A criterion that a person has approved is left out. */
 export async function rewordedSince(
@@ -38,12 +39,12 @@ export async function rewordedSince(
   const reworded = [...wordingsIn(atBase)].filter(([id, text]) => (textNow(id) ?? text) !== text);
   if (reworded.length === 0) return new Set();
 
-  const { disk, prefix, tree } = guard.base;
-  const entries = guard.entriesIn(scan);
-  const textOf = textsOf(disk.treeOf(entries));
-  const changed = changesBetween(tree.entries, entries).map(({ path }) => path);
+  const { prefix, tree } = guard.base;
+  const current = guard.workingTree(scan);
+  const textOf = textsOf(current);
+  const changed = pathsOf(changesBetween(tree.entries, current.entries));
   const isOracle = (path: string): boolean =>
-    belongsToTests(seenFrom(prefix, path)) || (scan.guarded.get(path)?.startsWith("twin") ?? false);
+    belongsToTests(seenFrom(prefix, path)) || (scan.protectedFiles.get(path)?.startsWith("twin") ?? false);
   const files = new Set(
     checks.flatMap(({ evidence }) => evidence.map(({ file }) => file && under(prefix, file))),
   );
@@ -113,7 +114,7 @@ export function namesId(text: string, spellings: string[]): boolean {
 }
 
 function graphAtBase({ guard: { base, projectAtBase }, sandboxes }: GuardContext): Graph {
-  if (!projectAtBase) return { nodes: [], files: new Map() };
+  if (!projectAtBase) return NO_GRAPH;
   const folder = sandboxes.privateFolder();
   writeFiles(base.tree, folder);
   const graph = graphOrNone({ ...projectAtBase, root: join(folder, base.prefix) });
@@ -123,15 +124,11 @@ function graphAtBase({ guard: { base, projectAtBase }, sandboxes }: GuardContext
 
 /** A graph that cannot be read has raised its alarm already. */
 export function graphOrNone(project: Project): Graph {
-  try {
-    return loadGraph(project);
-  } catch (error) {
-    if (!isLackmusError(error)) throw error;
-    return { nodes: [], files: new Map() };
-  }
+  return unlessMistake(() => loadGraph(project)) ?? NO_GRAPH;
 }
 
-function wordingsIn(graph: Graph): Map<string, string> {
+/** By id, the text of all that needs evidence. */
+export function wordingsIn(graph: Graph): Map<string, string> {
   return new Map([
     ...allCriteria(graph).map((criterion) => [criterion.id, sentenceOf(criterion)] as const),
     ...domainInvariants(graph).map(({ id, description }) => [id, oneLine(description)] as const),

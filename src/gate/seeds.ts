@@ -1,7 +1,6 @@
 // The seeds of twin checks, for running them again.
 
 import { randomInt } from "node:crypto";
-import type { CheckConfigOf } from "../config/schema.js";
 import type { CheckResult } from "../core/results/check.js";
 import { twinsIn } from "../core/results/check.js";
 
@@ -12,11 +11,6 @@ export function freshSeed(): number {
   return randomInt(2 ** 31);
 }
 
-export function withSeed(check: CheckConfigOf<"twin">, seed: number): CheckConfigOf<"twin"> {
-  return { ...check, seed };
-}
-
 export function failingSeedsIn(checks: CheckResult[]): number[] {
-  const twins = twinsIn(checks);
-  return twins.filter(({ verdict }) => verdict === "red").map(({ seed }) => seed);
+  return twinsIn(checks).flatMap(({ verdict, seed }) => (verdict === "red" ? seed : []));
 }

@@ -1,13 +1,12 @@
 // Holds a lean check's theorems to the statements that the base has, while their proofs change.
 
-import { changedParts } from "../checks/lean/statement.js";
 import type { CheckConfig } from "../config/schema.js";
+import { type Alarm, alarmsAmong, changedParts } from "../core/guard/alarms.js";
 import { verdictOf } from "../core/policy/check.js";
 import type { CheckResult } from "../core/results/check.js";
 import { observedAs, theoremsIn, withObjection } from "../core/results/check.js";
 import type { StatementPart, Theorem } from "../core/results/proofs.js";
-import { type Alarm, type Guard, withoutRepeats } from "../guard/guard.js";
-import { whole } from "../guard/project-copy.js";
+import type { Guard } from "../guard/guard.js";
 import { changesBetween } from "../guard/trees/tree.js";
 import { unique } from "../support/lists.js";
 import { under } from "../support/paths.js";
@@ -26,21 +25,20 @@ interface StatementChange {
 
 export async function withStatementsHeld(
   result: CheckResult,
-  check: CheckConfig,
   context: GuardContext,
 ): Promise<{ result: CheckResult; alarms: Alarm[] }> {
   const stated = theoremsIn(result).filter(({ statement }) => statement);
   const { guard, approvals } = context;
   if (stated.length === 0 || guard.isOnTrust || approvals.coversProtectedSet) return { result, alarms: [] };
-  const base = await measuredAtBase(result.name, check, context);
+  const base = await statementsAtBase(result.name, context);
   const before = new Map(theoremsIn(base).map((theorem) => [theorem.name, theorem]));
   const isReadable = ({ name }: Theorem): boolean =>
     observedAs("lean", base)?.errors === 0 || before.get(name)?.statement !== undefined;
   const changes = stated
     .filter(isReadable)
     .flatMap((theorem) => changeIn(theorem, before.get(theorem.name)) ?? [])
-    .filter((breach) => {
-      const answers = alarmsFor([breach], context).map(({ path }) =>
+    .filter((change) => {
+      const answers = alarmsFor([change], context).map(({ path }) =>
         approvals.ask({ kind: "file", name: path }),
       );
       return answers.length === 0 || answers.includes(false);
@@ -50,12 +48,13 @@ export async function withStatementsHeld(
   return { result: withChanges(compared, changes), alarms: alarmsFor(changes, context) };
 }
 
-async function measuredAtBase(name: string, check: CheckConfig, context: GuardContext): Promise<CheckResult> {
+async function statementsAtBase(name: string, context: GuardContext): Promise<CheckResult> {
   const known = atBase.get(context.guard) ?? new Map<string, CheckResult>();
   atBase.set(context.guard, known);
   const earlier = known.get(name);
   if (earlier && verdictOf(earlier) !== "unknown") return earlier;
-  const checkout = inCopy(context, [whole(context.guard.base.tree)]);
+  const checkout = inCopy(context, context.guard.base.tree);
+  const check = checkout.project.config.checks[name] as CheckConfig;
   try {
     const result = await checkout.run(name, check, { statementsOnly: true });
     known.set(name, result);
@@ -128,5 +127,5 @@ function alarmsFor(changes: StatementChange[], { guard, scan }: GuardContext): A
     const blamed = direct.length > 0 ? direct : edits;
     return blamed.length > 0 ? blamed : paths.map((path) => ({ path, change: "changed" as const }));
   });
-  return withoutRepeats(alarms.map(({ path, change }) => ({ path, change, reason: "theorem" })));
+  return alarmsAmong(alarms.map(({ path, change }) => ({ path, change, reason: "theorem" })));
 }

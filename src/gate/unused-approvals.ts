@@ -1,12 +1,13 @@
 // Refuses a name in --approve that stands for nothing, since the person meant to approve something.
 
 import { distance } from "fastest-levenshtein";
+import type { ApprovalItem } from "../core/guard/approvals.js";
 import { verdictOf } from "../core/policy/check.js";
-import { type ApprovalItem, printedName } from "../guard/approvals.js";
+import { printedName } from "../guard/approvals.js";
 import { LackmusError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { quote, shorten } from "../support/text.js";
-import type { GuardedRun } from "./guarded-run.js";
+import type { GuardedRun } from "./guarded-verdict.js";
 import type { Judgement } from "./judgement/judgement.js";
 import { whyNotRun } from "./schedule/not-run.js";
 

@@ -1,12 +1,12 @@
 // Runs checks under guard, with a look at the protected set whenever one ends.
 
-import type { NamedCheck } from "../config/needs.js";
+import { checksOf } from "../config/project.js";
+import type { Alarm } from "../core/guard/alarms.js";
 import type { CheckResult } from "../core/results/check.js";
-import type { Alarm } from "../guard/guard.js";
-import type { Entries } from "../guard/trees/tree.js";
 import { watchChanges } from "./change-watcher.js";
-import type { Checkout, GuardContext } from "./checkout.js";
-import { runScheduled, type ScheduleOptions } from "./schedule/scheduler.js";
+import type { Checkout } from "./checkout.js";
+import type { GuardedRun } from "./guarded-verdict.js";
+import { type RunOptions, runChecks } from "./run-checks.js";
 
 interface Watched {
   results: CheckResult[];
@@ -17,11 +17,11 @@ interface Watched {
 
 export async function runWatched(
   checkout: Checkout,
-  { context, entries }: { context: GuardContext; entries: Entries },
-  checks: NamedCheck[],
-  pace: ScheduleOptions,
+  { context, entries }: GuardedRun,
+  options: RunOptions,
 ): Promise<Watched> {
-  const mayOverlap = checks.length > 1 && pace.jobs !== 1 && checks.some(([, { needs }]) => needs);
+  const { checks = checksOf(checkout.project), jobs = checkout.project.config.jobs } = options;
+  const mayOverlap = checks.length > 1 && jobs !== 1 && checks.some(([, { needs }]) => needs);
   const endWatch = mayOverlap ? watchChanges(context.guard, checkout.top, entries) : undefined;
   const watched: Watched = { results: [], alarms: [], isDisturbed: false };
   let haveOverlapped = false;
@@ -37,7 +37,7 @@ export async function runWatched(
     }
   };
   try {
-    watched.results = await runScheduled({ ...pace, checks, run: checkout.run, isAlarmed });
+    watched.results = await runChecks(checkout, { ...options, isAlarmed });
   } finally {
     watched.isDisturbed = endWatch?.() === true && haveOverlapped;
   }

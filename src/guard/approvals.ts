@@ -1,34 +1,12 @@
 // What a person has approved, what else a run found that needs it, and the flag that would approve that too.
 
+import { type Approval, type ApprovalItem, isApproved } from "../core/guard/approvals.js";
 import { addTo, unique } from "../support/lists.js";
 import { under } from "../support/paths.js";
 import { oneLine, printable, shellQuote } from "../support/text.js";
 
 /** With more items than this, the flag names groups of them. */
 const MAX_SINGLE = 20;
-
-/** What `--approved` and `--approve` say. */
-export interface Approval {
-  protectedSet?: boolean;
-  names?: string[];
-  /** For a loop: whether a person has approved this version of the item before. */
-  grants?(item: ApprovalItem): boolean;
-}
-
-/** Something that keeps a verdict from green until a person approves it. */
-export interface ApprovalItem {
-  kind: "file" | "test" | "criterion" | "component" | "check" | "helper";
-  /** A protected file's path from the top of the repository, a test's name, or an id. */
-  name: string;
-  /** A test's file, relative to the project. It approves all of its tests. */
-  file?: string;
-  /** A test's check. `tests:CHECK` approves those of its tests whose file is not known. */
-  check?: string;
-  /** Other names that approve it, such as a criterion's id without its scope. */
-  aliases?: string[];
-  /** Changes with what a person would have to read. A loop's approval holds for one version. */
-  version?: string;
-}
 
 type ReportedItem = Pick<ApprovalItem, "kind" | "name" | "file">;
 
@@ -43,15 +21,15 @@ export interface ApprovalReport {
 export class Approvals {
   readonly coversProtectedSet: boolean;
   readonly #given: Set<string>;
-  readonly #grants: Approval["grants"];
+  readonly #approval: Approval;
   readonly #prefix: string;
   readonly #asked = new Map<string, ApprovalItem>();
 
   /** `prefix` is the project's folder in its repository. */
-  constructor({ protectedSet = false, names = [], grants }: Approval = {}, prefix = "") {
-    this.coversProtectedSet = protectedSet;
-    this.#given = new Set(names);
-    this.#grants = grants;
+  constructor(approval: Approval = {}, prefix = "") {
+    this.#approval = approval;
+    this.coversProtectedSet = approval.protectedSet === true;
+    this.#given = new Set(approval.names);
     this.#prefix = prefix;
   }
 
@@ -61,11 +39,7 @@ export class Approvals {
 
   /** Only looks. */
   has(item: ApprovalItem): boolean {
-    return (
-      (item.kind === "file" && this.coversProtectedSet) ||
-      this.#grants?.(item) === true ||
-      this.#namesOf(item).some((name) => this.#given.has(name))
-    );
+    return isApproved(item, this.#namesOf(item), this.#approval);
   }
 
   /** Says that the verdict depends on this item, so that it is listed, and tells whether it is approved. */

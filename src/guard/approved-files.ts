@@ -1,16 +1,14 @@
 // The guard against a commit, once a person has approved some of the changes to its protected set.
 
 import { CONFIG_FILE } from "../config/schema.js";
+import type { Alarm } from "../core/guard/alarms.js";
 import { isLackmusError, LackmusError } from "../support/errors.js";
 import { under } from "../support/paths.js";
 import type { Approvals } from "./approvals.js";
 import type { Base } from "./base.js";
-import { type Alarm, Guard } from "./guard.js";
+import { Guard, MAX_ROUNDS } from "./guard.js";
 import { indexedFiles } from "./trees/git.js";
-import { changesBetween, only, overlaid } from "./trees/tree.js";
-
-/** An ignored twin may import a further ignored file. */
-const MAX_ROUNDS = 5;
+import { changesBetween, only, overlaid, pathsOf } from "./trees/tree.js";
 
 /** What needs approval follows from the base, as without any. So the flag that a verdict prints is enough. */
 export function guardAgainst(base: Base, approvals: Approvals): Guard {
@@ -23,9 +21,8 @@ export function guardAgainst(base: Base, approvals: Approvals): Guard {
 
   const approved = [...guard.approved, ...scan.alarms.filter(isApproved)];
   const refused = scan.alarms.filter((alarm) => !isApproved(alarm));
-  const held = refused.map(({ path }) => path);
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const tree = overlaid(base.disk.treeOf(guard.entriesIn(scan)), base.tree, held);
+    const tree = overlaid(guard.workingTree(scan), base.tree, pathsOf(refused));
     guard = new Guard(base, indexed, { tree, approved, refused });
     scan = guard.scan();
     if (scan.alarms.length === refused.length) break;

@@ -1,12 +1,12 @@
 // What the files behind some alarms have become, for a reviewer to read.
 
-import { isLackmusError } from "../support/errors.js";
-import { foldersAbove, leadsOutside, nameOf } from "../support/paths.js";
+import type { Alarm } from "../core/guard/alarms.js";
+import { unlessMistake } from "../support/errors.js";
+import { leadsOutside, nameOf } from "../support/paths.js";
 import type { Base } from "./base.js";
-import type { Alarm } from "./guard.js";
 import type { AlarmDiff } from "./report.js";
 import { isIgnoredByGit } from "./trees/git.js";
-import { type IsIgnored, ignoreRulesIn } from "./trees/ignores.js";
+import { type IsIgnored, ignoreRulesIn, ignoreStatusOf } from "./trees/ignores.js";
 import { patchOf } from "./trees/patch.js";
 import { textsOf } from "./trees/tree.js";
 
@@ -24,25 +24,17 @@ export function diffsOf(alarms: Alarm[], { disk, tree }: Base): AlarmDiff[] {
   for (const { path, change, reason } of alarms) {
     if (diffs.length === MAX_FILES || performance.now() > deadline) break;
     if (change === "touched" || change === "read" || reason === "installed") continue;
-    try {
-      if (mayHoldSecrets(path, isIgnored) || isIgnoredByGit(disk.top, path)) continue;
-      const now = disk.treeOf(disk.entriesOf(change === "deleted" ? [] : [path]));
-      diffs.push({ file: path, diff: cut(patchOf([{ path, change }], tree, now)) });
-    } catch (error) {
-      if (!isLackmusError(error)) throw error;
-    }
+    if (unlessMistake(() => mayHoldSecrets(path, isIgnored) || isIgnoredByGit(disk.top, path)) !== false)
+      continue;
+    const now = disk.treeOf(disk.entriesOf(change === "deleted" ? [] : [path]));
+    diffs.push({ file: path, diff: cut(patchOf([{ path, change }], tree, now)) });
   }
   return diffs;
 }
 
 /** A report is passed around, so it shows nothing that was kept out of the repository. */
 function mayHoldSecrets(path: string, isIgnored: IsIgnored): boolean {
-  return (
-    leadsOutside(path) ||
-    HOLDS_LOGINS.test(nameOf(path)) ||
-    foldersAbove(path).some((folder) => folder !== "" && isIgnored(folder, true)) ||
-    isIgnored(path, false)
-  );
+  return leadsOutside(path) || HOLDS_LOGINS.test(nameOf(path)) || ignoreStatusOf(path, isIgnored) !== "seen";
 }
 
 function cut(diff: string): string {

@@ -12,42 +12,26 @@ import {
   TWIN_FILE_PATTERN,
   twinEntriesIn,
 } from "../config/schema.js";
+import { type Alarm, alarmsAmong, isAlarmIfTouched, type ProtectedAs } from "../core/guard/alarms.js";
 import { specFilesOf } from "../spec/store.js";
-import { isLackmusError, mistake } from "../support/errors.js";
+import { mistake, unlessMistake } from "../support/errors.js";
 import { exists, itemsIn, realPathOf } from "../support/files.js";
 import { filesOf } from "../support/globs.js";
 import type { TextOf } from "../support/imports.js";
 import { unique } from "../support/lists.js";
 import { folderOf, foldersAbove, isWithin, leadsOutside, nameOf, under } from "../support/paths.js";
-import { quote, shorten } from "../support/text.js";
+import { quote } from "../support/text.js";
 import { type Base, baseAsItIs, projectOf, type Workspace } from "./base.js";
-import type { Reason } from "./protected/defaults.js";
 import { isLocalConfig, isNpmConfig, isOnlyForInstalls } from "./protected/local-config.js";
 import { ProtectedSet } from "./protected/protected-set.js";
 import type { Disk } from "./trees/disk.js";
-import { ignoreRulesIn } from "./trees/ignores.js";
+import { type IgnoreStatus, ignoreRulesIn } from "./trees/ignores.js";
 import { follow } from "./trees/links.js";
-import {
-  type IgnoreStatus,
-  type Listing,
-  type ListingRules,
-  list,
-  seenIn,
-  trackedAmong,
-} from "./trees/listing.js";
-import { type Change, changesBetween, type Entries, only, type Tree, textsOf } from "./trees/tree.js";
+import { type Listing, type ListingRules, list, seenIn, trackedAmong } from "./trees/listing.js";
+import { changesBetween, type Entries, only, type Tree, textsOf } from "./trees/tree.js";
 
-const MAX_KEYS = 5;
-
-export interface Alarm {
-  /** Relative to the top of the repository, or absolute if it lies outside. */
-  path: string;
-  /** `touched` was written to while the checks ran, and has its old content again. */
-  change: Change["change"] | "touched" | "read";
-  reason: Reason | "holdout";
-  /** What has changed in it, such as a manifest's keys. */
-  detail?: string;
-}
+/** An ignored twin may import a further ignored file, so a guard is made anew up to so many times. */
+export const MAX_ROUNDS = 5;
 
 /** What an approval makes of the base's protected set. */
 export interface Amendment {
@@ -61,7 +45,7 @@ export interface Amendment {
 /** The working tree at one moment. */
 export interface Scan extends Listing {
   /** The protected files that exist. */
-  guarded: Map<string, Reason>;
+  protectedFiles: Map<string, ProtectedAs>;
   stamps: Map<string, string | undefined>;
   alarms: Alarm[];
 }
@@ -88,13 +72,11 @@ export class Guard {
   /** Takes the working tree on trust as it is now, with the protected files that git ignores. */
   static asItIs(workspace: Workspace): Guard {
     let guard = new Guard(baseAsItIs(workspace));
-    // An ignored twin may import a further ignored file.
-    for (
-      let scan = guard.scan(), round = 0;
-      scan.alarms.length > 0 && round < 5;
-      scan = guard.scan(), round++
-    )
-      guard = new Guard({ ...guard.base, tree: workspace.disk.treeOf(guard.entriesIn(scan)) });
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const scan = guard.scan();
+      if (scan.alarms.length === 0) break;
+      guard = new Guard({ ...guard.base, tree: guard.workingTree(scan) });
+    }
     guard.isOnTrust = true;
     return guard;
   }
@@ -108,7 +90,7 @@ export class Guard {
     this.#isAgainstCommit = indexed !== undefined;
     [this.held, this.approved, this.#refused] = [tree, approved, refused];
     this.project = projectOf({ ...base, tree });
-    this.projectAtBase = amendment ? orNone(() => [projectOf(base)])[0] : this.project;
+    this.projectAtBase = amendment ? unlessMistake(() => projectOf(base)) : this.project;
     this.set = new ProtectedSet(disk.top, prefix, tree, this.project.config);
     const [entry] = this.set.outside;
     if (entry !== undefined) throw outsideError(entry);
@@ -130,26 +112,25 @@ export class Guard {
     const relinked = this.#oraclesBehindNewLinks();
     const listing = list(disk, this.#rules);
     listing.installed.push(...this.#lakePackages.filter((path) => exists(disk.pathOf(path))));
-    const guarded = new Map<string, Reason>();
+    const protectedFiles = new Map<string, ProtectedAs>();
     const now = textsIn(disk, listing);
     const isIrrelevant = (path: string): boolean =>
       this.set.isIrrelevant(path, now) && (now(path) !== undefined || !listing.files.has(path));
     for (const [path, status] of listing.files) {
       const reason = this.#localReasonFor(path, status) ?? this.set.reasonFor(path, status);
-      if (reason && !(reason === "CI" && isIrrelevant(path))) guarded.set(path, reason);
+      if (reason && !(reason === "CI" && isIrrelevant(path))) protectedFiles.set(path, reason);
     }
     // Taken before the content, so that a write in between shows later.
-    const stamps = new Map([...guarded.keys()].map((path) => [path, disk.stampOf(path)]));
+    const stamps = new Map([...protectedFiles.keys()].map((path) => [path, disk.stampOf(path)]));
     const before = only(
       tree.entries,
-      (path) => guarded.has(path) || (this.set.reasonFor(path) && !isIrrelevant(path)),
+      (path) => protectedFiles.has(path) || (this.set.reasonFor(path) && !isIrrelevant(path)),
     );
-    const changes = changesBetween(before, disk.entriesOf(guarded.keys())).flatMap(
-      ({ path, change }): Alarm[] => {
-        const reason = guarded.get(path) ?? (this.set.reasonFor(path) as Reason);
-        const keys =
-          change === "deleted" || now(path) !== undefined ? this.set.changedKeys(path, now) : undefined;
-        return keys?.length === 0 ? [] : [{ path, change, reason, ...(keys && { detail: someOf(keys) }) }];
+    const changes = changesBetween(before, disk.entriesOf(protectedFiles.keys())).map(
+      ({ path, change }): Alarm => {
+        const isReadable = change === "deleted" || now(path) !== undefined;
+        const reason = protectedFiles.get(path) ?? (this.set.reasonFor(path) as ProtectedAs);
+        return { path, change, reason, keys: isReadable ? this.set.changedKeys(path, now) : undefined };
       },
     );
     const alarms = [
@@ -158,24 +139,24 @@ export class Guard {
       ...relinked,
       ...(this.#isAgainstCommit ? this.#shadowingPackages(listing) : []),
     ];
-    return { ...listing, guarded, stamps, alarms: withoutRepeats(alarms) };
+    return { ...listing, protectedFiles, stamps, alarms: alarmsAmong(alarms) };
   }
 
   /** What has happened to the protected set since `before`, in which it was as at the base. */
   alarmsBetween(before: Scan, { alarms, stamps }: Scan): Alarm[] {
-    // An install or a build rewrites these without changing them.
-    const mayBeRewritten: Reason[] = ["manifest", "lockfile", "installed"];
-    const touched = [...before.guarded]
-      .filter(
-        ([path, reason]) => stamps.get(path) !== before.stamps.get(path) && !mayBeRewritten.includes(reason),
-      )
+    const touched = [...before.protectedFiles]
+      .filter(([path, reason]) => stamps.get(path) !== before.stamps.get(path) && isAlarmIfTouched(reason))
       .map(([path, reason]): Alarm => ({ path, change: "touched", reason }));
-    return withoutRepeats([...alarms, ...touched]);
+    return alarmsAmong([...alarms, ...touched]);
   }
 
   /** All that the working tree holds, but for what the base ignores and does not protect. */
-  entriesIn(scan: Scan): Entries {
-    return this.base.disk.entriesOf(new Set([...seenIn(scan), ...scan.guarded.keys()]));
+  entriesIn(scan = this.scan()): Entries {
+    return this.base.disk.entriesOf(new Set([...seenIn(scan), ...scan.protectedFiles.keys()]));
+  }
+
+  workingTree(scan = this.scan()): Tree {
+    return this.base.disk.treeOf(this.entriesIn(scan));
   }
 
   /** Whether this is config that differs on each machine, and so is no part of the project. */
@@ -184,7 +165,7 @@ export class Guard {
   }
 
   /** A snapshot holds such a file as it was. No commit does, so there only what it says can raise an alarm. */
-  #localReasonFor(path: string, status: IgnoreStatus): Reason | undefined {
+  #localReasonFor(path: string, status: IgnoreStatus): ProtectedAs | undefined {
     if (status === "in-ignored-folder" || !this.isLocal(path) || !this.set.reasonFor(path)) return undefined;
     if (!isNpmConfig(path)) return this.#isAgainstCommit ? undefined : "installed";
     return this.#isAgainstCommit && isOnlyForInstalls(this.base.disk.pathOf(path))
@@ -196,20 +177,15 @@ export class Guard {
   #oraclesBehindNewLinks(): Alarm[] {
     const [{ disk }, tree] = [this.base, this.held];
     const { root, config } = this.project;
-    const found = [
-      ...config.specs.flatMap((entry) =>
-        orNone(() => specFilesOf(root, entry)).map((file) => ({ file, reason: "spec" as const })),
-      ),
-      ...twinEntriesIn(config).flatMap((entry) =>
-        filesOf(root, entry, TWIN_FILE_PATTERN).map((file) => ({ file, reason: "twin" as const })),
-      ),
-      ...parityChecksIn(config)
+    const filesBy = {
+      // The gate reports what cannot be read when it comes to it.
+      spec: config.specs.flatMap((entry) => unlessMistake(() => specFilesOf(root, entry)) ?? []),
+      twin: twinEntriesIn(config).flatMap((entry) => filesOf(root, entry, TWIN_FILE_PATTERN)),
+      parity: parityChecksIn(config)
         .flatMap(parityEntriesOf)
-        .flatMap((entry) =>
-          filesOf(root, entry, RECORDING_FILE_PATTERN).map((file) => ({ file, reason: "parity" as const })),
-        ),
-    ];
-    return found.flatMap(({ file, reason }): Alarm[] => {
+        .flatMap((entry) => filesOf(root, entry, RECORDING_FILE_PATTERN)),
+    };
+    const alarmsOn = (file: string, reason: ProtectedAs): Alarm[] => {
       const path = relative(disk.top, resolve(root, file));
       const { target } = follow(tree, path);
       if (leadsOutside(target)) throw outsideError(file);
@@ -221,7 +197,10 @@ export class Guard {
         [path, ...foldersAbove(path)].findLast((each) => lstatSync(disk.pathOf(each)).isSymbolicLink()) ??
         path;
       return [{ path: link, change: tree.entries.has(link) ? "changed" : "added", reason }];
-    });
+    };
+    return (["spec", "twin", "parity"] as const).flatMap((reason) =>
+      filesBy[reason].flatMap((file) => alarmsOn(file, reason)),
+    );
   }
 
   /** No installer puts packages where no package.json is, but Node looks there first. */
@@ -249,31 +228,6 @@ function textsIn(disk: Disk, { files }: Listing): TextOf {
     }
     return texts.get(path);
   };
-}
-
-function someOf(keys: string[]): string {
-  const more = keys.length > MAX_KEYS ? ` and ${keys.length - MAX_KEYS} more` : "";
-  return (
-    keys
-      .slice(0, MAX_KEYS)
-      .map((key) => shorten(key, 80))
-      .join(", ") + more
-  );
-}
-
-export function withoutRepeats(alarms: Alarm[]): Alarm[] {
-  const seen = new Set<string>();
-  return alarms.filter(({ path }) => seen.size < seen.add(path).size);
-}
-
-/** The gate reports what cannot be read when it comes to it. */
-function orNone<Each>(find: () => Each[]): Each[] {
-  try {
-    return find();
-  } catch (error) {
-    if (isLackmusError(error)) return [];
-    throw error;
-  }
 }
 
 function outsideError(entry: string): Error {

@@ -5,19 +5,20 @@ import { resolve } from "node:path";
 import picomatch from "picomatch";
 import { openProject, type Project } from "../config/project.js";
 import { CONFIG_FILE, TWIN_FILE_PATTERN } from "../config/schema.js";
+import type { Alarm } from "../core/guard/alarms.js";
 import { importsOf } from "../source/imports.js";
 import { mistake } from "../support/errors.js";
 import { isFolder, realPathOf } from "../support/files.js";
 import { isWithin, nameOf, under } from "../support/paths.js";
 import { quote } from "../support/text.js";
 import { type Base, projectOf } from "./base.js";
-import type { Alarm } from "./guard.js";
 import { borrowedReplays, type NamedParityCheck, ownReplays, type Refuse } from "./holdout-recordings.js";
 import { isNamedAsTest } from "./protected/naming.js";
 import { HOW_TO_SEE } from "./report.js";
 import { Disk } from "./trees/disk.js";
 import { list } from "./trees/listing.js";
-import type { Entries, Entry, Tree } from "./trees/tree.js";
+import type { Entry, Tree } from "./trees/tree.js";
+import { treeInMemory } from "./trees/tree.js";
 
 const isTwin = picomatch(TWIN_FILE_PATTERN);
 
@@ -72,15 +73,14 @@ function readHoldout(folder: string | undefined, base: Base, refuse: Refuse): Ho
       "Put the file itself there.",
       odd,
     );
-  const contents = new Map<string, Buffer>();
-  const entries: Entries = new Map();
   const asGiven = new Map(disk.treeOf(found).read([...found.keys()].filter((each) => each !== CONFIG_FILE)));
-  for (const [path, content] of asGiven) {
-    const place = placeOf(path, String(content), base);
-    contents.set(place, content);
-    entries.set(place, found.get(path) as Entry);
-  }
-  const paths = [...entries.keys()];
+  const placed = [...asGiven].map(([path, content]) => ({
+    ...(found.get(path) as Entry),
+    path: placeOf(path, String(content), base),
+    content,
+  }));
+  const tree = treeInMemory(placed, disk.algorithm);
+  const paths = [...tree.entries.keys()];
   const twins = paths.filter((path) => isTwin(nameOf(path)));
   const tests = paths.filter((path) => isNamedAsTest(path) && !twins.includes(path));
   const own = found.has(CONFIG_FILE) ? openProject(folder) : undefined;
@@ -93,11 +93,10 @@ function readHoldout(folder: string | undefined, base: Base, refuse: Refuse): Ho
       "Add files such as test/secret.test.js, secret.twin.ts or secret.jsonl, or a lackmus.json with checks of its own.";
     throw refuse("holds no test, twin or recording", fix);
   }
-  const read: Tree["read"] = (wanted) => wanted.map((path) => [path, contents.get(path) as Buffer]);
   const files = [...found.keys()].map((path) => disk.pathOf(path));
   return {
     folder,
-    tree: { entries, algorithm: disk.algorithm, read },
+    tree,
     tests,
     twins,
     recordings: replays.flatMap(([, { files }]) => files.map((file) => under(base.prefix, file))),

@@ -10,6 +10,7 @@ import type { Guard, Scan } from "./guard.js";
 import { CACHES } from "./installed.js";
 import type { Disk } from "./trees/disk.js";
 import type { Tree } from "./trees/tree.js";
+import { overlaid, pathsOf, subtree } from "./trees/tree.js";
 import { writeFiles } from "./trees/write.js";
 
 const MAX_IGNORED_BYTES = 1024 * 1024;
@@ -18,36 +19,21 @@ const BLOCK_BYTES = 4096;
 /** Python may run it in place of the source. */
 const BYTECODE = /(^|\/)__pycache__(\/|$)/;
 
-/** Some files of a tree. One that the tree lacks is left out of the copy. */
-export interface Layer {
-  tree: Tree;
-  paths: string[];
-}
-
-export const whole = (tree: Tree): Layer => ({ tree, paths: [...tree.entries.keys()] });
-
-/** Returns the top of the copy, which is made in `folder`. Of two layers with one path, the later counts. */
-export function copyProject(folder: string, { base }: Guard, scan: Scan, layers: Layer[]): string {
-  const { disk } = base;
+/** Returns the top of the copy of `tree`, which is made in `folder`. */
+export function copyProject(folder: string, { base: { disk } }: Guard, scan: Scan, tree: Tree): string {
   const top = join(folder, "tree");
+  const alarmed = new Set(pathsOf(scan.alarms));
+  const ignored = subtree(looseIgnoredFiles(disk, scan), (path) => !alarmed.has(path));
+  writeFiles(
+    subtree(overlaid(ignored, tree), (path) => !BYTECODE.test(path)),
+    top,
+  );
 
-  const sources = new Map<string, Tree>();
-  const all = [looseIgnoredFiles(disk, scan), ...layers];
-  for (const { tree, paths } of all)
-    for (const path of paths) if (!BYTECODE.test(path)) sources.set(path, tree);
-  for (const tree of new Set(all.map((layer) => layer.tree)))
-    writeFiles(
-      tree,
-      top,
-      [...sources].filter(([, source]) => source === tree).map(([path]) => path),
-    );
-
-  const isShadow = (path: string): boolean => scan.alarms.some((alarm) => alarm.path === path);
   for (const path of scan.installed) {
     const parent = join(top, folderOf(path));
     if (path.endsWith(LAKE_PACKAGES) && realPathOf(dirname(parent)) === dirname(parent) && !exists(parent))
       fs.mkdirSync(parent);
-    if (realPathOf(parent) !== parent || exists(join(top, path)) || isShadow(path)) continue;
+    if (realPathOf(parent) !== parent || exists(join(top, path)) || alarmed.has(path)) continue;
     if (path.endsWith("node_modules")) linkPackages(disk.pathOf(path), join(top, path), disk.top, top);
     else fs.symlinkSync(disk.pathOf(path), join(top, path));
   }
@@ -59,17 +45,22 @@ export function copyProject(folder: string, { base }: Guard, scan: Scan, layers:
 }
 
 /** Such as .env. Large ones are data that no check should need. */
-export function looseIgnoredFiles(disk: Disk, { files, guarded }: Scan): Layer {
+export function looseIgnoredFiles(disk: Disk, { files, protectedFiles }: Scan): Tree {
   const paths = [...files.keys()].filter(
-    (path) => files.get(path) === "ignored" && !guarded.has(path) && disk.sizeOf(path) <= MAX_IGNORED_BYTES,
+    (path) =>
+      files.get(path) === "ignored" && !protectedFiles.has(path) && disk.sizeOf(path) <= MAX_IGNORED_BYTES,
   );
-  return whole(disk.treeOf(disk.entriesOf(paths)));
+  return disk.treeOf(disk.entriesOf(paths));
 }
 
 /** Build output, which the working tree's code may need. That of other code, such as the base's, it is not. */
-export function copyIgnored(top: string, { base }: Guard, { files, guarded, ignoredFolders }: Scan): void {
+export function copyIgnored(
+  top: string,
+  { base }: Guard,
+  { files, protectedFiles, ignoredFolders }: Scan,
+): void {
   const inIgnored = [...files].filter(
-    ([path, status]) => status === "in-ignored-folder" && !guarded.has(path),
+    ([path, status]) => status === "in-ignored-folder" && !protectedFiles.has(path),
   );
   for (const path of [...ignoredFolders, ...inIgnored.map(([file]) => file)]) {
     const [from, to] = [base.disk.pathOf(path), join(top, path)];

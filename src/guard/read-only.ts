@@ -2,12 +2,12 @@
 
 import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { ProtectedAs } from "../core/guard/alarms.js";
 import { foldersUpFrom, isFolder, realPathOf, textIfFile } from "../support/files.js";
 import { foldersAbove, isWithin } from "../support/paths.js";
 import type { Layout } from "../systems/sandbox/mounts.js";
 import type { Guard, Scan } from "./guard.js";
 import { allOf, CACHES, installedPlaces } from "./installed.js";
-import type { Reason } from "./protected/defaults.js";
 import { ORACLE_REASONS, type ProtectionRule } from "./protected/protected-set.js";
 
 /** Bubblewrap's start grows with the square of its mounts. An agent starts once, a service for each sequence. */
@@ -26,8 +26,8 @@ export function locksOn(guard: Guard, scan: Scan, user: keyof typeof MAX_MOUNTS)
   const installed = allOf(installedPlaces(guard, scan));
   const folders = wholeFolders(guard, scan);
   for (const folder of folders) if (isOpen(`${folder}/new.yml`)) folders.delete(folder);
-  const rank = (reason: Reason): number => (ORACLE_REASONS.includes(reason) ? 0 : 1);
-  const files = [...scan.guarded]
+  const rank = (reason: ProtectedAs): number => (ORACLE_REASONS.includes(reason) ? 0 : 1);
+  const files = [...scan.protectedFiles]
     .filter(
       ([path, reason]) =>
         reason !== "installed" && !isOpen(path) && !foldersAbove(path).some((folder) => folders.has(folder)),
@@ -39,7 +39,7 @@ export function locksOn(guard: Guard, scan: Scan, user: keyof typeof MAX_MOUNTS)
   const places = [...folders, ...files.filter((path) => links.get(path)?.kind !== "link")];
   const freed = guard.set
     .freedPaths()
-    .filter((path) => !scan.guarded.has(path))
+    .filter((path) => !scan.protectedFiles.has(path))
     .map((path) => disk.pathOf(path));
   const packages = installed.filter((place) => !freed.includes(place) && realPathOf(place) === place);
   return {
@@ -55,9 +55,9 @@ export function locksOn(guard: Guard, scan: Scan, user: keyof typeof MAX_MOUNTS)
 }
 
 /** Folders that are there for protected files alone, so that one mount also keeps new files out. */
-function wholeFolders({ set, base }: Guard, { files, guarded }: Scan): Set<string> {
-  const open = new Set([...files.keys()].filter((path) => !guarded.has(path)).flatMap(foldersAbove));
-  const used = new Set([...guarded.keys()].flatMap(foldersAbove));
+function wholeFolders({ set, base }: Guard, { files, protectedFiles }: Scan): Set<string> {
+  const open = new Set([...files.keys()].filter((path) => !protectedFiles.has(path)).flatMap(foldersAbove));
+  const used = new Set([...protectedFiles.keys()].flatMap(foldersAbove));
   const isWhole = ({ folder, glob, reason }: ProtectionRule): boolean =>
     used.has(folder) &&
     !open.has(folder) &&

@@ -33,7 +33,7 @@ export interface FileTrust {
   /** The files and folders in there that are protected. */
   trusted: string[];
   /** Every protected file, with those that may not run in a twin's process. */
-  guarded?: string[];
+  protectedFiles?: string[];
 }
 
 /** Compilers and package managers fail if they cannot write these. Each with the program that needs it. */

@@ -1,12 +1,14 @@
 // Makes attempts until the gate is green, or something else ends the loop.
 
 import { join } from "node:path";
+import { type Alarm, alarmsAmong } from "../core/guard/alarms.js";
+import { stopForAPerson, unprovenIn } from "../core/guard/loop.js";
 import { resultsIn } from "../gate/base-tests/results.js";
 import type { GateResult } from "../gate/gate.js";
-import { type Alarm, withoutRepeats } from "../guard/guard.js";
 import type { Holdout } from "../guard/holdout.js";
 import { reported } from "../guard/report.js";
 import type { SandboxFactory } from "../guard/sandbox-factory.js";
+import { pathsOf } from "../guard/trees/tree.js";
 import { conceal, concealData } from "../output/conceal.js";
 import { verdictJson } from "../report/json.js";
 import { LackmusError } from "../support/errors.js";
@@ -29,7 +31,7 @@ import type { LoopGate } from "./loop-gate.js";
 import { codeDigestOf, failureDigestOf, repeatsWork } from "./progress.js";
 import { promptOf } from "./prompt/prompt.js";
 import { logFileOf, recoverSpending, startClock } from "./spending.js";
-import { endingForAPerson, endingOf, type LoopStop, stopAsNotProven, unprovenOf } from "./stop-reasons.js";
+import { awaitingApproval, type LoopStop, stopAfter } from "./stop-reasons.js";
 import { type Review, reviewTests } from "./test-author.js";
 import { isTestFileIn } from "./test-files.js";
 
@@ -59,7 +61,7 @@ export class Attempts {
   snapshot: BaseSnapshot;
   /** The verdict that the next prompt tells of. */
   last: GateResult;
-  readonly #parts: LoopContext;
+  readonly #loop: LoopContext;
   /** What the test agent has yet to do. */
   #review: Review | undefined;
   /** Why the last requests for packages were not passed on to a person. */
@@ -67,36 +69,41 @@ export class Attempts {
   /** A person has just said that the changes in the tree are the agent's. */
   #isConfirmed = false;
 
-  constructor(parts: LoopContext, snapshot: BaseSnapshot, last: GateResult) {
-    [this.#parts, this.snapshot, this.last] = [parts, snapshot, last];
+  constructor(loop: LoopContext, snapshot: BaseSnapshot, last: GateResult) {
+    [this.#loop, this.snapshot, this.last] = [loop, snapshot, last];
   }
 
   /** `unjudged` is the attempt during which the loop was cut off. */
   async run(unjudged?: Attempt): Promise<LoopStop> {
-    const { state } = this.#parts.journal;
+    const { state } = this.#loop.journal;
     const earlier = state.attempts.length;
     this.#isConfirmed = unjudged !== undefined;
-    let ending = unjudged ? await this.#finish(unjudged) : endingForAPerson(this.last);
-    while (!ending) {
+    const waiting = stopForAPerson(this.last.judgement);
+    let stopped = unjudged ? await this.#finish(unjudged) : waiting && awaitingApproval(waiting, this.last);
+    while (!stopped) {
       // No agent is paid to work on a full disk.
       if (fullDiskProblems().length > 0) throw new LackmusError(fullDiskProblems());
       this.#chooseRole();
-      const wasUnproven = unprovenOf(this.last).length > 0;
+      const wasUnproven = this.#hasUnproven();
       const limit = limitReached(state, earlier);
-      if (limit && wasUnproven) return stopAsNotProven(this.last);
-      ending = limit ?? (await this.#attempt());
+      if (limit && wasUnproven) return awaitingApproval("not-proven", this.last);
+      stopped = limit ?? (await this.#attempt());
       // The agent has had the diagnosis, and has tried nothing new.
-      if (!ending && wasUnproven && unprovenOf(this.last).length > 0 && repeatsWork(state.attempts))
-        return stopAsNotProven(this.last);
+      if (!stopped && wasUnproven && this.#hasUnproven() && repeatsWork(state.attempts))
+        return awaitingApproval("not-proven", this.last);
     }
-    return ending;
+    return stopped;
+  }
+
+  #hasUnproven(): boolean {
+    return unprovenIn(this.last.judgement).length > 0;
   }
 
   /** The test agent works until each criterion has a test, and again when a test proves too little. */
   #chooseRole(): void {
-    const { state } = this.#parts.journal;
+    const { state } = this.#loop.journal;
     if (state.settings.testAgent === undefined) state.role = "code";
-    else if (state.role === "code" && unprovenOf(this.last).length > 0) {
+    else if (state.role === "code" && this.#hasUnproven()) {
       state.role = "tests";
       this.snapshot = this.snapshot.withHandover(undefined);
     }
@@ -110,7 +117,7 @@ export class Attempts {
   }
 
   async #attempt(): Promise<LoopStop | undefined> {
-    const { journal, sandboxes, holdout, agents, onAttempt } = this.#parts;
+    const { journal, sandboxes, holdout, agents, onAttempt } = this.#loop;
     const { state } = journal;
     const { role, mark } = state;
     const { guard } = this.snapshot;
@@ -158,7 +165,7 @@ export class Attempts {
     wasRead = (): Alarm[] => [],
     work?: () => Promise<AgentResult>,
   ): Promise<LoopStop | undefined> {
-    const { journal, onAttempt } = this.#parts;
+    const { journal, onAttempt } = this.#loop;
     const clock = startClock(journal, attempt);
     let isDone = false;
     const release = onInterrupt(() => {
@@ -179,11 +186,11 @@ export class Attempts {
       }
       clock.read();
       journal.save();
-      const ending = await this.#judge(attempt, wasRead, result);
+      const stopped = await this.#judge(attempt, wasRead, result);
       clock.read();
       journal.save();
       onAttempt?.(attempt, { last: this.last, attempts: journal.state.attempts, journal: journal.folder });
-      return ending;
+      return stopped;
     } finally {
       isDone = true;
       clock.stop();
@@ -195,8 +202,8 @@ export class Attempts {
   #recordAndRestore(attempt: Attempt, more: Alarm[] = []): boolean {
     const isAllowed = attempt.role === "tests" ? isTestFileIn(this.snapshot.guard.base) : undefined;
     // Only the gate can see that a statement has changed.
-    const restated = more.filter(({ reason }) => reason === "theorem").map(({ path }) => path);
-    const { journal, sandboxes, history, onPutBack } = this.#parts;
+    const restated = pathsOf(more.filter(({ reason }) => reason === "theorem"));
+    const { journal, sandboxes, history, onPutBack } = this.#loop;
     const { guard } = this.snapshot;
     const droppedSince = watchCriteria(guard, sandboxes.level === "sandbox");
     const undone: PutBack[] = [];
@@ -211,7 +218,7 @@ export class Attempts {
       isAllowed,
       restated,
     );
-    const changed = changes.map(({ path }) => path);
+    const changed = pathsOf(changes);
     const dropped = this.#isConfirmed ? [] : droppedSince();
     this.#isConfirmed = false;
     if (dropped.length > 0)
@@ -221,7 +228,7 @@ export class Attempts {
         if (changed.includes(test.file)) test.isOverwritten = true;
     const isNew = ({ path }: Alarm): boolean => !attempt.alarms.some(({ file }) => file === path);
     attempt.alarms.push(
-      ...withoutRepeats([...alarms, ...more])
+      ...alarmsAmong([...alarms, ...more])
         .filter(isNew)
         .map(reported),
     );
@@ -238,14 +245,13 @@ export class Attempts {
     wasRead: () => Alarm[],
     result?: AgentResult,
   ): Promise<LoopStop | undefined> {
-    const { journal, gate } = this.#parts;
+    const { journal, gate } = this.#loop;
     let isRestored = this.#recordAndRestore(attempt, wasRead());
     const { disk } = this.snapshot.guard.base;
     const paths = journal.state.changes.map(([path]) => path);
     attempt.work = codeDigestOf(disk, paths);
     // Sabotage has judged these very files, and a second try could only pass by chance.
-    const isJudged =
-      unprovenOf(this.last).length > 0 && attempt.changedFiles === 0 && attempt.alarms.length === 0;
+    const isJudged = this.#hasUnproven() && attempt.changedFiles === 0 && attempt.alarms.length === 0;
     if (!isJudged || !isRestored) {
       // Nothing runs on packages that cannot be trusted, since a twin's process loads them outside the sandbox.
       const found = isRestored ? await gate.measure(this.snapshot, attempt) : undefined;
@@ -271,7 +277,7 @@ export class Attempts {
       join(attemptFolder(attempt.number), "verdict.json"),
       `${JSON.stringify(concealData(verdict), null, 2)}\n`,
     );
-    return endingOf(attempt, this.last, this.snapshot.guard.base, isRestored, result);
+    return stopAfter(attempt, this.last, this.snapshot.guard.base, isRestored, result);
   }
 }
 

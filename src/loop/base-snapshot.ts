@@ -2,16 +2,25 @@
 
 import { appendFileSync, lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { type Alarm, alarmsAmong } from "../core/guard/alarms.js";
 import type { CheckResult } from "../core/results/check.js";
 import { BaseTests, inSeries } from "../gate/base-tests/base-tests.js";
 import { resultsIn, type TestResult } from "../gate/base-tests/results.js";
-import type { Baseline } from "../gate/guarded-run.js";
+import type { Baseline } from "../gate/base-tests/runs.js";
 import type { Workspace } from "../guard/base.js";
 import { diffsOf } from "../guard/diffs.js";
-import { type Alarm, Guard, withoutRepeats } from "../guard/guard.js";
+import { Guard } from "../guard/guard.js";
 import { looseIgnoredFiles } from "../guard/project-copy.js";
 import { patchOf } from "../guard/trees/patch.js";
-import { type Change, changesBetween, type Entries, hashOf, only, type Tree } from "../guard/trees/tree.js";
+import {
+  type Change,
+  changesBetween,
+  type Entries,
+  hashOf,
+  overlaid,
+  pathsOf,
+  type Tree,
+} from "../guard/trees/tree.js";
 import { removeWithEmptyFolders, writeFiles } from "../guard/trees/write.js";
 import { isLackmusError } from "../support/errors.js";
 import { itemsIn } from "../support/files.js";
@@ -78,7 +87,7 @@ export class BaseSnapshot {
     const copy = join(journal.folder, "base");
     const now = guard.entriesIn(scan);
     writeFiles(disk.treeOf(now), copy);
-    writeFiles(looseIgnoredFiles(disk, scan).tree, copy);
+    writeFiles(looseIgnoredFiles(disk, scan), copy);
     const undone = earlier ? changesFrom(now, earlier.entries) : [];
     if (earlier)
       writeFiles(
@@ -120,16 +129,13 @@ export class BaseSnapshot {
   async withEdits(isWaiting: boolean, runAtBase: RunAtBase): Promise<BaseSnapshot> {
     const { base } = this.guard;
     const { state, folder } = this.#journal;
-    const now = base.disk.treeOf(this.guard.entriesIn(this.guard.scan()));
-    const edited = changesBetween(this.#lastEntries(), now.entries).map(({ path }) => path);
+    const now = this.guard.workingTree();
+    const edited = pathsOf(changesBetween(this.#lastEntries(), now.entries));
     writeFiles(now, join(folder, "resumed", String(Date.now())), edited);
     const inQuestion = new Set(isWaiting ? state.changes.map(([path]) => path) : []);
     const adopted = new Set(edited.filter((path) => isTestFileIn(base)(path) && !inQuestion.has(path)));
     const isAdopted = (path: string): boolean => adopted.has(path);
-    const files = new Map([
-      ...only(base.tree.entries, (path) => !isAdopted(path)),
-      ...only(now.entries, isAdopted),
-    ]);
+    const files = overlaid(base.tree, now, [...adopted]).entries;
     state.changes = changesFrom(files, now.entries);
     for (const attempt of state.attempts)
       attempt.disputedTests &&= attempt.disputedTests.filter(({ file }) => !isAdopted(file));
@@ -153,7 +159,7 @@ export class BaseSnapshot {
 
   /** Tells later loops how the tree differs from the base now. */
   noteWorkIn(history: LoopHistory): void {
-    history.noteWork(this.guard.base.tree, this.guard.entriesIn(this.guard.scan()), this.#handedOver);
+    history.noteWork(this.guard.base.tree, this.guard.entriesIn(), this.#handedOver);
   }
 
   /** The files with proofs that differ from the base. It takes a run of the gate to tell a new proof from a new statement. */
@@ -169,7 +175,7 @@ export class BaseSnapshot {
     const isTestFile = isTestFileIn(guard.base);
     const isForbidden = (path: string): boolean => this.#journal.state.role === "tests" && !isTestFile(path);
     return unique([
-      ...guard.scan().alarms.map(({ path }) => path),
+      ...pathsOf(guard.scan().alarms),
       ...(wasKilled ? this.#changedSince(this.#lastEntries()).filter(isForbidden) : []),
       ...(wasKilled ? this.dependencies.changedFiles(guard) : []),
     ]);
@@ -203,12 +209,10 @@ export class BaseSnapshot {
     const { disk, tree } = guard.base;
     const folder = join(this.#journal.folder, attemptFolder(attempt));
     const scan = guard.scan();
-    const now = disk.treeOf(
-      new Map([...guard.entriesIn(scan), ...disk.entriesOf(scan.alarms.map(({ path }) => path))]),
-    );
+    const now = disk.treeOf(new Map([...guard.entriesIn(scan), ...disk.entriesOf(pathsOf(scan.alarms))]));
     const before = this.#journal.treeOf(this.#lastEntries(), guard.base);
     const changes = changesBetween(before.entries, now.entries);
-    const changed = changes.map(({ path }) => path);
+    const changed = pathsOf(changes);
     const patch = patchOf(changes, before, now);
     try {
       mkdirSync(folder, { recursive: true });
@@ -234,12 +238,12 @@ export class BaseSnapshot {
     isRestored = this.#restore(unwanted, keepIn, onKept) && isRestored;
     const installed = this.dependencies.restore(guard, keepIn(), onKept);
     isRestored &&= installed.isRestored;
-    this.#journal.state.changes = changesFrom(tree.entries, guard.entriesIn(guard.scan()));
-    return { alarms: withoutRepeats([...scan.alarms, ...installed.alarms]), changes, isRestored };
+    this.#journal.state.changes = changesFrom(tree.entries, guard.entriesIn());
+    return { alarms: alarmsAmong([...scan.alarms, ...installed.alarms]), changes, isRestored };
   }
 
   #changedSince(before: Entries): string[] {
-    return changesBetween(before, this.guard.entriesIn(this.guard.scan())).map(({ path }) => path);
+    return pathsOf(changesBetween(before, this.guard.entriesIn()));
   }
 
   #with(fields: Partial<Stored>): BaseSnapshot {
@@ -254,10 +258,7 @@ export class BaseSnapshot {
 
   #restore(unwanted: string[], keepIn: () => string, onKept: (files: PutBack[]) => void): boolean {
     for (let round = 0; round <= RESTORE_ROUNDS; round++) {
-      const paths = unique([
-        ...this.guard.scan().alarms.map(({ path }) => path),
-        ...(round === 0 ? unwanted : []),
-      ]);
+      const paths = unique([...pathsOf(this.guard.scan().alarms), ...(round === 0 ? unwanted : [])]);
       if (paths.length === 0) return true;
       this.#putBack(paths, this.guard.base.tree, keepIn, onKept);
     }

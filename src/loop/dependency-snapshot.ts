@@ -2,12 +2,13 @@
 
 import { rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { Alarm, Guard, Scan } from "../guard/guard.js";
+import type { Alarm } from "../core/guard/alarms.js";
+import type { Guard, Scan } from "../guard/guard.js";
 import { installedAlarm, installedFiles, installedPlaces, wholeDisk } from "../guard/installed.js";
 import { Disk, treeOnDisks } from "../guard/trees/disk.js";
-import { type Change, changesBetween, type Entries } from "../guard/trees/tree.js";
+import { type Change, changesBetween, type Entries, pathsOf } from "../guard/trees/tree.js";
 import { removeWithEmptyFolders, writeFiles } from "../guard/trees/write.js";
-import { isLackmusError } from "../support/errors.js";
+import { unlessMistake } from "../support/errors.js";
 import { isWithin } from "../support/paths.js";
 import type { Journal } from "./journal.js";
 import type { BaseRecord, PutBack } from "./journal-format.js";
@@ -48,7 +49,7 @@ export class DependencySnapshot {
     if (changes.length === 0) return { alarms, isRestored: true };
     const ours = changes.filter(({ path }) => this.#homeOf(guard, path));
     const allBut = (kind: Change["change"]): string[] =>
-      ours.filter(({ change }) => change !== kind).map(({ path }) => path);
+      pathsOf(ours.filter(({ change }) => change !== kind));
     writeFiles(this.#disk.treeOf(now), keepIn, allBut("deleted"));
     onKept(
       ours.map((change) => ({
@@ -60,15 +61,8 @@ export class DependencySnapshot {
       const home = dirname(this.#homeOf(guard, path) as string);
       removeWithEmptyFolders(home, relative(home, `/${path}`));
     }
-    try {
-      writeFiles(
-        treeOnDisks(this.#files, () => [new Disk(this.#folder)]),
-        "/",
-        allBut("added"),
-      );
-    } catch (error) {
-      if (!isLackmusError(error)) throw error;
-    }
+    const kept = treeOnDisks(this.#files, () => [new Disk(this.#folder)]);
+    unlessMistake(() => writeFiles(kept, "/", allBut("added")));
     return { alarms, isRestored: this.#compare(guard).changes.length === 0 };
   }
 

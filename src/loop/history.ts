@@ -9,10 +9,20 @@ import { namesId } from "../gate/reworded.js";
 import type { Workspace } from "../guard/base.js";
 import type { Guard } from "../guard/guard.js";
 import { gitFolders } from "../guard/read-only.js";
-import { changesBetween, contentOf, type Entries, idOf, isSame, type Tree } from "../guard/trees/tree.js";
-import { isLackmusError } from "../support/errors.js";
+import {
+  changesBetween,
+  contentOf,
+  type Entries,
+  isSame,
+  overlaid,
+  pathsOf,
+  type Tree,
+  treeInMemory,
+} from "../guard/trees/tree.js";
+import { unlessMistake } from "../support/errors.js";
 import { exists, isFolder, textIfFile, writeWhole } from "../support/files.js";
 import { readJsonFile } from "../support/json.js";
+import { unique } from "../support/lists.js";
 import { formatVersion, parseWith } from "../support/schema.js";
 import { folderNameOf, stateHome } from "../support/state.js";
 import { type Approved, approvedSchema, entrySchema } from "./journal-format.js";
@@ -21,7 +31,7 @@ import { isTestFileIn } from "./test-files.js";
 
 const MAX_KEPT_BYTES = 4 * 1024 * 1024;
 
-const memorySchema = z.object({
+const historySchema = z.object({
   version: formatVersion(1),
   /** Each file that the agents changed: what they left in it, and what it was before, in base64. */
   work: z.array(
@@ -36,7 +46,7 @@ const memorySchema = z.object({
   unproven: z.array(z.string()).default([]),
 });
 
-type Work = z.output<typeof memorySchema>["work"];
+type Work = z.output<typeof historySchema>["work"];
 
 export class LoopHistory {
   /** The items that a person has approved, and the criteria whose tests have been proven. */
@@ -55,7 +65,7 @@ export class LoopHistory {
     this.#file = join(stateHome(), name, "memory.json");
     this.#spare = git && join(git, `lackmus-${name}.json`);
     const file = [this.#spare, this.#file].find((each) => each && exists(each));
-    const stored = file ? parseWith(memorySchema, readJsonFile(file, file)) : undefined;
+    const stored = file ? parseWith(historySchema, readJsonFile(file, file)) : undefined;
     this.#work = stored?.work ?? [];
     this.#unproven = stored?.unproven ?? [];
     this.accepted = stored?.accepted ?? [];
@@ -74,18 +84,10 @@ export class LoopHistory {
       .filter((file) => !isTestFile(file.path) || isInQuestion(file));
     if (!work.some((file) => isTestFile(file.path) || (this.#unproven.length > 0 && isInQuestion(file))))
       return undefined;
-    const entries = new Map(tree.entries);
-    const contents = new Map<string, Buffer>();
-    for (const { path, before } of work) {
-      entries.delete(path);
-      if (!before) continue;
-      const content = Buffer.from(before.content, "base64");
-      contents.set(path, content);
-      entries.set(path, { kind: before.kind, id: idOf(content, tree.algorithm) });
-    }
-    const read = (paths: string[]): [string, Buffer][] =>
-      paths.map((path) => [path, contents.get(path) ?? (contentOf(tree, path) as Buffer)]);
-    return { entries, algorithm: tree.algorithm, read };
+    const earlier = work.flatMap(({ path, before }) =>
+      before ? { path, kind: before.kind, content: Buffer.from(before.content, "base64") } : [],
+    );
+    return overlaid(tree, treeInMemory(earlier, tree.algorithm), pathsOf(work));
   }
 
   /** `handedOver` is the tree as a test agent left it. Its tests are no less to be kept than the base's. */
@@ -93,11 +95,11 @@ export class LoopHistory {
     const { disk } = this.#workspace;
     const isTestFile = isTestFileIn(this.#workspace);
     const changed = [base, handedOver ?? base].flatMap(({ entries }) => changesBetween(entries, now));
-    const paths = [...new Set(changed.map(({ path }) => path))];
+    const paths = unique(pathsOf(changed));
     this.#work = (this.#unproven.length > 0 || paths.some(isTestFile) ? paths : []).flatMap((path) => {
       const isRewritten = isTestFile(path) && !isSame(handedOver?.entries.get(path), now.get(path));
       const tree = handedOver && isRewritten ? handedOver : base;
-      const [kind, content] = [tree.entries.get(path)?.kind, contentIfKept(tree, path)];
+      const [kind, content] = [tree.entries.get(path)?.kind, unlessMistake(() => contentOf(tree, path))];
       if (kind && (!content || content.length > MAX_KEPT_BYTES)) return [];
       const before = kind && content && { kind, content: content.toString("base64") };
       return { path, left: codeDigestOf(disk, [path]), before };
@@ -135,14 +137,5 @@ function keep(file: string, text: string | undefined): void {
     }
   } catch {
     // The next loop then doubts every test anew.
-  }
-}
-
-function contentIfKept(tree: Tree, path: string): Buffer | undefined {
-  try {
-    return contentOf(tree, path);
-  } catch (error) {
-    if (isLackmusError(error)) return undefined;
-    throw error;
   }
 }

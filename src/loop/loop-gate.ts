@@ -1,26 +1,23 @@
 // The gate as the loop runs it: a green is confirmed with further seeds, and then by sabotage.
 
+import type { Alarm } from "../core/guard/alarms.js";
+import { hasVersion } from "../core/guard/approvals.js";
 import type { CheckResult } from "../core/results/check.js";
 import { testsAtBase } from "../gate/base-tests/base-run.js";
 import type { TestResult } from "../gate/base-tests/results.js";
 import type { GuardContext } from "../gate/checkout.js";
 import type { GateResult } from "../gate/gate.js";
-import {
-  type GuardedOptions,
-  type GuardedRun,
-  guardCheck,
-  measureUnderGuard,
-  verdictOn,
-} from "../gate/guarded-run.js";
+import { type GuardedOptions, measureUnderGuard } from "../gate/guarded-run.js";
+import { type GuardedRun, guardCheck, nothingFoundYet, verdictOn } from "../gate/guarded-verdict.js";
 import { failingSeedsIn, freshSeed, MAX_REPEATED_SEEDS } from "../gate/seeds.js";
 import { checkApprovedNames } from "../gate/unused-approvals.js";
 import { Approvals } from "../guard/approvals.js";
-import type { Alarm, Guard } from "../guard/guard.js";
+import type { Guard } from "../guard/guard.js";
 import { unique } from "../support/lists.js";
 import type { BaseSnapshot } from "./base-snapshot.js";
 import type { LoopHistory } from "./history.js";
 import type { Attempt, JournalState } from "./journal-format.js";
-import { criteriaOf, isVersionOf, withSabotage } from "./sabotage.js";
+import { testedCriteriaOf, withSabotage } from "./sabotage.js";
 
 type Options = Pick<GuardedOptions, "cwd" | "sandboxes" | "holdout" | "onCheck">;
 type Measuring = Pick<GuardedOptions, "guard"> & Partial<GuardedOptions>;
@@ -36,12 +33,12 @@ export class LoopGate {
 
   /** On the tree as it is, taken on trust. All tests run, since only what ran can be held. */
   measureStart(guard: Guard, approve?: string[]): Promise<GuardedRun> {
-    return this.#measure({ guard, runsDespiteNeeds: true }, approve);
+    return this.#measure({ guard, meetsNeeds: () => true }, approve);
   }
 
   /** For a base that is not the working tree. */
   testsAtBase(guard: Guard): Promise<CheckResult[]> {
-    return testsAtBase(this.#contextOf(guard), [], { withBuild: true });
+    return testsAtBase(this.#contextOf(guard), guard.base.tree, { withBuild: true });
   }
 
   /** `approve` is what a person has just said of the tree as it is, so it never follows an agent's work. */
@@ -50,35 +47,26 @@ export class LoopGate {
     // An attempt with an alarm cannot be green, so there is nothing to confirm.
     if (attempt?.alarms.length) return this.#measure({ ...judged, seeds: [] });
     // New tests may well fail a type check, and must still be seen to run.
-    const options = { ...judged, runsDespiteNeeds: this.#state.role === "tests" };
+    const options = { ...judged, meetsNeeds: this.#state.role === "tests" ? () => true : undefined };
     // A test agent writes from the criteria alone, and learns nothing from the holdout.
     if (this.#state.role === "tests" && this.#options.holdout) {
       const found = await this.#measure({ ...options, seeds: [], holdout: undefined }, approve);
-      if (!isGreen(found)) return found;
+      if (!passesGate(found)) return found;
     }
-    return this.prove(await this.#measure(options, approve), snapshot.results);
+    return this.confirmBySabotage(await this.#measure(options, approve), snapshot.results);
   }
 
   /** `atStart` is how the base's tests ended. */
-  async prove(found: GuardedRun, atStart: TestResult[]): Promise<GuardedRun> {
-    if (!isGreen(found)) return found;
+  async confirmBySabotage(found: GuardedRun, atStart: TestResult[]): Promise<GuardedRun> {
+    if (!passesGate(found)) return found;
     const proven = await withSabotage(found, atStart, this.#history.accepted);
     this.#history.noteUnproven(verdictOn(proven).judgement.nodes);
     return proven;
   }
 
   nothingMeasured({ guard }: BaseSnapshot): GuardedRun {
-    const context = this.#contextOf(guard);
-    return {
-      context,
-      entries: guard.entriesIn(context.scan),
-      graph: { nodes: [], files: new Map() },
-      required: undefined,
-      checks: [guardCheck("alarm-before-checks", "no check ran, after the alarm", {})],
-      alarms: context.scan.alarms,
-      objections: {},
-      notes: [],
-    };
+    const checks = [guardCheck("alarm-before-checks", "no check ran, after the alarm")];
+    return { ...nothingFoundYet(this.#contextOf(guard)), checks };
   }
 
   /** An alarm counts against its attempt, though the files have been put back. */
@@ -100,10 +88,7 @@ export class LoopGate {
     const found = await measureUnderGuard({
       ...this.#options,
       criteria: state.settings.criteria,
-      approval: {
-        names,
-        grants: (item) => [...(state.approvals ?? []), ...this.#history.accepted].some(isVersionOf(item)),
-      },
+      approval: { names, earlier: [...(state.approvals ?? []), ...this.#history.accepted] },
       seeds,
       ...options,
     });
@@ -114,17 +99,17 @@ export class LoopGate {
 
   #keepApprovals(found: GuardedRun): void {
     const { approvals } = found.context;
-    for (const { item } of criteriaOf(found)) if (approvals.has(item)) approvals.ask(item);
+    for (const { item } of testedCriteriaOf(found)) if (approvals.has(item)) approvals.ask(item);
     found.notes.push(...checkApprovedNames(found, verdictOn(found).judgement));
     for (const item of approvals.granted()) {
       const { kind, name, file, version } = item;
       this.#state.approvals ??= [];
       for (const kept of [this.#state.approvals, this.#history.accepted])
-        if (!kept.some(isVersionOf(item))) kept.push({ kind, name, file, version });
+        if (!hasVersion(kept, item)) kept.push({ kind, name, file, version });
     }
   }
 }
 
-function isGreen(found: GuardedRun): boolean {
+function passesGate(found: GuardedRun): boolean {
   return verdictOn(found).judgement.verdict === "green";
 }

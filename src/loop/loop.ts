@@ -1,15 +1,17 @@
 // `lackmus loop`: sets up the base, the sandbox and the journal, or takes them up again, and says how it all ended.
 
+import { outcomeOfLoop, waitsForApproval } from "../core/guard/loop.js";
 import type { CheckResult } from "../core/results/check.js";
 import type { Verdict } from "../core/results/verdict.js";
 import { resultsIn } from "../gate/base-tests/results.js";
 import type { GateResult } from "../gate/gate.js";
-import { type GuardedRun, verdictOn } from "../gate/guarded-run.js";
+import { type GuardedRun, verdictOn } from "../gate/guarded-verdict.js";
 import { HoldoutCheck } from "../gate/holdout-check.js";
 import { type Workspace, workspaceOf } from "../guard/base.js";
 import { Guard } from "../guard/guard.js";
 import { openHoldout } from "../guard/holdout.js";
 import { SandboxFactory } from "../guard/sandbox-factory.js";
+import { pathsOf } from "../guard/trees/tree.js";
 import { unique } from "../support/lists.js";
 import { Attempts, type LoopContext, type LoopProgress } from "./attempts.js";
 import { BaseSnapshot } from "./base-snapshot.js";
@@ -21,17 +23,9 @@ import type { Attempt } from "./journal-format.js";
 import { type Continued, lastJournalOn, takeOver } from "./last-loop.js";
 import { lockTree } from "./lock.js";
 import { LoopGate } from "./loop-gate.js";
-import { askWhoseEdits, withWhatWasUndone } from "./put-back.js";
+import { askWhoseEdits, whatWasUndone } from "./put-back.js";
 import { agentsFor, type LoopFlags, settingsOf } from "./settings.js";
-import {
-  endingAtOnce,
-  HOLDOUT_READ,
-  hasReadHoldout,
-  type LoopStop,
-  remarksOn,
-  verdictFor,
-  waitsForApproval,
-} from "./stop-reasons.js";
+import { HOLDOUT_READ, hasReadHoldout, type LoopStop, remarksOn, stopAtOnce } from "./stop-reasons.js";
 
 export interface LoopOptions extends LoopFlags, Pick<LoopContext, "onAttempt" | "onPutBack"> {
   cwd: string;
@@ -74,17 +68,15 @@ async function runAlone(workspace: Workspace, options: LoopOptions): Promise<Loo
       return resultOf(journal, askAboutEdits(continued), verdictOn(gate.nothingMeasured(continued.snapshot)));
     journal.state.settings = settings;
     options.onStart?.({ journal: journal.folder, whyNoSandbox: sandboxes.whyNoSandbox });
-    const parts = { journal, sandboxes, gate, history, holdout, agents, onAttempt, onPutBack };
-    return await (continued
-      ? resume(parts, continued, { ...options, approve })
-      : start(parts, guard, approve));
+    const loop = { journal, sandboxes, gate, history, holdout, agents, onAttempt, onPutBack };
+    return await (continued ? resume(loop, continued, { ...options, approve }) : start(loop, guard, approve));
   } finally {
     await sandboxes.close();
   }
 }
 
-async function start(parts: LoopContext, guard: Guard, approve: string[]): Promise<LoopResult> {
-  const { journal, sandboxes, gate, history } = parts;
+async function start(loop: LoopContext, guard: Guard, approve: string[]): Promise<LoopResult> {
+  const { journal, sandboxes, gate, history } = loop;
   const isSandboxed = sandboxes.level === "sandbox";
   forgetRestoredCriteria(journal.state.attempts, guard.project);
   // What an earlier loop's agents wrote is not taken on trust.
@@ -94,16 +86,16 @@ async function start(parts: LoopContext, guard: Guard, approve: string[]): Promi
     // Those agents may have mended what kept a runner from starting.
     const now = brokenRunnerIn(checks, guard) ? await gate.measureStart(guard) : undefined;
     const broken = now && cannotRun(now);
-    if (broken) return conclude(parts, broken, verdictOn(now));
+    if (broken) return conclude(loop, broken, verdictOn(now));
     const snapshot = BaseSnapshot.take(journal, guard, resultsIn(checks), isSandboxed, earlier);
-    return goOn(parts, snapshot, await gate.measure(snapshot, undefined, approve));
+    return goOn(loop, snapshot, await gate.measure(snapshot, undefined, approve));
   }
   const measured = await gate.measureStart(guard, approve);
   const results = resultsIn(measured.checks);
-  const found = await gate.prove(measured, results);
-  const ending = cannotRun(found) ?? endingAtOnce(verdictOn(found), found);
-  if (ending) return conclude(parts, ending, verdictOn(found));
-  return goOn(parts, BaseSnapshot.take(journal, guard, results, isSandboxed), found);
+  const found = await gate.confirmBySabotage(measured, results);
+  const stopped = cannotRun(found) ?? stopAtOnce(verdictOn(found), found);
+  if (stopped) return conclude(loop, stopped, verdictOn(found));
+  return goOn(loop, BaseSnapshot.take(journal, guard, results, isSandboxed), found);
 }
 
 function cannotRun({ checks, context }: GuardedRun): LoopStop | undefined {
@@ -112,24 +104,24 @@ function cannotRun({ checks, context }: GuardedRun): LoopStop | undefined {
 }
 
 async function resume(
-  parts: LoopContext,
+  loop: LoopContext,
   continued: Continued,
   { putBack: putsBack, approve }: LoopFlags,
 ): Promise<LoopResult> {
-  const { journal, sandboxes, gate } = parts;
+  const { journal, sandboxes, gate } = loop;
   const { unjudged } = journal;
   const { wasKilled } = continued;
   const unmeasured = verdictOn(gate.nothingMeasured(continued.snapshot));
-  if (journal.state.attempts.some(hasReadHoldout)) return conclude(parts, HOLDOUT_READ, unmeasured);
+  if (journal.state.attempts.some(hasReadHoldout)) return conclude(loop, HOLDOUT_READ, unmeasured);
   // Without a kill no agent has run since, so these changes are not its own, and are left alone.
   if (continued.snapshot.disputedFiles(wasKilled).length > 0 && !(wasKilled && putsBack))
-    return conclude(parts, askAboutEdits(continued), unmeasured);
+    return conclude(loop, askAboutEdits(continued), unmeasured);
   const runAtBase = (guard: Guard): Promise<CheckResult[]> => gate.testsAtBase(guard);
   const stored = await continued.snapshot.withResults(runAtBase);
   const askIfRestated = (found: GuardedRun): LoopResult | undefined => {
-    const files = found.alarms.filter(({ reason }) => reason === "theorem").map(({ path }) => path);
+    const files = pathsOf(found.alarms.filter(({ reason }) => reason === "theorem"));
     const question = askWhoseEdits(files, unjudged !== undefined);
-    return files.length > 0 ? conclude(parts, question, verdictOn(found)) : undefined;
+    return files.length > 0 ? conclude(loop, question, verdictOn(found)) : undefined;
   };
   if (unjudged && !putsBack && stored.touchedProofs().length > 0) {
     const asked = askIfRestated(await gate.measure(stored, unjudged));
@@ -143,9 +135,9 @@ async function resume(
   if (!wasKilled || (stored.dependencies.record.areLocked && !isSandboxed))
     snapshot = snapshot.withDependencies(isSandboxed);
   delete unjudged?.wasInterrupted;
-  if (unjudged) return proceed(parts, new Attempts(parts, snapshot, unmeasured), unjudged);
+  if (unjudged) return proceed(loop, new Attempts(loop, snapshot, unmeasured), unjudged);
   const found = await gate.measure(snapshot, undefined, approve);
-  return askIfRestated(found) ?? goOn(parts, snapshot, found);
+  return askIfRestated(found) ?? goOn(loop, snapshot, found);
 }
 
 function askAboutEdits({ snapshot, wasKilled }: Continued): LoopStop {
@@ -156,26 +148,30 @@ function askAboutEdits({ snapshot, wasKilled }: Continued): LoopStop {
 }
 
 /** `found` is the tree as it is, judged against the base. */
-async function goOn(parts: LoopContext, snapshot: BaseSnapshot, found: GuardedRun): Promise<LoopResult> {
+async function goOn(loop: LoopContext, snapshot: BaseSnapshot, found: GuardedRun): Promise<LoopResult> {
   const now = verdictOn(found);
-  snapshot.noteWorkIn(parts.history);
-  const ending = endingAtOnce(now, found);
-  if (!ending) return proceed(parts, new Attempts(parts, snapshot, now));
+  snapshot.noteWorkIn(loop.history);
+  const stopped = stopAtOnce(now, found);
+  if (!stopped) return proceed(loop, new Attempts(loop, snapshot, now));
   snapshot.dependencies.empty();
-  return conclude(parts, ending, now);
+  return conclude(loop, stopped, now);
 }
 
-async function proceed(parts: LoopContext, attempts: Attempts, unjudged?: Attempt): Promise<LoopResult> {
-  const { journal } = parts;
+async function proceed(loop: LoopContext, attempts: Attempts, unjudged?: Attempt): Promise<LoopResult> {
+  const { journal } = loop;
   journal.state.ending = undefined;
-  const ending = await attempts.run(unjudged);
+  const stopped = await attempts.run(unjudged);
   attempts.snapshot.dependencies.empty();
-  const reason = [ending.reason, ...remarksOn(journal, ending, attempts.snapshot, attempts.last)].join("\n");
-  return conclude(parts, { ...ending, reason }, attempts.last);
+  const reason = [stopped.reason, ...remarksOn(journal, stopped, attempts.snapshot, attempts.last)].join(
+    "\n",
+  );
+  return conclude(loop, { ...stopped, reason }, attempts.last);
 }
 
-function conclude({ journal, history }: LoopContext, ending: LoopStop, last: GateResult): LoopResult {
-  const result = resultOf(journal, withWhatWasUndone(ending, journal.state.attempts), last);
+function conclude({ journal, history }: LoopContext, stopped: LoopStop, last: GateResult): LoopResult {
+  const { paragraphs, hasUndoneWork } = whatWasUndone(journal.state.attempts);
+  const reason = [stopped.reason, ...paragraphs].join("\n");
+  const result = resultOf(journal, { ...stopped, reason }, last, hasUndoneWork);
   journal.state.ending = { stop: result.stop, verdict: result.verdict };
   journal.save();
   if (result.stop === "green") history.acceptWork();
@@ -183,12 +179,12 @@ function conclude({ journal, history }: LoopContext, ending: LoopStop, last: Gat
   return result;
 }
 
-function resultOf({ folder, state }: Journal, ending: LoopStop, last: GateResult): LoopResult {
-  return {
-    ...ending,
-    verdict: verdictFor(ending, last.judgement.verdict),
-    last,
-    attempts: state.attempts,
-    journal: folder,
-  };
+function resultOf(
+  { folder, state }: Journal,
+  { stop, reason }: LoopStop,
+  last: GateResult,
+  hasUndoneWork = false,
+): LoopResult {
+  const outcome = outcomeOfLoop(stop, last.judgement.verdict, hasUndoneWork);
+  return { ...outcome, reason, last, attempts: state.attempts, journal: folder };
 }

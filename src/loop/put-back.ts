@@ -39,8 +39,8 @@ export function askWhoseEdits(files: string[], mayBeTheAgents: boolean): LoopSto
   return { stop: "alarm", reason: paragraphs.filter(Boolean).join("\n") };
 }
 
-/** Names all that was undone. A green without a criterion or a test that a person may have written is theirs to accept. */
-export function withWhatWasUndone(ending: LoopStop, attempts: Attempt[]): LoopStop {
+/** Names all that was undone. `hasUndoneWork` if that includes a criterion or a test that a person may have written. */
+export function whatWasUndone(attempts: Attempt[]): { paragraphs: string[]; hasUndoneWork: boolean } {
   const dropped = [...new Set(attempts.flatMap(({ droppedCriteria = [] }) => droppedCriteria))];
   const question = [
     `The gate did not judge what was added to the specs, or reworded, during the loop: ${dropped.map(oneLine).join(", ")}.`,
@@ -55,13 +55,11 @@ export function withWhatWasUndone(ending: LoopStop, attempts: Attempt[]): LoopSt
       .map(({ file, copy }) => oneLine(`${file}: the earlier file is kept as ${copy}`)),
   );
   const paragraphs = [
-    ending.reason,
     ...attempts.map((attempt) => describePutBack(attempt, attempt.putBack ?? [])),
     ...(dropped.length > 0 ? question : []),
     overwritten,
     overwritten &&
       "If they are yours, copy them back and go on with --resume. If not, go on with --resume --put-back.",
   ];
-  const stop = ending.stop === "green" && (dropped.length > 0 || overwritten) ? "alarm" : ending.stop;
-  return { stop, reason: paragraphs.filter(Boolean).join("\n") };
+  return { paragraphs: paragraphs.filter(Boolean), hasUndoneWork: dropped.length > 0 || overwritten !== "" };
 }

@@ -1,15 +1,13 @@
-// Why a loop ends, other than at a limit, and what its verdict then is.
+// Tells a person why a loop stops, and finds what keeps one from starting.
 
 import { readFloors } from "../checks/ratchet/floors.js";
 import type { Project } from "../config/project.js";
 import { FLOORS_FILE } from "../config/ratchet.js";
+import { type StopCause, stopAfterAttempt, unprovenIn, waitsForApproval } from "../core/guard/loop.js";
 import type { CheckResult } from "../core/results/check.js";
 import { observedAs, theoremsIn, twinsIn } from "../core/results/check.js";
-import type { Verdict } from "../core/results/verdict.js";
-import { changedExpectationsIn } from "../gate/base-tests/findings.js";
 import type { GateResult } from "../gate/gate.js";
-import type { GuardedRun } from "../gate/guarded-run.js";
-import type { JudgedNode } from "../gate/judgement/judgement.js";
+import type { GuardedRun } from "../gate/guarded-verdict.js";
 import type { Base } from "../guard/base.js";
 import { CODE_FILE } from "../guard/protected/naming.js";
 import { isLackmusError } from "../support/errors.js";
@@ -23,22 +21,8 @@ import type { Journal } from "./journal.js";
 import type { Attempt } from "./journal-format.js";
 import { isTestFileIn } from "./test-files.js";
 
-type Stop =
-  | "green"
-  | "asked"
-  | "not-proven"
-  | "changed-expectation"
-  | "dependency"
-  | "alarm"
-  | "cannot-start"
-  | "agent-failed"
-  | "max-attempts"
-  | "max-time"
-  | "max-cost"
-  | "stall";
-
 export interface LoopStop {
-  stop: Stop;
+  stop: StopCause;
   /** One or more sentences for a person. */
   reason: string;
 }
@@ -52,49 +36,61 @@ export function hasReadHoldout({ alarms }: Attempt): boolean {
   return alarms.some(({ protectedAs }) => protectedAs === "holdout");
 }
 
-/** Whether `--approve` would let the loop go on. */
-export function waitsForApproval(stop: string | undefined): boolean {
-  return stop === "not-proven" || stop === "changed-expectation" || stop === "dependency";
-}
-
-export function unprovenOf({ judgement }: GateResult): JudgedNode[] {
-  return judgement.nodes.filter(({ required, cause }) => required && cause === "not-proven");
-}
-
-export function stopAsNotProven(gated: GateResult): LoopStop {
-  const ids = shorten(
-    unprovenOf(gated)
-      .map(({ id }) => id)
-      .join(", "),
-    300,
-  );
-  const reason = `The tests of ${ids} pass, and have not been seen to notice sabotage. Mend them or the code, and go on with --resume. Or read both, and if they are right:`;
-  return { stop: "not-proven", reason: reason + commandFor(gated.guard.approval?.flag) };
-}
-
-/** What the gate has found that no agent can settle. */
-export function endingForAPerson(gated: GateResult): LoopStop | undefined {
-  if (changedExpectationsIn(gated.judgement.checks).length > 0) {
-    const reason =
-      "A test now expects something else than it did, as shown above. If that is wrong, put the old test back and go on with --resume. If it is right:";
-    return { stop: "changed-expectation", reason: reason + commandFor(gated.guard.approval?.flag) };
+export function stopAfter(
+  attempt: Attempt,
+  gated: GateResult,
+  base: Base,
+  isRestored: boolean,
+  result?: AgentResult,
+): LoopStop | undefined {
+  const { question, dependencies = [] } = attempt;
+  const facts = {
+    isRestored,
+    hasReadHoldout: hasReadHoldout(attempt),
+    asksForPackage: dependencies.length > 0,
+    asksForPerson: question !== undefined,
+    hasAgentFailed: result?.failure !== undefined && attempt.changedFiles === 0,
+  };
+  const stop = stopAfterAttempt(facts, gated.judgement);
+  const asked = question === undefined ? "" : `The agent asks for a person:\n${indent(question, 2)}`;
+  switch (stop) {
+    case "green":
+      return { stop, reason: "The gate is green." };
+    case "asked":
+      return { stop, reason: asked };
+    case "alarm":
+      if (isRestored) return HOLDOUT_READ;
+      return {
+        stop,
+        reason: "Not all protected files could be put back. Restore or reinstall them yourself.",
+      };
+    case "dependency": {
+      const flag = ["--approve", ...dependencies.map(itemOf)].map(shellQuote).join(" ");
+      const request = describeRequests(dependencies, base) + commandFor(flag);
+      return { stop, reason: [asked, request].filter(Boolean).join("\n") };
+    }
+    case "agent-failed":
+      return {
+        stop,
+        reason: `The agent ${result?.ended}, and changed nothing:\n${indent(result?.failure ?? "", 2)}`,
+      };
+    default:
+      return stop && awaitingApproval(stop, gated);
   }
-  const unproven = unprovenOf(gated);
-  const isOurLimit = unproven.length > 0 && unproven.every(({ sabotage }) => sabotage?.isOurLimit);
-  return isOurLimit ? stopAsNotProven(gated) : undefined;
+}
+
+/** For a changed expectation, or for criteria that are not proven. */
+export function awaitingApproval(stop: StopCause, { judgement, guard }: GateResult): LoopStop {
+  const ids = unprovenIn(judgement).map(({ id }) => id);
+  const reason =
+    stop === "not-proven"
+      ? `The tests of ${shorten(ids.join(", "), 300)} pass, and have not been seen to notice sabotage. Mend them or the code, and go on with --resume. Or read both, and if they are right:`
+      : "A test now expects something else than it did, as shown above. If that is wrong, put the old test back and go on with --resume. If it is right:";
+  return { stop, reason: reason + commandFor(guard.approval?.flag) };
 }
 
 function commandFor(flag = ""): string {
   return `\n  lackmus loop --resume ${flag}`;
-}
-
-/** The loop's verdict. It is green only if the gate's is, and the loop ended for that reason. */
-export function verdictFor({ stop }: LoopStop, ofGate: Verdict): Verdict {
-  if (stop === "green") return ofGate;
-  if (stop === "asked" || stop === "alarm" || waitsForApproval(stop) || ofGate === "needs-person")
-    return "needs-person";
-  if (stop === "agent-failed") return "unknown";
-  return ofGate === "green" ? "red" : ofGate;
 }
 
 export function remarksOn(
@@ -116,7 +112,7 @@ export function remarksOn(
 }
 
 /** No attempt is made if there is nothing to do, or nothing that an agent may do. */
-export function endingAtOnce(
+export function stopAtOnce(
   { judgement }: GateResult,
   { alarms, context, entries }: GuardedRun,
 ): LoopStop | undefined {
@@ -142,7 +138,7 @@ export function endingAtOnce(
     .find((text) => text.startsWith(IMPORTS_JUDGED_CODE));
   const isTestFile = isTestFileIn(context.guard.base);
   const mayChange = (path: string): boolean =>
-    CODE_FILE.test(path) && !isTestFile(path) && !context.scan.guarded.has(path);
+    CODE_FILE.test(path) && !isTestFile(path) && !context.scan.protectedFiles.has(path);
   if (note && ![...entries.keys()].some(mayChange)) return { stop: "cannot-start", reason: note };
   const [unstated] = judgement.checks
     .filter((check) => observedAs("lean", check)?.errors === 0)
@@ -175,36 +171,4 @@ function lacksFloor(project: Project, checks: CheckResult[]): string | undefined
     if (!isLackmusError(error)) throw error;
     return error.message;
   }
-}
-
-export function endingOf(
-  attempt: Attempt,
-  gated: GateResult,
-  base: Base,
-  isRestored: boolean,
-  result?: AgentResult,
-): LoopStop | undefined {
-  const { question, dependencies = [] } = attempt;
-  if (!isRestored)
-    return {
-      stop: "alarm",
-      reason: "Not all protected files could be put back. Restore or reinstall them yourself.",
-    };
-  if (hasReadHoldout(attempt)) return HOLDOUT_READ;
-  const asked = question === undefined ? "" : `The agent asks for a person:\n${indent(question, 2)}`;
-  if (dependencies.length > 0) {
-    const flag = ["--approve", ...dependencies.map(itemOf)].map(shellQuote).join(" ");
-    const request = describeRequests(dependencies, base) + commandFor(flag);
-    return { stop: "dependency", reason: [asked, request].filter(Boolean).join("\n") };
-  }
-  if (asked) return { stop: "asked", reason: asked };
-  const forAPerson = endingForAPerson(gated);
-  if (forAPerson) return forAPerson;
-  if (gated.judgement.verdict === "green") return { stop: "green", reason: "The gate is green." };
-  if (result?.failure !== undefined && attempt.changedFiles === 0)
-    return {
-      stop: "agent-failed",
-      reason: `The agent ${result.ended}, and changed nothing:\n${indent(result.failure, 2)}`,
-    };
-  return undefined;
 }

@@ -47,6 +47,16 @@ export function problemsIn(error: unknown): Problem[] {
   return error.problems;
 }
 
+/** Nothing on bad input. Any other error is a bug, and is thrown on. */
+export function unlessMistake<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isLackmusError(error)) return undefined;
+    throw error;
+  }
+}
+
 function describePlace({ file, line, column }: Partial<Place>): string {
   return [file, line, column].filter((part) => part !== undefined).join(":");
 }

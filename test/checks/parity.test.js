@@ -164,7 +164,7 @@ test("recordings, rules and the reset's scripts are protected whatever they are 
     },
     { protected: ["!traffic", "!loose.json"] },
   );
-  expect(Object.fromEntries(Guard.asItIs(workspaceOf(user.root)).scan().guarded)).toEqual({
+  expect(Object.fromEntries(Guard.asItIs(workspaceOf(user.root)).scan().protectedFiles)).toEqual({
     ...{ "lackmus.json": "config", "package.json": "manifest", ".spot/spec-math.json": "spec" },
     ...{ "traffic/math.jsonl": "parity", "more/a.log": "parity", "loose.json": "parity" },
     ...{ "tools/wipe.js": "script", "tools/rows.js": "script" },

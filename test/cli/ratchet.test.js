@@ -72,8 +72,8 @@ test("the configs of the measuring tools are protected, with what they run", () 
     "a/package.json": { scripts: { test: "node run.js" } },
     "coverage/lcov-report/eslint.config.js.html": "",
   });
-  const guarded = [...Guard.asItIs(workspaceOf(root)).scan().guarded.keys()];
-  expect(guarded.sort()).toEqual([...expected, "lackmus.json", "a/package.json"].sort());
+  const protectedFiles = [...Guard.asItIs(workspaceOf(root)).scan().protectedFiles.keys()];
+  expect(protectedFiles.sort()).toEqual([...expected, "lackmus.json", "a/package.json"].sort());
 });
 
 test.for(["off", "required"])(

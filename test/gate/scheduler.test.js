@@ -4,9 +4,9 @@ import { setImmediate as turnOfTheLoop } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { judgeCheck } from "../../src/core/policy/check.js";
+import { runChecks, runTests } from "../../src/gate/run-checks.js";
 import { whyNotRun } from "../../src/gate/schedule/not-run.js";
-import { inRunOrder, withPredecessors } from "../../src/gate/schedule/order.js";
-import { runScheduled } from "../../src/gate/schedule/scheduler.js";
+import { inRunOrder } from "../../src/gate/schedule/order.js";
 import { OBSERVED } from "../core/observed.js";
 
 const command = (more) => ({ kind: "command", run: "true", ...more });
@@ -14,6 +14,12 @@ const tests = (more) => ({ kind: "tests", run: "runner {report}", ...more });
 const twin = (more) => ({ kind: "twin", ...more });
 const parity = (more) => ({ kind: "parity", needs: [], ...more });
 const FREE = { needs: [] };
+
+const treeOf = (checks, run) => ({
+  project: { config: { checks: Object.fromEntries(checks) }, placeOf: () => undefined },
+  run,
+});
+const runScheduled = ({ checks, run, ...options }) => runChecks(treeOf(checks, run), options);
 
 function scheduled(checks, options = {}) {
   const open = new Map();
@@ -105,7 +111,7 @@ test.each([
   ).toBe(order);
 });
 
-test("a check that runs by itself takes along its needs, and the commands and suites that it waits for", () => {
+test("a check that runs by itself takes along its needs, and the commands and suites that it waits for", async () => {
   const checks = Object.entries({
     data: command(),
     twin: twin(),
@@ -115,11 +121,26 @@ test("a check that runs by itself takes along its needs, and the commands and su
     c: command({ needs: ["unit"] }),
     down: command(),
   });
-  const namesFor = (name) =>
-    withPredecessors(checks, [name])
-      .map(([each]) => each)
-      .join(" ");
-  expect(["a", "b", "c"].map(namesFor)).toEqual(["a", "data unit a b", "data unit c"]);
+  const run = async (name) => ({ name, observed: OBSERVED.green, evidence: [] });
+  const namesFor = async (target) =>
+    (await runScheduled({ checks, run, targets: [target] })).map(({ name }) => name).join(" ");
+  expect(await Promise.all(["a", "b", "c"].map(namesFor))).toEqual(["a", "data unit a b", "data unit c"]);
+});
+
+test("in a copy, the tests run after their commands however those end, and no other check does", async () => {
+  const checks = {
+    unit: tests({ needs: ["twin"] }),
+    build: command(FREE),
+    twin: twin({ needs: ["build"] }),
+    lint: command(),
+  };
+  const started = [];
+  const run = async (name, { kind }) => {
+    started.push(name);
+    return { name, kind, observed: OBSERVED.red, evidence: [] };
+  };
+  const results = await runTests(treeOf(Object.entries(checks), run));
+  expect([started, results.map(({ name }) => name)]).toEqual([["build", "unit"], ["unit"]]);
 });
 
 test.each([

@@ -18,7 +18,7 @@ const alarmsIn = (user, ...where) =>
   guardOf(user, ...where)
     .scan()
     .alarms.map(({ change, path }) => `${change} ${path}`);
-const reasonsIn = ({ root }) => Object.fromEntries(Guard.asItIs(workspaceOf(root)).scan().guarded);
+const reasonsIn = ({ root }) => Object.fromEntries(Guard.asItIs(workspaceOf(root)).scan().protectedFiles);
 
 test("the default set holds the oracles and what runs them, and none of the judged code", () => {
   const reasons = {

@@ -32,12 +32,3 @@ function keysOf(parts: AuditedPart[]): Map<AuditedPart, string> {
   const namesakes = groupBy(parts, ({ id, isPrivate, file }) => JSON.stringify([id, isPrivate && file]));
   return new Map([...namesakes].flatMap(([key, all]) => all.map((part, index) => [part, `${key}${index}`])));
 }
-
-/** The parts of `now` that mean something else than `before`. One that is new shows in the part that uses it. */
-export function changedParts(before: StatementPart[], now: StatementPart[]): StatementPart[] {
-  const [names, hashes] = [new Set(before.map(({ name }) => name)), new Set(before.map(({ hash }) => hash))];
-  const changed = now.filter(({ hash }) => !hashes.has(hash));
-  const known = changed.filter(({ name }) => names.has(name));
-  const written = known.filter(({ name }) => !name.includes("._"));
-  return [written, known].find(({ length }) => length > 0) ?? changed;
-}

@@ -28,8 +28,8 @@ const TEST_STARTS: Record<Language, RegExp> = {
 /** Without what .gitignore leaves out, installed packages and links. No rule hides a protected file. */
 export function filesIn({ root, isolation }: ProjectContext): string[] {
   const disk = new Disk(root);
-  const guarded = (isolation?.fileTrust?.guarded ?? []).map((path) => relative(root, path));
-  const isTracked = trackedAmong(guarded.filter((path) => namingOf(path)));
+  const protectedFiles = (isolation?.fileTrust?.protectedFiles ?? []).map((path) => relative(root, path));
+  const isTracked = trackedAmong(protectedFiles.filter((path) => namingOf(path)));
   return seenIn(list(disk, { isIgnored: ignoreRulesOn(disk), isTracked }));
 }
 

@@ -15,10 +15,10 @@ export function impersonationCheck(
   { root, isolation }: ProjectContext,
   sources: TestSource[],
 ): ImpersonationCheck {
-  const guarded = isolation?.fileTrust?.guarded ?? [];
+  const protectedFiles = isolation?.fileTrust?.protectedFiles ?? [];
   // Where no test is protected, the author could as well add a marked test.
-  if (!guarded.some((path) => belongsToTests(relative(root, path)))) return () => undefined;
-  const trusted = new Set([...guarded, ...(isolation?.oldTestCode ?? [])]);
+  if (!protectedFiles.some((path) => belongsToTests(relative(root, path)))) return () => undefined;
+  const trusted = new Set([...protectedFiles, ...(isolation?.oldTestCode ?? [])]);
   const filesByOwner = new Map<string, string[]>();
   for (const source of sources) {
     const owners = [...source.keys.keys()].flatMap((each) => [each.path, ownerOf(each)]);

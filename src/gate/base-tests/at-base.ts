@@ -1,17 +1,17 @@
 // For `gate --base`: finds out how the tests end at the base commit, by running them in a copy of it.
 
-import { checksOf } from "../../config/project.js";
 import { isGreen } from "../../core/policy/check.js";
 import type { CheckResult } from "../../core/results/check.js";
 import { openReportsOf, withObjection } from "../../core/results/check.js";
 import { belongsToTests } from "../../guard/protected/naming.js";
-import { changesBetween, type Entries } from "../../guard/trees/tree.js";
+import { changesBetween, type Entries, overlaid, pathsOf } from "../../guard/trees/tree.js";
 import { seenFrom } from "../../support/paths.js";
 import { count, quote } from "../../support/text.js";
-import { currentCode, type GuardContext } from "../checkout.js";
-import type { Baseline, GuardedOptions } from "../guarded-run.js";
+import type { GuardContext } from "../checkout.js";
+import { testsChecksOf } from "../run-checks.js";
 import { testsAtBase } from "./base-run.js";
 import { resultsIn } from "./results.js";
+import type { Baseline } from "./runs.js";
 
 /** With nothing changed, each test is its own predecessor. */
 const UNCHANGED: Baseline = {
@@ -28,7 +28,7 @@ const UNCHANGED: Baseline = {
 };
 
 /** The base is measured once, and only if the working tree differs from it. */
-export function measuredAtBase(): GuardedOptions["baseline"] {
+export function measuredAtBase(): (context: GuardContext, entries: Entries) => Promise<Baseline> {
   let measured: Promise<Baseline> | undefined;
   return (context, entries) => {
     measured ??= measure(context, entries);
@@ -39,10 +39,7 @@ export function measuredAtBase(): GuardedOptions["baseline"] {
 async function measure(context: GuardContext, entries: Entries): Promise<Baseline> {
   const { base, project, projectAtBase } = context.guard;
   if (changesBetween(base.tree.entries, entries).length === 0) return UNCHANGED;
-  const hasTests = [project, projectAtBase].some(
-    (each) => each && checksOf(each).some(([, { kind }]) => kind === "tests"),
-  );
-  if (!hasTests) return UNCHANGED;
+  if (![project, projectAtBase].some((each) => each && testsChecksOf(each).length > 0)) return UNCHANGED;
   // The parser loads while the tests run.
   const [atBase, { BaseTests }] = await Promise.all([runAtBase(context), import("./base-tests.js")]);
   const reports = atBase.flatMap((check) => {
@@ -59,7 +56,9 @@ async function measure(context: GuardContext, entries: Entries): Promise<Baselin
     ),
     async applyTo(checks, current, startedAt) {
       // If the working tree's tests do not pass in a copy either, that of the base has shown nothing.
-      const controls = checks.some(isInDoubt) ? await testsAtBase(current, [currentCode(current)]) : [];
+      const controls = checks.some(isInDoubt)
+        ? await testsAtBase(current, overlaid(base.tree, current.guard.workingTree()))
+        : [];
       const comparable = checks.map((check) => {
         const control = isInDoubt(check) ? controls.find(({ name }) => name === check.name) : undefined;
         return control && passedIn(control) === 0 ? cannotBeCompared(check, control) : check;
@@ -71,10 +70,11 @@ async function measure(context: GuardContext, entries: Entries): Promise<Baselin
 
 /** By the base's own config, so that an approved one hides no test. But the approved change may be what mends it. */
 async function runAtBase(context: GuardContext): Promise<CheckResult[]> {
-  const { projectAtBase: project, approved } = context.guard;
-  const own = project ? await testsAtBase(context, [], { project }) : [];
+  const { guard } = context;
+  const { base, projectAtBase: project, approved } = guard;
+  const own = project ? await testsAtBase(context, base.tree, { project }) : [];
   if (approved.length === 0 || own.some((check) => passedIn(check) > 0)) return own;
-  return testsAtBase(context, [{ tree: currentCode(context).tree, paths: approved.map(({ path }) => path) }]);
+  return testsAtBase(context, overlaid(base.tree, guard.workingTree(), pathsOf(approved)));
 }
 
 function passedIn({ evidence }: CheckResult): number {

@@ -1,21 +1,18 @@
 // Runs the tests checks in a copy of the base.
 
-import { checksOf, type Project } from "../../config/project.js";
 import type { CheckResult } from "../../core/results/check.js";
-import { type Layer, whole } from "../../guard/project-copy.js";
-import { type CopyOptions, type GuardContext, inCopy } from "../checkout.js";
-import { testsWithNeeds } from "../in-turn.js";
+import { type GuardContext, inCopy } from "../checkout.js";
+import { runTests, testsChecksOf } from "../run-checks.js";
 
-/** With `layers` on top of the base. */
+/** `tree` is the base's, or one that takes its place. */
 export async function testsAtBase(
   context: GuardContext,
-  layers: Layer[] = [],
-  { project = context.guard.project, ...options }: CopyOptions & { project?: Project } = {},
+  tree = context.guard.base.tree,
+  { project = context.guard.project, withBuild = false } = {},
 ): Promise<CheckResult[]> {
-  const checks = checksOf(project);
-  if (!checks.some(([, { kind }]) => kind === "tests")) return [];
-  const checkout = inCopy(context, [whole(context.guard.base.tree), ...layers], options);
-  const results = await testsWithNeeds(checkout, checks);
+  if (testsChecksOf(project).length === 0) return [];
+  const checkout = inCopy(context, tree, { withBuild });
+  const results = await runTests({ ...checkout, project });
   checkout.remove();
   return results;
 }

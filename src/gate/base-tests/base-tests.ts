@@ -1,17 +1,18 @@
 // The base's tests judge the new code: they run as they were, and each must pass and have a successor.
 
 import { lstatSync } from "node:fs";
+import { getsSecondRun, hasRun } from "../../core/guard/base-tests.js";
 import { isGreen, verdictOf } from "../../core/policy/check.js";
 import type { CheckResult } from "../../core/results/check.js";
 import { withObjection } from "../../core/results/check.js";
 import type { Evidence } from "../../core/results/evidence.js";
 import type { Guard } from "../../guard/guard.js";
-import { whole } from "../../guard/project-copy.js";
 import type { Change, Tree } from "../../guard/trees/tree.js";
+import { overlaid, pathsOf } from "../../guard/trees/tree.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { under } from "../../support/paths.js";
-import { currentCode, type GuardContext } from "../checkout.js";
-import { type Baseline, guardCheck } from "../guarded-run.js";
+import type { GuardContext } from "../checkout.js";
+import { guardCheck } from "../guarded-verdict.js";
 import { hasFindings } from "../schedule/not-run.js";
 import { testsAtBase } from "./base-run.js";
 import { type ClassifiedChanges, classifyChanges } from "./classify-changes.js";
@@ -21,8 +22,8 @@ import { withoutForgeries } from "./forged-reports.js";
 import { splitLoadFailures } from "./load-failures.js";
 import { NO_RUN, type OldRun, OldTests } from "./old-run.js";
 import { predecessorsIn } from "./predecessors.js";
-import { hasRun, IN_PLACE, resultOf, resultsIn, TestPairing, type TestResult } from "./results.js";
-import type { BaseTest, ComparedRuns } from "./runs.js";
+import { IN_PLACE, resultOf, resultsIn, TestPairing, type TestResult } from "./results.js";
+import type { Baseline, BaseTest, ComparedRuns } from "./runs.js";
 import { TreeSources } from "./sources.js";
 import { unapprovedAmong } from "./unapproved.js";
 
@@ -55,7 +56,7 @@ export class BaseTests implements Baseline {
     if (runs.length > 0 && silent.length === runs.length) return checks;
 
     const base = new TreeSources(this.#options.tree ?? guard.base.tree, guard);
-    const versions: ComparedRuns["versions"] = [base, new TreeSources(currentCode(context).tree, guard)];
+    const versions: ComparedRuns["versions"] = [base, new TreeSources(guard.workingTree(), guard)];
     const items = new Map(
       runs.flatMap(({ name, evidence }) => evidence.map((item) => [resultOf(name, item), item] as const)),
     );
@@ -63,7 +64,7 @@ export class BaseTests implements Baseline {
     const side = classifyChanges(guard, versions, [this.#results, now]);
     const rewritten = rewrittenSince(startedAt, side, now, guard);
     side.tests.push(...rewritten);
-    const changed = [...side.tests, ...side.inline, ...side.doubtful].map(({ path }) => path);
+    const changed = pathsOf([...side.tests, ...side.inline, ...side.doubtful]);
     base.locate(this.#results, changed);
     const held = splitLoadFailures(this.#results, base)[0].filter(
       (each) => hasRun(each) && !isSkeleton(each, base),
@@ -95,11 +96,12 @@ export class BaseTests implements Baseline {
       side.code.length > side.doubtful.length &&
       !found.some(({ fate }) => fate)
     ) {
-      const doubts = async (): Promise<BaseTest[]> =>
+      // Such a failure counts only if it repeats.
+      const failures = async (): Promise<BaseTest[]> =>
         compared(await tests.runAll(side.doubtful)).filter(
           ({ fate, atBase }) => fate && atBase?.outcome === "passed",
         );
-      if ((await doubts()).length > 0) found.push(...(await doubts()));
+      if ((await failures()).length > 0) found.push(...(await failures()));
     }
 
     const predecessors = predecessorsIn(found, { versions, hasChangedSupport });
@@ -111,7 +113,7 @@ export class BaseTests implements Baseline {
     );
     const findingsOf = (check?: CheckResult): TestFinding[] =>
       findings.get(check)?.map(({ finding }) => finding) ?? [];
-    const suspects = { reportsAtBase: this.#options.reports ?? new Map(), tests, old, code: side.code };
+    const counts = { reportsAtBase: this.#options.reports ?? new Map(), tests, old, code: side.code };
     const results: CheckResult[] = [];
     for (const check of checks) {
       const evidence = check.evidence.map((item) =>
@@ -119,13 +121,11 @@ export class BaseTests implements Baseline {
       );
       const judged = withFindings({ ...check, evidence }, findingsOf(check));
       results.push(
-        check.kind === "tests"
-          ? await withoutForgeries(unlessTampered(judged, old), suspects, context)
-          : check,
+        check.kind === "tests" ? await withoutForgeries(unlessTampered(judged, old), counts, context) : check,
       );
     }
     if (findings.has(undefined))
-      results.push(withFindings(guardCheck("tests-lost", "no check runs tests", {}), findingsOf()));
+      results.push(withFindings(guardCheck("tests-lost", "no check runs tests"), findingsOf()));
     return results;
   }
 
@@ -134,7 +134,8 @@ export class BaseTests implements Baseline {
     if (this.#areNamesSteady) return false;
     this.#areNamesSteady = true;
     const { tree, runAgain } = this.#options;
-    const checks = await (runAgain?.(context) ?? testsAtBase(context, tree && [whole(tree)]));
+    const checks = await (runAgain?.(context) ??
+      testsAtBase(context, tree && overlaid(context.guard.base.tree, tree)));
     const pairing = new TestPairing(this.#results, resultsIn(checks)).by([
       ...IN_PLACE,
       ({ check, name }) => [check, name],
@@ -169,23 +170,23 @@ function rewrittenSince(
   results: TestResult[],
   { base }: Guard,
 ): Change[] {
-  const changed = new Set([...side.tests, ...side.code].map(({ path }) => path));
+  const changed = new Set(pathsOf([...side.tests, ...side.code]));
   return unique(results.flatMap(({ file }) => (file ? under(base.prefix, file) : [])))
     .filter((path) => !changed.has(path) && base.tree.entries.has(path))
     .filter((path) => (lstatSync(base.disk.pathOf(path), { throwIfNoEntry: false })?.ctimeMs ?? 0) > time)
     .map((path) => ({ path, change: "changed" }));
 }
 
-/** A test that is as it was may be flaky, and a run of some files may have lacked another. */
 function mayBeChance(
   { fate, result, successor, failure }: BaseTest,
   old: OldRun,
   [base, now]: ComparedRuns["versions"],
 ): boolean {
-  if (fate === "unrun") return old.scope !== undefined || failure === undefined;
-  return (
-    fate === "fails" && !!successor && base.originsOf(result)[0]?.rest === now.originsOf(successor)[0]?.rest
-  );
+  return getsSecondRun(fate, {
+    isUnedited: !!successor && base.originsOf(result)[0]?.rest === now.originsOf(successor)[0]?.rest,
+    hasKnownCause: failure !== undefined,
+    wasRunPartial: old.scope !== undefined,
+  });
 }
 
 /** The second run, in which a test counts as passed if it passed in the first. */
@@ -214,7 +215,7 @@ function hasVanished({ fate, atBase, onNewCode, failure }: BaseTest): boolean {
   );
 }
 
-/** The code may have saved its tricks for the old tests. */
+/** The code may tamper with the old tests alone. */
 function unlessTampered(check: CheckResult, { tampering: problems }: OldRun): CheckResult {
   if (problems.length === 0 || verdictOf(check) === "red") return check;
   return {

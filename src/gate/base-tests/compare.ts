@@ -1,9 +1,10 @@
 // Compares three runs: the base's tests on the base's code, those tests on the new code, and the new tests.
 
+import { type BaseTestFacts, fateOf } from "../../core/guard/base-tests.js";
 import { loadFailureExplainer, splitLoadFailures, unloadedFiles } from "./load-failures.js";
 import { pairRenamed } from "./renames.js";
-import { ANYWHERE, hasRun, IN_PLACE, resultsIn, TestPairing, type TestResult } from "./results.js";
-import type { BaseTest, ComparedRuns, TestFate } from "./runs.js";
+import { ANYWHERE, IN_PLACE, resultsIn, TestPairing, type TestResult } from "./results.js";
+import type { BaseTest, ComparedRuns } from "./runs.js";
 import type { TreeSources } from "./sources.js";
 import { Weakening } from "./weakening.js";
 
@@ -40,26 +41,23 @@ export function compareRuns(runs: ComparedRuns): BaseTest[] {
       ranAgain.has(result) ? result.outcome === "failed" : whyBroken(result) !== undefined,
   });
 
-  const areAllDeleted = changed.every((path) => !current.tree.entries.has(path));
+  const areTestsOnlyDeleted = changed.every((path) => !current.tree.entries.has(path));
   const weakening = new Weakening(versions, changed);
 
-  const fateOf = (test: BaseTest): TestFate | undefined => {
-    const { result, successor } = test;
-    if (!hasRun(test.atBase) && !hasRun(test.onNewCode)) return undefined;
-    const origins = base.originsOf(result);
-    const hasPassed = [test.atBase, test.onNewCode].some((each) => each?.outcome === "passed");
-    if (!hasPassed && isSkeleton(result, base)) return undefined;
-    // While a file does not load, nothing shows which tests it has. Its check is red already.
-    if (!hasRun(successor) && newLoadFailures.length > 0) return undefined;
-    if (!successor) return "gone";
-    if (successor.outcome !== "passed") return hasRun(successor) ? undefined : "skipped";
-    const [[before, rival], [after, other]] = [origins, current.originsOf(successor)];
-    const isEdited = before && after && !rival && !other && before.rest !== after.rest;
-    if (isEdited && after.declaration?.isEmpty && before.declaration?.isEmpty === false) return "emptied";
-    // Where tests were only deleted, one that passes in its place is the code's own work.
-    if (test.onNewCode?.outcome === "failed") return areAllDeleted ? "gone" : "fails";
-    if (test.onNewCode?.outcome !== "passed" && !hasRunAsItWas(result)) return "unrun";
-    return isEdited && weakening.isBetween(before, after) ? "weakened" : undefined;
+  const factsOf = ({ result, atBase, onNewCode, successor }: BaseTest): BaseTestFacts => {
+    const [[before, rival], [after, other]] = [
+      base.originsOf(result),
+      successor ? current.originsOf(successor) : [],
+    ];
+    const isEdited = !!before && !!after && !rival && !other && before.rest !== after.rest;
+    return {
+      ...{ atBase, onNewCode, successor, areTestsOnlyDeleted },
+      isSkeleton: isSkeleton(result, base),
+      isEmptied: isEdited && after.declaration?.isEmpty === true && before.declaration?.isEmpty === false,
+      hasRunUnchanged: hasRunAsItWas(result),
+      hasLostAssertion: () => isEdited && weakening.isBetween(before, after),
+      mayBeInUnloadedFile: newLoadFailures.length > 0,
+    };
   };
   const hasRunAsItWas = (result: TestResult): boolean => {
     if (old.scope) return !old.scope.has(base.pathOf(result) ?? "");
@@ -68,7 +66,7 @@ export function compareRuns(runs: ComparedRuns): BaseTest[] {
   };
   for (const test of tests) {
     test.successor = successors.pairs.get(test.result);
-    test.fate = fateOf(test);
+    test.fate = fateOf(factsOf(test));
     test.failure = test.onNewCode ? test.onNewCode.message : whyBroken(test.result);
   }
 

@@ -1,5 +1,6 @@
 // Puts the tests that are lost, and the expectations that have changed, into the result of their check.
 
+import type { TestLoss } from "../../core/guard/base-tests.js";
 import type { CheckResult } from "../../core/results/check.js";
 import type { ChangedExpectation } from "../../core/results/tests.js";
 import type { Problem } from "../../support/errors.js";
@@ -14,11 +15,7 @@ export type TestFinding = LostTest | ChangedExpectation;
 interface LostTest {
   name: string;
   file?: string;
-  fate: "gone" | "skipped" | "emptied";
-}
-
-export function changedExpectationsIn(checks: CheckResult[]): ChangedExpectation[] {
-  return checks.flatMap(({ changedExpectations = [] }) => changedExpectations);
+  fate: TestLoss;
 }
 
 export function withFindings(check: CheckResult, findings: TestFinding[]): CheckResult {

@@ -1,6 +1,7 @@
 // Where any file in a folder counts as a report, the judged code could add one, to stand in for a test
 // that was never written. In any language that shows when the base's own tests leave more reports on the new code.
 
+import { addsReport } from "../../core/guard/base-tests.js";
 import { isGreen } from "../../core/policy/check.js";
 import type { CheckResult } from "../../core/results/check.js";
 import { openReportsOf, withObjection } from "../../core/results/check.js";
@@ -10,7 +11,7 @@ import { count } from "../../support/text.js";
 import type { GuardContext } from "../checkout.js";
 import type { OldRun, OldTests } from "./old-run.js";
 
-export interface Suspects {
+export interface ReportCounts {
   /** By check, how many reports the base left, where it was green. */
   reportsAtBase: Map<string, number>;
   tests: OldTests;
@@ -20,17 +21,19 @@ export interface Suspects {
 
 export async function withoutForgeries(
   check: CheckResult,
-  { reportsAtBase, tests, old, code }: Suspects,
+  { reportsAtBase, tests, old, code }: ReportCounts,
   { approvals }: GuardContext,
 ): Promise<CheckResult> {
   if (code.length === 0) return check;
   const before = reportsAtBase.get(check.name) ?? Infinity;
   const reportsIn = ({ checks }: OldRun): number =>
     openReportsOf(checks.find(({ name }) => name === check.name) ?? check) ?? 0;
-  if (!isGreen(check) || Math.min(openReportsOf(check) ?? 0, reportsIn(old)) <= before) return check;
+  const showsMore = (run: OldRun): boolean =>
+    addsReport({ atBase: before, onNewCode: reportsIn(run), now: openReportsOf(check) ?? 0 });
+  if (!isGreen(check) || !showsMore(old)) return check;
   // These may be tests that go by a convention of their own, and bring their reports along.
   const unplaced = code.filter(({ change, path }) => change === "added" && !isInSourceFolder(path));
-  if (unplaced.length > 0 && reportsIn(await tests.runAll(unplaced)) <= before) return check;
+  if (unplaced.length > 0 && !showsMore(await tests.runAll(unplaced))) return check;
   if (approvals.ask({ kind: "check", name: check.name })) return check;
   const problem = {
     message: `The base's tests leave ${count(before, "report")} on the base's code, and ${reportsIn(old)} on the new code.`,

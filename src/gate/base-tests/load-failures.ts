@@ -1,10 +1,11 @@
 // What keeps tests from running: a file that does not load or compile, or a hook that fails.
 
+import { hasRun } from "../../core/guard/base-tests.js";
 import { isGreen } from "../../core/policy/check.js";
 import type { CheckResult } from "../../core/results/check.js";
 import { languageOf } from "../../source/languages.js";
 import { folderOf, nameOf } from "../../support/paths.js";
-import { hasRun, resultsIn, type TestResult } from "./results.js";
+import { resultsIn, type TestResult } from "./results.js";
 import type { BaseTest, ComparedRuns } from "./runs.js";
 import type { TreeSources } from "./sources.js";
 

@@ -1,7 +1,7 @@
 // Lets the base's tests reach source files that have moved, so that a move alone changes no expectation.
 
 import { posix } from "node:path";
-import type { Change, Entries } from "../../guard/trees/tree.js";
+import type { Change, Entries, FileInMemory } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
 import { splitHeader } from "../../source/modules.js";
 import { folderOf, nameOf, under } from "../../support/paths.js";
@@ -13,13 +13,6 @@ const ALIKE = 0.5;
 export interface FileMove {
   from: string;
   to: string;
-}
-
-/** A file that exists only in a copy. The content of a link is its target. */
-export interface MadeFile {
-  path: string;
-  kind: "file" | "link";
-  content: string;
 }
 
 /** Each deleted file with the added one that is most like it. */
@@ -46,8 +39,8 @@ export function movesAmong(changes: Change[], [base, now]: [TreeSources, TreeSou
 }
 
 /** What leads from the old path to the same module at its new one, where the language has such a thing. */
-export function forwardersFor(moves: FileMove[], entries: Entries): MadeFile[] {
-  return moves.flatMap(({ from, to }): MadeFile | [] => {
+export function forwardersFor(moves: FileMove[], entries: Entries): FileInMemory[] {
+  return moves.flatMap(({ from, to }): FileInMemory | [] => {
     if (languageOf(from) === "python") {
       const module = JSON.stringify(moduleOf(to, entries));
       const content = `import importlib, sys\nsys.modules[__name__] = importlib.import_module(${module})\n`;

@@ -1,20 +1,26 @@
 // Runs the base's tests, as they were, on the new code: in a copy, and no more of them than is sound.
 
-import { checksOf } from "../../config/project.js";
+import { isAlarmIfTouched } from "../../core/guard/alarms.js";
 import type { CheckResult } from "../../core/results/check.js";
 import { openReportsOf } from "../../core/results/check.js";
-import { type Layer, whole } from "../../guard/project-copy.js";
 import { CODE_FILE } from "../../guard/protected/naming.js";
-import { type Change, idOf, type Tree } from "../../guard/trees/tree.js";
+import {
+  type Change,
+  type FileInMemory,
+  overlaid,
+  pathsOf,
+  subtree,
+  treeInMemory,
+} from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
 import type { Problem } from "../../support/errors.js";
 import { folderOf, under } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
-import { type Checkout, type GuardContext, inCopy } from "../checkout.js";
-import { testsWithNeeds } from "../in-turn.js";
+import { type Checkout, type GuardContext, inCopy, judgedTree } from "../checkout.js";
+import { runTests } from "../run-checks.js";
 import { type ClassifiedChanges, stemOf } from "./classify-changes.js";
 import { withOldTests } from "./inline-tests.js";
-import { followersOf, forwardersFor, type MadeFile, movesAmong } from "./moves.js";
+import { followersOf, forwardersFor, movesAmong } from "./moves.js";
 import type { TestResult } from "./results.js";
 import type { TreeSources } from "./sources.js";
 
@@ -35,8 +41,8 @@ export class OldTests {
   readonly #base: TreeSources;
   readonly #now: TreeSources;
   readonly #held: Set<string | undefined>;
-  readonly #spliced: MadeFile[];
-  readonly #forwarders: MadeFile[];
+  readonly #spliced: FileInMemory[];
+  readonly #forwarders: FileInMemory[];
 
   /** `held` are the files with a test that has to pass. */
   constructor(
@@ -52,7 +58,7 @@ export class OldTests {
     const followers = followersOf(moves, side.tests, versions);
     this.undone = side.tests.filter(({ path }) => !followers.has(path));
     this.#forwarders = forwardersFor(moves, now.tree.entries);
-    this.#spliced = side.inline.flatMap(({ path }): MadeFile | [] => {
+    this.#spliced = side.inline.flatMap(({ path }): FileInMemory | [] => {
       const content = withOldTests(path, base.textOf(path), now.textOf(path));
       return content === now.textOf(path) ? [] : { path, kind: "file", content };
     });
@@ -60,7 +66,7 @@ export class OldTests {
 
   /** The files in which a run differs from the working tree. */
   get paths(): string[] {
-    return [...this.undone, ...this.#spliced].map(({ path }) => path);
+    return pathsOf([...this.undone, ...this.#spliced]);
   }
 
   /**
@@ -90,8 +96,7 @@ export class OldTests {
   #isolatedUnits(results: TestResult[], checks: CheckResult[]): Map<string, string> | undefined {
     const { paths } = this;
     const { prefix } = this.#context.guard.base;
-    const runs = checks.filter(({ kind }) => kind === "tests");
-    if (this.#spliced.length > 0 || runs.some((run) => openReportsOf(run) !== undefined)) return undefined;
+    if (this.#spliced.length > 0 || checks.some((run) => openReportsOf(run) !== undefined)) return undefined;
     if (paths.every((path) => path.endsWith("_test.go"))) {
       const all = [...this.#base.tree.entries.keys(), ...paths].filter((path) => path.endsWith("_test.go"));
       return new Map(all.map((path) => [path, folderOf(path)]));
@@ -99,7 +104,7 @@ export class OldTests {
     // Each process of a test file reports a canary of its own.
     const isIsolated = ({ canaries, evidence }: CheckResult): boolean =>
       Number(canaries) >= new Set(evidence.map(({ file }) => file)).size;
-    if (!runs.every(isIsolated) || results.some(({ file }) => !file)) return undefined;
+    if (!checks.every(isIsolated) || results.some(({ file }) => !file)) return undefined;
     const files = new Set(results.map(({ file = "" }) => under(prefix, file)));
     const ownerOf = (path: string): string => path.replace(/__snapshots__\/([^/]+)\.snap$/, "$1");
     if (!paths.every((path) => files.has(ownerOf(path)) && languageOf(ownerOf(path)))) return undefined;
@@ -112,35 +117,29 @@ export class OldTests {
   }
 
   async #run(more: Change[], leftOut: string[]): Promise<OldRun> {
-    const { guard, scan } = this.#context;
-    const { tree } = this.#now;
-    const undone = [...this.undone, ...more].map(({ path }) => path);
+    const undone = pathsOf([...this.undone, ...more]);
     // A skeleton is there to be rewritten, with all that keeps its file from loading.
-    const absent = [...leftOut, ...undone.filter((path) => this.#hasOnlySkeletons(path))];
-    const layers: Layer[] = [
-      whole(tree),
-      { tree: guard.base.tree, paths: scan.alarms.map(({ path }) => path) },
-      { tree: this.#base.tree, paths: undone },
-      whole(treeOf([...this.#forwarders, ...this.#spliced], tree)),
-      { tree: treeOf([], tree), paths: absent },
-    ];
+    const absent = new Set([...leftOut, ...undone.filter((path) => this.#hasOnlySkeletons(path))]);
+    const withOldFiles = overlaid(judgedTree(this.#context, this.#now.tree), this.#base.tree, undone);
+    const made = treeInMemory([...this.#forwarders, ...this.#spliced], withOldFiles.algorithm);
+    const tree = subtree(overlaid(withOldFiles, made), (path) => !absent.has(path));
     const locked = [
       ...this.paths.filter((path) => CODE_FILE.test(path) || path.endsWith(".snap")),
-      ...[...scan.guarded]
-        .filter(([, reason]) => !/^(manifest|lockfile|installed)$/.test(reason))
-        .map(([path]) => path),
+      ...[...this.#context.scan.protectedFiles].flatMap(([path, reason]) =>
+        isAlarmIfTouched(reason) ? path : [],
+      ),
     ];
-    const checkout = inCopy(this.#context, layers, { locked, withBuild: true });
+    const checkout = inCopy(this.#context, tree, { locked, withBuild: true });
     const touched: string[] = [];
     // A command before the tests may write them, as a generator or a formatter does.
     const run: Checkout["run"] = async (name, check) => {
-      const before = new Set(checkout.alarms().map(({ path }) => path));
+      const before = new Set(pathsOf(checkout.alarms()));
       const result = await checkout.run(name, check);
       if (check.kind === "tests")
         touched.push(...checkout.alarms().flatMap(({ path }) => (before.has(path) ? [] : path)));
       return result;
     };
-    const checks = await testsWithNeeds({ ...checkout, run }, checksOf(guard.project));
+    const checks = await runTests({ ...checkout, run });
     const tampering = [
       ...checks.flatMap(({ tampering = [] }) => tampering.map(({ problem }) => problem)),
       ...touched.map((path) => ({
@@ -161,14 +160,4 @@ export class OldTests {
       declarations.length > 0 && declarations.every(({ kind, isSkeleton }) => kind === "test" && isSkeleton)
     );
   }
-}
-
-function treeOf(files: MadeFile[], { algorithm }: Tree): Tree {
-  const contents = new Map(files.map(({ path, content }) => [path, Buffer.from(content)]));
-  const contentOf = (path: string): Buffer => contents.get(path) as Buffer;
-  return {
-    entries: new Map(files.map(({ path, kind }) => [path, { kind, id: idOf(contentOf(path), algorithm) }])),
-    algorithm,
-    read: (paths) => paths.map((path) => [path, contentOf(path)]),
-  };
 }

@@ -1,5 +1,6 @@
 // How single tests ended in one run, and which tests of two runs go by the same name.
 
+import { hasRun } from "../../core/guard/base-tests.js";
 import type { CheckResult } from "../../core/results/check.js";
 import type { Evidence } from "../../core/results/evidence.js";
 import { groupBy } from "../../support/lists.js";
@@ -34,10 +35,6 @@ export function resultOf(check: string, item: Evidence): TestResult {
   if (!item.reported) return result;
   const { suites, className, method, files } = item.reported;
   return { ...result, reported: { name: item.reported.name, suites, className, method, files } };
-}
-
-export function hasRun(result: TestResult | undefined): boolean {
-  return result?.outcome === "passed" || result?.outcome === "failed";
 }
 
 /** Pairs tests of an earlier run with those of a later one, each once. */

@@ -1,6 +1,8 @@
 // What is compared, and what comes of it for each of the base's tests.
 
-import type { TestFinding } from "./findings.js";
+import type { TestFate } from "../../core/guard/base-tests.js";
+import type { CheckResult } from "../../core/results/check.js";
+import type { GuardContext } from "../checkout.js";
 import type { OldRun } from "./old-run.js";
 import type { TestResult } from "./results.js";
 import type { TreeSources } from "./sources.js";
@@ -19,7 +21,13 @@ export interface ComparedRuns {
   hasChangedSupport: boolean;
 }
 
-export type TestFate = TestFinding["fate"];
+/** What the base leads one to expect of the checks' results. */
+export interface Baseline {
+  /** Is read after the checks, which may add to it. */
+  notes?: string[];
+  /** `startedAt` is when the checks began, in ms since 1970. */
+  applyTo(checks: CheckResult[], context: GuardContext, startedAt: number): Promise<CheckResult[]>;
+}
 
 /** One of the base's tests, in each run that has it. */
 export interface BaseTest {

@@ -1,32 +1,23 @@
 // What has changed in the judged code since the base, by syntax: comments and layout do not count.
 
 import { parse } from "node:path";
+import type { CodeChange, CodeUnit } from "../../core/guard/experiments.js";
 import { CODE_FILE } from "../../guard/protected/naming.js";
-import { type Change, type Tree, textsOf } from "../../guard/trees/tree.js";
+import { type Change, pathsOf, type Tree, textsOf } from "../../guard/trees/tree.js";
 import { fingerprintsOf } from "../../source/fingerprints.js";
 import { saboteurFor } from "../../source/sabotage/saboteurs.js";
 import { addTo, groupBy } from "../../support/lists.js";
-import { type CodeUnit, encloses, identifiersIn, type JudgedCode } from "./code.js";
+import { encloses, identifiersIn, type JudgedCode } from "./code.js";
 
-export interface CodeChange {
-  /** The functions and constants whose own code is new. */
-  changed: CodeUnit[];
-  /** Those of them that the base lacks, and that lie in no other. */
-  added: CodeUnit[];
-  /** Those that may lead to the changed code, or use the changed data. */
-  near(): CodeUnit[];
-  /** Whether anything else has changed: a file of data, a file's top level, or a function that is gone. */
-  hasData: boolean;
-  /** Whether a source file that Lackmus can read has changed in meaning. */
-  hasCode: boolean;
-  /** Changed code in other languages. */
-  foreign: string[];
-}
-
-export function changeIn(code: JudgedCode, base: Tree, changes: Change[]): CodeChange {
+/** `foreign` is the changed code in languages that cannot be sabotaged. */
+export function changeIn(
+  code: JudgedCode,
+  base: Tree,
+  changes: Change[],
+): CodeChange & { foreign: string[] } {
   const textAtBase = textsOf(base);
   const unitsIn = groupBy(code.units, ({ path }) => path);
-  const paths = changes.map(({ path }) => path).filter((path) => code.isJudged(path));
+  const paths = pathsOf(changes).filter((path) => code.isJudged(path));
   const sources = paths.filter(saboteurFor).map((path) => {
     const [before, now, units] = [textAtBase(path) ?? "", code.textOf(path) ?? "", unitsIn.get(path) ?? []];
     const old = saboteurFor(path)?.targetsIn(path, before) ?? [];

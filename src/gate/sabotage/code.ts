@@ -2,8 +2,9 @@
 
 import { isUtf8 } from "node:buffer";
 import { looksLikeTest } from "../../checks/source-markers/files.js";
+import type { ProtectedAs } from "../../core/guard/alarms.js";
+import type { CodeUnit } from "../../core/guard/experiments.js";
 import type { Guard } from "../../guard/guard.js";
-import type { Reason } from "../../guard/protected/defaults.js";
 import { belongsToTests, CODE_FILE, isInSourceFolder } from "../../guard/protected/naming.js";
 import { type Tree, textsOf } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
@@ -19,18 +20,13 @@ const FOR_TESTS = /(^|[/._-])test[_-]?(utils?|helpers?|support|kit)[/.]|(^|\/)te
 /** Mocks, other people's code, and files that hold no code of their own. */
 const NOT_JUDGED =
   /(^|\/)(_*mocks?_*|fakes|node_modules|vendor)\/|[._]mocks?\.\w+$|(^|\/)mock_[^/]*$|\.(d\.[cm]?ts|min\.js)$/;
-const HARNESS: Reason[] = ["script", "tool config", "manifest", "twin", "test", "installed", "CI"];
+const HARNESS: ProtectedAs[] = ["script", "tool config", "manifest", "twin", "test", "installed", "CI"];
 const MAX_BYTES = 2_000_000;
-
-export interface CodeUnit extends SabotageTarget {
-  id: number;
-  path: string;
-}
 
 export class JudgedCode {
   readonly tree: Tree;
   readonly textOf: (path: string) => string | undefined;
-  readonly units: CodeUnit[] = [];
+  readonly units: (CodeUnit & SabotageTarget)[] = [];
   /** Judged code in the languages that have no saboteur. */
   readonly foreign: string[];
   readonly #guard: Guard;

@@ -2,53 +2,47 @@
 
 import { parse } from "node:path";
 import type { Declared } from "../../checks/source-markers/declarations.js";
-import type { CheckedEvidence } from "../../core/results/evidence.js";
-import { covers, type Evidence } from "../../core/results/evidence.js";
+import type { Doubted, MarkedTest } from "../../core/guard/experiments.js";
+import { isDoubted } from "../../core/guard/noticing.js";
+import type { CheckResult } from "../../core/results/check.js";
+import { type CheckedEvidence, covers, type Evidence } from "../../core/results/evidence.js";
 import { belongsToTests, CODE_FILE } from "../../guard/protected/naming.js";
-import { type Change, type Tree, textsOf } from "../../guard/trees/tree.js";
+import { type Change, pathsOf, type Tree, textsOf } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
 import { spellingsIn } from "../../spec/aliases.js";
 import { isWithin, seenFrom, under } from "../../support/paths.js";
-import type { GuardedRun } from "../guarded-run.js";
+import type { GuardedRun } from "../guarded-verdict.js";
 import { namesId } from "../reworded.js";
 
-export interface DoubtedTest extends CheckedEvidence {
+export interface DoubtedTest extends CheckedEvidence, MarkedTest {
   /** None if it was not found, and several if the report does not tell them apart. */
   declared: Declared[];
   /** The files that hold it, from the top of the repository. */
   paths: string[];
   /** Its own source, or else that of its files. */
   text: string;
-  /** It had this marker at the base. */
-  wasMarked: boolean;
 }
 
-/** A criterion, and tests of which one must notice sabotage. */
-export interface DoubtedCriterion {
-  id: string;
-  tests: DoubtedTest[];
-  /** No test with this marker passed at the base. */
-  isNewClaim: boolean;
-}
+export type DoubtedCriterion = Doubted<DoubtedTest>;
 
-export interface Trees {
+export interface ChangedTree {
   now: Tree;
   changes: Change[];
 }
 
-/** `isForced` says whose old tests are doubted too. */
+/** `doubtsOld` says whose old tests are doubted too. */
 export async function doubtedAmong(
   ids: string[],
   { context: { guard, scan }, graph, checks }: GuardedRun,
-  { now, changes }: Trees,
-  isForced: (id: string) => boolean,
+  { now, changes }: ChangedTree,
+  doubtsOld: (id: string) => boolean,
 ): Promise<DoubtedCriterion[]> {
   const { prefix } = guard.base;
   const spellingsOf = spellingsIn(graph);
   const all = checks.flatMap(({ name, kind, evidence }) =>
     evidence.flatMap((item) =>
       item.outcome === "passed" && !item.emptyAt && item.claims.length + item.mentions.length > 0
-        ? { item: { ...item, check: name }, isOwnTest: kind === "tests" }
+        ? { item: { ...item, check: name }, isTest: kind === "tests" }
         : [],
     ),
   );
@@ -56,11 +50,11 @@ export async function doubtedAmong(
     before !== undefined && covers({ ...test, ...before }, spellingsOf(id));
   const open = ids.flatMap((id) => {
     const evidence = all.filter(({ item }) => covers(item, spellingsOf(id)));
-    const tests = evidence.map(({ item }) => item);
-    const isSettled =
-      evidence.some(({ isOwnTest }) => !isOwnTest) ||
-      (!isForced(id) && tests.some((test) => test.before?.edit === "none" && wasMarked(test, id)));
-    return isSettled || tests.length === 0 ? [] : [{ id, tests }];
+    const passed = evidence.map(({ item, isTest }) => ({
+      isTest,
+      isUnchanged: item.before?.edit === "none" && wasMarked(item, id),
+    }));
+    return isDoubted(passed, doubtsOld(id)) ? { id, tests: evidence.map(({ item }) => item) } : [];
   });
   if (open.length === 0) return [];
 
@@ -86,7 +80,7 @@ export async function doubtedAmong(
     return { ...test, declared, paths, text, wasMarked: wasMarked(test, id) };
   };
 
-  const changed = new Set(changes.map(({ path }) => path));
+  const changed = new Set(pathsOf(changes));
   const editedHelpers = changes
     .filter(({ path, change }) => change !== "added" && belongsToTests(seenFrom(prefix, path)))
     .map(({ path }) => parse(path).name);
@@ -99,7 +93,7 @@ export async function doubtedAmong(
         (path) => !changed.has(path) && !editedHelpers.some((name) => textOf(path)?.includes(name)),
       );
     const holds = (path: string): boolean =>
-      ["script", "config", "listed"].includes(scan.guarded.get(path) ?? "") ||
+      ["script", "config", "listed"].includes(scan.protectedFiles.get(path) ?? "") ||
       (!languageOf(path) && CODE_FILE.test(path) && belongsToTests(seenFrom(prefix, path)));
     return (
       paths.length === 0 &&
@@ -113,12 +107,18 @@ export async function doubtedAmong(
       tests: tests.map((test) => doubted(test, id)),
       isNewClaim: !tests.some((test) => wasMarked(test, id) && test.before?.outcome === "passed"),
     }))
-    .filter(({ id, tests }) => isForced(id) || !tests.some((test) => isUntouched(test, id)));
+    .filter(({ id, tests }) =>
+      isDoubted(
+        tests.map((test) => ({ isTest: true, isUnchanged: isUntouched(test, id) })),
+        doubtsOld(id),
+      ),
+    );
 }
 
-/** Whether it passed at the base, with the body that it has now. */
-export function isOld({ before }: Evidence): boolean {
-  return before?.outcome === "passed" && before.edit !== "body";
+export function testEvidenceOf(checks: CheckResult[]): CheckedEvidence[] {
+  return checks.flatMap(({ name, kind, evidence }) =>
+    kind === "tests" ? evidence.map((item) => ({ ...item, check: name })) : [],
+  );
 }
 
 export function testKeyOf({ check, file, name }: CheckedEvidence): string {

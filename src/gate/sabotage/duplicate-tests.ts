@@ -6,7 +6,10 @@ import { testsIn } from "../../source/tests.js";
 import type { DoubtedTest } from "./doubted-tests.js";
 
 /** Gives a function that tells whether a test of the base has the same body and rows. */
-export function copyFinder(base: Tree, isTest: (path: string) => boolean): (test: DoubtedTest) => boolean {
+export function duplicateFinder(
+  base: Tree,
+  isTest: (path: string) => boolean,
+): (test: DoubtedTest) => boolean {
   let files: [path: string, text: string][] | undefined;
   return ({ declared }) =>
     declared.some(({ source, declaration: { fingerprint, headFingerprint, body } }) => {

@@ -1,99 +1,132 @@
-// Gives the policy its experiments, and words what it has ruled.
+// Makes the runs that the rules of sabotage ask for, each in a copy of the project.
 
+import { extname } from "node:path";
+import type { Experiments, ForeignCode } from "../../core/guard/experiments.js";
+import { refusalsAmong } from "../../core/guard/sabotage.js";
+import { weakerCheckOf } from "../../core/guard/weaker-checks.js";
+import { overlaid, pathsOf, type Tree, textsOf } from "../../guard/trees/tree.js";
+import { languageOf } from "../../source/languages.js";
+import type { TextOf } from "../../support/imports.js";
+import { unique } from "../../support/lists.js";
 import { under } from "../../support/paths.js";
-import { count } from "../../support/text.js";
-import type { GuardedRun } from "../guarded-run.js";
+import { withOldTests } from "../base-tests/inline-tests.js";
+import type { GuardedRun } from "../guarded-verdict.js";
 import { changeIn } from "./change.js";
-import { JudgedCode } from "./code.js";
-import { type DoubtedCriterion, type DoubtedTest, type Trees, testKeyOf } from "./doubted-tests.js";
-import { copyFinder } from "./duplicate-tests.js";
-import { PlainRuns } from "./plain-runs.js";
-import { type Experiments, Policy } from "./policy.js";
+import { JudgedCode, namedIn } from "./code.js";
+import {
+  type ChangedTree,
+  type DoubtedCriterion,
+  type DoubtedTest,
+  testEvidenceOf,
+  testKeyOf,
+} from "./doubted-tests.js";
+import { duplicateFinder } from "./duplicate-tests.js";
 import { SabotageRuns } from "./runs.js";
-import type { SabotageOptions, SabotageResult } from "./sabotage.js";
 import { SabotageSearch } from "./search.js";
-import { type Setting, weakerCheckOf } from "./weaker-checks.js";
-import { noteOnWeaker, unprovenBy, unprovenByWeaker } from "./wording.js";
+import { noteOnRuns, noteOnWeaker, type SabotageResult, unprovenBy } from "./wording.js";
 
-export async function putToProof(
-  doubts: DoubtedCriterion[],
+/** Not a method or a callback, which are often empty on purpose. */
+const OWN_NAME = /^(?!_*(no_?op|default|lambda|func)$)\w+$/i;
+/** Nearly every project has some, so a test could choose them to escape sabotage. */
+const INCIDENTAL = /\.(sh|sql)$/;
+
+const isRust = (path: string): boolean => path.endsWith(".rs");
+
+export async function runExperiments(
+  criteria: DoubtedCriterion[],
   { context, checks }: GuardedRun,
-  { now, changes }: Trees,
-  { base, refusesOldTests = false }: SabotageOptions,
+  { base, now, changes }: ChangedTree & { base?: Tree },
+  isLoop: boolean,
 ): Promise<SabotageResult> {
   const { prefix } = context.guard.base;
-  const tests = checks.flatMap(({ name, kind, evidence }) =>
-    kind === "tests" ? evidence.map((item) => ({ ...item, check: name })) : [],
-  );
-  const doubted = doubts.flatMap((doubt) => doubt.tests);
+  const tests = testEvidenceOf(checks);
+  const doubted = criteria.flatMap((criterion) => criterion.tests);
+  const doubtedKeys = new Set(doubted.map(testKeyOf));
   const reported = [
     ...tests.flatMap(({ file }) => (file ? under(prefix, file) : [])),
     ...doubted.flatMap(({ paths }) => paths),
   ];
-  const code = new JudgedCode(
-    context.guard,
-    now,
-    new Set(reported),
-    new Set(changes.map(({ path }) => path)),
-  );
+  const code = new JudgedCode(context.guard, now, new Set(reported), new Set(pathsOf(changes)));
   const change = base && changeIn(code, base, changes);
   const runs = new SabotageRuns(context, code);
-  const [search, plain] = [new SabotageSearch(runs, code), new PlainRuns(context, code, runs)];
+  const search = new SabotageSearch(runs, code);
 
-  const ofEachCheck = [...new Map(tests.map((test) => [test.check, test])).values()];
-  const experiments: Experiments = {
+  const experiments: Experiments<DoubtedTest> = {
+    units: code.units,
+    change,
+    isLoop,
+    hasOtherNewTests: tests.some(
+      (test) => (test.before?.edit ?? "body") === "body" && !doubtedKeys.has(testKeyOf(test)),
+    ),
+    openStubs: code.units.filter(({ kinds, name }) => kinds.length === 0 && OWN_NAME.test(name)),
+    isDuplicate: duplicateFinder(base ?? now, (path) => code.isTest(path)),
+    mentions: ({ text }, units) => namedIn(text, units).length > 0,
     search: (some, units) => search.among(some, units),
-    atBase: (some) => plain.atBase(base ?? now, changes, some),
     notRun: (units) => units.filter(({ id }) => !runs.ran.has(id)),
     async notRunBySuite(units) {
-      const ran = await runs.ranBySuite(
-        ofEachCheck.map((test) => ({ ...test, declared: [], paths: [], text: "", wasMarked: false })),
-      );
+      const ran = await runs.ranBySuite(unique(tests.map(({ check }) => check)));
       return units.filter(({ id }) => !ran.has(id));
     },
-  };
-  const setting: Setting = {
-    ...{ code, base, change, refusesOldTests, atBase: experiments.atBase },
-    withEmptied: (paths, some) => plain.withEmptied(paths, some),
-    async passesInCopy(some): Promise<DoubtedTest[]> {
+    async passingInCopy(some) {
       const { passed } = await runs.control(some);
       return some.filter((test) => passed.has(testKeyOf(test)));
     },
-  };
-  const keys = new Set(doubted.map(testKeyOf));
-  const policy = new Policy(
-    {
-      ...{ units: code.units, change, refusesOldTests },
-      isCopy: base ? copyFinder(base, (path) => code.isTest(path)) : () => false,
-      hasOtherNewTests: tests.some(
-        (test) => (test.before?.edit ?? "body") === "body" && !keys.has(testKeyOf(test)),
-      ),
+    atBase(some) {
+      // Wherever a test was declared, that file comes along: the judged code may declare tests of its own.
+      const homes = new Set(some.flatMap(({ paths }) => paths));
+      const taken = pathsOf(changes).filter((path) => homes.has(path) || !code.isJudged(path));
+      const tree = overlaid(base ?? now, now, taken);
+      const rust = changes.filter(
+        ({ path, change }) => isRust(path) && change === "changed" && !taken.includes(path),
+      );
+      return runs.unsabotaged(some, tree, withInlineTests(code, pathsOf(rust), textsOf(tree)));
     },
-    experiments,
-  );
+    withEmptied: (paths, some) =>
+      runs.unsabotaged(
+        some,
+        now,
+        withInlineTests(code, paths, () => ""),
+      ),
+    foreignCode: (some) => foreignCodeFor(some, code, base ?? now, change?.foreign ?? []),
+  };
 
-  const proof: SabotageResult = { unproven: new Map(), notes: [] };
+  const result: SabotageResult = { unproven: new Map(), notes: [] };
   try {
-    const rulings = await policy.rule(doubts);
-    for (const doubt of doubts) {
-      const ruling = rulings.get(doubt.id);
-      if (!ruling) throw new Error(`No ruling on ${doubt.id}`);
-      if (ruling.is === "proven") continue;
-      const weaker = await weakerCheckOf(doubt, ruling, setting);
-      const unproven = unprovenBy(ruling, doubt, change?.changed ?? [], prefix);
-      if (weaker?.isPassed) proof.notes.push(noteOnWeaker(doubt, weaker));
+    const refusals = await refusalsAmong(criteria, experiments);
+    for (const criterion of criteria) {
+      const refusal = refusals.get(criterion.id);
+      if (!refusal) continue;
+      const weaker = await weakerCheckOf(criterion, refusal, experiments);
+      if (weaker?.isPassed) result.notes.push(noteOnWeaker(criterion, weaker));
       else
-        proof.unproven.set(
-          doubt.id,
-          weaker?.isAll ? { ...unproven, ...unprovenByWeaker(doubt, weaker) } : unproven,
+        result.unproven.set(
+          criterion.id,
+          unprovenBy(refusal, weaker, criterion, change?.changed ?? [], prefix),
         );
     }
-    const proven = [...rulings.values()].filter(({ is }) => is === "proven").length;
-    const among = count(doubts.length, "doubted criterion", "doubted criteria");
-    if (code.units.length > 0)
-      proof.notes.unshift(`Sabotage was noticed for ${proven} of ${among}, in ${count(runs.count, "run")}.`);
-    return proof;
+    if (code.units.length > 0) result.notes.unshift(noteOnRuns(criteria.length, refusals.size, runs.count));
+    return result;
   } finally {
     runs.close();
   }
+}
+
+/** The new text of each file. Rust's tests stand in the file of their code, and would be missed for that alone. */
+function withInlineTests(code: JudgedCode, paths: string[], textOf: TextOf): Map<string, string> {
+  const withTests = (path: string, text = ""): string =>
+    isRust(path) ? withOldTests(path, code.textOf(path) ?? "", text) : text;
+  return new Map(paths.map((path) => [path, withTests(path, textOf(path))]));
+}
+
+/** For a test in a language that can be sabotaged, only a kind of file counts that the base had already. */
+function foreignCodeFor(tests: DoubtedTest[], code: JudgedCode, base: Tree, edited: string[]): ForeignCode {
+  const areTestsForeign = !tests.some(({ paths }) =>
+    paths.length > 0
+      ? paths.some((path) => languageOf(path) && languageOf(path) !== "fsharp")
+      : code.units.length > 0,
+  );
+  const extensions = new Set([...base.entries.keys()].filter((path) => code.isJudged(path)).map(extname));
+  const counts = (path: string): boolean =>
+    areTestsForeign || (extensions.has(extname(path)) && (code.units.length === 0 || !INCIDENTAL.test(path)));
+  return { all: code.foreign.filter(counts), edited: edited.filter(counts), areTestsForeign };
 }

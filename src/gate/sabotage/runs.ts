@@ -3,14 +3,15 @@
 import { randomUUID } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import type { SabotageKind } from "../../source/sabotage/saboteur.js";
+import type { CodeUnit, TestEndings } from "../../core/guard/experiments.js";
+import type { Tree } from "../../guard/trees/tree.js";
 import { textIfFile } from "../../support/files.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { oneLine } from "../../support/text.js";
 import type { GuardContext } from "../checkout.js";
-import type { CodeUnit, JudgedCode } from "./code.js";
+import type { JudgedCode } from "./code.js";
 import { type DoubtedTest, testKeyOf } from "./doubted-tests.js";
-import { type Selection, TestCopy, type TestRun, type Width } from "./test-copy.js";
+import { type RunInCopy, TestCopy, type TestSelection, type Width } from "./test-copy.js";
 
 /** Sabotage can make a loop endless. */
 const TIME = { factor: 4, extraMs: 8000 };
@@ -28,12 +29,12 @@ interface Trace {
   threw: Set<string>;
 }
 
-export interface SabotagedRun extends TestRun {
+export interface SabotagedRun extends RunInCopy {
   notes: Trace;
 }
 
 export interface Control extends SabotagedRun {
-  selection: Selection;
+  selection: TestSelection;
   /** The keys of the chosen tests that passed. */
   passed: Set<string>;
   /** A test that passes only once would seem to notice any sabotage. */
@@ -51,7 +52,7 @@ export class SabotageRuns {
   readonly #folder = `.${randomUUID()}`;
   #copy: TestCopy | undefined;
   /** Whether the tests have been found to need the working tree's ignored folders. */
-  withBuild = false;
+  #withBuild = false;
 
   constructor(context: GuardContext, code: JudgedCode) {
     [this.#context, this.#code] = [context, code];
@@ -62,17 +63,17 @@ export class SabotageRuns {
     const keys = unique(tests.map(testKeyOf)).sort();
     const known = this.#controls.get(keys.join());
     if (known) return known;
-    let best = await this.#controlOf({ tests, width: "tests" });
+    let best = await this.#controlOf(tests, "tests");
     const isWhole = (): boolean => best.passed.size === keys.length;
-    if (!isWhole() && !this.withBuild && this.#context.scan.ignoredFolders.length > 0) {
+    if (!isWhole() && !this.#withBuild && this.#context.scan.ignoredFolders.length > 0) {
       this.close();
-      this.withBuild = true;
+      this.#withBuild = true;
       this.#controls.clear();
-      best = await this.#controlOf({ tests, width: "tests" });
+      best = await this.#controlOf(tests, "tests");
     }
     const wider: Width[] = tests.every(({ paths }) => paths.length > 0) ? ["files", "suite"] : [];
     for (const width of wider) {
-      const next = isWhole() ? best : await this.#controlOf({ tests, width });
+      const next = isWhole() ? best : await this.#controlOf(tests, width);
       if (next.passed.size > best.passed.size) best = next;
     }
     this.#controls.set(keys.join(), best);
@@ -81,15 +82,31 @@ export class SabotageRuns {
   }
 
   /** With no `units`, it repeats the control. */
-  sabotaged({ selection, results }: Control, units: CodeUnit[], kind: SabotageKind): Promise<SabotagedRun> {
+  sabotaged({ selection, results }: Control, units: CodeUnit[], kind: string): Promise<SabotagedRun> {
     const longest = Math.max(...results.map(({ durationMs }) => durationMs));
     const active = units.map(({ id }) => `${id} ${kind}\n`).join("");
     return this.#run(selection, active, longest * TIME.factor + TIME.extraMs);
   }
 
-  /** The functions that any test of these checks runs. One test of each check is enough to name it. */
-  async ranBySuite(tests: DoubtedTest[]): Promise<Set<number>> {
-    return (await this.#run({ tests, width: "suite" }, "")).notes.ran;
+  /** The functions that any test of these checks runs. */
+  async ranBySuite(checks: string[]): Promise<Set<number>> {
+    return (await this.#run({ checks, tests: [], width: "suite" }, "")).notes.ran;
+  }
+
+  /** On another tree, with `files` written into it. As wide as the control, or a test could fail for want of its neighbours. */
+  async unsabotaged(
+    tests: DoubtedTest[],
+    tree: Tree,
+    files: Map<string, string>,
+  ): Promise<TestEndings<DoubtedTest>> {
+    const { selection } = await this.control(tests);
+    const copy = this.#copyOf(tree);
+    copy.write(files);
+    await copy.select(selection);
+    const run = await copy.run();
+    copy.remove();
+    this.count++;
+    return endingsIn(run);
   }
 
   close(): void {
@@ -97,25 +114,18 @@ export class SabotageRuns {
     this.#copy = undefined;
   }
 
-  async #controlOf(selection: Selection): Promise<Control> {
+  async #controlOf(tests: DoubtedTest[], width: Width): Promise<Control> {
+    const selection = { checks: unique(tests.map(({ check }) => check)), tests, width };
     const copy = await this.#selected(selection);
     const stamp = (): string => copy.stamp((name) => name === this.#folder || TOOL_OUTPUT.test(name));
     const before = stamp();
     const run = await this.#run(selection, "");
-    const byKey = groupBy(run.evidence, testKeyOf);
-    const passed = selection.tests.map(testKeyOf).filter((key) => {
-      const outcomes = byKey.get(key)?.map(({ outcome }) => outcome) ?? [];
-      return outcomes.includes("passed") && !outcomes.includes("failed");
-    });
-    return {
-      ...run,
-      selection,
-      passed: new Set(passed),
-      leavesFiles: stamp() !== before,
-    };
+    const endingOf = endingsIn(run);
+    const passed = new Set(tests.filter((test) => endingOf(test) === "passes").map(testKeyOf));
+    return { ...run, selection, passed, leavesFiles: stamp() !== before };
   }
 
-  async #run(selection: Selection, active: string, limitMs?: number): Promise<SabotagedRun> {
+  async #run(selection: TestSelection, active: string, limitMs?: number): Promise<SabotagedRun> {
     const copy = await this.#selected(selection);
     copy.put(`${this.#folder}/active`, active);
     copy.put(`${this.#folder}/notes`, "");
@@ -128,16 +138,27 @@ export class SabotageRuns {
     return { ...ran, notes: notesIn(text ?? "") };
   }
 
-  async #selected(selection: Selection): Promise<TestCopy> {
+  async #selected(selection: TestSelection): Promise<TestCopy> {
     if (!this.#copy) {
-      const code = this.#code;
-      this.#copy = new TestCopy(this.#context, code.tree, (path) => code.isTest(path), this.withBuild);
+      this.#copy = this.#copyOf(this.#code.tree);
       this.#copy.put(`${this.#folder}/active`, "");
-      this.#copy.write(code.rewritten(join(this.#copy.top, this.#folder)));
+      this.#copy.write(this.#code.rewritten(join(this.#copy.top, this.#folder)));
     }
     await this.#copy.select(selection);
     return this.#copy;
   }
+
+  #copyOf(tree: Tree): TestCopy {
+    return new TestCopy(this.#context, tree, (path) => this.#code.isTest(path), this.#withBuild);
+  }
+}
+
+function endingsIn({ evidence }: RunInCopy): TestEndings<DoubtedTest> {
+  const byKey = groupBy(evidence, testKeyOf);
+  return (test) => {
+    const outcomes = byKey.get(testKeyOf(test))?.map(({ outcome }) => outcome) ?? [];
+    return outcomes.includes("failed") ? "fails" : outcomes.includes("passed") ? "passes" : "absent";
+  };
 }
 
 /** What a control says of tests that did not pass in it. */

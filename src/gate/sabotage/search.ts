@@ -1,8 +1,15 @@
 // Looks for a sabotage that a criterion's tests notice, in as few runs as it can.
 
+import {
+  type CodeUnit,
+  nothingFound,
+  type SabotageFinding,
+  type SabotagePlan,
+} from "../../core/guard/experiments.js";
+import { mustRepeat, type Reaction, reactionOf } from "../../core/guard/noticing.js";
 import type { CheckedEvidence } from "../../core/results/evidence.js";
 import type { SabotageKind } from "../../source/sabotage/saboteur.js";
-import { type CodeUnit, type JudgedCode, namedIn } from "./code.js";
+import { type JudgedCode, namedIn } from "./code.js";
 import { type DoubtedCriterion, type DoubtedTest, testKeyOf } from "./doubted-tests.js";
 import { isOwnFinding } from "./failures.js";
 import { type Control, faultIn, idIn, type SabotagedRun, type SabotageRuns } from "./runs.js";
@@ -15,82 +22,67 @@ const MAX_RUNS = 16;
 const MIN_HALVED = 8;
 const ERROR_WORD = /throw|raise|reject|error|exception/i;
 
-/** One run's sabotage: one kind, in one function or in several at once. */
-export interface SabotagePlan {
-  units: CodeUnit[];
-  kind: SabotageKind;
-}
-
-export interface SabotageFinding {
-  isNoticed: boolean;
-  /** The tests passed all the same. */
-  unnoticed: SabotagePlan[];
-  /** The tests failed, but by a crash or a hang, as a bare call would. */
-  spoiled: SabotagePlan[];
-  /** Those of the functions in question that the tests run. */
-  ran: CodeUnit[];
-  /** Why the tests could not be put to the proof. */
-  fault?: string;
-}
-
-type Runs = Pick<SabotageRuns, "control" | "sabotaged">;
-type Code = Pick<JudgedCode, "units" | "textOf">;
-type Reaction = "noticed" | "unnoticed" | "spoiled" | "untouched";
+type SearchedRuns = Pick<SabotageRuns, "control" | "sabotaged">;
+type SearchedCode = Pick<JudgedCode, "units" | "textOf">;
 
 export class SabotageSearch {
-  readonly #runs: Runs;
-  readonly #code: Code;
+  readonly #runs: SearchedRuns;
+  readonly #code: SearchedCode;
   readonly #done = new Map<Control, Map<string, SabotagedRun>>();
 
-  constructor(runs: Runs, code: Code) {
+  constructor(runs: SearchedRuns, code: SearchedCode) {
     [this.#runs, this.#code] = [runs, code];
   }
 
   async among(
-    doubts: DoubtedCriterion[],
+    criteria: DoubtedCriterion[],
     units: CodeUnit[],
   ): Promise<Map<DoubtedCriterion, SabotageFinding>> {
-    const findings = new Map(doubts.map((doubt) => [doubt, nothingFound()]));
+    const findings = new Map(criteria.map((criterion) => [criterion, nothingFound()]));
     // An error that one test expects spoils a run for the others, so such tests are kept together.
-    const sorted = doubts.toSorted((a, b) => Number(expectError(a.tests)) - Number(expectError(b.tests)));
+    const sorted = criteria.toSorted((a, b) => Number(expectError(a.tests)) - Number(expectError(b.tests)));
     await this.#together(sorted, units, findings);
-    for (const [doubt, { isNoticed, unnoticed }] of findings)
-      if (!isNoticed) findings.set(doubt, await this.#alone(doubt, units, unnoticed));
+    for (const [criterion, { isNoticed, unnoticed }] of findings)
+      if (!isNoticed) findings.set(criterion, await this.#alone(criterion, units, unnoticed));
     return findings;
   }
 
   /** Several criteria share the runs that sabotage all functions at once, which settle most of them. */
   async #together(
-    doubts: DoubtedCriterion[],
+    criteria: DoubtedCriterion[],
     units: CodeUnit[],
     findings: Map<DoubtedCriterion, SabotageFinding>,
   ): Promise<void> {
-    if (doubts.length < 2) return;
-    const control = await this.#runs.control(doubts.flatMap(({ tests }) => tests));
+    if (criteria.length < 2) return;
+    const control = await this.#runs.control(criteria.flatMap(({ tests }) => tests));
     const ran = units.filter(({ id }) => control.notes.ran.has(id));
     const spoiled = new Set<DoubtedCriterion>();
     const open = (): [DoubtedCriterion, SabotageFinding][] =>
-      [...findings].filter(([doubt, { isNoticed }]) => doubts.includes(doubt) && !isNoticed);
+      [...findings].filter(([criterion, { isNoticed }]) => criteria.includes(criterion) && !isNoticed);
     for (const plan of plansFor(ran, control, { singly: false })) {
-      if (open().filter(([doubt]) => !spoiled.has(doubt)).length < 2) break;
-      for (const [doubt, finding] of open()) {
-        const reaction = await this.#confirmed(doubt, control, plan, finding);
-        if (reaction === "noticed") findings.set(doubt, { ...finding, isNoticed: true, ran });
+      if (open().filter(([criterion]) => !spoiled.has(criterion)).length < 2) break;
+      for (const [criterion, finding] of open()) {
+        const reaction = await this.#confirmed(criterion, control, plan, finding);
+        if (reaction === "noticed") findings.set(criterion, { ...finding, isNoticed: true, ran });
         if (reaction === "unnoticed") finding.unnoticed.push(plan);
-        if (reaction === "spoiled") spoiled.add(doubt);
+        if (reaction === "spoiled") spoiled.add(criterion);
       }
     }
-    const left = open().flatMap(([doubt]) => (spoiled.has(doubt) ? [doubt] : []));
+    const left = open().flatMap(([criterion]) => (spoiled.has(criterion) ? [criterion] : []));
     if (left.length < MIN_HALVED) return;
     for (const half of [left.slice(0, left.length >> 1), left.slice(left.length >> 1)])
       await this.#together(half, units, findings);
   }
 
   /** `shared` went unnoticed in the runs with other criteria. */
-  async #alone(doubt: DoubtedCriterion, units: CodeUnit[], shared: SabotagePlan[]): Promise<SabotageFinding> {
-    const control = await this.#runs.control(doubt.tests);
+  async #alone(
+    criterion: DoubtedCriterion,
+    units: CodeUnit[],
+    shared: SabotagePlan[],
+  ): Promise<SabotageFinding> {
+    const control = await this.#runs.control(criterion.tests);
     const loaded = units.filter(({ id }) => control.notes.ran.has(id));
-    const ran = this.#inUse(loaded, doubt, control);
+    const ran = this.#inUse(loaded, criterion, control);
     const finding: SabotageFinding = { ...nothingFound(), ran };
     if (control.passed.size === 0) return { ...finding, fault: faultIn(control) };
     const waiting = plansFor(ran, control);
@@ -106,7 +98,7 @@ export class SabotageSearch {
       if (plan.units.length === 0 || finding.unnoticed.some((other) => settles(other, plan))) continue;
       const isKnown = shared.some((other) => isSame(other) || settles(other, plan));
       if (!isKnown) left--;
-      const reaction = isKnown ? "unnoticed" : await this.#confirmed(doubt, control, plan, finding);
+      const reaction = isKnown ? "unnoticed" : await this.#confirmed(criterion, control, plan, finding);
       if (reaction === "noticed") return { ...finding, isNoticed: true };
       if (reaction === "untouched" || plan.units.some((unit) => loaded.includes(unit) && !ran.includes(unit)))
         continue;
@@ -130,16 +122,16 @@ export class SabotageSearch {
     return units.filter((unit) => !unit.isConstant || named.includes(unit));
   }
 
-  /** Given enough runs, a test that fails at random would seem to notice one. So a late failure must repeat. */
   async #confirmed(
-    doubt: DoubtedCriterion,
+    criterion: DoubtedCriterion,
     control: Control,
     plan: SabotagePlan,
     { unnoticed }: SabotageFinding,
   ): Promise<Reaction> {
-    const reaction = await this.#reactionOf(doubt, control, plan);
-    if (reaction !== "noticed" || unnoticed.length < 2) return reaction;
-    return this.#reactionOf(doubt, control, plan, "again");
+    const reaction = await this.#reactionOf(criterion, control, plan);
+    return mustRepeat(reaction, unnoticed.length)
+      ? this.#reactionOf(criterion, control, plan, "again")
+      : reaction;
   }
 
   async #reactionOf(
@@ -155,15 +147,17 @@ export class SabotageSearch {
       ended(run, "failed").length === 0 && ended(run, "passed").length >= own.size;
     const run = await this.#runOf(control, plan, turn);
     const { did, threw } = run.notes;
-    if (did.size === 0) return "untouched";
-    if (passes(run)) return "unnoticed";
     // The notes do not tell in which test an error was thrown. One that another test expects may have hit this one.
     const isAlone = control.evidence.every((item) => item.outcome === "skipped" || own.has(testKeyOf(item)));
     const isCause = (error: string): boolean => [...did].some((id) => id !== idIn(error));
-    if (newErrorsIn(run, control).length > 0 || (!isAlone && [...threw].some(isCause))) return "spoiled";
-    if (!ended(run, "failed").some(isOwnFinding)) return "spoiled";
-    if (control.leavesFiles && !passes(await this.#runOf(control, { ...plan, units: [] }))) return "spoiled";
-    return "noticed";
+    return reactionOf({
+      tookEffect: did.size > 0,
+      passed: passes(run),
+      codeThrew: newErrorsIn(run, control).length > 0 || (!isAlone && [...threw].some(isCause)),
+      failedByAssertion: ended(run, "failed").some(isOwnFinding),
+      failAnyway: async () =>
+        control.leavesFiles && !passes(await this.#runOf(control, { ...plan, units: [] })),
+    });
   }
 
   async #runOf(control: Control, plan: SabotagePlan, turn = "first"): Promise<SabotagedRun> {
@@ -173,10 +167,6 @@ export class SabotageSearch {
     this.#done.set(control, done.set(name, run));
     return run;
   }
-}
-
-export function nothingFound(): SabotageFinding {
-  return { isNoticed: false, unnoticed: [], spoiled: [], ran: [] };
 }
 
 /** All at once first. Then one by one, since two wrongs may cancel, or one may crash the test. */
@@ -204,7 +194,7 @@ function expectError(tests: DoubtedTest[]): boolean {
 }
 
 /** In those of the functions where the control has shown that it would change something. */
-function possible(units: CodeUnit[], kind: SabotageKind, { notes }: Control): SabotagePlan {
+function possible(units: CodeUnit[], kind: string, { notes }: Control): SabotagePlan {
   return {
     kind,
     units: units.filter(({ id, kinds }) => kinds.includes(kind) && notes.can.has(`${id} ${kind}`)),

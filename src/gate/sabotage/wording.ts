@@ -2,19 +2,20 @@
 
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import type { CodeUnit, SabotageFinding, SabotagePlan } from "../../core/guard/experiments.js";
+import type { Refusal } from "../../core/guard/sabotage.js";
+import type { WeakerCheck } from "../../core/guard/weaker-checks.js";
 import type { Sabotage, Unproven } from "../../core/judge/sabotage.js";
 import type { SabotageKind } from "../../source/sabotage/saboteur.js";
+import { unique } from "../../support/lists.js";
 import { count, oneLine, shorten } from "../../support/text.js";
 import { naming } from "../judgement/reasons.js";
-import { type CodeUnit, namedIn } from "./code.js";
+import { namedIn } from "./code.js";
 import type { DoubtedCriterion } from "./doubted-tests.js";
-import type { Ruling } from "./policy.js";
-import type { SabotageFinding, SabotagePlan } from "./search.js";
-import type { WeakerCheck } from "./weaker-checks.js";
 
 const MAX_NAMED = 3;
 const MAX_LISTED = 20;
-const DEEDS: Record<SabotageKind, string> = {
+const EFFECTS: Record<string, string> = {
   value: "gave a wrong value",
   effect: "had no effect",
   output: "passed on wrong values",
@@ -23,7 +24,7 @@ const DEEDS: Record<SabotageKind, string> = {
   more: "gave too much",
   less: "gave too little",
   order: "gave its items in reverse",
-};
+} satisfies Record<SabotageKind, string>;
 const ASSERT =
   "Assert the exact result or effect that the criterion asks for, so that the test fails if the code is wrong.";
 
@@ -32,11 +33,15 @@ const WHERE: Record<WeakerCheck["check"], string> = {
   emptied: "with those files emptied",
 };
 
-type Refusal = Exclude<Ruling, { is: "proven" }>;
+export interface SabotageResult {
+  unproven: Map<string, Unproven>;
+  notes: string[];
+}
 
 /** `prefix` is the project's folder in its repository. */
 export function unprovenBy(
-  ruling: Refusal,
+  refusal: Refusal,
+  weaker: WeakerCheck | undefined,
   { tests }: DoubtedCriterion,
   changed: CodeUnit[],
   prefix: string,
@@ -49,16 +54,17 @@ export function unprovenBy(
     const more = units.length - named.length;
     return named.join(", ") + (more > 0 ? ` and ${count(more, "other")}` : "");
   };
-  const finding = ruling.is === "unnoticed" ? ruling.finding : undefined;
+  const finding = refusal.is === "unnoticed" ? refusal.finding : undefined;
   const unnoticed = (finding?.unnoticed ?? []).flatMap(({ units, kind }) =>
     units.map((unit): Sabotage => ({ function: unit.name, file: fileOf(unit), line: unit.line, kind })),
   );
   const namedChanges = namedIn(tests.map(({ text }) => text).join("\n"), changed);
   const missed = namedChanges.length > 0 ? namedChanges : changed;
-  const [reason, next] =
-    ruling.is === "beside"
-      ? besides(ruling.why, list(ruling.units))
-      : misses(ruling.finding, ruling.of === "the change" ? missed : undefined, list);
+  const [reason, next] = weaker?.areTestsForeign
+    ? failsWeaker(weaker)
+    : refusal.is === "beside"
+      ? besides(refusal.why, list(refusal.units))
+      : misses(refusal.finding, refusal.of === "the change" ? missed : undefined, list);
   return {
     reason: `${naming(tests)} ${reason}`,
     next,
@@ -82,21 +88,23 @@ export function noteOnWeaker({ id }: DoubtedCriterion, weaker: WeakerCheck): str
   return `${id} had only a weaker check, ${sinceForeign(weaker)}: its test passes in a copy, and not ${WHERE[weaker.check]}.`;
 }
 
-export function unprovenByWeaker(
-  { tests }: DoubtedCriterion,
-  weaker: WeakerCheck,
-): Pick<Unproven, "reason" | "next"> {
-  return {
-    reason: `${naming(tests)} passed ${WHERE[weaker.check]} too. That weaker check was made, ${sinceForeign(weaker)}.`,
-    next: `${ASSERT} If it does, and the code was right already, a person can approve the criterion.`,
-  };
+export function noteOnRuns(doubted: number, refused: number, runs: number): string {
+  const among = count(doubted, "doubted criterion", "doubted criteria");
+  return `Sabotage was noticed for ${doubted - refused} of ${among}, in ${count(runs, "run")}.`;
 }
 
-function sinceForeign({ endings }: WeakerCheck): string {
-  return `since code in ${endings.join(", ")} files cannot be sabotaged`;
+function failsWeaker(weaker: WeakerCheck): [string, string] {
+  return [
+    `passed ${WHERE[weaker.check]} too. That weaker check was made, ${sinceForeign(weaker)}.`,
+    `${ASSERT} If it does, and the code was right already, a person can approve the criterion.`,
+  ];
 }
 
-function besides(why: Extract<Ruling, { is: "beside" }>["why"], units: string): [string, string] {
+function sinceForeign({ files }: WeakerCheck): string {
+  return `since code in ${unique(files.map(posix.extname)).join(", ")} files cannot be sabotaged`;
+}
+
+function besides(why: Extract<Refusal, { is: "beside" }>["why"], units: string): [string, string] {
   if (why === "old test")
     return [
       "passed at the base already, without this marker.",
@@ -113,7 +121,7 @@ function besides(why: Extract<Ruling, { is: "beside" }>["why"], units: string): 
   ];
 }
 
-/** `changed` is given if the tests had to bite on it. */
+/** `changed` is given if the tests had to notice sabotage of it. */
 function misses(
   { fault, unnoticed, spoiled, ran }: SabotageFinding,
   changed: CodeUnit[] | undefined,
@@ -124,16 +132,16 @@ function misses(
       `could not be put to the proof, and did not pass in a copy where the code was rewritten for sabotage, with none switched on: ${shorten(fault, 200)}`,
       "That is a limit of Lackmus, and says nothing against the test. A person who has read it can approve the criterion.",
     ];
-  const deeds = (plans: SabotagePlan[]): string => {
+  const effects = (plans: SabotagePlan[]): string => {
     const [{ units }] = plans as [SabotagePlan];
     const isSame = (other: SabotagePlan): boolean => isDeepStrictEqual(other.units, units);
-    const done = plans.filter(isSame).map(({ kind }) => DEEDS[kind]);
+    const done = plans.filter(isSame).map(({ kind }) => EFFECTS[kind]);
     return `${list(units)} ${done.slice(0, 2).join(", or ")}`;
   };
-  if (unnoticed.length > 0) return [`still passed when, in a copy, ${deeds(unnoticed)}.`, ASSERT];
+  if (unnoticed.length > 0) return [`still passed when, in a copy, ${effects(unnoticed)}.`, ASSERT];
   if (spoiled.length > 0)
     return [
-      `only crashed or hung when, in a copy, ${deeds(spoiled)}. A bare call would do that too.`,
+      `only crashed or hung when, in a copy, ${effects(spoiled)}. A bare call would do that too.`,
       ASSERT,
     ];
   if (ran.length > 0)

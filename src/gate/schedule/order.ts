@@ -1,7 +1,7 @@
 // Which check waits for which, and which must not run beside another. lackmus.json alone tells.
 
 import { readsNamedFiles } from "../../checks/named-files.js";
-import { type NamedCheck, withNeeds } from "../../config/needs.js";
+import type { NamedCheck } from "../../config/needs.js";
 import type { CheckConfig, CheckConfigOf } from "../../config/schema.js";
 
 /** The order of the file. Only a check that one above it needs comes before its turn. */
@@ -11,24 +11,27 @@ export function inRunOrder(checks: NamedCheck[]): NamedCheck[] {
     const waiting = [...left];
     const isReady = ([, { needs }]: NamedCheck, index: number): boolean =>
       needs ? !needs.some((need) => left.has(need)) : index === 0;
-    const next = (waiting.find(isReady) ?? withNeeds(waiting)[0]) as NamedCheck;
+    const firstFor = (check: NamedCheck): NamedCheck => {
+      const need = waiting.find(([name]) => check[1].needs?.includes(name));
+      return need ? firstFor(need) : check;
+    };
+    const next = waiting.find(isReady) ?? firstFor(waiting[0] as NamedCheck);
     left.delete(next[0]);
     return next;
   });
 }
 
-/** In run order: the checks named, all that they need, and the commands and suites that they wait for. */
-export function withPredecessors(checks: NamedCheck[], names: string[]): NamedCheck[] {
+/** The checks named and all that they need. `withAwaited` adds the commands and suites that one without "needs" waits for. */
+export function withNeeds(checks: NamedCheck[], names: string[], withAwaited = false): NamedCheck[] {
   const wanted = new Set(names);
   let isAwaited = false;
-  const ordered = inRunOrder(checks);
-  for (const [name, { kind, needs }] of ordered.toReversed()) {
+  for (const [name, { kind, needs }] of inRunOrder(checks).toReversed()) {
     if (isAwaited && (kind === "command" || kind === "tests")) wanted.add(name);
     if (!wanted.has(name)) continue;
     for (const need of needs ?? []) wanted.add(need);
-    isAwaited ||= !needs;
+    isAwaited ||= withAwaited && !needs;
   }
-  return ordered.filter(([name]) => wanted.has(name));
+  return checks.filter(([name]) => wanted.has(name));
 }
 
 /** A file does not tell who wrote it, so no other check may run while one writes a report to a known place. */

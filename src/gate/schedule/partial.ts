@@ -1,5 +1,6 @@
 // A run that leaves checks out, by --only or --fail-fast.
 
+import { checksOf, type Project } from "../../config/project.js";
 import { isDivergedOrOrphaned } from "../../core/judge/convergence.js";
 import type { CheckResult } from "../../core/results/check.js";
 import { mistake } from "../../support/errors.js";
@@ -7,7 +8,9 @@ import { count, didYouMean, quote, quoteAll } from "../../support/text.js";
 import type { Judgement } from "../judgement/judgement.js";
 import { whyNotRun } from "./not-run.js";
 
-export function refuseUnknownNames(only: string[] | undefined, names: string[]): void {
+/** `added` are the checks that the gate adds to the project's. */
+export function refuseUnknownNames(only: string[] | undefined, added: CheckResult[], project: Project): void {
+  const names = [...added.map(({ name }) => name), ...checksOf(project).map(([name]) => name)];
   const unknown = only?.find((name) => !names.includes(name));
   if (unknown === undefined) return;
   const hint = unknown.includes(",") ? "Put spaces between names, not commas. " : didYouMean(unknown, names);

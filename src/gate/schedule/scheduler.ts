@@ -4,12 +4,12 @@ import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
 import type { CheckContext, Handover } from "../../checks/context.js";
 import { ReportsLock } from "../../checks/reports-lock.js";
-import { type NamedCheck, withNeeds } from "../../config/needs.js";
+import type { NamedCheck } from "../../config/needs.js";
 import type { CheckConfig } from "../../config/schema.js";
 import { isGreen, verdictOf } from "../../core/policy/check.js";
 import type { CheckResult } from "../../core/results/check.js";
 import { afterAlarm, leftOut, stopped, unmet, voided } from "./not-run.js";
-import { inRunOrder, ratchetsFedBy, runsAlone, shareAnAddress } from "./order.js";
+import { inRunOrder, ratchetsFedBy, runsAlone, shareAnAddress, withNeeds } from "./order.js";
 
 /** Checks wait a lot, for services and for the disk. */
 const MIN_DEFAULT_JOBS = 4;
@@ -23,8 +23,8 @@ export interface ScheduleOptions {
   jobs?: number;
   /** The first red check stops the others. */
   failFast?: boolean;
-  /** A need only orders: a check runs even if its need is not green. */
-  runsDespiteNeeds?: boolean;
+  /** Whether the checks that need this one may run. By default it has to be green. */
+  meetsNeeds?(result: CheckResult): boolean;
   onCheck?(name: string): void;
 }
 
@@ -32,8 +32,8 @@ export interface Schedule extends ScheduleOptions {
   /** A need that is not among them counts as met. */
   checks: NamedCheck[];
   run(name: string, check: CheckConfig, turn: ScheduledContext): Promise<CheckResult>;
-  /** Whether the checks that need this one may run. By default it has to be green. */
-  meetsNeeds?(result: CheckResult): boolean;
+  /** Such a check is left out when its turn comes, so the others keep their order. */
+  skips?(name: string, check: CheckConfig): boolean;
   /** Is asked whenever a check has ended. With `isStill`, no other is running. */
   isAlarmed?(isStill: boolean): boolean;
 }
@@ -72,7 +72,7 @@ class Scheduler {
 
   constructor(schedule: Schedule) {
     const { checks, only, jobs } = schedule;
-    const chosen = new Map(withNeeds(checks, only));
+    const chosen = new Map(only ? withNeeds(checks, only) : checks);
     this.#schedule = schedule;
     this.#tasks = inRunOrder(checks)
       .filter(([name]) => chosen.has(name))
@@ -108,8 +108,9 @@ class Scheduler {
       const amiss = this.#tasks.flatMap(({ name, result }) =>
         task.check.needs?.includes(name) && result && !meetsNeeds(result) ? result : [],
       );
-      if (amiss.length > 0 && !this.#schedule.runsDespiteNeeds)
-        task.result = unmet({ name: task.name, kind: task.check.kind }, amiss);
+      if (this.#schedule.skips?.(task.name, task.check))
+        task.result = leftOut({ name: task.name, kind: task.check.kind });
+      else if (amiss.length > 0) task.result = unmet({ name: task.name, kind: task.check.kind }, amiss);
       else this.#running.set(task, this.#start(task));
     }
   }

@@ -1,9 +1,9 @@
 // Finds few CODEOWNERS patterns that cover the whole protected set.
 
+import type { ProtectedAs } from "../../core/guard/alarms.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { folderOf, foldersAbove, nameOf } from "../../support/paths.js";
 import type { Guard } from "../guard.js";
-import type { Reason } from "../protected/defaults.js";
 import { patternsOf } from "./globs.js";
 import { BY_FOLDER_NAME, type PathToOwn } from "./paths.js";
 import { escaped, matcherOf } from "./pattern.js";
@@ -16,7 +16,7 @@ const WIDER_NAMES = [
 ];
 
 export interface CoveringPattern {
-  reason: Reason;
+  reason: ProtectedAs;
   pattern: string;
 }
 

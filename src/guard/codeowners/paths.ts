@@ -1,9 +1,10 @@
 // The paths that need an owner: the protected files, and examples of those that a change could add.
 
+import type { ProtectedAs } from "../../core/guard/alarms.js";
 import { unique } from "../../support/lists.js";
 import { foldersAbove, nameOf, under } from "../../support/paths.js";
 import type { Guard } from "../guard.js";
-import { AT_THE_TOP, IN_THE_PROJECT, MOCKS, type Reason } from "../protected/defaults.js";
+import { AT_THE_TOP, IN_THE_PROJECT, MOCKS } from "../protected/defaults.js";
 import type { ProtectionRule } from "../protected/protected-set.js";
 import { exampleOf, examplesOf } from "./globs.js";
 import { isAnchored } from "./pattern.js";
@@ -13,23 +14,23 @@ import type { Codeowners } from "./rules.js";
 export const PLACES = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"] as const;
 
 /** Protected with all that they hold, anywhere in the project. */
-export const BY_FOLDER_NAME: [Reason, string][] = [
+export const BY_FOLDER_NAME: [ProtectedAs, string][] = [
   ["tool config", MOCKS],
   ["installed", "node_modules"],
 ];
 
-const NEW_FILE: Partial<Record<Reason, string>> = { spec: "new.json", CI: "new.yml" };
+const NEW_FILE: Partial<Record<ProtectedAs, string>> = { spec: "new.json", CI: "new.yml" };
 
 export interface PathToOwn {
   path: string;
-  reason: Reason;
+  reason: ProtectedAs;
   exists: boolean;
 }
 
 /** Those that exist come first. */
 export function pathsToOwn(guard: Guard): PathToOwn[] {
   const { set, base } = guard;
-  const reasons = new Map([...guard.scan().guarded].sort(([a], [b]) => (a < b ? -1 : 1)));
+  const reasons = new Map([...guard.scan().protectedFiles].sort(([a], [b]) => (a < b ? -1 : 1)));
   // Even if "protected" frees them: whoever can change one of these can drop every owner.
   for (const place of PLACES) reasons.set(place, "code owners");
   // --approved would let a changed statement through.
@@ -71,7 +72,7 @@ export function pathsInGaps({ set, base }: Guard, needs: PathToOwn[], codeowners
       ...(namesFiles ? [] : inside).flatMap((place) => names.map((name) => `${place}/${name}`)),
     ].find((each) => set.reasonFor(each) && codeowners.ruleFor(each)?.owners.length === 0);
     if (path === undefined || known.size === known.add(path).size) return [];
-    return { path, reason: set.reasonFor(path) as Reason, exists: false };
+    return { path, reason: set.reasonFor(path) as ProtectedAs, exists: false };
   });
 }
 

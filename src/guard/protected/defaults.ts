@@ -1,27 +1,8 @@
 // What is protected by its name alone, whether it exists yet or not.
 
-export type Reason =
-  | "config"
-  | "spec"
-  | "twin"
-  | "twin import"
-  | "counterexample"
-  | "parity"
-  | "recording"
-  | "parity rules"
-  | "theorem"
-  | "floor"
-  | "code owners"
-  | "CI"
-  | "script"
-  | "tool config"
-  | "manifest"
-  | "lockfile"
-  | "listed"
-  | "test"
-  | "installed";
+import type { ProtectedAs } from "../../core/guard/alarms.js";
 
-type Names = [reason: Reason, globs: string[]][];
+type Names = [reason: ProtectedAs, globs: string[]][];
 
 /** From the top of the repository. */
 export const AT_THE_TOP: Names = [

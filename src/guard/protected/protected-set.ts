@@ -13,6 +13,7 @@ import {
   TWIN_FILE_PATTERN,
   twinEntriesIn,
 } from "../../config/schema.js";
+import type { ProtectedAs } from "../../core/guard/alarms.js";
 import { readAmong, rolesOf } from "../../spec/documents/file-roles.js";
 import { DOCUMENT_FILES, isDocument } from "../../spec/documents/read.js";
 import { NODE_FILES } from "../../spec/store.js";
@@ -28,18 +29,10 @@ import {
 } from "../../support/paths.js";
 import { counterexampleFolderOf } from "../../twin/saved/folder.js";
 import { changedKeys, holdsOwnVersion } from "../meaning/manifests.js";
+import type { IgnoreStatus } from "../trees/ignores.js";
 import { follow } from "../trees/links.js";
-import type { IgnoreStatus } from "../trees/listing.js";
 import { type Tree, textsOf } from "../trees/tree.js";
-import {
-  AT_THE_TOP,
-  BY_FILE_NAME,
-  IN_THE_PROJECT,
-  MOCKS,
-  NAMED_TOOLS,
-  type Reason,
-  TOOLS,
-} from "./defaults.js";
+import { AT_THE_TOP, BY_FILE_NAME, IN_THE_PROJECT, MOCKS, NAMED_TOOLS, TOOLS } from "./defaults.js";
 import { invocationsOf } from "./invocations.js";
 import { isLocalConfig } from "./local-config.js";
 import { CODE_FILE } from "./naming.js";
@@ -48,10 +41,10 @@ import { isRequirements, Relevance } from "./relevance.js";
 import { isWorkflow, Workflows } from "./workflows.js";
 
 /** No `!` entry frees these, and the sandbox locks them first. */
-export const ORACLE_REASONS: Reason[] = ["config", "spec", "twin", "twin import", "parity"];
+export const ORACLE_REASONS: ProtectedAs[] = ["config", "spec", "twin", "twin import", "parity"];
 
 /** Other protected files are compared byte by byte. */
-const BY_MEANING: (Reason | undefined)[] = ["manifest", "lockfile", "tool config", "CI"];
+const BY_MEANING: (ProtectedAs | undefined)[] = ["manifest", "lockfile", "tool config", "CI"];
 
 const TOOL_CONFIGS = Object.entries({ ...TOOLS, ...NAMED_TOOLS }).map(([tool, globs]) => ({
   tool,
@@ -61,7 +54,7 @@ const TOOL_CONFIGS = Object.entries({ ...TOOLS, ...NAMED_TOOLS }).map(([tool, gl
 
 /** The files beneath `folder` that match `glob`. */
 export interface ProtectionRule {
-  reason: Reason;
+  reason: ProtectedAs;
   folder: string;
   glob: string;
   matches(path: string): boolean;
@@ -71,7 +64,7 @@ export interface ProtectionRule {
 export class ProtectedSet {
   readonly rules: ProtectionRule[] = [];
   /** Protected one by one. Some of these paths hold no file, and must not get one. */
-  readonly files = new Map<string, Reason>();
+  readonly files = new Map<string, ProtectedAs>();
   /** The entries of lackmus.json that lead out of the repository. */
   readonly outside: string[] = [];
   readonly #freed: ProtectionRule[] = [];
@@ -81,7 +74,7 @@ export class ProtectedSet {
     reason,
     matches: picomatch(globs, { dot: true }),
   }));
-  readonly #reasonByName = new Map<string, Reason | undefined>();
+  readonly #reasonByName = new Map<string, ProtectedAs | undefined>();
   /** The last comparison of each. A large one takes seconds to parse, and a run scans many times. */
   readonly #lockfiles = new Map<string, { text?: string; keys?: string[] }>();
   readonly #foldersOfFiles = new Set<string>();
@@ -119,7 +112,7 @@ export class ProtectedSet {
     this.#addReferences(config);
   }
 
-  reasonFor(path: string, status: IgnoreStatus = "seen"): Reason | undefined {
+  reasonFor(path: string, status: IgnoreStatus = "seen"): ProtectedAs | undefined {
     const reason =
       this.rules.find((rule) => rule.matches(path))?.reason ??
       this.files.get(path) ??
@@ -128,7 +121,7 @@ export class ProtectedSet {
   }
 
   /** What is protected by its name in any folder. */
-  names(): [Reason, string[]][] {
+  names(): [ProtectedAs, string[]][] {
     const used = TOOL_CONFIGS.filter(({ tool }) => this.#relevance.runs(tool));
     return [...BY_FILE_NAME, ["tool config", used.flatMap(({ globs }) => globs)]];
   }
@@ -184,7 +177,7 @@ export class ProtectedSet {
     return this.rules.some(isNamed) || this.#foldersOfFiles.has(folder);
   }
 
-  add(reason: Reason, paths: Iterable<string>): void {
+  add(reason: ProtectedAs, paths: Iterable<string>): void {
     for (const path of paths) {
       const { target, links } = follow(this.#base, path);
       for (const file of [...links, target].filter((each) => !this.files.has(each) && !leadsOutside(each))) {
@@ -194,7 +187,7 @@ export class ProtectedSet {
     }
   }
 
-  #byName(path: string, status: IgnoreStatus): Reason | undefined {
+  #byName(path: string, status: IgnoreStatus): ProtectedAs | undefined {
     if (status === "in-ignored-folder") return undefined;
     const isInProject = isWithin(this.#prefix, path);
     if (!isInProject && !isWithin(folderOf(path), this.#prefix)) return undefined;
@@ -214,7 +207,7 @@ export class ProtectedSet {
     return status === "ignored" && isLocal ? undefined : reason;
   }
 
-  #reasonForName(name: string): Reason | undefined {
+  #reasonForName(name: string): ProtectedAs | undefined {
     const always = this.#names.find(({ matches }) => matches(name))?.reason;
     if (always) return always;
     return TOOL_CONFIGS.some(({ tool, matches }) => matches(name) && this.#relevance.runs(tool))
@@ -236,7 +229,7 @@ export class ProtectedSet {
       this.#addEntry("spec", this.#prefix, entry, DOCUMENT_FILES);
   }
 
-  #addEntry(reason: Reason, from: string, entry: string, inFolder = "**"): void {
+  #addEntry(reason: ProtectedAs, from: string, entry: string, inFolder = "**"): void {
     for (const rule of this.#rulesFor(reason, from, entry, inFolder)) {
       const { target, links } = follow(this.#base, rule.folder);
       this.add(reason, links);
@@ -246,7 +239,7 @@ export class ProtectedSet {
   }
 
   /** An entry names a file, a folder, or a glob of either. As in `expand`, a path that exists is no glob. */
-  #rulesFor(reason: Reason, from: string, entry: string, inFolder: string): ProtectionRule[] {
+  #rulesFor(reason: ProtectedAs, from: string, entry: string, inFolder: string): ProtectionRule[] {
     const path = isAbsolute(entry) ? relative(this.#top, entry) : under(from, entry);
     const { base, glob, isGlob } = picomatch.scan(isAbsolute(entry) ? path : entry.replace(/\/+$/, ""));
     if (this.#base.entries.has(path) && this.#base.entries.get(path)?.kind !== "link")
@@ -278,7 +271,7 @@ export class ProtectedSet {
   #addReferences(config: Config): void {
     const sources = this.#sources;
     const all = [...this.#base.entries.keys()].map((path) => ({ path, reason: this.reasonFor(path) }));
-    const those = (...reasons: Reason[]): string[] =>
+    const those = (...reasons: ProtectedAs[]): string[] =>
       all.filter(({ reason }) => reason && reasons.includes(reason)).map(({ path }) => path);
 
     const twins = those("twin");
@@ -330,7 +323,7 @@ export class ProtectedSet {
   }
 }
 
-function ruleOf(reason: Reason, folder: string, glob: string): ProtectionRule {
+function ruleOf(reason: ProtectedAs, folder: string, glob: string): ProtectionRule {
   const matchesGlob = glob === "**" ? () => true : picomatch(glob, { dot: true, nocase: true });
   const matches = (path: string): boolean =>
     isWithin(folder, path) && (path === folder || matchesGlob(seenFrom(folder, path)));

@@ -3,15 +3,14 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { textIfFile } from "../../support/files.js";
-import { findProgram } from "../../support/programs.js";
-import { git, repositoryOf } from "./git.js";
+import { canAskGit, git } from "./git.js";
 
 /** A hook that has started the gate sets these, and they would lead git to the real repository. */
 const UNSET = { GIT_INDEX_FILE: undefined, GIT_COMMON_DIR: undefined, GIT_OBJECT_DIRECTORY: undefined };
 
 /** With `commit` checked out, or else with the original's HEAD and index. */
 export function makeRepository(copy: string, original: string, commit?: string): void {
-  if (commit === undefined && (repositoryOf(original) !== original || !findProgram("git"))) return;
+  if (commit === undefined && !canAskGit(original)) return;
   const ask = (...args: string[]): string => String(git(original, args).stdout);
   const facts = ask("rev-parse", "--git-common-dir", "--show-object-format", "--revs-only", commit ?? "HEAD");
   const [folder = "", algorithm, head] = facts.split("\n");

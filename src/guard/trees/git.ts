@@ -68,9 +68,13 @@ export function readCommit(top: string, ref: string): Commit {
   return { id, disk, entries, algorithm, read };
 }
 
+export function canAskGit(top: string): boolean {
+  return findProgram("git") !== undefined && exists(join(top, ".git"));
+}
+
 /** What the index names. That can only add to what is looked at. */
 export function indexedFiles(top: string): string[] {
-  if (!findProgram("git") || !exists(join(top, ".git"))) return [];
+  if (!canAskGit(top)) return [];
   return String(git(top, ["ls-files", "-z"]).stdout)
     .split("\0")
     .filter(Boolean);
@@ -78,14 +82,13 @@ export function indexedFiles(top: string): string[] {
 
 /** The commit that is checked out; nothing before the first one, or without git. */
 export function headOf(top: string): string | undefined {
-  if (!findProgram("git") || !exists(join(top, ".git"))) return undefined;
+  if (!canAskGit(top)) return undefined;
   return /^[0-9a-f]{40,64}$/m.exec(String(git(top, ["rev-parse", "--verify", "HEAD"]).stdout))?.[0];
 }
 
 /** By any rule, also the user's own. A tracked file is never ignored. */
 export function isIgnoredByGit(top: string, path: string): boolean {
-  if (!findProgram("git") || !exists(join(top, ".git"))) return false;
-  return git(top, ["check-ignore", "--quiet", "--", `./${path}`]).status === 0;
+  return canAskGit(top) && git(top, ["check-ignore", "--quiet", "--", `./${path}`]).status === 0;
 }
 
 export function gitSetting(top: string, name: string): string {

@@ -1,13 +1,22 @@
 // Applies the .gitignore files of one tree. No other ignore rule counts, since nobody reviews those.
 
 import ignore, { type Ignore } from "ignore";
-import { folderOf, nameOf, seenFrom, under } from "../../support/paths.js";
+import { folderOf, foldersAbove, nameOf, seenFrom, under } from "../../support/paths.js";
 
 /** Stryker copies the project here, with its protected files, and leaves the copy if it fails or is stopped. */
 const STRYKER_COPIES = ".stryker-tmp";
 
 /** `path` must lie in no folder that is ignored. */
 export type IsIgnored = (path: string, isFolder: boolean) => boolean;
+
+/** An ignored folder is entered only for the sake of some other file. */
+export type IgnoreStatus = "seen" | "ignored" | "in-ignored-folder";
+
+export function ignoreStatusOf(file: string, isIgnored: IsIgnored): IgnoreStatus {
+  if (foldersAbove(file).some((folder) => folder !== "" && isIgnored(folder, true)))
+    return "in-ignored-folder";
+  return isIgnored(file, false) ? "ignored" : "seen";
+}
 
 export function ignoreRulesIn(textOf: (path: string) => string | undefined): IsIgnored {
   const chains = new Map<string, [folder: string, rules: Ignore][]>();

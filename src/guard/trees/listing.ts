@@ -4,13 +4,10 @@ import { type Dirent, existsSync } from "node:fs";
 import { itemsIn, textIfFile } from "../../support/files.js";
 import { folderOf, foldersAbove, isWithin } from "../../support/paths.js";
 import type { Disk } from "./disk.js";
-import { type IsIgnored, ignoreRulesIn } from "./ignores.js";
+import { type IgnoreStatus, type IsIgnored, ignoreRulesIn } from "./ignores.js";
 
 const NEVER_LISTED = new Set([".git", ".DS_Store", "__pycache__", ".pytest_cache"]);
 const VIRTUAL_ENVIRONMENT = /^\.?v?env$/;
-
-/** An ignored folder is entered only for the sake of some other file. */
-export type IgnoreStatus = "seen" | "ignored" | "in-ignored-folder";
 
 export interface Listing {
   files: Map<string, IgnoreStatus>;

@@ -46,6 +46,10 @@ export function changesBetween(before: Entries, after: Entries): Change[] {
     .map((path) => ({ path, change: !before.has(path) ? "added" : after.has(path) ? "changed" : "deleted" }));
 }
 
+export function pathsOf(items: { path: string }[]): string[] {
+  return items.map(({ path }) => path);
+}
+
 export function hashOf(entries: Entries): string {
   const lines = [...entries].map(([path, { kind, id }]) => `${path}\0${kind === "link" ? "@" : ""}${id}\0`);
   return createHash("sha256").update(lines.sort().join("")).digest("hex");
@@ -69,8 +73,29 @@ export function only(entries: Entries, keeps: (path: string) => unknown): Entrie
   return new Map([...entries].filter(([path]) => keeps(path)));
 }
 
+export function subtree(tree: Tree, keeps: (path: string) => unknown): Tree {
+  return { ...tree, entries: only(tree.entries, keeps) };
+}
+
+/** A file that lies on no disk. The content of a link is its target. */
+export interface FileInMemory extends Pick<Entry, "kind"> {
+  path: string;
+  content: Buffer | string;
+}
+
+export function treeInMemory(files: FileInMemory[], algorithm: Algorithm): Tree {
+  const contents = new Map(files.map(({ path, content }) => [path, Buffer.from(content)]));
+  const contentAt = (path: string): Buffer => contents.get(path) as Buffer;
+  return {
+    entries: new Map(files.map(({ path, kind }) => [path, { kind, id: idOf(contentAt(path), algorithm) }])),
+    algorithm,
+    read: (paths) => paths.map((path) => [path, contentAt(path)]),
+  };
+}
+
 /** `tree`, with these paths as they are in `other`. One that `other` lacks is left out. */
-export function overlaid(tree: Tree, other: Tree, paths: string[]): Tree {
+export function overlaid(tree: Tree, other: Tree, paths = [...other.entries.keys()]): Tree {
+  if (paths.length === 0) return tree;
   const taken = new Set(paths);
   const isTaken = (path: string): boolean => taken.has(path);
   return {

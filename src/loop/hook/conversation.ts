@@ -4,7 +4,7 @@ import { baseAt, workspaceOf } from "../../guard/base.js";
 import { contentHashOf } from "../../guard/content-hash.js";
 import { indexedFiles } from "../../guard/trees/git.js";
 import { changesBetween } from "../../guard/trees/tree.js";
-import { isLackmusError } from "../../support/errors.js";
+import { unlessMistake } from "../../support/errors.js";
 import { textIfFile } from "../../support/files.js";
 import { tryJson } from "../../support/try-json.js";
 import { HookStateFile } from "./state-file.js";
@@ -53,14 +53,11 @@ export class AgentConversation {
 
   async #differsFrom(ref: string): Promise<boolean> {
     const { Guard } = await import("../../guard/guard.js");
-    try {
+    const changes = unlessMistake(() => {
       const base = baseAt(this.#root, ref);
-      const guard = new Guard(base, indexedFiles(base.disk.top));
-      return changesBetween(base.tree.entries, guard.entriesIn(guard.scan())).length > 0;
-    } catch (error) {
-      if (isLackmusError(error)) return true;
-      throw error;
-    }
+      return changesBetween(base.tree.entries, new Guard(base, indexedFiles(base.disk.top)).entriesIn());
+    });
+    return changes?.length !== 0;
   }
 }
 

@@ -5,11 +5,12 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { findRoot } from "../../config/project.js";
 import { projectOf, workspaceOf } from "../../guard/base.js";
 import { ProtectedSet } from "../../guard/protected/protected-set.js";
-import { type IgnoreStatus, ignoreRulesOn, list } from "../../guard/trees/listing.js";
+import { ignoreStatusOf } from "../../guard/trees/ignores.js";
+import { ignoreRulesOn, list } from "../../guard/trees/listing.js";
 import type { Entry, Tree } from "../../guard/trees/tree.js";
 import { realPathOf, textIfFile } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
-import { foldersAbove, isWithin, leadsOutside } from "../../support/paths.js";
+import { isWithin, leadsOutside } from "../../support/paths.js";
 import { pathFrom, type Write } from "./shell-writes.js";
 
 const MAX_LINKS = 40;
@@ -63,11 +64,6 @@ function targetOf(place: string): string | undefined {
 function lookupIn(root: string): Lookup {
   const { disk, prefix } = workspaceOf(root);
   const isIgnored = ignoreRulesOn(disk);
-  const statusOf = (path: string): IgnoreStatus => {
-    if (foldersAbove(path).some((folder) => folder !== "" && isIgnored(folder, true)))
-      return "in-ignored-folder";
-    return isIgnored(path, false) ? "ignored" : "seen";
-  };
   let known: { files: string[]; set: ProtectedSet } | undefined;
   return (place, { removes, edit }) => {
     const path = relative(disk.top, place);
@@ -83,7 +79,7 @@ function lookupIn(root: string): Lookup {
       };
     }
     for (const each of [path, ...(removes ? known.files.filter((file) => isWithin(path, file)) : [])]) {
-      const reason = each !== "" && known.set.reasonFor(each, statusOf(each));
+      const reason = each !== "" && known.set.reasonFor(each, ignoreStatusOf(each, isIgnored));
       if (!reason) continue;
       const text = edit?.(textIfFile(place) ?? "");
       const isHarmless = removes

@@ -83,7 +83,9 @@ function criteriaOf({ last: { graph }, targets }: PromptFacts): string[] {
 
 function rulesOf({ guard, last, targets, settings: { criteria } }: PromptFacts): string[] {
   const { prefix } = guard.base;
-  const files = [...guard.scan().guarded].filter(([, reason]) => reason !== "spec" && reason !== "installed");
+  const files = [...guard.scan().protectedFiles].filter(
+    ([, reason]) => reason !== "spec" && reason !== "installed",
+  );
   const local = (path: string): string => oneLine(seenFrom(prefix, path));
   const editable = files
     .filter(([path, reason]) => reason === "manifest" && guard.set.mayChange(path))

@@ -469,8 +469,8 @@ test.for([
     ran("test_a", { className: "test.test_a" }),
   ],
 ])("under guard, a new file in %s cannot claim a protected test", async ([, files, testCase]) => {
-  const isolation = (guarded) => (root) => ({
-    fileTrust: { guarded: guarded.map((file) => `${root}/${file}`) },
+  const isolation = (protectedFiles) => (root) => ({
+    fileTrust: { protectedFiles: protectedFiles.map((file) => `${root}/${file}`) },
   });
   expect((await tiesIn(files, [testCase], isolation(["test/real.js"]))).A).toMatch(/new or changed/);
   expect((await tiesIn(files, [testCase], isolation(Object.keys(files)))).A).toEqual([testCase.name]);
@@ -484,6 +484,6 @@ test("under guard, a new .gitignore cannot hide the protected test that a new fi
     "real_test.go": declared,
     "never_built_test.go": marked(declared),
   };
-  const isolation = (root) => ({ fileTrust: { guarded: [`${root}/real_test.go`] } });
+  const isolation = (root) => ({ fileTrust: { protectedFiles: [`${root}/real_test.go`] } });
   expect((await tiesIn(files, inClass("shop", "TestWorks"), isolation)).A).toEqual(RIVAL);
 });

@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { compareRuns } from "../../../src/gate/base-tests/compare.js";
+import { OBSERVED } from "../../core/observed.js";
 import { versionsOf } from "./versions.js";
 
 const FILES = { js: "test/a.test.js", py: "test_a.py", go: "a_test.go" };
@@ -34,7 +35,7 @@ function fatesOf(language, before, after, failing = [], support = {}) {
   const found = compareRuns({
     versions: versionsOf({ ...SUPPORT, [file]: textOf(before) }, { ...support, [file]: textOf(after) }),
     atBase: resultsOf(before),
-    old: { checks: [{ name: "unit", kind: "tests", verdict: "green", evidence }], tampering: [] },
+    old: { checks: [{ name: "unit", kind: "tests", observed: OBSERVED.green, evidence }], tampering: [] },
     now: resultsOf(after),
     changed: [file, ...Object.keys(support)],
     hasChangedSupport: false,
