@@ -8,13 +8,11 @@ import { unique } from "../support/lists.js";
 import { shellQuote } from "../support/text.js";
 import { createTempFolder } from "../systems/temp-folder.js";
 import type { CheckContext } from "./context.js";
-import { correctReport, type HiddenFault } from "./corrections/correct-report.js";
+import type { HiddenFault } from "./corrections/hidden-fault.js";
 import { type ProbeResult, prepareProbe } from "./probe/probe.js";
 import { awaitReports, type ReportLocation } from "./reports/collect.js";
 import { testsOutcomeOf } from "./reports/outcome.js";
 import { runShell } from "./shell.js";
-import { markEmptyTests } from "./source-markers/empty.js";
-import { sourceMarkersOf } from "./source-markers/scan.js";
 
 const NODE_REPORTER = new URL("./reports/node-reporter.js", import.meta.url).href;
 const REPORT_FILE = "report.xml";
@@ -38,10 +36,12 @@ export async function runTestsCheck(
       .replaceAll(REPORT_PLACEHOLDER, () => shellQuote(path));
     const env = { ...defaultEnv(folder.path), ...check.env };
     const probe = prepareProbe(folder.path, path, context, { ...process.env, ...env });
-    // The parser loads while the tests run.
-    const [run] = await Promise.all([
+    // These need the parser, which loads while the tests run.
+    const [run, { correctReport }, { matchSourceMarkers }, { markEmptyTests }] = await Promise.all([
       runShell({ ...check, env: { ...env, ...probe.env } }, command, context),
-      import("./source-markers/declarations.js"),
+      import("./corrections/correct-report.js"),
+      import("./source-markers/match-markers.js"),
+      import("./source-markers/empty.js"),
     ]);
     if ("observed" in run) return withCanary(run, await probe.conclude(undefined));
     const reports = await collect();
@@ -51,11 +51,11 @@ export async function runTestsCheck(
     const objections = (await correctReport(reports, runnerOutput, context)).filter(
       ({ problem }) => !problem.file || !probed.tampering.some((each) => each.problem.file === problem.file),
     );
-    const ties = await sourceMarkersOf(reports.cases, context);
-    const outcome = testsOutcomeOf(reports, run, context, ties?.tied);
-    await markEmptyTests(outcome.evidence, context);
+    const matches = matchSourceMarkers(reports.cases, context);
+    const outcome = testsOutcomeOf(reports, run, context, matches?.tied);
+    markEmptyTests(outcome.evidence, context);
     if (check.reports || isFolder(path)) outcome.observed.openReports = reports.read;
-    if (ties?.untied.length) outcome.observed.untiedMarkers = ties.untied;
+    if (matches?.untied.length) outcome.observed.untiedMarkers = matches.untied;
     return withCanary(withObjections(outcome, objections, run.output), probed);
   } finally {
     await folder.remove();

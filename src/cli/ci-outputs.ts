@@ -8,7 +8,7 @@ import { renderAnnotations } from "../report/ci/annotations.js";
 import { renderJunit } from "../report/ci/junit.js";
 import type { CiReport } from "../report/ci/report.js";
 import { renderSarif } from "../report/ci/sarif.js";
-import { isLackmusError, LackmusError, mistake, type Problem } from "../support/errors.js";
+import { LackmusError, mistake, type Problem, problemsIn } from "../support/errors.js";
 import { ciReportOf } from "./ci-report.js";
 import { claimOutFile } from "./out-file.js";
 import {
@@ -90,8 +90,7 @@ function problemsOf(steps: (() => unknown)[]): Problem[] {
       step();
       return [];
     } catch (error) {
-      if (!isLackmusError(error)) throw error;
-      return error.problems;
+      return problemsIn(error);
     }
   });
 }

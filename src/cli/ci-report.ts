@@ -9,7 +9,6 @@ import type { CiReport } from "../report/ci/report.js";
 import { renderGuard } from "../report/guard-text.js";
 import type { Finding } from "../spec/validate.js";
 import type { Problem } from "../support/errors.js";
-import { count } from "../support/text.js";
 import type { Outcome } from "./outcome.js";
 
 export function ciReportOf(command: string, outcome: Outcome): CiReport {
@@ -40,11 +39,7 @@ function contentOf(
     problems?: Problem[];
     findings: Finding[];
   };
-  if (!problems) {
-    const errors = findings.filter(({ severity }) => severity === "error").length;
-    const counts = `${count(errors, "error")}, ${count(findings.length - errors, "warning")}`;
-    return { summary: counts, entries: findingEntries(findings, places) };
-  }
+  if (!problems) return { summary, entries: findingEntries(findings, places) };
   const entries = [...problemEntries(problems, places), ...twinEntries(twins ?? [], places)];
   return { summary: twins ? summary : `nothing was judged. ${problems[0]?.message}`, entries };
 }

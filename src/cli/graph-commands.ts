@@ -1,12 +1,11 @@
-// The commands that read or write the graph and run nothing.
-
 import { loadGraph, openProject } from "../config/project.js";
 import { listJson, validationJson } from "../report/graph-json.js";
 import { renderChanges, renderFindings, renderGraph } from "../report/graph-text.js";
 import { changesJson } from "../report/json.js";
+import { applyMigration, planMigration } from "../spec/cdd/migrate.js";
 import { deriveTests } from "../spec/derive.js";
 import { applyChangesInTurn } from "../spec/node-files.js";
-import { count } from "../support/text.js";
+import { count, printable } from "../support/text.js";
 import type { Outcome } from "./outcome.js";
 
 export function listCommand(): Outcome {
@@ -18,12 +17,11 @@ export function validateCommand(): Outcome {
   const graph = loadGraph(openProject(process.cwd()));
   const { verdict, findings } = validationJson(graph);
   const errors = findings.filter(({ severity }) => severity === "error").length;
-  const summary = `${count(graph.nodes.length, "node")}: ${count(errors, "error")}, ${count(findings.length - errors, "warning")}`;
-  return {
-    verdict,
-    text: [renderFindings(findings), summary].filter(Boolean).join("\n"),
-    json: { verdict, findings },
-  };
+  const summary = `${count(errors, "error")}, ${count(findings.length - errors, "warning")}`;
+  const text = [renderFindings(findings), `${count(graph.nodes.length, "node")}: ${summary}`]
+    .filter(Boolean)
+    .join("\n");
+  return { verdict, text, summary, json: { verdict, findings } };
 }
 
 export async function deriveTestsCommand({ write = false }: { write?: boolean }): Promise<Outcome> {
@@ -31,4 +29,21 @@ export async function deriveTestsCommand({ write = false }: { write?: boolean })
   const changes = deriveTests(loadGraph(project));
   if (write) await applyChangesInTurn(project.root, changes);
   return { verdict: "green", text: renderChanges(changes, write), json: changesJson(changes, write) };
+}
+
+export async function migrateCommand({ write = false }: { write?: boolean }): Promise<Outcome> {
+  const project = openProject(process.cwd());
+  const conversions = planMigration(project.root, loadGraph(project));
+  if (write) await applyMigration(project.root, conversions);
+  const lines = [
+    ...conversions.map(({ file }) => `${write ? "converted" : "would convert"} ${printable(file)}`),
+    write
+      ? `${count(conversions.length, "node")} converted.`
+      : "Nothing was written. Add --write to make these changes; cdd cannot read the files after that.",
+  ];
+  return {
+    verdict: "green",
+    text: conversions.length > 0 ? lines.join("\n") : "No node is in the format of cdd.",
+    json: { written: write, changes: conversions.map(({ id, file }) => ({ action: "convert", id, file })) },
+  };
 }

@@ -8,7 +8,7 @@ import { HookStateFile } from "../loop/hook/state-file.js";
 import { conceal } from "../output/conceal.js";
 import { isLackmusError, mistake } from "../support/errors.js";
 import { realPathOf } from "../support/files.js";
-import { count, oneLine, printable } from "../support/text.js";
+import { count, oneLine, printable, withoutMiddle } from "../support/text.js";
 import type { Outcome } from "./outcome.js";
 
 const EDITORS = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
@@ -110,7 +110,7 @@ async function beforeStop(input: Fields, cwd: string, flags: HookFlags): Promise
   if (conversation && !(await conversation.hasChanged(flags.base, input.transcript_path))) return undefined;
   const { maxBlocks = 5, ...gateFlags } = flags;
   const { verdict, text, judged } = await gateAt((await projectFor(cwd)) ?? cwd, gateFlags);
-  const diagnosis = clipped(conceal(printable(text)));
+  const diagnosis = withoutMiddle(conceal(printable(text)), MAX_DIAGNOSIS_CHARS);
   const blocks = new HookStateFile(String(input.session_id ?? cwd));
   const isWeak = judged?.gated.judgement.nodes.some(
     ({ cause, sabotage }) => cause === "not-proven" && !sabotage?.isOurLimit,
@@ -147,9 +147,4 @@ async function gateAt(root: string, flags: HookFlags): Promise<Pick<Outcome, "ve
     if (!isLackmusError(error)) throw error;
     return { verdict: "unknown", text: error.message };
   }
-}
-
-function clipped(text: string): string {
-  const half = MAX_DIAGNOSIS_CHARS / 2;
-  return text.length > MAX_DIAGNOSIS_CHARS ? `${text.slice(0, half)}\n…\n${text.slice(-half)}` : text;
 }

@@ -6,7 +6,6 @@ import { learnSecretsIn } from "../output/conceal.js";
 import type { Problem } from "../support/errors.js";
 import { print, printError, printProblems, tellLostOutput, withFullDisks } from "./outcome.js";
 import { defineProgram } from "./program.js";
-import { verdictStoreFor } from "./report-usage.js";
 
 function badCall({ code, message }: CommanderError): Problem {
   return {
@@ -17,6 +16,10 @@ function badCall({ code, message }: CommanderError): Problem {
 
 const name = process.argv.slice(2).find((word) => !word.startsWith("-")) ?? "";
 const isHook = name === "hook";
+/** `lackmus report` shows the last verdict of these. */
+const storesVerdict = ["gate", "diff", "sync-tests", "loop", "twin", "replay"].includes(name);
+const verdictStore = (): Promise<typeof import("../report/html/store-verdict.js")> | undefined =>
+  storesVerdict ? import("../report/html/store-verdict.js") : undefined;
 // Claude Code takes a hook's exit code 2 for "block", and 1 for an error to show.
 const failureCode = isHook ? 1 : EXIT_CODES.unknown;
 // Set first, so that a process which ends for any other reason is never taken for green.
@@ -36,11 +39,11 @@ process.on("uncaughtException", (error) => {
 try {
   await defineProgram(async (outcome) => {
     const result = await outcome;
-    (await verdictStoreFor(name))?.storeEnd(name, withFullDisks(result));
+    (await verdictStore())?.storeEnd(name, withFullDisks(result));
     print(result, asJson);
   })
     .hook("preAction", async () => {
-      (await verdictStoreFor(name))?.storeStart(name);
+      (await verdictStore())?.storeStart(name);
       await (await import("../support/temp-file.js")).passSignals();
     })
     .parseAsync();
@@ -52,6 +55,6 @@ try {
     const problems =
       error instanceof CommanderError ? printProblems([badCall(error)], asJson) : printError(error, asJson);
     process.exitCode = failureCode;
-    (await verdictStoreFor(name))?.storeFailure(name, problems, process.argv.includes("--reveal"));
+    (await verdictStore())?.storeFailure(name, problems, process.argv.includes("--reveal"));
   }
 }

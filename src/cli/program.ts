@@ -3,25 +3,21 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { writeHelp, writeText } from "../output/streams.js";
-import { defineAgentCommands } from "./agent-usage.js";
-import { defineGateCommands } from "./gate-usage.js";
-import { defineGraphCommands } from "./graph-usage.js";
-import { defineLoopCommands } from "./loop-usage.js";
-import { defineMigrateCommand } from "./migrate-usage.js";
 import type { Outcome } from "./outcome.js";
-import { defineParityCommands } from "./parity-usage.js";
-import { defineRatchetCommand } from "./ratchet-usage.js";
-import { defineReportCommand } from "./report-usage.js";
-import { defineScaffoldCommands } from "./scaffold-usage.js";
-import { defineTwinCommand } from "./twin-usage.js";
-import type { DefineCommands } from "./usage.js";
+import { defineAgentCommands } from "./usage/agents.js";
+import { defineGraphCommands } from "./usage/graph.js";
+import { defineJudgeCommands } from "./usage/judge.js";
+import { defineParityCommands } from "./usage/parity.js";
+import { defineScaffoldCommands } from "./usage/set-up.js";
+import type { DefineCommands } from "./usage/shared.js";
+import { defineTwinCommand } from "./usage/twin.js";
 
 const COMMAND_GROUPS: Record<string, DefineCommands[]> = {
   "Set up:": [defineScaffoldCommands],
-  "Judge:": [defineGateCommands, defineReportCommand, defineRatchetCommand],
+  "Judge:": [defineJudgeCommands],
   "Oracles:": [defineTwinCommand, defineParityCommands],
-  "Agents:": [defineLoopCommands, defineAgentCommands],
-  "The spec graph:": [defineGraphCommands, defineMigrateCommand],
+  "Agents:": [defineAgentCommands],
+  "The spec graph:": [defineGraphCommands],
 };
 
 export function defineProgram(run: (outcome: Outcome | Promise<Outcome>) => Promise<void>): Command {

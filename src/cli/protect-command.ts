@@ -6,7 +6,7 @@ import { Ownership, type OwnershipAudit, type OwnershipPlan } from "../guard/cod
 import { Guard } from "../guard/guard.js";
 import { mistake } from "../support/errors.js";
 import { groupBy } from "../support/lists.js";
-import { count, indent, oneLine, printable, shorten } from "../support/text.js";
+import { count, firstFew, indent, oneLine, printable, shorten } from "../support/text.js";
 import type { Outcome } from "./outcome.js";
 
 const MAX_LINES = 20;
@@ -29,7 +29,11 @@ export function protectCommand({ owner, write = false }: { owner?: string[]; wri
   const files = needs.filter((need) => need.exists).map(({ path, reason }) => ({ path, reason }));
   const verdict = audit.unowned.length === 0 ? "green" : "red";
   const byReason = [...groupBy(files, ({ reason }) => reason)].map(
-    ([reason, group]) => `${reason}: ${some(group.map(({ path }) => path))}`,
+    ([reason, group]) =>
+      `${reason}: ${firstFew(
+        group.map(({ path }) => path),
+        MAX_NAMED,
+      )}`,
   );
   const paragraphs = [
     list(`Protected: ${count(files.length, "file")}`, byReason),
@@ -64,7 +68,7 @@ function describePlan(
 ): string {
   if (!changed) return `${file} is up to date.`;
   const losses = takenOver.map(({ line, pattern, owners: lost, files }) => {
-    const what = files.length > 0 ? some(files) : "files that do not exist yet";
+    const what = files.length > 0 ? firstFew(files, MAX_NAMED) : "files that do not exist yet";
     return `line ${line} (${shorten(pattern, 80)}), from ${lost.join(" ")}: ${what}`;
   });
   return [
@@ -90,8 +94,8 @@ function describeGaps({ file, exists }: Ownership, { unowned, isTooLarge }: Owne
       group.filter((need) => need.exists === exist).map(({ path }) => path);
     const [present, future] = [pathsThat(true), pathsThat(false)];
     return [
-      ...(present.length > 0 ? [`${cause} ${some(present, MAX_LINES)}`] : []),
-      ...(future.length > 0 ? [`${cause} new files such as ${some(future)}`] : []),
+      ...(present.length > 0 ? [`${cause} ${firstFew(present, MAX_LINES)}`] : []),
+      ...(future.length > 0 ? [`${cause} new files such as ${firstFew(future, MAX_NAMED)}`] : []),
     ];
   });
   return `${list(`red: ${file} leaves protected paths without an owner.`, gaps)}\n${fix}`;
@@ -100,8 +104,4 @@ function describeGaps({ file, exists }: Ownership, { unowned, isTooLarge }: Owne
 function list(title: string, lines: string[]): string {
   const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more; --json has them all`] : [];
   return `${title}\n${indent([...lines.slice(0, MAX_LINES).map(oneLine), ...more].join("\n"), 2)}`;
-}
-
-function some(paths: string[], max = MAX_NAMED): string {
-  return paths.slice(0, max).join(", ") + (paths.length > max ? ` and ${paths.length - max} more` : "");
 }

@@ -11,8 +11,7 @@ import { findInLines } from "./in-lines.js";
 import { findInMarkup } from "./in-markup.js";
 import { findInJsonTables, findInTable } from "./in-tables.js";
 import { findInUrls, type TextKind } from "./in-urls.js";
-import type { Side } from "./names.js";
-import { Names } from "./names.js";
+import { Names, type Side } from "./names.js";
 import { findShapes } from "./shapes.js";
 import { inSource, type SecretSearch, type SecretSpan, withoutOverlaps } from "./spans.js";
 

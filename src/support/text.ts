@@ -76,3 +76,9 @@ export function urlEncoded(text: string): string {
 export function firstFew(names: string[], max = 5): string {
   return names.slice(0, max).join(", ") + (names.length > max ? ` and ${names.length - max} more` : "");
 }
+
+/** Keeps the start and the end, since the cause of a failure may stand at either. */
+export function withoutMiddle(text: string, maxLength: number): string {
+  const half = maxLength / 2;
+  return text.length > maxLength ? `${text.slice(0, half)}\n…\n${text.slice(-half)}` : text;
+}

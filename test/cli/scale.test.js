@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { verdictOfTwins } from "../../src/checks/twin.js";
-import { milliseconds, shard } from "../../src/cli/values.js";
+import { milliseconds, shard } from "../../src/cli/usage/values.js";
 import { mergeShards, planOf } from "../../src/gate/shards.js";
 import { describeProblem } from "../../src/support/errors.js";
 import { shareOf } from "../../src/twin/budget.js";

@@ -10,8 +10,6 @@ import { earlyExit, type HiddenFault } from "./hidden-fault.js";
 import { pytestFaults } from "./pytest.js";
 import { readUnobserved } from "./unobserved.js";
 
-export type { HiddenFault };
-
 interface RunnerOutput {
   events: RunnerEvent[];
   /** The end of what the command printed. */
@@ -38,7 +36,7 @@ export async function correctReport(
   return [
     ...earlyExitsAmong(exits, report, inProject),
     ...(events.some(({ kind }) => kind === "focused") ? [focusIn(context)] : []),
-    ...(await readUnobserved(report.cases, observed, context)),
+    ...readUnobserved(report.cases, observed, context),
     ...(await goFaults(goEvents, context)),
     ...pytestFaults(output, context),
   ];

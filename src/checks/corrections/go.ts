@@ -2,6 +2,7 @@
 
 import { createReadStream, lstatSync } from "node:fs";
 import { resolve } from "node:path";
+import { createInterface } from "node:readline";
 import type { CheckContext } from "../context.js";
 import { earlyExit, type HiddenFault } from "./hidden-fault.js";
 
@@ -14,7 +15,7 @@ const PACKAGE = /"Package":"([^"]+)"/;
 export async function goFaults(events: string | undefined, context: CheckContext): Promise<HiddenFault[]> {
   const path = events && resolve(context.root, events);
   if (!path || !lstatSync(path, { throwIfNoEntry: false })?.isFile()) return [];
-  const { createInterface } = await import("node:readline");
+
   const finished = new Set<string | undefined>();
   const faults: HiddenFault[] = [];
   for await (const line of createInterface({ input: createReadStream(path) })) {

@@ -1,13 +1,14 @@
 // Reads the source of the JavaScript test files that the probe did not see run: Bun's, or those run in a container.
 
 import { basename, parse } from "node:path";
-import type { DeclaredTest, FailureMark } from "../../source/expected-failures.js";
+import { type DeclaredTest, expectedFailuresIn, type FailureMark } from "../../source/expected-failures.js";
 import { addTo, groupBy, unique } from "../../support/lists.js";
 import type { CheckContext } from "../context.js";
 import { projectFileFinder } from "../reports/files.js";
 import { isFromJestJunit, isIn, SCRIPT_FILE } from "../reports/names.js";
 import { countAsSkipped, EXPECTED_TO_FAIL, type TestCase } from "../reports/report.js";
 import { filesIn, projectTextOf } from "../source-markers/files.js";
+import { failureMarkOf } from "./failure-marks.js";
 import type { HiddenFault } from "./hidden-fault.js";
 
 /** Avoids parsing a file that has such a word only in a title. */
@@ -20,11 +21,7 @@ const MAY_BE_MARKED =
 type Passes = Map<string, TestCase[]>;
 
 /** Changes `cases`. */
-export async function readUnobserved(
-  cases: TestCase[],
-  observed: string[],
-  context: CheckContext,
-): Promise<HiddenFault[]> {
+export function readUnobserved(cases: TestCase[], observed: string[], context: CheckContext): HiddenFault[] {
   const observedFilesOf = finderAmong(observed);
   const isUnobserved = (test: TestCase): boolean =>
     hasScript(test) ? observedFilesOf(test).length === 0 : isFromJestJunit(test) && observed.length === 0;
@@ -39,7 +36,7 @@ export async function readUnobserved(
   const passes: Passes = new Map();
   for (const test of unobserved)
     for (const file of hasScript(test) ? filesOf(test) : marked) addTo(passes, file, test);
-  await skipMarked(passes, marked, context.root);
+  skipMarked(passes, marked, context.root);
   return silentFilesAmong(passes, context.root);
 }
 
@@ -59,12 +56,8 @@ function finderAmong(files: string[]): (test: TestCase) => string[] {
   };
 }
 
-async function skipMarked(passes: Passes, marked: string[], root: string): Promise<void> {
+function skipMarked(passes: Passes, marked: string[], root: string): void {
   if (passes.size === 0 || marked.length === 0) return;
-  const [{ expectedFailuresIn }, { failureMarkOf }] = await Promise.all([
-    import("../../source/expected-failures.js"),
-    import("./failure-marks.js"),
-  ]);
   const helpers = marked.map((file) => ({
     file,
     ...expectedFailuresIn(file, projectTextOf(root, file), new Map()),
@@ -99,11 +92,9 @@ function mayImport(text: string, file: string): boolean {
 }
 
 /** node:test reports a file that exits while it loads as it does a helper: as one case that passed. */
-async function silentFilesAmong(passes: Passes, root: string): Promise<HiddenFault[]> {
-  const silent = [...passes].filter(([, cases]) => cases.some(({ isPlaceholder }) => isPlaceholder));
-  if (silent.length === 0) return [];
-  const { expectedFailuresIn } = await import("../../source/expected-failures.js");
-  return silent
+function silentFilesAmong(passes: Passes, root: string): HiddenFault[] {
+  return [...passes]
+    .filter(([, cases]) => cases.some(({ isPlaceholder }) => isPlaceholder))
     .filter(([file]) => /[._-](test|spec)\.\w+$/.test(file))
     .filter(([file]) => expectedFailuresIn(file, projectTextOf(root, file), new Map()).tests.length > 0)
     .map(([file]) => ({

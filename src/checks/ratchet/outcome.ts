@@ -31,10 +31,7 @@ export function ratchetOutcomeOf(
     summary: summaryOf(ratchet),
     evidence: [],
   };
-  const unjudged = (problem: Problem): CheckOutcome => ({
-    ...outcome,
-    problems: [problem],
-  });
+  const unjudged = (problem: Problem): CheckOutcome => ({ ...outcome, problems: [problem] });
   const setIt = `\`npx lackmus ratchet --write ${name.startsWith("-") ? "-- " : ""}${shellQuote(name)}\``;
   if (!floor) {
     const message = `${FLOORS_FILE} has no floor for ${quote(name)}.`;

@@ -9,11 +9,11 @@ import {
   FAILED_STATUS,
   firstLineOf,
   ownCopy,
+  SharedLists,
   showsFailure,
   type TestCase,
   type TestReport,
 } from "./report.js";
-import { SharedLists } from "./shared-lists.js";
 import { markersOfProperty, markersOfTag } from "./tags.js";
 
 const texts = z.union([z.array(z.string()), z.string().transform((text) => [text])]);

@@ -14,10 +14,10 @@ import {
   isFileName,
   limitSuiteName,
   ownCopy,
+  SharedLists,
   type TestCase,
   type TestReport,
 } from "./report.js";
-import { SharedLists } from "./shared-lists.js";
 import { addTags, markersOfProperty } from "./tags.js";
 
 const FAILURE_TAGS = ["failure", "error", "rerunFailure", "rerunError"];

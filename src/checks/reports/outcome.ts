@@ -11,8 +11,7 @@ import { describeExit, type Exit } from "../../systems/process.js";
 import type { CheckContext } from "../context.js";
 import { type CollectedReports, type ReportDefect, reportNameOf } from "./collect.js";
 import { projectFileFinder } from "./files.js";
-import type { TestCase } from "./report.js";
-import { SharedLists } from "./shared-lists.js";
+import { SharedLists, type TestCase } from "./report.js";
 import { markersOfCase } from "./tags.js";
 
 export const MEND_FLAKY =

@@ -1,9 +1,10 @@
 // Reads a test report in the format that its content shows. Each parser is loaded only when it is needed.
 
-import { statSync } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
+import type { TextDecoder } from "node:util";
+import { lenientDecoderFor } from "../../support/encoding.js";
 import { codeOf, messageOf } from "../../support/errors.js";
 import { NO_TEST_REPORT, type TestReport, type Unreadable, UnreadableReport } from "./report.js";
-import { decodedPieces, fromFirstWord } from "./text.js";
 import { unsupportedFormat } from "./unsupported-formats.js";
 
 const MAX_BYTES = 2 ** 30;
@@ -29,5 +30,24 @@ export async function readReport(path: string): Promise<TestReport | Unreadable>
     if (error instanceof UnreadableReport) return error.message;
     if (codeOf(error) === undefined) throw error;
     return `cannot be read (${messageOf(error)})`;
+  }
+}
+
+/** Piece by piece, since a report can be large. */
+async function* decodedPieces(path: string): AsyncGenerator<string> {
+  let decoder: TextDecoder | undefined;
+  for await (const chunk of createReadStream(path)) {
+    decoder ??= lenientDecoderFor(chunk);
+    yield decoder.decode(chunk, { stream: true });
+  }
+  if (decoder) yield decoder.decode();
+}
+
+async function* fromFirstWord(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+  let hasBegun = false;
+  for await (const piece of pieces) {
+    const text: string = hasBegun ? piece : piece.trimStart();
+    hasBegun ||= text !== "";
+    if (hasBegun) yield text;
   }
 }

@@ -1,7 +1,7 @@
 // What every test report is read into.
 
 import type { ReportedName } from "../../core/results/evidence.js";
-import { shorten } from "../../support/text.js";
+import { shorten, withoutMiddle } from "../../support/text.js";
 
 const MAX_MESSAGE_LENGTH = 500;
 const MAX_DETAIL_LENGTH = 4000;
@@ -82,11 +82,7 @@ export function firstLineOf(message: string): string {
 export function addDetail(testCase: TestCase, text: string | undefined): void {
   const whole = text?.trim() ?? "";
   if (testCase.outcome !== "failed" || whole === "" || whole === testCase.message) return;
-  // Some runners put the cause first, and some last.
-  const half = MAX_DETAIL_LENGTH / 2;
-  testCase.detail ??= ownCopy(
-    whole.length > MAX_DETAIL_LENGTH ? `${whole.slice(0, half)}\n…\n${whole.slice(-half)}` : whole,
-  );
+  testCase.detail ??= ownCopy(withoutMiddle(whole, MAX_DETAIL_LENGTH));
 }
 
 /** A name with a marker in it is a test's, whatever it ends with. */
@@ -97,4 +93,16 @@ export function isFileName(name: string): boolean {
 export function countAsSkipped(cases: TestCase[], message: string): void {
   for (const testCase of cases)
     if (testCase.outcome === "passed") Object.assign(testCase, { outcome: "skipped", message });
+}
+
+/** The cases of a large report repeat a few lists of suites, files and markers. This keeps each list once. */
+export class SharedLists {
+  readonly #known = new Map<string, string[]>();
+
+  of(texts: string[]): string[] {
+    const key = JSON.stringify(texts);
+    const list = this.#known.get(key) ?? texts.map(ownCopy);
+    this.#known.set(key, list);
+    return list;
+  }
 }

@@ -8,11 +8,11 @@ import {
   firstLineOf,
   limitSuiteName,
   ownCopy,
+  SharedLists,
   showsFailure,
   type TestCase,
   type TestReport,
 } from "./report.js";
-import { SharedLists } from "./shared-lists.js";
 import { addTags, markersOfProperty, markersOfTag } from "./tags.js";
 
 /** Any other outcome but "Passed" is a failure. So is none, since the format's default is "Error". */

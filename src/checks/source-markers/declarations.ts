@@ -8,8 +8,6 @@ import { looksLikeTest, mayBeTestFile } from "./files.js";
 import { namingOf, type ProjectTexts } from "./naming.js";
 import { readSource } from "./source.js";
 
-export type { Declared };
-
 const WORD = /[\p{L}\p{N}_]+/gu;
 
 /**

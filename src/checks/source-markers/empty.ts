@@ -2,16 +2,16 @@
 
 import type { Evidence } from "../../core/results/evidence.js";
 import type { CheckContext } from "../context.js";
+import { declarationsOf } from "./declarations.js";
 import { sourcesAt } from "./files.js";
 
 /** Changes `evidence`. Where a test may be one of several declarations, all must be empty. */
-export async function markEmptyTests(evidence: Evidence[], context: CheckContext): Promise<void> {
+export function markEmptyTests(evidence: Evidence[], context: CheckContext): void {
   const { isId = () => true } = context;
   const marked = evidence.filter(
     ({ outcome, claims, mentions }) => outcome === "passed" && (claims.length > 0 || mentions.some(isId)),
   );
-  if (marked.length === 0) return;
-  const { declarationsOf } = await import("./declarations.js");
+
   for (const [test, declared] of declarationsOf(marked, sourcesAt(context))) {
     const [first] = declared;
     if (first && declared.every(({ declaration }) => declaration.isEmpty))

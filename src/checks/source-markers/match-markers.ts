@@ -3,8 +3,7 @@
 import { isAbsolute } from "node:path";
 import type { TiedMarker, UntiedMarker } from "../../core/results/evidence.js";
 import { ANY, isComputed } from "../../source/computed-names.js";
-import type { Declaration } from "../../source/tests.js";
-import { withParents } from "../../source/tests.js";
+import { type Declaration, withParents } from "../../source/tests.js";
 import { addTo, groupBy, unique } from "../../support/lists.js";
 import { oneLine, quote, shorten } from "../../support/text.js";
 import { projectFileFinder } from "../reports/files.js";
@@ -24,7 +23,7 @@ import { readSource, type TestSource } from "./source.js";
 
 const SKIPPED = "Its test was skipped, in whole or in part.";
 
-export interface MarkerMatches {
+interface MarkerMatches {
   tied: Map<TestCase, TiedMarker[]>;
   untied: UntiedMarker[];
 }
@@ -36,7 +35,13 @@ interface Candidate {
   origins: Declared[];
 }
 
-export function matchSourceMarkers(tests: TestCase[], context: ProjectContext): MarkerMatches {
+/** Nothing if a quick look finds no such marker, as in most projects. */
+export function matchSourceMarkers(cases: TestCase[], context: ProjectContext): MarkerMatches | undefined {
+  const tests = cases.filter(({ isPlaceholder }) => !isPlaceholder);
+  const inProject = projectFileFinder(context.root);
+  const { likely } = sourceFilesFor(context, new Set(tests.map(({ files }) => inProject(files))));
+  if (!likely.some((file) => mayHoldMarkers(projectTextOf(context.root, file)))) return undefined;
+
   const fileOf = certainFileFinder(context, tests);
   const matches: MarkerMatches = { tied: new Map(), untied: [] };
   for (const [naming, sources] of sourcesFor(context, new Set(tests.map(fileOf)))) {

@@ -1,7 +1,7 @@
 // Which criteria rest only on tests that are new, changed or newly marked.
 
 import { parse } from "node:path";
-import type { Declared } from "../../checks/source-markers/declarations.js";
+import type { Declared } from "../../checks/source-markers/declaration-index.js";
 import type { Doubted, MarkedTest } from "../../core/guard/experiments.js";
 import { isDoubted } from "../../core/guard/noticing.js";
 import type { CheckResult } from "../../core/results/check.js";

@@ -6,7 +6,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { Workspace } from "../../guard/base.js";
 import { concealData } from "../../output/conceal.js";
 import { listenAt } from "../../parity/listen.js";
-import { isLackmusError, messageOf } from "../../support/errors.js";
+import { messageOf, problemsIn } from "../../support/errors.js";
 import { LOOPBACK } from "../../systems/ports.js";
 import { documentOf } from "./document.js";
 import { emptyReport, lastReport } from "./read.js";
@@ -101,8 +101,7 @@ class ReportCache {
         };
       return report;
     } catch (error) {
-      if (!isLackmusError(error)) throw error;
-      return { ...emptyReport(this.#workspace), problems: error.problems };
+      return { ...emptyReport(this.#workspace), problems: problemsIn(error) };
     }
   }
 }

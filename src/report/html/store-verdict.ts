@@ -1,4 +1,4 @@
-// Keeps the verdict of the command that this process runs, for `lackmus report`. Only a full disk fails that command.
+// Stores the verdict of the command that this process runs, for `lackmus report`. Only a full disk fails that command.
 
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -10,12 +10,12 @@ import { projectEntriesOf } from "../../guard/content-hash.js";
 import { headOf } from "../../guard/trees/git.js";
 import { writeText } from "../../output/streams.js";
 import type { Graph } from "../../spec/graph.js";
+import type { GraphNode } from "../../spec/nodes.js";
 import { messageOf, type Problem } from "../../support/errors.js";
 import { exists } from "../../support/files.js";
-import { detailsIn } from "./details.js";
 import { withoutHoldoutDetails } from "./hide-holdout.js";
 import { isReportFile } from "./report-file.js";
-import type { StoredFiles } from "./schema.js";
+import type { Detail, StoredFiles } from "./schema.js";
 import { verdictFileOf, writeVerdictFile } from "./verdict-file.js";
 
 /** What the command prints with --json. */
@@ -30,6 +30,12 @@ interface Run {
 
 /** They run no gate, which would say what it judged. */
 const GATELESS = ["twin", "replay"];
+
+/** What the page tells of a node, beyond its title. Not `endpoint` and `config`, which may hold logins. */
+const DETAIL_FIELDS = [
+  ...["intent", "definition", "synonyms", "likelihood", "impact", "mitigation"],
+  ...["context", "choice", "consequences", "rationale", "takeaways", "purpose", "provider"],
+];
 
 let current: Run | undefined;
 
@@ -109,4 +115,17 @@ function storedFilesOf({ entries, edited, outputs }: JudgedFiles, top: string): 
   const ids = Object.fromEntries([...entries].map(([path, { id }]) => [path, id]));
   const pages = [...entries.keys()].filter((path) => path.endsWith(".html") && isReportFile(join(top, path)));
   return { ids, edited, outputs: [...outputs, ...own, ...pages] };
+}
+
+function detailsIn({ nodes }: Graph): Detail[] {
+  return nodes
+    .map((node) => ({ id: node.id, fields: fieldsOf(node) }))
+    .filter(({ fields }) => fields.length > 0);
+}
+
+function fieldsOf(node: GraphNode): Detail["fields"] {
+  return Object.entries(node)
+    .filter(([name]) => DETAIL_FIELDS.includes(name))
+    .map(([name, value]): [string, string] => [name, [value ?? ""].flat().join("; ")])
+    .filter(([, text]) => text !== "");
 }

@@ -5,7 +5,7 @@ import { criteriaOf, type Graph } from "../../spec/graph.js";
 import { DEFAULT_SPEC_FOLDER } from "../../spec/nodes.js";
 import { NODE_FILES, readGraph } from "../../spec/store.js";
 import { validate } from "../../spec/validate.js";
-import { isLackmusError, type Problem } from "../../support/errors.js";
+import { isLackmusError, type Problem, problemsIn } from "../../support/errors.js";
 import { expand } from "../../support/globs.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { folderOf, nameOf } from "../../support/paths.js";
@@ -170,8 +170,7 @@ function countOrReason(read: () => unknown[]): number | string {
   try {
     return read().length;
   } catch (error) {
-    if (!isLackmusError(error)) throw error;
-    const [{ message, fix, line }] = error.problems as [Problem];
+    const [{ message, fix, line }] = problemsIn(error) as [Problem];
     return `${line ? `Line ${line}: ` : ""}${message} ${fix}`;
   }
 }

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { matchSourceMarkers } from "../../../src/checks/source-markers/match-markers.js";
 import { namingOf } from "../../../src/checks/source-markers/naming.js";
-import { sourceMarkersOf } from "../../../src/checks/source-markers/scan.js";
 import { readSource } from "../../../src/checks/source-markers/source.js";
 import { project } from "../../support/project.js";
 
 /** By id, the names of its cases, or why it has none. */
 async function tiesIn(files, cases, isolationFor) {
   const { root } = project(files);
-  const ties = await sourceMarkersOf(cases, { root, isolation: isolationFor?.(root) });
+  const ties = matchSourceMarkers(cases, { root, isolation: isolationFor?.(root) });
   const result = Object.fromEntries((ties?.untied ?? []).map(({ id, reason }) => [id, reason]));
   for (const [{ name }, markers] of ties?.tied ?? [])
     for (const { id } of markers) result[id] = [...(result[id] ?? []), name];
@@ -445,7 +445,7 @@ test.for([
 
 test("a project whose markers are all in names is not parsed", async () => {
   const { root } = project({ "test/a.js": 'test("works [spot: A]", f); // why' });
-  expect(await sourceMarkersOf([ran("works [spot: A]")], { root })).toBeUndefined();
+  expect(matchSourceMarkers([ran("works [spot: A]")], { root })).toBeUndefined();
 });
 
 test.for([

@@ -1,7 +1,7 @@
 // Where the dependencies in a package.json lead.
 
 import { relative, resolve } from "node:path";
-import { mistake, problemsIn } from "../../../support/errors.js";
+import { mistake, type Problem, problemsIn } from "../../../support/errors.js";
 import { type JsonFile, locate } from "../../../support/json.js";
 import { isRecord } from "../../../support/objects.js";
 import { folderOf, leadsOutside, under } from "../../../support/paths.js";
@@ -28,10 +28,8 @@ export function dependenciesOf(
   manifest: JsonFile,
   context: ManifestContext,
 ): Pick<Package, "dependencies" | "unresolved"> {
-  const { dependencies, unresolved }: Pick<Package, "dependencies" | "unresolved"> = {
-    dependencies: [],
-    unresolved: [],
-  };
+  const dependencies: PackageDependency[] = [];
+  const unresolved: Problem[] = [];
   for (const field of FIELDS) {
     const entries = (manifest.value as Record<string, unknown>)[field] ?? {};
     if (!isRecord(entries)) {

@@ -59,13 +59,8 @@ async function readPnpmFile(sources: PackageFiles, file: string): Promise<Record
     value = parse(content.text, { logLevel: "error" }) ?? {};
   } catch (error) {
     const cause = messageOf(error).split("\n")[0]?.replace(/:$/, "");
-    throw mistake(
-      `Broken YAML: ${cause}.`,
-      "Correct the syntax. A glob that starts with * or ! needs quotes.",
-      {
-        file,
-      },
-    );
+    const fix = "Correct the syntax. A glob that starts with * or ! needs quotes.";
+    throw mistake(`Broken YAML: ${cause}.`, fix, { file });
   }
   if (isRecord(value)) return value;
   throw mistake("The file holds no settings.", 'List the globs under "packages:".', { file });

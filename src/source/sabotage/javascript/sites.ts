@@ -12,8 +12,7 @@ import {
 } from "../../nodes.js";
 import type { Node } from "../../parse.js";
 import { isStub } from "../stubs.js";
-import type { FunctionTrait, ScriptSite } from "../traits.js";
-import { scriptSite } from "../traits.js";
+import { type FunctionTrait, type ScriptSite, scriptSite } from "../traits.js";
 
 const CLASSES = ["class", "class_declaration", "abstract_class_declaration"];
 const FIELDS = ["field_definition", "public_field_definition"];

@@ -8,8 +8,7 @@ import type { Node } from "../../parse.js";
 import { pythonLiteral } from "../../quoting.js";
 import type { Saboteur } from "../saboteur.js";
 import { parsedFiles, targetsBy } from "../sites.js";
-import type { ScriptSite } from "../traits.js";
-import { outerFirst, withOutputSites } from "../traits.js";
+import { outerFirst, type ScriptSite, withOutputSites } from "../traits.js";
 import { pythonOutputsOf, pythonTopLevelOutputs } from "./outputs.js";
 import { pythonParametersOf, pythonSitesIn, statementsOf } from "./sites.js";
 

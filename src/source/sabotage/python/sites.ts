@@ -3,8 +3,7 @@
 import { childrenOf, FUNCTIONS, field, functionAround, nearest, ownNodes } from "../../nodes.js";
 import type { Node } from "../../parse.js";
 import { isStub } from "../stubs.js";
-import type { FunctionTrait, ScriptSite } from "../traits.js";
-import { scriptSite } from "../traits.js";
+import { type FunctionTrait, type ScriptSite, scriptSite } from "../traits.js";
 
 const CONSTRUCTORS = ["__init__", "__post_init__"];
 /** These compile the function's source, or its bytecode. */

@@ -1,11 +1,9 @@
-// The graph with labels. It is one stop for the Tab key, and the arrow keys move from node to node.
-
+import type { Point } from "@dagrejs/dagre";
 import type { CSSProperties, VNode } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
 import { kindOf, type PageNode } from "../nodes.js";
 import { ChosenNode } from "../parts/panel.js";
 import { Glyph, toneOf, wordFor } from "../parts/status.js";
-import { Edges } from "./edges.js";
 import { type Piece, piecesOf, type Subgraph } from "./layout.js";
 
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
@@ -85,4 +83,33 @@ function move(event: KeyboardEvent): void {
   event.preventDefault();
   const buttons = [...(event.currentTarget as HTMLElement).querySelectorAll("button")];
   buttons[buttons.indexOf(event.target as HTMLButtonElement) + step]?.focus();
+}
+
+/** As curves. All but those to a spec's criteria end in an arrow. */
+function Edges({ edges }: Pick<Piece, "edges">): VNode {
+  return (
+    <svg class="edges" aria-hidden="true">
+      {edges.map(({ from, to, type, points }) => (
+        <path
+          key={`${type} ${from} ${to}`}
+          class={type}
+          d={curveThrough(points) + (type === "criterion" ? "" : arrowAt(points))}
+        />
+      ))}
+    </svg>
+  );
+}
+
+function curveThrough(points: Point[]): string {
+  return points
+    .map(({ x, y }, index) => {
+      const last = points[index - 1];
+      return last ? `C${(last.x + x) / 2} ${last.y} ${(last.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`;
+    })
+    .join("");
+}
+
+function arrowAt(points: Point[]): string {
+  const back = 6 * Math.sign((points[0]?.x ?? 0) - (points.at(-1)?.x ?? 0));
+  return `m${back} -4l${-back} 4l${back} 4`;
 }

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { Filters } from "../graph/filters.js";
-import { GraphView } from "../graph/graph.js";
+import { GraphView } from "../graph/graph-view.js";
 import { byUrgency, type Filter, matching, type PageNode } from "../nodes.js";
 import { Fold } from "../parts/fold.js";
 import { NodeFacts } from "../parts/node-facts.js";

@@ -1,28 +1,12 @@
-// The flags of the commands that run the checks.
+// The flags of the commands that run the checks, and of the one that shows their verdict.
 
-import { type Command, Option } from "commander";
-import { withCiFlags } from "./ci-usage.js";
-import type { DefineCommands } from "./usage.js";
+import { Option } from "commander";
+import { type DefineCommands, withCiFlags, withGuardOptions } from "./shared.js";
 import { integer } from "./values.js";
 
-const gateCommands = (): Promise<typeof import("./gate-commands.js")> => import("./gate-commands.js");
+const gateCommands = (): Promise<typeof import("../gate-commands.js")> => import("../gate-commands.js");
 
-export function withGuardOptions(command: Command): Command {
-  return command
-    .option("--criteria <id...>", "only these criteria or specs must be Aligned; no failure is excused")
-    .option(
-      "--holdout <dir>",
-      "add the tests, twins and recordings in this folder, which the agent cannot read",
-    )
-    .addOption(
-      new Option("--sandbox <mode>", "bubblewrap around the judged code (default under guard: auto)").choices(
-        ["auto", "required", "off"],
-      ),
-    )
-    .option("--writable <path...>", "further places outside the repository that the sandbox may write");
-}
-
-export const defineGateCommands: DefineCommands = (command, run) => {
+export const defineJudgeCommands: DefineCommands = (command, run) => {
   const gate = withGuardOptions(
     command("gate", "run every check and give the verdict", "gate --base origin/main"),
   )
@@ -44,4 +28,26 @@ export const defineGateCommands: DefineCommands = (command, run) => {
   command("sync-tests", "run every check, and note each test node's convergence", "sync-tests --write")
     .option("--write", "write the notes into the nodes")
     .action(async (options) => run((await gateCommands()).syncTestsCommand(options)));
+
+  command("report", "write the last verdict as one HTML file that works offline", "report --out report.html")
+    .option("--out <file>", "where to write it (default: lackmus-report.html)")
+    .option("--from <file>", "show this saved --json output of gate, loop, twin or replay instead")
+    .addOption(
+      new Option("--serve", "show it on loopback until Ctrl-C, and follow a running loop").conflicts([
+        "out",
+        "from",
+      ]),
+    )
+    .option("--port <n>", "the port for --serve (default: a free one)", integer(0, 65_535))
+    .action(async (options) => run((await import("../report-command.js")).reportCommand(options)));
+
+  command(
+    "ratchet [name...]",
+    "measure the ratchets, or those named, and raise their floors; none is ever lowered",
+    "ratchet coverage --write",
+  )
+    .option("--write", "write the new and better floors to floors.json")
+    .action(async (names, options) =>
+      run((await import("../ratchet-command.js")).ratchetCommand(names, options)),
+    );
 };

@@ -1,8 +1,7 @@
 // The flags of the commands that make and use recordings.
 
 import { type Command, Option } from "commander";
-import { withCiFlags } from "./ci-usage.js";
-import type { DefineCommands } from "./usage.js";
+import { type DefineCommands, withCiFlags } from "./shared.js";
 import { milliseconds } from "./values.js";
 
 const PROXY_FLAGS = "target listen hostHeader ca insecure webhook webhookForward nats subject settle".split(
@@ -56,7 +55,7 @@ export const defineParityCommands: DefineCommands = (command, run) => {
     .option("--host <name...>", "convert only the requests to these hosts")
     .option("--secret <name...>", "further headers, cookies, parameters and fields that hold credentials")
     .option("--keep <name...>", "names that look like credentials, and are not")
-    .action(async (options) => run((await import("./record-command.js")).recordCommand(options)));
+    .action(async (options) => run((await import("../record-command.js")).recordCommand(options)));
   const replay = withReplayOptions(
     command(
       "replay <file...>",
@@ -72,7 +71,7 @@ export const defineParityCommands: DefineCommands = (command, run) => {
     .option("--shrunk <file>", "write the first shrunk example as a recording")
     .addOption(new Option("--no-shrink", "send nothing a second time").conflicts(["shrinkTime", "shrunk"]));
   withCiFlags(replay).action(async (files, options) =>
-    run((await import("./replay-command.js")).replayCommand(files, options)),
+    run((await import("../replay-commands.js")).replayCommand(files, options)),
   );
   withReplayOptions(
     command(
@@ -84,6 +83,6 @@ export const defineParityCommands: DefineCommands = (command, run) => {
     .option("--out <file>", "write the rules with the proposals to this new file")
     .option("--write", "add the proposals to the file that --rules names")
     .action(async (files, options) =>
-      run((await import("./calibrate-command.js")).calibrateCommand(files, options)),
+      run((await import("../replay-commands.js")).calibrateCommand(files, options)),
     );
 };

@@ -1,8 +1,8 @@
 // The flags of the commands that write a first config, twin or test.
 
 import { Option } from "commander";
-import type { RunnerFlag } from "../scaffold/skeletons/framework.js";
-import type { DefineCommands } from "./usage.js";
+import type { RunnerFlag } from "../../scaffold/skeletons/framework.js";
+import type { DefineCommands } from "./shared.js";
 
 const RUNNERS: RunnerFlag[] = [
   "vitest",
@@ -19,8 +19,8 @@ const RUNNERS: RunnerFlag[] = [
   "go",
 ];
 
-const scaffoldCommands = (): Promise<typeof import("./scaffold-commands.js")> =>
-  import("./scaffold-commands.js");
+const scaffoldCommands = (): Promise<typeof import("../scaffold-commands.js")> =>
+  import("../scaffold-commands.js");
 
 export const defineScaffoldCommands: DefineCommands = (command, run) => {
   command("init", "detect test runners, specs and workspace, and write lackmus.json", "init --twin")

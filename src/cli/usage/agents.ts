@@ -1,12 +1,11 @@
-// The flags of the commands that keep an agent at work, and away from its oracles.
+// The flags of the commands that keep an agent at work and away from its oracles, or hand it the graph.
 
 import { Option } from "commander";
-import { writeData } from "../output/streams.js";
-import { withGuardOptions } from "./gate-usage.js";
-import type { DefineCommands } from "./usage.js";
+import { writeData } from "../../output/streams.js";
+import { type DefineCommands, withGuardOptions } from "./shared.js";
 import { dollars, integer, milliseconds } from "./values.js";
 
-export const defineLoopCommands: DefineCommands = (command, run) => {
+export const defineAgentCommands: DefineCommands = (command, run) => {
   withGuardOptions(
     command("loop", "run an agent until the gate is green", "loop --agent claude --max-cost 20"),
   )
@@ -32,7 +31,7 @@ export const defineLoopCommands: DefineCommands = (command, run) => {
       ),
     )
     .option("--assume-cost <usd>", "with --resume: the cost of each attempt that reported none", dollars)
-    .action(async (options) => run((await import("./loop-command.js")).loopCommand(options)));
+    .action(async (options) => run((await import("../loop-command.js")).loopCommand(options)));
   command(
     "protect",
     "check that CODEOWNERS gives the protected set an owner, or write the entries",
@@ -41,7 +40,7 @@ export const defineLoopCommands: DefineCommands = (command, run) => {
     .addOption(new Option("--check", "only check (the default)").conflicts(["owner", "write"]))
     .option("--owner <owner...>", "show a block for these: @user, @org/team or an e-mail address")
     .option("--write", "write the block; without --owner, it keeps its owners")
-    .action(async (options) => run((await import("./protect-command.js")).protectCommand(options)));
+    .action(async (options) => run((await import("../protect-command.js")).protectCommand(options)));
   command("hook", "answer Claude Code's Stop and PreToolUse hooks; not the gate", "hook --base origin/main")
     .option("--base <ref>", "Stop runs the gate against this commit, under guard")
     .option("--criteria <id...>", "only these criteria or specs must be Aligned")
@@ -51,8 +50,27 @@ export const defineLoopCommands: DefineCommands = (command, run) => {
       "\nReads the event on stdin. Exits with 0 and its answer as JSON, or 1 on an error.",
     )
     .action(async (options) => {
-      const answer = await (await import("./hook-command.js")).hookCommand(options);
+      const answer = await (await import("../hook-command.js")).hookCommand(options);
       if (answer) writeData("stdout", answer, (data) => [JSON.stringify(data)]);
+      process.exitCode = 0;
+    });
+
+  command(
+    "export-context [id...]",
+    "write the graph as Markdown, or the part around these ids",
+    "export-context REQ-SPD-02 --depth 2",
+  )
+    .option("--depth <n>", "how many links to follow from the ids (default: 1)", integer(0))
+    .option("--out <file>", "write to this file, and not to stdout")
+    .action(async (ids, options) =>
+      run((await import("../context-command.js")).contextCommand(ids, options)),
+    );
+  command("mcp", "serve the graph, the gate and the twins to an agent, over stdio", "mcp --base origin/main")
+    .option("--allow-write", "also offer the tools that change nodes")
+    .option("--base <ref>", "run each gate against this commit, under guard")
+    .option("--project <dir>", "the project, for a client that starts servers in another folder")
+    .action(async (options) => {
+      await (await import("../../mcp/server.js")).serveOnStdio(options);
       process.exitCode = 0;
     });
 };

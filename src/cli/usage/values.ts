@@ -1,8 +1,8 @@
 // Parses the values of flags.
 
 import { InvalidArgumentError } from "commander";
-import type { Shard } from "../gate/shards.js";
-import { MAX_TIMEOUT_MS } from "../support/limits.js";
+import type { Shard } from "../../gate/shards.js";
+import { MAX_TIMEOUT_MS } from "../../support/limits.js";
 
 const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 

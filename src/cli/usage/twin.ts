@@ -1,9 +1,8 @@
 // The flags of the command that runs twins.
 
 import { Option } from "commander";
-import { MAX_WORKERS } from "../support/limits.js";
-import { withCiFlags } from "./ci-usage.js";
-import type { DefineCommands } from "./usage.js";
+import { MAX_WORKERS } from "../../support/limits.js";
+import { type DefineCommands, withCiFlags } from "./shared.js";
 import { integer, milliseconds, shard } from "./values.js";
 
 const SEARCH_FLAGS = ["seed", "runs", "steps", "time", "concurrency", "workers", "shard", "litmus"];
@@ -41,6 +40,6 @@ export const defineTwinCommand: DefineCommands = (command, run) => {
     .option("--shrink-time <duration>", "shrink a failure for at most this long (default: 60s)", milliseconds)
     .option("--no-save", "save no counterexample");
   withCiFlags(twin).action(async (files, options) =>
-    run((await import("./twin-command.js")).twinCommand(files, options)),
+    run((await import("../twin-command.js")).twinCommand(files, options)),
   );
 };

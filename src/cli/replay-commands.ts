@@ -1,0 +1,136 @@
+// `lackmus replay` and `lackmus calibrate`, which share most of their flags.
+
+import { resolve } from "node:path";
+import type { ReplayResult } from "../core/results/replay.js";
+import { calibrate } from "../parity/calibrate/calibrate.js";
+import { describeCalibration } from "../parity/calibrate/describe.js";
+import { type NamedFile, rulesWriter } from "../parity/calibrate/rules-file.js";
+import { openRecording, type Recording } from "../parity/recording/reader.js";
+import { describeReplay } from "../parity/replay/describe.js";
+import {
+  DEFAULT_SHRINK_TIME_MS,
+  DEFAULT_WAITS,
+  type ReplayOptions,
+  replay,
+} from "../parity/replay/replay.js";
+import { NO_RULES, readRules } from "../parity/rules/rules.js";
+import { badge } from "../report/style.js";
+import { mistake, problemsIn } from "../support/errors.js";
+import { printable } from "../support/text.js";
+import { addressIn, urlIn } from "../systems/addresses.js";
+import { certificatesIn, ifGiven, settleMsIn } from "./network-values.js";
+import { type Outcome, tellProblems } from "./outcome.js";
+
+interface ReplayFlags {
+  target?: string;
+  start?: string;
+  ready?: string;
+  migrations?: string;
+  reset?: string;
+  rules?: string;
+  webhook?: string;
+  nats?: string;
+  wait?: number;
+  settle?: string;
+  timeout?: number;
+  ca?: string;
+  insecure?: boolean;
+}
+
+export async function replayCommand(
+  files: string[],
+  flags: ReplayFlags & { shrink?: boolean; shrinkTime?: number; shrunk?: string },
+): Promise<Outcome> {
+  const { shrink, shrinkTime = DEFAULT_SHRINK_TIME_MS, shrunk: file } = flags;
+  const options = {
+    ...replayOptionsIn(flags),
+    shrinkTimeMs: shrink === false ? 0 : shrinkTime,
+    shrunkFile: ifGiven(file, named),
+  };
+  if (file !== undefined && flags.start === undefined && flags.reset === undefined)
+    throw mistake(
+      "--shrunk needs a way to reset the system.",
+      "Give --reset or --start, or leave out --shrunk.",
+    );
+  const result = await replay(recordingsIn(files), options);
+  return outcomeOf(result, describeReplay(result));
+}
+
+export async function calibrateCommand(
+  files: string[],
+  flags: ReplayFlags & { out?: string; write?: boolean },
+): Promise<Outcome> {
+  const options = replayOptionsIn(flags);
+  if (flags.write && flags.rules === undefined)
+    throw mistake(
+      "--write adds to the file that --rules names.",
+      "Give --rules FILE, or --out FILE for a new file.",
+    );
+
+  const out = flags.out ?? (flags.write ? flags.rules : undefined);
+  const write = ifGiven(out, (file) =>
+    rulesWriter(named(file), ifGiven(flags.rules, named), flags.write === true),
+  );
+  const result = await calibrate(recordingsIn(files), options);
+  try {
+    if (write && result.problems.length === 0) {
+      write(result.masks);
+      result.notes.push(`The rules are in ${printable(out as string)}.`);
+    }
+  } catch (error) {
+    // The proposals are still printed, since without a reset they cannot be had again.
+    result.problems.push(...problemsIn(error));
+    result.verdict = "unknown";
+  }
+  return outcomeOf(result, describeCalibration(result));
+}
+
+function outcomeOf(
+  result: Pick<ReplayResult, "verdict" | "summary" | "problems">,
+  description: string,
+): Outcome {
+  const { verdict, summary, problems } = result;
+  tellProblems(problems);
+  const text = [description, `${badge(verdict)}: ${summary}`].filter(Boolean).join("\n\n");
+  return { verdict, text, json: { ...result } };
+}
+
+function named(file: string): NamedFile {
+  return { path: resolve(file), file };
+}
+
+function replayOptionsIn(flags: ReplayFlags): ReplayOptions {
+  const { target, start, ready, migrations, reset, nats } = flags;
+  if (target === undefined && start === undefined)
+    throw mistake(
+      "There is no system to send to, and a host in the recording is never taken for one.",
+      "Give --target URL, or --start COMMAND.",
+    );
+  for (const [flag, value] of Object.entries({ ready, migrations }))
+    if (value !== undefined && start === undefined)
+      throw mistake(`--${flag} needs --start.`, `Give that, or leave out --${flag}.`);
+  return {
+    harness: {
+      root: process.cwd(),
+      target: ifGiven(target, (text) => urlIn("--target", text)),
+      start,
+      ready,
+      migrations,
+      reset,
+      nats,
+      webhook: ifGiven(flags.webhook, (text) => addressIn("--webhook", text)),
+      requestTimeoutMs: flags.timeout ?? DEFAULT_WAITS.requestTimeoutMs,
+      tls: flags.insecure
+        ? { rejectUnauthorized: false }
+        : ifGiven(flags.ca, (file) => ({ ca: certificatesIn(file) })),
+    },
+    rules: ifGiven(flags.rules, (file) => readRules(resolve(file), file)) ?? NO_RULES,
+    env: process.env,
+    waitMs: flags.wait ?? DEFAULT_WAITS.waitMs,
+    settleMs: ifGiven(flags.settle, settleMsIn) ?? DEFAULT_WAITS.settleMs,
+  };
+}
+
+function recordingsIn(files: string[]): Recording[] {
+  return files.map((file) => openRecording(resolve(file), file));
+}
