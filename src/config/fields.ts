@@ -8,6 +8,16 @@ export const command = z.string().regex(/^[^\0]*[^\s\0][^\0]*$/, "Give a shell c
 export const positive = z.int().min(1, "Give a whole number of at least 1.");
 export const ids = z.array(z.string().regex(/\S/, "Give a criterion's id."));
 
+/** For a refinement: reports what is wrong with one field. */
+export function complainTo(context: z.RefinementCtx): (field: string, message: string) => void {
+  return (field, message) => context.addIssue({ code: "custom", path: [field], message });
+}
+
+/** The JSON Schema of an object that has this field. */
+export function has(field: string): object {
+  return { properties: { [field]: true }, required: [field] };
+}
+
 export const common = {
   needs: z
     .array(z.string())

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { closedObject, formatVersion, oneOfWords } from "../support/schema.js";
-import { command, common } from "./fields.js";
+import { command, common, complainTo, has } from "./fields.js";
 
 export const FLOORS_FILE = "floors.json";
 export const FLOORS_FORMAT_VERSION = 1;
@@ -15,7 +15,6 @@ const DIRECTIONS = ["higher", "lower"] as const;
 export type Metric = (typeof METRICS)[number];
 
 const better = z.enum(DIRECTIONS, { error: oneOfWords(DIRECTIONS) });
-const has = (field: string): object => ({ properties: { [field]: true }, required: [field] });
 
 export const ratchet = closedObject({
   kind: z.literal("ratchet"),
@@ -43,8 +42,7 @@ export const ratchet = closedObject({
   ...common,
 })
   .superRefine(({ run, report, needs = [], metric, path, better }, context) => {
-    const complain = (field: string, message: string): void =>
-      context.addIssue({ code: "custom", path: [field], message });
+    const complain = complainTo(context);
     if (run === undefined && needs.length === 0)
       complain(
         "run",

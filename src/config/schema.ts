@@ -4,7 +4,7 @@ import { z } from "zod";
 import { DEFAULT_SPEC_FOLDER } from "../spec/nodes.js";
 import { MAX_TIMEOUT_MS, MAX_WORKERS } from "../support/limits.js";
 import { closedObject, formatVersion, oneOfWords } from "../support/schema.js";
-import { command, common, ids, path, positive } from "./fields.js";
+import { command, common, complainTo, has, ids, path, positive } from "./fields.js";
 import { lean } from "./lean.js";
 import { ratchet } from "./ratchet.js";
 
@@ -39,10 +39,7 @@ const tests = closedObject({
     context.addIssue({ code: "custom", path: ["run"], message });
   })
   .meta({
-    anyOf: [
-      { properties: { run: { type: "string", pattern: "\\{report\\}" } } },
-      { properties: { reports: true }, required: ["reports"] },
-    ],
+    anyOf: [{ properties: { run: { type: "string", pattern: "\\{report\\}" } } }, has("reports")],
   });
 
 const parity = closedObject({
@@ -77,8 +74,7 @@ const parity = closedObject({
   ...common,
 })
   .superRefine((check, context) => {
-    const complain = (field: string, message: string): void =>
-      context.addIssue({ code: "custom", path: [field], message });
+    const complain = complainTo(context);
     if ((check.start === undefined) === (check.target === undefined))
       complain("start", 'Give either "start", a command, or "target", the URL of a system that runs.');
     for (const field of ["ready", "migrations"] as const)
@@ -86,7 +82,7 @@ const parity = closedObject({
         complain(field, 'It goes with "start". Give that, or leave this out.');
   })
   .meta({
-    oneOf: ["start", "target"].map((field) => ({ properties: { [field]: true }, required: [field] })),
+    oneOf: ["start", "target"].map(has),
     dependencies: { ready: ["start"], migrations: ["start"] },
   });
 

@@ -65,7 +65,7 @@ export function isEventStream({ headers }: { headers: Headers }): boolean {
   return mediaTypeOf(headers) === EVENT_STREAM;
 }
 
-export function textOf(bytes: Buffer): string | undefined {
+export function utf8TextOf(bytes: Buffer): string | undefined {
   return isUtf8(bytes) ? bytes.toString() : undefined;
 }
 

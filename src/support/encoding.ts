@@ -23,12 +23,12 @@ export function encodingOf([first, second]: Uint8Array): Encoding {
   return "utf-8";
 }
 
-/** For a file that Lackmus may write back, or takes a spec from: any doubt is an error. */
+/** A byte that is not valid is an error, and so is UTF-16 without a BOM. `file` is the name that messages use. */
 export function decodeText(bytes: Uint8Array, file: string): TextFile {
   const encoding = encodingOf(bytes);
   const fix = "Save it as UTF-8.";
   if (encoding !== "utf-8" && bytes.subarray(0, 2).includes(0))
-    throw mistake("The file seems to be UTF-16 or UTF-32 without a BOM.", fix, { file });
+    throw mistake("The file seems to be UTF-32, or UTF-16 without a BOM.", fix, { file });
   try {
     const text = (encoding === "utf-8" ? UTF_8 : new TextDecoder(encoding, STRICT)).decode(bytes);
     const bom = text.startsWith("\ufeff");

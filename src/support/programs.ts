@@ -1,7 +1,8 @@
-// Finds the programs that Lackmus itself runs, such as git, bubblewrap and Lean.
+// Finds the programs that Lackmus itself runs, such as git, bubblewrap and Lean, and says whether a process lives.
 
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { codeOf } from "./errors.js";
 
 /** npm puts a project's own tools first on the PATH, and those are the judged author's to choose. */
 export function findProgram(name: string, furtherFolders: string[] = []): string | undefined {
@@ -19,5 +20,13 @@ function isProgram(path: string): boolean {
     return statSync(path).isFile();
   } catch {
     return false;
+  }
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
   }
 }

@@ -5,7 +5,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { cleanUpOnCrash } from "./crash-cleanup.js";
-import { codeOf } from "./errors.js";
+import { isAlive } from "./programs.js";
 
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -100,7 +100,7 @@ function removeAbandoned(folder: string): void {
     if (!isOurs) continue;
     try {
       const path = join(folder, name);
-      const isInUse = pid && Number(pid) !== process.pid && isRunning(Number(pid));
+      const isInUse = pid && Number(pid) !== process.pid && isAlive(Number(pid));
       if (!isInUse || Date.now() - fs.lstatSync(path).mtimeMs > MAX_AGE_MS) fs.rmSync(path);
     } catch {
       // It is gone, or another user's.
@@ -114,13 +114,5 @@ function namesIn(folder: string): string[] {
     return fs.readdirSync(folder);
   } catch {
     return [];
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
   }
 }

@@ -3,7 +3,6 @@
 import { resolve } from "node:path";
 import { mistake } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
-import { indent } from "../support/text.js";
 import type { Service, Stoppable } from "./service.js";
 import { type FullSystem, LAUNCH, RENEW, type SystemContext, withDefaults } from "./system.js";
 
@@ -47,10 +46,6 @@ export function folderFor(owner: string, root: string, cwd = "."): string {
   const folder = resolve(root, cwd);
   if (isFolder(folder)) return folder;
   throw mistake(`The folder ${folder} does not exist.`, `Correct "cwd" of ${owner}.`);
-}
-
-export function describeOutput(output: string): string {
-  return output === "" ? "It printed nothing." : `Its last output:\n${indent(output, 4)}`;
 }
 
 /** A simple command replaces its shell, so that we see its own exit, and it is gone when we have waited for it. */

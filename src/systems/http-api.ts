@@ -42,7 +42,7 @@ export const EXCHANGES = "lackmus:exchange";
 const exchanges = channel(EXCHANGES);
 
 /** What is published there for each answer, in the asynchronous context of its caller. */
-export interface Exchange extends HttpRequest {
+export interface ApiExchange extends HttpRequest {
   origin: string;
   answer: HttpAnswer;
   bytes: Uint8Array;
@@ -71,7 +71,12 @@ export function createHttpApi(transport: () => Transport): HttpApi {
     const body = decodeBody(raw.body, [raw.headers["content-type"]].flat()[0]);
     const answer = markAsHttpAnswer({ status: raw.status, headers: { ...raw.headers }, body });
     if (exchanges.hasSubscribers)
-      exchanges.publish({ ...request, origin: transport().url, answer, bytes: raw.body } satisfies Exchange);
+      exchanges.publish({
+        ...request,
+        origin: transport().url,
+        answer,
+        bytes: raw.body,
+      } satisfies ApiExchange);
     return answer;
   };
   return {

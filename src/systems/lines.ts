@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 
 export const MAX_MESSAGE_CHARS = 16 * 1024 * 1024;
 /** Keeps the recursion of whatever reads a value well inside the stack. */
-export const MAX_DEPTH = 256;
+export const MAX_MESSAGE_DEPTH = 256;
 
 /** With `onTooLong`, reading ends at a line past the limit, so that it is never held in full. */
 export function readLines(stream: Readable, onLine: (line: string) => void, onTooLong?: () => void): void {

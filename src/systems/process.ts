@@ -11,7 +11,7 @@ import { TIMED_OUT, within } from "../support/deadline.js";
 import { foldersUpFrom } from "../support/files.js";
 import { FULL_DISK_WORDS, lookForFullDisk } from "../support/full-disk.js";
 import { PARENT_DESCRIPTOR, WORKER_VARIABLE } from "../support/parent.js";
-import { printable } from "../support/text.js";
+import { indent, printable } from "../support/text.js";
 import { deferSignals, haltIfInterrupted, onInterrupt } from "./cleanup.js";
 import { inSandbox, type Sandbox } from "./sandbox/bubblewrap.js";
 
@@ -133,6 +133,11 @@ export function describeExit({ code, signal, error }: Exit): string {
   return signal ? `was ended by ${signal}` : `exited with code ${code}`;
 }
 
+/** To end a message with. Empty if the process printed nothing. */
+export function lastOutput(output: string): string {
+  return output && ` Its last output:\n${indent(output, 4)}`;
+}
+
 /** The shell's codes for a command that it did not find, or could not execute. */
 export function commandIsMissing({ code, error }: Exit): boolean {
   return code === 127 || code === 126 || error !== undefined;
@@ -147,7 +152,7 @@ function linesOf(stream: Readable | null, take: (text: string) => void): WholeLi
   return lines;
 }
 
-/** The mark lets a secret be told by what is left of it. */
+/** The ellipsis lets `conceal` recognise a secret whose start was cut off. */
 function endOf(output: string): string {
   return output.length > KEPT_OUTPUT_CHARS ? `…${output.slice(1 - KEPT_OUTPUT_CHARS)}` : output;
 }

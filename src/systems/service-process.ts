@@ -7,10 +7,17 @@ import { TIMED_OUT, within } from "../support/deadline.js";
 import { codeOf, type LackmusError, messageOf, mistake } from "../support/errors.js";
 import { duration, quote } from "../support/text.js";
 import { haltIfInterrupted } from "./cleanup.js";
-import { asOwnChild, describeOutput } from "./command.js";
+import { asOwnChild } from "./command.js";
 import type { HttpRequest, Transport } from "./http-api.js";
 import { freePort, LOOPBACK, portWasTaken } from "./ports.js";
-import { commandIsMissing, describeExit, type Exit, type Running, startShell } from "./process.js";
+import {
+  commandIsMissing,
+  describeExit,
+  type Exit,
+  lastOutput,
+  type Running,
+  startShell,
+} from "./process.js";
 import { SystemCrash } from "./system.js";
 
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
@@ -139,6 +146,9 @@ export class ServiceProcess implements Transport {
       exit && commandIsMissing(exit)
         ? 'Install that program, or correct "command" of httpService().'
         : "Make it stay in the foreground and listen on the port in the PORT variable; raise startTimeoutMs if it is slow.";
-    return mistake(`The service ${quote(command)} ${what}. ${describeOutput(this.output())}`, fix);
+    return mistake(
+      `The service ${quote(command)} ${what}.${lastOutput(this.output()) || " It printed nothing."}`,
+      fix,
+    );
   }
 }

@@ -7,11 +7,10 @@ import { learnSecret } from "../output/conceal.js";
 import { type Problem, problemsIn } from "../support/errors.js";
 import { fullDiskProblems, noteFullDisk, problemsIfFullDisk } from "../support/full-disk.js";
 import { PARENT_DESCRIPTOR, tellParent, type WorkerMessage, type WorkerReply } from "../support/parent.js";
-import { indent } from "../support/text.js";
 import { tryJson } from "../support/try-json.js";
 import { haltIfInterrupted } from "./cleanup.js";
 import { readLines } from "./lines.js";
-import { describeExit, finish, type ProcessOptions, startProcess } from "./process.js";
+import { describeExit, finish, lastOutput, type ProcessOptions, startProcess } from "./process.js";
 import type { Sandbox } from "./sandbox/bubblewrap.js";
 import { confineChildren } from "./sandbox/confine.js";
 
@@ -63,9 +62,10 @@ export function startWorker<Result, Update = never>(options: WorkerOptions<Updat
     reply: finish(running, options.timeoutMs, options.signal).then(({ exit, output }) => {
       if (!exit) return undefined;
       if (reply && exit.code === 0) return reply;
-      const lastOutput = output && ` Its last output:\n${indent(output, 4)}`;
       return {
-        problems: [options.describeCrash(`${describeExit(exit)} before it had a result.${lastOutput}`)],
+        problems: [
+          options.describeCrash(`${describeExit(exit)} before it had a result.${lastOutput(output)}`),
+        ],
       };
     }),
   };
@@ -80,7 +80,7 @@ export function replyAndExit(reply: WorkerReply<unknown>): never {
   return exit(0);
 }
 
-/** The whole life of a worker. `work` may report on its way with `tellParent({ update })`. */
+/** The main function of a worker. `work` may report on its way with `tellParent({ update })`. */
 export async function serveJob<Job, Command = never>(
   work: (job: Job) => Promise<unknown>,
   onCommand?: (command: Command) => void,

@@ -43,6 +43,8 @@ export function encodeLevel(value: unknown, inner: (part: unknown) => unknown): 
     default: {
       const isJson = value === null || ["string", "boolean"].includes(typeof value) || Number.isFinite(value);
       if (typeof value === "bigint") return { $bigint: String(value) };
+      // In full, where `show` would shorten it.
+      if (typeof value === "symbol") return { $value: String(value) };
       return isJson ? value : { $value: show(value) };
     }
   }

@@ -21,7 +21,7 @@ import {
   headerOf,
   isJsonType,
   mediaTypeOf,
-  textOf,
+  utf8TextOf,
   type WireMessage,
 } from "../wire.js";
 
@@ -62,7 +62,7 @@ export function liveBody(message: WireMessage, isPart = false): Json | undefined
 }
 
 function fromBytes(bytes: Buffer, headers: Headers): Json | undefined {
-  const text = textOf(bytes);
+  const text = utf8TextOf(bytes);
   if (text !== undefined) return fromText(text, headers);
   // One character for each byte: as exact as bytes are, and still lines with ids and credentials in them.
   if (TEXTUAL.test(mediaTypeOf(headers) ?? ""))

@@ -3,7 +3,7 @@
 import { unescape as unescapeQuery } from "node:querystring";
 import { z } from "zod";
 import { oneLine, quote, shorten, urlEncoded } from "../../support/text.js";
-import type { Headers } from "../recording/format.js";
+import { type Headers, HTTP_TOKEN } from "../recording/format.js";
 import { EVENT_STREAM, FORM, headersOf, mediaTypeOf } from "../wire.js";
 import { requestBodyOf, responseBodyOf } from "./har-bodies.js";
 import { type HarEntry, type HarRequest, type HarResponse, harEntry } from "./har-schema.js";
@@ -15,8 +15,6 @@ export interface Converted {
   /** NaN if the entry does not say. */
   startedMs: number;
 }
-
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** A string is the reason to skip it. */
 export function convertEntry(given: unknown): Converted | string {
@@ -83,7 +81,7 @@ function targetOf(url: string): string {
 function headersFrom(pairs: HarRequest["headers"]): Headers {
   // Pseudo-headers fail the test. Firefox and Safari join repeated headers with line breaks.
   const raw = (pairs ?? [])
-    .filter(({ name }) => TOKEN.test(name))
+    .filter(({ name }) => HTTP_TOKEN.test(name))
     .flatMap(({ name, value }) =>
       value
         .trim()

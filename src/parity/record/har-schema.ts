@@ -5,6 +5,7 @@ import { z } from "zod";
 import { mistake } from "../../support/errors.js";
 import { readTextFile } from "../../support/files.js";
 import { parseJson } from "../../support/json.js";
+import { HTTP_TOKEN } from "../recording/format.js";
 
 const text = z.string().nullish();
 const size = z.coerce.number().nullish();
@@ -25,7 +26,7 @@ export const harEntry = z.object({
   _fetchType: z.unknown().optional(),
   request: z.object({
     ...message,
-    method: z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+    method: z.string().regex(HTTP_TOKEN),
     url: z.string(),
     cookies: pairs,
     postData: z

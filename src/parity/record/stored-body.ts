@@ -11,7 +11,7 @@ import {
   headerOf,
   isJsonType,
   mediaTypeOf,
-  textOf,
+  utf8TextOf,
   type WireMessage,
 } from "../wire.js";
 
@@ -43,7 +43,7 @@ export function storedBodyOf(
   if (bytes.length === 0) return undefined;
 
   const type = mediaTypeOf(headers);
-  const utf8 = textOf(bytes);
+  const utf8 = utf8TextOf(bytes);
   const mayBeJson = utf8 !== undefined && (isJsonType(type) || (!type && /^\s*[[{"\dtfn-]/.test(utf8)));
   const isTooDeep = mayBeJson && nestsTooDeep(utf8);
   const json = mayBeJson && !isTooDeep ? onOneLine(utf8, side) : undefined;

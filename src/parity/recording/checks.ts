@@ -68,11 +68,11 @@ function checkBody({ body }: Message): void {
 export function checkExchange({ request, response }: Exchange): void {
   checkBody(request);
   checkBody(response);
-  if (request.body && "unknown" in request.body && !isLeftOut({ request, response }))
+  if (request.body && "unknown" in request.body && !isUnsendable({ request, response }))
     throw mistake(`This request's body was not captured: ${request.body.unknown}`, "Remove the line.");
 }
 
 /** A refused request whose body never came, as after `Expect: 100-continue`, cannot be sent again and has changed nothing. */
-export function isLeftOut({ request, response }: Exchange): boolean {
+export function isUnsendable({ request, response }: Exchange): boolean {
   return request.body !== undefined && "unknown" in request.body && response.status >= 400;
 }

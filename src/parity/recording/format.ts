@@ -24,6 +24,9 @@ export interface Heading {
   lastLine?: string;
 }
 
+/** What a method or the name of a header may be (RFC 9110, 5.6.2). */
+export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
 /** Names are in lower case, and a repeated header is an array. A character of a value stands for one byte. */
 export type Headers = Record<string, string | string[]>;
 

@@ -2,7 +2,7 @@
 
 import { isLackmusError, LackmusError, mistake } from "../../support/errors.js";
 import { parseExact } from "../../support/exact-json.js";
-import { checkEvent, checkExchange, checkedLine, headingIn, isLeftOut } from "./checks.js";
+import { checkEvent, checkExchange, checkedLine, headingIn, isUnsendable } from "./checks.js";
 import { Credentials, hasBytes, type Need } from "./credentials.js";
 import {
   type EventLine,
@@ -111,14 +111,14 @@ function scanLine(recording: Recording, line: Line): void {
   recording.isConditional ||= line.text.includes('"if-');
   if (value.during) recording.streams.push(turnOf(parseExact(line.text), recording.exchanges, line, heading));
   recording.exchanges++;
-  if (isLeftOut(value))
+  if (isUnsendable(value))
     recording.leftOut.push({ line: line.number, method: request.method, url: request.url });
   if (mayHoldSecrets(request)) credentials.noteRequest(value, line.number);
   if (mayHoldSecrets(response)) credentials.noteAnswer(response, value);
 }
 
 function* sendable(turns: Iterable<Turn>): Generator<Turn> {
-  for (const turn of turns) if (!isLeftOut(turn)) yield turn;
+  for (const turn of turns) if (!isUnsendable(turn)) yield turn;
 }
 
 function* turnsOf(path: string, file: string, heading: Heading): Generator<Turn> {

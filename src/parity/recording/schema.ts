@@ -3,10 +3,8 @@
 import { z } from "zod";
 import { closedObject } from "../../support/schema.js";
 import { FINGERPRINT } from "./fingerprints.js";
-import { MAX_BACK, RECORDING_FORMAT_VERSION } from "./format.js";
+import { HTTP_TOKEN, MAX_BACK, RECORDING_FORMAT_VERSION } from "./format.js";
 import { LAST_LINE } from "./last-line.js";
-
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 const ISO_TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]\d|2[0-3])(:[0-5]\d){2}(\.\d+)?Z$/;
 
@@ -24,7 +22,7 @@ const body = z.union(
 const message = { headers, body: body.optional() };
 const status = z.int().min(200, "Give a final status, from 200 on.").max(999, "Give three digits.");
 const request = {
-  method: z.string().regex(TOKEN, "Give an HTTP method."),
+  method: z.string().regex(HTTP_TOKEN, "Give an HTTP method."),
   url: z
     .string()
     .regex(/^(\/|\*$)/, 'Give a path that starts with "/": a recording goes to the target alone.'),

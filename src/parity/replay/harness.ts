@@ -1,10 +1,10 @@
 // What a replay runs against: a system at a URL or one that is started, the way to reset it, and the listeners for its events.
 
 import { mistake } from "../../support/errors.js";
-import { duration, indent, quote } from "../../support/text.js";
+import { duration, quote } from "../../support/text.js";
 import { httpService } from "../../systems/http-service.js";
 import { LOOPBACK } from "../../systems/ports.js";
-import { describeExit, finish, startShell } from "../../systems/process.js";
+import { describeExit, finish, lastOutput, startShell } from "../../systems/process.js";
 import { listenToNats } from "../events/nats.js";
 import { listenForWebhooks } from "../events/webhooks.js";
 import type { Address } from "../listen.js";
@@ -167,9 +167,6 @@ export class Harness {
     const { exit, output } = await finish(running, requestTimeoutMs);
     if (exit?.code === 0) return;
     const what = exit ? describeExit(exit) : `did not end within ${duration(requestTimeoutMs)}`;
-    throw mistake(
-      `The reset ${quote(command)} ${what}.${output && ` Its last output:\n${indent(output, 4)}`}`,
-      "Make it exit with 0.",
-    );
+    throw mistake(`The reset ${quote(command)} ${what}.${lastOutput(output)}`, "Make it exit with 0.");
   }
 }

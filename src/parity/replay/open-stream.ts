@@ -32,7 +32,7 @@ export class OpenStream {
       this.#onData();
     };
     this.#request = client.send(request, { onHead, onData: () => this.#onData() });
-    // It is told when the stream is read.
+    // `read` reports a failure.
     this.#request.ended.catch(() => {});
   }
 

@@ -81,21 +81,21 @@ export class Player {
     const waiting = [...streams].sort((a, b) => opensAt(b) - opensAt(a));
     const remaining = turns[Symbol.iterator]();
     let next = remaining.next();
-    let unjudged: Fetched | undefined;
+    let uncompared: Fetched | undefined;
     let last: Played | undefined;
-    let told: unknown;
+    let reaction: unknown;
     let [isOver, line] = [false, 0];
-    const judge = (): void => {
-      if (!unjudged) return;
-      last = compared(this.comparer, unjudged);
-      unjudged = undefined;
-      told = onTurn(last);
-      isOver = told === true;
+    const compareLast = (): void => {
+      if (!uncompared) return;
+      last = compared(this.comparer, uncompared);
+      uncompared = undefined;
+      reaction = onTurn(last);
+      isOver = reaction === true;
     };
-    // The client writes in the next turn of the event loop; what comes after that costs no time.
-    const meanwhile = async (): Promise<void> => {
+    // The request goes out in the next turn of the event loop. Work after that overlaps the wait for its answer.
+    const whileSending = async (): Promise<void> => {
       await nextTurnOfLoop();
-      judge();
+      compareLast();
       next = remaining.next();
     };
     try {
@@ -105,16 +105,16 @@ export class Player {
         while (waiting.length > 0 && opensAt(waiting.at(-1) as Turn) <= turn.index)
           await this.#sender.openStream(waiting.pop() as Turn);
         const fetching = this.#sender.fetch(turn);
-        await allEnded([meanwhile(), fetching]);
-        unjudged = await fetching;
-        if (!runsAhead || next.done || mayBind(unjudged)) judge();
-        if (told instanceof Promise) await told;
+        await allEnded([whileSending(), fetching]);
+        uncompared = await fetching;
+        if (!runsAhead || next.done || mayBind(uncompared)) compareLast();
+        if (reaction instanceof Promise) await reaction;
       }
       const late = !isOver && last?.turn.events && (await this.#sender.lateEvents());
       if (last && late && late.length > 0) await onTurn(comparedLate(this.comparer, last, late));
     } catch (error) {
       await haltIfInterrupted();
-      throw placed(error, this.#file, unjudged?.turn.line ?? line);
+      throw placed(error, this.#file, uncompared?.turn.line ?? line);
     } finally {
       remaining.return?.();
       this.comparer.close();

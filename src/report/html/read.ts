@@ -2,9 +2,10 @@
 
 import { basename } from "node:path";
 import type { Workspace } from "../../guard/base.js";
-import { codeOf, isLackmusError, LackmusError } from "../../support/errors.js";
+import { isLackmusError, LackmusError } from "../../support/errors.js";
 import { exists } from "../../support/files.js";
 import { type JsonFile, readJsonFile } from "../../support/json.js";
+import { isAlive } from "../../support/programs.js";
 import { parseWith } from "../../support/schema.js";
 import { withoutHoldoutDetails } from "./hide-holdout.js";
 import { laterChangesOf } from "./later-changes.js";
@@ -60,12 +61,4 @@ function resultIn(json: JsonFile): Omit<Report, "project" | "command" | "state" 
 
 function nameOf({ disk, prefix }: Workspace): string {
   return basename(disk.pathOf(prefix));
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
 }

@@ -4,7 +4,7 @@ import { bytesAs, decodeLevel, tagOf } from "../../core/values/decode.js";
 import { UNSEEN } from "../../core/values/fields.js";
 import { Thrown } from "../../core/values/markers.js";
 import { shapeOf } from "../../core/values/shapes.js";
-import { MAX_DEPTH } from "../lines.js";
+import { MAX_MESSAGE_DEPTH } from "../lines.js";
 import { ERROR_CLASSES } from "./protocol.js";
 
 export interface Decoding {
@@ -23,7 +23,7 @@ export function fromWire(root: unknown, { resolve, shares }: Decoding = {}): unk
     return object;
   };
   const read = (wire: unknown, depth: number): unknown => {
-    if (depth > MAX_DEPTH) throw new Error("It nests too deeply.");
+    if (depth > MAX_MESSAGE_DEPTH) throw new Error("It nests too deeply.");
     const inner: Read = (part) => read(part, depth + 1);
     const [tag, content] = tagOf(wire) ?? [];
     if (tag === "$same" && shares) return objects[Number(content)];

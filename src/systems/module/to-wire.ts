@@ -7,7 +7,7 @@ import { type Field, type Reading, readFields, symbolFieldsOf } from "../../core
 import { isError, isOfAClass, traitsOf } from "../../core/values/instances.js";
 import { Thrown } from "../../core/values/markers.js";
 import { shapeOf } from "../../core/values/shapes.js";
-import { MAX_DEPTH } from "../lines.js";
+import { MAX_MESSAGE_DEPTH } from "../lines.js";
 import { hasBehaviour, hidesItsState } from "./behaviour.js";
 import { ATOM_CLASSES, ERROR_CLASSES } from "./protocol.js";
 
@@ -28,7 +28,7 @@ export function toWire(root: unknown, { refer: referAtRoot, shares, maxValues }:
   const objects = new Map<object, number>();
   let values = 0;
   const write = (value: unknown, depth: number, refer: Options["refer"]): unknown => {
-    if (depth > MAX_DEPTH) throw new TooLarge(`nests deeper than ${MAX_DEPTH} levels`);
+    if (depth > MAX_MESSAGE_DEPTH) throw new TooLarge(`nests deeper than ${MAX_MESSAGE_DEPTH} levels`);
     if (++values > maxValues) throw new TooLarge(`has more than ${maxValues} parts`);
     const inner: Write = (part) => write(part, depth + 1, refer);
     if (typeof value === "symbol" && Symbol.keyFor(value) !== undefined)

@@ -7,10 +7,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type LackmusError, mistake } from "../../support/errors.js";
-import { indent } from "../../support/text.js";
 import { haltIfInterrupted } from "../cleanup.js";
 import { freePort, LOOPBACK, portWasTaken } from "../ports.js";
-import { finish, type Running, startProcess } from "../process.js";
+import { finish, lastOutput, type Running, startProcess } from "../process.js";
 import { createTempFolder } from "../temp-folder.js";
 import type { OwnDatabase } from "./connection.js";
 import { withConnection } from "./connection.js";
@@ -109,5 +108,5 @@ async function becomesReady({ child }: Running, url: string): Promise<boolean> {
 
 function failure(program: string, output: string): LackmusError {
   const fix = "Mend the installation, or set LACKMUS_POSTGRES to a server's URL or to pglite.";
-  return mistake(`${program} failed. Its last output:\n${indent(output, 4)}`, fix);
+  return mistake(`${program} failed.${lastOutput(output)}`, fix);
 }

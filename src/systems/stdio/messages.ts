@@ -6,7 +6,7 @@ import { messageOf, misuse } from "../../support/errors.js";
 import { nestsTooDeep, parseExact } from "../../support/exact-json.js";
 import { isRecord } from "../../support/objects.js";
 import { quote } from "../../support/text.js";
-import { MAX_DEPTH } from "../lines.js";
+import { MAX_MESSAGE_DEPTH } from "../lines.js";
 
 const ANSWER_FIELDS = ["jsonrpc", "id", "result", "error"];
 
@@ -47,7 +47,8 @@ function sendable(this: unknown, _key: string, value: unknown): unknown {
 /** The answer in a line, or what is wrong with the line. */
 export function answerIn(line: string): RpcAnswer | { fault: string } {
   // The message itself is a level above its result.
-  if (nestsTooDeep(line, MAX_DEPTH + 1)) return { fault: `nests deeper than ${MAX_DEPTH} levels` };
+  if (nestsTooDeep(line, MAX_MESSAGE_DEPTH + 1))
+    return { fault: `nests deeper than ${MAX_MESSAGE_DEPTH} levels` };
   let message: unknown;
   try {
     message = parseExact(line, bigintIfUnsafe);

@@ -6,8 +6,8 @@ import { TIMED_OUT, within } from "../../support/deadline.js";
 import { mistake } from "../../support/errors.js";
 import { duration, printable, quote, shorten } from "../../support/text.js";
 import { haltIfInterrupted } from "../cleanup.js";
-import { asOwnChild, describeOutput } from "../command.js";
-import { commandIsMissing, startShell } from "../process.js";
+import { asOwnChild } from "../command.js";
+import { commandIsMissing, lastOutput, startShell } from "../process.js";
 import { RpcProcess } from "../rpc-process.js";
 import { isSystemCrash } from "../system.js";
 import { answerIn, requestLine } from "./messages.js";
@@ -41,7 +41,10 @@ export class ProgramProcess extends RpcProcess {
     }
     await this.stop();
     await haltIfInterrupted();
-    throw mistake(`${quote(this.#command)} does not start. ${cause} ${describeOutput(this.output())}`, fix);
+    throw mistake(
+      `${quote(this.#command)} does not start. ${cause}${lastOutput(this.output()) || " It printed nothing."}`,
+      fix,
+    );
   }
 
   async call(method: string, params?: unknown): Promise<unknown> {

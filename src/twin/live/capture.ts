@@ -10,12 +10,12 @@ import { meaningfulHeaders } from "../../parity/comparison/headers.js";
 import type { Headers } from "../../parity/recording/format.js";
 import { isLackmusError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
-import { EXCHANGES, type Exchange } from "../../systems/http-api.js";
+import { type ApiExchange, EXCHANGES } from "../../systems/http-api.js";
 import { decodeBody } from "../../systems/http-body.js";
 import type { Driver } from "../driver.js";
 import { errorToJson, toJson } from "./values.js";
 
-type Request = Pick<Exchange, "method" | "path" | "origin">;
+type Request = Pick<ApiExchange, "method" | "path" | "origin">;
 
 export interface Part {
   json: AnswerJson;
@@ -34,13 +34,13 @@ export interface Capture {
 }
 
 interface Traffic {
-  exchanges: Exchange[];
+  exchanges: ApiExchange[];
   /** Of any client that is built on undici, as `fetch` is. */
   requests: Request[];
 }
 
 const traffic = new AsyncLocalStorage<Traffic>();
-subscribe(EXCHANGES, (exchange) => traffic.getStore()?.exchanges.push(exchange as Exchange));
+subscribe(EXCHANGES, (exchange) => traffic.getStore()?.exchanges.push(exchange as ApiExchange));
 subscribe("undici:request:create", (message) => {
   const { method, path, origin } = (message as { request: Request }).request;
   traffic.getStore()?.requests.push({ method, path, origin: String(origin).replace(/\/$/, "") });
@@ -74,7 +74,7 @@ export async function capture(
 
 function partsOf(
   value: unknown,
-  exchanges: Exchange[],
+  exchanges: ApiExchange[],
   last: Request | undefined,
   named: ReadonlySet<string>,
 ): Part[] {

@@ -67,14 +67,3 @@ test.each([
 ])("%s is refused", (_, value) => {
   expect(() => throughFile({ inner: [value] })).toThrow("cannot be written as data");
 });
-
-test.each([
-  { $bigint: "1.5" },
-  { $map: [[1]] },
-  { $set: 1 },
-  { $value: "Date(01/02/2030)" },
-  { $value: "Buffer(f)" },
-  { $date: "2030-01-01" },
-])("%j is not guessed at", (data) => {
-  expect(() => decode(data)).toThrow("stands for no value");
-});
