@@ -1,11 +1,12 @@
 // Gives a system another handle, so that a twin which was written for one kind of system can drive another.
 
 import { mistake } from "../support/errors.js";
+import { CONTROL, type Controlled } from "./control.js";
 import { LAUNCH, type Launched, RENEW, type Renewable, type System } from "./system.js";
 
-type Whole<Handle> = System<Handle> & Renewable<Handle> & Launched;
+type Whole<Handle> = System<Handle> & Renewable<Handle> & Controlled<Handle> & Launched;
 
-const TAKE_THE_HANDLE = ["reset", "restart", "stop", "check", "output", RENEW] as const;
+const TAKE_THE_HANDLE = ["reset", "restart", "stop", "check", "output", RENEW, CONTROL] as const;
 
 export function adapted<Own>(system: Whole<Own>, adapt: (handle: Own) => unknown): Whole<object> {
   const originals = new WeakMap<object, Own>();

@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { mistake } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
+import { CONTROL, type Control } from "./control.js";
 import type { Service, Stoppable } from "./service.js";
 import { type FullSystem, LAUNCH, RENEW, type SystemContext, withDefaults } from "./system.js";
 
@@ -16,16 +17,18 @@ type Served = Pick<Service<Checkable>, "process" | "start" | "reset" | "restart"
 /** `prepare` runs at each start, and gives a service that is yet to be started, with the handle that leads to it. */
 export function servedBy<Handle extends object>(
   options: { command: string; cwd?: string; reset?(handle: Handle): unknown },
-  prepare: (root: string) => { service: Served; handle: Handle },
+  prepare: (root: string) => { service: Served; handle: Handle; control?: Control },
 ): FullSystem<Handle> {
   const services = new WeakMap<Handle, Served>();
+  const controls = new WeakMap<Handle, Control | undefined>();
   const serviceOf = (handle: Handle): Served => services.get(handle) as Served;
   return {
     async start(given?: Partial<SystemContext>) {
       const context = withDefaults(given);
-      const { service, handle } = prepare(context.root);
+      const { service, handle, control } = prepare(context.root);
       await service.start(context);
       services.set(handle, service);
+      controls.set(handle, control);
       return handle;
     },
     async reset(handle) {
@@ -34,6 +37,7 @@ export function servedBy<Handle extends object>(
     },
     restart: (handle) => serviceOf(handle).restart(),
     [RENEW]: (handle) => serviceOf(handle).renew(),
+    [CONTROL]: (handle) => controls.get(handle),
     [LAUNCH]: { command: options.command, cwd: options.cwd ?? "." },
     stop: (handle) => serviceOf(handle).stop(),
     check: (handle) => serviceOf(handle).process.check(),

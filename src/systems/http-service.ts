@@ -41,6 +41,6 @@ export function httpService(options: HttpServiceOptions): FullSystem<HttpApi> {
       launch: (env, adopt) =>
         ServiceProcess.start({ command, cwd, ready, startTimeoutMs, env: { ...env, ...options.env } }, adopt),
     });
-    return { service, handle: createHttpApi(() => service.process) };
+    return { service, control: service, handle: createHttpApi(() => service.process) };
   });
 }

@@ -73,6 +73,10 @@ export class ServiceProcess implements Transport {
     return this.#exit === undefined && this.#unanswered === 0;
   }
 
+  get hasExited(): boolean {
+    return this.#exit !== undefined;
+  }
+
   output(): string {
     return this.#running.output();
   }

@@ -1,10 +1,18 @@
 // What a twin drives.
 
+import type { Controlled } from "./control.js";
+
 export interface SystemContext {
   /** The project's folder; relative paths start here. */
   root: string;
   /** Adds a line to the run's result, such as which database it used. */
   note(text: string): void;
+}
+
+/** What a twin's run asks of Lackmus's own systems. Started by hand or for a replay, they do without. */
+export interface RunContext extends SystemContext {
+  /** The run will use the system's `Control`, so a service's database needs its proxy. */
+  needsControl?: boolean;
 }
 
 export interface System<Handle> {
@@ -36,7 +44,11 @@ export interface Launched {
 }
 
 /** A system that example tests can also start by hand, with no twin around it. */
-export interface StandaloneSystem<Handle> extends System<Handle>, Renewable<Handle>, Launched {
+export interface StandaloneSystem<Handle>
+  extends System<Handle>,
+    Renewable<Handle>,
+    Controlled<Handle>,
+    Launched {
   start(context?: Partial<SystemContext>): Promise<Handle>;
   reset(handle: Handle): Promise<void>;
   stop(handle: Handle): Promise<void>;
@@ -45,11 +57,8 @@ export interface StandaloneSystem<Handle> extends System<Handle>, Renewable<Hand
 /** One that also has all the optional functions. */
 export type FullSystem<Handle> = StandaloneSystem<Handle> & Required<System<Handle>>;
 
-export function withDefaults({
-  root = process.cwd(),
-  note = () => {},
-}: Partial<SystemContext> = {}): SystemContext {
-  return { root, note };
+export function withDefaults(given: Partial<RunContext> = {}): RunContext {
+  return { ...given, root: given.root ?? process.cwd(), note: given.note ?? (() => {}) };
 }
 
 /** The system went down. Unlike other throws, a model cannot expect it. */

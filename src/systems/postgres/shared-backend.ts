@@ -3,9 +3,8 @@
 // for each connection: with pglite-socket, a pool or a restarted service fails on "already exists".
 
 import type { Socket } from "node:net";
+import { ENCRYPTION_REQUESTS, frame, MessageReader, PROTOCOL_3, startupCodeOf, typeOf } from "./wire.js";
 
-const PROTOCOL_3 = 3;
-const ENCRYPTION_REQUESTS = [80877103, 80877104];
 const CLOSE_COMPLETE = "3";
 
 export const PGLITE_USER = "postgres";
@@ -25,7 +24,7 @@ interface Connection {
   user: string;
   prefix: string;
   started: boolean;
-  received: Buffer;
+  received: MessageReader;
 }
 
 export class SharedBackend {
@@ -46,12 +45,12 @@ export class SharedBackend {
       user: PGLITE_USER,
       prefix: `c${++this.#accepted}_`,
       started: false,
-      received: Buffer.alloc(0),
+      received: new MessageReader(),
     };
     this.#connections.add(connection);
     socket.on("error", () => {});
     socket.on("data", (data: Buffer) => {
-      connection.received = Buffer.concat([connection.received, data]);
+      connection.received.add(data);
       this.#serve();
     });
     socket.on("close", () => {
@@ -81,9 +80,9 @@ export class SharedBackend {
   }
 
   #serveStartup(connection: Connection): boolean {
-    const message = take(connection, 0);
+    const message = connection.received.take({ isStartup: true });
     if (!message) return false;
-    const code = message.length >= 8 ? message.readInt32BE(4) : 0;
+    const code = startupCodeOf(message);
     if (ENCRYPTION_REQUESTS.includes(code)) {
       connection.socket.write("N");
     } else if (code >> 16 === PROTOCOL_3) {
@@ -98,15 +97,15 @@ export class SharedBackend {
   }
 
   #serveMessage(connection: Connection): boolean {
-    const message = (this.#holder ?? connection) === connection && take(connection, 1);
+    const message = (this.#holder ?? connection) === connection && connection.received.take();
     if (!message) return false;
-    const type = message.toString("latin1", 0, 1);
+    const type = typeOf(message);
     if (type === "X" || !this.#switchUser(connection)) return false;
     // Another connection may come between a Parse and its Bind, so the unnamed statement gets a name too.
     const replacesUnnamed = type === "P" && message[5] === 0;
     const closed = replacesUnnamed ? [frame("C", `S${connection.prefix}\0`)] : [];
     let reply = this.#execute(Buffer.concat([...closed, withPrefix(type, message, connection.prefix)]));
-    if (replacesUnnamed && reply.toString("latin1", 0, 1) === CLOSE_COMPLETE) reply = reply.subarray(5);
+    if (replacesUnnamed && typeOf(reply) === CLOSE_COMPLETE) reply = reply.subarray(5);
     connection.socket.write(reply);
     const isIdle = "QS".includes(type) && reply.subarray(-6).equals(frame("Z", "I"));
     this.#holder = isIdle ? undefined : connection;
@@ -117,7 +116,7 @@ export class SharedBackend {
   #switchUser({ user, socket }: Connection): boolean {
     if (user === this.#user) return true;
     const reply = this.#execute(frame("Q", `${signInAs(user, { onlyOwnSettings: true })}\0`));
-    if (reply.toString("latin1", 0, 1) === "E") socket.end(reply);
+    if (typeOf(reply) === "E") socket.end(reply);
     else this.#user = user;
     return user === this.#user;
   }
@@ -129,16 +128,6 @@ function userIn(startup: Buffer): string {
   return words.find((_, at) => at % 2 === 1 && words[at - 1] === "user") ?? PGLITE_USER;
 }
 
-/** Takes one whole message off the connection. Its length stands at `lengthAt` and counts itself. */
-function take(connection: Connection, lengthAt: number): Buffer | undefined {
-  const { received } = connection;
-  if (received.length < lengthAt + 4) return undefined;
-  const end = lengthAt + Math.max(4, received.readUInt32BE(lengthAt));
-  if (received.length < end) return undefined;
-  connection.received = received.subarray(end);
-  return received.subarray(0, end);
-}
-
 /** Parse names its statement first, Bind after its portal, Describe and Close after an "S". */
 function withPrefix(type: string, message: Buffer, prefix: string): Buffer {
   const body = message.subarray(5);
@@ -146,10 +135,4 @@ function withPrefix(type: string, message: Buffer, prefix: string): Buffer {
   const nameAt = type === "P" ? 0 : type === "B" ? body.indexOf(0) + 1 : namesStatement ? 1 : undefined;
   if (nameAt === undefined) return message;
   return frame(type, Buffer.concat([body.subarray(0, nameAt), Buffer.from(prefix), body.subarray(nameAt)]));
-}
-
-function frame(type: string, content: string | Buffer = ""): Buffer {
-  const message = Buffer.concat([Buffer.from(`${type}\0\0\0\0`), Buffer.from(content)]);
-  message.writeInt32BE(message.length - 1, 1);
-  return message;
 }

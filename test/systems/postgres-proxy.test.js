@@ -1,0 +1,132 @@
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { postgres } from "../../src/index.js";
+import { connect } from "../../src/systems/postgres/connection.js";
+import { findLocalPostgres } from "../../src/systems/postgres/local-binaries.js";
+import { PostgresProxy, whyNoProxy } from "../../src/systems/postgres/proxy.js";
+import { MessageReader } from "../../src/systems/postgres/wire.js";
+import { pass, Traffic } from "../../src/systems/traffic.js";
+import { need } from "../support/needs.js";
+
+test("messages are whole, however their bytes are cut", () => {
+  const bytes = Buffer.from("Q\0\0\0\x07ab\0S\0\0\0\x04");
+  for (let size = 1; size <= bytes.length; size++) {
+    const [reader, messages] = [new MessageReader(), []];
+    for (let at = 0; at < bytes.length; at += size) {
+      reader.add(bytes.subarray(at, at + size));
+      for (let message = reader.take(); message; message = reader.take()) messages.push(String(message));
+    }
+    expect(messages).toEqual(["Q\0\0\0\x07ab\0", "S\0\0\0\x04"]);
+  }
+});
+
+test.each([
+  ["pglite", "", /PGlite/],
+  ["server", "?sslmode=verify-full", /encrypted/],
+  ["server", "?sslmode=prefer", /^$/],
+])("before %s%s, a proxy is refused with %s", (engine, query, why) => {
+  expect(whyNoProxy({ engine, url: `postgres://host/db${query}` }) ?? "").toMatch(why);
+});
+
+describe("on Postgres", () => {
+  const system = postgres({ server: "local" });
+  const traffic = new Traffic();
+  let database;
+  let proxy;
+  beforeAll(async () => {
+    if (!findLocalPostgres()) return;
+    database = await system.start();
+    proxy = await PostgresProxy.start(database, traffic);
+  });
+  beforeEach(async (context) => {
+    need(context, "postgres");
+    traffic.interceptor = pass;
+    await database.query("drop table if exists t; create table t (n int)");
+  });
+  afterAll(async () => {
+    await proxy?.stop();
+    if (database) await system.stop(database);
+  });
+
+  async function client() {
+    const made = await connect(proxy.env.DATABASE_URL);
+    onTestFinished(() => made.end());
+    return made;
+  }
+  const rows = async () => (await database.query("select n from t order by n")).map(({ n }) => n);
+  function at(pattern, treat) {
+    traffic.interceptor = (trip) => (pattern.test(trip.text) ? treat(trip) : pass(trip));
+  }
+  const refused = async (trip) => {
+    await trip.refuse();
+    trip.deliver();
+  };
+
+  test("each statement is a round trip, also one that was prepared earlier, and long values pass", async () => {
+    const [db, seen] = [await client(), []];
+    at(/./, (trip) => seen.push(trip.text) && pass(trip));
+    const long = "é".repeat(1_000_000);
+    await db.query("select 1");
+    for (const value of ["a", long])
+      expect((await db.query({ name: "echo", text: "select $1::text as v", values: [value] })).rows).toEqual([
+        { v: value },
+      ]);
+    expect(seen).toEqual(["select 1", "select $1::text as v", "select $1::text as v"]);
+  });
+
+  test.each([[undefined], [[2]]])(
+    "a refused statement aborts its transaction (values: %j)",
+    async (values) => {
+      const db = await client();
+      await db.query("begin; insert into t values (1)");
+      at(/^insert/, refused);
+      await expect(db.query(`insert into t values (${values ? "$1" : 2})`, values)).rejects.toMatchObject({
+        code: "58030",
+      });
+      await expect(db.query("select 1")).rejects.toMatchObject({ code: "25P02" });
+      expect(proxy.hasOpenTransaction).toBe(true);
+      await db.query("commit");
+      expect([await rows(), proxy.hasOpenTransaction]).toEqual([[], false]);
+    },
+  );
+
+  test("a refused commit ends its transaction with nothing written", async () => {
+    const db = await client();
+    await db.query("begin; insert into t values (1)");
+    at(/^commit/, refused);
+    await expect(db.query("commit")).rejects.toThrow("Lackmus made this statement fail");
+    expect((await db.query("select n from t")).rows).toEqual([]);
+  });
+
+  test.each([
+    ["before", [], (trip) => trip.cut()],
+    ["after", [1], (trip) => trip.send().then(trip.cut)],
+  ])("a connection that is cut %s its commit leaves %j", async (_, left, treat) => {
+    const db = await client();
+    await db.query("begin; insert into t values (1)");
+    at(/^commit/, treat);
+    await expect(db.query("commit")).rejects.toThrow("terminated");
+    await expect.poll(() => proxy.isBusy).toBe(false);
+    expect([await rows(), proxy.hasOpenTransaction]).toEqual([left, false]);
+  });
+
+  test("a statement that waits for a lock is told from one that is slow", async () => {
+    const [first, second] = [await client(), await client()];
+    await first.query("begin; lock table t");
+    const slow = second.query("select pg_sleep(0.2)");
+    await expect.poll(() => proxy.isBusy, { interval: 1 }).toBe(true);
+    expect(await proxy.isWaitingForLock()).toBe(false);
+    await slow;
+    const blocked = second.query("select from t");
+    await expect.poll(() => proxy.isWaitingForLock()).toBe(true);
+    await first.query("commit");
+    await blocked;
+  });
+
+  test("a notification reaches an idle listener", async () => {
+    const db = await client();
+    await db.query("listen news");
+    const heard = new Promise((resolve) => db.once("notification", resolve));
+    await database.query("notify news, 'hello'");
+    expect((await heard).payload).toBe("hello");
+  });
+});
