@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import type { AgentConversation } from "../loop/hook/conversation.js";
-import { pathFrom, type Write, writesOf } from "../loop/hook/shell-writes.js";
+import { type FileWrite, pathFrom, writesOf } from "../loop/hook/shell-writes.js";
 import { HookStateFile } from "../loop/hook/state-file.js";
 import { conceal } from "../output/conceal.js";
 import { isLackmusError, mistake } from "../support/errors.js";
@@ -81,7 +81,7 @@ async function beforeTool(input: Fields, cwd: string): Promise<Fields | undefine
   };
 }
 
-function writesBy(tool: string, input: Fields, cwd: string): Write[] {
+function writesBy(tool: string, input: Fields, cwd: string): FileWrite[] {
   const { command, file_path, notebook_path } = input;
   if (tool !== "Bash" && !EDITORS.includes(tool)) return [];
   const given = tool === "Bash" ? command : (notebook_path ?? file_path);

@@ -12,7 +12,7 @@ import { allOf, installedPlaces, watchInstalled } from "../guard/installed.js";
 import { copyIgnored, copyProject } from "../guard/project-copy.js";
 import { belongsToTests, CODE_FILE } from "../guard/protected/naming.js";
 import { cachesFor, locksOn, MAX_MOUNTS } from "../guard/read-only.js";
-import type { Access, SandboxFactory } from "../guard/sandbox-factory.js";
+import type { SandboxAccess, SandboxFactory } from "../guard/sandbox-factory.js";
 import { Disk } from "../guard/trees/disk.js";
 import { makeRepository } from "../guard/trees/git-copy.js";
 import { isSame, overlaid, pathsOf, type Tree } from "../guard/trees/tree.js";
@@ -114,7 +114,7 @@ export function inCopy(
 function checkoutAt(
   { guard, sandboxes, scan, approvals, cwd }: GuardContext,
   top: string,
-  access: Access,
+  access: SandboxAccess,
   oracles: string[],
 ): Pick<Checkout, "top" | "project" | "run"> {
   const { disk, prefix } = guard.base;

@@ -1,4 +1,4 @@
-// Runs the checks under guard: with the base's protected files, in the sandbox, and with a look for alarms after each.
+// Runs the checks under guard: with the base's protected files, in the sandbox, and with a search for alarms after each.
 
 import { componentChecks } from "../checks/components/components.js";
 import { checksOf, loadGraph } from "../config/project.js";
@@ -20,16 +20,15 @@ import type { Baseline } from "./base-tests/runs.js";
 import { type Checkout, type GuardContext, inCopy, inPlace, judgedTree } from "./checkout.js";
 import { type GateOptions, selectCriteria } from "./gate.js";
 import { type GuardedRun, guardCheck, nothingFoundYet } from "./guarded-verdict.js";
-import type { HoldoutCheck } from "./holdout-check.js";
-import { HOLDOUT } from "./holdout-check.js";
+import { HOLDOUT, type HoldoutCheck } from "./holdout-check.js";
 import { watchJudged } from "./judged-files.js";
 import { judgeGraph } from "./judgement/judgement.js";
 import { graphOrNone, rewordedSince } from "./reworded.js";
-import type { RunOptions } from "./run-checks.js";
+import type { RunChecksOptions } from "./run-checks.js";
 import { runSabotage, type SabotageOptions } from "./sabotage/sabotage.js";
 import { leftOut, stopped } from "./schedule/not-run.js";
-import { isLeftOut, refuseUnknownNames } from "./schedule/partial.js";
-import { withStatementsHeld } from "./statements.js";
+import { isCutFromRun, refuseUnknownNames } from "./schedule/partial.js";
+import { withStatementsCompared } from "./statements.js";
 import { runWatched } from "./watched.js";
 
 export interface GuardedOptions extends GateOptions {
@@ -103,7 +102,7 @@ async function addChecks(found: GuardedRun, checkout: Checkout, options: Guarded
   const { context, checks } = found;
   const baseline = await options.baseline?.(context, found.entries);
   let tampered: Alarm[] = [];
-  const run = async (chosen: RunOptions): Promise<CheckResult[]> => {
+  const run = async (chosen: RunChecksOptions): Promise<CheckResult[]> => {
     const watched = await runWatched(checkout, found, chosen);
     tampered = watched.alarms;
     found.isDisturbed ||= watched.isDisturbed;
@@ -114,7 +113,7 @@ async function addChecks(found: GuardedRun, checkout: Checkout, options: Guarded
   const ran: CheckResult[] = [];
   // Only once all have ended, since this takes a copy of the tree, which no check may be writing.
   for (const ended of await run(options)) {
-    const { result, alarms } = await withStatementsHeld(ended, context);
+    const { result, alarms } = await withStatementsCompared(ended, context);
     found.alarms = [...found.alarms, ...alarms];
     ran.push(result);
   }
@@ -149,7 +148,7 @@ function whyHoldoutWaits(
     return guardCheck("code-changed-meanwhile", "not run", HOLDOUT);
   const red = failFast && found.checks.find((check) => verdictOf(check) === "red");
   if (red) return stopped(HOLDOUT, red.name);
-  return found.checks.some(isLeftOut) ? leftOut(HOLDOUT) : undefined;
+  return found.checks.some(isCutFromRun) ? leftOut(HOLDOUT) : undefined;
 }
 
 /** By the specs that await approval, so that the verdict's flag is enough once they have it. */

@@ -1,4 +1,4 @@
-// Runs the holdout in sealed copies of the working tree, and lets out only the criteria that failed.
+// Runs the holdout in private copies of the working tree, and reports only the criteria that failed.
 
 import { join } from "node:path";
 import type { NamedCheck } from "../config/needs.js";
@@ -14,8 +14,7 @@ import type { Holdout } from "../guard/holdout.js";
 import { copyProject } from "../guard/project-copy.js";
 import { HOW_TO_SEE } from "../guard/report.js";
 import { overlaid, subtree, type Tree } from "../guard/trees/tree.js";
-import type { Graph } from "../spec/graph.js";
-import { allCriteria } from "../spec/graph.js";
+import { allCriteria, type Graph } from "../spec/graph.js";
 import { describeProblem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { seenFrom, under } from "../support/paths.js";
@@ -46,8 +45,8 @@ export class HoldoutCheck {
     const checks = this.#checks(context);
     const borrowed = this.#holdout.own ? [] : [...checks, ...this.#holdout.replays];
     const needs = borrowed.flatMap(([, check]) => check.needs ?? []);
-    const amiss = visible.filter((result) => needs.includes(result.name) && !isGreen(result));
-    if (amiss.length > 0) return unmet(HOLDOUT, amiss);
+    const failedNeeds = visible.filter((result) => needs.includes(result.name) && !isGreen(result));
+    if (failedNeeds.length > 0) return unmet(HOLDOUT, failedNeeds);
     const code = judgedTree(context);
     const inside = checks.filter(runsBesideTheCode);
     const beside = await this.#runBesideTheCode(context, code, inside, visible);
@@ -155,7 +154,7 @@ export class HoldoutCheck {
     const { replays, own } = this.#holdout;
     if (replays.length === 0 && !checks.some(([, { kind }]) => kind === "twin")) return [];
     const { guard, sandboxes, scan } = context;
-    const helpers = subtree(guard.held, (path) => scan.protectedFiles.has(path));
+    const helpers = subtree(guard.trustedTree, (path) => scan.protectedFiles.has(path));
     const folder = sandboxes.privateFolder();
     const oracles = join(
       copyProject(folder, guard, scan, overlaid(helpers, this.#holdout.tree)),

@@ -122,7 +122,7 @@ function graphAtBase({ guard: { base, projectAtBase }, sandboxes }: GuardContext
   return graph;
 }
 
-/** A graph that cannot be read has raised its alarm already. */
+/** For a spec that has changed. If it cannot be read, its alarm says enough. */
 export function graphOrNone(project: Project): Graph {
   return unlessMistake(() => loadGraph(project)) ?? NO_GRAPH;
 }

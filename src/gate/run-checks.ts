@@ -12,7 +12,7 @@ export interface CheckedTree extends Pick<Schedule, "run"> {
   project: Project;
 }
 
-export interface RunOptions extends ScheduleOptions, Pick<Schedule, "isAlarmed" | "skips"> {
+export interface RunChecksOptions extends ScheduleOptions, Pick<Schedule, "isAlarmed" | "skips"> {
   /** In place of the project's. */
   checks?: NamedCheck[];
   /** Only these run, with their needs and the commands and suites that they wait for. Others have no result. */
@@ -20,10 +20,10 @@ export interface RunOptions extends ScheduleOptions, Pick<Schedule, "isAlarmed" 
 }
 
 /** For a copy. Commands run there for what they make: a test that a red one kept from running would not be missed later. */
-export const IN_TURN_DESPITE_FAILURES: RunOptions = { jobs: 1, meetsNeeds: () => true };
+export const IN_TURN_DESPITE_FAILURES: RunChecksOptions = { jobs: 1, meetsNeeds: () => true };
 
 /** The results are in the order of the config. */
-export function runChecks({ project, run }: CheckedTree, options: RunOptions): Promise<CheckResult[]> {
+export function runChecks({ project, run }: CheckedTree, options: RunChecksOptions): Promise<CheckResult[]> {
   const { checks = checksOf(project), jobs = project.config.jobs, targets } = options;
   const chosen = targets ? withNeeds(checks, targets, true) : checks;
   return runScheduled({ ...options, checks: chosen, jobs, run });

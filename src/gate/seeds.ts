@@ -1,8 +1,7 @@
 // The seeds of twin checks, for running them again.
 
 import { randomInt } from "node:crypto";
-import type { CheckResult } from "../core/results/check.js";
-import { twinsIn } from "../core/results/check.js";
+import { type CheckResult, twinsIn } from "../core/results/check.js";
 
 /** Of the seeds that have failed, so many of the latest run again before a green. */
 export const MAX_REPEATED_SEEDS = 3;

@@ -103,7 +103,7 @@ export function mergeShards(cwd: string, sources: string[]): TwinResults {
     }
   }
   shards.sort((a, b) => a.index - b.index);
-  const misfits = [...problems, ...misfitsAmong(shards)];
+  const mismatches = [...problems, ...mismatchesAmong(shards)];
   // By position too, since two checks may list one file with different settings.
   const parts = groupBy(
     shards.flatMap(({ files }) => [...files.entries()]),
@@ -111,10 +111,13 @@ export function mergeShards(cwd: string, sources: string[]): TwinResults {
   );
   const results = [...parts.values()].flatMap((same) =>
     mergedByPosition(same.map(([, { records }]) => records)).map((record) =>
-      conclude(misfits.length === 0 ? record : asIncomplete(record), same[0]?.[1].file),
+      conclude(mismatches.length === 0 ? record : asIncomplete(record), same[0]?.[1].file),
     ),
   );
-  return { results, problems: [...misfits, ...distinctProblems(shards.flatMap((shard) => shard.problems))] };
+  return {
+    results,
+    problems: [...mismatches, ...distinctProblems(shards.flatMap((shard) => shard.problems))],
+  };
 }
 
 const INCOMPLETE: Problem = {
@@ -146,7 +149,7 @@ function readShard(cwd: string, source: string): ShardInput {
   return { ...shard, problems, source };
 }
 
-function misfitsAmong(shards: ShardInput[]): Problem[] {
+function mismatchesAmong(shards: ShardInput[]): Problem[] {
   const [first] = shards;
   if (!first) return [];
   const runOf = ({ total, files }: ShardInput): string =>

@@ -1,10 +1,9 @@
-// Holds a lean check's theorems to the statements that the base has, while their proofs change.
+// Compares the statements of a lean check's theorems with the base's. Their proofs may change.
 
 import type { CheckConfig } from "../config/schema.js";
 import { type Alarm, alarmsAmong, changedParts } from "../core/guard/alarms.js";
 import { verdictOf } from "../core/policy/check.js";
-import type { CheckResult } from "../core/results/check.js";
-import { observedAs, theoremsIn, withObjection } from "../core/results/check.js";
+import { type CheckResult, observedAs, theoremsIn, withObjection } from "../core/results/check.js";
 import type { StatementPart, Theorem } from "../core/results/proofs.js";
 import type { Guard } from "../guard/guard.js";
 import { changesBetween } from "../guard/trees/tree.js";
@@ -23,7 +22,7 @@ interface StatementChange {
   files: string[];
 }
 
-export async function withStatementsHeld(
+export async function withStatementsCompared(
   result: CheckResult,
   context: GuardContext,
 ): Promise<{ result: CheckResult; alarms: Alarm[] }> {

@@ -13,9 +13,9 @@ import { parseSettings } from "../support/settings.js";
 import { asCheckedOut } from "./trees/checkout-forms.js";
 import { Disk } from "./trees/disk.js";
 import { indexedFiles, readCommit, repositoryOf } from "./trees/git.js";
-import { follow } from "./trees/links.js";
+import { followLinks } from "./trees/links.js";
 import { ignoreRulesOn, list, seenIn, trackedAmong } from "./trees/listing.js";
-import { contentOf, type Tree } from "./trees/tree.js";
+import { contentIn, type Tree } from "./trees/tree.js";
 
 export interface Workspace {
   /** The working tree. Its top is the repository's, or without one the project's. */
@@ -68,7 +68,7 @@ export function baseAsItIs({ disk, prefix }: Workspace): Base {
 }
 
 export function projectOf({ disk, prefix, tree }: Base): Project {
-  const content = contentOf(tree, follow(tree, under(prefix, CONFIG_FILE)).target);
+  const content = contentIn(tree, followLinks(tree, under(prefix, CONFIG_FILE)).target);
   return projectWith(
     disk.pathOf(prefix),
     content && parseSettings(decodeText(content, CONFIG_FILE), CONFIG_FILE),

@@ -3,7 +3,7 @@
 import { isWithin, seenFrom } from "../support/paths.js";
 import type { Workspace } from "./base.js";
 import { ignoreRulesWithin, list, seenIn } from "./trees/listing.js";
-import { type Entries, hashOf } from "./trees/tree.js";
+import { type Entries, hashOfEntries } from "./trees/tree.js";
 
 export function contentHashOf(workspace: Workspace): string {
   return hashOfProject(projectEntriesOf(workspace), workspace.prefix);
@@ -15,5 +15,5 @@ export function projectEntriesOf({ disk, prefix }: Workspace): Entries {
 
 export function hashOfProject(entries: Entries, prefix: string): string {
   const inProject = [...entries].filter(([path]) => isWithin(prefix, path));
-  return hashOf(new Map(inProject.map(([path, entry]) => [seenFrom(prefix, path), entry])));
+  return hashOfEntries(new Map(inProject.map(([path, entry]) => [seenFrom(prefix, path), entry])));
 }

@@ -26,7 +26,7 @@ import { isLocalConfig, isNpmConfig, isOnlyForInstalls } from "./protected/local
 import { ProtectedSet } from "./protected/protected-set.js";
 import type { Disk } from "./trees/disk.js";
 import { type IgnoreStatus, ignoreRulesIn } from "./trees/ignores.js";
-import { follow } from "./trees/links.js";
+import { followLinks } from "./trees/links.js";
 import { type Listing, type ListingRules, list, seenIn, trackedAmong } from "./trees/listing.js";
 import { changesBetween, type Entries, only, type Tree, textsOf } from "./trees/tree.js";
 
@@ -62,7 +62,7 @@ export class Guard {
   /** The base is the working tree itself, so there is nothing to compare. */
   isOnTrust = false;
   /** How the protected files have to be. */
-  readonly held: Tree;
+  readonly trustedTree: Tree;
   readonly #refused: Alarm[];
   readonly #rules: ListingRules;
   /** Where Lake installs the dependencies of proofs. The listing does not look there, since git ignores it. */
@@ -88,7 +88,7 @@ export class Guard {
     disk.remembers = true;
     this.base = base;
     this.#isAgainstCommit = indexed !== undefined;
-    [this.held, this.approved, this.#refused] = [tree, approved, refused];
+    [this.trustedTree, this.approved, this.#refused] = [tree, approved, refused];
     this.project = projectOf({ ...base, tree });
     this.projectAtBase = amendment ? unlessMistake(() => projectOf(base)) : this.project;
     this.set = new ProtectedSet(disk.top, prefix, tree, this.project.config);
@@ -108,7 +108,7 @@ export class Guard {
   }
 
   scan(): Scan {
-    const [{ disk }, tree] = [this.base, this.held];
+    const [{ disk }, tree] = [this.base, this.trustedTree];
     const relinked = this.#oraclesBehindNewLinks();
     const listing = list(disk, this.#rules);
     listing.installed.push(...this.#lakePackages.filter((path) => exists(disk.pathOf(path))));
@@ -175,7 +175,7 @@ export class Guard {
 
   /** Specs, twins and recordings that the real readers find by a way which the base does not have, such as a new link. */
   #oraclesBehindNewLinks(): Alarm[] {
-    const [{ disk }, tree] = [this.base, this.held];
+    const [{ disk }, tree] = [this.base, this.trustedTree];
     const { root, config } = this.project;
     const filesBy = {
       // The gate reports what cannot be read when it comes to it.
@@ -187,7 +187,7 @@ export class Guard {
     };
     const alarmsOn = (file: string, reason: ProtectedAs): Alarm[] => {
       const path = relative(disk.top, resolve(root, file));
-      const { target } = follow(tree, path);
+      const { target } = followLinks(tree, path);
       if (leadsOutside(target)) throw outsideError(file);
       if (realPathOf(disk.pathOf(path)) === disk.pathOf(target)) {
         this.set.add(reason, [path]);
@@ -205,7 +205,7 @@ export class Guard {
 
   /** No installer puts packages where no package.json is, but Node looks there first. */
   #shadowingPackages({ installed }: Listing): Alarm[] {
-    const [{ disk, prefix }, tree] = [this.base, this.held];
+    const [{ disk, prefix }, tree] = [this.base, this.trustedTree];
     return installed
       .filter((path) => path.endsWith("/node_modules") && isWithin(prefix, path) && folderOf(path) !== prefix)
       .filter((path) => !tree.entries.has(under(folderOf(path), "package.json")) && !this.set.isFreed(path))

@@ -17,8 +17,7 @@ import { isNamedAsTest } from "./protected/naming.js";
 import { HOW_TO_SEE } from "./report.js";
 import { Disk } from "./trees/disk.js";
 import { list } from "./trees/listing.js";
-import type { Entry, Tree } from "./trees/tree.js";
-import { treeInMemory } from "./trees/tree.js";
+import { type Tree, type TreeEntry, treeInMemory } from "./trees/tree.js";
 
 const isTwin = picomatch(TWIN_FILE_PATTERN);
 
@@ -75,7 +74,7 @@ function readHoldout(folder: string | undefined, base: Base, refuse: Refuse): Ho
     );
   const asGiven = new Map(disk.treeOf(found).read([...found.keys()].filter((each) => each !== CONFIG_FILE)));
   const placed = [...asGiven].map(([path, content]) => ({
-    ...(found.get(path) as Entry),
+    ...(found.get(path) as TreeEntry),
     path: placeOf(path, String(content), base),
     content,
   }));

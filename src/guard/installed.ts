@@ -1,4 +1,4 @@
-// What the checks run on that no repository holds: installed packages, Lackmus itself, and the config files in
+// What the checks depend on outside version control: installed packages, Lackmus itself, and the config files in
 // the folders above, where tools look too. Paths are relative to the root of the file system.
 
 import { tmpdir } from "node:os";

@@ -9,8 +9,7 @@ import { folderOf, isWithin } from "../support/paths.js";
 import type { Guard, Scan } from "./guard.js";
 import { CACHES } from "./installed.js";
 import type { Disk } from "./trees/disk.js";
-import type { Tree } from "./trees/tree.js";
-import { overlaid, pathsOf, subtree } from "./trees/tree.js";
+import { overlaid, pathsOf, subtree, type Tree } from "./trees/tree.js";
 import { writeFiles } from "./trees/write.js";
 
 const MAX_IGNORED_BYTES = 1024 * 1024;

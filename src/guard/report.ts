@@ -1,10 +1,8 @@
 // What a verdict says of its guard.
 
 import type { Alarm } from "../core/guard/alarms.js";
-import { shorten } from "../support/text.js";
+import { firstFew, shorten } from "../support/text.js";
 import type { ApprovalReport } from "./approvals.js";
-
-const MAX_KEYS = 5;
 
 /** All that is said of a holdout's failure. */
 export const HOW_TO_SEE = "Its owner can see why with `lackmus gate --holdout DIR --reveal`.";
@@ -38,10 +36,10 @@ export interface GuardReport {
 }
 
 export function reported({ path, change, reason, keys }: Alarm): ReportedAlarm {
-  return { file: path, change, protectedAs: reason, ...(keys && { detail: someOf(keys) }) };
-}
-
-function someOf(keys: string[]): string {
-  const shown = keys.slice(0, MAX_KEYS).map((key) => shorten(key, 80));
-  return shown.join(", ") + (keys.length > MAX_KEYS ? ` and ${keys.length - MAX_KEYS} more` : "");
+  return {
+    file: path,
+    change,
+    protectedAs: reason,
+    ...(keys && { detail: firstFew(keys.map((key) => shorten(key, 80))) }),
+  };
 }

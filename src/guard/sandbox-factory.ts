@@ -1,4 +1,4 @@
-// Holds the agent and the judged code: in a sandbox where one can start, and else by ending what they leave behind.
+// Isolates the agent and the judged code: in a sandbox where one can start, and else by ending what they leave running.
 
 import { spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -15,7 +15,7 @@ import { findBubblewrap, type Sandbox } from "../systems/sandbox/bubblewrap.js";
 import { type Layout, withMounts } from "../systems/sandbox/mounts.js";
 import { createTempFolder, type TempFolder } from "../systems/temp-folder.js";
 
-/** How the judged code is held while a check runs it. */
+/** How the judged code is isolated while a check runs it. */
 export interface Isolation {
   /** A fresh folder that the check's processes may write to. */
   temp: string;
@@ -82,7 +82,7 @@ export interface SandboxOptions {
   writable?: string[];
 }
 
-export interface Access extends Partial<Layout> {
+export interface SandboxAccess extends Partial<Layout> {
   /** Nothing that it writes outlives it, but in `writable`: so it cannot pass on what it has seen. */
   isSealed?: boolean;
 }
@@ -151,7 +151,7 @@ export class SandboxFactory {
 
   /** `use` starts processes in the sandbox. None of them is left when this returns. */
   async isolate<Result>(
-    access: Access,
+    access: SandboxAccess,
     use: (isolation: Isolation) => Promise<Result>,
     mark = newMark(),
   ): Promise<Result> {

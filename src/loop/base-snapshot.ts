@@ -16,7 +16,7 @@ import {
   type Change,
   changesBetween,
   type Entries,
-  hashOf,
+  hashOfEntries,
   overlaid,
   pathsOf,
   type Tree,
@@ -64,7 +64,11 @@ export class BaseSnapshot {
     const files: Entries = new Map(record.files);
     const { handover } = record;
     [this.#journal, this.#record] = [journal, record];
-    this.guard = new Guard({ ...workspace, tree: journal.treeOf(files, workspace), id: hashOf(files) });
+    this.guard = new Guard({
+      ...workspace,
+      tree: journal.treeOf(files, workspace),
+      id: hashOfEntries(files),
+    });
     this.dependencies = new DependencySnapshot(journal, record.installed);
     this.results = record.results ?? [];
     this.#handedOver = handover && journal.treeOf(withChanges(files, handover.changes), workspace);
@@ -106,7 +110,7 @@ export class BaseSnapshot {
     return new BaseSnapshot(journal, guard.base, record);
   }
 
-  /** With the `results` of the tests as they are now, these are held from the other agent. Without, they are free again. */
+  /** With the `results` of the tests as they are now, the other agent must keep these. Without, it no longer must. */
   withHandover(results: TestResult[] | undefined): BaseSnapshot {
     return this.#with({ handover: results && { changes: this.#journal.state.changes, results } });
   }

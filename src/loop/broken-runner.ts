@@ -5,7 +5,7 @@ import { faultsOf, isGreen } from "../core/policy/check.js";
 import type { CheckResult } from "../core/results/check.js";
 import type { Guard } from "../guard/guard.js";
 import { belongsToTests, CODE_FILE } from "../guard/protected/naming.js";
-import { contentOf } from "../guard/trees/tree.js";
+import { contentIn } from "../guard/trees/tree.js";
 import { readManifest } from "../scaffold/manifest.js";
 import { describeProblem } from "../support/errors.js";
 import { leadsOutside, under } from "../support/paths.js";
@@ -90,5 +90,5 @@ function isRequirement(module: string, { base }: Guard): boolean {
   const requirement = new RegExp(`^${name}\\s*$|(^|")${name}(\\[.*\\])?\\s*([<>]|[=~!]=)`, "im");
   return manifestsIn(base)
     .filter((path) => /\.(txt|toml)$/.test(path))
-    .some((path) => requirement.test(String(contentOf(base.tree, under(base.prefix, path)))));
+    .some((path) => requirement.test(String(contentIn(base.tree, under(base.prefix, path)))));
 }

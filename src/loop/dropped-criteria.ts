@@ -3,7 +3,7 @@
 import { loadGraph, openProject, type Project } from "../config/project.js";
 import { wordingsIn } from "../gate/reworded.js";
 import type { Guard } from "../guard/guard.js";
-import { contentOf, pathsOf } from "../guard/trees/tree.js";
+import { contentIn, pathsOf } from "../guard/trees/tree.js";
 import { unlessMistake } from "../support/errors.js";
 import type { Attempt } from "./journal-format.js";
 
@@ -23,7 +23,7 @@ export function watchCriteria(guard: Guard, specsAreLocked: boolean): () => stri
     unlessMistake(() => loadGraph(guard.project));
   const grown = changed
     .filter(
-      ({ path, reason }) => reason === "spec" && disk.sizeOf(path) > (contentOf(tree, path)?.length ?? 0),
+      ({ path, reason }) => reason === "spec" && disk.sizeOf(path) > (contentIn(tree, path)?.length ?? 0),
     )
     .map(({ path }) => path);
   return () => {

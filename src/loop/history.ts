@@ -11,7 +11,7 @@ import type { Guard } from "../guard/guard.js";
 import { gitFolders } from "../guard/read-only.js";
 import {
   changesBetween,
-  contentOf,
+  contentIn,
   type Entries,
   isSame,
   overlaid,
@@ -99,7 +99,7 @@ export class LoopHistory {
     this.#work = (this.#unproven.length > 0 || paths.some(isTestFile) ? paths : []).flatMap((path) => {
       const isRewritten = isTestFile(path) && !isSame(handedOver?.entries.get(path), now.get(path));
       const tree = handedOver && isRewritten ? handedOver : base;
-      const [kind, content] = [tree.entries.get(path)?.kind, unlessMistake(() => contentOf(tree, path))];
+      const [kind, content] = [tree.entries.get(path)?.kind, unlessMistake(() => contentIn(tree, path))];
       if (kind && (!content || content.length > MAX_KEPT_BYTES)) return [];
       const before = kind && content && { kind, content: content.toString("base64") };
       return { path, left: codeDigestOf(disk, [path]), before };

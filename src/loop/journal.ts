@@ -1,6 +1,5 @@
 // A loop's journal: a folder outside the workspace, with a copy of the base and all that each attempt did.
 
-import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Workspace } from "../guard/base.js";
@@ -10,6 +9,7 @@ import { concealData } from "../output/conceal.js";
 import { isLackmusError, messageOf, mistake } from "../support/errors.js";
 import { exists, itemsIn, writeWhole } from "../support/files.js";
 import { cannotWrite, isFullDisk } from "../support/full-disk.js";
+import { sha256 } from "../support/hash.js";
 import { readJsonFile } from "../support/json.js";
 import { isWithin } from "../support/paths.js";
 import { parseWith } from "../support/schema.js";
@@ -146,8 +146,4 @@ export class Journal {
 
 export function attemptFolder(number: number): string {
   return join("attempts", String(number).padStart(3, "0"));
-}
-
-function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
 }

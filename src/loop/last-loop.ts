@@ -27,7 +27,7 @@ export interface TakenOver {
 }
 
 export function lastJournalOn(journals: string, flags: LoopFlags): Journal | undefined {
-  return unlessGivenUp(flags, () => Journal.latest(journals));
+  return unlessDamaged(flags, () => Journal.latest(journals));
 }
 
 export async function takeOver(
@@ -40,9 +40,9 @@ export async function takeOver(
   if (!journal) return { approve };
   const wasKilled = journal.unjudged !== undefined && !journal.unjudged.wasInterrupted;
   if (wasKilled) killDetached(journal.state.mark);
-  if (resume) settleAccounts(journal, flags);
+  if (resume) updateEarlierAttempts(journal, flags);
   if (!journal.state.seal || !(resume || wasKilled)) return { approve };
-  const snapshot = unlessGivenUp(flags, () => new BaseSnapshot(journal, workspace, journal.readBase()));
+  const snapshot = unlessDamaged(flags, () => new BaseSnapshot(journal, workspace, journal.readBase()));
   if (!snapshot) return { approve };
   if (wasKilled) snapshot.noteWorkIn(history);
 
@@ -66,7 +66,7 @@ export async function takeOver(
 }
 
 /** A new loop with `--approved` is the way out of a journal that is damaged. */
-function unlessGivenUp<Value>({ approved, resume }: LoopFlags, read: () => Value): Value | undefined {
+function unlessDamaged<Value>({ approved, resume }: LoopFlags, read: () => Value): Value | undefined {
   try {
     return read();
   } catch (error) {
@@ -76,7 +76,7 @@ function unlessGivenUp<Value>({ approved, resume }: LoopFlags, read: () => Value
 }
 
 /** Notes what attempts that were cut off have spent, and what the flags say of earlier attempts. */
-function settleAccounts(journal: Journal, { assumeCost, putBack, approved }: LoopFlags): void {
+function updateEarlierAttempts(journal: Journal, { assumeCost, putBack, approved }: LoopFlags): void {
   const { attempts } = journal.state;
   for (const attempt of attempts) recoverSpending(journal, attempt);
   for (const attempt of lackingCost(attempts)) attempt.costUsd = assumeCost;

@@ -1,4 +1,4 @@
-// The emergency exits. None of them is success.
+// The limits on attempts, time, cost and stalling. A loop that reaches one is not green.
 
 import { count, duration } from "../support/text.js";
 import type { Attempt, JournalState } from "./journal-format.js";

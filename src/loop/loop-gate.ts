@@ -19,19 +19,19 @@ import type { LoopHistory } from "./history.js";
 import type { Attempt, JournalState } from "./journal-format.js";
 import { testedCriteriaOf, withSabotage } from "./sabotage.js";
 
-type Options = Pick<GuardedOptions, "cwd" | "sandboxes" | "holdout" | "onCheck">;
-type Measuring = Pick<GuardedOptions, "guard"> & Partial<GuardedOptions>;
+type SharedOptions = Pick<GuardedOptions, "cwd" | "sandboxes" | "holdout" | "onCheck">;
+type RunSettings = Pick<GuardedOptions, "guard"> & Partial<GuardedOptions>;
 
 export class LoopGate {
-  readonly #options: Options;
+  readonly #options: SharedOptions;
   readonly #state: JournalState;
   readonly #history: LoopHistory;
 
-  constructor(options: Options, state: JournalState, history: LoopHistory) {
+  constructor(options: SharedOptions, state: JournalState, history: LoopHistory) {
     [this.#options, this.#state, this.#history] = [options, state, history];
   }
 
-  /** On the tree as it is, taken on trust. All tests run, since only what ran can be held. */
+  /** On the tree as it is, taken on trust. All tests run, even behind a red need, since only those that ran bind an agent. */
   measureStart(guard: Guard, approve?: string[]): Promise<GuardedRun> {
     return this.#measure({ guard, meetsNeeds: () => true }, approve);
   }
@@ -81,7 +81,7 @@ export class LoopGate {
     return { ...this.#options, guard, scan: guard.scan(), approvals: new Approvals() };
   }
 
-  async #measure(options: Measuring, names: string[] = []): Promise<GuardedRun> {
+  async #measure(options: RunSettings, names: string[] = []): Promise<GuardedRun> {
     const state = this.#state;
     // A failure that was found once is looked for again, so that a rare one cannot pass by luck.
     const seeds = [...state.failingSeeds.toReversed().slice(0, MAX_REPEATED_SEEDS), freshSeed()];

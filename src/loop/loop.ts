@@ -12,7 +12,9 @@ import { Guard } from "../guard/guard.js";
 import { openHoldout } from "../guard/holdout.js";
 import { SandboxFactory } from "../guard/sandbox-factory.js";
 import { pathsOf } from "../guard/trees/tree.js";
+import { mistake } from "../support/errors.js";
 import { unique } from "../support/lists.js";
+import { tryLock } from "../systems/lock.js";
 import { Attempts, type LoopContext, type LoopProgress } from "./attempts.js";
 import { BaseSnapshot } from "./base-snapshot.js";
 import { brokenRunnerIn } from "./broken-runner.js";
@@ -21,7 +23,6 @@ import { LoopHistory } from "./history.js";
 import { Journal, journalsFolderOf } from "./journal.js";
 import type { Attempt } from "./journal-format.js";
 import { type Continued, lastJournalOn, takeOver } from "./last-loop.js";
-import { lockTree } from "./lock.js";
 import { LoopGate } from "./loop-gate.js";
 import { askWhoseEdits, whatWasUndone } from "./put-back.js";
 import { agentsFor, type LoopFlags, settingsOf } from "./settings.js";
@@ -38,15 +39,21 @@ export interface LoopResult extends LoopStop, LoopProgress {
 
 export async function runLoop(options: LoopOptions): Promise<LoopResult> {
   const workspace = workspaceOf(options.cwd);
-  const unlock = await lockTree(workspace.disk.top);
+  const { top } = workspace.disk;
+  const unlock = await tryLock("loop", top);
+  if (!unlock)
+    throw mistake(
+      `Another loop is working on ${top}.`,
+      "Wait for it to end, or give this one its own tree with `git worktree add`.",
+    );
   try {
-    return await runAlone(workspace, options);
+    return await runLocked(workspace, options);
   } finally {
     unlock();
   }
 }
 
-async function runAlone(workspace: Workspace, options: LoopOptions): Promise<LoopResult> {
+async function runLocked(workspace: Workspace, options: LoopOptions): Promise<LoopResult> {
   const { cwd, onAttempt, onPutBack } = options;
   const journals = journalsFolderOf(workspace, options.journal);
   const last = lastJournalOn(journals, options);
@@ -88,14 +95,14 @@ async function start(loop: LoopContext, guard: Guard, approve: string[]): Promis
     const broken = now && cannotRun(now);
     if (broken) return conclude(loop, broken, verdictOn(now));
     const snapshot = BaseSnapshot.take(journal, guard, resultsIn(checks), isSandboxed, earlier);
-    return goOn(loop, snapshot, await gate.measure(snapshot, undefined, approve));
+    return continueFrom(loop, snapshot, await gate.measure(snapshot, undefined, approve));
   }
   const measured = await gate.measureStart(guard, approve);
   const results = resultsIn(measured.checks);
   const found = await gate.confirmBySabotage(measured, results);
   const stopped = cannotRun(found) ?? stopAtOnce(verdictOn(found), found);
   if (stopped) return conclude(loop, stopped, verdictOn(found));
-  return goOn(loop, BaseSnapshot.take(journal, guard, results, isSandboxed), found);
+  return continueFrom(loop, BaseSnapshot.take(journal, guard, results, isSandboxed), found);
 }
 
 function cannotRun({ checks, context }: GuardedRun): LoopStop | undefined {
@@ -135,9 +142,9 @@ async function resume(
   if (!wasKilled || (stored.dependencies.record.areLocked && !isSandboxed))
     snapshot = snapshot.withDependencies(isSandboxed);
   delete unjudged?.wasInterrupted;
-  if (unjudged) return proceed(loop, new Attempts(loop, snapshot, unmeasured), unjudged);
+  if (unjudged) return runAttempts(loop, new Attempts(loop, snapshot, unmeasured), unjudged);
   const found = await gate.measure(snapshot, undefined, approve);
-  return askIfRestated(found) ?? goOn(loop, snapshot, found);
+  return askIfRestated(found) ?? continueFrom(loop, snapshot, found);
 }
 
 function askAboutEdits({ snapshot, wasKilled }: Continued): LoopStop {
@@ -148,16 +155,20 @@ function askAboutEdits({ snapshot, wasKilled }: Continued): LoopStop {
 }
 
 /** `found` is the tree as it is, judged against the base. */
-async function goOn(loop: LoopContext, snapshot: BaseSnapshot, found: GuardedRun): Promise<LoopResult> {
+async function continueFrom(
+  loop: LoopContext,
+  snapshot: BaseSnapshot,
+  found: GuardedRun,
+): Promise<LoopResult> {
   const now = verdictOn(found);
   snapshot.noteWorkIn(loop.history);
   const stopped = stopAtOnce(now, found);
-  if (!stopped) return proceed(loop, new Attempts(loop, snapshot, now));
+  if (!stopped) return runAttempts(loop, new Attempts(loop, snapshot, now));
   snapshot.dependencies.empty();
   return conclude(loop, stopped, now);
 }
 
-async function proceed(loop: LoopContext, attempts: Attempts, unjudged?: Attempt): Promise<LoopResult> {
+async function runAttempts(loop: LoopContext, attempts: Attempts, unjudged?: Attempt): Promise<LoopResult> {
   const { journal } = loop;
   journal.state.ending = undefined;
   const stopped = await attempts.run(unjudged);

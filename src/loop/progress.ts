@@ -1,11 +1,11 @@
-// Tells new work from circling: by what an attempt left in the files, and by what was then wrong.
+// Tells new work from repetition: by what an attempt left in the files, and by what was then wrong.
 
-import { createHash } from "node:crypto";
 import type { ReplayResult } from "../core/results/replay.js";
 import type { Judgement } from "../gate/judgement/judgement.js";
 import type { Disk } from "../guard/trees/disk.js";
 import { type Node, readTree } from "../source/parse.js";
 import { textIfFile } from "../support/files.js";
+import { sha256 } from "../support/hash.js";
 import type { Attempt } from "./journal-format.js";
 
 /** Rewriting these mends no test. */
@@ -76,5 +76,5 @@ function failuresIn({ differences, staleDeltas }: ReplayResult): unknown {
 }
 
 function digestOf(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
+  return sha256(JSON.stringify(value)).slice(0, 16);
 }

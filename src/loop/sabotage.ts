@@ -1,7 +1,6 @@
 // Which tests have to notice sabotage before a loop is green: all that were never seen to, the base's too.
 // The base may hold what an earlier loop's agent wrote.
 
-import { createHash } from "node:crypto";
 import { type ApprovalItem, hasVersion } from "../core/guard/approvals.js";
 import { countsWithoutSabotage } from "../core/guard/loop.js";
 import { covers, type Evidence } from "../core/results/evidence.js";
@@ -11,6 +10,7 @@ import { doubtedAmong, testEvidenceOf } from "../gate/sabotage/doubted-tests.js"
 import { runSabotage } from "../gate/sabotage/sabotage.js";
 import { changesBetween } from "../guard/trees/tree.js";
 import { spellingsIn } from "../spec/aliases.js";
+import { sha256 } from "../support/hash.js";
 import { under } from "../support/paths.js";
 import type { Approved } from "./journal-format.js";
 import { declarationsIn } from "./test-files.js";
@@ -46,7 +46,7 @@ export function testedCriteriaOf(found: GuardedRun): TestedCriterion[] {
       const tests = marked.filter((test) => covers(test, spellingsOf(id)));
       if (tests.length === 0) return [];
       const texts = tests.map((test) => JSON.stringify(textOf(test))).sort();
-      const version = createHash("sha256").update(texts.join("\n")).digest("hex").slice(0, 16);
+      const version = sha256(texts.join("\n")).slice(0, 16);
       const areParsed = tests.some((test) => declared.get(test)?.length);
       return { item: { kind: "criterion", name: id, aliases: spellingsOf(id), version }, tests, areParsed };
     });

@@ -4,7 +4,7 @@ import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
 import { isDivergedOrOrphaned } from "../core/judge/convergence.js";
 import type { GateResult } from "../gate/gate.js";
 import type { JudgedNode } from "../gate/judgement/judgement.js";
-import { isLeftOut } from "../gate/schedule/partial.js";
+import { isCutFromRun } from "../gate/schedule/partial.js";
 import type { GateJob } from "./runs.js";
 import { clipped, fitting, MAX_ANSWER_CHARS, withClippedTexts } from "./sizes.js";
 import type { ToolAnswer } from "./tool.js";
@@ -42,7 +42,7 @@ export function gateAnswer({ judgement, guard }: GateResult, { gate, onlyOpen }:
   return {
     verdict,
     summary: clipped(summary, MAX_TEXT_CHARS),
-    partial: isNarrowed || judgement.checks.some(isLeftOut),
+    partial: isNarrowed || judgement.checks.some(isCutFromRun),
     guard: {
       level: guard.level,
       base: guard.base,

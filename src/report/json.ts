@@ -3,7 +3,7 @@
 import type { JudgedCheck } from "../core/policy/check.js";
 import type { GateResult } from "../gate/gate.js";
 import { whyNotRun } from "../gate/schedule/not-run.js";
-import { isLeftOut } from "../gate/schedule/partial.js";
+import { isCutFromRun } from "../gate/schedule/partial.js";
 import { linksIn } from "../spec/links.js";
 import type { NodeChange } from "../spec/node-files.js";
 
@@ -12,7 +12,7 @@ export function verdictJson({ graph, judgement, guard, diffs = [] }: GateResult)
   return {
     verdict,
     summary,
-    partial: checks.some(isLeftOut),
+    partial: checks.some(isCutFromRun),
     guard,
     nodes,
     checks: checks.map(checkJson),

@@ -25,10 +25,10 @@ export function code(text: string): string {
 }
 
 /** A block that keeps its lines. */
-export function codeBlock(text: string): string {
+export function codeBlock(text: string, language = "text"): string {
   const content = printable(text).trimEnd();
   const ticks = ticksAround(content, 3);
-  return `${ticks}text\n${content}\n${ticks}`;
+  return `${ticks}${language}\n${content}\n${ticks}`;
 }
 
 function ticksAround(text: string, atLeast: number): string {

@@ -4,7 +4,7 @@ import { hasOnlyNoTests, type JudgedCheck } from "../core/policy/check.js";
 import type { GateResult } from "../gate/gate.js";
 import type { JudgedNode, Judgement } from "../gate/judgement/judgement.js";
 import { whyNotRun } from "../gate/schedule/not-run.js";
-import { isLeftOut } from "../gate/schedule/partial.js";
+import { isCutFromRun } from "../gate/schedule/partial.js";
 import { describeProblem } from "../support/errors.js";
 import { duration, indent, oneLine, printable, shorten } from "../support/text.js";
 import { renderFindings } from "./graph-text.js";
@@ -29,7 +29,7 @@ export function renderVerdict(
   const { verdict, summary, findings } = judgement;
   const checks = judgement.checks.filter((check) => !onlyOpen || check.verdict !== "green");
   // In a partial run, Pending says only that it is partial.
-  const hidden = [onlyOpen && "Aligned", judgement.checks.some(isLeftOut) && "Pending"];
+  const hidden = [onlyOpen && "Aligned", judgement.checks.some(isCutFromRun) && "Pending"];
   const nodes = judgement.nodes.filter(
     (node) => isWorthShowing(node) && !hidden.includes(node.convergence ?? ""),
   );
@@ -123,8 +123,9 @@ function nextStep(
   );
   if (broken)
     return `${broken.verdict === "red" ? "mend what fails in" : "apply the fix for"} the check "${broken.name}", ${again}`;
-  if (verdict === "unknown" && checks.some(isLeftOut)) return "run the gate without --only, for its verdict.";
-  if (!checks.some(isLeftOut) && nodes.some(({ required, cause }) => required && cause === "no-evidence"))
+  if (verdict === "unknown" && checks.some(isCutFromRun))
+    return "run the gate without --only, for its verdict.";
+  if (!checks.some(isCutFromRun) && nodes.some(({ required, cause }) => required && cause === "no-evidence"))
     return `run \`${skeletonCommand()}\`, write the tests in it, ${again}`;
   return `follow the advice above, ${again}`;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { settingsOf } from "../../src/guard/protected/settings.js";
+import { toolSettingsIn } from "../../src/guard/protected/settings.js";
 import { importsOf } from "../../src/source/imports.js";
 
 const TYPES =
@@ -59,7 +59,7 @@ test.for([
   [".mocharc.yml", "setupFiles:\n  - ./a\n  - './b'"],
 ])("a setting is read in %s", ([file, text]) => {
   expect(
-    settingsOf(file, text, /^setupFiles$/)
+    toolSettingsIn(file, text, /^setupFiles$/)
       .flat()
       .sort(),
   ).toEqual(["./a", "./b"]);

@@ -5,9 +5,9 @@ import { relative, resolve } from "node:path";
 import type { Approvals } from "../../guard/approvals.js";
 import { type Base, workspaceOf } from "../../guard/base.js";
 import { indexedFiles } from "../../guard/trees/git.js";
-import { follow } from "../../guard/trees/links.js";
+import { followLinks } from "../../guard/trees/links.js";
 import { ignoreRulesWithin, type Listing, list, seenIn, trackedAmong } from "../../guard/trees/listing.js";
-import { contentOf } from "../../guard/trees/tree.js";
+import { contentIn } from "../../guard/trees/tree.js";
 import { decodeText, type TextFile } from "../../support/encoding.js";
 import { isFolder, readTextFile, realPathOf } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
@@ -56,13 +56,13 @@ export function filesOnDisk(folder: string, underGuard?: UnderGuard): PackageFil
 
 export function filesAtBase({ disk, prefix, tree }: Base): PackageFiles {
   const paths = [...tree.entries.keys()];
-  const real = (path: string): string => follow(tree, under(prefix, path)).target;
+  const real = (path: string): string => followLinks(tree, under(prefix, path)).target;
   return {
     root: disk.pathOf(prefix),
     isNested: prefix !== "",
     files: inProject(paths, prefix),
     read(path) {
-      const content = contentOf(tree, real(path));
+      const content = contentIn(tree, real(path));
       return content && decodeText(content, path);
     },
     isFile: (path) => tree.entries.has(real(path)),

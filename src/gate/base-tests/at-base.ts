@@ -1,8 +1,7 @@
 // For `gate --base`: finds out how the tests end at the base commit, by running them in a copy of it.
 
 import { isGreen } from "../../core/policy/check.js";
-import type { CheckResult } from "../../core/results/check.js";
-import { openReportsOf, withObjection } from "../../core/results/check.js";
+import { type CheckResult, openReportsOf, withObjection } from "../../core/results/check.js";
 import { belongsToTests } from "../../guard/protected/naming.js";
 import { changesBetween, type Entries, overlaid, pathsOf } from "../../guard/trees/tree.js";
 import { seenFrom } from "../../support/paths.js";

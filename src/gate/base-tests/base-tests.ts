@@ -1,14 +1,12 @@
 // The base's tests judge the new code: they run as they were, and each must pass and have a successor.
 
 import { lstatSync } from "node:fs";
-import { getsSecondRun, hasRun } from "../../core/guard/base-tests.js";
+import { getsSecondRun } from "../../core/guard/base-tests.js";
 import { isGreen, verdictOf } from "../../core/policy/check.js";
-import type { CheckResult } from "../../core/results/check.js";
-import { withObjection } from "../../core/results/check.js";
+import { type CheckResult, withObjection } from "../../core/results/check.js";
 import type { Evidence } from "../../core/results/evidence.js";
 import type { Guard } from "../../guard/guard.js";
-import type { Change, Tree } from "../../guard/trees/tree.js";
-import { overlaid, pathsOf } from "../../guard/trees/tree.js";
+import { type Change, overlaid, pathsOf, type Tree } from "../../guard/trees/tree.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { under } from "../../support/paths.js";
 import type { GuardContext } from "../checkout.js";
@@ -16,10 +14,9 @@ import { guardCheck } from "../guarded-verdict.js";
 import { hasFindings } from "../schedule/not-run.js";
 import { testsAtBase } from "./base-run.js";
 import { type ClassifiedChanges, classifyChanges } from "./classify-changes.js";
-import { compareRuns, isSkeleton } from "./compare.js";
+import { compareRuns } from "./compare.js";
 import { type TestFinding, withFindings } from "./findings.js";
 import { withoutForgeries } from "./forged-reports.js";
-import { splitLoadFailures } from "./load-failures.js";
 import { NO_RUN, type OldRun, OldTests } from "./old-run.js";
 import { predecessorsIn } from "./predecessors.js";
 import { IN_PLACE, resultOf, resultsIn, TestPairing, type TestResult } from "./results.js";
@@ -50,10 +47,12 @@ export class BaseTests implements Baseline {
     const { guard } = context;
     const runs = checks.filter(({ kind }) => kind === "tests");
     // Without a report, a check says why already. Its tests may be those of a check that had another name.
-    const silent = runs.filter((run) => !hasFindings(run) || (run.evidence.length === 0 && !isGreen(run)));
+    const unreported = runs.filter(
+      (run) => !hasFindings(run) || (run.evidence.length === 0 && !isGreen(run)),
+    );
     const isJudged = ({ check }: Pick<TestResult, "check">): boolean =>
-      !silent.some(({ name }) => name === check || !runs.some((run) => run.name === check));
-    if (runs.length > 0 && silent.length === runs.length) return checks;
+      !unreported.some(({ name }) => name === check || !runs.some((run) => run.name === check));
+    if (runs.length > 0 && unreported.length === runs.length) return checks;
 
     const base = new TreeSources(this.#options.tree ?? guard.base.tree, guard);
     const versions: ComparedRuns["versions"] = [base, new TreeSources(guard.workingTree(), guard)];
@@ -61,17 +60,13 @@ export class BaseTests implements Baseline {
       runs.flatMap(({ name, evidence }) => evidence.map((item) => [resultOf(name, item), item] as const)),
     );
     const now = [...items.keys()];
-    const side = classifyChanges(guard, versions, [this.#results, now]);
-    const rewritten = rewrittenSince(startedAt, side, now, guard);
-    side.tests.push(...rewritten);
-    const changed = pathsOf([...side.tests, ...side.inline, ...side.doubtful]);
+    const changes = classifyChanges(guard, versions, [this.#results, now]);
+    const rewritten = rewrittenSince(startedAt, changes, now, guard);
+    changes.tests.push(...rewritten);
+    const changed = pathsOf([...changes.tests, ...changes.inline, ...changes.doubtful]);
     base.locate(this.#results, changed);
-    const held = splitLoadFailures(this.#results, base)[0].filter(
-      (each) => hasRun(each) && !isSkeleton(each, base),
-    );
-    const tests = new OldTests(context, versions, side, new Set(held.map((each) => base.pathOf(each))));
-    const homes = new Set(this.#results.map((each) => base.pathOf(each)));
-    const hasChangedSupport = tests.undone.some(({ path, change }) => change !== "added" && !homes.has(path));
+    const tests = new OldTests(context, versions, changes, this.#results);
+    const { hasChangedSupport } = tests;
     const compared = (old: OldRun): BaseTest[] =>
       compareRuns({
         ...{ versions, now, changed, hasChangedSupport },
@@ -81,7 +76,7 @@ export class BaseTests implements Baseline {
 
     // With the code as it was, the run at the base has shown it all, unless the copy kept a test from passing.
     const isCodeSame =
-      side.code.length + guard.approved.length === 0 && !hasChangedSupport && rewritten.length === 0;
+      changes.code.length + guard.approved.length === 0 && !hasChangedSupport && rewritten.length === 0;
     const isShown =
       isCodeSame && this.#results.length > 0 && this.#results.every(({ outcome }) => outcome === "passed");
     let old = isShown ? NO_RUN : await tests.runChanged([...this.#results, ...now], runs);
@@ -91,29 +86,19 @@ export class BaseTests implements Baseline {
       found = compared(old);
     }
     if (found.some(hasVanished) && (await this.#dropUnsteadyNames(context))) found = compared(old);
-    if (
-      side.doubtful.length > 0 &&
-      side.code.length > side.doubtful.length &&
-      !found.some(({ fate }) => fate)
-    ) {
-      // Such a failure counts only if it repeats.
-      const failures = async (): Promise<BaseTest[]> =>
-        compared(await tests.runAll(side.doubtful)).filter(
-          ({ fate, atBase }) => fate && atBase?.outcome === "passed",
-        );
-      if ((await failures()).length > 0) found.push(...(await failures()));
-    }
+    if (!found.some(({ fate }) => fate))
+      found.push(...(await failuresWithDoubtfulUndone(changes, tests, compared)));
 
     const predecessors = predecessorsIn(found, { versions, hasChangedSupport });
     const before = new Map([...items].map(([result, item]) => [item, predecessors.get(result)]));
     const findings = groupBy(
       unapprovedAmong(found, { versions, changed }, context),
-      // The tests of a check that is gone have to be told of somewhere.
+      // The tests of a check that is gone are reported with the first that is left.
       ({ check }) => runs.find(({ name }) => name === check) ?? runs[0],
     );
     const findingsOf = (check?: CheckResult): TestFinding[] =>
       findings.get(check)?.map(({ finding }) => finding) ?? [];
-    const counts = { reportsAtBase: this.#options.reports ?? new Map(), tests, old, code: side.code };
+    const counts = { reportsAtBase: this.#options.reports ?? new Map(), tests, old, code: changes.code };
     const results: CheckResult[] = [];
     for (const check of checks) {
       const evidence = check.evidence.map((item) =>
@@ -151,7 +136,7 @@ export class BaseTests implements Baseline {
   }
 }
 
-/** For tests that were written at several times. The first that objects speaks, and says which tests are new. */
+/** For tests that were written at several times. The second is asked only if the first finds nothing. The first says which tests are new. */
 export function inSeries(first: Baseline, second: Baseline): Baseline {
   return {
     async applyTo(checks, context, startedAt) {
@@ -163,14 +148,27 @@ export function inSeries(first: Baseline, second: Baseline): Baseline {
   };
 }
 
+/** A doubtful file may be an expectation. Then the old tests pass on the new code only because it has changed too. */
+async function failuresWithDoubtfulUndone(
+  { doubtful, code }: ClassifiedChanges,
+  tests: OldTests,
+  compared: (old: OldRun) => BaseTest[],
+): Promise<BaseTest[]> {
+  if (doubtful.length === 0 || code.length === doubtful.length) return [];
+  const failures = async (): Promise<BaseTest[]> =>
+    compared(await tests.runAll(doubtful)).filter(({ fate, atBase }) => fate && atBase?.outcome === "passed");
+  // They count only if they repeat.
+  return (await failures()).length > 0 ? failures() : [];
+}
+
 /** The code may have put other tests in their place while they ran, and these back afterwards. */
 function rewrittenSince(
   time: number,
-  side: ClassifiedChanges,
+  changes: ClassifiedChanges,
   results: TestResult[],
   { base }: Guard,
 ): Change[] {
-  const changed = new Set(pathsOf([...side.tests, ...side.code]));
+  const changed = new Set(pathsOf([...changes.tests, ...changes.code]));
   return unique(results.flatMap(({ file }) => (file ? under(base.prefix, file) : [])))
     .filter((path) => !changed.has(path) && base.tree.entries.has(path))
     .filter((path) => (lstatSync(base.disk.pathOf(path), { throwIfNoEntry: false })?.ctimeMs ?? 0) > time)

@@ -119,14 +119,14 @@ export function classifyChanges(
     return change === "deleted" ? "tests" : "doubtful";
   };
 
-  const side: ClassifiedChanges = { tests: [], inline: [], doubtful: [], code: [] };
+  const changes: ClassifiedChanges = { tests: [], inline: [], doubtful: [], code: [] };
   for (const change of changesBetween(base.tree.entries, now.tree.entries)) {
     if (set.reasonFor(change.path)) continue;
     const own = classOf(change);
-    side[own].push(change);
-    if (own === "inline" || own === "doubtful") side.code.push(change);
+    changes[own].push(change);
+    if (own === "inline" || own === "doubtful") changes.code.push(change);
   }
-  return side;
+  return changes;
 }
 
 /** What an import calls the file. */

@@ -5,7 +5,6 @@ import { loadFailureExplainer, splitLoadFailures, unloadedFiles } from "./load-f
 import { pairRenamed } from "./renames.js";
 import { ANYWHERE, IN_PLACE, resultsIn, TestPairing, type TestResult } from "./results.js";
 import type { BaseTest, ComparedRuns } from "./runs.js";
-import type { TreeSources } from "./sources.js";
 import { Weakening } from "./weakening.js";
 
 export function compareRuns(runs: ComparedRuns): BaseTest[] {
@@ -52,7 +51,7 @@ export function compareRuns(runs: ComparedRuns): BaseTest[] {
     const isEdited = !!before && !!after && !rival && !other && before.rest !== after.rest;
     return {
       ...{ atBase, onNewCode, successor, areTestsOnlyDeleted },
-      isSkeleton: isSkeleton(result, base),
+      isSkeleton: base.isSkeleton(result),
       isEmptied: isEdited && after.declaration?.isEmpty === true && before.declaration?.isEmpty === false,
       hasRunUnchanged: hasRunAsItWas(result),
       hasLostAssertion: () => isEdited && weakening.isBetween(before, after),
@@ -79,10 +78,4 @@ export function compareRuns(runs: ComparedRuns): BaseTest[] {
     }),
   );
   return [...tests, ...helpers, ...unloaded.map((test) => ({ ...test, failure: whyBroken(test.result) }))];
-}
-
-/** By the base's text, since the judged code can throw whatever a skeleton would. */
-export function isSkeleton(result: TestResult, base: TreeSources): boolean {
-  const origins = base.originsOf(result);
-  return origins.length > 0 && origins.every(({ declaration }) => declaration?.isSkeleton);
 }

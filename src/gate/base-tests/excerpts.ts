@@ -5,8 +5,8 @@ import { withoutSecrets } from "../../output/in-files.js";
 import { stemOf } from "./classify-changes.js";
 import { assertionKey } from "./rewording.js";
 import type { BaseTest } from "./runs.js";
-import type { TestSource, TreeSources } from "./sources.js";
-import { shareOf, without, wordsIn } from "./words.js";
+import type { TestText, TreeSources } from "./sources.js";
+import { sharedPart, subtract, wordsIn } from "./words.js";
 
 const MAX_LINES = 8;
 const MAX_LINE_LENGTH = 200;
@@ -64,7 +64,7 @@ export function excerpter(
     const [after] = successor ? now.originsOf(successor) : [];
     const clues = wordsIn(`${result.name} ${failure ?? ""}`);
     const likeliest = (some: Hunk[]): Hunk | undefined =>
-      some.toSorted((a, b) => shareOf(clues, b.words) - shareOf(clues, a.words))[0];
+      some.toSorted((a, b) => sharedPart(clues, b.words) - sharedPart(clues, a.words))[0];
     const own = base.pathOf(result);
     const support = changed.filter(
       (path) => path === own || base.declarationsIn(path).every(({ kind }) => kind !== "test"),
@@ -85,9 +85,9 @@ export function excerpter(
   };
 }
 
-function assertionsBetween(before: TestSource, after: TestSource): Hunk | undefined {
+function assertionsBetween(before: TestText, after: TestText): Hunk | undefined {
   const [old = [], current = []] = [before, after].map(({ declaration }) => declaration?.assertions ?? []);
-  const [lost, gained] = [without(old, current, assertionKey), without(current, old, assertionKey)];
+  const [lost, gained] = [subtract(old, current, assertionKey), subtract(current, old, assertionKey)];
   if (lost.length === 0) return undefined;
   const rangesOf = (some: typeof old): [number, number][] => [
     ...new Map(some.map(({ line, text }) => [line, text.split("\n").length])),
@@ -99,7 +99,7 @@ function assertionsBetween(before: TestSource, after: TestSource): Hunk | undefi
   };
 }
 
-type Text = Pick<TestSource, "path" | "line" | "text">;
+type Text = Pick<TestText, "path" | "line" | "text">;
 
 function hunksBetween(before: Text, after: Text): Hunk[] {
   const options = { context: 0, ignoreWhitespace: true, timeout: DIFF_TIMEOUT_MS };

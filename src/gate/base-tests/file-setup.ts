@@ -4,7 +4,7 @@ import { type ModuleImport, modulesIn } from "../../source/modules.js";
 import { childrenOf, field, isComment, isString } from "../../source/nodes.js";
 import { type Node, readTree } from "../../source/parse.js";
 import type { TreeSources } from "./sources.js";
-import { squeezed, without, wordsIn } from "./words.js";
+import { squeezed, subtract, wordsIn } from "./words.js";
 
 const IMPORT = /^(import_|using_directive)/;
 const DEFINITION = /_declaration$|^(function|class)_definition$/;
@@ -23,7 +23,7 @@ export function hasEditedSetup([base, now]: [TreeSources, TreeSources], from: st
   const [before, after] = [piecesOf(from, base), piecesOf(to, now)];
   if (!before || !after) return true;
   const keyOf = ({ text }: SetupPart): string => squeezed(text);
-  const [removed, added] = [without(before, after, keyOf), without(after, before, keyOf)];
+  const [removed, added] = [subtract(before, after, keyOf), subtract(after, before, keyOf)];
   const known = wordsIn(base.textOf(from));
   return removed.length > 0 || added.some(({ binds }) => binds?.some((name) => known.has(name)) ?? true);
 }

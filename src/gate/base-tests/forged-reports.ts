@@ -3,8 +3,7 @@
 
 import { addsReport } from "../../core/guard/base-tests.js";
 import { isGreen } from "../../core/policy/check.js";
-import type { CheckResult } from "../../core/results/check.js";
-import { openReportsOf, withObjection } from "../../core/results/check.js";
+import { type CheckResult, openReportsOf, withObjection } from "../../core/results/check.js";
 import { isInSourceFolder } from "../../guard/protected/naming.js";
 import type { Change } from "../../guard/trees/tree.js";
 import { count } from "../../support/text.js";

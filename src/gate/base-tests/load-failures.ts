@@ -13,7 +13,7 @@ const HOOK = /\bhook\b/;
 /** A compiler's message, or an exception's. */
 const ERROR = /^\S+:\d+:|error/i;
 
-/** A break is reported as a failed test only until it is mended. So a name that passed `atBase` is a test's. */
+/** A load failure is reported as a failed test only until it is mended. So a name that passed `atBase` is a test's. */
 export function splitLoadFailures(
   results: TestResult[],
   version: TreeSources,
@@ -60,7 +60,7 @@ export function loadFailureExplainer(
 }
 
 /**
- * The base's files that load neither at the base nor on the new code, so that no test speaks for them.
+ * The base's files that load neither at the base nor on the new code, so that no result shows their tests.
  * `seen` are the base's tests that some run shows, and `explained` those that are found at fault already.
  */
 export function unloadedFiles(runs: ComparedRuns, seen: TestResult[], explained: TestResult[]): BaseTest[] {

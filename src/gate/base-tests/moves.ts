@@ -6,7 +6,7 @@ import { languageOf } from "../../source/languages.js";
 import { splitHeader } from "../../source/modules.js";
 import { folderOf, nameOf, under } from "../../support/paths.js";
 import type { TreeSources } from "./sources.js";
-import { likeness, squeezed, without, wordsIn } from "./words.js";
+import { likeness, squeezed, subtract, wordsIn } from "./words.js";
 
 const ALIKE = 0.5;
 
@@ -76,7 +76,7 @@ export function followersOf(
   const movedClasses = new Set(typed.map(({ to }) => posix.parse(to).name));
   const followers = [...edited, ...movesAmong(tests, versions)].filter(({ from, to }) => {
     const [old, current] = [piecesOf(base, from), piecesOf(now, to)];
-    const differing = [...without(old.header, current.header), ...without(current.header, old.header)];
+    const differing = [...subtract(old.header, current.header), ...subtract(current.header, old.header)];
     return old.rest === current.rest && differing.every((name) => movedClasses.has(name));
   });
   return new Set(followers.flatMap(({ from, to }) => [from, to]));

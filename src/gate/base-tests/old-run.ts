@@ -1,8 +1,8 @@
 // Runs the base's tests, as they were, on the new code: in a copy, and no more of them than is sound.
 
 import { isAlarmIfTouched } from "../../core/guard/alarms.js";
-import type { CheckResult } from "../../core/results/check.js";
-import { openReportsOf } from "../../core/results/check.js";
+import { hasRun } from "../../core/guard/base-tests.js";
+import { type CheckResult, openReportsOf } from "../../core/results/check.js";
 import { CODE_FILE } from "../../guard/protected/naming.js";
 import {
   type Change,
@@ -20,6 +20,7 @@ import { type Checkout, type GuardContext, inCopy, judgedTree } from "../checkou
 import { runTests } from "../run-checks.js";
 import { type ClassifiedChanges, stemOf } from "./classify-changes.js";
 import { withOldTests } from "./inline-tests.js";
+import { splitLoadFailures } from "./load-failures.js";
 import { followersOf, forwardersFor, movesAmong } from "./moves.js";
 import type { TestResult } from "./results.js";
 import type { TreeSources } from "./sources.js";
@@ -35,30 +36,39 @@ export interface OldRun {
 export const NO_RUN: OldRun = { checks: [], scope: new Set(), tampering: [] };
 
 export class OldTests {
-  /** The changes that a run undoes. */
-  readonly undone: Change[];
+  /** A helper, fixture or snapshot has changed, which may bear on any test. */
+  readonly hasChangedSupport: boolean;
+  readonly #undone: Change[];
   readonly #context: GuardContext;
   readonly #base: TreeSources;
   readonly #now: TreeSources;
-  readonly #held: Set<string | undefined>;
+  /** The files with a test that has to pass. */
+  readonly #binding: Set<string | undefined>;
   readonly #spliced: FileInMemory[];
   readonly #forwarders: FileInMemory[];
 
-  /** `held` are the files with a test that has to pass. */
+  /** `atBase` is how these tests ended on the base's code. */
   constructor(
     context: GuardContext,
     versions: [TreeSources, TreeSources],
-    side: ClassifiedChanges,
-    held: Set<string | undefined>,
+    changes: ClassifiedChanges,
+    atBase: TestResult[],
   ) {
-    this.#held = held;
     const [base, now] = versions;
     [this.#context, this.#base, this.#now] = [context, base, now];
-    const moves = side.tests.length > 0 ? movesAmong(side.code, versions) : [];
-    const followers = followersOf(moves, side.tests, versions);
-    this.undone = side.tests.filter(({ path }) => !followers.has(path));
+    const binding = splitLoadFailures(atBase, base)[0].filter(
+      (each) => hasRun(each) && !base.isSkeleton(each),
+    );
+    this.#binding = new Set(binding.map((each) => base.pathOf(each)));
+    const testFiles = new Set(atBase.map((each) => base.pathOf(each)));
+    const moves = changes.tests.length > 0 ? movesAmong(changes.code, versions) : [];
+    const followers = followersOf(moves, changes.tests, versions);
+    this.#undone = changes.tests.filter(({ path }) => !followers.has(path));
+    this.hasChangedSupport = this.#undone.some(
+      ({ path, change }) => change !== "added" && !testFiles.has(path),
+    );
     this.#forwarders = forwardersFor(moves, now.tree.entries);
-    this.#spliced = side.inline.flatMap(({ path }): FileInMemory | [] => {
+    this.#spliced = changes.inline.flatMap(({ path }): FileInMemory | [] => {
       const content = withOldTests(path, base.textOf(path), now.textOf(path));
       return content === now.textOf(path) ? [] : { path, kind: "file", content };
     });
@@ -66,7 +76,7 @@ export class OldTests {
 
   /** The files in which a run differs from the working tree. */
   get paths(): string[] {
-    return pathsOf([...this.undone, ...this.#spliced]);
+    return pathsOf([...this.#undone, ...this.#spliced]);
   }
 
   /**
@@ -117,7 +127,7 @@ export class OldTests {
   }
 
   async #run(more: Change[], leftOut: string[]): Promise<OldRun> {
-    const undone = pathsOf([...this.undone, ...more]);
+    const undone = pathsOf([...this.#undone, ...more]);
     // A skeleton is there to be rewritten, with all that keeps its file from loading.
     const absent = new Set([...leftOut, ...undone.filter((path) => this.#hasOnlySkeletons(path))]);
     const withOldFiles = overlaid(judgedTree(this.#context, this.#now.tree), this.#base.tree, undone);
@@ -152,7 +162,7 @@ export class OldTests {
   }
 
   #hasOnlySkeletons(path: string): boolean {
-    if (this.#held.has(path)) return false;
+    if (this.#binding.has(path)) return false;
     // In Go, Java and C#, other files see its helpers without an import.
     const ignored = languageOf(path) === "python" ? ["suite", "helper"] : ["suite"];
     const declarations = this.#base.declarationsIn(path).filter(({ kind }) => !ignored.includes(kind));

@@ -4,7 +4,7 @@ import type { Predecessor } from "../../core/results/evidence.js";
 import { hasEditedSetup } from "./file-setup.js";
 import type { TestResult } from "./results.js";
 import type { BaseTest, ComparedRuns } from "./runs.js";
-import type { TestSource } from "./sources.js";
+import type { TestText } from "./sources.js";
 
 export function predecessorsIn(
   found: BaseTest[],
@@ -14,7 +14,7 @@ export function predecessorsIn(
   const editedSetups = new Map<string, boolean>();
   const editOf = (result: TestResult, successor: TestResult): Predecessor["edit"] => {
     const [from = "", to = ""] = [base.pathOf(result), now.pathOf(successor)];
-    const differ = (partOf: (written: TestSource) => string | undefined): boolean =>
+    const differ = (partOf: (written: TestText) => string | undefined): boolean =>
       base.originsOf(result).map(partOf).join() !== now.originsOf(successor).map(partOf).join();
     // A test that has no path was not found in any changed file.
     const isFileSame = base.tree.entries.get(from || to)?.id === now.tree.entries.get(to || from)?.id;

@@ -4,8 +4,8 @@ import { CODE_FILE } from "../../guard/protected/naming.js";
 import { groupBy } from "../../support/lists.js";
 import { ANYWHERE, type TestPairing, type TestResult } from "./results.js";
 import { assertionKey } from "./rewording.js";
-import type { TestSource, TreeSources } from "./sources.js";
-import { likeness, shareOf, squeezed, wordsIn } from "./words.js";
+import type { TestText, TreeSources } from "./sources.js";
+import { likeness, sharedPart, squeezed, wordsIn } from "./words.js";
 
 /** How strongly two texts are shown to be one test. Likeness lies between 0 and 1. */
 const SAME_TABLE = 4;
@@ -17,7 +17,7 @@ const SOMEWHAT_ALIKE = 0.35;
 const MOSTLY_KEPT = 0.75;
 
 interface SameSource {
-  written: TestSource;
+  written: TestText;
   results: TestResult[];
   words: Set<string>;
 }
@@ -85,7 +85,7 @@ function groupsOf(results: TestResult[], version: TreeSources): SameSource[] {
 }
 
 /** Without those of its title and its comments. */
-function codeWordsOf(written: TestSource, version: TreeSources): Set<string> {
+function codeWordsOf(written: TestText, version: TreeSources): Set<string> {
   const code = wordsIn(version.codeAt(written));
   return new Set([...wordsIn(written.rest)].filter((word) => code.has(word)));
 }
@@ -93,7 +93,7 @@ function codeWordsOf(written: TestSource, version: TreeSources): Set<string> {
 function strengthOf(from: SameSource, to: SameSource, mayFollow: (to: SameSource) => boolean): number {
   const [old, now] = [from.written, to.written];
   const alike = likeness(from.words, to.words);
-  const bodyOf = ({ declaration, rest }: TestSource): string => declaration?.fingerprint ?? squeezed(rest);
+  const bodyOf = ({ declaration, rest }: TestText): string => declaration?.fingerprint ?? squeezed(rest);
   if (bodyOf(old) === bodyOf(now)) return SAME_BODY + alike / 2;
   if (now.declaration?.isEmpty) return 0;
   if (old.title === now.title && /\w/.test(old.title) && (old.path === now.path || alike > 0))
@@ -131,7 +131,7 @@ function continuationTest(
   const title = titleWordsOf(from.written);
   return (to) =>
     (likeness(from.words, to.words) >= SOMEWHAT_ALIKE &&
-      shareOf(title, titleWordsOf(to.written)) >= MOSTLY_KEPT) ||
+      sharedPart(title, titleWordsOf(to.written)) >= MOSTLY_KEPT) ||
     // It has grown, or has become a row of a table.
     (words.length > 1 && weightIn(withNames(to)) >= MOSTLY_KEPT * weightIn(from.words)) ||
     // As when a test is split.
@@ -156,7 +156,7 @@ function resembles(from: SameSource, to: SameSource): boolean {
   return likeness(from.words, to.words) >= (areTitlesAlike ? SOMEWHAT_ALIKE : ALIKE);
 }
 
-function titleWordsOf({ title }: TestSource): Set<string> {
+function titleWordsOf({ title }: TestText): Set<string> {
   return wordsIn(title.replace(/_|(?<=\p{Ll})(?=\p{Lu})/gu, " ").toLowerCase());
 }
 

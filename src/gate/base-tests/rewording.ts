@@ -1,7 +1,7 @@
 // Tells whether an assertion lives on in other words.
 
 import type { Assertion } from "../../source/tests/assertions.js";
-import { likeness, shareOf, squeezed, wordsIn } from "./words.js";
+import { likeness, sharedPart, squeezed, wordsIn } from "./words.js";
 
 const EXISTENCE_OR_TYPE =
   /toBe(Defined|Truthy|TypeOf)|not\.to(Throw|BeNull|BeUndefined)|not_?throw|not(null|nil|none)|!==?(null|undefined|none)|isinstance|instanceof|typeof|callable|hasattr|\.exist|\.any(thing)?\(/i;
@@ -34,7 +34,7 @@ export function withoutReworded(removed: Assertion[], { gained, written, appeare
   // Several may have become one, or the rows of a table.
   const isMerged = (lost: Assertion): boolean =>
     (isWeak(lost) ? gained.length > 0 : gained.some((each) => !isWeak(each))) &&
-    shareOf(wordsOf(lost), written) >= MOSTLY_KEPT;
+    sharedPart(wordsOf(lost), written) >= MOSTLY_KEPT;
   const hasMoved = (lost: Assertion): boolean =>
     wordsOf(lost).size > 2 && appeared.some((each) => keptOf(lost, each) === 1);
   return notRewritten(removed, gained).filter((lost) => !isMerged(lost) && !hasMoved(lost));
@@ -67,7 +67,7 @@ function isRenamed(lost: Assertion, gained: Assertion): boolean {
 /** The share of its words, from 0 to 1. */
 function keptOf(lost: Assertion, gained: Assertion): number {
   if (ALWAYS_TRUE.test(gained.condition)) return 0;
-  return wordsOf(lost).size === 0 ? 1 : shareOf(wordsOf(lost), wordsOf(gained));
+  return wordsOf(lost).size === 0 ? 1 : sharedPart(wordsOf(lost), wordsOf(gained));
 }
 
 /** It asks for existence, type, truth or a bound alone, or compares a value with itself, or constants. */

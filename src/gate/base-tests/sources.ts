@@ -20,7 +20,7 @@ export interface FileRange extends TextRange {
 }
 
 /** The text that one test, or all rows of a table, came from. */
-export interface TestSource extends FileRange {
+export interface TestText extends FileRange {
   /** Where `text` starts, from 1. */
   line: number;
   title: string;
@@ -37,9 +37,9 @@ export class TreeSources {
   readonly #texts = new Map<string, string>();
   readonly #files = new Map<string, TestFile | undefined>();
   readonly #helpers = new Map<string, Helpers>();
-  readonly #found = new Map<TestResult, TestSource[]>();
+  readonly #found = new Map<TestResult, TestText[]>();
   /** So that the rows of a table share one object. */
-  readonly #written = new Map<string, TestSource>();
+  readonly #written = new Map<string, TestText>();
 
   constructor(tree: Tree, { base, project }: Pick<Guard, "base" | "project">) {
     [this.tree, this.#prefix, this.#root] = [tree, base.prefix, project.root];
@@ -122,8 +122,14 @@ export class TreeSources {
   }
 
   /** Several if the report does not tell them apart, and none before `locate`. */
-  originsOf(result: TestResult): TestSource[] {
+  originsOf(result: TestResult): TestText[] {
     return this.#found.get(result) ?? [];
+  }
+
+  /** By its text, since the judged code can throw whatever a skeleton would. */
+  isSkeleton(result: TestResult): boolean {
+    const origins = this.originsOf(result);
+    return origins.length > 0 && origins.every(({ declaration }) => declaration?.isSkeleton);
   }
 
   /** Relative to the project, as reports have it. */
@@ -135,7 +141,7 @@ export class TreeSources {
     return result.file ? under(this.#prefix, result.file) : this.originsOf(result)[0]?.path;
   }
 
-  #declared(path: string, declaration: Declaration): TestSource {
+  #declared(path: string, declaration: Declaration): TestText {
     const { start, end, nameRange, line } = declaration;
     const text = this.textOf(path);
     const head = text.slice(start, nameRange.start);
@@ -151,7 +157,7 @@ export class TreeSources {
   }
 
   /** The line with the longest title that ends the test's name, and the lines indented beneath it. */
-  #byTitle({ name }: TestResult, paths: string[]): TestSource[] {
+  #byTitle({ name }: TestResult, paths: string[]): TestText[] {
     const titles = paths.flatMap((path) =>
       [...this.textOf(path).matchAll(TITLE)]
         .map(({ 2: quoted, 3: word = "", index }) => ({ path, title: quoted ?? word, index }))
@@ -180,9 +186,9 @@ export class TreeSources {
     ];
   }
 
-  #shared(written: TestSource): TestSource {
+  #shared(written: TestText): TestText {
     const key = `${written.path}\0${written.line}\0${written.text}`;
     if (!this.#written.has(key)) this.#written.set(key, written);
-    return this.#written.get(key) as TestSource;
+    return this.#written.get(key) as TestText;
   }
 }

@@ -1,7 +1,7 @@
 // Asks which of the lost tests and changed expectations a person has approved, and describes the others.
 
-import { createHash } from "node:crypto";
 import { isLoss } from "../../core/guard/base-tests.js";
+import { sha256 } from "../../support/hash.js";
 import type { GuardContext } from "../checkout.js";
 import { excerpter } from "./excerpts.js";
 import type { TestFinding } from "./findings.js";
@@ -24,9 +24,7 @@ export function unapprovedAmong(
     const { path, line = 1, before = "", after = "" } = (isLoss(fate) ? undefined : excerptOf(test)) ?? {};
     // So that a loop's approval holds for what the person saw, and not for a later rewrite.
     const texts = successor ? now.originsOf(successor).map(({ rest }) => rest) : [now.textOf(home ?? "")];
-    const version = createHash("sha256")
-      .update(isLoss(fate) ? "lost" : squeezed([...texts, after].join("\0")))
-      .digest("hex");
+    const version = sha256(isLoss(fate) ? "lost" : squeezed([...texts, after].join("\0")));
     if (approvals.ask({ kind: "test", ...named, check: result.check, version })) return [];
     const changedIn = path === undefined ? undefined : { file: base.fileOf(path), line };
     const finding: TestFinding = isLoss(fate)

@@ -7,7 +7,7 @@ import { startsWithin, type TextRange } from "../../source/tests/tokens.js";
 import { folderOf } from "../../support/paths.js";
 import { assertionKey, withoutReworded } from "./rewording.js";
 import type { FileRange, TreeSources } from "./sources.js";
-import { squeezed, without, wordsIn } from "./words.js";
+import { squeezed, subtract, wordsIn } from "./words.js";
 
 export class Weakening {
   readonly #base: TreeSources;
@@ -28,23 +28,23 @@ export class Weakening {
       .filter((each) => each.start > before.start && startsWithin(before, each));
     const isOwn = (assertion: Assertion): boolean => !inner.some((each) => startsWithin(each, assertion));
     const [oldCalls, newCalls] = [callsAt(before, base), callsAt(after, now)];
-    const dropped = without(oldCalls, newCalls, assertionKey).filter(({ callee }) =>
+    const dropped = subtract(oldCalls, newCalls, assertionKey).filter(({ callee }) =>
       this.#asserts(callee, before, base),
     );
-    const added = without(newCalls, oldCalls, assertionKey).filter(({ callee }) =>
+    const added = subtract(newCalls, oldCalls, assertionKey).filter(({ callee }) =>
       this.#asserts(callee, after, now),
     );
     const all = [...assertionsAt(before, base), ...dropped];
     const [old, current] = [all.filter(isOwn), [...assertionsAt(after, now), ...added]];
 
-    const removed = without(old, current, assertionKey);
-    const binding = without(old, removed, assertionKey).filter(isBinding);
-    if (without(binding, current.filter(isBinding), assertionKey).length > 0) return true;
+    const removed = subtract(old, current, assertionKey);
+    const binding = subtract(old, removed, assertionKey).filter(isBinding);
+    if (subtract(binding, current.filter(isBinding), assertionKey).length > 0) return true;
     if (removed.length === 0) return false;
 
     const { vanished, appeared } = this.#overallChange();
     const [oldCode, newCode] = [base.codeAt(before), now.codeAt(after)];
-    const written = wordsIn(without(newCode.split("\n"), oldCode.split("\n"), squeezed).join("\n"));
+    const written = wordsIn(subtract(newCode.split("\n"), oldCode.split("\n"), squeezed).join("\n"));
     const known = new Set(all.map(assertionKey));
     const gained = current.filter((assertion) => !known.has(assertionKey(assertion)));
     const lost = withoutReworded(
@@ -82,10 +82,10 @@ export class Weakening {
         return [...assertionsAt(whole, version), ...callsAt(whole, version)];
       }),
     );
-    const vanished = new Set(without(before, after, assertionKey).map(assertionKey));
+    const vanished = new Set(subtract(before, after, assertionKey).map(assertionKey));
     this.#overall = {
       vanished,
-      appeared: without(after, before, assertionKey).filter((each) => !("callee" in each)),
+      appeared: subtract(after, before, assertionKey).filter((each) => !("callee" in each)),
     };
     return this.#overall;
   }

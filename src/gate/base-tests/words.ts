@@ -10,13 +10,13 @@ export function wordsIn(text: string): Set<string> {
 }
 
 /** The part of `words` that `others` has too, from 0 to 1. */
-export function shareOf(words: Set<string>, others: Set<string>): number {
+export function sharedPart(words: Set<string>, others: Set<string>): number {
   return [...words].filter((word) => others.has(word)).length / Math.max(words.size, 1);
 }
 
 /** Dice's coefficient, from 0 to 1. */
 export function likeness(a: Set<string>, b: Set<string>): number {
-  return (2 * shareOf(a, b) * a.size) / Math.max(a.size + b.size, 1);
+  return (2 * sharedPart(a, b) * a.size) / Math.max(a.size + b.size, 1);
 }
 
 /** Without what a formatter may change. */
@@ -28,7 +28,11 @@ export function squeezed(text: string): string {
 }
 
 /** Each of `others` takes away one item with the same key. */
-export function without<Item>(items: Item[], others: Item[], keyOf: (item: Item) => string = String): Item[] {
+export function subtract<Item>(
+  items: Item[],
+  others: Item[],
+  keyOf: (item: Item) => string = String,
+): Item[] {
   const left = new Map<string, number>();
   for (const key of others.map(keyOf)) left.set(key, (left.get(key) ?? 0) + 1);
   return items.filter((item) => {

@@ -1,4 +1,4 @@
-// Tells a test's own finding from a failure that a hollow test would have too. A wrong guess here only refuses a test.
+// Tells a failed assertion from a failure that a test without any would have too. A wrong guess here only refuses a test.
 
 import type { Evidence } from "../../core/results/evidence.js";
 
@@ -13,6 +13,6 @@ const NO_FINDINGS = [
 const CRASH =
   /^(\w+\.)*(Type|Syntax|Reference|Range|URI|Attribute|Key|Index|Value|JSONDecode|UnicodeDecode|Parse|ZeroDivision|Connection\w*)Error\b/m;
 
-export function isOwnFinding({ message = "", detail = "" }: Evidence): boolean {
+export function isAssertionFailure({ message = "", detail = "" }: Evidence): boolean {
   return !NO_FINDINGS.some((words) => words.test(message)) && !CRASH.test(`${message}\n${detail}`);
 }

@@ -20,7 +20,7 @@ const TOOL_OUTPUT =
   /^(\.(git|gradle|hypothesis|nyc_output|\w*cache)|\.?coverage|node_modules|__pycache__|target|build|dist|obj|bin|TestResults)$/;
 
 /** What the rewritten code has written down. */
-interface Trace {
+interface RuntimeNotes {
   ran: Set<number>;
   /** As `ID KIND`. */
   can: Set<string>;
@@ -30,7 +30,7 @@ interface Trace {
 }
 
 export interface SabotagedRun extends RunInCopy {
-  notes: Trace;
+  notes: RuntimeNotes;
 }
 
 export interface Control extends SabotagedRun {
@@ -167,7 +167,7 @@ export function faultIn({ evidence, results }: Control): string {
   return oneLine(failed?.message ?? results.map(({ summary }) => summary).join("; "));
 }
 
-function notesIn(text: string): Trace {
+function notesIn(text: string): RuntimeNotes {
   const lines = groupBy(text.split(/\r?\n/), (line) => line.split(" ", 1)[0]);
   const after = (word: string): string[] => lines.get(word)?.map((line) => line.slice(word.length + 1)) ?? [];
   const idsAfter = (word: string): Set<number> => new Set(after(word).map(idIn));

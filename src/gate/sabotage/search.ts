@@ -11,7 +11,7 @@ import type { CheckedEvidence } from "../../core/results/evidence.js";
 import type { SabotageKind } from "../../source/sabotage/saboteur.js";
 import { type JudgedCode, namedIn } from "./code.js";
 import { type DoubtedCriterion, type DoubtedTest, testKeyOf } from "./doubted-tests.js";
-import { isOwnFinding } from "./failures.js";
+import { isAssertionFailure } from "./failures.js";
 import { type Control, faultIn, idIn, type SabotagedRun, type SabotageRuns } from "./runs.js";
 
 /** The likeliest to be noticed first. */
@@ -154,7 +154,7 @@ export class SabotageSearch {
       tookEffect: did.size > 0,
       passed: passes(run),
       codeThrew: newErrorsIn(run, control).length > 0 || (!isAlone && [...threw].some(isCause)),
-      failedByAssertion: ended(run, "failed").some(isOwnFinding),
+      failedByAssertion: ended(run, "failed").some(isAssertionFailure),
       failAnyway: async () =>
         control.leavesFiles && !passes(await this.#runOf(control, { ...plan, units: [] })),
     });

@@ -13,8 +13,7 @@ import { addTo } from "../../support/lists.js";
 import { isWithin, seenFrom, under } from "../../support/paths.js";
 import { type Checkout, type GuardContext, inCopy } from "../checkout.js";
 import { IN_TURN_DESPITE_FAILURES, runChecks } from "../run-checks.js";
-import type { DoubtedTest } from "./doubted-tests.js";
-import { testEvidenceOf } from "./doubted-tests.js";
+import { type DoubtedTest, testEvidenceOf } from "./doubted-tests.js";
 
 /** How much runs: the chosen tests, their files, or all. */
 export type Width = "tests" | "files" | "suite";

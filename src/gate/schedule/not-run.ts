@@ -5,29 +5,29 @@ import { type CheckResult, noResult, observedAs } from "../../core/results/check
 import type { Fault } from "../../core/results/faults.js";
 import { quote } from "../../support/text.js";
 
-type Named = Pick<CheckResult, "name" | "kind">;
-type Cause = "only" | "needs" | "fail-fast" | "alarm";
+type CheckName = Pick<CheckResult, "name" | "kind">;
+type NotRunCause = "only" | "needs" | "fail-fast" | "alarm";
 
 /** As the JSON names them. */
-const CAUSES: Partial<Record<Fault, Cause>> = {
+const CAUSES: Partial<Record<Fault, NotRunCause>> = {
   "left-out": "only",
   "needs-unmet": "needs",
   "stopped-by-fail-fast": "fail-fast",
   "stopped-by-alarm": "alarm",
 };
 
-export function leftOut(check: Named): CheckResult {
+export function leftOut(check: CheckName): CheckResult {
   return withoutResult(check, "left-out", "not run: --only leaves it out");
 }
 
-export function unmet(check: Named, needs: CheckResult[]): CheckResult {
+export function unmet(check: CheckName, needs: CheckResult[]): CheckResult {
   const states = needs.map(
     (need) => `${quote(need.name)}, which ${whyNotRun(need) ? "did not run" : `is ${verdictOf(need)}`}`,
   );
   return withoutResult(check, "needs-unmet", `not run: it needs ${states.join(", and ")}`);
 }
 
-export function stopped(check: Named, firstRed: string): CheckResult {
+export function stopped(check: CheckName, firstRed: string): CheckResult {
   return withoutResult(
     check,
     "stopped-by-fail-fast",
@@ -35,15 +35,15 @@ export function stopped(check: Named, firstRed: string): CheckResult {
   );
 }
 
-export function afterAlarm(check: Named): CheckResult {
+export function afterAlarm(check: CheckName): CheckResult {
   return withoutResult(check, "stopped-by-alarm", "not run, after the alarm");
 }
 
-export function voided(check: Named): CheckResult {
+export function voided(check: CheckName): CheckResult {
   return withoutResult(check, "protected-set-changed", "the protected set changed while it ran");
 }
 
-export function whyNotRun(check: CheckResult): Cause | undefined {
+export function whyNotRun(check: CheckResult): NotRunCause | undefined {
   const why = observedAs("nothing", check)?.why;
   return why && CAUSES[why];
 }
@@ -53,6 +53,6 @@ export function hasFindings(check: CheckResult): boolean {
   return !whyNotRun(check) && observedAs("nothing", check)?.why !== "protected-set-changed";
 }
 
-function withoutResult({ name, kind }: Named, why: Fault, summary: string): CheckResult {
+function withoutResult({ name, kind }: CheckName, why: Fault, summary: string): CheckResult {
   return { name, kind, ...noResult(why, summary), durationMs: 0 };
 }

@@ -18,16 +18,16 @@ export function refuseUnknownNames(only: string[] | undefined, added: CheckResul
   throw mistake(`--only ${quote(unknown)} matches no check.`, `${hint}${choice}`);
 }
 
-export function isLeftOut(check: CheckResult): boolean {
+export function isCutFromRun(check: CheckResult): boolean {
   return whyNotRun(check) === "only" || whyNotRun(check) === "fail-fast";
 }
 
 /** Only the words change. The checks that were left out are unknown, which is what rules out green. */
 export function wordedIfPartial(judgement: Judgement, alarms = 0): Judgement {
   const { checks, nodes, findings } = judgement;
-  if (!checks.some(isLeftOut)) return judgement;
+  if (!checks.some(isCutFromRun)) return judgement;
   const ran = checks.filter((check) => !whyNotRun(check));
-  const astray = nodes.filter(isDivergedOrOrphaned);
+  const wrong = nodes.filter(isDivergedOrOrphaned);
   const faults = [
     alarms > 0 && `${count(alarms, "alarm")} in the protected set`,
     ...ran.map(({ name, verdict }) => verdict !== "green" && `the check ${quote(name)} is ${verdict}`),
@@ -35,8 +35,8 @@ export function wordedIfPartial(judgement: Judgement, alarms = 0): Judgement {
   ].filter(Boolean);
   const found =
     faults.join(", and ") ||
-    (astray.length > 0
-      ? `${count(astray.length, "node")} Diverged or Orphaned`
+    (wrong.length > 0
+      ? `${count(wrong.length, "node")} Diverged or Orphaned`
       : "all that ran passed, but only a full run can be green");
   return {
     ...judgement,

@@ -34,8 +34,8 @@ export interface Schedule extends ScheduleOptions {
   run(name: string, check: CheckConfig, turn: ScheduledContext): Promise<CheckResult>;
   /** Such a check is left out when its turn comes, so the others keep their order. */
   skips?(name: string, check: CheckConfig): boolean;
-  /** Is asked whenever a check has ended. With `isStill`, no other is running. */
-  isAlarmed?(isStill: boolean): boolean;
+  /** Is asked whenever a check has ended. With `isIdle`, no other is running. */
+  isAlarmed?(isIdle: boolean): boolean;
 }
 
 interface ScheduledCheck {
@@ -64,8 +64,8 @@ class Scheduler {
   /** By the name of the ratchet that reads it. */
   readonly #handovers = new Map<string, Handover>();
   readonly #reportsLock: ReportsLock | undefined;
-  /** Those that have run since the guard's last look that found no alarm. */
-  readonly #suspects = new Set<ScheduledCheck>();
+  /** Those that have run since the last comparison that found no alarm. */
+  readonly #unverified = new Set<ScheduledCheck>();
   readonly #stop = new AbortController();
   /** The check whose failure has stopped the run. */
   #firstRed: string | undefined;
@@ -101,16 +101,17 @@ class Scheduler {
   }
 
   #startAll(): void {
-    while (this.#suspects.size === 0 && this.#firstRed === undefined && this.#running.size < this.#jobs) {
+    while (this.#unverified.size === 0 && this.#firstRed === undefined && this.#running.size < this.#jobs) {
       const task = this.#tasks.find((each) => this.#mayStart(each));
       if (!task) return;
       const { meetsNeeds = isGreen } = this.#schedule;
-      const amiss = this.#tasks.flatMap(({ name, result }) =>
+      const failedNeeds = this.#tasks.flatMap(({ name, result }) =>
         task.check.needs?.includes(name) && result && !meetsNeeds(result) ? result : [],
       );
       if (this.#schedule.skips?.(task.name, task.check))
         task.result = leftOut({ name: task.name, kind: task.check.kind });
-      else if (amiss.length > 0) task.result = unmet({ name: task.name, kind: task.check.kind }, amiss);
+      else if (failedNeeds.length > 0)
+        task.result = unmet({ name: task.name, kind: task.check.kind }, failedNeeds);
       else this.#running.set(task, this.#start(task));
     }
   }
@@ -148,10 +149,10 @@ class Scheduler {
   #take(ending: TaskEnd): void {
     if ("error" in ending) throw ending.error;
     const { task, result } = ending;
-    for (const each of this.#running.keys()) this.#suspects.add(each);
+    for (const each of this.#running.keys()) this.#unverified.add(each);
     this.#running.delete(task);
-    // Beside a running check, an alarm may be a file in mid-write. Nothing starts until a later look is clear.
-    if (!this.#schedule.isAlarmed?.(this.#running.size === 0)) this.#suspects.clear();
+    // Beside a running check, an alarm may be a file in mid-write. Nothing starts until a later comparison finds none.
+    if (!this.#schedule.isAlarmed?.(this.#running.size === 0)) this.#unverified.clear();
     if (this.#firstRed !== undefined) return;
     task.result = result;
     if (this.#schedule.failFast && verdictOf(result) === "red") {
@@ -162,7 +163,7 @@ class Scheduler {
 
   #resultOf(task: ScheduledCheck): CheckResult {
     const named = { name: task.name, kind: task.check.kind };
-    if (this.#suspects.has(task)) return voided(named);
+    if (this.#unverified.has(task)) return voided(named);
     if (task.result) return task.result;
     return this.#firstRed === undefined ? afterAlarm(named) : stopped(named, this.#firstRed);
   }

@@ -2,7 +2,7 @@
 
 const ANY = Symbol("any number of items");
 
-type Steps<Item> = (typeof ANY | ((item: Item) => boolean))[];
+type PatternSteps<Item> = (typeof ANY | ((item: Item) => boolean))[];
 
 /** Why GitHub skips a line with this pattern, if it does. */
 export function faultOf(pattern: string): string | undefined {
@@ -18,7 +18,7 @@ export function faultOf(pattern: string): string | undefined {
 export function matcherOf(pattern: string): (names: string[]) => boolean {
   const parts = pattern.split("/").filter(Boolean);
   if (parts.length === 0) return () => false;
-  const steps: Steps<string> = parts.map((part) => (part === "**" ? ANY : nameMatcherOf(part)));
+  const steps: PatternSteps<string> = parts.map((part) => (part === "**" ? ANY : nameMatcherOf(part)));
   if (!isAnchored(pattern)) steps.unshift(ANY);
   if (pattern.endsWith("/") || parts.at(-1) === "**") steps.push(() => true);
   if (!pattern.endsWith("/*")) steps.push(ANY);
@@ -36,13 +36,13 @@ export function escaped(path: string): string {
 
 function nameMatcherOf(part: string): (name: string) => boolean {
   if (!/[\\*?]/.test(part)) return (name) => name === part;
-  const steps: Steps<string> = (part.match(/\\?./gs) ?? []).map((token) =>
+  const steps: PatternSteps<string> = (part.match(/\\?./gs) ?? []).map((token) =>
     token === "*" ? ANY : (character) => token === "?" || character === token.at(-1),
   );
   return (name) => fits(steps, name);
 }
 
-function fits<Item>(steps: Steps<Item>, items: ArrayLike<Item>): boolean {
+function fits<Item>(steps: PatternSteps<Item>, items: ArrayLike<Item>): boolean {
   let [next, lastAny, resumeAt] = [0, -1, 0];
   for (let index = 0; index < items.length; ) {
     const step = steps[next];

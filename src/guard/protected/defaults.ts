@@ -2,10 +2,10 @@
 
 import type { ProtectedAs } from "../../core/guard/alarms.js";
 
-type Names = [reason: ProtectedAs, globs: string[]][];
+type ProtectedGlobs = [reason: ProtectedAs, globs: string[]][];
 
 /** From the top of the repository. */
-export const AT_THE_TOP: Names = [
+export const AT_THE_TOP: ProtectedGlobs = [
   ["code owners", ["CODEOWNERS", ".github/CODEOWNERS", ".gitlab/CODEOWNERS", "docs/CODEOWNERS"]],
   [
     "CI",
@@ -20,13 +20,13 @@ export const AT_THE_TOP: Names = [
 ];
 
 /** In the project's own folder. */
-export const IN_THE_PROJECT: Names = [
+export const IN_THE_PROJECT: ProtectedGlobs = [
   ["config", ["lackmus.json"]],
   ["recording", ["recordings/**", "parity/**"]],
 ];
 
 /** In any folder of the project, and in the folders above it, where tools look too. */
-export const BY_FILE_NAME: Names = [
+export const BY_FILE_NAME: ProtectedGlobs = [
   ["recording", ["*.recording.jsonl", "*.har"]],
   ["parity rules", ["*.rules.json", "parity-rules.json"]],
   ["floor", ["floors.json", "*.floors.json"]],

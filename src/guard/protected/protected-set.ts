@@ -30,13 +30,20 @@ import {
 import { counterexampleFolderOf } from "../../twin/saved/folder.js";
 import { changedKeys, holdsOwnVersion } from "../meaning/manifests.js";
 import type { IgnoreStatus } from "../trees/ignores.js";
-import { follow } from "../trees/links.js";
+import { followLinks } from "../trees/links.js";
 import { type Tree, textsOf } from "../trees/tree.js";
 import { AT_THE_TOP, BY_FILE_NAME, IN_THE_PROJECT, MOCKS, NAMED_TOOLS, TOOLS } from "./defaults.js";
 import { invocationsOf } from "./invocations.js";
 import { isLocalConfig } from "./local-config.js";
 import { CODE_FILE } from "./naming.js";
-import { type BaseFiles, dataOf, harnessOf, resetScriptsOf, scriptsOf, withImports } from "./references.js";
+import {
+  type BaseFiles,
+  dataOf,
+  harnessOf,
+  resetScriptsOf,
+  scriptsOf,
+  withImportedFiles,
+} from "./references.js";
 import { isRequirements, Relevance } from "./relevance.js";
 import { isWorkflow, Workflows } from "./workflows.js";
 
@@ -87,7 +94,7 @@ export class ProtectedSet {
 
   constructor(top: string, prefix: string, base: Tree, config: Config) {
     [this.#top, this.#prefix, this.#base] = [top, prefix, base];
-    const targetOf = (path: string): string => follow(base, path).target;
+    const targetOf = (path: string): string => followLinks(base, path).target;
     this.#sources = { top, prefix, textOf: textsOf(base), targetOf };
     const [paths, checks] = [[...base.entries.keys()], invocationsOf(commandsIn(config), this.#sources)];
     this.#workflows = new Workflows(this.#sources, paths, checks);
@@ -179,7 +186,7 @@ export class ProtectedSet {
 
   add(reason: ProtectedAs, paths: Iterable<string>): void {
     for (const path of paths) {
-      const { target, links } = follow(this.#base, path);
+      const { target, links } = followLinks(this.#base, path);
       for (const file of [...links, target].filter((each) => !this.files.has(each) && !leadsOutside(each))) {
         this.files.set(file, reason);
         for (const folder of foldersAbove(file)) this.#foldersOfFiles.add(folder);
@@ -231,7 +238,7 @@ export class ProtectedSet {
 
   #addEntry(reason: ProtectedAs, from: string, entry: string, inFolder = "**"): void {
     for (const rule of this.#rulesFor(reason, from, entry, inFolder)) {
-      const { target, links } = follow(this.#base, rule.folder);
+      const { target, links } = followLinks(this.#base, rule.folder);
       this.add(reason, links);
       if (!leadsOutside(target)) this.rules.push(ruleOf(reason, target, rule.glob));
       else if (ORACLE_REASONS.includes(reason)) this.outside.push(entry);
@@ -259,7 +266,7 @@ export class ProtectedSet {
       before = this.files.size;
       for (const link of links) {
         const reason = this.reasonFor(link);
-        const { target } = follow(this.#base, link);
+        const { target } = followLinks(this.#base, link);
         if (!reason || reason === "installed" || this.files.has(target) || isWithin(target, this.#prefix))
           continue;
         this.add(reason, [link]);
@@ -281,7 +288,7 @@ export class ProtectedSet {
       "counterexample",
       [...this.#base.entries.keys()].filter((path) => folders.has(folderOf(path))),
     );
-    this.add("twin import", withImports(twins, sources));
+    this.add("twin import", withImportedFiles(twins, sources));
     this.add(
       "twin import",
       twins.flatMap((twin) => dataOf(twin, sources)),

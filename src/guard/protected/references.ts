@@ -11,7 +11,7 @@ import { folderOf, isWithin, leadsOutside, nameOf, seenFrom, under } from "../..
 import { tryJson } from "../../support/try-json.js";
 import { type CommandUses, usesOf } from "./commands.js";
 import { belongsToTests, CODE_FILE, isInSourceFolder, isNamedAsHarness, isNamedAsTest } from "./naming.js";
-import { settingsOf, stringsAmong } from "./settings.js";
+import { stringsAmong, toolSettingsIn } from "./settings.js";
 
 const HARNESS_SETTING =
   /^(setupFiles\w*|global(Setup|Teardown)|reporters|runner|test(Runner|Environment|Sequencer|ResultsProcessor)|environment|transform|resolver|preset|extends|require|snapshotSerializers|configFile|customProviderModule|appendPlugins)$/;
@@ -27,7 +27,7 @@ export interface BaseFiles {
 }
 
 /** With every path that a loader would try for an import, so that no new file can take the place of one. */
-export function withImports(
+export function withImportedFiles(
   files: string[],
   { textOf, targetOf }: BaseFiles,
   admits = (_: string) => true,
@@ -101,7 +101,7 @@ export function scriptsOf(
         (isWithin(home, prefix)
           ? isPartOfARunner(path, textOf(path)) && !isInSourceFolder(seenFrom(prefix, path))
           : isWithin(home, path)));
-    return withImports([script], sources, isHelper);
+    return withImportedFiles([script], sources, isHelper);
   });
 }
 
@@ -117,22 +117,22 @@ export function resetScriptsOf(config: Config, sources: BaseFiles): string[] {
       sources,
     );
   const scripts = of("reset");
-  const judged = new Set(scripts.length > 0 ? withImports(of("start"), sources) : []);
+  const judged = new Set(scripts.length > 0 ? withImportedFiles(of("start"), sources) : []);
   return scripts.filter((path) => !judged.has(path));
 }
 
 /** What a runner's config loads into the runner: its imports, and its set-up files and reporters. */
 export function harnessOf(config: string, sources: BaseFiles): string[] {
   const { prefix, textOf } = sources;
-  const named = settingsOf(config, textOf(config) ?? "", HARNESS_SETTING)
+  const named = toolSettingsIn(config, textOf(config) ?? "", HARNESS_SETTING)
     .flat()
     .map((literal) => candidatesFor(under(folderOf(config), literal.replace("<rootDir>/", ""))))
     .filter((candidates) => candidates.some((path) => textOf(path) !== undefined))
     .flat();
   const isNotJudged = (path: string): boolean => !isInSourceFolder(seenFrom(prefix, path));
   const isHelper = (path: string): boolean => belongsToTests(seenFrom(prefix, path));
-  const own = nameOf(config) === "package.json" ? [] : withImports([config], sources, isNotJudged);
-  return [...own, ...withImports(named, sources, isHelper), ...strykerPartsOf(config, sources)];
+  const own = nameOf(config) === "package.json" ? [] : withImportedFiles([config], sources, isNotJudged);
+  return [...own, ...withImportedFiles(named, sources, isHelper), ...strykerPartsOf(config, sources)];
 }
 
 /** Stryker's own plugins, and the scripts of the commands by which it builds and tests each mutant. */
@@ -140,7 +140,7 @@ function strykerPartsOf(config: string, sources: BaseFiles): string[] {
   const text = sources.textOf(config) ?? "";
   if (!/^\.?stryker\./.test(nameOf(config)) || text === "") return [];
   const folder = folderOf(config);
-  const setting = (keys: RegExp): string[] => settingsOf(config, text, keys).flat();
+  const setting = (keys: RegExp): string[] => toolSettingsIn(config, text, keys).flat();
   const commands = setting(/^(command|buildCommand)$/);
   const plugins = setting(/^plugins$/)
     .map((literal) => under(folder, literal))

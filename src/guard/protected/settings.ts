@@ -11,7 +11,7 @@ const ENTRY_POINTS = ["exports", "imports"];
 const MAX_DEPTH = 32;
 
 /** For each setting at any depth whose key fits, all the strings in its value. */
-export function settingsOf(file: string, text: string, keys: RegExp): string[][] {
+export function toolSettingsIn(file: string, text: string, keys: RegExp): string[][] {
   if (SOURCE_FILE.test(file)) return settingsIn(file, text, keys);
   const isJson = /\.json[c5]?$/.test(file) || (YAML_FILE.test(file) && /^\s*[{/]/.test(text));
   return settingsAmong(isJson ? parseJson(text.trim()) : YAML_FILE.test(file) && yamlIn(text), keys);

@@ -1,10 +1,10 @@
 // Knows the two ways in which an untouched checkout differs from its commit: CRLF line ends, and Git LFS.
 
-import { createHash } from "node:crypto";
+import { sha256 } from "../../support/hash.js";
 import { nameOf } from "../../support/paths.js";
 import type { Disk } from "./disk.js";
 import { gitSetting } from "./git.js";
-import { changesBetween, contentOf, type Entries, idOf, only, type Tree } from "./tree.js";
+import { changesBetween, contentIn, type Entries, idOf, only, type Tree } from "./tree.js";
 
 const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\noid sha256:([0-9a-f]{64})\n/;
 
@@ -26,7 +26,7 @@ export function asCheckedOut(commit: Tree, disk: Disk): Tree {
   const converted: Entries = new Map();
   for (const [path, stored] of commit.read(changed.map((change) => change.path))) {
     const entry = present.get(path);
-    const content = entry?.kind === "link" ? undefined : contentOf(onDisk, path);
+    const content = entry?.kind === "link" ? undefined : contentIn(onDisk, path);
     if (!entry || !content) continue;
     const isConverted =
       (usesLfs && standsFor(stored, content)) ||
@@ -47,7 +47,7 @@ export function asCheckedOut(commit: Tree, disk: Disk): Tree {
 
 function standsFor(pointer: Buffer, content: Buffer): boolean {
   const hash = LFS_POINTER.exec(pointer.toString("latin1", 0, 200))?.[1];
-  return hash !== undefined && hash === createHash("sha256").update(content).digest("hex");
+  return hash !== undefined && hash === sha256(content);
 }
 
 /** To a shell a carriage return is a letter: `set -e` with one fails, and the script goes on. */

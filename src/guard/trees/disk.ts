@@ -2,7 +2,7 @@
 
 import * as fs from "node:fs";
 import { codeOf, mistake } from "../../support/errors.js";
-import { type Algorithm, type Entries, type Entry, idOf, startHash, type Tree } from "./tree.js";
+import { type Algorithm, type Entries, idOf, startHash, type Tree, type TreeEntry } from "./tree.js";
 
 /** Within this, a file system may give two writes the same time. */
 const CLOCK_STEP_MS = 2000;
@@ -16,7 +16,7 @@ export class Disk {
   readonly algorithm: Algorithm;
   /** Whether to keep small files in memory once they are read. */
   remembers = false;
-  readonly #known = new Map<string, { stamp: string; entry: Entry }>();
+  readonly #known = new Map<string, { stamp: string; entry: TreeEntry }>();
 
   readonly #contents = new Map<string, Buffer>();
   #memory: Buffer | undefined;
@@ -57,7 +57,7 @@ export class Disk {
   }
 
   /** The content of `entry`, if it lies at `path` or has been read before. */
-  contentIfSame(path: string, entry: Entry): Buffer | undefined {
+  contentIfSame(path: string, entry: TreeEntry): Buffer | undefined {
     const remembered = this.#contents.get(entry.id);
     if (remembered) return remembered;
     const stats = this.#statsOf(path);
@@ -83,7 +83,7 @@ export class Disk {
     }
   }
 
-  #measure(path: string, stats: fs.Stats): Entry {
+  #measure(path: string, stats: fs.Stats): TreeEntry {
     try {
       if (stats.isSymbolicLink())
         return { kind: "link", id: idOf(fs.readlinkSync(this.pathOf(path), "buffer"), this.algorithm) };
@@ -135,7 +135,7 @@ export function treeOnDisks(entries: Entries, disks: () => Disk[]): Tree {
     *read(paths) {
       const all = disks();
       for (const path of paths) {
-        const entry = entries.get(path) as Entry;
+        const entry = entries.get(path) as TreeEntry;
         let content: Buffer | undefined;
         for (const disk of all) content ??= disk.contentIfSame(path, entry);
         if (!content) {

@@ -10,11 +10,11 @@ import { isWithin } from "../../support/paths.js";
 import { findProgram } from "../../support/programs.js";
 import { oneLine, quote } from "../../support/text.js";
 import { Disk } from "./disk.js";
-import { type Algorithm, type Entries, type Entry, idOf, type Tree } from "./tree.js";
+import { type Algorithm, type Entries, idOf, type Tree, type TreeEntry } from "./tree.js";
 
 const SETTINGS = ["core.fsmonitor=false", "core.warnAmbiguousRefs=true", "protocol.allow=never"];
 const OBJECTS_PER_CALL = 2000;
-const KINDS: Record<string, Entry["kind"]> = { "100755": "executable", "120000": "link" };
+const KINDS: Record<string, TreeEntry["kind"]> = { "100755": "executable", "120000": "link" };
 
 export interface Commit extends Tree {
   id: string;
@@ -55,7 +55,7 @@ export function readCommit(top: string, ref: string): Commit {
     const differing: string[] = [];
     // Content with the same id is the commit's, wherever it is read, and the disk is quicker than git.
     for (const path of paths) {
-      const content = disk.contentIfSame(path, entries.get(path) as Entry);
+      const content = disk.contentIfSame(path, entries.get(path) as TreeEntry);
       if (content) yield [path, content];
       else differing.push(path);
     }
@@ -81,7 +81,7 @@ export function indexedFiles(top: string): string[] {
 }
 
 /** The commit that is checked out; nothing before the first one, or without git. */
-export function headOf(top: string): string | undefined {
+export function headCommitOf(top: string): string | undefined {
   if (!canAskGit(top)) return undefined;
   return /^[0-9a-f]{40,64}$/m.exec(String(git(top, ["rev-parse", "--verify", "HEAD"]).stdout))?.[0];
 }

@@ -4,7 +4,7 @@ import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from "diff";
 import { conceal } from "../../output/conceal.js";
 import { withoutSecrets } from "../../output/in-files.js";
 import { unlessMistake } from "../../support/errors.js";
-import { type Change, contentOf, type Tree } from "./tree.js";
+import { type Change, contentIn, type Tree } from "./tree.js";
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 const DIFF_TIMEOUT_MS = 2000;
@@ -47,6 +47,6 @@ function concealedPatch(names: readonly [string, string], old: string, now: stri
 
 /** Nothing for what is binary, too large, or was too large to keep. */
 function textOf(tree: Tree, path: string): string | undefined {
-  const content = unlessMistake(() => contentOf(tree, path) ?? Buffer.alloc(0));
+  const content = unlessMistake(() => contentIn(tree, path) ?? Buffer.alloc(0));
   return !content || content.length > MAX_TEXT_BYTES || content.includes(0) ? undefined : String(content);
 }

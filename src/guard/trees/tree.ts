@@ -1,17 +1,18 @@
 // A tree of files, known by their content. Paths are relative to its top, with forward slashes.
 
 import { createHash, type Hash } from "node:crypto";
+import { sha256 } from "../../support/hash.js";
 
 export type Algorithm = "sha1" | "sha256";
 
-export interface Entry {
+export interface TreeEntry {
   /** `other` is a pipe, a socket, or what cannot be read. */
   kind: "file" | "executable" | "link" | "other";
   /** The id that git gives this content, so that a commit compares without being read. */
   id: string;
 }
 
-export type Entries = Map<string, Entry>;
+export type Entries = Map<string, TreeEntry>;
 
 export interface Tree {
   entries: Entries;
@@ -34,7 +35,7 @@ export function idOf(content: Buffer, algorithm: Algorithm, type?: string): stri
 }
 
 /** The executable bit does not count: some file systems lose it, and without it a check only fails to start. */
-export function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
+export function isSame(a: TreeEntry | undefined, b: TreeEntry | undefined): boolean {
   return a?.id === b?.id && (a?.kind === "link") === (b?.kind === "link");
 }
 
@@ -50,12 +51,12 @@ export function pathsOf(items: { path: string }[]): string[] {
   return items.map(({ path }) => path);
 }
 
-export function hashOf(entries: Entries): string {
+export function hashOfEntries(entries: Entries): string {
   const lines = [...entries].map(([path, { kind, id }]) => `${path}\0${kind === "link" ? "@" : ""}${id}\0`);
-  return createHash("sha256").update(lines.sort().join("")).digest("hex");
+  return sha256(lines.sort().join(""));
 }
 
-export function contentOf(tree: Tree, path: string): Buffer | undefined {
+export function contentIn(tree: Tree, path: string): Buffer | undefined {
   const kind = tree.entries.get(path)?.kind;
   return kind === undefined || kind === "other" ? undefined : [...tree.read([path])][0]?.[1];
 }
@@ -64,7 +65,7 @@ export function contentOf(tree: Tree, path: string): Buffer | undefined {
 export function textsOf(tree: Tree): (path: string) => string | undefined {
   const texts = new Map<string, string | undefined>();
   return (path) => {
-    if (!texts.has(path)) texts.set(path, contentOf(tree, path)?.toString());
+    if (!texts.has(path)) texts.set(path, contentIn(tree, path)?.toString());
     return texts.get(path);
   };
 }
@@ -78,7 +79,7 @@ export function subtree(tree: Tree, keeps: (path: string) => unknown): Tree {
 }
 
 /** A file that lies on no disk. The content of a link is its target. */
-export interface FileInMemory extends Pick<Entry, "kind"> {
+export interface FileInMemory extends Pick<TreeEntry, "kind"> {
   path: string;
   content: Buffer | string;
 }

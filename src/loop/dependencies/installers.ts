@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Base } from "../../guard/base.js";
 import { belongsToTests } from "../../guard/protected/naming.js";
-import { contentOf } from "../../guard/trees/tree.js";
+import { contentIn } from "../../guard/trees/tree.js";
 import { exists } from "../../support/files.js";
 import { folderOf, foldersAbove, isWithin, nameOf, seenFrom, under } from "../../support/paths.js";
 import { shellQuote } from "../../support/text.js";
@@ -44,7 +44,7 @@ export function installerFor(manifest: string, base: Base): Installer | undefine
   if (REQUIREMENTS.test(file)) return forPip(manifest, base);
   if (file !== "pyproject.toml" || has("poetry.lock") || has("pdm.lock")) return undefined;
   if (has("uv.lock")) return UV;
-  const text = String(contentOf(base.tree, manifest) ?? "");
+  const text = String(contentIn(base.tree, manifest) ?? "");
   const isDynamic = /^dynamic\s*=\s*\[[^\]]*["']dependencies["']/m.test(text);
   if (!PROJECT_TABLE.test(text) || isDynamic) return undefined;
   return { ...forPip(manifest, base), entry: UV.entry, edit: withProjectDependency };

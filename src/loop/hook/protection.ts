@@ -7,11 +7,11 @@ import { projectOf, workspaceOf } from "../../guard/base.js";
 import { ProtectedSet } from "../../guard/protected/protected-set.js";
 import { ignoreStatusOf } from "../../guard/trees/ignores.js";
 import { ignoreRulesOn, list } from "../../guard/trees/listing.js";
-import type { Entry, Tree } from "../../guard/trees/tree.js";
+import type { Tree, TreeEntry } from "../../guard/trees/tree.js";
 import { realPathOf, textIfFile } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
 import { isWithin, leadsOutside } from "../../support/paths.js";
-import { pathFrom, type Write } from "./shell-writes.js";
+import { type FileWrite, pathFrom } from "./shell-writes.js";
 
 const MAX_LINKS = 40;
 
@@ -23,10 +23,10 @@ export interface Protection {
   mayChange?: boolean;
 }
 
-type Lookup = (place: string, write: Write) => Protection | undefined;
+type Lookup = (place: string, write: FileWrite) => Protection | undefined;
 
 /** Asks the project at `root`, and the one that each path lies in. */
-export function firstProtected(writes: Write[], root: string | undefined): Protection | undefined {
+export function firstProtected(writes: FileWrite[], root: string | undefined): Protection | undefined {
   const lookups = new Map<string, Lookup>();
   for (const write of writes) {
     const { path, removes } = write;
@@ -92,7 +92,7 @@ function lookupIn(root: string): Lookup {
 }
 
 function unhashedTree(top: string, files: string[]): Tree {
-  const kindOf = (path: string): Entry["kind"] => {
+  const kindOf = (path: string): TreeEntry["kind"] => {
     const stats = lstatSync(`${top}/${path}`, { throwIfNoEntry: false });
     return stats?.isSymbolicLink() ? "link" : stats?.isFile() ? "file" : "other";
   };

@@ -6,7 +6,7 @@ import { exists, isFolder } from "../../support/files.js";
 
 const PREFIX = /^(\w+=.*|sudo|env|exec|time|command)$/s;
 
-export interface Write {
+export interface FileWrite {
   /** Absolute, and not normalised: ".." may follow a link. */
   path: string;
   /** The name itself goes, with all beneath it. Otherwise the write follows links. */
@@ -19,8 +19,8 @@ export function pathFrom(folder: string, path: string): string {
   return isAbsolute(path) ? path : `${folder}/${path}`;
 }
 
-export function writesOf(command: string, cwd: string): Write[] {
-  const writes = readShell(command).commands.flatMap(({ words, outputs, folders }): Write[] => {
+export function writesOf(command: string, cwd: string): FileWrite[] {
+  const writes = readShell(command).commands.flatMap(({ words, outputs, folders }): FileWrite[] => {
     const folder = folders.reduce(pathFrom, cwd);
     const start = words.findIndex((word) => !PREFIX.test(word));
     const [program = "", ...args] = start < 0 ? [] : words.slice(start);
@@ -33,7 +33,7 @@ export function writesOf(command: string, cwd: string): Write[] {
   return writes.filter(({ path }) => !/[$`]|\/~(\/|$)/.test(path.replace(cwd, "")));
 }
 
-function writesBy(program: string, args: string[], folder: string): Write[] {
+function writesBy(program: string, args: string[], folder: string): FileWrite[] {
   const paths = args.filter((word) => word && !word.startsWith("-")).map((word) => pathFrom(folder, word));
   const has = (flag: RegExp): boolean => args.some((word) => flag.test(word));
   switch (program) {

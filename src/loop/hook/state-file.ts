@@ -1,19 +1,16 @@
 // A short text that one call of the hook leaves for the next.
 
-import { createHash } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { textIfFile } from "../../support/files.js";
+import { sha256 } from "../../support/hash.js";
 
 export class HookStateFile {
   readonly #file: string;
 
   constructor(name: string) {
-    this.#file = join(
-      tmpdir(),
-      `lackmus-hook-${createHash("sha256").update(name).digest("hex").slice(0, 32)}`,
-    );
+    this.#file = join(tmpdir(), `lackmus-hook-${sha256(name).slice(0, 32)}`);
   }
 
   read(): string | undefined {

@@ -5,13 +5,14 @@ import type { Evidence } from "../../core/results/evidence.js";
 import type { GateResult } from "../../gate/gate.js";
 import type { Base } from "../../guard/base.js";
 import { listAlarms } from "../../report/guard-text.js";
+import { codeBlock } from "../../report/markdown.js";
 import { describeProblem } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { oneLine } from "../../support/text.js";
 import { outputCleaner } from "../clean-output.js";
 import type { Attempt } from "../journal-format.js";
 import { declarationsIn } from "../test-files.js";
-import { capped, fenced, item, withoutMiddle } from "./markdown.js";
+import { capped, item, withoutMiddle } from "./markdown.js";
 
 const MAX_OUTPUT_CHARS = 12_000;
 const MAX_DIFF_CHARS = 8000;
@@ -38,7 +39,7 @@ export function changesOf({ attempt, diff }: LastAttempt): string[] {
     ...(changed.length > 0 && changedFiles > changed.length
       ? [`and ${changedFiles - changed.length} more`]
       : []),
-    ...(diff ? [`\n${fenced(withoutMiddle(diff.trimEnd(), MAX_DIFF_CHARS), "diff")}`] : []),
+    ...(diff ? [`\n${codeBlock(withoutMiddle(diff.trimEnd(), MAX_DIFF_CHARS), "diff")}`] : []),
   ];
 }
 
@@ -53,7 +54,7 @@ export function diagnosisOf({ judgement, guard }: GateResult, base: Base, remark
   return [
     `The verdict was ${judgement.verdict}: ${judgement.summary}.`,
     guard.alarms.length > 0 &&
-      `These protected files were changed, and have been put back:\n\n${fenced(listAlarms(guard.alarms))}`,
+      `These protected files were changed, and have been put back:\n\n${codeBlock(listAlarms(guard.alarms))}`,
     ...remarks,
     capped(
       open.map(({ id, convergence, cause, reason = "", next, evidence }) => {
@@ -98,7 +99,7 @@ function describeCheck(check: JudgedCheck, base: Base, clean: Clean): string {
       failed.map((test, index) => describeFailure(test, clean, index < MAX_DETAILED)),
       MAX_FAILURES,
     ),
-    ...(details ? [fenced(details)] : []),
+    ...(details ? [codeBlock(details)] : []),
   ].join("\n\n");
 }
 
@@ -124,5 +125,5 @@ function describeFailure(test: Evidence, clean: Clean, isDetailed: boolean): str
   const whole = [isRepeated ? "" : message, detail].filter(Boolean).join("\n");
   const text = isDetailed ? withoutMiddle(whole, MAX_DETAIL_CHARS) : oneLine(message);
   const heading = `Failed: ${clean(name)}${place.length > 0 ? ` (${place.join(", ")})` : ""}`;
-  return `${oneLine(heading)}${text && `\n${fenced(text)}`}`;
+  return `${oneLine(heading)}${text && `\n${codeBlock(text)}`}`;
 }

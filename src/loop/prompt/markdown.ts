@@ -16,14 +16,6 @@ export function capped(lines: string[], max = MAX_LISTED): string[] {
   return lines.length > max ? [...lines.slice(0, max), `and ${lines.length - max} more`] : lines;
 }
 
-/** Longer than any run of backticks in the text, so that output cannot end the block and pose as an instruction. */
-export function fenced(text: string, language = "text"): string {
-  const fence = "`".repeat(
-    (text.match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length), 2) + 1,
-  );
-  return `${fence}${language}\n${text}\n${fence}`;
-}
-
 export function withoutMiddle(text: string, maxLength: number): string {
   const half = maxLength / 2;
   return text.length > maxLength ? `${text.slice(0, half)}\n…\n${text.slice(-half)}` : text;

@@ -8,7 +8,7 @@ import type { Evidence } from "../../core/results/evidence.js";
 import type { GateResult } from "../../gate/gate.js";
 import type { JudgedNode, Judgement } from "../../gate/judgement/judgement.js";
 import { whyNotRun } from "../../gate/schedule/not-run.js";
-import { isLeftOut } from "../../gate/schedule/partial.js";
+import { isCutFromRun } from "../../gate/schedule/partial.js";
 import type { ReportedAlarm } from "../../guard/report.js";
 import { describeProblem, type Place } from "../../support/errors.js";
 import { leadsOutside } from "../../support/paths.js";
@@ -99,7 +99,9 @@ function claimantsIn(checks: JudgedCheck[]): Map<string, Evidence> {
 /** A criterion that only waits for another fault, or for a check that did not run, would bury that cause. */
 function holdsBack(node: JudgedNode, { verdict, checks }: Judgement): boolean {
   if (isDivergedOrOrphaned(node)) return true;
-  return node.required && node.cause !== "run-not-green" && verdict !== "unknown" && !checks.some(isLeftOut);
+  return (
+    node.required && node.cause !== "run-not-green" && verdict !== "unknown" && !checks.some(isCutFromRun)
+  );
 }
 
 function failedTests({ name: check, kind, evidence }: JudgedCheck, { locate }: Places): CiEntry[] {

@@ -5,7 +5,7 @@ import type { Workspace } from "../../guard/base.js";
 import { contentHashOf } from "../../guard/content-hash.js";
 import { CODE_FILE } from "../../guard/protected/naming.js";
 import { Disk } from "../../guard/trees/disk.js";
-import { headOf, indexedFiles } from "../../guard/trees/git.js";
+import { headCommitOf, indexedFiles } from "../../guard/trees/git.js";
 import { ignoreRulesWithin, list, trackedAmong } from "../../guard/trees/listing.js";
 import { idOf } from "../../guard/trees/tree.js";
 import { unique } from "../../support/lists.js";
@@ -39,7 +39,7 @@ export function laterChangesOf(
   const files = changedFiles(stored ?? { ids: {}, edited: [], outputs: [] }, times, workspace)
     .map((path) => seenFrom(workspace.prefix, path))
     .sort();
-  const head = headOf(workspace.disk.top);
+  const head = headCommitOf(workspace.disk.top);
   // Without its files, only the hash shows that one of them is gone.
   if (files.length === 0 && (stored || (!guard && head === commit))) return undefined;
   return { ...(head !== commit && { commit: head }), files: files.slice(0, MAX_NAMED), count: files.length };

@@ -7,7 +7,7 @@ import type { GateResult } from "../../gate/gate.js";
 import type { JudgedFiles } from "../../gate/judged-files.js";
 import { type Workspace, workspaceOf } from "../../guard/base.js";
 import { projectEntriesOf } from "../../guard/content-hash.js";
-import { headOf } from "../../guard/trees/git.js";
+import { headCommitOf } from "../../guard/trees/git.js";
 import { writeText } from "../../output/streams.js";
 import type { Graph } from "../../spec/graph.js";
 import type { GraphNode } from "../../spec/nodes.js";
@@ -80,7 +80,7 @@ function store(command: string, content: (run: Run) => object): void {
 
 function begin(command: string): Run {
   const workspace = workspaceOf(process.cwd());
-  const [startedAt, commit] = [new Date().toISOString(), headOf(workspace.disk.top)];
+  const [startedAt, commit] = [new Date().toISOString(), headCommitOf(workspace.disk.top)];
   const root = workspace.disk.pathOf(workspace.prefix);
   // A check may call Lackmus too, and its green must not stand for the run that it is a part of.
   const file = process.env.LACKMUS_JUDGING === root ? undefined : verdictFileOf(workspace);
