@@ -128,7 +128,7 @@ describe("what the judged code writes", () => {
     const user = judging(runner, `() => fs.promises.writeFile("out/x.xml", fs.readFileSync("content"))`);
     expect((await gate(user.write({ content: "<attachment/>" }))).verdict).toBe("green");
     const [forged] = (await gate(user.write({ content: CASE }))).checks;
-    expect(forged).toMatchObject({ verdict: "unknown", passed: 1 });
+    expect(forged).toMatchObject({ verdict: "unknown", observed: { counts: { passed: 1 } } });
     expect(forged.problems[0].message).toContain('"out/x.xml" is not the runner\'s');
   });
 

@@ -10,7 +10,7 @@ import { raiseFloors, readFloors } from "../../../src/checks/ratchet/floors.js";
 import { openProject } from "../../../src/config/project.js";
 import { floorsSchema } from "../../../src/config/ratchet.js";
 import { configSchema } from "../../../src/config/schema.js";
-import { compare } from "../../../src/core/policy/ratchet.js";
+import { compareFigures } from "../../../src/core/policy/ratchet.js";
 import { runGate } from "../../../src/gate/gate.js";
 import { FIXTURES, project, REPOSITORY, tempFolder } from "../../support/project.js";
 import { COPY, floorOf, lcov, measure, ratchetProject } from "../../support/ratchets.js";
@@ -30,7 +30,7 @@ test.for([
   ["-2", "-1", "lower", 0, 1],
   ["1E2", "99", "lower", 1e-7, -1],
 ])("%s against %s, where %s is better, with a slack of %d: %d", ([figure, floor, better, slack, order]) => {
-  expect(compare(figure, floor, better, slack)).toBe(order);
+  expect(compareFigures(figure, floor, better, slack)).toBe(order);
 });
 
 test("a share never shows as its floor, or as 100%, unless it is", () => {
