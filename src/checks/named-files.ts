@@ -27,7 +27,7 @@ export async function withNamedFiles(
     const writes = watchTestWrites(temp.path, env);
     const watched = { ...context, isWrittenByTests: writes.includes };
     const handOver =
-      hands.length > 0 && (await (await import("./ratchet/report.js")).awaitHandovers(watched, temp.path));
+      hands.length > 0 && (await (await import("./ratchet/report.js")).prepareHandovers(watched, temp.path));
     const outcome = await run({ ...check, env: { ...env, ...("run" in check && writes.env) } }, watched);
     if (handOver) handOver();
     return outcome;

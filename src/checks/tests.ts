@@ -10,7 +10,7 @@ import { createTempFolder } from "../systems/temp-folder.js";
 import type { CheckContext } from "./context.js";
 import type { HiddenFault } from "./corrections/hidden-fault.js";
 import { type ProbeResult, prepareProbe } from "./probe/probe.js";
-import { awaitReports, type ReportLocation } from "./reports/collect.js";
+import { prepareCollection, type ReportLocation } from "./reports/collect.js";
 import { testsOutcomeOf } from "./reports/outcome.js";
 import { runShell } from "./shell.js";
 
@@ -25,7 +25,7 @@ export async function runTestsCheck(
   const folder = createTempFolder(context.isolation?.temp);
   try {
     const path = join(folder.path, REPORT_FILE);
-    const collect = await awaitReports(
+    const collect = await prepareCollection(
       check.run,
       sourcesOf(check, folder.path, context.root),
       folder.path,

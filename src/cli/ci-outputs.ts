@@ -12,13 +12,13 @@ import { LackmusError, mistake, type Problem, problemsIn } from "../support/erro
 import { ciReportOf } from "./ci-report.js";
 import { claimOutFile } from "./out-file.js";
 import {
+  type CommandResult,
   escapeWorkflowCommands,
-  type Outcome,
-  onOutcome,
-  outcomeOfProblems,
-  tellProblems,
+  logProblems,
+  onResult,
+  resultOfProblems,
   withFullDisks,
-} from "./outcome.js";
+} from "./result.js";
 import { claimStepSummary } from "./step-summary-file.js";
 
 type Write = (report: CiReport) => void;
@@ -47,10 +47,10 @@ export function openCiOutputs(command: string, args: string[]): void {
   ]);
   if (github) escapeWorkflowCommands();
   let isFinished = writers.length === 0;
-  onOutcome((outcome) => {
+  onResult((result) => {
     if (isFinished) return;
     isFinished = true;
-    publish(command, outcome, writers, Boolean(github));
+    publish(command, result, writers, Boolean(github));
   });
   if (reveal && writers.length > 0) {
     const fix = "Leave out --reveal here, and use it on your own machine.";
@@ -67,21 +67,21 @@ function claimFile(format: keyof typeof FILES, file: string, taken?: string | bo
 }
 
 /** If a file cannot be written, a green command ends as unknown, and so the other outputs must say that too. */
-function publish(command: string, outcome: Outcome, writers: Write[], annotates: boolean): void {
+function publish(command: string, result: CommandResult, writers: Write[], annotates: boolean): void {
   const writeAll = (report: CiReport): Problem[] => problemsOf(writers.map((write) => () => write(report)));
-  let report = ciReportOf(command, outcome);
+  let report = ciReportOf(command, result);
   const problems = writeAll(report);
   if (problems.length > 0) {
     report = ciReportOf(
       command,
-      outcome.verdict === "green" ? outcomeOfProblems(problems) : withFullDisks(outcome),
+      result.verdict === "green" ? resultOfProblems(problems) : withFullDisks(result),
     );
     writeAll(report);
   }
   if (annotates) writeData("stderr", report, renderAnnotations);
   if (problems.length === 0) return;
-  if (outcome.verdict === "green") throw new LackmusError(problems);
-  tellProblems(problems);
+  if (result.verdict === "green") throw new LackmusError(problems);
+  logProblems(problems);
 }
 
 function problemsOf(steps: (() => unknown)[]): Problem[] {

@@ -1,4 +1,4 @@
-// Turns what a command hands back into the report that CI's formats are written from.
+// Turns a command's result into the report that CI's formats are written from.
 
 import type { ReplayResult } from "../core/results/replay.js";
 import type { TwinResult } from "../core/results/twin.js";
@@ -9,15 +9,15 @@ import type { CiReport } from "../report/ci/report.js";
 import { renderGuard } from "../report/guard-text.js";
 import type { Finding } from "../spec/validate.js";
 import type { Problem } from "../support/errors.js";
-import type { Outcome } from "./outcome.js";
+import type { CommandResult } from "./result.js";
 
-export function ciReportOf(command: string, outcome: Outcome): CiReport {
+export function ciReportOf(command: string, result: CommandResult): CiReport {
   const places = placesFrom(process.cwd(), command === "replay" ? "cwd" : "project");
-  return { command, verdict: outcome.verdict, home: places.home, notes: [], ...contentOf(outcome, places) };
+  return { command, verdict: result.verdict, home: places.home, notes: [], ...contentOf(result, places) };
 }
 
 function contentOf(
-  { judged, json, summary = "" }: Outcome,
+  { judged, json, summary = "" }: CommandResult,
   places: Places,
 ): Pick<CiReport, "summary" | "entries"> & Partial<CiReport> {
   if (judged) {

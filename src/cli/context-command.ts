@@ -5,11 +5,14 @@ import { CONTEXT_HEADING, contextOf } from "../report/context/context.js";
 import { mistake } from "../support/errors.js";
 import { count, printable } from "../support/text.js";
 import { claimOutFile } from "./out-file.js";
-import type { Outcome } from "./outcome.js";
+import type { CommandResult } from "./result.js";
 
 const EARLIER_CONTEXT = new RegExp(`^${CONTEXT_HEADING}\\s`);
 
-export function contextCommand(names: string[], { depth, out }: { depth?: number; out?: string }): Outcome {
+export function contextCommand(
+  names: string[],
+  { depth, out }: { depth?: number; out?: string },
+): CommandResult {
   if (depth !== undefined && names.length === 0)
     throw mistake(
       "--depth needs an id to start from.",

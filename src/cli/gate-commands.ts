@@ -15,13 +15,13 @@ import { mistake } from "../support/errors.js";
 import { under } from "../support/paths.js";
 import { shellQuote } from "../support/text.js";
 import { savingFailuresIfInterrupted } from "./interrupted-twins.js";
-import { type Outcome, tell } from "./outcome.js";
+import { type CommandResult, log } from "./result.js";
 
 type GateFlags = Pick<GateOptions, "criteria" | "only" | "failFast" | "jobs">;
 
-const onCheck = process.stderr.isTTY ? (name: string): void => tell(`Running ${name} …`) : undefined;
+const onCheck = process.stderr.isTTY ? (name: string): void => log(`Running ${name} …`) : undefined;
 
-export async function gateCommand(flags: GuardFlags & GateFlags, onlyOpen = false): Promise<Outcome> {
+export async function gateCommand(flags: GuardFlags & GateFlags, onlyOpen = false): Promise<CommandResult> {
   if ((flags.approved || (flags.approve && !flags.litmus)) && flags.base === undefined)
     throw mistake(
       `${flags.approved ? "--approved" : "--approve"} needs --base.`,
@@ -32,25 +32,25 @@ export async function gateCommand(flags: GuardFlags & GateFlags, onlyOpen = fals
   const needsCopies = flags.base !== undefined || flags.holdout !== undefined || flags.litmus;
   if (!needsCopies && (flags.sandbox ?? "off") === "off") {
     const project = openProject(process.cwd());
-    return outcomeOf(project, await savingFailures(() => measure(project, flags)), onlyOpen);
+    return resultOf(project, await savingFailures(() => runPlainGate(project, flags)), onlyOpen);
   }
   const { runGuardedGate } = await import("../gate/guarded-gate.js");
   const { project, ...gated } = await savingFailures(() =>
     runGuardedGate({ ...flags, cwd: process.cwd(), onCheck }),
   );
-  return outcomeOf(project, gated, onlyOpen);
+  return resultOf(project, gated, onlyOpen);
 }
 
-export async function syncTestsCommand({ write = false }: { write?: boolean }): Promise<Outcome> {
+export async function syncTestsCommand({ write = false }: { write?: boolean }): Promise<CommandResult> {
   const project = openProject(process.cwd());
-  const gated = await savingFailures(() => measure(project));
+  const gated = await savingFailures(() => runPlainGate(project));
   const { graph, judgement } = gated;
-  const outcome = outcomeOf(project, gated, false);
+  const result = resultOf(project, gated, false);
   if (judgement.checks.some(({ verdict }) => verdict === "unknown")) {
     return {
-      ...outcome,
-      text: `${outcome.text}\nA check could not run, so nothing was written.`,
-      json: { ...outcome.json, ...changesJson([], false) },
+      ...result,
+      text: `${result.text}\nA check could not run, so nothing was written.`,
+      json: { ...result.json, ...changesJson([], false) },
     };
   }
   const changes = noteConvergence(
@@ -65,13 +65,13 @@ export async function syncTestsCommand({ write = false }: { write?: boolean }): 
       gated.files.entries.set(...noted);
   }
   return {
-    ...outcome,
-    text: `${outcome.text}\n\n${renderChanges(changes, write)}`,
-    json: { ...outcome.json, ...changesJson(changes, write) },
+    ...result,
+    text: `${result.text}\n\n${renderChanges(changes, write)}`,
+    json: { ...result.json, ...changesJson(changes, write) },
   };
 }
 
-export function measure(project: Project, flags: GateFlags = {}): ReturnType<typeof runGate> {
+export function runPlainGate(project: Project, flags: GateFlags = {}): ReturnType<typeof runGate> {
   return runGate(project, { ...flags, cwd: process.cwd(), onCheck });
 }
 
@@ -79,7 +79,7 @@ function savingFailures<Result>(run: () => Promise<Result>): Promise<Result> {
   return savingFailuresIfInterrupted({ home: findRoot(process.cwd()) }, run);
 }
 
-function outcomeOf(project: Project, gated: GateResult, onlyOpen: boolean): Outcome {
+function resultOf(project: Project, gated: GateResult, onlyOpen: boolean): CommandResult {
   const { root, config } = project;
   const skeletonCommand = (): string => {
     const file = proposedTestFile(root, config.checks);

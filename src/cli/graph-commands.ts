@@ -6,14 +6,14 @@ import { applyMigration, planMigration } from "../spec/cdd/migrate.js";
 import { deriveTests } from "../spec/derive.js";
 import { applyChangesInTurn } from "../spec/node-files.js";
 import { count, printable } from "../support/text.js";
-import type { Outcome } from "./outcome.js";
+import type { CommandResult } from "./result.js";
 
-export function listCommand(): Outcome {
+export function listCommand(): CommandResult {
   const graph = loadGraph(openProject(process.cwd()));
   return { verdict: "green", text: renderGraph(graph), json: listJson(graph) };
 }
 
-export function validateCommand(): Outcome {
+export function validateCommand(): CommandResult {
   const graph = loadGraph(openProject(process.cwd()));
   const { verdict, findings } = validationJson(graph);
   const errors = findings.filter(({ severity }) => severity === "error").length;
@@ -24,14 +24,14 @@ export function validateCommand(): Outcome {
   return { verdict, text, summary, json: { verdict, findings } };
 }
 
-export async function deriveTestsCommand({ write = false }: { write?: boolean }): Promise<Outcome> {
+export async function deriveTestsCommand({ write = false }: { write?: boolean }): Promise<CommandResult> {
   const project = openProject(process.cwd());
   const changes = deriveTests(loadGraph(project));
   if (write) await applyChangesInTurn(project.root, changes);
   return { verdict: "green", text: renderChanges(changes, write), json: changesJson(changes, write) };
 }
 
-export async function migrateCommand({ write = false }: { write?: boolean }): Promise<Outcome> {
+export async function migrateCommand({ write = false }: { write?: boolean }): Promise<CommandResult> {
   const project = openProject(process.cwd());
   const conversions = planMigration(project.root, loadGraph(project));
   if (write) await applyMigration(project.root, conversions);

@@ -9,10 +9,10 @@ import { conceal } from "../output/conceal.js";
 import { isLackmusError, mistake } from "../support/errors.js";
 import { realPathOf } from "../support/files.js";
 import { count, oneLine, printable, withoutMiddle } from "../support/text.js";
-import type { Outcome } from "./outcome.js";
+import type { CommandResult } from "./result.js";
 
 const EDITORS = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
-/** After these, and before the next stop, the conversation may write. */
+/** These come before the agent writes, so the state of the project is noted then. */
 const EARLY_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse"];
 const MAX_DIAGNOSIS_CHARS = 8000;
 const SEE_DOCS = "Claude Code calls this command: see docs/reference/agents.md for its settings.";
@@ -139,7 +139,10 @@ function mayBlock(blocks: HookStateFile, isFirst: boolean, max: number): boolean
   return before < max && (blocks.write(String(before + 1)) || isFirst);
 }
 
-async function gateAt(root: string, flags: HookFlags): Promise<Pick<Outcome, "verdict" | "text" | "judged">> {
+async function gateAt(
+  root: string,
+  flags: HookFlags,
+): Promise<Pick<CommandResult, "verdict" | "text" | "judged">> {
   process.chdir(root);
   try {
     return await (await import("./gate-commands.js")).gateCommand(flags, true);

@@ -7,7 +7,7 @@ import { printable } from "../support/text.js";
 import { onInterrupt } from "../systems/cleanup.js";
 import { conclude } from "../twin/conclude.js";
 import { withDraftSaved } from "../twin/saved/write.js";
-import { type Outcome, outcomeOfProblems, print, tell } from "./outcome.js";
+import { type CommandResult, log, print, resultOfProblems } from "./result.js";
 
 const INTERRUPTED = "a twin had failed when the run was interrupted";
 
@@ -37,7 +37,7 @@ export async function savingFailuresIfInterrupted<Result>(
     const ended = runs.splice(0);
     const wasCutShort = ended.some(({ isOutOfTime }) => isOutOfTime);
     for (const { name, savedAs, notes } of wasCutShort ? ended.flatMap(resultsOf) : [])
-      tell(savedAs ? `The counterexample of "${name}" is saved in ${savedAs}` : notes.join("\n"));
+      log(savedAs ? `The counterexample of "${name}" is saved in ${savedAs}` : notes.join("\n"));
     await stopListening?.();
   }
 }
@@ -45,13 +45,13 @@ export async function savingFailuresIfInterrupted<Result>(
 async function printInterrupted(twins: TwinResult[]): Promise<void> {
   if (twins.length === 0) return;
   const reports = printable(twins.map(({ report }) => report).join("\n\n"));
-  const outcome: Outcome = {
+  const result: CommandResult = {
     verdict: "red",
     text: `${reports}\n\n${badge("red")}: ${INTERRUPTED}`,
     summary: INTERRUPTED,
-    json: { ...outcomeOfProblems([]).json, verdict: "red", twins },
+    json: { ...resultOfProblems([]).json, verdict: "red", twins },
   };
-  print(outcome, process.argv.includes("--json"));
+  print(result, process.argv.includes("--json"));
   // The signal ends this process next, with whatever is not written yet.
   await new Promise((written) => process.stdout.write("", written));
 }

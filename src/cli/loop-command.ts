@@ -12,24 +12,24 @@ import { verdictJson } from "../report/json.js";
 import { badge } from "../report/style.js";
 import { renderVerdict } from "../report/verdict-text.js";
 import { count, duration, printable } from "../support/text.js";
-import { type Outcome, tell } from "./outcome.js";
+import { type CommandResult, log } from "./result.js";
 
-export async function loopCommand(flags: LoopFlags): Promise<Outcome> {
+export async function loopCommand(flags: LoopFlags): Promise<CommandResult> {
   const result = await runLoop({
     ...flags,
     cwd: process.cwd(),
     onStart({ journal, whyNoSandbox }) {
       if (whyNoSandbox)
-        tell(
+        log(
           `No sandbox, since ${whyNoSandbox}. The agent can do all that you can; only the content checks hold.`,
         );
-      tell(`Journal: ${journal}`);
+      log(`Journal: ${journal}`);
     },
     onAttempt(attempt, soFar) {
-      tell(describeAttempt(attempt));
+      log(describeAttempt(attempt));
       storeProgress(jsonOf(soFar), soFar.last.graph, soFar.last.files);
     },
-    onPutBack: (attempt, files) => tell(describePutBack(attempt, files)),
+    onPutBack: (attempt, files) => log(describePutBack(attempt, files)),
   });
   const { verdict, stop, reason, last } = result;
   const json = jsonOf(result);
@@ -43,7 +43,7 @@ export async function loopCommand(flags: LoopFlags): Promise<Outcome> {
   };
 }
 
-function jsonOf({ last, attempts, journal }: LoopProgress): Outcome["json"] {
+function jsonOf({ last, attempts, journal }: LoopProgress): CommandResult["json"] {
   const json = verdictJson({ ...last, diffs: diffsIn(journal, attempts) });
   return {
     ...json,

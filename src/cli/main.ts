@@ -1,11 +1,11 @@
-// Runs the command that was called, and turns its outcome or error into output and an exit code.
+// Runs the command that was called, and turns its result or error into output and an exit code.
 
 import { CommanderError } from "commander";
 import { EXIT_CODES } from "../core/results/verdict.js";
 import { learnSecretsIn } from "../output/conceal.js";
 import type { Problem } from "../support/errors.js";
-import { print, printError, printProblems, tellLostOutput, withFullDisks } from "./outcome.js";
 import { defineProgram } from "./program.js";
+import { logLostOutput, print, printError, printProblems, withFullDisks } from "./result.js";
 
 function badCall({ code, message }: CommanderError): Problem {
   return {
@@ -28,7 +28,7 @@ const asJson = !isHook && process.argv.includes("--json");
 // What --secret gives is the name of a field.
 for (const word of process.argv.slice(2)) if (!word.startsWith("--secret=")) learnSecretsIn(word);
 process.on("exit", () => {
-  if (tellLostOutput(!asJson && !isHook && name !== "mcp")) process.exitCode = failureCode;
+  if (logLostOutput(!asJson && !isHook && name !== "mcp")) process.exitCode = failureCode;
 });
 // Node would print it unconcealed, and end with the code for red.
 process.on("uncaughtException", (error) => {
@@ -37,8 +37,8 @@ process.on("uncaughtException", (error) => {
 });
 
 try {
-  await defineProgram(async (outcome) => {
-    const result = await outcome;
+  await defineProgram(async (pending) => {
+    const result = await pending;
     (await verdictStore())?.storeEnd(name, withFullDisks(result));
     print(result, asJson);
   })

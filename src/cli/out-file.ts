@@ -9,7 +9,7 @@ import { createFile, exists, readTextFile, realPathOf, removeFile } from "../sup
 /** Secrets are concealed first, so that no escape of the format hides one, and none of its syntax is touched. */
 type WriteResult = <Data>(data: Data, render?: (data: Data) => string) => void;
 
-/** A mistake such as `--out package.json` must not cost a file. `earlier` tells a result by its text. */
+/** A mistake such as `--out package.json` must not destroy a file. `earlier` matches the text of an earlier result. */
 function checkReplaceable(flag: string, file: string, path: string, earlier: RegExp): void {
   if (!exists(path)) return;
   if (lstatSync(path).isFile()) {
@@ -21,7 +21,7 @@ function checkReplaceable(flag: string, file: string, path: string, earlier: Reg
   });
 }
 
-/** Removes an earlier result, which must not pass for this run's if this one is killed, and gives the way to write. */
+/** Removes an earlier result, which must not pass for this run's if this one is killed, and returns the function that writes. */
 export function claimOutFile(flag: string, file: string, earlier: RegExp): WriteResult {
   if (file === "" || file.startsWith("-"))
     throw mistake(`${flag} needs a file.`, "Put its name after the flag.");

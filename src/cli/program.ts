@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { writeHelp, writeText } from "../output/streams.js";
-import type { Outcome } from "./outcome.js";
+import type { CommandResult } from "./result.js";
 import { defineAgentCommands } from "./usage/agents.js";
 import { defineGraphCommands } from "./usage/graph.js";
 import { defineJudgeCommands } from "./usage/judge.js";
@@ -20,7 +20,9 @@ const COMMAND_GROUPS: Record<string, DefineCommands[]> = {
   "The spec graph:": [defineGraphCommands],
 };
 
-export function defineProgram(run: (outcome: Outcome | Promise<Outcome>) => Promise<void>): Command {
+export function defineProgram(
+  run: (result: CommandResult | Promise<CommandResult>) => Promise<void>,
+): Command {
   const program = new Command("lackmus")
     .description("Decides whether software is done, by evidence that its author cannot fake.")
     .version(createRequire(import.meta.url)("../../package.json").version)

@@ -3,7 +3,7 @@
 import type { TwinProgress } from "../checks/twin-job.js";
 import { writeText } from "../output/streams.js";
 import { count, duration, oneLine, shorten } from "../support/text.js";
-import { tellLines } from "./outcome.js";
+import { logLines } from "./result.js";
 
 const CLEAR_LINE = "\r\x1b[2K";
 const REDRAW_MS = 250;
@@ -24,7 +24,7 @@ export class ProgressLine {
   /** Prints above the line. A last piece gets its line end, or it would be wiped out or joined to the next. */
   write(lines: string): void {
     this.#clear();
-    tellLines(/[\r\n]$/.test(lines) ? lines : `${lines}\n`);
+    logLines(/[\r\n]$/.test(lines) ? lines : `${lines}\n`);
   }
 
   end(): void {

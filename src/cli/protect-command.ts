@@ -7,13 +7,19 @@ import { Guard } from "../guard/guard.js";
 import { mistake } from "../support/errors.js";
 import { groupBy } from "../support/lists.js";
 import { count, firstFew, indent, oneLine, printable, shorten } from "../support/text.js";
-import type { Outcome } from "./outcome.js";
+import type { CommandResult } from "./result.js";
 
 const MAX_LINES = 20;
 const MAX_NAMED = 4;
 const REMINDER = "GitHub enforces this only where the branch requires a review from code owners.";
 
-export function protectCommand({ owner, write = false }: { owner?: string[]; write?: boolean }): Outcome {
+export function protectCommand({
+  owner,
+  write = false,
+}: {
+  owner?: string[];
+  write?: boolean;
+}): CommandResult {
   if (!findRoot(process.cwd()))
     throw mistake(
       "This folder is in no project.",

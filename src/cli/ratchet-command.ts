@@ -15,9 +15,9 @@ import { badge } from "../report/style.js";
 import { renderChecks } from "../report/verdict-text.js";
 import { mistake } from "../support/errors.js";
 import { didYouMean, printable, quote, quoteAll } from "../support/text.js";
-import type { Outcome } from "./outcome.js";
+import type { CommandResult } from "./result.js";
 
-export async function ratchetCommand(names: string[], { write = false }): Promise<Outcome> {
+export async function ratchetCommand(names: string[], { write = false }): Promise<CommandResult> {
   const project = openProject(process.cwd());
   const all = checksOf(project).flatMap(([name, { kind }]) => (kind === "ratchet" ? [name] : []));
   const chosen = choose(all, names);

@@ -5,13 +5,13 @@ import { type RecorderOptions, startRecorder } from "../parity/record/recorder.j
 import type { Written } from "../parity/record/writer.js";
 import { SIGNALS } from "../support/temp-file.js";
 import { count, oneLine, printable, shorten } from "../support/text.js";
-import { type Outcome, tell, tellProblems } from "./outcome.js";
 import { type RecordFlags, recorderOptionsIn } from "./record-flags.js";
+import { type CommandResult, log, logProblems } from "./result.js";
 
 const SHOWN_SKIPPED = 10;
 const MAX_URL_CHARS = 80;
 
-export async function recordCommand(flags: RecordFlags): Promise<Outcome> {
+export async function recordCommand(flags: RecordFlags): Promise<CommandResult> {
   const out = { path: resolve(flags.out), file: flags.out };
   const writing = { force: flags.force, secrets: flags.secret, keep: flags.keep };
   if (flags.from === undefined) return recordLive(flags, { out, writing });
@@ -29,20 +29,20 @@ export async function recordCommand(flags: RecordFlags): Promise<Outcome> {
     ...(skipped.length > 0 ? [`Skipped ${count(skipped.length, "entry", "entries")}:`, ...entries] : []),
     ...(skipped.length > SHOWN_SKIPPED ? ["  --json lists the rest."] : []),
   ];
-  return outcomeOf(result, lines, { skipped: skipped.length, skippedEntries: skipped });
+  return resultOf(result, lines, { skipped: skipped.length, skippedEntries: skipped });
 }
 
 async function recordLive(
   flags: RecordFlags,
   file: Pick<RecorderOptions, "out" | "writing">,
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const options = recorderOptionsIn(flags);
   // A closed terminal must not end the process before the recording is whole.
   process.stderr.on("error", () => {});
   const recorder = await startRecorder({
     ...options,
     ...file,
-    onWarning: (text) => tell(`Warning: ${text}`),
+    onWarning: (text) => log(`Warning: ${text}`),
   });
   // The listeners stay, since npm hands on a signal that the terminal has sent already.
   const interrupted = new Promise((done) => {
@@ -55,7 +55,7 @@ async function recordLive(
     options.nats && `Hearing NATS subjects ${options.nats.subjects.join(" ")}`,
     "Press Ctrl-C to finish.",
   ];
-  tell(ready.filter(Boolean).join("\n"));
+  log(ready.filter(Boolean).join("\n"));
   await Promise.race([interrupted, recorder.failed]);
   const summary = await recorder.stop();
   const events = options.webhooks || options.nats ? ` and ${count(summary.events, "event")}` : "";
@@ -63,12 +63,16 @@ async function recordLive(
     summary.exchanges === 0
       ? `Nothing was recorded, so a replay of ${flags.out} cannot be green. Requests have to go to the proxy, ${recorder.origin}.`
       : `Recorded ${count(summary.exchanges, "exchange")}${events} in ${flags.out}.`;
-  return outcomeOf(summary, [headline]);
+  return resultOf(summary, [headline]);
 }
 
-function outcomeOf(summary: Omit<Written, "events">, lines: string[], more?: Outcome["json"]): Outcome {
+function resultOf(
+  summary: Omit<Written, "events">,
+  lines: string[],
+  more?: CommandResult["json"],
+): CommandResult {
   const { variables, warnings, problems } = summary;
-  tellProblems(problems);
+  logProblems(problems);
   const text = [
     ...lines,
     ...(variables.length > 0 ? ["A replay needs these environment variables:"] : []),

@@ -19,7 +19,7 @@ import { mistake, problemsIn } from "../support/errors.js";
 import { printable } from "../support/text.js";
 import { addressIn, urlIn } from "../systems/addresses.js";
 import { certificatesIn, ifGiven, settleMsIn } from "./network-values.js";
-import { type Outcome, tellProblems } from "./outcome.js";
+import { type CommandResult, logProblems } from "./result.js";
 
 interface ReplayFlags {
   target?: string;
@@ -40,7 +40,7 @@ interface ReplayFlags {
 export async function replayCommand(
   files: string[],
   flags: ReplayFlags & { shrink?: boolean; shrinkTime?: number; shrunk?: string },
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const { shrink, shrinkTime = DEFAULT_SHRINK_TIME_MS, shrunk: file } = flags;
   const options = {
     ...replayOptionsIn(flags),
@@ -53,13 +53,13 @@ export async function replayCommand(
       "Give --reset or --start, or leave out --shrunk.",
     );
   const result = await replay(recordingsIn(files), options);
-  return outcomeOf(result, describeReplay(result));
+  return resultOf(result, describeReplay(result));
 }
 
 export async function calibrateCommand(
   files: string[],
   flags: ReplayFlags & { out?: string; write?: boolean },
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const options = replayOptionsIn(flags);
   if (flags.write && flags.rules === undefined)
     throw mistake(
@@ -82,15 +82,15 @@ export async function calibrateCommand(
     result.problems.push(...problemsIn(error));
     result.verdict = "unknown";
   }
-  return outcomeOf(result, describeCalibration(result));
+  return resultOf(result, describeCalibration(result));
 }
 
-function outcomeOf(
+function resultOf(
   result: Pick<ReplayResult, "verdict" | "summary" | "problems">,
   description: string,
-): Outcome {
+): CommandResult {
   const { verdict, summary, problems } = result;
-  tellProblems(problems);
+  logProblems(problems);
   const text = [description, `${badge(verdict)}: ${summary}`].filter(Boolean).join("\n\n");
   return { verdict, text, json: { ...result } };
 }

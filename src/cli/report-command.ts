@@ -11,7 +11,7 @@ import { badge } from "../report/style.js";
 import { mistake } from "../support/errors.js";
 import { printable } from "../support/text.js";
 import { claimOutFile } from "./out-file.js";
-import { type Outcome, tell } from "./outcome.js";
+import { type CommandResult, log } from "./result.js";
 
 interface Flags {
   out?: string;
@@ -25,7 +25,7 @@ export async function reportCommand({
   from,
   serve,
   port,
-}: Flags): Promise<Outcome> {
+}: Flags): Promise<CommandResult> {
   if (port !== undefined && !serve)
     throw mistake("--port needs --serve.", "Add --serve, or leave out --port.");
   const workspace = workspaceOf(process.cwd());
@@ -51,11 +51,11 @@ export async function reportCommand({
   };
 }
 
-async function serveUntilInterrupted(workspace: Workspace, port: number): Promise<Outcome> {
+async function serveUntilInterrupted(workspace: Workspace, port: number): Promise<CommandResult> {
   const { serveReport } = await import("../report/html/server.js");
   const { url, close } = await serveReport(workspace, port);
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, close);
-  tell("It follows each loop and gate of this project. Press Ctrl-C to finish.");
+  log("It follows each loop and gate of this project. Press Ctrl-C to finish.");
   return { verdict: "green", text: `The report is at ${url}`, json: { url } };
 }
 

@@ -6,15 +6,15 @@ import { hasOnlyNoTests } from "../core/policy/check.js";
 import { findProjectRoot } from "../scaffold/detect/project-root.js";
 import { init } from "../scaffold/init.js";
 import { renderInit } from "../scaffold/init-text.js";
-import { type RunnerFlag, targetOf } from "../scaffold/skeletons/framework.js";
+import { type RunnerFlag, skeletonTargetOf } from "../scaffold/skeletons/framework.js";
 import { renderSkeletons, uncoveredNodes } from "../scaffold/skeletons/skeletons.js";
 import { mistake } from "../support/errors.js";
 import { createFile, exists } from "../support/files.js";
 import { count, printable, quote } from "../support/text.js";
-import { measure } from "./gate-commands.js";
-import { type Outcome, tell } from "./outcome.js";
+import { runPlainGate } from "./gate-commands.js";
+import { type CommandResult, log } from "./result.js";
 
-export async function initCommand({ twin = false, here = false }): Promise<Outcome> {
+export async function initCommand({ twin = false, here = false }): Promise<CommandResult> {
   const cwd = process.cwd();
   const result = await init(here ? cwd : await findProjectRoot(cwd), { twin });
   return { verdict: "green", text: renderInit(result, cwd, twin), json: { ...result } };
@@ -26,20 +26,20 @@ export async function deriveCodeCommand({
 }: {
   out?: string;
   runner?: RunnerFlag;
-}): Promise<Outcome> {
+}): Promise<CommandResult> {
   const project = openProject(process.cwd());
   if (out !== undefined && exists(resolve(out))) {
     throw mistake("The file exists already and was left as it is.", "Give --out a new name.", { file: out });
   }
-  const { framework, path } = await targetOf(project, out === undefined ? out : resolve(out), chosen);
-  const { judgement } = await measure(project);
+  const { framework, path } = await skeletonTargetOf(project, out === undefined ? out : resolve(out), chosen);
+  const { judgement } = await runPlainGate(project);
   const nodes = uncoveredNodes(judgement.nodes);
-  const doubtful = judgement.checks.find(
+  const notGreen = judgement.checks.find(
     (check) => check.kind !== "command" && check.verdict !== "green" && !hasOnlyNoTests(check),
   );
-  if (doubtful && nodes.length > 0) {
-    tell(
-      `The check ${quote(doubtful.name)} is ${doubtful.verdict}. If it did not load every file, some of these tests exist already.`,
+  if (notGreen && nodes.length > 0) {
+    log(
+      `The check ${quote(notGreen.name)} is ${notGreen.verdict}. If it did not load every file, some of these tests exist already.`,
     );
   }
   const { code, notes } =
@@ -52,7 +52,7 @@ export async function deriveCodeCommand({
     file: written ? out : null,
     notes: written ? notes : [],
   };
-  if (nodes.length === 0) tell("Every test node is covered, so there is nothing to write.");
+  if (nodes.length === 0) log("Every test node is covered, so there is nothing to write.");
   if (!written) return { verdict: "green", text: code.trimEnd(), isVerbatim: true, json };
   createFile(resolve(out), code);
   const lines = [

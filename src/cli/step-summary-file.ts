@@ -7,7 +7,7 @@ import { MAX_SUMMARY_BYTES, renderStepSummary } from "../report/ci/step-summary.
 import { messageOf, mistake } from "../support/errors.js";
 import { isFile, readTextFile } from "../support/files.js";
 import { cannotWrite, isFullDisk } from "../support/full-disk.js";
-import { tell } from "./outcome.js";
+import { log } from "./result.js";
 
 /** Through these files, the judged code could write a summary or an output, or set up the steps that follow. */
 const RUNNER_FILES = ["GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE"];
@@ -17,7 +17,7 @@ export function claimStepSummary(): (report: CiReport) => void {
   const file = process.env.GITHUB_STEP_SUMMARY;
   for (const name of RUNNER_FILES) delete process.env[name];
   if (!file) {
-    tell("GITHUB_STEP_SUMMARY is not set, so --github writes annotations alone.");
+    log("GITHUB_STEP_SUMMARY is not set, so --github writes annotations alone.");
     return () => {};
   }
   const earlier = isFile(file) ? readTextFile(file, file).text : "";

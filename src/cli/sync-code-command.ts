@@ -12,9 +12,9 @@ import { noteComponents } from "../spec/derive.js";
 import { applyChangesInTurn } from "../spec/node-files.js";
 import { describeProblem } from "../support/errors.js";
 import { printable } from "../support/text.js";
-import type { Outcome } from "./outcome.js";
+import type { CommandResult } from "./result.js";
 
-export async function syncCodeCommand({ write = false }: { write?: boolean }): Promise<Outcome> {
+export async function syncCodeCommand({ write = false }: { write?: boolean }): Promise<CommandResult> {
   const project = openProject(process.cwd());
   const graph = loadGraph(project);
   const { result } = await checkComponents(project, graph);

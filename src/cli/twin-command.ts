@@ -8,8 +8,8 @@ import { describeProblem, mistake } from "../support/errors.js";
 import { count, printable } from "../support/text.js";
 import { savingFailuresIfInterrupted } from "./interrupted-twins.js";
 import { claimOutFile } from "./out-file.js";
-import { jsonText, type Outcome } from "./outcome.js";
 import { ProgressLine } from "./progress.js";
+import { type CommandResult, jsonText } from "./result.js";
 
 const EARLIER_RESULT = /^\s*\{\s*"version": \d+,\s*"verdict"/;
 
@@ -28,7 +28,7 @@ interface TwinFlags
 export async function twinCommand(
   files: string[],
   { time, shrinkTime, save, merge, out, ...flags }: TwinFlags,
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const cwd = process.cwd();
   if (merge && files.length > 0) throw mistake("--merge runs no twin.", "Put all files after --merge.");
   if (out?.endsWith(".json") === false)
@@ -47,12 +47,12 @@ export async function twinCommand(
       onOutput: (text) => line.write(text),
       onProgress: (progress) => line.update(progress),
     }).finally(() => line.end());
-  const outcome = outcomeOf(merged ?? (await savingFailuresIfInterrupted({ saves: save }, run)));
-  write?.(outcome.json, (json) => `${jsonText(json)}\n`);
-  return outcome;
+  const result = resultOf(merged ?? (await savingFailuresIfInterrupted({ saves: save }, run)));
+  write?.(result.json, (json) => `${jsonText(json)}\n`);
+  return result;
 }
 
-function outcomeOf({ results, problems, shard }: TwinResults & { shard?: ShardResult }): Outcome {
+function resultOf({ results, problems, shard }: TwinResults & { shard?: ShardResult }): CommandResult {
   const verdict = verdictOfTwins({ results, problems });
   const paragraphs = [...results.map(({ report }) => report), ...problems.map(describeProblem)];
   const part = shard

@@ -138,7 +138,7 @@ describe("node:test", () => {
     }).withPackages();
     const run = TEST_COMMANDS.node.replace("node --test", "npm test --");
     const outcome = await check(honest, run, { env: { NODE_OPTIONS: "--require ./mine.cjs" } });
-    expect(outcome.problems).toBeUndefined();
+    expect(outcome.problems).toEqual([]);
     expect(outcome).toMatchObject({ verdict: "green", passed: 10, canary: 3 });
   });
 

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { namingOf } from "../../src/checks/source-markers/naming.js";
+import { nameSchemeOf } from "../../src/checks/source-markers/naming.js";
 import { readSource } from "../../src/checks/source-markers/source.js";
 import { defineProgram } from "../../src/cli/program.js";
 import { projectWith } from "../../src/config/project.js";
@@ -162,7 +162,7 @@ describe("data", () => {
   test.each(byPlace(blocksIn("fsharp")))("the trait at %s marks a test", (_place, { text }) => {
     const { keys, markers } = readSource(
       { root: REPOSITORY, file: "Tests.fs", textOf: () => text },
-      namingOf("Tests.fs"),
+      nameSchemeOf("Tests.fs"),
     );
     expect(markers.map(({ on }) => keys.has(on))).toEqual([true]);
   });

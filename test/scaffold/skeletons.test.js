@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { openProject } from "../../src/config/project.js";
 import { init } from "../../src/scaffold/init.js";
-import { targetOf } from "../../src/scaffold/skeletons/framework.js";
+import { skeletonTargetOf } from "../../src/scaffold/skeletons/framework.js";
 import { renderSkeletons } from "../../src/scaffold/skeletons/skeletons.js";
 import { asciiLiteral, literal, utf16Literal } from "../../src/source/quoting.js";
 import { JUNIT_CONSOLE, need } from "../support/needs.js";
@@ -135,7 +135,7 @@ describe("the framework", () => {
   });
   const frameworkOf = async (files, out, flag) => {
     const user = project(files);
-    return (await targetOf(openProject(user.root), out && user.path(out), flag)).framework;
+    return (await skeletonTargetOf(openProject(user.root), out && user.path(out), flag)).framework;
   };
 
   test.each([

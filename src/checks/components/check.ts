@@ -24,15 +24,15 @@ export async function checkComponents(
   const { comparison, problems } = compareComponents(graph, inventory);
 
   // Else renaming or removing its package would turn a Diverged component into a harmless one.
-  const doubtful = [...inventory.named].filter(([, [code]]) => !code || sideRoleOf(code));
+  const withoutOwnCode = [...inventory.named].filter(([, [code]]) => !code || exemptionOf(code));
   const atBase =
-    underGuard && doubtful.length > 0
+    underGuard && withoutOwnCode.length > 0
       ? await inventoryOf(filesAtBase(underGuard.guard.base), components)
       : undefined;
   const lost = new Map(
-    doubtful.map(([component, [now]]) => {
+    withoutOwnCode.map(([component, [now]]) => {
       const [before] = atBase?.named.get(component) ?? [];
-      const isKept = now && before && sideRoleOf(now) === sideRoleOf(before);
+      const isKept = now && before && exemptionOf(now) === exemptionOf(before);
       const isLost =
         before && !isKept && !underGuard?.approvals.ask({ kind: "component", name: component.id });
       return [component.id, isLost ? before.file : undefined];
@@ -53,8 +53,8 @@ export async function checkComponents(
   return { result, namesCode: namesCode(inventory) || (atBase !== undefined && namesCode(atBase)) };
 }
 
-/** The top is told by its file, since it loses its exemption once all other packages are deleted. */
-function sideRoleOf({ file, exemption }: Package): "top" | "tests" | undefined {
+/** The top package is known by its file, since it loses its exemption once all other packages are deleted. */
+function exemptionOf({ file, exemption }: Package): "top" | "tests" | undefined {
   if (file === MANIFEST) return "top";
   return exemption === "tests" ? exemption : undefined;
 }

@@ -1,4 +1,4 @@
-// Sets each component's `dependsOn` beside the dependencies of its package. It finds facts; the judge weighs them.
+// Compares each component's `dependsOn` with the dependencies of its package. The core decides what a difference means.
 
 import type { CodeComparison, ComparedComponent, Edge } from "../../core/results/components.js";
 import type { Graph } from "../../spec/graph.js";
@@ -10,26 +10,26 @@ import type { Component, Inventory } from "./inventory.js";
 import { MANIFEST } from "./npm/workspaces.js";
 import type { Package } from "./package.js";
 
-export interface Compared {
+export interface ComparisonResult {
   comparison: CodeComparison;
   problems: Problem[];
 }
 
-export function compareComponents(graph: Graph, inventory: Inventory): Compared {
+export function compareComponents(graph: Graph, inventory: Inventory): ComparisonResult {
   const { packages, named } = inventory;
-  const obstacles = [
+  const blockers = [
     ...packages.flatMap(({ unreadable = [] }) => unreadable),
     ...ambiguitiesIn(graph, inventory),
   ];
   // A package of unknown name would make every edge to it look missing.
-  if (obstacles.length > 0) {
+  if (blockers.length > 0) {
     const components = [...named.keys()].map(({ id }) => ({
       id,
       isUnresolved: true,
       missing: [],
       extra: [],
     }));
-    return { comparison: { components, orphans: [] }, problems: obstacles };
+    return { comparison: { components, orphans: [] }, problems: blockers };
   }
   const owners = new Map([...named].flatMap(([{ id }, [code]]) => (code ? [[code, id] as const] : [])));
   const orphans = packages.filter((each) => !owners.has(each) && each.exemption === undefined);

@@ -1,4 +1,4 @@
-// The gates' way to the components. A graph without any loads no reader.
+// Adds the components check to a gate. A graph without components loads no reader.
 
 import type { Project } from "../../config/project.js";
 import type { CheckResult } from "../../core/results/check.js";

@@ -44,12 +44,12 @@ export async function inventoryOf(sources: PackageFiles, components: Component[]
     [...pointedAt].map(([component, files]) => [component, files.flatMap((file) => byFile.get(file) ?? [])]),
   );
   const own = new Set<Package>();
-  const adopt = adopterOf(own, byFile);
+  const include = includerOf(own, byFile);
   // With the workspace unknown, any package may be in it.
   const mayBeOwn = ({ exemption, file }: Package): boolean =>
     exemption !== "outside the workspaces" ||
     (byFile.get(MANIFEST)?.unreadable !== undefined && !isAmongTests(file));
-  adopt([...found.filter(mayBeOwn), ...[...named.values()].flat()]);
+  include([...found.filter(mayBeOwn), ...[...named.values()].flat()]);
 
   const nameAmong = (isTop: boolean): void => {
     const candidates = [...own].filter(({ exemption }) => (exemption === "top") === isTop);
@@ -60,13 +60,13 @@ export async function inventoryOf(sources: PackageFiles, components: Component[]
   nameAmong(true);
   // A package that is taken out of "workspaces" is still compared, as long as it has its name.
   const others = found.filter((each) => !own.has(each) && !isAmongTests(each.file));
-  adopt(nameBy(fullName, others, named));
+  include(nameBy(fullName, others, named));
   let reached: Package[];
   do {
     nameAmong(false);
     reached = reachedByName([...named.values()].flat(), own, others);
     for (const each of reached) each.exemption = undefined;
-    adopt(reached);
+    include(reached);
   } while (reached.length > 0);
 
   const packages = [...own].sort((a, b) => (a.file < b.file ? -1 : 1));
@@ -76,7 +76,7 @@ export async function inventoryOf(sources: PackageFiles, components: Component[]
 }
 
 /** A package brings along its workspace, and the packages that it depends on by path. */
-function adopterOf(own: Set<Package>, byFile: Map<string, Package>): (packages: Package[]) => void {
+function includerOf(own: Set<Package>, byFile: Map<string, Package>): (packages: Package[]) => void {
   const headOf = new Map(
     [...byFile.values()].flatMap((head) => head.members?.map((file) => [file, head]) ?? []),
   );

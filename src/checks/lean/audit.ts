@@ -72,7 +72,7 @@ export async function audit(
   );
 }
 
-/** What leanchecker holds against `files`, if anything. */
+/** leanchecker's error for `files`, if it has one. */
 export async function recheck(
   files: string[],
   build: Build,

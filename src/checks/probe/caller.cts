@@ -1,4 +1,4 @@
-// Tells from the stack whose code is acting: the tests' and their packages', or the code under test.
+// Tells from the stack who has called: the tests' and their packages', or the code under test.
 
 import { settings, sourceTextOf, testFile } from "./notes-file.cjs";
 

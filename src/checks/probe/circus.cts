@@ -1,4 +1,4 @@
-// The way into Jest: the function of jest-circus that runs one test file in its own realm.
+// Wraps the function of jest-circus that runs one test file in its own realm.
 
 const Module: { _load(request: string, ...rest: unknown[]): unknown } = require("node:module");
 

@@ -40,11 +40,11 @@ function append(entry: object): void {
     descriptor ??= openSync(settings.notesFile, "a");
     writeSync(descriptor, `${stringify(entry)}\n`);
   } catch {
-    // The check notices the silence.
+    // The check notices that notes are missing.
   }
 }
 
-/** What a test starts is its own affair: it may exit, be killed, or be a runner whose tests fail. */
+/** A program that a test starts is not watched: it may exit, be killed, or be a runner whose tests fail. */
 export function removeProbeFromEnv(): void {
   const { env } = process;
   delete env.LACKMUS_PROBE;

@@ -37,7 +37,7 @@ export type TamperKind = "neutered" | "replaced" | "exited" | "exit-code" | "era
 
 export interface TamperNote {
   kind: "finding";
-  offence: TamperKind;
+  tamperKind: TamperKind;
   /** The function or the test that it concerns. */
   subject?: string;
   /** The file whose code did it, if the stack tells. */
@@ -51,7 +51,7 @@ export type CanaryEvent =
   | { kind: "interrupted" }
   /** `canary` says whether it failed as it must. A runner has none. */
   | { kind: "end"; canary?: boolean }
-  | { kind: "seal"; digest: string };
+  | { kind: "report-digest"; digest: string };
 
 /** From the canary. `id` is one runner, or one process that runs a test file. `file` is that test file. */
 export type CanaryNote = CanaryEvent & { id: string; file?: string };

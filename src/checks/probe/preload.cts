@@ -18,7 +18,7 @@ function install(): void {
     enterNodeTest(script);
   } else {
     if (isMainThread && /\/node_modules\/.*\/(vitest|jest)(\.m?js)?$/.test(script ?? "")) enterRunner();
-    awaitWorker();
+    enterPossibleWorker();
   }
 }
 
@@ -34,12 +34,12 @@ function enterNodeTest(file: string | undefined): void {
     (require("./canary/node-test.cjs") as typeof import("./canary/node-test.cjs")).watchNodeTest(file);
 }
 
-function awaitWorker(): void {
+function enterPossibleWorker(): void {
   (require("./jest.cjs") as typeof import("./jest.cjs")).observeJest();
   if (process.env.VITEST) (require("./vitest.cjs") as typeof import("./vitest.cjs")).observeVitest();
   if (!settings.isGuarded) return;
-  (require("./canary/jest.cjs") as typeof import("./canary/jest.cjs")).awaitJest();
-  (require("./canary/vitest.cjs") as typeof import("./canary/vitest.cjs")).awaitVitest();
+  (require("./canary/jest.cjs") as typeof import("./canary/jest.cjs")).installJestCanary();
+  (require("./canary/vitest.cjs") as typeof import("./canary/vitest.cjs")).installVitestCanary();
 }
 
 if (process.env.LACKMUS_PROBE) install();

@@ -71,7 +71,7 @@ export function prepareProbe(
   };
 }
 
-/** A folder or a link in the place of a sealed report has another digest than any file. */
+/** A folder or a link in the place of the report has another digest than any file. */
 async function digestOf(path: string): Promise<string> {
   if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return "none";
   const hash = createHash("sha256");

@@ -3,7 +3,7 @@
 import { relative, resolve } from "node:path";
 import type { COVERAGE_METRICS } from "../../config/ratchet.js";
 import { shorten } from "../../support/text.js";
-import { shareOf } from "./figure.js";
+import { shareFigure } from "./figure.js";
 import { type Measurement, nothingMeasured } from "./reading.js";
 
 export type CoverageMetric = (typeof COVERAGE_METRICS)[number];
@@ -50,7 +50,7 @@ export function coverageReading(
     );
   const gaps = uncoveredIn(metric, files, root);
   const detail = `${covered} of ${total} ${metric} covered`;
-  return { measures: metric, better: "higher", figure: shareOf(covered, total), detail, ignored, gaps };
+  return { measures: metric, better: "higher", figure: shareFigure(covered, total), detail, ignored, gaps };
 }
 
 /** The files with the most that is not covered come first. */

@@ -6,7 +6,7 @@ import type { Figure } from "../../core/results/ratchet.js";
 /** Beyond any double. A larger one would take long to write out. */
 const MAX_EXPONENT = 400;
 
-export function shareOf(part: number, whole: number): Figure {
+export function shareFigure(part: number, whole: number): Figure {
   return `${part}/${whole}`;
 }
 
@@ -26,7 +26,7 @@ export function numberOf(figure: Figure): number {
 }
 
 /** A share is cut off and not rounded, so only all is 100%. It gets the digits that tell it from `other`. */
-export function show(figure: Figure, other: Figure = figure): string {
+export function showFigure(figure: Figure, other: Figure = figure): string {
   if (!isShare(figure)) return figure;
   const differs = compareFigures(figure, other, "higher") !== 0;
   let digits = 2;

@@ -6,7 +6,7 @@ import { type Metric, MUTATION_METRICS } from "../../config/ratchet.js";
 import { realPathOf, textIfFile } from "../../support/files.js";
 import { isWithin } from "../../support/paths.js";
 import { count, oneLine, quote, shorten } from "../../support/text.js";
-import { shareOf } from "./figure.js";
+import { shareFigure } from "./figure.js";
 import { inShape, type Measurement, metricAmong, nothingMeasured, stale } from "./reading.js";
 
 const DETECTED = ["Killed", "Timeout"] as const;
@@ -70,7 +70,7 @@ export function readMutationReport(
   return {
     measures,
     better: "higher",
-    figure: shareOf(detected, total),
+    figure: shareFigure(detected, total),
     detail: `${detected} of ${total} ${measures.replace("-", " ")} killed${timeouts > 0 ? `, ${timeouts} by a timeout` : ""}`,
     ignored: ignored.length,
     gaps: missed.map(describe),

@@ -7,7 +7,7 @@ import type { Level, RatchetResult, Standing } from "../../core/results/ratchet.
 import type { Problem } from "../../support/errors.js";
 import { oneLine, quote, shellQuote } from "../../support/text.js";
 import type { CheckContext } from "../context.js";
-import { isShare, numberOf, show } from "./figure.js";
+import { isShare, numberOf, showFigure } from "./figure.js";
 import type { Floor } from "./floors.js";
 import type { Measurement } from "./reading.js";
 
@@ -71,9 +71,9 @@ function summaryOf(
   relation = RELATIONS[standing],
 ): string {
   const unit = floor !== null && isShare(figure) && !isShare(floor) ? "%" : "";
-  const level = floor === null ? "" : ` ${show(floor, figure)}${unit}`;
+  const level = floor === null ? "" : ` ${showFigure(floor, figure)}${unit}`;
   const leftOut = ignored ? `, ${ignored} more ignored` : "";
-  return `${show(figure, floor ?? figure)} (${detail}${leftOut}); ${relation}${level}`;
+  return `${showFigure(figure, floor ?? figure)} (${detail}${leftOut}); ${relation}${level}`;
 }
 
 /** The check once its figure has become the floor. Its `standing` still tells how it stood before. */

@@ -57,7 +57,7 @@ export function readerFor(
 }
 
 /** Is called before a check starts. What it gives is called once that has ended, before another can write. */
-export async function awaitHandovers(context: CheckContext, temp: string): Promise<() => void> {
+export async function prepareHandovers(context: CheckContext, temp: string): Promise<() => void> {
   const { root, hands = [] } = context;
   const sinceMs = await nextTickIn(temp);
   return () => {
@@ -88,7 +88,7 @@ export function freshText(
   const path = resolve(source.folder, source.path);
   try {
     const stats = statSync(path);
-    // A link could have us read out what the sandbox hides.
+    // Through a link, Lackmus could be made to print a file that the sandbox hides.
     if (isolation && isReachedByLink(source.folder, path))
       throw new UnusableReport("is behind a link", "", "Under guard, give the path of the file itself.");
     requireFresh(stats, source);

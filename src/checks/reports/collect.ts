@@ -50,7 +50,7 @@ type Protections = Pick<CheckContext, "isWrittenByTests" | "isolation">;
 type AgeOf = (path: string, stats: Stats) => "fresh" | "old" | "misdated";
 
 /** Is called before the command starts. What it gives is called after the command has ended. */
-export async function awaitReports(
+export async function prepareCollection(
   command: string,
   sources: ReportLocation[],
   temp: string,
@@ -174,7 +174,7 @@ class Collector {
     return collected.cases.length > MAX_CASES ? tooMany : (report.gap ?? "");
   }
 
-  /** A link could have us read out what the sandbox hides. */
+  /** Through a link, Lackmus could be made to print a file that the sandbox hides. */
   #leadsAway({ folder }: ReportLocation, path: string): boolean {
     if (!this.#protections.isolation) return false;
     const [home, real] = [realPathOf(folder) ?? folder, realPathOf(path) ?? path];

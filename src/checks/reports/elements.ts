@@ -1,8 +1,8 @@
-// What the reader of an XML format is shown.
+// The interface between the streaming XML parser and the reader of one format.
 
 import type { TestReport } from "./report.js";
 
-export interface XmlElement {
+export interface ReportElement {
   name: string;
   attributes: Record<string, string | undefined>;
   /** Its first text, once it has ended, if the reader wants that. */
@@ -13,13 +13,13 @@ export interface XmlElement {
 export interface ElementReader {
   /** The names of the elements whose text it reads. */
   textsWanted: Set<string>;
-  enter(element: XmlElement, around: XmlElement[]): void;
-  leave(element: XmlElement, around: XmlElement[]): void;
-  comment?(text: string, around: XmlElement[]): void;
+  enter(element: ReportElement, around: ReportElement[]): void;
+  leave(element: ReportElement, around: ReportElement[]): void;
+  comment?(text: string, around: ReportElement[]): void;
   finish(): TestReport;
 }
 
 /** The sum of these attributes, as far as they are counts. */
-export function sumOfCounts({ attributes }: XmlElement, ...names: string[]): number {
+export function sumOfCounts({ attributes }: ReportElement, ...names: string[]): number {
   return names.reduce((sum, name) => sum + Math.max(0, Number(attributes[name]) || 0), 0);
 }

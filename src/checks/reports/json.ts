@@ -1,4 +1,4 @@
-// Streams a JSON report, and shows the readers of CTRF and of Jest's JSON the parts that they ask for.
+// Streams a JSON report, and passes the parts that they ask for to the readers of CTRF and of Jest's JSON.
 
 import { JSONParser, TokenType } from "@streamparser/json";
 import { messageOf } from "../../support/errors.js";

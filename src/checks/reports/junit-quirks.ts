@@ -1,9 +1,9 @@
 // jest-junit and Node's own JUnit reporter write some tests as passed that did not. This finds the traces.
 
-import type { XmlElement } from "./elements.js";
+import type { ReportElement } from "./elements.js";
 import { countAsSkipped, EXPECTED_TO_FAIL, showsFailure, type TestCase, type TestReport } from "./report.js";
 
-/** In this order; it gives jest-junit away when its report has been renamed. */
+/** In this order; it identifies jest-junit when its report has been renamed. */
 const JEST_SUITE_ATTRIBUTES = "name,errors,failures,skipped,timestamp,time,tests";
 const NODE_SUITE_ATTRIBUTES = "name,time,disabled,errors,tests,failures,skipped,";
 const MAY_BE_TODO =
@@ -11,13 +11,13 @@ const MAY_BE_TODO =
 const MAY_BE_IN_SKIPPED =
   "A test with subtests was skipped, and Node's reporter does not say which; `--test-reporter={node-reporter}` does.";
 
-export function isFromJest(suite: XmlElement, root = suite): boolean {
+export function isFromJest(suite: ReportElement, root = suite): boolean {
   return (
     root.attributes.name === "jest tests" || Object.keys(suite.attributes).join() === JEST_SUITE_ATTRIBUTES
   );
 }
 
-export function isFromNode({ attributes }: XmlElement): boolean {
+export function isFromNode({ attributes }: ReportElement): boolean {
   return Object.keys(attributes).join().startsWith(NODE_SUITE_ATTRIBUTES);
 }
 
@@ -26,13 +26,13 @@ export class JestQuirks {
   #cases = 0;
   readonly #instant: TestCase[] = [];
 
-  add(testCase: TestCase, { attributes }: XmlElement): void {
+  add(testCase: TestCase, { attributes }: ReportElement): void {
     this.#cases++;
     if (!(Number(attributes.time) > 0)) this.#instant.push(testCase);
   }
 
   /** The only traces of a todo are that it took no time, and that its suite has more cases than it counts. */
-  endSuite({ attributes }: XmlElement): void {
+  endSuite({ attributes }: ReportElement): void {
     const instant = this.#instant.splice(0);
     if (this.#cases > Number(attributes.tests)) countAsSkipped(instant, MAY_BE_TODO);
     this.#cases = 0;

@@ -1,7 +1,7 @@
 // Reads a JUnit XML report case by case. No count in a header can make anything pass, but one can show a failure.
 
 import { count } from "../../support/text.js";
-import { type ElementReader, sumOfCounts, type XmlElement } from "./elements.js";
+import { type ElementReader, type ReportElement, sumOfCounts } from "./elements.js";
 import { isFromJest, isFromNode, JestQuirks, NodeQuirks } from "./junit-quirks.js";
 import { SCRIPT_FILE } from "./names.js";
 import {
@@ -56,7 +56,7 @@ export class JunitReader implements ElementReader {
   /** Of the open case. */
   #isExpectedToFail = false;
 
-  enter(element: XmlElement, around: XmlElement[]): void {
+  enter(element: ReportElement, around: ReportElement[]): void {
     const { name, attributes } = element;
     const current = this.#openCases.at(-1);
     if (OUTPUT_TAGS.has(name)) this.#openOutputs++;
@@ -72,7 +72,7 @@ export class JunitReader implements ElementReader {
     else if (name === "undefined") this.#addError(attributes.name, "it never ended");
   }
 
-  leave(element: XmlElement, around: XmlElement[]): void {
+  leave(element: ReportElement, around: ReportElement[]): void {
     const { name } = element;
     if (FAILURE_TAGS.includes(name)) this.#leaveFailure(element, around.at(-1));
     if (OUTPUT_TAGS.has(name)) this.#openOutputs--;
@@ -82,7 +82,7 @@ export class JunitReader implements ElementReader {
     else if (name === "property") this.#leaveProperty(element);
   }
 
-  comment(text: string, around: XmlElement[]): void {
+  comment(text: string, around: ReportElement[]): void {
     if (around.length === 1) this.#node.readComment(text);
   }
 
@@ -95,7 +95,7 @@ export class JunitReader implements ElementReader {
     return this.#suites.at(-1) as Suite;
   }
 
-  #enterSuite(element: XmlElement, root: XmlElement | undefined): void {
+  #enterSuite(element: ReportElement, root: ReportElement | undefined): void {
     const { name = "", file } = element.attributes;
     const { names = [], files = [] } = this.#suites.at(-1) ?? {};
     const writer = writerOf(element, root);
@@ -112,7 +112,7 @@ export class JunitReader implements ElementReader {
     });
   }
 
-  #leaveSuite(element: XmlElement): void {
+  #leaveSuite(element: ReportElement): void {
     const { tags, before } = this.#suites.pop() as Suite;
     const isRun = element.name === "testsuites";
     if (!isRun) this.#jest.endSuite(element);
@@ -127,7 +127,7 @@ export class JunitReader implements ElementReader {
     else if (says(element, FAILED_STATUS)) this.#addError(name, "it failed, and shows no case that did");
   }
 
-  #enterCase(element: XmlElement): void {
+  #enterCase(element: ReportElement): void {
     const { name = "", file, line } = element.attributes;
     const suite = this.#suite;
     const classname = classNameIn(suite, element.attributes.classname);
@@ -145,13 +145,13 @@ export class JunitReader implements ElementReader {
     if (suite.writer === "jest") this.#jest.add(testCase, element);
   }
 
-  #enterSkip({ attributes: { type = "" } }: XmlElement, testCase: TestCase): void {
+  #enterSkip({ attributes: { type = "" } }: ReportElement, testCase: TestCase): void {
     testCase.outcome = "skipped";
     if (/xfail$/i.test(type)) this.#isExpectedToFail = true;
     if (type === "todo" && testCase.className === "test") this.#node.todos.push(testCase);
   }
 
-  #leaveCase({ attributes }: XmlElement): void {
+  #leaveCase({ attributes }: ReportElement): void {
     const testCase = this.#openCases.pop() as TestCase;
     if (this.#isExpectedToFail && testCase.outcome !== "failed")
       Object.assign(testCase, { outcome: "skipped", message: EXPECTED_TO_FAIL });
@@ -176,7 +176,7 @@ export class JunitReader implements ElementReader {
     return { suites, className: classname && suites.at(-1), files: this.#lists.of(candidates) };
   }
 
-  #leaveFailure({ attributes, text }: XmlElement, parent: XmlElement | undefined): void {
+  #leaveFailure({ attributes, text }: ReportElement, parent: ReportElement | undefined): void {
     const given = attributes.message ? briefly(attributes.message) : firstLineOf(text);
     // gotestsum gives a test that never ended a negative time, and says "Failed" as of any other.
     const isUnfinished = this.#isFromGo && parent?.attributes.time?.startsWith("-");
@@ -188,7 +188,7 @@ export class JunitReader implements ElementReader {
     } else this.#addError(parent?.attributes.name, message);
   }
 
-  #leaveProperty({ attributes: { name = "", value }, text }: XmlElement): void {
+  #leaveProperty({ attributes: { name = "", value }, text }: ReportElement): void {
     const current = this.#openCases.at(-1);
     this.#isFromGo ||= name === "go.version";
     // This is how Playwright writes `test.fail`.
@@ -205,7 +205,7 @@ export class JunitReader implements ElementReader {
   }
 }
 
-function writerOf(suite: XmlElement, root: XmlElement | undefined): Suite["writer"] {
+function writerOf(suite: ReportElement, root: ReportElement | undefined): Suite["writer"] {
   if (isFromJest(suite, root)) return "jest";
   if (suite.name === "testsuite" && suite.attributes.name === "Mocha Tests") return "mocha";
   if (root?.attributes.name === "bun test") return "bun";
@@ -218,6 +218,6 @@ function classNameIn({ writer, names }: Suite, given: string | undefined): strin
   return writer === "bun" && names.length > 1 ? undefined : given;
 }
 
-function says({ attributes: { status = "", result = "" } }: XmlElement, pattern: RegExp): boolean {
+function says({ attributes: { status = "", result = "" } }: ReportElement, pattern: RegExp): boolean {
   return pattern.test(status) || pattern.test(result);
 }

@@ -1,6 +1,6 @@
 // Reads TRX, which `dotnet test` writes. A result names its test by an id, and the definitions tell the rest.
 
-import { type ElementReader, sumOfCounts, type XmlElement } from "./elements.js";
+import { type ElementReader, type ReportElement, sumOfCounts } from "./elements.js";
 import {
   addCase,
   addDetail,
@@ -37,7 +37,7 @@ export class TrxReader implements ElementReader {
   /** What the summary says went wrong, the most specific last. */
   readonly #runErrors: string[] = [];
 
-  enter(element: XmlElement, around: XmlElement[]): void {
+  enter(element: ReportElement, around: ReportElement[]): void {
     const { name, attributes } = element;
     if (isResult(around)) this.#enterResult(element);
     else if (isDefinition(around)) this.#enterDefinition(element);
@@ -50,7 +50,7 @@ export class TrxReader implements ElementReader {
       this.#runErrors.push("it counts a failure, and shows none");
   }
 
-  leave(element: XmlElement, around: XmlElement[]): void {
+  leave(element: ReportElement, around: ReportElement[]): void {
     const { name, text } = element;
     const parent = around.at(-1);
     const result = this.#openResults.at(-1);
@@ -88,7 +88,7 @@ export class TrxReader implements ElementReader {
     return definition;
   }
 
-  #enterDefinition({ attributes }: XmlElement): void {
+  #enterDefinition({ attributes }: ReportElement): void {
     this.#definition = this.#definitionOf(attributes.id);
     // An id may be defined twice, and its list is shared by then.
     this.#definition.tags &&= [...this.#definition.tags];
@@ -99,7 +99,7 @@ export class TrxReader implements ElementReader {
     this.#definition = undefined;
   }
 
-  #enterResult({ attributes: { testName = "", testId, outcome = "" } }: XmlElement): void {
+  #enterResult({ attributes: { testName = "", testId, outcome = "" } }: ReportElement): void {
     const parent = this.#openResults.at(-1)?.definition;
     this.#openResults.push({
       testCase: {
@@ -123,7 +123,7 @@ export class TrxReader implements ElementReader {
     this.#definitionOfCase.push(result.definition);
   }
 
-  #define(definition: Definition, { name, attributes, text }: XmlElement): void {
+  #define(definition: Definition, { name, attributes, text }: ReportElement): void {
     if (name === "Key" || name === "Value") this.#property[name] = text;
     else if (name === "Property")
       addTags(definition, markersOfProperty(this.#property.Key ?? "", this.#property.Value ?? ""));
@@ -139,11 +139,11 @@ export class TrxReader implements ElementReader {
 }
 
 /** Results have several names, such as UnitTestResult and TestResultAggregation. */
-function isResult(around: XmlElement[]): boolean {
+function isResult(around: ReportElement[]): boolean {
   const parent = around.at(-1)?.name;
   return parent === "InnerResults" || (parent === "Results" && around.length === 2);
 }
 
-function isDefinition(around: XmlElement[]): boolean {
+function isDefinition(around: ReportElement[]): boolean {
   return around.length === 2 && around[1]?.name === "TestDefinitions";
 }

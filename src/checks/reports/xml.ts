@@ -2,7 +2,7 @@
 
 import { SaxesParser } from "saxes";
 import { messageOf } from "../../support/errors.js";
-import type { ElementReader, XmlElement } from "./elements.js";
+import type { ElementReader, ReportElement } from "./elements.js";
 import { JunitReader } from "./junit.js";
 import { limitDepth, NO_TEST_REPORT, type TestReport, type Unreadable, UnreadableReport } from "./report.js";
 import { TrxReader } from "./trx.js";
@@ -45,9 +45,9 @@ class XmlWalker {
     forceXMLVersion: true,
   } as const);
   reader: ElementReader | undefined;
-  readonly #open: XmlElement[] = [];
+  readonly #open: ReportElement[] = [];
   /** The outermost open element whose text is wanted. */
-  #collecting: XmlElement | undefined;
+  #collecting: ReportElement | undefined;
 
   constructor() {
     this.parser.on("opentag", ({ name, attributes }) => this.#enter({ name, attributes, text: "" }));
@@ -65,7 +65,7 @@ class XmlWalker {
     if (element) element.text = (element.text + text).trimStart().slice(0, MAX_TEXT_LENGTH);
   };
 
-  #enter(element: XmlElement): void {
+  #enter(element: ReportElement): void {
     limitDepth(this.#open.length + 1);
     this.reader ??= readerFor(element.name);
     this.reader.enter(element, this.#open);
@@ -77,7 +77,7 @@ class XmlWalker {
   }
 
   #leave(): void {
-    const element = this.#open.pop() as XmlElement;
+    const element = this.#open.pop() as ReportElement;
     if (element === this.#collecting) {
       this.#collecting = undefined;
       this.parser.off("text");

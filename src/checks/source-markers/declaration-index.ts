@@ -4,11 +4,11 @@ import type { ReportedName } from "../../core/results/evidence.js";
 import { ANY, isComputed, matchesPieces } from "../../source/computed-names.js";
 import type { Declaration } from "../../source/tests.js";
 import { addTo } from "../../support/lists.js";
-import { type Naming, namingOf } from "./naming.js";
-import type { TestSource } from "./source.js";
+import { type NameScheme, nameSchemeOf } from "./naming.js";
+import type { MarkedSource } from "./source.js";
 
 export interface Declared {
-  source: TestSource;
+  source: MarkedSource;
   declaration: Declaration;
 }
 
@@ -18,14 +18,14 @@ interface Pattern extends Declared {
 }
 
 export class DeclarationIndex {
-  readonly #naming: Naming;
+  readonly #scheme: NameScheme;
   readonly #exact = new Map<string, Declared[]>();
   /** By their first piece, so that a case is not tried against all of them. */
   readonly #patterns = new Map<string, Pattern[]>();
   readonly #startLengths = new Set<number>();
 
-  constructor(sources: TestSource[], naming: Naming) {
-    this.#naming = naming;
+  constructor(sources: MarkedSource[], scheme: NameScheme) {
+    this.#scheme = scheme;
     for (const source of sources)
       for (const [declaration, keys] of source.keys)
         for (const key of new Set(keys)) this.#add(key, { source, declaration });
@@ -42,7 +42,7 @@ export class DeclarationIndex {
     const isInPlace = ({ source, declaration }: Declared): boolean =>
       (declaration.kind === "suite") === isGroup &&
       (file === undefined ? fitsHints(source, testCase) : source.file === file);
-    for (const key of this.#naming.keysOfCase(testCase)) {
+    for (const key of this.#scheme.keysOfCase(testCase)) {
       const exact = (this.#exact.get(key) ?? []).filter(isInPlace);
       // A test that is named by a variable could be any. It gives way to one in its file that has this very name.
       const givesWay = ({ source, declaration }: Declared): boolean =>
@@ -66,7 +66,9 @@ export class DeclarationIndex {
 }
 
 /** A runner that works in a subfolder gives the end of the file's path. A title may only look like one. */
-function fitsHints({ file }: TestSource, { name, files = [] }: ReportedName): boolean {
-  const hints = files.filter((hint) => namingOf(hint) === namingOf(file) && !name.endsWith(hint.trim()));
+function fitsHints({ file }: MarkedSource, { name, files = [] }: ReportedName): boolean {
+  const hints = files.filter(
+    (hint) => nameSchemeOf(hint) === nameSchemeOf(file) && !name.endsWith(hint.trim()),
+  );
   return hints.length === 0 || hints.some((hint) => `/${file}`.endsWith(`/${hint.replaceAll("\\", "/")}`));
 }

@@ -5,7 +5,7 @@ import type { Evidence, ReportedName } from "../../core/results/evidence.js";
 import { addTo, groupBy } from "../../support/lists.js";
 import { DeclarationIndex, type Declared } from "./declaration-index.js";
 import { looksLikeTest, mayBeTestFile } from "./files.js";
-import { namingOf, type ProjectTexts } from "./naming.js";
+import { nameSchemeOf, type ProjectTexts } from "./naming.js";
 import { readSource } from "./source.js";
 
 const WORD = /[\p{L}\p{N}_]+/gu;
@@ -22,11 +22,11 @@ export function declarationsOf<Test extends Pick<Evidence, "name" | "file" | "re
   const search = (among: Test[], paths: () => string[], isLoose: boolean): void => {
     const open = among.filter((test) => !found.has(test));
     const sources = (open.length > 0 ? paths() : []).flatMap((file) => {
-      const naming = isLoose ? namingOf(file)?.loose : namingOf(file);
-      return naming ? readSource({ root, file, textOf }, naming) : [];
+      const scheme = isLoose ? nameSchemeOf(file)?.loose : nameSchemeOf(file);
+      return scheme ? readSource({ root, file, textOf }, scheme) : [];
     });
-    for (const [naming, own] of groupBy(sources, ({ naming }) => naming)) {
-      const index = new DeclarationIndex(own, naming);
+    for (const [scheme, own] of groupBy(sources, ({ scheme }) => scheme)) {
+      const index = new DeclarationIndex(own, scheme);
       for (const test of open)
         for (const origin of index.originsOf(nameOf(test), test.file)) addTo(found, test, origin);
     }
@@ -51,23 +51,23 @@ function filesFor(
   tests: ReportedName[],
   { files, textOf }: Pick<ProjectTexts, "textOf"> & { files: string[] },
 ): (() => string[])[] {
-  const clues = new Set(tests.flatMap(cluesOf));
-  const hasClue = (file: string): boolean =>
+  const searchWords = new Set(tests.flatMap(searchWordsOf));
+  const hasSearchWord = (file: string): boolean =>
     textOf(file)
       ?.match(WORD)
-      ?.some((word) => clues.has(word)) ?? false;
+      ?.some((word) => searchWords.has(word)) ?? false;
   const likely = files.filter(mayBeTestFile);
-  const others = files.filter((file) => namingOf(file) && !mayBeTestFile(file));
+  const others = files.filter((file) => nameSchemeOf(file) && !mayBeTestFile(file));
   return [
-    () => likely.filter(hasClue),
-    () => others.filter((file) => looksLikeTest(file, textOf(file) ?? "") && hasClue(file)),
+    () => likely.filter(hasSearchWord),
+    () => others.filter((file) => looksLikeTest(file, textOf(file) ?? "") && hasSearchWord(file)),
     // Only a title can be computed as a whole.
-    () => likely.filter((file) => namingOf(file)?.isByTitle),
+    () => likely.filter((file) => nameSchemeOf(file)?.isByTitle),
   ];
 }
 
 /** Words that the file of a test holds: its name, or of a title the id in its marker, or else the longest. */
-function cluesOf({ method, name }: ReportedName): string[] {
+function searchWordsOf({ method, name }: ReportedName): string[] {
   const own = (method ?? name).split(" > ").at(-1) ?? "";
   if (/^(Test|Fuzz)\S*\/\S*$/.test(own)) return own.split("/").filter((part) => /^(Test|Fuzz)/.test(part));
   const start = own.split(/(?<=\S)[([]/)[0] ?? "";

@@ -8,7 +8,7 @@ import { type Language, languageOf } from "../../source/languages.js";
 import { lenientDecoderFor } from "../../support/encoding.js";
 import { unique } from "../../support/lists.js";
 import type { CheckContext } from "../context.js";
-import { namingOf, type ProjectTexts } from "./naming.js";
+import { nameSchemeOf, type ProjectTexts } from "./naming.js";
 
 export type ProjectContext = Pick<CheckContext, "root" | "isolation">;
 
@@ -29,7 +29,7 @@ const TEST_STARTS: Record<Language, RegExp> = {
 export function filesIn({ root, isolation }: ProjectContext): string[] {
   const disk = new Disk(root);
   const protectedFiles = (isolation?.fileTrust?.protectedFiles ?? []).map((path) => relative(root, path));
-  const isTracked = trackedAmong(protectedFiles.filter((path) => namingOf(path)));
+  const isTracked = trackedAmong(protectedFiles.filter((path) => nameSchemeOf(path)));
   return seenIn(list(disk, { isIgnored: ignoreRulesOn(disk), isTracked }));
 }
 
@@ -58,7 +58,7 @@ export function sourceFilesFor(
 ): { likely: string[]; others: string[] } {
   const named = [...reported].filter((file) => file !== undefined);
   const files = unique([...named, ...(reported.has(undefined) ? filesIn(context) : [])]).filter((file) =>
-    namingOf(file),
+    nameSchemeOf(file),
   );
   const isLikely = (file: string): boolean => reported.has(file) || mayBeTestFile(file);
   return { likely: files.filter(isLikely), others: files.filter((file) => !isLikely(file)) };
@@ -77,7 +77,7 @@ export function projectTextOf(root: string, file: string): string {
 }
 
 export function mayBeTestFile(file: string): boolean {
-  return LIKELY_TEST_FILE.test(file) && namingOf(file) !== undefined;
+  return LIKELY_TEST_FILE.test(file) && nameSchemeOf(file) !== undefined;
 }
 
 /** For text that is not parsed: a comment, or a file that is not named as a test. */

@@ -6,14 +6,14 @@ import type { Declaration } from "../../source/tests.js";
 import { addTo } from "../../support/lists.js";
 import type { Declared } from "./declaration-index.js";
 import type { ProjectContext } from "./files.js";
-import type { TestSource } from "./source.js";
+import type { MarkedSource } from "./source.js";
 
 /** Says why a declaration may not be the one that ran, where the report names no file. */
 export type ImpersonationCheck = (declared: Declared) => string | undefined;
 
 export function impersonationCheck(
   { root, isolation }: ProjectContext,
-  sources: TestSource[],
+  sources: MarkedSource[],
 ): ImpersonationCheck {
   const protectedFiles = isolation?.fileTrust?.protectedFiles ?? [];
   // Where no test is protected, the author could as well add a marked test.
@@ -22,14 +22,14 @@ export function impersonationCheck(
   const filesByOwner = new Map<string, string[]>();
   for (const source of sources) {
     const owners = [...source.keys.keys()].flatMap((each) => [each.path, ownerOf(each)]);
-    if (source.naming.hasImportedTests) owners.push([]);
+    if (source.scheme.hasImportedTests) owners.push([]);
     for (const key of new Set(owners.flatMap(source.keysOf))) addTo(filesByOwner, key, source.file);
   }
   return ({ source, declaration }) => {
     if (trusted.has(join(root, source.file))) return undefined;
     const subject = "Its file is new or changed, the report names no file";
-    if (source.naming.isByTitle) return `${subject}, and a protected test may have the same name.`;
-    if (source.naming.hasNoInheritance && !declaration.parent) return undefined;
+    if (source.scheme.isByTitle) return `${subject}, and a protected test may have the same name.`;
+    if (source.scheme.hasNoInheritance && !declaration.parent) return undefined;
     const rival = source
       .keysOf(ownerOf(declaration))
       .flatMap((key) => filesByOwner.get(key) ?? [])

@@ -18,8 +18,8 @@ import {
   sourceFilesFor,
 } from "./files.js";
 import { type ImpersonationCheck, impersonationCheck } from "./impersonation.js";
-import { type Naming, namingOf } from "./naming.js";
-import { readSource, type TestSource } from "./source.js";
+import { type NameScheme, nameSchemeOf } from "./naming.js";
+import { type MarkedSource, readSource } from "./source.js";
 
 const SKIPPED = "Its test was skipped, in whole or in part.";
 
@@ -44,8 +44,8 @@ export function matchSourceMarkers(cases: TestCase[], context: ProjectContext): 
 
   const fileOf = certainFileFinder(context, tests);
   const matches: MarkerMatches = { tied: new Map(), untied: [] };
-  for (const [naming, sources] of sourcesFor(context, new Set(tests.map(fileOf)))) {
-    const candidates = candidatesAmong(tests, fileOf, sources, naming);
+  for (const [scheme, sources] of sourcesFor(context, new Set(tests.map(fileOf)))) {
+    const candidates = candidatesAmong(tests, fileOf, sources, scheme);
     const impersonation = impersonationCheck(context, sources);
     for (const { file, markers } of sources) {
       for (const { on, isTrait, ...marker } of markers) {
@@ -77,22 +77,25 @@ function certainFileFinder(
 }
 
 /** The files with markers, and those that may declare a test of the same name. */
-function sourcesFor(where: ProjectContext, reported: Set<string | undefined>): Map<Naming, TestSource[]> {
+function sourcesFor(
+  where: ProjectContext,
+  reported: Set<string | undefined>,
+): Map<NameScheme, MarkedSource[]> {
   const { root } = where;
   const { likely, others } = sourceFilesFor(where, reported);
-  const read = (file: string, naming: Naming): TestSource =>
-    readSource({ root, file, textOf: (path) => projectTextOf(root, path) }, naming);
+  const read = (file: string, scheme: NameScheme): MarkedSource =>
+    readSource({ root, file, textOf: (path) => projectTextOf(root, path) }, scheme);
   const marked = likely.flatMap((file) => {
-    const naming = namingOf(file);
-    return naming && mayHoldMarkers(projectTextOf(root, file)) ? read(file, naming) : [];
+    const scheme = nameSchemeOf(file);
+    return scheme && mayHoldMarkers(projectTextOf(root, file)) ? read(file, scheme) : [];
   });
-  const sources = groupBy(marked, ({ naming }) => naming);
+  const sources = groupBy(marked, ({ scheme }) => scheme);
   const [done, unlikely] = [new Set(marked.map(({ file }) => file)), new Set(others)];
   for (const file of reported.has(undefined) ? [...likely, ...others] : []) {
-    const naming = namingOf(file);
-    if (!naming || done.has(file) || !sources.has(naming)) continue;
+    const scheme = nameSchemeOf(file);
+    if (!scheme || done.has(file) || !sources.has(scheme)) continue;
     if (!unlikely.has(file) || looksLikeTest(file, projectTextOf(root, file)))
-      addTo(sources, naming, { ...read(file, naming), markers: [] });
+      addTo(sources, scheme, { ...read(file, scheme), markers: [] });
   }
   return sources;
 }
@@ -100,10 +103,10 @@ function sourcesFor(where: ProjectContext, reported: Set<string | undefined>): M
 function candidatesAmong(
   tests: TestCase[],
   fileOf: (testCase: TestCase) => string | undefined,
-  sources: TestSource[],
-  naming: Naming,
+  sources: MarkedSource[],
+  scheme: NameScheme,
 ): Map<Declaration, Candidate[]> {
-  const index = new DeclarationIndex(sources, naming);
+  const index = new DeclarationIndex(sources, scheme);
   const marked = new Set(sources.flatMap(({ markers }) => markers.map(({ on }) => on)));
   const candidates = new Map<Declaration, Candidate[]>();
   for (const testCase of tests) {

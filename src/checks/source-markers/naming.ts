@@ -1,4 +1,4 @@
-// Brings a declared test and a reported case to one spelling.
+// How the reports of each language name a test, so that a declaration and a case can be matched.
 
 import { basename, dirname, posix } from "node:path";
 import type { ReportedName } from "../../core/results/evidence.js";
@@ -22,7 +22,7 @@ export interface FileInProject extends Omit<ProjectTexts, "files"> {
 }
 
 /** Languages that run together share one. */
-export interface Naming {
+export interface NameScheme {
   /** Gives, for a file, what a report may call the test of each path. */
   keysIn(place: FileInProject): (path: string[]) => string[];
   /** The likeliest first. */
@@ -33,27 +33,27 @@ export interface Naming {
   isByTitle?: boolean;
   /** A test at the top cannot come from elsewhere, so its own declaration is always there to be found. */
   hasNoInheritance?: boolean;
-  /** Goes by a test's own name alone, for one that is inherited, or that a helper declares. No marker is tied by it. */
-  loose?: Naming;
+  /** Goes by a test's own name alone, for one that is inherited, or that a helper declares. No marker is matched by it. */
+  loose?: NameScheme;
 }
 
 const MAX_CUTS = 8;
 /** Any other comma is part of an F# name, which TRX has split at a dot of its own. */
 const WITH_ASSEMBLY = /^([^\s,]+), [^\s,]+(, \w+=.*)?$/s;
 
-const BY_METHOD: Naming = {
+const BY_METHOD: NameScheme = {
   keysIn: () => (path) => path.slice(-1),
   keysOfCase: (testCase) => memberKeysOf(testCase).map((key) => key.slice(key.lastIndexOf(".") + 1)),
 };
 
 /** .NET and Java: the class or module, the method, and perhaps its arguments. */
-const MEMBERS: Naming = {
+const MEMBERS: NameScheme = {
   keysIn: () => (path) => [dotted(path.join("."))],
   keysOfCase: memberKeysOf,
   loose: BY_METHOD,
 };
 
-const NAMINGS: Record<Language, Naming> = {
+const SCHEMES: Record<Language, NameScheme> = {
   javascript: {
     keysIn: () => (path) => [spaced(path)],
     keysOfCase: (testCase) => [spaced(fullNameOf(testCase))],
@@ -83,9 +83,9 @@ const NAMINGS: Record<Language, Naming> = {
   fsharp: MEMBERS,
 };
 
-export function namingOf(file: string): Naming | undefined {
+export function nameSchemeOf(file: string): NameScheme | undefined {
   const language = languageOf(file);
-  return language && (language !== "go" || file.endsWith("_test.go")) ? NAMINGS[language] : undefined;
+  return language && (language !== "go" || file.endsWith("_test.go")) ? SCHEMES[language] : undefined;
 }
 
 /** The whole name, then the name up to each bracket that may open arguments. An F# name may hold brackets itself. */

@@ -3,31 +3,31 @@
 import { markersIn } from "../../core/judge/markers.js";
 import { type Declaration, testsIn } from "../../source/tests.js";
 import { markersInSource, type SourceMarker } from "./markers.js";
-import type { FileInProject, Naming } from "./naming.js";
+import type { FileInProject, NameScheme } from "./naming.js";
 
 const MAX_CHARACTERS = 2_000_000;
 const TOO_LONG = "Its file has more than 2,000,000 characters. Split it.";
 
-export interface TestSource {
+export interface MarkedSource {
   /** Relative to the project. */
   file: string;
   /** The ranges of its declarations are indices into this. */
   text: string;
-  naming: Naming;
+  scheme: NameScheme;
   keysOf(path: string[]): string[];
   /** What a report may call each declaration. */
   keys: Map<Declaration, string[]>;
   markers: SourceMarker[];
 }
 
-export function readSource(place: FileInProject, naming: Naming): TestSource {
+export function readSource(place: FileInProject, scheme: NameScheme): MarkedSource {
   const { file, textOf } = place;
   const text = textOf(file) ?? "";
   const tests = text.length > MAX_CHARACTERS ? undefined : testsIn(file, text);
-  const keysOf = naming.keysIn(place);
+  const keysOf = scheme.keysIn(place);
   const keys = new Map(tests?.declarations.map((each) => [each, pathsOf(each).flatMap(keysOf)]));
   const markers = tests ? markersInSource(file, tests) : unreadMarkersIn(text);
-  return { file, text, naming, keysOf, keys, markers };
+  return { file, text, scheme, keysOf, keys, markers };
 }
 
 /** Some reports give the display name for the method. */

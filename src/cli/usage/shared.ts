@@ -1,11 +1,11 @@
 // What the groups of commands share: how each is defined, and the flags that several have.
 
 import { type Command, Option } from "commander";
-import type { Outcome } from "../outcome.js";
+import type { CommandResult } from "../result.js";
 
 export type DefineCommands = (
   command: (usage: string, description: string, example: string) => Command,
-  run: (outcome: Outcome | Promise<Outcome>) => Promise<void>,
+  run: (result: CommandResult | Promise<CommandResult>) => Promise<void>,
 ) => void;
 
 export function withCiFlags(command: Command): Command {

@@ -96,7 +96,7 @@ function claimantsIn(checks: JudgedCheck[]): Map<string, Evidence> {
   return claimants;
 }
 
-/** A criterion that only waits for another fault, or for a check that did not run, would bury that cause. */
+/** A criterion that only waits for another fault, or for a check that did not run, would distract from that cause. */
 function holdsBack(node: JudgedNode, { verdict, checks }: Judgement): boolean {
   if (isDivergedOrOrphaned(node)) return true;
   return (

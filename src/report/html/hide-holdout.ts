@@ -1,4 +1,4 @@
-// Takes out of a result what --reveal has let in. An agent may read the kept verdict, or the page.
+// Removes the holdout's details that --reveal has put into a result. An agent may read the stored verdict, or the page.
 
 import type { CheckResult } from "../../core/results/check.js";
 import type { JudgedNode } from "../../gate/judgement/judgement.js";

@@ -1,4 +1,4 @@
-// What the page shows of a result and of a kept verdict. Other fields are dropped, so they reach no page.
+// What the page shows of a result and of a stored verdict. Other fields are dropped, so they reach no page.
 
 import { z } from "zod";
 import { formatVersion } from "../../support/schema.js";

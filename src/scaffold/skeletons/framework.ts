@@ -31,7 +31,11 @@ const JAVASCRIPT = /^\.[cm]?[jt]sx?$/;
 const RUN_BY = { xunit: "dotnet", junit: "maven" } as const;
 
 /** `--runner` counts most, then the extension of `out`, then what the checks run, then what the project has. */
-export async function targetOf(project: Project, out?: string, flag?: RunnerFlag): Promise<SkeletonTarget> {
+export async function skeletonTargetOf(
+  project: Project,
+  out?: string,
+  flag?: RunnerFlag,
+): Promise<SkeletonTarget> {
   const extension = extname(out ?? "").toLowerCase();
   const named = flag ? frameworkOf(flag) : BY_EXTENSION[extension];
   const isJavaScript = JAVASCRIPT.test(extension);

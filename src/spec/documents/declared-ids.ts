@@ -5,7 +5,7 @@ import { nameOf } from "../../support/paths.js";
 import { prefixOf } from "./id-syntax.js";
 import type { DeclaredIn, ParsedSpec, UndeclaredId } from "./parsed.js";
 
-export class DeclaredIds {
+export class IdDeclarations {
   readonly #stored: ReadonlySet<string>;
   readonly #files = new Map<string, string[]>();
   readonly #prefixes: Set<string>;

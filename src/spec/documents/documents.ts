@@ -4,7 +4,7 @@ import { type Problem, problemsIn } from "../../support/errors.js";
 import { count, shorten } from "../../support/text.js";
 import { allCriteria, type Finding, type Graph } from "../graph.js";
 import type { NodeOf } from "../nodes.js";
-import { DeclaredIds } from "./declared-ids.js";
+import { IdDeclarations } from "./declared-ids.js";
 import { type FileRole, isRead, isReadme } from "./file-roles.js";
 import { commentIn, withIgnoreHint } from "./ignores.js";
 import { requirementsIn } from "./other-formats.js";
@@ -39,7 +39,7 @@ export function addDocuments(graph: Graph, root: string, roles: Map<string, File
       ([file, parsed]) => isRead(roles.get(file) as FileRole) && !isOverview(file, parsed),
     ),
   );
-  const declared = new DeclaredIds(read, stored);
+  const declared = new IdDeclarations(read, stored);
   const documents = new Map(
     [...read].map(([file, { specs }]) => [file, declared.withoutMentions(specs, file)]),
   );
@@ -81,14 +81,14 @@ function onlyRepeats(parsed: ParsedDocument, stored: ReadonlySet<string>): boole
 
 const LIST_IT = 'If the file is a spec, list it by itself under "specs" in lackmus.json.';
 
-function criteriaInNote(parsed: ParsedDocument, file: string, declared: DeclaredIds): Diagnostic[] {
+function criteriaInNote(parsed: ParsedDocument, file: string, declared: IdDeclarations): Diagnostic[] {
   const lost = criteriaIn(parsed).find((criterion) => !declared.has(idOf(criterion), "anywhere"));
   const message = "This criterion is not read: the document counts as a note on the nodes beside it.";
   return lost ? [withIgnoreHint(errorAt(lost.line, message, LIST_IT), file)] : [];
 }
 
 /** A plan repeats the ids of its spec, and has ids of other kinds for its tasks. */
-function furtherIdsIn(parsed: ParsedDocument, file: string, declared: DeclaredIds): Diagnostic[] {
+function furtherIdsIn(parsed: ParsedDocument, file: string, declared: IdDeclarations): Diagnostic[] {
   return criteriaIn(parsed).flatMap((criterion) => {
     const id = idOf(criterion);
     if (!criterion.isDeclared || isRecordId(id) || !declared.hasSimilarId(id) || declared.has(id, "anywhere"))

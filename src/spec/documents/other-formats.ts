@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { problemsIn } from "../../support/errors.js";
 import { readTextFile } from "../../support/files.js";
-import type { DeclaredIds } from "./declared-ids.js";
+import type { IdDeclarations } from "./declared-ids.js";
 import { leadingIdOf } from "./id-syntax.js";
 import { type Diagnostic, errorAt } from "./parsed.js";
 import { isNormative, isProse, isRequirementId } from "./wording.js";
@@ -31,7 +31,7 @@ export function isTestData(beneath: string): boolean {
   return TEST_DATA.test(beneath);
 }
 
-export function requirementsIn(root: string, file: string, declared: DeclaredIds): Diagnostic[] {
+export function requirementsIn(root: string, file: string, declared: IdDeclarations): Diagnostic[] {
   if (IS_OFFICE.test(file))
     return [errorAt(1, "This file may hold requirements, and files of its type are not read.", FIX)];
   let lines: string[];

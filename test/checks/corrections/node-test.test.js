@@ -60,7 +60,7 @@ describe.each(NODES)("Node %i", (major, node) => {
   test("helpers, fixtures, children and an exit after the tests are harmless", async () => {
     const run = command("{node-reporter}", own(HONEST).join(" "));
     const outcome = await runTests(project({ ...CODE, ...HONEST }), { run });
-    expect(outcome.problems).toBeUndefined();
+    expect(outcome.problems).toEqual([]);
     expect(outcomesOf(outcome)).toEqual({ awaited: "passed", "starts a runner": "passed" });
   });
 

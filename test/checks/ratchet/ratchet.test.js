@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { show } from "../../../src/checks/ratchet/figure.js";
+import { showFigure } from "../../../src/checks/ratchet/figure.js";
 import { raiseFloors, readFloors } from "../../../src/checks/ratchet/floors.js";
 import { openProject } from "../../../src/config/project.js";
 import { floorsSchema } from "../../../src/config/ratchet.js";
@@ -34,13 +34,16 @@ test.for([
 });
 
 test("a share never shows as its floor, or as 100%, unless it is", () => {
-  expect([show("999999/1000000"), show("0/5"), show("1/200"), show("5/5")]).toEqual([
+  expect([showFigure("999999/1000000"), showFigure("0/5"), showFigure("1/200"), showFigure("5/5")]).toEqual([
     "99.99%",
     "0%",
     "0.5%",
     "100%",
   ]);
-  expect([show("90001/100000", "9/10"), show("9/10", "90001/100000")]).toEqual(["90.001%", "90%"]);
+  expect([showFigure("90001/100000", "9/10"), showFigure("9/10", "90001/100000")]).toEqual([
+    "90.001%",
+    "90%",
+  ]);
 });
 
 test.for([

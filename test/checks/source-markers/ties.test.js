@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { matchSourceMarkers } from "../../../src/checks/source-markers/match-markers.js";
-import { namingOf } from "../../../src/checks/source-markers/naming.js";
+import { nameSchemeOf } from "../../../src/checks/source-markers/naming.js";
 import { readSource } from "../../../src/checks/source-markers/source.js";
 import { project } from "../../support/project.js";
 
@@ -285,7 +285,7 @@ describe.for(Object.entries(SAMPLES).map(([file, sample]) => ({ file, ...sample 
           (all, [at, cut, put]) => all.slice(0, at) + put + all.slice(at + cut),
           text,
         );
-        for (const { id, line } of readSource({ root: "/", file, textOf: () => damaged }, namingOf(file))
+        for (const { id, line } of readSource({ root: "/", file, textOf: () => damaged }, nameSchemeOf(file))
           .markers)
           if (/^[A-Z-]+$/.test(id))
             expect(

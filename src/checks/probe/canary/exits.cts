@@ -22,7 +22,7 @@ export function onExit(listener: () => void): void {
     const result = emit.apply(this, args);
     if (Number(process.exitCode)) writeNote({ kind: "failed" });
     else if (wasFailing && process.exitCode !== undefined)
-      writeNote({ kind: "finding", offence: "exit-code" });
+      writeNote({ kind: "finding", tamperKind: "exit-code" });
     // A code that was set by hand hides a top-level `await` that never settled.
     if (process.exitCode === 0 && !callers().includes(PROCESS_EXIT)) writeNote({ kind: "interrupted" });
     return result;
@@ -37,7 +37,7 @@ export function watchEarlyExit(isRunningTests: () => boolean): void {
     if ((Number(code) & 0xff) === 0 && isRunningTests() && !isForcedByRunner()) {
       const { culprit, isTrusted } = findCaller();
       const isTestsOwn = isTrusted && /\bexit\(/.test(sourceTextOf(culprit));
-      if (!isTestsOwn) writeNote({ kind: "finding", offence: "exited", culprit });
+      if (!isTestsOwn) writeNote({ kind: "finding", tamperKind: "exited", culprit });
     }
     return reallyExit.call(process, code);
   };

@@ -9,7 +9,7 @@ import { checkpoint, finishFile } from "./watch.cjs";
 
 let isRunning = false;
 
-export function awaitJest(): void {
+export function installJestCanary(): void {
   wrapCircus(watchCircus);
 }
 
@@ -51,7 +51,7 @@ function listen(environment: JestEnvironment): void {
     // An environment with a handler of its own may excuse a failure.
     if (name === "run_finish" && !own) {
       for (const { name: subject, errors } of failed)
-        if (errors.length === 0) writeNote({ kind: "finding", offence: "erased", subject });
+        if (errors.length === 0) writeNote({ kind: "finding", tamperKind: "erased", subject });
     }
     return own?.(event, state);
   };

@@ -8,18 +8,21 @@ const { createHash }: typeof import("node:crypto") = require("node:crypto");
 
 export function watchRunner(): void {
   const writesReport = [...process.execArgv, ...process.argv].some((word) => word.endsWith(settings.report));
-  // Held open, so that the seal is of the file that the runner writes, even if another takes its place.
+  // Held open, so that the digest is of the file that the runner writes, even if another takes its place.
   const report = writesReport ? openSync(settings.report, "a+") : undefined;
   const resume = beginNotes();
   onExit(() => {
     resume();
-    if (report !== undefined) seal(report);
+    if (report !== undefined) noteDigestOf(report);
     writeNote({ kind: "end" });
   });
 }
 
-function seal(report: number): void {
-  writeNote({ kind: "seal", digest: createHash("sha256").update(readFileSync(report)).digest("hex") });
+function noteDigestOf(report: number): void {
+  writeNote({
+    kind: "report-digest",
+    digest: createHash("sha256").update(readFileSync(report)).digest("hex"),
+  });
 }
 
 //# sourceURL=lackmus-probe

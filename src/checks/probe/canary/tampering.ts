@@ -1,4 +1,4 @@
-// Holds the canary's notes against the report, and says what happened and where.
+// Compares the canary's notes with the report, and says what happened and where.
 
 import type { Tampering } from "../../../core/results/tests.js";
 import type { Problem } from "../../../support/errors.js";
@@ -47,13 +47,13 @@ export function tamperingIn({ notes, report, digest, root, claimsSuccess }: Run)
   const inProject = projectFileFinder(root);
   const cases = report?.cases ?? [];
   const describe = (
-    { offence, subject = "", culprit }: Omit<TamperNote, "kind">,
+    { tamperKind, subject = "", culprit }: Omit<TamperNote, "kind">,
     test?: string,
   ): Tampering => {
-    const [say, fix] = WORDS[offence] ?? WORDS.report;
+    const [say, fix] = WORDS[tamperKind] ?? WORDS.report;
     const file = inProject([culprit]);
     const message = `${say(subject)}${file && test && file !== test ? `, while ${test} ran` : ""}.`;
-    return { problem: { file: file ?? test, message, fix }, isReplacement: offence === "replaced" };
+    return { problem: { file: file ?? test, message, fix }, isReplacement: tamperKind === "replaced" };
   };
   const admitsFailure = report !== undefined && showsFailure(report);
   const withoutTests = cases
@@ -83,16 +83,16 @@ export function tamperingIn({ notes, report, digest, root, claimsSuccess }: Run)
       ];
     // Its finding has been taken out of the notes.
     if (own.some((note) => note.kind === "end" && note.canary === false))
-      return [describe({ offence: "neutered", subject: "an assertion" }, file)];
+      return [describe({ tamperKind: "neutered", subject: "an assertion" }, file)];
     const message = `${who} failed, but the report shows no failure.`;
     return has("failed") ? [{ problem: { file, message, fix: LEAVE_REPORT } }] : [];
   });
 
-  const seal = notes.findLast((note) => note.kind === "seal");
-  if (seal && digest && seal.digest !== digest) found.push(describe({ offence: "report" }));
+  const written = notes.findLast((note) => note.kind === "report-digest");
+  if (written && digest && written.digest !== digest) found.push(describe({ tamperKind: "report" }));
   // Vitest turns `process.exit` into an error before the canary can see it.
   for (const { message = "", files } of cases)
-    if (VITEST_EXIT.test(message)) found.push(describe({ offence: "exited" }, inProject(files)));
+    if (VITEST_EXIT.test(message)) found.push(describe({ tamperKind: "exited" }, inProject(files)));
   return unique(found.map((each) => JSON.stringify(each)))
     .slice(0, MAX_PROBLEMS)
     .map((text) => JSON.parse(text));

@@ -12,7 +12,7 @@ import { finishFile } from "./watch.cjs";
 const READY = "__vitest_required__";
 const watched = new WeakSet<Task>();
 
-export function awaitVitest(): void {
+export function installVitestCanary(): void {
   // On the prototype, because the vm pools copy the global object's own properties.
   Object.defineProperty(Object.getPrototypeOf(globalThis), READY, {
     configurable: true,
@@ -65,7 +65,7 @@ function watchResult(task: Task): void {
       const { culprit, isTrusted } = findCaller();
       // The runner turns it round if `fails` is set, which a hook can do too.
       const isErased = !isTrusted || (state === "pass" && !isMeantToFail && culprit === undefined);
-      if (isErased) writeNote({ kind: "finding", offence: "erased", subject: task.name, culprit });
+      if (isErased) writeNote({ kind: "finding", tamperKind: "erased", subject: task.name, culprit });
     }
     hasFailed = state === "fail";
   };

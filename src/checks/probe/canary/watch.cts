@@ -25,7 +25,7 @@ export function addCanary(canary: Canary): void {
   canaries.push(canary);
 }
 
-/** Without `keys`, watches every function that `target` has now. Adding one is no offence. */
+/** Without `keys`, watches every function that `target` has now. Adding one is allowed. */
 export function watch(target: object, prefix: string, keys = ownKeys(target)): void {
   const known = slots.get(target) ?? new Map<unknown, Slot>();
   slots.set(target, known);
@@ -67,10 +67,10 @@ export function checkReplacement(subject: string, { culprit, isTrusted }: Caller
   if (culprit !== undefined && culprit === testFile()) return;
   if (!isNeutered && neuteredAssertion() !== undefined) {
     isNeutered = true;
-    writeNote({ kind: "finding", offence: "neutered", subject, culprit });
+    writeNote({ kind: "finding", tamperKind: "neutered", subject, culprit });
   } else if (!isTrusted) {
     // It may keep the canary's assertions working, and no others.
-    writeNote({ kind: "finding", offence: "replaced", subject, culprit });
+    writeNote({ kind: "finding", tamperKind: "replaced", subject, culprit });
   }
 }
 
@@ -109,7 +109,7 @@ export function finishFile(): void {
   for (const known of slots.values())
     for (const slot of known.values()) inspect(slot, () => ({ isTrusted: false }));
   const subject = neuteredAssertion();
-  if (subject !== undefined && !isNeutered) writeNote({ kind: "finding", offence: "neutered", subject });
+  if (subject !== undefined && !isNeutered) writeNote({ kind: "finding", tamperKind: "neutered", subject });
   writeNote({ kind: "end", canary: subject === undefined && !isNeutered });
 }
 

@@ -72,7 +72,7 @@ export function kindOf({ kind, spec, required }: PageNode): string {
   return kind === "test" && (spec || required) ? "criterion" : kind;
 }
 
-/** It stands between the project and green by a fault of its own. */
+/** It keeps the verdict from green, and not only because something else does. */
 export function needsWork({ kind, status, required }: PageNode): boolean {
   return (
     kind !== "spec" && (status === "Diverged" || status === "Orphaned" || (required && status === "Pending"))

@@ -15,7 +15,7 @@ const [WIDTH, HEIGHT] = [1100, 560];
 /** Turning by this much from one node to the next fills a disc evenly. */
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
-interface Spot {
+interface Dot {
   entry: PageNode;
   x: number;
   y: number;
@@ -23,19 +23,19 @@ interface Spot {
 
 export function Overview({ graph }: { graph: Subgraph }): VNode {
   const { choose } = useContext(ChosenNode);
-  const { spots, edges, marks } = useMemo(() => mapOf(graph), [graph]);
+  const { dots, edges, marks } = useMemo(() => mapOf(graph), [graph]);
   const chooseNearest = ({ currentTarget, clientX, clientY }: PointerEvent): void => {
     const { left, top, width } = (currentTarget as Element).getBoundingClientRect();
-    const distance = ({ x, y }: Spot): number =>
+    const distance = ({ x, y }: Dot): number =>
       Math.hypot(x - ((clientX - left) * WIDTH) / width, y - ((clientY - top) * WIDTH) / width);
-    choose(spots.reduce((best, next) => (distance(next) < distance(best) ? next : best)).entry.key);
+    choose(dots.reduce((best, next) => (distance(next) < distance(best) ? next : best)).entry.key);
   };
   return (
     <figure class="overview">
       <svg
         viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
         role="img"
-        aria-label={`A map of ${counted(spots.length, "node")}. The list below has each of them.`}
+        aria-label={`A map of ${counted(dots.length, "node")}. The list below has each of them.`}
         onPointerUp={chooseNearest}
       >
         <path class="links" d={edges} />
@@ -51,13 +51,13 @@ export function Overview({ graph }: { graph: Subgraph }): VNode {
   );
 }
 
-function mapOf({ nodes, links }: Subgraph): { spots: Spot[]; edges: string; marks: [Tone, string][] } {
-  const spots = spotsOf(nodes);
-  const at = new Map(spots.map(({ entry, x, y }) => [entry.key, `${x} ${y}`]));
+function mapOf({ nodes, links }: Subgraph): { dots: Dot[]; edges: string; marks: [Tone, string][] } {
+  const dots = dotsOf(nodes);
+  const at = new Map(dots.map(({ entry, x, y }) => [entry.key, `${x} ${y}`]));
   const radius = Math.min(6, 0.24 * Math.sqrt((WIDTH * HEIGHT) / nodes.length));
-  const byStatus = groupBy(spots, ({ entry }) => entry.status);
+  const byStatus = groupBy(dots, ({ entry }) => entry.status);
   return {
-    spots,
+    dots,
     edges: links.map(({ from, to }) => `M${at.get(from)}L${at.get(to)}`).join(""),
     // The most urgent last, so that they lie on top.
     marks: STATUSES.toReversed().map((status) => {
@@ -67,7 +67,7 @@ function mapOf({ nodes, links }: Subgraph): { spots: Spot[]; edges: string; mark
   };
 }
 
-function spotsOf(nodes: PageNode[]): Spot[] {
+function dotsOf(nodes: PageNode[]): Dot[] {
   type Cluster = { members?: PageNode[]; children?: Cluster[] };
   const clusters = groupBy(nodes, (entry) => entry.spec ?? (entry.kind === "spec" ? entry : entry.kind));
   const root = hierarchy<Cluster>({ children: [...clusters.values()].map((members) => ({ members })) })

@@ -1,4 +1,4 @@
-// What a command hands back, and how that reaches the terminal.
+// What a command returns, and how that is printed.
 
 import type { Project } from "../config/project.js";
 import { EXIT_CODES, type Verdict } from "../core/results/verdict.js";
@@ -12,7 +12,7 @@ import { printable } from "../support/text.js";
 
 const JSON_FORMAT_VERSION = 1;
 
-export interface Outcome {
+export interface CommandResult {
   /** Decides the exit code. */
   verdict: Verdict;
   text: string;
@@ -25,29 +25,29 @@ export interface Outcome {
 }
 
 let isOnGitHub = process.env.GITHUB_ACTIONS === "true";
-const told = new Set<string>();
-let beforePrint: ((outcome: Outcome) => void) | undefined;
+const logged = new Set<string>();
+let beforePrint: ((result: CommandResult) => void) | undefined;
 
-/** From now on, no line that is printed is a workflow command. */
+/** From now on, GitHub's runner can take no printed line for a command. */
 export function escapeWorkflowCommands(): void {
   isOnGitHub = true;
 }
 
-export function onOutcome(listener: (outcome: Outcome) => void): void {
+export function onResult(listener: (result: CommandResult) => void): void {
   beforePrint = listener;
 }
 
-export function jsonText(json: Outcome["json"]): string {
+export function jsonText(json: CommandResult["json"]): string {
   return JSON.stringify({ version: JSON_FORMAT_VERSION, ...json }, null, 2);
 }
 
-export function print(given: Outcome, asJson: boolean): void {
+export function print(given: CommandResult, asJson: boolean): void {
   beforePrint?.(withFullDisks(given));
   const { verdict, text, isVerbatim, json } = withFullDisks(given);
   if (asJson) writeData("stdout", { version: JSON_FORMAT_VERSION, ...json }, jsonLines);
   else if (text !== "")
     writeText("stdout", `${text}\n`, isOnGitHub && !isVerbatim ? withoutCommands : String);
-  tellProblems(fullDiskProblems());
+  logProblems(fullDiskProblems());
   process.exitCode = EXIT_CODES[verdict];
 }
 
@@ -56,47 +56,47 @@ function* jsonLines(document: object): Generator<string> {
 }
 
 /** A run on a full disk has no verdict. What it has found is still shown, unless that would read as green. */
-export function withFullDisks(outcome: Outcome): Outcome {
+export function withFullDisks(result: CommandResult): CommandResult {
   const problems = fullDiskProblems();
-  if (problems.length === 0) return outcome;
-  if (outcome.verdict === "green") return outcomeOfProblems(problems);
-  const own = (outcome.json.problems ?? []) as Problem[];
+  if (problems.length === 0) return result;
+  if (result.verdict === "green") return resultOfProblems(problems);
+  const own = (result.json.problems ?? []) as Problem[];
   const others = own.filter(({ message }) => !problems.some((each) => each.message === message));
   return {
-    ...outcome,
+    ...result,
     verdict: "unknown",
-    text: outcome.verdict === "unknown" ? outcome.text : `${outcome.text}\n\nunknown: the disk is full`,
-    json: { ...outcome.json, verdict: "unknown", problems: [...problems, ...others] },
+    text: result.verdict === "unknown" ? result.text : `${result.text}\n\nunknown: the disk is full`,
+    json: { ...result.json, verdict: "unknown", problems: [...problems, ...others] },
   };
 }
 
 /** For a person, beside the result: stdout stays free for JSON and for generated code. */
-export function tell(text: string): void {
-  tellLines(`${text}\n`);
+export function log(text: string): void {
+  logLines(`${text}\n`);
 }
 
 /** `text` brings its own line ends. */
-export function tellLines(text: string): void {
+export function logLines(text: string): void {
   writeText("stderr", printable(text), isOnGitHub ? withoutCommands : String);
 }
 
 /** Each once. */
-export function tellProblems(problems: Problem[]): void {
-  const texts = problems.map(describeProblem).filter((text) => !told.has(text));
-  for (const text of texts) told.add(text);
-  if (texts.length > 0) tell(texts.join("\n"));
+export function logProblems(problems: Problem[]): void {
+  const texts = problems.map(describeProblem).filter((text) => !logged.has(text));
+  for (const text of texts) logged.add(text);
+  if (texts.length > 0) log(texts.join("\n"));
 }
 
 /** For the very end, since a stream reports its error late. Gives whether any output was lost. */
-export function tellLostOutput(isStdoutFree: boolean): boolean {
-  tellProblems(lostOutput("stdout"));
+export function logLostOutput(isStdoutFree: boolean): boolean {
+  logProblems(lostOutput("stdout"));
   if (isStdoutFree)
     for (const each of lostOutput("stderr")) writeText("stdout", `${describeProblem(each)}\n`);
   return [...lostOutput("stdout"), ...lostOutput("stderr")].length > 0;
 }
 
 /** The document keeps the lists that readers of any command's JSON rely on. */
-export function outcomeOfProblems(problems: Problem[]): Outcome {
+export function resultOfProblems(problems: Problem[]): CommandResult {
   const findings = problems.map((problem) => ({ severity: "error", id: problem.file ?? "", ...problem }));
   return {
     verdict: "unknown",
@@ -106,7 +106,7 @@ export function outcomeOfProblems(problems: Problem[]): Outcome {
 }
 
 export function printProblems(problems: Problem[], asJson: boolean): Problem[] {
-  print(outcomeOfProblems(problems), asJson);
+  print(resultOfProblems(problems), asJson);
   return problems;
 }
 
@@ -115,7 +115,7 @@ export function printError(error: unknown, asJson: boolean): Problem[] {
   const problems = isLackmusError(error)
     ? error.problems
     : (problemsIfFullDisk(error) ?? [{ message: `Unexpected error: ${messageOf(error)}`, fix }]);
-  tellProblems(problems);
-  if (process.env.LACKMUS_DEBUG && error instanceof Error) tell(error.stack ?? "");
+  logProblems(problems);
+  if (process.env.LACKMUS_DEBUG && error instanceof Error) log(error.stack ?? "");
   return printProblems(problems, asJson);
 }
