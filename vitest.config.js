@@ -14,7 +14,7 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: 3,
     // With extra certificates Node takes twice as long to start. Only the tests that install need them.
     env: { NODE_EXTRA_CA_CERTS: "", REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? "" },
-    globalSetup: "./test/support/state-folder.js",
+    globalSetup: ["./test/support/state-folder.js", "./test/support/command-function.js"],
     sequence: { sequencer },
     expect: { requireAssertions: true },
     reporters: ["minimal", "./test/support/skips-reporter.js"],

@@ -3,7 +3,9 @@
 import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { nodeFiles, spec } from "../support/nodes.js";
-import { project } from "../support/project.js";
+import { callInProcess, project } from "../support/project.js";
+
+callInProcess();
 
 const NODE = ".spot/n.json";
 const CONFIG = "lackmus.json";

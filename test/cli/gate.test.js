@@ -4,7 +4,9 @@ import { utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { nodeFiles, spec } from "../support/nodes.js";
 import { isRunning } from "../support/processes.js";
-import { COMMAND, convergenceOf, project, run } from "../support/project.js";
+import { COMMAND, callInProcess, convergenceOf, project, run } from "../support/project.js";
+
+callInProcess();
 
 const passed = (name) => `<testcase name="${name}"/>`;
 const ended = (name, tag) => `<testcase name="${name}"><${tag} message="because"/></testcase>`;

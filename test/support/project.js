@@ -5,6 +5,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import { runInProcess } from "./in-process.js";
 
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
 export const COMMAND = join(REPOSITORY, "bin", "lackmus.js");
@@ -18,15 +19,15 @@ export function tempFolder() {
   return folder;
 }
 
-export function start(file, args, { cwd, env } = {}) {
+function environmentWith(env) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(VITEST|TWIN_RUNS|LACKMUS_POSTGRES|LACKMUS_ATTEMPT|NODE_ENV|npm_)/.test(name),
   );
-  const child = spawn(file, args, {
-    cwd,
-    env: { ...Object.fromEntries(inherited), ...env },
-    stdio: ["ignore", "pipe", "pipe"],
-  });
+  return { ...Object.fromEntries(inherited), ...env };
+}
+
+export function start(file, args, { cwd, env } = {}) {
+  const child = spawn(file, args, { cwd, env: environmentWith(env), stdio: ["ignore", "pipe", "pipe"] });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (text) => {
@@ -43,6 +44,19 @@ export function start(file, args, { cwd, env } = {}) {
 }
 
 export const run = (file, args, options) => start(file, args, options).ended;
+
+let isInProcess = false;
+
+/** From here on, this test file's `lackmus` and `json` start no process for the command. Checks still get theirs. */
+export function callInProcess() {
+  isInProcess = true;
+}
+
+function call(args, { root: cwd, env }) {
+  return isInProcess
+    ? runInProcess([process.execPath, COMMAND, ...args], { cwd, env: environmentWith(env) })
+    : run(process.execPath, [COMMAND, ...args], { cwd, env });
+}
 
 /** `files` maps paths to text, bytes, or a value to write as JSON. */
 export function project(files = {}) {
@@ -73,7 +87,7 @@ export function project(files = {}) {
         .filter((file) => fs.statSync(join(root, file)).isFile());
       return Object.fromEntries(all.map((file) => [file, fs.readFileSync(join(root, file), "latin1")]));
     },
-    lackmus: (...args) => run(process.execPath, [COMMAND, ...args], { cwd: root, env: self.env }),
+    lackmus: (...args) => call(args, self),
     async json(...args) {
       const result = await self.lackmus(...args, "--json");
       return { ...result, ...JSON.parse(result.stdout) };
