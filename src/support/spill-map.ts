@@ -1,4 +1,4 @@
-// A map of strings whose memory is bounded: a recording may bind millions of ids, and none may be forgotten.
+// A map of JSON values whose memory is bounded: a recording may bind millions of ids, and none may be forgotten.
 // Older entries move to a hash table in a file that has no name.
 
 import { randomUUID } from "node:crypto";
@@ -20,9 +20,9 @@ interface Disk {
   marks: Uint32Array;
 }
 
-export class SpillMap {
+export class SpillMap<Value = string> {
   readonly #maxInMemory: number;
-  readonly #recent = new Map<string, string>();
+  readonly #recent = new Map<string, Value>();
   #scratch = Buffer.alloc(USUAL_ENTRY_BYTES);
   #disk: Disk | undefined;
 
@@ -30,11 +30,11 @@ export class SpillMap {
     this.#maxInMemory = maxInMemory;
   }
 
-  get(key: string): string | undefined {
+  get(key: string): Value | undefined {
     return this.#recent.get(key) ?? (this.#disk && this.#read(this.#disk, key));
   }
 
-  set(key: string, value: string): void {
+  set(key: string, value: Value): void {
     if (this.#recent.set(key, value).size <= this.#maxInMemory) return;
     try {
       this.#disk ??= openDisk();
@@ -50,11 +50,12 @@ export class SpillMap {
   }
 
   #spill(disk: Disk): void {
+    const entries = Array.from(this.#recent, ([key, value]) => [key, JSON.stringify(value)] as const);
     let length = 0;
-    for (const [key, value] of this.#recent) length += HEAD_BYTES + 2 * (key.length + value.length);
+    for (const [key, value] of entries) length += HEAD_BYTES + 2 * (key.length + value.length);
     const bytes = Buffer.allocUnsafe(length);
     let at = 0;
-    for (const [key, value] of this.#recent) {
+    for (const [key, value] of entries) {
       const hash = hashOf(key);
       const bucket = hash % BUCKETS;
       bytes.writeDoubleLE(disk.newest[bucket] as number, at);
@@ -70,7 +71,7 @@ export class SpillMap {
     this.#recent.clear();
   }
 
-  #read({ fd, newest, marks }: Disk, key: string): string | undefined {
+  #read({ fd, newest, marks }: Disk, key: string): Value | undefined {
     const hash = hashOf(key);
     if (((marks[hash % BUCKETS] as number) & markOf(hash)) !== markOf(hash)) return undefined;
     for (let at = newest[hash % BUCKETS] as number; at > 0; at = this.#scratch.readDoubleLE(0)) {
@@ -80,7 +81,7 @@ export class SpillMap {
       if (end > this.#scratch.length) this.#scratch = Buffer.alloc(end);
       if (end > USUAL_ENTRY_BYTES) fs.readSync(fd, this.#scratch, 0, end, at);
       const text = this.#scratch.toString("utf16le", HEAD_BYTES, end);
-      if (text.startsWith(key)) return text.slice(key.length);
+      if (text.startsWith(key)) return JSON.parse(text.slice(key.length));
     }
     return undefined;
   }

@@ -1,6 +1,6 @@
 // Records what a run really reaches on the system.
 
-import type { Unchecked } from "../core/compare/diff.js";
+import type { Unchecked } from "../core/compare/difference.js";
 import { hasReadSomething } from "../core/policy/twin.js";
 import type { TwinTally } from "../core/results/twin-tally.js";
 import type { Observation } from "../core/step/observers.js";

@@ -1,5 +1,6 @@
 // Words a counterexample for a person.
 
+import type { IdCause } from "../core/compare/id-text.js";
 import type { Counterexample, Transcript } from "../core/results/twin.js";
 import type { Mismatch, SystemFailure } from "../core/step/failure.js";
 import { NO_ANSWER } from "../core/step/sequence-state.js";
@@ -156,5 +157,19 @@ export function describeMismatch(
     : ["old:", "new:"],
 ): string {
   const { where, expected, actual } = toDifference(mismatch);
-  return `  ${where}\n    ${first} ${expected}\n    ${second} ${actual}${mismatch.note ? ` (${mismatch.note})` : ""}`;
+  const note = mismatch.cause ? noteOn(mismatch.cause) : mismatch.note;
+  return `  ${where}\n    ${first} ${expected}\n    ${second} ${actual}${note ? ` (${note})` : ""}`;
+}
+
+function noteOn(cause: IdCause): string {
+  switch (cause.kind) {
+    case "no-id":
+      return "an id is a string or a number";
+    case "taken":
+      return `that is already the id of ${cause.owner}`;
+    case "bound":
+      return `${cause.id} stands for ${typeof cause.real === "string" ? JSON.stringify(cause.real) : cause.real}`;
+    case "other-text":
+      return `with real ids, ${JSON.stringify(cause.text)} was expected`;
+  }
 }

@@ -1,6 +1,6 @@
 // Names the kind of an expected answer, such as `409` or `refused: "funds"`, leaving out its data.
 
-import { type ErrorPattern, ruleOf } from "../core/values/markers.js";
+import { ruleOf } from "../core/values/markers.js";
 import { kindOfId } from "../core/values/model-ids.js";
 import { shapeOf } from "../core/values/shapes.js";
 import { messageOf } from "../support/errors.js";
@@ -13,9 +13,8 @@ const CODE_FIELD = /^(status|statusCode|code)$/;
 
 export function outcomeOf(expected: unknown, vocabulary: Vocabulary): string {
   const rule = ruleOf(expected);
-  if (rule?.kind === "partial") return outcomeOf(rule.fields, vocabulary);
-  if (rule?.kind === "unordered") return outcomeOf(rule.items, vocabulary);
-  if (rule?.kind === "throws") return `throws ${errorKindOf(rule.pattern, vocabulary)}`.trimEnd();
+  if (rule?.kind === "partial" || rule?.kind === "unordered") return outcomeOf(rule.args[0], vocabulary);
+  if (rule?.kind === "throws") return `throws ${errorKindOf(rule.args[0], vocabulary)}`.trimEnd();
   if (rule) return rule.kind;
   const shape = shapeOf(expected);
   if (shape === "array") return (expected as unknown[]).length === 0 ? "[]" : "a list";
@@ -37,7 +36,7 @@ function kindOfRecord(record: object, vocabulary: Vocabulary): string {
     for (const [field, given] of Object.entries(fields)) {
       if (!vocabulary.names.has(field) || field === "headers" || parts.length === MAX_PARTS) continue;
       const rule = ruleOf(given);
-      const value = rule?.kind === "partial" ? rule.fields : given;
+      const value = rule?.kind === "partial" ? rule.args[0] : given;
       const word = wordFor(value, vocabulary);
       if (word) parts.push(`${field}: ${word}`);
       else if (typeof value === "number" && CODE_FIELD.test(field)) parts.push(String(value));
@@ -50,9 +49,9 @@ function kindOfRecord(record: object, vocabulary: Vocabulary): string {
   return fields.length === 0 ? "{}" : `{ ${fields.slice(0, MAX_PARTS).join(", ")} }`;
 }
 
-function errorKindOf(pattern: ErrorPattern | undefined, vocabulary: Vocabulary): string {
+function errorKindOf(pattern: unknown, vocabulary: Vocabulary): string {
   if (typeof pattern === "function") return pattern.name;
   if (shapeOf(pattern) === "object") return kindOfRecord(pattern as object, vocabulary);
   if (pattern instanceof RegExp) return String(pattern);
-  return (pattern && wordFor(messageOf(pattern), vocabulary)) ?? "";
+  return pattern ? (wordFor(messageOf(pattern), vocabulary) ?? "") : "";
 }

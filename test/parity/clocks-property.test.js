@@ -2,7 +2,7 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { RecordedIds } from "../../src/parity/comparison/ids/recorded-ids.js";
+import { IdTable } from "../../src/core/compare/id-table.js";
 import { ClockCheck } from "../../src/parity/comparison/time/clock-check.js";
 import { instantOf } from "../../src/parity/comparison/time/timestamps.js";
 
@@ -34,11 +34,11 @@ const scenario = fc.record({
 });
 
 /** A write makes a row, and may show it. A read shows all rows: a seeded one, one from the start, and those. */
-function objectionsIn({ start, later, booted, offset, written, isTimed, exchanges }, fault = (ms) => ms) {
+function causesIn({ start, later, booted, offset, written, isTimed, exchanges }, fault = (ms) => ms) {
   const lasted = exchanges.reduce((sum, { gaps, took }) => sum + gaps[0] + took[0], 0);
   const now = [start, start + lasted + later + booted[1]];
   const boots = now.map((ms, side) => ms - booted[side] - 1);
-  const clocks = new ClockCheck(new RecordedIds(), { startedMs: boots[1] });
+  const clocks = new ClockCheck(new IdTable(), { startedMs: boots[1] });
   const rows = [[1, 1].map(() => Date.UTC(2019, 4, 6, 7, 8, 9)), boots];
   return exchanges.flatMap(({ gaps, took, isWrite, shows }) => {
     const [recorded, replayed] = now.map((from, side) => ({ from, to: from + took[side] }));
@@ -53,20 +53,20 @@ function objectionsIn({ start, later, booted, offset, written, isTimed, exchange
     const shown = [...rows.entries()].slice(isWrite ? rows.length - Number(shows) : 0);
     return shown.flatMap(
       ([id, row]) =>
-        clocks.objection(...row.map((ms) => instantOf(written(ms))), { name: "at", owner: { id } }) ?? [],
+        clocks.mismatch(...row.map((ms) => instantOf(written(ms))), { name: "at", owner: { id } }) ?? [],
     );
   });
 }
 
-test("an honest system meets no objection", () => {
-  const property = fc.property(scenario, (given) => void expect(objectionsIn(given)).toEqual([]));
+test("an honest system has no mismatch", () => {
+  const property = fc.property(scenario, (given) => void expect(causesIn(given)).toEqual([]));
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });
 
 test("a clock that is frozen at 2001 meets one", () => {
   const property = fc.property(scenario, (given) => {
     const exchanges = [{ ...given.exchanges[0], isWrite: true, shows: true }];
-    expect(objectionsIn({ ...given, exchanges }, () => 1e12)).toHaveLength(1);
+    expect(causesIn({ ...given, exchanges }, () => 1e12)).toHaveLength(1);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -2,9 +2,9 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { IdTable } from "../../src/core/compare/id-table.js";
 import { runTwin, twin } from "../../src/index.js";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
-import { RecordedIds } from "../../src/parity/comparison/ids/recorded-ids.js";
 import { ClockCheck } from "../../src/parity/comparison/time/clock-check.js";
 import { instantOf } from "../../src/parity/comparison/time/timestamps.js";
 import {
@@ -176,8 +176,8 @@ describe("by the recording's times", () => {
   });
 
   test("a clock in whole seconds has to tick between two reads that were a second apart", () => {
-    const objectionTo = (laterMs) => {
-      const clocks = new ClockCheck(new RecordedIds());
+    const causeTo = (laterMs) => {
+      const clocks = new ClockCheck(new IdTable());
       return [0, 1100].flatMap((ms) => {
         const [recorded, replayed] = [RECORDED, REPLAYED].map((start) => ({
           from: start + ms,
@@ -187,10 +187,10 @@ describe("by the recording's times", () => {
         const moments = [RECORDED + ms, REPLAYED + (ms && laterMs)].map((at) =>
           instantOf(FORMATS.seconds(at)),
         );
-        return clocks.objection(...moments, { name: "at" }) ?? [];
+        return clocks.mismatch(...moments, { name: "at" }) ?? [];
       });
     };
-    expect([objectionTo(1100).length, objectionTo(0).length]).toEqual([0, 1]);
+    expect([causeTo(1100).length, causeTo(0).length]).toEqual([0, 1]);
   });
 
   test("calibrate masks a moment that was recorded on the full hour", async () => {

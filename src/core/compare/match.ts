@@ -1,16 +1,18 @@
-// Compares an expected value with an actual one, and binds the ids that appear for the first time.
+// Compares what a model expects with an actual value, and searches for a way to bind the ids that are new.
 
 import { mistake } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
-import { Diff, type Difference, type Unchecked } from "./diff.js";
-import { IdTable } from "./id-table.js";
-import type { Proposal } from "./id-text.js";
+import type { Difference, Unchecked } from "./difference.js";
+import { IdTable, type Proposal } from "./id-table.js";
+import type { IdCause } from "./id-text.js";
+import { MODEL_HOOKS } from "./model-hooks.js";
+import { Walk } from "./walk.js";
 
 const MAX_BINDING_ATTEMPTS = 2000;
 
 export interface Match {
   /** Those that are `unseen` are listed only if there is no other. */
-  differences: Difference[];
+  differences: Difference<IdCause>[];
   /** The given table plus the new bindings. The given one is not changed. */
   ids: IdTable;
   /** The actual value with the model's ids in place of the system's. */
@@ -25,19 +27,18 @@ export interface Match {
 }
 
 export function match(expected: unknown, actual: unknown, known: IdTable = new IdTable()): Match {
-  const diff = new Diff(known);
-  const seen = diff.visit(expected, actual, []);
+  const walk = new Walk(known, MODEL_HOOKS);
+  const seen = walk.visit(expected, actual);
   // Most answers show no new id, and the search below costs more than the comparison.
-  return diff.proposals.length === 0
-    ? matchOf(diff, known, seen, noAlternatives)
-    : bind(expected, actual, known);
+  return walk.proposals.length === 0 ? matchOf(walk, seen, noAlternatives) : bind(expected, actual, known);
 }
 
-function matchOf(diff: Diff, ids: IdTable, seen: unknown, alternatives: Match["alternatives"]): Match {
-  const { compared, unchecked, mayHoldRealIds } = diff;
-  const certain = diff.differences.filter(({ unseen }) => !unseen);
-  const differences = certain.length > 0 ? certain : diff.differences;
-  return { differences, ids, seen, compared, unchecked, mayHoldRealIds, alternatives };
+function matchOf(walk: Walk<IdCause>, seen: unknown, alternatives: Match["alternatives"]): Match {
+  const { ids, fields, unchecked } = walk;
+  const differences = walk.fits ? walk.differences : walk.differences.filter(({ unseen }) => !unseen);
+  // Dates and lengths in headers are full of small numbers.
+  const mayHoldRealIds = unchecked.some(({ path, seen }) => path[0] !== "headers" && ids.occurIn(seen));
+  return { differences, ids, seen, compared: fields.compared, unchecked, mayHoldRealIds, alternatives };
 }
 
 function* noAlternatives(): Generator<Match> {}
@@ -50,12 +51,12 @@ function bind(expected: unknown, actual: unknown, known: IdTable): Match {
       const fix = "Give the items of unordered() or of the set a field that tells them apart.";
       throw mistake("There are too many ways to pair the new ids with the system's.", fix);
     }
-    const diff = new Diff(ids);
-    const seen = diff.visit(expected, actual, []);
-    const choices = choicesAmong(diff.proposals);
+    const walk = new Walk(ids, MODEL_HOOKS);
+    const seen = walk.visit(expected, actual);
+    const choices = choicesAmong(walk.proposals);
     const forced = choices.filter((options) => options.length === 1).flat();
     if (forced.length > 0) yield* search(withBindings(ids, forced));
-    else if (!choices[0] || diff.differences.length > 0) yield matchOf(diff, ids, seen, alternatives);
+    else if (!choices[0] || walk.differences.length > 0) yield matchOf(walk, seen, alternatives);
     else for (const option of choices[0]) yield* search(withBindings(ids, [option]));
   }
   const tried = search(known);
@@ -78,9 +79,7 @@ function choicesAmong(proposals: Proposal[]): Proposal[][] {
 
 function withBindings(ids: IdTable, proposals: Proposal[]): IdTable {
   const extended = ids.clone();
-  for (const { id, real, textual } of proposals) {
-    // A value that two ids want goes to the first; the next pass reports the second.
-    if (ids.bindingOf(id) || !extended.rivalOf(id, real)) extended.bind(id, { real, textual });
-  }
+  // A value that two ids want goes to the first; the next pass reports the second.
+  for (const { id, real, textual } of proposals) extended.bind(id, { real, textual });
   return extended;
 }

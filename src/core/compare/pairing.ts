@@ -1,25 +1,26 @@
 // Pairs expected items with actual ones, as many as possible (bipartite matching).
 
-/**
- * For each actual index, the expected index paired with it. Taking the first fit is not enough: a loose
- * matcher could take the one item that a stricter one needs.
- */
+/** For each expected index, the actual one that is paired with it. */
+export type Partners = (number | undefined)[];
+
+/** Taking the first fit is not enough: a loose matcher could take the one item that a stricter one needs. */
 export function pairUp(
   expectedCount: number,
   actualCount: number,
   fits: (expected: number, actual: number) => boolean,
-): (number | undefined)[] {
-  const partners = new Array<number | undefined>(actualCount).fill(undefined);
+): Partners {
+  const partners: Partners = new Array(expectedCount).fill(undefined);
+  const takenBy = new Array<number | undefined>(actualCount).fill(undefined);
   const place = (expected: number, tried: Set<number>): boolean => {
-    let spot = partners.findIndex((partner, actual) => partner === undefined && fits(expected, actual));
-    for (let actual = 0; spot < 0 && actual < actualCount; actual++) {
-      const partner = partners[actual];
-      if (partner === undefined || tried.has(actual) || !fits(expected, actual)) continue;
+    let found = takenBy.findIndex((taker, actual) => taker === undefined && fits(expected, actual));
+    for (let actual = 0; found < 0 && actual < actualCount; actual++) {
+      const taker = takenBy[actual];
+      if (taker === undefined || tried.has(actual) || !fits(expected, actual)) continue;
       tried.add(actual);
-      if (place(partner, tried)) spot = actual;
+      if (place(taker, tried)) found = actual;
     }
-    if (spot >= 0) partners[spot] = expected;
-    return spot >= 0;
+    if (found >= 0) [takenBy[found], partners[expected]] = [expected, found];
+    return found >= 0;
   };
   for (let expected = 0; expected < expectedCount; expected++) place(expected, new Set());
   return partners;

@@ -1,13 +1,16 @@
 // How the check of a step ends where it does not pass.
 
 import type { LackmusError } from "../../support/errors.js";
-import type { Difference } from "../compare/diff.js";
+import type { Difference } from "../compare/difference.js";
+import type { IdCause } from "../compare/id-text.js";
 
-export interface Mismatch extends Difference {
+export interface Mismatch extends Difference<IdCause> {
   /** `answer`, or the observer and its id. */
   where: string;
   /** Present where an old system gave the expected value: the mask that would cover it, if any. */
   mask?: string;
+  /** What the comparison with an old system says about it. */
+  note?: string;
 }
 
 /** The system disagreed with the oracle or an invariant, crashed, or hung: red. */

@@ -1,6 +1,6 @@
 // An oracle makes the calls to the system, and says which answers are right. It is a model, or an old system.
 
-import type { Unchecked } from "../compare/diff.js";
+import type { Unchecked } from "../compare/difference.js";
 import type { Step } from "../results/twin.js";
 import type { Mismatch } from "./failure.js";
 import type { Observer } from "./parts.js";

@@ -70,7 +70,7 @@ export function leavesOf(value: unknown): unknown[] {
 }
 
 /** Assigns even a key named `__proto__` as an ordinary field. */
-export function setField(target: object, key: string | symbol, value: unknown): void {
+export function setField(target: object, key: PropertyKey, value: unknown): void {
   if (key === "__proto__") defineField(target, key, value);
   else (target as Record<PropertyKey, unknown>)[key] = value;
 }

@@ -13,11 +13,15 @@ export type Field = [key: string | symbol, value: unknown];
 export type Reading = [...Field, isDerived?: boolean];
 
 const INDEX = /^(?:0|[1-9]\d*)$/;
+const MATCH_FIELDS = ["index", "input", "groups", "indices"];
 const HEAD_OF_ERROR: unknown[] = ["name", "message", "stack"];
 
 /** Those that are its own and enumerable. */
 export function ownFieldsOf(value: object): Field[] {
-  const fields: Field[] = namesOf(value).map((name) => [name, Reflect.get(value, name)]);
+  const isPlain = Object.getPrototypeOf(value) === Object.prototype;
+  const fields: Field[] = isPlain
+    ? Object.entries(value)
+    : namesOf(value).map((name) => [name, Reflect.get(value, name)]);
   fields.push(...symbolFieldsOf(value));
   return fields;
 }
@@ -68,6 +72,24 @@ export function readFields(value: object, isInstance: boolean): Reading[] {
   const hidden = [...unseen, ...concealed.filter((each) => isUnseen(each.value)).map(({ key }) => key)];
   const mark: Reading[] = hidden.length > 0 ? [[UNSEEN, `${hidden.join(", ")} of ${classOf(value)}`]] : [];
   return [...ownFieldsOf(value), ...got, ...mark];
+}
+
+/** Those of a collection or an atom. A RegExp's match has some that nobody means to compare, unless `other` has them too. */
+export function fieldsBeside(value: object, other: object): Field[] {
+  if (isBareArray(value)) return [];
+  const fields = readFields(value, false).map(([key, part]): Field => [key, part]);
+  const isMatch = Array.isArray(value) && MATCH_FIELDS.slice(0, -1).every((name) => name in value);
+  return isMatch ? fields.filter(([key]) => !MATCH_FIELDS.includes(key as string) || key in other) : fields;
+}
+
+/** Much quicker than listing the keys. A hole could make up for a field in the count. */
+function isBareArray(value: object): boolean {
+  return (
+    Object.getPrototypeOf(value) === Array.prototype &&
+    Object.values(value).length === (value as unknown[]).length &&
+    !Array.prototype.includes.call(value, undefined) &&
+    Object.getOwnPropertySymbols(value).length === 0
+  );
 }
 
 export function classOf(value: unknown): string {

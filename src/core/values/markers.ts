@@ -7,17 +7,11 @@ export const ABSENT = Symbol("absent");
 
 export type Path = readonly unknown[];
 
-export type ErrorTest = (error: unknown) => boolean;
-
-export type ErrorPattern =
-  ErrorTest | string | RegExp | Record<string, unknown> | (abstract new (...args: never[]) => unknown);
-
-export type MatcherRule =
-  | { kind: "anything" }
-  | { kind: "partial"; fields: object }
-  | { kind: "oneOf"; alternatives: unknown[] }
-  | { kind: "unordered"; items: unknown[]; list: object }
-  | { kind: "throws"; pattern: ErrorPattern | undefined };
+/** A matcher as it is shown: `kind(…args)`. Its methods are those of compare/walk.ts. */
+export interface MatcherRule {
+  kind: string;
+  args: unknown[];
+}
 
 export interface Matcher {
   readonly [RULE]: MatcherRule;
@@ -33,5 +27,6 @@ export class Thrown {
 }
 
 export function ruleOf(value: unknown): MatcherRule | undefined {
-  return Object(value) === value ? (value as Partial<Matcher>)[RULE] : undefined;
+  const isObject = typeof value === "function" || (typeof value === "object" && value !== null);
+  return isObject && Object.hasOwn(value, RULE) ? (value as Matcher)[RULE] : undefined;
 }

@@ -5,7 +5,7 @@ import { shorten } from "../../support/text.js";
 import { asSeen } from "./copy.js";
 import { classOf } from "./fields.js";
 import { isError } from "./instances.js";
-import { ABSENT, type MatcherRule, type Path, ruleOf, Thrown } from "./markers.js";
+import { ABSENT, type Path, ruleOf, Thrown } from "./markers.js";
 import { kindOfId } from "./model-ids.js";
 import { contentOf, shapeOf } from "./shapes.js";
 
@@ -32,7 +32,7 @@ function render(value: unknown, depth: number): string {
     return `throws ${isError(value.error) ? `${value.error.name}: ` : ""}${messageOf(value.error)}`;
   const inner = (part: unknown): string => (depth < MAX_DEPTH ? render(part, depth + 1) : "…");
   const rule = ruleOf(value);
-  if (rule) return `${rule.kind}(${list(argumentsOf(rule), inner)})`;
+  if (rule) return `${rule.kind}(${list(rule.args, inner)})`;
   switch (shapeOf(value)) {
     case "array":
       return `[${list([...(value as unknown[])], inner)}]`;
@@ -58,13 +58,6 @@ function render(value: unknown, depth: number): string {
       if (typeof value === "string") return kindOfId(value) ? value : JSON.stringify(value);
       return typeof value === "bigint" ? `${value}n` : String(value);
   }
-}
-
-function argumentsOf(rule: MatcherRule): unknown[] {
-  if (rule.kind === "partial") return [rule.fields];
-  if (rule.kind === "oneOf") return rule.alternatives;
-  if (rule.kind === "unordered") return [rule.items];
-  return rule.kind === "throws" && rule.pattern !== undefined ? [rule.pattern] : [];
 }
 
 function list<Item>(items: Item[], renderItem: (item: Item) => string): string {

@@ -81,7 +81,7 @@ function piecesOf(
   context: ExchangeContext,
 ): Finding[] {
   const whole = fixed(difference);
-  const { location, expected, actual, note, secret } = difference;
+  const { location, expected, actual, kind, secret } = difference;
   if (secret !== undefined)
     return [{ ...whole, what: "secret", value: createHash("sha256").update(secret).digest("hex") }];
   if (expected === undefined || actual === undefined || /^(status|stream)$/.test(String(location[0])))
@@ -90,9 +90,8 @@ function piecesOf(
   if (type !== typeOf(actual) || type === "array" || type === "object") return [whole];
   if (typeof expected !== "string" || typeof actual !== "string") return [{ ...whole, what: "value" }];
   // Of several lines, the difference holds only the first.
-  const [old, now] = note?.startsWith("Line ")
-    ? [valueAt(recorded, location), valueAt(aligned, location)]
-    : [expected, actual];
+  const [old, now] =
+    kind === "line" ? [valueAt(recorded, location), valueAt(aligned, location)] : [expected, actual];
   if (typeof old !== "string" || typeof now !== "string" || !now.includes(actual)) return [whole];
   const isOneValue =
     timestampFormat(old) !== undefined ||
@@ -104,7 +103,7 @@ function piecesOf(
   const left = parts?.filter(
     (part) =>
       !part.recorded.includes(OPENING) ||
-      secrets.objection(part.recorded, part.actual, (text) => text) !== undefined,
+      secrets.mismatch(part.recorded, part.actual, (text) => text) !== undefined,
   );
   if (!left?.length) return [whole];
   return left.map(({ key, recorded, actual, isPhrase, pattern }) => ({

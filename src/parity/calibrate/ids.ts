@@ -6,8 +6,7 @@ import { isDistinctive } from "../comparison/ids/recorded-ids.js";
 import { isUrl } from "../comparison/ids/urls.js";
 import { maskedMismatch } from "../comparison/leaves.js";
 import type { Turn } from "../recording/reader.js";
-import type { Mask } from "../rules/rules.js";
-import { fieldAt } from "../shrink/mentions.js";
+import { fieldAt } from "../rules/paths.js";
 import type { Finding } from "./findings.js";
 import { isNewId, type RecordedValues } from "./recorded-values.js";
 
@@ -74,10 +73,8 @@ export function bindId(
     ? [difference.expected ?? null, difference.actual ?? null]
     : [finding.recorded, finding.actual];
   let isBound = false;
-  context.ids.trial(() => {
-    isBound =
-      maskedMismatch(context, { data: { path: "$", as: "id", kind } } as Mask, old, now, location) ===
-      undefined;
+  context.ids.table.trial(() => {
+    isBound = maskedMismatch(context, { path: "$", as: "id", kind }, old, now, location) === undefined;
     return isBound && keep;
   });
   return isBound;

@@ -5,8 +5,7 @@ import { SpillMap } from "../../support/spill-map.js";
 import type { AnswerJson } from "../comparison/answer-json.js";
 import type { Comparer } from "../comparison/comparer.js";
 import { credentialsIn, learnSecretsOf } from "../comparison/credentials/find.js";
-import { pathText } from "../rules/paths.js";
-import { fieldAt } from "../shrink/mentions.js";
+import { fieldAt, pathText } from "../rules/paths.js";
 import { ClockDetector } from "./clock.js";
 import { type AnswerFindings, type Finding, read } from "./findings.js";
 import { type Environment, type Guess, guessesOf } from "./guesses.js";
@@ -35,7 +34,7 @@ interface Setting {
 export class Learner {
   readonly cases = new MaskCases();
   runs = 0;
-  readonly #samples = new SpillMap(SAMPLES_IN_MEMORY);
+  readonly #samples = new SpillMap<Sample>(SAMPLES_IN_MEMORY);
   readonly #clock: ClockDetector;
   readonly #recordedValues: RecordedValues;
   readonly #fields: IdFields;
@@ -64,11 +63,7 @@ export class Learner {
   async learn(answered: LearnerInput): Promise<void> {
     const { key, played } = answered;
     const stored = this.#samples.get(key);
-    const earlier: Sample | undefined = stored
-      ? JSON.parse(stored)
-      : this.runs > 0
-        ? EMPTY_SAMPLE
-        : undefined;
+    const earlier = stored ?? (this.runs > 0 ? EMPTY_SAMPLE : undefined);
     const { differences, unjudged } = played.comparison;
     if (differences.length + unjudged.length === 0 && !stored) return;
     const first = this.#read(answered, played.actual);
@@ -91,7 +86,7 @@ export class Learner {
       if (target && reason && !sample.candidates[at] && candidate.as !== "timestamp")
         this.cases.note(target, candidate.as, candidate.name, reason);
     }
-    if (this.#setting.canReset) this.#samples.set(key, JSON.stringify(sample));
+    if (this.#setting.canReset) this.#samples.set(key, sample);
   }
 
   close(): void {
@@ -124,7 +119,7 @@ export class Learner {
     while (open.length > 0 && others.length < MAX_ASKS) {
       const answer = await answered.askAgain();
       learnSecretsOf(JSON.stringify(answered.played.recorded), credentialsIn(answer ?? {}));
-      answered.comparer.ids.trial(() => {
+      answered.comparer.ids.table.trial(() => {
         const { findings, unclear } = this.#read(answered, answer);
         others.push(sampleOf(answered, this.#guesses(answered, findings), unclear));
         return false;

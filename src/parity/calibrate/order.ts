@@ -6,8 +6,7 @@ import type { ExchangeContext } from "../comparison/context.js";
 import { isIdName } from "../comparison/ids/kinds.js";
 import { timestampFormat } from "../comparison/time/timestamps.js";
 import { type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
-import { type Location, pathText } from "../rules/paths.js";
-import { fieldAt, leavesOf } from "../shrink/mentions.js";
+import { fieldAt, type Location, leavesOf, pathText } from "../rules/paths.js";
 import { neutral } from "../shrink/symptom.js";
 
 export interface Aligned {

@@ -8,18 +8,11 @@ import { isIdName, resourceOf } from "../comparison/ids/kinds.js";
 import { Origins } from "../comparison/origins.js";
 import type { Recording, Turn } from "../recording/reader.js";
 import { maskTreeOf } from "../rules/mask-tree.js";
-import { type Location, pathText } from "../rules/paths.js";
+import { fieldAt, type Leaf, type Location, leavesOf, pathText } from "../rules/paths.js";
 import { decoded } from "../rules/routes.js";
 import type { Rules } from "../rules/rules.js";
 import { sentLeaves } from "../shrink/id-index.js";
-import {
-  fieldAt,
-  type Leaf,
-  leavesOf,
-  mentionsIn,
-  mentionsInUrl,
-  namesCollection,
-} from "../shrink/mentions.js";
+import { mentionsIn, mentionsInUrl, namesCollection } from "../shrink/mentions.js";
 import { tokensOf } from "./text.js";
 
 const MIN_LENGTH = 6;

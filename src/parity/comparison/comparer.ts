@@ -1,5 +1,7 @@
 // Compares the answers of one run of the old system with those of the new one, in their order, under the rules.
 
+import type { Difference as Found } from "../../core/compare/difference.js";
+import { ABSENT } from "../../core/values/markers.js";
 import { type Json, typeOf } from "../../support/exact-json.js";
 import { type Applied, applyDeltas } from "../rules/deltas.js";
 import { maskLine } from "../rules/mask-line.js";
@@ -11,14 +13,15 @@ import { isSafe } from "../wire.js";
 import type { AnswerJson } from "./answer-json.js";
 import type { ExchangeContext } from "./context.js";
 import { type SecretSource, Secrets } from "./credentials/secrets.js";
-import type { Difference, Fields } from "./difference.js";
+import type { Difference, Fields, Mismatch } from "./difference.js";
+import { Expectations, type IgnoredExtra } from "./expectation.js";
 import { Carrier } from "./ids/carry.js";
 import { Kinds, type Resource, resourceOf } from "./ids/kinds.js";
 import { RecordedIds } from "./ids/recorded-ids.js";
 import { SentIds } from "./ids/sent-ids.js";
+import { fixFor, noteOn, noteOnLengths, RECORDING, type Terms } from "./notes.js";
 import type { Origins } from "./origins.js";
 import { ClockCheck, type ClockOptions } from "./time/clock-check.js";
-import { type IgnoredExtra, Walk } from "./walk.js";
 
 const MAX_REMEMBERED_ROUTES = 1000;
 const NO_SECRETS: SecretSource = { given: () => undefined, factsOf: () => undefined };
@@ -32,6 +35,11 @@ export interface Comparison {
   used: Iterable<Rule>;
 }
 
+interface ComparerOptions extends ClockOptions {
+  secrets?: SecretSource;
+  terms?: Terms;
+}
+
 export class Comparer {
   /** May be replaced when the system has moved. */
   origins: Origins;
@@ -39,18 +47,20 @@ export class Comparer {
   readonly secrets: Secrets;
   readonly clocks: ClockCheck;
   readonly #resources = new Map<string, Resource>();
+  readonly #terms: Terms;
   #rules!: Rules;
   #kinds!: Kinds;
 
   constructor(
     rules: Rules,
     origins: Origins,
-    { secrets = NO_SECRETS, ...clock }: ClockOptions & { secrets?: SecretSource } = {},
+    { secrets = NO_SECRETS, terms = RECORDING, ...clock }: ComparerOptions = {},
   ) {
     this.rules = rules;
     this.origins = origins;
-    this.secrets = new Secrets(this.ids, secrets);
-    this.clocks = new ClockCheck(this.ids, clock);
+    this.#terms = terms;
+    this.secrets = new Secrets(this.ids.table, secrets);
+    this.clocks = new ClockCheck(this.ids.table, clock);
   }
 
   get rules(): Rules {
@@ -85,31 +95,42 @@ export class Comparer {
       deltas.length > 0 ? applyDeltas(deltas, recorded, actual) : { intended: recorded, applied: [] };
     const tree = maskTreeOf(masks, intended, applied);
     [context.recorded, context.actual] = [intended, actual];
-    const walk = new Walk(context, ignoredExtras(masks, actual, applied)).run(intended, actual, tree);
-    const { fields, used } = walk;
-    for (const difference of walk.differences) {
-      const { location, mask, note } = difference;
-      if (mask)
-        difference.note = `${note} ${maskLine({ ...mask, route: context.route, path: pathText(location) })}.`;
-    }
-    const differences = walk.differences.filter(({ isUnjudged }) => !isUnjudged);
-    const unjudged = walk.differences.filter(({ isUnjudged }) => isUnjudged);
-    if (differences.length > 0 || walk.hasIgnoredSecret || applied.length > 0)
+    const expectations = new Expectations(context, ignoredExtras(masks, actual, applied));
+    const walk = expectations.check(expectations.of(intended, tree), actual, []);
+    const [differences, unjudged]: [Difference[], Difference[]] = [[], []];
+    for (const found of walk.differences)
+      (found.unseen ? unjudged : differences).push(this.#worded(found, intended, context.route));
+    if (differences.length > 0 || expectations.hasIgnoredSecret || applied.length > 0)
       this.secrets.salvage(recorded, actual);
     if (call.method === "DELETE" && Number(recorded.status) < 300) {
       const kinds = context.carrier.kindsOfSegmentAfter(call.segments.at(-2) ?? "");
       this.ids.retire(decoded(call.segments.at(-1) ?? ""), kinds);
     }
-    return {
-      differences,
-      unjudged,
-      fields,
-      used: applied.length > 0 ? [...used, ...happened(applied, differences, tree)] : used,
-    };
+    for (const delta of applied.length > 0 ? happened(applied, differences, tree, this.#terms) : [])
+      walk.used.add(delta);
+    return { differences, unjudged, fields: walk.fields, used: walk.used as Set<Rule> };
   }
 
   close(): void {
     this.ids.close();
+  }
+
+  #worded(
+    { path, expected, actual, cause, lengths }: Found<Mismatch>,
+    recorded: Json,
+    route: string,
+  ): Difference {
+    const location = path as Location;
+    const mask = cause?.mask && maskLine({ ...cause.mask, route, path: pathText(location) });
+    return {
+      location,
+      // What the walk expected may have matchers in it.
+      expected: expected === ABSENT ? undefined : valueAt(recorded, location),
+      actual: actual === ABSENT ? undefined : (actual as Json),
+      ...cause,
+      note: (cause && noteOn(cause, this.#terms)) ?? (lengths && noteOnLengths(lengths)),
+      fix: cause && mask && fixFor(cause, mask),
+    };
   }
 
   #resourceOf(route: string, template: string[], isWrite: boolean): Resource {
@@ -143,25 +164,29 @@ function ignoredExtras(masks: Mask[], actual: AnswerJson, applied: Applied[]): I
 }
 
 /** Also tells each difference that lies where a delta applies. */
-function happened(applied: Applied[], differences: Difference[], tree: MaskTree | undefined): Delta[] {
+function happened(
+  applied: Applied[],
+  differences: Difference[],
+  tree: MaskTree | undefined,
+  { old }: Terms,
+): Delta[] {
   const keyOf = (location: Location): string => JSON.stringify(location);
   const byPlace = new Map(applied.map((each) => [keyOf(each.location), each]));
   const [failed, differing] = [
     new Set<Applied>(),
     new Set(differences.map(({ location }) => keyOf(location))),
   ];
-  const waysTo = (location: Location): string[] =>
+  const keysAbove = (location: Location): string[] =>
     [0, ...location].map((_, length) => keyOf(location.slice(0, length)));
   for (const difference of differences) {
-    for (const each of waysTo(difference.location).flatMap((key) => byPlace.get(key) ?? [])) {
+    for (const each of keysAbove(difference.location).flatMap((key) => byPlace.get(key) ?? [])) {
       failed.add(each);
       // A value that has the new type, and is wrong, is no matter of the delta.
       if ("type" in each.delta.now && typeOf(difference.actual ?? null) === each.delta.now.type) continue;
-      difference.note =
-        `A delta expects this in place of the recorded value. ${difference.note ?? ""}`.trim();
+      difference.note = `A delta expects this in place of the ${old} value. ${difference.note ?? ""}`.trim();
     }
   }
   const wasSeen = ({ location }: Applied): boolean =>
-    !isIgnoredAt(tree, location) && !waysTo(location).some((key) => differing.has(key));
+    !isIgnoredAt(tree, location) && !keysAbove(location).some((key) => differing.has(key));
   return applied.filter((each) => !failed.has(each) && wasSeen(each)).map(({ delta }) => delta);
 }

@@ -1,9 +1,8 @@
-// What the comparison of one exchange works with, and what it finds.
+// What the comparison of one exchange works with.
 
 import type { Json } from "../../support/exact-json.js";
 import type { Call } from "../rules/routes.js";
 import type { Delta, Mask } from "../rules/rules.js";
-import type { MaskData } from "../rules/schema.js";
 import type { WireMessage } from "../wire.js";
 import type { Secrets } from "./credentials/secrets.js";
 import type { Carrier } from "./ids/carry.js";
@@ -29,17 +28,4 @@ export interface ExchangeContext {
   recorded?: Json;
   actual?: Json;
   messages?: WireMessage[];
-}
-
-/** How two leaves differ. `expected` and `actual` stand in for them where a part says more. */
-export interface Mismatch {
-  note?: string;
-  expected?: Json;
-  actual?: Json;
-  /** The mask that would allow it, with which `note` ends. */
-  mask?: Omit<MaskData, "route" | "path">;
-  /** It is not known to be wrong, nor to be right. */
-  isUnjudged?: true;
-  /** The new value, if `actual` does not show it since it is a credential. */
-  secret?: string;
 }

@@ -1,14 +1,59 @@
-// What the comparison of one exchange finds.
+// How an answer differs from the old system's: as data, and as the comparer hands it on.
 
 import type { Json } from "../../support/exact-json.js";
 import type { Location } from "../rules/paths.js";
-import type { Mismatch } from "./context.js";
+import type { MaskData, Scheme } from "../rules/schema.js";
+
+export type ClockCause =
+  | { kind: "stood-still" | "sent-time" | "stopped-following" | "fixed-time" | "frozen" | "no-clock" }
+  | { kind: "two-presents" | "other-time" | "other-lifetime"; ms: number };
+
+/** `isGuess`: the kind of the id was taken from a name. */
+export type IdCause =
+  | { kind: "empty-id" | "other-url" }
+  | { kind: "no-id"; id: string }
+  | { kind: "old-id"; carried: string; isGuess: boolean }
+  | { kind: "unnamed-id"; idKind: string }
+  | { kind: "sent-id"; idKind: string; id: string }
+  | { kind: "id-bound" | "id-taken" | "id-mixed-up"; id: string; other: string; isGuess: boolean };
+
+/** `isKnown`: the recording says what the value has to be. `isOfOtherBytes`: what is signed has changed. */
+export type CredentialCause =
+  | { kind: "credential-changed" | "credential-reused"; variable: string }
+  | { kind: "credential"; variable: string; isKnown: boolean; isOfOtherBytes?: boolean }
+  | { kind: "unverifiable" }
+  | { kind: "signature"; scheme: string; key: string; verifiedAs: Scheme | undefined };
+
+export type Cause =
+  | { kind: "value" | "no-timestamp" | "pattern-in-one" }
+  | { kind: "type" | "format"; was: string; now: string | undefined }
+  | { kind: "line"; line: number; lines: [old: number, now: number]; inLine: Cause }
+  | ClockCause
+  | IdCause
+  | CredentialCause;
+
+interface Details {
+  /** Each stands in for the whole value, where a part says more. */
+  expected?: Json;
+  actual?: Json;
+  /** The mask that would allow it. */
+  mask?: Omit<MaskData, "route" | "path">;
+  /** The new value, if `actual` does not show it since it is a credential. */
+  secret?: string;
+}
+
+/** What a matcher tells the walk. With `unseen`, a credential's variable, it is not known to be wrong, nor to be right. */
+export type Mismatch = Cause & Details & { unseen?: string };
+
+/** The two values say it all. */
+export const OTHER_VALUE: Mismatch = { kind: "value" };
 
 /** A value that is `undefined` is absent. */
-export interface Difference extends Omit<Mismatch, "expected" | "actual"> {
+export interface Difference extends Details {
   location: Location;
-  expected: Json | undefined;
-  actual: Json | undefined;
+  kind?: Cause["kind"];
+  note?: string;
+  fix?: string;
 }
 
 /** Counts the recorded leaves: held to their value, only to their form or their use, or to nothing. */

@@ -1,32 +1,28 @@
 // Holds one recorded string or number against the new system's, under its masks.
 
 import { type Json, sameJson, typeOf } from "../../support/exact-json.js";
-import { quote } from "../../support/text.js";
 import { OPENING } from "../recording/placeholders.js";
+import type { MaskTree } from "../rules/mask-tree.js";
 import type { Location } from "../rules/paths.js";
+import { cutOut } from "../rules/patterns.js";
 import type { Mask } from "../rules/rules.js";
-import type { ExchangeContext, Mismatch } from "./context.js";
+import type { MaskData } from "../rules/schema.js";
+import type { ExchangeContext } from "./context.js";
 import { signatureMismatch } from "./credentials/mismatch.js";
-import { NOTHING } from "./credentials/secrets.js";
-import { kindNamed } from "./ids/kinds.js";
-import { type Conflict, type IdPair, isDistinctive } from "./ids/recorded-ids.js";
-import { cutOut, idsInUrls, isUrl } from "./ids/urls.js";
+import { type Mismatch, OTHER_VALUE } from "./difference.js";
+import { idMismatch } from "./ids/mismatch.js";
+import { isDistinctive } from "./ids/recorded-ids.js";
 import { timestampMismatch } from "./time/mismatch.js";
 import { timestampFormat } from "./time/timestamps.js";
 
-const OTHER_KIND = ` If this is an id of something else, give its mask a "kind".`;
 const NUMBER_PLACEHOLDER = /^\{\{LACKMUS_SECRET_\w+:number\}\}$/;
 
 /** Whether the mask can check anything of this value. If not, the value is compared as it is. */
-export function suits({ data }: Mask, value: Json): boolean {
-  if (data.as === "timestamp") return timestampFormat(value) !== undefined;
-  if (data.as === "unordered") return Array.isArray(value);
-  if (data.as === "signature") return isText(value);
-  return data.as === "ignored" || isText(value) || typeOf(value) === "number";
-}
-
-function isText(value: Json): value is string {
-  return typeof value === "string" && value !== "";
+export function suits({ as }: MaskData, value: Json): boolean {
+  if (as === "timestamp") return timestampFormat(value) !== undefined;
+  if (as === "unordered") return Array.isArray(value);
+  const isText = typeof value === "string" && value !== "";
+  return as === "ignored" || isText || (as === "id" && typeOf(value) === "number");
 }
 
 /** A quick test that neither an id nor a credential stands in it. Most leaves pass, and need no more than `===`. */
@@ -36,41 +32,52 @@ export function isInert({ ids }: ExchangeContext, leaf: Json): boolean {
   return leaf.length < ids.shortestCarrier && !ids.mayHaveMoved(leaf) && !leaf.includes(OPENING);
 }
 
-export function typeMismatch(expected: Json, actual: Json): Mismatch | undefined {
-  const was = typeof expected === "string" && NUMBER_PLACEHOLDER.test(expected) ? "number" : typeOf(expected);
-  const now = typeOf(actual);
-  const named = (type: string): string =>
-    type === "null" ? type : `${/^[ao]/.test(type) ? "an" : "a"} ${type}`;
-  return was === now ? undefined : { note: `It was ${named(was)}, and is ${named(now)}.` };
+/** `used` gets each mask whose pattern matched. */
+export function leafMismatch(
+  context: ExchangeContext,
+  { mask, patterns, isPinned }: MaskTree,
+  expected: Json,
+  actual: Json,
+  location: Location,
+  used: Set<unknown>,
+): Mismatch | undefined {
+  if (mask && suits(mask.data, expected))
+    return maskedMismatch(context, mask.data, expected, actual, location);
+  if (patterns && typeof expected === "string" && typeof actual === "string")
+    return patternMismatch(context, patterns, [expected, actual], location, used);
+  if (isPinned && sameJson(expected, actual)) return undefined;
+  const mismatch = plainMismatch(context, expected, actual, location);
+  return mismatch && mask?.data.as === "timestamp" && expected !== null ? { kind: "no-timestamp" } : mismatch;
 }
 
-export function plainMismatch(
+function typeMismatch(expected: Json, actual: Json): Mismatch | undefined {
+  const was = typeof expected === "string" && NUMBER_PLACEHOLDER.test(expected) ? "number" : typeOf(expected);
+  const now = typeOf(actual);
+  return was === now ? undefined : { kind: "type", was, now };
+}
+
+function plainMismatch(
   context: ExchangeContext,
   expected: Json,
   actual: Json,
   location: Location,
 ): Mismatch | undefined {
+  const { ids, carrier, origins } = context;
   const hasSecret = typeof expected === "string" && expected.includes(OPENING);
   const canBeId = (typeof expected === "string" || typeOf(expected) === "number") && location[0] !== "status";
-  if (!hasSecret && (!canBeId || !context.ids.hasMoved) && sameJson(expected, actual)) return undefined;
+  if (!hasSecret && (!canBeId || !ids.hasMoved) && sameJson(expected, actual)) return undefined;
   const types = typeMismatch(expected, actual);
-  if (types || !canBeId) return types ?? {};
+  if (types || !canBeId) return types ?? OTHER_VALUE;
   const [recorded, found] = [String(expected), String(actual)];
   if (hasSecret) return textMismatch(context, recorded, found);
-  const carried = context.carrier.value(recorded, location);
+  const carried = carrier.value(recorded, location);
   if (carried === found) return undefined;
   if (recorded.includes("\n") || found.includes("\n")) return textMismatch(context, recorded, found);
-  if (context.origins.unified(carried) === context.origins.unified(found)) return undefined;
-  if (carried !== recorded) {
-    const fix = ` If this is no such id, name the field in "except" of their mask, or mask it with its own "kind".`;
-    const isGuess = found === recorded && !isDistinctive(recorded);
-    return { note: `With the new system's ids, ${quote(carried)} was expected.${isGuess ? fix : ""}` };
-  }
-  const kind = context.ids.kindOf(recorded, found);
-  if (kind === undefined) return {};
-  return {
-    note: `These are the old and the new id of one ${kind}. If such ids belong here, name this field in "fields" of their mask, or mask it with that "kind".`,
-  };
+  if (origins.unified(carried) === origins.unified(found)) return undefined;
+  if (carried !== recorded)
+    return { kind: "old-id", carried, isGuess: found === recorded && !isDistinctive(recorded) };
+  const idKind = ids.kindOf(recorded, found);
+  return idKind === undefined ? OTHER_VALUE : { kind: "unnamed-id", idKind };
 }
 
 /** By lines. The first that differs is told, but all are read, since they may hold credentials to bind. */
@@ -81,24 +88,26 @@ function textMismatch(
 ): Mismatch | undefined {
   const [old, now] = [expected.split("\n"), actual.split("\n")];
   const literal = (text: string): string => origins.unified(carrier.text(text));
+  const mismatchOf = (line?: string, found?: string): Mismatch | undefined =>
+    line === undefined || found === undefined
+      ? OTHER_VALUE
+      : secrets.mismatch(line, origins.unified(found), literal);
+  if (old.length === 1 && now.length === 1) return mismatchOf(expected, actual);
   // A credential may have several lines, as a PEM key has.
   const mayHideLines = old.length < now.length && expected.includes(OPENING);
-  if (
-    mayHideLines &&
-    ids.trial(() => secrets.objection(expected, origins.unified(actual), literal) === undefined)
-  )
-    return undefined;
+  if (mayHideLines && ids.table.trial(() => !mismatchOf(expected, actual))) return undefined;
   let first: Mismatch | undefined;
   for (let at = 0; at < Math.max(old.length, now.length); at++) {
-    const [line, found] = [old[at], now[at]];
-    const objection =
-      line === undefined || found === undefined
-        ? ""
-        : secrets.objection(line, origins.unified(found), literal);
-    if (objection === undefined || first) continue;
-    if (old.length === 1 && now.length === 1) return objection ? { note: objection } : {};
-    const lengths = old.length === now.length ? "" : ` It had ${old.length} lines, and has ${now.length}.`;
-    first = { expected: line, actual: found, note: `Line ${at + 1} differs.${lengths} ${objection}`.trim() };
+    const inLine = mismatchOf(old[at], now[at]);
+    if (inLine)
+      first ??= {
+        kind: "line",
+        line: at + 1,
+        lines: [old.length, now.length],
+        inLine,
+        expected: old[at],
+        actual: now[at],
+      };
   }
   return first;
 }
@@ -106,85 +115,42 @@ function textMismatch(
 /** `mask` suits `expected`. An id is bound even if its type has changed, so that later requests still reach it. */
 export function maskedMismatch(
   context: ExchangeContext,
-  mask: Mask,
+  mask: MaskData,
   expected: Json,
   actual: Json,
   location: Location,
 ): Mismatch | undefined {
-  if (mask.data.as === "timestamp") return timestampMismatch(context, mask.data, expected, actual, location);
+  if (mask.as === "timestamp") return timestampMismatch(context, mask, expected, actual, location);
   const hasSecret = typeof expected === "string" && expected.includes(OPENING);
   if (hasSecret) context.secrets.release(expected);
-  if (mask.data.as === "ignored") return undefined;
-  if (mask.data.as === "signature") return signatureMismatch(context, mask.data, actual, location);
+  if (mask.as === "ignored") return undefined;
+  if (mask.as === "signature") return signatureMismatch(context, mask, actual, location);
   if (location[0] === "status" || hasSecret) return plainMismatch(context, expected, actual, location);
-  const types = typeMismatch(expected, actual);
-  if (!suits(mask, actual)) return types ?? { note: "An id cannot be empty." };
-  const objection = bindIds(context, mask, String(expected), String(actual), location);
-  return types ?? (objection === undefined ? undefined : { note: objection });
+  const mismatch: Mismatch | undefined = suits(mask, actual)
+    ? idMismatch(context, mask, String(expected), String(actual), location)
+    : { kind: "empty-id" };
+  return typeMismatch(expected, actual) ?? mismatch;
 }
 
-function bindIds(
-  context: ExchangeContext,
-  { data }: Mask,
-  recorded: string,
-  actual: string,
-  location: Location,
-): string | undefined {
-  const { carrier, origins, ids, sent, isWrite } = context;
-  const own = (): string[] => {
-    const kinds = carrier.kindsAt(location);
-    return kinds.length > 0 ? kinds : [String(location.findLast((key) => typeof key === "string"))];
-  };
-  const isLink = isUrl(recorded, location);
-  const pairs = isLink
-    ? idsInUrls(origins.unified(recorded), origins.unified(actual), carrier)
-    : [{ recorded, actual, kinds: own() }];
-  if (!pairs) return "The URL differs in more than its ids.";
-  for (const [at, found] of pairs.entries()) {
-    const isKindStated = data.kind !== undefined && at === pairs.length - 1;
-    const kinds = isKindStated ? [kindNamed(data.kind as string)] : found.kinds;
-    const mayBeAlias = !isLink && !isKindStated && carrier.isReferenceAt(location, kinds[0] ?? "");
-    const pair: IdPair = { recorded: found.recorded, actual: found.actual, kinds, isKindStated, mayBeAlias };
-    if (pair.recorded !== pair.actual && NOTHING.test(pair.actual)) return `${quote(pair.actual)} is no id.`;
-    const named = sent.has(pair.recorded, kinds) && (ids.idFor(pair.recorded, () => kinds) ?? pair.recorded);
-    if (named && named !== pair.actual)
-      return `The request named the ${kinds[0]} ${quote(named)}.${OTHER_KIND}`;
-    const conflict = ids.bindId(pair, isWrite);
-    if (conflict) return conflictText(conflict, pair);
-  }
-  return undefined;
-}
-
-function conflictText(conflict: Conflict, { recorded, actual, isKindStated }: IdPair): string {
-  const fix = isKindStated || isDistinctive(recorded) ? "" : OTHER_KIND;
-  if ("boundTo" in conflict)
-    return `The recorded id ${quote(recorded)} stands for ${quote(conflict.boundTo)}.${fix}`;
-  if ("otherOf" in conflict)
-    return `${quote(actual)} is the id of another ${conflict.otherOf} than the recorded one.${fix}`;
-  return `The id ${quote(actual)} stands for the recorded ${quote(conflict.takenBy)} already.${fix}`;
-}
-
-/** `used` hears of each mask that matched. */
-export function patternMismatch(
+function patternMismatch(
   context: ExchangeContext,
   masks: Mask[],
   [expected, actual]: [string, string],
   location: Location,
-  used: (mask: Mask) => void,
+  used: Set<unknown>,
 ): Mismatch | undefined {
   const [old, now] = [cutOut(expected, masks), cutOut(actual, masks)];
   let first: Mismatch | undefined;
   for (const [at, { mask, text }] of old.matches.entries()) {
-    const found = now.matches[at];
-    if (suits(mask, text)) used(mask);
+    const [found, isSuited] = [now.matches[at], suits(mask.data, text)];
+    if (isSuited) used.add(mask);
     if (found?.mask !== mask) continue;
-    const mismatch = suits(mask, text)
-      ? maskedMismatch(context, mask, text, found.text, location)
+    const mismatch = isSuited
+      ? maskedMismatch(context, mask.data, text, found.text, location)
       : plainMismatch(context, text, found.text, location);
     first ??= mismatch && { expected: text, actual: found.text, ...mismatch };
   }
-  const lost =
-    old.matches.length === now.matches.length ? undefined : { note: "A mask's pattern matches in one only." };
   const rest = plainMismatch(context, old.rest, now.rest, location);
-  return (rest && { expected: old.rest, actual: now.rest, ...rest }) ?? lost ?? first;
+  if (rest) return { expected: old.rest, actual: now.rest, ...rest };
+  return old.matches.length === now.matches.length ? first : { kind: "pattern-in-one" };
 }

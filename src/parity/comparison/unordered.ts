@@ -1,7 +1,7 @@
-// Pairs the elements of two arrays whose order may vary. Trying every pair would take too long on a large
-// array, so likely partners are first found by a fingerprint; only `fits` ever decides.
+// Proposes partners for the elements of two arrays whose order may vary; the walk then compares each pair.
+// Trying every pair would take too long on a large array, so likely partners are first found by a fingerprint.
 
-import { pairUp } from "../../core/compare/pairing.js";
+import { type Partners, pairUp } from "../../core/compare/pairing.js";
 import { isObject, type Json, typeOf } from "../../support/exact-json.js";
 import { addTo } from "../../support/lists.js";
 import { OPENING } from "../recording/placeholders.js";
@@ -13,7 +13,7 @@ const MAX_PAIRS = 40_000;
 /** Among equal fingerprints, so many candidates are tried, until so many elements have fitted none. */
 const MAX_CANDIDATES = 200;
 
-export interface Pairing {
+interface Pairing {
   expected: Json[];
   actual: Json[];
   tree: MaskTree | undefined;
@@ -23,8 +23,8 @@ export interface Pairing {
   carried(text: string, keys: Key[]): string;
 }
 
-/** For each expected index, the actual one. Elements that fit none are paired with what is left, the most alike first. */
-export function pairElements(pairing: Pairing): (number | undefined)[] {
+/** Elements that fit none are paired with what is left, the most alike first. */
+export function pairElements(pairing: Pairing): Partners {
   const { expected, actual, fits } = pairing;
   const partners = new Array<number | undefined>(expected.length).fill(undefined);
   const free = new Set(actual.keys());
@@ -52,14 +52,14 @@ export function pairElements(pairing: Pairing): (number | undefined)[] {
     const pairs = pairUp(left.length, right.length, (a, b) =>
       fits(left[a] as number, right[b] as number, false),
     );
-    for (const [b, a] of pairs.entries())
-      if (a !== undefined && fits(left[a] as number, right[b] as number, true))
+    for (const [a, b] of pairs.entries())
+      if (b !== undefined && fits(left[a] as number, right[b] as number, true))
         join(left[a] as number, right[b] as number);
   }
   const isFew = open().length * free.size <= MAX_PAIRS;
   for (const at of open()) {
-    const likeness = (other: number): number => sharedFields(expected[at] as Json, actual[other] as Json);
-    const [other] = isFew ? [...free].sort((a, b) => likeness(b) - likeness(a)) : free;
+    const closeness = (other: number): number => sharedFields(expected[at] as Json, actual[other] as Json);
+    const [other] = isFew ? [...free].sort((a, b) => closeness(b) - closeness(a)) : free;
     if (other !== undefined) join(at, other);
   }
   return partners;

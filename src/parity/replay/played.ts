@@ -12,7 +12,7 @@ import type { RecordedResponse } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Turn } from "../recording/reader.js";
 import { maskLine } from "../rules/mask-line.js";
-import { leavesOf } from "../shrink/mentions.js";
+import { leavesOf } from "../rules/paths.js";
 import { decompress, headerOf, isEventStream, type WireEvent } from "../wire.js";
 import type { Answer, NoAnswer } from "./client.js";
 import { ignores } from "./gaps.js";
@@ -96,8 +96,9 @@ function excuseBody(context: ExchangeContext, comparison: Comparison, reason: st
   if (mask) comparison.used = [...comparison.used, mask];
   else {
     const rule = maskLine({ route: context.route, path: "$.body", as: "ignored" });
-    const note = `The recording has no body for this answer, since ${reason}. Record it with its body, or add the mask ${rule}.`;
-    comparison.unjudged.push({ location: ["body"], expected: undefined, actual: undefined, note });
+    const note = `The recording has no body for this answer, since ${reason}.`;
+    const fix = `Record it with its body, or add the mask ${rule}.`;
+    comparison.unjudged.push({ location: ["body"], note, fix });
   }
 }
 

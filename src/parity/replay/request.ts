@@ -62,7 +62,10 @@ function headerFor(name: string, value: string, { ids, carrier, origins, secrets
     return value.split(",").filter(isUsable).join(",").trim() || "identity";
   }
   if (CONDITIONS.has(name))
-    return ids.valueOf(value) ?? value.replace(/(W\/)?"[^"]*"/g, (tag) => ids.valueOf(tag) ?? tag);
+    return (
+      ids.table.recall(`validator ${value}`) ??
+      value.replace(/(W\/)?"[^"]*"/g, (tag) => ids.table.recall(`validator ${tag}`) ?? tag)
+    );
   return secrets.fill(origins.carried(carrier.value(value, ["headers", name])), asBytes);
 }
 

@@ -120,7 +120,8 @@ export class Sender {
   #noteValidators({ response }: Turn, answer: Answer): void {
     for (const name of VALIDATORS) {
       const [old, now] = [headerOf(response.headers, name), headerOf(answer.headers, name)];
-      if (old !== undefined && now !== undefined) this.#options.comparer.ids.setValue(old, now);
+      if (old !== undefined && now !== undefined)
+        this.#options.comparer.ids.table.remember(`validator ${old}`, now);
     }
   }
 

@@ -33,7 +33,8 @@ export function explainStreamEnd(route: string, comparison: Comparison, doubt: s
     end.actual === "open"
       ? "The old system ended this stream, and the new one holds it open"
       : `The new system ends this stream, and ${doubt ?? "the old one held it open"}`;
-  end.note ??= `${found}. If that is right, add the delta ${delta}.`;
+  if (end.note === undefined)
+    [end.note, end.fix] = [`${found}.`, `If that is right, add the delta ${delta}.`];
   if (doubt === undefined) return;
   unjudged.push(...differences.splice(differences.indexOf(end), 1));
   fields.compared--;

@@ -8,6 +8,7 @@ import type { Problem } from "../../support/errors.js";
 import { type Json, stringifyExact } from "../../support/exact-json.js";
 import { count, shorten } from "../../support/text.js";
 import type { Difference, Fields } from "../comparison/difference.js";
+import { noteWithFix } from "../comparison/notes.js";
 import { pathText } from "../rules/paths.js";
 import type { Rule, Rules } from "../rules/rules.js";
 import type { Played } from "./played.js";
@@ -134,10 +135,12 @@ export class Tally {
     const known = this.#unjudged.get(key);
     if (known) known.count++;
     else if (this.#unjudged.size < MAX_UNJUDGED) {
-      const { line, at, note = "" } = exampleOf(file, played, difference);
-      const [cause, ...fix] = note.split(/(?<=\.) (?=Record|If)/);
-      const message = `${played.context.route} ${at} was not judged. ${cause}`;
-      this.#unjudged.set(key, { problem: { file, line, message, fix: fix.join(" ") }, count: 1 });
+      const { line, at, note = "" } = exampleOf(file, played, { ...difference, fix: undefined });
+      const message = `${played.context.route} ${at} was not judged. ${note}`;
+      this.#unjudged.set(key, {
+        problem: { file, line, message, fix: conceal(difference.fix ?? "") },
+        count: 1,
+      });
     }
   }
 
@@ -184,11 +187,9 @@ function rulesInForce({ masks, deltas }: Rules, used: Set<Rule>): Pick<ReplayRes
   };
 }
 
-function exampleOf(
-  file: string,
-  { turn }: Played,
-  { location, expected, actual, note }: Difference,
-): Example {
+function exampleOf(file: string, { turn }: Played, difference: Difference): Example {
+  const { location, expected, actual } = difference;
+  const note = noteWithFix(difference);
   const [old, now] = [expected, actual].map((value) => conceal(written(value))) as [string, string];
   let shared = 0;
   while (shared < old.length && old[shared] === now[shared]) shared++;

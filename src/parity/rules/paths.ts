@@ -19,7 +19,7 @@ export interface JsonPath {
 }
 
 const ANY = Symbol("any");
-/** A view holds a body beneath its events. */
+/** An answer holds a body beneath its events. */
 const ANSWER_DEPTH = 8;
 
 interface PlainSegment {
@@ -94,6 +94,21 @@ export function childOf(value: Json | undefined, key: Key): Json | undefined {
 
 export function valueAt(root: Json, location: Location): Json | undefined {
   return location.reduce<Json | undefined>(childOf, root);
+}
+
+export type Leaf = [location: Location, value: Json];
+
+export function leavesOf(value: Json | undefined, location: Location = [], found: Leaf[] = []): Leaf[] {
+  if (Array.isArray(value))
+    for (const [at, item] of value.entries()) leavesOf(item, [...location, at], found);
+  else if (isObject(value))
+    for (const key of Object.keys(value)) leavesOf(value[key], [...location, key], found);
+  else if (value !== undefined) found.push([location, value]);
+  return found;
+}
+
+export function fieldAt(location: Location): string {
+  return String(location.findLast((key) => typeof key === "string") ?? "");
 }
 
 /** A path that a rule can use as it is. Without `withIndexes` it stands for every element of each array. */

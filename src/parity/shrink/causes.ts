@@ -5,9 +5,9 @@ import { isObject, type Json } from "../../support/exact-json.js";
 import { isIdName, wordsOf } from "../comparison/ids/kinds.js";
 import type { Turn } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
-import { type Location, valueAt } from "../rules/paths.js";
+import { fieldAt, type Leaf, type Location, leavesOf, valueAt } from "../rules/paths.js";
 import { type IdIndex, sentLeaves } from "./id-index.js";
-import { fieldAt, type Leaf, leavesOf, mentionsIn } from "./mentions.js";
+import { mentionsIn } from "./mentions.js";
 import { type Hint, relationTo } from "./relation.js";
 import { neutral } from "./symptom.js";
 

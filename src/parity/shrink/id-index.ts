@@ -8,18 +8,10 @@ import type { ExchangeContext } from "../comparison/context.js";
 import { ANY_KIND, isIdName } from "../comparison/ids/kinds.js";
 import { Origins } from "../comparison/origins.js";
 import type { Turn } from "../recording/reader.js";
+import { fieldAt, type Leaf, leavesOf } from "../rules/paths.js";
 import type { Rules } from "../rules/rules.js";
 import { headerOf } from "../wire.js";
-import {
-  fieldAt,
-  isCredential,
-  type Leaf,
-  leavesOf,
-  type Mention,
-  mentionsIn,
-  mentionsInUrl,
-  namesCollection,
-} from "./mentions.js";
+import { isCredential, type Mention, mentionsIn, mentionsInUrl, namesCollection } from "./mentions.js";
 
 const MAX_NAMES = 10_000;
 /** Of a thing that was there from the start. */

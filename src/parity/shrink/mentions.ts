@@ -1,6 +1,6 @@
 // The things that a recorded message names: ids and credentials, masked or not.
 
-import { isObject, type Json, typeOf } from "../../support/exact-json.js";
+import { typeOf } from "../../support/exact-json.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import type { Carrier } from "../comparison/ids/carry.js";
 import { ANY_KIND, isIdName, resourceOf } from "../comparison/ids/kinds.js";
@@ -8,7 +8,7 @@ import { isDistinctive } from "../comparison/ids/recorded-ids.js";
 import { isUrl } from "../comparison/ids/urls.js";
 import { timestampFormat } from "../comparison/time/timestamps.js";
 import { OPENING, splitAtPlaceholders } from "../recording/placeholders.js";
-import type { Location } from "../rules/paths.js";
+import { fieldAt, type Leaf } from "../rules/paths.js";
 import { callOf, decoded, looksChosen } from "../rules/routes.js";
 
 /** A client may address a thing by one of these, too. */
@@ -22,21 +22,6 @@ export interface Mention {
   keys: string[];
   /** Its place says that it is an id. Any other value counts only if it is known as one. */
   isId: boolean;
-}
-
-export type Leaf = [location: Location, value: Json];
-
-export function leavesOf(value: Json | undefined, location: Location = [], found: Leaf[] = []): Leaf[] {
-  if (Array.isArray(value))
-    for (const [at, item] of value.entries()) leavesOf(item, [...location, at], found);
-  else if (isObject(value))
-    for (const key of Object.keys(value)) leavesOf(value[key], [...location, key], found);
-  else if (value !== undefined) found.push([location, value]);
-  return found;
-}
-
-export function fieldAt(location: Location): string {
-  return String(location.findLast((key) => typeof key === "string") ?? "");
 }
 
 /** As /orders/3/pay does, and /register does not. */

@@ -4,11 +4,11 @@ import { createHash } from "node:crypto";
 import { conceal } from "../../output/conceal.js";
 import { isObject, type Json, stringifyExact, typeOf } from "../../support/exact-json.js";
 import type { ExchangeContext } from "../comparison/context.js";
-import { cutOut } from "../comparison/ids/urls.js";
 import { timestampFormat } from "../comparison/time/timestamps.js";
 import type { Played } from "../replay/played.js";
 import { type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
 import { type Location, pathText } from "../rules/paths.js";
+import { cutOut } from "../rules/patterns.js";
 
 const LOOPBACK_PORT = /(?<=(?:127\.0\.0\.1|localhost|\[::1\])(?::|%3A))\d+/g;
 const WORD = /[\w-]+/g;

@@ -5,6 +5,7 @@ import { Comparer } from "../../parity/comparison/comparer.js";
 import type { ExchangeContext } from "../../parity/comparison/context.js";
 import { Carrier } from "../../parity/comparison/ids/carry.js";
 import { Kinds, kindNamed } from "../../parity/comparison/ids/kinds.js";
+import { noteWithFix, OLD_SYSTEM } from "../../parity/comparison/notes.js";
 import { Origins } from "../../parity/comparison/origins.js";
 import { compilePath, type Location, valueAt } from "../../parity/rules/paths.js";
 import type { Rule, Rules } from "../../parity/rules/rules.js";
@@ -59,7 +60,10 @@ export class LiveComparer {
   readonly #beganMs = Date.now();
 
   constructor(rules: Rules) {
-    this.#comparer = new Comparer(rules, new Origins([]), { bootMs: process.uptime() * 1000 });
+    this.#comparer = new Comparer(rules, new Origins([]), {
+      bootMs: process.uptime() * 1000,
+      terms: OLD_SYSTEM,
+    });
     this.#kinds = new Kinds(rules.masks);
   }
 
@@ -85,7 +89,7 @@ export class LiveComparer {
       now: now.parts[at] as Part,
       context: this.#contextOf(call, part),
     }));
-    this.#comparer.ids.trial(() => {
+    this.#comparer.ids.table.trial(() => {
       for (const pair of call.made) this.#kindsOfId.set(pair.id, kindsOf(pair, pairs));
       for (const pair of [...call.made, ...call.scoped])
         for (const kind of this.#kindsOfId.get(pair.id) ?? [])
@@ -111,15 +115,14 @@ export class LiveComparer {
     const { differences, fields, used } = this.#comparer.compare(context, old.json, now.json);
     comparison.compared += fields.compared;
     comparison.used.push(...used);
-    for (const { location, expected, actual, note } of differences) {
+    for (const difference of differences) {
+      const { location, expected, actual } = difference;
       comparison.mismatches.push({
         where,
         path: old.isHttp || now.isHttp ? location : location.slice(1),
         expected: showable(expected),
         actual: showable(actual),
-        note: note
-          ?.replace(/\b([Tt]he) recorded\b/g, "$1 old")
-          .replace("when it was recorded", "in the old system"),
+        note: noteWithFix(difference),
         mask: maskFor(context.route, location, old.json, now.json),
       });
     }
@@ -128,12 +131,12 @@ export class LiveComparer {
   /** A conflict leaves the two unbound, so the comparison reports it. With `displaces`, there is none. */
   #bind(recorded: string, actual: string, kind: string, displaces: boolean): void {
     const { ids } = this.#comparer;
-    const pair = { recorded, actual, kinds: [kind], isKindStated: false };
+    const pair = { recorded, actual, kinds: [kind] };
     if (displaces) ids.retire(recorded, [kind]);
-    const conflict = ids.bindId(pair, true);
-    if (!displaces || !conflict || !("takenBy" in conflict)) return;
-    ids.retire(conflict.takenBy, [kind]);
-    ids.bindId(pair, true);
+    const conflict = ids.propose(pair, true);
+    if (!displaces || conflict?.kind !== "id-taken") return;
+    ids.retire(conflict.other, [kind]);
+    ids.propose(pair, true);
   }
 
   #contextOf({ name, kind = "", made }: CallPair, { request, json, isHttp }: Part): ExchangeContext {

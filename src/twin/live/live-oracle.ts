@@ -1,7 +1,6 @@
 // The oracle of a live twin: the new system must answer as the old one does. A model only says where the ids stand.
 
 import type { IdTable } from "../../core/compare/id-table.js";
-import { TAKEN } from "../../core/compare/id-text.js";
 import { match } from "../../core/compare/match.js";
 import { anything } from "../../core/compare/matchers.js";
 import { nameOfReading } from "../../core/step/observers.js";
@@ -184,9 +183,9 @@ export class LiveOracle implements Oracle<AnswerPair> {
     });
     const wasPredicted = !prediction || onOld.differences.length === 0;
     // An id that the new system gives twice may happen to equal the old system's new one.
-    for (const { path, expected: id, actual, note } of wasPredicted ? onNew.differences : [])
-      if (note?.startsWith(TAKEN) && mismatches.length === 0)
-        mismatches.push({ where, path, expected: onOld.ids.toReal(id), actual, note, mask: "" });
+    for (const { path, expected: id, actual, cause } of wasPredicted ? onNew.differences : [])
+      if (cause?.kind === "taken" && mismatches.length === 0)
+        mismatches.push({ where, path, expected: onOld.ids.toReal(id), actual, cause, mask: "" });
     const hasAnswered = !(old.value instanceof Thrown) || (prediction !== undefined && wasPredicted);
     return {
       mismatches,

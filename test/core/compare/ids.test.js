@@ -25,25 +25,25 @@ test.each([null, undefined, "", true, {}, Number.NaN])("%j is no id", (value) =>
 test("[spot: LM-COMPARE-IDS] binding is one to one within a kind, in one answer and across answers", () => {
   expect(fits([A, B], [1, 1])).toBe(false);
   expect(fits([A, A], [1, 2])).toBe(false);
-  expect(match(B, 1, bound(A, 1)).differences[0].note).toBe(`that is already the id of ${A}`);
+  expect(match(B, 1, bound(A, 1)).differences[0].cause).toEqual({ kind: "taken", owner: A });
   expect(fits(B, "1", bound(A, 1))).toBe(false);
   expect(fits([A, USER], [1, 1])).toBe(true);
 });
 
 test.each([
-  [A, true, "an id is a string or a number"],
-  [A, 8, `${A} stands for 7`],
-  [USER, "v", `${USER} stands for "u"`],
-  [`/${A}`, "/8", 'with real ids, "/7" was expected'],
-  [`/${B}`, "/7", `that is already the id of ${A}`],
-  [`/${TEN}/${B}`, "/9/7", `that is already the id of ${A}`],
-  [B, 7, `that is already the id of ${A}`],
+  [A, true, { kind: "no-id" }],
+  [A, 8, { kind: "bound", id: A, real: 7 }],
+  [USER, "v", { kind: "bound", id: USER, real: "u" }],
+  [`/${A}`, "/8", { kind: "other-text", text: "/7" }],
+  [`/${B}`, "/7", { kind: "taken", owner: A }],
+  [`/${TEN}/${B}`, "/9/7", { kind: "taken", owner: A }],
+  [B, 7, { kind: "taken", owner: A }],
   [1, "u", undefined],
   ["plain", "u", undefined],
-])("%s against %j has the note: %s", (expected, actual, note) => {
-  // A note speaks of real values, so beside one the actual value stays real.
+])("%s against %j has the cause %j", (expected, actual, cause) => {
+  // A cause speaks of real values, so beside one the actual value stays real.
   expect(match(expected, actual, bound([A, USER], [7, "u"])).differences).toEqual([
-    { path: [], expected, actual: note ? actual : USER, note },
+    { path: [], expected, actual: cause ? actual : USER, cause },
   ]);
 });
 
@@ -93,10 +93,6 @@ test("an id that was seen only in text takes the type of its first whole value",
 
 test("so does one that was seen only as the key of an object", () => {
   expect(fits(A, 7, bound({ [A]: 1 }, { 7: 1 }))).toBe(true);
-});
-
-test("the note names a bigint by its digits", () => {
-  expect(match(A, 8n, bound(A, 7n)).differences[0].note).toBe(`${A} stands for 7`);
 });
 
 test("under a known key, a difference is shown from within", () => {

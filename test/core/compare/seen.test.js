@@ -40,7 +40,7 @@ describe("what was accepted unseen", () => {
     ["an unordered item", unordered([anything()]), [1], [{ path: ["*"], actual: 1 }]],
     ["an exact value", { a: 1 }, { a: 1 }, []],
   ])("under %s", (_, expected, actual, unchecked) => {
-    expect(match(expected, actual).unchecked).toEqual(unchecked);
+    expect(match(expected, actual).unchecked).toMatchObject(unchecked);
   });
 
   test.each([

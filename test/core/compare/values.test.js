@@ -85,18 +85,18 @@ describe("a copy", () => {
 });
 
 describe("pairing", () => {
-  // For each expected item, the actual ones that it fits.
+  // For each expected item: the actual ones that it fits, and the one that it gets.
   test.each([
     ["takes a free item before it moves another", ["01", "01"], [0, 1]],
     ["moves one to make room", ["01", "0"], [1, 0]],
-    ["moves one to the first place", ["1", "02", "01"], [2, 0, 1]],
-    ["moves a chain of them", ["01", "12", "0"], [2, 0, 1]],
-    ["stops at the first that makes room", ["02", "13", "01"], [2, 1, 0, undefined]],
+    ["moves one to the first place", ["1", "02", "01"], [1, 2, 0]],
+    ["moves a chain of them", ["01", "12", "0"], [1, 2, 0]],
+    ["stops at the first that makes room", ["02", "13", "01"], [2, 1, 0]],
     ["passes over one that cannot move", ["0", "12", "01"], [0, 2, 1]],
     ["leaves out one that finds no room", ["0", "0"], [0, undefined]],
     ["leaves out one that fits nothing", ["01", ""], [0, undefined]],
   ])("%s", (_, fitting, partners) => {
     const fits = (expected, actual) => fitting[expected].includes(actual);
-    expect(pairUp(fitting.length, partners.length, fits)).toStrictEqual(partners);
+    expect(pairUp(fitting.length, 4, fits)).toStrictEqual(partners);
   });
 });

@@ -1,12 +1,12 @@
-// Words what is wrong with a credential or a signature in an answer, with the mask that would allow it.
+// What is wrong with a credential or a signature in an answer, with the mask that would allow it.
 
 import { type Json, sameJson } from "../../../support/exact-json.js";
-import { quote } from "../../../support/text.js";
 import { isSignature } from "../../recording/issued.js";
 import { OPENING } from "../../recording/placeholders.js";
 import { type Location, valueAt } from "../../rules/paths.js";
 import type { MaskData, Scheme } from "../../rules/schema.js";
-import type { ExchangeContext, Mismatch } from "../context.js";
+import type { ExchangeContext } from "../context.js";
+import type { Mismatch } from "../difference.js";
 import type { Standing } from "./secrets.js";
 import { isSigned, schemesOf } from "./signatures.js";
 
@@ -20,49 +20,29 @@ export function signatureMismatch(
   location: Location,
 ): Mismatch | undefined {
   const [header, secret] = [String(location.at(-1)), secrets.source.given(key) ?? ""];
-  if (location.at(-2) !== "headers" || messages.length === 0)
-    return { note: "A signature can only be verified in a header, and in a replay." };
+  if (location.at(-2) !== "headers" || messages.length === 0) return { kind: "unverifiable" };
   const verifies = (form: Scheme): boolean => isSigned(messages, header, String(actual), form, secret);
   if (verifies(scheme as Scheme)) return undefined;
-  const other = messages.flatMap(({ headers }) => schemesOf(String(actual), headers)).find(verifies);
-  const hint = other ? ` It is one of the form ${quote(other)}.` : "";
-  return {
-    note: `It is no valid signature of the form ${quote(String(scheme))} under the key in ${key}.${hint}`,
-  };
+  const verifiedAs = messages.flatMap(({ headers }) => schemesOf(String(actual), headers)).find(verifies);
+  return { kind: "signature", scheme: String(scheme), key, verifiedAs };
 }
 
-/** For a credential that is neither the recorded one, nor the system's to choose. */
+/** Nothing if the credential is the recorded one, or the system's to choose. */
 export function secretMismatch(
   context: ExchangeContext,
   { as, variable, value }: Standing,
   location: Location,
-): Mismatch {
-  const found =
-    as === "other"
-      ? `${variable} has another value than was recorded.`
-      : `The recording does not say what ${variable} has to be. Record again, or set that variable to the value.`;
-  const shown = {
-    actual: as === "other" ? "(another value)" : "(a value)",
-    secret: value,
-    isUnjudged: as === "unknown" || undefined,
-  };
-  if (!isSignature(variable))
-    return { ...shown, note: `${found} If the system chooses it, add the mask`, mask: { as: "id" } };
+): Mismatch | undefined {
+  if (as === "equal" || as === "chosen") return undefined;
+  const isKnown = as === "other";
+  const [actual, unseen] = isKnown ? ["(another value)"] : ["(a value)", variable];
+  const found = { kind: "credential", variable, isKnown, actual, unseen, secret: value } as const;
+  if (!isSignature(variable)) return { ...found, mask: { as: "id" } };
   const [scheme] = schemesAt(context, value, location);
-  if (!scheme)
-    return {
-      ...shown,
-      note: `${found} It has no form that can be verified. To leave it unchecked, add the mask`,
-      mask: { as: "ignored" },
-    };
+  if (!scheme) return { ...found, mask: { as: "ignored" } };
+  const mask = { as: "signature", scheme, key: KEY_VARIABLE } as const;
   const isOfOtherBytes = scheme === "stripe" || hasMoved(context, location.slice(0, -2));
-  const cause = isOfOtherBytes ? "It takes the key to verify it." : found;
-  return {
-    ...shown,
-    isUnjudged: isOfOtherBytes || shown.isUnjudged,
-    note: `${cause} If what is signed varies, put the key in ${KEY_VARIABLE}, and add the mask`,
-    mask: { as: "signature", scheme, key: KEY_VARIABLE },
-  };
+  return isOfOtherBytes ? { ...found, mask, isOfOtherBytes, unseen: variable } : { ...found, mask };
 }
 
 /** None unless it is a header. */
@@ -78,7 +58,7 @@ export function schemesAt(
 
 /** The message at `location` has another body than was recorded, or another value in a header that is no credential. */
 function hasMoved({ recorded = null, actual = null }: ExchangeContext, location: Location): boolean {
-  const [old, now] = [recorded, actual].map((view) => Object(valueAt(view, location)));
+  const [old, now] = [recorded, actual].map((answer) => Object(valueAt(answer, location)));
   return (
     !sameJson(old.body ?? null, now.body ?? null) ||
     Object.entries(old.headers ?? {}).some(

@@ -1,8 +1,10 @@
 // The values of a recording's placeholders: from the new system's answers, else from outside.
 
+import type { IdTable } from "../../../core/compare/id-table.js";
 import { learnSecret } from "../../../output/conceal.js";
 import { fromUtf8 } from "../../../secrets/escapes.js";
 import { outOfLayer, underLayers } from "../../../secrets/layers.js";
+import type { Json } from "../../../support/exact-json.js";
 import { groupBy } from "../../../support/lists.js";
 import type { CredentialFacts } from "../../recording/credentials.js";
 import { fits, isOfKey } from "../../recording/fingerprints.js";
@@ -15,7 +17,7 @@ import {
   splitAtPlaceholders,
 } from "../../recording/placeholders.js";
 import type { AnswerJson } from "../answer-json.js";
-import type { RecordedIds } from "../ids/recorded-ids.js";
+import { type Mismatch, OTHER_VALUE } from "../difference.js";
 import { credentialsIn, learnSecretsOf } from "./find.js";
 
 /** Inside a longer text, a credential must not swallow what follows it, such as a cookie's next attribute. */
@@ -26,6 +28,8 @@ export const NOTHING = /^(undefined|null|None|NaN|<nil>|\[object Object\])$/;
 /** A word, or a short number. No system issues such a token. */
 const PLAIN = /^(\p{L}{0,9}|[\p{L} _.*•-]{0,15}(?<=[ _.*•-]\p{L}*)|[A-Z\d]{0,6}|\d{0,12}|0x[\da-fA-F]*)$/u;
 const MAX_TRIED_ENDS = 200;
+/** In the id table, each variable is an id of this kind. */
+const KIND = "{{credential}}";
 
 /** What a recording, or the environment, knows of the values of its placeholders. */
 export interface SecretSource {
@@ -44,10 +48,10 @@ export interface Standing {
 const BY_WEIGHT: Standing["as"][] = ["equal", "chosen", "unknown", "other"];
 
 export class Secrets {
-  readonly #ids: RecordedIds;
+  readonly #ids: IdTable;
   readonly source: SecretSource;
 
-  constructor(ids: RecordedIds, source: SecretSource) {
+  constructor(ids: IdTable, source: SecretSource) {
     this.#ids = ids;
     this.source = source;
   }
@@ -57,7 +61,7 @@ export class Secrets {
     if (!text.includes(OPENING)) return text;
     return fillPlaceholders(text, (secret) => {
       const { variable, forms } = secret;
-      const value = this.#ids.valueOf(variable) ?? this.#take(variable, forms.includes("number"));
+      const value = this.#valueOf(variable) ?? this.#take(variable, forms.includes("number"));
       const escaped = underLayers(value, layersOf(secret));
       return /^(raw|utf16)/.test(forms.at(-1) ?? "") ? escaped : written(escaped);
     });
@@ -67,38 +71,39 @@ export class Secrets {
    * Nothing if `actual` is `expected` with a credential in each placeholder; else why not. `literal` rewrites
    * the text between them. With `rebinds`, the latest value stands.
    */
-  objection(
+  mismatch(
     expected: string,
     actual: string,
     literal: (text: string) => string,
     rebinds = false,
-  ): string | undefined {
+  ): Mismatch | undefined {
     const parts = splitAtPlaceholders(expected).map((part) =>
       typeof part === "string" ? literal(part) : part,
     );
     const first = parts[0] as string;
-    if (!actual.startsWith(first)) return "";
+    if (!actual.startsWith(first)) return OTHER_VALUE;
     let at = first.length;
     for (let index = 1; index < parts.length; index += 2) {
       const [secret, after] = [parts[index] as Secret, parts[index + 1] as string];
       const end =
         index + 2 === parts.length ? actual.length - after.length : this.#endOf(secret, after, actual, at);
-      if (end <= at || !actual.startsWith(after, end)) return "";
+      if (end <= at || !actual.startsWith(after, end)) return OTHER_VALUE;
       const isInJson =
         actual[at - 1] === '"' && actual[end] === '"' && !/^(json|raw|csv)$/.test(secret.forms.at(-1) ?? "");
       const written = isInJson ? unescaped(actual.slice(at, end)) : actual.slice(at, end);
       const isAlone = parts.length === 3 && first === "" && after === "" && !written.includes("\n");
-      const objection = this.#bind(secret, written, isAlone, rebinds);
-      if (objection !== undefined) return objection;
+      const mismatch = this.#bind(secret, written, isAlone, rebinds);
+      if (mismatch) return mismatch;
       at = end + after.length;
     }
-    return at === actual.length ? undefined : "";
+    return at === actual.length ? undefined : OTHER_VALUE;
   }
 
-  /** After `objection` has found none: the weakest standing among the credentials of `expected`. */
-  standingIn(expected: string): Standing | undefined {
+  /** After `mismatch` has found none: the weakest standing among the credentials of `expected`. */
+  standingIn(expected: Json): Standing | undefined {
+    if (typeof expected !== "string" || !expected.includes(OPENING)) return undefined;
     const standings = variablesOf(expected).flatMap((variable) => {
-      const value = this.#ids.valueOf(variable);
+      const value = this.#valueOf(variable);
       return value === undefined ? [] : { as: this.#standingOf(variable, value), variable, value };
     });
     return standings.sort((a, b) => BY_WEIGHT.indexOf(b.as) - BY_WEIGHT.indexOf(a.as))[0];
@@ -106,16 +111,16 @@ export class Secrets {
 
   /** A mask lets the system choose those of `expected`. */
   release(expected: string): void {
-    for (const variable of variablesOf(expected)) this.#ids.setValue(`!${variable}`, "");
+    for (const variable of variablesOf(expected)) this.#ids.remember(`released ${variable}`, "");
   }
 
   /** For an answer that differs, or whose credentials are ignored. One that was not in its place is taken by its name. */
   salvage(recorded: AnswerJson, actual: AnswerJson): void {
     const text = JSON.stringify(recorded);
-    const found = [...credentialsIn(actual)].filter(([value]) => !this.#ids.valueOf(`\n${value}`));
+    const found = [...credentialsIn(actual)].filter(([value]) => !this.#ids.ownerOf(KIND, value));
     const byName = groupBy(found.toReversed(), ([, name]) => name);
     for (const part of splitAtPlaceholders(text)) {
-      if (typeof part === "string" || this.#ids.valueOf(part.variable) !== undefined) continue;
+      if (typeof part === "string" || this.#valueOf(part.variable) !== undefined) continue;
       const [value] = byName.get(part.variable.replace(/_\d+$/, ""))?.pop() ?? [];
       if (value !== undefined) this.#keep(part.variable, value);
     }
@@ -132,7 +137,7 @@ export class Secrets {
 
   #endOf(secret: Secret, after: string, actual: string, at: number): number {
     const { variable } = secret;
-    const known = underLayers(this.#ids.valueOf(variable) ?? "", layersOf(secret));
+    const known = underLayers(this.#valueOf(variable) ?? "", layersOf(secret));
     if (known && actual.startsWith(known + after, at)) return at + known.length;
     const first = actual.indexOf(after, at + 1);
     // A key may itself hold what follows it, such as a line break.
@@ -155,7 +160,7 @@ export class Secrets {
     // One that a request had first was filled in by us.
     if (!facts || this.#fits(variable, value)) return "equal";
     const { fingerprint, sentBack } = facts;
-    if (sentBack === "as login" || this.#ids.valueOf(`!${variable}`) !== undefined) return "chosen";
+    if (sentBack === "as login" || this.#ids.recall(`released ${variable}`) !== undefined) return "chosen";
     if (sentBack === "in a header" && !PLAIN.test(value)) return "chosen";
     if (sentBack && (looksRandom(value) || isOneTimeCode(variable))) return "chosen";
     if (fingerprint !== undefined) return "other";
@@ -165,20 +170,23 @@ export class Secrets {
     return given === undefined ? "unknown" : given === value ? "equal" : "other";
   }
 
-  #bind(secret: Secret, written: string, isAlone: boolean, rebinds: boolean): string | undefined {
+  #bind(secret: Secret, written: string, isAlone: boolean, rebinds: boolean): Mismatch | undefined {
     const { variable, forms } = secret;
     const value = valueIn(written, secret);
-    const known = this.#ids.valueOf(variable);
+    const known = this.#valueOf(variable);
     if (known === value || (forms.includes("url") && known === valueIn(written.replaceAll("+", " "), secret)))
       return undefined;
     const canBeOne =
       isAlone || INNER_VALUE.test(written) || INNER_VALUE.test(value) || this.#fits(variable, value);
-    if (!canBeOne || NOTHING.test(value)) return "";
-    if (known !== undefined && !rebinds) return `The old system gave the same ${variable} as before.`;
-    const rival = this.#ids.valueOf(`\n${value}`);
-    if (rival !== undefined && !rebinds)
-      return `The old system gave a new value, and this one is ${rival} again.`;
-    this.#keep(variable, value);
+    if (!canBeOne || NOTHING.test(value)) return OTHER_VALUE;
+    if (rebinds) return void this.#keep(variable, value);
+    if (known === undefined) this.#ids.add(variable, KIND);
+    // It counts even if its variable has had another value since, under a mask.
+    const owner = known === undefined ? this.#ids.ownerOf(KIND, value) : undefined;
+    if (owner) return { kind: "credential-reused", variable: owner };
+    if (this.#ids.bind(variable, { real: value, textual: false }))
+      return { kind: "credential-changed", variable };
+    learnSecret(variable, value);
     return undefined;
   }
 
@@ -188,9 +196,13 @@ export class Secrets {
   }
 
   #set(variable: string, value: string): string {
-    this.#ids.setValue(variable, value);
-    this.#ids.setValue(`\n${value}`, variable);
+    this.#ids.add(variable, KIND);
+    this.#ids.assign(variable, { real: value, textual: false });
     return value;
+  }
+
+  #valueOf(variable: string): string | undefined {
+    return this.#ids.bindingOf(variable)?.real as string | undefined;
   }
 }
 

@@ -1,13 +1,14 @@
-// Binds the values that the old system chose to those that the new one chose, one to one.
+// The ids of the old system, in the core's table. A long one is known by its value, and a short one by its kind too.
 
+import { IdTable, type Slot } from "../../../core/compare/id-table.js";
 import { SpillMap } from "../../../support/spill-map.js";
+import type { IdCause } from "../difference.js";
 import { ANY_KIND } from "./kinds.js";
 
-/** The first character of a stored id. A retired id was deleted, so its value may be given out again. */
-const LIVE = "+";
-const RETIRED = "-";
 const ALWAYS_DISTINCT_LENGTH = 8;
 const MAX_KINDS = 200;
+/** The kind of all distinctive ids. */
+const NO_KIND = "";
 
 /** Unlikely to stand anywhere but for the id, so it needs no kind. */
 export function isDistinctive(text: string): boolean {
@@ -15,21 +16,20 @@ export function isDistinctive(text: string): boolean {
   return text.length >= ALWAYS_DISTINCT_LENGTH || (text.length >= 3 && /\d/.test(text));
 }
 
-/** Why two values cannot be bound. */
-export type Conflict = { boundTo: string } | { takenBy: string } | { otherOf: string };
-
 export interface IdPair {
   recorded: string;
   actual: string;
   /** The first is the one to bind under, unless another has the id already. */
   kinds: string[];
   /** The mask names the kind, so an id such as "id-1" may occur in several. */
-  isKindStated: boolean;
+  isKindStated?: boolean;
   /** Its kind is a guess from a name such as "reviewer", and may be another word for a known one. */
   mayBeAlias?: boolean;
 }
 
 export class RecordedIds {
+  readonly #store = new SpillMap<Slot>();
+  readonly table = new IdTable(this.#store);
   /** The lengths of the distinctive ids that the new system chose otherwise. */
   readonly movedLengths = new Set<number>();
   /** The kinds with a short id that the new system chose otherwise. */
@@ -39,11 +39,6 @@ export class RecordedIds {
   /** Some moved id is written otherwise in a URL. */
   needsEncoding = false;
   readonly #kinds = new Set<string>();
-  readonly #table = new SpillMap();
-  /** What trials have set, with what it replaced. */
-  readonly #draft = new Map<string, string>();
-  readonly #undo: [key: string, before: string | undefined][] = [];
-  #openTrials = 0;
 
   get hasMoved(): boolean {
     return this.movedLengths.size > 0 || this.movedKinds.size > 0;
@@ -54,125 +49,105 @@ export class RecordedIds {
     return this.movedLengths.has(length) || (length <= ALWAYS_DISTINCT_LENGTH && this.movedKinds.size > 0);
   }
 
-  /** What `work` binds stays only if it returns true. */
-  trial(work: () => boolean): boolean {
-    const start = this.#undo.length;
-    this.#openTrials++;
-    const isKept = work();
-    for (const [key, before] of isKept ? [] : this.#undo.splice(start).reverse()) {
-      if (before === undefined) this.#draft.delete(key);
-      else this.#draft.set(key, before);
-    }
-    if (--this.#openTrials > 0) return isKept;
-    for (const [key, value] of this.#draft) this.#table.set(key, value);
-    this.#draft.clear();
-    this.#undo.length = 0;
-    return isKept;
-  }
-
   /** The new system's id, if the recorded one is bound. `kinds` is only asked for a short id. */
   idFor(recorded: string, kinds: () => string[]): string | undefined {
-    const key = this.#keyOf(recorded, kinds);
-    return key === undefined ? undefined : this.#get(key)?.slice(1);
+    const kind = this.#shortKindOf(recorded, kinds) ?? (isDistinctive(recorded) ? NO_KIND : undefined);
+    return kind === undefined ? undefined : this.#actualOf(kind, recorded);
   }
 
   /** The reverse of `idFor`. */
   recordedFor(actual: string, kinds: string[]): string | undefined {
-    for (const scope of isDistinctive(actual) ? [...kinds, ""] : kinds) {
-      const key = this.#get(`<${scope}\n${actual}`);
-      if (key !== undefined) return key.slice(key.indexOf("\n") + 1);
+    for (const kind of isDistinctive(actual) ? [...kinds, NO_KIND] : kinds) {
+      const owner = this.table.ownerOf(kind, actual);
+      if (owner !== undefined) return recordedIn(owner);
     }
     return undefined;
-  }
-
-  /** Nothing if they are bound now. `mayReuse` is for a write, which may give out the value of a deleted id. */
-  bindId(
-    { recorded, actual, kinds, isKindStated, mayBeAlias }: IdPair,
-    mayReuse: boolean,
-  ): Conflict | undefined {
-    const [kind = ""] = kinds;
-    const scopeOf = (id: string): string =>
-      isDistinctive(id) && !(isKindStated && id.length < ALWAYS_DISTINCT_LENGTH) ? "" : kind;
-    const own = `>${scopeOf(recorded)}\n${recorded}`;
-    const key = isKindStated ? own : (this.#keyOf(recorded, () => kinds) ?? own);
-    const bound = this.#get(key);
-    const isFree = bound === undefined || (mayReuse && bound.startsWith(RETIRED));
-    if (!isFree) return bound.slice(1) === actual ? undefined : { boundTo: bound.slice(1) };
-
-    const reverse = `<${scopeOf(actual)}\n${actual}`;
-    const rivalKey = this.#get(reverse);
-    const rival = rivalKey?.slice(rivalKey.indexOf("\n") + 1);
-    if (rivalKey && rival !== recorded && this.#get(rivalKey) === LIVE + actual)
-      return { takenBy: rival as string };
-    const isMixedUp = (other: string): boolean =>
-      this.#get(`<${other}\n${actual}`) !== undefined &&
-      (this.#get(`>${other}\n${recorded}`)?.slice(1) ?? actual) !== actual;
-    const otherOf =
-      mayBeAlias &&
-      !bound &&
-      recorded !== actual &&
-      !this.kindOf(recorded, actual) &&
-      [...this.movedKinds].find(isMixedUp);
-    if (otherOf) return { otherOf };
-    this.#set(key, LIVE + actual);
-    this.#set(reverse, key);
-    this.#note(key.slice(1, key.indexOf("\n")), recorded, actual);
-    return undefined;
-  }
-
-  retire(recorded: string, kinds: string[]): void {
-    const key = this.#keyOf(recorded, () => kinds);
-    if (key !== undefined) this.#set(key, RETIRED + this.#get(key)?.slice(1));
   }
 
   /** The kind under which the two are bound, if any. */
   kindOf(recorded: string, actual: string): string | undefined {
-    return [...this.movedKinds].find((kind) => this.#get(`>${kind}\n${recorded}`)?.slice(1) === actual);
+    return [...this.movedKinds].find((kind) => this.#actualOf(kind, recorded) === actual);
   }
 
-  /** Credentials by their variable, and the validators of conditional requests. */
-  valueOf(name: string): string | undefined {
-    return this.#get(`=${name}`);
+  /** Nothing if they are bound now. `mayReuse` is for a write, which may give out the value of a deleted id. */
+  propose(
+    { recorded, actual, kinds, isKindStated, mayBeAlias }: IdPair,
+    mayReuse: boolean,
+  ): IdCause | undefined {
+    const kindFor = (value: string): string =>
+      isDistinctive(value) && !(isKindStated && value.length < ALWAYS_DISTINCT_LENGTH)
+        ? NO_KIND
+        : (kinds[0] ?? NO_KIND);
+    const kind = (isKindStated ? undefined : this.#shortKindOf(recorded, () => kinds)) ?? kindFor(recorded);
+    const [id, binding] = [idOf(kind, recorded), { real: actual, textual: false }];
+    const isGuess = !isKindStated && !isDistinctive(recorded);
+    const isNew = !this.table.has(id);
+    const isFree = isNew || (mayReuse && this.table.isRetired(id));
+    let cause: IdCause | undefined;
+    this.table.trial(() => {
+      const other = mayBeAlias && isNew ? this.#mixedUpKind(recorded, actual) : undefined;
+      if (isFree) this.table.add(id, kindFor(actual));
+      const conflict = this.table.bind(id, binding);
+      if (conflict?.kind === "bound")
+        cause = { kind: "id-bound", id: recorded, other: String(conflict.real), isGuess };
+      else if (conflict && recordedIn(conflict.owner) !== recorded)
+        cause = { kind: "id-taken", id: actual, other: recordedIn(conflict.owner), isGuess };
+      else if (other) cause = { kind: "id-mixed-up", id: actual, other, isGuess };
+      // The same two values are bound already, under another word for their kind.
+      else if (conflict) this.table.assign(id, binding);
+      return !cause;
+    });
+    if (isFree && !cause) this.#note(kind, recorded, actual);
+    return cause;
   }
 
-  setValue(name: string, value: string): void {
-    this.#set(`=${name}`, value);
+  retire(recorded: string, kinds: string[]): void {
+    const kind = this.#shortKindOf(recorded, () => kinds) ?? (isDistinctive(recorded) ? NO_KIND : undefined);
+    if (kind !== undefined) this.table.retire(idOf(kind, recorded));
   }
 
   close(): void {
-    this.#table.close();
+    this.#store.close();
   }
 
-  #note(scope: string, recorded: string, actual: string): void {
-    if (scope !== "" && this.#kinds.size < MAX_KINDS) this.#kinds.add(scope);
+  /** A kind in which the two are the ids of different things. */
+  #mixedUpKind(recorded: string, actual: string): string | undefined {
+    if (recorded === actual || this.kindOf(recorded, actual)) return undefined;
+    return [...this.movedKinds].find(
+      (kind) =>
+        this.#actualOf(kind, recorded) !== undefined && this.table.ownerOf(kind, actual) !== undefined,
+    );
+  }
+
+  #note(kind: string, recorded: string, actual: string): void {
+    if (kind !== NO_KIND && this.#kinds.size < MAX_KINDS) this.#kinds.add(kind);
     if (recorded === actual) return;
     this.needsEncoding ||= /[^\w.~-]/.test(recorded + actual);
-    this.shortestCarrier = Math.min(this.shortestCarrier, scope === "" ? recorded.length : "a=1".length);
-    if (scope === "") this.movedLengths.add(recorded.length);
-    else this.movedKinds.add(scope);
+    this.shortestCarrier = Math.min(this.shortestCarrier, kind === NO_KIND ? recorded.length : "a=1".length);
+    if (kind === NO_KIND) this.movedLengths.add(recorded.length);
+    else this.movedKinds.add(kind);
   }
 
-  #keyOf(recorded: string, kinds: () => string[]): string | undefined {
-    const has = (kind: string): boolean => this.#get(`>${kind}\n${recorded}`) !== undefined;
-    const isShort = recorded.length <= ALWAYS_DISTINCT_LENGTH && this.#kinds.size > 0;
-    for (const kind of isShort ? kinds() : []) {
-      if (kind !== ANY_KIND && has(kind)) return `>${kind}\n${recorded}`;
-      const having = kind === ANY_KIND ? [...this.#kinds].filter(has) : [];
-      if (having.length === 1) return `>${having[0]}\n${recorded}`;
+  /** The first of `kinds` that has this id. */
+  #shortKindOf(recorded: string, kinds: () => string[]): string | undefined {
+    if (recorded.length > ALWAYS_DISTINCT_LENGTH || this.#kinds.size === 0) return undefined;
+    const has = (kind: string): boolean => this.table.has(idOf(kind, recorded));
+    for (const kind of kinds()) {
+      const having = (kind === ANY_KIND ? [...this.#kinds] : [kind]).filter(has);
+      if (having.length === 1) return having[0];
     }
-    return isDistinctive(recorded) && has("") ? `>\n${recorded}` : undefined;
+    return undefined;
   }
 
-  #get(key: string): string | undefined {
-    return (this.#draft.size > 0 ? this.#draft.get(key) : undefined) ?? this.#table.get(key);
+  #actualOf(kind: string, recorded: string): string | undefined {
+    return this.table.bindingOf(idOf(kind, recorded))?.real as string | undefined;
   }
+}
 
-  #set(key: string, value: string): void {
-    if (this.#openTrials === 0) {
-      this.#table.set(key, value);
-      return;
-    }
-    this.#undo.push([key, this.#draft.get(key)]);
-    this.#draft.set(key, value);
-  }
+function idOf(kind: string, recorded: string): string {
+  return `>${kind}\n${recorded}`;
+}
+
+function recordedIn(id: string): string {
+  return id.slice(id.indexOf("\n") + 1);
 }

@@ -1,9 +1,9 @@
 // The ids that a request names. The system did not choose those, so no mask lets its answer have others.
 
-import { isObject, type Json, nestsTooDeep } from "../../../support/exact-json.js";
+import { nestsTooDeep } from "../../../support/exact-json.js";
 import { addTo } from "../../../support/lists.js";
 import type { Message } from "../../recording/format.js";
-import type { Key } from "../../rules/paths.js";
+import { fieldAt, leavesOf } from "../../rules/paths.js";
 import { type Call, decoded } from "../../rules/routes.js";
 import { recordedBody } from "../bodies.js";
 import type { Carrier } from "./carry.js";
@@ -36,15 +36,10 @@ export class SentIds {
       addTo(found, decoded(segment), this.#carrier.kindsOfSegmentAfter(segments[at] as string));
     for (const [name, value] of query ? new URLSearchParams(query) : [])
       if (isIdName(name)) addTo(found, value, this.#carrier.kindsOfParameter(name));
-    const visit = (value: Json | undefined, location: Key[], name: string): void => {
-      if (Array.isArray(value))
-        for (const [at, item] of value.entries()) visit(item, [...location, at], name);
-      else if (isObject(value)) for (const key in value) visit(value[key], [...location, key], key);
-      else if (isIdName(name)) addTo(found, String(value), this.#carrier.kindsAt(location));
-    };
     const { body, headers = {} } = this.message ?? {};
-    if (body && ("json" in body || ("text" in body && !nestsTooDeep(body.text))))
-      visit(recordedBody(body, headers), ["body"], "");
+    const isReadable = body && ("json" in body || ("text" in body && !nestsTooDeep(body.text)));
+    for (const [location, value] of isReadable ? leavesOf(recordedBody(body, headers), ["body"]) : [])
+      if (isIdName(fieldAt(location))) addTo(found, String(value), this.#carrier.kindsAt(location));
     return found;
   }
 }

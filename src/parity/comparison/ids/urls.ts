@@ -1,8 +1,7 @@
-// Takes masked texts apart: the matches of a mask's pattern, and the ids in a URL.
+// Finds the ids in a URL that is under a mask.
 
 import type { Location } from "../../rules/paths.js";
 import { decoded, looksChosen } from "../../rules/routes.js";
-import type { Mask } from "../../rules/rules.js";
 import type { Carrier } from "./carry.js";
 import { isCursorName, isIdName } from "./kinds.js";
 import type { IdPair } from "./recorded-ids.js";
@@ -13,29 +12,6 @@ const WORDS = /^[A-Z]?[a-z]+([-_.][a-z]+)*$/;
 /** It mixes letters and digits, and is no date. */
 const RANDOM = /^(?!\d{4}-\d\d-\d\d)(?=.*\d)(?=.*[a-z]).{8}/i;
 
-export interface Cut {
-  /** With the mask's name in place of each match. */
-  rest: string;
-  matches: { mask: Mask; text: string }[];
-}
-
-export function cutOut(text: string, masks: Mask[]): Cut {
-  const matches: Cut["matches"] = [];
-  let rest = text;
-  for (const mask of masks) {
-    let [kept, done] = ["", 0];
-    for (const { indices } of rest.matchAll(mask.pattern as RegExp)) {
-      const [start, end] = indices?.[1] ?? indices?.[0] ?? [0, 0];
-      if (start < done || start === end) continue;
-      matches.push({ mask, text: rest.slice(start, end) });
-      kept += `${rest.slice(done, start)}‹${mask.data.as}›`;
-      done = end;
-    }
-    rest = kept + rest.slice(done);
-  }
-  return { rest, matches };
-}
-
 export function isUrl(text: string, location: Location): boolean {
   const isRedirect = location[0] === "headers" && location[1] === "location" && text.includes("/");
   return isRedirect || URL_LIKE.test(text);
@@ -45,14 +21,10 @@ export function isUrl(text: string, location: Location): boolean {
  * Nothing if the two differ in more than their ids: segments that look chosen, else the last unless it is a word;
  * and parameters that are named as ids or cursors, or look random.
  */
-export function idsInUrls(
-  recorded: string,
-  actual: string,
-  carrier: Carrier,
-): Omit<IdPair, "isKindStated">[] | undefined {
+export function idsInUrls(recorded: string, actual: string, carrier: Carrier): IdPair[] | undefined {
   const [old, now] = [recorded.split(SEPARATOR), actual.split(SEPARATOR)];
   if (old.length !== now.length) return undefined;
-  const pairs: Omit<IdPair, "isKindStated">[] = [];
+  const pairs: IdPair[] = [];
   const hasChosenSegment = old.some((part, at) => old[at - 1] === "/" && looksChosen(part));
   const endsInId = !hasChosenSegment && !recorded.includes("?");
   const isWord = (part: string): boolean => WORDS.test(part) && !looksChosen(part);

@@ -1,11 +1,12 @@
-// Holds the masked moments of one run to the clock: one that followed it in the recording must follow it now,
+// Holds the masked instants of one run to the clock: one that followed it in the recording must follow it now,
 // and any other must stay equal.
 
+import type { IdTable } from "../../../core/compare/id-table.js";
 import { isObject, type Json, stringifyExact } from "../../../support/exact-json.js";
 import type { RecordedRequest } from "../../recording/format.js";
 import { decoded } from "../../rules/routes.js";
+import type { ClockCause } from "../difference.js";
 import { isIdName } from "../ids/kinds.js";
-import type { RecordedIds } from "../ids/recorded-ids.js";
 import {
   type Frame,
   isFresh,
@@ -36,7 +37,7 @@ const MAX_FIELDS = 1000;
 const SENT = new RegExp(String.raw`(?:(\w{1,80})\\?["']?\s?[:=]\s?\\?["']?)?(${TIMESTAMP_IN_TEXT})`, "g");
 
 /** One exchange, as it was recorded and as it was replayed. */
-export interface Reading {
+export interface ExchangeTimes {
   /** Absent if the recording does not say. `firstMs` is when its first request began. */
   recorded: (Span & { firstMs: number }) | undefined;
   replayed: Span;
@@ -53,13 +54,13 @@ export interface ClockOptions {
   bootMs?: number;
 }
 
-/** Where a moment stands: its field's name, and the recorded object that has the field. */
+/** Where an instant stands: its field's name, and the recorded object that has the field. */
 export interface Field {
   name: string;
   owner: Json | undefined;
 }
 
-/** The first moment of a field that an exchange made, and when that exchange ended. */
+/** The first instant of a field that an exchange made, and when that exchange ended. */
 interface First {
   was: Instant;
   now: Instant;
@@ -69,34 +70,34 @@ interface First {
 }
 
 export class ClockCheck {
-  readonly #ids: RecordedIds;
+  readonly #ids: IdTable;
   readonly #options: ClockOptions;
   readonly #firsts = new Map<string, First>();
-  /** Without recorded times: the first recorded moment that has turned into the present. */
+  /** Without recorded times: the first recorded instant that has turned into the present. */
   #thenMs: number | undefined;
   #firstMs: number | undefined;
   #serial = 0;
   /** Of the last write before this exchange. */
   #writeSerial = 0;
-  #reading!: Reading;
+  #times!: ExchangeTimes;
   #recorded: Frame | undefined;
   #replayed!: Frame;
   #sendsTimestamp = false;
-  /** The last moment of this exchange that shows the present. */
+  /** The last instant of this exchange that shows the present. */
   #anchor: { owner: Json | undefined; was: Instant; now: Instant } | undefined;
 
-  constructor(ids: RecordedIds, options: ClockOptions = {}) {
+  constructor(ids: IdTable, options: ClockOptions = {}) {
     [this.#ids, this.#options] = [ids, options];
   }
 
   /** Before an exchange is compared. */
-  read(reading: Reading): void {
-    const { recorded, replayed, skewMs = 0, request } = reading;
+  read(times: ExchangeTimes): void {
+    const { recorded, replayed, skewMs = 0, request } = times;
     const { startedMs, bootMs = BOOT_MS } = this.#options;
     this.#firstMs ??= replayed.from;
-    if (this.#serial > 0 && this.#reading.isWrite) this.#writeSerial = this.#serial;
+    if (this.#serial > 0 && this.#times.isWrite) this.#writeSerial = this.#serial;
     this.#serial++;
-    [this.#reading, this.#anchor] = [reading, undefined];
+    [this.#times, this.#anchor] = [times, undefined];
     this.#recorded = recorded && frameOf(recorded, recorded.firstMs, recorded.firstMs - bootMs, SKEW_MS);
     const slackMs = Math.abs(skewMs) + (startedMs === undefined || skewMs !== 0 ? SKEW_MS : TICK_MS);
     // With no recorded time, nothing says that a row was made just before the recording.
@@ -106,30 +107,30 @@ export class ClockCheck {
   }
 
   /** Nothing if `now` may stand for `was`. With `isUntimed`, the recording's times do not count. */
-  objection(was: Instant, now: Instant, field: Field, isUntimed = false): string | undefined {
+  mismatch(was: Instant, now: Instant, field: Field, isUntimed = false): ClockCause | undefined {
     const recorded = isUntimed ? undefined : this.#recorded;
-    const [seen, sentAs] = [this.#ids.valueOf(`@${was.ms}`), this.#ids.valueOf(`>${was.ms}`)];
+    const [seen, sentAs] = [this.#ids.recall(`@${was.ms}`), this.#ids.recall(`>${was.ms}`)];
     const isKnown = seen !== undefined && Number.parseInt(seen, 10) === now.ms;
     if (now.ms === was.ms) {
       const mayStay =
         !recorded || isKnown || sentAs !== undefined || (this.#sendsTimestamp && was.ms > recorded.run.to);
       if (!mayStay && surelyFollowed(was, recorded) && !movesWithClock(was, now, recorded, this.#replayed))
-        return "It followed the clock when it was recorded, and has stood still since.";
-      // The recording's clock may yet come to a moment that lies ahead.
+        return { kind: "stood-still" };
+      // The recording's clock may yet come to an instant that lies ahead.
       if (recorded && seen === undefined && was.ms > recorded.run.from) this.#remember(was, now, field);
       return undefined;
     }
     // A clock may show by chance what a request had, though hardly in the same field and exchange, or to the millisecond.
     const isEcho =
       sentAs?.startsWith(`${field.name}\n`) && (was.grainMs === 1 || sentAs.endsWith(`\n${this.#serial}`));
-    if (isEcho && seen === undefined) return "A request sent the recorded moment, so it has to stay.";
+    if (isEcho && seen === undefined) return { kind: "sent-time" };
     if (isKnown && (!recorded || was.ms > recorded.run.to || !isFresh(was, recorded))) return undefined;
-    const objection =
+    const cause =
       (seen !== undefined && !isKnown ? this.#asBefore(was, seen, field) : undefined) ??
       (recorded ? this.#timed(was, now, field, recorded) : this.#untimed(was, now, field)) ??
       (this.#recorded || isUntimed ? undefined : this.#amongOthers(was, now, field));
-    if (objection === undefined && !isKnown) this.#remember(was, now, seen === undefined ? field : undefined);
-    return objection;
+    if (cause === undefined && !isKnown) this.#remember(was, now, seen === undefined ? field : undefined);
+    return cause;
   }
 
   /** Whatever the recording's times say. */
@@ -137,52 +138,55 @@ export class ClockCheck {
     return showsClock(was, now, this.#replayed);
   }
 
-  #timed(was: Instant, now: Instant, { name }: Field, recorded: Frame): string | undefined {
+  #timed(was: Instant, now: Instant, { name }: Field, recorded: Frame): ClockCause | undefined {
     if (!movesWithClock(was, now, recorded, this.#replayed))
-      return surelyFollowed(was, recorded)
-        ? "It followed the clock when it was recorded, and does not now."
-        : "It did not follow the clock when it was recorded, so it has to stay.";
+      return { kind: surelyFollowed(was, recorded) ? "stopped-following" : "fixed-time" };
     if (!isFresh(was, recorded) || was.grainMs > SECOND_MS) return undefined;
     return this.#standsStill(name, was, now, recorded.exchange, 1.5 * was.grainMs);
   }
 
-  /** With no times in the recording, its moments still tell of each other. */
-  #amongOthers(was: Instant, now: Instant, { name }: Field): string | undefined {
+  /** With no times in the recording, its instants still tell of each other. */
+  #amongOthers(was: Instant, now: Instant, { name }: Field): ClockCause | undefined {
     // "The next full hour" is the same in many answers.
     if (now.ms % MINUTE_MS === 0) return undefined;
     const { run, slackMs } = this.#replayed;
     if (now.ms >= run.from && now.ms <= run.to + slackMs) {
       this.#thenMs ??= was.ms;
       if (Math.abs(was.ms - this.#thenMs) > MAX_RECORDING_MS)
-        return `Both it and ${new Date(this.#thenMs).toISOString()} have turned into the present, and only one can have been it.`;
+        return { kind: "two-presents", ms: this.#thenMs };
     }
     // Rows that were seeded together lie closer than that.
-    return this.#reading.isWrite
+    return this.#times.isWrite
       ? this.#standsStill(name, was, now, { from: was.ms, to: was.ms }, SECOND_MS)
       : undefined;
   }
 
   /** This needs no agreement between two clocks, so it notices a frozen one within any slack. */
-  #standsStill(name: string, was: Instant, now: Instant, made: Span, apartMs: number): string | undefined {
+  #standsStill(
+    name: string,
+    was: Instant,
+    now: Instant,
+    made: Span,
+    apartMs: number,
+  ): ClockCause | undefined {
     const first = this.#firsts.get(name);
     const { from, to } = this.#replayed.exchange;
     if (!first && this.#firsts.size < MAX_FIELDS)
       this.#firsts.set(name, { was, now, serial: this.#serial, recordedTo: made.to, replayedTo: to });
     if (!first) return undefined;
-    // With no write between the two, a moment from after the first exchange is this one's own.
+    // With no write between the two, an instant from after the first exchange is this one's own.
     const isOwn =
       this.#recorded &&
       this.#writeSerial <= first.serial &&
       was.ms > Math.max(first.was.ms, first.recordedTo);
     const isLater = isOwn || made.from - first.recordedTo > apartMs;
     return isLater && now.ms === first.now.ms && from - first.replayedTo > now.grainMs + TICK_MS
-      ? "It followed the clock when it was recorded, and is now the same as in an earlier answer."
+      ? { kind: "frozen" }
       : undefined;
   }
 
-  #untimed(was: Instant, now: Instant, { owner }: Field): string | undefined {
-    if (!showsClock(was, now, this.#replayed))
-      return "It is neither as recorded, nor does it follow the clock.";
+  #untimed(was: Instant, now: Instant, { owner }: Field): ClockCause | undefined {
+    if (!showsClock(was, now, this.#replayed)) return { kind: "no-clock" };
     const { run, slackMs } = this.#replayed;
     if (now.grainMs > SECOND_MS) return undefined;
     if (now.ms <= run.to + slackMs) {
@@ -192,27 +196,25 @@ export class ClockCheck {
     const anchor = owner !== undefined && this.#anchor?.owner === owner ? this.#anchor : undefined;
     const lifetimeMs = anchor && lifetimeBetween(anchor.was, was);
     return lifetimeMs && Math.abs(now.ms - anchor.now.ms - lifetimeMs) > SKEW_MS
-      ? `It lay ${lifetimeMs / SECOND_MS} seconds after the moment before it, and does not now.`
+      ? { kind: "other-lifetime", ms: lifetimeMs }
       : undefined;
   }
 
-  /** A read that gave the same thing's moment again, to the millisecond, has to do so now. */
-  #asBefore(was: Instant, seen: string, field: Field): string | undefined {
+  /** A read that gave the same thing's instant again, to the millisecond, has to do so now. */
+  #asBefore(was: Instant, seen: string, field: Field): ClockCause | undefined {
     const [ms, serial, identity] = seen.split("\n");
-    if (was.grainMs > 1 || !this.#reading.request || this.#reading.isWrite || Number(serial) === this.#serial)
+    if (was.grainMs > 1 || !this.#times.request || this.#times.isWrite || Number(serial) === this.#serial)
       return undefined;
     const isStored = identity !== field.name || was.ms < (this.#recorded?.exchange.from ?? 0);
-    return isStored && identity === identityOf(field)
-      ? `The old system gave this moment before, and the new one gave ${new Date(Number(ms)).toISOString()} then.`
-      : undefined;
+    return isStored && identity === identityOf(field) ? { kind: "other-time", ms: Number(ms) } : undefined;
   }
 
-  /** Without `field`, several new moments stand for the recorded one, so none is held to. */
+  /** Without `field`, several new instants stand for the recorded one, so none is held to. */
   #remember(was: Instant, now: Instant, field: Field | undefined): void {
     const key = `@${was.ms}`;
-    const [, , identity] = this.#ids.valueOf(key)?.split("\n") ?? [];
+    const [, , identity] = this.#ids.recall(key)?.split("\n") ?? [];
     if (field || identity)
-      this.#ids.setValue(key, `${now.ms}\n${this.#serial}\n${field ? identityOf(field) : ""}`);
+      this.#ids.remember(key, `${now.ms}\n${this.#serial}\n${field ? identityOf(field) : ""}`);
   }
 
   /** Replay sends these as they were recorded. */
@@ -221,9 +223,9 @@ export class ClockCheck {
     const text = [url, ...Object.values(headers), content].map((part) => decoded(String(part))).join("\n");
     let hasAny = false;
     for (const [, name = "", written] of mayHoldTimestamp(text) ? text.matchAll(SENT) : []) {
-      const moment = instantOf(written);
-      if (moment) this.#ids.setValue(`>${moment.ms}`, `${name}\n${this.#serial}`);
-      hasAny ||= moment !== undefined;
+      const instant = instantOf(written);
+      if (instant) this.#ids.remember(`>${instant.ms}`, `${name}\n${this.#serial}`);
+      hasAny ||= instant !== undefined;
     }
     return hasAny;
   }

@@ -1,4 +1,4 @@
-// A view has "(a date)" for a cookie's Expires, which moves with the clock. This says where the cookie's lifetime has changed.
+// An answer as JSON has "(a date)" for a cookie's Expires, which moves with the clock. This says where the cookie's lifetime has changed.
 
 import { isObject } from "../../../support/exact-json.js";
 import type { Headers, Timing } from "../../recording/format.js";

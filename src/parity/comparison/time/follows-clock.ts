@@ -1,4 +1,4 @@
-// Whether a masked moment has moved as the clock has, from the time of the recording to that of the replay.
+// Whether a masked instant has moved as the clock has, from the time of the recording to that of the replay.
 
 import { DAY_MS, HOUR_MS, type Instant, MINUTE_MS, SECOND_MS } from "./timestamps.js";
 
@@ -33,7 +33,7 @@ const OFFSETS = [0, ...LIFETIMES, ...LIFETIMES.map((ms) => -ms)];
 const [MAX_AGE_MS, MAX_LIFETIME_MS] = [400 * DAY_MS, 11 * 365 * DAY_MS];
 const MONTH_MS = (365.25 * DAY_MS) / 12;
 
-/** The clock can have shown `offsetMs` less than the moment within the span. A time is cut or rounded to its grain. */
+/** The clock can have shown `offsetMs` less than the instant within the span. A time is cut or rounded to its grain. */
 function lies({ ms, grainMs }: Instant, offsetMs: number, { from, to }: Span, slackMs: number): boolean {
   const roundingMs = grainMs === DAY_MS ? 0 : grainMs / 2;
   return ms - offsetMs + grainMs > from - slackMs && ms - offsetMs - roundingMs <= to + slackMs;
@@ -132,14 +132,14 @@ function movesInSteps(was: Instant, now: Instant, recorded: Span, replayed: Span
 
 function movesByMonths(was: Instant, now: Instant, recorded: Frame, replayed: Frame): boolean {
   const months = Math.round((was.ms - recorded.run.to) / MONTH_MS);
-  const isIn = (moment: Instant, { run, slackMs }: Frame): boolean => {
-    const date = new Date(moment.ms);
-    return lies(moment, moment.ms - date.setUTCMonth(date.getUTCMonth() - months), run, slackMs);
+  const isIn = (instant: Instant, { run, slackMs }: Frame): boolean => {
+    const date = new Date(instant.ms);
+    return lies(instant, instant.ms - date.setUTCMonth(date.getUTCMonth() - months), run, slackMs);
   };
   return months !== 0 && isIn(was, recorded) && isIn(now, replayed);
 }
 
-/** For a recording that holds no times: the new moment is the present, or is reckoned from it. */
+/** For a recording that holds no times: the new instant is the present, or is reckoned from it. */
 export function showsClock(was: Instant, now: Instant, { run, boot, slackMs }: Frame): boolean {
   const sinceBoot = { from: boot.from, to: run.to };
   if (lies(now, 0, sinceBoot, slackMs)) return true;
@@ -162,11 +162,11 @@ export function showsClock(was: Instant, now: Instant, { run, boot, slackMs }: F
   return offsets.some((offsetMs) => lies(now, offsetMs, recent, slackMs));
 }
 
-/** The usual lifetime that lies between two moments, if any. */
+/** The usual lifetime that lies between two instants, if any. */
 export function lifetimeBetween(start: Instant, end: Instant): number | undefined {
   return LIFETIMES.find((ms) => Math.abs(end.ms - start.ms - ms) <= SECOND_MS);
 }
 
-function asLocal(moment: Instant): Instant {
-  return { ...moment, ms: moment.ms + new Date(moment.ms).getTimezoneOffset() * MINUTE_MS };
+function asLocal(instant: Instant): Instant {
+  return { ...instant, ms: instant.ms + new Date(instant.ms).getTimezoneOffset() * MINUTE_MS };
 }

@@ -1,4 +1,4 @@
-// Reads a timestamp: its format, which no mask lets vary, and its moment.
+// Reads a timestamp: its format, which no mask lets vary, and its instant.
 
 import { type Json, typeOf } from "../../../support/exact-json.js";
 

@@ -1,0 +1,26 @@
+// Cuts out of a text what the patterns of masks match.
+
+import type { Mask } from "./rules.js";
+
+interface Cut {
+  /** With the mask's name in place of each match. */
+  rest: string;
+  matches: { mask: Mask; text: string }[];
+}
+
+export function cutOut(text: string, masks: Mask[]): Cut {
+  const matches: Cut["matches"] = [];
+  let rest = text;
+  for (const mask of masks) {
+    let [kept, done] = ["", 0];
+    for (const { indices } of rest.matchAll(mask.pattern as RegExp)) {
+      const [start, end] = indices?.[1] ?? indices?.[0] ?? [0, 0];
+      if (start < done || start === end) continue;
+      matches.push({ mask, text: rest.slice(start, end) });
+      kept += `${rest.slice(done, start)}‹${mask.data.as}›`;
+      done = end;
+    }
+    rest = kept + rest.slice(done);
+  }
+  return { rest, matches };
+}
