@@ -3,16 +3,16 @@
 import { resolve } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import type { AgentConversation } from "../loop/hook/conversation.js";
-import { pathFrom, type Write, writesOf } from "../loop/hook/shell-writes.js";
+import { type FileWrite, pathFrom, writesOf } from "../loop/hook/shell-writes.js";
 import { HookStateFile } from "../loop/hook/state-file.js";
 import { conceal } from "../output/conceal.js";
 import { isLackmusError, mistake } from "../support/errors.js";
 import { realPathOf } from "../support/files.js";
 import { count, oneLine, printable, withoutMiddle } from "../support/text.js";
-import type { Outcome } from "./outcome.js";
+import type { CommandResult } from "./result.js";
 
 const EDITORS = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
-/** After these, and before the next stop, the conversation may write. */
+/** These come before the agent writes, so the state of the project is noted then. */
 const EARLY_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse"];
 const MAX_DIAGNOSIS_CHARS = 8000;
 const SEE_DOCS = "Claude Code calls this command: see docs/reference/agents.md for its settings.";
@@ -81,7 +81,7 @@ async function beforeTool(input: Fields, cwd: string): Promise<Fields | undefine
   };
 }
 
-function writesBy(tool: string, input: Fields, cwd: string): Write[] {
+function writesBy(tool: string, input: Fields, cwd: string): FileWrite[] {
   const { command, file_path, notebook_path } = input;
   if (tool !== "Bash" && !EDITORS.includes(tool)) return [];
   const given = tool === "Bash" ? command : (notebook_path ?? file_path);
@@ -139,7 +139,10 @@ function mayBlock(blocks: HookStateFile, isFirst: boolean, max: number): boolean
   return before < max && (blocks.write(String(before + 1)) || isFirst);
 }
 
-async function gateAt(root: string, flags: HookFlags): Promise<Pick<Outcome, "verdict" | "text" | "judged">> {
+async function gateAt(
+  root: string,
+  flags: HookFlags,
+): Promise<Pick<CommandResult, "verdict" | "text" | "judged">> {
   process.chdir(root);
   try {
     return await (await import("./gate-commands.js")).gateCommand(flags, true);
