@@ -5,8 +5,16 @@ export { anything, oneOf, partial, throws, unordered } from "./core/compare/matc
 export type { Counterexample, Overlap, PlantedFault, Reach, Step, TwinResult } from "./core/results/twin.js";
 export type { HttpAnswer } from "./core/values/http-answer.js";
 export type { Matcher } from "./core/values/markers.js";
+export type { Dependency } from "./systems/dependencies/dependency.js";
+export {
+  type FakeAnswer,
+  type FakeRequest,
+  type HttpFake,
+  type HttpFakeOptions,
+  httpFake,
+} from "./systems/dependencies/http-fake.js";
 export type { HttpApi, RequestOptions } from "./systems/http-api.js";
-export { type HttpServiceOptions, httpService } from "./systems/http-service.js";
+export { type HttpApiWith, type HttpServiceOptions, httpService } from "./systems/http-service.js";
 export { moduleSystem } from "./systems/module/module-system.js";
 export type { ModuleSystemOptions } from "./systems/module/started-module.js";
 export type { Remote } from "./systems/module/types.js";

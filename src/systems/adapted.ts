@@ -2,11 +2,28 @@
 
 import { mistake } from "../support/errors.js";
 import { CONTROL, type Controlled } from "./control.js";
-import { LAUNCH, type Launched, RENEW, type Renewable, type System } from "./system.js";
+import {
+  type Fallible,
+  LAUNCH,
+  type Launched,
+  RENEW,
+  type Renewable,
+  type System,
+  TAKE_PROBLEM,
+} from "./system.js";
 
-type Whole<Handle> = System<Handle> & Renewable<Handle> & Controlled<Handle> & Launched;
+type Whole<Handle> = System<Handle> & Renewable<Handle> & Controlled<Handle> & Fallible<Handle> & Launched;
 
-const TAKE_THE_HANDLE = ["reset", "restart", "stop", "check", "output", RENEW, CONTROL] as const;
+const TAKE_THE_HANDLE = [
+  "reset",
+  "restart",
+  "stop",
+  "check",
+  "output",
+  RENEW,
+  CONTROL,
+  TAKE_PROBLEM,
+] as const;
 
 export function adapted<Own>(system: Whole<Own>, adapt: (handle: Own) => unknown): Whole<object> {
   const originals = new WeakMap<object, Own>();

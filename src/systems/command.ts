@@ -4,24 +4,32 @@ import { resolve } from "node:path";
 import { mistake } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
 import { CONTROL, type Control } from "./control.js";
-import type { Service, Stoppable } from "./service.js";
-import { type FullSystem, LAUNCH, RENEW, type SystemContext, withDefaults } from "./system.js";
+import type { Instance } from "./instances.js";
+import type { Service } from "./service.js";
+import {
+  type FullSystem,
+  LAUNCH,
+  type Launched,
+  RENEW,
+  type SystemContext,
+  TAKE_PROBLEM,
+  withDefaults,
+} from "./system.js";
 
-interface Checkable extends Stoppable {
-  check(): Promise<void>;
-  output(): string;
-}
-
-type Served = Pick<Service<Checkable>, "process" | "start" | "reset" | "restart" | "renew" | "stop">;
+type Served = Pick<Service<Instance>, "start" | "reset" | "restart" | "renew" | "check" | "output" | "stop"> &
+  Partial<Pick<Service<Instance>, "takeProblem">>;
 
 /** `prepare` runs at each start, and gives a service that is yet to be started, with the handle that leads to it. */
 export function servedBy<Handle extends object>(
-  options: { command: string; cwd?: string; reset?(handle: Handle): unknown },
+  options: { command: string; cwd?: string; dependencies?: object; reset?(handle: Handle): unknown },
   prepare: (root: string) => { service: Served; handle: Handle; control?: Control },
 ): FullSystem<Handle> {
   const services = new WeakMap<Handle, Served>();
   const controls = new WeakMap<Handle, Control | undefined>();
   const serviceOf = (handle: Handle): Served => services.get(handle) as Served;
+  const ofDependencies = Object.values(options.dependencies ?? {}).flatMap(
+    (each: Launched) => each[LAUNCH] ?? [],
+  );
   return {
     async start(given?: Partial<SystemContext>) {
       const context = withDefaults(given);
@@ -33,15 +41,19 @@ export function servedBy<Handle extends object>(
     },
     async reset(handle) {
       await serviceOf(handle).reset();
-      await options.reset?.(handle);
+      const control = controls.get(handle);
+      const clear = (): unknown => options.reset?.(handle);
+      if (!control) await clear();
+      else for (let instance = 0; instance < control.instances; instance++) await control.on(instance, clear);
     },
     restart: (handle) => serviceOf(handle).restart(),
     [RENEW]: (handle) => serviceOf(handle).renew(),
     [CONTROL]: (handle) => controls.get(handle),
-    [LAUNCH]: { command: options.command, cwd: options.cwd ?? "." },
+    [TAKE_PROBLEM]: (handle) => serviceOf(handle).takeProblem?.(),
+    [LAUNCH]: [{ command: options.command, cwd: options.cwd ?? "." }, ...ofDependencies],
     stop: (handle) => serviceOf(handle).stop(),
-    check: (handle) => serviceOf(handle).process.check(),
-    output: (handle) => serviceOf(handle).process.output(),
+    check: (handle) => serviceOf(handle).check(),
+    output: (handle) => serviceOf(handle).output(),
   };
 }
 

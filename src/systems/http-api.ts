@@ -15,7 +15,7 @@ export interface RequestOptions {
 }
 
 export interface HttpApi {
-  /** Where the service listens now. The port changes when it restarts. */
+  /** Where the service listens now. The port changes when it restarts, and each instance has its own. */
   readonly url: string;
   get(path: string, options?: RequestOptions): Promise<HttpAnswer>;
   post(path: string, body?: unknown, options?: RequestOptions): Promise<HttpAnswer>;
@@ -67,13 +67,14 @@ export function createHttpApi(transport: () => Transport): HttpApi {
     const headers = { ...(type && { "content-type": type }), ...sendableHeaders(options.headers) };
 
     const request = { method, path: escapedPath(path), headers, body: content };
-    const raw = await transport().send(request);
+    const instance = transport();
+    const raw = await instance.send(request);
     const body = decodeBody(raw.body, [raw.headers["content-type"]].flat()[0]);
     const answer = markAsHttpAnswer({ status: raw.status, headers: { ...raw.headers }, body });
     if (exchanges.hasSubscribers)
       exchanges.publish({
         ...request,
-        origin: transport().url,
+        origin: instance.url,
         answer,
         bytes: raw.body,
       } satisfies ApiExchange);

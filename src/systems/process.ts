@@ -138,6 +138,11 @@ export function lastOutput(output: string): string {
   return output && ` Its last output:\n${indent(output, 4)}`;
 }
 
+/** To show beside the output of other processes. Empty if this one printed nothing. */
+export function outputOf(name: string, output: string): string {
+  return output && `${name}:\n${indent(output, 2)}`;
+}
+
 /** The shell's codes for a command that it did not find, or could not execute. */
 export function commandIsMissing({ code, error }: Exit): boolean {
   return code === 127 || code === 126 || error !== undefined;

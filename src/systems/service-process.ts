@@ -26,7 +26,7 @@ const POLL_MS = 10;
 /** A broken connection is noticed before the exit that caused it. */
 const EXIT_NOTICE_MS = 250;
 
-export interface Launch {
+interface Launch {
   command: string;
   cwd: string;
   env: Record<string, string>;

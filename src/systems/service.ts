@@ -1,11 +1,16 @@
-// Keeps a process and its database in step through resets and restarts.
+// Keeps a service's processes, its database and its dependencies in step through resets and restarts.
 
 import { z } from "zod";
+import { allEnded } from "../support/deadline.js";
+import type { LackmusError } from "../support/errors.js";
 import { aFunction, aTimeout } from "../support/schema.js";
 import type { Control } from "./control.js";
+import { Dependencies } from "./dependencies/dependencies.js";
+import type { DependencySystems } from "./dependencies/dependency.js";
+import { type Instance, Instances } from "./instances.js";
 import type { Database } from "./postgres/database.js";
-import { PostgresProxy, whyNoProxy } from "./postgres/proxy.js";
-import type { RunContext, System } from "./system.js";
+import { ServiceDatabase } from "./service-database.js";
+import type { Restore, RunContext, System } from "./system.js";
 import { Traffic } from "./traffic.js";
 
 /** The options of every system that is a process. */
@@ -17,104 +22,158 @@ export const SERVICE_OPTIONS = {
   startTimeoutMs: aTimeout.optional(),
 };
 
-export interface Stoppable {
-  /** Up, and not still busy with a call that nobody waits for. */
-  readonly isIdle: boolean;
-  readonly hasExited?: boolean;
-  stop(): Promise<void>;
-}
-
 interface Plan<Process> {
   database: System<Database> | undefined;
+  dependencies?: DependencySystems | undefined;
+  instances?: number | undefined;
   /** The user clears the process's memory, so a reset need not restart it. */
   keepsProcess: boolean;
-  /** `env` holds the database's variables. `adopt` gets the process before it is ready. */
+  /** `env` leads to the database and the dependencies. `adopt` gets the process before it is ready. */
   launch(env: Record<string, string>, adopt: (process: Process) => void): Promise<void>;
 }
 
-export class Service<Process extends Stoppable> implements Control {
-  process!: Process;
+export class Service<Process extends Instance> implements Control {
   readonly traffic = new Traffic();
-  readonly instances = 1;
-  database: PostgresProxy | undefined;
-  whyNoDatabase: string | undefined;
+  readonly dependencies: Dependencies;
   readonly #plan: Plan<Process>;
-  #database: Database | undefined;
-  #takesCheckpoint = false;
-  /** Brings the database back to how the booted process left it; false if that takes a restart. */
-  #restoreBooted: () => Promise<boolean> = async () => true;
+  readonly #instances: Instances<Process>;
+  readonly #database: ServiceDatabase | undefined;
+  #offersRestore = false;
+  /** Together they bring all but the processes back to how the boot left it. Absent if that takes a restart. */
+  #checkpoint: Restore[] | undefined;
 
   constructor(plan: Plan<Process>) {
     this.#plan = plan;
+    this.#instances = new Instances(plan.instances ?? 1);
+    this.#database = plan.database && new ServiceDatabase(plan.database);
+    this.dependencies = new Dependencies(plan.dependencies ?? {});
+  }
+
+  get instances(): number {
+    return this.#instances.count;
+  }
+
+  get database(): Control["database"] {
+    return this.#database?.proxy;
+  }
+
+  get whyNoDatabase(): string | undefined {
+    return this.#database?.whyNoProxy;
+  }
+
+  get restore(): Control["restore"] {
+    return this.#offersRestore ? async () => !this.#database?.isInUse && this.#restore() : undefined;
   }
 
   async start(context: RunContext): Promise<void> {
-    this.#database = await this.#plan.database?.start(context);
-    this.#takesCheckpoint = !!this.#database && (this.#plan.keepsProcess || !!context.needsControl);
+    const { keepsProcess } = this.#plan;
+    const { isEmpty, withoutCheckpoint } = this.dependencies;
+    const hasState = !!this.#database || !isEmpty;
+    this.#offersRestore = !keepsProcess && !!context.needsControl && hasState && !withoutCheckpoint;
+    if (keepsProcess && withoutCheckpoint)
+      context.note(
+        `Each reset restarts the service, since ${withoutCheckpoint} cannot be reset while it runs.`,
+      );
     try {
-      this.whyNoDatabase = this.#database && whyNoProxy(this.#database);
-      if (this.#database && context.needsControl && !this.whyNoDatabase)
-        this.database = await PostgresProxy.start(this.#database, this.traffic);
+      await this.#database?.start(context, this.traffic);
+      await this.dependencies.start(context, this.traffic);
       await this.#boot();
     } catch (error) {
-      await this.stop();
+      await this.stop().catch(() => {});
       throw error;
     }
   }
 
   async reset(): Promise<void> {
-    if (!this.#plan.keepsProcess || !(await this.#restore())) await this.renew();
+    if (!this.#plan.keepsProcess || !(await this.#restore())) await this.#reboot("reset");
   }
 
-  async renew(): Promise<void> {
-    await this.process.stop();
-    if (this.#database) await this.#plan.database?.reset(this.#database);
-    await this.#boot();
+  renew(): Promise<void> {
+    return this.#reboot("renew");
   }
 
   async restart(): Promise<void> {
-    await this.process.stop();
+    await this.kill();
+    // The new process may store something else while it boots, such as another token.
+    if (!this.#plan.keepsProcess || !this.dependencies.isEmpty) this.#checkpoint = undefined;
     await this.#launch();
   }
 
-  get restore(): Control["restore"] {
-    return this.#plan.keepsProcess || !this.#takesCheckpoint ? undefined : () => this.#restore();
+  /** The process that gets the next call. */
+  next(): Process {
+    return this.#instances.next();
   }
 
-  on<T>(_instance: number, work: () => T): T {
-    return work();
+  on<T>(instance: number, work: () => T): T {
+    return this.#instances.on(instance, work);
   }
 
   isUp(): boolean {
-    return !this.process.hasExited;
+    return this.#instances.areUp;
   }
 
   kill(): Promise<void> {
-    return this.process.stop();
+    return this.#instances.stop();
+  }
+
+  async check(): Promise<void> {
+    await this.#instances.check();
+    await this.dependencies.check();
+  }
+
+  output(): string {
+    return [this.#instances.output(), ...this.dependencies.outputs()].filter(Boolean).join("\n");
+  }
+
+  takeProblem(): LackmusError | undefined {
+    return this.dependencies.takeProblem();
   }
 
   async stop(): Promise<void> {
-    await this.process?.stop();
-    await this.database?.stop();
-    this.database = undefined;
-    const database = this.#database;
-    this.#database = undefined;
-    if (database) await this.#plan.database?.stop?.(database);
+    await this.kill();
+    await allEnded([this.dependencies.stop(), Promise.resolve(this.#database?.stop())]);
   }
 
   async #restore(): Promise<boolean> {
-    return this.process.isIdle && this.#restoreBooted();
+    if (!this.#checkpoint || !this.#instances.areIdle) return false;
+    for (const restore of this.#checkpoint) if (!(await restore())) return false;
+    this.#instances.rewind();
+    return true;
   }
 
-  #launch(): Promise<void> {
-    return this.#plan.launch({ ...(this.database ?? this.#database)?.env }, (process) => {
-      this.process = process;
-    });
+  async #reboot(how: "reset" | "renew"): Promise<void> {
+    this.#checkpoint = undefined;
+    await this.kill();
+    await allEnded([this.dependencies[how](), Promise.resolve(this.#database?.reset())]);
+    await this.#boot();
   }
 
   async #boot(): Promise<void> {
     await this.#launch();
+    this.#instances.rewind();
     // A process that is not restarted will not create its tables or rows again.
-    if (this.#takesCheckpoint && this.#database) this.#restoreBooted = await this.#database.checkpoint();
+    if (this.#plan.keepsProcess) this.#checkpoint = await this.#takeCheckpoint();
+    else if (this.#offersRestore && !this.#database?.isInUse)
+      this.#checkpoint = await this.#takeCheckpoint().catch(() => {
+        // It only saves time, and an attempt that fails may cost seconds.
+        this.#offersRestore = false;
+        return undefined;
+      });
+  }
+
+  /** The database comes first, so that what a worker sends on from its old rows is cleared too. */
+  async #takeCheckpoint(): Promise<Restore[] | undefined> {
+    if (this.dependencies.withoutCheckpoint) return undefined;
+    const ofDatabase = this.#database ? [await this.#database.checkpoint()] : [];
+    return [...ofDatabase, ...(await this.dependencies.checkpoints())];
+  }
+
+  async #launch(): Promise<void> {
+    const env = { ...this.#database?.env, ...this.dependencies.env };
+    await this.#instances
+      .start((adopt) => this.#plan.launch(env, adopt))
+      .catch((error) => {
+        throw this.takeProblem() ?? error;
+      });
   }
 }

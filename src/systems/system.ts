@@ -1,5 +1,6 @@
 // What a twin drives.
 
+import type { LackmusError } from "../support/errors.js";
 import type { Controlled } from "./control.js";
 
 export interface SystemContext {
@@ -29,6 +30,9 @@ export interface System<Handle> {
   output?(handle: Handle): string;
 }
 
+/** Brings back a checkpoint, and says whether it could. */
+export type Restore = () => Promise<boolean>;
+
 export const RENEW = Symbol.for("lackmus.renew");
 
 /** Becomes as good as new without being stopped, so that its database server starts once for a run. */
@@ -38,9 +42,23 @@ export interface Renewable<Handle> {
 
 export const LAUNCH = Symbol.for("lackmus.launch");
 
-/** Runs as a shell command, in a folder relative to the project's. */
+/** A shell command, and its folder relative to the project's. */
+export interface Launch {
+  command: string;
+  cwd: string;
+}
+
 export interface Launched {
-  [LAUNCH]?: { command: string; cwd: string };
+  /** The commands that the system runs: its own first, then those of its dependencies. */
+  [LAUNCH]?: Launch[];
+}
+
+export const TAKE_PROBLEM = Symbol.for("lackmus.takeProblem");
+
+/** Has parts that are not judged, such as a fake. When one of them fails, the system's answers show nothing. */
+export interface Fallible<Handle> {
+  /** Gives each problem once. */
+  [TAKE_PROBLEM]?(handle: Handle): LackmusError | undefined;
 }
 
 /** A system that example tests can also start by hand, with no twin around it. */
@@ -48,6 +66,7 @@ export interface StandaloneSystem<Handle>
   extends System<Handle>,
     Renewable<Handle>,
     Controlled<Handle>,
+    Fallible<Handle>,
     Launched {
   start(context?: Partial<SystemContext>): Promise<Handle>;
   reset(handle: Handle): Promise<void>;

@@ -9,7 +9,15 @@ import { TIMED_OUT, within } from "../support/deadline.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { duration } from "../support/text.js";
 import { haltIfInterrupted, onInterrupt } from "../systems/cleanup.js";
-import { isSystemCrash, RENEW, type Renewable, type System, type SystemContext } from "../systems/system.js";
+import {
+  type Fallible,
+  isSystemCrash,
+  RENEW,
+  type Renewable,
+  type System,
+  type SystemContext,
+  TAKE_PROBLEM,
+} from "../systems/system.js";
 import { asProblem } from "./user-code.js";
 
 const LIFECYCLE_TIMEOUT_MS = 600_000;
@@ -154,6 +162,10 @@ export class Driver {
     await haltIfInterrupted();
     const breakdown = this.#breakdownIn(answer);
     this.mayBeDown ||= breakdown !== undefined || answer instanceof Thrown;
+    // After a fake has thrown, say, neither an answer nor a crash is the system's fault.
+    const problem =
+      this.#started && (this.#system as Fallible<unknown>)[TAKE_PROBLEM]?.(this.#started.handle);
+    if (problem) throw problem;
     if (breakdown) throw breakdown;
     this.slowestCallMs = Math.max(this.slowestCallMs, performance.now() - began);
     return answer;

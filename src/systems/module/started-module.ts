@@ -47,10 +47,6 @@ export class StartedModule {
     });
   }
 
-  get process(): ModuleProcess {
-    return this.#service.process;
-  }
-
   async start(context: SystemContext): Promise<void> {
     try {
       await this.#service.start(context);
@@ -63,7 +59,7 @@ export class StartedModule {
 
   async reset(): Promise<void> {
     await this.#service.reset();
-    if (this.#options.reset) await this.process.send({ action: "release" });
+    if (this.#options.reset) await this.#service.next().send({ action: "release" });
     await this.#open(this.#options.reset);
   }
 
@@ -77,6 +73,14 @@ export class StartedModule {
     await this.#open();
   }
 
+  check(): Promise<void> {
+    return this.#service.check();
+  }
+
+  output(): string {
+    return this.#service.output();
+  }
+
   async stop(): Promise<void> {
     await Promise.all([this.#next?.stop(), this.#service.stop()]);
   }
@@ -84,7 +88,7 @@ export class StartedModule {
   async #open(prepare?: (module: object) => unknown): Promise<void> {
     const { create = (module: object): unknown => module } = this.#options;
     this.#handles?.expire();
-    const handles = new Handles(this.process);
+    const handles = new Handles(this.#service.next());
     this.#handles = handles;
     await prepare?.(handles.module);
     const subject = await create(handles.module);

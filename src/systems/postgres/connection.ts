@@ -8,6 +8,8 @@ const CONNECT_TIMEOUT_MS = 10_000;
 export interface OwnDatabase {
   url: string;
   engine: "server" | "local" | "pglite";
+  /** Of PGlite: a connection has an open transaction, so every other has to wait. */
+  isHeld?(): boolean;
   stop(): Promise<void>;
 }
 

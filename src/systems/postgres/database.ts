@@ -73,8 +73,11 @@ export class MigratedDatabase implements Database {
   }
 
   async checkpoint(): Promise<() => Promise<boolean>> {
+    // Only the end of the process that holds PGlite may ever release it.
+    if (this.#own.isHeld?.()) return async () => false;
     const script = await this.#restoreScript();
-    return () =>
+    return async () =>
+      !this.#own.isHeld?.() &&
       this.#connection.run(script).then(
         () => true,
         () => false,

@@ -32,6 +32,7 @@ export async function startPglite(): Promise<OwnDatabase> {
   return {
     url: `postgres://${PGLITE_USER}:postgres@${LOOPBACK}:${port}/postgres?sslmode=disable`,
     engine: "pglite",
+    isHeld: () => backend.isHeld,
     async stop() {
       backend.close();
       await once(server.close(), "close");

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { mistake, type Problem } from "../../support/errors.js";
 import { aFunction, aName, checkOptions } from "../../support/schema.js";
+import type { Dependency } from "../dependencies/dependency.js";
 import { declareSerial } from "../serial.js";
 import { RENEW, type StandaloneSystem, withDefaults } from "../system.js";
 import type { OwnDatabase } from "./connection.js";
@@ -40,7 +41,7 @@ const OPTIONS = z.strictObject({
   server: z.union([z.string(), aFunction]).describe('a URL, a function, "local" or "pglite"').optional(),
 });
 
-export function postgres(options: PostgresOptions = {}): StandaloneSystem<Database> {
+export function postgres(options: PostgresOptions = {}): StandaloneSystem<Database> & Dependency<Database> {
   checkOptions("postgres()", options, OPTIONS);
   return {
     async start(context) {
@@ -52,6 +53,7 @@ export function postgres(options: PostgresOptions = {}): StandaloneSystem<Databa
     },
     reset: (database) => (database as MigratedDatabase).reset(),
     [RENEW]: (database) => (database as MigratedDatabase).reset(),
+    checkpoint: (database) => database.checkpoint(),
     stop: (database) => (database as MigratedDatabase).stop(),
   };
 }

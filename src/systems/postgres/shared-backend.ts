@@ -39,6 +39,10 @@ export class SharedBackend {
     this.#execute = execute;
   }
 
+  get isHeld(): boolean {
+    return this.#holder !== undefined;
+  }
+
   accept(socket: Socket): void {
     const connection = {
       socket,

@@ -58,14 +58,14 @@ export function stdioSystem<Methods = AnyMethods>(
       },
     });
     const send = async (method: string, params?: unknown, ...more: unknown[]): Promise<unknown> => {
-      if (aName.safeParse(method).success && more.length === 0) return service.process.call(method, params);
+      if (aName.safeParse(method).success && more.length === 0) return service.next().call(method, params);
       throw misuse(
         "call() takes the name of a method, and one value as its params.",
         'Write it as in call("add", { amount: 1 }).',
       );
     };
     const call: typeof send = (...args) => {
-      const { process } = service;
+      const process = service.next();
       const answer = send(...args).catch((error) => {
         if (isMisuse(error)) unsent.remember(handle, error);
         // Both are raised later. As unhandled rejections they would spill into the next sequence, and hide the cause.

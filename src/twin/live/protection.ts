@@ -18,14 +18,13 @@ export async function checkProtected(
   { root, note }: SystemContext,
   isOpen: (path: string) => boolean,
 ): Promise<void> {
-  const { command = "", cwd = "." } = (oracle as Launched)[LAUNCH] ?? {};
-  const folder = resolve(root, cwd);
-  const code = await withImports(entriesOf(command, folder));
-  // What the command writes to, such as its log, is no part of it.
-  const named = readShell(command)
-    .commands.flatMap(({ words, inputs }) => [...words, ...inputs])
-    .flatMap((word) => [word, ...word.split("=")])
-    .map((word) => resolve(folder, word));
+  const launches = ((oracle as Launched)[LAUNCH] ?? []).map(({ command, cwd }) => ({
+    command,
+    folder: resolve(root, cwd),
+  }));
+  const entries = launches.map(({ command, folder }) => entriesOf(command, folder));
+  const code = await withImports(entries.flat());
+  const named = launches.flatMap(({ command, folder }) => pathsNamedBy(command, folder));
   const files = [...(typeof rules === "string" ? [resolve(root, rules)] : []), ...code, ...named];
   const open = unique(files)
     .filter((path) => exists(path) && !isFolder(path) && isOpen(realPathOf(path) ?? path))
@@ -37,8 +36,16 @@ export async function checkProtected(
       'Add the rules file, and the whole folder of the old system, to "protected" in lackmus.json.',
     );
   }
-  if (code.length === 0)
+  if (code.length === 0 || entries.some((each) => each.length === 0))
     note(
       `Lackmus cannot tell which files the old system runs. List all that are in this repository under "protected".`,
     );
+}
+
+/** What the command writes to, such as its log, is no part of it. */
+function pathsNamedBy(command: string, folder: string): string[] {
+  return readShell(command)
+    .commands.flatMap(({ words, inputs }) => [...words, ...inputs])
+    .flatMap((word) => [word, ...word.split("=")])
+    .map((word) => resolve(folder, word));
 }

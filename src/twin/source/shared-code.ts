@@ -44,7 +44,7 @@ export async function sharedCodeWarnings(
   const common = filesOf(modelCode.filter((each) => called.includes(each)));
   const isTheModels = (file: string): boolean => used.includes(file) && !common.includes(file);
   const entries = launch
-    ? entriesOf(launch.command, resolve(root, launch.cwd))
+    ? launch.flatMap(({ command, cwd }) => entriesOf(command, resolve(root, cwd)))
     : [
         ...filesOf(reachedFrom([system.start, system.reset])),
         ...filesOf(called).filter((file) => !isTheModels(file)),
