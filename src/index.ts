@@ -5,6 +5,7 @@ export { anything, oneOf, partial, throws, unordered } from "./core/compare/matc
 export type { Counterexample, Overlap, PlantedFault, Reach, Step, TwinResult } from "./core/results/twin.js";
 export type { HttpAnswer } from "./core/values/http-answer.js";
 export type { Matcher } from "./core/values/markers.js";
+export { type DataFolder, type DataFolderOptions, dataFolder } from "./systems/dependencies/data-folder.js";
 export type { Dependency } from "./systems/dependencies/dependency.js";
 export {
   type FakeAnswer,
@@ -13,6 +14,8 @@ export {
   type HttpFakeOptions,
   httpFake,
 } from "./systems/dependencies/http-fake.js";
+export { type Nats, type NatsMessage, type NatsOptions, nats } from "./systems/dependencies/nats.js";
+export { type Redis, redis } from "./systems/dependencies/redis.js";
 export type { HttpApi, RequestOptions } from "./systems/http-api.js";
 export { type HttpApiWith, type HttpServiceOptions, httpService } from "./systems/http-service.js";
 export { moduleSystem } from "./systems/module/module-system.js";

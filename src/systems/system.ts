@@ -57,7 +57,7 @@ export const TAKE_PROBLEM = Symbol.for("lackmus.takeProblem");
 
 /** Has parts that are not judged, such as a fake. When one of them fails, the system's answers show nothing. */
 export interface Fallible<Handle> {
-  /** Gives each problem once. */
+  /** A problem that does not last is given once. */
   [TAKE_PROBLEM]?(handle: Handle): LackmusError | undefined;
 }
 

@@ -24,6 +24,7 @@ const PRESENT = {
   jq: () => runs("jq"),
   lean: () => runs("lean"),
   nats: () => findNatsServer() !== undefined,
+  redis: () => findProgram("redis-server") !== undefined,
   git: () => runs("git"),
   "json-server": () => existsSync(join(REPOSITORY, "examples/migration/node_modules/json-server-new")),
   openssl: () => spawnSync("openssl", ["version"]).status === 0,

@@ -5,10 +5,10 @@ import type { ConnectionOptions, Msg } from "@nats-io/transport-node";
 import { TIMED_OUT, within } from "../../support/deadline.js";
 import { type LackmusError, messageOf, mistake } from "../../support/errors.js";
 import { duration, quote } from "../../support/text.js";
+import { NATS_PATTERN } from "../../systems/nats.js";
 import { headersOf, type WireEvent } from "../wire.js";
 
 const ANSWER_TIMEOUT_MS = 10_000;
-const PATTERN = /^(?:(?:\*|[^\s.*>]+)\.)*(?:[*>]|[^\s.*>]+)$/;
 /** Replies, and the server's own traffic. */
 const INTERNAL = /^(?:_INBOX\.|\$)/;
 
@@ -95,7 +95,7 @@ function optionsFor({ host, protocol, username, password }: URL): ConnectionOpti
 }
 
 function tokensOf(pattern: string): string[] {
-  if (PATTERN.test(pattern)) return pattern.split(".");
+  if (NATS_PATTERN.test(pattern)) return pattern.split(".");
   throw mistake(
     `${quote(pattern)} is not a NATS subject.`,
     'Give words with dots between them. "*" stands for one word, and a last ">" for the rest.',
