@@ -2,7 +2,17 @@
 
 export * as fc from "fast-check";
 export { anything, oneOf, partial, throws, unordered } from "./core/compare/matchers.js";
-export type { Counterexample, Overlap, PlantedFault, Reach, Step, TwinResult } from "./core/results/twin.js";
+export type {
+  Conditions,
+  Counterexample,
+  InjectedFailure,
+  Overlap,
+  PlantedFault,
+  Point,
+  Reach,
+  Step,
+  TwinResult,
+} from "./core/results/twin.js";
 export type { HttpAnswer } from "./core/values/http-answer.js";
 export type { Matcher } from "./core/values/markers.js";
 export { type DataFolder, type DataFolderOptions, dataFolder } from "./systems/dependencies/data-folder.js";

@@ -126,6 +126,7 @@ function repeatCommand(
         ...repeatingParts(budget, runs).map(([name, value]) => `--${name} ${value}`),
         // The budget is one worker's share, which the check's own "workers" must not split again.
         ...(workers === undefined ? [] : ["--workers 1"]),
+        ...(budget.failures === false ? ["--no-failures"] : []),
         ...(litmus ? ["--litmus"] : []),
       ];
   return `npx lackmus twin ${asTyped(file)} ${flags.join(" ")}`;

@@ -10,6 +10,7 @@ import type { Place, Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import { resolveBudget } from "../twin/budget.js";
 import { conclude } from "../twin/conclude.js";
+import { describeConditions } from "../twin/conditions/describe.js";
 import { describeReach } from "../twin/reach.js";
 import type { CheckContext } from "./context.js";
 import { listedFiles } from "./listed-files.js";
@@ -69,9 +70,11 @@ export async function runTwinCheck(
     evidence: results.flatMap(({ evidence }) => evidence),
     problems,
     output: results
-      .map(({ name, verdict, report, reach, notes }) => {
+      .map(({ name, verdict, report, reach, conditions, notes }) => {
         const title = results.length > 1 ? [`Twin ${quote(name)}:`] : [];
-        return verdict === "green" ? [...title, describeReach(reach), ...notes].join("\n") : report;
+        return verdict === "green"
+          ? [...title, describeReach(reach), describeConditions(conditions), ...notes].join("\n")
+          : report;
       })
       .join("\n\n"),
   };

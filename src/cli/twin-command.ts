@@ -21,13 +21,14 @@ interface TwinFlags
   time?: number;
   shrinkTime?: number;
   save: boolean;
+  failures: boolean;
   merge?: string[];
   out?: string;
 }
 
 export async function twinCommand(
   files: string[],
-  { time, shrinkTime, save, merge, out, ...flags }: TwinFlags,
+  { time, shrinkTime, save, failures, merge, out, ...flags }: TwinFlags,
 ): Promise<CommandResult> {
   const cwd = process.cwd();
   if (merge && files.length > 0) throw mistake("--merge runs no twin.", "Put all files after --merge.");
@@ -43,6 +44,8 @@ export async function twinCommand(
       files,
       timeMs: time,
       shrinkTimeMs: shrinkTime,
+      // Without the flag, the check or the twin decides.
+      failures: failures ? undefined : false,
       saves: save,
       onOutput: (text) => line.write(text),
       onProgress: (progress) => line.update(progress),

@@ -98,7 +98,13 @@ const check = z.discriminatedUnion(
       steps: positive.optional().describe("Operations per twin."),
       concurrency: positive
         .optional()
-        .describe("How many operations may be under way at once. The default is 1."),
+        .describe(
+          "How many operations may be under way at once. The default is 3 for an httpService, and else 1.",
+        ),
+      failures: z
+        .boolean()
+        .optional()
+        .describe("False injects no failures into a service with a postgres() or an httpFake."),
       workers: positive
         .max(MAX_WORKERS, `Give at most ${MAX_WORKERS}.`)
         .optional()

@@ -70,9 +70,11 @@ const documentSchema = z.object({
 export function planOf(
   root: string,
   file: string,
-  { seed, runs, steps, timeMs, concurrency }: Partial<Budget>,
+  { seed, runs, steps, timeMs, concurrency, failures }: Partial<Budget>,
 ): string {
-  const hash = createHash("sha256").update(JSON.stringify([seed, runs, steps, timeMs, concurrency ?? 1]));
+  const hash = createHash("sha256").update(
+    JSON.stringify([seed, runs, steps, timeMs, concurrency, failures ?? true]),
+  );
   return hash.update(readFileSync(resolve(root, file))).digest("hex");
 }
 

@@ -86,7 +86,8 @@ function budgetFor(options: TwinsOptions, check: CheckConfigOf<"twin"> | undefin
     ? check
     : { runs, steps, timeMs };
   const concurrency = litmus || replay ? undefined : (options.concurrency ?? check?.concurrency);
-  const budget = resolveBudget({ ...limits, seed, concurrency, shrinkTimeMs });
+  const failures = options.failures ?? check?.failures;
+  const budget = resolveBudget({ ...limits, seed, concurrency, failures, shrinkTimeMs });
   if (shard && Math.min(budget.runs ?? Infinity, budget.steps ?? Infinity) < shard.total) {
     const fix = "The shards share --runs and --steps, so raise those, or use --time.";
     throw mistake(`There is too little to run for ${shard.total} shards.`, fix);

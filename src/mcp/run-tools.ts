@@ -70,6 +70,7 @@ export const RUN_TOOLS: Tool[] = [
         .optional()
         .describe("How long to search each twin."),
       concurrency: amount.optional().describe("Overlaps up to this many operations, to find races."),
+      failures: z.boolean().optional().describe("False injects no failures."),
     },
     (args, call) => runInWorker({ twin: args }, call),
   ),

@@ -13,7 +13,9 @@ export interface GateJob {
 }
 
 export interface TwinsJob {
-  twin: Partial<Pick<TwinsOptions, "files" | "seed" | "runs" | "steps" | "timeMs" | "concurrency">>;
+  twin: Partial<
+    Pick<TwinsOptions, "files" | "seed" | "runs" | "steps" | "timeMs" | "concurrency" | "failures">
+  >;
 }
 
 let lastRun: Promise<unknown> = Promise.resolve();

@@ -7,7 +7,7 @@ export interface RoundTrip {
   /** SQL, or a method and a path. */
   readonly text: string;
   /** The same for all round trips on one connection. */
-  readonly connection: object;
+  readonly connection: object & { readonly isClosing?: boolean };
   /** Lets the request through. Resolves when its answer is whole, and holds that back. */
   send(): Promise<void>;
   /** Makes the request fail at its target, with no effect there. The error is held back like an answer. */

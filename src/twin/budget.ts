@@ -15,11 +15,13 @@ export interface Budget {
   timeMs?: number;
   /** How many operations may be under way at once. */
   concurrency?: number;
+  /** False turns injected failures off. */
+  failures?: boolean;
   shrinkTimeMs?: number;
 }
 
 export function resolveBudget(given: Partial<Budget>): Budget {
-  const { seed = randomInt(2 ** 31), runs, steps, timeMs, concurrency, shrinkTimeMs } = given;
+  const { seed = randomInt(2 ** 31), runs, steps, timeMs, concurrency, failures, shrinkTimeMs } = given;
   const isBounded = steps !== undefined || timeMs !== undefined;
   return {
     seed,
@@ -27,6 +29,7 @@ export function resolveBudget(given: Partial<Budget>): Budget {
     steps,
     timeMs,
     concurrency,
+    failures,
     shrinkTimeMs,
   };
 }

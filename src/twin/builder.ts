@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Invariant, Observer, TwinParts } from "../core/step/parts.js";
 import { mistake } from "../support/errors.js";
 import { isRecord } from "../support/objects.js";
-import { aFunction, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
+import { aCount, aFunction, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
 import { quote } from "../support/text.js";
 import { adapted } from "../systems/adapted.js";
 import type { System } from "../systems/system.js";
@@ -85,7 +85,13 @@ const ORACLE = z.strictObject({
     .describe("the path of a rules file, or an object with masks and deltas")
     .optional(),
 });
-const TWIN = z.strictObject({ model: aFunction, system: aSystem, stepTimeoutMs: aTimeout.optional() });
+const TWIN = z.strictObject({
+  model: aFunction,
+  system: aSystem,
+  stepTimeoutMs: aTimeout.optional(),
+  concurrency: aCount.optional(),
+  failures: z.boolean().describe("true or false").optional(),
+});
 const LIVE_TWIN = TWIN.extend({ model: aFunction.optional(), ...ORACLE.shape });
 const STAND_IN = z.strictObject({ system: aSystem, adapt: aFunction.optional() });
 
@@ -98,6 +104,7 @@ const OPERATION = z.strictObject({
   covers,
   model: aFunction,
   real: aFunction,
+  onFailure: z.enum(["atomic", "retry", "skip"]).describe('"atomic", "retry" or "skip"').optional(),
 });
 const functionsBy = (what: string, key: z.ZodString): z.ZodType =>
   z.record(key, aFunction).describe(`an object with a function of the answer for each ${what}`).optional();

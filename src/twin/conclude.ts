@@ -6,6 +6,7 @@ import { verdictOfFaults } from "../core/results/faults.js";
 import type { Counterexample, TwinResult } from "../core/results/twin.js";
 import { describeProblem, type Problem } from "../support/errors.js";
 import { count, printable, quote } from "../support/text.js";
+import { conditionsIn, describeConditions } from "./conditions/describe.js";
 import { headline } from "./describe.js";
 import { describeGap } from "./gaps.js";
 import { describeLitmus, litmusHeadline } from "./litmus/describe.js";
@@ -25,6 +26,8 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
   const caveats = verdict === "green" ? caveatsOn(tally) : [];
   const notes = [...record.notes, ...caveats, ...(isStandIn ? [STAND_IN] : [])];
   const [steps, reach] = [stepsIn(tally), reachOf(tally, counterexample?.criteria)];
+
+  const conditions = conditionsIn(tally);
 
   const quietEnding = litmus
     ? litmusHeadline(litmus)
@@ -47,6 +50,7 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
     litmus && describeLitmus(litmus),
     problems.map(describeProblem).join("\n"),
     steps > 0 && describeReach(reach),
+    runs > 0 && describeConditions(conditions),
     closing.filter(Boolean).join("\n"),
   ];
   return {
@@ -59,6 +63,7 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
     operations: Object.fromEntries(tally.operations.map(({ name, sent }) => [name, sent])),
     invariants: tally.invariants.map(({ name }) => name),
     reach,
+    conditions,
     summary,
     report: printable(paragraphs.filter(Boolean).join("\n\n")),
     ...(counterexample && { counterexample }),

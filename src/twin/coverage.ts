@@ -2,6 +2,7 @@
 
 import type { Unchecked } from "../core/compare/difference.js";
 import { hasReadSomething } from "../core/policy/twin.js";
+import type { Condition, Step } from "../core/results/twin.js";
 import type { TwinTally } from "../core/results/twin-tally.js";
 import type { Observation } from "../core/step/observers.js";
 import type { AgreedStep } from "../core/step/sequence-state.js";
@@ -60,6 +61,8 @@ export class Coverage {
       refs: [],
       conditions: [],
       groups: 0,
+      tried: { failures: 0, kills: 0, instants: 0, instances: 0 },
+      notTried: [],
       ...(definition.oracle && { live: { rules: [], answered: [], mispredicted: [] } }),
     };
   }
@@ -89,7 +92,20 @@ export class Coverage {
   }
 
   noteSent(operation: string): void {
-    named(this.tally.operations, operation).sent++;
+    // A reading is no operation, even where it is a step.
+    const own = this.tally.operations.find(({ name }) => name === operation);
+    if (own) own.sent++;
+  }
+
+  noteFailure({ failure }: Step): void {
+    this.tally.tried.failures++;
+    if (failure?.kind === "kill") this.tally.tried.kills++;
+  }
+
+  noteNotTried(condition: Condition, why: string): void {
+    const { notTried } = this.tally;
+    if (!notTried.some((each) => each.condition === condition && each.why === why))
+      notTried.push({ condition, why });
   }
 
   noteOverlap(): void {
@@ -120,6 +136,7 @@ export class Coverage {
 
   /** A restart has no answer to compare. Where no observer does, only later answers show what it kept. */
   noteAgreed(step: AgreedStep): void {
+    if ("observer" in step.operation) return;
     if (step.operation.isRestart) {
       this.#restarts.push({ ...step, answer: { ...step.answer, compared: 0 } });
       return;

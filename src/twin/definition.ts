@@ -1,7 +1,7 @@
 // A twin as the engine sees it: plain data, with the user's types erased.
 
 import type { Arbitrary } from "fast-check";
-import type { OperationPart, TwinParts } from "../core/step/parts.js";
+import type { Observer, OperationPart, TwinParts } from "../core/step/parts.js";
 import type { System } from "../systems/system.js";
 
 /** By a registered symbol, because a twin file may load a second copy of this package. */
@@ -28,6 +28,9 @@ export interface Operation extends OperationPart {
   real(handle: unknown, ...argsAndModel: unknown[]): unknown;
   /** False only if `real` certainly ignores the model. */
   takesModel: boolean;
+  onFailure?: "atomic" | "retry" | "skip";
+  /** Present where it is the reading of this observer, as a step. */
+  observer?: Observer;
   /** In a live twin, it has no model of the user's: `makes` and `retires` say what becomes of ids. */
   isDeclared?: boolean;
   makes?: Record<string, (answer: unknown) => unknown>;
@@ -44,6 +47,8 @@ export interface Definition extends TwinParts {
   oracle?: System<unknown>;
   rules?: string | object;
   stepTimeoutMs?: number;
+  concurrency?: number;
+  failures?: boolean;
   operations: Operation[];
   /** The twins that were built from this one, each with the call that did it. */
   extensions: { call: string; definition: Definition }[];

@@ -7,6 +7,12 @@ import { NO_ANSWER } from "../core/step/sequence-state.js";
 import { isHttpAnswer } from "../core/values/http-answer.js";
 import { show, showPath } from "../core/values/show.js";
 import { count, indent, quoteAll, shorten } from "../support/text.js";
+import {
+  describeAfterFailure,
+  describeRoundTrips,
+  describeStepConditions,
+  roundTripsOf,
+} from "./conditions/describe.js";
 import { timeline } from "./overlap/timeline.js";
 import { overlaps, unitsOf } from "./steps.js";
 import type { Diagnosis, Trace } from "./trace.js";
@@ -31,10 +37,13 @@ export function describeCounterexample(
   const { invariants, criteria } = counterexample;
   const { failure } = trace;
   const isLive = trace.oldAnswers !== undefined;
+  const roundTrips = roundTripsOf(trace.steps, trace.logs);
   const hidden = failure.mismatches.length - MAX_SHOWN_MISMATCHES;
   const paragraphs = [
     [describeSteps(trace)],
+    [roundTrips && describeRoundTrips(trace.steps, roundTrips)],
     [
+      failure.afterFailure && failure.mismatches.length > 0 && describeAfterFailure(failure.afterFailure),
       failure.order && describeOrder(failure.order),
       ...failure.mismatches.slice(0, MAX_SHOWN_MISMATCHES).map((each) => describeMismatch(each)),
       hidden > 0 && `  … and ${count(hidden, "more difference")}`,
@@ -91,15 +100,24 @@ function advice(
   ];
 }
 
-export function describeSteps({ steps, answers, spans }: Pick<Trace, "steps" | "answers" | "spans">): string {
+export function describeSteps({
+  steps,
+  answers,
+  spans,
+  logs,
+}: Pick<Trace, "steps" | "answers" | "spans" | "logs">): string {
   const width = String(steps.length).length + 2;
   const bars = timeline(steps, spans);
-  const lines = steps.map(({ operation, args }, index) => {
+  const lines = steps.map((step, index) => {
+    const { operation, args } = step;
     const lead = `${String(index + 1).padStart(width)}. ${bars.get(index) ?? ""}`;
     const call = `${lead}${operation}(${show(args).replace(/^\{\}$/, "")})`;
     const answer =
       answers[index] !== NO_ANSWER ? showAnswer(answers[index]) : spans.has(index) && "no answer";
-    return answer === false ? call : `${call}\n${" ".repeat(lead.length + 2)}→ ${answer}`;
+    const conditions = describeStepConditions(step, logs[index]);
+    return [call, conditions && `! ${conditions}`, answer !== false && `→ ${answer}`]
+      .filter(Boolean)
+      .join(`\n${" ".repeat(lead.length + 2)}`);
   });
   return lines.join("\n");
 }
@@ -110,18 +128,24 @@ export function transcriptOf({
   expectations,
   oldAnswers,
   failure,
+  logs,
 }: Diagnosis["trace"]): Transcript {
-  const { order, detail } = failure;
+  const { order, afterFailure, detail } = failure;
+  const roundTrips = roundTripsOf(steps, logs);
+  const conditions = steps.map((step, index) => describeStepConditions(step, logs[index]));
   const isLive = oldAnswers !== undefined;
   return {
     steps: steps.map(({ args }, index) => ({
       args: show(args).replace(/^\{\}$/, ""),
+      ...(conditions[index] && { conditions: conditions[index] }),
       ...(!isLive &&
         expectations[index] && { model: showExpected(expectations[index].expected, answers[index]) }),
       ...(answers[index] !== NO_ANSWER && { system: showAnswer(answers[index]) }),
     })),
     isLive,
+    ...(roundTrips && { roundTrips }),
     ...(order && { order: describeOrder(order) }),
+    ...(afterFailure && { order: describeAfterFailure(afterFailure) }),
     ...(detail && { detail }),
   };
 }

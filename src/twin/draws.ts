@@ -16,6 +16,8 @@ const MAX_DEPTH = 60;
 
 export interface PlannedStep extends StepWithIds {
   draws?: Draw[];
+  /** How the search expected it to go: a hash for an operation, and a text for an observer's reading. */
+  outcome?: number | string;
 }
 
 export interface ArgumentSource {

@@ -9,6 +9,7 @@ import { TIMED_OUT, within } from "../support/deadline.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { duration } from "../support/text.js";
 import { haltIfInterrupted, onInterrupt } from "../systems/cleanup.js";
+import { CONTROL, type Control, type Controlled } from "../systems/control.js";
 import {
   type Fallible,
   isSystemCrash,
@@ -22,6 +23,7 @@ import { asProblem } from "./user-code.js";
 
 const LIFECYCLE_TIMEOUT_MS = 600_000;
 const STOP_TIMEOUT_MS = 30_000;
+const SHARE_OF_RESTARTS = 1 / 5;
 /** Below the usual size of a service's connection pool. */
 export const CALLS_SIDE_BY_SIDE = 8;
 
@@ -57,6 +59,13 @@ export class Driver {
   hasPendingCalls = false;
   /** It has crashed, hung or thrown, so a reset that fails is tried again after a renewal. */
   mayBeDown = false;
+  /** Where a reset would restart a service: "in time" does so only while restarts take less than their share of the run. */
+  restarts: "always" | "in time" | "never" = "always";
+  /** How many sequences the process has served before this one, where resets have spared it a restart. */
+  earlierSequences = 0;
+  readonly #began = performance.now();
+  #restartingMs = 0;
+  #isNew = false;
   readonly #system: System<unknown>;
   readonly #context: SystemContext;
   readonly #watchCall: Host["watchCall"] | undefined;
@@ -84,6 +93,10 @@ export class Driver {
     return this.#started?.handle;
   }
 
+  get control(): Control | undefined {
+    return this.#started && (this.#system as Controlled<unknown>)[CONTROL]?.(this.#started.handle);
+  }
+
   // A live twin's DriverPair overrides these three to drive both systems, so a reset calls the private ones.
   start(): Promise<void> {
     return this.#start();
@@ -103,6 +116,7 @@ export class Driver {
       this.#system.start(this.#context),
     );
     this.#started = { handle, stop: onInterrupt(() => this.#system.stop?.(handle)) };
+    this.#isNew = true;
   }
 
   async reset(): Promise<void> {
@@ -110,6 +124,8 @@ export class Driver {
       this.#lifecycle("reset", timeoutMs, () => this.#system.reset(this.#started?.handle));
     if (this.renewsBeforeReset || this.hasPendingCalls) await this.#renew();
     this.hasPendingCalls = false;
+    if (await this.#restoreWithoutRestart()) return;
+    const began = performance.now();
     try {
       await reset(this.mayBeDown ? this.#patienceMs() : LIFECYCLE_TIMEOUT_MS);
     } catch (error) {
@@ -118,13 +134,29 @@ export class Driver {
       await reset(LIFECYCLE_TIMEOUT_MS);
     }
     this.mayBeDown = false;
+    this.#restartingMs += performance.now() - began;
+  }
+
+  async #restoreWithoutRestart(): Promise<boolean> {
+    const [restore, isNew, earlier] = [this.control?.restore, this.#isNew, this.earlierSequences + 1];
+    [this.#isNew, this.earlierSequences] = [false, 0];
+    const isOverShare = this.#restartingMs > SHARE_OF_RESTARTS * (performance.now() - this.#began);
+    const maySkip =
+      this.restarts === "never" || (this.restarts === "in time" && isOverShare && !this.mayBeDown);
+    if (!restore || !(isNew || maySkip) || !(await this.#lifecycle("reset", LIFECYCLE_TIMEOUT_MS, restore)))
+      return false;
+    [this.mayBeDown, this.earlierSequences] = [false, isNew ? 0 : earlier];
+    return true;
   }
 
   async #renew(): Promise<void> {
     const shortcut = (this.#system as Renewable<unknown>)[RENEW];
     if (shortcut && this.#started) {
       const { handle } = this.#started;
+      const began = performance.now();
       await this.#lifecycle("restart", LIFECYCLE_TIMEOUT_MS, () => shortcut(handle));
+      this.#restartingMs += performance.now() - began;
+      this.#isNew = true;
       return;
     }
     // One that has crashed may well fail to stop.
@@ -175,6 +207,11 @@ export class Driver {
   async restart(): Promise<void> {
     // A restart would hide a crash that came after the last answer.
     await this.check();
+    await this.startAgain();
+  }
+
+  /** The same for a system that may be down. */
+  async startAgain(): Promise<void> {
     const restarted = Promise.resolve(this.#started?.handle).then((handle) => this.#system.restart?.(handle));
     const ending = await within(this.#patienceMs(), restarted).catch((error) => new Thrown(error));
     await haltIfInterrupted();

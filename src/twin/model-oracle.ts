@@ -5,12 +5,15 @@ import { nameOfReading } from "../core/step/observers.js";
 import type {
   AnswerCheck,
   Branch,
+  Delivery,
   Explanation,
   Oracle,
   ReadRequest,
   StepWithIds,
 } from "../core/step/oracle.js";
 import type { World } from "../core/step/world.js";
+import { isApplicable } from "./applicable.js";
+import type { StepSender } from "./conditions/step-sender.js";
 import type { Definition } from "./definition.js";
 import { CALLS_SIDE_BY_SIDE, type Driver } from "./driver.js";
 import { argumentsOfReal, expectedReading, initialWorld, operationNamed, stepModel } from "./model.js";
@@ -19,12 +22,26 @@ import { ModelReads } from "./overlap/reads.js";
 export class ModelOracle implements Oracle {
   readonly #definition: Definition;
   readonly #driver: Driver;
+  readonly #sender: StepSender | undefined;
   /** Of the steps that may belong to another world than the one whose model `real` got. */
   readonly #modelReads = new Map<StepWithIds, ModelReads>();
 
-  constructor(definition: Definition, driver: Driver) {
+  constructor(definition: Definition, driver: Driver, sender?: StepSender) {
     this.#definition = definition;
     this.#driver = driver;
+    this.#sender = sender;
+  }
+
+  get mayHoldUnboundIds(): boolean {
+    return this.#sender?.hasMetFailure ?? false;
+  }
+
+  deliveryOf(step: StepWithIds): Delivery | undefined {
+    return this.#sender?.logs.get(step);
+  }
+
+  allows(step: StepWithIds, world: World): boolean {
+    return isApplicable(operationNamed(this.#definition, step.operation), step, [world]);
   }
 
   async reset(): Promise<World> {
@@ -43,7 +60,8 @@ export class ModelOracle implements Oracle {
     const args = argumentsOfReal(operation, [step.args], world.model, world.ids);
     if (operation.takesModel && (step.overlap || others.length > 0))
       this.#modelReads.set(step, new ModelReads(args[1], world, step));
-    return this.#driver.call((handle) => operation.real(handle, ...args));
+    const call = (): Promise<unknown> => this.#driver.call((handle) => operation.real(handle, ...args));
+    return this.#sender ? this.#sender.send(step, operation, call) : call();
   }
 
   explain(_step: StepWithIds, answer: unknown, branches: Branch[]): Explanation[] {
@@ -59,7 +77,8 @@ export class ModelOracle implements Oracle {
     for (const { observer, id } of requests) {
       const take = (): Promise<unknown> => {
         const args = argumentsOfReal(observer, id === undefined ? [] : [id], model, ids);
-        return this.#driver.call((handle) => observer.real(handle, ...args));
+        const call = (): Promise<unknown> => this.#driver.call((handle) => observer.real(handle, ...args));
+        return this.#sender ? this.#sender.read(observer.name, call) : call();
       };
       readings.push(readings.at(-CALLS_SIDE_BY_SIDE)?.then(take) ?? take());
     }

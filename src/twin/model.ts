@@ -14,6 +14,7 @@ import { LackmusError, mistake, type Problem } from "../support/errors.js";
 import { aName, checkArgument } from "../support/schema.js";
 import { quote } from "../support/text.js";
 import { aKind } from "./arbitraries.js";
+import { readingOperationsOf } from "./conditions/readings.js";
 import type { Definition, ModelTools, Operation } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
 import { runModelCode } from "./user-code.js";
@@ -37,8 +38,13 @@ export function uncopyableIn(model: unknown, subject = "The model"): Problem | u
   };
 }
 
-export function operationNamed({ operations }: Definition, name: string): Operation {
-  return operations.find((operation) => operation.name === name) as Operation;
+export function findOperation(definition: Definition, name: string): Operation | undefined {
+  const isIt = (operation: Operation): boolean => operation.name === name;
+  return definition.operations.find(isIt) ?? readingOperationsOf(definition).find(isIt);
+}
+
+export function operationNamed(definition: Definition, name: string): Operation {
+  return findOperation(definition, name) as Operation;
 }
 
 /** Every way that the step can go: one, unless the model calls `choose`. `reserved` ids belong to other steps. */

@@ -2,8 +2,10 @@
 
 import { z } from "zod";
 import type { Counterexample, Transcript } from "../core/results/twin.js";
+import { CONDITIONS } from "../core/results/twin.js";
 import type { TwinTally } from "../core/results/twin-tally.js";
 import type { RunRecord } from "./record.js";
+import { STEP_CONDITIONS } from "./saved/format.js";
 
 const [text, flag, amount] = [z.string(), z.boolean(), z.int().min(0)];
 const texts = z.array(text);
@@ -29,16 +31,16 @@ const tally = z.object({
   refs: z.array(z.object({ kind: text, operation: text })),
   conditions: z.array(z.object({ text, wasTrue: flag, wasFalse: flag })),
   groups: amount,
+  tried: z.object({ failures: amount, kills: amount, instants: amount, instances: amount }),
+  notTried: z.array(z.object({ condition: z.enum(CONDITIONS), why: text })),
   live: z
     .object({ rules: z.array(z.object({ text, wasMet: flag })), answered: texts, mispredicted: texts })
     .optional(),
 }) satisfies z.ZodType<TwinTally>;
 
-const overlap = z.object({ group: amount, client: amount, lag: amount.optional() });
-
 export const counterexampleSchema = z.object({
   kind: z.enum(["divergence", "crash", "hang"]),
-  steps: z.array(z.object({ operation: text, args: z.unknown(), overlap: overlap.optional() })),
+  steps: z.array(z.object({ operation: text, args: z.unknown(), ...STEP_CONDITIONS })),
   timeline: z.array(z.object({ step: amount, began: amount, ended: amount.optional() })).optional(),
   differences: z.array(z.object({ where: text, expected: text, actual: text })),
   invariants: texts,
@@ -50,7 +52,10 @@ export const counterexampleSchema = z.object({
 }) satisfies z.ZodType<Counterexample>;
 
 export const transcriptSchema = z.object({
-  steps: z.array(z.object({ args: text, model: text.optional(), system: text.optional() })),
+  steps: z.array(
+    z.object({ args: text, model: text.optional(), system: text.optional(), conditions: text.optional() }),
+  ),
+  roundTrips: z.array(z.object({ step: amount, statement: text, event: text.optional() })).optional(),
   isLive: flag,
   order: text.optional(),
   detail: text.optional(),

@@ -3,7 +3,7 @@
 import type { Branch } from "../core/step/oracle.js";
 import type { World } from "../core/step/world.js";
 import { fingerprint } from "../core/values/encode.js";
-import { kindOfId, modelId, replaceIds } from "../core/values/model-ids.js";
+import { idsIn, kindOfId, modelId, replaceIds } from "../core/values/model-ids.js";
 import { unique } from "../support/lists.js";
 import { isApplicable, withinDomain } from "./applicable.js";
 import type { Definition } from "./definition.js";
@@ -57,12 +57,14 @@ export function alone({ overlap: _, ...step }: PlannedStep): PlannedStep {
 
 /** The steps that would really be sent, found on the model alone. Nothing where the system has a choice. */
 export function rehearse(definition: Definition, steps: PlannedStep[]): PlannedStep[] | undefined {
+  if (steps.some(({ failure }) => failure)) return undefined;
   const replay = new Replay(definition, steps);
   const sent: PlannedStep[] = [];
   let from = initialWorld(definition);
   for (let unit = replay.next({ worlds: [from] }); unit[0]; unit = replay.next({ worlds: [from] })) {
     for (const step of unit) {
       const operation = operationNamed(definition, step.operation);
+      if (unit.length > 1 && idsIn(step.args).some((id) => from.ids.isRetired(id))) return undefined;
       const [branch, ...others] = stepModel(operation, step, from, replay.reserved) as [Branch, ...Branch[]];
       if (others.length > 0) return undefined;
       sent.push({ ...step, makes: branch.made });
@@ -78,10 +80,9 @@ export function renumbered(steps: PlannedStep[]): PlannedStep[] {
   const plain = unitsOf(steps).flatMap((unit) => {
     const clients = unique(unit.map(({ overlap }) => overlap?.client));
     const group = unit[0]?.overlap ? ++groups : 0;
-    return unit.map(({ operation, args, makes, overlap }) => ({
-      operation,
-      args,
-      makes,
+    return unit.map(({ overlap, ...step }) => ({
+      ...plainStep(step),
+      makes: step.makes,
       ...(overlap && { overlap: { ...overlap, group, client: clients.indexOf(overlap.client) + 1 } }),
     }));
   });

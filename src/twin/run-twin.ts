@@ -18,8 +18,10 @@ export interface RunOptions {
   steps?: number;
   /** How long to search, from when the system is up. */
   timeMs?: number;
-  /** How many operations may be under way at once. The default is 1. */
+  /** How many operations may be under way at once. The default is 3 for an `httpService`, and else 1. */
   concurrency?: number;
+  /** False injects no failures into a service with a `postgres()` or an `httpFake`. */
+  failures?: boolean;
   /** After a green run, plants faults at the system's boundary. It is red if the twin misses one. */
   litmus?: boolean;
   stepTimeoutMs?: number;
@@ -37,6 +39,7 @@ const OPTIONS = z
     steps: aCount,
     timeMs: aTimeout,
     concurrency: aCount,
+    failures: z.boolean().describe("true or false"),
     litmus: z.boolean().describe("true or false"),
     stepTimeoutMs: aTimeout,
     shrinkTimeMs: aTimeout,
@@ -53,7 +56,11 @@ export async function runTwin(
   checkOptions("runTwin()", options, OPTIONS);
   const budget = resolveBudget(options);
   const repeat = (runs: number): string => {
-    const fields = [...repeatingParts(budget, runs), ...(options.litmus ? [["litmus", true]] : [])];
+    const fields = [
+      ...repeatingParts(budget, runs),
+      ...(budget.failures === false ? [["failures", false]] : []),
+      ...(options.litmus ? [["litmus", true]] : []),
+    ];
     return `runTwin(twin, { ${fields.map((field) => field.join(": ")).join(", ")} })`;
   };
   const definition = definitionOf(twin) as Definition;

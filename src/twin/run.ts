@@ -6,6 +6,7 @@ import { quote } from "../support/text.js";
 import { haltIfInterrupted } from "../systems/cleanup.js";
 import { serialPartsOf } from "../systems/serial.js";
 import type { Budget } from "./budget.js";
+import { type ConditionSettings, settingsOf } from "./conditions/settings.js";
 import { Coverage } from "./coverage.js";
 import type { Definition } from "./definition.js";
 import { Driver, type Host } from "./driver.js";
@@ -43,10 +44,13 @@ export interface Recorded extends RunRecord {
   failing?: Pick<Saved, "steps" | "flaky">;
 }
 
-export async function runDefinition(definition: Definition, run: RunSetup): Promise<Recorded> {
+export async function runDefinition(definition: Definition, given: RunSetup): Promise<Recorded> {
+  const { concurrency = given.litmus ? undefined : definition.concurrency, failures = definition.failures } =
+    given.budget;
+  const run = { ...given, budget: { ...given.budget, concurrency, failures } };
   const { budget, root = process.cwd(), watcher = {} } = run;
   const notes = new Set(await sharedCodeWarnings(definition, root, run.file, run.host?.isGuarded));
-  const context = { root, note: (text: string) => void notes.add(text) };
+  const context = { root, note: (text: string) => void notes.add(text), needsControl: !definition.oracle };
   const stepTimeoutMs = run.stepTimeoutMs ?? definition.stepTimeoutMs ?? DEFAULT_STEP_TIMEOUT_MS;
   let harness: Harness | undefined;
   const coverage = new Coverage(definition);
@@ -103,17 +107,22 @@ export async function runDefinition(definition: Definition, run: RunSetup): Prom
 async function examine(setup: SearchSetup, run: RunSetup, note: (text: string) => void): Promise<Outcome> {
   const serial = await serialPartsOf(() => setup.driver.start());
   const { saved = [], replaysOnly = false } = run;
+  const conditions = settingsOf(
+    { ...setup, control: setup.driver.control, serial, isLitmus: run.litmus === true },
+    setup.coverage,
+  );
   const { result, problems } = await replaySaved(setup, saved, serial, note);
   const replayed: Outcome = { runs: saved.length, replayed: saved[0]?.file, problems: [] };
   // The search goes on after a saved counterexample that cannot be judged, since a failure says more.
-  const outcome = result ?? (replaysOnly ? replayed : await explore(setup, run, serial, note));
+  const outcome =
+    result ?? (replaysOnly ? replayed : await explore(setup, run, { conditions, serial }, note));
   return { ...outcome, problems: [...problems, ...outcome.problems] };
 }
 
 async function explore(
   setup: SearchSetup,
   run: RunSetup,
-  serial: Problem[],
+  { conditions, serial }: { conditions: ConditionSettings; serial: Problem[] },
   note: (text: string) => void,
 ): Promise<Outcome> {
   const { coverage, budget, watcher } = setup;
@@ -122,7 +131,8 @@ async function explore(
     litmus?.keep(trace);
     watcher.onSequence?.(trace, runs);
   };
-  const result = await search({ ...setup, watcher: { ...watcher, onSequence } });
+  const result = await search({ ...setup, watcher: { ...watcher, onSequence } }, conditions, note);
+  setup.driver.restarts = "always";
   if (result.diagnosis || result.problems.length > 0) return result;
   const problems = (budget.concurrency ?? 1) > 1 ? serial : [];
   const outcome = { ...result, problems, isComplete: true };

@@ -8,6 +8,9 @@ import { type SequenceOptions, SequenceState } from "../core/step/sequence-state
 import { checkReset, checkStep } from "../core/step/step.js";
 import { Thrown } from "../core/values/markers.js";
 import { isLackmusError, type Problem } from "../support/errors.js";
+import { readingOperationsOf } from "./conditions/readings.js";
+import { LEAK_SUSPECTED_AFTER_TRIPS } from "./conditions/step-log.js";
+import { StepSender } from "./conditions/step-sender.js";
 import type { Coverage } from "./coverage.js";
 import type { Definition } from "./definition.js";
 import { describeMismatch } from "./describe.js";
@@ -49,13 +52,24 @@ export async function runSequence(
 ): Promise<Trace> {
   const { definition, driver } = harness;
   const live = harness.live?.createOracle(options.coverage);
-  const oracle = live ?? new ModelOracle(definition, driver);
-  const state = new SequenceState(definition, oracle, {
-    ...options,
-    clock: CLOCK,
-    reserved: source.reserved,
-  });
-  const failure = await runSteps(harness, state, source).catch((error) => failureFrom(error, state));
+  const sender =
+    !live && driver.control ? new StepSender(driver.control, driver, !options.coverage) : undefined;
+  const oracle = live ?? new ModelOracle(definition, driver, sender);
+  const parts = { ...definition, operations: [...definition.operations, ...readingOperationsOf(definition)] };
+  const state = new SequenceState(parts, oracle, { ...options, clock: CLOCK, reserved: source.reserved });
+  let failure = await runSteps(harness, state, source, sender).catch((error) => failureFrom(error, state));
+  const logs = state.steps.map((step) => sender?.logs.get(step));
+  // A process may take a moment to exit on a lost connection, which is no fault.
+  if (
+    failure?.kind === "crash" &&
+    state.steps.some((step, index) => step.failure?.kind === "cut" && !logs[index]?.wasRestarted)
+  )
+    [failure, driver.hasPendingCalls] = [undefined, true];
+  // A rerun is on a new process more readily, since a shorter sequence must not fail by what earlier ones have leaked.
+  const mayLeak = logs.some(
+    (log) => log && log.tripsPastItsConnection >= (options.coverage ? LEAK_SUSPECTED_AFTER_TRIPS : 1),
+  );
+  if ((await sender?.end()) || mayLeak) driver.hasPendingCalls = true;
   live?.close();
   options.coverage?.noteSequenceEnd();
   if (isSystemFailure(failure)) failure.output = driver.output();
@@ -66,21 +80,29 @@ export async function runSequence(
   // A system that has passed is up, so a reset that fails next is not tried a second time.
   if (!failure && !undecided) driver.mayBeDown = false;
   const [world, oldAnswers] = [worlds[0], live?.oldAnswers];
-  return { steps, answers, expectations, spans, timeouts, undecided, world, failure, oldAnswers };
+  return {
+    ...{ steps, answers, expectations, spans, timeouts, undecided, world, failure, oldAnswers, logs },
+    undecidedOperation:
+      state.undecided && "operation" in state.undecided ? state.undecided.operation : undefined,
+    requestsOfReadings: sender?.requestsOfReadings ?? new Map(),
+  };
 }
 
 async function runSteps(
   { definition, driver, live }: Harness,
   state: SequenceState,
   source: StepSource,
+  sender: StepSender | undefined,
 ): Promise<SequenceFailure | undefined> {
   let failure = await checkReset(state);
   // Only a model says what a reset leaves. Two systems that differ there have simply diverged.
   if (failure && !live) return leakingReset(failure.mismatches[0] as Mismatch);
   while (!failure && !state.isOver) {
     const unit = source.next(state);
-    if (!unit[0]) break;
-    failure = await (unit.length > 1 ? checkGroup(definition, state, unit) : checkStep(state, unit[0]));
+    if (!unit[0] || (sender?.hasMetFailure && unit.some((step) => state.unboundIdOf(step)))) break;
+    failure = await (unit.length > 1
+      ? checkGroup(definition, state, unit, sender)
+      : checkStep(state, unit[0]));
   }
   // An error from `real` may only be the symptom of a crash.
   if (!failure || state.answers.at(-1) instanceof Thrown) await driver.check();

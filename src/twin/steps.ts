@@ -17,6 +17,17 @@ export function overlaps(steps: Step[]): boolean {
   return steps.some(({ overlap }) => overlap);
 }
 
-export function plainStep({ operation, args, overlap }: Step): Step {
-  return { operation, args, ...(overlap && { overlap }) };
+/** Whether the order of some steps is left to chance. */
+export function overlapsFreely(steps: Step[]): boolean {
+  return unitsOf(steps).some((unit) => unit.length > 1 && !unit.some(({ overlap }) => overlap?.hold));
+}
+
+export function plainStep({ operation, args, overlap, failure, instance }: Step): Step {
+  return {
+    operation,
+    args,
+    ...(overlap && { overlap }),
+    ...(failure && { failure }),
+    ...(instance && { instance }),
+  };
 }

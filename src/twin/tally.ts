@@ -14,6 +14,8 @@ export function addUp(tallies: TwinTally[]): TwinTally {
     isProven: a.isProven || b.isProven,
     unchecked: unique([...a.unchecked, ...b.unchecked]),
   });
+  const sumOf = (part: (tally: TwinTally) => number): number =>
+    tallies.reduce((sum, tally) => sum + part(tally), 0);
   const lives = tallies.flatMap(({ live }) => live ?? []);
   const live = {
     rules: merge(
@@ -75,7 +77,18 @@ export function addUp(tallies: TwinTally[]): TwinTally {
         wasFalse: a.wasFalse || b.wasFalse,
       }),
     ),
-    groups: tallies.reduce((sum, { groups }) => sum + groups, 0),
+    groups: sumOf(({ groups }) => groups),
+    tried: {
+      failures: sumOf(({ tried }) => tried.failures),
+      kills: sumOf(({ tried }) => tried.kills),
+      instants: sumOf(({ tried }) => tried.instants),
+      instances: Math.max(...tallies.map(({ tried }) => tried.instances)),
+    },
+    notTried: merge(
+      ({ notTried }) => notTried,
+      ({ condition, why }) => condition + why,
+      (first) => first,
+    ),
   };
 }
 

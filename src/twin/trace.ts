@@ -4,6 +4,7 @@ import type { SystemFailure } from "../core/step/failure.js";
 import type { SequenceState } from "../core/step/sequence-state.js";
 import type { World } from "../core/step/world.js";
 import { LackmusError, type Problem } from "../support/errors.js";
+import type { StepLog } from "./conditions/step-log.js";
 import type { PlannedStep } from "./draws.js";
 
 export interface Trace extends Pick<SequenceState, "answers" | "expectations" | "spans" | "timeouts"> {
@@ -14,6 +15,11 @@ export interface Trace extends Pick<SequenceState, "answers" | "expectations" | 
   failure?: SequenceFailure;
   /** Why it neither failed nor passed. */
   undecided?: Problem;
+  /** The operation whose `real` read a part of the model that was in doubt, if that is why. */
+  undecidedOperation?: string;
+  /** By the index of the step, where the system is a service. */
+  logs: (StepLog | undefined)[];
+  requestsOfReadings: ReadonlyMap<string, number>;
   /** Present in a live twin. */
   oldAnswers?: unknown;
 }

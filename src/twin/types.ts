@@ -18,6 +18,9 @@ export interface TwinOptions<Model, Handle> {
   system: System<Handle>;
   /** A call of `real` that takes longer is a hang. The default is 10,000. */
   stepTimeoutMs?: number;
+  /** The defaults for each run of this twin; see the options of `runTwin`. */
+  concurrency?: number;
+  failures?: boolean;
 }
 
 export interface OracleOptions<Handle> {
@@ -54,6 +57,11 @@ export interface OperationOptions<Model, Handle, Spec extends Args, Answer> {
   model: (model: Model, args: ValuesOf<Spec>, tools: ModelTools) => unknown;
   /** Gets real ids, in `args` and in a copy of the model as it was before this step. */
   real: (handle: Handle, args: ValuesOf<Spec>, model: Model) => Answer;
+  /**
+   * What must hold after an injected failure. `atomic`, the default: the step is wholly done or not done.
+   * `retry`: it is sent again until it is answered, and has then happened exactly once. `skip`: it gets no failure.
+   */
+  onFailure?: "atomic" | "retry" | "skip";
 }
 
 export interface LiveOperationOptions<Model, Handle, Spec extends Args, Answer>

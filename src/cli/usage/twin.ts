@@ -5,7 +5,17 @@ import { MAX_WORKERS } from "../../support/limits.js";
 import { type DefineCommands, withCiFlags } from "./shared.js";
 import { integer, milliseconds, shard } from "./values.js";
 
-const SEARCH_FLAGS = ["seed", "runs", "steps", "time", "concurrency", "workers", "shard", "litmus"];
+const SEARCH_FLAGS = [
+  "seed",
+  "runs",
+  "steps",
+  "time",
+  "concurrency",
+  "failures",
+  "workers",
+  "shard",
+  "litmus",
+];
 
 export const defineTwinCommand: DefineCommands = (command, run) => {
   const twin = command(
@@ -18,6 +28,7 @@ export const defineTwinCommand: DefineCommands = (command, run) => {
     .option("--steps <n>", "operations to send to the system, shrinking aside", integer(1))
     .option("--time <duration>", "search each twin for this long, such as 30s or 5m", milliseconds)
     .option("--concurrency <n>", "overlap up to this many operations, to find races", integer(1))
+    .option("--no-failures", "inject no failures into a service's database and fakes")
     .option("--workers <n>", "processes, each with its own service and database", integer(1, MAX_WORKERS))
     .option("--shard <i/n>", "run part i of n, for --merge to join", shard)
     .option("--out <file>", "also write the result to this .json file")

@@ -1,5 +1,7 @@
 // What a twin's run reached on the system. It is plain data, so that the runs of workers and shards add up.
 
+import type { Condition } from "./twin.js";
+
 interface Part {
   name: string;
   covers: string[];
@@ -24,6 +26,9 @@ export interface TwinTally {
   conditions: { text: string; wasTrue: boolean; wasFalse: boolean }[];
   /** Groups of overlapping steps that were explained. */
   groups: number;
+  /** Failures that a step met and was judged by, kills among them; steps with an instant; the service's processes. */
+  tried: { failures: number; kills: number; instants: number; instances: number };
+  notTried: { condition: Condition; why: string }[];
   live?: LiveTally;
 }
 

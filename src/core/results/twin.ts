@@ -9,6 +9,9 @@ export interface Step {
   args: unknown;
   /** Present where the step overlaps its neighbours of the same group. */
   overlap?: Overlap;
+  failure?: InjectedFailure;
+  /** Which process of the service gets it, counted from 1. The default is the first. */
+  instance?: number;
 }
 
 export interface Overlap {
@@ -17,7 +20,32 @@ export interface Overlap {
   client: number;
   /** Holds the step back a little: by 1, some promise turns; by 2, a turn of the event loop; by 3, a millisecond. */
   lag?: number;
+  /** The other clients start when this step is here, and it goes on when they have ended or wait for it. */
+  hold?: Point;
 }
+
+/** A moment in a step: just before one of its round trips, or after it and before the service has the answer. */
+export interface Point {
+  side: "before" | "after";
+  /** SQL without its values, or a dependency's name, method and path. Without one, all round trips count. */
+  statement?: string;
+  /** Counted from 1, among the step's round trips with that statement. */
+  nth: number;
+}
+
+export interface InjectedFailure {
+  /** The statement fails or the fake answers 500; the connection is cut; the process is killed. */
+  kind: "error" | "cut" | "kill";
+  /** A kill without one comes right after the step's answer. */
+  at?: Point;
+}
+
+export const CONDITIONS = ["overlaps", "failures", "restarts", "instances", "time"] as const;
+
+export type Condition = (typeof CONDITIONS)[number];
+
+/** `tried` counts groups, failures, restarts, processes or instants. The notes say what was left out, and how to get it. */
+export type Conditions = Record<Condition, { tried: number; notes: string[] }>;
 
 export interface Counterexample {
   kind: "divergence" | "crash" | "hang";
@@ -41,10 +69,12 @@ export interface Counterexample {
 /** A counterexample's steps in words. Answers may hold times, so two runs with one seed can differ here. */
 export interface Transcript {
   /** What the model expected, and what the system answered. Either is absent where there was none. */
-  steps: { args: string; model?: string; system?: string }[];
+  steps: { args: string; model?: string; system?: string; conditions?: string }[];
+  /** Where the last group had a held step: the round trips of its steps, in their order. */
+  roundTrips?: { step: number; statement: string; event?: string }[];
   /** An old system took the model's place in the comparison. */
   isLive: boolean;
-  /** Where steps overlapped: the order that the model's answers refer to, as a sentence. */
+  /** Where steps overlapped or met a failure: the case that the model's answers refer to, as a sentence. */
   order?: string;
   /** How the system crashed or hung. */
   detail?: string;
@@ -89,6 +119,7 @@ export interface TwinResult {
   /** The names of its invariants. */
   invariants: string[];
   reach: Reach;
+  conditions: Conditions;
   /** One line. */
   summary: string;
   /** All that a person needs: pass it as the message of your assertion. */

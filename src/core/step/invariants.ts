@@ -43,7 +43,7 @@ export function checkInvariants(
   after: Observation | undefined,
   step?: { operation: string; args: unknown; answer?: AnswerCheck },
 ): InvariantCheck[] {
-  if (!before || !after || after.unbound) return [];
+  if (!before || !after || before.isPartial || after.isPartial) return [];
   const { operation, args, answer } = step ?? { operation: "", args: {} };
   const input = {
     before: before.readings,

@@ -4,6 +4,7 @@ import { isLackmusError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { fingerprint } from "../values/encode.js";
 import type { Mismatch, SystemFailure, Undecided } from "./failure.js";
+import { explainRepeat } from "./injected-failure.js";
 import { checkInvariants, type InvariantCheck } from "./invariants.js";
 import { type CallSpan, isSpent, linearizations, type SearchBudget } from "./linearize.js";
 import type { Observation, ObserverRound } from "./observers.js";
@@ -26,6 +27,8 @@ export interface OverlappingCall extends CallSpan {
   answer: unknown;
   /** Whether the twin allows the step in this world, after other steps of its group. */
   isAllowedIn(world: World): boolean;
+  /** Whether another step of its group has retired the id that this one would. */
+  isRepeatIn(world: World): boolean;
 }
 
 /** Some of the calls, in an order. A call that timed out has no answer. */
@@ -127,13 +130,17 @@ export class LinearizabilityCheck {
   }
 
   #extend({ world, placed }: Order, call: OverlappingCall): Order[] {
-    const branches = this.#predict(call, world);
+    const isRepeat = call.isRepeatIn(world);
+    const branches = isRepeat ? [] : this.#predict(call, world);
     const extended = (branch: Branch, answer?: AnswerCheck): Order => ({
       world: answer?.world ?? branch.world,
       placed: [...placed, { call, branch, answer }],
     });
     if (call.ended === undefined) return branches.map((branch) => extended(branch));
-    return this.#state.oracle.explain(call.step, call.answer, branches).flatMap(({ branch, answer }) => {
+    const explanations = isRepeat
+      ? explainRepeat(this.#state, call.step, call.answer, world)
+      : this.#state.oracle.explain(call.step, call.answer, branches);
+    return explanations.flatMap(({ branch, answer }) => {
       if (answer.mismatches.length === 0)
         return [answer, ...this.#limited(answer.alternatives())].map((each) => extended(branch, each));
       if (placed.length >= (this.#deadEnd?.placed.length ?? 0)) this.#deadEnd = extended(branch, answer);

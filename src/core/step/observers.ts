@@ -29,7 +29,8 @@ export interface Observation {
   differing: Set<Observer>;
   /** Each reading, with the observer that took it. */
   checks: [Observer, AnswerCheck][];
-  /** An id could not be read, because nothing has bound it. */
+  /** An id could not be read, because nothing has bound it. That is an error, unless the oracle expects it. */
+  isPartial?: boolean;
   unbound?: LackmusError;
 }
 
@@ -38,14 +39,16 @@ export class ObserverRound {
   readonly #observers: Observer[];
   readonly #oracle: Oracle;
   readonly #clock: Clock | undefined;
+  readonly #hasRivals: boolean;
   readonly #taken = new Map<string, Promise<unknown>>();
 
-  /** Without a clock, an observer with `eventually` is read once like any other. */
-  constructor(observers: Observer[], oracle: Oracle, clock?: Clock) {
+  /** Without a clock, an observer with `eventually` is read once like any other. `hasRivals`: several worlds will be checked. */
+  constructor(observers: Observer[], oracle: Oracle, clock?: Clock, hasRivals = false) {
     // Only a reading with a model can bind ids, so those go first.
     this.#observers = observers.toSorted((a, b) => Number(!a.model) - Number(!b.model));
     this.#oracle = oracle;
     this.#clock = clock;
+    this.#hasRivals = hasRivals;
   }
 
   /** The ids that are `gone` are only compared; the invariants do not see them. */
@@ -62,7 +65,8 @@ export class ObserverRound {
     for (let batch = takeBatch(pending, world); batch[0]; batch = takeBatch(pending, observation.world))
       await this.#checkBatch(batch, observation);
     const [unread] = pending;
-    if (unread && !this.#oracle.hasLeftModel)
+    observation.isPartial = unread !== undefined;
+    if (unread && !this.#oracle.mayHoldUnboundIds)
       observation.unbound = unboundId(unread.id as string, `The observer ${quote(unread.observer.name)}`);
     return observation;
   }
@@ -86,6 +90,8 @@ export class ObserverRound {
   async #poll(request: ReadRequest, first: AnswerCheck, observation: Observation): Promise<AnswerCheck> {
     const [clock, { observer }, { world, differing }] = [this.#clock, request, observation];
     if (!clock || !observer.eventually) return first;
+    // No wait can save a world that another observer has ruled out.
+    if (this.#hasRivals && [...differing].some(({ eventually }) => !eventually)) return first;
     // Once the observer has run out of time for one id, the others get just one more reading.
     const deadline = clock.now() + (differing.has(observer) ? 0 : observer.eventually.timeoutMs);
     for (let pauseMs = FIRST_POLL_MS; ; pauseMs = Math.min(2 * pauseMs, LAST_POLL_MS)) {

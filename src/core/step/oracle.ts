@@ -20,8 +20,23 @@ export interface Oracle<Answer = unknown> {
   checkReading(request: ReadRequest, reading: Answer, world: World): AnswerCheck;
   /** Whether `real` built its request from a part of the model that is different in this world. */
   isRequestStaleIn?(step: StepWithIds, world: World): boolean;
-  /** The old system has gone another way than the model, so the model may hold ids that no answer will bind. */
-  readonly hasLeftModel?: boolean;
+  /** Whether the step's `when` lets it be sent in this world. */
+  allows?(step: StepWithIds, world: World): boolean;
+  /** Known once the step is sent, if the system's requests can be watched. */
+  deliveryOf?(step: StepWithIds): Delivery | undefined;
+  /** An answer was lost, or the old system has gone another way than the model, so some ids may never be bound. */
+  readonly mayHoldUnboundIds?: boolean;
+}
+
+/** What happened to a step on its way, beside its answer. */
+export interface Delivery {
+  /** Its request got no answer, or a status of 400 or more. */
+  isError: boolean;
+  metFailure: boolean;
+  /** After that failure it was sent again, and the answer is that of the last attempt. */
+  wasRetried: boolean;
+  /** That failure ended the process, which was started again. */
+  wasRestarted: boolean;
 }
 
 export interface StepWithIds extends Step {

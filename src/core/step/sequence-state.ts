@@ -26,6 +26,7 @@ export interface SequenceOptions {
     noteSent(operation: string): void;
     noteAgreed(step: AgreedStep): void;
     noteOverlap(): void;
+    noteFailure(step: StepWithIds): void;
   };
   /** The observers are not read until this many steps are done. */
   observeFrom?: number;
@@ -86,9 +87,9 @@ export class SequenceState {
   }
 
   /** With a clock, observers with `eventually` are read until they settle. */
-  observerRound(clock?: Clock): ObserverRound | undefined {
+  observerRound(clock?: Clock, hasRivals = false): ObserverRound | undefined {
     const isDue = this.steps.length >= (this.options.observeFrom ?? 0);
-    return isDue ? new ObserverRound(this.parts.observers, this.oracle, clock) : undefined;
+    return isDue ? new ObserverRound(this.parts.observers, this.oracle, clock, hasRivals) : undefined;
   }
 
   observationIn(world: World): Observation | undefined {

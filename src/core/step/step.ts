@@ -3,10 +3,12 @@
 import { isLackmusError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import type { SystemFailure } from "./failure.js";
+import { explainAfterFailure } from "./injected-failure.js";
 import { checkInvariants } from "./invariants.js";
 import type { Observation, ObserverRound } from "./observers.js";
 import type { Branch, Explanation, StepWithIds } from "./oracle.js";
 import { NO_ANSWER, type SequenceState } from "./sequence-state.js";
+import type { World } from "./world.js";
 
 interface Candidate extends Explanation {
   observation?: Observation;
@@ -27,13 +29,20 @@ export async function checkStep(
   state: SequenceState,
   planned: StepWithIds,
 ): Promise<SystemFailure | undefined> {
-  if (state.oracle.hasLeftModel && state.unboundIdOf(planned)) {
+  if (state.oracle.mayHoldUnboundIds && state.unboundIdOf(planned)) {
     state.isOver = true;
     return undefined;
   }
   const step = { ...planned };
   const operation = state.operationOf(step);
-  const candidates = await observe(state, await send(state, step));
+  const explained = await send(state, step);
+  const delivery = state.oracle.deliveryOf?.(step);
+  // Only `onRestart` says what a process may lose.
+  if (delivery?.wasRestarted && !state.parts.operations.some(({ isRestart }) => isRestart)) {
+    state.isOver = true;
+    return undefined;
+  }
+  const candidates = await observe(state, explained);
   const [best] = candidates;
   const { branch, answer, observation } = best;
   const isExplained = mismatchCount(best) === 0;
@@ -51,19 +60,26 @@ export async function checkStep(
       return undefined;
     }
   }
-  const invariants = checkInvariants(state.parts, state.observationIn(branch.from), observation, {
-    ...step,
-    answer: operation.isRestart ? undefined : answer,
-  });
-  if (!isExplained || invariants.some(({ isBroken }) => isBroken))
-    return state.divergence(answer.mismatches, observation, invariants);
+  // An invariant about one step counts on its answer to tell whether it was done.
+  const taken = delivery?.metFailure
+    ? undefined
+    : { ...step, answer: operation.isRestart ? undefined : answer };
+  const before = state.observationIn(delivery?.metFailure ? (state.worlds[0] as World) : branch.from);
+  const invariants = checkInvariants(state.parts, before, observation, taken);
+  if (!isExplained || invariants.some(({ isBroken }) => isBroken)) {
+    const failure = state.divergence(answer.mismatches, observation, invariants);
+    return delivery?.metFailure
+      ? { ...failure, afterFailure: { ...delivery, nearest: best.outcome } }
+      : failure;
+  }
   const error = observation?.unbound ?? invariants.find((check) => check.error)?.error;
   if (error) throw error;
 
   const [otherPairing] = answer.alternatives();
   if (otherPairing) state.ambiguousStep ??= state.steps.length;
   state.moveTo(candidates.map((each) => ({ world: each.answer.world, observation: each.observation })));
-  state.options.coverage?.noteAgreed({ ...best, operation, hits, invariants });
+  if (delivery?.metFailure) state.options.coverage?.noteFailure(step);
+  else state.options.coverage?.noteAgreed({ ...best, operation, hits, invariants });
   return undefined;
 }
 
@@ -74,7 +90,11 @@ async function send(state: SequenceState, step: StepWithIds): Promise<Candidates
   const branches = state.worlds.flatMap((world) => oracle.predict(step, world, options.reserved));
   // Before sending, so that a crash or a hang has its criteria too.
   noteBranches(state, step, branches);
-  let explanations = oracle.explain(step, await state.send(step), branches);
+  const answer = await state.send(step);
+  const delivery = oracle.deliveryOf?.(step);
+  let explanations = delivery?.metFailure
+    ? explainAfterFailure(state, step, answer, branches, delivery)
+    : oracle.explain(step, answer, branches);
   const skips = options.otherPairing?.step === number ? options.otherPairing.skips : 0;
   for (let skipped = 0; skipped < skips; skipped++) explanations = explanations.map(withNextPairing);
   const candidates = fittingOrClosest(explanations);
@@ -90,7 +110,7 @@ function withNextPairing(explanation: Explanation): Explanation {
 
 /** The observers are read after a wrong answer too, to name the invariants that it breaks. */
 async function observe(state: SequenceState, candidates: Candidates): Promise<Candidates> {
-  const round = state.observerRound(state.options.clock);
+  const round = state.observerRound(state.options.clock, candidates.length > 1);
   if (!round) return candidates;
   try {
     const observed: Candidate[] = [];

@@ -55,7 +55,7 @@ interface Question {
 
 export class LiveOracle implements Oracle<AnswerPair> {
   readonly oldAnswers: OldAnswers = new Map();
-  hasLeftModel = false;
+  mayHoldUnboundIds = false;
   readonly #setup: LiveSetup;
   readonly #coverage: Coverage | undefined;
   readonly #comparer: LiveComparer;
@@ -75,7 +75,7 @@ export class LiveOracle implements Oracle<AnswerPair> {
 
   predict(step: StepWithIds, from: World, reserved: ReadonlySet<string>): Branch[] {
     const branches = stepModel(operationNamed(this.#setup.definition, step.operation), step, from, reserved);
-    return this.hasLeftModel ? branches.map((branch) => ({ ...branch, hits: [] })) : branches;
+    return this.mayHoldUnboundIds ? branches.map((branch) => ({ ...branch, hits: [] })) : branches;
   }
 
   async send(step: StepWithIds, [world]: [LiveWorld]): Promise<AnswerPair> {
@@ -150,7 +150,7 @@ export class LiveOracle implements Oracle<AnswerPair> {
       .sort((a, b) => a.differences.length - b.differences.length);
     const { branch, differences, ids } = closest as NonNullable<typeof closest>;
     if (differences.length === 0 && second?.differences.length !== 0) return branch;
-    this.hasLeftModel = true;
+    this.mayHoldUnboundIds = true;
     // The old system refused what the model allows, so the model must not go on with ids that nothing will bind.
     const wasRefused =
       differences.length > 0 && branch.made.length > 0 && !branch.made.some((id) => ids.bindingOf(id));
@@ -197,9 +197,9 @@ export class LiveOracle implements Oracle<AnswerPair> {
       alternatives: () => [],
       isAmbiguous: !onOld.alternatives().next().done,
       // Two systems that have both yet to settle agree too. Only a model can tell.
-      isUnsettled: !wasPredicted && !this.hasLeftModel,
+      isUnsettled: !wasPredicted && !this.mayHoldUnboundIds,
       commit: () => {
-        this.hasLeftModel ||= !wasPredicted;
+        this.mayHoldUnboundIds ||= !wasPredicted;
         this.#coverage?.noteOld(name, hasAnswered, wasPredicted);
         for (const { data } of used) this.#coverage?.noteRule(data);
       },

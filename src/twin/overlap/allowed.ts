@@ -1,6 +1,7 @@
 // Decides which steps may overlap: the system can take them in any order, so each must be allowed in all.
 
 import { isSpent, linearizations } from "../../core/step/linearize.js";
+import type { Branch } from "../../core/step/oracle.js";
 import { identityOfWorld, type World } from "../../core/step/world.js";
 import { idsIn } from "../../core/values/model-ids.js";
 import { isLackmusError } from "../../support/errors.js";
@@ -15,6 +16,13 @@ const MAX_MODEL_STEPS = 120;
 export function isAllowedAfter(operation: Operation, step: PlannedStep, start: World, world: World): boolean {
   const isRetiredSince = (id: string): boolean => world.ids.isRetired(id) && !start.ids.isRetired(id);
   return isApplicable(operation, step, [start, world]) && !idsIn(step.args).some(isRetiredSince);
+}
+
+/** Whether the ids of the step that are gone in `world` are ones that it would have retired itself, as a second delete does. */
+export function retiresAgain(operation: Operation, step: PlannedStep, start: World, world: World): boolean {
+  const gone = idsIn(step.args).filter((id) => world.ids.isRetired(id) && !start.ids.isRetired(id));
+  const retiresAll = (branch: Branch): boolean => gone.every((id) => branch.world.ids.isRetired(id));
+  return gone.length > 0 && stepModel(operation, step, start, new Set()).every(retiresAll);
 }
 
 /** The group, less as many of its last steps as it takes. Fewer than two steps do not overlap. */
@@ -32,6 +40,7 @@ function mayOverlap(definition: Definition, group: PlannedStep[], worlds: World[
   let isAllowed = true;
   const follow = (world: World, index: number): World[] => {
     const [operation, step] = [operations[index] as Operation, group[index] as PlannedStep];
+    if (retiresAgain(operation, step, worlds[0] as World, world)) return [world];
     isAllowed &&= isAllowedAfter(operation, step, worlds[0] as World, world);
     return isAllowed ? stepModel(operation, step, world, reserved).map((branch) => branch.world) : [];
   };

@@ -7,11 +7,12 @@ import { NO_ANSWER, type SequenceState } from "../../core/step/sequence-state.js
 import type { World } from "../../core/step/world.js";
 import { allEnded } from "../../support/deadline.js";
 import { groupBy, unique } from "../../support/lists.js";
+import type { StepSender } from "../conditions/step-sender.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { Breakdown } from "../driver.js";
 import { operationNamed } from "../model.js";
-import { isAllowedAfter } from "./allowed.js";
+import { isAllowedAfter, retiresAgain } from "./allowed.js";
 
 const PROMISE_TURNS = 2;
 
@@ -19,6 +20,7 @@ export async function checkGroup(
   definition: Definition,
   state: SequenceState,
   group: PlannedStep[],
+  sender?: StepSender,
 ): Promise<SystemFailure | undefined> {
   const start = state.worlds[0] as World;
   const sent = new Map<PlannedStep, OverlappingCall>();
@@ -28,7 +30,14 @@ export async function checkGroup(
       if (step.overlap?.lag) await holdBack(step.overlap.lag);
       const operation = operationNamed(definition, step.operation);
       const isAllowedIn = (world: World): boolean => isAllowedAfter(operation, step, start, world);
-      const call: OverlappingCall = { step: { ...step }, isAllowedIn, began: events++, answer: NO_ANSWER };
+      const isRepeatIn = (world: World): boolean => retiresAgain(operation, step, start, world);
+      const call: OverlappingCall = {
+        step: { ...step },
+        isAllowedIn,
+        isRepeatIn,
+        began: events++,
+        answer: NO_ANSWER,
+      };
       const answer = state.send(call.step);
       sent.set(step, call);
       try {
@@ -43,7 +52,11 @@ export async function checkGroup(
   };
   const calls: OverlappingCall[] = [];
   try {
-    await allEnded([...groupBy(group, ({ overlap }) => overlap?.client).values()].map(client));
+    const clients = [...groupBy(group, ({ overlap }) => overlap?.client).values()];
+    const held = clients.find((steps) => steps.some(({ overlap }) => overlap?.hold));
+    const others = (): Promise<void> => allEnded(clients.filter((each) => each !== held).map(client));
+    if (held && sender) await sender.interleave(() => client(held), others);
+    else await allEnded(clients.map(client));
   } finally {
     calls.push(...group.flatMap((step) => sent.get(step) ?? []));
     for (const { step, answer, began, ended } of calls) {
@@ -53,7 +66,13 @@ export async function checkGroup(
     }
     state.criteria = unique(calls.flatMap(({ step }) => state.operationOf(step).covers));
   }
-  return new LinearizabilityCheck(state, calls).run();
+  // The second step starts at once where the first has ended without coming to its hold, though its work may go on.
+  const mayLag =
+    definition.observers.some(({ eventually }) => eventually) && group.some(({ overlap }) => overlap?.hold);
+  return new LinearizabilityCheck(
+    state,
+    mayLag ? calls.map((call, index) => ({ ...call, began: index - calls.length })) : calls,
+  ).run();
 }
 
 async function holdBack(lag: number): Promise<void> {

@@ -7,6 +7,25 @@ export const COUNTEREXAMPLE_FORMAT_VERSION = 1;
 
 const positive = z.int().min(1, "Give a whole number of at least 1.");
 
+const point = closedObject({
+  side: z.enum(["before", "after"]),
+  statement: z.string().optional().describe("Without one, all round trips of the step count."),
+  nth: positive,
+});
+
+export const STEP_CONDITIONS = {
+  overlap: closedObject({
+    group: positive,
+    client: positive,
+    lag: z.int().min(0).max(3).optional(),
+    hold: point.optional().describe("The other clients start when this step is here."),
+  }).optional(),
+  failure: closedObject({ kind: z.enum(["error", "cut", "kill"]), at: point.optional() })
+    .refine(({ kind, at }) => kind === "kill" || at, 'Only a kill may lack "at".')
+    .optional(),
+  instance: positive.optional(),
+};
+
 const step = closedObject({
   operation: z.string(),
   args: z.unknown().optional().describe("With the model's ids."),
@@ -14,11 +33,7 @@ const step = closedObject({
     .array(z.string())
     .default([])
     .describe("The ids that this step makes. The default is the next free number of each kind."),
-  overlap: closedObject({
-    group: positive,
-    client: positive,
-    lag: z.int().min(0).max(3).optional(),
-  }).optional(),
+  ...STEP_CONDITIONS,
 });
 
 export const savedCounterexampleSchema = closedObject({
@@ -30,7 +45,7 @@ export const savedCounterexampleSchema = closedObject({
   flaky: z
     .boolean()
     .default(false)
-    .describe("It is replayed several times, as is one with steps that overlap."),
+    .describe("It is replayed several times, as is one with steps that overlap and are not held."),
   steps: z.array(step).min(1, "List at least one step."),
 });
 

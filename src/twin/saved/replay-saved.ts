@@ -3,13 +3,14 @@
 import { type Problem, problemsIn } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { count, quote } from "../../support/text.js";
+import { failureAtOtherPoints, whyNotReplayable } from "../conditions/saved.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import { operationNamed } from "../model.js";
+import { findOperation, operationNamed } from "../model.js";
 import { Replay } from "../replay.js";
 import { investigate, type SearchResult, type SearchSetup } from "../search/search.js";
 import { type Harness, runSequence, type StepSource } from "../sequence.js";
-import { overlaps, unitsOf } from "../steps.js";
+import { overlaps, overlapsFreely, unitsOf } from "../steps.js";
 import type { Trace } from "../trace.js";
 import { misfitOfArgs } from "./fit.js";
 
@@ -60,8 +61,10 @@ async function replay(harness: Harness, saved: Saved): Promise<Trace | Problem |
   const { steps, flaky } = saved;
   const obvious = misfitBeforeRunning(definition, steps);
   if (obvious) return misfit(obvious);
+  const lack = whyNotReplayable(steps, definition, harness.driver.control);
+  if (lack) return lack;
   const shortfalls: (string | undefined)[] = [];
-  while (shortfalls.length < (flaky || overlaps(steps) ? ATTEMPTS_IF_UNSTEADY : 1)) {
+  while (shortfalls.length < (flaky || overlapsFreely(steps) ? ATTEMPTS_IF_UNSTEADY : 1)) {
     const source = new FittingReplay(definition, steps);
     const trace = await runSequence(harness, source);
     const { failure } = trace;
@@ -70,15 +73,17 @@ async function replay(harness: Harness, saved: Saved): Promise<Trace | Problem |
     if (source.misfit) return misfit(source.misfit);
     if (trace.undecided) return trace.undecided;
     shortfalls.push(shortfallOf(trace.steps, steps));
+    const moved = shortfalls.length === 1 && (await failureAtOtherPoints(harness, steps, trace));
+    if (moved) return moved;
   }
   return shortfalls.includes(undefined) ? undefined : misfit(shortfalls[0] as string);
 }
 
-function misfitBeforeRunning({ operations, oracle }: Definition, steps: PlannedStep[]): string | undefined {
-  if (oracle && overlaps(steps))
+function misfitBeforeRunning(definition: Definition, steps: PlannedStep[]): string | undefined {
+  if (definition.oracle && overlaps(steps))
     return "its steps overlap, and two systems may take such steps in different orders";
   for (const step of steps) {
-    const operation = operations.find(({ name }) => name === step.operation);
+    const operation = findOperation(definition, step.operation);
     if (!operation) return `there is no operation ${quote(step.operation)}`;
     const misfit = typeof operation.args === "function" ? undefined : misfitOfArgs(operation, step.args);
     if (misfit) return misfit;

@@ -13,6 +13,7 @@ import { locate, readJsonFile } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
 import { headline } from "../describe.js";
 import type { Draft } from "../record.js";
+import { plainStep } from "../steps.js";
 import { counterexampleFolderOf, counterexamplesIn } from "./folder.js";
 import {
   COUNTEREXAMPLE_FORMAT_VERSION,
@@ -64,12 +65,15 @@ export function draftOf(
   failing: Pick<Saved, "steps" | "flaky">,
 ): Draft {
   const { differences, invariants } = counterexample;
-  const steps = failing.steps.map(({ operation, args, makes, overlap }) => ({
-    operation,
-    args: toData(args),
-    makes: makes.length > 0 ? makes : undefined,
-    overlap,
-  }));
+  const steps = failing.steps.map((step) => {
+    const { operation, args, ...conditions } = plainStep(step);
+    return {
+      operation,
+      args: toData(args),
+      makes: step.makes.length > 0 ? step.makes : undefined,
+      ...conditions,
+    };
+  });
   const found = [
     headline(counterexample),
     ...differences

@@ -1,6 +1,8 @@
 // Makes a sequence one step at a time: drafts several steps, tries each on the model, and sends the most novel.
 
 import type { World } from "../../core/step/world.js";
+import type { ConditionPlanner } from "../conditions/planner.js";
+import type { ConditionSettings } from "../conditions/settings.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { operationNamed } from "../model.js";
@@ -18,6 +20,8 @@ import type { Character } from "./swarm.js";
 /** A sequence that is still finding much that is new goes on, for so many further steps. */
 const OVERTIME = { novelty: 8, steps: 24, stepsToRead: 4 };
 const STEPS_AFTER_LAST_RESTART = 4;
+/** Of the groups that a sequence would have, so many are left where the user has not asked for overlap. */
+const SHARE_OF_FREE_GROUPS = { besideHeld: 0.2, alone: 0.5 };
 const DRAIN_CHANCE = 0.4;
 const PURSUIT_CHANCE = 0.5;
 /** A short concurrent run must not end before anything has overlapped. */
@@ -25,7 +29,10 @@ const FIRST_GROUP_AFTER_STEPS = 3;
 
 export interface Limits {
   steps: number;
-  concurrency: number;
+  conditions: ConditionSettings;
+  /** Present for a service. */
+  planner?: ConditionPlanner;
+  mayOverlap(steps: PlannedStep[]): boolean;
 }
 
 export class SequenceGenerator {
@@ -48,9 +55,16 @@ export class SequenceGenerator {
 
   /** One step, or several that overlap. None ends the sequence. */
   next(worlds: World[]): PlannedStep[] {
+    const unit = this.#next(worlds);
+    return this.#limits.planner?.spread(unit, this.#context.explorer.rng) ?? unit;
+  }
+
+  #next(worlds: World[]): PlannedStep[] {
     const context = this.#context;
     if (context.sent >= Math.min(this.#limits.steps, this.#endsAt ?? Infinity)) return [];
     context.moveTo(worlds);
+    const followUp = this.#limits.planner?.followUp(context);
+    if (followUp) return followUp;
     if (this.#endsAt === undefined && this.#isLongEnough()) return this.#close();
     return this.#fromOpening() ?? this.#choose();
   }
@@ -110,7 +124,7 @@ export class SequenceGenerator {
     const sequels = sequelsOf(context, tried);
     const ranked = rank(context, tried, sequels, this.#sequel);
     [this.#sequel, this.#lastNovelty] = [undefined, 0];
-    const group = this.#wantsGroup() ? this.#group(ranked) : [];
+    const group = this.#underConditions(ranked) ?? (this.#wantsGroup() ? this.#group(ranked) : []);
     const best = group.length === 0 && ranked.find(({ trial }) => context.maySend(trial));
     if (!best) return group;
     [this.#sequel, this.#lastNovelty] = [sequels.get(best.trial)?.trial, best.novelty];
@@ -137,24 +151,45 @@ export class SequenceGenerator {
     this.#context.pursuit = new Pursuit(streak ? atlas.pickWayAfter(rng, streak.goal) : atlas.pickWay(rng));
   }
 
+  #underConditions(ranked: Ranked[]): PlannedStep[] | undefined {
+    const context = this.#context;
+    if (context.streak?.isRunning || this.#limits.steps - context.sent < 2) return undefined;
+    const unit = this.#limits.planner?.propose(
+      context,
+      ranked.map(({ trial }) => trial),
+      this.#groups + 1,
+    );
+    if (unit?.[0]?.overlap) this.#groups++;
+    return unit;
+  }
+
   #wantsGroup(): boolean {
     const { explorer, character, streak, sent } = this.#context;
+    const { concurrency, isOverlapAsked, holds } = this.#limits.conditions;
     const room = this.#limits.steps - sent;
-    if (this.#limits.concurrency === 1 || room < 2 || streak?.isRunning) return false;
+    if (concurrency === 1 || room < 2 || streak?.isRunning) return false;
     const isOverdue = explorer.coverage.tally.groups === 0 && (sent >= FIRST_GROUP_AFTER_STEPS || room === 2);
-    return isOverdue || explorer.rng.chance(character.overlap);
+    const share = isOverlapAsked ? 1 : SHARE_OF_FREE_GROUPS[holds ? "besideHeld" : "alone"];
+    return isOverdue || explorer.rng.chance(share * character.overlap);
   }
 
   #group(ranked: Ranked[]): PlannedStep[] {
     const context = this.#context;
-    const { steps, concurrency: clients } = this.#limits;
-    const leaders = ranked.map(({ trial }) => trial);
+    const { steps, conditions, mayOverlap } = this.#limits;
+    // Work that goes on after an answer could be overtaken by a step that starts later, with no fault.
+    const isAllAtOnce =
+      !conditions.isOverlapAsked &&
+      context.explorer.definition.observers.some(({ eventually }) => eventually);
+    const leaders = ranked.map(({ trial }) => trial).filter(({ step }) => mayOverlap([step]));
     const { members, features } = formGroup(context, leaders, {
       group: ++this.#groups,
-      clients,
-      room: steps - context.sent,
+      clients: conditions.concurrency,
+      room: Math.min(steps - context.sent, isAllAtOnce ? conditions.concurrency : Infinity),
+      lags: !isAllAtOnce,
     });
+    const group = members.map(({ step }) => step);
+    if (!mayOverlap(group)) return [];
     for (const { trial } of members) context.noteSent(trial, features);
-    return members.map(({ step }) => step);
+    return group;
   }
 }

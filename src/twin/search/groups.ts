@@ -10,7 +10,7 @@ import type { SequenceContext } from "./sequence-context.js";
 
 const LEADERS = 4;
 /** The same step once more, the same with two ids swapped, or another on its entities. */
-const PARTNERS = ["copy", "mirror", "other", "other", "other", "other"] as const;
+export const PARTNERS = ["copy", "mirror", "other", "other", "other", "other"] as const;
 const PAIR_CHANCE = 0.6;
 /** Up to this size, a group may hold more steps than there are clients, so that some start in mid-flight. */
 const SMALL_GROUP = 6;
@@ -21,6 +21,8 @@ interface GroupLimits {
   clients: number;
   /** The steps that are left of the budget. */
   room: number;
+  /** Whether steps may be held back a little. */
+  lags: boolean;
 }
 
 interface FormedGroup {
@@ -38,7 +40,7 @@ interface RankedPair {
 export function formGroup(
   context: SequenceContext,
   ranked: Tried[],
-  { group, clients, room }: GroupLimits,
+  { group, clients, room, lags }: GroupLimits,
 ): FormedGroup {
   const { rng, definition } = context.explorer;
   const largest = Math.min(room, Math.max(clients, Math.min(2 * clients, SMALL_GROUP)));
@@ -50,7 +52,7 @@ export function formGroup(
       if (after) trials.push(after);
     }
     const steps = trials.map(({ step, result }, index): PlannedStep => {
-      const lag = index === 0 ? 0 : rng.pick(LAGS);
+      const lag = index === 0 || !lags ? 0 : rng.pick(LAGS);
       return {
         ...step,
         makes: result.branch.made,
@@ -110,7 +112,7 @@ function pairOf(
 }
 
 /** As it goes when it comes first. */
-function partnerOf(
+export function partnerOf(
   context: SequenceContext,
   trial: Tried,
   sort: (typeof PARTNERS)[number],
@@ -138,7 +140,11 @@ function mirrored(step: PlannedStep): PlannedStep | undefined {
 }
 
 /** As it goes when it comes after the members so far. */
-function follow(context: SequenceContext, members: Tried[], { operation, step }: Tried): Tried | undefined {
+export function follow(
+  context: SequenceContext,
+  members: Tried[],
+  { operation, step }: Tried,
+): Tried | undefined {
   if (context.tokens.areRepeatedBy([...members.map((member) => member.step), step])) return undefined;
   const trial = context.explorer.modelRunner.try(
     operation,

@@ -36,7 +36,7 @@ export class Prefetcher implements StepSource {
       isApplicable(operationNamed(this.#definition, step.operation), step, worlds);
     const unit = plan?.unit?.every(fits) ? plan.unit : this.#generator.next(worlds);
     const [step, ...others] = unit;
-    if (step && others.length === 0 && worlds.length === 1)
+    if (step && !step.failure && others.length === 0 && worlds.length === 1)
       this.#planAhead(() => this.#after(step, worlds[0] as World));
     return unit;
   }

@@ -2,6 +2,11 @@
 
 import type { Problem } from "../../support/errors.js";
 import type { Budget } from "../budget.js";
+import { Eligibility } from "../conditions/eligibility.js";
+import { isCausedByKeptProcess, KEEPS_STATE } from "../conditions/kept-process.js";
+import { ConditionPlanner } from "../conditions/planner.js";
+import { Profiles } from "../conditions/profiles.js";
+import type { ConditionSettings } from "../conditions/settings.js";
 import type { Coverage } from "../coverage.js";
 import type { PlannedStep } from "../draws.js";
 import { uncopyableIn } from "../model.js";
@@ -49,13 +54,28 @@ export interface SearchSetup extends Harness {
   onCounterexample?(result: SearchResult): Promise<void>;
 }
 
-export async function search(setup: SearchSetup): Promise<SearchResult> {
-  const { definition, coverage, budget, watcher } = setup;
-  const { runs: maxRuns = Infinity, steps: maxSteps = Infinity, timeMs = Infinity, concurrency = 1 } = budget;
+export async function search(
+  setup: SearchSetup,
+  conditions: ConditionSettings,
+  note: (text: string) => void,
+): Promise<SearchResult> {
+  const { definition, driver, coverage, budget, watcher } = setup;
+  const { runs: maxRuns = Infinity, steps: maxSteps = Infinity, timeMs = Infinity } = budget;
   const explorer = new Explorer(definition, coverage, budget.seed);
   const deadline = performance.now() + timeMs;
   const isOver = (): boolean => performance.now() >= deadline || watcher.shouldStop?.() === true;
 
+  const profiles = new Profiles();
+  const eligibility = new Eligibility(conditions, profiles, coverage);
+  const planner =
+    driver.control && !setup.live
+      ? new ConditionPlanner(definition, conditions, profiles, eligibility)
+      : undefined;
+  const mayOverlap = (steps: PlannedStep[]): boolean => eligibility.mayOverlap(steps);
+  if (planner) driver.restarts = "in time";
+
+  /** The sequences that the process has served. */
+  let served: PlannedStep[][] = [];
   const passed: PlannedStep[][] = [];
   const undecided: Trace[] = [];
   let [runs, empty] = [0, 0];
@@ -63,7 +83,9 @@ export async function search(setup: SearchSetup): Promise<SearchResult> {
     if (isOver() || undecided.length === MAX_UNDECIDED) break;
     const generator = new SequenceGenerator(explorer, {
       steps: maxSteps - stepsIn(coverage.tally),
-      concurrency,
+      conditions,
+      planner,
+      mayOverlap,
     });
     const source = new Prefetcher(definition, generator, isOver);
     const readings = coverage.readings;
@@ -77,6 +99,21 @@ export async function search(setup: SearchSetup): Promise<SearchResult> {
     );
     runs++;
     empty = length === 0 ? empty + 1 : 0;
+    served = driver.earlierSequences === 0 ? [] : served.slice(-driver.earlierSequences);
+    if (planner) {
+      profiles.learn(trace);
+      planner.learn(trace);
+      const isExcused = eligibility.excuses(trace);
+      eligibility.report(definition.operations);
+      driver.hasPendingCalls ||= isExcused;
+      if (isExcused) continue;
+    }
+    if ((trace.failure || trace.undecided) && (await isCausedByKeptProcess(setup, trace, served))) {
+      driver.restarts = "always";
+      note(KEEPS_STATE);
+      continue;
+    }
+    served.push(trace.steps);
     trace = await retrySerially(setup, trace);
     if (trace.failure) return investigate(setup, trace, passed, { runs });
     if (trace.undecided) undecided.push(trace);

@@ -115,6 +115,7 @@ export class SequenceContext {
 
   noteSent(trial: Tried, features: Features): void {
     const { outcome, effect, branch } = trial.result;
+    trial.step.outcome = outcome;
     this.explorer.noteSent(trial, features, this.history.noteSent(trial, this.summary));
     this.drafts.noteSent(trial.step);
     this.tokens.noteSent(trial.step, branch.world.model);

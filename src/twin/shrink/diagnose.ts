@@ -8,7 +8,7 @@ import type { Driver } from "../driver.js";
 import { alone, renumbered, renumberedTrace, rerun } from "../replay.js";
 import type { Harness } from "../sequence.js";
 import type { Vocabulary } from "../source/vocabulary.js";
-import { overlaps } from "../steps.js";
+import { overlaps, overlapsFreely } from "../steps.js";
 import { type Diagnosis, isSystemFailure, type Trace } from "../trace.js";
 import { shrink } from "./shrink.js";
 
@@ -135,7 +135,12 @@ class Diagnoser {
       ...this.#setup,
       timeMs: this.#setup.shrinkTimeMs ?? DEFAULT_SHRINK_TIME_MS,
       rerun: async (steps) => {
-        const variant = (await this.#attempt(steps, overlaps(steps) ? attempts : 1)).at(-1) as Trace;
+        const variant = (
+          await this.#attempt(
+            steps,
+            overlapsFreely(steps) || (overlaps(steps) && repeats.length > 1) ? attempts : 1,
+          )
+        ).at(-1) as Trace;
         // A variant of a hang had less time than the twin allows, so only its confirmation counts.
         if (kind !== "hang" && variant.failure?.kind === kind && variant.steps.length > 0)
           await this.#report(renumberedTrace(variant));
@@ -202,7 +207,11 @@ class Diagnoser {
   }
 
   async #passesUnobserved({ steps, failure }: Trace): Promise<boolean> {
-    if (this.#setup.definition.observers.length === 0 || failure?.kind !== "divergence" || overlaps(steps))
+    if (
+      this.#setup.definition.observers.length === 0 ||
+      failure?.kind !== "divergence" ||
+      steps.some((step) => step.overlap || step.failure)
+    )
       return false;
     // An invariant needs the readings before the last step too.
     const observeFrom = steps.length - (failure.mismatches.length === 0 ? 1 : 0);

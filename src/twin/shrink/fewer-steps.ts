@@ -40,17 +40,31 @@ export function* withoutAnOperation(steps: Steps): Generator<Steps> {
   }
 }
 
-/** A failure that needs no overlap repeats every time, and is far easier to read. */
-export function* withLessOverlap(steps: Steps): Generator<Steps> {
+/** A divergence that needs no condition, or fewer of them, is far easier to read. */
+export function* withFewerConditions(steps: Steps): Generator<Steps> {
   const ending = unitsOf(steps).at(-1) ?? [];
-  yield steps.map(alone);
+  const plain = ({ failure: _, instance: __, ...step }: PlannedStep): PlannedStep => alone(step);
+  // A step that met a failure is mostly not done, so it goes as a whole too.
+  const keeping = (kept: Steps): Steps[] => [
+    steps.map((step) => (kept.includes(step) ? step : plain(step))),
+    steps.flatMap((step) => (kept.includes(step) ? step : step.failure ? [] : plain(step))),
+  ];
+  yield* keeping([]);
+  yield* keeping(ending);
+  const lastFailed = steps.findLast(({ failure }) => failure);
+  if (lastFailed) yield* keeping([lastFailed]);
   yield steps.map((step) => (ending.includes(step) ? step : alone(step)));
+  yield steps.map(({ instance: _, ...step }) => step);
+  for (const failed of steps.filter(({ failure }) => failure))
+    yield steps.map((step) => (step === failed ? { ...step, failure: undefined } : step));
   if (ending.length > 2) {
     for (const early of ending)
       yield [...steps.slice(0, -ending.length), alone(early), ...ending.filter((step) => step !== early)];
   }
   yield steps.map((step) =>
-    step.overlap ? { ...step, overlap: { group: step.overlap.group, client: step.overlap.client } } : step,
+    step.overlap?.lag
+      ? { ...step, overlap: { group: step.overlap.group, client: step.overlap.client } }
+      : step,
   );
 }
 

@@ -13,8 +13,8 @@ import {
   sliced,
   withAnEarlierLook,
   withEntitiesMerged,
+  withFewerConditions,
   withLastStepRedirected,
-  withLessOverlap,
   withNumberFolded,
   withNumbersSummed,
   without,
@@ -48,7 +48,7 @@ type Mode = "mended" | "alike" | "any";
 
 export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shrunk> {
   const shrinker = new SequenceShrinker(failing, shrinking);
-  await shrinker.repeat(withLessOverlap, "any");
+  await shrinker.repeat(withFewerConditions, "any");
   await shrinker.repeat(sliced, "mended");
   await shrinker.once(withAllSimplified, "mended");
   // Whatever fails in the few cheap passes need not be tried by the many costly ones, so each gain starts anew.
@@ -95,7 +95,7 @@ class SequenceShrinker {
     await this.dropSteps(1, "mended");
     await this.repeat(withEntitiesMerged, "mended");
     await this.repeat(withStepAbsorbed, "any");
-    await this.repeat(withLessOverlap, "any");
+    await this.repeat(withFewerConditions, "any");
     return this.best !== before;
   }
 

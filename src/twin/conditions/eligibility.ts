@@ -1,0 +1,73 @@
+// Which operations can be judged under overlap and failures. Where the user has not asked for them, they must cause no false alarm.
+
+import { quote } from "../../support/text.js";
+import type { Coverage } from "../coverage.js";
+import type { Operation } from "../definition.js";
+import type { PlannedStep } from "../draws.js";
+import { unitsOf } from "../steps.js";
+import type { Trace } from "../trace.js";
+import type { Profiles } from "./profiles.js";
+import type { ConditionSettings } from "./settings.js";
+
+export class Eligibility {
+  readonly #settings: ConditionSettings;
+  readonly #profiles: Profiles;
+  readonly #coverage: Coverage;
+  /** Their `real` builds its request from a part of the model that a condition can leave in doubt. */
+  readonly #readModel = new Set<string>();
+
+  constructor(settings: ConditionSettings, profiles: Profiles, coverage: Coverage) {
+    this.#settings = settings;
+    this.#profiles = profiles;
+    this.#coverage = coverage;
+  }
+
+  mayFail({ name, onFailure }: Operation): boolean {
+    return onFailure !== "skip" && this.#isAtomic(name);
+  }
+
+  mayOverlap(steps: PlannedStep[]): boolean {
+    const isTaken = ({ outcome }: PlannedStep): boolean =>
+      this.#settings.isOverlapAsked && typeof outcome !== "string";
+    return steps.every((step) => isTaken(step) || this.#isAtomic(step.operation));
+  }
+
+  /** Whether the sequence only went wrong because a condition met an operation that is now known not to bear it. */
+  excuses({ steps, failure, undecided, undecidedOperation }: Trace): boolean {
+    const { isOverlapAsked } = this.#settings;
+    if (undecidedOperation && !isOverlapAsked && steps.some((step) => step.failure || step.overlap)) {
+      this.#readModel.add(undecidedOperation);
+      return true;
+    }
+    if (failure?.kind !== "divergence" && !undecided) return false;
+    const last = unitsOf(steps).at(-1) ?? [];
+    return last.length > 1
+      ? !this.mayOverlap(last)
+      : last.some((step) => step.failure && !this.#isAtomic(step.operation));
+  }
+
+  /** Tells the run's reader of each operation that was left out. */
+  report(operations: Operation[]): void {
+    const { concurrency, isOverlapAsked, injectsFailures } = this.#settings;
+    for (const { name, isRestart } of operations) {
+      const why = isRestart ? undefined : this.#whyNotAtomic(name);
+      if (!why) continue;
+      if (concurrency > 1 && !isOverlapAsked)
+        this.#coverage.noteNotTried("overlaps", `not of ${quote(name)}: ${why}`);
+      if (injectsFailures) this.#coverage.noteNotTried("failures", `not in ${quote(name)}: ${why}`);
+    }
+  }
+
+  #isAtomic(operation: string): boolean {
+    return this.#profiles.requestsOf(operation) === 1 && !this.#readModel.has(operation);
+  }
+
+  #whyNotAtomic(operation: string): string | undefined {
+    const requests = this.#profiles.requestsOf(operation) ?? 1;
+    if (requests > 1) return 'its "real" makes several requests; give each its own operation';
+    if (requests === 0) return 'its "real" makes no HTTP request that Lackmus can see';
+    return this.#readModel.has(operation)
+      ? 'its "real" reads a part of the model that may be in doubt; draw that value in "args"'
+      : undefined;
+  }
+}

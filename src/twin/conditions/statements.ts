@@ -1,0 +1,46 @@
+// Names a round trip so that it is known again in another run, and guesses what it reads and writes.
+// The guesses only steer the search.
+
+import { oneLine, shorten } from "../../support/text.js";
+import { DATABASE, type RoundTrip } from "../../systems/traffic.js";
+
+const MAX_LENGTH = 300;
+/** What a driver sends on a new connection, or to test one. It comes or not with the state of the pool. */
+const HOUSEKEEPING =
+  /^(;|$|(set|show|reset|discard|deallocate|listen|unlisten)\b[^;]*;?$|select \? ?(as \w+)?;?$)|\bpg_(catalog|type)\b/i;
+const COMMENT_OR_VALUE = /'(?:[^']|'')*'|--.*|\/\*[\s\S]*?\*\/|(?<![\w$"])\d+(?:\.\d+)?\b/g;
+const TABLE =
+  /\b(insert\s+into|merge\s+into|delete\s+from|(?<!for\s|do\s|key\s)update|from|join)\s+(?:only\s+)?(?:"?\w+"?\.)?"?(\w+)/gi;
+
+export interface Footprint {
+  reads: string[];
+  writes: string[];
+}
+
+/** Without its values. Nothing for a driver's housekeeping. */
+export function statementOf({ target, text }: Pick<RoundTrip, "target" | "text">): string | undefined {
+  if (target !== DATABASE)
+    return `${target} ${text.replace(/\?.*/, "").replace(/\/(?!v\d+\b)[^/]*\d[^/]*/g, "/?")}`;
+  const sql = oneLine(text.replace(COMMENT_OR_VALUE, (found) => (/^[-/]/.test(found) ? " " : "?"))).trim();
+  return HOUSEKEEPING.test(sql) ? undefined : shorten(sql, MAX_LENGTH);
+}
+
+export function footprintOf(target: string, statement: string): Footprint {
+  if (target !== DATABASE) return { reads: [target], writes: / (GET|HEAD) /.test(statement) ? [] : [target] };
+  const tables = [...statement.toLowerCase().matchAll(TABLE)];
+  const writing = tables.filter(([, verb]) => verb !== "from" && verb !== "join");
+  return {
+    reads: tables.map(([, , name]) => name as string),
+    writes: writing.map(([, , name]) => name as string),
+  };
+}
+
+export function conflict(a: Footprint, b: Footprint): boolean {
+  return (
+    a.writes.some((table) => b.reads.includes(table)) || b.writes.some((table) => a.reads.includes(table))
+  );
+}
+
+export const BEGINS = /^(begin|start transaction)\b/i;
+export const COMMITS = /(^|; )(commit|end);?$/i;
+export const ROLLS_BACK = /^(rollback|abort)\b(?! to)/i;
