@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { domains } from "./domains/index.ts";
 import { heldOut } from "./held-out/index.ts";
 import { measureAlarms } from "./parts/alarms.ts";
+import { measureConditions } from "./parts/conditions.ts";
 import { measureFinding } from "./parts/finding.ts";
 import { measureGate } from "./parts/gate.ts";
 import { measureGrid } from "./parts/grid.ts";
@@ -44,21 +45,29 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   replay: measureReplay,
   "report-page": measureReportPage,
   grid: (settings) => measureGrid(domains, settings),
+  conditions: measureConditions,
   history: measureHistory,
 };
-const ON_REQUEST = ["grid", "history"];
+const ON_REQUEST = ["grid", "conditions", "history"];
 
 const USAGE = `Usage: npm run bench -- [part…] [options]
 
-Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tunes the peer, and history.
+Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tunes the peer, conditions and history.
 
   --seeds N        Seeds for each fault; in the parts that time a command, repeats
   --first-seed N   The default is 1
   --steps N        In place of the part's own number of steps
   --only REGEXP    Only these faults; in alarms, only these domains; in history, only these commit ids
-  --cap SECONDS    Limits a search on the real wallet, and shrinking in memory. The default is 30
+  --cap SECONDS    Limits a search on the real wallet, and shrinking elsewhere. The default is 30
   --real-wallet    Adds the real wallet to alarms
-  --verbose        Adds a table by fault to finding and held-out
+  --verbose        Adds a table by fault to finding and held-out; in conditions, prints each run's report
+
+For conditions, where --only picks by "service/fault" and "service/correct":
+  --jobs N         Runs at once. The default is 1
+  --no-shrink      Ends each run at its first failure, which is then not confirmed, shrunk or replayed
+  --replays N      Of each counterexample. The default is 10
+  --baseline       Also runs each fault with no overlap and no failures
+  --alarm-steps N  Steps in all for the correct services. By default they run as a fault does
 
 For history:
   --clone FOLDER   A git clone with its packages installed, which is only read. Repeat it for more
@@ -90,6 +99,11 @@ function readCommandLine(): { parts: string[]; settings: Settings } {
       cap: text,
       "real-wallet": flag,
       verbose: flag,
+      jobs: text,
+      "no-shrink": flag,
+      replays: text,
+      baseline: flag,
+      "alarm-steps": text,
       clone: { ...text, multiple: true },
       config: { ...text, multiple: true },
       commits: text,
@@ -115,6 +129,11 @@ function readCommandLine(): { parts: string[]; settings: Settings } {
       capMs: 1000 * (countIn("cap", values.cap) ?? 30),
       realWallet: values["real-wallet"] ?? false,
       verbose: values.verbose ?? false,
+      jobs: countIn("jobs", values.jobs) ?? 1,
+      shrinks: !values["no-shrink"],
+      replays: countIn("replays", values.replays, 0) ?? 10,
+      baseline: values.baseline ?? false,
+      alarmSteps: countIn("alarm-steps", values["alarm-steps"]),
       clones,
       configs,
       commits: countIn("commits", values.commits) ?? 20,

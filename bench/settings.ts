@@ -6,10 +6,16 @@ export interface Settings {
   steps?: number;
   /** Picks faults by "domain/fault" or by the name of a patch, in `alarms` domains by name, and in `history` commits by id. */
   only: RegExp;
-  /** Limits each search on the real wallet, and each shrinking in memory. */
+  /** Limits each search on the real wallet, and each shrinking elsewhere. */
   capMs: number;
   realWallet: boolean;
   verbose: boolean;
+  /** These five are for `conditions`. */
+  jobs: number;
+  shrinks: boolean;
+  replays: number;
+  baseline: boolean;
+  alarmSteps?: number;
   /** The rest is for `history`. */
   clones: string[];
   configs: string[];
