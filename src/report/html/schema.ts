@@ -34,6 +34,7 @@ const twin = z.object({
     untakenBranches: texts,
     uncheckedFields: z.object({ answers: fieldsByName, readings: fieldsByName }),
   }),
+  conditions: z.record(text, z.object({ tried: amount, notes: texts })).default({}),
   counterexample: counterexampleSchema.optional(),
   transcript: transcriptSchema.optional(),
   invariants: texts,

@@ -7,7 +7,7 @@ import { DATABASE, type RoundTrip } from "../../systems/traffic.js";
 const MAX_LENGTH = 300;
 /** What a driver sends on a new connection, or to test one. It comes or not with the state of the pool. */
 const HOUSEKEEPING =
-  /^(;|$|(set|show|reset|discard|deallocate|listen|unlisten)\b[^;]*;?$|select \? ?(as \w+)?;?$)|\bpg_(catalog|type)\b/i;
+  /^(;|$|((set|show|reset|discard|deallocate|listen|unlisten)\b[^;]*(; ?|$))+$|select \? ?(as \w+)?;?$)|\bpg_(catalog|type)\b/i;
 const COMMENT_OR_VALUE = /'(?:[^']|'')*'|--.*|\/\*[\s\S]*?\*\/|(?<![\w$"])\d+(?:\.\d+)?\b/g;
 const TABLE =
   /\b(insert\s+into|merge\s+into|delete\s+from|(?<!for\s|do\s|key\s)update|from|join)\s+(?:only\s+)?(?:"?\w+"?\.)?"?(\w+)/gi;

@@ -41,6 +41,7 @@ export function CounterexampleCard({
       <p class="note">{summary}</p>
       <Steps found={found} transcript={transcript} />
       <Timelines found={found} />
+      <RoundTrips found={found} transcript={transcript} />
       {transcript?.order && <p>{transcript.order.replace(/:$/, ".")}</p>}
       {transcript?.detail && <pre>{transcript.detail}</pre>}
       <Table caption="Where they differ" head={["At", ...sides]} rows={differences} layout="sides" />
@@ -66,7 +67,7 @@ function Steps({ found, transcript }: { found: Found; transcript: ReportTwin["tr
   const failingStep = /^answer of step (\d+)/.exec(differences[0]?.where ?? "")?.[1];
   const lastGroup = steps.at(-1)?.overlap?.group;
   const rows = steps.map(({ operation, args, overlap }, index) => {
-    const { args: shown = JSON.stringify(args), model, system } = transcript?.steps[index] ?? {};
+    const { args: shown = JSON.stringify(args), model, system, conditions } = transcript?.steps[index] ?? {};
     const isLast = index === steps.length - 1 || (overlap !== undefined && overlap.group === lastGroup);
     const isFault = failingStep ? index + 1 === Number(failingStep) : isLast;
     const step = (
@@ -77,6 +78,7 @@ function Steps({ found, transcript }: { found: Found; transcript: ReportTwin["tr
             <b>{operation}</b>({shown})
           </code>
           {overlap && <span class="tag">client {overlap.client}</span>}
+          {conditions && <p class="note">{conditions}</p>}
           {isFault && <Status of="failed" word={faultOf(found)} />}
         </div>
       </div>
@@ -91,6 +93,24 @@ function Steps({ found, transcript }: { found: Found; transcript: ReportTwin["tr
     ? ["Step", "The new system answers"]
     : ["Step", "The model expects", "The system answers"];
   return <Table caption="Steps, from a reset" head={head} rows={rows} layout="sides" />;
+}
+
+function RoundTrips({ found, transcript }: { found: Found; transcript: ReportTwin["transcript"] }): VNode {
+  const rows = (transcript?.roundTrips ?? []).map(({ step, statement, event }) => {
+    const trip = (
+      <div key="trip" class="step">
+        <span class="number">{step}</span>
+        <div>
+          <code>{statement}</code>
+          {event && <span class="tag">{event}</span>}
+        </div>
+      </div>
+    );
+    return { cells: found.steps[step - 1]?.overlap?.client === 1 ? [trip, ""] : ["", trip] };
+  });
+  return (
+    <Table caption="Their round trips, in order" head={["Client 1", "Client 2"]} rows={rows} layout="sides" />
+  );
 }
 
 function faultOf({ kind, differences }: Found): string {

@@ -5,6 +5,7 @@ import type { ReportTwin } from "../../schema.js";
 import type { Named } from "../oracles.js";
 import { Paged } from "../parts/paged.js";
 import { Status } from "../parts/status.js";
+import { Table } from "../parts/table.js";
 import { InlineCode, NoteList, Problems } from "../parts/text.js";
 import { digits } from "../words.js";
 
@@ -47,15 +48,33 @@ export function ReachCard({ twin }: { twin: Named<ReportTwin> }): VNode {
             <p class="note">The search ended at the counterexample, so it reached less than it can.</p>
           )}
           {gaps.length === 0 && (
-            <p class="note">It found no gap. What the model leaves out, it cannot know.</p>
+            <p class="note">It reached all of the model. What the model leaves out, it cannot know.</p>
           )}
           {gaps.map(([title, items]) => (
             <Gap key={title} title={title} items={items} />
           ))}
         </div>
       </div>
+      <Conditions twin={twin} />
       <NoteList notes={notes} />
     </article>
+  );
+}
+
+function Conditions({ twin }: { twin: ReportTwin }): VNode {
+  const rows = Object.entries(twin.conditions).map(([name, { tried, notes }]) => ({
+    cells: [
+      name,
+      tried > 0 ? digits(tried) : <Status key="tried" of="unreached" word="not tried" />,
+      notes.join("; "),
+    ],
+  }));
+  return (
+    <Table
+      caption="Conditions"
+      head={["Condition", "Tried", "What was left out, and how to get it"]}
+      rows={rows}
+    />
   );
 }
 
