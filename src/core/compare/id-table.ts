@@ -137,12 +137,15 @@ export class IdTable {
   /** The ids of a kind that are not retired, oldest first. */
   live(kind: string): string[] {
     const ids: string[] = [];
-    for (const [id, entry] of this.entries()) if (entry.kind === kind && !entry.retired) ids.push(id);
+    for (const [id, slot] of this.#slots.entries())
+      if (typeof slot !== "string" && slot.kind === kind && !slot.retired) ids.push(id);
     return ids;
   }
 
   areAllBound(): boolean {
-    return this.entries().every(([, { binding, retired }]) => binding || retired);
+    for (const [, slot] of this.#slots.entries())
+      if (typeof slot !== "string" && !slot.binding && !slot.retired) return false;
+    return true;
   }
 
   /** False if two of these ids, of one kind, stand for the same value, as they may across scopes or after a retire. */

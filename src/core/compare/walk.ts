@@ -39,6 +39,8 @@ export interface Hooks<Cause> {
   ignoresExtra?(walk: Walk<Cause>, parent: object, key: unknown): boolean;
   /** For a part that no expected value guides. Without it, nobody needs what was seen. */
   toSeen?(walk: Walk<Cause>, actual: unknown): unknown;
+  /** Both values are parsed JSON, so the walk need not look for symbols, or for fields of arrays. */
+  isJson?: boolean;
 }
 
 export function matcher<Cause>(rule: MatcherRule & MatcherMethods<Cause>): Matcher {
@@ -134,11 +136,11 @@ export class Walk<Cause> {
   }
 
   visitObject(expected: object, actual: object, leniency: Leniency): object {
-    const fields = this.#visitFields(ownFieldsOf(expected), ownFieldsOf(actual), actual, leniency);
-    if (!this.#hooks.toSeen) return actual;
-    const seen = {};
-    for (const [key, value] of fields) setField(seen, typeof key === "symbol" ? key : String(key), value);
-    return seen;
+    const keys = leniency.textual ? undefined : this.#sameKeys(expected, actual);
+    if (!keys)
+      return objectOf(this.#visitFields(ownFieldsOf(expected), ownFieldsOf(actual), actual, leniency));
+    const values = this.visitItems(Object.values(expected), Object.values(actual), undefined, keys);
+    return this.#hooks.toSeen ? objectOf(keys.map((key, at) => [key, values[at]])) : actual;
   }
 
   /** Whoever proposes `partners` cannot make two lists fit: each pair is compared, and each item serves once. */
@@ -154,7 +156,8 @@ export class Walk<Cause> {
     }
     for (let at = 0; at < actual.length; at++)
       if (seen[at] === ABSENT) [, seen[at]] = this.#visitExtra([at, actual[at]], actual, EXACT);
-    for (const difference of expected.length === actual.length ? [] : this.differences.slice(start))
+    if (expected.length === actual.length) return seen;
+    for (const difference of this.differences.slice(start))
       if (difference.path.length === this.path.length + 1)
         difference.lengths = [expected.length, actual.length];
     return seen;
@@ -178,6 +181,7 @@ export class Walk<Cause> {
 
   /** Compares the fields that two collections or atoms have beside their content, and adds them to `seen`. */
   visitFieldsBeside(seen: object, expected: object, actual: object, leniency = EXACT): object {
+    if (this.#hooks.isJson) return seen;
     const [wanted, found] = [fieldsBeside(expected, actual), fieldsBeside(actual, expected)];
     if (wanted.length + found.length === 0) return seen;
     for (const [key, value] of this.#visitFields(wanted, found, actual, leniency))
@@ -186,7 +190,8 @@ export class Walk<Cause> {
   }
 
   #visitValue(expected: unknown, actual: unknown, leniency: Leniency): unknown {
-    const [shape, other] = [shapeOf(expected), shapeOf(actual)];
+    const shape = shapeOf(expected);
+    const other = shapeOf(actual);
     if (shape === "primitive" || other === "primitive" || (shape === "opaque" && expected === actual))
       return this.settle(samePrimitive(expected, actual), expected, actual);
     if (shape === "opaque" || other === "opaque") {
@@ -215,6 +220,15 @@ export class Walk<Cause> {
     }
   }
 
+  /** Most objects have the expected keys in their order, and can be compared as two lists, which is much quicker. */
+  #sameKeys(expected: object, actual: object): string[] | undefined {
+    if (!this.#hooks.isJson && (hasSymbols(expected) || hasSymbols(actual))) return undefined;
+    const [keys, others] = [Object.keys(expected), Object.keys(actual)];
+    const isSame = (key: string, at: number): boolean =>
+      key === others[at] && this.#hooks.keyFor(this, key, true) === key;
+    return keys.length > 0 && keys.length === others.length && keys.every(isSame) ? keys : undefined;
+  }
+
   #visitFields(expected: Entry[], actual: Entry[], parent: object, leniency: Leniency): Entry[] {
     const [own, other] = [expected.find(isUnseen), actual.find(isUnseen)];
     const mark = own ?? (leniency.extraFields ? undefined : other);
@@ -232,26 +246,14 @@ export class Walk<Cause> {
     if (expected.length + actual.length === 0 && !leniency.extraFields) this.fields.compared++;
     const seen: (Entry | undefined)[] = new Array(actual.length);
     const searched: Entry[] = [];
-    let places: Map<unknown, number> | undefined;
-    for (let at = 0; at < expected.length; at++) {
-      const [key, value] = expected[at] as Entry;
+    const places = new Map(actual.map(([key], at) => [key, at]));
+    const inner = leniency.textual ? TEXTUAL : EXACT;
+    for (const [key, value] of expected) {
       const realKey = this.#hooks.keyFor(this, key, isText);
-      if (realKey === ABSENT) {
-        searched.push([key, value]);
-        continue;
-      }
-      // Keys mostly come in the same order, which saves the index.
-      const isInPlace = at < actual.length && actual[at]?.[0] === realKey;
-      if (!isInPlace) places ??= new Map(actual.map(([each], place) => [each, place]));
-      const other = isInPlace ? at : places?.get(realKey);
-      const isFree = other !== undefined && !seen[other];
-      const item = this.visitAt(
-        key,
-        value,
-        isFree ? actual[other]?.[1] : ABSENT,
-        leniency.textual ? TEXTUAL : EXACT,
-      );
-      if (isFree) seen[other] = [key, item];
+      const at = places.get(realKey);
+      if (realKey === ABSENT) searched.push([key, value]);
+      else if (at === undefined || seen[at]) this.visitAt(key, value, ABSENT);
+      else seen[at] = [key, this.visitAt(key, value, actual[at]?.[1], inner)];
     }
     if (searched.length > 0) this.#searchEntries(searched, actual, seen, isText);
     return actual.map((entry, at) => seen[at] ?? this.#visitExtra(entry, parent, leniency));
@@ -313,6 +315,16 @@ export class Walk<Cause> {
   #toSeen(actual: unknown): unknown {
     return this.#hooks.toSeen ? this.#hooks.toSeen(this, actual) : actual;
   }
+}
+
+function objectOf(fields: Entry[]): object {
+  const object = {};
+  for (const [key, value] of fields) setField(object, typeof key === "symbol" ? key : String(key), value);
+  return object;
+}
+
+function hasSymbols(value: object): boolean {
+  return Object.getOwnPropertySymbols(value).length > 0;
 }
 
 function isUnseen([key]: Entry): boolean {

@@ -18,10 +18,7 @@ const HEAD_OF_ERROR: unknown[] = ["name", "message", "stack"];
 
 /** Those that are its own and enumerable. */
 export function ownFieldsOf(value: object): Field[] {
-  const isPlain = Object.getPrototypeOf(value) === Object.prototype;
-  const fields: Field[] = isPlain
-    ? Object.entries(value)
-    : namesOf(value).map((name) => [name, Reflect.get(value, name)]);
+  const fields: Field[] = namesOf(value).map((name) => [name, Reflect.get(value, name)]);
   fields.push(...symbolFieldsOf(value));
   return fields;
 }

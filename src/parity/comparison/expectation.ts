@@ -39,6 +39,7 @@ const NO_MASKS: MaskTree = {};
 const NOT_COUNTED: MatcherMethods<Mismatch> = { match: () => {} };
 
 export class Expectations implements Hooks<Mismatch> {
+  readonly isJson = true;
   hasIgnoredSecret = false;
   readonly #context: ExchangeContext;
   readonly #ignoredExtra: IgnoredExtra;

@@ -16,7 +16,7 @@ export function timestampMismatch(
 ): Mismatch | undefined {
   const [old, format] = [timestampFormat(expected), timestampFormat(actual)];
   if (old !== format) return { kind: "format", was: String(old), now: format };
-  const [was, now] = [instantOf(expected), instantOf(actual)];
+  const [was, now] = [instantOf(expected, old), instantOf(actual, format)];
   if (!was || !now || moment === "any") return undefined;
   const field = {
     name: fieldAt(location) + (pattern ?? ""),

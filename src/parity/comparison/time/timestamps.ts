@@ -57,8 +57,7 @@ export interface Instant {
 }
 
 /** Nothing for what is no timestamp, and for an unset one. */
-export function instantOf(value: Json | undefined): Instant | undefined {
-  const format = timestampFormat(value);
+export function instantOf(value: Json | undefined, format = timestampFormat(value)): Instant | undefined {
   if (format === undefined || format === UNSET) return undefined;
   const text = String(value);
   const iso = ISO.exec(text);
