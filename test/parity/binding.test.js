@@ -330,6 +330,10 @@ describe("ids", () => {
       [made(1, 2), bodies("GET /a", { orders: { 1: 0, 2: 0 } }, { orders: { 2: 0, 3: 0 } })],
     ],
     [
+      "two keys have become one",
+      [made(1, 2), bodies("GET /a", { orders: { 1: 0, 2: 0 } }, { orders: { 2: 0 } })],
+    ],
+    [
       "a read has another id for what was deleted",
       [made(3, 7), sending("DELETE /orders/3"), bodies("GET /orders", [{ id: 3 }], [{ id: 8 }])],
     ],
@@ -483,6 +487,14 @@ describe("credentials", () => {
     );
     expect(differences).toHaveLength(3);
     expect(JSON.stringify(differences)).not.toContain("hunter");
+  });
+
+  test("a value that was replaced under a mask is not new when it comes again", async () => {
+    const hidden = (now) => bodies("POST /refresh", { hidden: TOKEN }, { hidden: now });
+    const { differences } = await replayed([hidden("token-1"), hidden("token-2"), login(OTHER, "token-1")], {
+      rules: { masks: [{ path: "$.body.hidden", as: "ignored" }] },
+    });
+    expect(differences.map(({ example }) => example.note)).toEqual([expect.stringContaining("_TOKEN again")]);
   });
 
   test("a token that a delta has moved is still taken, and one that was kept in clear is shown", async () => {

@@ -306,6 +306,23 @@ test.each([
   expect([verdict, named(masks)]).toEqual(["green", [`POST /notes ${mask}`]]);
 });
 
+test.each([
+  ["orders", "order"],
+  ["cases", "cases"],
+  ["categories", "categories"],
+])("a short id of /%s gets the kind %s, in a proposal and in a suggestion", async (collection, kind) => {
+  const made = (id) => ({ status: 201, body: { id } });
+  const read = (id) => ({ body: { id, editedBy: id } });
+  const from = (id) =>
+    onSteps([
+      [`POST /${collection}`, made(1), () => made(id)],
+      [`GET /${collection}/1`, read(1), () => read(id)],
+    ]);
+  expect(await from(1)).toMatchObject({ verdict: "green", masks: [], suggestions: [{ kind }] });
+  expect(await from(7)).toMatchObject({ verdict: "green", masks: [{ kind, fields: ["editedBy"] }] });
+  expect((await onSteps([[`POST /${collection}`, made(1), () => made(7)]])).masks).toMatchObject([{ kind }]);
+});
+
 test("a system that cannot be reached is unknown", async () => {
   const system = await resettable(shops());
   system.close();

@@ -363,6 +363,18 @@ describe("over HTTP", () => {
     await expectVerdict("red", between(giving("in-the-code-1"), giving("in-the-code-2"), signIn));
   });
 
+  test("a note speaks of the old system, and leaves the values in it alone", async () => {
+    const giving =
+      (...ids) =>
+      () => ({ text: JSON.stringify(ids.map((id) => ({ id }))) });
+    const rules = { masks: [{ path: "$..id", as: "id" }] };
+    const { report } = await expectVerdict(
+      "red",
+      between(giving("the recorded", "the next one"), giving("the new one", "the new one"), get, rules),
+    );
+    expect(report).toContain('stands for the old "the recorded" already');
+  });
+
   test("a real that ignores its handle is refused", async () => {
     const fixed = serving(() => ({ text: "1" })).start();
     const { report } = await expectVerdict(

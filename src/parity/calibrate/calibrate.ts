@@ -127,14 +127,9 @@ function concluded(found: Found, recordedValues: RecordedValues): Calibration {
     .filter(
       ({ route, path, isMasked, value }) => !isMasked && /\d$/.test(value) && !told.has(`${route} ${path}`),
     )
-    .map(({ route, path, kind, value }): MaskData => {
-      return {
-        route,
-        path,
-        as: "id",
-        kind,
-        reason: `It came out as recorded (${value}), and a rewrite may count otherwise.`,
-      };
+    .map(({ route, path, kind, impliedKind, value }): MaskData => {
+      const reason = `It came out as recorded (${value}), and a rewrite may count otherwise.`;
+      return { route, path, as: "id", kind: kind ?? impliedKind, reason };
     });
   const verdict = problems.length > 0 ? "unknown" : unexplained.length > 0 ? "red" : "green";
   const outcome =

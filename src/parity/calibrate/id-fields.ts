@@ -1,6 +1,7 @@
 // The fields that turn out to hold ids of a kind which their name does not tell, as "createdBy" holds a user's.
 
 import type { Comparer } from "../comparison/comparer.js";
+import { kindNamed, nameOfKind } from "../comparison/ids/kinds.js";
 import { compilePath, pathText } from "../rules/paths.js";
 import type { Mask, Rules } from "../rules/rules.js";
 import type { MaskData } from "../rules/schema.js";
@@ -43,7 +44,7 @@ export class IdFields {
       route,
       path: pathText(finding.location),
       as: "id",
-      kind,
+      kind: nameOfKind(kind, this.#givers.get(kind) ?? route),
       fields: [field],
       reason,
     });
@@ -57,7 +58,7 @@ export class IdFields {
     for (const found of this.#found.values()) {
       const { kind = "", fields = [], reason } = found;
       const giver = masks.find(
-        ({ route, path, as }) => as === "id" && `${route} ${path}` === this.#givers.get(kind),
+        ({ route, path, as }) => as === "id" && `${route} ${path}` === this.#givers.get(kindNamed(kind)),
       );
       if (giver)
         Object.assign(giver, {

@@ -47,7 +47,8 @@ export function guessId(
   const isUsed = recordedValues.originOf(old) === "used";
   const isCursor = isLong && !/^\d+$/.test(old) && CURSOR.test(wordsOf(field).join(" "));
   const isToken = isLong && (isUsed || (old.length >= MIN_TOKEN_LENGTH && !/^\d+$/.test(old)));
-  const kind = isLong ? undefined : recordedValues.counterAt(context.route, location)?.kind;
+  const { kind, impliedKind } =
+    (isLong ? undefined : recordedValues.counterAt(context.route, location)) ?? {};
   const isNew =
     (pattern === undefined || isInUrl) && (kind !== undefined || isNewId(location, turn, context));
   if (!(isNew || isIdName(field) || isCursor || isToken)) return undefined;
@@ -58,7 +59,7 @@ export function guessId(
     isCursor ||
     (isRandom && /^_?id$/.test(field)) ||
     (!canReset && context.isWrite && (isRandom || (isToken && isUsed)));
-  return { isSure, isCarried: isSure || isLong, kind, isInUrl };
+  return { isSure, isCarried: isSure || isLong, kind: kind ?? impliedKind, isInUrl };
 }
 
 /** As the mask would. False if either value stands for another already. */

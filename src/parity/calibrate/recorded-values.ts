@@ -4,7 +4,8 @@ import { SpillMap } from "../../support/spill-map.js";
 import { type AnswerJson, recordedJson } from "../comparison/answer-json.js";
 import { Comparer } from "../comparison/comparer.js";
 import type { ExchangeContext } from "../comparison/context.js";
-import { isIdName, resourceOf } from "../comparison/ids/kinds.js";
+import { isBareId, isIdName, nameOfKind, resourceOfRoute } from "../comparison/ids/kinds.js";
+import { isDistinctive } from "../comparison/ids/recorded-ids.js";
 import { Origins } from "../comparison/origins.js";
 import type { Recording, Turn } from "../recording/reader.js";
 import { maskTreeOf } from "../rules/mask-tree.js";
@@ -30,13 +31,15 @@ export interface Counter {
   value: string;
   /** Set if later requests use the ids under a name that the route does not suggest. */
   kind?: string;
+  /** Set if only the route says what the ids are of. */
+  impliedKind?: string;
   isMasked: boolean;
 }
 
 /** Whether the id here is of a thing that this very request makes, and so no reference to another. */
 export function isNewId(location: Location, turn: Turn, context: ExchangeContext): boolean {
   const { request, response } = turn;
-  const resource = resourceOf(context.route.replace(/^[^/]*\/|\?.*/g, "").split("/"));
+  const resource = resourceOfRoute(context.route);
   const isMade =
     response.status === 201 || (request.method === "POST" && response.status < 400 && resource.isList);
   if (!context.isWrite || !(isMade || response.status < 400)) return false;
@@ -103,7 +106,7 @@ export class RecordedValues {
       if (!isId || kind === "" || value === undefined || this.#kinds.has(kind)) continue;
       if (this.#kinds.size < MAX_COUNTERS) this.#kinds.add(kind);
       const counter = this.counters.get(this.#values.get(`\n${value}`) ?? "");
-      if (counter) counter.kind ??= kind;
+      if (counter) counter.kind ??= nameOfKind(kind, request.url);
     }
   }
 
@@ -121,11 +124,31 @@ export class RecordedValues {
       const key = `${route}\n${path}`;
       const isMasked = location.reduce((node, step) => node?.children?.get(step), tree)?.mask !== undefined;
       if (!this.counters.has(key) && this.counters.size < MAX_COUNTERS)
-        this.counters.set(key, { route, path, value: String(value), isMasked });
+        this.counters.set(key, {
+          route,
+          path,
+          value: String(value),
+          impliedKind: impliedKindOf(location, String(value), context),
+          isMasked,
+        });
       if (this.#kinds.size < MAX_COUNTERS) this.#kinds.add(context.carrier.kindsAt(location)[0] ?? "");
       if (isStray && path === "$.body.id") this.#values.set(`\n${value}`, key);
     }
   }
+}
+
+/** Only where a mask that states it means the same as one that does not. */
+function impliedKindOf(
+  location: Location,
+  id: string,
+  { carrier, route }: ExchangeContext,
+): string | undefined {
+  const [kind, other] = carrier.kindsAt(location);
+  if (kind === undefined || other !== undefined || carrier.isReferenceAt(location, kind)) return undefined;
+  const isShortNumber = /^\d+$/.test(id) && !isDistinctive(id);
+  return isShortNumber && isBareId(fieldAt(location))
+    ? nameOfKind(kind, `${route} ${pathText(location)}`)
+    : undefined;
 }
 
 function valuesIn(leaves: Leaf[]): string[] {

@@ -2,17 +2,18 @@
 
 import type { AnswerJson } from "../../parity/comparison/answer-json.js";
 import { timestampFormat } from "../../parity/comparison/time/timestamps.js";
+import { maskLine } from "../../parity/rules/mask-line.js";
 import { type Location, pathText, valueAt } from "../../parity/rules/paths.js";
+import type { MaskData } from "../../parity/rules/schema.js";
 import { type Json, stringifyExact, typeOf } from "../../support/exact-json.js";
 
 const ID_FIELD = /(^|[_-])(id|uuid|location|token)$|[a-z](Id|ID|Token)$/;
 
 /** As it is written in the rules. Empty for the status, which no mask should hide. */
 export function maskFor(route: string, location: Location, old: AnswerJson, now: AnswerJson): string {
-  const written = (at: Location, as: string): string => {
+  const written = (at: Location, as: MaskData["as"]): string => {
     const path = pathText(/^\$(date|bigint)$/.test(String(at.at(-1))) ? at.slice(0, -1) : at);
-    const reason = as === "ignored" ? ', "reason": "…"' : "";
-    return `{ "route": ${JSON.stringify(route)}, "path": ${JSON.stringify(path)}, "as": "${as}"${reason} }`;
+    return maskLine({ route, path, as, reason: as === "ignored" ? "…" : undefined });
   };
   if (location[0] === "status") return "";
   const list = location

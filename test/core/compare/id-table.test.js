@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { IdTable } from "../../../src/core/compare/id-table.js";
 import { idsIn, kindOfId, modelId, replaceIds } from "../../../src/core/values/model-ids.js";
 import { A, B, bound, TEN, table, USER } from "./tables.js";
 
@@ -55,6 +56,72 @@ describe("the table", () => {
     expect(ids.entries().map(([id]) => id)).toEqual([A, B, TEN, USER]);
     expect([ids.isRetired("<other#1>"), ids.bindingOf("<other#1>")]).toEqual([false, undefined]);
     expect(bound(A, 1).rivalOf("<other#1>", 1)).toBeUndefined();
+  });
+
+  const whole = (real) => ({ real, textual: false });
+
+  test("refuses a binding that is not one to one, and stays as it was", () => {
+    const ids = table();
+    expect([ids.bind(A, whole(1)), ids.bind(A, whole(1)), ids.bind(USER, whole(1))]).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
+    expect(ids.bind(A, whole(2))).toEqual({ kind: "bound", id: A, real: 1 });
+    expect(ids.bind(B, whole("1"))).toEqual({ kind: "taken", owner: A });
+    expect(ids.toReal([A, B])).toEqual([1, B]);
+  });
+
+  test("does not forget an id's type where it stands as text again", () => {
+    const ids = bound(A, 1);
+    expect([ids.bind(A, { real: "1", textual: true }), ids.bindingOf(A)]).toEqual([undefined, whole(1)]);
+  });
+
+  test("assigns a value without the check, to an id that it has", () => {
+    const ids = bound(A, 1);
+    for (const id of [B, "<order#9>"]) ids.assign(id, whole(1));
+    expect([ids.toReal([A, B]), ids.ownerOf("order", 1), ids.has("<order#9>")]).toEqual([[1, 1], B, false]);
+  });
+
+  test("keeps the live owner of a value when a retired id learns its type", () => {
+    const ids = bound(B, 1, retiring(A, bound(`/${A}`, "/1")));
+    expect(bound(A, 1, ids).rivalOf(TEN, 1)).toBe(B);
+  });
+
+  test("frees the value of an id that starts anew", () => {
+    const ids = bound(A, 1);
+    ids.add(A, "order");
+    expect([ids.rivalOf(B, 1), ids.bind(A, whole(2)), ids.rivalOf(B, 1)]).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
+  });
+
+  test.each([true, false])("keeps the bindings and memos of a trial: %s", (isKept) => {
+    const ids = table();
+    const work = () => {
+      ids.bind(A, whole("abcd"));
+      ids.remember(A, "memo");
+      return ids.toModel("abcd") === A && isKept;
+    };
+    expect(ids.trial(work)).toBe(isKept);
+    const kept = [ids.toModel("abcd"), ids.rivalOf(B, "abcd"), ids.recall(A), ids.recall(B)];
+    expect(kept).toEqual(isKept ? [A, A, "memo", undefined] : ["abcd", undefined, undefined, undefined]);
+  });
+
+  test("has neither a memo nor an owner among its ids", () => {
+    const ids = bound(A, 1);
+    ids.remember("a", "memo");
+    expect([ids.has("=a"), ids.entries().length, ids.live("order")]).toEqual([false, 4, [A, B, TEN]]);
+  });
+
+  test("keeps all in the store that it is given", () => {
+    const store = new Map();
+    const first = new IdTable(store);
+    for (const id of [A, B]) first.add(id, "order");
+    first.bind(A, whole(1));
+    expect(new IdTable(store).bind(B, whole(1))).toEqual({ kind: "taken", owner: A });
   });
 
   test("is all bound when each id is bound or retired", () => {

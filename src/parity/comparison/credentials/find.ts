@@ -1,32 +1,49 @@
-// The credentials in an answer of the new system, found as the recorder finds them: by their names.
+// The credentials in an answer, found as the recorder finds them: by their names.
 
 import { learnSecret } from "../../../output/conceal.js";
 import { findCredentials, type SearchedText } from "../../../secrets/find.js";
 import { Names, placeholderNameOf } from "../../../secrets/names.js";
-import { isObject, type Json, stringifyExact } from "../../../support/exact-json.js";
+import { isObject, stringifyExact } from "../../../support/exact-json.js";
 import { SECRET_PREFIX } from "../../recording/placeholders.js";
 import type { AnswerJson } from "../answer-json.js";
 
 const NAMES = new Names({});
 
-/** For each value, its variable without the number that tells several of one name apart. */
-export function credentialsIn({ headers, body, events }: AnswerJson): Map<string, string> {
+export interface Credential {
+  /** The header, if any, and the name. */
+  place: string;
+  /** As in a placeholder, without the number that tells several of one name apart. */
+  name: string;
+  written: string;
+  /** With its escapes undone. */
+  value: string;
+}
+
+export function credentialsIn(
+  { headers, body, events }: AnswerJson,
+  side: SearchedText["side"] = "answer",
+): Credential[] {
   const sources: SearchedText[] = [];
-  for (const [header, values] of Object.entries(isObject(headers) ? headers : {}))
-    for (const text of [values].flat())
-      sources.push({ text: String(text), syntax: "text", side: "answer", header });
-  for (const part of [body, events]) if (part !== undefined) sources.push(sourceOf(part));
-  const spans = sources.flatMap((source) => findCredentials(source, NAMES));
-  return new Map(spans.map(({ value, name }) => [value, SECRET_PREFIX + placeholderNameOf(name)]));
+  for (const [header, values] of Object.entries(isObject(headers) ? headers : {})) {
+    const syntax = header.endsWith("location") ? "url" : "text";
+    for (const text of [values].flat()) sources.push({ text: String(text), syntax, side, header });
+  }
+  for (const part of [body, events]) {
+    if (typeof part === "string") sources.push({ text: part, syntax: "text", side });
+    else if (part !== undefined) sources.push({ text: stringifyExact(part), syntax: "json", side });
+  }
+  return sources.flatMap((source) =>
+    findCredentials(source, NAMES).map(({ start, end, name, value }) => ({
+      place: `${source.header} ${name}`,
+      name: placeholderNameOf(name),
+      written: source.text.slice(start, end),
+      value,
+    })),
+  );
 }
 
 /** Keeps them out of all output, but for those that the recorded answer has in clear, which were kept on purpose. */
-export function learnSecretsOf(recorded: string, found: Iterable<[value: string, name: string]>): void {
-  for (const [value, name] of found) if (!recorded.includes(value)) learnSecret(name, value);
-}
-
-function sourceOf(part: Json): SearchedText {
-  return typeof part === "string"
-    ? { text: part, syntax: "text", side: "answer" }
-    : { text: stringifyExact(part), syntax: "json", side: "answer" };
+export function learnSecretsOf(recorded: string, found: Credential[]): void {
+  for (const { name, value } of found)
+    if (!recorded.includes(value)) learnSecret(SECRET_PREFIX + name, value);
 }

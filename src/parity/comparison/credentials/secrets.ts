@@ -13,6 +13,7 @@ import {
   fillPlaceholders,
   layersOf,
   OPENING,
+  SECRET_PREFIX,
   type Secret,
   splitAtPlaceholders,
 } from "../../recording/placeholders.js";
@@ -117,11 +118,12 @@ export class Secrets {
   /** For an answer that differs, or whose credentials are ignored. One that was not in its place is taken by its name. */
   salvage(recorded: AnswerJson, actual: AnswerJson): void {
     const text = JSON.stringify(recorded);
-    const found = [...credentialsIn(actual)].filter(([value]) => !this.#ids.ownerOf(KIND, value));
-    const byName = groupBy(found.toReversed(), ([, name]) => name);
+    const byValue = new Map(credentialsIn(actual).map((credential) => [credential.value, credential]));
+    const found = [...byValue.values()].filter(({ value }) => !this.#ids.ownerOf(KIND, value));
+    const byName = groupBy(found.toReversed(), ({ name }) => SECRET_PREFIX + name);
     for (const part of splitAtPlaceholders(text)) {
       if (typeof part === "string" || this.#valueOf(part.variable) !== undefined) continue;
-      const [value] = byName.get(part.variable.replace(/_\d+$/, ""))?.pop() ?? [];
+      const { value } = byName.get(part.variable.replace(/_\d+$/, ""))?.pop() ?? {};
       if (value !== undefined) this.#keep(part.variable, value);
     }
     learnSecretsOf(text, found);

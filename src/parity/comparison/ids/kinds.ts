@@ -1,5 +1,6 @@
 // What an id in a given place is of. A long id speaks for itself, but a 3 may be an order, a user or an amount,
-// and only the name of its field, its parameter or the path before it tells which.
+// and only the name of its field, its parameter or the path before it tells which. These are guesses from English
+// names: they propose a kind, and the id table then holds each binding one to one.
 
 import type { Location } from "../../rules/paths.js";
 import { looksChosen } from "../../rules/routes.js";
@@ -56,6 +57,19 @@ export function kindNamed(name: string): string {
   return singular.replace(/ie$/, "y").replace(/(?<=s|x|ch|sh)e$/, "");
 }
 
+/** What a mask has to say for `kindNamed` to give this kind. A word of `route` is taken where the kind is no word. */
+export function nameOfKind(kind: string, route: string): string {
+  const word =
+    wordsOf(route).findLast((each) => kindNamed(each) === kind) ?? (isPlural(kind) ? `${kind}e` : kind);
+  return word === `${kind}s` ? kind : word;
+}
+
+/** `route` is a method and a path, as a rule has it. */
+export function resourceOfRoute(route: string): Resource {
+  const path = route.replace(/^[^/]*\/|\?.*/g, "").split("/");
+  return resourceOf(path.map((segment) => (/^[:{*]/.test(segment) ? ":id" : segment)));
+}
+
 export function resourceOf(template: string[], isWrite = false): Resource {
   const names = template.filter((segment) => segment !== ":id" && segment !== "" && !looksChosen(segment));
   const bare = (segment: string): string => segment.replace(/\.\w+$/, "").toLowerCase();
@@ -88,8 +102,7 @@ export class Kinds {
   }
 
   #kindOfMask(field: string, route = ""): string {
-    const path = route.replace(/^[^/]*\/|\?.*/g, "").split("/");
-    const resource = resourceOf(path.map((segment) => (/^[:{*]/.test(segment) ? ":id" : segment)));
+    const resource = resourceOfRoute(route);
     return (field === "location" ? undefined : this.#guess(field, resource.kind, true)[0]) ?? resource.kind;
   }
 
@@ -153,7 +166,7 @@ export function isCursorName(name: string): boolean {
   return PAGING.test(wordsOf(name).join(" "));
 }
 
-function isBareId(name: string): boolean {
+export function isBareId(name: string): boolean {
   return ID_WORDS.has((name.startsWith("_") ? name.slice(1) : name).toLowerCase());
 }
 
