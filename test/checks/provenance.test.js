@@ -5,8 +5,10 @@ import { openProject } from "../../src/config/project.js";
 import { runGate } from "../../src/gate/gate.js";
 import { tryLock } from "../../src/systems/lock.js";
 import { mathProject } from "../support/guarded.js";
-import { COMMAND, project, REPOSITORY } from "../support/project.js";
+import { COMMAND, callInProcess, project, REPOSITORY } from "../support/project.js";
 import { floorOf, lcov } from "../support/ratchets.js";
+
+callInProcess();
 
 const CASE = '<testsuite><testcase name="a"/></testsuite>';
 const gate = async ({ root }) => (await runGate(openProject(root), { cwd: root })).judgement;

@@ -1,7 +1,9 @@
 import { statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { nodeFiles, ONE_OF_EACH_KIND, spec } from "../support/nodes.js";
-import { project } from "../support/project.js";
+import { callInProcess, project } from "../support/project.js";
+
+callInProcess();
 
 test("list shows every node, and a spec's criteria, with no lackmus.json", async () => {
   const user = project(nodeFiles(...ONE_OF_EACH_KIND, spec("spec-b", undefined, "X")));

@@ -5,7 +5,9 @@ import { describe, expect, test } from "vitest";
 import { patternsOf } from "../../src/guard/codeowners/globs.js";
 import { Codeowners } from "../../src/guard/codeowners/rules.js";
 import { nodeFiles, spec } from "../support/nodes.js";
-import { COMMAND, project, run } from "../support/project.js";
+import { COMMAND, callInProcess, project, run } from "../support/project.js";
+
+callInProcess();
 
 const FILE = ".github/CODEOWNERS";
 const WRITE = ["protect", "--owner", "@org/team", "--write"];

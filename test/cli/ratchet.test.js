@@ -5,8 +5,10 @@ import { workspaceOf } from "../../src/guard/base.js";
 import { Guard } from "../../src/guard/guard.js";
 import { alarmsOf, mathProject, scriptedAgent, UNIT } from "../support/guarded.js";
 import { need } from "../support/needs.js";
-import { project } from "../support/project.js";
+import { callInProcess, project } from "../support/project.js";
 import { floorOf, lcov } from "../support/ratchets.js";
+
+callInProcess();
 
 const named = ({ checks }) => Object.fromEntries(checks.map((check) => [check.name, check]));
 const verdictsIn = ({ checks }) => checks.map(({ name, verdict }) => `${name} ${verdict}`);

@@ -5,7 +5,9 @@ import { describe, expect, test } from "vitest";
 import { TEST_COMMANDS } from "../../src/scaffold/runners.js";
 import { need } from "../support/needs.js";
 import { nodeFiles, spec } from "../support/nodes.js";
-import { convergenceOf, project } from "../support/project.js";
+import { callInProcess, convergenceOf, project } from "../support/project.js";
+
+callInProcess();
 
 const AWKWARD = [
   `it's "quoted" and \`ticked\` \${process.exit(0)} \\`,

@@ -4,8 +4,10 @@ import { expect, test } from "vitest";
 import { httpService } from "../../src/index.js";
 import { definitionOf } from "../../src/twin/definition.js";
 import { sharedCodeWarnings } from "../../src/twin/source/shared-code.js";
-import { project } from "../support/project.js";
+import { callInProcess, project } from "../support/project.js";
 import { counterTwin } from "../support/wallet.js";
+
+callInProcess();
 
 const WARNING = /^Warning: the model imports code that it judges \((.*?)\)/;
 const filesIn = (notes) => notes.flatMap((note) => WARNING.exec(note)?.[1] ?? []);

@@ -2,7 +2,9 @@ import { describe, expect, test } from "vitest";
 import { components, workspace } from "../support/components.js";
 import { mathProject, scriptedAgent, UNIT } from "../support/guarded.js";
 import { need } from "../support/needs.js";
-import { convergenceOf, project } from "../support/project.js";
+import { callInProcess, convergenceOf, project } from "../support/project.js";
+
+callInProcess();
 
 const CODE = workspace({ api: { ledger: "*" }, ledger: {}, mail: {} });
 const RIGHT = components({ api: ["ledger"], ledger: [], mail: [], plan: [] });

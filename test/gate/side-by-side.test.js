@@ -20,7 +20,9 @@ import {
 import { need } from "../support/needs.js";
 import { exchange, recordingText } from "../support/parity.js";
 import { isRunning } from "../support/processes.js";
-import { convergenceOf, project, tempFolder } from "../support/project.js";
+import { callInProcess, convergenceOf, project, tempFolder } from "../support/project.js";
+
+callInProcess();
 
 const report = (...names) =>
   `<testsuite>${names.map((name) => `<testcase name="${name}"/>`).join("")}</testsuite>`;

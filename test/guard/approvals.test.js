@@ -5,6 +5,9 @@ import { expect, test } from "vitest";
 import { Approvals } from "../../src/guard/approvals.js";
 import { ADDS, alarmsOf, mathProject, SPEC, testFile, testOf, UNIT } from "../support/guarded.js";
 import { need } from "../support/needs.js";
+import { callInProcess } from "../support/project.js";
+
+callInProcess();
 
 const wordsOf = (flag) =>
   execFileSync("/bin/sh", ["-c", `printf '%s\\0' ${flag}`])

@@ -17,7 +17,9 @@ import {
   WRONG,
 } from "../support/guarded.js";
 import { need } from "../support/needs.js";
-import { convergenceOf } from "../support/project.js";
+import { callInProcess, convergenceOf } from "../support/project.js";
+
+callInProcess();
 
 beforeEach((context) => need(context, "git"));
 

@@ -10,7 +10,9 @@ import { renderSkeletons } from "../../src/scaffold/skeletons/skeletons.js";
 import { asciiLiteral, literal, utf16Literal } from "../../src/source/quoting.js";
 import { JUNIT_CONSOLE, need } from "../support/needs.js";
 import { nodeFiles, spec } from "../support/nodes.js";
-import { convergenceOf, project } from "../support/project.js";
+import { callInProcess, convergenceOf, project } from "../support/project.js";
+
+callInProcess();
 
 const TITLE = `it's """ \`\${x}\` */ *) // \\u000a \\uZZ %d [spot: GHOST]\n\0\u2028\u202e\ufeff\u{e0041}\ud800 é😀 \\`;
 const IDS = ["R-1", "r.1", "R_1", "r-1-2", "1", "要件", "требование", "class", "é"];

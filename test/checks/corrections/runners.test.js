@@ -2,8 +2,10 @@
 
 import { describe, expect, test } from "vitest";
 import { need } from "../../support/needs.js";
-import { convergenceOf, project } from "../../support/project.js";
+import { callInProcess, convergenceOf, project } from "../../support/project.js";
 import { runTests } from "../../support/reports.js";
+
+callInProcess();
 
 const outcomesIn = async (files, run) => {
   const { evidence } = await runTests(project({ "package.json": {}, ...files }).withPackages(), { run });

@@ -3,8 +3,10 @@ import { describe, expect, test } from "vitest";
 import { mathProject } from "../../support/guarded.js";
 import { need } from "../../support/needs.js";
 import { nodeFiles, spec } from "../../support/nodes.js";
-import { convergenceOf, project, tempFolder } from "../../support/project.js";
+import { callInProcess, convergenceOf, project, tempFolder } from "../../support/project.js";
 import { junit, runTests, tap } from "../../support/reports.js";
+
+callInProcess();
 
 const SAMPLES = {
   pass: junit('<testcase name="[spot: A] a"/>'),

@@ -17,7 +17,9 @@ import {
   WRONG,
 } from "../../support/guarded.js";
 import { nodeFiles, spec } from "../../support/nodes.js";
-import { convergenceOf, project } from "../../support/project.js";
+import { callInProcess, convergenceOf, project } from "../../support/project.js";
+
+callInProcess();
 
 const judged = async ({ root }) => (await runGate(openProject(root), { cwd: root })).judgement;
 const checkOf = (run) => ({ "lackmus.json": { checks: { unit: { kind: "tests", run } } } });

@@ -5,7 +5,9 @@ import { newCddText } from "../../../src/spec/cdd/write.js";
 import { deriveTests } from "../../../src/spec/derive.js";
 import { cddFiles, cddSpec, entry, graphIn, sampleStore } from "../../support/cdd.js";
 import { nodeFiles, spec } from "../../support/nodes.js";
-import { project } from "../../support/project.js";
+import { callInProcess, project } from "../../support/project.js";
+
+callInProcess();
 
 const plan = (store) => planMigration(store.root, graphIn(store));
 const backIn = (store) => {

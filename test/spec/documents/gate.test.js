@@ -13,7 +13,9 @@ import { OBSERVED } from "../../core/observed.js";
 import { readDocuments } from "../../support/documents.js";
 import { mathProject, scriptedAgent, testFile, testOf, UNIT, WRONG } from "../../support/guarded.js";
 import { spec } from "../../support/nodes.js";
-import { convergenceOf, project } from "../../support/project.js";
+import { callInProcess, convergenceOf, project } from "../../support/project.js";
+
+callInProcess();
 
 const TWO = { "a.md": "- FR-1 one\n- FR-2 two", "b.md": "\n- FR-1 other" };
 

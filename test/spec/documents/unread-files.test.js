@@ -3,7 +3,9 @@
 import { expect, test } from "vitest";
 import { readDocuments } from "../../support/documents.js";
 import { spec } from "../../support/nodes.js";
-import { project } from "../../support/project.js";
+import { callInProcess, project } from "../../support/project.js";
+
+callInProcess();
 
 const NODE = { "s/s.json": spec("s", "REQ-1") };
 const SPEC = { "s/1/spec.md": "- **REQ-1**: a" };
