@@ -11,7 +11,7 @@ import { workspaceOf } from "../../dist/guard/base.js";
 import { documentOf } from "../../dist/report/html/document.js";
 import { emptyReport, savedReport } from "../../dist/report/html/read.js";
 import { serveReport } from "../../dist/report/html/server.js";
-import { keptFileOf, writeKept } from "../../dist/report/html/shelf.js";
+import { verdictFileOf, writeVerdictFile } from "../../dist/report/html/verdict-file.js";
 import { BANK } from "../support/bank.js";
 import { mathProject, testFile, testOf } from "../support/guarded.js";
 import { reportOf } from "../support/last-report.js";
@@ -202,10 +202,10 @@ test("so it does for a user without a home, and if only the project's folder can
     syncBuiltinESMExports();
   });
   vi.stubEnv("TMPDIR", temp).stubEnv("XDG_STATE_HOME", state);
-  const folder = dirname(keptFileOf(workspace));
+  const folder = dirname(verdictFileOf(workspace));
   fs.mkdirSync(dirname(folder));
   fs.writeFileSync(folder, "");
-  expect(keptFileOf(workspace)).toContain(temp);
+  expect(verdictFileOf(workspace)).toContain(temp);
 
   // As in a container that runs under an id which /etc/passwd lacks.
   vi.stubEnv("XDG_STATE_HOME", "");
@@ -213,14 +213,14 @@ test("so it does for a user without a home, and if only the project's folder can
     throw new Error("uv_os_homedir returned ENOENT");
   });
   syncBuiltinESMExports();
-  expect(keptFileOf(workspace)).toContain(temp);
+  expect(verdictFileOf(workspace)).toContain(temp);
 });
 
 test("the verdicts of the last 100 projects are kept, for their owner's eyes, and every journal", () => {
   const state = project({ "p0/journal/journal.json": "" });
   const fileOf = (index) => state.path(`p${index}/last-verdict.json`);
   for (let index = 0; index < 103; index++) {
-    writeKept(fileOf(index), {});
+    writeVerdictFile(fileOf(index), {});
     fs.utimesSync(fileOf(index), index, index);
   }
   const names = ["p0/last-verdict.json", "p0/journal/journal.json", "p1", "p2", "p3/last-verdict.json"];

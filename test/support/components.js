@@ -2,7 +2,7 @@
 
 import { checkComponents } from "../../dist/checks/components/check.js";
 import { loadGraph, openProject } from "../../dist/config/project.js";
-import { judgeCode } from "../../dist/core/judge/judge.js";
+import { judgeCode } from "../../dist/gate/judgement/judgement.js";
 import { nodeFiles } from "./nodes.js";
 import { convergenceOf, project } from "./project.js";
 

@@ -68,7 +68,7 @@ describe("list items", () => {
     "<!--\n\n- REQ-1 a comment\n\n-->",
     "---\nlist:\n- REQ-1 front matter\n---",
   ])("%j declares nothing, and is no fault", (text) => {
-    expect(readMarkdown(text, "a.md")).toMatchObject({ specs: [], remarks: [], unnamed: [] });
+    expect(readMarkdown(text, "a.md")).toMatchObject({ specs: [], diagnostics: [], missingIds: [] });
   });
 
   test("an item holds its lines, paragraphs and sub-items, but no code and no item with its own id", () => {
