@@ -24,7 +24,7 @@ export function shiftOf(recorded: Json, actual: Json): TimeShift | undefined {
 }
 
 /** People choose such times, and a clock hardly ever shows one. */
-export function looksAppointed({ from, to }: TimeShift): boolean {
+export function looksScheduled({ from, to }: TimeShift): boolean {
   return from % (15 * MINUTE_MS) === 0 && to % MINUTE_MS !== 0;
 }
 
@@ -45,7 +45,7 @@ export class ClockDetector {
   /** Before `explains`, with all the shifts of one answer. Gives those that show the present. */
   anchorsIn(shifts: TimeShift[]): TimeShift[] {
     const anchors = shifts.filter(
-      (shift) => !shift.isDate && !looksAppointed(shift) && this.#isPresent(shift),
+      (shift) => !shift.isDate && !looksScheduled(shift) && this.#isPresent(shift),
     );
     this.#latest = anchors.at(-1) ?? this.#latest;
     return anchors.slice(0, 20);

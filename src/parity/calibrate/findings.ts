@@ -5,7 +5,7 @@ import { type Json, typeOf } from "../../support/exact-json.js";
 import type { AnswerJson } from "../comparison/answer-json.js";
 import type { Comparer } from "../comparison/comparer.js";
 import type { ExchangeContext } from "../comparison/context.js";
-import type { Difference } from "../comparison/difference.js";
+import type { AnswerDifference } from "../comparison/difference.js";
 import { isUrl } from "../comparison/ids/urls.js";
 import { timestampFormat } from "../comparison/time/timestamps.js";
 import { OPENING } from "../recording/placeholders.js";
@@ -27,7 +27,7 @@ export interface Finding {
   /** What is held against another run's. */
   value: string;
   pattern?: string;
-  difference: Difference;
+  difference: AnswerDifference;
 }
 
 export interface AnswerFindings {
@@ -59,7 +59,7 @@ export function read(
   return { findings, unclear: [...unpaired, ...differences.map(({ location }) => pathText(location, true))] };
 }
 
-function fixed(difference: Difference): Finding {
+function fixed(difference: AnswerDifference): Finding {
   const { location, expected: recorded = null, actual = null } = difference;
   const paths = [0, ...location].map((_, length) => pathText(location.slice(0, length), true));
   return {
@@ -75,7 +75,7 @@ function fixed(difference: Difference): Finding {
 }
 
 function piecesOf(
-  difference: Difference,
+  difference: AnswerDifference,
   recorded: AnswerJson,
   aligned: Json,
   context: ExchangeContext,

@@ -6,7 +6,7 @@ import { timestampMismatch } from "../comparison/time/mismatch.js";
 import { timestampFormat } from "../comparison/time/timestamps.js";
 import { looksRandom } from "../recording/issued.js";
 import type { MaskData } from "../rules/schema.js";
-import { type ClockDetector, isHoursFromNow, looksAppointed, shiftOf } from "./clock.js";
+import { type ClockDetector, isHoursFromNow, looksScheduled, shiftOf } from "./clock.js";
 import type { Finding } from "./findings.js";
 import { bindId, type GuessInput, guessId, type IdGuess, isForeign } from "./ids.js";
 import type { MaskKind } from "./mask-cases.js";
@@ -64,7 +64,7 @@ export function guessesOf(
     if (isSent(finding)) return { finding, as: "timestamp", isRefuted: true };
     const { pattern, recorded, actual, location } = finding;
     const mismatch = timestampMismatch(input.context, { pattern }, recorded, actual, location);
-    if (looksAppointed(shift) && (mismatch || !input.turn.time)) return { finding, as: undefined };
+    if (looksScheduled(shift) && (mismatch || !input.turn.time)) return { finding, as: undefined };
     const isOnlyAnswer = !input.canReset && input.context.isWrite;
     const isClock = clock.explains(shift, anchors) || (isOnlyAnswer && isHoursFromNow(shift));
     return {

@@ -13,7 +13,7 @@ import type { IdFields } from "./id-fields.js";
 import { bindId, kindInField } from "./ids.js";
 import { MaskCases } from "./mask-cases.js";
 import type { RecordedValues } from "./recorded-values.js";
-import { elementNoter, type PlayedAnswer, sampleOf, targetKeyOf, targetOf } from "./targets.js";
+import { exactPathNoter, type PlayedAnswer, sampleOf, targetKeyOf, targetOf } from "./targets.js";
 import { EMPTY_SAMPLE, type Sample, variationOf } from "./variation.js";
 
 const SAMPLES_IN_MEMORY = 500;
@@ -60,25 +60,25 @@ export class Learner {
     return new Learner(this.#recordedValues, this.#fields, this.#setting, this.#clock);
   }
 
-  async learn(answered: LearnerInput): Promise<void> {
-    const { key, played } = answered;
+  async learn(input: LearnerInput): Promise<void> {
+    const { key, played } = input;
     const stored = this.#samples.get(key);
     const earlier = stored ?? (this.runs > 0 ? EMPTY_SAMPLE : undefined);
     const { differences, unjudged } = played.comparison;
     if (differences.length + unjudged.length === 0 && !stored) return;
-    const first = this.#read(answered, played.actual);
-    const others = earlier ? [earlier] : await this.#askAgain(answered, first);
-    const { guesses, unclear } = this.#bindIds(answered, first);
-    const sample = sampleOf(answered, guesses, unclear);
-    const targets = guesses.map((guess) => targetOf(this.cases, answered, guess));
-    const noteElements = elementNoter(this.cases, played, guesses);
+    const first = this.#read(input, played.actual);
+    const others = earlier ? [earlier] : await this.#askAgain(input, first);
+    const { guesses, unclear } = this.#bindIds(input, first);
+    const sample = sampleOf(input, guesses, unclear);
+    const targets = guesses.map((guess) => targetOf(this.cases, input, guess));
+    const noteExactPaths = exactPathNoter(this.cases, played, guesses);
     for (const [at, { finding, reason, isRefuted }] of guesses.entries()) {
       const [target, candidate] = [targets[at], sample.candidates[finding.key]];
       if (!target || !candidate) continue;
       const varied = others.map((other) => variationOf(finding.key, candidate, other)).find(Boolean);
       const given = isRefuted ? undefined : (reason ?? varied);
       this.cases.note(target, candidate.as, candidate.name, given);
-      if (candidate.as === "ignored") noteElements(target, finding);
+      if (candidate.as === "ignored") noteExactPaths(target, finding);
     }
     // What differed last time and is as recorded now has varied too.
     for (const [at, candidate] of Object.entries(earlier?.candidates ?? {})) {
@@ -111,17 +111,17 @@ export class Learner {
   }
 
   /** Until all that is in doubt has been seen to vary. */
-  async #askAgain(answered: LearnerInput, first: AnswerFindings): Promise<Sample[]> {
-    if (!answered.askAgain) return [];
-    const doubtful = this.#guesses(answered, first.findings).filter(({ reason }) => reason === undefined);
-    let open = Object.entries(sampleOf(answered, doubtful, []).candidates);
+  async #askAgain(input: LearnerInput, first: AnswerFindings): Promise<Sample[]> {
+    if (!input.askAgain) return [];
+    const doubtful = this.#guesses(input, first.findings).filter(({ reason }) => reason === undefined);
+    let open = Object.entries(sampleOf(input, doubtful, []).candidates);
     const others: Sample[] = [];
     while (open.length > 0 && others.length < MAX_ASKS) {
-      const answer = await answered.askAgain();
-      learnSecretsOf(JSON.stringify(answered.played.recorded), credentialsIn(answer ?? {}));
-      answered.comparer.ids.table.trial(() => {
-        const { findings, unclear } = this.#read(answered, answer);
-        others.push(sampleOf(answered, this.#guesses(answered, findings), unclear));
+      const answer = await input.askAgain();
+      learnSecretsOf(JSON.stringify(input.played.recorded), credentialsIn(answer ?? {}));
+      input.comparer.ids.table.trial(() => {
+        const { findings, unclear } = this.#read(input, answer);
+        others.push(sampleOf(input, this.#guesses(input, findings), unclear));
         return false;
       });
       open = open.filter(([key, candidate]) => !variationOf(key, candidate, others.at(-1) as Sample));
@@ -130,12 +130,12 @@ export class Learner {
   }
 
   /** One place at a time, the likeliest first, since each id that is bound explains its echoes. */
-  #bindIds(answered: LearnerInput, first: AnswerFindings): { guesses: Guess[]; unclear: string[] } {
-    const { played, comparer } = answered;
+  #bindIds(input: LearnerInput, first: AnswerFindings): { guesses: Guess[]; unclear: string[] } {
+    const { played, comparer } = input;
     const { context } = played;
     const bound: Guess[] = [];
     for (let [reading, round] = [first, 0]; ; round++) {
-      const guesses = this.#guesses(answered, reading.findings);
+      const guesses = this.#guesses(input, reading.findings);
       const rank = ({ finding, reason }: Guess): number =>
         (reason ? 0 : 1000) +
         (finding.pattern ? 100 : 0) +
@@ -157,7 +157,7 @@ export class Learner {
       }
       if (!hasLearnt || round >= MAX_ID_PLACES)
         return { guesses: [...bound, ...guesses], unclear: [...first.unclear, ...reading.unclear] };
-      reading = this.#read(answered, played.actual);
+      reading = this.#read(input, played.actual);
     }
   }
 }

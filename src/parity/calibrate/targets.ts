@@ -77,7 +77,7 @@ export function targetOf(
 }
 
 /** Notes whether all elements of an array vary, or only some. */
-export function elementNoter(
+export function exactPathNoter(
   cases: MaskCases,
   { recorded }: Played,
   guesses: Guess[],

@@ -1,20 +1,21 @@
 // Compares the answers of one run of the old system with those of the new one, in their order, under the rules.
 
-import type { Difference as Found } from "../../core/compare/difference.js";
+import type { Difference } from "../../core/compare/difference.js";
 import { ABSENT } from "../../core/values/markers.js";
-import { type Json, typeOf } from "../../support/exact-json.js";
-import { type Applied, applyDeltas } from "../rules/deltas.js";
+import type { Json } from "../../support/exact-json.js";
+import { applyDeltas } from "../rules/deltas.js";
 import { maskLine } from "../rules/mask-line.js";
-import { isIgnoredAt, type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
-import { type Key, type Location, pathText, valueAt } from "../rules/paths.js";
+import { ignoredExtras, maskTreeOf } from "../rules/mask-tree.js";
+import { type Location, pathText, valueAt } from "../rules/paths.js";
 import { callOf, decoded, matchesRoute, routeName, templateOf } from "../rules/routes.js";
-import type { Delta, Mask, Rule, Rules } from "../rules/rules.js";
+import type { Rule, Rules } from "../rules/rules.js";
 import { isSafe } from "../wire.js";
 import type { AnswerJson } from "./answer-json.js";
 import type { ExchangeContext } from "./context.js";
 import { type SecretSource, Secrets } from "./credentials/secrets.js";
-import type { Difference, Fields, Mismatch } from "./difference.js";
-import { Expectations, type IgnoredExtra } from "./expectation.js";
+import { deltasThatHappened } from "./deltas.js";
+import type { AnswerDifference, Fields, LeafMismatch } from "./difference.js";
+import { Expectations } from "./expectation.js";
 import { Carrier } from "./ids/carry.js";
 import { Kinds, type Resource, resourceOf } from "./ids/kinds.js";
 import { RecordedIds } from "./ids/recorded-ids.js";
@@ -27,9 +28,9 @@ const MAX_REMEMBERED_ROUTES = 1000;
 const NO_SECRETS: SecretSource = { given: () => undefined, factsOf: () => undefined };
 
 export interface Comparison {
-  differences: Difference[];
+  differences: AnswerDifference[];
   /** What could not be compared, and no rule lets go. */
-  unjudged: Difference[];
+  unjudged: AnswerDifference[];
   fields: Fields;
   /** The masks that covered something, and the deltas that happened. */
   used: Iterable<Rule>;
@@ -97,16 +98,16 @@ export class Comparer {
     [context.recorded, context.actual] = [intended, actual];
     const expectations = new Expectations(context, ignoredExtras(masks, actual, applied));
     const walk = expectations.check(expectations.of(intended, tree), actual, []);
-    const [differences, unjudged]: [Difference[], Difference[]] = [[], []];
+    const [differences, unjudged]: [AnswerDifference[], AnswerDifference[]] = [[], []];
     for (const found of walk.differences)
       (found.unseen ? unjudged : differences).push(this.#worded(found, intended, context.route));
     if (differences.length > 0 || expectations.hasIgnoredSecret || applied.length > 0)
-      this.secrets.salvage(recorded, actual);
+      this.secrets.takeByName(recorded, actual);
     if (call.method === "DELETE" && Number(recorded.status) < 300) {
       const kinds = context.carrier.kindsOfSegmentAfter(call.segments.at(-2) ?? "");
       this.ids.retire(decoded(call.segments.at(-1) ?? ""), kinds);
     }
-    for (const delta of applied.length > 0 ? happened(applied, differences, tree, this.#terms) : [])
+    for (const delta of applied.length > 0 ? deltasThatHappened(applied, differences, tree, this.#terms) : [])
       walk.used.add(delta);
     return { differences, unjudged, fields: walk.fields, used: walk.used as Set<Rule> };
   }
@@ -116,10 +117,10 @@ export class Comparer {
   }
 
   #worded(
-    { path, expected, actual, cause, lengths }: Found<Mismatch>,
+    { path, expected, actual, cause, lengths }: Difference<LeafMismatch>,
     recorded: Json,
     route: string,
-  ): Difference {
+  ): AnswerDifference {
     const location = path as Location;
     const mask = cause?.mask && maskLine({ ...cause.mask, route, path: pathText(location) });
     return {
@@ -139,54 +140,4 @@ export class Comparer {
     this.#resources.set(route, resource);
     return resource;
   }
-}
-
-type MasksByPlace = Map<Json | undefined, Map<Key | undefined, Mask>>;
-
-/** The paths run over the new answer only if it has an extra field. One that a delta says is gone stays a difference. */
-function ignoredExtras(masks: Mask[], actual: AnswerJson, applied: Applied[]): IgnoredExtra {
-  let ignored: MasksByPlace | undefined;
-  return (parent, key) => {
-    if (!ignored) {
-      const found: MasksByPlace = new Map();
-      const pinned = new Set(applied.map(({ location }) => JSON.stringify(location)));
-      for (const mask of masks.filter(({ data, pattern }) => data.as === "ignored" && !pattern)) {
-        mask.path.select(actual, (location) => {
-          if (pinned.size > 0 && pinned.has(JSON.stringify(location))) return;
-          const owner = valueAt(actual, location.slice(0, -1));
-          found.set(owner, (found.get(owner) ?? new Map()).set(location.at(-1), mask));
-        });
-      }
-      ignored = found;
-    }
-    return ignored.get(parent)?.get(key);
-  };
-}
-
-/** Also tells each difference that lies where a delta applies. */
-function happened(
-  applied: Applied[],
-  differences: Difference[],
-  tree: MaskTree | undefined,
-  { old }: Terms,
-): Delta[] {
-  const keyOf = (location: Location): string => JSON.stringify(location);
-  const byPlace = new Map(applied.map((each) => [keyOf(each.location), each]));
-  const [failed, differing] = [
-    new Set<Applied>(),
-    new Set(differences.map(({ location }) => keyOf(location))),
-  ];
-  const keysAbove = (location: Location): string[] =>
-    [0, ...location].map((_, length) => keyOf(location.slice(0, length)));
-  for (const difference of differences) {
-    for (const each of keysAbove(difference.location).flatMap((key) => byPlace.get(key) ?? [])) {
-      failed.add(each);
-      // A value that has the new type, and is wrong, is no matter of the delta.
-      if ("type" in each.delta.now && typeOf(difference.actual ?? null) === each.delta.now.type) continue;
-      difference.note = `A delta expects this in place of the ${old} value. ${difference.note ?? ""}`.trim();
-    }
-  }
-  const wasSeen = ({ location }: Applied): boolean =>
-    !isIgnoredAt(tree, location) && !keysAbove(location).some((key) => differing.has(key));
-  return applied.filter((each) => !failed.has(each) && wasSeen(each)).map(({ delta }) => delta);
 }

@@ -9,7 +9,7 @@ export type ClockCause =
   | { kind: "two-presents" | "other-time" | "other-lifetime"; ms: number };
 
 /** `isGuess`: the kind of the id was taken from a name. */
-export type IdCause =
+export type RecordedIdCause =
   | { kind: "empty-id" | "other-url" }
   | { kind: "no-id"; id: string }
   | { kind: "old-id"; carried: string; isGuess: boolean }
@@ -18,7 +18,7 @@ export type IdCause =
   | { kind: "id-bound" | "id-taken" | "id-mixed-up"; id: string; other: string; isGuess: boolean };
 
 /** `isKnown`: the recording says what the value has to be. `isOfOtherBytes`: what is signed has changed. */
-export type CredentialCause =
+type CredentialCause =
   | { kind: "credential-changed" | "credential-reused"; variable: string }
   | { kind: "credential"; variable: string; isKnown: boolean; isOfOtherBytes?: boolean }
   | { kind: "unverifiable" }
@@ -29,7 +29,7 @@ export type Cause =
   | { kind: "type" | "format"; was: string; now: string | undefined }
   | { kind: "line"; line: number; lines: [old: number, now: number]; inLine: Cause }
   | ClockCause
-  | IdCause
+  | RecordedIdCause
   | CredentialCause;
 
 interface Details {
@@ -43,13 +43,13 @@ interface Details {
 }
 
 /** What a matcher tells the walk. With `unseen`, a credential's variable, it is not known to be wrong, nor to be right. */
-export type Mismatch = Cause & Details & { unseen?: string };
+export type LeafMismatch = Cause & Details & { unseen?: string };
 
 /** The two values say it all. */
-export const OTHER_VALUE: Mismatch = { kind: "value" };
+export const OTHER_VALUE: LeafMismatch = { kind: "value" };
 
 /** A value that is `undefined` is absent. */
-export interface Difference extends Details {
+export interface AnswerDifference extends Details {
   location: Location;
   kind?: Cause["kind"];
   note?: string;

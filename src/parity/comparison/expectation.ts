@@ -6,17 +6,17 @@ import { setField } from "../../core/values/copy.js";
 import { ABSENT } from "../../core/values/markers.js";
 import { isObject, type Json, type JsonObject } from "../../support/exact-json.js";
 import { OPENING } from "../recording/placeholders.js";
-import type { MaskTree } from "../rules/mask-tree.js";
+import type { IgnoredExtra, MaskTree } from "../rules/mask-tree.js";
 import { childOf, type Key, type Location } from "../rules/paths.js";
 import type { Mask } from "../rules/rules.js";
 import { BYTES } from "./bodies.js";
 import type { ExchangeContext } from "./context.js";
 import { secretMismatch } from "./credentials/mismatch.js";
-import type { Mismatch } from "./difference.js";
-import { isInert, leafMismatch, suits } from "./leaves.js";
+import type { LeafMismatch } from "./difference.js";
+import { canCheck, holdsNoId, leafMismatch } from "./leaves.js";
 import { pairElements } from "./unordered.js";
 
-type AnswerWalk = Walk<Mismatch>;
+type AnswerWalk = Walk<LeafMismatch>;
 
 /** A place with masked ids, which binds them to those in the actual value there. */
 interface IdPlace {
@@ -32,13 +32,10 @@ interface Expectation {
   lists: IdPlace[];
 }
 
-/** The mask that ignores a field which only the new system's answer has. */
-export type IgnoredExtra = (parent: Json, key: Key) => Mask | undefined;
-
 const NO_MASKS: MaskTree = {};
-const NOT_COUNTED: MatcherMethods<Mismatch> = { match: () => {} };
+const NOT_COUNTED: MatcherMethods<LeafMismatch> = { match: () => {} };
 
-export class Expectations implements Hooks<Mismatch> {
+export class Expectations implements Hooks<LeafMismatch> {
   readonly isJson = true;
   hasIgnoredSecret = false;
   readonly #context: ExchangeContext;
@@ -64,10 +61,14 @@ export class Expectations implements Hooks<Mismatch> {
   }
 
   /** Even without a mask, a leaf may hold an id or a credential. */
-  matcherFor({ path }: AnswerWalk, expected: unknown, actual: unknown): MatcherMethods<Mismatch> | undefined {
+  matcherFor(
+    { path }: AnswerWalk,
+    expected: unknown,
+    actual: unknown,
+  ): MatcherMethods<LeafMismatch> | undefined {
     const recorded = expected as Json;
     if (isLeaf(recorded) || isLeaf(actual) || Array.isArray(recorded) !== Array.isArray(actual))
-      return recorded === actual && isInert(this.#context, recorded)
+      return recorded === actual && holdsNoId(this.#context, recorded)
         ? undefined
         : this.#leaf(recorded, NO_MASKS);
     // No header at all is not a field, while an empty object in a body is.
@@ -106,7 +107,7 @@ export class Expectations implements Hooks<Mismatch> {
 
   /** Copies only the containers on the way to a mask. */
   #withMatchers(recorded: Json, tree: MaskTree, keys: Key[], expectation: Expectation): unknown {
-    const mask = tree.mask && suits(tree.mask.data, recorded) ? tree.mask : undefined;
+    const mask = tree.mask && canCheck(tree.mask.data, recorded) ? tree.mask : undefined;
     if (mask?.data.as === "ignored") return this.#ignored(recorded, mask);
     if (isObject(recorded) && BYTES in recorded) return recorded;
     if (isLeaf(recorded)) {
@@ -125,17 +126,17 @@ export class Expectations implements Hooks<Mismatch> {
     return expected;
   }
 
-  #leaf(recorded: Json, tree: MaskTree, mask?: Mask): MatcherMethods<Mismatch> {
+  #leaf(recorded: Json, tree: MaskTree, mask?: Mask): MatcherMethods<LeafMismatch> {
     const context = this.#context;
     return {
       match(walk, { actual }) {
         const location = walk.path as Location;
         const other = leafMismatch(context, tree, recorded, actual as Json, location, walk.used);
         // Any value fits a placeholder, so it takes more than that.
-        const standing = other ? undefined : context.secrets.standingIn(recorded);
-        const mismatch = other ?? (standing && secretMismatch(context, standing, location));
+        const status = other ? undefined : context.secrets.statusIn(recorded);
+        const mismatch = other ?? (status && secretMismatch(context, status, location));
         if (mismatch) walk.differ(recorded, actual, mismatch, mismatch.unseen);
-        else walk.fields[mask || tree.patterns || standing?.as === "chosen" ? "masked" : "compared"]++;
+        else walk.fields[mask || tree.patterns || status?.as === "chosen" ? "masked" : "compared"]++;
       },
     };
   }
@@ -202,9 +203,9 @@ export class Expectations implements Hooks<Mismatch> {
 }
 
 /** A mask counts as used wherever the walk reaches it, even if the value is gone. */
-function matcherOf(mask: Mask | undefined, { match, matchAbsent }: MatcherMethods<Mismatch>): unknown {
+function matcherOf(mask: Mask | undefined, { match, matchAbsent }: MatcherMethods<LeafMismatch>): unknown {
   const using =
-    (method: MatcherMethods<Mismatch>["match"]): MatcherMethods<Mismatch>["match"] =>
+    (method: MatcherMethods<LeafMismatch>["match"]): MatcherMethods<LeafMismatch>["match"] =>
     (walk, visit) => {
       if (mask) walk.used.add(mask);
       return method ? method(walk, visit) : walk.differ(visit.expected, visit.actual);

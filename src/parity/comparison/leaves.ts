@@ -9,7 +9,7 @@ import type { Mask } from "../rules/rules.js";
 import type { MaskData } from "../rules/schema.js";
 import type { ExchangeContext } from "./context.js";
 import { signatureMismatch } from "./credentials/mismatch.js";
-import { type Mismatch, OTHER_VALUE } from "./difference.js";
+import { type LeafMismatch, OTHER_VALUE } from "./difference.js";
 import { idMismatch } from "./ids/mismatch.js";
 import { isDistinctive } from "./ids/recorded-ids.js";
 import { timestampMismatch } from "./time/mismatch.js";
@@ -18,7 +18,7 @@ import { timestampFormat } from "./time/timestamps.js";
 const NUMBER_PLACEHOLDER = /^\{\{LACKMUS_SECRET_\w+:number\}\}$/;
 
 /** Whether the mask can check anything of this value. If not, the value is compared as it is. */
-export function suits({ as }: MaskData, value: Json): boolean {
+export function canCheck({ as }: MaskData, value: Json): boolean {
   if (as === "timestamp") return timestampFormat(value) !== undefined;
   if (as === "unordered") return Array.isArray(value);
   const isText = typeof value === "string" && value !== "";
@@ -26,7 +26,7 @@ export function suits({ as }: MaskData, value: Json): boolean {
 }
 
 /** A quick test that neither an id nor a credential stands in it. Most leaves pass, and need no more than `===`. */
-export function isInert({ ids }: ExchangeContext, leaf: Json): boolean {
+export function holdsNoId({ ids }: ExchangeContext, leaf: Json): boolean {
   if (typeof leaf === "number") return !ids.hasMoved || !ids.mayHaveMoved(String(leaf));
   if (typeof leaf !== "string") return true;
   return leaf.length < ids.shortestCarrier && !ids.mayHaveMoved(leaf) && !leaf.includes(OPENING);
@@ -40,8 +40,8 @@ export function leafMismatch(
   actual: Json,
   location: Location,
   used: Set<unknown>,
-): Mismatch | undefined {
-  if (mask && suits(mask.data, expected))
+): LeafMismatch | undefined {
+  if (mask && canCheck(mask.data, expected))
     return maskedMismatch(context, mask.data, expected, actual, location);
   if (patterns && typeof expected === "string" && typeof actual === "string")
     return patternMismatch(context, patterns, [expected, actual], location, used);
@@ -50,7 +50,7 @@ export function leafMismatch(
   return mismatch && mask?.data.as === "timestamp" && expected !== null ? { kind: "no-timestamp" } : mismatch;
 }
 
-function typeMismatch(expected: Json, actual: Json): Mismatch | undefined {
+function typeMismatch(expected: Json, actual: Json): LeafMismatch | undefined {
   const was = typeof expected === "string" && NUMBER_PLACEHOLDER.test(expected) ? "number" : typeOf(expected);
   const now = typeOf(actual);
   return was === now ? undefined : { kind: "type", was, now };
@@ -61,7 +61,7 @@ function plainMismatch(
   expected: Json,
   actual: Json,
   location: Location,
-): Mismatch | undefined {
+): LeafMismatch | undefined {
   const { ids, carrier, origins } = context;
   const hasSecret = typeof expected === "string" && expected.includes(OPENING);
   const canBeId = (typeof expected === "string" || typeOf(expected) === "number") && location[0] !== "status";
@@ -85,10 +85,10 @@ function textMismatch(
   { ids, carrier, secrets, origins }: ExchangeContext,
   expected: string,
   actual: string,
-): Mismatch | undefined {
+): LeafMismatch | undefined {
   const [old, now] = [expected.split("\n"), actual.split("\n")];
   const literal = (text: string): string => origins.unified(carrier.text(text));
-  const mismatchOf = (line?: string, found?: string): Mismatch | undefined =>
+  const mismatchOf = (line?: string, found?: string): LeafMismatch | undefined =>
     line === undefined || found === undefined
       ? OTHER_VALUE
       : secrets.mismatch(line, origins.unified(found), literal);
@@ -96,7 +96,7 @@ function textMismatch(
   // A credential may have several lines, as a PEM key has.
   const mayHideLines = old.length < now.length && expected.includes(OPENING);
   if (mayHideLines && ids.table.trial(() => !mismatchOf(expected, actual))) return undefined;
-  let first: Mismatch | undefined;
+  let first: LeafMismatch | undefined;
   for (let at = 0; at < Math.max(old.length, now.length); at++) {
     const inLine = mismatchOf(old[at], now[at]);
     if (inLine)
@@ -112,21 +112,21 @@ function textMismatch(
   return first;
 }
 
-/** `mask` suits `expected`. An id is bound even if its type has changed, so that later requests still reach it. */
+/** `mask` can check `expected`. An id is bound even if its type has changed, so that later requests still reach it. */
 export function maskedMismatch(
   context: ExchangeContext,
   mask: MaskData,
   expected: Json,
   actual: Json,
   location: Location,
-): Mismatch | undefined {
+): LeafMismatch | undefined {
   if (mask.as === "timestamp") return timestampMismatch(context, mask, expected, actual, location);
   const hasSecret = typeof expected === "string" && expected.includes(OPENING);
   if (hasSecret) context.secrets.release(expected);
   if (mask.as === "ignored") return undefined;
   if (mask.as === "signature") return signatureMismatch(context, mask, actual, location);
   if (location[0] === "status" || hasSecret) return plainMismatch(context, expected, actual, location);
-  const mismatch: Mismatch | undefined = suits(mask, actual)
+  const mismatch: LeafMismatch | undefined = canCheck(mask, actual)
     ? idMismatch(context, mask, String(expected), String(actual), location)
     : { kind: "empty-id" };
   return typeMismatch(expected, actual) ?? mismatch;
@@ -138,14 +138,14 @@ function patternMismatch(
   [expected, actual]: [string, string],
   location: Location,
   used: Set<unknown>,
-): Mismatch | undefined {
+): LeafMismatch | undefined {
   const [old, now] = [cutOut(expected, masks), cutOut(actual, masks)];
-  let first: Mismatch | undefined;
+  let first: LeafMismatch | undefined;
   for (const [at, { mask, text }] of old.matches.entries()) {
-    const [found, isSuited] = [now.matches[at], suits(mask.data, text)];
-    if (isSuited) used.add(mask);
+    const [found, isChecked] = [now.matches[at], canCheck(mask.data, text)];
+    if (isChecked) used.add(mask);
     if (found?.mask !== mask) continue;
-    const mismatch = isSuited
+    const mismatch = isChecked
       ? maskedMismatch(context, mask.data, text, found.text, location)
       : plainMismatch(context, text, found.text, location);
     first ??= mismatch && { expected: text, actual: found.text, ...mismatch };

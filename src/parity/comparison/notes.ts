@@ -1,7 +1,7 @@
 // Puts the cause of a difference into words.
 
 import { count, quote } from "../../support/text.js";
-import type { Cause, Difference, Mismatch } from "./difference.js";
+import type { AnswerDifference, Cause, LeafMismatch } from "./difference.js";
 import { SECOND_MS } from "./time/timestamps.js";
 
 /** How to speak of what gave the expected value. */
@@ -96,7 +96,7 @@ export function noteOn(cause: Cause, terms: Terms): string | undefined {
 }
 
 /** For a mismatch that a mask would allow. `line` is that mask, as it is written in the rules. */
-export function fixFor(mismatch: Mismatch, line: string): string {
+export function fixFor(mismatch: LeafMismatch, line: string): string {
   if (mismatch.kind !== "credential") return `If that is right, use the mask ${line}.`;
   const { isKnown, isOfOtherBytes, mask } = mismatch;
   const first = isKnown || isOfOtherBytes ? "" : "Record again, or set that variable to the value. ";
@@ -110,7 +110,7 @@ export function noteOnLengths([had, has]: [number, number]): string {
   return `It had ${count(had, "element")}, and has ${has}.`;
 }
 
-export function noteWithFix({ note, fix }: Difference): string | undefined {
+export function noteWithFix({ note, fix }: AnswerDifference): string | undefined {
   return fix === undefined ? note : `${note} ${fix}`;
 }
 

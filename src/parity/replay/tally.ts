@@ -7,7 +7,7 @@ import { conceal } from "../../output/conceal.js";
 import type { Problem } from "../../support/errors.js";
 import { type Json, stringifyExact } from "../../support/exact-json.js";
 import { count, shorten } from "../../support/text.js";
-import type { Difference, Fields } from "../comparison/difference.js";
+import type { AnswerDifference, Fields } from "../comparison/difference.js";
 import { noteWithFix } from "../comparison/notes.js";
 import { pathText } from "../rules/paths.js";
 import type { Rule, Rules } from "../rules/rules.js";
@@ -21,7 +21,7 @@ const MAX_VALUE_LENGTH = 300;
 /** Of two long texts, so much is shown before the place where they part. */
 const LEAD_LENGTH = 60;
 
-export function groupKeyOf({ context }: Played, { location }: Difference): string {
+export function groupKeyOf({ context }: Played, { location }: AnswerDifference): string {
   return `${context.route}\n${pathText(location)}`;
 }
 
@@ -130,7 +130,7 @@ export class Tally {
     ];
   }
 
-  #addUnjudged(file: string, played: Played, difference: Difference): void {
+  #addUnjudged(file: string, played: Played, difference: AnswerDifference): void {
     const key = groupKeyOf(played, difference);
     const known = this.#unjudged.get(key);
     if (known) known.count++;
@@ -187,7 +187,7 @@ function rulesInForce({ masks, deltas }: Rules, used: Set<Rule>): Pick<ReplayRes
   };
 }
 
-function exampleOf(file: string, { turn }: Played, difference: Difference): Example {
+function exampleOf(file: string, { turn }: Played, difference: AnswerDifference): Example {
   const { location, expected, actual } = difference;
   const note = noteWithFix(difference);
   const [old, now] = [expected, actual].map((value) => conceal(written(value))) as [string, string];

@@ -3,6 +3,7 @@
 import type { Json } from "../../support/exact-json.js";
 import type { Applied } from "./deltas.js";
 import type { Key, Location } from "./paths.js";
+import { valueAt } from "./paths.js";
 import type { Mask } from "./rules.js";
 
 export interface MaskTree {
@@ -59,4 +60,29 @@ export function isIgnoredAt(tree: MaskTree | undefined, location: Location): boo
   if (tree?.mask?.data.as === "ignored") return true;
   const [key, ...rest] = location;
   return tree !== undefined && key !== undefined && isIgnoredAt(tree.children?.get(key), rest);
+}
+
+/** The mask that ignores a field which only the new system's answer has. */
+export type IgnoredExtra = (parent: Json, key: Key) => Mask | undefined;
+
+type MasksByPlace = Map<Json | undefined, Map<Key | undefined, Mask>>;
+
+/** The paths run over the new answer only if it has an extra field. One that a delta says is gone stays a difference. */
+export function ignoredExtras(masks: Mask[], actual: Json, applied: Applied[]): IgnoredExtra {
+  let ignored: MasksByPlace | undefined;
+  return (parent, key) => {
+    if (!ignored) {
+      const found: MasksByPlace = new Map();
+      const pinned = new Set(applied.map(({ location }) => JSON.stringify(location)));
+      for (const mask of masks.filter(({ data, pattern }) => data.as === "ignored" && !pattern)) {
+        mask.path.select(actual, (location) => {
+          if (pinned.size > 0 && pinned.has(JSON.stringify(location))) return;
+          const owner = valueAt(actual, location.slice(0, -1));
+          found.set(owner, (found.get(owner) ?? new Map()).set(location.at(-1), mask));
+        });
+      }
+      ignored = found;
+    }
+    return ignored.get(parent)?.get(key);
+  };
 }

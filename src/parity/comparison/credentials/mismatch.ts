@@ -6,8 +6,8 @@ import { OPENING } from "../../recording/placeholders.js";
 import { type Location, valueAt } from "../../rules/paths.js";
 import type { MaskData, Scheme } from "../../rules/schema.js";
 import type { ExchangeContext } from "../context.js";
-import type { Mismatch } from "../difference.js";
-import type { Standing } from "./secrets.js";
+import type { LeafMismatch } from "../difference.js";
+import type { CredentialStatus } from "./secrets.js";
 import { isSigned, schemesOf } from "./signatures.js";
 
 /** What a suggested mask takes for the variable of a signature's key. */
@@ -18,7 +18,7 @@ export function signatureMismatch(
   { scheme, key = "" }: MaskData,
   actual: Json,
   location: Location,
-): Mismatch | undefined {
+): LeafMismatch | undefined {
   const [header, secret] = [String(location.at(-1)), secrets.source.given(key) ?? ""];
   if (location.at(-2) !== "headers" || messages.length === 0) return { kind: "unverifiable" };
   const verifies = (form: Scheme): boolean => isSigned(messages, header, String(actual), form, secret);
@@ -30,9 +30,9 @@ export function signatureMismatch(
 /** Nothing if the credential is the recorded one, or the system's to choose. */
 export function secretMismatch(
   context: ExchangeContext,
-  { as, variable, value }: Standing,
+  { as, variable, value }: CredentialStatus,
   location: Location,
-): Mismatch | undefined {
+): LeafMismatch | undefined {
   if (as === "equal" || as === "chosen") return undefined;
   const isKnown = as === "other";
   const [actual, unseen] = isKnown ? ["(another value)"] : ["(a value)", variable];

@@ -18,14 +18,14 @@ import {
   splitAtPlaceholders,
 } from "../../recording/placeholders.js";
 import type { AnswerJson } from "../answer-json.js";
-import { type Mismatch, OTHER_VALUE } from "../difference.js";
+import { type LeafMismatch, OTHER_VALUE } from "../difference.js";
 import { credentialsIn, learnSecretsOf } from "./find.js";
 
 /** Inside a longer text, a credential must not swallow what follows it, such as a cookie's next attribute. */
 const INNER_VALUE =
   /^("[^"\s]+"|[^\s;&"'<>]+|-----BEGIN [A-Z\d ]+-----[\s\w+/=]+-----END [A-Z\d ]+-----\s?)$/;
 /** What a program prints for a value that it does not have. */
-export const NOTHING = /^(undefined|null|None|NaN|<nil>|\[object Object\])$/;
+export const NO_VALUE = /^(undefined|null|None|NaN|<nil>|\[object Object\])$/;
 /** A word, or a short number. No system issues such a token. */
 const PLAIN = /^(\p{L}{0,9}|[\p{L} _.*•-]{0,15}(?<=[ _.*•-]\p{L}*)|[A-Z\d]{0,6}|\d{0,12}|0x[\da-fA-F]*)$/u;
 const MAX_TRIED_ENDS = 200;
@@ -40,13 +40,13 @@ export interface SecretSource {
 }
 
 /** Of a credential in an answer. "chosen": the system may choose it. "unknown": nothing says what it has to be. */
-export interface Standing {
+export interface CredentialStatus {
   as: "equal" | "chosen" | "unknown" | "other";
   variable: string;
   value: string;
 }
 
-const BY_WEIGHT: Standing["as"][] = ["equal", "chosen", "unknown", "other"];
+const BY_WEIGHT: CredentialStatus["as"][] = ["equal", "chosen", "unknown", "other"];
 
 export class Secrets {
   readonly #ids: IdTable;
@@ -77,7 +77,7 @@ export class Secrets {
     actual: string,
     literal: (text: string) => string,
     rebinds = false,
-  ): Mismatch | undefined {
+  ): LeafMismatch | undefined {
     const parts = splitAtPlaceholders(expected).map((part) =>
       typeof part === "string" ? literal(part) : part,
     );
@@ -100,14 +100,14 @@ export class Secrets {
     return at === actual.length ? undefined : OTHER_VALUE;
   }
 
-  /** After `mismatch` has found none: the weakest standing among the credentials of `expected`. */
-  standingIn(expected: Json): Standing | undefined {
+  /** After `mismatch` has found none: the weakest status among the credentials of `expected`. */
+  statusIn(expected: Json): CredentialStatus | undefined {
     if (typeof expected !== "string" || !expected.includes(OPENING)) return undefined;
-    const standings = variablesOf(expected).flatMap((variable) => {
+    const statuses = variablesOf(expected).flatMap((variable) => {
       const value = this.#valueOf(variable);
-      return value === undefined ? [] : { as: this.#standingOf(variable, value), variable, value };
+      return value === undefined ? [] : { as: this.#statusOf(variable, value), variable, value };
     });
-    return standings.sort((a, b) => BY_WEIGHT.indexOf(b.as) - BY_WEIGHT.indexOf(a.as))[0];
+    return statuses.sort((a, b) => BY_WEIGHT.indexOf(b.as) - BY_WEIGHT.indexOf(a.as))[0];
   }
 
   /** A mask lets the system choose those of `expected`. */
@@ -116,7 +116,7 @@ export class Secrets {
   }
 
   /** For an answer that differs, or whose credentials are ignored. One that was not in its place is taken by its name. */
-  salvage(recorded: AnswerJson, actual: AnswerJson): void {
+  takeByName(recorded: AnswerJson, actual: AnswerJson): void {
     const text = JSON.stringify(recorded);
     const byValue = new Map(credentialsIn(actual).map((credential) => [credential.value, credential]));
     const found = [...byValue.values()].filter(({ value }) => !this.#ids.ownerOf(KIND, value));
@@ -157,7 +157,7 @@ export class Secrets {
     return spellings.some((spelling) => fits(fingerprint, spelling));
   }
 
-  #standingOf(variable: string, value: string): Standing["as"] {
+  #statusOf(variable: string, value: string): CredentialStatus["as"] {
     const facts = this.source.factsOf(variable);
     // One that a request had first was filled in by us.
     if (!facts || this.#fits(variable, value)) return "equal";
@@ -172,7 +172,7 @@ export class Secrets {
     return given === undefined ? "unknown" : given === value ? "equal" : "other";
   }
 
-  #bind(secret: Secret, written: string, isAlone: boolean, rebinds: boolean): Mismatch | undefined {
+  #bind(secret: Secret, written: string, isAlone: boolean, rebinds: boolean): LeafMismatch | undefined {
     const { variable, forms } = secret;
     const value = valueIn(written, secret);
     const known = this.#valueOf(variable);
@@ -180,7 +180,7 @@ export class Secrets {
       return undefined;
     const canBeOne =
       isAlone || INNER_VALUE.test(written) || INNER_VALUE.test(value) || this.#fits(variable, value);
-    if (!canBeOne || NOTHING.test(value)) return OTHER_VALUE;
+    if (!canBeOne || NO_VALUE.test(value)) return OTHER_VALUE;
     if (rebinds) return void this.#keep(variable, value);
     if (known === undefined) this.#ids.add(variable, KIND);
     // It counts even if its variable has had another value since, under a mask.

@@ -3,8 +3,8 @@
 import { fieldAt, type Location } from "../../rules/paths.js";
 import type { MaskData } from "../../rules/schema.js";
 import type { ExchangeContext } from "../context.js";
-import { NOTHING } from "../credentials/secrets.js";
-import type { IdCause } from "../difference.js";
+import { NO_VALUE } from "../credentials/secrets.js";
+import type { RecordedIdCause } from "../difference.js";
 import { kindNamed } from "./kinds.js";
 import { idsInUrls, isUrl } from "./urls.js";
 
@@ -14,7 +14,7 @@ export function idMismatch(
   old: string,
   now: string,
   location: Location,
-): IdCause | undefined {
+): RecordedIdCause | undefined {
   const isLink = isUrl(old, location);
   const guessed = isLink ? [] : carrier.kindsAt(location);
   const pairs = isLink
@@ -23,7 +23,7 @@ export function idMismatch(
   if (!pairs) return { kind: "other-url" };
   for (const [at, pair] of pairs.entries()) {
     const { recorded, actual } = pair;
-    if (recorded !== actual && NOTHING.test(actual)) return { kind: "no-id", id: actual };
+    if (recorded !== actual && NO_VALUE.test(actual)) return { kind: "no-id", id: actual };
     const isKindStated = kind !== undefined && at === pairs.length - 1;
     const kinds = isKindStated ? [kindNamed(kind)] : pair.kinds;
     const [idKind = ""] = kinds;

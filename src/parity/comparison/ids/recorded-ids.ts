@@ -2,7 +2,7 @@
 
 import { IdTable, type Slot } from "../../../core/compare/id-table.js";
 import { SpillMap } from "../../../support/spill-map.js";
-import type { IdCause } from "../difference.js";
+import type { RecordedIdCause } from "../difference.js";
 import { ANY_KIND } from "./kinds.js";
 
 const ALWAYS_DISTINCT_LENGTH = 8;
@@ -16,7 +16,7 @@ export function isDistinctive(text: string): boolean {
   return text.length >= ALWAYS_DISTINCT_LENGTH || (text.length >= 3 && /\d/.test(text));
 }
 
-export interface IdPair {
+export interface ProposedId {
   recorded: string;
   actual: string;
   /** The first is the one to bind under, unless another has the id already. */
@@ -51,8 +51,8 @@ export class RecordedIds {
 
   /** The new system's id, if the recorded one is bound. `kinds` is only asked for a short id. */
   idFor(recorded: string, kinds: () => string[]): string | undefined {
-    const kind = this.#shortKindOf(recorded, kinds) ?? (isDistinctive(recorded) ? NO_KIND : undefined);
-    return kind === undefined ? undefined : this.#actualOf(kind, recorded);
+    const id = this.#nameInTable(recorded, kinds);
+    return id && (this.table.bindingOf(id)?.real as string | undefined);
   }
 
   /** The reverse of `idFor`. */
@@ -71,9 +71,9 @@ export class RecordedIds {
 
   /** Nothing if they are bound now. `mayReuse` is for a write, which may give out the value of a deleted id. */
   propose(
-    { recorded, actual, kinds, isKindStated, mayBeAlias }: IdPair,
+    { recorded, actual, kinds, isKindStated, mayBeAlias }: ProposedId,
     mayReuse: boolean,
-  ): IdCause | undefined {
+  ): RecordedIdCause | undefined {
     const kindFor = (value: string): string =>
       isDistinctive(value) && !(isKindStated && value.length < ALWAYS_DISTINCT_LENGTH)
         ? NO_KIND
@@ -83,7 +83,7 @@ export class RecordedIds {
     const isGuess = !isKindStated && !isDistinctive(recorded);
     const isNew = !this.table.has(id);
     const isFree = isNew || (mayReuse && this.table.isRetired(id));
-    let cause: IdCause | undefined;
+    let cause: RecordedIdCause | undefined;
     this.table.trial(() => {
       const other = mayBeAlias && isNew ? this.#mixedUpKind(recorded, actual) : undefined;
       if (isFree) this.table.add(id, kindFor(actual));
@@ -102,8 +102,8 @@ export class RecordedIds {
   }
 
   retire(recorded: string, kinds: string[]): void {
-    const kind = this.#shortKindOf(recorded, () => kinds) ?? (isDistinctive(recorded) ? NO_KIND : undefined);
-    if (kind !== undefined) this.table.retire(idOf(kind, recorded));
+    const id = this.#nameInTable(recorded, () => kinds);
+    if (id) this.table.retire(id);
   }
 
   close(): void {
@@ -126,6 +126,11 @@ export class RecordedIds {
     this.shortestCarrier = Math.min(this.shortestCarrier, kind === NO_KIND ? recorded.length : "a=1".length);
     if (kind === NO_KIND) this.movedLengths.add(recorded.length);
     else this.movedKinds.add(kind);
+  }
+
+  #nameInTable(recorded: string, kinds: () => string[]): string | undefined {
+    const kind = this.#shortKindOf(recorded, kinds) ?? (isDistinctive(recorded) ? NO_KIND : undefined);
+    return kind === undefined ? undefined : idOf(kind, recorded);
   }
 
   /** The first of `kinds` that has this id. */

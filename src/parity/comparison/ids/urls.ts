@@ -4,7 +4,7 @@ import type { Location } from "../../rules/paths.js";
 import { decoded, looksChosen } from "../../rules/routes.js";
 import type { Carrier } from "./carry.js";
 import { isCursorName, isIdName } from "./kinds.js";
-import type { IdPair } from "./recorded-ids.js";
+import type { ProposedId } from "./recorded-ids.js";
 
 const URL_LIKE = /^<?(https?:\/\/|\/[A-Za-z][a-z\d_-]*[/?])/;
 const SEPARATOR = /(^<?https?:\/\/[^/]*|[/?&#>]|=(?<=[?&][^=&]*=))/;
@@ -21,10 +21,10 @@ export function isUrl(text: string, location: Location): boolean {
  * Nothing if the two differ in more than their ids: segments that look chosen, else the last unless it is a word;
  * and parameters that are named as ids or cursors, or look random.
  */
-export function idsInUrls(recorded: string, actual: string, carrier: Carrier): IdPair[] | undefined {
+export function idsInUrls(recorded: string, actual: string, carrier: Carrier): ProposedId[] | undefined {
   const [old, now] = [recorded.split(SEPARATOR), actual.split(SEPARATOR)];
   if (old.length !== now.length) return undefined;
-  const pairs: IdPair[] = [];
+  const pairs: ProposedId[] = [];
   const hasChosenSegment = old.some((part, at) => old[at - 1] === "/" && looksChosen(part));
   const endsInId = !hasChosenSegment && !recorded.includes("?");
   const isWord = (part: string): boolean => WORDS.test(part) && !looksChosen(part);

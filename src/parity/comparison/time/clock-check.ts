@@ -8,7 +8,7 @@ import { decoded } from "../../rules/routes.js";
 import type { ClockCause } from "../difference.js";
 import { isIdName } from "../ids/kinds.js";
 import {
-  type Frame,
+  type ClockSpans,
   isFresh,
   lifetimeBetween,
   movesWithClock,
@@ -80,8 +80,8 @@ export class ClockCheck {
   /** Of the last write before this exchange. */
   #writeSerial = 0;
   #times!: ExchangeTimes;
-  #recorded: Frame | undefined;
-  #replayed!: Frame;
+  #recorded: ClockSpans | undefined;
+  #replayed!: ClockSpans;
   #sendsTimestamp = false;
   /** The last instant of this exchange that shows the present. */
   #anchor: { owner: Json | undefined; was: Instant; now: Instant } | undefined;
@@ -98,11 +98,11 @@ export class ClockCheck {
     if (this.#serial > 0 && this.#times.isWrite) this.#writeSerial = this.#serial;
     this.#serial++;
     [this.#times, this.#anchor] = [times, undefined];
-    this.#recorded = recorded && frameOf(recorded, recorded.firstMs, recorded.firstMs - bootMs, SKEW_MS);
+    this.#recorded = recorded && spansOf(recorded, recorded.firstMs, recorded.firstMs - bootMs, SKEW_MS);
     const slackMs = Math.abs(skewMs) + (startedMs === undefined || skewMs !== 0 ? SKEW_MS : TICK_MS);
     // With no recorded time, nothing says that a row was made just before the recording.
     const sinceMs = startedMs ?? this.#firstMs - (recorded ? bootMs : DAY_MS);
-    this.#replayed = frameOf(replayed, this.#firstMs, sinceMs, slackMs);
+    this.#replayed = spansOf(replayed, this.#firstMs, sinceMs, slackMs);
     this.#sendsTimestamp = request !== undefined && this.#noteSent(request);
   }
 
@@ -138,7 +138,7 @@ export class ClockCheck {
     return showsClock(was, now, this.#replayed);
   }
 
-  #timed(was: Instant, now: Instant, { name }: Field, recorded: Frame): ClockCause | undefined {
+  #timed(was: Instant, now: Instant, { name }: Field, recorded: ClockSpans): ClockCause | undefined {
     if (!movesWithClock(was, now, recorded, this.#replayed))
       return { kind: surelyFollowed(was, recorded) ? "stopped-following" : "fixed-time" };
     if (!isFresh(was, recorded) || was.grainMs > SECOND_MS) return undefined;
@@ -231,7 +231,7 @@ export class ClockCheck {
   }
 }
 
-function frameOf({ from, to }: Span, firstMs: number, bootedMs: number, slackMs: number): Frame {
+function spansOf({ from, to }: Span, firstMs: number, bootedMs: number, slackMs: number): ClockSpans {
   return {
     exchange: { from, to },
     run: { from: firstMs, to },

@@ -9,7 +9,7 @@ export interface Span {
 }
 
 /** When a system can have read its clock for one answer. */
-export interface Frame {
+export interface ClockSpans {
   exchange: Span;
   /** From the first request to the end of this exchange. */
   run: Span;
@@ -34,65 +34,71 @@ const [MAX_AGE_MS, MAX_LIFETIME_MS] = [400 * DAY_MS, 11 * 365 * DAY_MS];
 const MONTH_MS = (365.25 * DAY_MS) / 12;
 
 /** The clock can have shown `offsetMs` less than the instant within the span. A time is cut or rounded to its grain. */
-function lies({ ms, grainMs }: Instant, offsetMs: number, { from, to }: Span, slackMs: number): boolean {
+function isWithin({ ms, grainMs }: Instant, offsetMs: number, { from, to }: Span, slackMs: number): boolean {
   const roundingMs = grainMs === DAY_MS ? 0 : grainMs / 2;
   return ms - offsetMs + grainMs > from - slackMs && ms - offsetMs - roundingMs <= to + slackMs;
 }
 
 /** People choose such times, and calendars: a whole minute, or the last second of an hour. */
-function isAppointed({ ms }: Instant): boolean {
+function isRoundTime({ ms }: Instant): boolean {
   return ms % MINUTE_MS === 0 || (ms + SECOND_MS) % HOUR_MS < SECOND_MS;
 }
 
 /** A clock that shows whole seconds hits a whole minute now and then, but hardly a quarter of an hour. */
-function isSurelyAppointed({ ms }: Instant): boolean {
+function isQuarterHour({ ms }: Instant): boolean {
   return (ms + SECOND_MS) % (15 * MINUTE_MS) <= SECOND_MS;
 }
 
-/** It shows the time of this very exchange, or a usual lifetime later. An appointment has to hit that exactly. */
-export function isFresh(was: Instant, { exchange }: Frame): boolean {
-  if (was.grainMs === DAY_MS) return lies(was, 0, exchange, 0);
-  const exact = isAppointed(was) ? { ...was, grainMs: 1 } : was;
-  const isFreshBy = (offsetMs: number): boolean => lies(exact, offsetMs, exchange, 0);
+/** It shows the time of this very exchange, or a usual lifetime later. A round time has to hit that exactly. */
+export function isFresh(was: Instant, { exchange }: ClockSpans): boolean {
+  if (was.grainMs === DAY_MS) return isWithin(was, 0, exchange, 0);
+  const exact = isRoundTime(was) ? { ...was, grainMs: 1 } : was;
+  const isFreshBy = (offsetMs: number): boolean => isWithin(exact, offsetMs, exchange, 0);
   return isFreshBy(0) || (was.ms > exchange.to && LIFETIMES.some(isFreshBy));
 }
 
 /** The recording shows that the clock made it, so that the recorded value is wrong at another time. */
-export function surelyFollowed(was: Instant, recorded: Frame): boolean {
+export function surelyFollowed(was: Instant, recorded: ClockSpans): boolean {
   const { run, slackMs } = recorded;
   return (
-    (!isAppointed(was) && lies(was, 0, { from: run.from, to: run.to + slackMs }, 0)) || isFresh(was, recorded)
+    (!isRoundTime(was) && isWithin(was, 0, { from: run.from, to: run.to + slackMs }, 0)) ||
+    isFresh(was, recorded)
   );
 }
 
 /** A time without a zone may be UTC or the local time of this machine, whose offset changes over the year. */
-export function movesWithClock(was: Instant, now: Instant, recorded: Frame, replayed: Frame): boolean {
+export function movesWithClock(
+  was: Instant,
+  now: Instant,
+  recorded: ClockSpans,
+  replayed: ClockSpans,
+): boolean {
   return (
     moves(was, now, recorded, replayed) ||
     (!was.hasZone && moves(asLocal(was), asLocal(now), recorded, replayed))
   );
 }
 
-function moves(was: Instant, now: Instant, recorded: Frame, replayed: Frame): boolean {
+function moves(was: Instant, now: Instant, recorded: ClockSpans, replayed: ClockSpans): boolean {
   const isIn = (part: "run" | "boot", offsetMs: number): boolean =>
-    lies(was, offsetMs, recorded[part], recorded.slackMs) &&
-    lies(now, offsetMs, replayed[part], replayed.slackMs);
+    isWithin(was, offsetMs, recorded[part], recorded.slackMs) &&
+    isWithin(now, offsetMs, replayed[part], replayed.slackMs);
   const isDate = was.grainMs === DAY_MS;
   if (!isDate && isIn("run", 0)) return true;
   const aheadMs = was.ms - recorded.run.to;
   if (!isDate && isIn("run", Math.round(aheadMs / HOUR_MS) * HOUR_MS)) return true;
   if (movesByMonths(was, now, recorded, replayed)) return true;
   if (aheadMs < -MAX_AGE_MS || aheadMs > MAX_LIFETIME_MS) return false;
-  if (isAppointed(was) && movesInSteps(was, now, recorded.run, replayed.run)) return true;
+  if (isRoundTime(was) && movesInSteps(was, now, recorded.run, replayed.run)) return true;
   if (isDate) return false;
   if (OFFSETS.some((offsetMs) => isIn("run", offsetMs))) return true;
   if (mayBeSeed(was, recorded)) {
     const daysMs = Math.round((was.ms - recorded.run.from) / DAY_MS) * DAY_MS;
-    const offsets = isAppointed(was) ? [0] : [daysMs, ...OFFSETS];
-    if (offsets.some((offsetMs) => lies(was, offsetMs, recorded.boot, 0) && isIn("boot", offsetMs)))
+    const offsets = isRoundTime(was) ? [0] : [daysMs, ...OFFSETS];
+    if (offsets.some((offsetMs) => isWithin(was, offsetMs, recorded.boot, 0) && isIn("boot", offsetMs)))
       return true;
   }
-  if (isSurelyAppointed(was) || aheadMs < -DAY_MS) return false;
+  if (isQuarterHour(was) || aheadMs < -DAY_MS) return false;
   // Any other distance from the clock: from this exchange's, or from that of whichever exchange made it.
   const [part, slackMs] = surelyFollowed(was, recorded)
     ? (["exchange", 0] as const)
@@ -101,7 +107,7 @@ function moves(was: Instant, now: Instant, recorded: Frame, replayed: Frame): bo
     from: replayed[part].from - recorded[part].to,
     to: replayed[part].to - recorded[part].from,
   };
-  return lies(
+  return isWithin(
     now,
     was.ms,
     { from: shift.from - was.grainMs / 2, to: shift.to + was.grainMs },
@@ -110,7 +116,7 @@ function moves(was: Instant, now: Instant, recorded: Frame, replayed: Frame): bo
 }
 
 /** A row that the system made as it started. What shows the time of this exchange is none, unless its grain hides that. */
-function mayBeSeed(was: Instant, recorded: Frame): boolean {
+function mayBeSeed(was: Instant, recorded: ClockSpans): boolean {
   const { exchange, run } = recorded;
   return !isFresh(was, recorded) || exchange.from - run.from < 1.5 * (was.grainMs - 1);
 }
@@ -130,27 +136,27 @@ function movesInSteps(was: Instant, now: Instant, recorded: Span, replayed: Span
   });
 }
 
-function movesByMonths(was: Instant, now: Instant, recorded: Frame, replayed: Frame): boolean {
+function movesByMonths(was: Instant, now: Instant, recorded: ClockSpans, replayed: ClockSpans): boolean {
   const months = Math.round((was.ms - recorded.run.to) / MONTH_MS);
-  const isIn = (instant: Instant, { run, slackMs }: Frame): boolean => {
+  const isIn = (instant: Instant, { run, slackMs }: ClockSpans): boolean => {
     const date = new Date(instant.ms);
-    return lies(instant, instant.ms - date.setUTCMonth(date.getUTCMonth() - months), run, slackMs);
+    return isWithin(instant, instant.ms - date.setUTCMonth(date.getUTCMonth() - months), run, slackMs);
   };
   return months !== 0 && isIn(was, recorded) && isIn(now, replayed);
 }
 
 /** For a recording that holds no times: the new instant is the present, or is reckoned from it. */
-export function showsClock(was: Instant, now: Instant, { run, boot, slackMs }: Frame): boolean {
+export function showsClock(was: Instant, now: Instant, { run, boot, slackMs }: ClockSpans): boolean {
   const sinceBoot = { from: boot.from, to: run.to };
-  if (lies(now, 0, sinceBoot, slackMs)) return true;
+  if (isWithin(now, 0, sinceBoot, slackMs)) return true;
   const aheadMs = now.ms - run.to;
   if (aheadMs < -MAX_AGE_MS) return false;
   if (aheadMs > MAX_LIFETIME_MS)
-    return !isAppointed(now) && lies(now, Math.round(aheadMs / DAY_MS) * DAY_MS, run, slackMs);
-  if (aheadMs > 0 && !isSurelyAppointed(now)) return true;
+    return !isRoundTime(now) && isWithin(now, Math.round(aheadMs / DAY_MS) * DAY_MS, run, slackMs);
+  if (aheadMs > 0 && !isQuarterHour(now)) return true;
   if (
-    isAppointed(was) &&
-    isAppointed(now) &&
+    isRoundTime(was) &&
+    isRoundTime(now) &&
     aheadMs > -DAY_MS &&
     aheadMs < MAX_AGE_MS &&
     (now.ms - was.ms) % HOUR_MS === 0
@@ -159,7 +165,7 @@ export function showsClock(was: Instant, now: Instant, { run, boot, slackMs }: F
   const unitMs = Math.abs(aheadMs) < DAY_MS ? 15 * MINUTE_MS : DAY_MS;
   const recent = { from: Math.max(boot.from, run.from - MINUTE_MS), to: run.to };
   const offsets = now.grainMs === DAY_MS ? OFFSETS : [Math.round(aheadMs / unitMs) * unitMs, ...OFFSETS];
-  return offsets.some((offsetMs) => lies(now, offsetMs, recent, slackMs));
+  return offsets.some((offsetMs) => isWithin(now, offsetMs, recent, slackMs));
 }
 
 /** The usual lifetime that lies between two instants, if any. */

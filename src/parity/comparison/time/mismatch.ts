@@ -4,7 +4,7 @@ import type { Json } from "../../../support/exact-json.js";
 import { fieldAt, type Location, valueAt } from "../../rules/paths.js";
 import type { MaskData } from "../../rules/schema.js";
 import type { ExchangeContext } from "../context.js";
-import type { Mismatch } from "../difference.js";
+import type { LeafMismatch } from "../difference.js";
 import { instantOf, timestampFormat } from "./timestamps.js";
 
 export function timestampMismatch(
@@ -13,7 +13,7 @@ export function timestampMismatch(
   expected: Json,
   actual: Json,
   location: Location,
-): Mismatch | undefined {
+): LeafMismatch | undefined {
   const [old, format] = [timestampFormat(expected), timestampFormat(actual)];
   if (old !== format) return { kind: "format", was: String(old), now: format };
   const [was, now] = [instantOf(expected, old), instantOf(actual, format)];
