@@ -1,23 +1,27 @@
-// Delta debugging: takes ever smaller parts out of a list for as long as what is left will do.
+// Delta debugging: takes ever smaller parts out of a list for as long as what is left still shows a failure.
 
-/**
- * `without` gives what is left of the list if that still shows the failure, which may be less than was asked for.
- * At the end, no single item can be taken out.
- */
-export async function minimize<Item>(
-  items: Item[],
-  without: (part: Item[]) => Promise<Item[] | undefined>,
-): Promise<void> {
-  let left = items;
-  for (
-    let size = Math.ceil(left.length / 2);
-    left.length > 0;
-    size = Math.ceil(Math.min(size, left.length) / 2)
-  ) {
+/** Gives what is left of the list without `part`, if that still fails. It may be less than was asked for. */
+export type TryWithout<Item> = (part: Item[]) => Promise<Item[] | undefined>;
+
+/** At the end, no single item can be taken out. */
+export async function minimize<Item>(items: Item[], tryWithout: TryWithout<Item>): Promise<void> {
+  let [left, size] = [items, items.length];
+  while (left.length > 0) {
     const before = left.length;
-    // From the back, since later exchanges depend on earlier ones.
-    for (let end = left.length; end > 0; end = Math.min(end - size, left.length))
-      left = (await without(left.slice(Math.max(0, end - size), end))) ?? left;
+    size = Math.ceil(Math.min(size, before) / 2);
+    left = await removeParts(left, size, tryWithout);
     if (size === 1 && left.length === before) return;
   }
+}
+
+/** One pass with parts of one size. It goes from the back, since later items depend on earlier ones. */
+export async function removeParts<Item>(
+  items: Item[],
+  size: number,
+  tryWithout: TryWithout<Item>,
+): Promise<Item[]> {
+  let left = items;
+  for (let end = left.length; end > 0; end = Math.min(end - size, left.length))
+    left = (await tryWithout(left.slice(Math.max(0, end - size), end))) ?? left;
+  return left;
 }

@@ -12,7 +12,7 @@ import { mapDraws, mapNumbers, numbersIn, type Steps } from "./edits.js";
 const MAX_PAIRED_STEPS = 10;
 
 /** Without the steps from `start` on, `size` of them. Steps that need an id of theirs go too, in the replay. */
-export function without(steps: Steps, start: number, size: number): Steps {
+function without(steps: Steps, start: number, size: number): Steps {
   return steps.toSpliced(start, size);
 }
 

@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { isLackmusError } from "../../support/errors.js";
+import { minimize, removeParts, type TryWithout } from "../../support/minimize.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { identityOf, rehearse } from "../replay.js";
@@ -17,7 +18,6 @@ import {
   withLessOverlap,
   withNumberFolded,
   withNumbersSummed,
-  without,
   withoutAnOperation,
   withoutAPair,
   withStepAbsorbed,
@@ -60,7 +60,7 @@ export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shru
     (await shrinker.once(withLastStepRedirected, "mended")) ||
     (await shrinker.once(withoutAPair, "mended")) ||
     (await shrinker.once(withAnEarlierLook, "any")) ||
-    (await shrinker.dropSteps(1, "any")) ||
+    (await shrinker.dropAnyStep()) ||
     (await shrinker.shrinkValues())
   );
   await shrinker.dropNullPrototypes();
@@ -90,9 +90,7 @@ class SequenceShrinker {
     if (this.best.failure?.kind !== "divergence") await this.repeat((steps) => [steps.slice(0, -1)], "any");
     await this.repeat(withoutAnOperation, "mended");
     await this.repeat(withNumbersSummed, "mended");
-    for (let size = Math.floor(this.#steps.length / 2); size > 1; size = Math.floor(size / 2))
-      await this.dropSteps(size, "mended");
-    await this.dropSteps(1, "mended");
+    await minimize(this.#droppable(), this.#tryWithout("mended"));
     await this.repeat(withEntitiesMerged, "mended");
     await this.repeat(withStepAbsorbed, "any");
     await this.repeat(withLessOverlap, "any");
@@ -105,15 +103,22 @@ class SequenceShrinker {
     return this.best !== before;
   }
 
-  async dropSteps(size: number, mode: Mode): Promise<boolean> {
+  async dropAnyStep(): Promise<boolean> {
     const before = this.best;
-    // The last step is where it fails, so dropping starts just before it; but of a group, any step may go.
-    const lastEnd = (): number => this.#steps.length - (this.#steps.at(-1)?.overlap ? 0 : 1);
-    for (let end = lastEnd(); end > 0; end = Math.min(end - size, lastEnd())) {
-      const start = Math.max(0, end - size);
-      await this.once((steps) => [without(steps, start, end - start)], mode);
-    }
+    await removeParts(this.#droppable(), 1, this.#tryWithout("any"));
     return this.best !== before;
+  }
+
+  /** The last step is where it fails, so it stays; but of a group, any step may go. */
+  #droppable(): Steps {
+    return this.#steps.at(-1)?.overlap ? this.#steps : this.#steps.slice(0, -1);
+  }
+
+  #tryWithout(mode: Mode): TryWithout<Steps[number]> {
+    return async (part) =>
+      (await this.once((steps) => [steps.filter((step) => !part.includes(step))], mode))
+        ? this.#droppable()
+        : undefined;
   }
 
   async shrinkValues(): Promise<boolean> {
