@@ -10,7 +10,7 @@ import {
   type Pooled,
 } from "../../dist/twin/arbitraries.js";
 import type { ArgumentSource } from "../../dist/twin/draws.js";
-import { type Sample, shrinks } from "../../dist/twin/fast-check.js";
+import { type DrawnValue, shrinks } from "../../dist/twin/fast-check.js";
 import { Rng, type Steering } from "../../dist/twin/rng.js";
 import type { Tuning } from "./tuning.ts";
 
@@ -28,7 +28,7 @@ export interface Edits {
   path: number[];
 }
 
-export interface Argument extends ArgumentSource, Sample, Edits {
+export interface Argument extends ArgumentSource, DrawnValue, Edits {
   /** The new values that its pools gave. */
   pooled: Pooled[];
   isRepeat: boolean;
@@ -108,7 +108,7 @@ function followed(start: Argument, path: number[]): Argument {
   return argument;
 }
 
-function nthShrink(argument: Argument, nth: number): Sample | undefined {
+function nthShrink(argument: Argument, nth: number): DrawnValue | undefined {
   if (argument.isRepeat) return undefined;
   const found = drawingIn(NOWHERE, () => fc.stream(shrinks(argument.arbitrary, argument)).drop(nth).next());
   return found === NO_CANDIDATE || found.done ? undefined : found.value;

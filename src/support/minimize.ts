@@ -5,13 +5,17 @@ export type TryWithout<Item> = (part: Item[]) => Promise<Item[] | undefined>;
 
 /** At the end, no single item can be taken out. */
 export async function minimize<Item>(items: Item[], tryWithout: TryWithout<Item>): Promise<void> {
-  let [left, size] = [items, items.length];
-  while (left.length > 0) {
-    const before = left.length;
-    size = Math.ceil(Math.min(size, before) / 2);
+  let [before, left] = [items, await removeHalvingParts(items, tryWithout)];
+  // An item that had to stay may be free to go once an earlier one is gone.
+  while (left.length < before.length) [before, left] = [left, await removeParts(left, 1, tryWithout)];
+}
+
+/** A pass with halves, one with quarters, and so on down to single items. Gives what is left. */
+export async function removeHalvingParts<Item>(items: Item[], tryWithout: TryWithout<Item>): Promise<Item[]> {
+  let left = items;
+  for (let size = Math.ceil(items.length / 2); size > 0; size = Math.floor(size / 2))
     left = await removeParts(left, size, tryWithout);
-    if (size === 1 && left.length === before) return;
-  }
+  return left;
 }
 
 /** One pass with parts of one size. It goes from the back, since later items depend on earlier ones. */

@@ -6,7 +6,7 @@ import { kindOfId } from "../core/values/model-ids.js";
 import { mistake } from "../support/errors.js";
 import { checkArgument, checkOptions } from "../support/schema.js";
 import { quote } from "../support/text.js";
-import { customArbitrary, isArbitrary, recognises, type Sample, shrinks } from "./fast-check.js";
+import { customArbitrary, type DrawnValue, isArbitrary, recognises, shrinks } from "./fast-check.js";
 
 /** A filter that no id can pass, such as "two different accounts" with one account, would draw for ever. */
 const MAX_DRAWS = 500;
@@ -20,7 +20,7 @@ export interface DrawContext {
   onPoolDraw?(drawn: Pooled): void;
 }
 
-export interface Pooled extends Sample {
+export interface Pooled extends DrawnValue {
   pool: object;
 }
 

@@ -146,7 +146,7 @@ export function twin(
   });
 }
 
-type Named = { name: string; covers?: readonly string[] };
+type NamedPart = { name: string; covers?: readonly string[] };
 
 function builderFor(definition: Definition): object {
   const { oracle, operations } = definition;
@@ -155,7 +155,7 @@ function builderFor(definition: Definition): object {
     definition.extensions.push({ call, definition: derived });
     return builderFor(derived);
   };
-  const add = <Part extends Named>(call: string, list: keyof TwinParts, part: Part): object => {
+  const add = <Part extends NamedPart>(call: string, list: keyof TwinParts, part: Part): object => {
     if (definition[list].some(({ name }) => name === part.name))
       throw mistake(`The twin ${quote(definition.name)} has ${call} twice.`, "Give each its own name.");
     return derive(call, { [list]: [...definition[list], { ...part, covers: part.covers ?? [] }] });

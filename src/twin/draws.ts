@@ -9,7 +9,7 @@ import { isRecord } from "../support/objects.js";
 import { quote } from "../support/text.js";
 import { type DrawContext, drawingIn, NO_CANDIDATE, NOWHERE, type Pooled } from "./arbitraries.js";
 import type { Args, Operation } from "./definition.js";
-import { atFullLength, isArbitrary, listsCutShortIn, recognises, type Sample } from "./fast-check.js";
+import { atFullLength, type DrawnValue, isArbitrary, listsCutShortIn, recognises } from "./fast-check.js";
 import type { Choice, Rng, Steering } from "./rng.js";
 
 const MAX_DEPTH = 60;
@@ -24,7 +24,7 @@ export interface ArgumentSource {
   arbitrary: Arbitrary<unknown>;
 }
 
-export interface Draw extends ArgumentSource, Sample {
+export interface Draw extends ArgumentSource, DrawnValue {
   /** Absent once the value has been changed by hand. */
   recipe?: Recipe;
 }
@@ -101,7 +101,7 @@ export function draw(
 }
 
 /** Among very many draws of a recursive arbitrary, some go deeper than can be compared, or than the stack. */
-function unlessTooDeep<Drawn extends Sample & { choices: Choice[] }>(sample: () => Drawn): Drawn {
+function unlessTooDeep<Drawn extends DrawnValue & { choices: Choice[] }>(sample: () => Drawn): Drawn {
   const isTooDeep = (value: unknown, depth: number): boolean =>
     typeof value === "object" &&
     value !== null &&

@@ -4,7 +4,7 @@ import { Arbitrary, integer, type Random, Stream, Value } from "fast-check";
 import { leavesOf } from "../core/values/copy.js";
 import { isRecord } from "../support/objects.js";
 
-export interface Sample {
+export interface DrawnValue {
   value: unknown;
   /** What the arbitrary needs to shrink the value; absent for a value that it did not make. */
   context?: unknown;
@@ -76,7 +76,7 @@ export function atFullLength<T>(list: ListArbitrary | undefined, draw: () => T):
   }
 }
 
-export function* shrinks(arbitrary: Arbitrary<unknown>, from: Sample): Generator<Sample> {
+export function* shrinks(arbitrary: Arbitrary<unknown>, from: DrawnValue): Generator<DrawnValue> {
   if (from.context === undefined && !recognises(arbitrary, from.value)) return;
   for (const { value, context } of arbitrary.shrink(from.value, from.context)) yield { value, context };
 }
@@ -85,13 +85,13 @@ interface Behaviour<T> {
   /** The arbitrary that it draws from, if any. */
   source?: Arbitrary<T>;
   /** `token` is equal only where fast-check wants the same value again. `fromSource` draws from another arbitrary. */
-  draw(token: number, fromSource: (source: Arbitrary<T>) => Sample): Sample;
+  draw(token: number, fromSource: (source: Arbitrary<T>) => DrawnValue): DrawnValue;
   recognises(value: unknown): boolean;
-  shrinks(from: Sample): Iterable<Sample>;
+  shrinks(from: DrawnValue): Iterable<DrawnValue>;
 }
 
 export function customArbitrary<T>(behaviour: Behaviour<T>): Arbitrary<T> {
-  const toValue = ({ value, context }: Sample): Value<T> => new Value(value as T, context);
+  const toValue = ({ value, context }: DrawnValue): Value<T> => new Value(value as T, context);
   return new (class extends Arbitrary<T> {
     readonly source = behaviour.source;
 

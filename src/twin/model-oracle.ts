@@ -5,9 +5,9 @@ import { nameOfReading } from "../core/step/observers.js";
 import type {
   AnswerCheck,
   Branch,
-  Explanation,
   Oracle,
   ReadRequest,
+  StepExplanation,
   StepWithIds,
 } from "../core/step/oracle.js";
 import type { World } from "../core/step/world.js";
@@ -46,7 +46,7 @@ export class ModelOracle implements Oracle {
     return this.#driver.call((handle) => operation.real(handle, ...args));
   }
 
-  explain(_step: StepWithIds, answer: unknown, branches: Branch[]): Explanation[] {
+  explain(_step: StepWithIds, answer: unknown, branches: Branch[]): StepExplanation[] {
     return branches.map((branch) => ({
       branch,
       answer: checkAnswer(branch.expected, answer, branch.world, "answer"),

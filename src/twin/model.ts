@@ -49,7 +49,7 @@ export function stepModel(
   reserved: ReadonlySet<string>,
 ): Branch[] {
   const branches: Branch[] = [];
-  const choices: Decision[] = [];
+  const choices: ChoicePoint[] = [];
   do {
     if (branches.length === MAX_BRANCHES) {
       throw mistake(
@@ -104,13 +104,13 @@ export function argumentsOfReal(
   return takesModel ? [...args, ids.toReal(model, idsIn(inputs))] : args;
 }
 
-interface Decision {
+interface ChoicePoint {
   index: number;
   candidates: number;
 }
 
 /** Moves on to the next combination of choices, like an odometer. */
-function advance(choices: Decision[]): boolean {
+function advance(choices: ChoicePoint[]): boolean {
   for (let last = choices.at(-1); last; last = choices.at(-1)) {
     if (++last.index < last.candidates) return true;
     choices.pop();

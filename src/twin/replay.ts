@@ -10,11 +10,11 @@ import type { Definition } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
 import { initialWorld, operationNamed, stepModel } from "./model.js";
 import { allowedPart } from "./overlap/allowed.js";
-import { type Harness, runSequence, type SequenceProgress, type StepSource } from "./sequence.js";
+import { type DrivenTwin, runSequence, type SequenceProgress, type StepSource } from "./sequence.js";
 import { plainStep, unitsOf } from "./steps.js";
 import type { Trace } from "./trace.js";
 
-export class Replay implements StepSource {
+export class ReplaySource implements StepSource {
   readonly reserved: ReadonlySet<string>;
   readonly #definition: Definition;
   readonly #remaining: PlannedStep[][];
@@ -44,11 +44,11 @@ export class Replay implements StepSource {
 }
 
 export function rerun(
-  harness: Harness,
+  twin: DrivenTwin,
   steps: PlannedStep[],
   options?: Parameters<typeof runSequence>[2],
 ): Promise<Trace> {
-  return runSequence(harness, new Replay(harness.definition, steps), options);
+  return runSequence(twin, new ReplaySource(twin.definition, steps), options);
 }
 
 export function alone({ overlap: _, ...step }: PlannedStep): PlannedStep {
@@ -57,7 +57,7 @@ export function alone({ overlap: _, ...step }: PlannedStep): PlannedStep {
 
 /** The steps that would really be sent, found on the model alone. Nothing where the system has a choice. */
 export function rehearse(definition: Definition, steps: PlannedStep[]): PlannedStep[] | undefined {
-  const replay = new Replay(definition, steps);
+  const replay = new ReplaySource(definition, steps);
   const sent: PlannedStep[] = [];
   let from = initialWorld(definition);
   for (let unit = replay.next({ worlds: [from] }); unit[0]; unit = replay.next({ worlds: [from] })) {

@@ -3,7 +3,7 @@
 import { type Arbitrary, Random } from "fast-check";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { NO_CANDIDATE } from "./arbitraries.js";
-import type { Sample } from "./fast-check.js";
+import type { DrawnValue } from "./fast-check.js";
 
 type RandomGenerator = ReturnType<typeof xoroshiro128plus>;
 
@@ -114,7 +114,11 @@ export class Rng {
   }
 
   /** With `bias`, fast-check now and then takes its own favourites: small values, ends, "__proto__". */
-  sample(arbitrary: Arbitrary<unknown>, steering: Steering, bias?: number): Sample & { choices: Choice[] } {
+  sample(
+    arbitrary: Arbitrary<unknown>,
+    steering: Steering,
+    bias?: number,
+  ): DrawnValue & { choices: Choice[] } {
     const choices: Choice[] = [];
     const mostChoices = this.#mostChoices;
     this.#random.draw = { choices, steering, mostChoices };

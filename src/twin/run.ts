@@ -13,7 +13,7 @@ import { Litmus } from "./litmus/litmus.js";
 import { type RunRecord, storyOf } from "./record.js";
 import { replaySaved, type Saved } from "./saved/replay-saved.js";
 import { type SearchResult, type SearchSetup, search, type Watcher } from "./search/search.js";
-import type { Harness } from "./sequence.js";
+import type { DrivenTwin } from "./sequence.js";
 import { sharedCodeWarnings } from "./source/shared-code.js";
 
 const DEFAULT_STEP_TIMEOUT_MS = 10_000;
@@ -36,7 +36,7 @@ export interface RunSetup {
   onCounterexample?(record: Recorded): Promise<void>;
 }
 
-type Outcome = SearchResult & Pick<RunRecord, "litmus"> & { isComplete?: boolean };
+type RunEnding = SearchResult & Pick<RunRecord, "litmus"> & { isComplete?: boolean };
 
 export interface Recorded extends RunRecord {
   /** The counterexample's steps with the ids that they make, and whether a replay may pass by luck. */
@@ -48,14 +48,14 @@ export async function runDefinition(definition: Definition, run: RunSetup): Prom
   const notes = new Set(await sharedCodeWarnings(definition, root, run.file, run.host?.isGuarded));
   const context = { root, note: (text: string) => void notes.add(text) };
   const stepTimeoutMs = run.stepTimeoutMs ?? definition.stepTimeoutMs ?? DEFAULT_STEP_TIMEOUT_MS;
-  let harness: Harness | undefined;
+  let twin: DrivenTwin | undefined;
   const coverage = new Coverage(definition);
-  let outcome: Outcome = { runs: 0, problems: obstacles(definition, run) };
+  let ending: RunEnding = { runs: 0, problems: obstacles(definition, run) };
   const noteProblems = (error: unknown): void => {
     if (!isLackmusError(error)) throw error;
-    outcome.problems.push(...error.problems);
+    ending.problems.push(...error.problems);
   };
-  const recordOf = (found: Outcome): Recorded => {
+  const recordOf = (found: RunEnding): Recorded => {
     const { runs, problems, litmus, replayed, diagnosis, isComplete = false } = found;
     return {
       name: definition.name,
@@ -79,35 +79,35 @@ export async function runDefinition(definition: Definition, run: RunSetup): Prom
     };
   };
   const { onCounterexample: report } = run;
-  const onCounterexample = report && ((found: Outcome) => report(recordOf(found)));
+  const onCounterexample = report && ((found: RunEnding) => report(recordOf(found)));
   try {
-    if (outcome.problems.length === 0) {
+    if (ending.problems.length === 0) {
       // On demand, since the comparison of replay is slow to load.
       const live = definition.oracle && (await import("./live/live.js"));
-      harness = live
-        ? await live.liveHarness(definition, coverage, context, stepTimeoutMs, run.host)
+      twin = live
+        ? await live.liveTwin(definition, coverage, context, stepTimeoutMs, run.host)
         : { definition, driver: new Driver(definition.system, context, stepTimeoutMs, run.host) };
-      outcome = await examine({ ...harness, coverage, budget, watcher, onCounterexample }, run, context.note);
+      ending = await examine({ ...twin, coverage, budget, watcher, onCounterexample }, run, context.note);
       // Stopping the system may take long.
-      if (outcome.diagnosis) await onCounterexample?.(outcome);
+      if (ending.diagnosis) await onCounterexample?.(ending);
     }
   } catch (error) {
     noteProblems(error);
   } finally {
-    await harness?.driver.stop().catch(noteProblems);
+    await twin?.driver.stop().catch(noteProblems);
   }
   await haltIfInterrupted();
-  return recordOf(outcome);
+  return recordOf(ending);
 }
 
-async function examine(setup: SearchSetup, run: RunSetup, note: (text: string) => void): Promise<Outcome> {
+async function examine(setup: SearchSetup, run: RunSetup, note: (text: string) => void): Promise<RunEnding> {
   const serial = await serialPartsOf(() => setup.driver.start());
   const { saved = [], replaysOnly = false } = run;
   const { result, problems } = await replaySaved(setup, saved, serial, note);
-  const replayed: Outcome = { runs: saved.length, replayed: saved[0]?.file, problems: [] };
+  const replayed: RunEnding = { runs: saved.length, replayed: saved[0]?.file, problems: [] };
   // The search goes on after a saved counterexample that cannot be judged, since a failure says more.
-  const outcome = result ?? (replaysOnly ? replayed : await explore(setup, run, serial, note));
-  return { ...outcome, problems: [...problems, ...outcome.problems] };
+  const ending = result ?? (replaysOnly ? replayed : await explore(setup, run, serial, note));
+  return { ...ending, problems: [...problems, ...ending.problems] };
 }
 
 async function explore(
@@ -115,7 +115,7 @@ async function explore(
   run: RunSetup,
   serial: Problem[],
   note: (text: string) => void,
-): Promise<Outcome> {
+): Promise<RunEnding> {
   const { coverage, budget, watcher } = setup;
   const litmus = run.litmus ? new Litmus(setup) : undefined;
   const onSequence: Watcher["onSequence"] = (trace, runs) => {
@@ -125,13 +125,13 @@ async function explore(
   const result = await search({ ...setup, watcher: { ...watcher, onSequence } });
   if (result.diagnosis || result.problems.length > 0) return result;
   const problems = (budget.concurrency ?? 1) > 1 ? serial : [];
-  const outcome = { ...result, problems, isComplete: true };
-  if (!litmus || problems.length > 0 || gapsIn(coverage.tally, false).length > 0) return outcome;
+  const ending = { ...result, problems, isComplete: true };
+  if (!litmus || problems.length > 0 || gapsIn(coverage.tally, false).length > 0) return ending;
   try {
-    return { ...outcome, litmus: await litmus.run(note) };
+    return { ...ending, litmus: await litmus.run(note) };
   } catch (error) {
     if (!isLackmusError(error)) throw error;
-    return { ...outcome, problems: error.problems };
+    return { ...ending, problems: error.problems };
   }
 }
 

@@ -21,8 +21,8 @@ import { placedProblems } from "./user-code.js";
 
 export const CLOCK: Clock = { now: () => performance.now(), sleep };
 
-/** A twin with its started system. */
-export interface Harness {
+/** A twin with the driver of its system. */
+export interface DrivenTwin {
   definition: Definition;
   driver: Driver;
   /** Present where an old system is the oracle. */
@@ -43,19 +43,19 @@ export interface StepSource {
 }
 
 export async function runSequence(
-  harness: Harness,
+  twin: DrivenTwin,
   source: StepSource,
   options: Pick<SequenceOptions, "observeFrom" | "otherPairing"> & { coverage?: Coverage } = {},
 ): Promise<Trace> {
-  const { definition, driver } = harness;
-  const live = harness.live?.createOracle(options.coverage);
+  const { definition, driver } = twin;
+  const live = twin.live?.createOracle(options.coverage);
   const oracle = live ?? new ModelOracle(definition, driver);
   const state = new SequenceState(definition, oracle, {
     ...options,
     clock: CLOCK,
     reserved: source.reserved,
   });
-  const failure = await runSteps(harness, state, source).catch((error) => failureFrom(error, state));
+  const failure = await runSteps(twin, state, source).catch((error) => failureFrom(error, state));
   live?.close();
   options.coverage?.noteSequenceEnd();
   if (isSystemFailure(failure)) failure.output = driver.output();
@@ -70,7 +70,7 @@ export async function runSequence(
 }
 
 async function runSteps(
-  { definition, driver, live }: Harness,
+  { definition, driver, live }: DrivenTwin,
   state: SequenceState,
   source: StepSource,
 ): Promise<SequenceFailure | undefined> {

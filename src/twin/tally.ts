@@ -1,86 +1,31 @@
 // Adds up what the runs of workers and shards reached.
 
-import type { Compared, TwinTally } from "../core/results/twin-tally.js";
+import type { TwinTally } from "../core/results/twin-tally.js";
 import { groupBy, unique } from "../support/lists.js";
+import { isRecord } from "../support/objects.js";
+
+/** The field that tells the items of a list apart: the first of these that they have. */
+const KEYS = ["name", "outcome", "id", "kind", "text"];
 
 export function addUp(tallies: TwinTally[]): TwinTally {
-  const merge = <Item>(
-    list: (tally: TwinTally) => Item[],
-    key: (item: Item) => string,
-    add: (a: Item, b: Item) => Item,
-  ): Item[] => mergeBy(tallies.flatMap(list), key, add);
-  const nameOf = ({ name }: { name: string }): string => name;
-  const compared = (a: Compared, b: Compared): Partial<Compared> => ({
-    isProven: a.isProven || b.isProven,
-    unchecked: unique([...a.unchecked, ...b.unchecked]),
-  });
-  const lives = tallies.flatMap(({ live }) => live ?? []);
-  const live = {
-    rules: merge(
-      (tally) => tally.live?.rules ?? [],
-      ({ text }) => text,
-      (a, b) => (a.wasMet ? a : b),
-    ),
-    answered: unique(lives.flatMap(({ answered }) => answered)),
-    mispredicted: unique(lives.flatMap(({ mispredicted }) => mispredicted)),
-  };
-  return {
-    ...(lives.length > 0 && { live }),
-    operations: merge(
-      ({ operations }) => operations,
-      nameOf,
-      (a, b) => ({
-        ...a,
-        ...compared(a, b),
-        sent: a.sent + b.sent,
-        outcomes: mergeBy(
-          [...a.outcomes, ...b.outcomes],
-          ({ outcome }) => outcome,
-          (c, d) => ({ ...c, steps: c.steps + d.steps }),
-        ),
-      }),
-    ),
-    observers: merge(
-      ({ observers }) => observers,
-      nameOf,
-      (a, b) => ({ ...a, ...compared(a, b), wasRead: a.wasRead || b.wasRead }),
-    ),
-    invariants: merge(
-      ({ invariants }) => invariants,
-      nameOf,
-      (a, b) => ({
-        ...a,
-        atAnswer: a.atAnswer || b.atAnswer,
-        atObservation: a.atObservation || b.atObservation,
-        atContent: a.atContent || b.atContent,
-      }),
-    ),
-    hits: merge(
-      ({ hits }) => hits,
-      ({ id }) => id,
-      (a, b) => (a.operation === undefined ? b : a),
-    ),
-    kindsMade: unique(tallies.flatMap(({ kindsMade }) => kindsMade)),
-    refs: merge(
-      ({ refs }) => refs,
-      ({ kind }) => kind,
-      (first) => first,
-    ),
-    conditions: merge(
-      ({ conditions }) => conditions,
-      ({ text }) => text,
-      (a, b) => ({
-        ...a,
-        wasTrue: a.wasTrue || b.wasTrue,
-        wasFalse: a.wasFalse || b.wasFalse,
-      }),
-    ),
-    groups: tallies.reduce((sum, { groups }) => sum + groups, 0),
-  };
+  return sumOf(tallies) as TwinTally;
 }
 
-function mergeBy<Item>(items: Item[], key: (item: Item) => string, add: (a: Item, b: Item) => Item): Item[] {
-  return [...groupBy(items, key).values()].map((same) => same.reduce(add));
+/** Counts add up, a flag is set if any is, lists are joined, and of texts the first stands. */
+function sumOf(values: unknown[]): unknown {
+  const given = values.filter((value) => value !== undefined);
+  const [first] = given;
+  if (typeof first === "number") return (given as number[]).reduce((sum, count) => sum + count);
+  if (typeof first === "boolean") return given.includes(true);
+  if (Array.isArray(first)) return [...groupBy(given.flat(), keyOf).values()].map(sumOf);
+  if (!isRecord(first)) return first;
+  const records = given as Record<string, unknown>[];
+  const fields = unique(records.flatMap(Object.keys));
+  return Object.fromEntries(fields.map((field) => [field, sumOf(records.map((record) => record[field]))]));
+}
+
+function keyOf(item: unknown): unknown {
+  return isRecord(item) ? KEYS.map((key) => item[key]).find((key) => key !== undefined) : item;
 }
 
 export function stepsIn({ operations }: TwinTally): number {

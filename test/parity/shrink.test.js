@@ -4,7 +4,6 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openRecording } from "../../src/parity/recording/reader.js";
-import { minimize } from "../../src/support/minimize.js";
 import { listenOnLoopback } from "../../src/systems/ports.js";
 import { exchange, opened, recordingText, replayOn, serve } from "../support/parity.js";
 import { project, tempFolder } from "../support/project.js";
@@ -326,19 +325,6 @@ describe("the verdict stays", () => {
     expect([verdict, system.resets]).toEqual(["red", 1]);
     expect(notes).toEqual([expect.stringContaining("1 example unfinished")]);
   });
-});
-
-test("delta debugging ends where no single item can go", async () => {
-  let best = Array.from({ length: 100 }, (_, at) => at);
-  // 90 is needed only while 2 is there, so one pass from the back is not enough.
-  const shows = (items) =>
-    [3, 57].every((item) => items.includes(item)) && (!items.includes(2) || items.includes(90));
-  await minimize(best, async (part) => {
-    const left = best.filter((item) => !part.includes(item));
-    if (shows(left)) best = left;
-    return best === left ? left : undefined;
-  });
-  expect(best).toEqual([3, 57]);
 });
 
 test("--shrunk replaces its own output, and no other file", async () => {

@@ -5,7 +5,7 @@ interface Part {
   covers: string[];
 }
 
-export interface Compared extends Part {
+interface Compared extends Part {
   /** Some value was compared behind it. */
   isProven: boolean;
   /** The fields that the system gave and the model never looked at. */

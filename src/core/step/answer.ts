@@ -13,28 +13,28 @@ export function checkAnswer(expected: unknown, actual: unknown, world: World, wh
   const [first] = found.differences;
   const error = actual instanceof Thrown ? actual.error : undefined;
   if (first ? isLackmusError(error) : isMisuse(error)) throw error;
-  if (!first?.unseen) return checkOf(found, world.model, where);
+  if (!first?.unseen) return checkOf(found, world, where);
   throw mistake(
     `An answer or a reading cannot be compared${first.path.length > 0 ? ` at ${showPath(first.path)}` : ""}: nothing shows ${first.unseen}.`,
     'Return the data that it holds from "real", and await each promise; or give its class a getter for each private field. If the rest does not matter, expect partial({ … }) or anything().',
   );
 }
 
-function checkOf(found: Match, model: unknown, where: string): AnswerCheck {
+function checkOf(found: Match, world: World, where: string): AnswerCheck {
   const { differences, ids, seen, compared, unchecked, mayHoldRealIds } = found;
   return {
     mismatches: differences.map((difference) => ({ ...difference, where })),
-    world: { model, ids },
+    world: { ...world, ids },
     seen,
     compared,
     unchecked,
     mayHoldRealIds,
-    alternatives: () => alternativesTo(found, model, where),
+    alternatives: () => alternativesTo(found, world, where),
   };
 }
 
-function* alternativesTo(found: Match, model: unknown, where: string): Generator<AnswerCheck> {
-  for (const other of found.alternatives()) yield checkOf(other, model, where);
+function* alternativesTo(found: Match, world: World, where: string): Generator<AnswerCheck> {
+  for (const other of found.alternatives()) yield checkOf(other, world, where);
 }
 
 /** What an invariant gets to see: the value, or the error that was thrown in its place. */

@@ -14,7 +14,7 @@ export interface Oracle<Answer = unknown> {
   /** `real` gets the model of the first world. */
   send(step: StepWithIds, worlds: World[]): Promise<Answer>;
   /** Compares the answer with what is right, for each of these branches that it may have taken. */
-  explain(step: StepWithIds, answer: Answer, branches: Branch[]): Explanation[];
+  explain(step: StepWithIds, answer: Answer, branches: Branch[]): StepExplanation[];
   /** Starts the readings, side by side. */
   read(requests: ReadRequest[], world: World): Promise<Answer>[];
   checkReading(request: ReadRequest, reading: Answer, world: World): AnswerCheck;
@@ -38,7 +38,7 @@ export interface Branch {
   made: string[];
 }
 
-export interface Explanation {
+export interface StepExplanation {
   branch: Branch;
   answer: AnswerCheck;
   /** Retired ids that the observers without a model read one last time. */

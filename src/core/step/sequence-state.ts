@@ -7,7 +7,7 @@ import type { Mismatch, SystemFailure, Undecided } from "./failure.js";
 import type { InvariantCheck } from "./invariants.js";
 import type { CallSpan } from "./linearize.js";
 import { type Clock, type Observation, ObserverRound } from "./observers.js";
-import type { Explanation, Oracle, StepWithIds } from "./oracle.js";
+import type { Oracle, StepExplanation, StepWithIds } from "./oracle.js";
 import type { OperationPart, TwinParts } from "./parts.js";
 import { identityOfWorld, isBound, unboundId, type World } from "./world.js";
 
@@ -34,7 +34,7 @@ export interface SequenceOptions {
 }
 
 /** A step on which the oracle and the system agreed. */
-export interface AgreedStep extends Explanation {
+export interface AgreedStep extends StepExplanation {
   operation: OperationPart;
   /** The criteria that it is certainly a case of. */
   hits: string[];

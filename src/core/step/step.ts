@@ -5,14 +5,14 @@ import { unique } from "../../support/lists.js";
 import type { SystemFailure } from "./failure.js";
 import { checkInvariants } from "./invariants.js";
 import type { Observation, ObserverRound } from "./observers.js";
-import type { Branch, Explanation, StepWithIds } from "./oracle.js";
+import type { Branch, StepExplanation, StepWithIds } from "./oracle.js";
 import { NO_ANSWER, type SequenceState } from "./sequence-state.js";
 
-interface Candidate extends Explanation {
+interface CandidateBranch extends StepExplanation {
   observation?: Observation;
 }
 
-type Candidates = [best: Candidate, ...Candidate[]];
+type CandidateBranches = [best: CandidateBranch, ...CandidateBranch[]];
 
 /** Begins a sequence. */
 export async function checkReset(state: SequenceState): Promise<SystemFailure | undefined> {
@@ -67,7 +67,7 @@ export async function checkStep(
   return undefined;
 }
 
-async function send(state: SequenceState, step: StepWithIds): Promise<Candidates> {
+async function send(state: SequenceState, step: StepWithIds): Promise<CandidateBranches> {
   const { oracle, options } = state;
   const number = state.steps.push(step);
   state.answers[number - 1] = NO_ANSWER;
@@ -83,17 +83,17 @@ async function send(state: SequenceState, step: StepWithIds): Promise<Candidates
   return candidates;
 }
 
-function withNextPairing(explanation: Explanation): Explanation {
+function withNextPairing(explanation: StepExplanation): StepExplanation {
   const [answer = explanation.answer] = explanation.answer.alternatives();
   return { ...explanation, answer };
 }
 
 /** The observers are read after a wrong answer too, to name the invariants that it breaks. */
-async function observe(state: SequenceState, candidates: Candidates): Promise<Candidates> {
+async function observe(state: SequenceState, candidates: CandidateBranches): Promise<CandidateBranches> {
   const round = state.observerRound(state.options.clock);
   if (!round) return candidates;
   try {
-    const observed: Candidate[] = [];
+    const observed: CandidateBranch[] = [];
     for (const candidate of candidates) observed.push(await withReadings(candidate, round));
     return fittingOrClosest(observed);
   } catch (error) {
@@ -104,7 +104,7 @@ async function observe(state: SequenceState, candidates: Candidates): Promise<Ca
 }
 
 /** Where an answer lets its new ids be paired in several ways, the readings decide. */
-async function withReadings(candidate: Candidate, round: ObserverRound): Promise<Candidate> {
+async function withReadings(candidate: CandidateBranch, round: ObserverRound): Promise<CandidateBranch> {
   const observation = await round.check(candidate.answer.world, candidate.gone);
   for (const answer of observation.mismatches.length > 0 ? candidate.answer.alternatives() : []) {
     const other = await round.check(answer.world);
@@ -124,13 +124,13 @@ function noteBranches(state: SequenceState, step: StepWithIds, possible: Branch[
   return commonHits;
 }
 
-function fittingOrClosest(candidates: Candidate[]): Candidates {
+function fittingOrClosest(candidates: CandidateBranch[]): CandidateBranches {
   const closest = candidates.reduce((best, next) =>
     mismatchCount(next) < mismatchCount(best) ? next : best,
   );
   return [closest, ...candidates.filter((each) => each !== closest && mismatchCount(each) === 0)];
 }
 
-function mismatchCount({ answer, observation }: Candidate): number {
+function mismatchCount({ answer, observation }: CandidateBranch): number {
   return answer.mismatches.length + (observation?.mismatches.length ?? 0);
 }

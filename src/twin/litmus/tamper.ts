@@ -12,8 +12,8 @@ import type { Definition, Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { operationNamed, stepModel } from "../model.js";
 import { isAllowedAfter } from "../overlap/allowed.js";
-import { Replay } from "../replay.js";
-import { type Harness, runSequence, type StepSource } from "../sequence.js";
+import { ReplaySource } from "../replay.js";
+import { type DrivenTwin, runSequence, type StepSource } from "../sequence.js";
 import type { Trace } from "../trace.js";
 
 /** The step that is under way, or the last one before a reading. */
@@ -43,11 +43,11 @@ export interface SystemCall {
 }
 
 export function replayTampered(
-  { definition, driver }: Harness,
+  { definition, driver }: DrivenTwin,
   steps: PlannedStep[],
   tamper: (systemCall: SystemCall) => unknown,
 ): Promise<Trace> {
-  const replay = new Replay(definition, steps);
+  const replay = new ReplaySource(definition, steps);
   let current: Current | undefined;
   const source: StepSource = {
     reserved: replay.reserved,

@@ -7,9 +7,9 @@ import { nameOfReading } from "../../core/step/observers.js";
 import type {
   AnswerCheck,
   Branch,
-  Explanation,
   Oracle,
   ReadRequest,
+  StepExplanation,
   StepWithIds,
 } from "../../core/step/oracle.js";
 import type { Observer } from "../../core/step/parts.js";
@@ -91,7 +91,7 @@ export class LiveOracle implements Oracle<AnswerPair> {
     return answers as AnswerPair;
   }
 
-  explain(step: StepWithIds, answers: AnswerPair, branches: Branch[]): Explanation[] {
+  explain(step: StepWithIds, answers: AnswerPair, branches: Branch[]): StepExplanation[] {
     const { definition } = this.#setup;
     const operation = operationNamed(definition, step.operation);
     const { name, isDeclared, isRestart } = operation;

@@ -9,7 +9,7 @@ import type { Definition } from "../definition.js";
 import { describeMismatch } from "../describe.js";
 import type { Driver, Host } from "../driver.js";
 import { rerun } from "../replay.js";
-import type { Harness } from "../sequence.js";
+import type { DrivenTwin } from "../sequence.js";
 import { type Diagnosis, isSystemFailure } from "../trace.js";
 import { callAgainst, callBoth, type OldAnswers } from "./calls.js";
 import { breakdownOfOld, DriverPair } from "./driver-pair.js";
@@ -21,25 +21,25 @@ import { nameOfRule, rulesOf, withCollections } from "./rules.js";
 const REPEATS = { steady: 3, flaky: 10 };
 const MAX_SHOWN = 4;
 
-export async function liveHarness(
+export async function liveTwin(
   definition: Definition,
   coverage: Coverage,
   context: SystemContext,
   stepTimeoutMs: number,
   host?: Host,
-): Promise<Harness> {
+): Promise<DrivenTwin> {
   if (host?.isOpen) await checkProtected(definition, context, host.isOpen);
   const given = rulesOf(definition, context.root);
   coverage.expectRules([...given.masks, ...given.deltas].map((rule) => [rule.data, nameOfRule(rule)]));
   const systems = { old: definition.oracle as System<unknown>, now: definition.system };
   const pair = new DriverPair(systems, withCollections(given), context, stepTimeoutMs, host);
   const call: LiveSetup["call"] = (calls, oldAnswers) => callBoth(pair, calls, oldAnswers);
-  return harnessOf({ definition, driver: pair, rules: pair.rules, call }, pair);
+  return withLiveOracle({ definition, driver: pair, rules: pair.rules, call }, pair);
 }
 
-function harnessOf(setup: LiveSetup, pair: DriverPair): Harness {
+function withLiveOracle(setup: LiveSetup, pair: DriverPair): DrivenTwin {
   const { definition, driver } = setup;
-  const live: Harness["live"] = {
+  const live: DrivenTwin["live"] = {
     createOracle: (coverage) => new LiveOracle(setup, coverage),
     problemsWith: (diagnosis) => pair.onOld((old) => repeatOnOld(diagnosis, definition, old, pair)),
   };
@@ -65,7 +65,7 @@ async function repeatOnOld(
     return problemsIn(error).map((problem) => ({ ...problem, message: `Old system: ${problem.message}` }));
   }
   for (let round = 0; round < (flaky ? REPEATS.flaky : REPEATS.steady); round++) {
-    const { failure } = await rerun(harnessOf(setup, pair), trace.steps);
+    const { failure } = await rerun(withLiveOracle(setup, pair), trace.steps);
     if (!failure) continue;
     if (!isSystemFailure(failure)) return failure.problems;
     return [failure.kind === "divergence" ? unsteadiness(failure.mismatches) : breakdownOfOld(failure, old)];

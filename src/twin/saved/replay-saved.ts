@@ -6,9 +6,9 @@ import { count, quote } from "../../support/text.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { operationNamed } from "../model.js";
-import { Replay } from "../replay.js";
+import { ReplaySource } from "../replay.js";
 import { investigate, type SearchResult, type SearchSetup } from "../search/search.js";
-import { type Harness, runSequence, type StepSource } from "../sequence.js";
+import { type DrivenTwin, runSequence, type StepSource } from "../sequence.js";
 import { overlaps, unitsOf } from "../steps.js";
 import type { Trace } from "../trace.js";
 import { misfitOfArgs } from "./fit.js";
@@ -55,15 +55,15 @@ export async function replaySaved(
 }
 
 /** The trace if it fails, a problem if it could not be judged, and nothing if it passes. */
-async function replay(harness: Harness, saved: Saved): Promise<Trace | Problem | undefined> {
-  const { definition } = harness;
+async function replay(twin: DrivenTwin, saved: Saved): Promise<Trace | Problem | undefined> {
+  const { definition } = twin;
   const { steps, flaky } = saved;
   const obvious = misfitBeforeRunning(definition, steps);
   if (obvious) return misfit(obvious);
   const shortfalls: (string | undefined)[] = [];
   while (shortfalls.length < (flaky || overlaps(steps) ? ATTEMPTS_IF_UNSTEADY : 1)) {
     const source = new FittingReplay(definition, steps);
-    const trace = await runSequence(harness, source);
+    const trace = await runSequence(twin, source);
     const { failure } = trace;
     if (failure?.kind === "mistake" && source.hasBegun) return misfit(messageIn(failure.problems));
     if (failure) return trace;
@@ -87,7 +87,7 @@ function misfitBeforeRunning({ operations, oracle }: Definition, steps: PlannedS
 }
 
 /** Ends at a step whose `args`, as a function of the model, now give other fields. */
-class FittingReplay extends Replay implements StepSource {
+class FittingReplay extends ReplaySource implements StepSource {
   hasBegun = false;
   misfit: string | undefined;
   readonly #definition: Definition;
@@ -97,7 +97,7 @@ class FittingReplay extends Replay implements StepSource {
     this.#definition = definition;
   }
 
-  override next(progress: Parameters<Replay["next"]>[0]): PlannedStep[] {
+  override next(progress: Parameters<ReplaySource["next"]>[0]): PlannedStep[] {
     this.hasBegun = true;
     const unit = super.next(progress);
     for (const step of unit) {

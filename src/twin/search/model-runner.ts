@@ -19,11 +19,11 @@ export interface Trial {
   step: PlannedStep;
   path: ExecutionPath;
   /** Absent where `when` rules the step out, or the model throws. */
-  result?: Result;
+  result?: TrialResult;
   throws?: boolean;
 }
 
-interface Result {
+interface TrialResult {
   branch: Branch;
   effect: Effect;
   /** A hash of the operation, the kind of its answer, and its hits. */
@@ -32,7 +32,7 @@ interface Result {
   outcome: number;
 }
 
-export type Tried = Trial & { result: Result };
+export type Tried = Trial & { result: TrialResult };
 
 const NOTHING_RESERVED = new Set<string>();
 

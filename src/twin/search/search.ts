@@ -6,7 +6,7 @@ import type { Coverage } from "../coverage.js";
 import type { PlannedStep } from "../draws.js";
 import { uncopyableIn } from "../model.js";
 import { retrySerially } from "../overlap/retry-serially.js";
-import { type Harness, runSequence } from "../sequence.js";
+import { type DrivenTwin, runSequence } from "../sequence.js";
 import { diagnose } from "../shrink/diagnose.js";
 import { problemsWithPairing } from "../shrink/other-pairings.js";
 import { stepsIn } from "../tally.js";
@@ -41,7 +41,7 @@ export interface Watcher {
   shouldStop?(): boolean;
 }
 
-export interface SearchSetup extends Harness {
+export interface SearchSetup extends DrivenTwin {
   coverage: Coverage;
   budget: Budget;
   watcher: Watcher;

@@ -6,7 +6,7 @@ import { isLackmusError, type Problem } from "../../support/errors.js";
 import type { PlannedStep } from "../draws.js";
 import type { Driver } from "../driver.js";
 import { alone, renumbered, renumberedTrace, rerun } from "../replay.js";
-import type { Harness } from "../sequence.js";
+import type { DrivenTwin } from "../sequence.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { overlaps } from "../steps.js";
 import { type Diagnosis, isSystemFailure, type Trace } from "../trace.js";
@@ -21,7 +21,7 @@ const DEFAULT_SHRINK_TIME_MS = 60_000;
 /** A race is lost only now and then, so steps that overlap get several attempts. */
 const RACE_ATTEMPTS = { toRepeat: 30, leastPerVariant: 2, mostPerVariant: 12 };
 
-interface DiagnosisSetup extends Harness {
+interface DiagnosisSetup extends DrivenTwin {
   vocabulary: Vocabulary;
   shrinkTimeMs?: number;
   /** Gets the failure at once, and again each time that it is shrunk. */

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { isLackmusError } from "../../support/errors.js";
-import { minimize, removeParts, type TryWithout } from "../../support/minimize.js";
+import { removeHalvingParts, removeParts, type TryWithout } from "../../support/minimize.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { identityOf, rehearse } from "../replay.js";
@@ -90,7 +90,7 @@ class SequenceShrinker {
     if (this.best.failure?.kind !== "divergence") await this.repeat((steps) => [steps.slice(0, -1)], "any");
     await this.repeat(withoutAnOperation, "mended");
     await this.repeat(withNumbersSummed, "mended");
-    await minimize(this.#droppable(), this.#tryWithout("mended"));
+    await removeHalvingParts(this.#droppable(), this.#tryWithout("mended"));
     await this.repeat(withEntitiesMerged, "mended");
     await this.repeat(withStepAbsorbed, "any");
     await this.repeat(withLessOverlap, "any");

@@ -6,7 +6,7 @@ import { shapeOf } from "../../core/values/shapes.js";
 import { unique } from "../../support/lists.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE } from "../arbitraries.js";
 import { type Draw, withValue } from "../draws.js";
-import { recognises, type Sample, shrinks } from "../fast-check.js";
+import { type DrawnValue, recognises, shrinks } from "../fast-check.js";
 import { TYPE_LIMITS } from "../search/classes.js";
 import { leavesIn } from "../search/leaves.js";
 import { isText, mapDraws, mapNumbers, mapValues, numbersIn, type Steps } from "./edits.js";
@@ -128,8 +128,8 @@ export function* withDrawShrunk(steps: Steps, old: Draw, isFirst: boolean): Gene
 }
 
 /** Shrinking `.chain` or `fc.oneof` draws anew; with no ids on offer, such a value simply has no more shrinks. */
-function smallerValues({ arbitrary }: Draw, from: Sample): Sample[] {
-  const values: Sample[] = [];
+function smallerValues({ arbitrary }: Draw, from: DrawnValue): DrawnValue[] {
+  const values: DrawnValue[] = [];
   try {
     drawingIn(NOWHERE, () => {
       for (const value of shrinks(arbitrary, from))

@@ -9,7 +9,7 @@ import { closureOf, userFileOf } from "./inspector.js";
 const MAX_FUNCTIONS = 200;
 const MATCHERS: unknown[] = Object.values(matchers);
 
-export type Code = (...args: never[]) => unknown;
+export type AnyFunction = (...args: never[]) => unknown;
 
 export interface Parsed {
   /** An expression that gives the function. */
@@ -18,24 +18,24 @@ export interface Parsed {
 }
 
 /** An outside variable, or with `member` one field of it, as a name imported by compiled code is. */
-interface Reference {
+interface OuterReference {
   name: string;
   member?: string;
   value: unknown;
 }
 
 export interface UserFunction {
-  code: Code;
+  code: AnyFunction;
   script: string | undefined;
   parsed: Parsed | undefined;
-  references: Reference[];
+  references: OuterReference[];
 }
 
-const trees = new WeakMap<Code, Parsed | undefined>();
-const functions = new WeakMap<Code, UserFunction>();
+const trees = new WeakMap<AnyFunction, Parsed | undefined>();
+const functions = new WeakMap<AnyFunction, UserFunction>();
 
 /** Nothing for native or bound code. */
-function parse(code: Code): Parsed | undefined {
+function parse(code: AnyFunction): Parsed | undefined {
   if (!trees.has(code)) {
     const source = Function.prototype.toString.call(code);
     // The second form is a method's.
@@ -54,7 +54,7 @@ function parseWhole(text: string): Parsed | undefined {
 }
 
 /** False only if the function certainly ignores its argument at `index`. */
-export function mayUseArgument(code: Code, index: number): boolean {
+export function mayUseArgument(code: AnyFunction, index: number): boolean {
   if (code.length > index) return true;
   const parsed = parse(code);
   const own = parsed && findNodeAfter(parsed.tree, 0, "Function")?.node;
@@ -63,12 +63,12 @@ export function mayUseArgument(code: Code, index: number): boolean {
   return params.length > index || params.some(({ type }) => type === "RestElement");
 }
 
-export function readFunction(code: Code): UserFunction {
+export function readFunction(code: AnyFunction): UserFunction {
   const known = functions.get(code);
   if (known) return known;
   const parsed = parse(code);
   const { script, scopes } = closureOf(code);
-  const references = new Map<string, Reference>();
+  const references = new Map<string, OuterReference>();
   const scopeOf = (name: string): Record<string, unknown> | undefined => scopes.find((all) => name in all);
   if (parsed) {
     full(parsed.tree, (node) => {
@@ -101,7 +101,7 @@ function exported(owner: unknown, member: string): unknown {
 }
 
 /** These functions and all that they name, as far as the user wrote them. */
-export function reachedFrom(roots: (Code | undefined)[]): UserFunction[] {
+export function reachedFrom(roots: (AnyFunction | undefined)[]): UserFunction[] {
   const reached = new Map(
     roots.filter((root) => root !== undefined).map((root) => [root, readFunction(root)]),
   );
@@ -110,7 +110,7 @@ export function reachedFrom(roots: (Code | undefined)[]): UserFunction[] {
       // Istanbul's counters differ from run to run.
       if (name.startsWith("cov_")) continue;
       // An instance stands for its class.
-      const code: Code =
+      const code: AnyFunction =
         typeof value === "object" && value ? Object.getPrototypeOf(value)?.constructor : value;
       if (typeof code !== "function" || reached.has(code) || MATCHERS.includes(code)) continue;
       if (reached.size >= MAX_FUNCTIONS) break;

@@ -15,12 +15,12 @@ export interface Closure {
   scopes: Record<string, unknown>[];
 }
 
-interface Remote {
+interface RemoteObject {
   objectId?: string;
   value?: { scriptId?: string };
 }
 
-interface Connection {
+interface InspectorSession {
   post<Result>(method: string, parameters?: object): Result;
   on(event: string, listener: (message: { params: { scriptId: string; url: string } }) => void): void;
 }
@@ -33,12 +33,11 @@ export function closureOf(code: unknown): Closure {
   const slot = Symbol.for(HANDOVER);
   main[slot] = code;
   const closure = connected(({ post }) => {
-    const { objectId } = post<{ result: Remote }>("Runtime.evaluate", { expression: SLOT }).result;
-    const { internalProperties = [] } = post<{ internalProperties?: { name: string; value: Remote }[] }>(
-      "Runtime.getProperties",
-      { objectId, ownProperties: true },
-    );
-    const internal = (name: string): Remote | undefined =>
+    const { objectId } = post<{ result: RemoteObject }>("Runtime.evaluate", { expression: SLOT }).result;
+    const { internalProperties = [] } = post<{
+      internalProperties?: { name: string; value: RemoteObject }[];
+    }>("Runtime.getProperties", { objectId, ownProperties: true });
+    const internal = (name: string): RemoteObject | undefined =>
       internalProperties.find((property) => property.name === name)?.value;
     const list = internal("[[Scopes]]");
     if (!list) return undefined;
@@ -73,7 +72,7 @@ export function userFileOf(script: string): string | undefined {
   return path.startsWith("/") && !path.includes("/node_modules/") && !isOurs ? path : undefined;
 }
 
-function connected<T>(use: (connection: Connection) => T): T | undefined {
+function connected<T>(use: (connection: InspectorSession) => T): T | undefined {
   try {
     const { Session }: typeof import("node:inspector") = createRequire(import.meta.url)("node:inspector");
     const session = new Session();

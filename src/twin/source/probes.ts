@@ -4,7 +4,7 @@
 import type { AnyNode, Node } from "acorn";
 import { ancestor } from "acorn-walk";
 import { oneLine, shorten } from "../../support/text.js";
-import { type Code, type Parsed, reachedFrom, type UserFunction } from "./functions.js";
+import { type AnyFunction, type Parsed, reachedFrom, type UserFunction } from "./functions.js";
 
 const PROBE = "__lackmus";
 const COMPARING = new Set(["<", "<=", ">", ">=", "==", "===", "!=", "!=="]);
@@ -37,12 +37,12 @@ export class Probes {
   path: ExecutionPath = { branches: [], counts: [], comparisons: [] };
   /** The text of each `if` and `?:`, by site. */
   readonly conditions = new Map<number, string>();
-  readonly #copies = new Map<Code, Code>();
+  readonly #copies = new Map<AnyFunction, AnyFunction>();
   readonly #lefts: unknown[] = [];
   #sites = 0;
 
   /** The function itself where no copy can be made. */
-  copyOf<Original extends Code>(code: Original): Original {
+  copyOf<Original extends AnyFunction>(code: Original): Original {
     if (!this.#copies.has(code)) {
       const reached = new Map(reachedFrom([code]).map((each) => [each.code, each]));
       this.#build(reached.get(code) as UserFunction, reached);
@@ -76,7 +76,7 @@ export class Probes {
     return value;
   }
 
-  #build({ code, parsed, references }: UserFunction, reached: Map<unknown, UserFunction>): Code {
+  #build({ code, parsed, references }: UserFunction, reached: Map<unknown, UserFunction>): AnyFunction {
     const known = this.#copies.get(code);
     if (known) return known;
     // Stays so while the copy is made, which ends a cycle of helpers, and for good if it cannot be made.
@@ -96,7 +96,7 @@ export class Probes {
     } catch {
       // Sloppy code, or a Node that forbids making code from text.
     }
-    return this.#copies.get(code) as Code;
+    return this.#copies.get(code) as AnyFunction;
   }
 
   #instrument({ text, tree }: Parsed): string {

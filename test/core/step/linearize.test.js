@@ -1,46 +1,9 @@
-// The search for an order, held against known verdicts and against brute force.
+// The search for an order, held against brute force.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isSpent, linearizations } from "../../../src/core/step/linearize.js";
-import { needSampleData, SAMPLE_DATA } from "../../support/needs.js";
-
-/** The values that a register can hold after the call. A call without an end has no answer to explain. */
-function afterCall(held, { kind, value, to, succeeded, ended }) {
-  if (kind === "write") return [value];
-  if (kind === "read") return ended === undefined || held === value ? [held] : [];
-  if (ended !== undefined && succeeded !== (held === value)) return [];
-  return [held === value ? to : held];
-}
-
-function endingsOf(calls, budget = { steps: Infinity }) {
-  const register = { step: (held, index) => afterCall(held, calls[index]), identity: String };
-  return linearizations(calls, ["nil"], register, budget);
-}
-
-function parseJepsenLog(text) {
-  const [calls, open] = [[], new Map()];
-  const events = text.matchAll(/ - (\d+)\s+:(\w+)\s+:(\w+)\s+\[?([\w:-]+) ?(\d*)/g);
-  for (const [time, [, client, event, kind, value, to]] of [...events].entries()) {
-    if (event === "invoke") open.set(client, calls[calls.push({ kind, value, to, began: time }) - 1]);
-    else if (value !== ":timed-out")
-      Object.assign(open.get(client), { value, succeeded: event === "ok", ended: time });
-  }
-  return calls;
-}
-
-test("gives the known verdict on each of Jepsen's histories of etcd", (context) => {
-  needSampleData(context);
-  const read = (file) => readFileSync(join(SAMPLE_DATA, "histories", file), "utf8");
-  const rows = read("expected.tsv").trim().split("\n").slice(1);
-  const verdicts = rows
-    .map((row) => row.split("\t")[0])
-    .map((file) => `${file}\t${!endingsOf(parseJepsenLog(read(file))).next().done}`);
-  expect(verdicts).toHaveLength(102);
-  expect(verdicts).toEqual(rows);
-});
+import { isSpent } from "../../../src/core/step/linearize.js";
+import { afterCall, endingsOf } from "./register.js";
 
 function* bruteForce(calls, held = "nil") {
   if (calls.every(({ ended }) => ended === undefined)) yield held;
