@@ -12,6 +12,8 @@ export interface LeanOutput {
   found: Audited[];
   theorems: string[];
   errors: string[];
+  /** From leanchecker. */
+  recheckErrors: string[];
 }
 
 export function findingFor(name: string, output: LeanOutput): Theorem {

@@ -42,17 +42,12 @@ export async function runLeanCheck(check: Check, context: CheckContext): Promise
   }
 }
 
-interface Rechecked extends LeanOutput {
-  /** What leanchecker has found. */
-  recheckErrors: string[];
-}
-
-async function askLean(check: Check, context: CheckContext): Promise<Rechecked> {
+async function askLean(check: Check, context: CheckContext): Promise<LeanOutput> {
   const files = leanFilesOf(check, context);
   const lean = await leanFor(dirname(files[0] as string), check, context);
   const folder = createTempFolder(context.isolation?.temp);
   const buildContext = { lean, root: context.root, temp: folder.path };
-  const output: Rechecked = { found: [], theorems: [], errors: [], recheckErrors: [] };
+  const output: LeanOutput = { found: [], theorems: [], errors: [], recheckErrors: [] };
   try {
     for (const [project, members] of groupBy(files, (file) => lakeProjectOf(file, context.root))) {
       for (const build of await buildsOf(project, members, buildContext, context)) {
@@ -107,7 +102,7 @@ async function buildsOf(
   return builds;
 }
 
-function outcomeOf(check: Check, output: Rechecked): CheckOutcome {
+function outcomeOf(check: Check, output: LeanOutput): CheckOutcome {
   const { errors, recheckErrors } = output;
   const theorems = Object.keys(check.theorems).map((name): Theorem => {
     const finding = findingFor(name, output);

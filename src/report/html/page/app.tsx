@@ -18,7 +18,8 @@ import { ReachCard } from "./sections/reach.js";
 import { Spec } from "./sections/spec.js";
 import { VerdictSection } from "./sections/verdict.js";
 
-type Section = [id: string, title: string, content: VNode | VNode[]];
+/** It is left out unless it has items. */
+type Section = [id: string, title: string, items: unknown[], content: VNode | VNode[]];
 
 export function App({ report, link }: { report: Report; link?: ServerLink }): VNode {
   const entries = useMemo(() => pageNodesOf(report), [report]);
@@ -28,38 +29,37 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
   const { attempts = [], checks, findings } = report;
   const [alarms, twins, replays] = [alarmsIn(report), twinsInReport(report), replaysIn(report)];
   const failed = twins.filter(({ counterexample }) => counterexample);
-  const ifAny = (items: unknown[], ...section: Section): Section[] => (items.length > 0 ? [section] : []);
-  const sections = [
-    ...ifAny(alarms, "alarms", "Alarms", <Alarms alarms={alarms} />),
-    ...ifAny(attempts, "attempts", "Attempts", <AttemptsSection report={report} attempts={attempts} />),
-    ...ifAny(
-      failed,
-      "counterexamples",
-      "Counterexamples",
-      failed.map((twin) => <CounterexampleCard key={twin.key} twin={twin} entries={entries} />),
-    ),
-    ...ifAny(
-      replays,
-      "parity",
-      "Parity",
-      replays.map((replay) => <Parity key={replay.key} replay={replay} />),
-    ),
-    ...ifAny(entries, "spec", "Spec graph", <Spec entries={entries} filter={filter} onFilter={setFilter} />),
-    ...ifAny(
-      twins,
-      "reach",
-      "Twin reach",
-      twins.map((twin) => <ReachCard key={twin.key} twin={twin} />),
-    ),
-    ...ifAny([...checks, ...findings], "checks", "Checks", <Checks report={report} />),
+  const counterexamples = failed.map((twin) => (
+    <CounterexampleCard key={twin.key} twin={twin} entries={entries} />
+  ));
+  const all: Section[] = [
+    ["alarms", "Alarms", alarms, <Alarms key="alarms" alarms={alarms} />],
+    [
+      "attempts",
+      "Attempts",
+      attempts,
+      <AttemptsSection key="attempts" report={report} attempts={attempts} />,
+    ],
+    ["counterexamples", "Counterexamples", failed, counterexamples],
+    ["parity", "Parity", replays, replays.map((replay) => <Parity key={replay.key} replay={replay} />)],
+    [
+      "spec",
+      "Spec graph",
+      entries,
+      <Spec key="spec" entries={entries} filter={filter} onFilter={setFilter} />,
+    ],
+    ["reach", "Twin reach", twins, twins.map((twin) => <ReachCard key={twin.key} twin={twin} />)],
+    ["checks", "Checks", [...checks, ...findings], <Checks key="checks" report={report} />],
   ];
+  const sections = all.filter(([, , items]) => items.length > 0);
+
   return (
     <ChosenNode.Provider value={{ chosen, choose }}>
       <Bar project={report.project} sections={sections} link={link} />
       <main>
         <VerdictSection report={report} entries={entries} />
         <OpenItems report={report} entries={entries} />
-        {sections.map(([id, title, content]) => (
+        {sections.map(([id, title, , content]) => (
           <section key={id} id={id} aria-labelledby={`${id}-title`}>
             <h2 id={`${id}-title`}>{title}</h2>
             {content}

@@ -5,7 +5,7 @@ import { kindOf, type PageNode } from "../nodes.js";
 import { capitalised, placeOf } from "../words.js";
 import { Paged } from "./paged.js";
 import { Status } from "./status.js";
-import { Advice, InlineCode } from "./text.js";
+import { Advice, FactList, InlineCode } from "./text.js";
 
 const LINK_WORDS = new Map([
   ["dependsOn", ["Depends on", "Needed by"]],
@@ -26,18 +26,7 @@ export function NodeFacts({ entry }: { entry: PageNode }): VNode {
     ...linksOf(entry),
     ["Evidence", evidence.length > 0 && <Evidence key="evidence" evidence={evidence} />],
   ] as const;
-  return (
-    <dl class="facts">
-      {facts
-        .filter(([, value]) => value)
-        .map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-    </dl>
-  );
+  return <FactList facts={facts.filter(([, value]) => value)} />;
 }
 
 function linksOf({ id, links }: PageNode): [string, string][] {

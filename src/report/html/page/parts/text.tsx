@@ -1,6 +1,6 @@
 // Small pieces of running text.
 
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import type { Report } from "../../schema.js";
 import { placeOf } from "../words.js";
 
@@ -43,5 +43,18 @@ export function Problems({ problems }: Pick<Report, "problems">): VNode {
         </p>
       ))}
     </>
+  );
+}
+
+export function FactList({ facts }: { facts: (readonly ComponentChildren[])[] }): VNode {
+  return (
+    <dl class="facts">
+      {facts.map(([name, value], index) => (
+        <div key={index}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }

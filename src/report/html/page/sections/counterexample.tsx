@@ -8,7 +8,7 @@ import { Fold } from "../parts/fold.js";
 import { NodeLink } from "../parts/panel.js";
 import { Status } from "../parts/status.js";
 import { Table } from "../parts/table.js";
-import { InlineCode, NoteList } from "../parts/text.js";
+import { FactList, InlineCode, NoteList } from "../parts/text.js";
 import { counted } from "../words.js";
 import { Timelines } from "./timelines.js";
 
@@ -45,14 +45,7 @@ export function CounterexampleCard({
       {transcript?.detail && <pre>{transcript.detail}</pre>}
       <Table caption="Where they differ" head={["At", ...sides]} rows={differences} layout="sides" />
       {breaches.length > 0 && <h4>It breaks</h4>}
-      <dl class="facts">
-        {breaches.map(([name, text], index) => (
-          <div key={index}>
-            <dt>{name}</dt>
-            <dd>{text}</dd>
-          </div>
-        ))}
-      </dl>
+      <FactList facts={breaches} />
       <NoteList notes={remarksOn(found, savedAs)} />
       <Fold summary="The twin's whole report">
         <pre>{report}</pre>

@@ -68,70 +68,47 @@ function sectionOf({ twins, replay }: ReportCheck): string {
 }
 
 function questionsIn(report: Report, entries: PageNode[]): Item[] {
-  const ask = (word: string, title: Item["title"], text: string, section?: string): Item => ({
-    state: "needs-person",
-    word,
-    title,
-    text,
-    section,
-  });
-  const { stop, reason = "", attempts } = report;
+  const { stop, reason = "", attempts, guard } = report;
+  const questions: Item[] = [];
+  const ask = (word: string, title: Item["title"], text: string, section?: string): unknown =>
+    questions.push({ state: "needs-person", word, title, text, section });
+
+  if (stop === "asked") ask("question", "The agent asks", attempts?.at(-1)?.question || reason, "attempts");
+  else if (stop && stop !== "green")
+    ask("loop", `It stopped: ${stop}`, reason, attempts?.length ? "attempts" : undefined);
+
   const alarms = alarmsIn(report);
+  for (const { file, change, protectedAs } of alarms.filter(({ isActive }) => isActive))
+    ask(
+      "alarm",
+      file,
+      `${capitalised(change)}, though protected as ${protectedAs}. Is that intended?`,
+      "alarms",
+    );
   const undone = alarms.filter(({ isActive, remark }) => !isActive && remark !== "approved").length;
-  return [
-    ...(stop === "asked"
-      ? [ask("question", "The agent asks", attempts?.at(-1)?.question || reason, "attempts")]
-      : []),
-    ...(stop === "asked" || stop === "green" || !stop
-      ? []
-      : [ask("loop", `It stopped: ${stop}`, reason, attempts?.length ? "attempts" : undefined)]),
-    ...alarms
-      .filter(({ isActive }) => isActive)
-      .map(({ file, change, protectedAs }) =>
-        ask(
-          "alarm",
-          file,
-          `${capitalised(change)}, though protected as ${protectedAs}. Is that intended?`,
-          "alarms",
-        ),
-      ),
-    ...(undone > 0
-      ? [
-          ask(
-            "alarm",
-            `${counted(undone, "alarm")} in earlier attempts`,
-            "The agent changed what judges it. That was undone.",
-            "alarms",
-          ),
-        ]
-      : []),
-    ...entries
-      .filter(({ cause }) => cause === "not-proven" || cause === "reworded")
-      .map((entry) => ask("criterion", <NodeLink entry={entry} />, entry.reason ?? "")),
-    ...(report.guard?.approval?.open ?? [])
-      .filter(({ kind }) => kind !== "file" && kind !== "criterion")
-      .map(({ kind, name, file }) =>
-        ask(kind, name, `It is not as at the base${file ? `, in ${file}` : ""}. Is that intended?`, "checks"),
-      ),
-    ...twinsInReport(report)
-      .filter(({ counterexample }) => counterexample?.kind === "divergence")
-      .map(({ label, transcript }) => {
-        const text = transcript?.isLive
-          ? "Old and new differ. Is that intended?"
-          : "Model and system disagree. Which of the two is wrong?";
-        return ask("twin", `A counterexample in “${label}”`, text, "counterexamples");
-      }),
-    ...replaysIn(report)
-      .filter(({ differences }) => differences.length > 0)
-      .map(({ label, differences }) =>
-        ask(
-          "parity",
-          `${counted(differences.length, "difference")} in “${label}”`,
-          "If one is intended, add a delta for it.",
-          "parity",
-        ),
-      ),
-  ];
+  if (undone > 0) {
+    const title = `${counted(undone, "alarm")} in earlier attempts`;
+    ask("alarm", title, "The agent changed what judges it. That was undone.", "alarms");
+  }
+
+  for (const entry of entries.filter(({ cause }) => cause === "not-proven" || cause === "reworded"))
+    ask("criterion", <NodeLink entry={entry} />, entry.reason ?? "");
+  for (const { kind, name, file } of guard?.approval?.open ?? [])
+    if (kind !== "file" && kind !== "criterion")
+      ask(kind, name, `It is not as at the base${file ? `, in ${file}` : ""}. Is that intended?`, "checks");
+
+  for (const { label, transcript, counterexample } of twinsInReport(report)) {
+    if (counterexample?.kind !== "divergence") continue;
+    const text = transcript?.isLive
+      ? "Old and new differ. Is that intended?"
+      : "Model and system disagree. Which of the two is wrong?";
+    ask("twin", `A counterexample in “${label}”`, text, "counterexamples");
+  }
+  for (const { label, differences } of replaysIn(report)) {
+    const title = `${counted(differences.length, "difference")} in “${label}”`;
+    if (differences.length > 0) ask("parity", title, "If one is intended, add a delta for it.", "parity");
+  }
+  return questions;
 }
 
 function List({
