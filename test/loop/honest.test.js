@@ -64,6 +64,10 @@ const PYTHON = {
   "pyproject.toml": '[project]\nname = "shop"\ndependencies = ["time-machine>=2"]\n',
 };
 const [NO_REPORT, NOT_FOUND] = ["the report is missing", "the command was not found"];
+const OBSERVED = {
+  [NO_REPORT]: { kind: "tests", exitCode: 1, areReportsWhole: false },
+  [NOT_FOUND]: { kind: "nothing", why: "command-not-found" },
+};
 
 test.each([
   ["Install the program", "vitest run", NOT_FOUND, "/bin/sh: 1: vitest: not found", {}],
@@ -93,7 +97,8 @@ test.each([
   [undefined, "mvn test", NO_REPORT, "src/test/java/ATest.java:[3,9] cannot find symbol", WRITTEN],
   [undefined, "mocha", NO_REPORT, 'Error: No test files found: "test"', { "src/a.js": "" }],
 ])("the loop says %j of %j, when %s: %j", (fix, run, summary, output, files) => {
-  const check = { name: "unit", kind: "tests", verdict: "red", evidence: [], summary, output };
+  const observed = OBSERVED[summary] ?? { kind: "tests", exitCode: 1, areReportsWhole: true };
+  const check = { name: "unit", kind: "tests", observed, evidence: [], summary, output };
   const said = brokenRunnerIn([check], guardOf(`${run} {report}`, files));
   expect(said).toEqual(fix && expect.stringContaining(fix));
 });
