@@ -136,3 +136,21 @@ test("a holdout that is missing, empty or inside the repository is refused", asy
       stderr: expect.stringContaining(message),
     });
 });
+
+test.each([
+  ["true", "green", "twin: math: no divergence"],
+  ["false", "red", 'twin: not run: it needs "hidden", which did not run'],
+])(
+  "a twin in the holdout's own config runs after what it needs, if `%s` lets it",
+  async (last, verdict, said) => {
+    const checks = {
+      twin: { kind: "twin", files: ["secret.twin.js"], runs: 1, needs: ["hidden"] },
+      hidden: { ...UNIT, run: `${UNIT.run} hidden/a.js`, needs: ["build"] },
+      build: { kind: "command", run: `cp src/math.js built.js && ${last}`, needs: [] },
+    };
+    const twin = twinFile('moduleSystem({ path: "built.js", reset() {} })');
+    const { root } = project({ "lackmus.json": { checks }, "hidden/a.js": SECRET, "secret.twin.js": twin });
+    const [, holdout] = (await mathProject().json("gate", "--holdout", root, "--reveal")).checks;
+    expect(holdout).toMatchObject({ verdict, output: expect.stringContaining(said) });
+  },
+);
