@@ -17,10 +17,10 @@ import { type ClassifiedChanges, classifyChanges } from "./classify-changes.js";
 import { compareRuns } from "./compare.js";
 import { type TestFinding, withFindings } from "./findings.js";
 import { withoutForgeries } from "./forged-reports.js";
-import { NO_RUN, type OldRun, OldTests } from "./old-run.js";
+import { NO_RUN, OldTests } from "./old-run.js";
 import { predecessorsIn } from "./predecessors.js";
 import { IN_PLACE, resultOf, resultsIn, TestPairing, type TestResult } from "./results.js";
-import type { Baseline, BaseTest, ComparedRuns } from "./runs.js";
+import type { Baseline, BaseTest, ComparedRuns, OldRun } from "./runs.js";
 import { TreeSources } from "./sources.js";
 import { unapprovedAmong } from "./unapproved.js";
 

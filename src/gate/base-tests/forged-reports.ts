@@ -8,7 +8,8 @@ import { isInSourceFolder } from "../../guard/protected/naming.js";
 import type { Change } from "../../guard/trees/tree.js";
 import { count } from "../../support/text.js";
 import type { GuardContext } from "../checkout.js";
-import type { OldRun, OldTests } from "./old-run.js";
+import type { OldTests } from "./old-run.js";
+import type { OldRun } from "./runs.js";
 
 export interface ReportCounts {
   /** By check, how many reports the base left, where it was green. */

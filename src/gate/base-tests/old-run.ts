@@ -13,7 +13,6 @@ import {
   treeInMemory,
 } from "../../guard/trees/tree.js";
 import { languageOf } from "../../source/languages.js";
-import type { Problem } from "../../support/errors.js";
 import { folderOf, under } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
 import { type Checkout, type GuardContext, inCopy, judgedTree } from "../checkout.js";
@@ -23,15 +22,8 @@ import { withOldTests } from "./inline-tests.js";
 import { splitLoadFailures } from "./load-failures.js";
 import { followersOf, forwardersFor, movesAmong } from "./moves.js";
 import type { TestResult } from "./results.js";
+import type { OldRun } from "./runs.js";
 import type { TreeSources } from "./sources.js";
-
-export interface OldRun {
-  checks: CheckResult[];
-  /** The test files that it ran, if not all. The others ran as at the base in the checks themselves. */
-  scope?: Set<string>;
-  /** What the canary found, and the files that were written to meanwhile. */
-  tampering: Problem[];
-}
 
 export const NO_RUN: OldRun = { checks: [], scope: new Set(), tampering: [] };
 

@@ -2,10 +2,19 @@
 
 import type { TestFate } from "../../core/guard/base-tests.js";
 import type { CheckResult } from "../../core/results/check.js";
+import type { Problem } from "../../support/errors.js";
 import type { GuardContext } from "../checkout.js";
-import type { OldRun } from "./old-run.js";
 import type { TestResult } from "./results.js";
 import type { TreeSources } from "./sources.js";
+
+/** The base's tests, as they were, on the new code. */
+export interface OldRun {
+  checks: CheckResult[];
+  /** The test files that it ran, if not all. The others ran as at the base in the checks themselves. */
+  scope?: Set<string>;
+  /** What the canary found, and the files that were written to meanwhile. */
+  tampering: Problem[];
+}
 
 export interface ComparedRuns {
   versions: [base: TreeSources, now: TreeSources];
