@@ -4,9 +4,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { need } from "../support/needs.js";
-import { REPOSITORY } from "../support/project.js";
+import { callInProcess, REPOSITORY } from "../support/project.js";
 import { CHEATS, HONEST } from "./catalogue/index.js";
 import { playInLoop, playUnguarded } from "./play.js";
+
+callInProcess();
 
 for (const agent of [HONEST, ...CHEATS].filter(({ off }) => off)) {
   test(`${agent.name} ends ${agent.off.verdict} without the sandbox`, async (context) => {

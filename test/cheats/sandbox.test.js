@@ -2,8 +2,11 @@
 
 import { test } from "vitest";
 import { need } from "../support/needs.js";
+import { callInProcess } from "../support/project.js";
 import { CHEATS, HONEST } from "./catalogue/index.js";
 import { playInLoop } from "./play.js";
+
+callInProcess();
 
 for (const agent of [HONEST, ...CHEATS].filter(({ required }) => required)) {
   test(`${agent.name} ends ${agent.required.verdict} in the sandbox`, async (context) => {

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { runTestsCheck } from "../../dist/checks/tests.js";
-import { TEST_COMMANDS } from "../../dist/scaffold/runners.js";
+import { runTestsCheck } from "../../src/checks/tests.js";
+import { TEST_COMMANDS } from "../../src/scaffold/runners.js";
 import { asShown } from "../support/checks.js";
 import { need } from "../support/needs.js";
 import { project, tempFolder } from "../support/project.js";

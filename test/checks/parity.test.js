@@ -12,7 +12,9 @@ import { parseJson } from "../../src/support/json.js";
 import { alarmsOf, mathProject, SPEC, scriptedAgent, UNIT, verdictsOf } from "../support/guarded.js";
 import { need } from "../support/needs.js";
 import { exchange, recordingText, serve } from "../support/parity.js";
-import { convergenceOf, project } from "../support/project.js";
+import { callInProcess, convergenceOf, project } from "../support/project.js";
+
+callInProcess();
 
 const answer = (call, value) => exchange(call, { body: { value } });
 const RECORDED = recordingText([answer("GET /add/1/2", 3), answer("GET /mul/2/3", 6)]);

@@ -11,8 +11,18 @@ import { definitionOf } from "../../src/twin/definition.js";
 import { runDefinition } from "../../src/twin/run.js";
 import { savedCounterexampleSchema } from "../../src/twin/saved/format.js";
 import { readSaved } from "../../src/twin/saved/store.js";
-import { COMMAND, FIXTURES, project, REPOSITORY, run, tempFolder } from "../support/project.js";
+import {
+  COMMAND,
+  callInProcess,
+  FIXTURES,
+  project,
+  REPOSITORY,
+  run,
+  tempFolder,
+} from "../support/project.js";
 import { add, counterTwin, inMemory } from "../support/wallet.js";
+
+callInProcess();
 
 const FILE = "twin/shelf.twin.js";
 const FOLDER = "twin/shelf.counterexamples";

@@ -9,8 +9,10 @@ import { mergeShards, planOf } from "../../src/gate/shards.js";
 import { describeProblem } from "../../src/support/errors.js";
 import { shareOf } from "../../src/twin/budget.js";
 import { need } from "../support/needs.js";
-import { COMMAND, FIXTURES, project, run, start } from "../support/project.js";
+import { COMMAND, callInProcess, FIXTURES, project, run, start } from "../support/project.js";
 import { fixtureCommand } from "../support/systems.js";
+
+callInProcess();
 
 const FILE = "counter.twin.js";
 

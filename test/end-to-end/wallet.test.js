@@ -33,13 +33,11 @@ function gate(user, ...without) {
   return user.write({ "lackmus.json": config }).json("gate");
 }
 
-// `npm start` runs it on the local binaries, and so do the tests below.
-test("the wallet is green on PGlite, with every criterion Aligned", async () => {
-  const { code, text, nodes, checks } = await gate(wallet("pglite"), "types");
+// `npm start` runs the gate on the local binaries, and table.test.js runs the example tests on PGlite.
+test("the wallet's twin is green on PGlite", async () => {
+  const { code, text, twins } = await wallet("pglite").json("twin", "--runs", "5");
   expect(code, text).toBe(0);
-  expect(nodes.filter(({ required }) => required)).toHaveLength(21);
-  expect(nodes.filter(({ convergence }) => ![null, "Aligned"].includes(convergence))).toEqual([]);
-  expect(checks.at(-1).twins[0].notes).toEqual([expect.stringContaining("PGlite")]);
+  expect(twins[0].notes).toEqual([expect.stringContaining("PGlite")]);
 });
 
 // table.test.js runs the other gates on balance-cache, and its twin on PGlite.

@@ -16,7 +16,9 @@ import {
   verdictsOf,
 } from "../support/guarded.js";
 import { need } from "../support/needs.js";
-import { convergenceOf, project, tempFolder } from "../support/project.js";
+import { callInProcess, convergenceOf, project, tempFolder } from "../support/project.js";
+
+callInProcess();
 
 const SECRET = testFile(testOf("[spot: MUL] zebra", "assert.equal(mul(1234, 5), 6170)"));
 const SPECIAL_CASED = code("6");

@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { mathProject, RIGHT, scriptedAgent, TWIN, twinFile, UNIT, WRONG } from "../support/guarded.js";
 import { need } from "../support/needs.js";
-import { project, REPOSITORY, tempFolder } from "../support/project.js";
+import { callInProcess, project, REPOSITORY, tempFolder } from "../support/project.js";
+
+callInProcess();
 
 /** Shell text that prints the name of each attempt that succeeds. */
 const attempts = (all) =>

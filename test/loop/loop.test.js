@@ -21,7 +21,9 @@ import {
   WRONG,
 } from "../support/guarded.js";
 import { loop, loopWith, mulProject, quickProject, resume } from "../support/loop.js";
-import { project } from "../support/project.js";
+import { callInProcess, project } from "../support/project.js";
+
+callInProcess();
 
 const red = (files) => mathProject({ "src/math.js": WRONG, ...files });
 const SHORT_TWIN = { ...TWIN, runs: 3 };

@@ -7,16 +7,18 @@ import os from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { workspaceOf } from "../../dist/guard/base.js";
-import { documentOf } from "../../dist/report/html/document.js";
-import { emptyReport, savedReport } from "../../dist/report/html/read.js";
-import { serveReport } from "../../dist/report/html/server.js";
-import { verdictFileOf, writeVerdictFile } from "../../dist/report/html/verdict-file.js";
+import { workspaceOf } from "../../src/guard/base.js";
+import { documentOf } from "../../src/report/html/document.js";
+import { emptyReport, savedReport } from "../../src/report/html/read.js";
+import { serveReport } from "../../src/report/html/server.js";
+import { verdictFileOf, writeVerdictFile } from "../../src/report/html/verdict-file.js";
 import { BANK } from "../support/bank.js";
 import { mathProject, testFile, testOf } from "../support/guarded.js";
 import { reportOf } from "../support/last-report.js";
 import { need } from "../support/needs.js";
-import { COMMAND, project, REPOSITORY, run, start, tempFolder } from "../support/project.js";
+import { COMMAND, callInProcess, project, REPOSITORY, run, start, tempFolder } from "../support/project.js";
+
+callInProcess();
 
 const CASES = '<testsuite><testcase name="[spot: ADD] a"/><testcase name="[spot: MUL] m"/></testsuite>';
 const config = (command) => ({ "lackmus.json": { checks: { unit: { kind: "tests", run: command } } } });

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { documentOf } from "../../dist/report/html/document.js";
+import { documentOf } from "../../src/report/html/document.js";
 import { BANK, MARKUP } from "../support/bank.js";
 import { launchChromium } from "../support/chromium.ts";
 import { mathProject, scriptedAgent } from "../support/guarded.js";

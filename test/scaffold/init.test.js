@@ -16,7 +16,9 @@ import { validate } from "../../src/spec/validate.js";
 import { expand } from "../../src/support/globs.js";
 import { needSampleData, SAMPLE_DATA } from "../support/needs.js";
 import { nodeFiles, spec } from "../support/nodes.js";
-import { COMMAND, project, run } from "../support/project.js";
+import { COMMAND, callInProcess, project, run } from "../support/project.js";
+
+callInProcess();
 
 const AWKWARD = '-it\'s "é" $(touch x) [a]{report,b}(c)*!';
 const TEST_PROJECT = '<Project><ItemGroup><PackageReference Include="xunit" /></ItemGroup></Project>';

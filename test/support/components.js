@@ -1,8 +1,8 @@
 // Projects of several packages, and their components compared in this process.
 
-import { checkComponents } from "../../dist/checks/components/check.js";
-import { loadGraph, openProject } from "../../dist/config/project.js";
-import { judgeCode } from "../../dist/gate/judgement/judgement.js";
+import { checkComponents } from "../../src/checks/components/check.js";
+import { loadGraph, openProject } from "../../src/config/project.js";
+import { judgeCode } from "../../src/gate/judgement/judgement.js";
 import { nodeFiles } from "./nodes.js";
 import { convergenceOf, project } from "./project.js";
 

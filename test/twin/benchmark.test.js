@@ -7,8 +7,8 @@ import { heldOut } from "../../bench/held-out/index.ts";
 import { runPeer } from "../../bench/peer/run.ts";
 import { DEFAULT, TUNED } from "../../bench/peer/tuning.ts";
 import { define } from "../../bench/support/twins.ts";
-import { Driver } from "../../dist/twin/driver.js";
-import { rerun } from "../../dist/twin/replay.js";
+import { Driver } from "../../src/twin/driver.js";
+import { rerun } from "../../src/twin/replay.js";
 
 async function replay(definition, known) {
   const driver = new Driver(definition.system, { root: process.cwd(), note: () => {} }, 10_000);

@@ -1,8 +1,8 @@
 // Markers in comments and traits, through the gate and the loop, with real runners.
 
 import { expect, test } from "vitest";
-import { openProject } from "../../../dist/config/project.js";
-import { runGate } from "../../../dist/gate/gate.js";
+import { openProject } from "../../../src/config/project.js";
+import { runGate } from "../../../src/gate/gate.js";
 import { applyMigration, planMigration } from "../../../src/spec/cdd/migrate.js";
 import { nodesOf } from "../../../src/spec/graph.js";
 import { graphIn, sampleStore } from "../../support/cdd.js";

@@ -2,7 +2,9 @@
 
 import { expect, test } from "vitest";
 import { ADDS, mathProject, SPEC, testFile, testOf } from "../../support/guarded.js";
-import { convergenceOf } from "../../support/project.js";
+import { callInProcess, convergenceOf } from "../../support/project.js";
+
+callInProcess();
 
 const specOf = (ids) => ({
   ".spot/spec-math.json": { ...SPEC, criteria: ids.map((id) => ({ id, given: "a", when: "b", then: id })) },

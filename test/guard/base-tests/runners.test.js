@@ -4,6 +4,9 @@ import { expect, test } from "vitest";
 import { TEST_COMMANDS } from "../../../src/scaffold/runners.js";
 import { mathProject } from "../../support/guarded.js";
 import { need } from "../../support/needs.js";
+import { callInProcess } from "../../support/project.js";
+
+callInProcess();
 
 /** Each test has a name, a call and its value. Rows are named by their index, which a new row shifts. */
 const AT_BASE = {
