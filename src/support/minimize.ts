@@ -1,23 +1,31 @@
-// Delta debugging: takes ever smaller parts out of a list for as long as what is left will do.
+// Delta debugging: takes ever smaller parts out of a list for as long as what is left still shows a failure.
 
-/**
- * `without` gives what is left of the list if that still shows the failure, which may be less than was asked for.
- * At the end, no single item can be taken out.
- */
-export async function minimize<Item>(
-  items: Item[],
-  without: (part: Item[]) => Promise<Item[] | undefined>,
-): Promise<void> {
+/** Gives what is left of the list without `part`, if that still fails. It may be less than was asked for. */
+export type TryWithout<Item> = (part: Item[]) => Promise<Item[] | undefined>;
+
+/** At the end, no single item can be taken out. */
+export async function minimize<Item>(items: Item[], tryWithout: TryWithout<Item>): Promise<void> {
+  let [before, left] = [items, await removeHalvingParts(items, tryWithout)];
+  // An item that had to stay may be free to go once an earlier one is gone.
+  while (left.length < before.length) [before, left] = [left, await removeParts(left, 1, tryWithout)];
+}
+
+/** A pass with halves, one with quarters, and so on down to single items. Gives what is left. */
+export async function removeHalvingParts<Item>(items: Item[], tryWithout: TryWithout<Item>): Promise<Item[]> {
   let left = items;
-  for (
-    let size = Math.ceil(left.length / 2);
-    left.length > 0;
-    size = Math.ceil(Math.min(size, left.length) / 2)
-  ) {
-    const before = left.length;
-    // From the back, since later exchanges depend on earlier ones.
-    for (let end = left.length; end > 0; end = Math.min(end - size, left.length))
-      left = (await without(left.slice(Math.max(0, end - size), end))) ?? left;
-    if (size === 1 && left.length === before) return;
-  }
+  for (let size = Math.ceil(items.length / 2); size > 0; size = Math.floor(size / 2))
+    left = await removeParts(left, size, tryWithout);
+  return left;
+}
+
+/** One pass with parts of one size. It goes from the back, since later items depend on earlier ones. */
+export async function removeParts<Item>(
+  items: Item[],
+  size: number,
+  tryWithout: TryWithout<Item>,
+): Promise<Item[]> {
+  let left = items;
+  for (let end = left.length; end > 0; end = Math.min(end - size, left.length))
+    left = (await tryWithout(left.slice(Math.max(0, end - size), end))) ?? left;
+  return left;
 }

@@ -9,6 +9,7 @@ import type { AgreedStep } from "../core/step/sequence-state.js";
 import type { World } from "../core/step/world.js";
 import { kindOfId } from "../core/values/model-ids.js";
 import type { Problem } from "../support/errors.js";
+import { unique } from "../support/lists.js";
 import { quote } from "../support/text.js";
 import type { Definition, Operation } from "./definition.js";
 import { fieldName, fieldsUnder } from "./fields.js";
@@ -62,7 +63,7 @@ export class Coverage {
       conditions: [],
       groups: 0,
       tried: { failures: 0, kills: 0, instants: 0, instances: 0 },
-      notTried: [],
+      notTried: {},
       ...(definition.oracle && { live: { rules: [], answered: [], mispredicted: [] } }),
     };
   }
@@ -104,8 +105,7 @@ export class Coverage {
 
   noteNotTried(condition: Condition, why: string): void {
     const { notTried } = this.tally;
-    if (!notTried.some((each) => each.condition === condition && each.why === why))
-      notTried.push({ condition, why });
+    notTried[condition] = unique([...(notTried[condition] ?? []), why]);
   }
 
   noteOverlap(): void {

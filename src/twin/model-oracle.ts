@@ -6,9 +6,9 @@ import type {
   AnswerCheck,
   Branch,
   Delivery,
-  Explanation,
   Oracle,
   ReadRequest,
+  StepExplanation,
   StepWithIds,
 } from "../core/step/oracle.js";
 import type { World } from "../core/step/world.js";
@@ -64,7 +64,7 @@ export class ModelOracle implements Oracle {
     return this.#sender ? this.#sender.send(step, operation, call) : call();
   }
 
-  explain(_step: StepWithIds, answer: unknown, branches: Branch[]): Explanation[] {
+  explain(_step: StepWithIds, answer: unknown, branches: Branch[]): StepExplanation[] {
     return branches.map((branch) => ({
       branch,
       answer: checkAnswer(branch.expected, answer, branch.world, "answer"),

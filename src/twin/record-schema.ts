@@ -32,7 +32,7 @@ const tally = z.object({
   conditions: z.array(z.object({ text, wasTrue: flag, wasFalse: flag })),
   groups: amount,
   tried: z.object({ failures: amount, kills: amount, instants: amount, instances: amount }),
-  notTried: z.array(z.object({ condition: z.enum(CONDITIONS), why: text })),
+  notTried: z.partialRecord(z.enum(CONDITIONS), texts),
   live: z
     .object({ rules: z.array(z.object({ text, wasMet: flag })), answered: texts, mispredicted: texts })
     .optional(),

@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Mismatch } from "../core/step/failure.js";
+import { mayHaveExitedOnCut } from "../core/step/injected-failure.js";
 import type { Clock } from "../core/step/observers.js";
 import type { Oracle } from "../core/step/oracle.js";
 import { type SequenceOptions, SequenceState } from "../core/step/sequence-state.js";
@@ -9,7 +10,6 @@ import { checkReset, checkStep } from "../core/step/step.js";
 import { Thrown } from "../core/values/markers.js";
 import { isLackmusError, type Problem } from "../support/errors.js";
 import { readingOperationsOf } from "./conditions/readings.js";
-import { LEAK_SUSPECTED_AFTER_TRIPS } from "./conditions/step-log.js";
 import { StepSender } from "./conditions/step-sender.js";
 import type { Coverage } from "./coverage.js";
 import type { Definition } from "./definition.js";
@@ -24,8 +24,8 @@ import { placedProblems } from "./user-code.js";
 
 export const CLOCK: Clock = { now: () => performance.now(), sleep };
 
-/** A twin with its started system. */
-export interface Harness {
+/** A twin with the driver of its system. */
+export interface DrivenTwin {
   definition: Definition;
   driver: Driver;
   /** Present where an old system is the oracle. */
@@ -46,30 +46,21 @@ export interface StepSource {
 }
 
 export async function runSequence(
-  harness: Harness,
+  twin: DrivenTwin,
   source: StepSource,
   options: Pick<SequenceOptions, "observeFrom" | "otherPairing"> & { coverage?: Coverage } = {},
 ): Promise<Trace> {
-  const { definition, driver } = harness;
-  const live = harness.live?.createOracle(options.coverage);
+  const { definition, driver } = twin;
+  const live = twin.live?.createOracle(options.coverage);
   const sender =
     !live && driver.control ? new StepSender(driver.control, driver, !options.coverage) : undefined;
   const oracle = live ?? new ModelOracle(definition, driver, sender);
   const parts = { ...definition, operations: [...definition.operations, ...readingOperationsOf(definition)] };
   const state = new SequenceState(parts, oracle, { ...options, clock: CLOCK, reserved: source.reserved });
-  let failure = await runSteps(harness, state, source, sender).catch((error) => failureFrom(error, state));
+  const ending = await runSteps(twin, state, source, sender).catch((error) => failureFrom(error, state));
+  const failure = ending?.kind === "crash" && mayHaveExitedOnCut(state) ? undefined : ending;
   const logs = state.steps.map((step) => sender?.logs.get(step));
-  // A process may take a moment to exit on a lost connection, which is no fault.
-  if (
-    failure?.kind === "crash" &&
-    state.steps.some((step, index) => step.failure?.kind === "cut" && !logs[index]?.wasRestarted)
-  )
-    [failure, driver.hasPendingCalls] = [undefined, true];
-  // A rerun is on a new process more readily, since a shorter sequence must not fail by what earlier ones have leaked.
-  const mayLeak = logs.some(
-    (log) => log && log.tripsPastItsConnection >= (options.coverage ? LEAK_SUSPECTED_AFTER_TRIPS : 1),
-  );
-  if ((await sender?.end()) || mayLeak) driver.hasPendingCalls = true;
+  if ((await sender?.end()) || failure !== ending) driver.hasPendingCalls = true;
   live?.close();
   options.coverage?.noteSequenceEnd();
   if (isSystemFailure(failure)) failure.output = driver.output();
@@ -89,7 +80,7 @@ export async function runSequence(
 }
 
 async function runSteps(
-  { definition, driver, live }: Harness,
+  { definition, driver, live }: DrivenTwin,
   state: SequenceState,
   source: StepSource,
   sender: StepSender | undefined,

@@ -7,7 +7,7 @@ interface Part {
   covers: string[];
 }
 
-export interface Compared extends Part {
+interface Compared extends Part {
   /** Some value was compared behind it. */
   isProven: boolean;
   /** The fields that the system gave and the model never looked at. */
@@ -28,7 +28,8 @@ export interface TwinTally {
   groups: number;
   /** Failures that a step met and was judged by, kills among them; steps with an instant; the service's processes. */
   tried: { failures: number; kills: number; instants: number; instances: number };
-  notTried: { condition: Condition; why: string }[];
+  /** What was left out, and how to get it. */
+  notTried: Partial<Record<Condition, string[]>>;
   live?: LiveTally;
 }
 

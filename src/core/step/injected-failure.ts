@@ -2,7 +2,7 @@
 
 import { isLackmusError } from "../../support/errors.js";
 import { idsIn } from "../values/model-ids.js";
-import type { Branch, Delivery, Explanation, StepWithIds } from "./oracle.js";
+import type { Branch, Delivery, StepExplanation, StepWithIds } from "./oracle.js";
 import type { SequenceState } from "./sequence-state.js";
 import type { World } from "./world.js";
 
@@ -13,7 +13,7 @@ export function explainAfterFailure(
   answer: unknown,
   done: Branch[],
   { isError, wasRetried, wasRestarted }: Delivery,
-): Explanation[] {
+): StepExplanation[] {
   const { oracle, options } = state;
   const restart = state.parts.operations.find(({ isRestart }) => isRestart);
   const afterFailure = (world: World): World[] =>
@@ -53,7 +53,7 @@ export function explainRepeat(
   step: StepWithIds,
   answer: unknown,
   world: World,
-): Explanation[] {
+): StepExplanation[] {
   const { oracle, options } = state;
   const isOnRetiredId = idsIn(step.args).some((id) => world.ids.isRetired(id));
   const isBinding = ({ made, expected }: Branch): boolean =>
@@ -69,11 +69,16 @@ export function explainRepeat(
   return branches.length > 0 ? oracle.explain(step, answer, branches) : [anyAnswer(noEffect(world), answer)];
 }
 
+/** To exit on a lost connection is no fault, and a process may take a moment for it. */
+export function mayHaveExitedOnCut({ steps, oracle }: SequenceState): boolean {
+  return steps.some((step) => step.failure?.kind === "cut" && !oracle.deliveryOf?.(step)?.wasRestarted);
+}
+
 function noEffect(world: World): Branch {
   return { from: world, world, expected: undefined, hits: [], made: [] };
 }
 
-function anyAnswer(branch: Branch, answer: unknown, outcome?: string): Explanation {
+function anyAnswer(branch: Branch, answer: unknown, outcome?: string): StepExplanation {
   const { world } = branch;
   const seen = world.ids.toModel(answer);
   const check = {

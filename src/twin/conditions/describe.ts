@@ -25,7 +25,7 @@ const UNITS: Record<Condition, [one: string, many?: string]> = {
 };
 
 export function conditionsIn({ groups, tried, notTried, operations }: TwinTally): Conditions {
-  const isOn = !notTried.some(({ condition }) => condition === "restarts");
+  const isOn = notTried.restarts === undefined;
   const restarts = (isOn && operations.find(({ name }) => name === "restart")?.sent) || 0;
   const counts = {
     overlaps: groups,
@@ -35,7 +35,7 @@ export function conditionsIn({ groups, tried, notTried, operations }: TwinTally)
     time: tried.instants,
   };
   const entries = CONDITIONS.map((condition) => {
-    const notes = notTried.filter((each) => each.condition === condition).map(({ why }) => why);
+    const notes = notTried[condition] ?? [];
     const isUnexplained = counts[condition] === 0 && notes.length === 0;
     return [
       condition,

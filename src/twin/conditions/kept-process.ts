@@ -2,7 +2,7 @@
 
 import type { PlannedStep } from "../draws.js";
 import { alone, rerun } from "../replay.js";
-import type { Harness } from "../sequence.js";
+import type { DrivenTwin } from "../sequence.js";
 import type { Trace } from "../trace.js";
 
 const ROUNDS = 2;
@@ -15,17 +15,17 @@ export const KEEPS_STATE =
  * Any other failure stands, even if it does not repeat.
  */
 export async function isCausedByKeptProcess(
-  harness: Harness,
+  twin: DrivenTwin,
   trace: Trace,
   history: PlannedStep[][],
 ): Promise<boolean> {
-  const { driver } = harness;
+  const { driver } = twin;
   if (history.length === 0) return false;
   if (trace.failure?.kind === "reset") return true;
   const failsAfter = async (earlier: PlannedStep[][], steps: PlannedStep[]): Promise<boolean> => {
     await driver.renew();
-    for (const each of earlier) await rerun(harness, each);
-    return (await rerun(harness, steps)).failure !== undefined;
+    for (const each of earlier) await rerun(twin, each);
+    return (await rerun(twin, steps)).failure !== undefined;
   };
   driver.restarts = "never";
   try {

@@ -6,7 +6,7 @@ import type { Control } from "../../systems/control.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { rerun } from "../replay.js";
-import type { Harness } from "../sequence.js";
+import type { DrivenTwin } from "../sequence.js";
 import { isSystemFailure, type Trace } from "../trace.js";
 import { ROLLS_BACK } from "./statements.js";
 import { pointAt } from "./step-log.js";
@@ -38,7 +38,7 @@ export function whyNotReplayable(
 
 /** Where the step no longer makes the saved statement, the fault may have moved. So each of its round trips is tried. */
 export async function failureAtOtherPoints(
-  harness: Harness,
+  twin: DrivenTwin,
   saved: PlannedStep[],
   passed: Trace,
 ): Promise<Trace | undefined> {
@@ -52,7 +52,7 @@ export async function failureAtOtherPoints(
     const moved = overlap
       ? { overlap: { ...overlap, hold: point } }
       : { failure: failure && { ...failure, at: point } };
-    const trace = await rerun(harness, saved.with(index, { ...step, ...moved }));
+    const trace = await rerun(twin, saved.with(index, { ...step, ...moved }));
     if (isSystemFailure(trace.failure)) return trace;
   }
   return undefined;

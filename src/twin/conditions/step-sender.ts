@@ -9,7 +9,7 @@ import { DATABASE, pass, type RoundTrip } from "../../systems/traffic.js";
 import type { Operation } from "../definition.js";
 import { Breakdown, type Driver } from "../driver.js";
 import { RequestCount } from "./requests.js";
-import { isAt, type LoggedTrip, pointAt, type StepLog } from "./step-log.js";
+import { isAt, LEAK_SUSPECTED_AFTER_TRIPS, type LoggedTrip, pointAt, type StepLog } from "./step-log.js";
 import { TripRecorder } from "./trip-recorder.js";
 
 /** How long a service may take, after its answer, to make a round trip that it has left for later. */
@@ -39,7 +39,7 @@ export class StepSender {
   hasMetFailure = false;
   readonly #control: Control;
   readonly #driver: Driver;
-  readonly #quietMs: number;
+  readonly #isRerun: boolean;
   readonly #recorder = new TripRecorder();
   #trap: Trap | undefined;
   #hold: { onHeld(): void; released: Promise<void> } | undefined;
@@ -50,7 +50,7 @@ export class StepSender {
   constructor(control: Control, driver: Driver, isRerun: boolean) {
     this.#control = control;
     this.#driver = driver;
-    this.#quietMs = isRerun ? QUIET_MS.rerun : QUIET_MS.search;
+    this.#isRerun = isRerun;
     control.traffic.interceptor = (trip) => this.#intercept(trip);
   }
 
@@ -96,11 +96,16 @@ export class StepSender {
     await allEnded([first, second]);
   }
 
-  /** Gives whether a failure has left a transaction open, which the next sequence must not inherit. */
+  /** Gives whether a failure may have left a transaction open or leaked a connection, which the next sequence must not inherit. */
   async end(): Promise<boolean> {
     if (this.hasMetFailure) await this.#settle();
     this.#control.traffic.interceptor = pass;
-    return this.hasMetFailure && this.#control.database?.hasOpenTransaction === true;
+    // A rerun doubts sooner, since a shorter sequence must not fail by what earlier ones have leaked.
+    const limit = this.#isRerun ? 1 : LEAK_SUSPECTED_AFTER_TRIPS;
+    const mayLeak = [...this.logs.values()].some(
+      ({ tripsPastItsConnection }) => tripsPastItsConnection >= limit,
+    );
+    return mayLeak || (this.hasMetFailure && this.#control.database?.hasOpenTransaction === true);
   }
 
   async #intercept(trip: RoundTrip): Promise<void> {
@@ -147,11 +152,12 @@ export class StepSender {
   }
 
   async #untilEndedOrWaiting(work: Promise<unknown>): Promise<void> {
+    const quietMs = this.#isRerun ? QUIET_MS.rerun : QUIET_MS.search;
     let hasEnded = false;
     const ended = work.catch(() => {}).then(() => (hasEnded = true));
     this.#lastTripAt = performance.now();
     for (await within(2, ended); !hasEnded; await within(1, ended)) {
-      if (this.#tripsUnderWay === 0 && performance.now() - this.#lastTripAt > this.#quietMs) return;
+      if (this.#tripsUnderWay === 0 && performance.now() - this.#lastTripAt > quietMs) return;
       if (!(await this.#control.database?.isWaitingForLock())) continue;
       const waiting = [...this.#recorder.underWay].find((log) => log !== this.#recorder.held)?.trips.at(-1);
       if (waiting) waiting.event = "waits for a lock";

@@ -7,9 +7,9 @@ import { failureAtOtherPoints, whyNotReplayable } from "../conditions/saved.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { findOperation, operationNamed } from "../model.js";
-import { Replay } from "../replay.js";
+import { ReplaySource } from "../replay.js";
 import { investigate, type SearchResult, type SearchSetup } from "../search/search.js";
-import { type Harness, runSequence, type StepSource } from "../sequence.js";
+import { type DrivenTwin, runSequence, type StepSource } from "../sequence.js";
 import { overlaps, overlapsFreely, unitsOf } from "../steps.js";
 import type { Trace } from "../trace.js";
 import { misfitOfArgs } from "./fit.js";
@@ -56,24 +56,24 @@ export async function replaySaved(
 }
 
 /** The trace if it fails, a problem if it could not be judged, and nothing if it passes. */
-async function replay(harness: Harness, saved: Saved): Promise<Trace | Problem | undefined> {
-  const { definition } = harness;
+async function replay(twin: DrivenTwin, saved: Saved): Promise<Trace | Problem | undefined> {
+  const { definition } = twin;
   const { steps, flaky } = saved;
   const obvious = misfitBeforeRunning(definition, steps);
   if (obvious) return misfit(obvious);
-  const lack = whyNotReplayable(steps, definition, harness.driver.control);
+  const lack = whyNotReplayable(steps, definition, twin.driver.control);
   if (lack) return lack;
   const shortfalls: (string | undefined)[] = [];
   while (shortfalls.length < (flaky || overlapsFreely(steps) ? ATTEMPTS_IF_UNSTEADY : 1)) {
     const source = new FittingReplay(definition, steps);
-    const trace = await runSequence(harness, source);
+    const trace = await runSequence(twin, source);
     const { failure } = trace;
     if (failure?.kind === "mistake" && source.hasBegun) return misfit(messageIn(failure.problems));
     if (failure) return trace;
     if (source.misfit) return misfit(source.misfit);
     if (trace.undecided) return trace.undecided;
     shortfalls.push(shortfallOf(trace.steps, steps));
-    const moved = shortfalls.length === 1 && (await failureAtOtherPoints(harness, steps, trace));
+    const moved = shortfalls.length === 1 && (await failureAtOtherPoints(twin, steps, trace));
     if (moved) return moved;
   }
   return shortfalls.includes(undefined) ? undefined : misfit(shortfalls[0] as string);
@@ -92,7 +92,7 @@ function misfitBeforeRunning(definition: Definition, steps: PlannedStep[]): stri
 }
 
 /** Ends at a step whose `args`, as a function of the model, now give other fields. */
-class FittingReplay extends Replay implements StepSource {
+class FittingReplay extends ReplaySource implements StepSource {
   hasBegun = false;
   misfit: string | undefined;
   readonly #definition: Definition;
@@ -102,7 +102,7 @@ class FittingReplay extends Replay implements StepSource {
     this.#definition = definition;
   }
 
-  override next(progress: Parameters<Replay["next"]>[0]): PlannedStep[] {
+  override next(progress: Parameters<ReplaySource["next"]>[0]): PlannedStep[] {
     this.hasBegun = true;
     const unit = super.next(progress);
     for (const step of unit) {

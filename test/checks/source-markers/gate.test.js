@@ -1,8 +1,8 @@
 // Markers in comments and traits, through the gate and the loop, with real runners.
 
 import { expect, test } from "vitest";
-import { openProject } from "../../../dist/config/project.js";
-import { runGate } from "../../../dist/gate/gate.js";
+import { openProject } from "../../../src/config/project.js";
+import { runGate } from "../../../src/gate/gate.js";
 import { applyMigration, planMigration } from "../../../src/spec/cdd/migrate.js";
 import { nodesOf } from "../../../src/spec/graph.js";
 import { graphIn, sampleStore } from "../../support/cdd.js";
@@ -17,7 +17,9 @@ import {
   WRONG,
 } from "../../support/guarded.js";
 import { nodeFiles, spec } from "../../support/nodes.js";
-import { convergenceOf, project } from "../../support/project.js";
+import { callInProcess, convergenceOf, project } from "../../support/project.js";
+
+callInProcess();
 
 const judged = async ({ root }) => (await runGate(openProject(root), { cwd: root })).judgement;
 const checkOf = (run) => ({ "lackmus.json": { checks: { unit: { kind: "tests", run } } } });
