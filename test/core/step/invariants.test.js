@@ -73,7 +73,7 @@ test("none is checked without all readings on both sides", () => {
   for (const given of [
     { before: null },
     { after: null },
-    { after: observation(2, { unbound: new Error() }) },
+    { after: observation(2, { isPartial: true }) },
   ])
     expect(check(() => false, given)).toBeUndefined();
 });

@@ -109,7 +109,7 @@ export async function sequence({ observers = [], invariants = [], oracle, ...opt
     return new LinearizabilityCheck(state, calls).run();
   };
   const models = () => state.worlds.map(({ model }) => model);
-  return { state, counted, clock, afterReset, take, overlap, models };
+  return { state, counted, failures, clock, afterReset, take, overlap, models };
 }
 
 /** Gives these values in turn, and then the last one for ever. */

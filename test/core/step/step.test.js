@@ -270,13 +270,13 @@ describe("with an old system as the oracle", () => {
   });
 
   test("once it has left the model, a step with an unbound id ends the sequence unsent", async () => {
-    const { take, state } = await sequence({ oracle: { reset, hasLeftModel: true } });
+    const { take, state } = await sequence({ oracle: { reset, mayHoldUnboundIds: true } });
     expect(await take(step(1, undefined, { args: B }))).toBeUndefined();
     expect([state.isOver, state.steps]).toEqual([true, []]);
   });
 
   test("a step with bound ids goes on", async () => {
-    const { take, state } = await sequence({ oracle: { reset, hasLeftModel: true } });
+    const { take, state } = await sequence({ oracle: { reset, mayHoldUnboundIds: true } });
     await take(step(1, undefined, { args: A }));
     expect([state.isOver, state.steps.length]).toEqual([false, 1]);
   });

@@ -1,0 +1,155 @@
+import { describe, expect, test } from "vitest";
+import { mayHaveExitedOnCut } from "../../../src/core/step/injected-failure.js";
+import { mistake } from "../../../src/support/errors.js";
+import { A, invariant, observer, scriptedOracle, sequence, step, throwing, worldWith } from "./scripted.js";
+
+const MET = { metFailure: true, isError: true, wasRetried: false, wasRestarted: false };
+const adding = (model) => [{ model: model + 1, expected: model === 0 ? "first" : "repeat" }];
+const { predict } = scriptedOracle();
+
+/** The system reads `after` once a step has been sent. A restart adds 100 to the model. */
+async function afterFailure(after, delivery, answer, { ways = adding, oracle, ...options } = {}) {
+  let reading = 0;
+  const run = await sequence({
+    observers: [observer("count", { model: (model) => model, real: () => reading })],
+    oracle: {
+      deliveryOf: () => ({ ...MET, ...delivery }),
+      predict: (given, from, reserved) =>
+        predict(
+          given.operation === "restart" ? { ways: (model) => [{ model: model + 100 }] } : given,
+          from,
+          reserved,
+        ),
+      ...oracle,
+    },
+    ...options,
+  });
+  reading = after;
+  return { ...run, failure: await run.take(step(answer, ways)) };
+}
+
+describe("a step that met a failure", () => {
+  test.each([
+    ["an error, and not done", 0, {}, "500"],
+    ["an error, and done", 1, {}, "500"],
+    ["the model's answer, and done", 1, { isError: false }, "first"],
+    ["a kill, and not done", 100, { wasRestarted: true }, "none"],
+    ["a kill, and done", 101, { wasRestarted: true }, "none"],
+    ["a retry that was the first call", 1, { wasRetried: true }, "first"],
+    ["a retry that was a repeat", 1, { wasRetried: true }, "repeat"],
+    ["a kill, and a retry that was a repeat", 101, { wasRetried: true, wasRestarted: true }, "repeat"],
+  ])("passes with %s", async (_, after, delivery, answer) => {
+    const { failure, models, counted, failures, state } = await afterFailure(after, delivery, answer);
+    expect([failure, models(), counted.agreed, failures.length]).toEqual([undefined, [after], [], 1]);
+    expect(state.answers).toEqual([answer]);
+  });
+
+  test.each([
+    ["an error, and half done", 0.5, {}, "500", "not done"],
+    ["the model's answer, and not done", 0, { isError: false }, "first", undefined],
+    ["another answer that is no error", 1, { isError: false }, "odd", undefined],
+    ["a kill that has lost nothing", 1, { wasRestarted: true }, "none", "not done"],
+    ["a retry that did it twice", 2, { wasRetried: true }, "repeat", undefined],
+    ["a retry that did nothing", 0, { wasRetried: true }, "first", undefined],
+    ["a retry that is never answered", 1, { wasRetried: true }, "500", undefined],
+  ])("diverges with %s", async (_, after, delivery, answer, nearest) => {
+    const { failure } = await afterFailure(after, delivery, answer);
+    expect(failure).toMatchObject({ kind: "divergence", afterFailure: { ...delivery, nearest } });
+  });
+
+  test("keeps both worlds where no observer tells them apart", async () => {
+    expect((await afterFailure(0, {}, "500", { observers: [] })).models()).toEqual([0, 1]);
+  });
+
+  test("is held to the invariants of a state, and not to those of a step", async () => {
+    const invariants = [invariant("of a step", ({ step }) => step.operation === "other")];
+    expect((await afterFailure(1, {}, "500", { invariants })).failure).toBeUndefined();
+    invariants.push(invariant("of a state", ({ after }) => after.count === 0));
+    expect((await afterFailure(1, {}, "500", { invariants })).failure.invariants).toEqual(["of a state"]);
+  });
+
+  test("ends the sequence unjudged if the process was lost, and the twin has no restart", async () => {
+    const run = await sequence({ oracle: { deliveryOf: () => ({ ...MET, wasRestarted: true }) } });
+    run.state.parts.operations = run.state.parts.operations.filter(({ isRestart }) => !isRestart);
+    expect([await run.take(step("none", adding)), run.state.isOver, run.failures]).toEqual([
+      undefined,
+      true,
+      [],
+    ]);
+  });
+
+  test("does not wait for a lagging observer in a world that another has ruled out", async () => {
+    const counting = { model: (model) => model, real: () => 0 };
+    const observers = [
+      observer("count", counting),
+      observer("late", { ...counting, eventually: { timeoutMs: 500 } }),
+    ];
+    const { failure, clock } = await afterFailure(0, {}, "500", { observers });
+    expect([failure, clock.pauses]).toEqual([undefined, []]);
+  });
+
+  test("that has made an id which nobody saw is spared the invariants, which would miss its readings", async () => {
+    const { failure, state } = await afterFailure(1, {}, "500", {
+      ways: () => [{ model: 1, made: [A] }],
+      observers: [
+        observer("count", { model: (model) => model, real: () => 1 }),
+        observer("item", { each: "item" }),
+      ],
+      invariants: [invariant("all are read", ({ after }) => after.item.size === after.count)],
+      oracle: { mayHoldUnboundIds: true },
+    });
+    expect([failure, state.steps[0].makes]).toEqual([undefined, [A]]);
+  });
+});
+
+describe("a repeat may answer anything where the model", () => {
+  const retried = (more) => afterFailure(1, { wasRetried: true }, "odd", more);
+  const then = (later) => (model) => (model === 0 ? adding(model) : later());
+
+  test.each([
+    ["rules it out", { oracle: { allows: () => false } }],
+    ["throws", { ways: then(throwing(mistake("It threw.", "Mend it."))) }],
+    ["would make another id", { ways: then(() => [{ made: [A], expected: A }]) }],
+  ])("%s", async (_, more) => {
+    expect((await retried(more)).failure).toBeUndefined();
+  });
+
+  test("but a bug of ours is not swallowed", async () => {
+    await expect(retried({ ways: then(throwing(new TypeError("bug"))) })).rejects.toThrow("bug");
+  });
+});
+
+describe("the second of two steps that retire one id", () => {
+  test.each([
+    ["the model's refusal", { status: 404 }, { status: 404 }, true, undefined],
+    ["another refusal", { status: 404 }, { status: 410 }, true, undefined],
+    ["anything, if the model does not refuse", { status: 399 }, { status: 200 }, false, undefined],
+    ["no success, if the model refuses", { status: 400 }, { status: 200 }, false, "divergence"],
+  ])("has no effect, and answers with %s", async (_, expected, answer, isError, kind) => {
+    const { overlap, models } = await sequence({
+      oracle: { reset: async () => worldWith({ [A]: "a" }), deliveryOf: () => ({ isError }) },
+    });
+    const first = step("done", [{ model: 1, expected: "done", retired: [A] }], {
+      span: { began: 0, ended: 1 },
+    });
+    const second = step(answer, [{ model: 2, expected }], {
+      args: { id: A, other: "<other#1>" },
+      span: { began: 2, ended: 3 },
+      isRepeatIn: ({ ids }) => ids.isRetired(A),
+    });
+    expect((await overlap(first, second))?.kind).toBe(kind);
+    expect(models()).toEqual([kind ? 0 : 1]);
+  });
+});
+
+test.each([
+  [{ kind: "cut" }, false, true],
+  [{ kind: "cut" }, true, false],
+  [{ kind: "error" }, false, false],
+])(
+  "after %j, with wasRestarted %s, a crash may be an exit on a lost connection: %s",
+  (failure, wasRestarted, mayBe) => {
+    const oracle = { deliveryOf: () => ({ wasRestarted }) };
+    expect(mayHaveExitedOnCut({ steps: [{}, { failure }], oracle })).toBe(mayBe);
+  },
+);
