@@ -1,7 +1,7 @@
 // A system that is any command, in any language, which serves HTTP on the port in PORT.
 
 import { z } from "zod";
-import { aCount, aName, checkOptions } from "../support/schema.js";
+import { aCount, aFunction, aName, checkOptions } from "../support/schema.js";
 import { folderFor, servedBy } from "./command.js";
 import { DEPENDENCIES } from "./dependencies/dependencies.js";
 import type { DependencyHandles, DependencySystems } from "./dependencies/dependency.js";
@@ -29,8 +29,11 @@ export interface HttpServiceOptions<Systems extends DependencySystems = None> {
   dependencies?: Systems;
   /** So many processes share the database and the dependencies. */
   instances?: number;
-  /** Clears what an instance keeps in memory, in place of a restart. All else is restored before it runs. */
-  reset?(api: HttpApiWith<Systems>): unknown;
+  /**
+   * Clears what an instance keeps in memory, in place of a restart. All else is restored before it runs.
+   * `"restart"` restarts the service for each sequence, however slow that is.
+   */
+  reset?: { clear(api: HttpApiWith<Systems>): unknown }["clear"] | "restart";
   /** A path that answers 2xx once the service is ready. Without one, any answer to `/` will do. */
   ready?: string;
   startTimeoutMs?: number;
@@ -44,6 +47,10 @@ const OPTIONS = z.strictObject({
   dependencies: DEPENDENCIES.optional(),
   instances: aCount.max(MAX_INSTANCES).describe(`a whole number from 1 to ${MAX_INSTANCES}`).optional(),
   ...SERVICE_OPTIONS,
+  reset: z
+    .union([aFunction, z.literal("restart")])
+    .describe('a function, or "restart"')
+    .optional(),
 });
 
 export function httpService<Systems extends DependencySystems = None>(
@@ -51,13 +58,15 @@ export function httpService<Systems extends DependencySystems = None>(
 ): FullSystem<HttpApiWith<Systems>> {
   checkOptions("httpService()", options, OPTIONS);
   const { command, database, dependencies, instances, ready, startTimeoutMs = 30_000 } = options;
-  return servedBy<HttpApiWith<Systems>>(options, (root) => {
+  const reset = options.reset === "restart" ? undefined : options.reset;
+  return servedBy<HttpApiWith<Systems>>({ ...options, reset }, (root) => {
     const cwd = folderFor("httpService()", root, options.cwd);
     const service: Service<ServiceProcess> = new Service({
       database,
       dependencies,
       instances,
-      keepsProcess: options.reset !== undefined,
+      keepsProcess: reset !== undefined,
+      alwaysRestarts: options.reset === "restart",
       launch(given, adopt) {
         // A dependency wins over `env`, which may be all of process.env, with the address of the real thing.
         const env = { ...given, ...options.env, ...service.dependencies.env };

@@ -28,6 +28,7 @@ interface Plan<Process> {
   instances?: number | undefined;
   /** The user clears the process's memory, so a reset need not restart it. */
   keepsProcess: boolean;
+  alwaysRestarts?: boolean;
   /** `env` leads to the database and the dependencies. `adopt` gets the process before it is ready. */
   launch(env: Record<string, string>, adopt: (process: Process) => void): Promise<void>;
 }
@@ -66,10 +67,11 @@ export class Service<Process extends Instance> implements Control {
   }
 
   async start(context: RunContext): Promise<void> {
-    const { keepsProcess } = this.#plan;
+    const { keepsProcess, alwaysRestarts } = this.#plan;
     const { isEmpty, withoutCheckpoint } = this.dependencies;
     const hasState = !!this.#database || !isEmpty;
-    this.#offersRestore = !keepsProcess && !!context.needsControl && hasState && !withoutCheckpoint;
+    this.#offersRestore =
+      !keepsProcess && !alwaysRestarts && !!context.needsControl && hasState && !withoutCheckpoint;
     if (keepsProcess && withoutCheckpoint)
       context.note(
         `Each reset restarts the service, since ${withoutCheckpoint} cannot be reset while it runs.`,

@@ -226,8 +226,8 @@ describe("a run with default settings", () => {
 });
 
 describe("a service without a reset of its own", () => {
-  const run = (fault, runs) =>
-    runTwin(till({ fault, reset: undefined }), {
+  const run = (fault, runs, reset) =>
+    runTwin(till({ fault, reset }), {
       seed: 1,
       runs,
       concurrency: 1,
@@ -239,6 +239,11 @@ describe("a service without a reset of its own", () => {
     const { verdict, report, notes } = await run("remembers", 6);
     expect(verdict, report).toBe("green");
     expect(notes).toContain(KEEPS_STATE);
+  });
+
+  test('with reset: "restart" never has to be doubted', async () => {
+    const { verdict, notes } = await run("remembers", 3, "restart");
+    expect([verdict, notes.includes(KEEPS_STATE)]).toEqual(["green", false]);
   });
 
   test("is red for a fault that a new process has too", async () => {
