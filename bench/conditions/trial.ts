@@ -45,7 +45,12 @@ async function search(definition: Definition, { service, budget, shrinks }: Tria
 
 /** Each replay meets a new process, as that of a saved counterexample does. */
 async function replay(definition: Definition, steps: PlannedStep[], trial: Trial): Promise<boolean[]> {
-  const context = { root: trial.service.folder, note: () => {}, needsControl: true };
+  const context = {
+    root: trial.service.folder,
+    note: () => {},
+    needsControl: true,
+    needsClock: !!definition.onTime,
+  };
   const driver = new Driver(definition.system, context, definition.stepTimeoutMs ?? STEP_TIMEOUT_MS);
   const repeats: boolean[] = [];
   try {

@@ -17,6 +17,7 @@ type Whole<Handle> = System<Handle> & Renewable<Handle> & Controlled<Handle> & F
 const TAKE_THE_HANDLE = [
   "reset",
   "restart",
+  "setTime",
   "stop",
   "check",
   "output",
@@ -29,7 +30,7 @@ export function adapted<Own>(system: Whole<Own>, adapt: (handle: Own) => unknown
   const originals = new WeakMap<object, Own>();
   const forwarded = TAKE_THE_HANDLE.filter((name) => system[name]).map((name) => [
     name,
-    (handle: object): unknown => system[name]?.(originals.get(handle) as Own),
+    (handle: object, now: number): unknown => system[name]?.(originals.get(handle) as Own, now),
   ]);
   return {
     ...Object.fromEntries(forwarded),

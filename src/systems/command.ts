@@ -16,7 +16,10 @@ import {
   withDefaults,
 } from "./system.js";
 
-type Served = Pick<Service<Instance>, "start" | "reset" | "restart" | "renew" | "check" | "output" | "stop"> &
+type Served = Pick<
+  Service<Instance>,
+  "start" | "reset" | "restart" | "setTime" | "renew" | "check" | "output" | "stop"
+> &
   Partial<Pick<Service<Instance>, "takeProblem">>;
 
 /** `prepare` runs at each start, and gives a service that is yet to be started, with the handle that leads to it. */
@@ -47,6 +50,7 @@ export function servedBy<Handle extends object>(
       else for (let instance = 0; instance < control.instances; instance++) await control.on(instance, clear);
     },
     restart: (handle) => serviceOf(handle).restart(),
+    setTime: (handle, now) => serviceOf(handle).setTime(now),
     [RENEW]: (handle) => serviceOf(handle).renew(),
     [CONTROL]: (handle) => controls.get(handle),
     [TAKE_PROBLEM]: (handle) => serviceOf(handle).takeProblem?.(),

@@ -2,12 +2,15 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { allEnded } from "../support/deadline.js";
+import type { Endpoint } from "./clock/confirm.js";
 import { outputOf } from "./process.js";
 
 export interface Instance {
   /** Up, and not still busy with a call that nobody waits for. */
   readonly isIdle: boolean;
   readonly hasExited?: boolean;
+  /** Absent where the process is our own Node, with no command of the user's before it. */
+  readonly endpoint?: Endpoint;
   check(): Promise<void>;
   output(): string;
   stop(): Promise<void>;

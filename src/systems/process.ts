@@ -13,6 +13,7 @@ import { FULL_DISK_WORDS, lookForFullDisk } from "../support/full-disk.js";
 import { PARENT_DESCRIPTOR, WORKER_VARIABLE } from "../support/parent.js";
 import { indent, printable } from "../support/text.js";
 import { deferSignals, haltIfInterrupted, onInterrupt } from "./cleanup.js";
+import { PRELOAD_VARIABLE, withPreload } from "./clock/preloading.js";
 import { inSandbox, type Sandbox } from "./sandbox/bubblewrap.js";
 
 const KEPT_OUTPUT_CHARS = 16_384;
@@ -56,7 +57,8 @@ export function startProcess(file: string, args: string[], options: ProcessOptio
   const channels = options.isWorker ? (["ipc", "pipe"] as const) : (["ignore"] as const);
   const env = environment(options);
   learnVariables(env);
-  const command = options.sandbox ? inSandbox(options.sandbox, { file, args }) : { file, args };
+  const own = withPreload({ file, args }, options.env?.[PRELOAD_VARIABLE], env);
+  const command = options.sandbox ? inSandbox(options.sandbox, own) : own;
   deferSignals();
   const child = spawn(command.file, command.args, {
     cwd,

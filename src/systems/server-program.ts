@@ -21,6 +21,7 @@ export async function startServerProgram(
   program: string,
   args: string[],
   ready: RegExp,
+  env?: Record<string, string>,
 ): Promise<ServerProgram> {
   await haltIfInterrupted();
   const folder = createTempFolder();
@@ -31,6 +32,7 @@ export async function startServerProgram(
   });
   const running = startProcess(program, args, {
     cwd: folder.path,
+    env,
     onOutput(text) {
       if (!onReady) return;
       output += text;

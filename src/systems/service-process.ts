@@ -7,6 +7,7 @@ import { TIMED_OUT, within } from "../support/deadline.js";
 import { codeOf, type LackmusError, messageOf, mistake } from "../support/errors.js";
 import { duration, quote } from "../support/text.js";
 import { haltIfInterrupted } from "./cleanup.js";
+import type { Endpoint } from "./clock/confirm.js";
 import { asOwnChild } from "./command.js";
 import type { HttpRequest, Transport } from "./http-api.js";
 import { freePort, LOOPBACK, portWasTaken } from "./ports.js";
@@ -37,6 +38,7 @@ interface Launch {
 
 export class ServiceProcess implements Transport {
   url = "";
+  readonly endpoint: Endpoint;
   readonly #launch: Launch;
   readonly #running: Running;
   #pool: Pool | undefined;
@@ -49,6 +51,7 @@ export class ServiceProcess implements Transport {
       cwd: launch.cwd,
       env: { ...launch.env, PORT: String(port) },
     });
+    this.endpoint = { pid: this.#running.child.pid as number, port };
     void this.#running.exited.then((exit) => {
       this.#exit = exit;
     });

@@ -4,6 +4,8 @@ import { z } from "zod";
 import { allEnded } from "../support/deadline.js";
 import type { LackmusError } from "../support/errors.js";
 import { aFunction, aTimeout } from "../support/schema.js";
+import { cannotSetClock, type SharedClock } from "./clock/clock.js";
+import { confirmOnClock } from "./clock/confirm.js";
 import type { Control } from "./control.js";
 import { Dependencies } from "./dependencies/dependencies.js";
 import type { DependencySystems } from "./dependencies/dependency.js";
@@ -39,6 +41,7 @@ export class Service<Process extends Instance> implements Control {
   readonly #plan: Plan<Process>;
   readonly #instances: Instances<Process>;
   readonly #database: ServiceDatabase | undefined;
+  #clock: SharedClock | undefined;
   #offersRestore = false;
   /** Together they bring all but the processes back to how the boot left it. Absent if that takes a restart. */
   #checkpoint: Restore[] | undefined;
@@ -77,9 +80,12 @@ export class Service<Process extends Instance> implements Control {
         `Each reset restarts the service, since ${withoutCheckpoint} cannot be reset while it runs.`,
       );
     try {
+      this.#clock = await context.clock?.share();
       await this.#database?.start(context, this.traffic);
       await this.dependencies.start(context, this.traffic);
       await this.#boot();
+      const { endpoint } = this.on(0, () => this.next());
+      if (this.#clock && endpoint) confirmOnClock(endpoint, this.#clock);
     } catch (error) {
       await this.stop().catch(() => {});
       throw error;
@@ -99,6 +105,17 @@ export class Service<Process extends Instance> implements Control {
     // The new process may store something else while it boots, such as another token.
     if (!this.#plan.keepsProcess || !this.dependencies.isEmpty) this.#checkpoint = undefined;
     await this.#launch();
+  }
+
+  /** Its processes follow the run's clock by themselves. */
+  async setTime(now: number): Promise<void> {
+    if (!this.#clock)
+      throw cannotSetClock(
+        "the service",
+        "it was started without the run's context",
+        'Pass on the argument of "start".',
+      );
+    await this.dependencies.setTime(now);
   }
 
   /** The process that gets the next call. */
@@ -171,7 +188,7 @@ export class Service<Process extends Instance> implements Control {
   }
 
   async #launch(): Promise<void> {
-    const env = { ...this.#database?.env, ...this.dependencies.env };
+    const env = { ...this.#database?.env, ...this.dependencies.env, ...this.#clock?.env };
     await this.#instances
       .start((adopt) => this.#plan.launch(env, adopt))
       .catch((error) => {

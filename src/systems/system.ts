@@ -1,6 +1,7 @@
 // What a twin drives.
 
 import type { LackmusError } from "../support/errors.js";
+import type { Clock } from "./clock/clock.js";
 import type { Controlled } from "./control.js";
 
 export interface SystemContext {
@@ -14,6 +15,10 @@ export interface SystemContext {
 export interface RunContext extends SystemContext {
   /** The run will use the system's `Control`, so a service's database needs its proxy. */
   needsControl?: boolean;
+  /** The twin has `onTime`. Whoever drives the system then gives it a `clock`. */
+  needsClock?: boolean;
+  /** All that the system starts must be on it. */
+  clock?: Clock;
 }
 
 export interface System<Handle> {
@@ -23,6 +28,8 @@ export interface System<Handle> {
   reset(handle: Handle): unknown;
   /** Loses what is only in memory, and keeps what is stored. */
   restart?(handle: Handle): unknown;
+  /** Makes its clock stand at `now`, in ms since 1970. With `onTime`, runs before each step, and after a reset or restart. */
+  setTime?(handle: Handle, now: number): unknown;
   stop?(handle: Handle): unknown;
   /** Runs after each sequence, and throws if the system is down. */
   check?(handle: Handle): unknown;

@@ -1,5 +1,6 @@
 // A temporary folder that is removed however the run ends.
 
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -11,6 +12,13 @@ import { deferSignals, onInterrupt } from "./cleanup.js";
 export interface TempFolder {
   path: string;
   remove(): Promise<void>;
+}
+
+/** The usual one, unless this user may not enter it. */
+export function tempParentFor(user: { uid: number; gid: number } | undefined): string {
+  const mayEnter =
+    !user || spawnSync("/bin/sh", ["-c", 'test -x "$0"', tmpdir()], { cwd: "/", ...user }).status === 0;
+  return mayEnter ? tmpdir() : "/tmp";
 }
 
 export function createTempFolder(parent = tmpdir()): TempFolder {

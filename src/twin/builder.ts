@@ -65,6 +65,9 @@ export interface Twin<Model, Handle, Observed = Nothing, Steps = never, IsLive e
     options?: { covers?: readonly string[] },
   ): Twin<Model, Handle, Observed, Steps | StepTaken<"restart", Nothing, never>, IsLive>;
 
+  /** Gives each step an instant, in ms since 1970, at which the system's clock stands. `tell` runs before the step. */
+  onTime(tell: (model: Model, now: number) => unknown): this;
+
   /** The same twin, with an old system as its oracle in place of the model. Its name ends in "(live)". */
   against(options: OracleOptions<Handle>): Twin<Model, Handle, Observed, Steps, true>;
 
@@ -206,6 +209,12 @@ function builderFor(definition: Definition): object {
         system: options.adapt ? adapted(options.system, options.adapt) : options.system,
         isStandIn: true,
       });
+    },
+    onTime(tell: Definition["onTime"]): object {
+      checkArgument("The argument of .onTime()", tell, aFunction);
+      if (definition.onTime)
+        throw mistake(`The twin ${quote(definition.name)} has .onTime() twice.`, "Do both in one function.");
+      return derive(".onTime()", { onTime: tell });
     },
     onRestart(forget: unknown, options: object = {}): object {
       checkArgument("The argument of .onRestart()", forget, aFunction);

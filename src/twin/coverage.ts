@@ -145,7 +145,8 @@ export class Coverage {
     this.#count(step);
   }
 
-  noteSequenceEnd(): void {
+  noteSequenceEnd(steps: Step[]): void {
+    this.tally.tried.instants += new Set(steps.flatMap(({ time }) => time ?? [])).size;
     for (const restart of this.#restarts.splice(0)) this.#count(restart);
   }
 

@@ -40,6 +40,7 @@ export interface Operation extends OperationPart {
 export interface Definition extends TwinParts {
   name: string;
   model(): unknown;
+  onTime?(model: unknown, now: number): unknown;
   system: System<unknown>;
   /** `system` is not the one that the criteria speak of. */
   isStandIn?: boolean;

@@ -114,7 +114,7 @@ export function describeSteps({
     const call = `${lead}${operation}(${show(args).replace(/^\{\}$/, "")})`;
     const answer =
       answers[index] !== NO_ANSWER ? showAnswer(answers[index]) : spans.has(index) && "no answer";
-    const conditions = describeStepConditions(step, logs[index]);
+    const conditions = describeStepConditions(step, logs[index], steps[index - 1]);
     return [call, conditions && `! ${conditions}`, answer !== false && `→ ${answer}`]
       .filter(Boolean)
       .join(`\n${" ".repeat(lead.length + 2)}`);
@@ -132,7 +132,7 @@ export function transcriptOf({
 }: Diagnosis["trace"]): Transcript {
   const { order, afterFailure, detail } = failure;
   const roundTrips = roundTripsOf(steps, logs);
-  const conditions = steps.map((step, index) => describeStepConditions(step, logs[index]));
+  const conditions = steps.map((step, index) => describeStepConditions(step, logs[index], steps[index - 1]));
   const isLive = oldAnswers !== undefined;
   return {
     steps: steps.map(({ args }, index) => ({

@@ -9,14 +9,16 @@ import { TIMED_OUT, within } from "../support/deadline.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { duration } from "../support/text.js";
 import { haltIfInterrupted, onInterrupt } from "../systems/cleanup.js";
+import { Clock, cannotSetClock } from "../systems/clock/clock.js";
+import { START } from "../systems/clock/instants.js";
 import { CONTROL, type Control, type Controlled } from "../systems/control.js";
 import {
   type Fallible,
   isSystemCrash,
   RENEW,
   type Renewable,
+  type RunContext,
   type System,
-  type SystemContext,
   TAKE_PROBLEM,
 } from "../systems/system.js";
 import { asProblem } from "./user-code.js";
@@ -67,15 +69,16 @@ export class Driver {
   #restartingMs = 0;
   #isNew = false;
   readonly #system: System<unknown>;
-  readonly #context: SystemContext;
+  readonly #context: RunContext;
   readonly #watchCall: Host["watchCall"] | undefined;
   #started: { handle: unknown; stop(): Promise<void> } | undefined;
+  #clock: Clock | undefined;
   #slowestLifecycleMs = 0;
   #stray: Breakdown | undefined;
   /** Ends each call that is under way. */
   readonly #waiting = new Set<(outcome: unknown) => void>();
 
-  constructor(system: System<unknown>, context: SystemContext, stepTimeoutMs: number, host?: Host) {
+  constructor(system: System<unknown>, context: RunContext, stepTimeoutMs: number, host?: Host) {
     this.#system = system;
     this.#context = context;
     this.stepTimeoutMs = stepTimeoutMs;
@@ -97,7 +100,7 @@ export class Driver {
     return this.#started && (this.#system as Controlled<unknown>)[CONTROL]?.(this.#started.handle);
   }
 
-  // A live twin's DriverPair overrides these three to drive both systems, so a reset calls the private ones.
+  // A live twin's DriverPair overrides these to drive both systems, so a reset calls the private ones.
   start(): Promise<void> {
     return this.#start();
   }
@@ -108,18 +111,48 @@ export class Driver {
   }
 
   stop(): Promise<void> {
-    return this.#stop();
+    return this.#stop().finally(() => this.#clock?.close());
+  }
+
+  /** The clocks of the system stand at this instant from now on. */
+  setTime(now: number): Promise<void> {
+    return this.#setTime(now);
+  }
+
+  async #setTime(now: number): Promise<void> {
+    this.#clock?.set(now);
+    const answer = await this.call((handle) => this.#system.setTime?.(handle, now));
+    if (answer instanceof Thrown)
+      throw asProblem(
+        answer.error,
+        "The system's setTime failed",
+        'Correct "setTime" of the twin\'s system.',
+      );
   }
 
   async #start(): Promise<void> {
+    if (this.#context.needsClock && !this.#system.setTime) {
+      const fix =
+        "Add setTime(handle, now) to the system, and have it make the system's clock stand at that instant.";
+      throw cannotSetClock("its system", 'it has no "setTime"', fix);
+    }
+    if (this.#context.needsClock) this.#clock ??= new Clock();
     const handle = await this.#lifecycle("start", LIFECYCLE_TIMEOUT_MS, () =>
-      this.#system.start(this.#context),
+      this.#system.start(
+        this.#clock ? ({ ...this.#context, clock: this.#clock } as RunContext) : this.#context,
+      ),
     );
     this.#started = { handle, stop: onInterrupt(() => this.#system.stop?.(handle)) };
     this.#isNew = true;
   }
 
   async reset(): Promise<void> {
+    this.#clock?.set(START);
+    await this.#reset();
+    if (this.#clock) await this.#setTime(START);
+  }
+
+  async #reset(): Promise<void> {
     const reset = (timeoutMs: number): Promise<unknown> =>
       this.#lifecycle("reset", timeoutMs, () => this.#system.reset(this.#started?.handle));
     if (this.renewsBeforeReset || this.hasPendingCalls) await this.#renew();
@@ -150,6 +183,7 @@ export class Driver {
   }
 
   async #renew(): Promise<void> {
+    this.#clock?.set(START);
     const shortcut = (this.#system as Renewable<unknown>)[RENEW];
     if (shortcut && this.#started) {
       const { handle } = this.#started;
@@ -215,7 +249,8 @@ export class Driver {
     const restarted = Promise.resolve(this.#started?.handle).then((handle) => this.#system.restart?.(handle));
     const ending = await within(this.#patienceMs(), restarted).catch((error) => new Thrown(error));
     await haltIfInterrupted();
-    if (ending !== TIMED_OUT && !(ending instanceof Thrown)) return;
+    if (ending !== TIMED_OUT && !(ending instanceof Thrown))
+      return this.#clock && this.#setTime(this.#clock.now);
     this.mayBeDown = true;
     this.hasPendingCalls ||= ending === TIMED_OUT;
     throw ending === TIMED_OUT

@@ -13,8 +13,10 @@ import { show } from "../core/values/show.js";
 import { LackmusError, mistake, type Problem } from "../support/errors.js";
 import { aName, checkArgument } from "../support/schema.js";
 import { quote } from "../support/text.js";
+import { START } from "../systems/clock/instants.js";
 import { aKind } from "./arbitraries.js";
 import { readingOperationsOf } from "./conditions/readings.js";
+import { worldAt } from "./conditions/time/tell.js";
 import type { Definition, ModelTools, Operation } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
 import { runModelCode } from "./user-code.js";
@@ -25,7 +27,7 @@ export function initialWorld(definition: Definition): World {
   const model = runModelCode("The initial model", definition.model);
   const uncopyable = uncopyableIn(model, "The initial model");
   if (uncopyable) throw new LackmusError(uncopyable);
-  return { model: copy(model), ids: new IdTable() };
+  return worldAt(definition, { model: copy(model), ids: new IdTable() }, START);
 }
 
 /** All copies of the model share such a part, so steps that were only tried may have changed it. */

@@ -5,7 +5,9 @@ import type { World } from "../core/step/world.js";
 import { fingerprint } from "../core/values/encode.js";
 import { idsIn, kindOfId, modelId, replaceIds } from "../core/values/model-ids.js";
 import { unique } from "../support/lists.js";
+import { START } from "../systems/clock/instants.js";
 import { isApplicable, withinDomain } from "./applicable.js";
+import { worldAt, worldsAt } from "./conditions/time/tell.js";
 import type { Definition } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
 import { initialWorld, operationNamed, stepModel } from "./model.js";
@@ -18,6 +20,7 @@ export class ReplaySource implements StepSource {
   readonly reserved: ReadonlySet<string>;
   readonly #definition: Definition;
   readonly #remaining: PlannedStep[][];
+  #now = START;
 
   constructor(definition: Definition, steps: PlannedStep[]) {
     this.reserved = new Set(steps.flatMap(({ makes }) => makes));
@@ -25,15 +28,19 @@ export class ReplaySource implements StepSource {
     this.#remaining = unitsOf(steps);
   }
 
-  next({ worlds }: Pick<SequenceProgress, "worlds">): PlannedStep[] {
+  next(progress: Pick<SequenceProgress, "worlds">): PlannedStep[] {
     for (let unit = this.#remaining.shift(); unit; unit = this.#remaining.shift()) {
+      // Steps that no longer overlap cannot keep the instant that they shared.
+      const time = this.#definition.onTime && Math.max(unit[0]?.time ?? 0, this.#now + 1);
+      const worlds = worldsAt(this.#definition, progress.worlds, time);
       const applicable = unit.flatMap((given) => {
         const operation = operationNamed(this.#definition, given.operation);
-        const step = withinDomain(operation, given, worlds[0] as World);
+        const step = withinDomain(operation, time ? { ...given, time } : given, worlds[0] as World);
         return step && isApplicable(operation, step, worlds) ? [step] : [];
       });
       const [first, ...others] = applicable;
       if (!first) continue;
+      this.#now = time ?? START;
       const group = allowedPart(this.#definition, applicable, worlds);
       if (unique(group.map(({ overlap }) => overlap?.client)).length > 1) return group;
       this.#remaining.unshift(...others.map((step) => [step]));
@@ -62,6 +69,7 @@ export function rehearse(definition: Definition, steps: PlannedStep[]): PlannedS
   const sent: PlannedStep[] = [];
   let from = initialWorld(definition);
   for (let unit = replay.next({ worlds: [from] }); unit[0]; unit = replay.next({ worlds: [from] })) {
+    from = worldAt(definition, from, unit[0].time);
     for (const step of unit) {
       const operation = operationNamed(definition, step.operation);
       if (unit.length > 1 && idsIn(step.args).some((id) => from.ids.isRetired(id))) return undefined;

@@ -50,7 +50,12 @@ export async function runDefinition(definition: Definition, given: RunSetup): Pr
   const run = { ...given, budget: { ...given.budget, concurrency, failures } };
   const { budget, root = process.cwd(), watcher = {} } = run;
   const notes = new Set(await sharedCodeWarnings(definition, root, run.file, run.host?.isGuarded));
-  const context = { root, note: (text: string) => void notes.add(text), needsControl: !definition.oracle };
+  const context = {
+    root,
+    note: (text: string) => void notes.add(text),
+    needsControl: !definition.oracle,
+    needsClock: !!definition.onTime,
+  };
   const stepTimeoutMs = run.stepTimeoutMs ?? definition.stepTimeoutMs ?? DEFAULT_STEP_TIMEOUT_MS;
   let twin: DrivenTwin | undefined;
   const coverage = new Coverage(definition);

@@ -11,6 +11,7 @@ import { Thrown } from "../core/values/markers.js";
 import { isLackmusError, type Problem } from "../support/errors.js";
 import { readingOperationsOf } from "./conditions/readings.js";
 import { StepSender } from "./conditions/step-sender.js";
+import { moveClock } from "./conditions/time/move-clock.js";
 import type { Coverage } from "./coverage.js";
 import type { Definition } from "./definition.js";
 import { describeMismatch } from "./describe.js";
@@ -62,7 +63,7 @@ export async function runSequence(
   const logs = state.steps.map((step) => sender?.logs.get(step));
   if ((await sender?.end()) || failure !== ending) driver.hasPendingCalls = true;
   live?.close();
-  options.coverage?.noteSequenceEnd();
+  options.coverage?.noteSequenceEnd(state.steps);
   if (isSystemFailure(failure)) failure.output = driver.output();
   const { steps, answers, expectations, spans, timeouts, worlds } = state;
   const undecided = state.undecided && describeUndecided(state.undecided, driver.stepTimeoutMs);
@@ -91,6 +92,7 @@ async function runSteps(
   while (!failure && !state.isOver) {
     const unit = source.next(state);
     if (!unit[0] || (sender?.hasMetFailure && unit.some((step) => state.unboundIdOf(step)))) break;
+    if (unit[0].time !== undefined) await moveClock(definition, driver, state, unit[0].time);
     failure = await (unit.length > 1
       ? checkGroup(definition, state, unit, sender)
       : checkStep(state, unit[0]));

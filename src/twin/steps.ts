@@ -22,12 +22,13 @@ export function overlapsFreely(steps: Step[]): boolean {
   return unitsOf(steps).some((unit) => unit.length > 1 && !unit.some(({ overlap }) => overlap?.hold));
 }
 
-export function plainStep({ operation, args, overlap, failure, instance }: Step): Step {
+export function plainStep({ operation, args, overlap, failure, instance, time }: Step): Step {
   return {
     operation,
     args,
     ...(overlap && { overlap }),
     ...(failure && { failure }),
     ...(instance && { instance }),
+    ...(time && { time }),
   };
 }

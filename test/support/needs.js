@@ -19,6 +19,8 @@ const PRESENT = {
   shellcheck: () => runs("shellcheck"),
   postgres: () => findLocalPostgres() !== undefined,
   bwrap: () => "program" in findBubblewrap(),
+  cc: () => runs("cc"),
+  go: () => findProgram("go") !== undefined,
   chromium: () => findChromium() !== undefined,
   dotnet: () => findProgram("dotnet") !== undefined,
   jq: () => runs("jq"),

@@ -12,6 +12,8 @@ export interface Step {
   failure?: InjectedFailure;
   /** Which process of the service gets it, counted from 1. The default is the first. */
   instance?: number;
+  /** With `onTime`: its instant, in ms since 1970. It is later than the last step's, unless the two overlap. */
+  time?: number;
 }
 
 export interface Overlap {

@@ -37,6 +37,8 @@ export function dataFolder(options: DataFolderOptions = {}): StandaloneSystem<Da
     }
   };
   return {
+    // It has no clock.
+    setTime: () => {},
     async start() {
       const handle: DataFolder = {
         get path() {

@@ -65,9 +65,9 @@ export class Dependencies {
   }
 
   /** One after the other, so that one may use what an earlier one has set up. */
-  async start({ root, note }: RunContext, traffic: Traffic): Promise<void> {
+  async start({ root, note, clock }: RunContext, traffic: Traffic): Promise<void> {
     for (const [name, system] of this.#systems) {
-      const context: DependencyContext = { root, note, caller: { traffic, variable: name } };
+      const context: DependencyContext = { root, note, clock, caller: { traffic, variable: name } };
       const handle: Handle = await calling(name, "start", () => system.start(context));
       const stop = onInterrupt(() => calling(name, "stop", () => system.stop?.(handle)));
       this.#started.push({ name, system, handle, stop });
@@ -76,6 +76,8 @@ export class Dependencies {
           `The dependency ${name} has no URL.`,
           'Make its "start" return an object whose "url" is a string.',
         );
+      if (clock && !system.setTime)
+        note(`The clock of the dependency ${name} is not set: it has no "setTime".`);
       const get = (): unknown => (FAKE_STATE in handle ? handle[FAKE_STATE] : handle);
       Object.defineProperty(this.handles, name, { get, enumerable: true });
     }
@@ -89,6 +91,11 @@ export class Dependencies {
   async renew(): Promise<void> {
     for (const { name, system, handle } of this.#started)
       await calling(name, "reset", () => (system[RENEW] ? system[RENEW](handle) : system.reset(handle)));
+  }
+
+  async setTime(now: number): Promise<void> {
+    for (const { name, system, handle } of this.#started)
+      await calling(name, "setTime", () => system.setTime?.(handle, now));
   }
 
   async checkpoints(): Promise<Restore[]> {

@@ -20,6 +20,8 @@ export interface FakeRequest {
   headers: Record<string, string | undefined>;
   // biome-ignore lint/suspicious/noExplicitAny: a body is whatever the service sent
   body: any;
+  /** With `onTime`: the instant, in ms since 1970. `Date.now()` in a fake is the real time. */
+  now?: number;
 }
 
 export interface FakeAnswer {
@@ -63,6 +65,9 @@ export function httpFake<State>(options: HttpFakeOptions<State>): HttpFake<State
       return fake;
     },
     reset: (handle) => own(handle).reset(),
+    setTime(handle, now) {
+      own(handle).now = now;
+    },
     checkpoint: (handle) => own(handle).checkpoint(),
     stop: (handle) => own(handle).stop(),
     [TAKE_PROBLEM]: (handle) => own(handle).takeProblem(),
@@ -71,6 +76,7 @@ export function httpFake<State>(options: HttpFakeOptions<State>): HttpFake<State
 
 class StartedFake<State> implements FakeHandle<State> {
   readonly server: FakeServer;
+  now: number | undefined;
   readonly #options: HttpFakeOptions<State>;
   #state: State;
   #requestsAtReset = 0;
@@ -139,6 +145,7 @@ class StartedFake<State> implements FakeHandle<State> {
             path,
             headers: { ...headers } as FakeRequest["headers"],
             body,
+            ...(this.now && { now: this.now }),
           }),
         );
       } catch (error) {

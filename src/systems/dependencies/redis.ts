@@ -4,9 +4,10 @@ import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { messageOf, mistake, misuse } from "../../support/errors.js";
 import { findProgram } from "../../support/programs.js";
+import type { Clock } from "../clock/clock.js";
 import { freePort, LOOPBACK, portWasTaken } from "../ports.js";
 import { type ServerProgram, startServerProgram } from "../server-program.js";
-import { type Restore, type StandaloneSystem, TAKE_PROBLEM } from "../system.js";
+import { type Restore, type StandaloneSystem, TAKE_PROBLEM, withDefaults } from "../system.js";
 import type { Dependency } from "./dependency.js";
 import { sendToRedis, type Word } from "./redis-protocol.js";
 
@@ -24,7 +25,14 @@ export interface Redis {
 export function redis(): StandaloneSystem<Redis> & Dependency<Redis> {
   const own = (handle: Redis): StartedRedis => handle as StartedRedis;
   return {
-    start: startRedis,
+    async start(context) {
+      const { clock } = withDefaults(context);
+      const started = await startRedis((await clock?.share())?.env);
+      if (clock) await started.confirmOnClock(clock);
+      return started;
+    },
+    // It has been on the run's clock since its start.
+    setTime: () => {},
     reset: (handle) => own(handle).reset(),
     checkpoint: (handle) => own(handle).checkpoint(),
     stop: (handle) => own(handle).server.stop(),
@@ -32,7 +40,7 @@ export function redis(): StandaloneSystem<Redis> & Dependency<Redis> {
   };
 }
 
-async function startRedis(): Promise<StartedRedis> {
+async function startRedis(env: Record<string, string> | undefined): Promise<StartedRedis> {
   const program = findProgram("redis-server");
   if (!program)
     throw mistake(
@@ -43,7 +51,7 @@ async function startRedis(): Promise<StartedRedis> {
     const port = await freePort();
     const args = ["--bind", LOOPBACK, "--port", String(port), "--save", ""];
     try {
-      return new StartedRedis(await startServerProgram(program, args, READY), port);
+      return new StartedRedis(await startServerProgram(program, args, READY, env), port);
     } catch (error) {
       if (attempt === PORT_ATTEMPTS || !portWasTaken(messageOf(error))) throw error;
     }
@@ -69,6 +77,13 @@ class StartedRedis implements Redis {
       );
     const [reply] = await sendToRedis(this.#port, [words]);
     return readable(reply) as Reply;
+  }
+
+  async confirmOnClock(clock: Clock): Promise<void> {
+    const [seconds] = await this.command<string[]>("TIME");
+    if (Number(seconds) === Math.floor(clock.now / 1000)) return;
+    await this.server.stop();
+    throw await clock.notFollowedBy("Redis");
   }
 
   async reset(): Promise<void> {

@@ -73,6 +73,10 @@ export class StartedModule {
     await this.#open();
   }
 
+  setTime(now: number): Promise<void> {
+    return this.#service.setTime(now);
+  }
+
   check(): Promise<void> {
     return this.#service.check();
   }

@@ -1,16 +1,14 @@
 // A throwaway cluster from local binaries, in a temporary folder, on loopback, behind a random password.
 
-import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { chownSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type LackmusError, mistake } from "../../support/errors.js";
 import { haltIfInterrupted } from "../cleanup.js";
 import { freePort, LOOPBACK, portWasTaken } from "../ports.js";
 import { finish, lastOutput, type Running, startProcess } from "../process.js";
-import { createTempFolder } from "../temp-folder.js";
+import { createTempFolder, tempParentFor } from "../temp-folder.js";
 import type { OwnDatabase } from "./connection.js";
 import { withConnection } from "./connection.js";
 import type { LocalPostgres } from "./local-binaries.js";
@@ -27,15 +25,15 @@ const SETTINGS = [
   "full_page_writes=off",
 ];
 
-export async function startLocalCluster(local: LocalPostgres): Promise<OwnDatabase> {
-  const { user } = local;
-  const mayEnterTemp =
-    !user || spawnSync("/bin/sh", ["-c", 'test -x "$0"', tmpdir()], { cwd: "/", ...user }).status === 0;
-  const folder = createTempFolder(mayEnterTemp ? tmpdir() : "/tmp");
+export async function startLocalCluster(
+  local: LocalPostgres,
+  env?: Record<string, string>,
+): Promise<OwnDatabase> {
+  const folder = createTempFolder(tempParentFor(local.user));
   try {
     const password = randomBytes(16).toString("hex");
     await initialise(local, folder.path, password);
-    const { server, url } = await launch(local, folder.path, password);
+    const { server, url } = await launch(local, folder.path, password, env);
     return { url, engine: "local", stop: () => server.stop().finally(folder.remove) };
   } catch (error) {
     await folder.remove();
@@ -82,6 +80,7 @@ async function launch(
   { binFolder, user }: LocalPostgres,
   cwd: string,
   password: string,
+  env: Record<string, string> | undefined,
 ): Promise<{ server: Running; url: string }> {
   const program = join(binFolder, "postgres");
   for (let attempt = 1; ; attempt++) {
@@ -89,7 +88,12 @@ async function launch(
     await haltIfInterrupted();
     const args = ["-D", "data", "-p", String(port), ...SETTINGS.flatMap((setting) => ["-c", setting])];
     // SIGQUIT is the immediate shutdown that still ends the backends and frees shared memory.
-    const server = startProcess(program, args, { cwd, user, env: { LC_ALL: "C" }, stopSignal: "SIGQUIT" });
+    const server = startProcess(program, args, {
+      cwd,
+      user,
+      env: { ...env, LC_ALL: "C" },
+      stopSignal: "SIGQUIT",
+    });
     const url = `postgres://postgres:${password}@${LOOPBACK}:${port}/postgres?sslmode=disable`;
     if (await becomesReady(server, url)) return { server, url };
     await server.stop();

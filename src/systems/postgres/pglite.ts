@@ -3,7 +3,9 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import type { Extension, PGlite } from "@electric-sql/pglite";
+import type { Clock } from "../clock/clock.js";
 import { LOOPBACK, listenOnLoopback } from "../ports.js";
+import { onClock } from "./clock.js";
 import type { OwnDatabase } from "./connection.js";
 import { PGLITE_USER, SharedBackend } from "./shared-backend.js";
 
@@ -20,13 +22,13 @@ const EXTENSIONS = [
   "uuid_ossp",
 ];
 
-export async function startPglite(): Promise<OwnDatabase> {
+export async function startPglite(clock?: Clock): Promise<OwnDatabase> {
   const { PGlite } = await import("@electric-sql/pglite");
   const extensions: Record<string, Extension> = {};
   for (const name of EXTENSIONS)
     extensions[name] = (await import(`@electric-sql/pglite/contrib/${name}`))[name];
   const pglite = await keepingExitCode(() => PGlite.create({ extensions }));
-  const backend = new SharedBackend((message) => execute(pglite, message));
+  const backend = new SharedBackend((message) => onClock(clock, () => execute(pglite, message)));
   const server = createServer({ noDelay: true }, (socket) => backend.accept(socket));
   const port = await listenOnLoopback(server);
   return {

@@ -3,9 +3,11 @@
 import { z } from "zod";
 import { mistake, type Problem } from "../../support/errors.js";
 import { aFunction, aName, checkOptions } from "../../support/schema.js";
+import type { Clock } from "../clock/clock.js";
 import type { Dependency } from "../dependencies/dependency.js";
 import { declareSerial } from "../serial.js";
 import { RENEW, type StandaloneSystem, withDefaults } from "../system.js";
+import { confirmDatabaseOnClock, namedServerHasNoClock } from "./clock.js";
 import type { OwnDatabase } from "./connection.js";
 import { type Database, MigratedDatabase } from "./database.js";
 import { findLocalPostgres } from "./local-binaries.js";
@@ -45,12 +47,17 @@ export function postgres(options: PostgresOptions = {}): StandaloneSystem<Databa
   checkOptions("postgres()", options, OPTIONS);
   return {
     async start(context) {
-      const { root, note } = withDefaults(context);
-      const own = await createDatabase(options.server || process.env.LACKMUS_POSTGRES || undefined);
+      const { root, note, clock } = withDefaults(context);
+      const own = await createDatabase(options.server || process.env.LACKMUS_POSTGRES || undefined, clock);
       note(NOTES[own.engine]);
       if (own.engine === "pglite") declareSerial(NO_RACES);
-      return MigratedDatabase.open(own, () => migrate(options.migrations, own.url, root));
+      return MigratedDatabase.open(own, async () => {
+        if (clock) await confirmDatabaseOnClock(own, clock);
+        await migrate(options.migrations, own.url, root);
+      });
     },
+    // It has been on the run's clock since its start.
+    setTime: () => {},
     reset: (database) => (database as MigratedDatabase).reset(),
     [RENEW]: (database) => (database as MigratedDatabase).reset(),
     checkpoint: (database) => database.checkpoint(),
@@ -58,13 +65,18 @@ export function postgres(options: PostgresOptions = {}): StandaloneSystem<Databa
   };
 }
 
-async function createDatabase(server: PostgresOptions["server"]): Promise<OwnDatabase> {
-  if (server === "pglite") return startPglite();
-  if (server !== undefined && server !== "local")
+async function createDatabase(
+  server: PostgresOptions["server"],
+  clock: Clock | undefined,
+): Promise<OwnDatabase> {
+  if (server === "pglite") return startPglite(clock);
+  if (server !== undefined && server !== "local") {
+    if (clock) throw namedServerHasNoClock();
     return useNamedServer(typeof server === "function" ? await server() : server);
+  }
   const local = findLocalPostgres();
-  if (local) return startLocalCluster(local);
-  if (server === undefined) return startPglite();
+  if (local) return startLocalCluster(local, (await clock?.share())?.env);
+  if (server === undefined) return startPglite(clock);
   throw mistake(
     "No local Postgres binaries can be run here.",
     "Install Postgres and put initdb on the PATH, or choose pglite.",

@@ -6,6 +6,7 @@ import { TIMED_OUT, within } from "../../support/deadline.js";
 import { mistake } from "../../support/errors.js";
 import { duration, printable, quote, shorten } from "../../support/text.js";
 import { haltIfInterrupted } from "../cleanup.js";
+import type { Endpoint } from "../clock/confirm.js";
 import { asOwnChild } from "../command.js";
 import { commandIsMissing, lastOutput, startShell } from "../process.js";
 import { RpcProcess } from "../rpc-process.js";
@@ -17,12 +18,14 @@ const MAX_ID = 2 ** 31 - 1;
 const MAX_SHOWN_CHARS = 200;
 
 export class ProgramProcess extends RpcProcess {
+  readonly endpoint: Endpoint;
   readonly #command: string;
 
   constructor(command: string, cwd: string, env: Record<string, string>) {
     const running = startShell(asOwnChild(command), { cwd, env, stdin: true });
     super("The program", running, running.child.stdin as Writable);
     this.#command = command;
+    this.endpoint = { pid: running.child.pid as number };
   }
 
   async waitUntilReady(timeoutMs: number): Promise<void> {

@@ -13,6 +13,7 @@ import { count, shorten } from "../../support/text.js";
 import { DATABASE } from "../../systems/traffic.js";
 import { unitsOf } from "../steps.js";
 import type { StepLog } from "./step-log.js";
+import { describeInstant } from "./time/spans.js";
 
 const COLUMN = 56;
 const MAX_SHOWN_TRIPS = 60;
@@ -60,10 +61,12 @@ export function describeConditions(conditions: Conditions): string {
 
 /** What was done to one step, if anything. */
 export function describeStepConditions(
-  { failure, instance }: Step,
+  { failure, instance, time }: Step,
   log: StepLog | undefined,
+  previous: Step | undefined,
 ): string | undefined {
   const parts = [
+    time !== undefined && describeInstant(time, previous?.time),
     instance !== undefined && `on instance ${instance}`,
     failure && describeFailure(failure, log?.reached?.target === DATABASE),
     failure?.kind === "cut" && log?.wasRestarted && "the process exits",

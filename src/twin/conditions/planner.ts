@@ -1,5 +1,6 @@
 // Decides, for the search, when steps meet a condition and which. It only proposes.
 
+import type { World } from "../../core/step/world.js";
 import { fingerprint } from "../../core/values/encode.js";
 import { idsIn } from "../../core/values/model-ids.js";
 import { isApplicable, withinDomain } from "../applicable.js";
@@ -20,6 +21,7 @@ import type { Profiles } from "./profiles.js";
 import type { ConditionSettings } from "./settings.js";
 import type { LoggedTrip } from "./step-log.js";
 import { LEAK_SUSPECTED_AFTER_TRIPS } from "./step-log.js";
+import { worldAt } from "./time/tell.js";
 import { Tries } from "./tries.js";
 
 const CHANCES = { held: 0.35, failure: 0.3, sameInstance: 0.25 };
@@ -43,8 +45,8 @@ export class ConditionPlanner {
   /** Failures after which a connection may have leaked, and whether each has been repeated yet. */
   readonly #leaks = new Map<string, boolean>();
   #restarts = 0;
-  /** The step that has just met a failure, with the model before it. */
-  #failed: { option: FailureOption; model: string; repeats: number } | undefined;
+  /** The step that has just met a failure, with the state before it. */
+  #failed: { option: FailureOption; before: World; repeats: number } | undefined;
 
   constructor(
     definition: Definition,
@@ -77,14 +79,14 @@ export class ConditionPlanner {
   followUp(context: SequenceContext): PlannedStep[] | undefined {
     const failed = this.#failed;
     this.#failed = undefined;
-    const again = failed && this.#again(context, failed.option, failed.model);
+    const again = failed && this.#again(context, failed.option, failed.before);
     if (!again) {
       // Worlds that disagree on whether an id was made would disagree on the name of each later one.
       const { worlds } = context;
       return worlds.length > 1 && worlds.some(({ ids }) => !ids.areAllBound()) ? [] : undefined;
     }
     context.noteSent(again, new Features());
-    if (failed.repeats === 0 || !isUnchanged(context, failed.model)) return [again.step];
+    if (failed.repeats === 0 || !isUnchanged(context, failed.before)) return [again.step];
     this.#failed = { ...failed, repeats: failed.repeats - 1 };
     return [failed.option.step];
   }
@@ -137,7 +139,7 @@ export class ConditionPlanner {
     this.#tries.note(option);
     if (suspect) this.#leaks.set(leakKeyOf(suspect.step), true);
     if (option.step.failure.kind === "kill") context.restarts++;
-    this.#failed = { option, model: fingerprint(context.world.model), repeats: suspect ? LEAK.repeats : 0 };
+    this.#failed = { option, before: context.world, repeats: suspect ? LEAK.repeats : 0 };
     context.noteSent(option.trial, new Features());
     return option.step;
   }
@@ -145,7 +147,7 @@ export class ConditionPlanner {
   #again(
     context: SequenceContext,
     { trial: { operation, step } }: FailureOption,
-    before: string,
+    before: World,
   ): Tried | undefined {
     const { worlds, world, tokens } = context;
     const isAllowed =
@@ -183,8 +185,9 @@ function bestByOutcome(trials: Tried[], rng: Rng): Tried[] {
   return placed.sort((a, b) => a.place - b.place).map(({ trial }) => trial);
 }
 
-function isUnchanged({ worlds }: SequenceContext, before: string): boolean {
-  return worlds.every(({ model }) => fingerprint(model) === before);
+function isUnchanged({ worlds, explorer, time }: SequenceContext, before: World): boolean {
+  const untouched = fingerprint(worldAt(explorer.definition, before, time).model);
+  return worlds.every(({ model }) => fingerprint(model) === untouched);
 }
 
 /** A pool often handles a lost connection for a lone statement, and leaves it to the service in a transaction. */

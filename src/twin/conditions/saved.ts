@@ -16,7 +16,7 @@ const MAX_POINTS = 24;
 /** A replay that leaves out a condition would pass, and show nothing. */
 export function whyNotReplayable(
   steps: PlannedStep[],
-  { oracle, operations }: Definition,
+  { oracle, operations, onTime }: Definition,
   control: Control | undefined,
 ): Problem | undefined {
   const needs = (what: string, fix: string): Problem => ({
@@ -28,6 +28,8 @@ export function whyNotReplayable(
     return needs(`${instances} instances`, `Give the service "instances: ${instances}".`);
   if (steps.some(({ failure }) => failure?.kind === "kill") && !operations.some(({ isRestart }) => isRestart))
     return needs("the process to be killed", "Add .onRestart() to the twin.");
+  if (!onTime && steps.some(({ time }) => time))
+    return needs("its clock to be set", "Add .onTime() to the twin.");
   const isInReach = !oracle && control && control.traffic.targets.length > 0 && !control.whyNoDatabase;
   if (isInReach || !steps.some(({ failure, overlap }) => failure || overlap?.hold)) return undefined;
   const why =

@@ -86,6 +86,6 @@ function whyNot({
         : !control?.traffic.targets.length && noTraffic),
     restarts: !definition.operations.some(({ isRestart }) => isRestart) && "add .onRestart() to the twin",
     instances: (control?.instances ?? 1) === 1 && 'give an httpService "instances: 2"',
-    time: "add .onTime() to the twin",
+    time: !definition.onTime && "add .onTime() to the twin",
   };
 }

@@ -8,6 +8,7 @@ import { copy, snapshot } from "../../core/values/copy.js";
 import { fingerprint } from "../../core/values/encode.js";
 import { Thrown } from "../../core/values/markers.js";
 import { isLackmusError } from "../../support/errors.js";
+import { worldsAt } from "../conditions/time/tell.js";
 import type { Definition, Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { operationNamed, stepModel } from "../model.js";
@@ -54,7 +55,7 @@ export function replayTampered(
     next(progress) {
       const unit = replay.next(progress);
       const [step] = unit;
-      const { worlds } = progress;
+      const worlds = worldsAt(definition, progress.worlds, step?.time);
       if (step) {
         const meaningOf = (answer: unknown): StepInModel => meaningIn(definition, step, worlds, answer);
         current = { index: progress.steps.length, world: worlds[0] as World, meaningOf };

@@ -66,6 +66,11 @@ export class DriverPair extends Driver {
     return this.#onBoth((old) => old.stop(), super.stop());
   }
 
+  override async setTime(now: number): Promise<void> {
+    await this.onOld((old) => old.setTime(now));
+    await super.setTime(now);
+  }
+
   override async check(): Promise<void> {
     await this.onOld((old) => old.check());
     await super.check();

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { closedObject, formatVersion } from "../../support/schema.js";
+import { END, START } from "../../systems/clock/instants.js";
 
 export const COUNTEREXAMPLE_FORMAT_VERSION = 1;
 
@@ -24,6 +25,14 @@ export const STEP_CONDITIONS = {
     .refine(({ kind, at }) => kind === "kill" || at, 'Only a kill may lack "at".')
     .optional(),
   instance: positive.optional(),
+  time: z
+    .int()
+    .gt(START, `Give an instant after ${START}, where each sequence begins.`)
+    .lt(END, `Give an instant before ${END}.`)
+    .optional()
+    .describe(
+      "In ms since 1970. One that is missing, or not later than the last, is a millisecond after that.",
+    ),
 };
 
 const step = closedObject({

@@ -4,6 +4,7 @@ import { type Problem, problemsIn } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { count, quote } from "../../support/text.js";
 import { failureAtOtherPoints, whyNotReplayable } from "../conditions/saved.js";
+import { worldsAt } from "../conditions/time/tell.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { findOperation, operationNamed } from "../model.js";
@@ -108,7 +109,11 @@ class FittingReplay extends ReplaySource implements StepSource {
     for (const step of unit) {
       const operation = operationNamed(this.#definition, step.operation);
       if (typeof operation.args === "function")
-        this.misfit ??= misfitOfArgs(operation, step.args, progress.worlds[0]?.model);
+        this.misfit ??= misfitOfArgs(
+          operation,
+          step.args,
+          worldsAt(this.#definition, progress.worlds, step.time)[0]?.model,
+        );
     }
     return this.misfit ? [] : unit;
   }

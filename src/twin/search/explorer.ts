@@ -26,6 +26,8 @@ export class Explorer {
   readonly boundaries: Boundaries;
   /** No observer compares anything, so only operations show the state. */
   readonly isBlind: boolean;
+  /** How often an instant was aimed at each kind of change in the model. */
+  readonly turningPoints = new Map<string, number>();
   restarts = 0;
 
   constructor(definition: Definition, coverage: Coverage, seed: number) {

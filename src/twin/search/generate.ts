@@ -1,8 +1,12 @@
 // Makes a sequence one step at a time: drafts several steps, tries each on the model, and sends the most novel.
 
 import type { World } from "../../core/step/world.js";
+import { idsIn } from "../../core/values/model-ids.js";
+import { withinDomain } from "../applicable.js";
 import type { ConditionPlanner } from "../conditions/planner.js";
 import type { ConditionSettings } from "../conditions/settings.js";
+import { worldsAt } from "../conditions/time/tell.js";
+import { Timing } from "../conditions/time/timing.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { operationNamed } from "../model.js";
@@ -38,6 +42,8 @@ export interface Limits {
 export class SequenceGenerator {
   readonly #context: SequenceContext;
   readonly #limits: Limits;
+  readonly #timing: Timing | undefined;
+  #hasJustFailed = false;
   #opening: PlannedStep[] | undefined;
   #sequel: Tried | undefined;
   #groups = 0;
@@ -47,6 +53,7 @@ export class SequenceGenerator {
   constructor(explorer: Explorer, limits: Limits) {
     this.#context = new SequenceContext(explorer);
     this.#limits = limits;
+    this.#timing = explorer.definition.onTime && new Timing(this.#context);
   }
 
   get character(): Character {
@@ -55,18 +62,37 @@ export class SequenceGenerator {
 
   /** One step, or several that overlap. None ends the sequence. */
   next(worlds: World[]): PlannedStep[] {
-    const unit = this.#next(worlds);
+    const unit = this.#timing ? this.#nextInTime(this.#timing, worlds) : this.#next(worlds);
     return this.#limits.planner?.spread(unit, this.#context.explorer.rng) ?? unit;
   }
 
-  #next(worlds: World[]): PlannedStep[] {
+  #nextInTime(timing: Timing, worlds: World[]): PlannedStep[] {
+    const context = this.#context;
+    const isBusy = this.#hasJustFailed || !!this.#opening?.length || !!context.streak?.isRunning;
+    const { time, step } = timing.next(() => context.moveTo(worlds), isBusy);
+    context.time = time;
+    const unit = this.#next(worldsAt(context.explorer.definition, worlds, time), step);
+    this.#hasJustFailed = unit.some(({ failure }) => failure);
+    return unit.map((each) => ({ ...each, time }));
+  }
+
+  /** `aimed` is the step that the instant was chosen for. */
+  #next(worlds: World[], aimed?: PlannedStep): PlannedStep[] {
     const context = this.#context;
     if (context.sent >= Math.min(this.#limits.steps, this.#endsAt ?? Infinity)) return [];
     context.moveTo(worlds);
     const followUp = this.#limits.planner?.followUp(context);
     if (followUp) return followUp;
     if (this.#endsAt === undefined && this.#isLongEnough()) return this.#close();
-    return this.#fromOpening() ?? this.#choose();
+    return (aimed && this.#asAimed(aimed)) ?? this.#fromOpening() ?? this.#choose();
+  }
+
+  #asAimed(aimed: PlannedStep): PlannedStep[] | undefined {
+    const { explorer, world } = this.#context;
+    const operation = operationNamed(explorer.definition, aimed.operation);
+    const step = withinDomain(operation, { ...aimed }, world);
+    const isLive = step && !idsIn(step.args).some((id) => world.ids.isRetired(id));
+    return isLive ? this.#ifPossible(operation, step) : undefined;
   }
 
   #isLongEnough(): boolean {

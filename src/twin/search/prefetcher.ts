@@ -5,6 +5,7 @@ import { clearImmediate, setImmediate } from "node:timers";
 import type { World } from "../../core/step/world.js";
 import { mistake } from "../../support/errors.js";
 import { isApplicable } from "../applicable.js";
+import { worldAt, worldsAt } from "../conditions/time/tell.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { initialWorld, operationNamed, stepModel } from "../model.js";
@@ -33,7 +34,11 @@ export class Prefetcher implements StepSource {
     if (this.#isOver()) return [];
     // The plan could not know which values the system would give to new ids.
     const fits = (step: PlannedStep): boolean =>
-      isApplicable(operationNamed(this.#definition, step.operation), step, worlds);
+      isApplicable(
+        operationNamed(this.#definition, step.operation),
+        step,
+        worldsAt(this.#definition, worlds, step.time),
+      );
     const unit = plan?.unit?.every(fits) ? plan.unit : this.#generator.next(worlds);
     const [step, ...others] = unit;
     if (step && !step.failure && others.length === 0 && worlds.length === 1)
@@ -53,7 +58,7 @@ export class Prefetcher implements StepSource {
     const [branch, ...others] = stepModel(
       operationNamed(this.#definition, step.operation),
       step,
-      world,
+      worldAt(this.#definition, world, step.time),
       this.reserved,
     );
     return branch && others.length === 0 ? this.#generator.next([branch.world]) : undefined;

@@ -33,6 +33,8 @@ export class SequenceContext {
   /** The states that the system may be in. Drafts are made for the first. */
   worlds: World[] = [];
   summary!: ModelSummary;
+  /** With `onTime`: the instant of the next step, which `worlds` have been told. */
+  time: number | undefined;
   sent = 0;
   restarts = 0;
   /** The outcome of the last step, if that added something to the model. */

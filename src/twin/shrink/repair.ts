@@ -2,6 +2,7 @@
 // balance is refused; on the model alone, this finds the amount that is the whole balance again.
 
 import type { World } from "../../core/step/world.js";
+import { worldAt } from "../conditions/time/tell.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { initialWorld, operationNamed } from "../model.js";
@@ -112,7 +113,10 @@ export class Repairer {
   #extended(start: Leg[], steps: PlannedStep[]): Leg[] {
     const legs = [...start];
     for (const step of steps) {
-      const from = legs.at(-1)?.world ?? initialWorld(this.#definition);
+      const last = legs.at(-1);
+      const isNewInstant = step.time !== last?.trial.step.time;
+      const before = last?.world ?? initialWorld(this.#definition);
+      const from = isNewInstant ? worldAt(this.#definition, before, step.time) : before;
       const trial = this.#modelRunner.try(
         operationNamed(this.#definition, step.operation),
         step,

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isLackmusError } from "../../support/errors.js";
 import { removeHalvingParts, removeParts, type TryWithout } from "../../support/minimize.js";
+import { withoutWaits, withShorterWaits } from "../conditions/time/simpler-times.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { identityOf, rehearse } from "../replay.js";
@@ -49,11 +50,14 @@ type Mode = "mended" | "alike" | "any";
 export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shrunk> {
   const shrinker = new SequenceShrinker(failing, shrinking);
   await shrinker.repeat(withFewerConditions, "any");
+  await shrinker.once(withoutWaits, "any");
   await shrinker.repeat(sliced, "mended");
   await shrinker.once(withAllSimplified, "mended");
   // Whatever fails in the few cheap passes need not be tried by the many costly ones, so each gain starts anew.
   while (
     (await shrinker.shorten()) ||
+    (await shrinker.once(withoutWaits, "any")) ||
+    (await shrinker.repeat(withShorterWaits, "alike")) ||
     (await shrinker.once(withAllSimplified, "mended")) ||
     (await shrinker.repeat(withSmallerNumbers, "mended")) ||
     (await shrinker.once(withNumberFolded, "mended")) ||

@@ -49,9 +49,10 @@ export class Vocabulary {
   }
 }
 
-export function modelCodeOf({ model, operations, observers }: Definition): UserFunction[] {
+export function modelCodeOf({ model, onTime, operations, observers }: Definition): UserFunction[] {
   return reachedFrom([
     model,
+    onTime,
     ...operations.flatMap((operation) => [operation.model, operation.when]),
     ...observers.map((observer) => observer.model),
   ]);

@@ -1,0 +1,132 @@
+// Chooses the instants of one sequence, for the search. It only proposes.
+
+import { copy } from "../../../core/values/copy.js";
+import { END, START } from "../../../systems/clock/instants.js";
+import type { Operation } from "../../definition.js";
+import type { PlannedStep } from "../../draws.js";
+import type { SequenceContext } from "../../search/sequence-context.js";
+import { DAY, UNITS } from "./spans.js";
+import { worldAt } from "./tell.js";
+import { type Change, changesAfter, Facts } from "./turning-points.js";
+
+/** The share of a sequence's steps that are aimed. Where it is small, much happens within one window. */
+const PACES = [0.12, 0.25, 0.25, 0.45];
+const CHANCES = { leap: 0.1, calendar: 0.3, oneMs: 0.5, sameStep: 0.85, crossing: 0.75 };
+const MAX_SMALL_GAP_MS = 40;
+const MAX_LEAP_MS = 400 * DAY;
+/** Room for the small gaps of the longest sequence. */
+const LATEST = END - DAY;
+const DRAFTS = 3;
+const MAX_READ_ENTITIES = 5;
+/** From the first instant at which the model behaves otherwise. Either of the first two may be "exactly when it expires". */
+const OFFSETS = [-1, -1, -1, 0, 0, 0, 1, "before"] as const;
+
+export interface Proposal {
+  time: number;
+  /** The step whose outcome turns on that instant. */
+  step?: PlannedStep;
+}
+
+export class Timing {
+  #now = START;
+  readonly #context: SequenceContext;
+  readonly #pace: number;
+  /** After the last millisecond before a turning point: the first one after it. */
+  #crossing: Proposal | undefined;
+
+  constructor(context: SequenceContext) {
+    this.#context = context;
+    this.#pace = context.explorer.rng.pick(PACES);
+  }
+
+  /** `look` brings the context to the state before the step. With `isBusy`, the steps under way should stay close together. */
+  next(look: () => void, isBusy: boolean): Proposal {
+    const { rng } = this.#context.explorer;
+    const crossing = this.#crossing;
+    this.#crossing = undefined;
+    const isAimed = !isBusy && !crossing && rng.chance(this.#pace);
+    if (isAimed) look();
+    const wanted = isAimed ? (rng.chance(CHANCES.leap) ? this.#leap() : this.#aim()) : !isBusy && crossing;
+    const proposal =
+      wanted && wanted.time > this.#now && wanted.time < LATEST
+        ? wanted
+        : { time: this.#now + (rng.chance(CHANCES.oneMs) ? 1 : rng.between(2, MAX_SMALL_GAP_MS)) };
+    this.#now = proposal.time;
+    return proposal;
+  }
+
+  /** The system may have a deadline that the model lacks. */
+  #leap(): Proposal {
+    const { rng } = this.#context.explorer;
+    if (!rng.chance(CHANCES.calendar)) return { time: this.#now + Math.ceil(MAX_LEAP_MS ** rng.fraction()) };
+    const date = new Date(this.#now);
+    const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
+    const bounds = UNITS.map((unit) => (Math.floor(this.#now / unit) + 1) * unit);
+    return {
+      time: rng.pick([...bounds, Date.UTC(year, month + 1), Date.UTC(year + 1, 0)]) - rng.between(0, 1),
+    };
+  }
+
+  #aim(): Proposal | undefined {
+    const { rng, definition, turningPoints } = this.#context.explorer;
+    const operations = definition.operations.filter(({ isRestart }) => !isRestart);
+    const drafts = Array.from({ length: DRAFTS }, () => rng.pick(operations)).flatMap((operation) => {
+      const step = this.#context.draft(operation);
+      return step ? this.#changesOf(operation, step) : [];
+    });
+    const changes = [...drafts, ...changesAfter(this.#now, (time) => this.#factsOfState(time))];
+    // Each kind is as likely as the next, however many entities have it, and the least tried go first.
+    const kinds = [...new Set(changes.map(({ kind }) => kind))];
+    const kind = kinds[rng.weighted(kinds.map((each) => 1 / (1 + (turningPoints.get(each) ?? 0))))];
+    if (kind === undefined) return undefined;
+    turningPoints.set(kind, 1 + (turningPoints.get(kind) ?? 0));
+    const change: Change & Pick<Proposal, "step"> = rng.pick(changes.filter((each) => each.kind === kind));
+    const [turn, offset] = [change.locate(), rng.pick(OFFSETS)];
+    const step = rng.chance(CHANCES.sameStep) ? change.step : undefined;
+    if (offset === "before") return { time: rng.between(this.#now + 1, turn), step };
+    const time = Math.max(turn + offset, this.#now + 1);
+    if (time < turn && rng.chance(CHANCES.crossing)) this.#crossing = { time: turn, step };
+    return { time, step };
+  }
+
+  #changesOf(operation: Operation, step: PlannedStep): (Change & { step: PlannedStep })[] {
+    const { world, explorer } = this.#context;
+    const factsAt = (time: number): Facts => {
+      const facts = new Facts(explorer.coverage.vocabulary);
+      const { path, result } = explorer.modelRunner.try(
+        operation,
+        step,
+        worldAt(explorer.definition, world, time),
+      );
+      facts.addComparisons(operation.name, path);
+      facts.addValue(`${operation.name} outcome`, result?.outcome);
+      facts.addValue(`${operation.name} answer`, result?.branch.expected);
+      return facts;
+    };
+    return changesAfter(this.#now, factsAt).map((change) => ({ ...change, step }));
+  }
+
+  /** What `onTime` does to the model, and what the observers then read. */
+  #factsOfState(time: number): Facts {
+    const { world, explorer } = this.#context;
+    const { definition, coverage, modelRunner } = explorer;
+    const { probes } = modelRunner;
+    const facts = new Facts(coverage.vocabulary);
+    const model = copy(world.model);
+    const path = probes.begin();
+    try {
+      if (definition.onTime) probes.copyOf(definition.onTime)(model, time);
+      facts.addComparisons("onTime", path);
+      for (const { name, each, model: read } of definition.observers) {
+        const ids = each === undefined ? [undefined] : world.ids.live(each).slice(-MAX_READ_ENTITIES);
+        const reads = probes.begin();
+        facts.addValue(name, read && ids.map((id) => probes.copyOf(read)(model, id)));
+        facts.addComparisons(name, reads);
+      }
+    } catch {
+      // A throw is for the run to report, if it comes to this instant.
+    }
+    facts.addValue("model", model);
+    return facts;
+  }
+}
