@@ -70,11 +70,7 @@ test("a misspelt observer is a mistake", () => {
 });
 
 test("none is checked without all readings on both sides", () => {
-  for (const given of [
-    { before: null },
-    { after: null },
-    { after: observation(2, { isPartial: true }) },
-  ])
+  for (const given of [{ before: null }, { after: null }, { after: observation(2, { isPartial: true }) }])
     expect(check(() => false, given)).toBeUndefined();
 });
 

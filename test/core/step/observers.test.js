@@ -71,7 +71,9 @@ describe("batches", () => {
     const { round, batches } = roundOf([each("one")]);
     expect((await round.check(world)).unbound.message).toContain(`The observer "one" uses ${B}`);
     expect(batches).toEqual([`one(${A})`]);
-    expect((await roundOf([each("one")], { mayHoldUnboundIds: true }).round.check(world)).unbound).toBeUndefined();
+    expect(
+      (await roundOf([each("one")], { mayHoldUnboundIds: true }).round.check(world)).unbound,
+    ).toBeUndefined();
   });
 
   test("after a reading fails, the others of its batch end before the error is passed on", async () => {
