@@ -37,7 +37,8 @@ export function servedBy<Handle extends object>(
     async start(given?: Partial<SystemContext>) {
       const context = withDefaults(given);
       const { service, handle, control } = prepare(context.root);
-      await service.start(context);
+      // Without a control, nobody would use a proxy or a checkpoint.
+      await service.start(control ? context : { ...context, needsControl: false });
       services.set(handle, service);
       controls.set(handle, control);
       return handle;

@@ -26,9 +26,9 @@ export class ServiceDatabase {
 
   async start(context: RunContext, traffic: Traffic): Promise<void> {
     this.#handle = await this.#system.start(context);
+    if (!context.needsControl) return;
     this.whyNoProxy = whyNoProxy(this.#handle);
-    if (context.needsControl && !this.whyNoProxy)
-      this.proxy = await PostgresProxy.start(this.#handle, traffic);
+    if (!this.whyNoProxy) this.proxy = await PostgresProxy.start(this.#handle, traffic);
   }
 
   async reset(): Promise<void> {

@@ -50,7 +50,7 @@ export interface Renewable<Handle> {
 export const LAUNCH = Symbol.for("lackmus.launch");
 
 /** A shell command, and its folder relative to the project's. */
-export interface Launch {
+interface Launch {
   command: string;
   cwd: string;
 }

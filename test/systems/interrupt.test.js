@@ -1,6 +1,6 @@
 // However a run ends, it leaves no process and no temporary folder.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { postgres } from "../../src/index.js";
@@ -36,7 +36,7 @@ async function running(args, { files = FILES, env } = {}) {
   await expect.poll(() => user.has("running"), WAIT).toBe(true);
   const folders = readdirSync(temp);
   const postmasters = folders.flatMap((folder) =>
-    readdirSync(join(temp, folder)).includes("data")
+    existsSync(join(temp, folder, "data"))
       ? [readFileSync(join(temp, folder, "data", "postmaster.pid"), "utf8").split("\n")[0]]
       : [],
   );
@@ -68,6 +68,23 @@ test.for([
     expect(leftovers()).toEqual([]);
   },
 );
+
+test("the instances and the dependencies of a service are cleaned up too", async (context) => {
+  for (const program of ["redis", "nats"]) need(context, program);
+  const twin = TWIN.replace("httpService, postgres", "dataFolder, httpService, nats, redis")
+    .replace(
+      "database: postgres()",
+      "instances: 2, dependencies: { DATA: dataFolder(), CACHE: redis(), BUS: nats() }",
+    )
+    .replace("real: (api) => ", "real: async (api) => (await noteRedis(api)) ?? ");
+  const noteRedis = `const noteRedis = async (api) =>
+    appendFileSync("pids", /process_id:(\\d+)/.exec(await api.dependencies.CACHE.command("INFO"))[1] + "\\n");`;
+  const files = { ...FILES, "endless.twin.mjs": twin + noteRedis };
+  const { child, ended, leftovers } = await running(CALLERS.runTwin, { files });
+  child.kill("SIGINT");
+  expect(await ended).toMatchObject({ signal: "SIGINT", text: "" });
+  expect(leftovers()).toEqual([]);
+});
 
 test.for(["lackmus twin", "runTwin"])(
   "%s is cleaned up after, even if it is killed outright",

@@ -1,11 +1,17 @@
+import { once } from "node:events";
+import { connect as connectTo, createServer } from "node:net";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { postgres } from "../../src/index.js";
-import { connect } from "../../src/systems/postgres/connection.js";
+import { connect, withConnection } from "../../src/systems/postgres/connection.js";
 import { findLocalPostgres } from "../../src/systems/postgres/local-binaries.js";
 import { PostgresProxy, whyNoProxy } from "../../src/systems/postgres/proxy.js";
-import { MessageReader } from "../../src/systems/postgres/wire.js";
+import { frame, MessageReader, typeOf } from "../../src/systems/postgres/wire.js";
 import { pass, Traffic } from "../../src/systems/traffic.js";
 import { need } from "../support/needs.js";
+import { tempFolder } from "../support/project.js";
+import { started } from "../support/systems.js";
 
 test("messages are whole, however their bytes are cut", () => {
   const bytes = Buffer.from("Q\0\0\0\x07ab\0S\0\0\0\x04");
@@ -120,6 +126,88 @@ describe("on Postgres", () => {
     await expect.poll(() => proxy.isWaitingForLock()).toBe(true);
     await first.query("commit");
     await blocked;
+  });
+
+  /** Sends messages as other drivers do. `next(type)` gives the types of the replies up to one of that type. */
+  async function onTheWire() {
+    const { stream } = (await connect(proxy.env.DATABASE_URL)).connection;
+    onTestFinished(() => stream.destroy());
+    const reader = new MessageReader();
+    stream.removeAllListeners("data").on("data", (chunk) => reader.add(chunk));
+    const next = async (type) => {
+      const message = reader.take();
+      if (!message) return once(stream, "data").then(() => next(type));
+      const shown = typeOf(message) === "Z" ? `Z${message.toString("latin1", 5)}` : typeOf(message);
+      return typeOf(message) === type ? shown : shown + (await next(type));
+    };
+    return { next, send: (...messages) => stream.write(Buffer.concat(messages.flat())) };
+  }
+  const executing = (sql) => [
+    frame("P", `\0${sql}\0\0\0`),
+    frame("B", "\0".repeat(8)),
+    frame("E", "\0".repeat(5)),
+  ];
+  const [FLUSH, SYNC] = [frame("H"), frame("S")];
+
+  test("rows that come before the server asks for them are copied, unless the copy is refused", async () => {
+    const { send, next } = await onTheWire();
+    const copy = (n) => send(frame("Q", "copy t from stdin\0"), frame("d", `${n}\n`), frame("c"));
+    at(/^copy/, refused);
+    copy(1);
+    expect(await next("Z")).toBe("EZI");
+    traffic.interceptor = pass;
+    copy(2);
+    expect([await next("Z"), await rows()]).toEqual(["GCZI", [2]]);
+  });
+
+  test("a statement before a Flush is a round trip, whose transaction lasts until the Sync", async () => {
+    const [{ send, next }, seen] = [await onTheWire(), []];
+    at(/./, (trip) => seen.push(trip.text) && pass(trip));
+    send(executing("insert into t values (1)"), frame("D", "P\0"), FLUSH, FLUSH);
+    expect([await next("n"), seen, proxy.hasOpenTransaction]).toEqual([
+      "12Cn",
+      ["insert into t values (1)"],
+      true,
+    ]);
+    send(SYNC);
+    expect([await next("Z"), await rows()]).toEqual(["ZI", [1]]);
+  });
+
+  test.each([
+    ["insert into t values (2)", "ZE"],
+    ["commit", "ZI"],
+  ])("after %s is refused before a Flush, the server skips to the Sync", async (sql, ready) => {
+    const { send, next } = await onTheWire();
+    send(frame("Q", "begin; insert into t values (1)\0"));
+    await next("Z");
+    at(/^commit|2/, refused);
+    send(executing(sql), FLUSH, executing("insert into t values (3)"), FLUSH, SYNC);
+    expect([await next("Z"), await rows()]).toEqual([`12E${ready}`, []]);
+  });
+
+  test("a statement may wait for a lock while it is only prepared", async () => {
+    const [holder, { send, next }] = [await client(), await onTheWire()];
+    await holder.query("begin; lock table t");
+    send(frame("P", "\0select from t\0\0\0"), FLUSH);
+    await expect.poll(() => proxy.isWaitingForLock()).toBe(true);
+    await holder.query("commit");
+    expect(await next("1")).toBe("1");
+  });
+
+  test("a named server on a Unix socket gets a proxy too", async () => {
+    const [folder, url] = [tempFolder(), new URL(database.url)];
+    const socket = createServer((near) => pipeline(near, connectTo(url.port, url.hostname), near, () => {}));
+    await once(socket.listen(join(folder, ".s.PGSQL.1")), "listening");
+    onTestFinished(() => void socket.close());
+    const server = `postgres://${url.username}:${url.password}@${encodeURIComponent(folder)}:1/postgres`;
+    const { handle: named } = await started(postgres({ server }));
+    const before = await PostgresProxy.start(named, new Traffic());
+    onTestFinished(() => before.stop());
+    expect(before.env).toMatchObject({ PGHOST: "127.0.0.1", PGPORT: expect.stringMatching(/^\d{4,}$/) });
+    const {
+      rows: [{ name }],
+    } = await withConnection(before.env.DATABASE_URL, (db) => db.query("select current_database() as name"));
+    expect(name).toBe(named.env.PGDATABASE);
   });
 
   test("a notification reaches an idle listener", async () => {

@@ -83,6 +83,20 @@ describe.each(["local", "pglite"])("on %s Postgres", (server) => {
     }
   });
 
+  if (server === "pglite")
+    test("neither a checkpoint nor a restore waits for an open transaction", async (context) => {
+      const { handle: database } = await migrated(context);
+      const before = await database.checkpoint();
+      const during = await withConnection(database.url, async (client) => {
+        await client.query("begin");
+        const restore = await database.checkpoint();
+        expect(await before()).toBe(false);
+        await client.query("commit");
+        return restore;
+      });
+      expect([await before(), await during()]).toEqual([true, false]);
+    });
+
   test("a temporary table is no change of schema", async (context) => {
     const { handle: database } = await migrated(context);
     const restore = await database.checkpoint();

@@ -102,7 +102,8 @@ export class Dependencies {
     const restores: Restore[] = [];
     for (const { name, system, handle } of this.#started) {
       const restore = await calling(name, "checkpoint", () => system.checkpoint?.(handle));
-      restores.push(() => calling(name, "checkpoint", restore as Restore));
+      // The reset that follows reports what lasts of an error.
+      restores.push(() => calling(name, "checkpoint", restore as Restore).catch(() => false));
     }
     return restores;
   }

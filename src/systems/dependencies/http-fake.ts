@@ -39,7 +39,7 @@ export interface HttpFakeOptions<State> {
   answer(state: State, request: FakeRequest): FakeAnswer | PromiseLike<FakeAnswer>;
 }
 
-export interface FakeHandle<State> {
+interface FakeHandle<State> {
   readonly url: string;
   readonly [FAKE_STATE]: State;
 }

@@ -1,15 +1,20 @@
 // One connection of a service to Postgres, cut into round trips.
-// A round trip is a Query, or the messages up to a Sync that hold an Execute. Its answer ends with ReadyForQuery.
+// A round trip is a Query, or the messages up to a Sync or a Flush that hold an Execute.
 
 import type { Socket } from "node:net";
 import { DATABASE, type RoundTrip, type Traffic } from "../traffic.js";
 import { ENCRYPTION_REQUESTS, frame, MessageReader, startupCodeOf, typeOf } from "./wire.js";
 
-/** Query, Sync and FunctionCall: each is answered with a ReadyForQuery. */
-const ENDS_A_REQUEST = "QSF";
+/** Query, Sync and FunctionCall, whose answers end with ReadyForQuery; and Flush. */
+const ENDS_A_REQUEST = "QSFH";
+/** Nothing marks the end of the answer to a Flush. But each Parse, Bind, Close, Describe and Execute before it… */
+const GETS_A_REPLY = "PBCDE";
+/** …gets exactly one of these, up to the first error. */
+const ENDS_A_REPLY = "123TnCIs";
 /** After CopyInResponse or CopyBothResponse, the server waits for the client. */
 const STARTS_A_COPY = "GW";
 const COMMIT = /^\s*(commit|end)\b/i;
+const ROLLBACK = frame("Q", "rollback\0");
 
 // Both make the server raise a real error, which aborts an open transaction.
 const FAILING_QUERY = frame("Q", "select 1/0\0");
@@ -31,12 +36,14 @@ export class ProxiedConnection {
   readonly #portals = new Map<string, string>();
   #hasStarted = false;
   #isCopying = false;
+  /** After an error, the server ignores all up to the next Sync. */
+  #isSkipping = false;
   /** The messages of the request that is coming in, and the SQL that it executes. */
   #request: Buffer[] = [];
   #executed: string[] = [];
   /** Requests go on one at a time, even if the client sends them in a pipeline. */
   #turn: Promise<unknown> = Promise.resolve();
-  #answer: { messages: Buffer[]; end(): void } | undefined;
+  #answer: { messages: Buffer[]; repliesLeft: number; end(): void } | undefined;
 
   constructor(client: Socket, server: Socket, traffic: Traffic) {
     [this.#client, this.#server, this.#traffic] = [client, server, traffic];
@@ -92,10 +99,10 @@ export class ProxiedConnection {
     }
     this.#read(type, message);
     this.#request.push(message);
-    if (!ENDS_A_REQUEST.includes(type) && type !== "H" && type !== "X") return;
+    if (!ENDS_A_REQUEST.includes(type) && type !== "X") return;
     const [request, executed] = [this.#request.splice(0), this.#executed.splice(0)];
     this.#turn = this.#turn.then(async () => {
-      if (!ENDS_A_REQUEST.includes(type)) this.#server.write(Buffer.concat(request));
+      if (type === "X") this.#server.write(Buffer.concat(request));
       else if (executed.length === 0) this.#client.write(Buffer.concat(await this.#ask(request)));
       else await this.#traffic.carry(this.#roundTripOf(request, executed));
     });
@@ -116,28 +123,39 @@ export class ProxiedConnection {
     const type = typeOf(message);
     if (type === "K") this.pid = message.readInt32BE(5);
     if (type === "Z") [this.isInTransaction, this.#isCopying] = [message.at(-1) !== "I".charCodeAt(0), false];
+    if (type === "Z" || type === "E") this.#isSkipping = type === "E";
     const answer = this.#answer;
     if (!answer) {
       this.#client.write(message);
       return;
     }
     answer.messages.push(message);
-    if (type === "Z") answer.end();
+    if (ENDS_A_REPLY.includes(type)) answer.repliesLeft--;
+    if (type === "E" && Number.isFinite(answer.repliesLeft)) answer.repliesLeft = 0;
+    if (type === "Z" || answer.repliesLeft === 0) answer.end();
     if (!STARTS_A_COPY.includes(type)) return;
     this.#isCopying = true;
     this.#client.write(Buffer.concat(answer.messages.splice(0)));
+    // Some clients, such as asyncpg, send their rows without waiting to be asked.
+    this.#server.write(Buffer.concat(this.#request.splice(0)));
   }
 
   #ask(request: Buffer[]): Promise<Buffer[]> {
     if (!this.#server.writable) return Promise.resolve([]);
+    this.#server.write(Buffer.concat(request));
+    const types = request.map(typeOf);
+    const isFlush = types.at(-1) === "H";
+    const repliesLeft = isFlush ? types.filter((type) => GETS_A_REPLY.includes(type)).length : Infinity;
+    if (repliesLeft === 0 || (isFlush && this.#isSkipping)) return Promise.resolve([]);
+    // What it executes is not committed before the next Sync.
+    if (isFlush && types.includes("E")) this.isInTransaction = true;
     return new Promise((resolve) => {
       const messages: Buffer[] = [];
       const end = (): void => {
         this.#answer = undefined;
         resolve(messages);
       };
-      this.#answer = { messages, end };
-      this.#server.write(Buffer.concat(request));
+      this.#answer = { messages, repliesLeft, end };
     });
   }
 
@@ -165,10 +183,13 @@ export class ProxiedConnection {
   async #failed(request: Buffer[], sql: string): Promise<Buffer[]> {
     const last = request.findLastIndex((message) => "QE".includes(typeOf(message)));
     const failing = typeOf(request[last] as Buffer) === "Q" ? FAILING_QUERY : FAILING_EXECUTE;
-    const answer = await this.#ask(request.with(last, failing));
+    const real = await this.#ask(request.with(last, failing));
+    const answer = real.map((message) => (typeOf(message) === "E" ? INJECTED_ERROR : message));
+    if (!COMMIT.test(sql)) return answer;
     // A commit that fails ends its transaction.
-    const ready = COMMIT.test(sql) ? await this.#ask([frame("Q", "rollback\0")]) : answer;
-    const before = answer.slice(0, -1).map((message) => (typeOf(message) === "E" ? INJECTED_ERROR : message));
-    return [...before, ...ready.slice(-1)];
+    if (!this.#isSkipping) return [...answer.slice(0, -1), ...(await this.#ask([ROLLBACK])).slice(-1)];
+    // The client has yet to send its Sync, and expects the server to skip until then.
+    for (const next of [[frame("S")], [ROLLBACK], [FAILING_EXECUTE, frame("H")]]) await this.#ask(next);
+    return answer;
   }
 }
