@@ -25,7 +25,7 @@ export interface Control {
   kill(): Promise<void>;
 }
 
-export interface DatabaseActivity {
+interface DatabaseActivity {
   readonly openConnections: number;
   readonly isBusy: boolean;
   readonly hasOpenTransaction: boolean;

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { postgres } from "../../src/index.js";
 import { connect, withConnection } from "../../src/systems/postgres/connection.js";
 import { findLocalPostgres } from "../../src/systems/postgres/local-binaries.js";
-import { PostgresProxy, whyNoProxy } from "../../src/systems/postgres/proxy.js";
+import { PostgresProxy, whyNoProxy, withPort } from "../../src/systems/postgres/proxy.js";
 import { frame, MessageReader, typeOf } from "../../src/systems/postgres/wire.js";
 import { pass, Traffic } from "../../src/systems/traffic.js";
 import { need } from "../support/needs.js";
@@ -32,6 +32,15 @@ test.each([
 ])("before %s%s, a proxy is refused with %s", (engine, query, why) => {
   expect(whyNoProxy({ engine, url: `postgres://host/db${query}` }) ?? "").toMatch(why);
 });
+
+test.each([
+  [
+    "postgres://me:secret@db.test:5433/shop?sslmode=disable",
+    "postgres://me:secret@127.0.0.1:7/shop?sslmode=disable",
+  ],
+  ["postgres:///shop?host=/tmp&port=5433&user=me", "postgres://127.0.0.1:7/shop?user=me"],
+  ["postgres://me@%2Ftmp/shop", "postgres://me@127.0.0.1:7/shop"],
+])("%s leads to the proxy as %s", (url, proxied) => expect(withPort(url, 7)).toBe(proxied));
 
 describe("on Postgres", () => {
   const system = postgres({ server: "local" });

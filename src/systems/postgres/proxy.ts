@@ -94,9 +94,11 @@ function addressIn({ PGHOST: host = "localhost", PGPORT }: Database["env"]): Net
   return host.startsWith("/") ? { path: `${host}/.s.PGSQL.${port}` } : { host, port };
 }
 
-function withPort(original: string, port: number): string {
+export function withPort(original: string, port: number): string {
   const url = new URL(original);
-  url.host = `${LOOPBACK}:${port}`;
+  // One after the other: where the URL has no host, setting `host` drops the port.
+  url.hostname = LOOPBACK;
+  url.port = String(port);
   for (const name of ["host", "port"]) if (url.searchParams.has(name)) url.searchParams.delete(name);
   return url.href;
 }
