@@ -291,3 +291,8 @@ test("a criterion that no search has answered for is not proven", async () => {
   const { refusal } = await rule(undefined, ofAdd, { search: async () => new Map() });
   expect(refusal).toMatchObject({ is: "unnoticed", of: "any code" });
 });
+
+test("in a loop, a duplicate counts as a new test only if it fails at the base", async () => {
+  const inLoop = (base) => rule(FIX, { ...ofMul, isCopy: true, base }, { isLoop: true }).then(String);
+  expect([await inLoop("fails"), await inLoop("passes")]).toEqual(["proven", "old test"]);
+});
