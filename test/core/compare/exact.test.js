@@ -84,6 +84,7 @@ describe("exact comparison", () => {
     ["search parameters by content", new URLSearchParams("a=1"), new URLSearchParams({ a: "1" })],
     ["dates by content", new Date(5), new Date(5)],
     ["bytes by content", new Uint8Array([1]), Buffer.from([1])],
+    ["being the very same promise", ...Array(2).fill(Promise.resolve())],
     ["NaN", Number.NaN, Number.NaN],
     ["the sign of zero", -0, 0],
     ["a large integer, as JSON may give it", 2n ** 53n, 2 ** 53],
@@ -198,6 +199,11 @@ describe("HTTP answers", () => {
     expect(isHttpAnswer(value, true)).toBe(false);
   });
 
+  test("only an object names parts of it, and only an object is one", () => {
+    for (const expected of [undefined, 1, [], new Map()]) expect(fits(expected, answer())).toBe(false);
+    expect(fits({ status: 201 }, Object.assign(new Map(), answer()))).toBe(false);
+  });
+
   test("naming nothing compares nothing", () => {
     expect(match({}, answer()).compared).toBe(0);
   });
@@ -278,6 +284,19 @@ describe("matchers", () => {
       "[0]: anything() ≠ (absent)",
       "[1]: unordered([1]) ≠ (absent)",
     ]);
+  });
+
+  test.each([
+    ["partial({ a: 1 })", partial({ a: 1 })],
+    ["throws()", throws()],
+    ['throws("a")', throws("a")],
+  ])("%s is shown so", (text, given) => {
+    expect(show(given)).toBe(text);
+  });
+
+  test("a missing argument is told from a wrong one", () => {
+    expect(() => partial()).toThrow("partial() is missing.");
+    expect(() => partial(1)).toThrow("partial() is not valid.");
   });
 
   test("a hole in an array is an item, also where order does not count", () => {

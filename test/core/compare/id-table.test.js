@@ -129,6 +129,10 @@ describe("the table", () => {
     expect([ids.areAllBound(), retiring(USER, ids).areAllBound()]).toEqual([false, true]);
   });
 
+  test("finds no real id in a value while none is bound", () => {
+    expect([table().occurIn("undefined"), bound(A, 1).occurIn("!")]).toEqual([false, false]);
+  });
+
   test("finds no rival in the id itself", () => {
     expect([A, B].map((id) => bound(A, 1).rivalOf(id, 1))).toEqual([undefined, A]);
   });

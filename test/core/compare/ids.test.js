@@ -61,6 +61,7 @@ test.each([
   [true, "a second alternative", oneOf(0, A), 1],
   [false, "an alternative that binds, and a later value", [oneOf(0, A), A], [1, 2]],
   [false, "a new key with another value", { [A]: 1 }, { 5: 2 }],
+  [false, "a new key, where a known one has the only entry", { a: 1, [A]: 1 }, { a: 1 }],
   [false, "a new key that is missing", { [A]: 1 }, {}],
   [false, "a new key beside an extra one", { [A]: 1 }, { 5: 1, 6: 2 }],
   [true, "a new key of an object, and the number", [{ [A]: 1 }, A], [{ 5: 1 }, 5]],
@@ -99,6 +100,7 @@ test("under a known key, a difference is shown from within", () => {
   const paths = (model, actual) => match(model, actual, bound(A, 7)).differences.map(({ path }) => path);
   expect(paths({ [A]: { n: 1 } }, { 7: { n: 2 } })).toEqual([[A, "n"]]);
   expect(paths(new Map([[1, { n: 1 }]]), new Map([[1, { n: 2 }]]))).toEqual([[1, "n"]]);
+  expect(paths({ [B]: 1 }, { 8: 2, 9: 2 })).toEqual([[B], ["8"], ["9"]]);
   expect(paths({ [B]: 1 }, { 8: 2 })).toEqual([[B], ["8"]]);
 });
 
@@ -189,6 +191,16 @@ test.each([
     expect(read(ids.toReal(model))).toBe("order");
   },
 );
+
+test("a key that only looks like the model's id is not that id", () => {
+  expect(fits({ [A]: 1 }, { [A]: 1 }, bound(A, 7))).toBe(false);
+});
+
+test("an id with one possible value is bound before any is tried, so that a fault is shown at its place", () => {
+  const { differences } = match([unordered([A, B]), B, 0], [[1, 2], 1, 9], table());
+  expect(differences.map(({ path }) => path)).toEqual([[2]]);
+  expect(match([unordered([A, B]), 0], [[1, 2], 9], table()).ids.bindingOf(A)).toBeUndefined();
+});
 
 describe("text with two new ids", () => {
   const cutsOf = (text, ids = table()) => {

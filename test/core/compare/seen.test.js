@@ -14,6 +14,7 @@ describe("the count of compared values", () => {
     ["nothing against nothing", undefined, undefined, 0],
     ["anything", anything(), 1, 0],
     ["an empty partial", partial({}), { a: 1 }, 0],
+    ["an empty partial of nothing", partial({}), {}, 0],
     ["a list of anything", [anything()], [1], 0],
     ["an unordered list of anything", unordered([anything()]), [1], 0],
     ["a field of anything", { a: anything() }, { a: 1 }, 0],

@@ -90,6 +90,7 @@ describe("pairing", () => {
     ["takes a free item before it moves another", ["01", "01"], [0, 1]],
     ["moves one to make room", ["01", "0"], [1, 0]],
     ["moves one to the first place", ["1", "02", "01"], [1, 2, 0]],
+    ["moves one off the first place, for one that is itself moved", ["02", "10", "1"], [2, 0, 1]],
     ["moves a chain of them", ["01", "12", "0"], [1, 2, 0]],
     ["stops at the first that makes room", ["02", "13", "01"], [2, 1, 0]],
     ["passes over one that cannot move", ["0", "12", "01"], [0, 2, 1]],
