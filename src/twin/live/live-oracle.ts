@@ -167,20 +167,14 @@ export class LiveOracle implements Oracle<AnswerPair> {
     const { expected } = prediction ?? { expected: anything() };
     const [onOld, onNew] = [match(expected, old.value, after.oldIds), match(expected, now.value, after.ids)];
     const world = { model: after.model, oldIds: onOld.ids, ids: onNew.ids };
-    const pairs = pairsIn(world);
-    const made = pairs.filter(({ id }) => !isBound(before, id));
+    // Most readings bind nothing, and there is one for each id, so the search for new ids is spared there.
+    const hasBound = world.ids !== before.ids || world.oldIds !== before.oldIds;
+    const made = hasBound ? pairsIn(world, (id) => !isBound(before, id)) : [];
     const named = [...about, ...idsIn(expected)];
-    const scoped = pairs.filter(({ id, isScoped }) => isScoped && named.includes(id));
-    const kind = made[0]?.kind ?? kindOfId(named[0]) ?? onlyKindOf(pairs);
-    const { mismatches, compared, used } = this.#comparer.compare({
-      name,
-      where,
-      kind,
-      old,
-      now,
-      made,
-      scoped,
-    });
+    const scoped = pairsIn(world, (id, scope) => scope !== undefined && named.includes(id));
+    const kind = made[0]?.kind ?? kindOfId(named[0]) ?? onlyKindOf(pairsIn(world, () => true));
+    const call = { name, where, kind, old, now, made, scoped };
+    const { mismatches, compared, used } = this.#comparer.compare(call);
     const wasPredicted = !prediction || onOld.differences.length === 0;
     // An id that the new system gives twice may happen to equal the old system's new one.
     for (const { path, expected: id, actual, cause } of wasPredicted ? onNew.differences : [])
@@ -220,11 +214,12 @@ function pairedCall(
   return { key, onOld: using(world.oldIds), onNew: using(world.ids) };
 }
 
-function pairsIn({ ids, oldIds }: LiveWorld): (IdPair & { isScoped: boolean })[] {
-  return ids.entries().flatMap(([id, { kind, scope, binding }]) => {
+/** The wanted ids that both systems have given a value. */
+function pairsIn({ ids, oldIds }: LiveWorld, isWanted: (id: string, scope?: string) => boolean): IdPair[] {
+  const wanted = ids.entries().filter(([id, { scope }]) => isWanted(id, scope));
+  return wanted.flatMap(([id, { kind, binding }]) => {
     const old = oldIds.bindingOf(id);
-    if (!old || !binding) return [];
-    return { id, kind, old: String(old.real), now: String(binding.real), isScoped: scope !== undefined };
+    return old && binding ? { id, kind, old: String(old.real), now: String(binding.real) } : [];
   });
 }
 
