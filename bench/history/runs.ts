@@ -5,15 +5,15 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { globSync } from "tinyglobby";
-import { readReport } from "../../dist/checks/reports/read.js";
-import type { TestCase } from "../../dist/checks/reports/report.js";
+import { readReport } from "../../dist/checks/tests/reports/read.js";
+import type { TestCase } from "../../dist/checks/tests/reports/report.js";
 import { checksOf, openProject } from "../../dist/config/project.js";
 import { shellQuote } from "../../dist/support/text.js";
 import { sum } from "../support/figures.ts";
 import { COMMAND } from "../support/places.ts";
 import { CRITERION } from "./tests.ts";
 
-const NODE_REPORTER = new URL("../../dist/checks/reports/node-reporter.js", import.meta.url).href;
+const NODE_REPORTER = new URL("../../dist/checks/tests/reports/node-reporter.js", import.meta.url).href;
 const TIMEOUT_MS = 600_000;
 /** Nobody waits for the processes in a sandbox. Their CPU time counts only for the first process of a PID namespace. */
 const NAMESPACE = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"];

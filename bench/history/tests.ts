@@ -1,6 +1,6 @@
 // Which tests a commit adds, changes or removes, and how one is marked.
 
-import type { TestCase } from "../../dist/checks/reports/report.js";
+import type { TestCase } from "../../dist/checks/tests/reports/report.js";
 import { ANY, matchesPieces } from "../../dist/source/computed-names.js";
 import { languageOf } from "../../dist/source/languages.js";
 import { type Declaration, testsIn } from "../../dist/source/tests.js";

@@ -10,8 +10,8 @@ import { fullDiskProblems } from "../support/full-disk.js";
 import { runCommandCheck } from "./command.js";
 import type { CheckContext } from "./context.js";
 import { withNamedFiles } from "./named-files.js";
-import { runTestsCheck } from "./tests.js";
-import { runTwinCheck } from "./twin.js";
+import { runTestsCheck } from "./tests/tests.js";
+import { runTwinCheck } from "./twin/twin.js";
 
 export async function runCheck(
   project: Project,
@@ -37,7 +37,7 @@ export async function runCheck(
 async function outcomeOf(check: CheckConfig, context: CheckContext): Promise<CheckOutcome> {
   if (check.kind === "command") return runCommandCheck(check, context);
   if (check.kind === "tests") return runTestsCheck(check, context);
-  if (check.kind === "parity") return (await import("./parity.js")).runParityCheck(check, context);
+  if (check.kind === "parity") return (await import("./parity/parity.js")).runParityCheck(check, context);
   if (check.kind === "lean") return (await import("./lean/lean.js")).runLeanCheck(check, context);
   if (check.kind === "ratchet") return (await import("./ratchet/ratchet.js")).runRatchetCheck(check, context);
   return runTwinCheck(check, context);

@@ -1,6 +1,6 @@
 // Prints and saves the failures that twins had found when a signal or a time limit cut the command short.
 
-import { type Findings, onTwinRun } from "../checks/twin-findings.js";
+import { type Findings, onTwinRun } from "../checks/twin/findings.js";
 import type { TwinResult } from "../core/results/twin.js";
 import { badge } from "../report/style.js";
 import { printable } from "../support/text.js";

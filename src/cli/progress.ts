@@ -1,6 +1,6 @@
 // One line on a terminal that shows how far a run is. Anywhere else it shows nothing.
 
-import type { TwinProgress } from "../checks/twin-job.js";
+import type { TwinProgress } from "../checks/twin/job.js";
 import { writeText } from "../output/streams.js";
 import { count, duration, oneLine, shorten } from "../support/text.js";
 import { logLines } from "./result.js";

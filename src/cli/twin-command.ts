@@ -1,6 +1,6 @@
 // `lackmus twin`.
 
-import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
+import { type TwinResults, verdictOfTwins } from "../checks/twin/twin.js";
 import { mergeShards, type ShardResult } from "../gate/shards.js";
 import { runTwins, type TwinsOptions } from "../gate/twins.js";
 import { badge } from "../report/style.js";

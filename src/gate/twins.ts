@@ -1,9 +1,9 @@
 // Runs twins on their own, without the graph: the files given, else those that the checks list.
 
 import { dirname, relative, resolve } from "node:path";
-import { findTwinFiles, type TwinResults } from "../checks/twin.js";
-import { orphanedFolders } from "../checks/twin-orphans.js";
-import { runTwinFile, type TwinFileRun } from "../checks/twin-process.js";
+import { orphanedFolders } from "../checks/twin/orphans.js";
+import { runTwinFile, type TwinFileRun } from "../checks/twin/process.js";
+import { findTwinFiles, type TwinResults } from "../checks/twin/twin.js";
 import { findRoot, openProject, type Project } from "../config/project.js";
 import { type CheckConfigOf, TWIN_FILE_PATTERN } from "../config/schema.js";
 import { mistake } from "../support/errors.js";

@@ -8,7 +8,7 @@ import { escapeRegExp, printable } from "../support/text.js";
 
 /** XML cannot hold the escape character, so reporters spell it out or replace it. */
 const SPELLED_COLOUR = /(#x1B|&#x1B;|\\u001b|\\x1b|\ufffd|\u241b)\[[\d;]*m/gi;
-const INSTALLED = String.raw`(node_modules|site-packages|dist-packages|/lib/python[\d.]*|<frozen |/checks/probe/)`;
+const INSTALLED = String.raw`(node_modules|site-packages|dist-packages|/lib/python[\d.]*|<frozen |/checks/tests/probe/)`;
 const FOREIGN_FRAMES = [
   String.raw`[ \t]*(at|❯) (.*(${INSTALLED}|\bnode:|<anonymous>\)?$|\(index \d+\)$)|(java|jdk|sun|org\.junit|org\.opentest4j|org\.apache\.maven|System|Xunit|NUnit)\.).*`,
   // Python shows the line of source beneath each frame.

@@ -1,8 +1,8 @@
 // Tells the tests from the code, and finds where a test is written.
 
-import type { Declared } from "../checks/source-markers/declaration-index.js";
-import { declarationsOf } from "../checks/source-markers/declarations.js";
-import { sourcesAt } from "../checks/source-markers/files.js";
+import type { Declared } from "../checks/tests/source-markers/declaration-index.js";
+import { declarationsOf } from "../checks/tests/source-markers/declarations.js";
+import { sourcesAt } from "../checks/tests/source-markers/files.js";
 import type { Evidence } from "../core/results/evidence.js";
 import type { Workspace } from "../guard/base.js";
 import { belongsToTests } from "../guard/protected/naming.js";

@@ -1,6 +1,6 @@
 // The results of runs, cut down to what an agent acts on. What is left out is counted.
 
-import { type TwinResults, verdictOfTwins } from "../checks/twin.js";
+import { type TwinResults, verdictOfTwins } from "../checks/twin/twin.js";
 import { isDivergedOrOrphaned } from "../core/judge/convergence.js";
 import type { GateResult } from "../gate/gate.js";
 import type { JudgedNode } from "../gate/judgement/judgement.js";

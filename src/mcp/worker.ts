@@ -26,7 +26,7 @@ async function gate(job: GateJob): Promise<ToolAnswer> {
 async function twin({ twin: { files = [], ...budget } }: TwinsJob): Promise<ToolAnswer> {
   const { root } = openProject(process.cwd());
   const { runTwins } = await import("../gate/twins.js");
-  const { findTwinFiles } = await import("../checks/twin.js");
+  const { findTwinFiles } = await import("../checks/twin/twin.js");
   // A twin outside the project may be a holdout's, whose report would give it away.
   const isInside = (path: string): boolean => isWithin(root, path);
   for (const entry of files) {

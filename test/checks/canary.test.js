@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { runTestsCheck } from "../../src/checks/tests.js";
+import { runTestsCheck } from "../../src/checks/tests/tests.js";
 import { TEST_COMMANDS } from "../../src/scaffold/runners.js";
 import { asShown } from "../support/checks.js";
 import { need } from "../support/needs.js";

@@ -3,7 +3,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { readReport } from "../../src/checks/reports/read.js";
+import { readReport } from "../../src/checks/tests/reports/read.js";
 import { claimOutFile } from "../../src/cli/out-file.js";
 import { sarifResults, sarifRun, workflowCommands } from "../support/ci.js";
 import { mathProject, RIGHT, SPEC, testFile, testOf, twinFile, WRONG_SYSTEM } from "../support/guarded.js";

@@ -2,8 +2,8 @@
 
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { onTwinRun } from "../../src/checks/twin-findings.js";
-import { runTwinFile } from "../../src/checks/twin-process.js";
+import { onTwinRun } from "../../src/checks/twin/findings.js";
+import { runTwinFile } from "../../src/checks/twin/process.js";
 import { COMMAND, project, start } from "../support/project.js";
 
 const FOLDER = "a.counterexamples";

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { verdictOfTwins } from "../../src/checks/twin.js";
+import { verdictOfTwins } from "../../src/checks/twin/twin.js";
 import { milliseconds, shard } from "../../src/cli/usage/values.js";
 import { mergeShards, planOf } from "../../src/gate/shards.js";
 import { describeProblem } from "../../src/support/errors.js";

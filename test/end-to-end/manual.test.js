@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { nameSchemeOf } from "../../src/checks/source-markers/naming.js";
-import { readSource } from "../../src/checks/source-markers/source.js";
+import { nameSchemeOf } from "../../src/checks/tests/source-markers/naming.js";
+import { readSource } from "../../src/checks/tests/source-markers/source.js";
 import { defineProgram } from "../../src/cli/program.js";
 import { projectWith } from "../../src/config/project.js";
 import { floorsSchema } from "../../src/config/ratchet.js";

@@ -43,8 +43,8 @@ const EXACT = {
   "a recording, which has placeholders of its own": ["parity/record/har.ts", "parity/record/line-file.ts"],
   "what promptOf, startProcess and patchOf have concealed": ["loop/agent-run.ts", "loop/base-snapshot.ts"],
   "a temporary file or a pipe that only a program reads": [
-    "checks/probe/probe.ts",
-    "checks/probe/notes-file.cts",
+    "checks/tests/probe/probe.ts",
+    "checks/tests/probe/notes-file.cts",
     "checks/lean/audit.ts",
     "checks/test-writes-preload.cts",
     "loop/hook/state-file.ts",

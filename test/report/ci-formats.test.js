@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readReport } from "../../src/checks/reports/read.js";
+import { readReport } from "../../src/checks/tests/reports/read.js";
 import { renderAnnotations } from "../../src/report/ci/annotations.js";
 import { renderJunit } from "../../src/report/ci/junit.js";
 import { jsonWithoutCommands, withoutCommands } from "../../src/report/ci/plain-log.js";

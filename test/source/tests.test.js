@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { declarationsOf } from "../../src/checks/source-markers/declarations.js";
+import { declarationsOf } from "../../src/checks/tests/source-markers/declarations.js";
 import { testsIn } from "../../src/source/tests.js";
 
 /** By ending, a file whose one test has this body. */

@@ -1,8 +1,8 @@
 // Test reports as text, and what a tests check makes of them.
 
-import { readReport } from "../../src/checks/reports/read.js";
-import { markersOfCase } from "../../src/checks/reports/tags.js";
-import { runTestsCheck } from "../../src/checks/tests.js";
+import { readReport } from "../../src/checks/tests/reports/read.js";
+import { markersOfCase } from "../../src/checks/tests/reports/tags.js";
+import { runTestsCheck } from "../../src/checks/tests/tests.js";
 import { asShown } from "./checks.js";
 import { project } from "./project.js";
 

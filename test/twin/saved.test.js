@@ -1,7 +1,7 @@
 // A saved counterexample counts until a person updates or deletes it.
 
 import { describe, expect, test } from "vitest";
-import { orphanedFolders } from "../../src/checks/twin-orphans.js";
+import { orphanedFolders } from "../../src/checks/twin/orphans.js";
 import { fc, ref, twin } from "../../src/index.js";
 import { declareSerial } from "../../src/systems/serial.js";
 import { conclude } from "../../src/twin/conclude.js";

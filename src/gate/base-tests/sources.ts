@@ -1,6 +1,6 @@
 // Finds where the tests of a run are written, in one version of the project.
 
-import { declarationsOf } from "../../checks/source-markers/declarations.js";
+import { declarationsOf } from "../../checks/tests/source-markers/declarations.js";
 import type { Guard } from "../../guard/guard.js";
 import { belongsToTests } from "../../guard/protected/naming.js";
 import type { Tree } from "../../guard/trees/tree.js";

@@ -1,7 +1,7 @@
 // The judged code of a tree, and the functions in it that can be sabotaged. Paths are from the top of the repository.
 
 import { isUtf8 } from "node:buffer";
-import { looksLikeTest } from "../../checks/source-markers/files.js";
+import { looksLikeTest } from "../../checks/tests/source-markers/files.js";
 import type { ProtectedAs } from "../../core/guard/alarms.js";
 import type { CodeUnit } from "../../core/guard/experiments.js";
 import type { Guard } from "../../guard/guard.js";

@@ -1,7 +1,7 @@
 // Which criteria rest only on tests that are new, changed or newly marked.
 
 import { parse } from "node:path";
-import type { Declared } from "../../checks/source-markers/declaration-index.js";
+import type { Declared } from "../../checks/tests/source-markers/declaration-index.js";
 import type { Doubted, MarkedTest } from "../../core/guard/experiments.js";
 import { isDoubted } from "../../core/guard/noticing.js";
 import type { CheckResult } from "../../core/results/check.js";
@@ -58,7 +58,7 @@ export async function doubtedAmong(
   });
   if (open.length === 0) return [];
 
-  const { declarationsOf } = await import("../../checks/source-markers/declarations.js");
+  const { declarationsOf } = await import("../../checks/tests/source-markers/declarations.js");
   const textOf = textsOf(now);
   const declarations = declarationsOf(
     open.flatMap(({ tests }) => tests),

@@ -1,6 +1,6 @@
 import { truncateSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { readReport } from "../../../src/checks/reports/read.js";
+import { readReport } from "../../../src/checks/tests/reports/read.js";
 import { project } from "../../support/project.js";
 import {
   ctrf,

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readReport } from "../../../src/checks/reports/read.js";
-import { showsFailure } from "../../../src/checks/reports/report.js";
-import { markersOfCase } from "../../../src/checks/reports/tags.js";
+import { readReport } from "../../../src/checks/tests/reports/read.js";
+import { showsFailure } from "../../../src/checks/tests/reports/report.js";
+import { markersOfCase } from "../../../src/checks/tests/reports/tags.js";
 import { project } from "../../support/project.js";
 import { ctrf, jestJson, junit, tap, trx, trxResult } from "../../support/reports.js";
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readReport } from "../../../src/checks/reports/read.js";
-import { runTestsCheck } from "../../../src/checks/tests.js";
+import { readReport } from "../../../src/checks/tests/reports/read.js";
+import { runTestsCheck } from "../../../src/checks/tests/tests.js";
 import { shellQuote } from "../../../src/support/text.js";
 import { asShown } from "../../support/checks.js";
 import { needSampleData, SAMPLE_DATA } from "../../support/needs.js";

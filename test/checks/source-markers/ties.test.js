@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { matchSourceMarkers } from "../../../src/checks/source-markers/match-markers.js";
-import { nameSchemeOf } from "../../../src/checks/source-markers/naming.js";
-import { readSource } from "../../../src/checks/source-markers/source.js";
+import { matchSourceMarkers } from "../../../src/checks/tests/source-markers/match-markers.js";
+import { nameSchemeOf } from "../../../src/checks/tests/source-markers/naming.js";
+import { readSource } from "../../../src/checks/tests/source-markers/source.js";
 import { project } from "../../support/project.js";
 
 /** By id, the names of its cases, or why it has none. */
