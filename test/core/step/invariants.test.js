@@ -190,6 +190,7 @@ describe("what it has read", () => {
     [[[]], [[], []], false],
     [[[]], [[], [1]], true],
     [[page(0)], [page(1)], true],
+    [[[1]], [], false],
   ])("from %j to %j, whether the readings of each id have: %s", (before, after, atContent) => {
     const of = (values) => observation(0, { items: new Map(values.map((value, at) => [[A, B][at], value])) });
     expect(

@@ -111,6 +111,11 @@ describe("where no order does", () => {
     expect(state.expectations.slice(1)).toEqual([{ expected: 5 }, { expected: 1 }]);
   });
 
+  test("the answer that is shown is the last of that order", async () => {
+    const { mismatches } = await (await sequence()).overlap(add(1, 1), add(2, 3), add(4, 9));
+    expect(mismatches).toMatchObject([{ where: "answer of step 3", expected: 7 }]);
+  });
+
   test("an observer that fails then does not hide that", async () => {
     const observers = [observer("it", { real: throwing(new Error("down")) })];
     const { overlap } = await sequence({ observers, observeFrom: 1 });

@@ -66,6 +66,7 @@ describe("batches", () => {
 
   test.each([
     ["the system's", worldWith({ [A]: 1, [B]: undefined })],
+    ["only the new system's", { ...worldWith({ [A]: 1, [B]: undefined }), oldIds: TWO.ids }],
     ["the old system's", { ...TWO, oldIds: worldWith({ [A]: 1, [B]: undefined }).ids }],
   ])("an id that stays unbound in %s table is not read, and is reported", async (_, world) => {
     const { round, batches } = roundOf([each("one")]);

@@ -71,6 +71,15 @@ describe("an answer", () => {
     expect((await (await sequence(options)).take(step(1))).kind).toBe("divergence");
   });
 
+  test("is given to the invariants, with its step", async () => {
+    const given = [];
+    const { take } = await sequence({
+      invariants: [invariant("spy", ({ step }) => given.push({ ...step }) > 0)],
+    });
+    await take(step(7, undefined, { args: { amount: 2 } }));
+    expect(given).toEqual([{ operation: "act", args: { amount: 2 }, answer: 7 }]);
+  });
+
   test("that never comes leaves what the model knew of the step", async () => {
     const { take, state } = await sequence();
     const ways = [
