@@ -1,7 +1,7 @@
 // Reads the one number that a JSONPath selects.
 
 import type { Direction } from "../../core/results/ratchet.js";
-import { compilePath, type JsonPath, type Location, valueAt } from "../../parity/rules/paths.js";
+import { compilePath, type Location, type RulePath, valueAt } from "../../parity/rules/paths.js";
 import { messageOf, mistake, type Place } from "../../support/errors.js";
 import { isObject, type Json, parseExact, stringifyExact, typeOf } from "../../support/exact-json.js";
 import { count, oneLine, quote, shorten } from "../../support/text.js";
@@ -10,7 +10,7 @@ import { type Measurement, nothingMeasured } from "./reading.js";
 
 /** Refuses a wrong path at once, and gives the function that reads well-formed JSON. */
 export function numberReader(path: string, better: Direction, place?: Place): (text: string) => Measurement {
-  let compiled: JsonPath;
+  let compiled: RulePath;
   try {
     compiled = compilePath(path);
   } catch (error) {

@@ -8,11 +8,11 @@ import { listAlarms } from "../../report/guard-text.js";
 import { codeBlock } from "../../report/markdown.js";
 import { describeProblem } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
-import { oneLine } from "../../support/text.js";
+import { oneLine, withoutMiddle } from "../../support/text.js";
 import { outputCleaner } from "../clean-output.js";
 import type { Attempt } from "../journal-format.js";
 import { declarationsIn } from "../test-files.js";
-import { capped, item, withoutMiddle } from "./markdown.js";
+import { capped, item } from "./markdown.js";
 
 const MAX_OUTPUT_CHARS = 12_000;
 const MAX_DIFF_CHARS = 8000;

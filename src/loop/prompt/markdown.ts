@@ -15,8 +15,3 @@ export function item(name: string, text: string): string {
 export function capped(lines: string[], max = MAX_LISTED): string[] {
   return lines.length > max ? [...lines.slice(0, max), `and ${lines.length - max} more`] : lines;
 }
-
-export function withoutMiddle(text: string, maxLength: number): string {
-  const half = maxLength / 2;
-  return text.length > maxLength ? `${text.slice(0, half)}\n…\n${text.slice(-half)}` : text;
-}

@@ -13,7 +13,7 @@ import type { ReplayOptions } from "../replay/replay.js";
 import type { MaskData } from "../rules/schema.js";
 import { IdFields } from "./id-fields.js";
 import { Learner } from "./learner.js";
-import { isOpen } from "./mask-cases.js";
+import { isOpenCase } from "./mask-cases.js";
 import { RecordedValues } from "./recorded-values.js";
 import { learningRun, verifyingRun } from "./runs.js";
 
@@ -109,7 +109,7 @@ async function search(
 
 function unverified({ cases }: Learner, masks: MaskData[], comparedAny: boolean): Found {
   const unexplained = [...cases.targets.values()]
-    .filter((target) => target.isFixed || isOpen(target) || cases.masksAt(target).length === 0)
+    .filter((target) => target.isFixed || isOpenCase(target) || cases.masksAt(target).length === 0)
     .map(({ group, count: times }) => ({ ...group, count: times }));
   const blind = {
     message: "The rules leave nothing compared, so any system would pass.",

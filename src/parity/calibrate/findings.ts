@@ -14,7 +14,7 @@ import { neutralText } from "../shrink/symptom.js";
 import { align } from "./order.js";
 import { partsOf, withoutTimes } from "./text.js";
 
-export interface Finding {
+export interface VaryingField {
   /** "fixed" is what no mask is ever proposed for: a status, a type, something added or missing. */
   what: "order" | "value" | "phrase" | "secret" | "fixed";
   /** The same in each run. */
@@ -31,7 +31,7 @@ export interface Finding {
 }
 
 export interface AnswerFindings {
-  findings: Finding[];
+  findings: VaryingField[];
   /** The paths at and beneath which a finding's absence does not mean that the recorded value came. */
   unclear: string[];
 }
@@ -46,20 +46,20 @@ export function read(
   const comparison = comparer.compare(context, recorded, aligned.actual as AnswerJson);
   const differences = [...comparison.differences, ...comparison.unjudged];
   const unpaired = recorded.status === actual.status ? aligned.unpaired : ["$"];
-  const reorderings = aligned.orders.map(({ location, order }): Finding => {
+  const reorderings = aligned.orders.map(({ location, order }): VaryingField => {
     const difference = { location, expected: valueAt(recorded, location), actual: valueAt(actual, location) };
     const value = order.map((at) => at + 1).join(" ");
     return { ...fixed({ ...difference, note: "The order differs." }), what: "order", value };
   });
   const pieces = differences.flatMap((difference) => piecesOf(difference, recorded, aligned.actual, context));
   const findings = [...reorderings, ...pieces].map(
-    (finding): Finding =>
+    (finding): VaryingField =>
       finding.paths.some((path) => unpaired.includes(path)) ? { ...finding, what: "fixed" } : finding,
   );
   return { findings, unclear: [...unpaired, ...differences.map(({ location }) => pathText(location, true))] };
 }
 
-function fixed(difference: AnswerDifference): Finding {
+function fixed(difference: AnswerDifference): VaryingField {
   const { location, expected: recorded = null, actual = null } = difference;
   const paths = [0, ...location].map((_, length) => pathText(location.slice(0, length), true));
   return {
@@ -79,7 +79,7 @@ function piecesOf(
   recorded: AnswerJson,
   aligned: Json,
   context: ExchangeContext,
-): Finding[] {
+): VaryingField[] {
   const whole = fixed(difference);
   const { location, expected, actual, kind, secret } = difference;
   if (secret !== undefined)

@@ -7,13 +7,13 @@ import { timestampFormat } from "../comparison/time/timestamps.js";
 import { looksRandom } from "../recording/issued.js";
 import type { MaskData } from "../rules/schema.js";
 import { type ClockDetector, isHoursFromNow, looksScheduled, shiftOf } from "./clock.js";
-import type { Finding } from "./findings.js";
+import type { VaryingField } from "./findings.js";
 import { bindId, type GuessInput, guessId, type IdGuess, isForeign } from "./ids.js";
 import type { MaskKind } from "./mask-cases.js";
 import { shown } from "./variation.js";
 
 export interface Guess {
-  finding: Finding;
+  finding: VaryingField;
   /** Nothing if no mask may cover it. */
   as: MaskKind | undefined;
   /** Given if it needs no second answer. */
@@ -30,7 +30,7 @@ export type Environment = Record<string, string | undefined>;
 const MAY_HOLD_KEY = /^[A-Z\d_]*(SECRET|KEY)[A-Z\d_]*$/;
 
 export function guessesOf(
-  findings: Finding[],
+  findings: VaryingField[],
   input: GuessInput,
   clock: ClockDetector,
   env: Environment,
@@ -38,10 +38,10 @@ export function guessesOf(
   const shifts = findings.map(({ what, recorded, actual }) =>
     what === "value" ? shiftOf(recorded, actual) : undefined,
   );
-  const isSent = ({ recorded }: Finding): boolean =>
+  const isSent = ({ recorded }: VaryingField): boolean =>
     input.recordedValues.originOf(String(recorded)) === "client";
   const anchors = clock.anchorsIn(
-    shifts.flatMap((shift, at) => (shift && !isSent(findings[at] as Finding) ? shift : [])),
+    shifts.flatMap((shift, at) => (shift && !isSent(findings[at] as VaryingField) ? shift : [])),
   );
   return findings.map((finding, at): Guess => {
     if (finding.what === "fixed") return { finding, as: undefined };
@@ -76,7 +76,7 @@ export function guessesOf(
   });
 }
 
-function guessSecret(finding: Finding, { context, canReset }: GuessInput): Guess {
+function guessSecret(finding: VaryingField, { context, canReset }: GuessInput): Guess {
   const { mask, secret = "" } = finding.difference;
   if (mask?.as !== "id") return { finding, as: undefined };
   const isOnlyAnswer = !canReset && context.isWrite && looksRandom(secret);
@@ -84,7 +84,7 @@ function guessSecret(finding: Finding, { context, canReset }: GuessInput): Guess
 }
 
 /** Only if a variable of the environment holds a key that verifies it. */
-function guessSignature(finding: Finding, { context }: GuessInput, env: Environment): Guess | undefined {
+function guessSignature(finding: VaryingField, { context }: GuessInput, env: Environment): Guess | undefined {
   const { location, difference, actual } = finding;
   const signature = difference.secret ?? String(actual);
   for (const scheme of schemesAt(context, signature, location)) {

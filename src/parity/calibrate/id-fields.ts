@@ -5,7 +5,7 @@ import { kindNamed, nameOfKind } from "../comparison/ids/kinds.js";
 import { compilePath, pathText } from "../rules/paths.js";
 import type { Mask, Rules } from "../rules/rules.js";
 import type { MaskData } from "../rules/schema.js";
-import type { Finding } from "./findings.js";
+import type { VaryingField } from "./findings.js";
 
 const MAX_FIELDS = 100;
 
@@ -37,7 +37,7 @@ export class IdFields {
   }
 
   /** Whether it is news. */
-  add(kind: string, field: string, route: string, finding: Finding, comparer: Comparer): boolean {
+  add(kind: string, field: string, route: string, finding: VaryingField, comparer: Comparer): boolean {
     if (this.#found.has(field) || this.size >= MAX_FIELDS) return false;
     const reason = `"${field}" holds such ids: ${finding.recorded} was recorded, and ${finding.actual} came.`;
     this.#found.set(field, {

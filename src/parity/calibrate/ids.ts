@@ -7,7 +7,7 @@ import { isUrl } from "../comparison/ids/urls.js";
 import { maskedMismatch } from "../comparison/leaves.js";
 import type { Turn } from "../recording/reader.js";
 import { fieldAt } from "../rules/paths.js";
-import type { Finding } from "./findings.js";
+import type { VaryingField } from "./findings.js";
 import { isNewId, type RecordedValues } from "./recorded-values.js";
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -33,7 +33,7 @@ export interface GuessInput {
 }
 
 export function guessId(
-  finding: Finding,
+  finding: VaryingField,
   { turn, context, recordedValues, canReset }: GuessInput,
 ): IdGuess | undefined {
   const { location, pattern, difference } = finding;
@@ -64,7 +64,7 @@ export function guessId(
 
 /** As the mask would. False if either value stands for another already. */
 export function bindId(
-  finding: Finding,
+  finding: VaryingField,
   { kind, isInUrl }: IdGuess,
   context: ExchangeContext,
   keep: boolean,
@@ -83,7 +83,7 @@ export function bindId(
 
 /** The kind of which the two are the old and the new id, if the field's name says that it holds one. */
 export function kindInField(
-  { what, pattern, location, recorded, actual }: Finding,
+  { what, pattern, location, recorded, actual }: VaryingField,
   { ids }: ExchangeContext,
 ): string | undefined {
   const field = fieldAt(location);
@@ -96,7 +96,7 @@ export function kindInField(
 
 /** One of the two is known from elsewhere, so the system did not just choose it. */
 export function isForeign(
-  { recorded, actual }: Finding,
+  { recorded, actual }: VaryingField,
   { context: { ids }, recordedValues }: GuessInput,
 ): boolean {
   const [old, now] = [String(recorded), String(actual)];

@@ -7,7 +7,7 @@ import type { Comparer } from "../comparison/comparer.js";
 import { credentialsIn, learnSecretsOf } from "../comparison/credentials/find.js";
 import { fieldAt, pathText } from "../rules/paths.js";
 import { ClockDetector } from "./clock.js";
-import { type AnswerFindings, type Finding, read } from "./findings.js";
+import { type AnswerFindings, read, type VaryingField } from "./findings.js";
 import { type Environment, type Guess, guessesOf } from "./guesses.js";
 import type { IdFields } from "./id-fields.js";
 import { bindId, kindInField } from "./ids.js";
@@ -101,7 +101,7 @@ export class Learner {
     return read(played.recorded, actual ?? {}, { ...context, messages: played.context.messages }, comparer);
   }
 
-  #guesses({ played: { turn, context } }: LearnerInput, findings: Finding[]): Guess[] {
+  #guesses({ played: { turn, context } }: LearnerInput, findings: VaryingField[]): Guess[] {
     return guessesOf(
       findings,
       { turn, context, recordedValues: this.#recordedValues, canReset: this.#setting.canReset },

@@ -77,12 +77,12 @@ export class MaskCases {
   }
 
   hasOpen(as?: MaskKind): boolean {
-    return [...this.targets.values()].some((target) => isOpen(target, as));
+    return [...this.targets.values()].some((target) => isOpenCase(target, as));
   }
 
   /** Some cases of a place are explained and others not, which may be chance. */
   get isContested(): boolean {
-    return [...this.targets.values()].some((target) => target.reasons.size > 0 && isOpen(target));
+    return [...this.targets.values()].some((target) => target.reasons.size > 0 && isOpenCase(target));
   }
 
   /** The masks for a place, if any. */
@@ -98,7 +98,9 @@ export class MaskCases {
         (other === target || matchesRoute(covered, other.call)),
     );
     const isSafe = (as: MaskKind): boolean =>
-      !beneath.some((other) => (as === "ignored" ? other.isFixed || isOpen(other) : isOpen(other, as)));
+      !beneath.some((other) =>
+        as === "ignored" ? other.isFixed || isOpenCase(other) : isOpenCase(other, as),
+      );
     const as = (["ignored", "unordered", "timestamp", "id", "signature"] as const).find(
       (each) => reasons.has(each) && isSafe(each),
     );
@@ -120,6 +122,6 @@ export class MaskCases {
   }
 }
 
-export function isOpen({ open }: MaskTarget, as?: MaskKind): boolean {
+export function isOpenCase({ open }: MaskTarget, as?: MaskKind): boolean {
   return [...open].some(([each, cases]) => cases > 0 && (as === undefined || as === each));
 }

@@ -6,7 +6,7 @@ import type { ExchangeContext } from "../comparison/context.js";
 import { isIdName } from "../comparison/ids/kinds.js";
 import { timestampFormat } from "../comparison/time/timestamps.js";
 import { type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
-import { fieldAt, type Location, leavesOf, pathText } from "../rules/paths.js";
+import { fieldAt, type Location, leavesUnder, pathText } from "../rules/paths.js";
 import { neutral } from "../shrink/symptom.js";
 
 export interface Aligned {
@@ -49,7 +49,7 @@ export function align(recorded: Json, actual: Json, context: ExchangeContext): A
 
 function columnsOf(old: Json[], now: Json[], location: Location, context: ExchangeContext): Column[] {
   if (old.length < 2) return [];
-  const rowsOf = (items: Json[]) => items.map((item) => groupBy(leavesOf(item), ([at]) => pathText(at)));
+  const rowsOf = (items: Json[]) => items.map((item) => groupBy(leavesUnder(item), ([at]) => pathText(at)));
   const [before, after] = [
     rowsOf(old),
     rowsOf(now.map((item, at) => neutral(item, [...location, at], context))),

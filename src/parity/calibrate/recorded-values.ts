@@ -9,7 +9,7 @@ import { isDistinctive } from "../comparison/ids/recorded-ids.js";
 import { Origins } from "../comparison/origins.js";
 import type { Recording, Turn } from "../recording/reader.js";
 import { maskTreeOf } from "../rules/mask-tree.js";
-import { fieldAt, type Leaf, type Location, leavesOf, pathText } from "../rules/paths.js";
+import { fieldAt, type Leaf, type Location, leavesUnder, pathText } from "../rules/paths.js";
 import { decoded } from "../rules/routes.js";
 import type { Rules } from "../rules/rules.js";
 import { sentLeaves } from "../shrink/id-index.js";
@@ -70,12 +70,12 @@ export class RecordedValues {
         const context = comparer.contextOf(request.method, request.url);
         const [sent, answer] = [sentLeaves(turn), recordedJson(response, events, rules.headers)];
         const inUrl = request.url.split(/[/?&=]/).map((part): Leaf => [[], decoded(part)]);
-        for (const value of valuesIn([...inUrl, ...sent, ...leavesOf(request.headers)])) {
+        for (const value of valuesIn([...inUrl, ...sent, ...leavesUnder(request.headers)])) {
           const origin = this.originOf(value);
           if (origin === undefined || origin === "answer")
             this.#values.set(value, origin ? "used" : "client");
         }
-        for (const value of valuesIn(leavesOf(answer)))
+        for (const value of valuesIn(leavesUnder(answer)))
           if (!this.originOf(value)) this.#values.set(value, "answer");
         if (response.status >= 400) continue;
         this.#noteUses(turn, sent, context);
@@ -113,7 +113,7 @@ export class RecordedValues {
   #noteCounters(turn: Turn, answer: AnswerJson, context: ExchangeContext): void {
     const isStray = !namesCollection(context);
     const tree = maskTreeOf(context.masks, answer, []);
-    const places = leavesOf(answer).filter(
+    const places = leavesUnder(answer).filter(
       ([location, value]) =>
         String(value).length <= MAX_LENGTH &&
         (isNewId(location, turn, context) || (isStray && pathText(location) === "$.body.id")),

@@ -5,8 +5,8 @@ import { stringifyExact } from "../../support/exact-json.js";
 import { groupBy } from "../../support/lists.js";
 import type { Played } from "../replay/played.js";
 import { Tally } from "../replay/tally.js";
-import { leavesOf, pathText } from "../rules/paths.js";
-import type { Finding } from "./findings.js";
+import { leavesUnder, pathText } from "../rules/paths.js";
+import type { VaryingField } from "./findings.js";
 import type { Guess } from "./guesses.js";
 import type { MaskCases, MaskTarget } from "./mask-cases.js";
 import type { Candidate, Sample } from "./variation.js";
@@ -81,10 +81,10 @@ export function exactPathNoter(
   cases: MaskCases,
   { recorded }: Played,
   guesses: Guess[],
-): (target: MaskTarget, finding: Finding) => void {
+): (target: MaskTarget, finding: VaryingField) => void {
   let shares: Map<string, number> | undefined;
   const sharesOf = (): Map<string, number> => {
-    const all = groupBy(leavesOf(recorded), ([location]) => pathText(location));
+    const all = groupBy(leavesUnder(recorded), ([location]) => pathText(location));
     const differing = groupBy(guesses, ({ finding }) => pathText(finding.location));
     return new Map([...differing].map(([path, { length }]) => [path, length / (all.get(path)?.length ?? 1)]));
   };

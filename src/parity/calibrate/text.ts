@@ -16,7 +16,7 @@ const MAX_PARTS = 200;
 const MIN_CONTEXT = 8;
 const MAX_CONTEXT_PIECES = 16;
 
-export interface Part {
+export interface TextPart {
   /** Its line, and its place in that line. */
   key: string;
   recorded: string;
@@ -27,7 +27,7 @@ export interface Part {
   pattern: string | undefined | null;
 }
 
-interface Cut extends Omit<Part, "pattern"> {
+interface Cut extends Omit<TextPart, "pattern"> {
   offset: number;
   /** Separators and tokens in turn. A token that may be another next time is `undefined`. */
   before: (string | undefined)[];
@@ -43,7 +43,7 @@ export function withoutTimes(text: string): string {
 }
 
 /** Nothing if lines were added or lost. */
-export function partsOf(recorded: string, actual: string): Part[] | undefined {
+export function partsOf(recorded: string, actual: string): TextPart[] | undefined {
   const [old, now] = [recorded.split("\n"), actual.split("\n")];
   if (old.length !== now.length) return undefined;
   const cuts: Cut[] = [];

@@ -24,10 +24,10 @@ type CredentialCause =
   | { kind: "unverifiable" }
   | { kind: "signature"; scheme: string; key: string; verifiedAs: Scheme | undefined };
 
-export type Cause =
+export type DifferenceCause =
   | { kind: "value" | "no-timestamp" | "pattern-in-one" }
   | { kind: "type" | "format"; was: string; now: string | undefined }
-  | { kind: "line"; line: number; lines: [old: number, now: number]; inLine: Cause }
+  | { kind: "line"; line: number; lines: [old: number, now: number]; inLine: DifferenceCause }
   | ClockCause
   | RecordedIdCause
   | CredentialCause;
@@ -43,7 +43,7 @@ interface Details {
 }
 
 /** What a matcher tells the walk. With `unseen`, a credential's variable, it is not known to be wrong, nor to be right. */
-export type LeafMismatch = Cause & Details & { unseen?: string };
+export type LeafMismatch = DifferenceCause & Details & { unseen?: string };
 
 /** The two values say it all. */
 export const OTHER_VALUE: LeafMismatch = { kind: "value" };
@@ -51,7 +51,7 @@ export const OTHER_VALUE: LeafMismatch = { kind: "value" };
 /** A value that is `undefined` is absent. */
 export interface AnswerDifference extends Details {
   location: Location;
-  kind?: Cause["kind"];
+  kind?: DifferenceCause["kind"];
   note?: string;
   fix?: string;
 }

@@ -1,7 +1,7 @@
 // Puts the cause of a difference into words.
 
 import { count, quote } from "../../support/text.js";
-import type { AnswerDifference, Cause, LeafMismatch } from "./difference.js";
+import type { AnswerDifference, DifferenceCause, LeafMismatch } from "./difference.js";
 import { SECOND_MS } from "./time/timestamps.js";
 
 /** How to speak of what gave the expected value. */
@@ -17,7 +17,7 @@ export const OLD_SYSTEM: Terms = { old: "old", before: "in the old system" };
 
 const GIVE_KIND = ` If this is an id of something else, give its mask a "kind".`;
 
-export function noteOn(cause: Cause, terms: Terms): string | undefined {
+export function noteOn(cause: DifferenceCause, terms: Terms): string | undefined {
   const { old, before } = terms;
   const giveKind = "isGuess" in cause && cause.isGuess ? GIVE_KIND : "";
   switch (cause.kind) {

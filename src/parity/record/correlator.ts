@@ -13,7 +13,7 @@ type Lines = Pick<RecordingWriter, "exchange" | "events" | "provisionalEvent">;
 type Request = WireExchange["request"];
 
 /** An exchange, as what may have caused an event. */
-export interface Cause {
+export interface CausingRequest {
   isWrite: boolean;
   values: Set<string> | undefined;
   /** How many exchanges were written once it was. */
@@ -33,17 +33,17 @@ interface Heard {
   atMs: number;
   values: string[];
   /** The latest is last. */
-  causes: Cause[];
+  causes: CausingRequest[];
 }
 
 export class Correlator {
   readonly #lines: Lines;
   readonly #warnings: Warnings;
   readonly #settleMs: number | undefined;
-  readonly #inFlight = new Set<Cause>();
+  readonly #inFlight = new Set<CausingRequest>();
   /** The writes under way that are no streams, each with what waits for it. */
-  readonly #writes = new Map<Cause, (() => void)[]>();
-  readonly #recent: Cause[] = [];
+  readonly #writes = new Map<CausingRequest, (() => void)[]>();
+  readonly #recent: CausingRequest[] = [];
   #held: Heard[] = [];
   #written = 0;
   #lastWriteMs = -Infinity;
@@ -60,9 +60,9 @@ export class Correlator {
     return this.#settleMs ? this.#lastWriteMs + this.#settleMs - performance.now() : 0;
   }
 
-  begin(request: Omit<Request, "body">, body?: BodyCopy): Cause {
+  begin(request: Omit<Request, "body">, body?: BodyCopy): CausingRequest {
     const isWrite = !isSafe(request.method);
-    const cause: Cause = { isWrite, values: undefined, beganAt: this.#written, startMs: Date.now() };
+    const cause: CausingRequest = { isWrite, values: undefined, beganAt: this.#written, startMs: Date.now() };
     if (cause.isWrite) this.#writes.set(cause, []);
     if (this.#settleMs === undefined) return cause;
     cause.values = new Set(correlationIdsOf(request.url, request));
@@ -76,7 +76,7 @@ export class Correlator {
     return cause;
   }
 
-  streams(cause: Cause): void {
+  streams(cause: CausingRequest): void {
     cause.isStream = true;
     cause.answeredMs = performance.now();
     this.#release(cause);
@@ -89,7 +89,7 @@ export class Correlator {
     return left > 0;
   }
 
-  end(cause: Cause, exchange: WireExchange): void {
+  end(cause: CausingRequest, exchange: WireExchange): void {
     // Not from its headers on, since some systems send those only with the first event.
     const during = cause.isStream ? this.#written - cause.beganAt : 0;
     const period = { startMs: cause.startMs, endMs: Date.now() };
@@ -99,7 +99,7 @@ export class Correlator {
     this.#release(cause);
   }
 
-  #remember(cause: Cause, values: Set<string>, exchange: WireExchange): void {
+  #remember(cause: CausingRequest, values: Set<string>, exchange: WireExchange): void {
     // A stream that was merely watched repeats the values of what others caused.
     if (cause.isWrite || !cause.isStream) {
       for (const message of [exchange.request, exchange.response])
@@ -111,7 +111,7 @@ export class Correlator {
   }
 
   /** It is no longer in flight. */
-  drop(cause: Cause): void {
+  drop(cause: CausingRequest): void {
     this.#lines.events(this.#tiedWithout(cause));
     this.#release(cause);
   }
@@ -120,7 +120,7 @@ export class Correlator {
   hear(event: WireEvent): void {
     const nowMs = performance.now();
     const sinceMs = nowMs - Math.max(NEAR_MS, this.#settleMs ?? 0);
-    const lastActiveMs = ({ answeredMs = nowMs }: Cause): number => answeredMs;
+    const lastActiveMs = ({ answeredMs = nowMs }: CausingRequest): number => answeredMs;
     const causes = [...this.#recent, ...this.#inFlight].filter(
       (cause) => lastActiveMs(cause) >= sinceMs || (cause.isWrite && this.#inFlight.has(cause)),
     );
@@ -138,7 +138,7 @@ export class Correlator {
   }
 
   /** The held events that need wait no longer, once `cause` is not in flight. */
-  #tiedWithout(cause: Cause): CorrelatedEvent[] {
+  #tiedWithout(cause: CausingRequest): CorrelatedEvent[] {
     this.#inFlight.delete(cause);
     cause.news = undefined;
     const ties = this.#held.map((heard) => this.#tie(heard));
@@ -146,7 +146,7 @@ export class Correlator {
     return ties.filter((tie) => tie !== undefined);
   }
 
-  #release(cause: Cause): void {
+  #release(cause: CausingRequest): void {
     const waiting = this.#writes.get(cause) ?? [];
     this.#writes.delete(cause);
     for (const then of waiting) then();
@@ -154,7 +154,7 @@ export class Correlator {
 
   /** Nothing if the event has to wait for an exchange. */
   #tie({ event, atMs, values, causes }: Heard): CorrelatedEvent | undefined {
-    const backOf = ({ position = -Infinity }: Cause): number => this.#written - position;
+    const backOf = ({ position = -Infinity }: CausingRequest): number => this.#written - position;
     const possible = causes.filter((cause) => this.#inFlight.has(cause) || backOf(cause) <= MAX_BACK);
     const sharing = possible.filter((cause) => values.some((value) => cause.values?.has(value)));
     const likely = sharing.length > 0 ? sharing : possible;

@@ -17,7 +17,7 @@ export function ignores({ masks }: ExchangeContext, part: string): Mask | undefi
   return [tree?.mask, tree?.children?.get(part)?.mask].find((mask) => mask?.data.as === "ignored");
 }
 
-export function gapsIn(
+export function gapsInRecording(
   { file, heading, leftOut, strays, hasLostItsEnd }: Recording,
   comparer: Comparer,
 ): Problem[] {

@@ -12,7 +12,7 @@ import type { RecordedResponse } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Turn } from "../recording/reader.js";
 import { maskLine } from "../rules/mask-line.js";
-import { leavesOf } from "../rules/paths.js";
+import { leavesUnder } from "../rules/paths.js";
 import { decompress, headerOf, isEventStream, type WireEvent } from "../wire.js";
 import type { Answer, NoAnswer } from "./client.js";
 import { ignores } from "./gaps.js";
@@ -48,7 +48,7 @@ export function compared(comparer: Comparer, fetched: Fetched): Played {
   const actual = liveJson(answer, heard, headers);
   if (turn.time) markLifetimes(actual, response.headers, answer.headers, turn.time);
   const lost = response.body && "unknown" in response.body ? response.body.unknown : undefined;
-  const unseen = lost === undefined ? 0 : Math.max(1, leavesOf(actual.body).length);
+  const unseen = lost === undefined ? 0 : Math.max(1, leavesUnder(actual.body).length);
   if (lost !== undefined) delete actual.body;
   showBytes(response, answer, recorded, actual);
   const isStream = lost === undefined && isEventStream(response) && isEventStream(answer);

@@ -7,7 +7,7 @@ import { indent } from "../../support/text.js";
 import type { Recording } from "../recording/reader.js";
 import { NO_RESET_NOTE, Shrinker } from "../shrink/shrinker.js";
 import { checkShrunkFile, type ShrunkFile } from "../shrink/shrunk-file.js";
-import { gapsIn } from "./gaps.js";
+import { gapsInRecording } from "./gaps.js";
 import { Harness, type HarnessOptions } from "./harness.js";
 import type { Played } from "./played.js";
 import { checkCredentials, Player, type PlayOptions } from "./player.js";
@@ -60,7 +60,10 @@ export async function playAll(
   try {
     for (const recording of recordings) {
       const player = await Player.start(recording, harness, options);
-      tally.addGaps(gapsIn(recording, player.comparer), recording.leftOut.length + recording.strays.count);
+      tally.addGaps(
+        gapsInRecording(recording, player.comparer),
+        recording.leftOut.length + recording.strays.count,
+      );
       const onPlayed = (played: Played): void => {
         tally.add(recording.file, played);
         onTurn(recording, played);

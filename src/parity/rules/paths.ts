@@ -9,7 +9,7 @@ import { ExactNumber, fieldOf, isObject, type Json, MAX_NESTING } from "../../su
 export type Key = string | number;
 export type Location = readonly Key[];
 
-export interface JsonPath {
+export interface RulePath {
   /** For each segment, the one field that it names, if it does so. */
   names: (string | undefined)[];
   /** Whether the first segment is a child segment, so that it names a part of the answer itself. */
@@ -28,7 +28,7 @@ interface PlainSegment {
 }
 
 /** Throws the library's error, whose message says where the path is wrong. */
-export function compilePath(text: string): JsonPath {
+export function compilePath(text: string): RulePath {
   const { JSONPathEnvironment, jsonpath }: typeof import("json-p3") = createRequire(import.meta.url)(
     "json-p3",
   );
@@ -50,7 +50,7 @@ export function compilePath(text: string): JsonPath {
   };
 }
 
-type Found = Parameters<JsonPath["select"]>[1];
+type Found = Parameters<RulePath["select"]>[1];
 
 function follow(segments: PlainSegment[], at: number, value: Json, location: Key[], found: Found): void {
   const segment = segments[at];
@@ -98,11 +98,11 @@ export function valueAt(root: Json, location: Location): Json | undefined {
 
 export type Leaf = [location: Location, value: Json];
 
-export function leavesOf(value: Json | undefined, location: Location = [], found: Leaf[] = []): Leaf[] {
+export function leavesUnder(value: Json | undefined, location: Location = [], found: Leaf[] = []): Leaf[] {
   if (Array.isArray(value))
-    for (const [at, item] of value.entries()) leavesOf(item, [...location, at], found);
+    for (const [at, item] of value.entries()) leavesUnder(item, [...location, at], found);
   else if (isObject(value))
-    for (const key of Object.keys(value)) leavesOf(value[key], [...location, key], found);
+    for (const key of Object.keys(value)) leavesUnder(value[key], [...location, key], found);
   else if (value !== undefined) found.push([location, value]);
   return found;
 }

@@ -6,13 +6,13 @@ import { type JsonFile, locate } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
 import { readSettings } from "../../support/settings.js";
 import { didYouMean, quote } from "../../support/text.js";
-import { compilePath, type JsonPath } from "./paths.js";
+import { compilePath, type RulePath } from "./paths.js";
 import { parseRoute, type RoutePattern } from "./routes.js";
 import { type DeltaData, type MaskData, rulesSchema } from "./schema.js";
 
 export interface Rule<Data = MaskData | DeltaData> {
   data: Data;
-  path: JsonPath;
+  path: RulePath;
   route: RoutePattern | undefined;
   place(): Place;
 }
@@ -77,8 +77,8 @@ export function rulesIn(json: JsonFile): Rules {
   return { masks, deltas, headers: new Set([...data.headers.map((name) => name.toLowerCase()), ...named]) };
 }
 
-function pathOf(text: string, complain: Complain): JsonPath | undefined {
-  let path: JsonPath;
+function pathOf(text: string, complain: Complain): RulePath | undefined {
+  let path: RulePath;
   try {
     path = compilePath(text);
   } catch (error) {

@@ -5,7 +5,7 @@ import { isObject, type Json } from "../../support/exact-json.js";
 import { isIdName, wordsOf } from "../comparison/ids/kinds.js";
 import type { Turn } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
-import { fieldAt, type Leaf, type Location, leavesOf, valueAt } from "../rules/paths.js";
+import { fieldAt, type Leaf, type Location, leavesUnder, valueAt } from "../rules/paths.js";
 import { type IdIndex, sentLeaves } from "./id-index.js";
 import { mentionsIn } from "./mentions.js";
 import { type Hint, relationTo } from "./relation.js";
@@ -31,8 +31,8 @@ export function hintsOf({ comparison, context, recorded }: Played): Hint[] {
     const value = textOf(expected);
     const isAdded = expected === undefined && typeof location.at(-1) === "string";
     const leaves = [
-      ...leavesOf(expected, location),
-      ...leavesOf(actual === undefined ? actual : neutral(actual, location, context), location),
+      ...leavesUnder(expected, location),
+      ...leavesUnder(actual === undefined ? actual : neutral(actual, location, context), location),
       ...location.flatMap((_, length) => idOf(recorded, location.slice(0, length))),
     ];
     return {
@@ -57,7 +57,7 @@ function idOf(root: Json, location: Location): Leaf[] {
   const key = isObject(owner)
     ? Object.keys(owner).find((each) => /^_?(id|uuid|guid|pk)$/i.test(each))
     : undefined;
-  return key === undefined ? [] : leavesOf(valueAt(root, [...location, key]), [...location, key]);
+  return key === undefined ? [] : leavesUnder(valueAt(root, [...location, key]), [...location, key]);
 }
 
 /** `writes` are the accepted ones before `failing`. */

@@ -8,7 +8,7 @@ import type { ExchangeContext } from "../comparison/context.js";
 import { ANY_KIND, isIdName } from "../comparison/ids/kinds.js";
 import { Origins } from "../comparison/origins.js";
 import type { Turn } from "../recording/reader.js";
-import { fieldAt, type Leaf, leavesOf } from "../rules/paths.js";
+import { fieldAt, type Leaf, leavesUnder } from "../rules/paths.js";
 import type { Rules } from "../rules/rules.js";
 import { headerOf } from "../wire.js";
 import { isCredential, type Mention, mentionsIn, mentionsInUrl, namesCollection } from "./mentions.js";
@@ -21,7 +21,7 @@ const STRAY = "?";
 const [WRITES, CREATES] = [1, 2];
 
 export function sentLeaves({ request: { body, headers } }: Turn): Leaf[] {
-  return leavesOf(recordedBody(body, headers), ["body"]);
+  return leavesUnder(recordedBody(body, headers), ["body"]);
 }
 
 /** Things are numbered. Exchanges go by their index. */
@@ -60,7 +60,7 @@ export class IdIndex {
     for (const each of response.status < 400 ? inUrl : [])
       if (each.isId && this.#find(each) === undefined && !each.keys.some(isCredential) && !this.#adopt(each))
         this.#give(each, writes ? index : NO_GIVER);
-    const others = mentionsIn([...sent, ...leavesOf(request.headers, ["headers"])], context);
+    const others = mentionsIn([...sent, ...leavesUnder(request.headers, ["headers"])], context);
     const uses = new Set([...inUrl, ...others].flatMap((each) => this.#find(each) ?? []));
     for (const thing of uses) this.#uses.push(thing);
     this.#ends.push(this.#uses.length);
@@ -130,7 +130,7 @@ export class IdIndex {
   /** Whether it gives an id of something new. */
   #addAnswer({ index, response, events }: Turn, context: ExchangeContext, uses: Set<number>): boolean {
     const answer = recordedJson(response, events, this.#comparer.rules.headers);
-    const leaves = leavesOf(answer);
+    const leaves = leavesUnder(answer);
     this.#noteNames(leaves);
     const masked = new Set<string>();
     for (const { data, path } of context.masks)

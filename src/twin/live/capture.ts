@@ -17,7 +17,7 @@ import { errorToJson, toJson } from "./values.js";
 
 type Request = Pick<ApiExchange, "method" | "path" | "origin">;
 
-export interface Part {
+export interface CapturedPart {
   json: AnswerJson;
   request: Request | undefined;
   isHttp: boolean;
@@ -27,7 +27,7 @@ export interface Capture {
   /** A copy of what `real` gave, or a Thrown. */
   value: unknown;
   /** The whole value, and then each HTTP answer inside it. */
-  parts: Part[];
+  parts: CapturedPart[];
   origins: string[];
   /** The text of the requests. */
   sent: string;
@@ -54,7 +54,7 @@ export async function capture(
 ): Promise<Capture> {
   const seen: Traffic = { exchanges: [], requests: [] };
   const requests = (): Request[] => (seen.exchanges.length > 0 ? seen.exchanges : seen.requests);
-  let parts: Part[] = [];
+  let parts: CapturedPart[] = [];
   const value = await driver.call(async (handle) => {
     const given = await traffic.run(seen, use, handle);
     // Before it is copied, since an answer is tied to its request by identity.
@@ -77,13 +77,13 @@ function partsOf(
   exchanges: ApiExchange[],
   last: Request | undefined,
   named: ReadonlySet<string>,
-): Part[] {
-  const partOf = (answer: HttpAnswer): Part => {
+): CapturedPart[] {
+  const partOf = (answer: HttpAnswer): CapturedPart => {
     const exchange = exchanges.find((each) => each.answer.headers === answer.headers);
     return { json: jsonOf(answer, exchange?.bytes, named), request: exchange ?? last, isHttp: true };
   };
   if (isHttpAnswer(value, true)) return [partOf(value)];
-  const inner: Part[] = [];
+  const inner: CapturedPart[] = [];
   const body = toJson(value, (answer) => ({ $answer: inner.push(partOf(answer)) > 0 }));
   return [{ json: value === undefined ? {} : { body }, request: last, isHttp: false }, ...inner];
 }

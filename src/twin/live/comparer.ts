@@ -11,7 +11,7 @@ import { compilePath, type Location, valueAt } from "../../parity/rules/paths.js
 import type { Rule, Rules } from "../../parity/rules/rules.js";
 import { type Json, typeOf } from "../../support/exact-json.js";
 import { urlEncoded } from "../../support/text.js";
-import type { Capture, Part } from "./capture.js";
+import type { Capture, CapturedPart } from "./capture.js";
 import { credentialPairs } from "./credentials.js";
 import { maskFor } from "./masks.js";
 import { showable } from "./values.js";
@@ -86,7 +86,7 @@ export class LiveComparer {
     // The whole value shows it if one has an answer inside that the other lacks.
     const pairs = old.parts.slice(0, now.parts.length).map((part, at) => ({
       old: part,
-      now: now.parts[at] as Part,
+      now: now.parts[at] as CapturedPart,
       context: this.#contextOf(call, part),
     }));
     this.#comparer.ids.table.trial(() => {
@@ -139,7 +139,7 @@ export class LiveComparer {
     ids.propose(pair, true);
   }
 
-  #contextOf({ name, kind = "", made }: CallPair, { request, json, isHttp }: Part): ExchangeContext {
+  #contextOf({ name, kind = "", made }: CallPair, { request, json, isHttp }: CapturedPart): ExchangeContext {
     const context = this.#comparer.contextOf(
       request?.method ?? "CALL",
       request?.path ?? `/${urlEncoded(name)}`,
@@ -160,8 +160,8 @@ export class LiveComparer {
 }
 
 interface PartPair {
-  old: Part;
-  now: Part;
+  old: CapturedPart;
+  now: CapturedPart;
   context: ExchangeContext;
 }
 

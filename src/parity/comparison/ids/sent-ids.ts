@@ -3,7 +3,7 @@
 import { nestsTooDeep } from "../../../support/exact-json.js";
 import { addTo } from "../../../support/lists.js";
 import type { Message } from "../../recording/format.js";
-import { fieldAt, leavesOf } from "../../rules/paths.js";
+import { fieldAt, leavesUnder } from "../../rules/paths.js";
 import { type Call, decoded } from "../../rules/routes.js";
 import { recordedBody } from "../bodies.js";
 import type { Carrier } from "./carry.js";
@@ -38,7 +38,7 @@ export class SentIds {
       if (isIdName(name)) addTo(found, value, this.#carrier.kindsOfParameter(name));
     const { body, headers = {} } = this.message ?? {};
     const isReadable = body && ("json" in body || ("text" in body && !nestsTooDeep(body.text)));
-    for (const [location, value] of isReadable ? leavesOf(recordedBody(body, headers), ["body"]) : [])
+    for (const [location, value] of isReadable ? leavesUnder(recordedBody(body, headers), ["body"]) : [])
       if (isIdName(fieldAt(location))) addTo(found, String(value), this.#carrier.kindsAt(location));
     return found;
   }

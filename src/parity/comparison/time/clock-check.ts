@@ -55,7 +55,7 @@ export interface ClockOptions {
 }
 
 /** Where an instant stands: its field's name, and the recorded object that has the field. */
-export interface Field {
+export interface TimedField {
   name: string;
   owner: Json | undefined;
 }
@@ -107,7 +107,7 @@ export class ClockCheck {
   }
 
   /** Nothing if `now` may stand for `was`. With `isUntimed`, the recording's times do not count. */
-  mismatch(was: Instant, now: Instant, field: Field, isUntimed = false): ClockCause | undefined {
+  mismatch(was: Instant, now: Instant, field: TimedField, isUntimed = false): ClockCause | undefined {
     const recorded = isUntimed ? undefined : this.#recorded;
     const [seen, sentAs] = [this.#ids.recall(`@${was.ms}`), this.#ids.recall(`>${was.ms}`)];
     const isKnown = seen !== undefined && Number.parseInt(seen, 10) === now.ms;
@@ -138,7 +138,7 @@ export class ClockCheck {
     return showsClock(was, now, this.#replayed);
   }
 
-  #timed(was: Instant, now: Instant, { name }: Field, recorded: ClockSpans): ClockCause | undefined {
+  #timed(was: Instant, now: Instant, { name }: TimedField, recorded: ClockSpans): ClockCause | undefined {
     if (!movesWithClock(was, now, recorded, this.#replayed))
       return { kind: surelyFollowed(was, recorded) ? "stopped-following" : "fixed-time" };
     if (!isFresh(was, recorded) || was.grainMs > SECOND_MS) return undefined;
@@ -146,7 +146,7 @@ export class ClockCheck {
   }
 
   /** With no times in the recording, its instants still tell of each other. */
-  #amongOthers(was: Instant, now: Instant, { name }: Field): ClockCause | undefined {
+  #amongOthers(was: Instant, now: Instant, { name }: TimedField): ClockCause | undefined {
     // "The next full hour" is the same in many answers.
     if (now.ms % MINUTE_MS === 0) return undefined;
     const { run, slackMs } = this.#replayed;
@@ -185,7 +185,7 @@ export class ClockCheck {
       : undefined;
   }
 
-  #untimed(was: Instant, now: Instant, { owner }: Field): ClockCause | undefined {
+  #untimed(was: Instant, now: Instant, { owner }: TimedField): ClockCause | undefined {
     if (!showsClock(was, now, this.#replayed)) return { kind: "no-clock" };
     const { run, slackMs } = this.#replayed;
     if (now.grainMs > SECOND_MS) return undefined;
@@ -201,7 +201,7 @@ export class ClockCheck {
   }
 
   /** A read that gave the same thing's instant again, to the millisecond, has to do so now. */
-  #asBefore(was: Instant, seen: string, field: Field): ClockCause | undefined {
+  #asBefore(was: Instant, seen: string, field: TimedField): ClockCause | undefined {
     const [ms, serial, identity] = seen.split("\n");
     if (was.grainMs > 1 || !this.#times.request || this.#times.isWrite || Number(serial) === this.#serial)
       return undefined;
@@ -210,7 +210,7 @@ export class ClockCheck {
   }
 
   /** Without `field`, several new instants stand for the recorded one, so none is held to. */
-  #remember(was: Instant, now: Instant, field: Field | undefined): void {
+  #remember(was: Instant, now: Instant, field: TimedField | undefined): void {
     const key = `@${was.ms}`;
     const [, , identity] = this.#ids.recall(key)?.split("\n") ?? [];
     if (field || identity)
@@ -240,7 +240,7 @@ function spansOf({ from, to }: Span, firstMs: number, bootedMs: number, slackMs:
   };
 }
 
-function identityOf({ name, owner }: Field): string {
+function identityOf({ name, owner }: TimedField): string {
   const id = isObject(owner) ? Object.keys(owner).find(isIdName) : undefined;
   return id === undefined ? name : `${name} ${stringifyExact(Object(owner)[id])}`;
 }

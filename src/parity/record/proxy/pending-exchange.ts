@@ -4,7 +4,7 @@ import { BodyCopy } from "../../body-copy.js";
 import { pathAndQueryOf } from "../../listen.js";
 import type { Headers } from "../../recording/format.js";
 import { EVENT_STREAM, headerOf, isSafe, mediaTypeOf, type WireMessage } from "../../wire.js";
-import type { Cause, Correlator } from "../correlator.js";
+import type { CausingRequest, Correlator } from "../correlator.js";
 import type { Loss } from "../stored-body.js";
 import type { Warnings } from "../warnings.js";
 import type { RequestHead, ResponseHead } from "./head.js";
@@ -37,7 +37,7 @@ export class PendingExchange {
   readonly #correlator: Correlator;
   readonly #warnings: Warnings;
   /** Absent once the exchange is recorded or dropped. */
-  #cause: Cause | undefined;
+  #cause: CausingRequest | undefined;
 
   constructor(request: RequestHead, correlator: Correlator, warnings: Warnings) {
     this.request = request;
