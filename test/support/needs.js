@@ -34,7 +34,6 @@ const PRESENT = {
   junit5: () => existsSync(JUNIT_CONSOLE) && runs("javac"),
   python3: () => runs("python3"),
   pytest: () => findProgram("pytest") !== undefined,
-  psycopg2: () => spawnSync("/usr/bin/python3", ["-c", "import psycopg2"]).status === 0,
 };
 
 const answers = new Map();

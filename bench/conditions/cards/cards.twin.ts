@@ -25,17 +25,21 @@ export default twin("cards", {
   system: httpService({
     command: "/usr/bin/python3 -B server.py",
     env: { PYTHONPATH: "../support" },
-    database: postgres({ migrations: "schema.sql" }),
+    // The clock of a named server cannot be set.
+    database: postgres({ migrations: "schema.sql", server: "local" }),
     reset: () => {},
   }),
 })
+  .onTime((model, now) => {
+    model.now = now;
+  })
   .operation("issue", {
     args: { amount, days: fc.integer({ min: 1, max: 730 }) },
     model: ({ cards, now }, { amount, days }, { fresh }) => {
       if (amount < 1) return refused(400);
       const [id, expiresAt] = [fresh("card"), now + days * DAY_MS];
       cards.set(id, { balance: amount, expiresAt });
-      return { status: 201, body: { id, expiresAt: anything() } };
+      return { status: 201, body: { id, expiresAt } };
     },
     real: (api, body) => api.post("/cards", body),
   })
