@@ -5,10 +5,10 @@ import type { Step } from "../../dist/core/results/twin.js";
 import { SequenceState } from "../../dist/core/step/sequence-state.js";
 import { checkReset, checkStep } from "../../dist/core/step/step.js";
 import { messageOf } from "../../dist/support/errors.js";
+import { SequenceClock } from "../../dist/twin/conditions/time/sequence-clock.js";
 import type { Definition } from "../../dist/twin/definition.js";
 import { Breakdown, Driver } from "../../dist/twin/driver.js";
 import { ModelOracle } from "../../dist/twin/model-oracle.js";
-import { CLOCK } from "../../dist/twin/sequence.js";
 import { plainStep } from "../../dist/twin/steps.js";
 import { commandsOf, type Send, type Sequence } from "./commands.ts";
 import type { Tuning } from "./tuning.ts";
@@ -76,7 +76,10 @@ class PeerRun {
     if (!this.#hasBudget()) throw new fc.PreconditionFailure(true);
     if (this.result.verdict === "green") this.result.runs++;
     const oracle = new ModelOracle(this.#definition, this.#driver);
-    const state = new SequenceState(this.#definition, oracle, { clock: CLOCK, reserved: new Set() });
+    const state = new SequenceState(this.#definition, oracle, {
+      clock: new SequenceClock(this.#definition, this.#driver),
+      reserved: new Set(),
+    });
     const sequence: Sequence = { state, pooled: [], sent: [], mayGoOn: () => this.#hasBudget() };
     const send: Send = async (step) => {
       if (this.result.verdict === "green") this.result.steps++;

@@ -1,9 +1,7 @@
 // Runs one sequence against the system: a reset, then lone steps and overlapping groups until it ends or fails.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Mismatch } from "../core/step/failure.js";
 import { mayHaveExitedOnCut } from "../core/step/injected-failure.js";
-import type { Clock } from "../core/step/observers.js";
 import type { Oracle } from "../core/step/oracle.js";
 import { type SequenceOptions, SequenceState } from "../core/step/sequence-state.js";
 import { checkReset, checkStep } from "../core/step/step.js";
@@ -11,7 +9,7 @@ import { Thrown } from "../core/values/markers.js";
 import { isLackmusError, type Problem } from "../support/errors.js";
 import { readingOperationsOf } from "./conditions/readings.js";
 import { StepSender } from "./conditions/step-sender.js";
-import { moveClock } from "./conditions/time/move-clock.js";
+import { SequenceClock } from "./conditions/time/sequence-clock.js";
 import type { Coverage } from "./coverage.js";
 import type { Definition } from "./definition.js";
 import { describeMismatch } from "./describe.js";
@@ -22,8 +20,6 @@ import { checkGroup } from "./overlap/send.js";
 import { type Diagnosis, isSystemFailure, OracleFailure, type SequenceFailure, type Trace } from "./trace.js";
 import { describeUndecided } from "./undecided.js";
 import { placedProblems } from "./user-code.js";
-
-export const CLOCK: Clock = { now: () => performance.now(), sleep };
 
 /** A twin with the driver of its system. */
 export interface DrivenTwin {
@@ -57,8 +53,11 @@ export async function runSequence(
     !live && driver.control ? new StepSender(driver.control, driver, !options.coverage) : undefined;
   const oracle = live ?? new ModelOracle(definition, driver, sender);
   const parts = { ...definition, operations: [...definition.operations, ...readingOperationsOf(definition)] };
-  const state = new SequenceState(parts, oracle, { ...options, clock: CLOCK, reserved: source.reserved });
-  const ending = await runSteps(twin, state, source, sender).catch((error) => failureFrom(error, state));
+  const clock = new SequenceClock(definition, driver);
+  const state = new SequenceState(parts, oracle, { ...options, clock, reserved: source.reserved });
+  const ending = await runSteps(twin, state, source, sender, clock).catch((error) =>
+    failureFrom(error, state),
+  );
   const failure = ending?.kind === "crash" && mayHaveExitedOnCut(state) ? undefined : ending;
   const logs = state.steps.map((step) => sender?.logs.get(step));
   if ((await sender?.end()) || failure !== ending) driver.hasPendingCalls = true;
@@ -85,6 +84,7 @@ async function runSteps(
   state: SequenceState,
   source: StepSource,
   sender: StepSender | undefined,
+  clock: SequenceClock,
 ): Promise<SequenceFailure | undefined> {
   let failure = await checkReset(state);
   // Only a model says what a reset leaves. Two systems that differ there have simply diverged.
@@ -92,7 +92,7 @@ async function runSteps(
   while (!failure && !state.isOver) {
     const unit = source.next(state);
     if (!unit[0] || (sender?.hasMetFailure && unit.some((step) => state.unboundIdOf(step)))) break;
-    if (unit[0].time !== undefined) await moveClock(definition, driver, state, unit[0].time);
+    if (definition.onTime) await clock.moveTo(unit[0], state);
     failure = await (unit.length > 1
       ? checkGroup(definition, state, unit, sender)
       : checkStep(state, unit[0]));

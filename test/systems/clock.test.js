@@ -1,14 +1,16 @@
 // The clocks of real processes, as a twin with .onTime() sets them.
 
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { httpService, postgres, redis, stdioSystem } from "../../src/index.js";
+import { httpFake, httpService, postgres, redis, stdioSystem } from "../../src/index.js";
 import { START } from "../../src/systems/clock/instants.js";
 import { connect } from "../../src/systems/postgres/connection.js";
 import { Driver } from "../../src/twin/driver.js";
+import { mathProject, TWIN } from "../support/guarded.js";
 import { has, need } from "../support/needs.js";
-import { FIXTURES, tempFolder } from "../support/project.js";
+import { FIXTURES, project, tempFolder } from "../support/project.js";
 import { fixtureCommand } from "../support/systems.js";
 
 const LATER = Date.UTC(2031, 1, 28, 23, 59, 59, 999);
@@ -155,6 +157,52 @@ describe("a program that does not load the library", () => {
     const { handle } = await onClock(httpService({ command: command(`node "${file}"`) }));
     expect(String((await handle.get("/")).body)).toBe(String(LATER));
   });
+});
+
+test("a Go program is refused, also one that loads the library", async (context) => {
+  need(context, "go");
+  const { root } = project({
+    "main.go": `package main
+      import "C"
+      import ("bufio"; "encoding/json"; "os")
+      func main() {
+        for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+          var request struct{ Id int }
+          json.Unmarshal(lines.Bytes(), &request)
+          json.NewEncoder(os.Stdout).Encode(map[string]any{"jsonrpc": "2.0", "id": request.Id, "result": 1})
+        }
+      }`,
+  });
+  execFileSync("go", ["build", "-ldflags=-s -w", "main.go"], { cwd: root });
+  await expect(onClock(stdioSystem({ command: "./main", cwd: root }))).rejects.toThrow(
+    /"main" cannot be set: it is written in Go/,
+  );
+});
+
+test("a fake is told the instant", async () => {
+  const { handle } = await onClock(httpFake({ state: () => ({}), answer: (_, { now }) => ({ body: now }) }));
+  expect(await (await fetch(handle.url)).json()).toBe(LATER);
+});
+
+test("in the sandbox, a service and its database are on the clock, and bubblewrap loads no library", async (context) => {
+  for (const program of ["bwrap", "postgres"]) need(context, program);
+  const user = mathProject({
+    "lackmus.json": { specs: [], checks: { twin: { ...TWIN, steps: 3 } } },
+    "twin/time.twin.js": `
+      import { readFileSync } from "node:fs";
+      import { httpService, postgres, twin } from "lackmus";
+      let handle;
+      const own = postgres({ server: "local" });
+      const database = { ...own, start: async (context) => (handle = await own.start(context)) };
+      const children = () => readFileSync(\`/proc/self/task/\${process.pid}/children\`, "utf8").trim().split(" ");
+      export default twin("time", { model: () => ({}), system: httpService({ command: ${JSON.stringify(NODE)}, database, reset() {} }) })
+        .onTime((model, now) => (model.now = now))
+        .operation("ask", { model: ({ now }) => [now, now], real: async (api) => (await api.get("/")).body })
+        .observe("database", { model: ({ now }) => now, real: async () => Number((await handle.query("select now()"))[0].now) })
+        .observe("outside", { model: () => false, real: () => children().some((pid) => readFileSync(\`/proc/\${pid}/maps\`).includes("clock.so")) });`,
+  });
+  const result = await user.json("gate", "--sandbox", "required");
+  expect(result, result.text).toMatchObject({ code: 0, guard: { level: "sandbox", alarms: [] } });
 });
 
 test("a named Postgres server is refused before anything is sent to it", async () => {

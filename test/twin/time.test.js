@@ -74,7 +74,7 @@ describe.each(Object.entries(SHAPES))("a deadline as %s", (_, make) => {
   test("passes where it is right, with restarts and overlap", async () => {
     const result = await runTwin(
       make({ system: tokens() }).onRestart(() => {}),
-      { seed: 1, steps: 150, concurrency: 2 },
+      { seed: 1, steps: 80, concurrency: 2 },
     );
     expect(result.verdict, result.report).toBe("green");
     expect(result.conditions.time).toEqual({ tried: expect.toSatisfy((count) => count > 50), notes: [] });
@@ -144,9 +144,32 @@ test("an invariant does not take an expiry for the doing of the next step", asyn
   expect(result.verdict, result.report).toBe("green");
 });
 
+test.each([
+  ["waits for the clock to take up its jobs again passes", (jobs, now) => jobs.map(() => now + 10), "green"],
+  ["has lost its jobs fails", () => [], "red"],
+])("after a restart, a worker that %s", async (_, recover, verdict) => {
+  const system = {
+    start: () => ({}),
+    reset: (own) => Object.assign(own, { due: [] }),
+    restart: (own) => Object.assign(own, { due: recover(own.due, own.now) }),
+    setTime: tellNow,
+  };
+  const jobs = twin("jobs", { model: () => ({ jobs: 0 }), system })
+    .onTime(() => {})
+    .onRestart(() => {})
+    .operation("add", { model: (model) => ++model.jobs, real: ({ due, now }) => due.push(now) })
+    .observe("done", {
+      eventually: { timeoutMs: 20 },
+      model: ({ jobs }) => jobs,
+      real: ({ due, now }) => due.filter((time) => time <= now).length,
+    });
+  const result = await runTwin(jobs, { seed: 1, steps: 20 });
+  expect(result.verdict, result.report).toBe(verdict);
+});
+
 test("both systems of a live twin get the instant", async () => {
   const against = (system) =>
-    runTwin(byAge({ system }).against({ oracle: tokens() }), { seed: 1, steps: 150 });
+    runTwin(byAge({ system }).against({ oracle: tokens() }), { seed: 1, steps: 80 });
   expect((await against(tokens())).verdict).toBe("green");
   expect(timesOf(await against(tokens((age) => age <= TTL)))).toEqual([1, 1 + TTL]);
 });

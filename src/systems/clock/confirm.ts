@@ -5,6 +5,7 @@ import { readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { groupBy } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
 import { cannotSetClock, type SharedClock } from "./clock.js";
+import { isGoProgram } from "./go-program.js";
 import { CLOCK_VARIABLE } from "./preloading.js";
 
 const LISTENING = "0A";
@@ -30,9 +31,9 @@ export function confirmOnClock({ pid, port }: Endpoint, { file, whyOnlyNode }: S
     );
   }
   const path = realpathSync(file);
-  const stray = answering.find(
-    (each) => !openFilesOf(each).includes(path) && !textOf(`${each}/maps`).includes(path),
-  );
+  const hasLibrary = (each: number): boolean =>
+    textOf(`${each}/maps`).includes(path) && !readProc(isGoProgram, `${each}/exe`);
+  const stray = answering.find((each) => !openFilesOf(each).includes(path) && !hasLibrary(each));
   if (stray === undefined) return;
   const owner = quote(textOf(`${stray}/comm`).trim());
   if (whyOnlyNode) throw cannotSetClock(owner, whyOnlyNode.why, whyOnlyNode.fix);

@@ -1,5 +1,5 @@
-// Compiles preload.c. libfaketime would spare the compiler, but under it Python cannot sleep, and Postgres's timeouts
-// come early or never.
+// Compiles preload.c. libfaketime would spare the compiler, but while it stands, Python cannot sleep and Postgres
+// detects no deadlock.
 
 import { chmodSync } from "node:fs";
 import { join } from "node:path";

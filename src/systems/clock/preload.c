@@ -46,8 +46,7 @@ __attribute__((constructor)) static void open_clock(void) {
   real_clock_gettime = REAL(clock_gettime);
   is_postgres = dlsym(RTLD_DEFAULT, "PostgresMain") != NULL;
   const char *path = getenv("LACKMUS_CLOCK");
-  // Go asks the kernel for the time. To map the file would claim that this process is on the clock.
-  if (!path || dlsym(RTLD_DEFAULT, "_cgo_topofstack")) return;
+  if (!path) return;
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return;
   void *mapped = mmap(NULL, DIGITS, PROT_READ, MAP_SHARED, file, 0);

@@ -27,7 +27,8 @@ export function* withShorterWaits(steps: Steps): Generator<Steps> {
   }
   for (const [index, gap] of waits) {
     yield* withSmallerLifetime(steps, gaps, index);
-    for (const round of ROUND_GAPS.filter((each) => each > 1 && each < gap))
+    const roundedDown = UNITS.map((unit) => gap - (gap % unit));
+    for (const round of [...ROUND_GAPS, ...roundedDown].filter((each) => each > 1 && each < gap))
       yield withGaps(steps, gaps.with(index, round));
   }
 }

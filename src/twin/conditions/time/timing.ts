@@ -1,17 +1,26 @@
 // Chooses the instants of one sequence, for the search. It only proposes.
 
 import { copy } from "../../../core/values/copy.js";
+import { unique } from "../../../support/lists.js";
 import { END, START } from "../../../systems/clock/instants.js";
 import type { Operation } from "../../definition.js";
 import type { PlannedStep } from "../../draws.js";
 import type { SequenceContext } from "../../search/sequence-context.js";
 import { DAY, UNITS } from "./spans.js";
 import { worldAt } from "./tell.js";
-import { type Change, changesAfter, Facts } from "./turning-points.js";
+import { type Change, changesIn, Facts } from "./turning-points.js";
 
 /** The share of a sequence's steps that are aimed. Where it is small, much happens within one window. */
 const PACES = [0.12, 0.25, 0.25, 0.45];
-const CHANCES = { leap: 0.1, calendar: 0.3, oneMs: 0.5, sameStep: 0.85, crossing: 0.75 };
+const CHANCES = {
+  leap: 0.1,
+  calendar: 0.3,
+  oneMs: 0.5,
+  sameStep: 0.85,
+  crossing: 0.75,
+  midway: 0.1,
+  runUp: 0.25,
+};
 const MAX_SMALL_GAP_MS = 40;
 const MAX_LEAP_MS = 400 * DAY;
 /** Room for the small gaps of the longest sequence. */
@@ -19,7 +28,9 @@ const LATEST = END - DAY;
 const DRAFTS = 3;
 const MAX_READ_ENTITIES = 5;
 /** From the first instant at which the model behaves otherwise. Either of the first two may be "exactly when it expires". */
-const OFFSETS = [-1, -1, -1, 0, 0, 0, 1, "before"] as const;
+const OFFSETS = [-1, -1, -1, 0, 0, 0, 1];
+/** So many steps are sent shortly before a turning point, to build up what it then acts on, such as a day's quota. */
+const RUN_UP = { least: 2, most: 14 };
 
 export interface Proposal {
   time: number;
@@ -33,6 +44,7 @@ export class Timing {
   readonly #pace: number;
   /** After the last millisecond before a turning point: the first one after it. */
   #crossing: Proposal | undefined;
+  #runUp: { turn: number; stepsLeft: number } | undefined;
 
   constructor(context: SequenceContext) {
     this.#context = context;
@@ -42,17 +54,27 @@ export class Timing {
   /** `look` brings the context to the state before the step. With `isBusy`, the steps under way should stay close together. */
   next(look: () => void, isBusy: boolean): Proposal {
     const { rng } = this.#context.explorer;
-    const crossing = this.#crossing;
-    this.#crossing = undefined;
-    const isAimed = !isBusy && !crossing && rng.chance(this.#pace);
-    if (isAimed) look();
-    const wanted = isAimed ? (rng.chance(CHANCES.leap) ? this.#leap() : this.#aim()) : !isBusy && crossing;
+    const wanted = isBusy ? undefined : this.#wanted(look);
     const proposal =
       wanted && wanted.time > this.#now && wanted.time < LATEST
         ? wanted
         : { time: this.#now + (rng.chance(CHANCES.oneMs) ? 1 : rng.between(2, MAX_SMALL_GAP_MS)) };
     this.#now = proposal.time;
     return proposal;
+  }
+
+  #wanted(look: () => void): Proposal | undefined {
+    const { rng } = this.#context.explorer;
+    const [crossing, runUp] = [this.#crossing, this.#runUp];
+    this.#crossing = undefined;
+    if (crossing) return crossing;
+    if (runUp ? runUp.stepsLeft-- > 0 : !rng.chance(this.#pace)) return undefined;
+    this.#runUp = undefined;
+    if (!runUp && rng.chance(CHANCES.leap)) return this.#leap();
+    look();
+    if (runUp) return this.#around(this.#turningPoint(runUp.turn) ?? { time: runUp.turn });
+    const turn = this.#turningPoint(LATEST);
+    return turn && this.#toward(turn);
   }
 
   /** The system may have a deadline that the model lacks. */
@@ -62,48 +84,60 @@ export class Timing {
     const date = new Date(this.#now);
     const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
     const bounds = UNITS.map((unit) => (Math.floor(this.#now / unit) + 1) * unit);
-    return {
-      time: rng.pick([...bounds, Date.UTC(year, month + 1), Date.UTC(year + 1, 0)]) - rng.between(0, 1),
-    };
+    return this.#toward({ time: rng.pick([...bounds, Date.UTC(year, month + 1), Date.UTC(year + 1, 0)]) });
   }
 
-  #aim(): Proposal | undefined {
+  #toward(turn: Proposal): Proposal {
+    const { rng } = this.#context.explorer;
+    if (rng.chance(CHANCES.midway)) return { ...turn, time: rng.between(this.#now + 1, turn.time) };
+    const stepsLeft = rng.between(RUN_UP.least, RUN_UP.most);
+    const time = turn.time - (stepsLeft + 1) * MAX_SMALL_GAP_MS;
+    if (time <= this.#now || !rng.chance(CHANCES.runUp)) return this.#around(turn);
+    this.#runUp = { turn: turn.time, stepsLeft };
+    return { time };
+  }
+
+  #around(turn: Proposal): Proposal {
+    const { rng } = this.#context.explorer;
+    const time = Math.max(turn.time + rng.pick(OFFSETS), this.#now + 1);
+    if (time < turn.time && rng.chance(CHANCES.crossing)) this.#crossing = turn;
+    return { ...turn, time };
+  }
+
+  #turningPoint(latest: number): Proposal | undefined {
     const { rng, definition, turningPoints } = this.#context.explorer;
+    const span = { from: this.#now, latest };
     const operations = definition.operations.filter(({ isRestart }) => !isRestart);
     const drafts = Array.from({ length: DRAFTS }, () => rng.pick(operations)).flatMap((operation) => {
       const step = this.#context.draft(operation);
-      return step ? this.#changesOf(operation, step) : [];
+      const changes = step ? changesIn(span, (time) => this.#factsOfStep(operation, step, time)) : [];
+      return changes.map((change) => ({ ...change, step }));
     });
-    const changes = [...drafts, ...changesAfter(this.#now, (time) => this.#factsOfState(time))];
-    // Each kind is as likely as the next, however many entities have it, and the least tried go first.
-    const kinds = [...new Set(changes.map(({ kind }) => kind))];
+    const changes: (Change & Pick<Proposal, "step">)[] = [
+      ...drafts,
+      ...changesIn(span, (time) => this.#factsOfState(time)),
+    ];
+    // A kind counts once, however many entities have it, and the least tried are the likeliest.
+    const kinds = unique(changes.map(({ kind }) => kind));
     const kind = kinds[rng.weighted(kinds.map((each) => 1 / (1 + (turningPoints.get(each) ?? 0))))];
     if (kind === undefined) return undefined;
     turningPoints.set(kind, 1 + (turningPoints.get(kind) ?? 0));
-    const change: Change & Pick<Proposal, "step"> = rng.pick(changes.filter((each) => each.kind === kind));
-    const [turn, offset] = [change.locate(), rng.pick(OFFSETS)];
-    const step = rng.chance(CHANCES.sameStep) ? change.step : undefined;
-    if (offset === "before") return { time: rng.between(this.#now + 1, turn), step };
-    const time = Math.max(turn + offset, this.#now + 1);
-    if (time < turn && rng.chance(CHANCES.crossing)) this.#crossing = { time: turn, step };
-    return { time, step };
+    const { locate, step } = rng.pick(changes.filter((each) => each.kind === kind));
+    return { time: locate(), step: rng.chance(CHANCES.sameStep) ? step : undefined };
   }
 
-  #changesOf(operation: Operation, step: PlannedStep): (Change & { step: PlannedStep })[] {
+  #factsOfStep(operation: Operation, step: PlannedStep, time: number): Facts {
     const { world, explorer } = this.#context;
-    const factsAt = (time: number): Facts => {
-      const facts = new Facts(explorer.coverage.vocabulary);
-      const { path, result } = explorer.modelRunner.try(
-        operation,
-        step,
-        worldAt(explorer.definition, world, time),
-      );
-      facts.addComparisons(operation.name, path);
-      facts.addValue(`${operation.name} outcome`, result?.outcome);
-      facts.addValue(`${operation.name} answer`, result?.branch.expected);
-      return facts;
-    };
-    return changesAfter(this.#now, factsAt).map((change) => ({ ...change, step }));
+    const facts = new Facts(explorer.coverage.vocabulary);
+    const { path, result } = explorer.modelRunner.try(
+      operation,
+      step,
+      worldAt(explorer.definition, world, time),
+    );
+    facts.addComparisons(operation.name, path);
+    facts.addValue(`${operation.name} outcome`, result?.outcome);
+    facts.addValue(`${operation.name} answer`, result?.branch.expected);
+    return facts;
   }
 
   /** What `onTime` does to the model, and what the observers then read. */

@@ -4,7 +4,6 @@
 import { ruleOf } from "../../../core/values/markers.js";
 import { kindOfId } from "../../../core/values/model-ids.js";
 import { shapeOf } from "../../../core/values/shapes.js";
-import { END } from "../../../systems/clock/instants.js";
 import { distanceOf } from "../../search/model-runner.js";
 import type { ExecutionPath } from "../../source/probes.js";
 import type { Vocabulary } from "../../source/vocabulary.js";
@@ -58,14 +57,17 @@ export interface Change {
   locate(): number;
 }
 
-/** The facts that will change after `from`. Those that change with every millisecond, as the time itself does, are left out. */
-export function changesAfter(from: number, factsAt: (time: number) => Facts): Change[] {
+/** The facts that change in this span. Those that change with every millisecond, as the time itself does, are left out. */
+export function changesIn(
+  { from, latest }: { from: number; latest: number },
+  factsAt: (time: number) => Facts,
+): Change[] {
   const [first, second, third] = [from, from + 1, from + 2].map(factsAt) as [Facts, Facts, Facts];
   const differs = (place: string, a: Facts, b: Facts): boolean =>
     !Object.is(a.values.get(place), b.values.get(place));
   const changes = new Map<string, Change>();
   let earlier = from;
-  for (const time of HORIZONS_MS.map((ms) => from + ms).filter((each) => each < END)) {
+  for (const time of new Set(HORIZONS_MS.map((ms) => Math.min(from + ms, Math.max(latest, from))))) {
     const [facts, low] = [factsAt(time), earlier];
     for (const [place, kind] of first.kinds) {
       if (changes.has(place) || !differs(place, first, facts)) continue;
