@@ -9,7 +9,7 @@ import { FIXTURES } from "../support/project.js";
 import { fixtureCommand } from "../support/systems.js";
 
 const TTL = 90_000;
-const OPTIONS = { seed: 1, steps: 400 };
+const OPTIONS = { seed: 1, steps: 2000 };
 const tellNow = (model, now) => {
   model.now = now;
 };
@@ -109,6 +109,26 @@ test("a stored deadline shrinks together with the argument that decides it", asy
     .operation("isHeld", { model: ({ now, until }) => now < until, real: ({ now, until }) => now <= until });
   const result = await runTwin(holds, OPTIONS);
   expect([result.counterexample.steps[0].args, timesOf(result)]).toEqual([{ seconds: 1 }, [1, 1001]]);
+});
+
+test("a session that is kept alive past its longest life is found", async () => {
+  const system = {
+    start: () => ({}),
+    reset: (own) => Object.assign(own, { began: 0, used: 0 }),
+    setTime: tellNow,
+  };
+  const login = (state) => (state.began = state.used = state.now);
+  const useWithin = (life) => (state) => {
+    if (state.now - state.used >= TTL || state.now - state.began >= life) return false;
+    state.used = state.now;
+    return true;
+  };
+  const sessions = twin("sessions", { model: () => ({ began: 0, used: 0 }), system })
+    .onTime(tellNow)
+    .operation("login", { model: login, real: login })
+    .operation("use", { model: useWithin(3 * TTL), real: useWithin(Infinity) });
+  const times = timesOf(await runTwin(sessions, OPTIONS));
+  expect(times.at(-1) - times[0]).toBeGreaterThanOrEqual(3 * TTL);
 });
 
 test("a failure that has nothing to do with time keeps none of its waits", async () => {

@@ -3,8 +3,8 @@
 import { copy } from "../../../core/values/copy.js";
 import { unique } from "../../../support/lists.js";
 import { END, START } from "../../../systems/clock/instants.js";
-import type { Operation } from "../../definition.js";
 import type { PlannedStep } from "../../draws.js";
+import { operationNamed } from "../../model.js";
 import type { SequenceContext } from "../../search/sequence-context.js";
 import { DAY, UNITS } from "./spans.js";
 import { worldAt } from "./tell.js";
@@ -13,19 +13,22 @@ import { type Change, changesIn, Facts } from "./turning-points.js";
 /** The share of a sequence's steps that are aimed. Where it is small, much happens within one window. */
 const PACES = [0.12, 0.25, 0.25, 0.45];
 const CHANCES = {
-  leap: 0.1,
-  calendar: 0.3,
+  afterStreak: 0.6,
+  leap: 0.15,
+  calendar: 0.5,
   oneMs: 0.5,
   sameStep: 0.85,
-  crossing: 0.75,
+  crossing: 0.85,
   midway: 0.1,
   runUp: 0.25,
+  runUpToCalendar: 0.8,
 };
 const MAX_SMALL_GAP_MS = 40;
 const MAX_LEAP_MS = 400 * DAY;
 /** Room for the small gaps of the longest sequence. */
 const LATEST = END - DAY;
 const DRAFTS = 3;
+const ANSWER = "the answer of ";
 const MAX_READ_ENTITIES = 5;
 /** From the first instant at which the model behaves otherwise. Either of the first two may be "exactly when it expires". */
 const OFFSETS = [-1, -1, -1, 0, 0, 0, 1];
@@ -44,6 +47,7 @@ export class Timing {
   readonly #pace: number;
   /** After the last millisecond before a turning point: the first one after it. */
   #crossing: Proposal | undefined;
+  #wasBusy = false;
   #runUp: { turn: number; stepsLeft: number } | undefined;
 
   constructor(context: SequenceContext) {
@@ -55,6 +59,7 @@ export class Timing {
   next(look: () => void, isBusy: boolean): Proposal {
     const { rng } = this.#context.explorer;
     const wanted = isBusy ? undefined : this.#wanted(look);
+    this.#wasBusy = isBusy;
     const proposal =
       wanted && wanted.time > this.#now && wanted.time < LATEST
         ? wanted
@@ -67,8 +72,13 @@ export class Timing {
     const { rng } = this.#context.explorer;
     const [crossing, runUp] = [this.#crossing, this.#runUp];
     this.#crossing = undefined;
-    if (crossing) return crossing;
-    if (runUp ? runUp.stepsLeft-- > 0 : !rng.chance(this.#pace)) return undefined;
+    if (crossing) {
+      look();
+      return this.#putOff(crossing) ?? crossing;
+    }
+    // What a streak has just built up, such as a full window, is worth an instant most.
+    const pace = this.#wasBusy ? CHANCES.afterStreak : this.#pace;
+    if (runUp ? runUp.stepsLeft-- > 0 : !rng.chance(pace)) return undefined;
     this.#runUp = undefined;
     if (!runUp && rng.chance(CHANCES.leap)) return this.#leap();
     look();
@@ -77,22 +87,33 @@ export class Timing {
     return turn && this.#toward(turn);
   }
 
+  /** Where the step has moved its own deadline, as one that keeps a session alive does, it is followed to the next. */
+  #putOff({ time, step }: Proposal): Proposal | undefined {
+    const change = step && this.#changesOf(step, LATEST).find(({ kind }) => kind.startsWith(ANSWER));
+    const turn = change?.locate() ?? time;
+    if (turn <= time) return undefined;
+    this.#crossing = { time: turn, step };
+    return { time: turn - Number(this.#context.explorer.rng.chance(CHANCES.crossing)), step };
+  }
+
   /** The system may have a deadline that the model lacks. */
   #leap(): Proposal {
     const { rng } = this.#context.explorer;
     if (!rng.chance(CHANCES.calendar)) return { time: this.#now + Math.ceil(MAX_LEAP_MS ** rng.fraction()) };
     const date = new Date(this.#now);
     const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
-    const bounds = UNITS.map((unit) => (Math.floor(this.#now / unit) + 1) * unit);
-    return this.#toward({ time: rng.pick([...bounds, Date.UTC(year, month + 1), Date.UTC(year + 1, 0)]) });
+    const unit = rng.pick([...UNITS, DAY, DAY, DAY]);
+    const bounds = [Date.UTC(year, month + 1), Date.UTC(year + 1, 0)];
+    const time = unit === 1 ? rng.pick(bounds) : (Math.floor(this.#now / unit) + 1) * unit;
+    return this.#toward({ time }, CHANCES.runUpToCalendar);
   }
 
-  #toward(turn: Proposal): Proposal {
+  #toward(turn: Proposal, runUpChance = CHANCES.runUp): Proposal {
     const { rng } = this.#context.explorer;
     if (rng.chance(CHANCES.midway)) return { ...turn, time: rng.between(this.#now + 1, turn.time) };
     const stepsLeft = rng.between(RUN_UP.least, RUN_UP.most);
     const time = turn.time - (stepsLeft + 1) * MAX_SMALL_GAP_MS;
-    if (time <= this.#now || !rng.chance(CHANCES.runUp)) return this.#around(turn);
+    if (time <= this.#now || !rng.chance(runUpChance)) return this.#around(turn);
     this.#runUp = { turn: turn.time, stepsLeft };
     return { time };
   }
@@ -106,16 +127,14 @@ export class Timing {
 
   #turningPoint(latest: number): Proposal | undefined {
     const { rng, definition, turningPoints } = this.#context.explorer;
-    const span = { from: this.#now, latest };
     const operations = definition.operations.filter(({ isRestart }) => !isRestart);
     const drafts = Array.from({ length: DRAFTS }, () => rng.pick(operations)).flatMap((operation) => {
       const step = this.#context.draft(operation);
-      const changes = step ? changesIn(span, (time) => this.#factsOfStep(operation, step, time)) : [];
-      return changes.map((change) => ({ ...change, step }));
+      return step ? this.#changesOf(step, latest) : [];
     });
     const changes: (Change & Pick<Proposal, "step">)[] = [
       ...drafts,
-      ...changesIn(span, (time) => this.#factsOfState(time)),
+      ...changesIn({ from: this.#now, latest }, (time) => this.#factsOfState(time)),
     ];
     // A kind counts once, however many entities have it, and the least tried are the likeliest.
     const kinds = unique(changes.map(({ kind }) => kind));
@@ -126,8 +145,14 @@ export class Timing {
     return { time: locate(), step: rng.chance(CHANCES.sameStep) ? step : undefined };
   }
 
-  #factsOfStep(operation: Operation, step: PlannedStep, time: number): Facts {
+  #changesOf(step: PlannedStep, latest: number): (Change & { step: PlannedStep })[] {
+    const changes = changesIn({ from: this.#now, latest }, (time) => this.#factsOfStep(step, time));
+    return changes.map((change) => ({ ...change, step }));
+  }
+
+  #factsOfStep(step: PlannedStep, time: number): Facts {
     const { world, explorer } = this.#context;
+    const operation = operationNamed(explorer.definition, step.operation);
     const facts = new Facts(explorer.coverage.vocabulary);
     const { path, result } = explorer.modelRunner.try(
       operation,
@@ -136,7 +161,7 @@ export class Timing {
     );
     facts.addComparisons(operation.name, path);
     facts.addValue(`${operation.name} outcome`, result?.outcome);
-    facts.addValue(`${operation.name} answer`, result?.branch.expected);
+    facts.addValue(ANSWER + operation.name, result?.branch.expected);
     return facts;
   }
 
