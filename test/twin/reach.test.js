@@ -82,6 +82,8 @@ test("the tallies of two runs add up to what either reached", () => {
     refs: [],
     conditions: [{ text: "add: amount > 1", wasTrue: isFirst, wasFalse: !isFirst }],
     groups: 1,
+    tried: { failures: 1, kills: 0, instants: 0, instances: 2 },
+    notTried: { failures: [isFirst ? "not in a" : "not in b"] },
   });
   const [add] = tally(false).operations;
   expect(addUp([tally(true), tally(false)])).toEqual({
@@ -89,5 +91,7 @@ test("the tallies of two runs add up to what either reached", () => {
     operations: [{ ...add, unchecked: ["a", "b"], sent: 4, outcomes: [{ outcome: "200", steps: 4 }] }],
     conditions: [{ text: "add: amount > 1", wasTrue: true, wasFalse: true }],
     groups: 2,
+    tried: { failures: 2, kills: 0, instants: 0, instances: 2 },
+    notTried: { failures: ["not in a", "not in b"] },
   });
 });
