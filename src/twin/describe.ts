@@ -14,7 +14,7 @@ import {
   roundTripsOf,
 } from "./conditions/describe.js";
 import { timeline } from "./overlap/timeline.js";
-import { overlaps, unitsOf } from "./steps.js";
+import { overlapsFreely, unitsOf } from "./steps.js";
 import type { Diagnosis, Trace } from "./trace.js";
 
 const MAX_SHOWN_MISMATCHES = 8;
@@ -85,7 +85,7 @@ function advice(
       !flaky &&
       "It could not be shrunk, because the system could not be reset or started again.",
     flaky &&
-      `Flaky: it did not fail each time that it was repeated. ${overlaps(steps) ? "That is usual for a race." : "Look for timing, randomness, or state that a reset keeps."}`,
+      `Flaky: it did not fail each time that it was repeated. ${overlapsFreely(steps) ? "That is usual for a race." : "Look for timing, randomness, or state that a reset keeps."}`,
     observersMatter &&
       "The failure vanishes when the observers run only at the end: reading the system seems to change it.",
     isLive && steps.length > 0 && "The answers shown with the steps are the new system's.",

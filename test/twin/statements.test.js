@@ -25,7 +25,8 @@ test.each([
   ["select from accounts for update skip locked", 'UPDATE "public"."Accounts" set n = 1', true],
   ["select from a join b on true", "delete from b", true],
   ["insert into a values (1) on conflict do update set n = 1", "select from set", false],
-  ["select from a for update", "select from a", false],
+  ["select from a for update", "select from a", true],
+  ["select from a", "select from a", false],
 ])("%j and %j conflict: %s", (one, other, expected) => {
   expect(conflict(footprintOf("database", one), footprintOf("database", other))).toBe(expected);
 });

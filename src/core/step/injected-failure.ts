@@ -66,7 +66,9 @@ export function explainRepeat(
     if (!isLackmusError(error)) throw error;
   }
   const branches = predicted.filter(isBinding).map(({ expected }) => ({ ...noEffect(world), expected }));
-  return branches.length > 0 ? oracle.explain(step, answer, branches) : [anyAnswer(noEffect(world), answer)];
+  return branches.length > 0
+    ? oracle.explain(step, answer, branches)
+    : [anyAnswer(noEffect(world), answer, "a repeat")];
 }
 
 /** To exit on a lost connection is no fault, and a process may take a moment for it. */
@@ -78,7 +80,7 @@ function noEffect(world: World): Branch {
   return { from: world, world, expected: undefined, hits: [], made: [] };
 }
 
-function anyAnswer(branch: Branch, answer: unknown, outcome?: string): StepExplanation {
+function anyAnswer(branch: Branch, answer: unknown, outcome: string): StepExplanation {
   const { world } = branch;
   const seen = world.ids.toModel(answer);
   const check = {

@@ -125,6 +125,7 @@ const EVENTS = {
 
 /** A column for each of the two clients. */
 export function describeRoundTrips(steps: Step[], trips: NonNullable<Transcript["roundTrips"]>): string {
+  const numbers = trips.map(({ step }) => step);
   const clientOf = (step: number): number => steps[step - 1]?.overlap?.client ?? 1;
   const row = (client: number, text: string): string =>
     `  ${" ".repeat(client === 1 ? 0 : COLUMN + 2)}${shorten(text, COLUMN)}`;
@@ -132,7 +133,9 @@ export function describeRoundTrips(steps: Step[], trips: NonNullable<Transcript[
     row(clientOf(step), `${step}: ${statement}`),
     ...(event ? [row(clientOf(step), `   (${event})`)] : []),
   ]);
-  return ["Their round trips, by step:", `${row(1, "client 1").padEnd(COLUMN + 4)}client 2`, ...lines].join(
-    "\n",
-  );
+  return [
+    `The round trips of the steps ${Math.min(...numbers)} to ${Math.max(...numbers)}:`,
+    `${row(1, "client 1").padEnd(COLUMN + 4)}client 2`,
+    ...lines,
+  ].join("\n");
 }

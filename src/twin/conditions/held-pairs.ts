@@ -3,6 +3,7 @@
 import type { Point } from "../../core/results/twin.js";
 import { fingerprint } from "../../core/values/encode.js";
 import { idsIn } from "../../core/values/model-ids.js";
+import { DATABASE } from "../../systems/traffic.js";
 import type { PlannedStep } from "../draws.js";
 import { follow, PARTNERS, partnerOf } from "../search/groups.js";
 import type { Tried } from "../search/model-runner.js";
@@ -12,6 +13,9 @@ import { readingOperationsOf } from "./readings.js";
 import { BEGINS, conflict, type Footprint } from "./statements.js";
 import { type LoggedTrip, pointAt } from "./step-log.js";
 import type { Option } from "./tries.js";
+
+/** A draft costs far less than a step of a service. */
+const MORE_PARTNERS = ["other", "other", "other", "other"] as const;
 
 export interface HeldPair extends Option {
   /** With their `overlap`, but for the number of the group. */
@@ -30,11 +34,15 @@ interface Pair {
   relation: string;
 }
 
-/** `leaders` are steps that change the model. */
 export function heldPairs(context: SequenceContext, leaders: Tried[], profiles: Profiles): HeldPair[] {
   const pairs = leaders.flatMap((leader) => {
-    const ofSteps = PARTNERS.flatMap((sort) => pairsOfSteps(context, leader, sort, profiles));
-    return [...ofSteps, ...pairsWithReadings(context, leader, ofSteps)];
+    const ofSteps = [...PARTNERS, ...MORE_PARTNERS].flatMap((sort) =>
+      pairsOfSteps(context, leader, sort, profiles),
+    );
+    return [
+      ...ofSteps,
+      ...(leader.result.effect.kind === 0 ? [] : pairsWithReadings(context, leader, ofSteps)),
+    ];
   });
   return pairs.flatMap((pair) => {
     const { lead, held, other, trials, relation } = pair;
@@ -73,17 +81,21 @@ function pairsOfSteps(
   const subjects = context
     .subjectsOf(leader)
     .filter((each) => !leader.result.branch.made.includes(each as string));
-  const shares = context.subjectsOf(alone).some((subject) => subjects.includes(subject));
+  const shared = new Set(context.subjectsOf(alone).filter((subject) => subjects.includes(subject))).size;
   const [first, second] = [stepOf(leader), { ...stepOf(alone), makes: after.result.branch.made }];
   const changesOutcome = isRetiredByBoth || alone.result.outcome !== after.result.outcome;
   const changesAnswer =
     fingerprint(alone.result.branch.expected) !== fingerprint(after.result.branch.expected);
   const meetsInTables = conflict(profiles.footprintOf(first), profiles.footprintOf(second));
-  const bothWrite = alone.result.effect.kind !== 0;
+  const writers = [leader, alone].filter(({ result }) => result.effect.kind !== 0).length;
+  // Two entities in common make for a deadlock, or for a read that sees half of a write.
   const friction =
-    (meetsInTables ? 0.2 : 0.05) + (shares || changesAnswer ? 0.25 : 0) + (sort === "mirror" ? 0.3 : 0);
-  const promise = (changesOutcome ? 1 : friction) * (bothWrite ? 1 : 0.6);
-  const relation = `${after.result.outcome} ${shares} ${changesAnswer} ${sort}`;
+    (meetsInTables ? 0.2 : 0.05) +
+    (shared > 0 || changesAnswer ? 0.25 : 0) +
+    (shared > 1 && sort !== "copy" ? 0.5 : 0);
+  const share = writers === 2 || shared > 1 ? 1 : writers === 1 ? 0.6 : 0.1;
+  const promise = (changesOutcome ? 1 : friction) * (writers === 0 && !meetsInTables ? 0 : share);
+  const relation = `${after.result.outcome} ${shared} ${changesAnswer} ${sort}`;
   const pair = { trials: [leader, after], promise, relation };
   return [
     { ...pair, held: first, other: second },
@@ -132,10 +144,17 @@ function pointsIn(trips: LoggedTrip[] | undefined, other: Footprint): [Point, pr
   const own = trips.filter(({ isLate }) => !isLate);
   return own.flatMap((trip, index): [Point, number][] => {
     const isLast = index === own.length - 1;
-    const after = BEGINS.test(trip.statement) ? 0.05 : conflict(trip, other) ? 1 : 0.5;
+    const after = BEGINS.test(trip.statement)
+      ? 0.05
+      : conflict(trip, other) || trip.target !== DATABASE
+        ? 1
+        : 0.5;
     return [
       [pointAt(trip, "before"), index === 0 ? 0.3 : 0.1],
-      [pointAt(trip, "after"), isLast && (trip.isInTransaction || trip.writes.length > 0) ? 0.3 : after],
+      [
+        pointAt(trip, "after"),
+        isLast ? Math.min(after, trip.isInTransaction || trip.writes.length > 0 ? 0.3 : 0.7) : after,
+      ],
     ];
   });
 }

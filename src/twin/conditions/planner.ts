@@ -16,7 +16,7 @@ import { stepsIn } from "../tally.js";
 import type { Trace } from "../trace.js";
 import type { Eligibility } from "./eligibility.js";
 import { type FailureOption, failureOptions } from "./failure-options.js";
-import { heldPairs } from "./held-pairs.js";
+import { heldPairs, stepOf } from "./held-pairs.js";
 import type { Profiles } from "./profiles.js";
 import type { ConditionSettings } from "./settings.js";
 import type { LoggedTrip } from "./step-log.js";
@@ -163,7 +163,16 @@ export class ConditionPlanner {
   }
 
   #heldPair(context: SequenceContext, trials: Tried[], group: number): PlannedStep[] | undefined {
-    const leaders = trials.filter(({ result }) => result.effect.kind !== 0).slice(0, LEADERS);
+    // A step that changes nothing may still take locks.
+    const leaders = [
+      ...trials.filter(({ result }) => result.effect.kind !== 0).slice(0, LEADERS),
+      ...trials
+        .filter(
+          (trial) =>
+            trial.result.effect.kind === 0 && this.#profiles.footprintOf(stepOf(trial)).locks.length > 0,
+        )
+        .slice(0, 1),
+    ];
     const pairs = heldPairs(context, leaders, this.#profiles).filter(({ steps }) =>
       this.#eligibility.mayOverlap(steps),
     );

@@ -46,7 +46,11 @@ export class Profiles {
 
   footprintOf(step: PlannedStep): Footprint {
     const trips = this.tripsOf(step) ?? this.#trips.get(step.operation) ?? [];
-    return { reads: trips.flatMap(({ reads }) => reads), writes: trips.flatMap(({ writes }) => writes) };
+    return {
+      reads: trips.flatMap(({ reads }) => reads),
+      writes: trips.flatMap(({ writes }) => writes),
+      locks: trips.flatMap(({ locks }) => locks),
+    };
   }
 
   #noteRequests(operation: string, requests: number): void {

@@ -11,10 +11,13 @@ const HOUSEKEEPING =
 const COMMENT_OR_VALUE = /'(?:[^']|'')*'|--.*|\/\*[\s\S]*?\*\/|(?<![\w$"])\d+(?:\.\d+)?\b/g;
 const TABLE =
   /\b(insert\s+into|merge\s+into|delete\s+from|(?<!for\s|do\s|key\s)update|from|join)\s+(?:only\s+)?(?:"?\w+"?\.)?"?(\w+)/gi;
+const LOCKS_ROWS = /\bfor (no key )?update\b/i;
 
 export interface Footprint {
   reads: string[];
   writes: string[];
+  /** What it writes, and what it reads under a lock. */
+  locks: string[];
 }
 
 /** Without its values. Nothing for a driver's housekeeping. */
@@ -26,19 +29,18 @@ export function statementOf({ target, text }: Pick<RoundTrip, "target" | "text">
 }
 
 export function footprintOf(target: string, statement: string): Footprint {
-  if (target !== DATABASE) return { reads: [target], writes: / (GET|HEAD) /.test(statement) ? [] : [target] };
+  if (target !== DATABASE) {
+    const writes = / (GET|HEAD) /.test(statement) ? [] : [target];
+    return { reads: [target], writes, locks: writes };
+  }
   const tables = [...statement.toLowerCase().matchAll(TABLE)];
-  const writing = tables.filter(([, verb]) => verb !== "from" && verb !== "join");
-  return {
-    reads: tables.map(([, , name]) => name as string),
-    writes: writing.map(([, , name]) => name as string),
-  };
+  const reads = tables.map(([, , name]) => name as string);
+  const writes = reads.filter((_, index) => !["from", "join"].includes(tables[index]?.[1] ?? ""));
+  return { reads, writes, locks: LOCKS_ROWS.test(statement) ? reads : writes };
 }
 
 export function conflict(a: Footprint, b: Footprint): boolean {
-  return (
-    a.writes.some((table) => b.reads.includes(table)) || b.writes.some((table) => a.reads.includes(table))
-  );
+  return a.locks.some((table) => b.reads.includes(table)) || b.locks.some((table) => a.reads.includes(table));
 }
 
 export const BEGINS = /^(begin|start transaction)\b/i;

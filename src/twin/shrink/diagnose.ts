@@ -134,6 +134,7 @@ class Diagnoser {
     const { trace, finished } = await shrink(last, {
       ...this.#setup,
       timeMs: this.#setup.shrinkTimeMs ?? DEFAULT_SHRINK_TIME_MS,
+      canHold: Boolean(driver.control?.traffic.targets.length),
       rerun: async (steps) => {
         const variant = (
           await this.#attempt(
@@ -164,9 +165,10 @@ class Diagnoser {
         flaky: true,
       });
     }
-    // Where the overlap has been shrunk away, it was the overlap that made the first repeats differ.
+    // Where a free overlap is gone or held now, it was that overlap that made the first repeats differ.
     const flaky =
-      confirmations.length > 1 || (repeats.length > 1 && overlaps(failing.steps) === overlaps(trace.steps));
+      confirmations.length > 1 ||
+      (repeats.length > 1 && overlapsFreely(failing.steps) === overlapsFreely(trace.steps));
     return diagnosisOf(failing, confirmed, {
       reruns,
       shrinking,

@@ -5,10 +5,11 @@ import { idsIn, kindOfId, replaceIds } from "../../core/values/model-ids.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { type Draw, type PlannedStep, withValue } from "../draws.js";
 import { alone } from "../replay.js";
-import { unitsOf } from "../steps.js";
+import { overlapsFreely, unitsOf } from "../steps.js";
 import { mapDraws, mapNumbers, numbersIn, type Steps } from "./edits.js";
 
 /** Pairing everything with everything else is only worth it once the sequence is short. */
+const MAX_HOLDS = 8;
 const MAX_PAIRED_STEPS = 10;
 
 /** Without the steps from `start` on, `size` of them. Steps that need an id of theirs go too, in the replay. */
@@ -53,6 +54,9 @@ export function* withFewerConditions(steps: Steps): Generator<Steps> {
   yield* keeping(ending);
   const lastFailed = steps.findLast(({ failure }) => failure);
   if (lastFailed) yield* keeping([lastFailed]);
+  // A leak takes the same failure many times.
+  const statement = lastFailed?.failure?.at?.statement;
+  if (statement) yield* keeping(steps.filter(({ failure }) => failure?.at?.statement === statement));
   yield steps.map((step) => (ending.includes(step) ? step : alone(step)));
   yield steps.map(({ instance: _, ...step }) => step);
   for (const failed of steps.filter(({ failure }) => failure))
@@ -66,6 +70,22 @@ export function* withFewerConditions(steps: Steps): Generator<Steps> {
       ? { ...step, overlap: { group: step.overlap.group, client: step.overlap.client } }
       : step,
   );
+}
+
+/** A race that was lost by chance is lost each time, if one step is held at the right round trip. */
+export function* withAHold(steps: Steps): Generator<Steps> {
+  const pair = unitsOf(steps).at(-1) ?? [];
+  const group = pair[0]?.overlap?.group;
+  if (pair.length !== 2 || group === undefined || !overlapsFreely(pair)) return;
+  for (let nth = 1; nth <= MAX_HOLDS; nth++) {
+    for (const order of [pair, pair.toReversed()]) {
+      const holds = [{ client: 1, hold: { side: "after", nth } as const }, { client: 2 }];
+      yield [
+        ...steps.slice(0, -2),
+        ...order.map((step, index) => ({ ...step, overlap: { group, client: 1, ...holds[index] } })),
+      ];
+    }
+  }
 }
 
 /** Without the step that makes an id, and with its references pointing at another. */

@@ -13,6 +13,7 @@ import type { Trace } from "../trace.js";
 import { numbersIn, type Steps } from "./edits.js";
 import {
   sliced,
+  withAHold,
   withAnEarlierLook,
   withEntitiesMerged,
   withFewerConditions,
@@ -38,6 +39,8 @@ export interface Shrinking {
   definition: Definition;
   vocabulary: Vocabulary;
   timeMs: number;
+  /** The system has round trips that can be held. */
+  canHold?: boolean;
   rerun(steps: PlannedStep[]): Promise<Trace>;
 }
 
@@ -56,6 +59,7 @@ export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shru
   // Whatever fails in the few cheap passes need not be tried by the many costly ones, so each gain starts anew.
   while (
     (await shrinker.shorten()) ||
+    (shrinking.canHold && (await shrinker.once(withAHold, "any"))) ||
     (await shrinker.once(withoutWaits, "any")) ||
     (await shrinker.repeat(withShorterWaits, "alike")) ||
     (await shrinker.once(withAllSimplified, "mended")) ||
