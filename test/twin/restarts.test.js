@@ -175,7 +175,10 @@ describe("httpService", () => {
         model: (model) => void add(model, 1),
         real: async (api) => void (await api.get("/add")),
       })
-      .observe("notes", { model: count.model, real: async (api) => (await api.get("/list")).body.notes.length })
+      .observe("notes", {
+        model: count.model,
+        real: async (api) => (await api.get("/list")).body.notes.length,
+      })
       .onRestart((model) => add(model, 1));
     const result = await run(subject, { steps: 8, concurrency: 2 });
     expect(result.verdict, result.report).toBe("unknown");

@@ -174,7 +174,8 @@ function settleClashes(
     if (isMap) {
       const get = target.set(key, item).get.bind(target);
       const value = (wanted: unknown): unknown => (wanted === key ? refuse() : get(wanted));
-      if (kept.length > 1) Object.defineProperty(target, "get", { value, writable: true, configurable: true });
+      if (kept.length > 1)
+        Object.defineProperty(target, "get", { value, writable: true, configurable: true });
     } else {
       Object.defineProperty(target, String(key), kept.length > 1 ? { get: refuse } : { value: item });
     }
