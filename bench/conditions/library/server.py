@@ -134,7 +134,9 @@ def borrow(db, title, member):
     if len(due_dates(db, title)) >= copies:
         raise Refusal(409, "all copies are out")
     due_at = now() + LOAN_PERIOD
-    [loan] = rows(db, "INSERT INTO loans (title, member, due_at) VALUES (%s, %s, %s) RETURNING id", title, member, due_at)
+    [loan] = rows(
+        db, "INSERT INTO loans (title, member, due_at) VALUES (%s, %s, %s) RETURNING id", title, member, due_at
+    )
     db.execute("DELETE FROM reservations WHERE title = %s AND member = %s", (title, member))
     return 201, {"id": loan.id, "dueAt": ms(due_at)}
 
