@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { mistake } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
-import { CONTROL, type Control } from "./control.js";
+import { CONTROL, type Control, OWN_RESET } from "./control.js";
 import type { Instance } from "./instances.js";
 import type { Service } from "./service.js";
 import {
@@ -33,6 +33,13 @@ export function servedBy<Handle extends object>(
   const ofDependencies = Object.values(options.dependencies ?? {}).flatMap(
     (each: Launched) => each[LAUNCH] ?? [],
   );
+  const reset = async (handle: Handle): Promise<void> => {
+    await serviceOf(handle).reset();
+    const control = controls.get(handle);
+    const clear = (): unknown => options.reset?.(handle);
+    if (!control) await clear();
+    else for (let instance = 0; instance < control.instances; instance++) await control.on(instance, clear);
+  };
   return {
     async start(given?: Partial<SystemContext>) {
       const context = withDefaults(given);
@@ -43,13 +50,7 @@ export function servedBy<Handle extends object>(
       controls.set(handle, control);
       return handle;
     },
-    async reset(handle) {
-      await serviceOf(handle).reset();
-      const control = controls.get(handle);
-      const clear = (): unknown => options.reset?.(handle);
-      if (!control) await clear();
-      else for (let instance = 0; instance < control.instances; instance++) await control.on(instance, clear);
-    },
+    reset: Object.assign(reset, { [OWN_RESET]: true }),
     restart: (handle) => serviceOf(handle).restart(),
     setTime: (handle, now) => serviceOf(handle).setTime(now),
     [RENEW]: (handle) => serviceOf(handle).renew(),

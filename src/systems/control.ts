@@ -4,6 +4,9 @@ import type { Traffic } from "./traffic.js";
 
 export const CONTROL = Symbol.for("lackmus.control");
 
+/** Marks the `reset` of our own systems. A user who wraps it, as to log in, must not have it replaced by `restore`. */
+export const OWN_RESET = Symbol.for("lackmus.ownReset");
+
 export interface Controlled<Handle> {
   [CONTROL]?(handle: Handle): Control | undefined;
 }

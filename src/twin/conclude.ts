@@ -27,7 +27,7 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
   const notes = [...record.notes, ...caveats, ...(isStandIn ? [STAND_IN] : [])];
   const [steps, reach] = [stepsIn(tally), reachOf(tally, counterexample?.criteria)];
 
-  const conditions = conditionsIn(tally);
+  const conditions = conditionsIn(tally, counterexample?.steps);
 
   const quietEnding = litmus
     ? litmusHeadline(litmus)

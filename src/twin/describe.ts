@@ -96,6 +96,9 @@ function advice(
     kind === "divergence" &&
       !isLive &&
       "Investigate both sides: the system may be wrong, or the model may be the one at fault.",
+    kind === "divergence" &&
+      steps.slice(0, -1).some(({ failure }) => failure) &&
+      "A step that fails may use up a serial id. If the model counts ids, take them from fresh().",
     kind === "hang" && "If the system is only slow, raise stepTimeoutMs in the twin's options.",
   ];
 }

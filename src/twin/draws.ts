@@ -16,6 +16,7 @@ const MAX_DEPTH = 60;
 
 export interface PlannedStep extends StepWithIds {
   draws?: Draw[];
+  wasInGroup?: boolean;
   /** How the search expected it to go: a hash for an operation, and a text for an observer's reading. */
   outcome?: number | string;
 }

@@ -11,7 +11,7 @@ import { duration } from "../support/text.js";
 import { haltIfInterrupted, onInterrupt } from "../systems/cleanup.js";
 import { Clock, cannotSetClock } from "../systems/clock/clock.js";
 import { START } from "../systems/clock/instants.js";
-import { CONTROL, type Control, type Controlled } from "../systems/control.js";
+import { CONTROL, type Control, type Controlled, OWN_RESET } from "../systems/control.js";
 import {
   type Fallible,
   isSystemCrash,
@@ -171,7 +171,11 @@ export class Driver {
   }
 
   async #restoreWithoutRestart(): Promise<boolean> {
-    const [restore, isNew, earlier] = [this.control?.restore, this.#isNew, this.earlierSequences + 1];
+    const [restore, isNew, earlier] = [
+      OWN_RESET in this.#system.reset && this.control?.restore,
+      this.#isNew,
+      this.earlierSequences + 1,
+    ];
     [this.#isNew, this.earlierSequences] = [false, 0];
     const isOverShare = this.#restartingMs > SHARE_OF_RESTARTS * (performance.now() - this.#began);
     const maySkip =

@@ -34,6 +34,9 @@ export class ReplaySource implements StepSource {
       const time = this.#definition.onTime && Math.max(unit[0]?.time ?? 0, this.#now + 1);
       const worlds = worldsAt(this.#definition, progress.worlds, time);
       const applicable = unit.flatMap((given) => {
+        // Two steps that retire one id may overlap, but no twin has to handle the second after the first.
+        const wasInGroup = unit.length === 1 && (given.overlap || given.wasInGroup);
+        if (wasInGroup && idsIn(given.args).some((id) => worlds[0]?.ids.isRetired(id))) return [];
         const operation = operationNamed(this.#definition, given.operation);
         const step = withinDomain(operation, time ? { ...given, time } : given, worlds[0] as World);
         return step && isApplicable(operation, step, worlds) ? [step] : [];
@@ -58,8 +61,8 @@ export function rerun(
   return runSequence(twin, new ReplaySource(twin.definition, steps), options);
 }
 
-export function alone({ overlap: _, ...step }: PlannedStep): PlannedStep {
-  return step;
+export function alone({ overlap, ...step }: PlannedStep): PlannedStep {
+  return overlap ? { ...step, wasInGroup: true } : step;
 }
 
 /** The steps that would really be sent, found on the model alone. Nothing where the system has a choice. */

@@ -1,7 +1,7 @@
 // Runs one sequence against the system: a reset, then lone steps and overlapping groups until it ends or fails.
 
 import type { Mismatch } from "../core/step/failure.js";
-import { mayHaveExitedOnCut } from "../core/step/injected-failure.js";
+import { cutBeforeCrash } from "../core/step/injected-failure.js";
 import type { Oracle } from "../core/step/oracle.js";
 import { type SequenceOptions, SequenceState } from "../core/step/sequence-state.js";
 import { checkReset, checkStep } from "../core/step/step.js";
@@ -58,9 +58,11 @@ export async function runSequence(
   const ending = await runSteps(twin, state, source, sender, clock).catch((error) =>
     failureFrom(error, state),
   );
-  const failure = ending?.kind === "crash" && mayHaveExitedOnCut(state) ? undefined : ending;
+  const cut = ending?.kind === "crash" ? cutBeforeCrash(state) : undefined;
+  const failure = cut ? undefined : ending;
+  if (cut) sender?.noteExitAfter(cut);
   const logs = state.steps.map((step) => sender?.logs.get(step));
-  if ((await sender?.end()) || failure !== ending) driver.hasPendingCalls = true;
+  if ((await sender?.end()) || cut) driver.hasPendingCalls = true;
   live?.close();
   options.coverage?.noteSequenceEnd(state.steps);
   if (isSystemFailure(failure)) failure.output = driver.output();

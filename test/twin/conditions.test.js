@@ -1,13 +1,12 @@
 // Held round trips and injected failures, on a real service and Postgres.
 
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { postgres, runTwin } from "../../src/index.js";
 import { findLocalPostgres } from "../../src/systems/postgres/local-binaries.js";
-import { KEEPS_STATE } from "../../src/twin/conditions/kept-process.js";
 import { definitionOf } from "../../src/twin/definition.js";
 import { describeSteps } from "../../src/twin/describe.js";
 import { Driver } from "../../src/twin/driver.js";
-import { rerun } from "../../src/twin/replay.js";
+import { alone, rerun } from "../../src/twin/replay.js";
 import { runDefinition } from "../../src/twin/run.js";
 import { need } from "../support/needs.js";
 import { FIXTURES } from "../support/project.js";
@@ -87,6 +86,23 @@ describe("a sequence", () => {
     expect((await run(fault, steps)).failure?.kind).toBe("divergence");
   });
 
+  test("goes on when the second step only keeps trying for a lock", async () => {
+    const { failure, undecided, logs } = await run(
+      "spin lock",
+      held(move(7), at("after", INTO_SAFE), move(7)),
+    );
+    expect([failure, undecided]).toEqual([undefined, undefined]);
+    expect(logs[1].trips.length).toBeLessThan(200);
+  });
+
+  test("drops the second of two steps that retire one id, once they no longer overlap", async () => {
+    const { failure, steps } = await run("", [
+      step("issue"),
+      ...held(redeem, AFTER_ITS_READ, redeem).map(alone),
+    ]);
+    expect([failure, steps.length]).toEqual([undefined, 2]);
+  });
+
   test("goes on when Postgres says that the second step waits for a lock", async () => {
     const { logs, steps } = await run("", held(move(7), AFTER_ITS_READ, move(7)));
     expect(logs[1].trips[1]).toMatchObject({
@@ -146,7 +162,7 @@ describe("with onRestart and two instances", () => {
     const steps = [failing(move(1), "kill", "before", INTO_SAFE), move(1)];
     const correct = await run("", steps);
     expect([correct.failure, correct.world.model.till]).toEqual([undefined, 9]);
-    expect((await run("no transaction", steps)).failure.afterFailure).toMatchObject({ isError: true });
+    expect((await run("no transaction", steps)).failure.afterFailure.nearest).toMatch(/done$/);
   });
 });
 
@@ -225,28 +241,15 @@ describe("a run with default settings", () => {
   });
 });
 
-describe("a service without a reset of its own", () => {
-  const run = (fault, runs, reset) =>
-    runTwin(till({ fault, reset }), {
-      seed: 1,
-      runs,
-      concurrency: 1,
-      failures: false,
-      root: FIXTURES,
-    });
-
-  test("is restarted for each sequence once its memory is shown to matter, and that is no fault", async () => {
-    const { verdict, report, notes } = await run("remembers", 6);
-    expect(verdict, report).toBe("green");
-    expect(notes).toContain(KEEPS_STATE);
-  });
-
-  test('with reset: "restart" never has to be doubted', async () => {
-    const { verdict, notes } = await run("remembers", 3, "restart");
-    expect([verdict, notes.includes(KEEPS_STATE)]).toEqual(["green", false]);
-  });
-
-  test("is red for a fault that a new process has too", async () => {
-    expect((await run("wrong", 6)).verdict).toBe("red");
-  });
+test.each([
+  [undefined, true],
+  ["restart", false],
+])("with the reset %s, a service offers to be restored without a restart: %s", async (reset, offers) => {
+  const { system } = definitionOf(till({ reset }));
+  const driver = new Driver(system, { root: FIXTURES, note() {}, needsControl: true }, 20_000);
+  await driver.start();
+  onTestFinished(() => driver.stop());
+  await driver.handle.post("/move", { amount: 1 });
+  expect(await driver.control.restore?.()).toBe(offers || undefined);
+  expect((await driver.handle.get("/safe")).body).toBe(offers ? 0 : 1);
 });

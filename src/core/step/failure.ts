@@ -26,7 +26,7 @@ export interface SystemFailure {
   /** Where steps overlapped: their numbers, in the order that the mismatches refer to. */
   order?: { steps: number[]; explainsAnswers: boolean };
   /** Where the last step met an injected failure. `nearest` is "done" or "not done", if it may be either. */
-  afterFailure?: { isError: boolean; wasRetried: boolean; nearest?: string };
+  afterFailure?: { wasRetried: boolean; nearest?: string };
   detail?: string;
   output?: string;
 }

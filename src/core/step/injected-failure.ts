@@ -3,8 +3,10 @@
 import { isLackmusError } from "../../support/errors.js";
 import { idsIn } from "../values/model-ids.js";
 import type { Branch, Delivery, StepExplanation, StepWithIds } from "./oracle.js";
-import type { SequenceState } from "./sequence-state.js";
+import { NO_ANSWER, type SequenceState } from "./sequence-state.js";
 import type { World } from "./world.js";
+
+const CONFLICTS: unknown[] = [409, 503];
 
 /** `done` holds the branches of the step as it goes without a failure. The readings then choose among these. */
 export function explainAfterFailure(
@@ -12,8 +14,9 @@ export function explainAfterFailure(
   step: StepWithIds,
   answer: unknown,
   done: Branch[],
-  { isError, wasRetried, wasRestarted }: Delivery,
+  delivery: Delivery,
 ): StepExplanation[] {
+  const { wasRetried, wasRestarted } = delivery;
   const { oracle, options } = state;
   const restart = state.parts.operations.find(({ isRestart }) => isRestart);
   const afterFailure = (world: World): World[] =>
@@ -37,11 +40,25 @@ export function explainAfterFailure(
   const survived = done.flatMap((branch) =>
     afterFailure(branch.world).map((world) => ({ ...branch, world })),
   );
-  if (!isError) return oracle.explain(step, answer, survived);
+  if (!isServerError(delivery)) {
+    const asModel = oracle.explain(step, answer, survived);
+    // A refusal that the model expects is an answer like any other, and may have an effect, such as counting a failed login.
+    const isExpected = asModel.some(({ answer }) => answer.mismatches.length === 0 && answer.compared > 0);
+    if (isExpected || !isError(delivery)) return asModel;
+  }
   return [
-    ...notDone.map((world) => anyAnswer(noEffect(world), answer, "not done")),
     ...survived.map((branch) => anyAnswer(branch, answer, "done")),
+    ...notDone.map((world) => anyAnswer(noEffect(world), answer, "not done")),
   ];
+}
+
+export function isError(delivery: Delivery | undefined): boolean {
+  return delivery?.status === "no answer" || Number(delivery?.status) >= 400;
+}
+
+/** As opposed to a refusal, which is an answer. */
+export function isServerError(delivery: Delivery | undefined): boolean {
+  return delivery?.status === "no answer" || Number(delivery?.status) >= 500;
 }
 
 /**
@@ -55,10 +72,10 @@ export function explainRepeat(
   world: World,
 ): StepExplanation[] {
   const { oracle, options } = state;
+  const delivery = oracle.deliveryOf?.(step);
   const isOnRetiredId = idsIn(step.args).some((id) => world.ids.isRetired(id));
   const isBinding = ({ made, expected }: Branch): boolean =>
-    made.length === 0 &&
-    (!isOnRetiredId || (Object(expected).status >= 400 && !oracle.deliveryOf?.(step)?.isError));
+    made.length === 0 && (!isOnRetiredId || (Object(expected).status >= 400 && !isError(delivery)));
   let predicted: Branch[] = [];
   try {
     if (oracle.allows?.(step, world) !== false) predicted = oracle.predict(step, world, options.reserved);
@@ -66,14 +83,32 @@ export function explainRepeat(
     if (!isLackmusError(error)) throw error;
   }
   const branches = predicted.filter(isBinding).map(({ expected }) => ({ ...noEffect(world), expected }));
-  return branches.length > 0
-    ? oracle.explain(step, answer, branches)
-    : [anyAnswer(noEffect(world), answer, "a repeat")];
+  if (branches.length > 0) return oracle.explain(step, answer, branches);
+  if (!isServerError(delivery)) return [anyAnswer(noEffect(world), answer, "a repeat")];
+  return oracle.explain(step, answer, [{ ...noEffect(world), expected: "any answer but a server error" }]);
 }
 
-/** To exit on a lost connection is no fault, and a process may take a moment for it. */
-export function mayHaveExitedOnCut({ steps, oracle }: SequenceState): boolean {
-  return steps.some((step) => step.failure?.kind === "cut" && !oracle.deliveryOf?.(step)?.wasRestarted);
+/** Optimistic locking and serializable transactions let one of two callers give way, with 409 or 503 and no effect. Not both. */
+export function explainGivingWay(
+  { oracle }: SequenceState,
+  call: { step: StepWithIds; answer: unknown },
+  overlapping: StepWithIds[],
+  world: World,
+): StepExplanation[] {
+  const isConflict = (step: StepWithIds): boolean => CONFLICTS.includes(oracle.deliveryOf?.(step)?.status);
+  const givesWay = isConflict(call.step) && !overlapping.every(isConflict);
+  return givesWay ? [anyAnswer(noEffect(world), call.answer, "gave way in an overlap")] : [];
+}
+
+/**
+ * To exit on a lost connection is no fault. A process may take a moment for it, or notice the loss at its next request.
+ * Gives the step whose connection was cut, if no later one has been answered.
+ */
+export function cutBeforeCrash({ steps, answers, oracle }: SequenceState): StepWithIds | undefined {
+  const index = steps.findLastIndex(({ failure }) => failure?.kind === "cut");
+  const step = steps[index];
+  const isLast = answers.slice(index + 1).every((answer) => answer === NO_ANSWER);
+  return step && isLast && !oracle.deliveryOf?.(step)?.wasRestarted ? step : undefined;
 }
 
 function noEffect(world: World): Branch {

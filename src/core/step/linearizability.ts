@@ -4,12 +4,13 @@ import { isLackmusError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { fingerprint } from "../values/encode.js";
 import type { Mismatch, SystemFailure, Undecided } from "./failure.js";
-import { explainRepeat } from "./injected-failure.js";
+import { explainGivingWay, explainRepeat } from "./injected-failure.js";
 import { checkInvariants, type InvariantCheck } from "./invariants.js";
 import { type CallSpan, isSpent, linearizations, type SearchBudget } from "./linearize.js";
 import type { Observation, ObserverRound } from "./observers.js";
 import type { AnswerCheck, Branch, StepWithIds } from "./oracle.js";
 import { otherPairings } from "./pairings.js";
+import type { Observer } from "./parts.js";
 import type { SequenceState } from "./sequence-state.js";
 import { identityOfWorld, type World } from "./world.js";
 
@@ -34,7 +35,7 @@ export interface OverlappingCall extends CallSpan {
 /** Some of the calls, in an order. A call that timed out has no answer. */
 interface Order {
   world: World;
-  placed: { call: OverlappingCall; branch: Branch; answer?: AnswerCheck }[];
+  placed: { call: OverlappingCall; branch: Branch; answer?: AnswerCheck; outcome?: string }[];
   observation?: Observation;
 }
 
@@ -110,7 +111,7 @@ export class LinearizabilityCheck {
     for (const complete of linearizations(this.#calls, starts, specification, budget)) {
       for (const order of round ? await this.#withReadings(complete, round, budget) : [complete]) {
         found.orders++;
-        found.timeoutMs = Math.max(found.timeoutMs, timeToSettle(order));
+        found.timeoutMs = Math.max(found.timeoutMs, timeToSettle(order, this.#state.parts.observers));
         if (!found.closest || mismatchesOf(order) < mismatchesOf(found.closest)) found.closest = order;
         if (mismatchesOf(order) === 0 && found.fitting.push(order) === 1) budget.steps = MAX_FURTHER_STEPS;
       }
@@ -132,17 +133,24 @@ export class LinearizabilityCheck {
   #extend({ world, placed }: Order, call: OverlappingCall): Order[] {
     const isRepeat = call.isRepeatIn(world);
     const branches = isRepeat ? [] : this.#predict(call, world);
-    const extended = (branch: Branch, answer?: AnswerCheck): Order => ({
+    const extended = (branch: Branch, answer?: AnswerCheck, outcome?: string): Order => ({
       world: answer?.world ?? branch.world,
-      placed: [...placed, { call, branch, answer }],
+      placed: [...placed, { call, branch, answer, outcome }],
     });
     if (call.ended === undefined) return branches.map((branch) => extended(branch));
+    const state = this.#state;
     const explanations = isRepeat
-      ? explainRepeat(this.#state, call.step, call.answer, world)
-      : this.#state.oracle.explain(call.step, call.answer, branches);
-    return explanations.flatMap(({ branch, answer }) => {
+      ? explainRepeat(state, call.step, call.answer, world)
+      : state.oracle.explain(call.step, call.answer, branches);
+    if (explanations.every(({ answer }) => answer.mismatches.length > 0)) {
+      const overlapping = this.#calls.filter((other) => didOverlap([call, other])).map(({ step }) => step);
+      explanations.push(...explainGivingWay(state, call, overlapping, world));
+    }
+    return explanations.flatMap(({ branch, answer, outcome }) => {
       if (answer.mismatches.length === 0)
-        return [answer, ...this.#limited(answer.alternatives())].map((each) => extended(branch, each));
+        return [answer, ...this.#limited(answer.alternatives())].map((each) =>
+          extended(branch, each, outcome),
+        );
       if (placed.length >= (this.#deadEnd?.placed.length ?? 0)) this.#deadEnd = extended(branch, answer);
       return [];
     });
@@ -192,10 +200,11 @@ export class LinearizabilityCheck {
     if (error) throw error;
     state.moveTo(fitting);
     const { coverage } = state.options;
-    for (const { call, branch, answer } of placed) {
+    for (const { call, branch, answer, outcome } of placed) {
       const operation = state.operationOf(call.step);
       // Another order may fit as well and hit other criteria, so no hit counts here.
-      if (answer) coverage?.noteAgreed({ operation, branch, answer, hits: [], observation, invariants });
+      if (answer)
+        coverage?.noteAgreed({ operation, branch, answer, outcome, hits: [], observation, invariants });
     }
     if (didOverlap(this.#calls)) coverage?.noteOverlap();
     return undefined;
@@ -250,9 +259,12 @@ function mismatchesOf({ observation }: Order): number {
   return observation?.mismatches.length ?? 0;
 }
 
-/** An observer without `eventually` must be right at once, however long another may lag. */
-function timeToSettle({ observation }: Order): number {
-  return Math.min(...[...(observation?.differing ?? [])].map(({ eventually }) => eventually?.timeoutMs ?? 0));
+/** An observer without `eventually` must be right at once, unless it is declared after one that may lag. */
+function timeToSettle({ observation }: Order, observers: Observer[]): number {
+  const timeoutOf = (observer: Observer): number =>
+    observers.slice(0, observers.indexOf(observer) + 1).findLast(({ eventually }) => eventually)?.eventually
+      ?.timeoutMs ?? 0;
+  return Math.min(...[...(observation?.differing ?? [])].map(timeoutOf));
 }
 
 /** The clients start together, but a step that is held back may begin after the others have ended. */

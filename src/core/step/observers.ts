@@ -38,7 +38,7 @@ export interface Observation {
 export class ObserverRound {
   readonly #observers: Observer[];
   readonly #oracle: Oracle;
-  readonly #clock: Clock | undefined;
+  #clock: Clock | undefined;
   readonly #hasRivals: boolean;
   readonly #taken = new Map<string, Promise<unknown>>();
 
@@ -69,6 +69,10 @@ export class ObserverRound {
     if (unread && !this.#oracle.mayHoldUnboundIds)
       observation.unbound = unboundId(unread.id as string, `The observer ${quote(unread.observer.name)}`);
     return observation;
+  }
+
+  stopWaiting(): void {
+    this.#clock = undefined;
   }
 
   async #checkBatch(batch: ReadRequest[], observation: Observation): Promise<void> {

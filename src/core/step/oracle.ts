@@ -30,8 +30,8 @@ export interface Oracle<Answer = unknown> {
 
 /** What happened to a step on its way, beside its answer. */
 export interface Delivery {
-  /** Its request got no answer, or a status of 400 or more. */
-  isError: boolean;
+  /** Of its last request. Absent if it made none that could be seen. */
+  status?: number | "no answer";
   metFailure: boolean;
   /** After that failure it was sent again, and the answer is that of the last attempt. */
   wasRetried: boolean;

@@ -69,7 +69,7 @@ export async function checkStep(
   if (!isExplained || invariants.some(({ isBroken }) => isBroken)) {
     const failure = state.divergence(answer.mismatches, observation, invariants);
     return delivery?.metFailure
-      ? { ...failure, afterFailure: { ...delivery, nearest: best.outcome } }
+      ? { ...failure, afterFailure: { wasRetried: delivery.wasRetried, nearest: best.outcome } }
       : failure;
   }
   const error = observation?.unbound ?? invariants.find((check) => check.error)?.error;
@@ -114,7 +114,11 @@ async function observe(state: SequenceState, candidates: CandidateBranches): Pro
   if (!round) return candidates;
   try {
     const observed: CandidateBranch[] = [];
-    for (const candidate of candidates) observed.push(await withReadings(candidate, round));
+    for (const candidate of candidates) {
+      // What has been seen done does not become undone by waiting.
+      if (observed.some((each) => each.outcome === "done" && mismatchCount(each) === 0)) round.stopWaiting();
+      observed.push(await withReadings(candidate, round));
+    }
     return fittingOrClosest(observed);
   } catch (error) {
     // A wrong answer stays red, whatever goes wrong with the twin after it.

@@ -25,22 +25,31 @@ const UNITS: Record<Condition, [one: string, many?: string]> = {
   time: ["instant"],
 };
 
-export function conditionsIn({ groups, tried, notTried, operations }: TwinTally): Conditions {
+/** The tally has only steps that passed, and none of a replay. `failing` are those of the counterexample. */
+export function conditionsIn(
+  { groups, tried, notTried, operations }: TwinTally,
+  failing: Step[] = [],
+): Conditions {
   const isOn = notTried.restarts === undefined;
   const restarts = (isOn && operations.find(({ name }) => name === "restart")?.sent) || 0;
+  const orFailing = (counted: number, has: (step: Step) => unknown): number =>
+    counted || Number(failing.some(has));
   const counts = {
-    overlaps: groups,
-    failures: tried.failures,
-    restarts: restarts + tried.kills,
+    overlaps: orFailing(groups, ({ overlap }) => overlap),
+    failures: orFailing(tried.failures, ({ failure }) => failure),
+    restarts: orFailing(
+      restarts + tried.kills,
+      ({ operation, failure }) => isOn && (operation === "restart" || failure?.kind === "kill"),
+    ),
     instances: tried.instances,
-    time: tried.instants,
+    time: orFailing(tried.instants, ({ time }) => time),
   };
   const entries = CONDITIONS.map((condition) => {
     const notes = notTried[condition] ?? [];
     const isUnexplained = counts[condition] === 0 && notes.length === 0;
     return [
       condition,
-      { tried: counts[condition], notes: isUnexplained ? ["the run ended before it came to any"] : notes },
+      { tried: counts[condition], notes: isUnexplained ? ["the search came to none"] : notes },
     ];
   });
   return Object.fromEntries(entries);
@@ -84,13 +93,12 @@ function describeFailure({ kind, at }: NonNullable<Step["failure"]>, isSql: bool
 }
 
 export function describeAfterFailure({
-  isError,
   wasRetried,
   nearest,
 }: NonNullable<SystemFailure["afterFailure"]>): string {
   if (wasRetried)
     return 'The last step was sent again, so by onFailure: "retry" it must have happened exactly once:';
-  if (!isError) return "The last step met a failure and reported no error, so it must be wholly done:";
+  if (!nearest) return "The last step met a failure and did not report it, so it must be wholly done:";
   return `The last step ended in an error, so it must be wholly done or not done. It is neither. If it were ${nearest}:`;
 }
 

@@ -4,6 +4,8 @@ import { quote } from "../../support/text.js";
 import type { Coverage } from "../coverage.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
+import { alone, rerun } from "../replay.js";
+import type { DrivenTwin } from "../sequence.js";
 import { unitsOf } from "../steps.js";
 import type { Trace } from "../trace.js";
 import type { Profiles } from "./profiles.js";
@@ -32,18 +34,29 @@ export class Eligibility {
     return steps.every((step) => isTaken(step) || this.#isAtomic(step.operation));
   }
 
-  /** Whether the sequence only went wrong because a condition met an operation that is now known not to bear it. */
-  excuses({ steps, failure, undecided, undecidedOperation }: Trace): boolean {
-    const { isOverlapAsked } = this.#settings;
-    if (undecidedOperation && !isOverlapAsked && steps.some((step) => step.failure || step.overlap)) {
-      this.#readModel.add(undecidedOperation);
-      return true;
-    }
+  /**
+   * Whether the sequence only went wrong because a condition met an operation that is now known not to bear it.
+   * The same steps must pass without their conditions.
+   */
+  async excuses(
+    twin: DrivenTwin,
+    { steps, failure, undecided, undecidedOperation }: Trace,
+  ): Promise<boolean> {
     if (failure?.kind !== "divergence" && !undecided) return false;
     const last = unitsOf(steps).at(-1) ?? [];
-    return last.length > 1
-      ? !this.mayOverlap(last)
-      : last.some((step) => step.failure && !this.#isAtomic(step.operation));
+    const hasCondition = (step: PlannedStep): boolean => Boolean(step.failure || step.overlap);
+    const isSuspect = undecidedOperation
+      ? !this.#settings.isOverlapAsked && steps.some(hasCondition)
+      : last.some(hasCondition) &&
+        !(last.length > 1 ? this.mayOverlap(last) : this.#isAtomic(last[0]?.operation ?? ""));
+    if (!isSuspect) return false;
+    const plain = await rerun(
+      twin,
+      steps.map(({ failure: _, ...step }) => alone(step)),
+    );
+    if (plain.failure || plain.undecided) return false;
+    if (undecidedOperation) this.#readModel.add(undecidedOperation);
+    return true;
   }
 
   /** Tells the run's reader of each operation that was left out. */

@@ -30,8 +30,8 @@ const LEADERS = 4;
 const PAIRS_TO_TEST = 6;
 /** A restart costs as much as a hundred steps. Counted in steps, so that a seed gives the same run. */
 const RESTARTS = { atFirst: 6, stepsForAnother: 80 };
-/** A service without `onRestart` that has exited so often on one kind of cut is spared it, since nothing is judged then. */
-const MAX_EXITS = 1;
+const EXITS_ON_A_CUT =
+  "not all cuts: the process exits on a lost connection; add .onRestart() to have that judged";
 /** A failure that may have leaked a connection is repeated past the size of a usual pool. */
 const LEAK = { repeats: 32, suspects: 3 };
 
@@ -41,7 +41,9 @@ export class ConditionPlanner {
   readonly #profiles: Profiles;
   readonly #eligibility: Eligibility;
   readonly #tries = new Tries();
-  readonly #exits = new Map<string, number>();
+  /** The kinds of cut on which the process has exited. */
+  readonly #fatalCuts = new Set<string>();
+  readonly #hasRestart: boolean;
   /** Failures after which a connection may have leaked, and whether each has been repeated yet. */
   readonly #leaks = new Map<string, boolean>();
   #restarts = 0;
@@ -55,6 +57,7 @@ export class ConditionPlanner {
     eligibility: Eligibility,
   ) {
     this.#definition = definition;
+    this.#hasRestart = definition.operations.some(({ isRestart }) => isRestart);
     this.#settings = settings;
     this.#profiles = profiles;
     this.#eligibility = eligibility;
@@ -104,13 +107,15 @@ export class ConditionPlanner {
     });
   }
 
-  learn(trace: Trace): void {
+  learn(trace: Trace, coverage: Coverage): void {
     this.#failed = undefined;
     for (const [index, step] of trace.steps.entries()) {
       const log = trace.logs[index];
       if (log?.wasRestarted) this.#restarts++;
-      if (log?.wasRestarted && log.reached && step.failure?.kind === "cut")
-        this.#exits.set(kindOfCut(log.reached), 1 + (this.#exits.get(kindOfCut(log.reached)) ?? 0));
+      if (log?.wasRestarted && log.reached && step.failure?.kind === "cut") {
+        this.#fatalCuts.add(kindOfCut(log.reached));
+        if (!this.#hasRestart) coverage.noteNotTried("failures", EXITS_ON_A_CUT);
+      }
       const isSuspect =
         log && log.tripsPastItsConnection >= LEAK_SUSPECTED_AFTER_TRIPS && this.#leaks.size < LEAK.suspects;
       if (isSuspect && !this.#leaks.has(leakKeyOf(step))) this.#leaks.set(leakKeyOf(step), false);
@@ -118,17 +123,16 @@ export class ConditionPlanner {
   }
 
   #failure(context: SequenceContext, trials: Tried[], { tally }: Coverage): PlannedStep | undefined {
-    const { operations, observers } = this.#definition;
-    const hasRestart = operations.some(({ isRestart }) => isRestart);
+    const { observers } = this.#definition;
     const mayRestart =
-      hasRestart && this.#restarts < RESTARTS.atFirst + stepsIn(tally) / RESTARTS.stepsForAnother;
+      this.#hasRestart && this.#restarts < RESTARTS.atFirst + stepsIn(tally) / RESTARTS.stepsForAnother;
     const options = failureOptions(
       trials.filter(({ operation }) => this.#eligibility.mayFail(operation)),
       this.#profiles,
       {
         mayKill: mayRestart && context.restarts === 0,
         hasLateWork: observers.some(({ eventually }) => eventually),
-        mayCut: (trip) => mayRestart || (this.#exits.get(kindOfCut(trip)) ?? 0) < MAX_EXITS,
+        mayCut: (trip) => mayRestart || !this.#fatalCuts.has(kindOfCut(trip)),
       },
     );
     const suspect = options.find(({ step }) => this.#leaks.get(leakKeyOf(step)) === false);

@@ -9,9 +9,10 @@ const readings = new WeakMap<Observer[], Operation[]>();
 /** Only of observers that must be right at once, and whose request does not depend on the model. */
 export function readingOperationsOf({ observers }: Definition): Operation[] {
   if (!readings.has(observers)) {
-    const exact = observers.filter(
-      ({ model, eventually, takesModel }) => model && !eventually && !takesModel,
-    );
+    const lagging = observers.findIndex(({ eventually }) => eventually);
+    const exact = observers
+      .slice(0, lagging < 0 ? undefined : lagging)
+      .filter(({ model, takesModel }) => model && !takesModel);
     readings.set(observers, exact.map(asOperation));
   }
   return readings.get(observers) as Operation[];

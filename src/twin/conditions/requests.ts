@@ -2,20 +2,13 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { subscribe } from "node:diagnostics_channel";
+import type { Delivery } from "../../core/step/oracle.js";
 
 export class RequestCount {
+  /** Without those after a server error, which are the client's own retries. */
   sent = 0;
-  #answered = 0;
-  #worstStatus = 0;
-
-  get isError(): boolean {
-    return this.#answered < this.sent || this.#worstStatus >= 400;
-  }
-
-  /** As opposed to a refusal, which is an answer. */
-  get isServerError(): boolean {
-    return this.#answered < this.sent || this.#worstStatus >= 500;
-  }
+  status: Delivery["status"];
+  #hasFailed = false;
 
   /** Counts the requests that `work` starts, now or later. */
   during<T>(work: () => T): T {
@@ -23,9 +16,14 @@ export class RequestCount {
     return current.run(this, work);
   }
 
-  noteAnswer(status: number): void {
-    if (status >= 200) this.#answered++;
-    this.#worstStatus = Math.max(this.#worstStatus, status);
+  noteSent(): void {
+    if (!this.#hasFailed) this.sent++;
+    this.status = "no answer";
+  }
+
+  noteEnd(status: number | "no answer"): void {
+    this.status = status;
+    this.#hasFailed ||= status === "no answer" || status >= 500;
   }
 }
 
@@ -40,14 +38,16 @@ function listen(): void {
     subscribe(name, (message) => {
       const count = current.getStore();
       if (!count) return;
-      count.sent++;
+      count.noteSent();
       counts.set((message as { request: object }).request, count);
     });
   }
-  for (const name of ["undici:request:headers", "http.client.response.finish"]) {
+  for (const name of ["undici:request:headers", "undici:request:error", "http.client.response.finish"]) {
     subscribe(name, (message) => {
-      const { request, response } = message as { request: object; response: { statusCode: number } };
-      counts.get(request)?.noteAnswer(response.statusCode);
+      const { request, response } = message as { request: object; response?: { statusCode: number } };
+      counts.get(request)?.noteEnd(response?.statusCode ?? "no answer");
+      // A client that drops the body of an answer has had it all the same.
+      if (response && response.statusCode >= 200) counts.delete(request);
     });
   }
 }

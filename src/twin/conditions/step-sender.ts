@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { InjectedFailure, Step } from "../../core/results/twin.js";
+import { isError, isServerError } from "../../core/step/injected-failure.js";
 import { Thrown } from "../../core/values/markers.js";
 import { allEnded, within } from "../../support/deadline.js";
 import type { Control } from "../../systems/control.js";
@@ -22,6 +23,7 @@ const RETRY_PAUSES_MS = [0, 20, 100, 500];
  * To go on too early only loses the schedule. A rerun must not lose it, so it waits longer.
  */
 const QUIET_MS = { search: 30, rerun: 400 };
+const MAX_REPEATS_AS_PROGRESS = 3;
 
 type Call = () => Promise<unknown>;
 
@@ -56,7 +58,7 @@ export class StepSender {
 
   /** A failure that the step does not meet is taken off it. */
   async send(step: Step, operation: Operation, call: Call): Promise<unknown> {
-    const delivery = { isError: false, metFailure: false, wasRetried: false, wasRestarted: false };
+    const delivery = { metFailure: false, wasRetried: false, wasRestarted: false };
     const log: StepLog = { ...delivery, requests: 0, trips: [], tripsPastItsConnection: 0 };
     this.logs.set(step, log);
     this.#recorder.latest = log;
@@ -96,6 +98,10 @@ export class StepSender {
     await allEnded([first, second]);
   }
 
+  noteExitAfter(step: Step): void {
+    Object.assign(this.logs.get(step) ?? {}, { wasRestarted: true });
+  }
+
   /** Gives whether a failure may have left a transaction open or leaked a connection, which the next sequence must not inherit. */
   async end(): Promise<boolean> {
     if (this.hasMetFailure) await this.#settle();
@@ -116,21 +122,23 @@ export class StepSender {
       log.reached = log.trips.at(-1);
       return trap.spring(trip, log.reached as LoggedTrip);
     }
-    if (!log) return pass(trip);
+    // A statement that keeps coming is a poller's, or that of a step which tries for a lock.
+    if (!log || (log.trips.at(-1)?.nth ?? 0) > MAX_REPEATS_AS_PROGRESS) return pass(trip);
     this.#tripsUnderWay++;
     await pass(trip);
     this.#tripsUnderWay--;
     this.#lastTripAt = performance.now();
   }
 
-  async #attempt(log: StepLog, call: Call, count = new RequestCount()): Promise<unknown> {
+  async #attempt(log: StepLog, call: Call): Promise<unknown> {
+    const count = new RequestCount();
     this.#recorder.underWay.add(log);
     try {
       return await this.#control.on(this.#lastInstance, () => count.during(call));
     } finally {
       this.#recorder.underWay.delete(log);
       log.requests = Math.max(log.requests, count.sent);
-      log.isError = count.isError;
+      log.status = count.status;
     }
   }
 
@@ -153,10 +161,12 @@ export class StepSender {
 
   async #untilEndedOrWaiting(work: Promise<unknown>): Promise<void> {
     const quietMs = this.#isRerun ? QUIET_MS.rerun : QUIET_MS.search;
+    // The held step's own time limit is running.
+    const deadline = performance.now() + this.#driver.stepTimeoutMs / 4;
     let hasEnded = false;
     const ended = work.catch(() => {}).then(() => (hasEnded = true));
     this.#lastTripAt = performance.now();
-    for (await within(2, ended); !hasEnded; await within(1, ended)) {
+    for (await within(2, ended); !hasEnded && performance.now() < deadline; await within(1, ended)) {
       if (this.#tripsUnderWay === 0 && performance.now() - this.#lastTripAt > quietMs) return;
       if (!(await this.#control.database?.isWaitingForLock())) continue;
       const waiting = [...this.#recorder.underWay].find((log) => log !== this.#recorder.held)?.trips.at(-1);
@@ -179,7 +189,7 @@ export class StepSender {
     let answer = await this.#attempt(log, call).catch((error) => {
       // A process may exit when it loses a connection, but not when a statement fails.
       if (!log.metFailure || kind === "error" || !isCrash(error)) throw error;
-      log.isError = true;
+      log.status = "no answer";
       return new Thrown(new Error(error.detail));
     });
     if (!at) {
@@ -198,13 +208,12 @@ export class StepSender {
       this.#recorder.watchForLeak(failedOn.connection, log);
     log.wasRestarted = kind === "kill" || (kind === "cut" && (await this.#hasExited()));
     if (log.wasRestarted) await this.#driver.startAgain();
-    if (onFailure !== "retry" || !log.isError) return answer;
+    if (onFailure !== "retry" || !isError(log)) return answer;
     log.wasRetried = true;
     for (const pauseMs of RETRY_PAUSES_MS) {
-      const count = new RequestCount();
       if (pauseMs > 0) await sleep(pauseMs);
-      answer = await this.#attempt(log, call, count);
-      if (!count.isServerError) break;
+      answer = await this.#attempt(log, call);
+      if (!isServerError(log)) break;
     }
     return answer;
   }

@@ -102,8 +102,8 @@ export async function search(
     served = driver.earlierSequences === 0 ? [] : served.slice(-driver.earlierSequences);
     if (planner) {
       profiles.learn(trace);
-      planner.learn(trace);
-      const isExcused = eligibility.excuses(trace);
+      planner.learn(trace, coverage);
+      const isExcused = await eligibility.excuses(setup, trace);
       eligibility.report(definition.operations);
       driver.hasPendingCalls ||= isExcused;
       if (isExcused) continue;

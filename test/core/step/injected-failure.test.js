@@ -1,9 +1,21 @@
 import { describe, expect, test } from "vitest";
-import { mayHaveExitedOnCut } from "../../../src/core/step/injected-failure.js";
+import { anything } from "../../../src/core/compare/matchers.js";
+import { cutBeforeCrash } from "../../../src/core/step/injected-failure.js";
+import { NO_ANSWER } from "../../../src/core/step/sequence-state.js";
 import { mistake } from "../../../src/support/errors.js";
-import { A, invariant, observer, scriptedOracle, sequence, step, throwing, worldWith } from "./scripted.js";
+import {
+  A,
+  inTurn,
+  invariant,
+  observer,
+  scriptedOracle,
+  sequence,
+  step,
+  throwing,
+  worldWith,
+} from "./scripted.js";
 
-const MET = { metFailure: true, isError: true, wasRetried: false, wasRestarted: false };
+const MET = { metFailure: true, status: 500, wasRetried: false, wasRestarted: false };
 const adding = (model) => [{ model: model + 1, expected: model === 0 ? "first" : "repeat" }];
 const { predict } = scriptedOracle();
 
@@ -32,8 +44,9 @@ describe("a step that met a failure", () => {
   test.each([
     ["an error, and not done", 0, {}, "500"],
     ["an error, and done", 1, {}, "500"],
-    ["the model's answer, and done", 1, { isError: false }, "first"],
-    ["a kill, and not done", 100, { wasRestarted: true }, "none"],
+    ["the model's answer, and done", 1, { status: 200 }, "first"],
+    ["a refusal that the model does not expect, and not done", 0, { status: 400 }, "odd"],
+    ["a kill, and not done", 100, { wasRestarted: true, status: "no answer" }, "none"],
     ["a kill, and done", 101, { wasRestarted: true }, "none"],
     ["a retry that was the first call", 1, { wasRetried: true }, "first"],
     ["a retry that was a repeat", 1, { wasRetried: true }, "repeat"],
@@ -45,20 +58,24 @@ describe("a step that met a failure", () => {
   });
 
   test.each([
-    ["an error, and half done", 0.5, {}, "500", "not done"],
-    ["the model's answer, and not done", 0, { isError: false }, "first", undefined],
-    ["another answer that is no error", 1, { isError: false }, "odd", undefined],
-    ["a kill that has lost nothing", 1, { wasRestarted: true }, "none", "not done"],
+    ["an error, and half done", 0.5, {}, "500", "done"],
+    ["the model's answer, and not done", 0, { status: 200 }, "first", undefined],
+    ["the model's own refusal, and not done", 0, { status: 499 }, "first", undefined],
+    ["another answer that is no error", 1, { status: 399 }, "odd", undefined],
+    ["a kill that has lost nothing", 1, { wasRestarted: true }, "none", "done"],
     ["a retry that did it twice", 2, { wasRetried: true }, "repeat", undefined],
     ["a retry that did nothing", 0, { wasRetried: true }, "first", undefined],
     ["a retry that is never answered", 1, { wasRetried: true }, "500", undefined],
   ])("diverges with %s", async (_, after, delivery, answer, nearest) => {
     const { failure } = await afterFailure(after, delivery, answer);
-    expect(failure).toMatchObject({ kind: "divergence", afterFailure: { ...delivery, nearest } });
+    expect(failure).toMatchObject({
+      kind: "divergence",
+      afterFailure: { wasRetried: delivery.wasRetried ?? false, nearest },
+    });
   });
 
   test("keeps both worlds where no observer tells them apart", async () => {
-    expect((await afterFailure(0, {}, "500", { observers: [] })).models()).toEqual([0, 1]);
+    expect((await afterFailure(0, {}, "500", { observers: [] })).models()).toEqual([1, 0]);
   });
 
   test("is held to the invariants of a state, and not to those of a step", async () => {
@@ -88,6 +105,19 @@ describe("a step that met a failure", () => {
     expect([failure, clock.pauses]).toEqual([undefined, []]);
   });
 
+  test("does not wait for the world before it, once it has been seen done", async () => {
+    let reading = 0;
+    const real = () => Math.min(reading++, 1);
+    const observers = [observer("late", { model: (model) => model, real, eventually: { timeoutMs: 500 } })];
+    const { models, clock } = await afterFailure(1, {}, "500", { observers });
+    expect([models(), clock.pauses]).toEqual([[1], []]);
+  });
+
+  test("whose model expects nothing of the answer may be refused and not done", async () => {
+    const ways = () => [{ model: 1, expected: anything() }];
+    expect((await afterFailure(0, { status: 409 }, "refused", { ways })).failure).toBeUndefined();
+  });
+
   test("that has made an id which nobody saw is spared the invariants, which would miss its readings", async () => {
     const { failure, state } = await afterFailure(1, {}, "500", {
       ways: () => [{ model: 1, made: [A] }],
@@ -103,7 +133,7 @@ describe("a step that met a failure", () => {
 });
 
 describe("a repeat may answer anything where the model", () => {
-  const retried = (more) => afterFailure(1, { wasRetried: true }, "odd", more);
+  const retried = (more) => afterFailure(1, { wasRetried: true, status: 200 }, "odd", more);
   const then = (later) => (model) => (model === 0 ? adding(model) : later());
 
   test.each([
@@ -114,6 +144,13 @@ describe("a repeat may answer anything where the model", () => {
     expect((await retried(more)).failure).toBeUndefined();
   });
 
+  test("but never with a server error", async () => {
+    const { failure } = await afterFailure(1, { wasRetried: true }, "500", {
+      oracle: { allows: () => false },
+    });
+    expect(failure.kind).toBe("divergence");
+  });
+
   test("but a bug of ours is not swallowed", async () => {
     await expect(retried({ ways: then(throwing(new TypeError("bug"))) })).rejects.toThrow("bug");
   });
@@ -121,13 +158,14 @@ describe("a repeat may answer anything where the model", () => {
 
 describe("the second of two steps that retire one id", () => {
   test.each([
-    ["the model's refusal", { status: 404 }, { status: 404 }, true, undefined],
-    ["another refusal", { status: 404 }, { status: 410 }, true, undefined],
-    ["anything, if the model does not refuse", { status: 399 }, { status: 200 }, false, undefined],
-    ["no success, if the model refuses", { status: 400 }, { status: 200 }, false, "divergence"],
-  ])("has no effect, and answers with %s", async (_, expected, answer, isError, kind) => {
+    ["the model's refusal", { status: 404 }, { status: 404 }, undefined],
+    ["another refusal", { status: 404 }, { status: 410 }, undefined],
+    ["anything, if the model does not refuse", { status: 399 }, { status: 200 }, undefined],
+    ["no server error", { status: 404 }, { status: 500 }, "divergence"],
+    ["no success, if the model refuses", { status: 400 }, { status: 200 }, "divergence"],
+  ])("has no effect, and answers with %s", async (_, expected, answer, kind) => {
     const { overlap, models } = await sequence({
-      oracle: { reset: async () => worldWith({ [A]: "a" }), deliveryOf: () => ({ isError }) },
+      oracle: { reset: async () => worldWith({ [A]: "a" }), deliveryOf: () => answer },
     });
     const first = step("done", [{ model: 1, expected: "done", retired: [A] }], {
       span: { began: 0, ended: 1 },
@@ -143,13 +181,47 @@ describe("the second of two steps that retire one id", () => {
 });
 
 test.each([
-  [{ kind: "cut" }, false, true],
-  [{ kind: "cut" }, true, false],
-  [{ kind: "error" }, false, false],
+  [[200, 409], {}, undefined],
+  [[200, 503], {}, undefined],
+  [[200, 500], {}, "divergence"],
+  [[409, 409], {}, "divergence"],
+  [[200, 409], { span: { began: 200, ended: 201 } }, "divergence"],
 ])(
-  "after %j, with wasRestarted %s, a crash may be an exit on a lost connection: %s",
-  (failure, wasRestarted, mayBe) => {
-    const oracle = { deliveryOf: () => ({ wasRestarted }) };
-    expect(mayHaveExitedOnCut({ steps: [{}, { failure }], oracle })).toBe(mayBe);
+  "of two steps that should succeed, with the statuses %j and %j, one may give way: %s",
+  async (statuses, more, kind) => {
+    const { overlap, models, counted } = await sequence({
+      oracle: { deliveryOf: ({ answer }) => ({ status: answer }) },
+    });
+    const ways = (model) => [{ model: model + 1, expected: 200 }];
+    expect((await overlap(step(statuses[0], ways), step(statuses[1], ways, more)))?.kind).toBe(kind);
+    expect([models(), counted.agreed.some(({ outcome }) => outcome === "gave way in an overlap")]).toEqual([
+      [kind ? 0 : 1],
+      !kind,
+    ]);
+  },
+);
+
+test("after an overlap, an observer may lag as long as one that is declared before it", async () => {
+  const lagging = { model: (model) => model, real: inTurn(0, 0, 0, 2) };
+  const observers = [
+    observer("late", { ...lagging, eventually: { timeoutMs: 500 } }),
+    observer("plain", { ...lagging, real: inTurn(0, 0, 0, 2) }),
+  ];
+  const ways = (model) => [{ model: model + 1, expected: "ok" }];
+  expect(await (await sequence({ observers })).overlap(step("ok", ways), step("ok", ways))).toBeUndefined();
+});
+
+test.each([
+  ["cut", false, NO_ANSWER, true],
+  ["cut", false, "answered", false],
+  ["cut", true, NO_ANSWER, false],
+  ["error", false, NO_ANSWER, false],
+])(
+  "a crash after a failure of the kind %s (case %#) may be an exit on a lost connection",
+  (kind, wasRestarted, next, mayBe) => {
+    const [oracle, steps] = [{ deliveryOf: () => ({ wasRestarted }) }, [{}, { failure: { kind } }, {}, {}]];
+    expect(cutBeforeCrash({ steps, answers: ["a", "b", NO_ANSWER, next], oracle })).toBe(
+      mayBe ? steps[1] : undefined,
+    );
   },
 );

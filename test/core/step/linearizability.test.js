@@ -152,9 +152,9 @@ describe("readings that lag", () => {
     ]);
   });
 
-  test("do not give another observer time", async () => {
+  test("do not give an earlier observer time", async () => {
     const { overlap, clock } = await sequence({
-      observers: [lagging([0]), { ...showing([0]), name: "now" }],
+      observers: [{ ...showing([0]), name: "now" }, lagging([0])],
     });
     expect([(await overlap(add(1, 1), add(2, 3))).kind, clock.pauses]).toEqual(["divergence", []]);
   });
