@@ -177,7 +177,9 @@ export class Driver {
       this.earlierSequences + 1,
     ];
     [this.#isNew, this.earlierSequences] = [false, 0];
-    const isOverShare = this.#restartingMs > SHARE_OF_RESTARTS * (performance.now() - this.#began);
+    // The next restart would take about as long as the slowest start so far.
+    const isOverShare =
+      this.#restartingMs + this.#slowestLifecycleMs > SHARE_OF_RESTARTS * (performance.now() - this.#began);
     const maySkip =
       this.restarts === "never" || (this.restarts === "in time" && isOverShare && !this.mayBeDown);
     if (!restore || !(isNew || maySkip) || !(await this.#lifecycle("reset", LIFECYCLE_TIMEOUT_MS, restore)))

@@ -13,6 +13,16 @@ test.each([
   ["SET client_min_messages TO warning; SET TIME ZONE INTERVAL '+00:00' HOUR TO MINUTE;", undefined],
   ["set local role app; update t set n = 1", "set local role app; update t set n = ?"],
   ["SELECT 1", undefined],
+  ["SELECT set_config('TimeZone', 'UTC', false)", undefined],
+  ["select set_config('app.user', '7', true)", "select set_config(?, ?, true)"],
+  [
+    `SELECT ${'"column", '.repeat(50)}"last" FROM "users" WHERE id = $1`,
+    'SELECT … FROM "users" WHERE id = $1',
+  ],
+  [
+    `INSERT INTO "t" (${'"a",'.repeat(20)}"b") VALUES ($1) RETURNING ${'"a",'.repeat(20)}"b";`,
+    'INSERT INTO "t" (…) VALUES ($1) RETURNING …',
+  ],
   ["-- ping", undefined],
   ["select pg_catalog.version()", undefined],
 ])("%j is known as %j", (sql, statement) => expect(named(sql)).toBe(statement));

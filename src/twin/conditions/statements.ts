@@ -5,12 +5,16 @@ import { oneLine, shorten } from "../../support/text.js";
 import { DATABASE, type RoundTrip } from "../../systems/traffic.js";
 
 const MAX_LENGTH = 300;
+const MAX_READ = 20_000;
 /** What a driver sends on a new connection, or to test one. It comes or not with the state of the pool. */
 const HOUSEKEEPING =
-  /^(;|$|((set|show|reset|discard|deallocate|listen|unlisten)\b[^;]*(; ?|$))+$|select \? ?(as \w+)?;?$)|\bpg_(catalog|type)\b/i;
+  /^(;|$|((set|show|reset|discard|deallocate|listen|unlisten)\b[^;]*(; ?|$))+$|select \? ?(as \w+)?;?$)|^select set_config\(.*, false\)$|\bpg_(catalog|type)\b/i;
 const COMMENT_OR_VALUE = /'(?:[^']|'')*'|--.*|\/\*[\s\S]*?\*\/|(?<![\w$"])\d+(?:\.\d+)?\b/g;
 const TABLE =
   /\b(insert\s+into|merge\s+into|delete\s+from|(?<!for\s|do\s|key\s)update|from|join)\s+(?:only\s+)?(?:"?\w+"?\.)?"?(\w+)/gi;
+/** An ORM names every column, which would push the table out of sight. */
+const COLUMNS =
+  /(?<=\bselect )(?:(?!\bfrom\b|\bselect\b).){40,}(?= from\b)|(?<=\binto \S+ ?\()[^()]{40,}(?=\))|(?<=\breturning )[^()]{40,}$/gi;
 const LOCKS_ROWS = /\bfor (no key )?update\b/i;
 
 export interface Footprint {
@@ -24,8 +28,10 @@ export interface Footprint {
 export function statementOf({ target, text }: Pick<RoundTrip, "target" | "text">): string | undefined {
   if (target !== DATABASE)
     return `${target} ${text.replace(/\?.*/, "").replace(/\/(?!v\d+\b)[^/]*\d[^/]*/g, "/?")}`;
-  const sql = oneLine(text.replace(COMMENT_OR_VALUE, (found) => (/^[-/]/.test(found) ? " " : "?"))).trim();
-  return HOUSEKEEPING.test(sql) ? undefined : shorten(sql, MAX_LENGTH);
+  const sql = oneLine(
+    text.slice(0, MAX_READ).replace(COMMENT_OR_VALUE, (found) => (/^[-/]/.test(found) ? " " : "?")),
+  ).trim();
+  return HOUSEKEEPING.test(sql) ? undefined : shorten(sql.replace(COLUMNS, "…"), MAX_LENGTH);
 }
 
 export function footprintOf(target: string, statement: string): Footprint {

@@ -136,12 +136,7 @@ class Diagnoser {
       timeMs: this.#setup.shrinkTimeMs ?? DEFAULT_SHRINK_TIME_MS,
       canHold: Boolean(driver.control?.traffic.targets.length),
       rerun: async (steps) => {
-        const variant = (
-          await this.#attempt(
-            steps,
-            overlapsFreely(steps) || (overlaps(steps) && repeats.length > 1) ? attempts : 1,
-          )
-        ).at(-1) as Trace;
+        const variant = (await this.#attempt(steps, overlapsFreely(steps) ? attempts : 1)).at(-1) as Trace;
         // A variant of a hang had less time than the twin allows, so only its confirmation counts.
         if (kind !== "hang" && variant.failure?.kind === kind && variant.steps.length > 0)
           await this.#report(renumberedTrace(variant));

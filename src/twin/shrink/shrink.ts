@@ -52,6 +52,8 @@ type Mode = "mended" | "alike" | "any";
 
 export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shrunk> {
   const shrinker = new SequenceShrinker(failing, shrinking);
+  // A service is slow, so the shortest variants come first.
+  if (shrinking.canHold) await shrinker.repeat(sliced, "mended");
   await shrinker.repeat(withFewerConditions, "any");
   await shrinker.once(withoutWaits, "any");
   await shrinker.repeat(sliced, "mended");
