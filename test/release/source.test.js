@@ -10,16 +10,14 @@ import { project, REPOSITORY } from "../support/project.js";
 
 const ONLY_FOR_CHECKS = /biome|cruiser|jest|knip|stryker|vitest/;
 
-/** npm installs a git dependency's own tools, and builds it twice. The suite's own build has checked the types. */
-function withQuickBuild(copy) {
+/** npm installs all the tools of a git dependency, and the build needs few. */
+function withBuildToolsOnly(copy) {
   for (const file of ["package.json", "examples/wallet/package.json"]) {
     const manifest = JSON.parse(copy.read(file));
     const needed = Object.entries(manifest.devDependencies).filter(([name]) => !ONLY_FOR_CHECKS.test(name));
     copy.write({ [file]: { ...manifest, devDependencies: Object.fromEntries(needed) } });
   }
-  const config = JSON.parse(copy.read("tsconfig.json"));
-  Object.assign(config.compilerOptions, { noCheck: true, declaration: false });
-  return copy.write({ "tsconfig.json": config });
+  return copy;
 }
 
 test("npm pack installs what is missing and builds, and prints its JSON alone", async () => {
@@ -41,7 +39,7 @@ test("npm pack installs what is missing and builds, and prints its JSON alone", 
 
 test("from a local git URL", { timeout: INSTALL_TIMEOUT_MS }, async (context) => {
   need(context, "git");
-  const copy = withQuickBuild(copyWithout("dist"));
+  const copy = withBuildToolsOnly(copyWithout("dist"));
   const git = (...args) =>
     succeed(
       copy,

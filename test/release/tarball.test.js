@@ -9,11 +9,18 @@ import { convergenceOf, FIXTURES, project, REPOSITORY } from "../support/project
 /** Folders that each hold a `node` and an `npm`. */
 const NODE_FOLDERS = process.env.LACKMUS_NODE_FOLDERS?.split(delimiter) ?? [dirname(process.execPath)];
 
-async function packed() {
+/** Users have either. */
+const COMPILERS = ["typescript", "@typescript/native"].map((name) =>
+  join(REPOSITORY, "node_modules", name, "bin", "tsc"),
+);
+
+let tarball;
+
+async function pack() {
   // With the build that the suite tests. source.test.js shows that npm would make one.
   const copy = copyWithout().write({ "scripts/setup.js": "" });
   const [{ filename }] = JSON.parse(await succeed(copy, "npm", "pack", "--json"));
-  return copy.path(filename);
+  return readFileSync(copy.path(filename));
 }
 
 /** Parsers, the twin's worker and PGlite load late, so only their use shows that the tarball has them. */
@@ -61,7 +68,7 @@ async function checkTypes(user) {
   });
   for (const module of ["nodenext", "preserve"]) {
     user.write({ "tsconfig.json": { compilerOptions: { ...strict, module }, include: ["*.mts", "*.cts"] } });
-    await succeed(user, join(REPOSITORY, "node_modules", ".bin", "tsc"));
+    for (const compiler of COMPILERS) await succeed(user, "node", compiler);
   }
 }
 
@@ -73,7 +80,8 @@ test.for(NODE_FOLDERS)(
     expect(await succeed(user, "node", "-p", "process.execPath")).toBe(
       `${realpathSync(join(folder, "node"))}\n`,
     );
-    await followFirstSteps(user, await packed());
+    tarball ??= await pack();
+    await followFirstSteps(user, project({ "lackmus.tgz": tarball }).path("lackmus.tgz"));
     await useEveryPart(user);
     if (folder !== NODE_FOLDERS[0]) return;
 
