@@ -4,13 +4,6 @@ import type { Client } from "pg";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
-/** An empty database that this run created, and may therefore empty again. */
-export interface OwnDatabase {
-  url: string;
-  engine: "server" | "local" | "pglite";
-  stop(): Promise<void>;
-}
-
 export async function connect(url: string): Promise<Client> {
   const { default: pg } = await import("pg");
   const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });

@@ -2,8 +2,9 @@
 
 import type { Client } from "pg";
 import { isLackmusError, messageOf, mistake } from "../../support/errors.js";
-import { type OwnDatabase, variablesFor, withConnection } from "./connection.js";
+import { variablesFor, withConnection } from "./connection.js";
 import { objectNames, prepareEmptying } from "./emptying.js";
+import type { OwnDatabase } from "./own-database.js";
 import { RestoreConnection, type Script } from "./restore-connection.js";
 import { restoreScriptOf } from "./restore-script.js";
 import { needsMigrating } from "./schema-fingerprint.js";

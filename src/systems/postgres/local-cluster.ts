@@ -11,9 +11,9 @@ import { haltIfInterrupted } from "../cleanup.js";
 import { freePort, LOOPBACK, portWasTaken } from "../ports.js";
 import { finish, lastOutput, type Running, startProcess } from "../process.js";
 import { createTempFolder } from "../temp-folder.js";
-import type { OwnDatabase } from "./connection.js";
 import { withConnection } from "./connection.js";
 import type { LocalPostgres } from "./local-binaries.js";
+import type { OwnDatabase } from "./own-database.js";
 
 const START_TIMEOUT_MS = 60_000;
 const PORT_ATTEMPTS = 3;

@@ -4,8 +4,8 @@ import { randomBytes } from "node:crypto";
 import { learnSecretsIn } from "../../output/conceal.js";
 import { messageOf, mistake } from "../../support/errors.js";
 import { onInterrupt } from "../cleanup.js";
-import type { OwnDatabase } from "./connection.js";
 import { withConnection } from "./connection.js";
+import type { OwnDatabase } from "./own-database.js";
 
 /** A URL, or an object with one. A started Testcontainers container is such an object. */
 export type StartedServer =

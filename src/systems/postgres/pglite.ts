@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import type { Extension, PGlite } from "@electric-sql/pglite";
 import { LOOPBACK, listenOnLoopback } from "../ports.js";
-import type { OwnDatabase } from "./connection.js";
+import type { OwnDatabase } from "./own-database.js";
 import { PGLITE_USER, SharedBackend } from "./shared-backend.js";
 
 /** What migrations commonly ask for with CREATE EXTENSION. */

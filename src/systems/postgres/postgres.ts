@@ -5,12 +5,12 @@ import { mistake, type Problem } from "../../support/errors.js";
 import { aFunction, aName, checkOptions } from "../../support/schema.js";
 import { declareSerial } from "../serial.js";
 import { RENEW, type StandaloneSystem, withDefaults } from "../system.js";
-import type { OwnDatabase } from "./connection.js";
 import { type Database, MigratedDatabase } from "./database.js";
 import { findLocalPostgres } from "./local-binaries.js";
 import { startLocalCluster } from "./local-cluster.js";
 import { type Migrations, migrate } from "./migrations/migrate.js";
 import { type StartedServer, useNamedServer } from "./named-server.js";
+import type { OwnDatabase } from "./own-database.js";
 import { startPglite } from "./pglite.js";
 
 export interface PostgresOptions {

@@ -1,8 +1,8 @@
 // The connection that restores the database. It sends a script in one round trip, and plans its queries once.
 
 import type { Client, QueryResult } from "pg";
-import type { OwnDatabase } from "./connection.js";
 import { connect } from "./connection.js";
+import type { OwnDatabase } from "./own-database.js";
 
 /** A command, or a query that is worth preparing. */
 export type Statement = string | { query: string };

@@ -1,0 +1,8 @@
+// The library's declarations reach this file, so it imports nothing from pg, whose types users lack.
+
+/** An empty database that this run created, and may therefore empty again. */
+export interface OwnDatabase {
+  url: string;
+  engine: "server" | "local" | "pglite";
+  stop(): Promise<void>;
+}
