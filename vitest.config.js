@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { builtModules } from "./test/support/built-modules.js";
 import sequencer from "./test/support/sequencer.js";
@@ -10,8 +11,8 @@ export default defineConfig(({ mode }) => ({
     // Many tests start real processes and databases. These limits only end a hang; no test measures time.
     testTimeout: 240_000,
     hookTimeout: 240_000,
-    // Many tests wait for a process or a time limit, so even two cores have room for a third file.
-    maxWorkers: 3,
+    // Many tests wait for a process or a time limit, so even two cores have room for four files.
+    maxWorkers: Math.max(4, availableParallelism()),
     // With extra certificates Node takes twice as long to start. Only the tests that install need them.
     env: { NODE_EXTRA_CA_CERTS: "", REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? "" },
     globalSetup: ["./test/support/state-folder.js", "./test/support/command-function.js"],

@@ -2,11 +2,23 @@
 
 import { BaseSequencer } from "vitest/node";
 
-const LONG = /\/test\/(end-to-end\/|cheats\/|cli\/twin|loop\/loop)/;
+const LONG = [
+  "end-to-end/",
+  "cheats/",
+  "checks/lean",
+  "cli/twin",
+  "gate/sabotage/",
+  "guard/holdout",
+  "guard/statements",
+  "loop/",
+  "source/typed-saboteurs",
+  "systems/postgres",
+];
+const isLong = ({ moduleId }) => LONG.some((start) => moduleId.includes(`/test/${start}`));
 
 export default class LongFirst extends BaseSequencer {
   async sort(files) {
     const sorted = await super.sort(files);
-    return sorted.toSorted((a, b) => LONG.test(b.moduleId) - LONG.test(a.moduleId));
+    return sorted.toSorted((a, b) => isLong(b) - isLong(a));
   }
 }
