@@ -1,17 +1,15 @@
 // The check that compares the components with the code.
 
 import type { Project } from "../../config/project.js";
-import { isDiverged, matchesCode } from "../../core/policy/components.js";
 import type { CheckResult } from "../../core/results/check.js";
-import type { CodeComparison } from "../../core/results/components.js";
 import { type Graph, nodesOf } from "../../spec/graph.js";
 import { describeProblem } from "../../support/errors.js";
-import { count } from "../../support/text.js";
 import { compareComponents } from "./comparison.js";
 import { type Inventory, inventoryOf } from "./inventory.js";
 import { MANIFEST } from "./npm/workspaces.js";
 import type { Package } from "./package.js";
 import { filesAtBase, filesOnDisk, type UnderGuard } from "./sources.js";
+import { summaryOf } from "./summary.js";
 
 export async function checkComponents(
   { root, config }: Project,
@@ -64,18 +62,4 @@ function namesCode({ named }: Inventory): boolean {
   return [...named].some(
     ([{ path }, code]) => path !== undefined || code.some(({ exemption }) => exemption !== "top"),
   );
-}
-
-export function summaryOf({ components, orphans }: CodeComparison): string {
-  const diverged = components.filter(isDiverged).length;
-  const matching = components.filter(matchesCode).length;
-  const pending = components.length - matching - diverged;
-  return [
-    `${matching} of ${count(components.length, "component")} as in the code`,
-    diverged > 0 && `${diverged} Diverged`,
-    pending > 0 && `${pending} Pending`,
-    orphans.length > 0 && `${count(orphans.length, "package")} Orphaned`,
-  ]
-    .filter(Boolean)
-    .join(", ");
 }

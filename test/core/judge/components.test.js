@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { summaryOf } from "../../../src/checks/components/check.js";
+import { summaryOf } from "../../../src/checks/components/summary.js";
 import { verdictOf } from "../../../src/core/policy/check.js";
 import { judgeCode, judgeGraph } from "../../../src/gate/judgement/judgement.js";
-import { check, item, nodeIn, outcome } from "../../core/judge/runs.js";
 import { graphOf, spec } from "../../support/nodes.js";
+import { check, item, nodeIn, outcome } from "./runs.js";
 
 const component = (id, more) => ({ id, kind: "component", name: id, ...more });
 const graph = graphOf(spec("s", "A", "B"), component("api"));

@@ -2,8 +2,8 @@
 
 import { describe, expect, test } from "vitest";
 import { judgeGraph } from "../../../src/gate/judgement/judgement.js";
-import { check, item, nodeIn, two, unprovenOf } from "../../core/judge/runs.js";
 import { graphOf, spec } from "../../support/nodes.js";
+import { check, item, nodeIn, two, unprovenOf } from "./runs.js";
 
 const saying = (text) => expect.stringContaining(text);
 const about = (outcome, source, more) => item(outcome, ["A"], { source, name: "x", ...more });

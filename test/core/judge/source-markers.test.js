@@ -3,8 +3,8 @@
 import { describe, expect, test } from "vitest";
 import { covers } from "../../../src/core/results/evidence.js";
 import { judgeGraph } from "../../../src/gate/judgement/judgement.js";
-import { check, item, nodeIn, outcome, outcomeOf, two } from "../../core/judge/runs.js";
 import { graphOf } from "../../support/nodes.js";
+import { check, item, nodeIn, outcome, outcomeOf, two } from "./runs.js";
 
 const aliased = {
   ...two,

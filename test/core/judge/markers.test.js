@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { markersIn } from "../../src/core/judge/markers.js";
+import { markersIn } from "../../../src/core/judge/markers.js";
 
 test.each([
   [["[spot: A] works"], ["A"], []],
