@@ -1,7 +1,8 @@
 // Confirms that a database is on the run's clock, and puts PGlite there.
 
 import { type Clock, cannotSetClock } from "../clock/clock.js";
-import { type OwnDatabase, withConnection } from "./connection.js";
+import { withConnection } from "./connection.js";
+import type { OwnDatabase } from "./own-database.js";
 
 /** PGlite runs inside this process, so a statement that waits for its clock, as pg_sleep() does, must come to an end. */
 const STANDS_FOR_MS = 1000;

@@ -6,7 +6,7 @@ import type { Extension, PGlite } from "@electric-sql/pglite";
 import type { Clock } from "../clock/clock.js";
 import { LOOPBACK, listenOnLoopback } from "../ports.js";
 import { onClock } from "./clock.js";
-import type { OwnDatabase } from "./connection.js";
+import type { OwnDatabase } from "./own-database.js";
 import { PGLITE_USER, SharedBackend } from "./shared-backend.js";
 
 /** What migrations commonly ask for with CREATE EXTENSION. */

@@ -8,12 +8,12 @@ import type { Dependency } from "../dependencies/dependency.js";
 import { declareSerial } from "../serial.js";
 import { RENEW, type StandaloneSystem, withDefaults } from "../system.js";
 import { confirmDatabaseOnClock, namedServerHasNoClock } from "./clock.js";
-import type { OwnDatabase } from "./connection.js";
 import { type Database, MigratedDatabase } from "./database.js";
 import { findLocalPostgres } from "./local-binaries.js";
 import { startLocalCluster } from "./local-cluster.js";
 import { type Migrations, migrate } from "./migrations/migrate.js";
 import { type StartedServer, useNamedServer } from "./named-server.js";
+import type { OwnDatabase } from "./own-database.js";
 import { startPglite } from "./pglite.js";
 
 export interface PostgresOptions {

@@ -1,0 +1,10 @@
+// The library's declarations reach this file, so it imports nothing from pg, whose types users lack.
+
+/** An empty database that this run created, and may therefore empty again. */
+export interface OwnDatabase {
+  url: string;
+  engine: "server" | "local" | "pglite";
+  /** Of PGlite: a connection has an open transaction, so every other has to wait. */
+  isHeld?(): boolean;
+  stop(): Promise<void>;
+}
