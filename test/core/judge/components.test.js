@@ -142,6 +142,7 @@ describe("the components alone", () => {
     ["a component has an error", broken, comparing([api()]), "red", "; the graph has errors"],
     ["all are planned", graph, comparing([api(PLANNED)]), "red", "; none is Aligned"],
     ["there are none", graphOf(), comparing([]), "unknown", "; there is no component and no package"],
+    ["none was compared", graph, comparing([]), "unknown", "; there is no component and no package"],
     ["the check could not tell", graph, comparing([api(PLANNED)], [], false), "unknown", ""],
     ["the check compared nothing", graph, { ...check("unknown"), summary: "compared" }, "unknown", ""],
   ])("%s", (_, nodes, compared, verdict, remark) => {

@@ -158,6 +158,15 @@ describe("the verdict", () => {
     expect(outcome(two, checks).verdict).toBe("red");
   });
 
+  test("a run whose only evidence was skipped is red, even with no criteria", () => {
+    expect(outcome(graphOf(), [check("green", item("skipped"))]).verdict).toBe("red");
+  });
+
+  test("a Diverged criterion is red, even if it is not required", () => {
+    const checks = [check("green", item("passed", ["A", "B"]))];
+    expect(outcome(two, checks, new Set(["A"]), { reworded: new Set(["B"]) }).verdict).toBe("red");
+  });
+
   test("with no spec, a twin alone can be green, and commands alone cannot", () => {
     expect(outcome(graphOf(), [check("green", item("passed", ["REQ-1"], { source: "twin" }))])).toEqual({
       verdict: "green",

@@ -23,6 +23,8 @@ test.each([
   [level("90"), level("90"), 1, "held", []],
   [level("89.5"), level("90"), 0.5, "within-slack", []],
   [level("89.49"), level("45/50"), 0.5, "slipped", ["below-floor"]],
+  [level("89.75"), level("90"), 0.25, "within-slack", []],
+  [level("8.95"), level("9.05"), 0.1, "within-slack", []],
   [level("89.99"), level("90"), undefined, "slipped", ["below-floor"]],
   [level("3", "lower"), level("4", "lower"), 0, "improved", []],
   [level("5", "lower"), level("4", "lower"), 1, "within-slack", []],

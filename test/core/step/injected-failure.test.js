@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { anything } from "../../../src/core/compare/matchers.js";
-import { cutBeforeCrash } from "../../../src/core/step/injected-failure.js";
+import { cutBeforeCrash, isError, isServerError } from "../../../src/core/step/injected-failure.js";
 import { NO_ANSWER } from "../../../src/core/step/sequence-state.js";
 import { mistake } from "../../../src/support/errors.js";
 import {
@@ -40,7 +40,48 @@ async function afterFailure(after, delivery, answer, { ways = adding, oracle, ..
   return { ...run, failure: await run.take(step(answer, ways)) };
 }
 
+test.each([
+  [undefined, false, false],
+  [{}, false, false],
+  [{ status: 399 }, false, false],
+  [{ status: 400 }, true, false],
+  [{ status: 500 }, true, true],
+  [{ status: "no answer" }, true, true],
+])("%j is an error: %s; a server error: %s", (delivery, ...expected) => {
+  expect([isError(delivery), isServerError(delivery)]).toEqual(expected);
+});
+
 describe("a step that met a failure", () => {
+  test("may be not done after a 500, even if its model expects that answer", async () => {
+    expect((await afterFailure(0, {}, "first")).failure).toBeUndefined();
+  });
+
+  test("is done if its refusal is any one of those that the model allows", async () => {
+    const ways = () => ["other", "refused"].map((expected) => ({ model: 1, expected }));
+    expect((await afterFailure(0, { status: 401 }, "refused", { ways })).failure.kind).toBe("divergence");
+  });
+
+  test("is shown as not done where that is nearer, and passes in a rerun, which counts nothing", async () => {
+    const reading = (name, ...values) =>
+      observer(name, { model: (model) => model, real: inTurn(0, ...values) });
+    const { failure } = await afterFailure(0, {}, "500", {
+      observers: [reading("a"), reading("b"), reading("c", 1)],
+    });
+    expect(failure.afterFailure.nearest).toBe("not done");
+    expect((await afterFailure(0, {}, "500", { coverage: undefined })).failure).toBeUndefined();
+  });
+
+  test("waits for the world before it, if it is not seen done", async () => {
+    const observers = [
+      observer("late", {
+        model: (model) => model,
+        real: inTurn(0, 7, 7, 7, 0),
+        eventually: { timeoutMs: 5 },
+      }),
+    ];
+    expect((await afterFailure(0, {}, "500", { observers })).models()).toEqual([0]);
+  });
+
   test.each([
     ["an error, and not done", 0, {}, "500"],
     ["an error, and done", 1, {}, "500"],
@@ -178,6 +219,21 @@ describe("the second of two steps that retire one id", () => {
     expect((await overlap(first, second))?.kind).toBe(kind);
     expect(models()).toEqual([kind ? 0 : 1]);
   });
+
+  test("is counted as a repeat, with no hit and no id, also on a system whose requests cannot be seen", async () => {
+    const { overlap, counted, state } = await sequence({
+      oracle: { reset: async () => worldWith({ [A]: "a" }) },
+    });
+    const first = step("done", [{ expected: "done", retired: [A] }], { span: { began: 0, ended: 1 } });
+    const more = { args: { id: A }, span: { began: 2, ended: 3 }, isRepeatIn: ({ ids }) => ids.isRetired(A) };
+    expect(await overlap(first, step("gone", [{ expected: "done" }], more))).toBeUndefined();
+    expect(counted.agreed[1]).toMatchObject({
+      outcome: "a repeat",
+      branch: { hits: [], made: [] },
+      answer: { unchecked: [], mayHoldRealIds: true },
+    });
+    expect(state.steps[1].makes).toEqual([]);
+  });
 });
 
 test.each([
@@ -225,3 +281,38 @@ test.each([
     );
   },
 );
+
+test("a step whose 409 the model expects in one of its ways has that way's effect", async () => {
+  const { overlap, models } = await sequence({
+    oracle: { deliveryOf: ({ answer }) => ({ status: answer }) },
+  });
+  const ways = (model) => [200, 409].map((expected) => ({ model: model + 1, expected }));
+  await overlap(step(200, ways), step(409, ways));
+  expect(models()).toEqual([2]);
+});
+
+test("after choose(), each world gets its time to settle, also beside one that fits at once", async () => {
+  const late = observer("late", {
+    model: (model) => model,
+    real: inTurn(0, 1, 2),
+    eventually: { timeoutMs: 50 },
+  });
+  const { take, models } = await sequence({ observers: [late] });
+  await take(
+    step(
+      "ok",
+      [1, 2].map((model) => ({ model, expected: "ok" })),
+    ),
+  );
+  expect(models()).toEqual([1, 2]);
+});
+
+test("a lone world waits for a lagging observer even where another differs, so that the report names only what is wrong", async () => {
+  const counting = (name, real, more) => observer(name, { model: (model) => model, real, ...more });
+  const observers = [
+    counting("wrong", () => 0),
+    counting("late", inTurn(0, 0, 1), { eventually: { timeoutMs: 50 } }),
+  ];
+  const { mismatches } = await (await sequence({ observers })).take(step("first", adding));
+  expect(mismatches.map(({ where }) => where)).toEqual(["wrong"]);
+});
