@@ -87,9 +87,12 @@ async function measure({ definition, root }: Wallet, options: RunOptions): Promi
     },
   });
   const unwatch = clock.watchPlanning();
-  const { verdict, report, runs, steps } = await runTwin(twinOf(marked), { ...options, root }).finally(
-    unwatch,
-  );
+  const { verdict, report, runs, steps } = await runTwin(twinOf(marked), {
+    ...options,
+    root,
+    concurrency: 1,
+    failures: false,
+  }).finally(unwatch);
   if (verdict !== "green") alert(`The correct wallet is ${verdict}.\n${report}`);
   const elapsed = (kind: "wallMs" | "cpuMs"): number =>
     (marks.at(-1)?.[kind] ?? Number.NaN) - (marks[0]?.[kind] ?? Number.NaN);

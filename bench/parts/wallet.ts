@@ -40,7 +40,8 @@ interface Timings {
 }
 
 const lackmus: Contender = async ({ definition, root }, limits, onFailure) => {
-  const budget = { ...limits, shrinkTimeMs: 1 };
+  // The peer has no conditions. The part "conditions" measures those.
+  const budget = { ...limits, concurrency: limits.concurrency ?? 1, failures: false, shrinkTimeMs: 1 };
   const repeat = (): string => "npm run bench -- wallet";
   return conclude(
     await runDefinition(definition, { root, budget, repeat, onCounterexample: async () => onFailure() }),

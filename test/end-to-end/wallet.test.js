@@ -34,10 +34,12 @@ function gate(user, ...without) {
 }
 
 // `npm start` runs the gate on the local binaries, and table.test.js runs the example tests on PGlite.
-test("the wallet's twin is green on PGlite", async () => {
+test("the wallet's twin is green on PGlite, and says what it could not try", async () => {
   const { code, text, twins } = await wallet("pglite").json("twin", "--runs", "5");
   expect(code, text).toBe(0);
   expect(twins[0].notes).toEqual([expect.stringContaining("PGlite")]);
+  const notTried = { tried: 0, notes: [expect.stringMatching(/^PGlite .*install Postgres/)] };
+  expect(twins[0].conditions).toMatchObject({ overlaps: notTried, failures: notTried });
 });
 
 // table.test.js runs the other gates on balance-cache, and its twin on PGlite.
@@ -111,18 +113,19 @@ test("the invariant that no fault above breaks can break too", async () => {
   ]);
 });
 
-test("without its lock, the wallet's twin finds a race, and only with --concurrency", async (context) => {
+test("without its lock, the wallet's default gate is red, and the saved race fails until the lock is back", async (context) => {
   need(context, "postgres");
   const user = wallet("local", "parallel-spends");
-  expect((await user.json("twin", "--steps", "150")).verdict).toBe("green");
-  // A race that is lost only now and then does not always shrink as far.
-  const pause = 'check(balance); await client.query("select pg_sleep(0.02)");';
-  user.write({ "src/ledger.ts": user.read("src/ledger.ts").replace("check(balance);", pause) });
-  const { code, twins } = await user.json("twin", "--concurrency", "2");
-  expect(code, twins[0].report).toBe(1);
-  const { steps } = twins[0].counterexample;
-  expect(steps.slice(-2).map(({ overlap }) => overlap?.client)).toEqual([1, 2]);
-  expect(steps.length).toBeLessThanOrEqual(6);
+  const { code, checks } = await gate(user, "types", "unit");
+  const { counterexample, transcript } = checks[0].twins[0];
+  expect([code, counterexample.flaky, counterexample.steps.length]).toEqual([1, false, 3]);
+  expect(transcript.roundTrips.filter(({ statement }) => statement === "commit")).toHaveLength(2);
+
+  const { savedAs } = (await user.json("twin")).twins[0];
+  const replay = () => user.json("twin", "--replay", savedAs, "--shrink-time", "1ms");
+  expect((await replay()).twins[0].counterexample.flaky).toBe(false);
+  user.write({ "src/ledger.ts": readFileSync(join(WALLET, "src", "ledger.ts"), "utf8") });
+  expect((await replay()).verdict).toBe("green");
 });
 
 test("the correct wallet is green with overlaps, and its twin passes the litmus test", async (context) => {

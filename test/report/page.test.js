@@ -1,6 +1,7 @@
 // The page in Chromium, on the verdicts of real runs.
 
 import { once } from "node:events";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
@@ -10,7 +11,7 @@ import { launchChromium } from "../support/chromium.ts";
 import { mathProject, scriptedAgent } from "../support/guarded.js";
 import { reportOf } from "../support/last-report.js";
 import { need } from "../support/needs.js";
-import { COMMAND, project, start } from "../support/project.js";
+import { COMMAND, project, REPOSITORY, start } from "../support/project.js";
 
 const WAIT = { timeout: 60_000 };
 let browser;
@@ -267,4 +268,23 @@ test("--serve follows a loop, and keeps the reader's search, open rows and place
   server.child.kill("SIGINT");
   expect((await server.ended).code).toBe(0);
   await expect.poll(() => textOf(page, ".link"), WAIT).toBe("Server lost");
+});
+
+test("it shows a held race as two columns of statements, and which conditions were tried", async (context) => {
+  need(context, "postgres");
+  const user = project({
+    "till.twin.js": `import { tillTwin } from ${JSON.stringify(join(REPOSITORY, "test/support/till.js"))};
+      export default tillTwin({ server: "local", fault: "no lock" });`,
+  });
+  await user.lackmus("twin", "--seed", "1", "--no-failures", "--no-save");
+  const page = await openHtml(htmlOf(user));
+  const rowsOf = (caption) => textsOf(page, `table:has(caption:text("${caption}")) tbody tr`);
+  expect(await textsOf(page, 'td[data-column="Client 2"] code')).toContain("begin");
+  expect(await rowsOf("Their round trips")).toContainEqual(expect.stringMatching(/is held|was held/));
+  expect(await rowsOf("Conditions")).toEqual([
+    expect.stringMatching(/^overlaps \d+$/),
+    expect.stringMatching(/^failures .*not tried .*--no-failures$/i),
+    ...["restarts", "instances", "time"].map((name) => expect.stringMatching(`^${name} .*[Nn]ot tried`)),
+  ]);
+  expect(await violationsIn(page)).toEqual([]);
 });

@@ -1,11 +1,9 @@
 // The twin of test/fixtures/till-service.js.
 
-import { fc, httpFake, httpService, pool, postgres, ref, twin } from "../../src/index.js";
-import { withConnection } from "../../src/systems/postgres/connection.js";
-import { fixtureCommand } from "./systems.js";
+import { fileURLToPath } from "node:url";
+import { fc, httpFake, httpService, pool, postgres, ref, twin } from "lackmus";
 
-const SCHEMA = `create table till as select 10 as cash; create table safe as select 0 as cash;
-  create table vouchers (id uuid primary key default gen_random_uuid())`;
+const FIXTURES = fileURLToPath(new URL("../fixtures", import.meta.url));
 
 const payments = httpFake({
   state: () => ({ keys: [] }),
@@ -17,12 +15,10 @@ const payments = httpFake({
 
 export function tillTwin({ server, fault = "", ...more }) {
   const system = httpService({
-    command: fixtureCommand("till-service.js"),
+    command: "node till-service.js",
+    cwd: FIXTURES,
     env: { FAULT: fault },
-    database: postgres({
-      server,
-      migrations: (url) => withConnection(url, (client) => client.query(SCHEMA)),
-    }),
+    database: postgres({ server, migrations: `${FIXTURES}/till.sql` }),
     dependencies: { PAYMENTS_URL: payments },
     reset: () => {},
     ...more,

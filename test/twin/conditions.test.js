@@ -158,6 +158,11 @@ describe("with onRestart and two instances", () => {
     expect(across.failure.kind).toBe("divergence");
   });
 
+  test("a kill right after the answer finds the step done", async () => {
+    const { failure, world, logs } = await run("", [failing(move(1), "kill")]);
+    expect([failure, world.model.till, logs[0].wasRestarted]).toEqual([undefined, 9, true]);
+  });
+
   test("a kill between two writes shows a missing transaction", async () => {
     const steps = [failing(move(1), "kill", "before", INTO_SAFE), move(1)];
     const correct = await run("", steps);
