@@ -31,8 +31,10 @@ const tally = z.object({
   refs: z.array(z.object({ kind: text, operation: text })),
   conditions: z.array(z.object({ text, wasTrue: flag, wasFalse: flag })),
   groups: amount,
-  tried: z.object({ failures: amount, kills: amount, instants: amount, instances: amount }),
-  notTried: z.partialRecord(z.enum(CONDITIONS), texts),
+  tried: z
+    .object({ failures: amount, kills: amount, instants: amount, instances: amount })
+    .default({ failures: 0, kills: 0, instants: 0, instances: 0 }),
+  notTried: z.partialRecord(z.enum(CONDITIONS), texts).default({}),
   live: z
     .object({ rules: z.array(z.object({ text, wasMet: flag })), answered: texts, mispredicted: texts })
     .optional(),

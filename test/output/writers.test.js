@@ -53,6 +53,7 @@ const EXACT = {
     "support/file-clock.ts",
     "support/full-disk.ts",
     "support/parent.ts",
+    "systems/clock/clock.ts",
     "systems/postgres/local-cluster.ts",
   ],
 };

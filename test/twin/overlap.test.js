@@ -346,14 +346,14 @@ describe("a race is red", () => {
     expect((await replay(subject, together(step("make"), step("make")))).ending).toBe("divergence");
   });
 
-  test("a reading that lags without leave, although another observer has it", async () => {
+  test("a reading that lags without leave, although a later observer has it", async () => {
     const real = ({ state }, { amount }) => void add(state, amount);
     const late = ({ state }) =>
       state.count > 0 && !state.wasRead ? Object.assign(state, { wasRead: true }) && 0 : state.count;
     const withLate = (options) =>
       counterTwin({ model: silentModel, real })
-        .observe("patient", { ...count, eventually: { timeoutMs: 60_000 } })
-        .observe("late", { ...count, real: late, ...options });
+        .observe("late", { ...count, real: late, ...options })
+        .observe("patient", { ...count, eventually: { timeoutMs: 60_000 } });
     const group = together(plus(1), plus(2));
     expect((await replay(withLate({}), group)).ending).toBe("divergence");
     expect((await replay(withLate({ eventually: { timeoutMs: 60_000 } }), group)).ending).toBe("passed");

@@ -3,7 +3,7 @@
 import { isSpent, linearizations } from "../../core/step/linearize.js";
 import type { Branch } from "../../core/step/oracle.js";
 import { identityOfWorld, type World } from "../../core/step/world.js";
-import { idsIn } from "../../core/values/model-ids.js";
+import { idsIn, kindOfId } from "../../core/values/model-ids.js";
 import { isLackmusError } from "../../support/errors.js";
 import { isApplicable } from "../applicable.js";
 import type { Definition, Operation } from "../definition.js";
@@ -36,11 +36,14 @@ function mayOverlap(definition: Definition, group: PlannedStep[], worlds: World[
   const operations = group.map(({ operation }) => operationNamed(definition, operation));
   if (operations.some(({ isRestart }) => isRestart)) return false;
   const reserved = new Set(group.flatMap(({ makes }) => makes));
+  const madeKinds = new Set([...reserved].map(kindOfId));
   const budget = { steps: MAX_MODEL_STEPS };
   let isAllowed = true;
   const follow = (world: World, index: number): World[] => {
     const [operation, step] = [operations[index] as Operation, group[index] as PlannedStep];
-    if (retiresAgain(operation, step, worlds[0] as World, world)) return [world];
+    // A new id may get the value of the retired one, and the second step would then retire that.
+    const mayMeetNewId = idsIn(step.args).some((id) => madeKinds.has(kindOfId(id)));
+    if (!mayMeetNewId && retiresAgain(operation, step, worlds[0] as World, world)) return [world];
     isAllowed &&= isAllowedAfter(operation, step, worlds[0] as World, world);
     return isAllowed ? stepModel(operation, step, world, reserved).map((branch) => branch.world) : [];
   };

@@ -50,10 +50,10 @@ export class SequenceClock implements Clock {
    * catches up and runs. The model cannot follow that, so the sequence ends there.
    */
   async sleep(ms: number): Promise<void> {
-    await sleep(ms);
     const step = this.#interrupted;
-    if (!step) return;
-    step.waitsSince ??= this.now() - ms;
+    if (step) step.waitsSince ??= this.now();
+    await sleep(ms);
+    if (step?.waitsSince === undefined) return;
     const waitedMs = Math.floor(this.now() - step.waitsSince);
     const timeouts = this.#definition.observers.flatMap(({ eventually }) => eventually?.timeoutMs ?? []);
     if (waitedMs < Math.min(...timeouts) / 2) return;
