@@ -7,6 +7,7 @@ import type { GuardFlags } from "../gate/guarded-gate.js";
 import { workspaceOf } from "../guard/base.js";
 import { renderChanges } from "../report/graph-text.js";
 import { changesJson, verdictJson } from "../report/json.js";
+import { nextStepAfter } from "../report/next-step.js";
 import { renderVerdict } from "../report/verdict-text.js";
 import { proposedTestFile } from "../scaffold/test-file.js";
 import { noteConvergence } from "../spec/derive.js";
@@ -85,10 +86,11 @@ function resultOf(project: Project, gated: GateResult, onlyOpen: boolean): Comma
     const file = proposedTestFile(root, config.checks);
     return `npx lackmus derive-code --out ${shellQuote(relative(process.cwd(), join(root, file)))}`;
   };
+  const next = nextStepAfter(gated, skeletonCommand);
   return {
     verdict: gated.judgement.verdict,
-    text: renderVerdict(gated, { onlyOpen, skeletonCommand }),
-    json: verdictJson(gated),
+    text: renderVerdict(gated, { onlyOpen, next }),
+    json: { ...verdictJson(gated), next },
     judged: { project, gated },
   };
 }

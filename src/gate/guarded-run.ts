@@ -160,11 +160,11 @@ async function addSabotage(found: GuardedRun, options: SabotageOptions): Promise
   const spellingsOf = spellingsIn(graph);
   const itemOf = (id: string): ApprovalItem => ({ kind: "criterion", name: id, aliases: spellingsOf(id) });
   const isExempt = (id: string): boolean => approvals.has(itemOf(id)) && approvals.ask(itemOf(id));
-  const { unproven, notes } = await runSabotage({ ...found, graph }, options, isExempt);
+  const { unproven, noticed, notes } = await runSabotage({ ...found, graph }, options, isExempt);
   for (const id of unproven.keys()) approvals.ask(itemOf(id));
   const judged = new Set(allCriteria(found.graph).map(({ id }) => id));
   const proposed = graph === found.graph ? [] : [...unproven].filter(([id]) => !judged.has(id));
-  found.objections.unproven = unproven;
+  found.objections = { ...found.objections, unproven, noticed };
   found.notes.push(...notes, ...proposed.map(([id, { reason }]) => `The new ${id} is not proven. ${reason}`));
 }
 

@@ -71,7 +71,7 @@ export async function withSabotage(
   const unseen = idsWhere((criterion) => !hasVersion(proven, recordOf(criterion)));
   const { disk, tree } = guard.base;
   // Before the first attempt there is no change to compare with.
-  const { unproven, notes } = await runSabotage(
+  const { unproven, noticed, notes } = await runSabotage(
     found,
     guard.isOnTrust ? {} : { base: tree, isLoop: true, doubtsOld: (id) => unseen.has(id) },
     (id) => approved.has(id) || (guard.isOnTrust && criteria.has(id) && !unseen.has(id)),
@@ -97,5 +97,9 @@ export async function withSabotage(
   }
   for (const [id, criterion] of criteria)
     if (unseen.has(id) && !unproven.has(id) && !approved.has(id)) proven.push(recordOf(criterion));
-  return { ...found, notes: [...found.notes, ...notes], objections: { ...found.objections, unproven } };
+  return {
+    ...found,
+    notes: [...found.notes, ...notes],
+    objections: { ...found.objections, unproven, noticed },
+  };
 }

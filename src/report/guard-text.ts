@@ -2,17 +2,10 @@
 
 import type { GuardReport, ReportedAlarm } from "../guard/report.js";
 import { count, indent, oneLine, printable } from "../support/text.js";
+import { ALARM_ADVICE } from "./guard-advice.js";
 
 const MAX_LISTED = 30;
 const SHORT_HASH = 12;
-
-const ADVICE: Partial<Record<ReportedAlarm["protectedAs"], string>> = {
-  "twin import":
-    "What a twin imports is a part of the oracle. If it is the code to be judged, have the twin call it through moduleSystem({ path }).",
-  script: 'If a script is the code to be judged, free it with "!" and its path in "protected".',
-  holdout:
-    "Without a sandbox the holdout can be read, and one that was read proves no more than a visible test.",
-};
 
 export function renderGuard({
   level,
@@ -31,7 +24,7 @@ export function renderGuard({
     approved.length + granted.length > 0 &&
       `Approved:\n${indent(firstOf([...approved.map(alarmLine), ...granted.map(({ kind, name }) => `${kind.padEnd(7)}  ${name}`)]), 2)}`,
     alarms.length > 0 && `Alarm: the protected set is not as at the base.\n${indent(listAlarms(alarms), 2)}`,
-    ...new Set(alarms.map(({ protectedAs }) => ADVICE[protectedAs])),
+    ...new Set(alarms.map(({ protectedAs }) => ALARM_ADVICE[protectedAs])),
   ].filter(Boolean);
   return printable(
     [`Guard: ${facts.filter(Boolean).join(", ")}`, ...details.map((text) => indent(String(text), 2))].join(

@@ -1,8 +1,8 @@
 // A verdict for a terminal: each check, each criterion with why it is not Aligned, and what to do next.
 
-import { hasOnlyNoTests, type JudgedCheck } from "../core/policy/check.js";
+import type { JudgedCheck } from "../core/policy/check.js";
 import type { GateResult } from "../gate/gate.js";
-import type { JudgedNode, Judgement } from "../gate/judgement/judgement.js";
+import type { JudgedNode } from "../gate/judgement/judgement.js";
 import { whyNotRun } from "../gate/schedule/not-run.js";
 import { isCutFromRun } from "../gate/schedule/partial.js";
 import { describeProblem } from "../support/errors.js";
@@ -11,21 +11,16 @@ import { renderFindings } from "./graph-text.js";
 import { renderGuard } from "./guard-text.js";
 import { badge, widthOf } from "./style.js";
 
-const AFTER_AN_ALARM = "find what writes to those files while the checks run, and stop it.";
 const BADGE_WIDTH = "Diverged".length;
 const DETAIL_INDENT = BADGE_WIDTH + 3;
 
 export interface VerdictView {
   /** Leaves out the checks and nodes that are fine. */
   onlyOpen?: boolean;
-  /** The command that writes skeletons in this project. Without it, no next step is given. */
-  skeletonCommand?(): string;
+  next?: string;
 }
 
-export function renderVerdict(
-  { judgement, guard }: GateResult,
-  { onlyOpen, skeletonCommand }: VerdictView,
-): string {
+export function renderVerdict({ judgement, guard }: GateResult, { onlyOpen, next }: VerdictView): string {
   const { verdict, summary, findings } = judgement;
   const checks = judgement.checks.filter((check) => !onlyOpen || check.verdict !== "green");
   // In a partial run, Pending says only that it is partial.
@@ -36,7 +31,6 @@ export function renderVerdict(
   // What needs work comes last, next to the verdict, where a terminal leaves it in view.
   nodes.sort((a, b) => urgencyOf(a) - urgencyOf(b));
   const isComponent = ({ kind }: JudgedNode): boolean => kind === "component";
-  const next = skeletonCommand && (nextForAPerson(guard) ?? nextStep(judgement, skeletonCommand));
   return [
     renderChecks(checks),
     section("Graph", findings.length > 0 ? [indent(renderFindings(findings), 2)] : []),
@@ -100,32 +94,4 @@ function renderNode({ id, convergence, title, reason, next, cause }: JudgedNode,
   const line = `  ${badge(convergence ?? "Pending", BADGE_WIDTH)} ${printable(`${id.padEnd(width)}  ${shorten(oneLine(title), 100)}`).trimEnd()}`;
   if (reason === undefined) return line;
   return `${line}\n${indent(printable(`${reason}${cause === "run-not-green" ? " " : "\n"}${next}`), DETAIL_INDENT)}`;
-}
-
-function nextForAPerson({ alarms, approval }: GateResult["guard"]): string | undefined {
-  if (approval?.flag)
-    return `mend or undo what is listed above, or have a code owner review it and then run the gate with:\n  ${approval.flag}`;
-  return alarms.length > 0 ? AFTER_AN_ALARM : undefined;
-}
-
-function nextStep(
-  { verdict, checks, nodes, findings }: Judgement,
-  skeletonCommand: () => string,
-): string | undefined {
-  if (verdict === "green") return undefined;
-  const again = "then run `npx lackmus gate` again.";
-  if (checks.every(({ kind }) => kind === "components"))
-    return `add a check to lackmus.json (\`npx lackmus init\` writes that file), ${again}`;
-  if (findings.some(({ severity }) => severity === "error")) return `correct the graph's errors, ${again}`;
-  // A check in which nothing ran is mended by the skeletons too.
-  const broken = checks.find(
-    (check) => check.verdict !== "green" && !hasOnlyNoTests(check) && !whyNotRun(check),
-  );
-  if (broken)
-    return `${broken.verdict === "red" ? "mend what fails in" : "apply the fix for"} the check "${broken.name}", ${again}`;
-  if (verdict === "unknown" && checks.some(isCutFromRun))
-    return "run the gate without --only, for its verdict.";
-  if (!checks.some(isCutFromRun) && nodes.some(({ required, cause }) => required && cause === "no-evidence"))
-    return `run \`${skeletonCommand()}\`, write the tests in it, ${again}`;
-  return `follow the advice above, ${again}`;
 }

@@ -5,6 +5,7 @@ import type { Invariant, Observer, TwinParts } from "../core/step/parts.js";
 import { mistake } from "../support/errors.js";
 import { isRecord } from "../support/objects.js";
 import { aCount, aFunction, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
+import { placeOfError } from "../support/stack.js";
 import { quote } from "../support/text.js";
 import { adapted } from "../systems/adapted.js";
 import type { System } from "../systems/system.js";
@@ -168,7 +169,8 @@ function builderFor(definition: Definition): object {
   const add = <Part extends NamedPart>(call: string, list: keyof TwinParts, part: Part): object => {
     if (definition[list].some(({ name }) => name === part.name))
       throw mistake(`The twin ${quote(definition.name)} has ${call} twice.`, "Give each its own name.");
-    return derive(call, { [list]: [...definition[list], { ...part, covers: part.covers ?? [] }] });
+    const added = { ...part, covers: part.covers ?? [], declaredAt: placeOfError(new Error()) };
+    return derive(call, { [list]: [...definition[list], added] });
   };
   return {
     name: definition.name,

@@ -25,7 +25,10 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
   ) as TwinResult["verdict"];
   const caveats = verdict === "green" ? caveatsOn(tally) : [];
   const notes = [...record.notes, ...caveats, ...(isStandIn ? [STAND_IN] : [])];
-  const [steps, reach] = [stepsIn(tally), reachOf(tally, counterexample?.criteria)];
+  const [steps, reach] = [
+    stepsIn(tally),
+    reachOf(tally, counterexample && criteriaMetBy(counterexample, tally)),
+  ];
 
   const conditions = conditionsIn(tally, counterexample?.steps);
 
@@ -39,10 +42,11 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
     ? `replay of ${replayed}`
     : `${count(runs, "sequence")}, ${count(steps, "step")}, ${groups}seed ${seed}`;
   const summary = `${counterexample ? headline(counterexample) : quietEnding} (${extent})`;
+  const repeat = verdict !== "green" && runs > 0 && record.repeat;
   const closing = [
     ...notes,
     savedAs && !replayed && `Saved in: ${savedAs}`,
-    verdict !== "green" && runs > 0 && record.repeat && `Repeat with: ${record.repeat}`,
+    repeat && `Repeat with: ${repeat}`,
   ];
   const paragraphs = [
     `Twin ${quote(name)}: ${summary}`,
@@ -69,13 +73,14 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
     ...(counterexample && { counterexample }),
     ...(record.transcript && { transcript: record.transcript }),
     ...(savedAs && { savedAs }),
+    ...(repeat && { repeat }),
     ...(litmus && { litmus }),
     problems,
     notes,
     // Not even that a twin passed, which alone makes a project without specs green. Its verdict still counts.
     evidence: isStandIn
       ? []
-      : [evidenceOfWholeTwin(name, verdict, counterexample), ...evidenceIn(tally, name)],
+      : [evidenceOfWholeTwin(name, verdict, counterexample, file), ...evidenceIn(tally, name)],
   };
 }
 
@@ -84,12 +89,28 @@ function problemsOf({ problems, isComplete, wasConcurrent, tally }: RunRecord): 
   return [...problems, ...gaps.map((gap) => describeGap(gap, tally))];
 }
 
+/** The tally lacks the step that failed, and all steps of a replay. */
+function criteriaMetBy({ criteria, steps }: Counterexample, { operations }: RunRecord["tally"]): string[] {
+  const sent = operations.filter(({ name }) => steps.some(({ operation }) => operation === name));
+  return [...criteria, ...sent.flatMap(({ covers }) => covers)];
+}
+
 function evidenceOfWholeTwin(
   name: string,
   verdict: TwinResult["verdict"],
   counterexample?: Counterexample,
+  file?: string,
 ): Evidence {
   const outcome = outcomeFor(verdict);
   const message = counterexample && headline(counterexample);
-  return { source: "twin", name, outcome, claims: counterexample?.criteria ?? [], mentions: [], message };
+  const claims = counterexample?.criteria ?? [];
+  return {
+    source: "twin",
+    name,
+    outcome,
+    claims,
+    mentions: [],
+    message,
+    ...(file && { declaredAt: { file } }),
+  };
 }

@@ -3,7 +3,7 @@
 import type { Unchecked } from "../core/compare/difference.js";
 import { hasReadSomething } from "../core/policy/twin.js";
 import type { Condition, Step } from "../core/results/twin.js";
-import type { TwinTally } from "../core/results/twin-tally.js";
+import type { TwinPart, TwinTally } from "../core/results/twin-tally.js";
 import type { Observation } from "../core/step/observers.js";
 import type { AgreedStep } from "../core/step/sequence-state.js";
 import type { World } from "../core/step/world.js";
@@ -35,9 +35,11 @@ export class Coverage {
     const part = ({
       name,
       covers,
-    }: Pick<Operation, "name" | "covers">): { name: string; covers: string[] } => ({
+      declaredAt,
+    }: Pick<Operation, "name" | "covers" | "declaredAt">): TwinPart => ({
       name,
       covers: [...covers],
+      declaredAt,
     });
     const unread = { atAnswer: false, atObservation: false, atContent: false };
     this.vocabulary = new Vocabulary(definition);

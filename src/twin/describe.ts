@@ -19,6 +19,13 @@ import type { Diagnosis, Trace } from "./trace.js";
 
 const MAX_SHOWN_MISMATCHES = 8;
 const MAX_ANSWER_LENGTH = 160;
+/** By a step's outcome: what it was held to, where that was not an answer of the model. */
+const ALLOWED_ANSWERS = new Map([
+  ["a repeat", "any answer but a server error, and no effect, since it is a repeat"],
+  ["gave way in an overlap", "a conflict, and no effect, since it gave way to another step"],
+  ["done", "any error, with the step wholly done"],
+  ["not done", "any error, with the step not done"],
+]);
 
 export function headline({ kind, steps, flaky }: Counterexample): string {
   const what = { divergence: "divergence", crash: "the system crashed", hang: "the system hung" }[kind];
@@ -68,7 +75,11 @@ export function describeCounterexample(
 
 function describeOrder({ steps, explainsAnswers }: NonNullable<SystemFailure["order"]>): string {
   const what = explainsAnswers ? "the state after them" : "their answers";
-  return `No order of the overlapping steps explains ${what}. The nearest is ${steps.join(", ") || "none of them"}:`;
+  const order = steps.map((step) => `step ${step}`).join(", then ") || "none of them done";
+  return [
+    `No order of the overlapping steps explains ${what}.`,
+    `They must act as if they ran one at a time. The model tried each order, and came nearest with ${order}:`,
+  ].join("\n");
 }
 
 function advice(
@@ -125,15 +136,9 @@ export function describeSteps({
   return lines.join("\n");
 }
 
-export function transcriptOf({
-  steps,
-  answers,
-  expectations,
-  oldAnswers,
-  failure,
-  logs,
-}: Diagnosis["trace"]): Transcript {
-  const { order, afterFailure, detail } = failure;
+export function transcriptOf(counterexample: Counterexample, { trace, shrinking }: Diagnosis): Transcript {
+  const { steps, answers, expectations, oldAnswers, failure, logs } = trace;
+  const { order, afterFailure, detail, output } = failure;
   const roundTrips = roundTripsOf(steps, logs);
   const conditions = steps.map((step, index) => describeStepConditions(step, logs[index], steps[index - 1]));
   const isLive = oldAnswers !== undefined;
@@ -141,8 +146,7 @@ export function transcriptOf({
     steps: steps.map(({ args }, index) => ({
       args: show(args).replace(/^\{\}$/, ""),
       ...(conditions[index] && { conditions: conditions[index] }),
-      ...(!isLive &&
-        expectations[index] && { model: showExpected(expectations[index].expected, answers[index]) }),
+      ...(!isLive && expectations[index] && { model: showExpected(expectations[index], answers[index]) }),
       ...(answers[index] !== NO_ANSWER && { system: showAnswer(answers[index]) }),
     })),
     isLive,
@@ -150,11 +154,18 @@ export function transcriptOf({
     ...(order && { order: describeOrder(order) }),
     ...(afterFailure && { order: describeAfterFailure(afterFailure) }),
     ...(detail && { detail }),
+    ...(output && { output }),
+    remarks: advice(counterexample, shrinking, isLive).filter((remark) => remark !== false),
   };
 }
 
 /** In the form of the answer, so that the two can be read side by side. */
-function showExpected(expected: unknown, answer: unknown): string {
+function showExpected(
+  { expected, outcome = "" }: NonNullable<Trace["expectations"][number]>,
+  answer: unknown,
+): string {
+  const allowed = ALLOWED_ANSWERS.get(outcome);
+  if (allowed) return allowed;
   const { status, body } = Object(expected);
   if (!isHttpAnswer(answer, true) || typeof status !== "number") return showAnswer(expected);
   return shorten(body === undefined ? String(status) : `${status} ${show(body)}`, MAX_ANSWER_LENGTH);

@@ -9,7 +9,8 @@ import { STEP_CONDITIONS } from "./saved/format.js";
 
 const [text, flag, amount] = [z.string(), z.boolean(), z.int().min(0)];
 const texts = z.array(text);
-const part = { name: text, covers: texts };
+const declaredAt = z.object({ file: text, line: amount.optional() }).optional();
+const part = { name: text, covers: texts, declaredAt };
 const compared = { ...part, isProven: flag, unchecked: texts };
 
 export const problemSchema = z.object({
@@ -61,6 +62,8 @@ export const transcriptSchema = z.object({
   isLive: flag,
   order: text.optional(),
   detail: text.optional(),
+  output: text.optional(),
+  remarks: texts.optional(),
 }) satisfies z.ZodType<Transcript>;
 
 export const recordSchema = z

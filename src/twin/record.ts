@@ -57,7 +57,7 @@ export function storyOf({
   if (diagnosis) {
     const counterexample = counterexampleOf(diagnosis);
     const story = describeCounterexample(counterexample, diagnosis);
-    return { counterexample, transcript: transcriptOf(diagnosis.trace), story };
+    return { counterexample, transcript: transcriptOf(counterexample, diagnosis), story };
   }
   if (!context) return { story: "" };
   const mismatches = isSystemFailure(context.failure) ? context.failure.mismatches.slice(0, 1) : [];

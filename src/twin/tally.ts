@@ -14,14 +14,14 @@ export function addUp(tallies: TwinTally[]): TwinTally {
   return sum;
 }
 
-/** Counts add up, a flag is set if any is, lists are joined, and of texts the first stands. */
+/** Counts add up, a flag is set if any is, lists are joined, and of texts and places the first stands. */
 function sumOf(values: unknown[]): unknown {
   const given = values.filter((value) => value !== undefined);
   const [first] = given;
   if (typeof first === "number") return (given as number[]).reduce((sum, count) => sum + count);
   if (typeof first === "boolean") return given.includes(true);
   if (Array.isArray(first)) return [...groupBy(given.flat(), keyOf).values()].map(sumOf);
-  if (!isRecord(first)) return first;
+  if (!isRecord(first) || "line" in first) return first;
   const records = given as Record<string, unknown>[];
   const fields = unique(records.flatMap(Object.keys));
   return Object.fromEntries(fields.map((field) => [field, sumOf(records.map((record) => record[field]))]));

@@ -9,10 +9,11 @@ import type { Evidence } from "../../core/results/evidence.js";
 import type { Theorem } from "../../core/results/proofs.js";
 import { isLackmusError, mistake } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
-import { count, oneLine, printable, shorten } from "../../support/text.js";
+import { count, escapeRegExp, oneLine, printable, shorten } from "../../support/text.js";
 import { createTempFolder } from "../../systems/temp-folder.js";
 import type { CheckContext } from "../context.js";
 import { listedFiles } from "../listed-files.js";
+import { projectTextOf } from "../tests/source-markers/files.js";
 import { audit, recheck } from "./audit.js";
 import type { Build, BuildContext } from "./build.js";
 import { findingFor, type LeanOutput } from "./findings.js";
@@ -32,7 +33,7 @@ type Check = CheckConfigOf<"lean">;
 
 export async function runLeanCheck(check: Check, context: CheckContext): Promise<CheckOutcome> {
   try {
-    return outcomeOf(check, await askLean(check, context));
+    return outcomeOf(check, await askLean(check, context), context.root);
   } catch (error) {
     if (!isLackmusError(error)) throw error;
     const evidence = Object.keys(check.theorems).map(
@@ -102,7 +103,7 @@ async function buildsOf(
   return builds;
 }
 
-function outcomeOf(check: Check, output: LeanOutput): CheckOutcome {
+function outcomeOf(check: Check, output: LeanOutput, root: string): CheckOutcome {
   const { errors, recheckErrors } = output;
   const theorems = Object.keys(check.theorems).map((name): Theorem => {
     const finding = findingFor(name, output);
@@ -120,9 +121,23 @@ function outcomeOf(check: Check, output: LeanOutput): CheckOutcome {
   return {
     observed: { kind: "lean", errors: errors.length, theorems },
     summary: errors.length > 0 ? `${count(errors.length, "error")}; ${proved}` : proved,
-    evidence: theorems.map((theorem) => evidenceFor(theorem, check)),
+    evidence: theorems.map((theorem) => ({
+      ...evidenceFor(theorem, check),
+      declaredAt: placeOfTheorem(theorem, root),
+    })),
     output: printable(log.join("\n")),
   };
+}
+
+/** It has a line if its file declares just one theorem with the last part of its name. */
+function placeOfTheorem({ name, file }: Theorem, root: string): Evidence["declaredAt"] {
+  if (!file) return undefined;
+  const own = escapeRegExp(name.slice(name.lastIndexOf(".") + 1));
+  const declaration = new RegExp(`\\b(theorem|lemma) (\\S+\\.)?${own}($|[\\s:({[])`);
+  const lines = projectTextOf(root, file)
+    .split("\n")
+    .flatMap((text, index) => (declaration.test(text) ? index + 1 : []));
+  return { file, line: lines.length === 1 ? lines[0] : undefined };
 }
 
 function evidenceFor(theorem: Theorem, { theorems }: Check): Evidence {

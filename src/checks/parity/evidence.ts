@@ -19,17 +19,21 @@ export function parityEvidence(
     claims: string[] = [],
     outcome: Evidence["outcome"],
     message: string,
+    declaredAt?: Evidence["declaredAt"],
   ): Evidence => ({
     source: "parity",
     name,
     claims,
     mentions: [],
     outcome,
+    declaredAt,
     ...(outcome !== "passed" && { message }),
   });
   const outcome = outcomeFor(verdictOfFaults(faultsOfReplay(result, borrowsRules)));
   const message = outcome === "failed" ? result.summary : UNFINISHED;
-  if (Array.isArray(covers)) return [piece(files.join(", "), covers, outcome, message)];
+  const example = result.differences[0]?.example;
+  const firstDifference = example && { file: example.file, line: example.line };
+  if (Array.isArray(covers)) return [piece(files.join(", "), covers, outcome, message, firstDifference)];
   return [
     piece(files.join(", "), [], outcome, message),
     ...routes.map((reach) =>
@@ -38,6 +42,7 @@ export function parityEvidence(
         covers[reach.route],
         outcomeOfRoute(reach, result),
         whyNot(reach, result.problems.length === 0),
+        reach.place,
       ),
     ),
   ];

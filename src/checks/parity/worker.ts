@@ -49,17 +49,23 @@ async function replayed(job: ParityJob): Promise<Replayed> {
     get shrinkTimeMs() {
       return Math.max(0, Math.min(DEFAULT_SHRINK_TIME_MS, ((job.shrinksBefore ?? 0) - Date.now()) / 2));
     },
-    onTurn(_, played) {
+    onTurn({ file }, played) {
       for (const [pattern, reach] of routes)
-        if (matchesRoute(pattern, played.context.call)) add(reach, played);
+        if (matchesRoute(pattern, played.context.call)) add(reach, played, file);
     },
   });
   return { result, routes: [...routes.values()] };
 }
 
-function add(reach: RouteReach, { comparison: { differences, fields }, isLate }: Played): void {
+function add(
+  reach: RouteReach,
+  { comparison: { differences, fields }, isLate, turn }: Played,
+  file: string,
+): void {
   if (!isLate) reach.exchanges++;
   reach.compared += fields.compared;
+  if (!reach.place || (differences[0] && reach.differsAt === undefined))
+    reach.place = { file, line: turn.line };
   reach.differsAt ??= differences[0] && pathText(differences[0].location);
 }
 

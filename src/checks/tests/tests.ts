@@ -37,11 +37,11 @@ export async function runTestsCheck(
     const env = { ...defaultEnv(folder.path), ...check.env };
     const probe = prepareProbe(folder.path, path, context, { ...process.env, ...env });
     // These need the parser, which loads while the tests run.
-    const [run, { correctReport }, { matchSourceMarkers }, { markEmptyTests }] = await Promise.all([
+    const [run, { correctReport }, { matchSourceMarkers }, { locateMarkedTests }] = await Promise.all([
       runShell({ ...check, env: { ...env, ...probe.env } }, command, context),
       import("./corrections/correct-report.js"),
       import("./source-markers/match-markers.js"),
-      import("./source-markers/empty.js"),
+      import("./source-markers/locate.js"),
     ]);
     if ("observed" in run) return withCanary(run, await probe.conclude(undefined));
     const reports = await collect();
@@ -53,7 +53,7 @@ export async function runTestsCheck(
     );
     const matches = matchSourceMarkers(reports.cases, context);
     const outcome = testsOutcomeOf(reports, run, context, matches?.tied);
-    markEmptyTests(outcome.evidence, context);
+    locateMarkedTests(outcome.evidence, context);
     if (check.reports || isFolder(path)) outcome.observed.openReports = reports.read;
     if (matches?.untied.length) outcome.observed.untiedMarkers = matches.untied;
     return withCanary(withObjections(outcome, objections, run.output), probed);

@@ -3,7 +3,7 @@
 import type { Evidence } from "../results/evidence.js";
 import { type Fault, faultsWhere } from "../results/faults.js";
 import type { TwinResult } from "../results/twin.js";
-import type { InvariantReads, TwinTally } from "../results/twin-tally.js";
+import type { InvariantReads, TwinPart, TwinTally } from "../results/twin-tally.js";
 
 type Twin = Pick<TwinResult, "counterexample" | "litmus" | "problems">;
 
@@ -61,16 +61,20 @@ function unreachedIn({ operations, observers, refs, kindsMade }: TwinTally): Twi
 
 /** A part covers its criteria only if a value was compared behind it. */
 export function evidenceIn({ operations, observers, hits, invariants }: TwinTally, twin: string): Evidence[] {
-  const item = (name: string, claims: string[], isReached: boolean): Evidence[] => {
+  const item = ({ name, covers: claims, declaredAt }: TwinPart, isReached: boolean): Evidence[] => {
     const outcome = isReached ? "passed" : "unreached";
     return claims.length === 0
       ? []
-      : [{ source: "twin", name: `${twin}: ${name}`, outcome, claims, mentions: [] }];
+      : [{ source: "twin", name: `${twin}: ${name}`, outcome, claims, mentions: [], declaredAt }];
   };
   return [
-    ...[...operations, ...observers].flatMap(({ name, covers, isProven }) => item(name, covers, isProven)),
-    ...hits.flatMap(({ id, operation }) => (operation === undefined ? [] : item(operation, [id], true))),
-    ...invariants.flatMap((invariant) => item(invariant.name, invariant.covers, hasReadSomething(invariant))),
+    ...[...operations, ...observers].flatMap((part) => item(part, part.isProven)),
+    ...hits.flatMap(({ id, operation }) =>
+      operations
+        .filter(({ name }) => name === operation)
+        .flatMap((part) => item({ ...part, covers: [id] }, true)),
+    ),
+    ...invariants.flatMap((invariant) => item(invariant, hasReadSomething(invariant))),
   ];
 }
 

@@ -1,5 +1,6 @@
 // A piece of evidence: what ran, which criteria it covers, and how it ended.
 
+import type { Place } from "../../support/errors.js";
 import type { Verdict } from "./verdict.js";
 
 type Outcome = "passed" | "failed" | "skipped" | "unreached";
@@ -23,6 +24,8 @@ export interface Evidence {
   file?: string;
   /** Of a test that failed, if the report tells. */
   line?: number;
+  /** Where a reader finds it: a marked test, a twin's part, a recorded exchange or a theorem. It decides nothing. */
+  declaredAt?: Place;
   /** Of a test: all that leads to its declaration. */
   reported?: ReportedName;
   outcome: Outcome;

@@ -71,4 +71,6 @@ export interface RouteReach {
   compared: number;
   /** The path of the first difference. */
   differsAt?: string;
+  /** The first exchange that differs, or else the first. */
+  place?: Place;
 }

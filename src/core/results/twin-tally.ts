@@ -1,13 +1,15 @@
 // What a twin's run reached on the system. It is plain data, so that the runs of workers and shards add up.
 
+import type { Place } from "../../support/errors.js";
 import type { Condition } from "./twin.js";
 
-interface Part {
+export interface TwinPart {
   name: string;
   covers: string[];
+  declaredAt?: Place;
 }
 
-interface Compared extends Part {
+interface Compared extends TwinPart {
   /** Some value was compared behind it. */
   isProven: boolean;
   /** The fields that the system gave and the model never looked at. */
@@ -17,7 +19,7 @@ interface Compared extends Part {
 export interface TwinTally {
   operations: (Compared & { sent: number; outcomes: { outcome: string; steps: number }[] })[];
   observers: (Compared & { each?: string; wasRead: boolean })[];
-  invariants: (Part & InvariantReads)[];
+  invariants: (TwinPart & InvariantReads)[];
   /** The criteria that the model can hit, with an operation that did. */
   hits: { id: string; operation?: string }[];
   kindsMade: string[];

@@ -80,6 +80,10 @@ export interface Transcript {
   order?: string;
   /** How the system crashed or hung. */
   detail?: string;
+  /** The last that the system printed. */
+  output?: string;
+  /** How far it was shrunk, whether it is flaky, and what to do about it. */
+  remarks?: string[];
 }
 
 /** What a run reached, and what it did not. */
@@ -130,6 +134,8 @@ export interface TwinResult {
   transcript?: Transcript;
   /** The file that holds the counterexample. */
   savedAs?: string;
+  /** Unless it is green: the command or call that repeats the run. */
+  repeat?: string;
   litmus?: PlantedFault[];
   /** Why the verdict is unknown. */
   problems: Problem[];

@@ -239,10 +239,10 @@ export class LinearizabilityCheck {
   #record(placed: Order["placed"]): void {
     const { steps, answers, expectations } = this.#state;
     for (const { step } of this.#calls) step.makes = [];
-    for (const { call, branch, answer } of placed) {
+    for (const { call, branch, answer, outcome } of placed) {
       const index = steps.indexOf(call.step);
       call.step.makes = branch.made;
-      expectations[index] = { expected: branch.expected };
+      expectations[index] = { expected: branch.expected, outcome };
       if (answer) answers[index] = answer.seen;
     }
   }

@@ -1,5 +1,7 @@
 // The parts of a twin, as far as the check of a step needs them.
 
+import type { Place } from "../../support/errors.js";
+
 export interface TwinParts {
   operations: OperationPart[];
   observers: Observer[];
@@ -9,6 +11,7 @@ export interface TwinParts {
 interface Part {
   name: string;
   covers: readonly string[];
+  declaredAt?: Place;
 }
 
 export interface OperationPart extends Part {

@@ -52,7 +52,7 @@ export class SequenceState {
   readonly steps: StepWithIds[] = [];
   /** By the index of the step: what the system answered, what the model expected, and when it overlapped others. */
   readonly answers: unknown[] = [];
-  readonly expectations: ({ expected: unknown } | undefined)[] = [];
+  readonly expectations: ({ expected: unknown; outcome?: string } | undefined)[] = [];
   readonly spans = new Map<number, CallSpan>();
   /** What the steps under way are cases of. */
   criteria: string[] = [];

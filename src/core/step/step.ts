@@ -50,6 +50,7 @@ export async function checkStep(
     state,
     step,
     candidates.map((each) => each.branch),
+    best.outcome,
   );
 
   // `real` got the model of the first world, which need not be the true one.
@@ -138,12 +139,17 @@ async function withReadings(candidate: CandidateBranch, round: ObserverRound): P
 }
 
 /** Gives the criteria that every possible branch hits, since only those are known to have been met. */
-function noteBranches(state: SequenceState, step: StepWithIds, possible: Branch[]): string[] {
+function noteBranches(
+  state: SequenceState,
+  step: StepWithIds,
+  possible: Branch[],
+  outcome?: string,
+): string[] {
   const { made, expected, hits } = possible[0] as Branch;
   const { covers, isRestart } = state.operationOf(step);
   const commonHits = hits.filter((id) => possible.every((branch) => branch.hits.includes(id)));
   step.makes = made;
-  if (!isRestart) state.expectations[state.steps.length - 1] = { expected };
+  if (!isRestart) state.expectations[state.steps.length - 1] = { expected, outcome };
   state.criteria = unique([...covers, ...commonHits]);
   return commonHits;
 }

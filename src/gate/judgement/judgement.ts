@@ -15,6 +15,7 @@ import { validate } from "../../spec/validate.js";
 import { count, quote } from "../../support/text.js";
 import { orphanedPackages } from "./components.js";
 import { explainer } from "./explain.js";
+import { type Grade, gradesOf } from "./grades.js";
 import type { Explanation } from "./reasons.js";
 import { markerWarnings } from "./source-markers.js";
 
@@ -28,7 +29,9 @@ export interface JudgedNode extends Measure, Partial<Explanation> {
   line?: number;
   /** Whether green needs it Aligned: true for criteria and domain invariants, unless narrowed away. */
   required: boolean;
-  evidence: Pick<CheckedEvidence, "check" | "source" | "name" | "outcome">[];
+  evidence: Pick<CheckedEvidence, "check" | "source" | "name" | "outcome" | "file" | "line">[];
+  /** Present if it has evidence. */
+  grades?: Grade[];
 }
 
 export interface Judgement {
@@ -40,9 +43,10 @@ export interface Judgement {
   findings: Finding[];
 }
 
-/** What the guard holds against a run. */
+/** What the guard holds against a run, and the criteria whose tests it has seen notice sabotage. */
 export interface Objections extends Pick<Demands, "alarms" | "reworded"> {
   unproven?: ReadonlyMap<string, Unproven>;
+  noticed?: ReadonlySet<string>;
 }
 
 const GRAPH_HAS_ERRORS = "the graph has errors";
@@ -62,7 +66,10 @@ export function judgeGraph(
   const checks = results.map(judgeCheck);
   const runFault = whyNotGreen(checks, findings);
   const explain = explainer({ graph, checks, findings, measured, runFault, unproven: objections.unproven });
-  const nodes = [...described(graph, measured, explain), ...packagesWithoutNode(graph, results)];
+  const nodes = [
+    ...described(graph, measured, explain, objections.noticed),
+    ...packagesWithoutNode(graph, results),
+  ];
   return { verdict, summary: summaryOf(nodes, runFault, objections), nodes, checks, findings };
 }
 
@@ -86,6 +93,7 @@ function described(
   graph: Graph,
   measured: MeasuredNode[],
   explain: ReturnType<typeof explainer>,
+  noticed?: ReadonlySet<string>,
 ): JudgedNode[] {
   const sentences = new Map(allCriteria(graph).map((criterion) => [criterion.id, sentenceOf(criterion)]));
   const places = placesIn(graph);
@@ -101,9 +109,16 @@ function described(
       title: sentence ?? (node ? titleOf(node) : ""),
       ...places.get(id),
       required,
-      evidence: evidence.map(({ check, source, name, outcome }) => ({ check, source, name, outcome })),
+      evidence: evidence.map(shownEvidence),
+      ...(evidence.length > 0 && { grades: gradesOf(evidence, noticed?.has(id)) }),
     };
   });
+}
+
+function shownEvidence(item: CheckedEvidence): JudgedNode["evidence"][number] {
+  const { check, source, name, outcome } = item;
+  const { file, line } = item.declaredAt ?? item;
+  return { check, source, name, outcome, file, line };
 }
 
 /** They have made the check of the components red. */

@@ -90,12 +90,15 @@ export async function runExperiments(
     foreignCode: (some) => foreignCodeFor(some, code, base ?? now, change?.foreign ?? []),
   };
 
-  const result: SabotageResult = { unproven: new Map(), notes: [] };
+  const result: SabotageResult = { unproven: new Map(), noticed: new Set(), notes: [] };
   try {
     const refusals = await refusalsAmong(criteria, experiments);
     for (const criterion of criteria) {
       const refusal = refusals.get(criterion.id);
-      if (!refusal) continue;
+      if (!refusal) {
+        result.noticed.add(criterion.id);
+        continue;
+      }
       const weaker = await weakerCheckOf(criterion, refusal, experiments);
       if (weaker?.isPassed) result.notes.push(noteOnWeaker(criterion, weaker));
       else

@@ -22,7 +22,7 @@ export async function runSabotage(
   { base, doubtsOld, isLoop = false, onCheck }: SabotageOptions,
   isExempt: (id: string) => boolean,
 ): Promise<SabotageResult> {
-  const nothing: SabotageResult = { unproven: new Map(), notes: [] };
+  const nothing: SabotageResult = { unproven: new Map(), noticed: new Set(), notes: [] };
   const { nodes } = judgeGraph(found.graph, found.checks, found.required, found.objections);
   const required = nodes.flatMap(({ id, required }) => (required ? id : []));
   if (!isSabotageDue(found.checks, nodes) || required.length === 0) return nothing;

@@ -35,6 +35,8 @@ const WHERE: Record<WeakerCheck["check"], string> = {
 
 export interface SabotageResult {
   unproven: Map<string, Unproven>;
+  /** The criteria whose tests noticed it. Not those that passed only a weaker check. */
+  noticed: Set<string>;
   notes: string[];
 }
 

@@ -26,7 +26,9 @@ export function withoutHoldoutDetails<Json extends object>(json: Json): Json {
       if (!node.evidence.some(isHeldOut)) return node;
       // Its very id comes from the holdout.
       if (node.convergence === "Orphaned" && node.evidence.every(isHeldOut)) return [];
-      const evidence = node.evidence.map((item) => (isHeldOut(item) ? { ...item, name: "holdout" } : item));
+      const evidence = node.evidence.map((item) =>
+        isHeldOut(item) ? { ...item, name: "holdout", file: undefined, line: undefined } : item,
+      );
       const mayNameIt =
         node.convergence === "Orphaned" ||
         evidence.some((item) => isHeldOut(item) && item.outcome !== "passed");

@@ -46,8 +46,9 @@ test("a run that was to look for races needs steps that overlapped", () => {
 });
 
 test("a part is evidence only for what it covers, and passes only if it compared something", () => {
+  const declaredAt = { file: "shop.twin.ts", line: 7 };
   const parts = tally({
-    operations: [operation({ covers: ["A"] }), operation({ name: "idle" })],
+    operations: [operation({ covers: ["A"], declaredAt }), operation({ name: "idle" })],
     observers: [observer({ covers: ["B"], isProven: false })],
     hits: [{ id: "C", operation: "put" }, { id: "D" }],
     invariants: [{ name: "sum", covers: ["E"], atAnswer: true }],
@@ -60,9 +61,9 @@ test("a part is evidence only for what it covers, and passes only if it compared
     outcome,
   });
   expect(evidenceIn(parts, "shop")).toEqual([
-    item("put", "A", "passed"),
+    { ...item("put", "A", "passed"), declaredAt },
     item("all", "B", "unreached"),
-    item("put", "C", "passed"),
+    { ...item("put", "C", "passed"), declaredAt },
     item("sum", "E", "passed"),
   ]);
 });
