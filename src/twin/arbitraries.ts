@@ -13,8 +13,8 @@ const MAX_DRAWS = 500;
 
 /** What the sequence so far offers to one attempt at drawing arguments. */
 export interface DrawContext {
-  /** An id of this kind, or the `unknown` value. Nothing if there is none to take. */
-  pickId(kind: string, unknown: unknown): unknown;
+  /** An id of this kind, which may be retired if `gone`, or the `unknown` value. Nothing if there is none to take. */
+  pickId(kind: string, unknown: unknown, gone?: boolean): unknown;
   /** A value that the pool gave before. Nothing if it is to draw a new one. */
   pickRepeat(pool: object): Pooled | undefined;
   onPoolDraw?(drawn: Pooled): void;
@@ -67,17 +67,21 @@ const REF_OPTIONS = z.strictObject({
     .custom((id) => ["string", "number"].includes(typeof id))
     .describe("a string or a number that is never an id")
     .optional(),
+  gone: z.boolean().describe("true or false").optional(),
 });
 
-/** An id that `fresh(kind)` made earlier in the sequence, or now and then the `unknown` value. */
-export function ref(kind: string, options: { unknown?: string | number } = {}): Arbitrary<string> {
+/** An id that `fresh(kind)` made earlier in the sequence; now and then the `unknown` value or, with `gone`, a retired id. */
+export function ref(
+  kind: string,
+  options: { unknown?: string | number; gone?: boolean } = {},
+): Arbitrary<string> {
   checkArgument("The kind of a ref()", kind, aKind);
   const name = `ref(${quote(kind)})`;
   checkOptions(name, options, REF_OPTIONS);
-  const { unknown } = options;
+  const { unknown, gone } = options;
   return customArbitrary({
     draw(token) {
-      const value = decide(name, token, (drawContext) => drawContext.pickId(kind, unknown));
+      const value = decide(name, token, (drawContext) => drawContext.pickId(kind, unknown, gone));
       if (value === undefined) throw NO_CANDIDATE;
       return { value };
     },

@@ -85,8 +85,8 @@ const aSystem = z
 const ORACLE = z.strictObject({
   oracle: aSystem,
   rules: z
-    .union([aName, z.object()])
-    .describe("the path of a rules file, or an object with masks and deltas")
+    .union([aName, z.object(), z.array(z.union([aName, z.object()]))])
+    .describe("the path of a rules file, an object with masks and deltas, or a list of these")
     .optional(),
 });
 const TWIN = z.strictObject({

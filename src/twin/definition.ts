@@ -3,6 +3,7 @@
 import type { Arbitrary } from "fast-check";
 import type { Observer, OperationPart, TwinParts } from "../core/step/parts.js";
 import type { System } from "../systems/system.js";
+import type { MaskLearner } from "./live/mask-learner.js";
 
 /** By a registered symbol, because a twin file may load a second copy of this package. */
 export const DEFINITION = Symbol.for("lackmus.twin");
@@ -47,6 +48,8 @@ export interface Definition extends TwinParts {
   /** The old system of a live twin. Its answers are the right ones, and the model only guides the search. */
   oracle?: System<unknown>;
   rules?: string | object;
+  /** Present while the old system runs against itself, to find the masks. */
+  learner?: MaskLearner;
   stepTimeoutMs?: number;
   concurrency?: number;
   failures?: boolean;

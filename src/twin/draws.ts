@@ -90,7 +90,7 @@ export function draw(
 ): Draw | undefined {
   const [ids, repeats]: [Recipe["ids"], Recipe["repeats"]] = [[], []];
   const noting: DrawContext = {
-    pickId: (kind, unknown) => ids[ids.push(drawContext.pickId(kind, unknown)) - 1],
+    pickId: (...asked) => ids[ids.push(drawContext.pickId(...asked)) - 1],
     pickRepeat: (pool) => repeats[repeats.push(drawContext.pickRepeat(pool)) - 1],
     onPoolDraw: drawContext.onPoolDraw,
   };

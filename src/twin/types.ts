@@ -26,8 +26,8 @@ export interface TwinOptions<Model, Handle> {
 export interface OracleOptions<Handle> {
   /** The old system. What it answers is what `system` must answer. */
   oracle: System<Handle>;
-  /** Masks and deltas, as for replay: the path of a rules file, or what it would hold. */
-  rules?: string | z.input<typeof rulesSchema>;
+  /** Masks and deltas, as for replay: the path of a rules file, what it would hold, or several of these. */
+  rules?: string | z.input<typeof rulesSchema> | (string | z.input<typeof rulesSchema>)[];
 }
 
 export interface StandInOptions<Own, Handle> {

@@ -157,6 +157,18 @@ describe("without a model", () => {
     expect(result.report).not.toMatch(/model/);
   });
 
+  test("only with gone is a retired id drawn, and rules can come in parts", async () => {
+    const system = faulty("remove", () => true);
+    const removing = (options) =>
+      notesTwin({ system, rules: [{ masks: [] }, { masks }] }).operation("remove again", {
+        args: { note: ref("note", options) },
+        real: ({ state }, { note }) => state.get(note) ?? state.remove(note),
+      });
+    await expectVerdict("green", removing({}));
+    const result = await expectVerdict("red", removing({ gone: true }), { steps: 300 });
+    expect(namesIn(result)).toBe("create, remove, remove again");
+  });
+
   test("the order of a Set does not count", async () => {
     const system = faulty("tag", (answer) => new Map([["tags", new Set([...answer.get("tags")].reverse())]]));
     await expectVerdict("green", notesTwin({ system }));
@@ -361,6 +373,23 @@ describe("over HTTP", () => {
     await expectVerdict("red", between(old, giving("open-sesame-2"), post));
     const signIn = (api) => api.post("/a", { password: "in-the-code-1" });
     await expectVerdict("red", between(giving("in-the-code-1"), giving("in-the-code-2"), signIn));
+  });
+
+  test("a signed token may be given again within its second, but not for other claims", async () => {
+    const part = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
+    const signing = (claimsOf) => {
+      let logins = 0;
+      return () => {
+        const claims = part(claimsOf(++logins));
+        return { text: JSON.stringify({ token: `${part({ alg: "HS256" })}.${claims}.x${claims}` }) };
+      };
+    };
+    const post = (api) => api.post("/a");
+    const slow = () => signing((n) => ({ sub: "ada", iat: Math.floor(n / 3) }));
+    const quick = signing((n) => ({ sub: "ada", iat: n }));
+    await expectVerdict("green", between(slow(), quick, post), { steps: 10 });
+    const mixedUp = signing((n) => ({ sub: `user ${n}`, iat: n }));
+    await expectVerdict("red", between(slow(), mixedUp, post), { steps: 10 });
   });
 
   test("a note speaks of the old system, and leaves the values in it alone", async () => {

@@ -13,6 +13,7 @@ import { type Json, typeOf } from "../../support/exact-json.js";
 import { urlEncoded } from "../../support/text.js";
 import type { Capture, CapturedPart } from "./capture.js";
 import { credentialPairs } from "./credentials.js";
+import type { MaskLearner, RepeatedAnswer } from "./mask-learner.js";
 import { maskFor } from "./masks.js";
 import { showable } from "./values.js";
 
@@ -58,8 +59,11 @@ export class LiveComparer {
   readonly #sent = new Set<string>();
 
   readonly #beganMs = Date.now();
+  readonly #rules: Rules;
+  readonly #learner: MaskLearner | undefined;
 
-  constructor(rules: Rules) {
+  constructor(rules: Rules, learner?: MaskLearner) {
+    [this.#rules, this.#learner] = [rules, learner];
     this.#comparer = new Comparer(rules, new Origins([]), {
       bootMs: process.uptime() * 1000,
       terms: OLD_SYSTEM,
@@ -77,6 +81,29 @@ export class LiveComparer {
 
   /** What it binds stays only if the two agree, so a reading can be taken again. */
   compare(call: CallPair): LiveComparison {
+    const [old, now] = [call.old.parts[0], call.now.parts[0]];
+    if (this.#learner && old?.isHttp && now) {
+      const answer: RepeatedAnswer = {
+        operation: call.name,
+        route: this.#contextOf(call, old).route,
+        old: old.json,
+        now: now.json,
+        wasSent: (text) => this.#sent.has(text),
+        mismatchesUnder: (rules) => {
+          this.#comparer.rules = rules;
+          return this.#compare(call, false).mismatches;
+        },
+      };
+      this.#comparer.rules = this.#learner.learnFrom(answer, this.#rules);
+    }
+    return this.#compare(call, true);
+  }
+
+  close(): void {
+    this.#comparer.close();
+  }
+
+  #compare(call: CallPair, mayBind: boolean): LiveComparison {
     const comparison: LiveComparison = { mismatches: [], compared: 0, used: [] };
     const { old, now } = call;
     this.#sent.add(now.sent);
@@ -96,15 +123,11 @@ export class LiveComparer {
           this.#bind(pair.old, pair.now, kind, call.scoped.includes(pair));
       for (const [at, pair] of pairs.entries())
         this.#comparePart(pair, at === 0 ? call.where : `${call.where} (HTTP answer ${at})`, comparison);
-      return comparison.mismatches.length === 0;
+      return mayBind && comparison.mismatches.length === 0;
     });
     // Neither the marks of inner answers nor two calls that both return nothing have shown anything.
     const idle = Object.keys(old.parts[0]?.json ?? {}).length === 0 ? 1 : old.parts.length - 1;
     return { ...comparison, compared: Math.max(0, comparison.compared - idle) };
-  }
-
-  close(): void {
-    this.#comparer.close();
   }
 
   #comparePart({ old, now, context }: PartPair, where: string, comparison: LiveComparison): void {

@@ -29,6 +29,7 @@ import type { AnswerPair, OldAnswers, PairedCall } from "./calls.js";
 import type { Capture } from "./capture.js";
 import { type IdPair, LiveComparer } from "./comparer.js";
 import { type DeclaredIds, declaredIds } from "./declared-ids.js";
+import { ReissuedTokens } from "./reissued-tokens.js";
 
 /** `ids` holds the new system's values. */
 type LiveWorld = Required<World>;
@@ -59,12 +60,13 @@ export class LiveOracle implements Oracle<AnswerPair> {
   readonly #setup: LiveSetup;
   readonly #coverage: Coverage | undefined;
   readonly #comparer: LiveComparer;
+  readonly #tokens = { old: new ReissuedTokens(), now: new ReissuedTokens() };
   #stepsSent = 0;
 
   constructor(setup: LiveSetup, coverage: Coverage | undefined) {
     this.#setup = setup;
     this.#coverage = coverage;
-    this.#comparer = new LiveComparer(setup.rules);
+    this.#comparer = new LiveComparer(setup.rules, setup.definition.learner);
   }
 
   async reset(): Promise<World> {
@@ -84,10 +86,7 @@ export class LiveOracle implements Oracle<AnswerPair> {
     const key = String(++this.#stepsSent);
     if (operation.isRestart) return driver.restart().then(() => [NO_CAPTURE, NO_CAPTURE]);
     this.#comparer.noteSent(leavesOf(step.args));
-    const [answers] = await this.#setup.call(
-      [pairedCall(key, operation, [step.args], world)],
-      this.oldAnswers,
-    );
+    const [answers] = await this.#call([pairedCall(key, operation, [step.args], world)]);
     return answers as AnswerPair;
   }
 
@@ -123,7 +122,7 @@ export class LiveOracle implements Oracle<AnswerPair> {
       const key = `${this.#stepsSent} ${inOrder.indexOf(id ?? "")} ${observer.name}`;
       return pairedCall(key, observer, id === undefined ? [] : [id], world);
     });
-    const readings = this.#setup.call(calls, this.oldAnswers);
+    const readings = this.#call(calls);
     return calls.map(async (_, index) => (await readings)[index] as AnswerPair);
   }
 
@@ -141,6 +140,14 @@ export class LiveOracle implements Oracle<AnswerPair> {
 
   close(): void {
     this.#comparer.close();
+  }
+
+  async #call(calls: PairedCall[]): Promise<AnswerPair[]> {
+    const answers = await this.#setup.call(calls, this.oldAnswers);
+    // With `onTime` both clocks stand at one instant, and an earlier token may have expired.
+    if (this.#setup.definition.onTime) return answers;
+    const tokens = this.#tokens;
+    return answers.map(([old, now]) => [tokens.old.withFirstTokens(old), tokens.now.withFirstTokens(now)]);
   }
 
   /** The branch that comes closest to the old system's answer. */

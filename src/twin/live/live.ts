@@ -29,7 +29,8 @@ export async function liveTwin(
   host?: Host,
 ): Promise<DrivenTwin> {
   if (host?.isOpen) await checkProtected(definition, context, host.isOpen);
-  const given = rulesOf(definition, context.root);
+  const stated = rulesOf(definition, context.root);
+  const given = definition.learner ? { ...stated, deltas: [] } : stated;
   coverage.expectRules([...given.masks, ...given.deltas].map((rule) => [rule.data, nameOfRule(rule)]));
   const systems = { old: definition.oracle as System<unknown>, now: definition.system };
   const pair = new DriverPair(systems, withCollections(given), context, stepTimeoutMs, host);

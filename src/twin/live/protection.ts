@@ -25,7 +25,8 @@ export async function checkProtected(
   const entries = launches.map(({ command, folder }) => entriesOf(command, folder));
   const code = await withImports(entries.flat());
   const named = launches.flatMap(({ command, folder }) => pathsNamedBy(command, folder));
-  const files = [...(typeof rules === "string" ? [resolve(root, rules)] : []), ...code, ...named];
+  const ruleFiles = [rules].flat().flatMap((each) => (typeof each === "string" ? resolve(root, each) : []));
+  const files = [...ruleFiles, ...code, ...named];
   const open = unique(files)
     .filter((path) => exists(path) && !isFolder(path) && isOpen(realPathOf(path) ?? path))
     .map((path) => relative(root, path));

@@ -1,4 +1,4 @@
-// The rules of a live twin, from a file or given inline, fitted to values that are not JSON.
+// The rules of a live twin, from files or given inline, fitted to values that are not JSON.
 
 import { resolve } from "node:path";
 import { compilePath } from "../../parity/rules/paths.js";
@@ -6,22 +6,35 @@ import { type Mask, NO_RULES, type Rule, type Rules, readRules, rulesIn } from "
 import { stringifyExact } from "../../support/exact-json.js";
 import { parseJson } from "../../support/json.js";
 import { quote } from "../../support/text.js";
-import type { Definition } from "../definition.js";
 import { maskedFieldOf } from "./values.js";
 
-export function rulesOf({ name, rules }: Definition, root: string): Rules {
-  const given =
-    rules === undefined
-      ? NO_RULES
-      : typeof rules === "string"
-        ? readRules(resolve(root, rules), rules)
-        : rulesIn(
-            parseJson(
-              { text: stringifyExact(rules), encoding: "utf-8", bom: false },
-              `"rules" of ${quote(name)}`,
-            ),
-          );
+export function rulesOf(
+  { name, rules = [] }: { name: string; rules?: string | object },
+  root: string,
+): Rules {
+  const given = joinedRules(
+    [rules]
+      .flat()
+      .map((each) =>
+        typeof each === "string"
+          ? readRules(resolve(root, each), each)
+          : rulesGivenAs(each, `"rules" of ${quote(name)}`),
+      ),
+  );
   return { ...given, masks: given.masks.map(reachingIntoTags) };
+}
+
+export function rulesGivenAs(data: object, source: string): Rules {
+  return rulesIn(parseJson({ text: stringifyExact(data), encoding: "utf-8", bom: false }, source));
+}
+
+export function joinedRules(all: Rules[]): Rules {
+  return {
+    ...(all[0] ?? NO_RULES),
+    masks: all.flatMap(({ masks }) => masks),
+    deltas: all.flatMap(({ deltas }) => deltas),
+    headers: new Set(all.flatMap(({ headers }) => [...headers])),
+  };
 }
 
 /** The entries of a Set or a Map have no order. */

@@ -15,6 +15,7 @@ import { runModelCode } from "../user-code.js";
 import { Aim, type Tactic, type Tactics } from "./aim.js";
 
 const UNKNOWN_ID_CHANCE = 0.05;
+const GONE_ID_CHANCE = 0.15;
 const SAME_ID_AGAIN_CHANCE = 0.2;
 const OLDEST_OR_NEWEST_CHANCE = 0.4;
 const REPEAT_CHANCE = 0.45;
@@ -46,9 +47,11 @@ export class Drafts {
   draft(operation: Operation, { model, ids }: World, preference: Preference): PlannedStep | undefined {
     const [taken, fresh]: [string[], Pooled[]] = [[], []];
     const drawContext: DrawContext = {
-      pickId: (kind, unknown) => {
+      pickId: (kind, unknown, gone) => {
         this.#coverage.noteRef(operation.name, kind, unknown);
         if (unknown !== undefined && this.#rng.chance(UNKNOWN_ID_CHANCE)) return unknown;
+        const retired = gone ? ids.entries().filter(([, each]) => each.kind === kind && each.retired) : [];
+        if (retired.length > 0 && this.#rng.chance(GONE_ID_CHANCE)) return this.#rng.pick(retired)?.[0];
         const id = this.#pickId(ids.live(kind), taken, preference);
         if (id !== undefined) taken.push(id);
         return id;
