@@ -95,9 +95,8 @@ export class Learner {
   }
 
   #read({ played, comparer }: LearnerInput, actual: AnswerJson | undefined): AnswerFindings {
-    const { request } = played.turn;
     // It may have learnt a field since the request was sent.
-    const context = comparer.contextOf(request.method, request.url);
+    const context = comparer.contextOf(played.turn);
     return read(played.recorded, actual ?? {}, { ...context, messages: played.context.messages }, comparer);
   }
 

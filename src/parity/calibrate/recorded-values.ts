@@ -2,14 +2,17 @@
 
 import { SpillMap } from "../../support/spill-map.js";
 import { type AnswerJson, recordedJson } from "../comparison/answer-json.js";
+import { recordedBody } from "../comparison/bodies.js";
 import { Comparer } from "../comparison/comparer.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import { isBareId, isIdName, nameOfKind, resourceOfRoute } from "../comparison/ids/kinds.js";
+import { OperationKinds } from "../comparison/ids/operation-kinds.js";
 import { isDistinctive } from "../comparison/ids/recorded-ids.js";
 import { Origins } from "../comparison/origins.js";
+import type { Operation } from "../operations/operation.js";
 import type { Recording, Turn } from "../recording/reader.js";
 import { maskTreeOf } from "../rules/mask-tree.js";
-import { fieldAt, type Leaf, type Location, leavesUnder, pathText } from "../rules/paths.js";
+import { fieldAt, type Leaf, type Location, leavesUnder, pathText, valueAt } from "../rules/paths.js";
 import { decoded } from "../rules/routes.js";
 import type { Rules } from "../rules/rules.js";
 import { sentLeaves } from "../shrink/id-index.js";
@@ -39,6 +42,7 @@ export interface Counter {
 /** Whether the id here is of a thing that this very request makes, and so no reference to another. */
 export function isNewId(location: Location, turn: Turn, context: ExchangeContext): boolean {
   const { request, response } = turn;
+  if (context.call.operation) return isNewInOperation(location, turn, context, context.call.operation);
   const resource = resourceOfRoute(context.route);
   const isMade =
     response.status === 201 || (request.method === "POST" && response.status < 400 && resource.isList);
@@ -56,6 +60,22 @@ export function isNewId(location: Location, turn: Turn, context: ExchangeContext
   return response.status === 201 && !namesCollection(context) && /^\.\w+$/.test(inner);
 }
 
+function isNewInOperation(
+  location: Location,
+  { response: { body, headers } }: Turn,
+  { carrier, isWrite, sent }: ExchangeContext,
+  operation: Operation,
+): boolean {
+  if (!isWrite) return false;
+  const [answer, kinds] = [recordedBody(body, headers), carrier.kindsAt(location)];
+  const id = valueAt({ body: answer ?? null }, location) ?? null;
+  return (
+    id !== null &&
+    new OperationKinds(operation, answer).mayMake(location, kinds) &&
+    !sent.has(String(id), kinds)
+  );
+}
+
 export class RecordedValues {
   readonly counters = new Map<string, Counter>();
   readonly #values = new SpillMap();
@@ -67,7 +87,7 @@ export class RecordedValues {
     for (const recording of recordings)
       for (const turn of recording.turns()) {
         const { request, response, events } = turn;
-        const context = comparer.contextOf(request.method, request.url);
+        const context = comparer.contextOf(turn);
         const [sent, answer] = [sentLeaves(turn), recordedJson(response, events, rules.headers)];
         const inUrl = request.url.split(/[/?&=]/).map((part): Leaf => [[], decoded(part)]);
         for (const value of valuesIn([...inUrl, ...sent, ...leavesUnder(request.headers)])) {
@@ -111,7 +131,7 @@ export class RecordedValues {
   }
 
   #noteCounters(turn: Turn, answer: AnswerJson, context: ExchangeContext): void {
-    const isStray = !namesCollection(context);
+    const isStray = !context.call.operation && !namesCollection(context);
     const tree = maskTreeOf(context.masks, answer, []);
     const places = leavesUnder(answer).filter(
       ([location, value]) =>

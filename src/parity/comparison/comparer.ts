@@ -3,6 +3,8 @@
 import type { Difference } from "../../core/compare/difference.js";
 import { ABSENT } from "../../core/values/markers.js";
 import type { Json } from "../../support/exact-json.js";
+import { operationOf, type SentRequest } from "../operations/operation.js";
+import type { Message } from "../recording/format.js";
 import { applyDeltas } from "../rules/deltas.js";
 import { maskLine } from "../rules/mask-line.js";
 import { ignoredExtras, maskTreeOf } from "../rules/mask-tree.js";
@@ -18,6 +20,7 @@ import type { AnswerDifference, Fields, LeafMismatch } from "./difference.js";
 import { Expectations } from "./expectation.js";
 import { Carrier } from "./ids/carry.js";
 import { Kinds, type Resource, resourceOf } from "./ids/kinds.js";
+import { OperationKinds } from "./ids/operation-kinds.js";
 import { RecordedIds } from "./ids/recorded-ids.js";
 import { SentIds } from "./ids/sent-ids.js";
 import { fixFor, noteOn, noteOnLengths, RECORDING, type Terms } from "./notes.js";
@@ -73,9 +76,10 @@ export class Comparer {
     this.#kinds = new Kinds(rules.masks);
   }
 
-  /** `url` is the old system's. */
-  contextOf(method: string, url: string): ExchangeContext {
-    const call = callOf(method, url);
+  /** `request` is the old system's. */
+  contextOf({ request, response }: { request: SentRequest; response?: Message }): ExchangeContext {
+    const operation = operationOf(request);
+    const call = callOf(request.method, request.url, operation);
     const applies = ({ route }: Rule): boolean => !route || matchesRoute(route, call);
     const [masks, deltas] = [this.#rules.masks.filter(applies), this.#rules.deltas.filter(applies)];
     const template = templateOf(
@@ -84,8 +88,14 @@ export class Comparer {
     );
     const route = routeName(call, template);
     const { ids, secrets, origins, clocks } = this;
-    const isWrite = !isSafe(method);
-    const carrier = new Carrier(ids, this.#kinds, this.#resourceOf(route, template, isWrite));
+    const isWrite = !isSafe(request.method) && !operation?.isRead;
+    const resource = operation
+      ? new OperationKinds(
+          operation,
+          response?.body && "json" in response.body ? response.body.json : undefined,
+        )
+      : this.#resourceOf(route, template, isWrite);
+    const carrier = new Carrier(ids, this.#kinds, resource);
     const sent = new SentIds(call, carrier);
     return { call, route, masks, deltas, ids, secrets, origins, clocks, carrier, sent, isWrite };
   }

@@ -22,7 +22,7 @@ export function gapsInRecording(
   comparer: Comparer,
 ): Problem[] {
   const unsent = leftOut.flatMap(({ line, method, url }): Problem | [] => {
-    const context = comparer.contextOf(method, url);
+    const context = comparer.contextOf({ request: { method, url } });
     if (ignores(context, "status") && ignores(context, "body")) return [];
     const rule = maskLine({ route: context.route, path: "$", as: "ignored" });
     return {

@@ -8,6 +8,7 @@ import type { ExchangeContext } from "../comparison/context.js";
 import { markLifetimes } from "../comparison/time/cookie-lifetimes.js";
 import type { Span } from "../comparison/time/follows-clock.js";
 import { skewOf } from "../comparison/time/timestamps.js";
+import { inOrderOf } from "../operations/operation.js";
 import type { RecordedResponse } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Turn } from "../recording/reader.js";
@@ -46,6 +47,8 @@ export function compared(comparer: Comparer, fetched: Fetched): Played {
     return { turn, context, recorded, actual: undefined, comparison: unanswered(turn, answer) };
   context.messages = [answer, ...(heard ?? [])];
   const actual = liveJson(answer, heard, headers);
+  const { operation } = context.call;
+  if (operation && Array.isArray(actual.body)) actual.body = inOrderOf(recorded.body, actual.body, operation);
   if (turn.time) markLifetimes(actual, response.headers, answer.headers, turn.time);
   const lost = response.body && "unknown" in response.body ? response.body.unknown : undefined;
   const unseen = lost === undefined ? 0 : Math.max(1, leavesUnder(actual.body).length);

@@ -4,11 +4,13 @@ import { isUtf8 } from "node:buffer";
 import { visit } from "jsonc-parser";
 import { mistake } from "../../support/errors.js";
 import { asNumber, nestsTooDeep, stringifyExact } from "../../support/exact-json.js";
-import { quote } from "../../support/text.js";
+import { quote, urlEncoded } from "../../support/text.js";
 import { boundaryOf } from "../comparison/bodies.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import type { Body, Headers, RecordedRequest } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
+import type { Location } from "../rules/paths.js";
+import { decoded } from "../rules/routes.js";
 import { canDecompress, compress, HOP_BY_HOP, headerOf, mediaTypeOf } from "../wire.js";
 
 export interface WireRequest {
@@ -45,9 +47,46 @@ export function requestFor(request: RecordedRequest, context: ExchangeContext): 
     for (const value of typeof given === "string" ? [given] : given)
       sent.push(name, headerFor(name, value, context));
   }
-  const { carrier, origins, secrets } = context;
-  const path = secrets.fill(origins.carried(carrier.text(url))).replace(/[^\x21-\xff]/gu, escaped);
+  const { origins, secrets } = context;
+  const path = secrets.fill(origins.carried(carriedUrl(url, context))).replace(/[^\x21-\xff]/gu, escaped);
   return { method, path, shownPath: url, headers: sent, body: body && bodyFor(body, headers, context) };
+}
+
+function carriedUrl(url: string, context: ExchangeContext): string {
+  if (context.call.operation?.place !== "url" || !context.ids.hasMoved) return context.carrier.text(url);
+  return url.replace(/(?<=[?&](query|variables)=)[^&]*/g, (written, name: string) => {
+    const text = decoded(written.replaceAll("+", " "));
+    const carried =
+      name === "query"
+        ? carriedQuery(text, ["body", name], context)
+        : carriedJson(text, context, ["body", name]);
+    if (carried === undefined || carried === text) return written;
+    const parts = carried.split(/(\{\{LACKMUS_SECRET_[\w:]*\}\})/);
+    return parts.map((part, at) => (at % 2 === 0 ? urlEncoded(part) : part)).join("");
+  });
+}
+
+/** Nothing unless the text is a GraphQL document of the request's operation. */
+function carriedQuery(
+  text: string,
+  location: Location,
+  { call, carrier }: ExchangeContext,
+): string | undefined {
+  const { document } = call.operation?.invocations[call.operation.isBatch ? Number(location[1]) : 0] ?? {};
+  if (!document || location.length !== (call.operation?.isBatch ? 3 : 2) || location.at(-1) !== "query")
+    return undefined;
+  let [result, done] = ["", 0];
+  for (const { names, value, isNumber, start, end } of document.literals) {
+    const carried = carrier.value(value, [...location, ...names]);
+    if (carried === value) continue;
+    result += text.slice(done, start) + literalFor(carried, isNumber);
+    done = end;
+  }
+  return result + text.slice(done);
+}
+
+function literalFor(id: string, wasNumber: boolean): string {
+  return wasNumber && asNumber(id) !== undefined ? id : JSON.stringify(id);
 }
 
 function escaped(character: string): string {
@@ -101,6 +140,8 @@ function textFor(text: string, headers: Headers, context: ExchangeContext): stri
   if (!ids.hasMoved && !text.includes(OPENING)) return origins.carried(text);
   if (mediaTypeOf(headers)?.startsWith("multipart/"))
     return secrets.fill(origins.carried(carriedParts(text, headers, context)));
+  if (context.call.operation?.place === "text")
+    return secrets.fill(origins.carried(carriedQuery(text, ["body", "query"], context) ?? text));
   const isJson = /^\s*[[{"]/.test(text) && !text.startsWith(OPENING);
   if (!isJson) return secrets.fill(origins.carried(carrier.text(text)));
   const carried = origins.carried(ids.hasMoved ? carriedJson(text, context) : text);
@@ -125,7 +166,7 @@ function carriedParts(text: string, headers: Headers, context: ExchangeContext):
 }
 
 /** Each line on its own if the whole is no JSON, as in NDJSON. */
-function carriedJson(text: string, context: ExchangeContext): string {
+function carriedJson(text: string, context: ExchangeContext, start: Location = ["body"]): string {
   const { carrier } = context;
   if (nestsTooDeep(text)) return carrier.text(text);
   let [result, done, isBroken] = ["", 0, false];
@@ -138,15 +179,15 @@ function carriedJson(text: string, context: ExchangeContext): string {
       isBroken = true;
     },
     onObjectProperty(key, offset, length, _line, _column, path) {
-      const carried = carrier.key(key, ["body", ...path()]);
+      const carried = carrier.key(key, [...start, ...path()]);
       if (carried !== key) replace(offset, length, JSON.stringify(carried));
     },
     onLiteralValue(value, offset, length, _line, _column, path) {
       if (typeof value !== "string" && typeof value !== "number") return;
       const recorded = typeof value === "string" ? value : text.slice(offset, offset + length);
-      const carried = carrier.value(recorded, ["body", ...path()]);
-      const staysNumber = typeof value === "number" && asNumber(carried) !== undefined;
-      if (carried !== recorded) replace(offset, length, staysNumber ? carried : JSON.stringify(carried));
+      const location = [...start, ...path()];
+      const carried = carriedQuery(recorded, location, context) ?? carrier.value(recorded, location);
+      if (carried !== recorded) replace(offset, length, literalFor(carried, typeof value === "number"));
     },
   });
   if (!isBroken) return result + text.slice(done);

@@ -42,9 +42,10 @@ export class Sender {
   }
 
   /** For a stream that the recorded client opened before later requests, and whose line comes after theirs. */
-  async openStream({ index, request }: Turn): Promise<OpenStream> {
+  async openStream(turn: Turn): Promise<OpenStream> {
+    const { index, request } = turn;
     const { comparer, harness, waits } = this.#options;
-    const sent = requestFor(request, comparer.contextOf(request.method, request.url));
+    const sent = requestFor(request, comparer.contextOf(turn));
     const stream = await OpenStream.open(harness.target, sent, waits.waitMs);
     this.#streams.set(index, stream);
     return stream;
@@ -53,7 +54,7 @@ export class Sender {
   async fetch(turn: Turn): Promise<Fetched> {
     const { request, response, events } = turn;
     const { recording, harness, client, comparer, waits } = this.#options;
-    const context = comparer.contextOf(request.method, request.url);
+    const context = comparer.contextOf(turn);
     if (events) harness.collector.expect(events);
     const pause = this.#pacer.before(turn, context);
     if (pause) await pause;

@@ -1,5 +1,6 @@
 // Routes: the pattern that a rule names, and the name under which a request's differences are grouped.
 
+import type { Operation } from "../operations/operation.js";
 import { OPENING } from "../recording/placeholders.js";
 
 /** A request's method and URL, taken apart. */
@@ -7,6 +8,7 @@ export interface Call {
   method: string;
   segments: string[];
   query: string;
+  operation?: Operation;
 }
 
 export interface RoutePattern {
@@ -15,26 +17,29 @@ export interface RoutePattern {
   segments: string[];
   /** An empty value stands for any. */
   parameters: [name: string, value: string][];
+  /** The name of a GraphQL operation or a JSON-RPC method. */
+  operation: string | undefined;
 }
 
-const ROUTE = /^(?:([A-Za-z-]+|\*) +)?(\/[^\s?]*)(?:\?(\S+))?$/;
+const ROUTE = /^(?:([A-Za-z-]+|\*) +)?(\/[^\s?]*)(?:\?(\S+))?(?: +(\S+))?$/;
 const LOOKS_CHOSEN = /^\d+$|^(?=.*\d).{6,}$|[-_.]\d+$|^[a-f-]{16,}$/i;
 
-export function callOf(method: string, url: string): Call {
+export function callOf(method: string, url: string, operation?: Operation): Call {
   const mark = url.indexOf("?");
   const segments = url.slice(1, mark < 0 ? undefined : mark).split("/");
-  return { method, segments, query: mark < 0 ? "" : url.slice(mark + 1) };
+  return { method, segments, query: mark < 0 ? "" : url.slice(mark + 1), operation };
 }
 
 /** Nothing if the text is no route. */
 export function parseRoute(text: string): RoutePattern | undefined {
-  const [, method, path, query = ""] = ROUTE.exec(text.trim()) ?? [];
+  const [, method, path, query = "", operation] = ROUTE.exec(text.trim()) ?? [];
   if (path === undefined) return undefined;
   return {
     text,
     method: method === "*" ? undefined : method?.toUpperCase(),
     segments: path.slice(1).split("/").map(decoded),
     parameters: [...new URLSearchParams(query)],
+    operation,
   };
 }
 
@@ -50,8 +55,9 @@ function isParameter(segment: string): boolean {
   return segment.startsWith(":") || (segment.startsWith("{") && segment.endsWith("}"));
 }
 
-export function matchesRoute({ method, segments, parameters }: RoutePattern, call: Call): boolean {
+export function matchesRoute({ method, segments, parameters, operation }: RoutePattern, call: Call): boolean {
   if (method !== undefined && method !== call.method) return false;
+  if (operation !== undefined && operation !== call.operation?.name) return false;
   const takesRest = segments.at(-1) === "*";
   if (takesRest ? call.segments.length < segments.length : call.segments.length !== segments.length)
     return false;
@@ -78,8 +84,9 @@ export function templateOf({ segments }: Call, patterns: RoutePattern[]): string
 }
 
 /** It is a pattern that matches the call. The parameters' names are a part of it, since they often pick the code that runs. */
-export function routeName({ method, query }: Call, template: string[]): string {
+export function routeName({ method, query, operation }: Call, template: string[]): string {
   const path = `${method} /${template.join("/")}`;
+  if (operation) return `${path} ${operation.name}`;
   if (query === "") return path;
   const names = new Set(query.split("&").map((parameter) => parameter.split("=", 1)[0]));
   names.delete("");

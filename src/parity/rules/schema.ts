@@ -21,7 +21,9 @@ const name = z.string().regex(/\S/, "Give a name.");
 const route = z
   .string()
   .optional()
-  .describe('Such as "GET /orders/:id" or "GET /orders?page". Without one, the rule holds on every route.');
+  .describe(
+    'Such as "GET /orders/:id", "GET /orders?page" or "POST /graphql CreateOrder". Without one, the rule holds on every route.',
+  );
 const path = z.string().describe("RFC 9535 JSONPath over { status, headers, body, stream, events }.");
 const reason = z.string().regex(/\S/, "Say why.");
 const pinned = (side: string): z.ZodUnknown =>

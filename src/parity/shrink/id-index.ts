@@ -7,6 +7,7 @@ import { Comparer } from "../comparison/comparer.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import { ANY_KIND, isIdName } from "../comparison/ids/kinds.js";
 import { Origins } from "../comparison/origins.js";
+import { argumentsOf, errorCodeIn, operationOf } from "../operations/operation.js";
 import type { Turn } from "../recording/reader.js";
 import { fieldAt, type Leaf, leavesUnder } from "../rules/paths.js";
 import type { Rules } from "../rules/rules.js";
@@ -20,8 +21,11 @@ const NO_GIVER = -1;
 const STRAY = "?";
 const [WRITES, CREATES] = [1, 2];
 
-export function sentLeaves({ request: { body, headers } }: Turn): Leaf[] {
-  return leavesUnder(recordedBody(body, headers), ["body"]);
+export function sentLeaves({ request }: Turn): Leaf[] {
+  const operation = operationOf(request);
+  return operation
+    ? argumentsOf(operation)
+    : leavesUnder(recordedBody(request.body, request.headers), ["body"]);
 }
 
 /** Things are numbered. Exchanges go by their index. */
@@ -46,8 +50,8 @@ export class IdIndex {
     return this.#ends.length;
   }
 
-  contextOf({ request }: Turn): ExchangeContext {
-    return this.#comparer.contextOf(request.method, request.url);
+  contextOf(turn: Turn): ExchangeContext {
+    return this.#comparer.contextOf(turn);
   }
 
   /** In the order of the recording. */
@@ -55,7 +59,9 @@ export class IdIndex {
     const { index, request, response } = turn;
     const context = this.contextOf(turn);
     const [sent, inUrl] = [sentLeaves(turn), mentionsInUrl(request.url, context.carrier)];
-    const writes = context.isWrite && response.status < 400;
+    const isRefused =
+      context.call.operation && errorCodeIn(recordedBody(response.body, response.headers)) !== undefined;
+    const writes = context.isWrite && response.status < 400 && !isRefused;
     // A write may name a new thing itself, as PUT /notes/7 does.
     for (const each of response.status < 400 ? inUrl : [])
       if (each.isId && this.#find(each) === undefined && !each.keys.some(isCredential) && !this.#adopt(each))

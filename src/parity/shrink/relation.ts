@@ -1,8 +1,10 @@
 // Which writes may bear on an answer, to judge by the things and the paths that the two name.
 
 import { kindNamed } from "../comparison/ids/kinds.js";
+import { isOwnId, nounOf } from "../comparison/ids/operation-kinds.js";
 import type { Turn } from "../recording/reader.js";
-import { looksChosen } from "../rules/routes.js";
+import { fieldAt } from "../rules/paths.js";
+import { type Call, looksChosen } from "../rules/routes.js";
 import { type IdIndex, sentLeaves } from "./id-index.js";
 import { type Mention, mentionsIn, mentionsInUrl } from "./mentions.js";
 
@@ -20,8 +22,9 @@ export interface Hint {
   near: Mention[];
 }
 
-function nounsOf(url: string): string[] {
-  const segments = (url.split("?", 1)[0] as string).split("/");
+function nounsOf({ segments, operation }: Call): string[] {
+  const fields = operation?.invocations.flatMap(({ document, subject }) => document?.rootFields ?? subject);
+  if (fields) return fields.flatMap((field) => nounOf(field) ?? []).map(kindNamed);
   return segments.filter((each) => !COMMON_SEGMENT.test(each) && !looksChosen(each)).map(kindNamed);
 }
 
@@ -32,8 +35,12 @@ export function relationTo(
   hints: Hint[],
   idIndex: IdIndex,
 ): { bearsOn(write: Turn): boolean; isSummary: boolean } {
-  const addressed = (turn: Turn): number[] =>
-    idIndex.thingsOf(mentionsInUrl(turn.request.url, idIndex.contextOf(turn).carrier));
+  const addressed = (turn: Turn): number[] => {
+    const context = idIndex.contextOf(turn);
+    if (!context.call.operation) return idIndex.thingsOf(mentionsInUrl(turn.request.url, context.carrier));
+    const ids = sentLeaves(turn).filter(([at]) => isOwnId(fieldAt(at)) || fieldAt(at) === "params");
+    return idIndex.thingsOf(mentionsIn(ids, context));
+  };
   const above = (things: Iterable<number>): number[] =>
     idIndex.giversOf([...things]).flatMap((giver) => idIndex.usesOf(giver));
   const context = idIndex.contextOf(failing);
@@ -46,7 +53,7 @@ export function relationTo(
   for (const thing of ancestors) for (const each of above([thing])) ancestors.add(each);
   const isUnaddressed = addressed(failing).length === 0;
   const isSummary = isUnaddressed && !context.isWrite;
-  const nouns = new Set([...nounsOf(failing.request.url), ...hints.map(({ field }) => kindNamed(field))]);
+  const nouns = new Set([...nounsOf(context.call), ...hints.map(({ field }) => kindNamed(field))]);
   const isFigure =
     context.call.query === "" &&
     hints.some(({ value = "", field }) => field !== "status" && /^-?\d+(\.\d+)?$/.test(value));
@@ -55,7 +62,7 @@ export function relationTo(
     const inUrl = addressed(write);
     const inBody = idIndex.thingsOf(mentionsIn(sentLeaves(write), idIndex.contextOf(write)));
     if ([...inUrl, ...inBody].some((thing) => own.has(thing))) return true;
-    const sharesNoun = nounsOf(request.url).some((noun) => nouns.has(noun));
+    const sharesNoun = nounsOf(idIndex.contextOf(write).call).some((noun) => nouns.has(noun));
     if (isSummary && sharesNoun) return true;
     if (idIndex.creates(index)) return false;
     const kin = request.method === "DELETE" ? ancestors : parents;

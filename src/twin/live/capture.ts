@@ -7,6 +7,7 @@ import { type HttpAnswer, isHttpAnswer } from "../../core/values/http-answer.js"
 import { Thrown } from "../../core/values/markers.js";
 import { type AnswerJson, liveJson } from "../../parity/comparison/answer-json.js";
 import { meaningfulHeaders } from "../../parity/comparison/headers.js";
+import type { SentRequest } from "../../parity/operations/operation.js";
 import type { Headers } from "../../parity/recording/format.js";
 import { isLackmusError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
@@ -15,7 +16,8 @@ import { decodeBody } from "../../systems/http-body.js";
 import type { Driver } from "../driver.js";
 import { errorToJson, toJson } from "./values.js";
 
-type Request = Pick<ApiExchange, "method" | "path" | "origin">;
+type Request = Pick<ApiExchange, "method" | "path" | "origin" | "body"> &
+  Partial<Pick<ApiExchange, "headers">>;
 
 export interface CapturedPart {
   json: AnswerJson;
@@ -45,6 +47,10 @@ subscribe("undici:request:create", (message) => {
   const { method, path, origin } = (message as { request: Request }).request;
   traffic.getStore()?.requests.push({ method, path, origin: String(origin).replace(/\/$/, "") });
 });
+
+export function asRecorded({ method, path, headers, body }: Request): SentRequest {
+  return { method, url: path, headers, body: typeof body === "string" ? { text: body } : undefined };
+}
 
 /** `named` holds the headers that the rules add. */
 export async function capture(

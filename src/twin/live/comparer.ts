@@ -11,7 +11,7 @@ import { compilePath, type Location, valueAt } from "../../parity/rules/paths.js
 import type { Rule, Rules } from "../../parity/rules/rules.js";
 import { type Json, typeOf } from "../../support/exact-json.js";
 import { urlEncoded } from "../../support/text.js";
-import type { Capture, CapturedPart } from "./capture.js";
+import { asRecorded, type Capture, type CapturedPart } from "./capture.js";
 import { credentialPairs } from "./credentials.js";
 import type { MaskLearner, RepeatedAnswer } from "./mask-learner.js";
 import { maskFor } from "./masks.js";
@@ -163,10 +163,9 @@ export class LiveComparer {
   }
 
   #contextOf({ name, kind = "", made }: CallPair, { request, json, isHttp }: CapturedPart): ExchangeContext {
-    const context = this.#comparer.contextOf(
-      request?.method ?? "CALL",
-      request?.path ?? `/${urlEncoded(name)}`,
-    );
+    const context = this.#comparer.contextOf({
+      request: request ? asRecorded(request) : { method: "CALL", url: `/${urlEncoded(name)}` },
+    });
     // A number on its own is a count or an amount far more often than an id.
     const isAmount = !isHttp && made.length === 0 && typeof json.body === "number";
     if (request && !isAmount) return context;

@@ -18,6 +18,7 @@ import { leavesOf } from "../../core/values/copy.js";
 import { isHttpAnswer } from "../../core/values/http-answer.js";
 import { Thrown } from "../../core/values/markers.js";
 import { idsIn, kindOfId } from "../../core/values/model-ids.js";
+import { errorCodeIn, operationOf } from "../../parity/operations/operation.js";
 import type { Rules } from "../../parity/rules/rules.js";
 import type { Coverage } from "../coverage.js";
 import type { Definition, Operation } from "../definition.js";
@@ -26,7 +27,7 @@ import { argumentsOfReal, expectedReading, initialWorld, operationNamed, stepMod
 import { outcomeOf } from "../outcome.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import type { AnswerPair, OldAnswers, PairedCall } from "./calls.js";
-import type { Capture } from "./capture.js";
+import { asRecorded, type Capture } from "./capture.js";
 import { type IdPair, LiveComparer } from "./comparer.js";
 import { type DeclaredIds, declaredIds } from "./declared-ids.js";
 import { ReissuedTokens } from "./reissued-tokens.js";
@@ -111,7 +112,9 @@ export class LiveOracle implements Oracle<AnswerPair> {
     if (lost && answer.mismatches.length === 0) throw lost;
     // A new id may have the value of a retired one.
     const gone = made.length === 0 ? retired.filter((id) => isBound(from, id)) : [];
-    const outcome = isRestart ? undefined : this.#coverage && outcomeOfOld(old, this.#coverage.vocabulary);
+    const outcome = isRestart
+      ? undefined
+      : this.#coverage && outcomeOfOld(answers[0], this.#coverage.vocabulary);
     return [{ branch, answer, gone, isAmbiguous, outcome }];
   }
 
@@ -234,9 +237,14 @@ function onlyKindOf(pairs: IdPair[]): string | undefined {
   return pairs.every(({ kind }) => kind === pairs[0]?.kind) ? pairs[0]?.kind : undefined;
 }
 
-function outcomeOfOld(answer: unknown, vocabulary: Vocabulary): string {
+function outcomeOfOld({ value: answer, parts: [part] }: Capture, vocabulary: Vocabulary): string {
   if (answer instanceof Thrown)
     return `throws ${answer.error instanceof Error ? answer.error.name : ""}`.trimEnd();
+  const operation = part?.request && operationOf(asRecorded(part.request));
+  if (operation && part.isHttp) {
+    const code = errorCodeIn(part.json.body);
+    return `${operation.name}: ${part.json.status}${code === undefined ? "" : ` error ${code}`}`.trimEnd();
+  }
   if (isHttpAnswer(answer, true)) return String(answer.status);
   return outcomeOf(answer, vocabulary).replace(/^\{\}$/, "an object");
 }

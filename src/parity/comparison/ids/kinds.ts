@@ -14,9 +14,9 @@ const ROLES = new Set(
   "parent child source target destination from to ref reference related original".split(" "),
 );
 const PEOPLE = new Set(
-  "owner author creator assignee sender recipient buyer seller me profile self".split(" "),
+  "owner author creator assignee sender recipient buyer seller me viewer profile self".split(" "),
 );
-const PERSON_KINDS = ["user", "account", "customer"];
+const PERSON_KINDS = ["user", "account", "customer", "person"];
 const PAGING =
   /^((next|prev|previous|start|end)( page)?( cursor| token)?|cursor|after|before|(page|continuation) token)$/;
 const WRAPPERS = new Set("body data result payload node attributes value object".split(" "));
@@ -34,6 +34,8 @@ export interface Resource {
   isOne?: boolean;
   /** The kind is that of a plural in the path. */
   isCollection?: boolean;
+  /** For the places about which it knows more than the route does. */
+  kindsAt?(location: Location, kinds: Kinds): string[] | undefined;
 }
 
 export function wordsOf(name: string): string[] {
@@ -45,7 +47,7 @@ export function wordsOf(name: string): string[] {
   );
 }
 
-function isPlural(word: string): boolean {
+export function isPlural(word: string): boolean {
   return word === "people" || /[^su]s$/.test(word);
 }
 
@@ -66,7 +68,7 @@ export function nameOfKind(kind: string, route: string): string {
 
 /** `route` is a method and a path, as a rule has it. */
 export function resourceOfRoute(route: string): Resource {
-  const path = route.replace(/^[^/]*\/|\?.*/g, "").split("/");
+  const path = route.replace(/^[^/]*\/|[?\s].*/g, "").split("/");
   return resourceOf(path.map((segment) => (/^[:{*]/.test(segment) ? ":id" : segment)));
 }
 
@@ -108,6 +110,8 @@ export class Kinds {
 
   /** The kinds that a value here may be an id of, likeliest first. */
   at(location: Location, resource: Resource): string[] {
+    const known = resource.kindsAt?.(location, this);
+    if (known) return known;
     let at = location.length - 1;
     while (typeof location[at] === "number") at--;
     const name = String(location[at] ?? "");

@@ -2,8 +2,9 @@
 
 import { nestsTooDeep } from "../../../support/exact-json.js";
 import { addTo } from "../../../support/lists.js";
+import { argumentsOf } from "../../operations/operation.js";
 import type { Message } from "../../recording/format.js";
-import { fieldAt, leavesUnder } from "../../rules/paths.js";
+import { fieldAt, type Leaf, leavesUnder } from "../../rules/paths.js";
 import { type Call, decoded } from "../../rules/routes.js";
 import { recordedBody } from "../bodies.js";
 import type { Carrier } from "./carry.js";
@@ -31,15 +32,17 @@ export class SentIds {
 
   #read(): Map<string, string[][]> {
     const found = new Map<string, string[][]>();
-    const { segments, query } = this.#call;
+    const { segments, query, operation } = this.#call;
     for (const [at, segment] of segments.slice(1).entries())
       addTo(found, decoded(segment), this.#carrier.kindsOfSegmentAfter(segments[at] as string));
     for (const [name, value] of query ? new URLSearchParams(query) : [])
       if (isIdName(name)) addTo(found, value, this.#carrier.kindsOfParameter(name));
     const { body, headers = {} } = this.message ?? {};
     const isReadable = body && ("json" in body || ("text" in body && !nestsTooDeep(body.text)));
-    for (const [location, value] of isReadable ? leavesUnder(recordedBody(body, headers), ["body"]) : [])
-      if (isIdName(fieldAt(location))) addTo(found, String(value), this.#carrier.kindsAt(location));
+    const inBody = (): Leaf[] => (isReadable ? leavesUnder(recordedBody(body, headers), ["body"]) : []);
+    for (const [location, value] of operation ? argumentsOf(operation) : inBody())
+      if (operation || isIdName(fieldAt(location)))
+        addTo(found, String(value), this.#carrier.kindsAt(location));
     return found;
   }
 }
