@@ -63,7 +63,10 @@ export default {
       name: "page-runs-in-a-browser",
       severity: "error",
       from: { path: PAGE },
-      to: { pathNot: [PAGE, "node_modules/", "^src/support/lists\\.ts$"], dependencyTypesNot: ["type-only"] },
+      to: {
+        pathNot: [PAGE, "node_modules/", "^src/(support/lists|gate/judgement/grades)\\.ts$"],
+        dependencyTypesNot: ["type-only"],
+      },
     },
     {
       name: "no-dev-dependency",

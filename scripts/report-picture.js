@@ -6,7 +6,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { launchChromium } from "../test/support/chromium.ts";
+import { launchChromium } from "../test/support/browsers.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "lackmus-picture-"));
 const [wallet, report] = [join(folder, "wallet"), join(folder, "report.html")];

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser } from "playwright-core";
 import { createTempFolder } from "../../dist/systems/temp-folder.js";
-import { findChromium, launchChromium } from "../../test/support/chromium.ts";
+import { findChromium, launchChromium } from "../../test/support/browsers.ts";
 import type { Settings } from "../settings.ts";
 import { alert, median, printTable } from "../support/figures.ts";
 import { COMMAND } from "../support/places.ts";

@@ -1,4 +1,4 @@
-// What to do about the guard's objections. The page's script holds this too, so it imports no code.
+// What to do about the guard's objections.
 
 import type { ReportedAlarm } from "../guard/report.js";
 

@@ -1,21 +1,23 @@
-// The page in Chromium, on the verdicts of real runs.
+// The page in Chromium and in Firefox, on the verdicts of real runs.
 
 import { once } from "node:events";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { workspaceOf } from "../../src/guard/base.js";
 import { documentOf } from "../../src/report/html/document.js";
+import { savedReport } from "../../src/report/html/read.js";
 import { BANK, MARKUP } from "../support/bank.js";
-import { launchChromium } from "../support/chromium.ts";
-import { mathProject, scriptedAgent } from "../support/guarded.js";
+import { launchChromium, launchFirefox } from "../support/browsers.ts";
+import { mathProject, scriptedAgent, TWIN, twinFile, UNIT } from "../support/guarded.js";
 import { reportOf } from "../support/last-report.js";
 import { need } from "../support/needs.js";
 import { COMMAND, project, REPOSITORY, start } from "../support/project.js";
 
 const WAIT = { timeout: 60_000 };
 let browser;
-let bankHtml;
+let bank;
 
 beforeEach(async (context) => {
   for (const program of ["chromium", "git"]) need(context, program);
@@ -40,18 +42,22 @@ async function open(url, options) {
 
 const htmlOf = (user) => documentOf(reportOf(user));
 
-const openHtml = (html, options) =>
-  open(pathToFileURL(project({ "r.html": html }).path("r.html")).href, { offline: true, ...options });
+const urlOf = (html) => pathToFileURL(project({ "r.html": html }).path("r.html")).href;
+const openHtml = (html, options) => open(urlOf(html), { offline: true, ...options });
+
+/** `stdout` is what the gate printed, and `html` the file that `lackmus report` wrote. */
+async function measureBank() {
+  const user = mathProject(BANK);
+  user.sh("rm .spot/spec-math.json");
+  user.commit().sh("sed -i 's/3 is left/about 3 is left/' .spot/spec-withdraw.json");
+  const { stdout } = await user.lackmus("gate", "--base", "HEAD", "--sandbox", "off");
+  await user.lackmus("report");
+  return { stdout, html: user.read("lackmus-report.html") };
+}
 
 async function openBank(options) {
-  if (!bankHtml) {
-    const user = mathProject(BANK);
-    user.sh("rm .spot/spec-math.json");
-    user.commit().sh("sed -i 's/3 is left/about 3 is left/' .spot/spec-withdraw.json");
-    await user.lackmus("gate", "--base", "HEAD", "--sandbox", "off");
-    bankHtml = htmlOf(user);
-  }
-  return openHtml(bankHtml, options);
+  bank ??= await measureBank();
+  return openHtml(bank.html, options);
 }
 
 const textsOf = async (page, selector) =>
@@ -67,10 +73,21 @@ async function violationsIn(page) {
 test("it shows the verdict, the alarm, the race, the difference and what was reached", async () => {
   const page = await openBank();
   expect(await textOf(page, "#verdict")).toMatch(
-    /^Needs a person.*2 Pending 3 Diverged Guard Content.*Measured \d+ \w+ 20\d\d.*On commit [0-9a-f]{10}/,
+    /^Needs a person.*5 criteria: 2 Pending 3 Diverged Next .*Guard Content.*Measured \d+ \w+ 20\d\d.*On commit [0-9a-f]{10}/,
   );
   expect(await textOf(page, "#open h2")).toBe("Not done 8");
   expect(await textsOf(page, "#judgement li .status")).toEqual(["alarm", "criterion", "twin", "parity"]);
+  const asPrinted = bank.stdout.split("\nNext: m")[1].replace(/\s+/g, " ").trim();
+  expect(await textOf(page, "#next")).toBe(`Next M${asPrinted}`);
+  expect(await textOf(page, "#judgement li >> nth=0")).toMatch(
+    /intended\? Yes: .*approve.* No: restore the file/,
+  );
+  expect(await textsOf(page, "div.chips button")).toEqual([
+    "Diverged 3",
+    "Orphaned 1 other node",
+    "Pending 2",
+    "Unmeasured 6 other nodes",
+  ]);
   expect(await textsOf(page, "#alarms :is(.removed, .added)")).toEqual([
     '- "then": "3 is left"',
     '+ "then": "about 3 is left"',
@@ -84,8 +101,15 @@ test("it shows the verdict, the alarm, the race, the difference and what was rea
   const [one, other] = await Promise.all((await page.locator(".call").all()).map((bar) => bar.boundingBox()));
   expect(Math.abs(one.x - other.x)).toBeLessThan(one.width);
   expect(other.y).toBeGreaterThan(one.y + one.height);
+  expect(await textsOf(page, ".lane")).toEqual([
+    "client 1 2. withdraw → { balance: 0 }",
+    "client 2 3. withdraw → { balance: -1 } the answers differ",
+  ]);
+  expect(await textOf(page, "#counterexamples")).toMatch(
+    /one at a time.* nearest with step 2, then step 3\..*Repeat it npx lackmus twin till\.twin\.js --seed 1 .*Shrunk from/,
+  );
   expect(await textOf(page, "#reach")).toMatch(
-    /deposit \{ balance \} \d+.*Never reached.*model\.balance < 0 was never true/,
+    /deposit \{ balance \} \d+.*Never reached.*names ST-2 given.*model\.balance < 0 was never true.*no twin .* ST-1 given.* WD-1 given.* WD-3 given/,
   );
 
   expect(await textOf(page, "#parity details[open]")).toMatch(
@@ -118,12 +142,15 @@ test("the graph is drawn, and can be searched, filtered and read with the keyboa
   await expect.poll(drawn).toEqual(["Statement", "ST-1", "Withdraw", "WD-1", "WD-2"]);
   expect(await textsOf(page, "#criteria .name")).toEqual(["ST-1", "WD-1", "WD-2"]);
 
-  for (const key of [...Array(5).fill("Tab"), "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  for (const key of [...Array(9).fill("Tab"), "ArrowDown", "Enter"]) await page.keyboard.press(key);
   expect(await textOf(page, "[role=dialog]:focus")).toMatch(
-    /^Diverged ST-1.*it shows the total.*Place \.spot\/spec-statement\.json Evidence failed parity/,
+    /^Diverged ST-1.*it shows the total.*Place \.spot\/spec-statement\.json Grade Recording.*Evidence failed parity GET \/statement old\.jsonl:3/,
   );
   await page.keyboard.press("Escape");
   expect([await textOf(page, "[role=dialog]"), await textOf(page, ".node:focus b")]).toEqual(["", "ST-1"]);
+
+  for (const key of ["Enter", "/", "Escape"]) await page.keyboard.press(key);
+  expect([await textOf(page, "[role=dialog]"), await page.locator("input:focus").count()]).toEqual(["", 1]);
 });
 
 test.for([
@@ -142,13 +169,36 @@ test.for([
     ]);
     await page.getByRole("button", { name: "Dark colours" }).click();
     expect(await background()).not.toBe(colour);
+    await page.reload();
+    expect(await background()).not.toBe(colour);
   },
 );
+
+test("Firefox draws the file, filters it, closes a node and keeps the colours", async (context) => {
+  need(context, "firefox");
+  bank ??= await measureBank();
+  const firefox = await launchFirefox();
+  onTestFinished(() => firefox.close());
+  const page = await firefox.newPage();
+  await page.goto(urlOf(bank.html));
+  const shown = (selector) =>
+    page.$$eval(selector, (all) => all.map(({ textContent }) => textContent).join());
+  const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
+  expect([await shown("h1 .word"), await background()]).toEqual(["needs-person", "rgb(246, 245, 241)"]);
+  await page.locator("fieldset button ::-p-text(twin)").click();
+  await page.locator('.node[title^="WD-2"]').click();
+  expect(await shown("[role=dialog] .evidence code")).toContain("till.twin.js:11");
+  await page.keyboard.press("Escape");
+  expect([await shown("[role=dialog]"), await shown("#criteria .name")]).toEqual(["", "WD-2"]);
+  await page.click(".theme");
+  await page.reload();
+  expect(await background()).toBe("rgb(18, 20, 23)");
+});
 
 test("without scripts it still gives the verdict and what is open", async () => {
   const page = await openBank({ javaScriptEnabled: false });
   expect(await textOf(page, "body")).toMatch(
-    /^Needs a person.*needs-person.*Alarm: changed \.spot\/spec-withdraw\.json.*Diverged: WD-2/,
+    /^Needs a person.*needs-person.*Next: .*--approve .*Alarm: changed \.spot\/spec-withdraw\.json.*Diverged: WD-2/,
   );
   expect(await textOf(page, "body")).toContain(MARKUP);
 });
@@ -167,14 +217,66 @@ test("only a whole gate is called done, and a twin's invariant is a property", a
   expect(htmlOf(user)).toMatch(/<h1>No divergence found<.*`lackmus twin` alone.*<script id="report"/s);
   await user.lackmus("gate");
   const page = await openHtml(htmlOf(user));
-  expect([await textOf(page, "h1"), await textsOf(page, ".sources")]).toEqual([
-    "Done green",
-    ["property passed", "twin passed"],
-  ]);
+  await page.locator("#criteria summary").first().click();
+  expect([
+    await textOf(page, "h1"),
+    await textOf(page, "#next"),
+    await textsOf(page, ".evidence .tag"),
+  ]).toEqual(["Done green", "", ["property"]]);
 
   user.write({ ".spot/inv.json": { id: "inv", kind: "invariant", description: "No evidence has it" } });
   await user.lackmus("gate", "--criteria", "spec-math");
   expect(htmlOf(user)).toContain("<h1>Done, as far as required</h1>");
+});
+
+test("each criterion has the grades and places of its evidence, to filter and to search by", async () => {
+  const user = mathProject({
+    "twin/mul.twin.js": twinFile(),
+    "lackmus.json": { checks: { unit: UNIT, twin: TWIN } },
+  });
+  await user.lackmus("gate", "--litmus", "--sandbox", "off");
+  const page = await openHtml(htmlOf(user));
+  const listed = () => textsOf(page, "#criteria .name");
+  expect(await textsOf(page, ".grades")).toEqual(["sabotage noticed passed", "example passed twin passed"]);
+  expect(await textOf(page, "#reach")).toMatch(
+    /Never reached.*could find no race.*no twin .* ADD given two numbers/,
+  );
+  await page.locator("#criteria summary").last().click();
+  await expect
+    .poll(() => textsOf(page, ".evidence code"))
+    .toEqual(["test/mul.test.js:5", "twin/mul.twin.js:5"]);
+  await page.getByRole("searchbox").fill("mul.test.js");
+  await expect.poll(listed).toEqual(["MUL"]);
+  await page.getByRole("searchbox").fill("");
+  await page.getByRole("button", { name: "sabotage noticed 1" }).click();
+  await expect.poll(listed).toEqual(["ADD"]);
+});
+
+test("a twin's own report leads to its counterexample, which shows a crash's output and the criterion's text", async () => {
+  const user = mathProject({
+    "twin/mul.twin.js": twinFile(),
+    "src/math.js": 'export const mul = () => { console.error("out of cheese"); process.exit(3); };',
+  });
+  await user.lackmus("twin", "--shrink-time", "1ms");
+  const page = await openHtml(htmlOf(user));
+  const card = await textOf(page, await page.locator("#open a").getAttribute("href"));
+  expect(card).toMatch(
+    /output out of cheese It breaks MUL given two factors.*Repeat it npx .*Shrinking reached its limit/,
+  );
+  expect(await textOf(page, "#next")).toMatch(/^Next Find out why the system crashes.* npx lackmus twin/);
+  expect(await textOf(page, "#reach .outcomes")).toBe("mul in the counterexample");
+  expect(await textsOf(page, ".gap .status")).toEqual([
+    "Conditions",
+    "Criteria that no twin of this run covers",
+  ]);
+});
+
+test("a verdict of the first release opens, with grades and a next step", async () => {
+  const file = join(REPOSITORY, "test/report/released-verdict.json");
+  const page = await openHtml(documentOf(savedReport(workspaceOf(project({}).root), file, file)));
+  expect(await textOf(page, "#next")).toMatch(/run the gate with: --approved$/);
+  expect(await textOf(page, ".grades")).toContain("twin failed");
+  expect(await textOf(page, "#counterexamples")).toContain("Repeat with: ");
 });
 
 test("10,000 nodes are a map of a few elements, and a search brings the labels back", async () => {
@@ -191,7 +293,7 @@ test("10,000 nodes are a map of a few elements, and a search brings the labels b
   });
   await user.lackmus("gate");
   const page = await openHtml(htmlOf(user));
-  expect(await textOf(page, ".chips [role=status]")).toBe("10,000 nodes");
+  expect(await textOf(page, ".chips [role=status]")).toBe("1 spec, 9,998 criteria, 1 other node");
   expect(await page.locator("*").count()).toBeLessThan(1000);
   await page.locator(".overview svg").click({ position: { x: 400, y: 200 } });
   expect(await textOf(page, "[role=dialog] code >> nth=0")).toMatch(/^R\d+x$/);
@@ -261,6 +363,7 @@ test("--serve follows a loop, and keeps the reader's search, open rows and place
     await page.getByRole("searchbox").inputValue(),
     await textsOf(page, "#criteria [open] .name"),
   ]).toEqual(["factors", ["MUL"]]);
+  expect(await textOf(page, "#next")).toMatch(/limit of 2 attempts.*--resume and a higher --max-attempts/);
   expect(await textsOf(page, ".chart b")).toEqual(["1", "$0.25", "1", "$0.75"]);
   expect(await textOf(page, "#alarms")).toMatch(/changed floor .*attempt 1 .*-9 \+0/);
   expect(await violationsIn(page)).toEqual([]);
@@ -280,6 +383,9 @@ test("it shows a held race as two columns of statements, and which conditions we
   const page = await openHtml(htmlOf(user));
   const rowsOf = (caption) => textsOf(page, `table:has(caption:text("${caption}")) tbody tr`);
   expect(await textsOf(page, 'td[data-column="Client 2"] code')).toContain("begin");
+  expect(await textsOf(page, '.fault td[data-column="The model expects"]')).toContainEqual(
+    expect.stringMatching(/^any answer .* a repeat$/),
+  );
   expect(await rowsOf("Their round trips")).toContainEqual(expect.stringMatching(/is held|was held/));
   expect(await rowsOf("Conditions")).toEqual([
     expect.stringMatching(/^overlaps \d+$/),

@@ -7,7 +7,7 @@ import { findProgram } from "../../src/support/programs.js";
 import { findNatsServer } from "../../src/systems/nats.js";
 import { findLocalPostgres } from "../../src/systems/postgres/local-binaries.js";
 import { findBubblewrap } from "../../src/systems/sandbox/bubblewrap.js";
-import { findChromium } from "./chromium.ts";
+import { findChromium, findFirefox } from "./browsers.ts";
 import { REPOSITORY } from "./project.js";
 
 export const SAMPLE_DATA = join(REPOSITORY, "..", "shared", "data");
@@ -22,6 +22,7 @@ const PRESENT = {
   cc: () => runs("cc"),
   go: () => findProgram("go") !== undefined,
   chromium: () => findChromium() !== undefined,
+  firefox: () => findFirefox() !== undefined,
   dotnet: () => findProgram("dotnet") !== undefined,
   jq: () => runs("jq"),
   lean: () => runs("lean"),

@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { printable } from "../../support/text.js";
+import { nextStepOn } from "./next-step.js";
 import { headlineOf, noticesOn } from "./page/headline.js";
 import { REPORT_OPENING } from "./report-file.js";
 import type { Report } from "./schema.js";
@@ -10,7 +11,8 @@ import type { Report } from "./schema.js";
 const MAX_PLAIN_NODES = 200;
 
 /** With an `etag`, the page asks its server for a newer one. */
-export function documentOf(report: Report, etag?: string): string {
+export function documentOf(given: Report, etag?: string): string {
+  const report = { ...given, next: nextStepOn(given) };
   const [script, style] = [asset("page.js"), asset("page.css")];
   const policy = [
     "default-src 'none'",
@@ -49,6 +51,7 @@ function plainly(report: Report): string {
     `lackmus ${command} in ${project}: ${verdict}`,
     summary,
     ...noticesOn(report),
+    report.next && `Next: ${report.next}`,
     guard && `Guard: ${guard.level}`,
     measuredAt && `Measured at ${measuredAt}`,
     commit && `Commit ${commit}`,
@@ -58,7 +61,6 @@ function plainly(report: Report): string {
     list(facts.flatMap((fact) => fact || [])),
     list(problems.map(({ message, fix }) => `${message} ${fix}`)),
     list((guard?.alarms ?? []).map(({ change, file }) => `Alarm: ${change} ${file}`)),
-    list(guard?.approval?.flag ? [`To approve: ${guard.approval.flag}`] : []),
     list(checks.map((check) => `${check.verdict}: the check ${check.name}: ${check.summary}`)),
     list(
       open.slice(0, MAX_PLAIN_NODES).map(({ convergence, id, title }) => `${convergence}: ${id} ${title}`),

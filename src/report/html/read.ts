@@ -1,7 +1,11 @@
 // Reads a report: from the project's last verdict, or from saved --json output.
 
 import { basename } from "node:path";
+import { loadGraph, openProject } from "../../config/project.js";
 import type { Workspace } from "../../guard/base.js";
+import { spellingsIn } from "../../spec/aliases.js";
+import { allCriteria, domainInvariants, sentenceOf } from "../../spec/graph.js";
+import { titleOf } from "../../spec/nodes.js";
 import { isLackmusError, LackmusError } from "../../support/errors.js";
 import { exists } from "../../support/files.js";
 import { type JsonFile, readJsonFile } from "../../support/json.js";
@@ -25,7 +29,8 @@ export function lastReport(workspace: Workspace): Report {
     // An attempt's green is not yet the loop's.
     const verdict = hasEnded ? found.verdict : "unknown";
     const report: Report = { ...found, ...run, project, state, verdict };
-    return { ...report, laterChanges: laterChangesOf(report, files, workspace) };
+    const criteria = found.twins.length > 0 ? criteriaIn(workspace) : undefined;
+    return { ...report, criteria, laterChanges: laterChangesOf(report, files, workspace) };
   } catch (error) {
     if (!isLackmusError(error)) throw error;
     const [{ message } = error] = error.problems;
@@ -57,6 +62,21 @@ export function emptyReport(workspace: Workspace): Report {
 function resultIn(json: JsonFile): Omit<Report, "project" | "command" | "state" | "details"> {
   const result = parseWith(resultSchema, json);
   return "routes" in Object(json.value) ? { ...result, replay: parseWith(replaySchema, json) } : result;
+}
+
+/** A twin runs without the graph, so a graph that cannot be read costs its page only the criteria's text. */
+function criteriaIn({ disk, prefix }: Workspace): Report["criteria"] {
+  try {
+    const graph = loadGraph(openProject(disk.pathOf(prefix)));
+    const namesOf = spellingsIn(graph);
+    return [
+      ...allCriteria(graph).map((criterion) => ({ id: criterion.id, title: sentenceOf(criterion) })),
+      ...domainInvariants(graph).map((invariant) => ({ id: invariant.id, title: titleOf(invariant) })),
+    ].map((criterion) => ({ ...criterion, names: namesOf(criterion.id) }));
+  } catch (error) {
+    if (!isLackmusError(error)) throw error;
+    return undefined;
+  }
 }
 
 function nameOf({ disk, prefix }: Workspace): string {

@@ -1,6 +1,7 @@
 // What the page shows of a result and of a stored verdict. Other fields are dropped, so they reach no page.
 
 import { z } from "zod";
+import { GRADES } from "../../gate/judgement/grades.js";
 import { formatVersion } from "../../support/schema.js";
 import { counterexampleSchema, problemSchema, transcriptSchema } from "../../twin/record-schema.js";
 import { VERDICT_FILE_VERSION } from "./verdict-file.js";
@@ -23,12 +24,17 @@ const node = z.object({
   required: flag,
   ...{ cause: maybeText, reason: maybeText, next: maybeText, ...place },
   evidence: listOf(z.object({ check: text, source: text, name: text, outcome: text, ...place })),
+  grades: z.array(z.enum(GRADES)).optional(),
 });
 
 const fieldsByName = z.record(text, z.array(text));
 const twin = z.object({
   ...{ name: text, verdict, summary: text, report: text, savedAs: maybeText, problems, notes: texts },
+  ...{ file: maybeText, repeat: maybeText, operations: z.record(text, amount).default({}) },
+  /** Only of `lackmus twin`. A gate has it at its nodes. */
+  evidence: listOf(z.object({ claims: texts })),
   reach: z.object({
+    groups: maybeAmount,
     outcomes: z.record(text, z.array(z.object({ outcome: text, steps: amount }))),
     unreachedCriteria: texts,
     untakenBranches: texts,
@@ -86,7 +92,7 @@ const approval = z.object({
 /** The --json of any command that gives a verdict. */
 export const resultSchema = z.object({
   version: formatVersion(1),
-  ...{ verdict, summary: maybeText, partial: flag.optional(), problems },
+  ...{ verdict, summary: maybeText, next: maybeText, partial: flag.optional(), problems },
   guard: z
     .object({
       level: text,
@@ -150,6 +156,8 @@ export interface Report extends Result {
   /** What has happened to the project since it was measured. */
   laterChanges?: { commit?: string; files: string[]; count: number };
   details: Detail[];
+  /** Of `lackmus twin`, which has no nodes: the project's criteria, each with all names that mean it. */
+  criteria?: { id: string; title: string; names: string[] }[];
   /** Of `lackmus replay`. Those of a gate are in its checks. */
   replay?: ReportReplay;
 }

@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Report } from "../schema.js";
+import { criteriaOf } from "./criteria.js";
 import type { ServerLink } from "./live-reload.js";
 import { NO_FILTER, pageNodesOf } from "./nodes.js";
 import { alarmsIn, replaysIn, twinsInReport } from "./oracles.js";
@@ -14,7 +15,7 @@ import { Checks } from "./sections/checks.js";
 import { CounterexampleCard } from "./sections/counterexample.js";
 import { OpenItems } from "./sections/open-items.js";
 import { Parity } from "./sections/parity.js";
-import { ReachCard } from "./sections/reach.js";
+import { Reach } from "./sections/reach.js";
 import { Spec } from "./sections/spec.js";
 import { VerdictSection } from "./sections/verdict.js";
 
@@ -23,6 +24,7 @@ type Section = [id: string, title: string, items: unknown[], content: VNode | VN
 
 export function App({ report, link }: { report: Report; link?: ServerLink }): VNode {
   const entries = useMemo(() => pageNodesOf(report), [report]);
+  const criteria = useMemo(() => criteriaOf(report, entries), [report, entries]);
   const [filter, setFilter] = useState(NO_FILTER);
   const [chosen, choose] = useState<string>();
   const shown = entries.find(({ key }) => key === chosen);
@@ -30,7 +32,7 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
   const [alarms, twins, replays] = [alarmsIn(report), twinsInReport(report), replaysIn(report)];
   const failed = twins.filter(({ counterexample }) => counterexample);
   const counterexamples = failed.map((twin) => (
-    <CounterexampleCard key={twin.key} twin={twin} entries={entries} />
+    <CounterexampleCard key={twin.key} twin={twin} criteria={criteria} />
   ));
   const all: Section[] = [
     ["alarms", "Alarms", alarms, <Alarms key="alarms" alarms={alarms} />],
@@ -48,7 +50,7 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
       entries,
       <Spec key="spec" entries={entries} filter={filter} onFilter={setFilter} />,
     ],
-    ["reach", "Twin reach", twins, twins.map((twin) => <ReachCard key={twin.key} twin={twin} />)],
+    ["reach", "Twin reach", twins, <Reach key="reach" twins={twins} criteria={criteria} />],
     ["checks", "Checks", [...checks, ...findings], <Checks key="checks" report={report} />],
   ];
   const sections = all.filter(([, , items]) => items.length > 0);

@@ -30,8 +30,7 @@ export function noticesOn(report: Report): string[] {
   const run = `\`lackmus ${command}\``;
   const more = laterChanges && laterChanges.count > laterChanges.files.length ? ", …" : "";
   return [
-    state === "never-run" && "Run `lackmus gate` or `lackmus loop` in this project. This page will follow.",
-    state === "killed" && `${run} was stopped before it had a verdict. Run it again.`,
+    state === "killed" && `${run} was stopped before it had a verdict.`,
     isOfOneOracle(report) && `This is ${run} alone. Only \`lackmus gate\` says whether the project is done.`,
     isSaved && "This is a saved result. It does not tell which project or commit was judged.",
     partial && "Some checks were left out, and a partial run is never green.",

@@ -1,17 +1,23 @@
 // The nodes of a report, indexed once for the graph, the list and the search.
 
+import { GRADES, type Grade, gradesOf } from "../../../gate/judgement/grades.js";
 import { addTo } from "../../../support/lists.js";
 import type { Detail, Report, ReportNode } from "../schema.js";
+import { placeOf } from "./words.js";
 
 /** A convergence, the most urgent first. `Passed` is Pending only because something else in the run is not green. */
 export const STATUSES = ["Diverged", "Orphaned", "Pending", "Passed", "Aligned", "Unmeasured"] as const;
 export type NodeStatus = (typeof STATUSES)[number];
 export type PageLink = Report["links"][number];
 
+export const GRADE_FILTERS = ["no evidence", "examples only", ...GRADES] as const;
+type GradeFilter = (typeof GRADE_FILTERS)[number];
+
 export interface PageNode extends ReportNode {
   /** Two nodes may share an id. */
   key: string;
   status: NodeStatus;
+  grades: Grade[];
   spec?: PageNode;
   fields: Detail["fields"];
   links: PageLink[];
@@ -22,6 +28,7 @@ export interface Filter {
   /** None means all. */
   statuses: NodeStatus[];
   kind: string;
+  grade?: GradeFilter;
 }
 
 export const NO_FILTER: Filter = { search: "", statuses: [], kind: "" };
@@ -47,6 +54,8 @@ export function pageNodesOf({ nodes, links, details, checks }: Report): PageNode
       evidence,
       key,
       status: statusOf(node),
+      // An earlier version's verdict has none.
+      grades: node.grades ?? gradesOf(node.evidence),
       fields,
       links: linksOf.get(node.id) ?? [],
     };
@@ -72,6 +81,16 @@ export function kindOf({ kind, spec, required }: PageNode): string {
   return kind === "test" && (spec || required) ? "criterion" : kind;
 }
 
+export function isCriterion(entry: PageNode): boolean {
+  return entry.required || kindOf(entry) === "criterion";
+}
+
+export function hasGrade(entry: PageNode, grade: GradeFilter): boolean {
+  if (!isCriterion(entry)) return false;
+  if (grade === "no evidence") return entry.grades.length === 0;
+  return grade === "examples only" ? entry.grades.join() === "example" : entry.grades.includes(grade);
+}
+
 /** It keeps the verdict from green, and not only because something else does. */
 export function needsWork({ kind, status, required }: PageNode): boolean {
   return (
@@ -83,12 +102,13 @@ export function byUrgency(entries: PageNode[]): PageNode[] {
   return STATUSES.flatMap((status) => entries.filter((entry) => entry.status === status));
 }
 
-export function matching(entries: PageNode[], { search, statuses, kind }: Filter): PageNode[] {
+export function matching(entries: PageNode[], { search, statuses, kind, grade }: Filter): PageNode[] {
   const words = folded(search).split(/\s+/).filter(Boolean);
   return entries.filter(
     (entry) =>
       (statuses.length === 0 || statuses.includes(entry.status)) &&
       (kind === "" || kindOf(entry) === kind) &&
+      (grade === undefined || hasGrade(entry, grade)) &&
       words.every((word) => textOf(entry).includes(word)),
   );
 }
@@ -100,7 +120,7 @@ function textOf(entry: PageNode): string {
   if (text === undefined) {
     const { id, title, file, spec, evidence, fields } = entry;
     const more = [
-      ...evidence.map(({ source, name }) => `${source} ${name}`),
+      ...evidence.map((item) => `${item.source} ${item.name} ${placeOf(item) ?? ""}`),
       ...fields.map(([, value]) => value),
     ];
     text = folded([id, title, file, spec?.id, spec?.title, ...more].join("\n"));

@@ -2,24 +2,26 @@
 
 import type { Report, ReportAlarm, ReportReplay, ReportTwin } from "../schema.js";
 
+/** `key` is unique in the page, and fit for a link. */
 export type Named<Each> = Each & { key: string; label: string };
 
 export function twinsInReport({ twins, checks }: Report): Named<ReportTwin>[] {
-  const named = (twin: ReportTwin, check?: string): Named<ReportTwin> => ({
-    ...twin,
-    key: `${check} ${twin.name}`,
-    label: check === undefined || check === "twin" ? twin.name : `${twin.name} (${check})`,
-  });
-  return [
-    ...twins.map((twin) => named(twin)),
-    ...checks.flatMap(({ name, twins }) => twins.map((twin) => named(twin, name))),
-  ];
+  return [{ name: "twin", twins }, ...checks]
+    .flatMap(({ name, twins }) =>
+      twins.map((twin) => ({ ...twin, label: name === "twin" ? twin.name : `${twin.name} (${name})` })),
+    )
+    .map((twin, index) => ({ ...twin, key: `twin-${index + 1}` }));
 }
 
 export function replaysIn({ replay, checks }: Report): Named<ReportReplay>[] {
-  return [{ name: "replay", replay }, ...checks].flatMap(({ name, replay }) =>
-    replay ? { ...replay, key: name, label: name } : [],
+  return [{ name: "replay", replay }, ...checks].flatMap(({ name, replay }, index) =>
+    replay ? { ...replay, key: `replay-${index}`, label: name } : [],
   );
+}
+
+/** Someone has made this change, so a person can approve it. Not so a file that was written to and put back, or read. */
+export function isEdit({ change }: ReportAlarm): boolean {
+  return change !== "touched" && change !== "read";
 }
 
 export interface ShownAlarm extends ReportAlarm {

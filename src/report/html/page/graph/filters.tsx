@@ -1,10 +1,20 @@
 // The search and the filters. The filters by convergence are the graph's legend too.
 
 import type { VNode } from "preact";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { groupBy } from "../../../../support/lists.js";
-import { type Filter, kindOf, NO_FILTER, type NodeStatus, type PageNode, STATUSES } from "../nodes.js";
+import {
+  type Filter,
+  GRADE_FILTERS,
+  hasGrade,
+  kindOf,
+  NO_FILTER,
+  type NodeStatus,
+  type PageNode,
+  STATUSES,
+} from "../nodes.js";
 import { Status } from "../parts/status.js";
+import { useKey } from "../parts/use-key.js";
 import { counted, digits } from "../words.js";
 
 interface Props {
@@ -16,18 +26,22 @@ interface Props {
 
 export function Filters({ entries, found, filter, onChange }: Props): VNode {
   const { search, statuses, kind } = filter;
-  const byStatus = useMemo(() => groupBy(entries, ({ status }) => status), [entries]);
+  // A spec only sums up its criteria, so it is not counted beside them.
+  const byStatus = useMemo(
+    () =>
+      groupBy(
+        entries.filter(({ kind }) => kind !== "spec"),
+        ({ status }) => status,
+      ),
+    [entries],
+  );
   const kinds = useMemo(() => [...new Set(entries.map(kindOf))].sort(), [entries]);
   const field = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    const focusOnSlash = (event: KeyboardEvent): void => {
-      if (event.key !== "/" || event.target === field.current) return;
-      event.preventDefault();
-      field.current?.focus();
-    };
-    addEventListener("keydown", focusOnSlash);
-    return () => removeEventListener("keydown", focusOnSlash);
-  }, []);
+  useKey("/", (event) => {
+    if (event.target === field.current) return;
+    event.preventDefault();
+    field.current?.focus();
+  });
   const toggled = (one: NodeStatus): NodeStatus[] =>
     statuses.includes(one) ? statuses.filter((each) => each !== one) : [...statuses, one];
   return (
@@ -58,7 +72,7 @@ export function Filters({ entries, found, filter, onChange }: Props): VNode {
             aria-pressed={statuses.includes(each)}
             onClick={() => onChange({ ...filter, statuses: toggled(each) })}
           >
-            <Status of={each} /> {digits(byStatus.get(each)?.length ?? 0)}
+            <Status of={each} /> {tallyOf(byStatus.get(each))}
           </button>
         ))}
         {found < entries.length && (
@@ -67,10 +81,65 @@ export function Filters({ entries, found, filter, onChange }: Props): VNode {
           </button>
         )}
         <span class="note" role="status">
-          {found < entries.length && `${digits(found)} of `}
-          {counted(entries.length, "node")}
+          {found < entries.length
+            ? `${digits(found)} of ${counted(entries.length, "node")}`
+            : censusOf(entries)}
         </span>
       </div>
+      <GradeChips entries={entries} filter={filter} onChange={onChange} />
     </search>
+  );
+}
+
+function censusOf(entries: PageNode[]): string {
+  const specs = entries.filter(({ kind }) => kind === "spec").length;
+  const criteria = entries.filter(({ required }) => required).length;
+  const others = entries.length - specs - criteria;
+  return [
+    specs && counted(specs, "spec"),
+    criteria && counted(criteria, "criterion", "criteria"),
+    others && counted(others, "other node"),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** The required criteria, as at the top of the page, and then the other nodes. */
+function tallyOf(entries: PageNode[] = []): string {
+  const criteria = entries.filter(({ required }) => required).length;
+  const others = entries.length - criteria;
+  if (others === 0) return digits(criteria);
+  return `${criteria > 0 ? `${digits(criteria)}, and ` : ""}${counted(others, "other node")}`;
+}
+
+function GradeChips({ entries, filter, onChange }: Omit<Props, "found">): VNode | null {
+  const all = useMemo(
+    () =>
+      GRADE_FILTERS.map((grade) => ({
+        grade,
+        size: entries.filter((entry) => hasGrade(entry, grade)).length,
+      })),
+    [entries],
+  );
+  const examples = all.find(({ grade }) => grade === "example")?.size;
+  const offered = all.filter(
+    ({ grade, size }) =>
+      grade === filter.grade || (size > 0 && !(grade === "examples only" && size === examples)),
+  );
+  if (offered.length === 0) return null;
+  return (
+    <fieldset class="chips">
+      <legend>Criteria by evidence</legend>
+      {offered.map(({ grade, size }) => (
+        <button
+          key={grade}
+          type="button"
+          aria-pressed={grade === filter.grade}
+          onClick={() => onChange({ ...filter, grade: grade === filter.grade ? undefined : grade })}
+        >
+          <b>{grade}</b> {digits(size)}
+        </button>
+      ))}
+    </fieldset>
   );
 }

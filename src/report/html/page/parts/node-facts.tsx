@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import { kindOf, type PageNode } from "../nodes.js";
 import { capitalised, placeOf } from "../words.js";
+import { GRADE_MEANINGS } from "./grades.js";
 import { Paged } from "./paged.js";
 import { Status } from "./status.js";
 import { Advice, FactList, InlineCode } from "./text.js";
@@ -16,7 +17,7 @@ const LINK_WORDS = new Map([
 ]);
 
 export function NodeFacts({ entry }: { entry: PageNode }): VNode {
-  const { reason, next, spec, fields, evidence } = entry;
+  const { reason, next, spec, fields, evidence, grades } = entry;
   const facts = [
     ["Why", reason],
     ["Next", next && <Advice key="next" text={next} />],
@@ -24,6 +25,15 @@ export function NodeFacts({ entry }: { entry: PageNode }): VNode {
     ["Place", entry.file && <InlineCode key="place" of={placeOf(entry)} />],
     ...fields.map(([name, text]) => [capitalised(name), text] as const),
     ...linksOf(entry),
+    [
+      "Grade",
+      grades.length > 0 &&
+        grades.map((grade) => (
+          <p key={grade}>
+            <b>{capitalised(grade)}.</b> {GRADE_MEANINGS[grade]}
+          </p>
+        )),
+    ],
     ["Evidence", evidence.length > 0 && <Evidence key="evidence" evidence={evidence} />],
   ] as const;
   return <FactList facts={facts.filter(([, value]) => value)} />;
@@ -51,7 +61,8 @@ function Evidence({ evidence }: Pick<PageNode, "evidence">): VNode {
             <li key={index}>
               <Status of={item.outcome} />
               <span>
-                <span class="tag">{item.source}</span> {item.name} <InlineCode of={placeOf(item)} />
+                <span class="tag">{item.source}</span> {item.name}
+                {item.file && <code class="note">{placeOf(item)}</code>}
               </span>
             </li>
           ))}

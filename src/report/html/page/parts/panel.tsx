@@ -5,6 +5,7 @@ import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import type { PageNode } from "../nodes.js";
 import { NodeFacts } from "./node-facts.js";
 import { Status } from "./status.js";
+import { useKey } from "./use-key.js";
 
 /** By the node's key. */
 export const ChosenNode = createContext<{ chosen?: string; choose(key?: string): void }>({ choose() {} });
@@ -24,9 +25,13 @@ export function Panel({ entry, onSearch }: { entry: PageNode; onSearch(text: str
   const opener = useRef(document.activeElement as HTMLElement | null);
   useLayoutEffect(() => panel.current?.focus({ preventScroll: true }), []);
   const close = (): void => {
-    opener.current?.focus({ preventScroll: true });
+    // A reader who has moved on keeps their place.
+    const { activeElement, body } = document;
+    if (activeElement === body || panel.current?.contains(activeElement))
+      opener.current?.focus({ preventScroll: true });
     choose(undefined);
   };
+  useKey("Escape", close);
   const { id } = entry.spec ?? entry;
   const showInGraph = (): void => {
     onSearch(id);
@@ -34,14 +39,7 @@ export function Panel({ entry, onSearch }: { entry: PageNode; onSearch(text: str
     choose(undefined);
   };
   return (
-    <div
-      ref={panel}
-      class="panel card"
-      role="dialog"
-      aria-label={entry.id}
-      tabIndex={-1}
-      onKeyDown={({ key }) => key === "Escape" && close()}
-    >
+    <div ref={panel} class="panel card" role="dialog" aria-label={entry.id} tabIndex={-1}>
       <div class="head">
         <Status of={entry.status} />
         <code class="grows">{entry.id}</code>

@@ -19,6 +19,36 @@ export function Advice({ text }: { text: string }): VNode {
   );
 }
 
+/** One click selects all of it. A line does not break at the hyphen of a flag. */
+export function Command({ text }: { text: string }): VNode {
+  return (
+    <pre class="command">
+      {text
+        .split(/((?<!\S)--[\w-]+)/)
+        .map((part, index) => (index % 2 ? <span key={index}>{part}</span> : part))}
+    </pre>
+  );
+}
+
+/** As a terminal has it: sentences, and indented lines that are to be read or copied as they are. */
+export function Instructions({ text }: { text: string }): VNode {
+  return (
+    <>
+      {text.split(/((?:^ {2}.*\n?)+)/m).map((part, index) =>
+        index % 2 ? (
+          <Command key={index} text={part.replace(/^ {2}/gm, "").trimEnd()} />
+        ) : (
+          part.trim() && (
+            <p key={index}>
+              <Advice text={part.trim()} />
+            </p>
+          )
+        ),
+      )}
+    </>
+  );
+}
+
 export function NoteList({ notes }: { notes: string[] }): VNode {
   return (
     <>

@@ -1,13 +1,21 @@
-// The page follows the system's colours, until the reader picks the others.
+// The page follows the system's colours, until the reader picks the others. The browser remembers that.
 
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
+
+const KEY = "lackmus-colours";
 
 export function ThemeSwitch(): VNode {
-  const [isDark, setDark] = useState(matchMedia("(prefers-color-scheme: dark)").matches);
+  const [picked, pick] = useState(() => withStorage((storage) => storage.getItem(KEY)));
+  const isSystemDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = picked ? picked === "dark" : isSystemDark;
+  useLayoutEffect(() => {
+    document.documentElement.style.colorScheme = picked ?? "";
+  }, [picked]);
   const toggle = (): void => {
-    document.documentElement.style.colorScheme = isDark ? "light" : "dark";
-    setDark(!isDark);
+    const other = isDark === isSystemDark ? (isDark ? "light" : "dark") : undefined;
+    withStorage((storage) => (other ? storage.setItem(KEY, other) : storage.removeItem(KEY)));
+    pick(other);
   };
   return (
     <button type="button" class="theme" aria-label="Dark colours" aria-pressed={isDark} onClick={toggle}>
@@ -17,4 +25,13 @@ export function ThemeSwitch(): VNode {
       </svg>
     </button>
   );
+}
+
+/** A CI server that shows the page in a sandbox denies it storage. */
+function withStorage<Result>(use: (storage: Storage) => Result): Result | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
 }

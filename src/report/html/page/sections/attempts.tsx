@@ -30,7 +30,8 @@ export function AttemptsSection({ report, attempts }: { report: Report; attempts
   return (
     <div class="card">
       <h3>{[counted(attempts.length, "attempt"), shortDuration(timeMs), cost].join(" · ")}</h3>
-      {reason && <p class="note">{reason}</p>}
+      {/* Any other reason is the next step, at the top. */}
+      {reason && report.verdict === "green" && <p class="note">{reason}</p>}
       <Chart attempts={attempts} />
       <Table caption="Each attempt" head={HEAD} rows={rows} layout="attempts" />
     </div>

@@ -2,67 +2,90 @@
 
 import type { VNode } from "preact";
 import type { ReportTwin } from "../../schema.js";
-import type { PageNode } from "../nodes.js";
+import type { Criteria } from "../criteria.js";
 import type { Named } from "../oracles.js";
+import { Criterion } from "../parts/criterion.js";
 import { Fold } from "../parts/fold.js";
-import { NodeLink } from "../parts/panel.js";
 import { Status } from "../parts/status.js";
 import { Table } from "../parts/table.js";
-import { FactList, InlineCode, NoteList } from "../parts/text.js";
-import { counted } from "../words.js";
+import { Command, InlineCode, NoteList } from "../parts/text.js";
+import { type Found, faultIn } from "../steps.js";
 import { Timelines } from "./timelines.js";
-
-type Found = NonNullable<ReportTwin["counterexample"]>;
 
 export function CounterexampleCard({
   twin,
-  entries,
+  criteria,
 }: {
   twin: Named<ReportTwin>;
-  entries: PageNode[];
+  criteria: Criteria;
 }): VNode {
-  const { label, summary, transcript, savedAs, report } = twin;
+  const { key, label, file, summary, transcript, savedAs, repeat, report } = twin;
   const found = twin.counterexample as Found;
   const sides = transcript?.isLive ? ["Old system", "New system"] : ["Model", "System"];
   const differences = found.differences.map(({ where, expected, actual }) => ({
     isFault: true,
     cells: [where, expected, actual].map((text, index) => <InlineCode key={index} of={text} />),
   }));
-  const breaches = [
-    ...found.invariants.map((name) => ["invariant", name]),
-    ...found.criteria.map((id) => {
-      const entry = entries.find((each) => each.id === id);
-      return entry ? [<NodeLink key={id} entry={entry} />, entry.title] : [id];
-    }),
-  ];
   return (
-    <article class="card">
-      <h3>{label}</h3>
+    <article id={`${key}-found`} class="card">
+      <h3>
+        {label} {file && <code class="note">{file}</code>}
+      </h3>
       <p class="note">{summary}</p>
       <Steps found={found} transcript={transcript} />
-      <Timelines found={found} />
+      <Timelines found={found} transcript={transcript} />
       <RoundTrips found={found} transcript={transcript} />
-      {transcript?.order && <p>{transcript.order.replace(/:$/, ".")}</p>}
-      {transcript?.detail && <pre>{transcript.detail}</pre>}
+      {transcript?.order && <p class="order">{transcript.order.replace(/:$/, ".")}</p>}
       <Table caption="Where they differ" head={["At", ...sides]} rows={differences} layout="sides" />
-      {breaches.length > 0 && <h4>It breaks</h4>}
-      <FactList facts={breaches} />
-      <NoteList notes={remarksOn(found, savedAs)} />
-      <Fold summary="The twin's whole report">
+      <Printed title="What happened" text={transcript?.detail} />
+      <Printed title="The system's last output" text={transcript?.output} />
+      <Breaches found={found} criteria={criteria} />
+      {repeat && <h4>Repeat it</h4>}
+      {repeat && <Command text={repeat} />}
+      <NoteList notes={[...(transcript?.remarks ?? []), ...(savedAs ? [`Saved in ${savedAs}.`] : [])]} />
+      {/* An earlier version's result has the remarks and the command only there. */}
+      <Fold summary="As the terminal showed it" startsOpen={!transcript?.remarks}>
         <pre>{report}</pre>
       </Fold>
     </article>
   );
 }
 
+function Printed({ title, text }: { title: string; text: string | undefined }): VNode | null {
+  if (!text) return null;
+  return (
+    <>
+      <h4>{title}</h4>
+      <pre>{text}</pre>
+    </>
+  );
+}
+
+function Breaches({ found, criteria }: { found: Found; criteria: Criteria }): VNode | null {
+  const broken = [
+    ...found.criteria.map(criteria.named),
+    ...found.invariants.map((name) => ({ id: "The twin's invariant", title: `“${name}”` })),
+  ];
+  if (broken.length === 0) return null;
+  return (
+    <>
+      <h4>It breaks</h4>
+      <ul>
+        {broken.map((each, index) => (
+          <li key={index}>
+            <Criterion of={each} />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
 function Steps({ found, transcript }: { found: Found; transcript: ReportTwin["transcript"] }): VNode {
-  const { steps, differences } = found;
-  const failingStep = /^answer of step (\d+)/.exec(differences[0]?.where ?? "")?.[1];
-  const lastGroup = steps.at(-1)?.overlap?.group;
-  const rows = steps.map(({ operation, args, overlap }, index) => {
+  const fault = faultIn(found);
+  const rows = found.steps.map(({ operation, args, overlap }, index) => {
     const { args: shown = JSON.stringify(args), model, system, conditions } = transcript?.steps[index] ?? {};
-    const isLast = index === steps.length - 1 || (overlap !== undefined && overlap.group === lastGroup);
-    const isFault = failingStep ? index + 1 === Number(failingStep) : isLast;
+    const isFault = fault.steps.includes(index + 1);
     const step = (
       <div key="step" class="step">
         <span class="number">{index + 1}</span>
@@ -72,7 +95,7 @@ function Steps({ found, transcript }: { found: Found; transcript: ReportTwin["tr
           </code>
           {overlap && <span class="tag">client {overlap.client}</span>}
           {conditions && <p class="note">{conditions}</p>}
-          {isFault && <Status of="failed" word={faultOf(found)} />}
+          {fault.steps.at(-1) === index + 1 && <Status of="failed" word={fault.what} />}
         </div>
       </div>
     );
@@ -104,22 +127,4 @@ function RoundTrips({ found, transcript }: { found: Found; transcript: ReportTwi
   return (
     <Table caption="Their round trips, in order" head={["Client 1", "Client 2"]} rows={rows} layout="sides" />
   );
-}
-
-function faultOf({ kind, differences }: Found): string {
-  if (kind !== "divergence") return `the system ${kind === "crash" ? "crashes" : "hangs"}`;
-  if (differences.length === 0) return "an invariant breaks";
-  return differences.some(({ where }) => /^answer($|[.[]| of step)/.test(where))
-    ? "the answers differ"
-    : "the state differs afterwards";
-}
-
-function remarksOn({ steps, originalLength, flaky, observersMatter }: Found, savedAs?: string): string[] {
-  return [
-    steps.length < originalLength && `Shrunk from ${counted(originalLength, "step")}.`,
-    flaky && "It is flaky: it did not fail each time that it was repeated.",
-    observersMatter &&
-      "It passes when the observers run only at the end, so reading the system seems to change it.",
-    savedAs && `Saved in ${savedAs}.`,
-  ].filter((remark) => typeof remark === "string");
 }

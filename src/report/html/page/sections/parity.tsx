@@ -15,7 +15,7 @@ const OPEN_AT_FIRST = 3;
 export function Parity({ replay }: { replay: Named<ReportReplay> }): VNode {
   const { label, verdict, summary, fields, routes, differences, notes } = replay;
   return (
-    <article class="card">
+    <article id={replay.key} class="card">
       <h3>
         {label} <Status of={verdict} />
       </h3>

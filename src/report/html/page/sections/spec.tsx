@@ -6,9 +6,10 @@ import { Filters } from "../graph/filters.js";
 import { GraphView } from "../graph/graph-view.js";
 import { byUrgency, type Filter, matching, type PageNode } from "../nodes.js";
 import { Fold } from "../parts/fold.js";
+import { GradeTags } from "../parts/grades.js";
 import { NodeFacts } from "../parts/node-facts.js";
 import { Paged } from "../parts/paged.js";
-import { Glyph, Status, toneOf } from "../parts/status.js";
+import { Status } from "../parts/status.js";
 import { digits } from "../words.js";
 
 const MAX_ID_IN_COLUMN = 24;
@@ -44,14 +45,7 @@ export function Spec({ entries, filter, onFilter }: Props): VNode {
 }
 
 function Row({ entry }: { entry: PageNode }): VNode {
-  const { status, id, title, reason, evidence } = entry;
-  const sources = [...new Set(evidence.map(({ source }) => source))].map((source) => {
-    const outcomes = evidence.filter((item) => item.source === source).map(({ outcome }) => outcome);
-    return {
-      source,
-      outcome: ["failed", "skipped", "unreached"].find((each) => outcomes.includes(each)) ?? "passed",
-    };
-  });
+  const { status, id, title, reason } = entry;
   const summary = (
     <>
       <Status of={status} />
@@ -60,15 +54,7 @@ function Row({ entry }: { entry: PageNode }): VNode {
         {id.length > MAX_ID_IN_COLUMN && <code class="note">{id}</code>}
         {title || reason}
       </span>
-      <span class="sources">
-        {sources.map(({ source, outcome }) => (
-          <span key={source} class="tag">
-            <Glyph tone={toneOf(outcome)} />
-            {source}
-            <span class="unseen"> {outcome}</span>
-          </span>
-        ))}
-      </span>
+      <GradeTags entry={entry} />
     </>
   );
   return (

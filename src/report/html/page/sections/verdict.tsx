@@ -5,8 +5,8 @@ import type { Report } from "../../schema.js";
 import { headlineOf, noticesOn } from "../headline.js";
 import { type PageNode, STATUSES } from "../nodes.js";
 import { Glyph, Status, toneOf, wordFor } from "../parts/status.js";
-import { Advice, Problems } from "../parts/text.js";
-import { capitalised, digits, moment, shortId } from "../words.js";
+import { Advice, Instructions, Problems } from "../parts/text.js";
+import { capitalised, counted, digits, moment, shortId } from "../words.js";
 
 const GUARDS = new Map([
   ["none", "The working tree was taken on trust"],
@@ -20,7 +20,7 @@ interface Props {
 }
 
 export function VerdictSection({ report, entries }: Props): VNode {
-  const { verdict, state, problems } = report;
+  const { verdict, state, problems, next } = report;
   const summary = report.summary ?? report.twins.map(({ name, summary }) => `${name}: ${summary}`).join("; ");
   // A green that no longer holds must not look like one.
   const tone = verdict === "green" && report.laterChanges ? "open" : toneOf(verdict);
@@ -41,6 +41,14 @@ export function VerdictSection({ report, entries }: Props): VNode {
       ))}
       <Problems problems={problems} />
       <Share entries={entries.filter(({ required }) => required)} />
+      {next && (
+        <div id="next" class="next">
+          <h2>Next</h2>
+          <div>
+            <Instructions text={capitalised(next)} />
+          </div>
+        </div>
+      )}
       {state !== "never-run" && <Provenance report={report} />}
     </section>
   );
@@ -59,6 +67,7 @@ function Share({ entries }: { entries: PageNode[] }): VNode | null {
         ))}
       </div>
       <ul aria-label="Criteria">
+        <li class="note">{counted(entries.length, "criterion", "criteria")}:</li>
         {parts.map(({ status, size }) => (
           <li key={status}>
             <Status of={status} word={`${digits(size)} ${wordFor(status)}`} />
