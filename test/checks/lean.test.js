@@ -31,6 +31,10 @@ describe("single files", () => {
     const gate = await user.json("gate");
     expect(gate).toMatchObject({ code: 0, checks: [{ summary: "2 of 2 theorems proved" }] });
     expect(convergenceOf(gate)).toEqual({ "inv-0": "Aligned", "inv-1": "Aligned" });
+    expect(gate.nodes[1]).toMatchObject({
+      grades: ["proof"],
+      evidence: [{ file: "proofs/Bank/1 é.lean", line: 2 }],
+    });
     const [first, second] = gate.checks[0].theorems;
     expect(first.file).toBe("proofs/Bank/Safe.lean");
     expect(first.statement.map(({ name }) => name)).toEqual(

@@ -86,6 +86,11 @@ test("the tallies of two runs add up to what either reached", () => {
     notTried: { failures: [isFirst ? "not in a" : "not in b"] },
   });
   const [add] = tally(false).operations;
+  const placed = {
+    ...tally(true),
+    invariants: [{ name: "sum", declaredAt: { file: "a.twin.js", line: 7 } }],
+  };
+  expect(addUp([placed, placed]).invariants).toEqual(placed.invariants);
   expect(addUp([tally(true), tally(false)])).toEqual({
     ...tally(false),
     operations: [{ ...add, unchecked: ["a", "b"], sent: 4, outcomes: [{ outcome: "200", steps: 4 }] }],
