@@ -17,17 +17,20 @@ import { measureMemory } from "./parts/memory.ts";
 import { measureOverhead } from "./parts/overhead.ts";
 import { measureProofs } from "./parts/proofs.ts";
 import { measureProxy } from "./parts/proxy.ts";
+import { MEASURES, measureRealBugs } from "./parts/real-bugs.ts";
 import { measureReplay } from "./parts/replay.ts";
 import { measureReportPage } from "./parts/report-page.ts";
 import { measureReports } from "./parts/reports.ts";
 import { measureStart } from "./parts/start.ts";
 import { measureValidate } from "./parts/validate.ts";
 import { measureWallet } from "./parts/wallet.ts";
+import { CONTENDERS } from "./real-bugs/contenders.ts";
 import { measureReset } from "./reset.ts";
 import type { Settings } from "./settings.ts";
 
 const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
-  // First, so that it meets the engine as cold as a user does.
+  "real-bugs": measureRealBugs,
+  // The first to run in this process, so that it meets the engine as cold as a user does.
   overhead: measureOverhead,
   finding: (settings) => measureFinding(domains, settings),
   "held-out": (settings) => measureFinding(heldOut, settings),
@@ -60,10 +63,16 @@ Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tune
   --only REGEXP    Only these faults; in alarms, only these domains; in history, only these commit ids
   --cap SECONDS    Limits a search on the real wallet, and shrinking elsewhere. The default is 30
   --real-wallet    Adds the real wallet to alarms
-  --verbose        Adds a table by fault to finding and held-out; in conditions, prints each run's report
+  --verbose        Adds a table by fault to real-bugs, finding and held-out; in conditions, prints each run's report
+  --jobs N         In real-bugs and conditions, runs at once. The default is 1
+
+For real-bugs, where --only picks by "set/package: bug", and the sets are shared, tuning and held-out:
+  --contenders A,B Of ${Object.keys(CONTENDERS).join(", ")}. The default is all
+  --measures A,B   Of ${MEASURES.join(", ")}. The default is all
+  --seconds N      In place of the clock's 2 and 20
+  --shared FOLDER  The default is ../shared/real-bugs
 
 For conditions, where --only picks by "service/fault" and "service/correct":
-  --jobs N         Runs at once. The default is 1
   --no-shrink      Ends each run at its first failure, which is then not confirmed, shrunk or replayed
   --replays N      Of each counterexample. The default is 10
   --baseline       Also runs each fault with no overlap and no failures
@@ -87,6 +96,13 @@ function countIn(option: string, text: string | undefined, least = 1): number | 
   return refuse(`--${option} takes a whole number of at least ${least}.`);
 }
 
+function someOf(option: string, text: string | undefined, all: readonly string[]): readonly string[] {
+  const some = text?.split(",") ?? all;
+  return some.every((each) => all.includes(each))
+    ? some
+    : refuse(`--${option} takes some of ${all.join(",")}.`);
+}
+
 function readCommandLine(): { parts: string[]; settings: Settings } {
   const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const;
   const { values, positionals } = parseArgs({
@@ -100,6 +116,10 @@ function readCommandLine(): { parts: string[]; settings: Settings } {
       "real-wallet": flag,
       verbose: flag,
       jobs: text,
+      contenders: text,
+      measures: text,
+      seconds: text,
+      shared: text,
       "no-shrink": flag,
       replays: text,
       baseline: flag,
@@ -130,6 +150,10 @@ function readCommandLine(): { parts: string[]; settings: Settings } {
       realWallet: values["real-wallet"] ?? false,
       verbose: values.verbose ?? false,
       jobs: countIn("jobs", values.jobs) ?? 1,
+      contenders: someOf("contenders", values.contenders, Object.keys(CONTENDERS)),
+      measures: someOf("measures", values.measures, MEASURES),
+      seconds: countIn("seconds", values.seconds),
+      shared: values.shared,
       shrinks: !values["no-shrink"],
       replays: countIn("replays", values.replays, 0) ?? 10,
       baseline: values.baseline ?? false,

@@ -10,8 +10,13 @@ export interface Settings {
   capMs: number;
   realWallet: boolean;
   verbose: boolean;
-  /** These five are for `conditions`. */
   jobs: number;
+  /** These four are for `real-bugs`. */
+  contenders: readonly string[];
+  measures: readonly string[];
+  seconds?: number;
+  shared?: string;
+  /** These four are for `conditions`. */
   shrinks: boolean;
   replays: number;
   baseline: boolean;

@@ -4,6 +4,7 @@ import { runTwin, type TwinResult } from "lackmus";
 import { groupBy } from "../../dist/support/lists.js";
 import type { Definition } from "../../dist/twin/definition.js";
 import { type Domain, FAULT_CLASSES } from "../domain.ts";
+import { commands } from "../peer/commands.ts";
 import { type PeerResult, runPeer } from "../peer/run.ts";
 import { DEFAULT, TUNED } from "../peer/tuning.ts";
 import { type Settings, seedsOf } from "../settings.ts";
@@ -23,8 +24,8 @@ type Contender = (twin: Definition, limits: Limits, concurrency?: number) => Pro
 
 const CONTENDERS: Record<string, Contender> = {
   Lackmus: (twin, limits, concurrency) => runTwin(twinOf(twin), { ...limits, concurrency }),
-  "Default `fc.commands`": (twin, limits) => runPeer(twin, { ...limits, tuning: DEFAULT }),
-  "Tuned `fc.commands`": (twin, limits) => runPeer(twin, { ...limits, tuning: TUNED }),
+  "Default `fc.commands`": (twin, limits) => runPeer(twin, { ...limits, engine: commands(DEFAULT) }),
+  "Tuned `fc.commands`": (twin, limits) => runPeer(twin, { ...limits, engine: commands(TUNED) }),
 };
 
 interface Attempt {

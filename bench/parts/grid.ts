@@ -1,6 +1,7 @@
 // Checks that the tuned peer is well tuned: tries other values for each of its settings in turn.
 
 import type { Domain } from "../domain.ts";
+import { commands } from "../peer/commands.ts";
 import { runPeer } from "../peer/run.ts";
 import { TUNED, type Tuning } from "../peer/tuning.ts";
 import { type Settings, seedsOf } from "../settings.ts";
@@ -8,7 +9,7 @@ import { printTable, share } from "../support/figures.ts";
 import { plantedIn } from "../support/twins.ts";
 import { FINDING_SEEDS, FINDING_STEPS } from "./finding.ts";
 
-const GRID: Record<keyof Tuning, (number | undefined)[]> = {
+const GRID: Partial<Record<keyof Tuning, (number | undefined)[]>> = {
   maxCommands: [50, 100, 300, 1000],
   bias: [undefined, 2],
   tinyChance: [undefined, 0.6, 0.8, 0.95],
@@ -23,7 +24,7 @@ export async function measureGrid(domains: Domain[], settings: Settings): Promis
     const verdicts: string[] = [];
     for (const { define } of faults) {
       for (const seed of seedsOf(settings, FINDING_SEEDS))
-        verdicts.push((await runPeer(define(), { seed, steps, tuning })).verdict);
+        verdicts.push((await runPeer(define(), { seed, steps, engine: commands(tuning) })).verdict);
     }
     return share(verdicts, (verdict) => verdict === "red");
   };

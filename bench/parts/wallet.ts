@@ -2,6 +2,7 @@
 
 import { conclude } from "../../dist/twin/conclude.js";
 import { runDefinition } from "../../dist/twin/run.js";
+import { commands } from "../peer/commands.ts";
 import { runPeer } from "../peer/run.ts";
 import { DEFAULT } from "../peer/tuning.ts";
 import { type Settings, seedsOf } from "../settings.ts";
@@ -49,7 +50,7 @@ const lackmus: Contender = async ({ definition, root }, limits, onFailure) => {
 };
 
 const peer: Contender = ({ definition, root }, { seed, timeMs }, onFailure) =>
-  runPeer(definition, { root, seed, timeMs, tuning: DEFAULT, onFailure });
+  runPeer(definition, { root, seed, timeMs, engine: commands(DEFAULT), onFailure });
 
 export function measureWallet(settings: Settings): Promise<void> {
   const { capMs: timeMs, only } = settings;

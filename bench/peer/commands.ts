@@ -1,41 +1,71 @@
-// A twin's operations as commands for `fc.commands`. A command judges its step with Lackmus's own code, so the
-// contenders differ only in which steps they send and how they shrink.
+// The engine of `fc.check`, `fc.commands` and `fc.asyncModelRun`, with a command for each operation of a twin.
 
-import { isDeepStrictEqual } from "node:util";
 import { fc } from "lackmus";
-import type { Branch } from "../../dist/core/step/oracle.js";
-import type { SequenceState } from "../../dist/core/step/sequence-state.js";
-import type { World } from "../../dist/core/step/world.js";
-import { kindOfId } from "../../dist/core/values/model-ids.js";
-import { isApplicable } from "../../dist/twin/applicable.js";
-import type { Pooled } from "../../dist/twin/arbitraries.js";
-import type { Definition, Operation } from "../../dist/twin/definition.js";
-import { type ArgumentSource, type PlannedStep, sourcesOf, withDraws } from "../../dist/twin/draws.js";
-import { stepModel } from "../../dist/twin/model.js";
-import { type Argument, drawArgument, type Edits, simplerEdits } from "./arguments.ts";
+import type { Operation } from "../../dist/twin/definition.js";
+import { type Argument, argsOf, nthShrink } from "./arguments.ts";
+import type { Attempt } from "./attempt.ts";
+import type { Engine } from "./run.ts";
+import { SeededChooser } from "./seeded-chooser.ts";
 import type { Tuning } from "./tuning.ts";
 
 const SEEDS = 2 ** 31;
+/** The search is limited in steps or in time, never in sequences. */
+const ENDLESS_RUNS = 2 ** 31 - 1;
 
-/** The model that `fc.asyncModelRun` hands to each command. */
-export interface Sequence {
-  state: SequenceState;
-  pooled: Pooled[];
-  sent: { command: Command; drawn: Argument[] }[];
-  mayGoOn(): boolean;
+/** What shrinking has changed in an argument. */
+interface Edits {
+  /** The index that each `ref` and `pool` takes. */
+  indexes: number[];
+  /** Which of the arbitrary's shrinks to take, one after the other, as in fast-check's own `path`. */
+  path: number[];
 }
 
-/** Sends a step, and throws if it fails. */
-export type Send = (step: PlannedStep) => Promise<void>;
+interface Drawn {
+  values: Argument[];
+  edits: Edits[];
+}
 
-class Command implements fc.AsyncCommand<Sequence, Send> {
-  /** Its arguments in the latest sequence that failed, which is the one that fast-check shrinks. */
-  failedWith: Argument[] = [];
+/** The commands that a sequence has run, with what each drew. */
+type Trail = Map<Command, Drawn>;
+
+export function commands(tuning: Tuning): Engine {
+  return async ({ opening, operations, seed, attempt }) => {
+    const { maxCommands } = tuning;
+    const sequences = fc.commands<Attempt, Trail, false>(
+      operations.map((operation) => new CommandArbitrary(operation, tuning)),
+      maxCommands === undefined ? {} : { maxCommands, size: "max" },
+    );
+    const openings = opening ? new CommandArbitrary(opening, tuning) : fc.constant(undefined);
+    let errorInTwin: unknown;
+    const property = fc.asyncProperty(openings, sequences, async (first, rest) => {
+      const trail: Trail = new Map();
+      const outcome = await attempt(async (model) => {
+        if (first && !first.check(model)) return;
+        await first?.run(model, trail);
+        await fc.asyncModelRun(() => ({ model, real: trail }), rest);
+      }).catch((error) => {
+        errorInTwin = error;
+        return "out of budget";
+      });
+      // This is how a predicate interrupts `fc.check`, whether it is searching or shrinking.
+      if (outcome === "out of budget") throw new fc.PreconditionFailure(true);
+      if (outcome === "failed") for (const [command, drawn] of trail) command.failedWith = drawn;
+      return outcome === "passed";
+    });
+    await fc.check(property, { seed, numRuns: ENDLESS_RUNS });
+    if (errorInTwin) throw errorInTwin;
+  };
+}
+
+/** It draws its arguments when it is checked. As with `fc.gen`, their arbitraries' own shrinkers still apply. */
+class Command implements fc.AsyncCommand<Attempt, Trail> {
+  /** In the latest sequence that failed, which is the one that fast-check shrinks. */
+  failedWith: Drawn = { values: [], edits: [] };
   readonly #operation: Operation;
   readonly #tuning: Tuning;
   readonly #seed: number;
   readonly #edits: Edits[];
-  #drawn: Argument[] = [];
+  #drawn: Drawn = this.failedWith;
 
   constructor(operation: Operation, tuning: Tuning, seed: number, edits: Edits[] = []) {
     this.#operation = operation;
@@ -44,25 +74,41 @@ class Command implements fc.AsyncCommand<Sequence, Send> {
     this.#edits = edits;
   }
 
-  check({ state, pooled, mayGoOn }: Readonly<Sequence>): boolean {
-    const world = state.worlds[0] as World;
-    const drawn = mayGoOn() && this.#draw(world, pooled);
-    if (!drawn) return false;
-    this.#drawn = drawn;
-    return isApplicable(this.#operation, this.#step(), state.worlds) && this.#isWorthSending(world);
+  check(attempt: Readonly<Attempt>): boolean {
+    const edits: Edits[] = [];
+    const values = attempt.draw(this.#operation, this.#tuning.repeatChance, (draw, at) => {
+      const chooser = new SeededChooser(this.#seed + at, this.#tuning, this.#edits[at]?.indexes);
+      let argument = draw(chooser);
+      const path: number[] = [];
+      for (const nth of this.#edits[at]?.path ?? []) {
+        const simpler = argument && nthShrink(argument, nth);
+        if (!simpler) break;
+        argument = simpler;
+        path.push(nth);
+      }
+      edits.push({ indexes: chooser.indexes, path });
+      return argument;
+    });
+    if (values) this.#drawn = { values, edits };
+    return values !== undefined && this.#isWorthSending(attempt, values);
   }
 
-  run(sequence: Sequence, send: Send): Promise<void> {
-    sequence.sent.push({ command: this, drawn: this.#drawn });
-    sequence.pooled.push(...this.#drawn.flatMap(({ pooled }) => pooled));
-    return send(this.#step());
+  run(attempt: Attempt, trail: Trail): Promise<void> {
+    trail.set(this, this.#drawn);
+    return attempt.send(this.#operation, this.#drawn.values);
   }
 
+  /** For each argument: lower indexes first, then simpler values. */
   *simpler(): Generator<Command> {
-    const current: Edits[] = this.failedWith;
-    for (const [at, argument] of this.failedWith.entries()) {
-      for (const edits of simplerEdits(argument))
-        yield new Command(this.#operation, this.#tuning, this.#seed, current.with(at, edits));
+    const { values, edits } = this.failedWith;
+    for (const [at, { indexes, path }] of edits.entries()) {
+      const edited = (changes: Partial<Edits>): Command =>
+        new Command(this.#operation, this.#tuning, this.#seed, edits.with(at, { indexes, path, ...changes }));
+      for (const [place, index] of indexes.entries()) {
+        for (const { value } of fc.nat().shrink(index, undefined))
+          yield edited({ indexes: indexes.with(place, value) });
+      }
+      for (let nth = 0; nthShrink(values[at] as Argument, nth); nth++) yield edited({ path: [...path, nth] });
     }
   }
 
@@ -70,56 +116,29 @@ class Command implements fc.AsyncCommand<Sequence, Send> {
     return this.#operation.name;
   }
 
-  #step(): PlannedStep {
-    return withDraws({ operation: this.#operation.name, args: {}, makes: [] }, this.#drawn);
-  }
-
-  #draw({ model, ids }: World, pooled: Pooled[]): Argument[] | undefined {
-    const sources = this.#sources(model);
-    const drawn: Argument[] = [];
-    for (const [at, source] of sources?.entries() ?? []) {
-      const offer = {
-        live: (kind: string) => ids.live(kind),
-        pooled: [...pooled, ...drawn.flatMap((earlier) => earlier.pooled)],
-      };
-      const argument = drawArgument(source, this.#seed + at * 2 ** 32, this.#edits[at], offer, this.#tuning);
-      if (!argument) return undefined;
-      drawn.push(argument);
-    }
-    return sources && drawn;
-  }
-
-  #sources(model: unknown): ArgumentSource[] | undefined {
-    try {
-      return sourcesOf(this.#operation, model);
-    } catch (error) {
-      // `args` may rely on `when`, as `fc.constantFrom(...keys)` does on there being keys.
-      if (this.#operation.when) return undefined;
-      throw error;
-    }
-  }
-
   /** The preconditions that an expert adds, so that the budget goes to steps that matter. */
-  #isWorthSending(world: World): boolean {
-    const { maxEntities, idleChance } = this.#tuning;
-    if (maxEntities === undefined && idleChance === undefined) return true;
-    const [{ made, world: next }] = stepModel(this.#operation, this.#step(), world, new Set()) as [Branch];
-    if (made.some((id) => next.ids.live(kindOfId(id) ?? "").length > (maxEntities ?? Infinity))) return false;
-    const isIdle = !this.#operation.isRestart && isDeepStrictEqual(next.model, world.model);
-    return !isIdle || this.#seed / SEEDS < (idleChance ?? 1);
+  #isWorthSending({ sequence }: Readonly<Attempt>, values: Argument[]): boolean {
+    const { maxEntities = Infinity, idleChance = 1 } = this.#tuning;
+    if (!sequence.preview || (maxEntities === Infinity && idleChance === 1)) return true;
+    const { changesModel, mostIds } = sequence.preview(this.#operation, argsOf(values));
+    return mostIds <= maxEntities && (changesModel || this.#seed / SEEDS < idleChance);
   }
 }
 
 class CommandArbitrary extends fc.Arbitrary<Command> {
-  readonly #make: (seed: number) => Command;
+  readonly #operation: Operation;
+  readonly #tuning: Tuning;
 
-  constructor(make: (seed: number) => Command) {
+  constructor(operation: Operation, tuning: Tuning) {
     super();
-    this.#make = make;
+    this.#operation = operation;
+    this.#tuning = tuning;
   }
 
-  generate(random: fc.Random): fc.Value<Command> {
-    return new fc.Value(this.#make(random.nextInt(0, SEEDS - 1)), undefined);
+  /** `fc.commands` passes no bias on, so only an opening gets one, as any other input of a property does. */
+  generate(random: fc.Random, bias: number | undefined): fc.Value<Command> {
+    const tuning = bias === undefined ? this.#tuning : { bias, ...this.#tuning };
+    return new fc.Value(new Command(this.#operation, tuning, random.nextInt(0, SEEDS - 1)), undefined);
   }
 
   canShrinkWithoutContext(value: unknown): value is Command {
@@ -129,16 +148,4 @@ class CommandArbitrary extends fc.Arbitrary<Command> {
   shrink(command: Command): fc.Stream<fc.Value<Command>> {
     return fc.stream(command.simpler()).map((simpler) => new fc.Value(simpler, undefined));
   }
-}
-
-/** A restart is an operation like the others. */
-export function commandsOf(
-  { operations }: Definition,
-  tuning: Tuning,
-): fc.Arbitrary<Iterable<fc.AsyncCommand<Sequence, Send>>> {
-  const { maxCommands } = tuning;
-  return fc.commands<Sequence, Send, false>(
-    operations.map((operation) => new CommandArbitrary((seed) => new Command(operation, tuning, seed))),
-    maxCommands === undefined ? {} : { maxCommands, size: "max" },
-  );
 }

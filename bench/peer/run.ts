@@ -1,25 +1,30 @@
-// Runs a twin with `fc.check`, `fc.commands` and `fc.asyncModelRun` in place of Lackmus's search and shrinker.
+// Runs a twin with another engine in place of Lackmus's search and shrinker, within the same kind of budget.
 
-import { fc } from "lackmus";
-import type { Step } from "../../dist/core/results/twin.js";
-import { SequenceState } from "../../dist/core/step/sequence-state.js";
-import { checkReset, checkStep } from "../../dist/core/step/step.js";
+import type { Step } from "lackmus";
 import { messageOf } from "../../dist/support/errors.js";
-import { SequenceClock } from "../../dist/twin/conditions/time/sequence-clock.js";
-import type { Definition } from "../../dist/twin/definition.js";
-import { Breakdown, Driver } from "../../dist/twin/driver.js";
-import { ModelOracle } from "../../dist/twin/model-oracle.js";
-import { plainStep } from "../../dist/twin/steps.js";
-import { commandsOf, type Send, type Sequence } from "./commands.ts";
-import type { Tuning } from "./tuning.ts";
+import type { Definition, Operation } from "../../dist/twin/definition.js";
+import { Attempt, Divergence, OutOfBudget } from "./attempt.ts";
+import { startChecked } from "./checked.ts";
+import type { Subject } from "./sequence.ts";
 
-const STEP_TIMEOUT_MS = 10_000;
-/** The search is limited in steps or in time, never in sequences. */
-const ENDLESS_RUNS = 2 ** 31 - 1;
+type Outcome = "passed" | "failed" | "out of budget";
+
+/** Tries sequences, and shrinks the first that fails, until it is done or out of budget. An error in the twin rejects. */
+export type Engine = (search: {
+  opening?: Operation;
+  operations: Operation[];
+  seed: number;
+  /** Resets the system, and lets `send` try one sequence. */
+  attempt(send: (attempt: Attempt) => Promise<void>): Promise<Outcome>;
+}) => Promise<void>;
 
 export interface PeerOptions {
+  engine: Engine;
+  /** Starts the system, and decides how steps are judged. The default is Lackmus's own check. */
+  start?(definition: Definition, root: string): Promise<Subject>;
+  /** The name of an operation that begins each sequence, and is sent nowhere else. */
+  opening?: string;
   seed: number;
-  tuning: Tuning;
   steps?: number;
   /** From when the system is up. */
   timeMs?: number;
@@ -34,81 +39,74 @@ export interface PeerResult {
   /** Sequences and operations sent to the system, shrinking aside. */
   runs: number;
   steps: number;
-  /** Only the commands that ran count. */
+  /** The shortest that failed. Only the steps that were sent count. */
   counterexample?: { steps: Step[] };
   /** Why the verdict is unknown. */
   report: string;
 }
 
-class Divergence extends Error {}
-
 export async function runPeer(definition: Definition, options: PeerOptions): Promise<PeerResult> {
-  const context = { root: options.root ?? process.cwd(), note: (): void => {} };
-  const driver = new Driver(definition.system, context, definition.stepTimeoutMs ?? STEP_TIMEOUT_MS);
-  await driver.start();
+  const { engine, start = startChecked, root = process.cwd(), seed } = options;
+  const opening = definition.operations.find(({ name }) => name === options.opening);
+  const operations = definition.operations.filter((operation) => operation !== opening);
+  const subject = await start(definition, root);
+  const run = new PeerRun(subject, options);
   try {
-    const run = new PeerRun(definition, driver, options);
-    const property = fc.asyncProperty(commandsOf(definition, options.tuning), (all) => run.attempt(all));
-    await fc.check(property, { seed: options.seed, numRuns: ENDLESS_RUNS });
+    await engine({ opening, operations, seed, attempt: (send) => run.attempt(send) });
     return run.result;
+  } catch (error) {
+    return { ...run.result, verdict: "unknown", report: messageOf(error) };
   } finally {
-    await driver.stop();
+    await subject.stop();
   }
 }
 
 class PeerRun {
   readonly result: PeerResult = { verdict: "green", runs: 0, steps: 0, report: "" };
-  readonly #definition: Definition;
-  readonly #driver: Driver;
+  readonly #subject: Subject;
   readonly #options: PeerOptions;
   #deadline: number;
 
-  constructor(definition: Definition, driver: Driver, options: PeerOptions) {
-    this.#definition = definition;
-    this.#driver = driver;
+  constructor(subject: Subject, options: PeerOptions) {
+    this.#subject = subject;
     this.#options = options;
     this.#deadline = performance.now() + (options.timeMs ?? Infinity);
   }
 
-  /** The property's predicate. */
-  async attempt(commands: Iterable<fc.AsyncCommand<Sequence, Send>>): Promise<void> {
-    // This is how a predicate interrupts `fc.check`, whether it is searching or shrinking.
-    if (!this.#hasBudget()) throw new fc.PreconditionFailure(true);
+  async attempt(send: (attempt: Attempt) => Promise<void>): Promise<Outcome> {
+    if (!this.#hasBudget()) return "out of budget";
     if (this.result.verdict === "green") this.result.runs++;
-    const oracle = new ModelOracle(this.#definition, this.#driver);
-    const state = new SequenceState(this.#definition, oracle, {
-      clock: new SequenceClock(this.#definition, this.#driver),
-      reserved: new Set(),
-    });
-    const sequence: Sequence = { state, pooled: [], sent: [], mayGoOn: () => this.#hasBudget() };
-    const send: Send = async (step) => {
-      if (this.result.verdict === "green") this.result.steps++;
-      if (await checkStep(state, step)) throw new Divergence();
-    };
+    const attempt = new Attempt(await this.#subject.begin(), () => this.#spendStep());
     try {
-      if (await checkReset(state)) throw new Error("The state after a reset is not the initial model's.");
-      await fc.asyncModelRun(() => ({ model: sequence, real: send }), commands);
-      await this.#driver.check();
+      await send(attempt);
+      if ((await attempt.sequence.end?.()) !== false) return "passed";
     } catch (error) {
-      if (error instanceof Divergence || error instanceof Breakdown) this.#noteFailure(sequence);
-      else Object.assign(this.result, { verdict: "unknown", report: messageOf(error) });
-      throw error;
+      if (error instanceof OutOfBudget) return "out of budget";
+      if (!(error instanceof Divergence)) throw error;
     }
+    this.#noteFailure(attempt.steps);
+    return "failed";
   }
 
   #hasBudget(): boolean {
     const { verdict, steps } = this.result;
-    const mayGoOn = verdict === "green" ? steps < (this.#options.steps ?? Infinity) : verdict === "red";
+    const mayGoOn = verdict === "red" || steps < (this.#options.steps ?? Infinity);
     return mayGoOn && performance.now() < this.#deadline;
   }
 
-  #noteFailure({ state, sent }: Sequence): void {
-    if (this.result.verdict === "green") {
+  #spendStep(): boolean {
+    if (!this.#hasBudget()) return false;
+    if (this.result.verdict === "green") this.result.steps++;
+    return true;
+  }
+
+  #noteFailure(steps: Step[]): void {
+    const { result } = this;
+    if (result.verdict === "green") {
       this.#options.onFailure?.();
       this.#deadline = performance.now() + (this.#options.shrinkTimeMs ?? 0);
     }
-    this.result.verdict = "red";
-    this.result.counterexample = { steps: state.steps.map(plainStep) };
-    for (const { command, drawn } of sent) command.failedWith = drawn;
+    result.verdict = "red";
+    if (steps.length <= (result.counterexample?.steps.length ?? Infinity)) result.counterexample = { steps };
   }
 }

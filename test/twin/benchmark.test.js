@@ -4,6 +4,8 @@ import { describe, expect, test } from "vitest";
 import { domains } from "../../bench/domains/index.ts";
 import wallet from "../../bench/domains/wallet.ts";
 import { heldOut } from "../../bench/held-out/index.ts";
+import { commands } from "../../bench/peer/commands.ts";
+import { hegelEngine } from "../../bench/peer/hegel.ts";
 import { runPeer } from "../../bench/peer/run.ts";
 import { DEFAULT, TUNED } from "../../bench/peer/tuning.ts";
 import { define } from "../../bench/support/twins.ts";
@@ -32,10 +34,10 @@ describe.each([...domains, ...heldOut])("the known counterexample in $name", (do
 });
 
 describe.each([
-  ["default", DEFAULT],
-  ["tuned", TUNED],
-])("the %s peer", (_name, tuning) => {
-  const options = { seed: 1, steps: 500, shrinkTimeMs: 60_000, tuning };
+  ["default", commands(DEFAULT)],
+  ["tuned", commands(TUNED)],
+])("the %s peer", (_name, engine) => {
+  const options = { seed: 1, steps: 500, shrinkTimeMs: 60_000, engine };
 
   test("finds an overflow, and shrinks both its steps and its amount", async () => {
     const { verdict, counterexample } = await runPeer(define(wallet, "narrowBalance"), options);
@@ -44,7 +46,7 @@ describe.each([
   });
 
   test("finds a fault that needs a key again", async () => {
-    const { verdict } = await runPeer(define(wallet, "refusalBurnsKey"), { seed: 1, steps: 5000, tuning });
+    const { verdict } = await runPeer(define(wallet, "refusalBurnsKey"), { seed: 1, steps: 5000, engine });
     expect(verdict).toBe("red");
   });
 
@@ -52,4 +54,12 @@ describe.each([
     const result = await runPeer(define(domain), { ...options, steps: 200 });
     expect(result, result.report).toMatchObject({ verdict: "green", steps: 200 });
   });
+});
+
+test("Hegel finds an overflow and shrinks it, and is green on the correct wallet after exactly its budget", async () => {
+  const options = { seed: 1, steps: 2000, shrinkTimeMs: 60_000, engine: hegelEngine };
+  const { counterexample } = await runPeer(define(wallet, "narrowBalance"), options);
+  expect(counterexample.steps).toEqual(wallet.faults.narrowBalance.shortest);
+  const correct = await runPeer(define(wallet), { ...options, steps: 200 });
+  expect(correct, correct.report).toMatchObject({ verdict: "green", steps: 200 });
 });
