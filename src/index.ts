@@ -12,6 +12,7 @@ export type {
   Reach,
   Step,
   TwinResult,
+  UnreachedCode,
 } from "./core/results/twin.js";
 export type { HttpAnswer } from "./core/values/http-answer.js";
 export type { Matcher } from "./core/values/markers.js";

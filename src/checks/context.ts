@@ -1,6 +1,7 @@
 // What every kind of check is given.
 
 import type { CheckConfigOf } from "../config/schema.js";
+import type { UnreachedCode } from "../core/results/twin.js";
 import type { Isolation } from "../guard/sandbox-factory.js";
 import type { TextFile } from "../support/encoding.js";
 import type { LackmusError, Place } from "../support/errors.js";
@@ -27,6 +28,8 @@ export interface CheckContext {
   signal?: AbortSignal;
   /** Present under guard. */
   isolation?: Isolation;
+  /** For a twin under guard: whether these lines differ from the base. */
+  isChanged?(code: UnreachedCode): boolean;
   /** Present when a parity check replays the holdout. */
   heldOut?: HeldOut;
   /** A lean check is run for its statements alone, so its proofs may be broken. */

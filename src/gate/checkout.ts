@@ -154,10 +154,18 @@ function checkoutAt(
         check.kind === "tests" && canHide
           ? { ...check, env: { ...INSTALLED_BYTECODE, ...check.env } }
           : check;
+      const isChanged =
+        check.kind === "twin"
+          ? (await import("../guard/changed-lines.js")).changedSince(
+              guard.base,
+              (path) => scan.files.get(path) === "seen",
+            )
+          : undefined;
       const result = await sandboxes.isolate({ ...access, hidden }, (isolation) =>
         runCheck(project, name, quick, {
           cwd: join(top, relative(disk.top, cwd)),
           isolation: { ...isolation, env: { ...isolation.env, ...env }, fileTrust, oldTestCode },
+          isChanged,
           ...more,
         }),
       );

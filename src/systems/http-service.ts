@@ -67,6 +67,7 @@ export function httpService<Systems extends DependencySystems = None>(
       instances,
       keepsProcess: reset !== undefined,
       alwaysRestarts: options.reset === "restart",
+      countedAs: "service",
       launch(given, adopt) {
         // A dependency wins over `env`, which may be all of process.env, with the address of the real thing.
         const env = { ...given, ...options.env, ...service.dependencies.env };

@@ -8,6 +8,7 @@ import { codeOf, type LackmusError, messageOf, mistake } from "../support/errors
 import { duration, quote } from "../support/text.js";
 import { haltIfInterrupted } from "./cleanup.js";
 import type { Endpoint } from "./clock/confirm.js";
+import { mayHaveFailedForPreload, withCoveragePreload, withoutCoverage } from "./code-coverage/protocol.js";
 import { asOwnChild } from "./command.js";
 import type { HttpRequest, Transport } from "./http-api.js";
 import { freePort, LOOPBACK, portWasTaken } from "./ports.js";
@@ -49,7 +50,7 @@ export class ServiceProcess implements Transport {
     this.#launch = launch;
     this.#running = startShell(asOwnChild(launch.command), {
       cwd: launch.cwd,
-      env: { ...launch.env, PORT: String(port) },
+      env: { ...withCoveragePreload(launch.env), PORT: String(port) },
     });
     this.endpoint = { pid: this.#running.child.pid as number, port };
     void this.#running.exited.then((exit) => {
@@ -67,6 +68,8 @@ export class ServiceProcess implements Transport {
       if (await service.#waitUntilReady(port)) return;
       const exit = service.#exit;
       await service.stop();
+      if (mayHaveFailedForPreload(launch.env, service.output()))
+        return ServiceProcess.start({ ...launch, env: withoutCoverage(launch.env) }, adopt);
       if (attempt === PORT_ATTEMPTS || !portWasTaken(service.output())) throw service.#startFailure(exit);
     }
   }

@@ -6,6 +6,7 @@ import type { LackmusError } from "../support/errors.js";
 import { aFunction, aTimeout } from "../support/schema.js";
 import { cannotSetClock, type SharedClock } from "./clock/clock.js";
 import { confirmOnClock } from "./clock/confirm.js";
+import type { ChildCounters, ChildKind } from "./code-coverage/child-counters.js";
 import type { Control } from "./control.js";
 import { Dependencies } from "./dependencies/dependencies.js";
 import type { DependencySystems } from "./dependencies/dependency.js";
@@ -31,6 +32,8 @@ interface Plan<Process> {
   /** The user clears the process's memory, so a reset need not restart it. */
   keepsProcess: boolean;
   alwaysRestarts?: boolean;
+  /** Present if the coverage of its Node processes can be measured. */
+  countedAs?: ChildKind;
   /** `env` leads to the database and the dependencies. `adopt` gets the process before it is ready. */
   launch(env: Record<string, string>, adopt: (process: Process) => void): Promise<void>;
 }
@@ -42,6 +45,7 @@ export class Service<Process extends Instance> implements Control {
   readonly #instances: Instances<Process>;
   readonly #database: ServiceDatabase | undefined;
   #clock: SharedClock | undefined;
+  #counters: ChildCounters | undefined;
   #offersRestore = false;
   /** Together they bring all but the processes back to how the boot left it. Absent if that takes a restart. */
   #checkpoint: Restore[] | undefined;
@@ -70,7 +74,7 @@ export class Service<Process extends Instance> implements Control {
   }
 
   async start(context: RunContext): Promise<void> {
-    const { keepsProcess, alwaysRestarts } = this.#plan;
+    const { keepsProcess, alwaysRestarts, countedAs } = this.#plan;
     const { isEmpty, withoutCheckpoint } = this.dependencies;
     const hasState = !!this.#database || !isEmpty;
     this.#offersRestore =
@@ -81,6 +85,7 @@ export class Service<Process extends Instance> implements Control {
       );
     try {
       this.#clock = await context.clock?.share();
+      this.#counters = countedAs && (await context.codeCoverage?.watchChildren(countedAs));
       await this.#database?.start(context, this.traffic);
       await this.dependencies.start(context, this.traffic);
       await this.#boot();
@@ -101,7 +106,7 @@ export class Service<Process extends Instance> implements Control {
   }
 
   async restart(): Promise<void> {
-    await this.kill();
+    await this.#killOnceCounted();
     // The new process may store something else while it boots, such as another token.
     if (!this.#plan.keepsProcess || !this.dependencies.isEmpty) this.#checkpoint = undefined;
     await this.#launch();
@@ -149,8 +154,15 @@ export class Service<Process extends Instance> implements Control {
   }
 
   async stop(): Promise<void> {
+    this.#counters?.close();
     await this.kill();
     await allEnded([this.dependencies.stop(), Promise.resolve(this.#database?.stop())]);
+  }
+
+  /** Its coverage would die with it. One that is busy may never answer. */
+  async #killOnceCounted(): Promise<void> {
+    if (this.#counters && this.#instances.areIdle) await this.#counters.collect(true);
+    await this.kill();
   }
 
   async #restore(): Promise<boolean> {
@@ -162,7 +174,7 @@ export class Service<Process extends Instance> implements Control {
 
   async #reboot(how: "reset" | "renew"): Promise<void> {
     this.#checkpoint = undefined;
-    await this.kill();
+    await this.#killOnceCounted();
     await allEnded([this.dependencies[how](), Promise.resolve(this.#database?.reset())]);
     await this.#boot();
   }
@@ -188,7 +200,12 @@ export class Service<Process extends Instance> implements Control {
   }
 
   async #launch(): Promise<void> {
-    const env = { ...this.#database?.env, ...this.dependencies.env, ...this.#clock?.env };
+    const env = {
+      ...this.#database?.env,
+      ...this.dependencies.env,
+      ...this.#clock?.env,
+      ...this.#counters?.env,
+    };
     await this.#instances
       .start((adopt) => this.#plan.launch(env, adopt))
       .catch((error) => {

@@ -2,6 +2,7 @@
 
 import type { LackmusError } from "../support/errors.js";
 import type { Clock } from "./clock/clock.js";
+import type { CodeCoverage } from "./code-coverage/code-coverage.js";
 import type { Controlled } from "./control.js";
 
 export interface SystemContext {
@@ -19,6 +20,8 @@ export interface RunContext extends SystemContext {
   needsClock?: boolean;
   /** All that the system starts must be on it. */
   clock?: Clock;
+  /** Takes in what the system's Node processes run. */
+  codeCoverage?: CodeCoverage;
 }
 
 export interface System<Handle> {

@@ -10,14 +10,14 @@ import { conditionsIn, describeConditions } from "./conditions/describe.js";
 import { headline } from "./describe.js";
 import { describeGap } from "./gaps.js";
 import { describeLitmus, litmusHeadline } from "./litmus/describe.js";
-import { caveatsOn, describeReach, reachOf } from "./reach.js";
+import { caveatsOn, describeReach, type IsChanged, reachOf } from "./reach.js";
 import type { RunRecord } from "./record.js";
 import { stepsIn } from "./tally.js";
 
 const STAND_IN = "It ran on a stand-in, so it is evidence for no criterion.";
 
 /** `file` is the twin's, for problems that have no better place. */
-export function conclude(record: RunRecord, file?: string): TwinResult {
+export function conclude(record: RunRecord, file?: string, isChanged?: IsChanged): TwinResult {
   const { name, seed, runs, tally, counterexample, savedAs, replayed, litmus, isStandIn } = record;
   const problems = problemsOf(record).map((problem) => (problem.file ? problem : { ...problem, file }));
   const verdict = verdictOfFaults(
@@ -27,7 +27,7 @@ export function conclude(record: RunRecord, file?: string): TwinResult {
   const notes = [...record.notes, ...caveats, ...(isStandIn ? [STAND_IN] : [])];
   const [steps, reach] = [
     stepsIn(tally),
-    reachOf(tally, counterexample && criteriaMetBy(counterexample, tally)),
+    reachOf(tally, counterexample && criteriaMetBy(counterexample, tally), isChanged),
   ];
 
   const conditions = conditionsIn(tally, counterexample?.steps);

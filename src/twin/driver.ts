@@ -11,6 +11,7 @@ import { duration } from "../support/text.js";
 import { haltIfInterrupted, onInterrupt } from "../systems/cleanup.js";
 import { Clock, cannotSetClock } from "../systems/clock/clock.js";
 import { START } from "../systems/clock/instants.js";
+import type { CodeCoverage } from "../systems/code-coverage/code-coverage.js";
 import { CONTROL, type Control, type Controlled, OWN_RESET } from "../systems/control.js";
 import {
   type Fallible,
@@ -94,6 +95,11 @@ export class Driver {
 
   get handle(): unknown {
     return this.#started?.handle;
+  }
+
+  /** What the system's Node code has run. Take it only between sequences. */
+  get codeCoverage(): Pick<CodeCoverage, "take"> | undefined {
+    return this.#context.codeCoverage;
   }
 
   get control(): Control | undefined {

@@ -1,13 +1,17 @@
 // Says what a run reached, and what its reader should know.
 
 import { evidenceIn, hasReadSomething } from "../core/policy/twin.js";
-import type { Reach } from "../core/results/twin.js";
-import type { TwinTally } from "../core/results/twin-tally.js";
+import type { Reach, UnreachedCode } from "../core/results/twin.js";
+import type { FileReach, TwinTally } from "../core/results/twin-tally.js";
 import { unique } from "../support/lists.js";
-import { oneLine, quote, quoteAll } from "../support/text.js";
+import { listing, oneLine, quote, quoteAll } from "../support/text.js";
 import { addUp } from "./tally.js";
 
 const MAX_SHOWN_BRANCHES = 8;
+const MAX_LISTED_CODE = 100;
+
+/** Whether these lines differ from the base. */
+export type IsChanged = (code: UnreachedCode) => boolean;
 
 /** What a green run's reader should know about its invariants and its rules. */
 export function caveatsOn(tally: TwinTally): string[] {
@@ -40,8 +44,8 @@ function liveCaveatsOn({ live, operations, observers }: TwinTally): string[] {
 }
 
 /** The `broken` criteria were reached too, though no step of theirs may have passed. */
-export function reachOf(tally: TwinTally, broken: string[] = []): Reach {
-  const { operations, observers, hits, conditions, groups } = addUp([tally]);
+export function reachOf(tally: TwinTally, broken: string[] = [], isChanged?: IsChanged): Reach {
+  const { operations, observers, hits, conditions, groups, code } = addUp([tally]);
   const evidence = evidenceIn(tally, "");
   const reached = evidence.filter(({ outcome }) => outcome === "passed").flatMap(({ claims }) => claims);
   const claimed = unique([...evidence.flatMap(({ claims }) => claims), ...hits.map(({ id }) => id)]);
@@ -59,7 +63,25 @@ export function reachOf(tally: TwinTally, broken: string[] = []): Reach {
     ),
     uncheckedFields: { answers: uncheckedIn(operations), readings: uncheckedIn(observers) },
     groups,
+    ...(code && { code: unreachedCodeIn(code, isChanged) }),
   };
+}
+
+function unreachedCodeIn(files: FileReach[], isChanged?: IsChanged): Reach["code"] {
+  const all = files
+    .flatMap(({ file, unreached }) =>
+      unreached.map(({ line, endLine, text }) => ({ file, line, endLine, text })),
+    )
+    .map((code): UnreachedCode => (isChanged?.(code) ? { ...code, isChanged: true } : code))
+    .sort(
+      (a, b) =>
+        Number(!a.isChanged) - Number(!b.isChanged) ||
+        b.endLine - b.line - (a.endLine - a.line) ||
+        a.file.localeCompare(b.file, "en") ||
+        a.line - b.line,
+    );
+  const unreached = all.slice(0, MAX_LISTED_CODE);
+  return { unreached, omitted: all.length - unreached.length };
 }
 
 export function describeReach({
@@ -67,26 +89,36 @@ export function describeReach({
   unreachedCriteria,
   untakenBranches,
   uncheckedFields,
+  code,
 }: Reach): string {
   const rows = Object.entries(outcomes).map(([name, counted]): Row => {
     const parts = counted.map(({ outcome, steps }) => `${steps.toLocaleString("en-US")} × ${outcome}`);
     return [name, parts.join(", ") || "none"];
   });
   const unchecked = [...Object.entries(uncheckedFields.answers), ...Object.entries(uncheckedFields.readings)];
-  const hidden = untakenBranches.length - MAX_SHOWN_BRANCHES;
-  const branches = [
-    ...untakenBranches.slice(0, MAX_SHOWN_BRANCHES),
-    ...(hidden > 0 ? [`… and ${hidden} more`] : []),
-  ];
   return [
     `Operations by outcome:\n${table(rows)}`,
     unreachedCriteria.length > 0 && `Criteria never reached: ${unreachedCriteria.join(", ")}`,
-    branches.length > 0 && ["Branches of the model never taken:", ...branches].join("\n  "),
+    shortListing("Branches of the model never taken:", untakenBranches),
+    code && shortListing("Code of the system never reached:", code.unreached.map(describeCode), code.omitted),
     unchecked.length > 0 &&
       `Fields that the model leaves unchecked:\n${table(unchecked.map(([name, fields]) => [name, fields.join("; ")]))}`,
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+function describeCode({ file, line, endLine, text, isChanged }: UnreachedCode): string {
+  const place = `${file}:${line}${endLine > line ? `-${endLine}` : ""}`;
+  return `${oneLine(place)}${isChanged ? " (changed)" : ""}  ${oneLine(text)}`;
+}
+
+function shortListing(title: string, lines: string[], omitted = 0): string {
+  const hidden = Math.max(0, lines.length - MAX_SHOWN_BRANCHES) + omitted;
+  return listing(title, [
+    ...lines.slice(0, MAX_SHOWN_BRANCHES),
+    ...(hidden > 0 ? [`… and ${hidden} more`] : []),
+  ]);
 }
 
 type Row = [name: string, text: string];

@@ -21,6 +21,8 @@ export const problemSchema = z.object({
   column: amount.optional(),
 });
 
+const unreachedBlock = z.object({ line: amount, column: amount, endLine: amount, endColumn: amount, text });
+
 const tally = z.object({
   operations: z.array(
     z.object({ ...compared, sent: amount, outcomes: z.array(z.object({ outcome: text, steps: amount })) }),
@@ -39,6 +41,7 @@ const tally = z.object({
   live: z
     .object({ rules: z.array(z.object({ text, wasMet: flag })), answered: texts, mispredicted: texts })
     .optional(),
+  code: z.array(z.object({ file: text, unreached: z.array(unreachedBlock) })).optional(),
 }) satisfies z.ZodType<TwinTally>;
 
 export const counterexampleSchema = z.object({

@@ -5,6 +5,7 @@ import { isLackmusError, type Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
 import { haltIfInterrupted } from "../systems/cleanup.js";
 import { serialPartsOf } from "../systems/serial.js";
+import type { RunContext } from "../systems/system.js";
 import type { Budget } from "./budget.js";
 import { type ConditionSettings, settingsOf } from "./conditions/settings.js";
 import { Coverage } from "./coverage.js";
@@ -16,6 +17,7 @@ import { replaySaved, type Saved } from "./saved/replay-saved.js";
 import { type SearchResult, type SearchSetup, search, type Watcher } from "./search/search.js";
 import type { DrivenTwin } from "./sequence.js";
 import { sharedCodeWarnings } from "./source/shared-code.js";
+import { coverageOfSystem } from "./source/system-code.js";
 
 const DEFAULT_STEP_TIMEOUT_MS = 10_000;
 
@@ -50,7 +52,7 @@ export async function runDefinition(definition: Definition, given: RunSetup): Pr
   const run = { ...given, budget: { ...given.budget, concurrency, failures } };
   const { budget, root = process.cwd(), watcher = {} } = run;
   const notes = new Set(await sharedCodeWarnings(definition, root, run.file, run.host?.isGuarded));
-  const context = {
+  const context: RunContext = {
     root,
     note: (text: string) => void notes.add(text),
     needsControl: !definition.oracle,
@@ -93,24 +95,32 @@ export async function runDefinition(definition: Definition, given: RunSetup): Pr
     if (ending.problems.length === 0) {
       // On demand, since the comparison of replay is slow to load.
       const live = definition.oracle && (await import("./live/live.js"));
+      context.codeCoverage = coverageOfSystem(definition, root, context.note);
       twin = live
         ? await live.liveTwin(definition, coverage, context, stepTimeoutMs, run.host)
         : { definition, driver: new Driver(definition.system, context, stepTimeoutMs, run.host) };
-      ending = await examine({ ...twin, coverage, budget, watcher, onCounterexample }, run, context.note);
+      ending = await examine({ ...twin, coverage, budget, watcher, onCounterexample }, run, context);
+      if (ending.isComplete) coverage.tally.code = await context.codeCoverage.reach();
       // Stopping the system may take long.
       if (ending.diagnosis) await onCounterexample?.(ending);
     }
   } catch (error) {
     noteProblems(error);
   } finally {
+    context.codeCoverage?.close();
     await twin?.driver.stop().catch(noteProblems);
   }
   await haltIfInterrupted();
   return recordOf(ending);
 }
 
-async function examine(setup: SearchSetup, run: RunSetup, note: (text: string) => void): Promise<RunEnding> {
+async function examine(
+  setup: SearchSetup,
+  run: RunSetup,
+  { note, codeCoverage }: RunContext,
+): Promise<RunEnding> {
   const serial = await serialPartsOf(() => setup.driver.start());
+  await codeCoverage?.skipStart();
   const { saved = [], replaysOnly = false } = run;
   const conditions = settingsOf(
     { ...setup, control: setup.driver.control, serial, isLitmus: run.litmus === true },

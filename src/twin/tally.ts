@@ -1,6 +1,6 @@
 // Adds up what the runs of workers and shards reached.
 
-import type { TwinTally } from "../core/results/twin-tally.js";
+import type { FileReach, TwinTally, UnreachedBlock } from "../core/results/twin-tally.js";
 import { groupBy, unique } from "../support/lists.js";
 import { isRecord } from "../support/objects.js";
 
@@ -8,10 +8,32 @@ import { isRecord } from "../support/objects.js";
 const KEYS = ["name", "outcome", "id", "kind", "text"];
 
 export function addUp(tallies: TwinTally[]): TwinTally {
-  const sum = sumOf(tallies) as TwinTally;
+  const sum = sumOf(tallies.map(({ code: _, ...counts }) => counts)) as TwinTally;
   // Each worker has a service of its own.
   sum.tried.instances = Math.max(...tallies.map(({ tried }) => tried.instances));
+  const files = groupBy(
+    tallies.flatMap(({ code = [] }) => code),
+    ({ file }) => file,
+  );
+  // A run that cannot say what it reached may have reached anything.
+  if (tallies.every(({ code }) => code))
+    sum.code = [...files.values()].map((same) => same.reduce(unreachedByBoth));
   return sum;
+}
+
+/** Two blocks lie apart, or one inside the other. */
+function unreachedByBoth(one: FileReach, other: FileReach): FileReach {
+  const liesIn =
+    ({ unreached }: FileReach) =>
+    (inner: UnreachedBlock): boolean =>
+      unreached.some(
+        (outer) =>
+          (inner.line - outer.line || inner.column - outer.column) >= 0 &&
+          (inner.endLine - outer.endLine || inner.endColumn - outer.endColumn) <= 0,
+      );
+  const first = { ...one, unreached: one.unreached.filter(liesIn(other)) };
+  const second = other.unreached.filter((block) => liesIn(one)(block) && !liesIn(first)(block));
+  return { ...one, unreached: [...first.unreached, ...second] };
 }
 
 /** Counts add up, a flag is set if any is, lists are joined, and of texts and places the first stands. */

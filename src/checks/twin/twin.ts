@@ -47,7 +47,7 @@ export async function runTwinCheck(
       env: check.env,
       timeoutMs: Math.max(1, deadline - performance.now()),
     });
-    all.results.push(...run.records.map((record) => conclude(record, file)));
+    all.results.push(...run.records.map((record) => conclude(record, file, context.isChanged)));
     all.problems.push(...run.problems);
     if (run.timedOut) {
       const hasFailed = all.results.some(({ verdict }) => verdict === "red");

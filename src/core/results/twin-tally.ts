@@ -1,7 +1,7 @@
 // What a twin's run reached on the system. It is plain data, so that the runs of workers and shards add up.
 
 import type { Place } from "../../support/errors.js";
-import type { Condition } from "./twin.js";
+import type { Condition, UnreachedCode } from "./twin.js";
 
 export interface TwinPart {
   name: string;
@@ -33,6 +33,19 @@ export interface TwinTally {
   /** What was left out, and how to get it. */
   notTried: Partial<Record<Condition, string[]>>;
   live?: LiveTally;
+  /** The project's own files that belong to the system. A file may be listed more than once. */
+  code?: FileReach[];
+}
+
+export interface FileReach {
+  file: string;
+  /** None of them lies inside another. */
+  unreached: UnreachedBlock[];
+}
+
+export interface UnreachedBlock extends Pick<UnreachedCode, "line" | "endLine" | "text"> {
+  column: number;
+  endColumn: number;
 }
 
 /** What an invariant has read: a step's answer, an observer's reading, and a reading that was not empty. */

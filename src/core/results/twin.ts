@@ -97,6 +97,25 @@ export interface Reach {
   uncheckedFields: Record<"answers" | "readings", Record<string, string[]>>;
   /** Groups of overlapping steps that some order explained. */
   groups: number;
+  /** After a search that ran to its end, where the system is Node code of the project's own. It decides nothing. */
+  code?: {
+    /** Changed code first, then the longest. */
+    unreached: UnreachedCode[];
+    /** How many more there are than `unreached` lists. */
+    omitted: number;
+  };
+}
+
+/** A function or a branch of the system that no sequence reached. */
+export interface UnreachedCode {
+  /** The original file, relative to the project. */
+  file: string;
+  line: number;
+  endLine: number;
+  /** The start of those lines, as one line. */
+  text: string;
+  /** Under `--base`: one of its lines differs from the base. */
+  isChanged?: boolean;
 }
 
 /** A fault that the litmus test planted. */

@@ -1,9 +1,11 @@
 // The process that a module runs in. It loads the module when told to, and makes the calls that it is sent.
 
+import { createRequire } from "node:module";
 import { Socket } from "node:net";
 import { types } from "node:util";
 import { createJiti } from "jiti";
 import { snapshot } from "../../core/values/copy.js";
+import { COVERAGE_PRELOAD, COVERAGE_VARIABLE } from "../code-coverage/protocol.js";
 import { readLines } from "../lines.js";
 import { fromWire } from "./from-wire.js";
 import { CHANNEL_FD, MODULE, type RemotePath, type Reply, type Request } from "./protocol.js";
@@ -51,6 +53,7 @@ function perform(request: Request): unknown {
     case "ping":
       return undefined;
     case "load":
+      if (process.env[COVERAGE_VARIABLE]) createRequire(import.meta.url)(COVERAGE_PRELOAD);
       return jiti.import(file).then((exported) => void held.set(MODULE, exported));
     case "release":
       for (const id of held.keys()) if (id !== MODULE) held.delete(id);

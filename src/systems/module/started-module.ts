@@ -36,6 +36,7 @@ export class StartedModule {
     this.#service = new Service({
       database,
       keepsProcess: reset !== undefined,
+      countedAs: "module",
       launch: async (env, adopt) => {
         await haltIfInterrupted();
         const start = (): ModuleProcess => new ModuleProcess(file, root, { ...env, ...options.env });

@@ -26,7 +26,7 @@ export class DriverPair extends Driver {
     const hostOf = (isOld: boolean): Host | undefined =>
       host && { ...host, onStrayError: (listener) => void listeners.set(isOld, listener) };
     super(systems.now, context, stepTimeoutMs, hostOf(false));
-    this.#old = new Driver(systems.old, context, stepTimeoutMs, hostOf(true));
+    this.#old = new Driver(systems.old, { ...context, codeCoverage: undefined }, stepTimeoutMs, hostOf(true));
     [this.rules, this.#turn] = [rules, turn];
     host?.onStrayError((error) => listeners.get(turn.isOlds)?.(error));
   }

@@ -4,6 +4,8 @@
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { runInThisContext } from "node:vm";
+import { inspector } from "../../systems/code-coverage/inspector.js";
+import { isInPackage, pathOf } from "../../systems/code-coverage/paths.js";
 
 const HANDOVER = "lackmus.inspected";
 const SLOT = `globalThis[Symbol.for("${HANDOVER}")]`;
@@ -22,10 +24,7 @@ interface RemoteObject {
 
 interface InspectorSession {
   post<Result>(method: string, parameters?: object): Result;
-  on(event: string, listener: (message: { params: { scriptId: string; url: string } }) => void): void;
 }
-
-const files = new Map<string, string>();
 
 export function closureOf(code: unknown): Closure {
   // Under Jest, `globalThis` is a sandbox's, and the inspector evaluates in the main one.
@@ -55,21 +54,16 @@ export function closureOf(code: unknown): Closure {
   return closure ?? { scopes: [] };
 }
 
-/** The path of a script of the user's own: not Node's, not a package's, and not evaluated text. */
+/** Nothing for Node's own scripts, and for evaluated text. */
+export function fileOf(script: string): string | undefined {
+  return pathOf(inspector()?.scripts.get(script)?.url ?? "");
+}
+
+/** The path of a script of the user's own: not a package's, and not ours. */
 export function userFileOf(script: string): string | undefined {
-  if (!files.has(script)) {
-    files.set(script, "");
-    // Switching the debugger on makes V8 list every script, which takes tens of milliseconds.
-    connected(({ post, on }) => {
-      on("Debugger.scriptParsed", ({ params }) => files.set(params.scriptId, params.url));
-      post("Debugger.enable");
-      post("Debugger.disable");
-    });
-  }
-  const url = files.get(script) ?? "";
-  const path = url.startsWith("file:") ? fileURLToPath(url) : url;
-  const isOurs = path.startsWith(fileURLToPath(new URL("../..", import.meta.url)));
-  return path.startsWith("/") && !path.includes("/node_modules/") && !isOurs ? path : undefined;
+  const path = fileOf(script);
+  const isOurs = path?.startsWith(fileURLToPath(new URL("../..", import.meta.url)));
+  return path && !isInPackage(path) && !isOurs ? path : undefined;
 }
 
 function connected<T>(use: (connection: InspectorSession) => T): T | undefined {
@@ -86,7 +80,7 @@ function connected<T>(use: (connection: InspectorSession) => T): T | undefined {
       return reply as Result;
     };
     try {
-      return use({ post, on: (event, listener) => session.on(event, listener) });
+      return use({ post });
     } finally {
       session.disconnect();
     }
