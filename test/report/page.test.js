@@ -234,13 +234,15 @@ test("each criterion has the grades and places of its evidence, to filter and to
     "twin/mul.twin.js": twinFile(),
     "lackmus.json": { checks: { unit: UNIT, twin: TWIN } },
   });
-  await user.lackmus("gate", "--litmus", "--sandbox", "off");
+  user.commit().sh("sed -i 's/a + b/b + a/' src/math.js");
+  await user.lackmus("gate", "--base", "HEAD", "--litmus", "--sandbox", "off");
   const page = await openHtml(htmlOf(user));
   const listed = () => textsOf(page, "#criteria .name");
   expect(await textsOf(page, ".grades")).toEqual(["sabotage noticed passed", "example passed twin passed"]);
   expect(await textOf(page, "#reach")).toMatch(
     /Never reached.*could find no race.*no twin .* ADD given two numbers/,
   );
+  expect(await textOf(page, ".gap >> nth=0")).toMatch(/^Changed code of the system src\/math\.js:2 .*b \+ a/);
   await page.locator("#criteria summary").last().click();
   await expect
     .poll(() => textsOf(page, ".evidence code"))

@@ -28,6 +28,13 @@ const node = z.object({
 });
 
 const fieldsByName = z.record(text, z.array(text));
+const unreachedCode = z.object({
+  file: text,
+  line: amount,
+  endLine: amount,
+  text,
+  isChanged: flag.optional(),
+});
 const twin = z.object({
   ...{ name: text, verdict, summary: text, report: text, savedAs: maybeText, problems, notes: texts },
   ...{ file: maybeText, repeat: maybeText, operations: z.record(text, amount).default({}) },
@@ -38,6 +45,7 @@ const twin = z.object({
     outcomes: z.record(text, z.array(z.object({ outcome: text, steps: amount }))),
     unreachedCriteria: texts,
     untakenBranches: texts,
+    code: z.object({ unreached: listOf(unreachedCode), omitted: amount }).optional(),
     uncheckedFields: z.object({ answers: fieldsByName, readings: fieldsByName }),
   }),
   conditions: z.record(text, z.object({ tried: amount, notes: texts })).default({}),

@@ -128,10 +128,20 @@ function gapsOf(twin: ReportTwin, criteria: Criteria): Gap[] {
   const { outcomes, unreachedCriteria, untakenBranches, uncheckedFields } = twin.reach;
   const unchecked = [...Object.entries(uncheckedFields.answers), ...Object.entries(uncheckedFields.readings)];
   const survivors = twin.litmus.filter(({ fate }) => fate === "survived");
+  const { unreached = [], omitted = 0 } = twin.reach.code ?? {};
+  const changed = unreached.filter(({ isChanged }) => isChanged);
   const asCode = (texts: string[]): VNode[] => texts.map((text) => <InlineCode key={text} of={text} />);
   return [
+    ["Changed code of the system", shownCode(changed)],
     ["Operations", asCode(Object.keys(outcomes).filter((name) => !wasSent(name, twin)))],
     ["Criteria that it names", unreachedCriteria.map(criteria.named).map(shownCriterion)],
+    [
+      `${changed.length > 0 ? "Other code" : "Code"} of the system`,
+      [
+        ...shownCode(unreached.filter(({ isChanged }) => !isChanged)),
+        ...(omitted > 0 ? [`… and ${digits(omitted)} more`] : []),
+      ],
+    ],
     ["Branches of the model", asCode(untakenBranches)],
     [
       "Fields that the model leaves unchecked",
@@ -155,6 +165,15 @@ function untriedConditions({ conditions, reach, counterexample }: ReportTwin): s
   );
   const noRace = untried.includes("overlaps") ? " So it could find no race." : "";
   return untried.length > 0 ? [`It did not try: ${untried.join(", ")}.${noRace}`] : [];
+}
+
+function shownCode(blocks: NonNullable<ReportTwin["reach"]["code"]>["unreached"]): VNode[] {
+  return blocks.map(({ file, line, endLine, text }, index) => (
+    <div key={index} class="block">
+      <code class="note">{`${file}:${line}${endLine > line ? `-${endLine}` : ""}`}</code>
+      <InlineCode of={text} />
+    </div>
+  ));
 }
 
 function shownCriterion(criterion: PageCriterion): VNode {
