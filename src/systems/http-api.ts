@@ -63,11 +63,16 @@ export function createHttpApi(transport: () => Transport): HttpApi {
   ): Promise<HttpAnswer> => {
     checkArgument(`The path of a ${method} request`, path, aPath);
     checkOptions(`A ${method} request`, options, REQUEST_OPTIONS);
-    const { content, type } = encodeBody(given === undefined ? options.body : given);
-    const headers = { ...(type && { "content-type": type }), ...sendableHeaders(options.headers) };
+    const ownHeaders = sendableHeaders(options.headers);
+    // Before any waiting, so that calls go to the instances in the order in which they were made.
+    const instance = transport();
+    const { content, type } = await encodeBody(given === undefined ? options.body : given);
+    const headers = { ...(type && { "content-type": type }), ...ownHeaders };
+    // Only we know the boundary between the parts.
+    if (type?.startsWith("multipart/") && /^multipart\/form-data\s*$/i.test(ownHeaders["content-type"] ?? ""))
+      headers["content-type"] = type;
 
     const request = { method, path: escapedPath(path), headers, body: content };
-    const instance = transport();
     const raw = await instance.send(request);
     const body = decodeBody(raw.body, [raw.headers["content-type"]].flat()[0]);
     const answer = markAsHttpAnswer({ status: raw.status, headers: { ...raw.headers }, body });
@@ -99,7 +104,9 @@ function escapedPath(path: string): string {
 }
 
 function sendableHeaders(headers: RequestOptions["headers"] = {}): Record<string, string> {
-  const entries = Object.entries(headers).filter(([, value]) => value !== undefined);
+  // `Headers` and a Map keep their entries to themselves.
+  const given = Symbol.iterator in headers ? Object.fromEntries(headers as Iterable<string[]>) : headers;
+  const entries = Object.entries(given).filter(([, value]) => value !== undefined);
   for (const [name, value] of entries) {
     if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && /^[\t\x20-\x7e\x80-\xff]*$/.test(String(value))) continue;
     const fix = "Narrow the arbitrary, or encode the value with encodeURIComponent.";

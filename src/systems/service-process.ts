@@ -25,6 +25,9 @@ import { SystemCrash } from "./system.js";
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const PORT_ATTEMPTS = 3;
 const POLL_MS = 10;
+/** How long a probe may go unanswered before another joins it. That doubles each time. */
+const FIRST_PATIENCE_MS = 250;
+const MAX_PATIENCE_MS = 2000;
 /** A broken connection is noticed before the exit that caused it. */
 const EXIT_NOTICE_MS = 250;
 
@@ -87,10 +90,27 @@ export class ServiceProcess implements Transport {
     return this.#running.output();
   }
 
-  async send(request: HttpRequest): Promise<HttpAnswer<Uint8Array>> {
+  send(request: HttpRequest): Promise<HttpAnswer<Uint8Array>> {
+    return this.#exchange(request, async (pool) => {
+      const { statusCode, headers, body } = await pool.request(request);
+      return { status: statusCode, headers, body: await body.bytes() };
+    });
+  }
+
+  /** Throws if the service is down, as one that dies just after its last answer would be. */
+  async check(): Promise<void> {
+    await this.#exchange(this.#probe(), (pool) => this.#statusOfProbe(pool));
+  }
+
+  async stop(): Promise<void> {
+    await this.#running.stop();
+    await this.#pool?.destroy();
+  }
+
+  async #exchange<Result>(request: HttpRequest, ask: (pool: Pool) => Promise<Result>): Promise<Result> {
     this.#unanswered++;
     try {
-      return await this.#request(request);
+      return await ask(this.#pool as Pool);
     } catch (error) {
       if (codeOf(error) === "UND_ERR_RES_EXCEEDED_MAX_SIZE") {
         throw mistake(
@@ -109,42 +129,43 @@ export class ServiceProcess implements Transport {
     }
   }
 
-  /** Throws if the service is down, as one that dies just after its last answer would be. */
-  async check(): Promise<void> {
-    await this.send(this.#probe());
-  }
-
-  async stop(): Promise<void> {
-    await this.#running.stop();
-    await this.#pool?.destroy();
-  }
-
   #probe(): HttpRequest {
     return { method: "GET", path: this.#launch.ready ?? "/", headers: {} };
   }
 
-  async #request(request: HttpRequest): Promise<HttpAnswer<Uint8Array>> {
-    const { statusCode, headers, body } = await (this.#pool as Pool).request(request);
-    return { status: statusCode, headers, body: await body.bytes() };
+  /** Its body is not waited for, since it may be a stream without end. */
+  async #statusOfProbe(pool: Pool): Promise<number> {
+    const { statusCode, body } = await pool.request(this.#probe());
+    void body.dump().catch(() => {});
+    return statusCode;
   }
 
+  /** A server that listens before it has a handler never answers an early probe, and a slow one answers it late. */
   async #waitUntilReady(port: number): Promise<boolean> {
     const { Pool } = await import("undici");
     const deadline = performance.now() + this.#launch.startTimeoutMs;
     // A service that listens on "localhost" may have picked either address.
     const hosts = [LOOPBACK, "[::1]"];
-    for (let turn = 0; this.#exit === undefined && performance.now() < deadline; turn++) {
-      this.url = `http://${hosts[turn % hosts.length]}:${port}`;
-      this.#pool = new Pool(this.url, { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_BODY_BYTES });
-      const answer = await within(deadline - performance.now(), this.#request(this.#probe())).catch(
-        () => TIMED_OUT,
-      );
-      if (typeof answer === "object" && (this.#launch.ready === undefined || answer.status < 300))
-        return true;
-      await this.#pool.destroy();
-      await sleep(POLL_MS / hosts.length);
+    const open = new Map<Pool, Promise<void>>();
+    const probe = async (url: string, pool: Pool): Promise<void> => {
+      const status = await this.#statusOfProbe(pool).catch(() => undefined);
+      open.delete(pool);
+      const isReady = status !== undefined && (this.#launch.ready === undefined || status < 300);
+      if (isReady && !this.#pool) [this.url, this.#pool] = [url, pool];
+      else await pool.destroy();
+    };
+    let patienceMs = FIRST_PATIENCE_MS;
+    for (let turn = 0; !this.#pool && !this.#exit && performance.now() < deadline; turn++) {
+      const url = `http://${hosts[turn % hosts.length]}:${port}`;
+      const pool = new Pool(url, { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_BODY_BYTES });
+      open.set(pool, probe(url, pool));
+      const waitMs = Math.min(patienceMs, deadline - performance.now());
+      if ((await within(waitMs, Promise.race(open.values()))) === TIMED_OUT)
+        patienceMs = Math.min(2 * patienceMs, MAX_PATIENCE_MS);
+      else if (!this.#pool) await sleep(POLL_MS / hosts.length);
     }
-    return false;
+    await Promise.all([...open.keys()].map((pool) => pool.destroy()));
+    return this.#pool !== undefined;
   }
 
   #startFailure(exit: Exit | undefined): LackmusError {

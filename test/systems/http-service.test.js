@@ -43,6 +43,32 @@ describe("the handle", () => {
     await expect(api.get("/", { headers: { a: "line\nbreak" } })).rejects.toThrow("cannot carry");
   });
 
+  test("sends forms, files and streams as they are, and refuses what JSON would lose", async () => {
+    const { handle: api } = await started(httpService({ command }));
+    const sent = async (...given) => {
+      const { body } = await api.post("/", ...given);
+      return new Response(body.body, { headers: { "content-type": body.headers["content-type"] } });
+    };
+    const form = new FormData();
+    form.set("file", new Blob(["abc"]), "a.txt");
+    const received = await (
+      await sent(form, { headers: { "Content-Type": "multipart/form-data" } })
+    ).formData();
+    expect([received.get("file").name, await received.get("file").text()]).toEqual(["a.txt", "abc"]);
+    const blob = new Blob(["abc"], { type: "text/csv" });
+    expect((await sent(blob)).headers.get("content-type")).toBe("text/csv");
+    const bytes = await blob.arrayBuffer();
+    for (const body of [blob, blob.stream(), bytes, new DataView(bytes)])
+      expect(await (await sent(body)).text()).toBe("abc");
+    expect((await api.get("/", { headers: new Headers({ a: "b" }) })).body.headers.a).toBe("b");
+    expect(await (await sent({ at: new Date(0), none: {} })).json()).toEqual({
+      at: "1970-01-01T00:00:00.000Z",
+      none: {},
+    });
+    await expect(sent({ tags: new Set([1]) })).rejects.toThrow('cannot carry the Set at "tags"');
+    await expect(sent(Promise.resolve({}))).rejects.toThrow("cannot carry the Promise");
+  });
+
   test("reads answers by their type, keeps large integers exact, and follows no redirect", async () => {
     const { handle: api } = await started(httpService({ command }));
     const raw = (body, headers = {}, status = 200) =>
@@ -60,6 +86,25 @@ describe("the handle", () => {
       body: undefined,
     });
   });
+});
+
+test.each([
+  [
+    "attaches its handler only after the first request",
+    'server.once("request", () => server.on("request", (_, res) => res.end()))',
+  ],
+  ["is slow to answer", 'server.on("request", (_, res) => setTimeout(() => res.end(), 600))'],
+  [
+    "answers / with a stream that never ends",
+    'server.on("request", (req, res) => req.url === "/" ? res.write("a") : res.end())',
+  ],
+])("a service starts that %s", async (_, handler) => {
+  const { root } = project({
+    "server.cjs": `const server = require("node:http").createServer().listen(process.env.PORT, "127.0.0.1"); ${handler}`,
+  });
+  const system = httpService({ command: "node server.cjs" });
+  const { handle: api } = await started(system, root);
+  expect(await Promise.all([api.get("/a"), system.check(api)])).toMatchObject([{ status: 200 }, undefined]);
 });
 
 describe("a reset", () => {

@@ -139,7 +139,7 @@ class StartedFake<State> implements FakeHandle<State> {
     return async (bytes) => {
       const body = decodeBody(bytes, headers["content-type"]);
       try {
-        return replyOf(
+        return await replyOf(
           await this.#options.answer(state, {
             method,
             path,
@@ -159,9 +159,9 @@ class StartedFake<State> implements FakeHandle<State> {
   }
 }
 
-function replyOf(answer: FakeAnswer): Reply {
+async function replyOf(answer: FakeAnswer): Promise<Reply> {
   if (!ANSWER.safeParse(answer).success) throw new Error(`it returned ${inspect(answer, { depth: 0 })}`);
-  const { content, type } = encodeBody(answer.body);
+  const { content, type } = await encodeBody(answer.body);
   const headers = { ...(type && { "content-type": type }), ...answer.headers };
   for (const [name, value] of Object.entries(headers)) {
     validateHeaderName(name);

@@ -101,7 +101,7 @@ class StartedNats implements Nats {
   }
 
   async publish(subject: string, body?: unknown): Promise<void> {
-    this.#connection.publish(subject, encodeBody(body).content);
+    this.#connection.publish(subject, (await encodeBody(body)).content);
     await this.#connection.flush();
   }
 
