@@ -1,7 +1,9 @@
 // A first twin, with a little service to run against. It names no criterion, so it is evidence for none.
 
 import { join } from "node:path";
+import { utf16Literal } from "../source/quoting.js";
 import { createFile, exists } from "../support/files.js";
+import type { MigrationTool } from "../systems/postgres/migrations/tools.js";
 
 export const EXAMPLE_TWIN = "twin/example.twin.ts";
 
@@ -41,6 +43,7 @@ createServer(async (request, response) => {
 
 const twinOf = (
   service: string,
+  database: string,
 ): string => `// A twin sends generated sequences of operations to a model and to a real system, and compares the two.
 // Run it with: npx lackmus twin ${EXAMPLE_TWIN}
 //
@@ -62,7 +65,7 @@ export default twin("example", {
   model: () => ({ stock: 0 }),
   system: httpService({
     command: "node ${service}",
-    reset: (api) => api.post("/reset"),
+    reset: (api) => api.post("/reset"),${database}
   }),
 })
   .operation("add", {
@@ -92,11 +95,20 @@ export default twin("example", {
 `;
 
 /** The files that it created. A twin that is there already may no longer need the service, so it gets none. */
-export function createExampleTwin(root: string): string[] {
+export function createExampleTwin(root: string, tool?: MigrationTool): string[] {
   if (exists(join(root, EXAMPLE_TWIN))) return [];
   let service = "twin/example-service.mjs";
   for (let number = 2; exists(join(root, service)); number++) service = `twin/example-service-${number}.mjs`;
   createFile(join(root, service), SERVICE);
-  createFile(join(root, EXAMPLE_TWIN), twinOf(service));
+  const database =
+    tool &&
+    `
+    // For your service, import postgres too, and let ${tool.name} migrate the database in DATABASE_URL:
+    // ${databaseOption(tool)},`;
+  createFile(join(root, EXAMPLE_TWIN), twinOf(service, database ?? ""));
   return [EXAMPLE_TWIN, service];
+}
+
+export function databaseOption({ command }: MigrationTool): string {
+  return `database: postgres({ migrations: { command: ${utf16Literal(command)} } })`;
 }

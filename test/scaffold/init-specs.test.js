@@ -40,3 +40,11 @@ test.each([
   const graph = graphOf({ ...files, ...later }, entriesFor(files));
   expect(allCriteria(graph).map(({ id }) => id)).toEqual(["A-1", "B-1"]);
 });
+
+test("spec-kit's specs are found in .specify too", () => {
+  const files = {
+    ".specify/specs/001-a/spec.md": "- **FR-1**: a",
+    ".specify/templates/spec-template.md": "- **FR-1**: b",
+  };
+  expect(entriesFor(files)).toEqual([".specify/specs/*/spec.md"]);
+});

@@ -89,7 +89,33 @@ const BEYOND_A_RESTORE = [
   inThisDatabase("set timezone = ''UTC''"),
 ];
 
+const UNWRITABLE = `
+  create table old (n int); insert into old values (-1); alter table old add check (n > 0) not valid;
+  create table parents (n int primary key); alter table old add foreign key (n) references parents not valid`;
+
 describe.each(Object.keys(SERVERS))("on %s", (name) => {
+  test("a reset copes with rules, a published table without a key, and rows that a constraint refuses", async (context) => {
+    const { handle: database, reset } = await migrated(
+      await SERVERS[name](context),
+      `create table log (n int); create table copies (n int); insert into log values (1);
+      create rule copy as on insert to log do also insert into copies values (new.n);
+      create rule keep as on delete to copies do instead nothing; create publication feed for table log`,
+    );
+    const state =
+      "select array(table log) as log, array(table copies) as copies, 'log'::regclass::oid as identity";
+    const first = await database.query(state);
+    await database.query("insert into log values (2)");
+    await reset();
+    expect(await database.query(state)).toEqual(first);
+    if (name === "PGlite") return;
+
+    const legacy = await migrated(await SERVERS[name](context), UNWRITABLE);
+    await legacy.handle.query("delete from old");
+    await legacy.reset();
+    expect(await legacy.handle.query("table old")).toEqual([{ n: -1 }]);
+    await expect(legacy.handle.query("insert into old values (-2)")).rejects.toThrow("check constraint");
+  });
+
   test("a reset brings back all that the migrations left", async (context) => {
     const { handle: database, reset } = await migrated(await SERVERS[name](context), SCHEMA);
     const state = async () => [await database.query(stateFor("a")), await database.query(stateFor("b"))];
@@ -149,6 +175,30 @@ test.for(["local", "pglite"])(
   },
 );
 
+test.for([
+  [
+    "a schema public that is another's",
+    "alter schema public owner to postgres; grant all on schema public to public",
+  ],
+  ["an extension", "create extension citext"],
+])("a changed schema is rebuilt where the server's template has %s", async ([, setUp], context) => {
+  const template = Object.assign(new URL(await urlAs(context)), { pathname: "/template1" }).href;
+  const inTemplate = (sql) => withConnection(template, (client) => client.query(sql));
+  context.onTestFinished(() =>
+    inTemplate("drop extension if exists citext; alter schema public owner to pg_database_owner"),
+  );
+  await inTemplate(setUp);
+  const { handle: database, reset } = await migrated(
+    await urlAs(context, "owner"),
+    "create table t as select 1 as n",
+  );
+  await database.query("alter table t add column m int; create table stray ()");
+  await reset();
+  expect(await database.query("select *, to_regclass('stray') as stray from t")).toEqual([
+    { n: 1, stray: null },
+  ]);
+});
+
 test("a default role that may do little does not hinder a superuser's reset", async (context) => {
   const { handle: database, reset } = await migrated(
     await urlAs(context),
@@ -182,7 +232,7 @@ test("what cannot be brought back is an error with its cause", async (context) =
   await expect(reset()).rejects.toThrow("now has the setting work_mem=7MB");
 });
 
-test("a restore that fails is an error, and the next one works", async (context) => {
+test("a reset that fails is an error, and the next one works", async (context) => {
   const { handle: database, reset } = await migrated(
     await urlAs(context),
     `create function allowed() returns bool language sql as
@@ -190,7 +240,7 @@ test("a restore that fails is an error, and the next one works", async (context)
     create table t (n int constraint is_allowed check (allowed())); insert into t values (1)`,
   );
   await database.query(`delete from t; comment on database ${database.env.PGDATABASE} is 'closed'`);
-  await expect(reset()).rejects.toThrow(/cannot be reset.*is_allowed/);
+  await expect(reset()).rejects.toThrow(/migration failed.*is_allowed/);
   await database.query(`comment on database ${database.env.PGDATABASE} is null`);
   await reset();
   expect(await database.query("table t")).toEqual([{ n: 1 }]);

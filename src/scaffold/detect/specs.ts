@@ -33,6 +33,7 @@ interface Candidate {
 const LAYOUTS: [SpecFormat, RegExp, string][] = [
   ["Kiro", /^(.*\/|)\.kiro\/specs\/[^/]+\/requirements\.md$/is, ".kiro/specs/*/requirements.md"],
   ["OpenSpec", /^(.*\/|)openspec\/specs\/.+\/spec\.md$/is, "openspec/specs/**/spec.md"],
+  ["spec-kit", /^(.*\/|)\.specify\/specs\/[^/]+\/spec\.md$/is, ".specify/specs/*/spec.md"],
   ["spec-kit", /^(.*\/|)specs\/[^/]+\/spec\.md$/is, "specs/*/spec.md"],
 ];
 /** Lists of tasks, decisions, house rules and releases open with ids too. Proposed changes are not yet what the code must do. */

@@ -6,8 +6,7 @@ import { variablesFor, withConnection } from "./connection.js";
 import { objectNames, prepareEmptying } from "./emptying.js";
 import type { OwnDatabase } from "./own-database.js";
 import { RestoreConnection, type Script } from "./restore-connection.js";
-import { restoreScriptOf } from "./restore-script.js";
-import { needsMigrating } from "./schema-fingerprint.js";
+import { AS_REPLICA, restoreScriptOf } from "./restore-script.js";
 import { PGLITE_USER, signInAs } from "./shared-backend.js";
 
 export interface Database {
@@ -89,7 +88,8 @@ export class MigratedDatabase implements Database {
     try {
       await this.#restoreMigrated();
     } catch (error) {
-      if (!needsMigrating(error)) cannotReset(error);
+      if (isLackmusError(error)) throw error;
+      // The schema has changed, or it refuses the old rows, as a NOT VALID check does.
       await this.#empty().catch(cannotReset);
       await this.#migrateEmpty();
     }
@@ -118,11 +118,22 @@ export class MigratedDatabase implements Database {
       );
   }
 
+  /** In place where it can, so that idle connections live on. */
   async #empty(): Promise<void> {
-    const client = await this.#connection.plainClient();
-    await client.query(this.#connection.identity.map((setting) => `set ${setting}`).join(";"));
-    if (this.engine !== "pglite") await client.query(END_BUSY_BACKENDS);
-    await this.#dropAll(client);
+    const { identity, isSuperuser } = this.#connection;
+    // A replica fires no event trigger, which may forbid a drop.
+    const settings = [...identity, "lock_timeout = '5s'", ...(isSuperuser ? [AS_REPLICA] : [])];
+    try {
+      await withConnection(this.url, async (client) => {
+        await client.query(settings.map((setting) => `set ${setting}`).join(";"));
+        if (this.engine !== "pglite") await client.query(END_BUSY_BACKENDS);
+        await this.#dropAll(client);
+      });
+    } catch (error) {
+      // A user who owns the database need not own all that is in it, such as the schema public.
+      if (!this.#own.recreate) throw error;
+      await this.#own.recreate();
+    }
     await this.#clearPglite();
   }
 

@@ -29,6 +29,11 @@ const BUILT_IN_DEFAULT_PRIVILEGES = `
     ) step (rank, sql, grantee)
   where defaclnamespace = 0 order by step.rank`;
 
+/** What a server's template1 has put there, such as an extension, would go with its schema. */
+const INHERITED = `
+  select nspname from pg_namespace n where ${USER_SCHEMA}
+    and (nspname <> 'public' or exists (select from pg_depend where refclassid = 'pg_namespace'::regclass and refobjid = n.oid))`;
+
 const KNOWN = `
   select array(select oid from pg_extension)::text as extensions, array(select oid from pg_roles)::text as roles`;
 
@@ -52,7 +57,10 @@ export async function prepareEmptying(
       from ${STORED_SETTINGS} and (setdatabase <> 0 or ${ownsServer})`,
     ...(ownsServer ? [`select 'drop owned by ' || ${newRoles}`, `select 'drop role ' || ${newRoles}`] : []),
   ];
+  const inherited = await column(client, INHERITED);
   return async (later) => {
+    if (!ownsServer && inherited.length > 0)
+      throw new Error(`it has the schema ${inherited[0]} from its template`);
     for (const step of steps) await later.query((await column(later, step)).join(";"));
     await later.query(publicSchema.join(";"));
   };

@@ -94,7 +94,7 @@ async function launch(
       env: { ...env, LC_ALL: "C" },
       stopSignal: "SIGQUIT",
     });
-    const url = `postgres://postgres:${password}@${LOOPBACK}:${port}/postgres?sslmode=disable`;
+    const url = `postgresql://postgres:${password}@${LOOPBACK}:${port}/postgres?sslmode=disable`;
     if (await becomesReady(server, url)) return { server, url };
     await server.stop();
     if (attempt === PORT_ATTEMPTS || !portWasTaken(server.output())) throw failure(program, server.output());

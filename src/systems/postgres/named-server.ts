@@ -22,7 +22,7 @@ export async function useNamedServer(server: StartedServer): Promise<OwnDatabase
     const created = run(`create database ${name}`);
     const drop = onInterrupt(() =>
       created.then(
-        () => run(`drop database ${name} with (force)`),
+        () => run(`drop database if exists ${name} with (force)`),
         () => {},
       ),
     );
@@ -35,11 +35,17 @@ export async function useNamedServer(server: StartedServer): Promise<OwnDatabase
       );
     });
     const url = new URL(serverUrl);
+    // SQLAlchemy knows only this spelling, and every other client knows it too.
+    url.protocol = "postgresql:";
     url.pathname = `/${name}`;
     // These would win over the path in some clients, and lead them to the user's own database.
     for (const parameter of ["dbname", "database", "db"])
       if (url.searchParams.has(parameter)) url.searchParams.delete(parameter);
-    return { url: url.href, engine: "server", stop: () => drop().finally(stopServer) };
+    const recreate = async (): Promise<void> => {
+      await run(`drop database ${name} with (force)`);
+      await run(`create database ${name}`);
+    };
+    return { url: url.href, engine: "server", recreate, stop: () => drop().finally(stopServer) };
   } catch (error) {
     await stopServer();
     throw error;

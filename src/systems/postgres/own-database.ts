@@ -6,5 +6,7 @@ export interface OwnDatabase {
   engine: "server" | "local" | "pglite";
   /** Of PGlite: a connection has an open transaction, so every other has to wait. */
   isHeld?(): boolean;
+  /** On a named server: drops it and creates it anew, which ends every connection to it. */
+  recreate?(): Promise<void>;
   stop(): Promise<void>;
 }

@@ -32,7 +32,7 @@ export async function startPglite(clock?: Clock): Promise<OwnDatabase> {
   const server = createServer({ noDelay: true }, (socket) => backend.accept(socket));
   const port = await listenOnLoopback(server);
   return {
-    url: `postgres://${PGLITE_USER}:postgres@${LOOPBACK}:${port}/postgres?sslmode=disable`,
+    url: `postgresql://${PGLITE_USER}:postgres@${LOOPBACK}:${port}/postgres?sslmode=disable`,
     engine: "pglite",
     isHeld: () => backend.isHeld,
     async stop() {

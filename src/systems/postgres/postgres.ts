@@ -53,7 +53,7 @@ export function postgres(options: PostgresOptions = {}): StandaloneSystem<Databa
       if (own.engine === "pglite") declareSerial(NO_RACES);
       return MigratedDatabase.open(own, async () => {
         if (clock) await confirmDatabaseOnClock(own, clock);
-        await migrate(options.migrations, own.url, root);
+        await migrate(options.migrations, own.url, { root, note });
       });
     },
     // It has been on the run's clock since its start.

@@ -31,6 +31,8 @@ const TRIGGERS_AND_RULES = `
     union all select ev_class, 'rule ' || quote_ident(rulename), ev_enabled from pg_rewrite
   ) hook (relation, name, mode) join pg_class c on c.oid = hook.relation join pg_namespace n on n.oid = c.relnamespace`;
 
+export const AS_REPLICA = "session_replication_role = replica";
+
 const SETTINGS = [
   "lock_timeout = '5s'",
   // Makes row security an error, where it would otherwise hide rows from the restore.
@@ -63,11 +65,7 @@ interface Relation {
 export async function restoreScriptOf(connection: RestoreConnection, ownsServer: boolean): Promise<Script> {
   const { isSuperuser } = connection;
   const client = await connection.plainClient();
-  const settings = [
-    ...connection.identity,
-    ...SETTINGS,
-    ...(isSuperuser ? ["session_replication_role = replica"] : []),
-  ];
+  const settings = [...connection.identity, ...SETTINGS, ...(isSuperuser ? [AS_REPLICA] : [])];
   try {
     await client.query(["begin", ...settings.map((setting) => `set local ${setting}`)].join(";"));
     const assertion = await schemaAssertion(client, ownsServer);
@@ -95,11 +93,12 @@ async function restoring(client: Client, isSuperuser: boolean): Promise<Statemen
   for (const { name, isPopulated } of ofKind("m"))
     comparisons.push(await restoreView(client, name, isPopulated));
   await client.query(force("no force").join(";"));
+  // Only a superuser may switch foreign keys off, which makes DELETE, far quicker on small tables, possible.
+  const deletes = isSuperuser && (await allowDelete(client, ofKind("r")));
   return [
     ...force("no force"),
     ...disable,
-    // Only a superuser may switch foreign keys off, which makes DELETE, far quicker on small tables, possible.
-    ...(isSuperuser ? deleteFrom(ofKind("r")) : truncate(tables)),
+    ...(deletes ? deleteFrom(ofKind("r")) : truncate(tables)),
     ...(await seedRows(client, ofKind("r"))),
     ...enable,
     ...force("force"),
@@ -107,6 +106,15 @@ async function restoring(client: Client, isSuperuser: boolean): Promise<Statemen
     { query: removeNew },
     ...comparisons,
   ];
+}
+
+/** A published table without a key does not. */
+async function allowDelete(client: Client, tables: Relation[]): Promise<boolean> {
+  if ((await client.query("select from pg_publication where pubdelete")).rowCount === 0) return true;
+  const trials = tables.map(({ name }) => `explain delete from only ${name}`);
+  const isAllowed = await client.query(["savepoint trial", ...trials].join(";")).catch(() => false);
+  await client.query("rollback to trial");
+  return isAllowed !== false;
 }
 
 function deleteFrom(tables: Relation[]): Statement[] {

@@ -1,7 +1,6 @@
 // A fingerprint of the schema, cheap enough to take before every restore.
 
 import type { Client } from "pg";
-import { messageOf } from "../../support/errors.js";
 
 /** In the error with which a restore says that only the migrations can bring the database back. */
 export const NEEDS_MIGRATING = "lackmus: needs migrating";
@@ -25,10 +24,6 @@ export async function schemaAssertion(client: Client, ownsServer: boolean): Prom
   const { fingerprint } = (await client.query(query)).rows[0];
   // Plain SQL has no way to raise an error but a failing cast, and a DO block cannot be prepared.
   return `select (case when fingerprint <> ${fingerprint} then '${NEEDS_MIGRATING}' end)::int from (${query}) present`;
-}
-
-export function needsMigrating(error: unknown): boolean {
-  return messageOf(error).includes(NEEDS_MIGRATING);
 }
 
 /**

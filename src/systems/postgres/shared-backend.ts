@@ -3,9 +3,11 @@
 // for each connection: with pglite-socket, a pool or a restarted service fails on "already exists".
 
 import type { Socket } from "node:net";
+import { COPIES_IN, statementsIn } from "./statements.js";
 import { ENCRYPTION_REQUESTS, frame, MessageReader, PROTOCOL_3, startupCodeOf, typeOf } from "./wire.js";
 
 const CLOSE_COMPLETE = "3";
+const COPY_IN_RESPONSE = frame("G", Buffer.alloc(3));
 
 export const PGLITE_USER = "postgres";
 
@@ -25,6 +27,8 @@ interface Connection {
   prefix: string;
   started: boolean;
   received: MessageReader;
+  /** A query that is held back, with the rows that have come for it. */
+  copy?: { messages: Buffer[]; left: number };
 }
 
 export class SharedBackend {
@@ -105,14 +109,42 @@ export class SharedBackend {
     if (!message) return false;
     const type = typeOf(message);
     if (type === "X" || !this.#switchUser(connection)) return false;
+    if (this.#gatherCopy(connection, message)) return true;
     // Another connection may come between a Parse and its Bind, so the unnamed statement gets a name too.
     const replacesUnnamed = type === "P" && message[5] === 0;
     const closed = replacesUnnamed ? [frame("C", `S${connection.prefix}\0`)] : [];
     let reply = this.#execute(Buffer.concat([...closed, withPrefix(type, message, connection.prefix)]));
     if (replacesUnnamed && typeOf(reply) === CLOSE_COMPLETE) reply = reply.subarray(5);
+    this.#answer(connection, reply);
+    return true;
+  }
+
+  #answer(connection: Connection, reply: Buffer): void {
     connection.socket.write(reply);
-    const isIdle = "QS".includes(type) && reply.subarray(-6).equals(frame("Z", "I"));
-    this.#holder = isIdle ? undefined : connection;
+    this.#holder = reply.subarray(-6).equals(frame("Z", "I")) ? undefined : connection;
+  }
+
+  /** PGlite cannot wait for the rows of a COPY FROM STDIN, and dies without them. So we ask for them first. */
+  #gatherCopy(connection: Connection, message: Buffer): boolean {
+    const type = typeOf(message);
+    const left = type === "Q" ? copiesIn(message.toString("utf8", 5, message.length - 1)) : 0;
+    if (left > 0) connection.copy = { messages: [], left };
+    const { copy } = connection;
+    if (!copy) return false;
+    copy.messages.push(message);
+    // CopyDone, and CopyFail.
+    if (type === "c" || type === "f") copy.left = type === "c" ? copy.left - 1 : 0;
+    if (copy.left > 0) {
+      if ("Qc".includes(type)) connection.socket.write(COPY_IN_RESPONSE);
+      return true;
+    }
+    connection.copy = undefined;
+    const replies = new MessageReader();
+    replies.add(this.#execute(Buffer.concat(copy.messages)));
+    const kept: Buffer[] = [];
+    for (let reply = replies.take(); reply; reply = replies.take())
+      if (typeOf(reply) !== "G") kept.push(reply);
+    this.#answer(connection, Buffer.concat(kept));
     return true;
   }
 
@@ -124,6 +156,10 @@ export class SharedBackend {
     else this.#user = user;
     return user === this.#user;
   }
+}
+
+function copiesIn(sql: string): number {
+  return /\bstdin\b/i.test(sql) ? statementsIn(sql).filter(({ code }) => COPIES_IN.test(code)).length : 0;
 }
 
 /** A startup message has names and values in turn, after its length and version. */

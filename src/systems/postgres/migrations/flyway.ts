@@ -2,15 +2,15 @@
 
 import { basename } from "node:path";
 import { groupBy } from "../../../support/lists.js";
-import { needsItsTool } from "./script.js";
+import { type Layout, needsItsTool } from "./script.js";
 
 const VERSIONED = /^[VBU]\d[\d._]*__/i;
 const NAME =
   /^(?:(?<kind>[VBU])(?<version>\d+(?:[._]\d+)*)|(?<event>R|[a-z]+[A-Z][A-Za-z]*))(?:__(?<text>.*))?\.sql$/is;
 /** Callbacks that a successful `migrate` never calls. */
 const OTHER_EVENT = /^(before|after)(Each)?(Clean|Undo|Repair|Info|Baseline)|Error$/;
-const BEFORE = ["beforeMigrate"];
-const AFTER = ["afterVersioned", "beforeRepeatables", "R", "afterMigrateApplied", "afterMigrate"];
+const BEFORE = ["afterConnect", "beforeValidate", "afterValidate", "beforeMigrate"];
+const AFTER = ["afterMigrateApplied", "afterMigrate"];
 
 interface Named {
   file: string;
@@ -20,7 +20,7 @@ interface Named {
   key: string;
 }
 
-export function flywayOrder(files: string[]): { order: string[]; unused: string[] } | undefined {
+export function flywayOrder(files: string[]): Layout | undefined {
   const hasName = (pattern: RegExp): boolean => files.some((file) => pattern.test(basename(file)));
   // Among files that start with their number, an R__ file comes last by its name.
   if (!hasName(VERSIONED) && (!hasName(/^R__/i) || hasName(/^\d/))) return undefined;
@@ -45,12 +45,22 @@ export function flywayOrder(files: string[]): { order: string[]; unused: string[
   // To refinery, a U file is a migration like any other.
   const undoes = of("U").filter(({ key }) => of("V").some((done) => done.key === key));
   const filesOf = (...lists: Named[][]): string[] => lists.flat().map(({ file }) => file);
+  const withCallbacks = (migration: Named): string[] =>
+    filesOf(of("beforeEachMigrate"), [migration], of("afterEachMigrate"));
+  const repeatable = of("R");
   return {
-    order: filesOf(...BEFORE.map(of), baseline, versioned, ...AFTER.map(of)),
+    order: [
+      ...filesOf(...BEFORE.map(of)),
+      ...[...baseline, ...versioned].map(withCallbacks),
+      ...filesOf(of("afterVersioned"), repeatable.length > 0 ? of("beforeRepeatables") : []),
+      ...repeatable.map(withCallbacks),
+      ...filesOf(...AFTER.map(of)),
+    ],
     unused: filesOf(
       of("B"),
       of("V"),
       undoes,
+      of("beforeRepeatables"),
       named.filter(({ kind }) => OTHER_EVENT.test(kind)),
     ),
   };

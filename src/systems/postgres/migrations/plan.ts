@@ -11,10 +11,12 @@ import { flywayOrder } from "./flyway.js";
 import { checkLiquibaseChangelogs, drizzleOrder, sqitchOrder } from "./manifests.js";
 import {
   holdsStatements,
+  type Layout,
   type MigrationScript,
   MYBATIS_MARKER,
   NAMED_AS_UP,
   needsItsTool,
+  OWN_COMMAND,
   readScript,
 } from "./script.js";
 
@@ -25,12 +27,6 @@ const DOWN_WORD = /(^|[._-])(down|undo|rollback|revert)[._-]/i;
 const POSTGRATOR_UP = /^\d+\.do\./;
 const CODE_MIGRATION = /^(V?\d.*?)\.([cm]?[jt]s|go|py|rb|rs|java|kt|php|exs|sh)$/;
 const DATED = /^20\d\d[01]\d[0-3]\d/;
-
-interface Layout {
-  order: string[];
-  /** Files that the tool has a use for, but not in migrating. */
-  unused?: string[];
-}
 
 /** Each answers only for the files of its own tool. */
 const TOOLS: Record<string, (files: string[], root: string) => Layout | undefined> = {
@@ -73,7 +69,7 @@ export function planMigrations(root: string, entry: string): MigrationScript[] {
   const all = expand(root, entry, "**/*.sql");
   const files = withoutDownFiles(all);
   if (files.length === 0) {
-    const fix = 'Give a folder, file or glob of .sql files, relative to the project, or { command: "…" }.';
+    const fix = `Give a folder, file or glob of .sql files, relative to the project, or ${OWN_COMMAND}`;
     throw mistake(`The migrations ${quote(entry)} match no .sql file in ${root}.`, fix);
   }
   if (isFile(resolve(root, entry))) return files.map((file) => readScript(root, file));
@@ -94,7 +90,7 @@ function scriptsOf(
   files: string[],
   root: string,
 ): MigrationScript[] {
-  const known = new Set([...order, ...unused]);
+  const known = new Set([...order.flat(), ...unused]);
   const unexpected = files.find((file) => !known.has(file) && holdsStatements(textOf(root, file)));
   if (unexpected)
     throw needsItsTool(
@@ -105,9 +101,13 @@ function scriptsOf(
       },
     );
   // A glob may leave out what the tool lists. A listed file that is missing fails as it is read.
-  return order
-    .filter((file) => files.includes(file) || !isFile(resolve(root, file)))
-    .map((file) => readScript(root, file));
+  const isMeant = (file: string): boolean => files.includes(file) || !isFile(resolve(root, file));
+  return order.flatMap((group) =>
+    [group]
+      .flat()
+      .filter(isMeant)
+      .map((file, at, { length }) => ({ ...readScript(root, file), leadsOn: at < length - 1 })),
+  );
 }
 
 function withoutDownFiles(files: string[]): string[] {

@@ -1,8 +1,8 @@
 // Reads one migration file, and keeps the part of it that its tool would run on the way up.
 
-import { basename, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { type LackmusError, mistake } from "../../../support/errors.js";
-import { readTextFile } from "../../../support/files.js";
+import { readTextFile, textIfFile } from "../../../support/files.js";
 import { placeAt } from "../../../support/json.js";
 import { quote } from "../../../support/text.js";
 
@@ -10,10 +10,25 @@ export interface MigrationScript {
   file: string;
   /** What is left out is blank, so that lines keep their numbers. */
   sql: string;
+  /** Its tool has been told to run each statement by itself. */
+  isOutsideTransaction: boolean;
+  /** The next script runs in the same transaction, and with its settings. */
+  leadsOn?: boolean;
+}
+
+/** Which of a folder's files its tool runs. */
+export interface Layout {
+  /** The files of an inner list share a transaction. */
+  order: (string | string[])[];
+  /** Files that the tool has a use for, but not in migrating. */
+  unused?: string[];
 }
 
 /** Tools that name their files so have no sections: Flyway, Postgrator, Prisma, and those with up files. */
 export const NAMED_AS_UP = /^([VB]\d[\d._]*|R)__|^\d+\.do\.|^migration\.sql$|(^|[._-])up\.sql$/i;
+
+/** Ends a fix. The command is filled in where the project shows its tool. */
+export const OWN_COMMAND = 'the migration tool\'s own command as "migrations": { command: "…" }.';
 
 const PLAY_MARKER = /^[ \t]*(?:#|--).*!(?:(?<up>Ups)|Downs)\b.*/gm;
 const TERN_MARKER = /---- create above \/ drop below ----/g;
@@ -34,6 +49,13 @@ const PLAIN_DOWN_HEADING = /^\W*down\s+migration\W*$/i;
 const COMMENT_OR_QUOTED =
   /--.*|\/\*[\s\S]*?\*\/|\b[eE]'[^'\\]*(?:\\[\s\S][^'\\]*)*'|'[^']*'|"[^"]*"|(?<![\w$])(\$\w*\$)[\s\S]*?\1/g;
 
+/** By dbmate, sql-migrate, goose, sqlx, graphile-migrate, Atlas, yoyo, tern and Liquibase. */
+const NO_TRANSACTION =
+  /^[ \t]*--[-! \t]*(?:migrate:[ \t]*up\b.*\btransaction:false|\+migrate[ \t]+up\b.*\bnotransaction|\+goose[ \t]+no transaction|no-transaction[ \t]*\r?$|atlas:txmode[ \t]+none|transactional[ \t]*:[ \t]*false|tern:[ \t]*disable-tx|changeset\s.*\brunInTransaction:"?false)/im;
+/** In Flyway's `….sql.conf`, and in Diesel's `metadata.toml`. */
+const NO_TRANSACTION_SETTING = /^[ \t]*(executeInTransaction|run_in_transaction)[ \t]*=[ \t]*false/m;
+export const DUMP_HEADER = /^-- PostgreSQL database dump\r?$/m;
+
 const LIQUIBASE_HEADER = /^\s*--\s*liquibase\s*formatted/i;
 const PLACEHOLDER = /\$\{[\w:.-]+\}/;
 /** What Postgres would take for a comment or a string, and the file's own tool acts on. */
@@ -53,7 +75,13 @@ const DIRECTIVES: { tool: string; name?: RegExp; text?: RegExp; directive: RegEx
 
 export function readScript(root: string, file: string): MigrationScript {
   const { text } = readTextFile(resolve(root, file), file);
-  const sql = upSectionsOf(text, file);
+  // A dump's rows and functions may hold any text.
+  const sql = DUMP_HEADER.test(text.slice(0, 100)) ? text : upSectionsOf(text, file);
+  const settings = [`${file}.conf`, join(dirname(file), "metadata.toml")]
+    .map((path) => textIfFile(resolve(root, path)))
+    .join("\n");
+  if (/^[ \t]*shouldExecute\b/m.test(settings))
+    throw needsItsTool("Only Flyway knows whether this migration runs.", `${file}.conf`);
   for (const { tool, name = /^/, text: sign = /^/, directive } of DIRECTIVES) {
     if (!name.test(basename(file)) || text.search(sign) < 0) continue;
     const found = directive.exec(directive === PLACEHOLDER ? sql.replace(/^[ \t]*--.*/gm, blank) : sql);
@@ -62,7 +90,11 @@ export function readScript(root: string, file: string): MigrationScript {
         line: placeAt(sql, file, found.index).line,
       });
   }
-  return { file, sql };
+  return {
+    file,
+    sql,
+    isOutsideTransaction: NO_TRANSACTION.test(text) || NO_TRANSACTION_SETTING.test(settings),
+  };
 }
 
 /** The error for migrations that could mean more than one database. `otherFix` starts a sentence. */
@@ -71,8 +103,10 @@ export function needsItsTool(
   file: string,
   { otherFix, line }: { otherFix?: string; line?: number } = {},
 ): LackmusError {
-  const fix = 'the migration tool\'s own command as "migrations": { command: "…" }.';
-  return mistake(message, otherFix ? `${otherFix}, or give ${fix}` : `Give ${fix}`, { file, line });
+  return mistake(message, otherFix ? `${otherFix}, or give ${OWN_COMMAND}` : `Give ${OWN_COMMAND}`, {
+    file,
+    line,
+  });
 }
 
 export function holdsStatements(sql: string): boolean {
@@ -112,6 +146,6 @@ function startsUp({ groups }: RegExpExecArray): boolean {
   return Boolean(groups?.up ?? groups?.bareUp);
 }
 
-function blank(text: string): string {
+export function blank(text: string): string {
   return text.replace(/[^\r\n]+/g, (line) => " ".repeat(line.length));
 }
