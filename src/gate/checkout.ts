@@ -20,6 +20,7 @@ import { under } from "../support/paths.js";
 import { count } from "../support/text.js";
 import { bytecodeIn, INSTALLED_BYTECODE, pythonPathIn } from "./python.js";
 import type { CheckedTree } from "./run-checks.js";
+import { withSandboxBlamed } from "./sandbox-blame.js";
 import type { ScheduledContext } from "./schedule/scheduler.js";
 
 /** What every checkout of one run shares. */
@@ -161,7 +162,7 @@ function checkoutAt(
               (path) => scan.files.get(path) === "seen",
             )
           : undefined;
-      const result = await sandboxes.isolate({ ...access, hidden }, (isolation) =>
+      const ran = await sandboxes.isolate({ ...access, hidden }, (isolation) =>
         runCheck(project, name, quick, {
           cwd: join(top, relative(disk.top, cwd)),
           isolation: { ...isolation, env: { ...isolation.env, ...env }, fileTrust, oldTestCode },
@@ -169,6 +170,7 @@ function checkoutAt(
           ...more,
         }),
       );
+      const result = sandboxes.level === "sandbox" ? withSandboxBlamed(ran, [top, disk.top]) : ran;
       for (const { problem, isReplacement } of result.tampering ?? [])
         if (isReplacement && problem.file && belongsToTests(problem.file))
           approvals.ask({ kind: "helper", name: under(prefix, problem.file) });

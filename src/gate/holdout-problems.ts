@@ -1,6 +1,6 @@
 // What keeps a run of the holdout from being green, other than a failure.
 
-import { verdictOf } from "../core/policy/check.js";
+import { faultsOf, verdictOf } from "../core/policy/check.js";
 import type { CheckResult } from "../core/results/check.js";
 import type { Holdout } from "../guard/holdout.js";
 import { HOW_TO_SEE } from "../guard/report.js";
@@ -26,15 +26,19 @@ export function problemsOfHoldout(
   const isMissed = (test: string): boolean =>
     files.size > 0 ? !files.has(test) : !ran.some(({ name }) => isDeclaredIn(test, textOf(test) ?? "", name));
   const namesUnknown = known.size > 0 && all.some(({ claims }) => claims.some((id) => !known.has(id)));
+  const isRefused = parts.flatMap(faultsOf).includes("sandbox-refused");
   return [
     parts.some((part) => verdictOf(part) === "unknown") && {
-      message: "A check of the holdout could not run.",
+      message: isRefused
+        ? "The sandbox refused a write of the holdout's checks."
+        : "A check of the holdout could not run.",
       fix: HOW_TO_SEE,
     },
-    (own ? all.length === 0 : tests.some(isMissed)) && {
-      message: "A test of the holdout did not run: no tests check picks it up.",
-      fix: "Give it the path and name that it would have in the project, or give the holdout a lackmus.json.",
-    },
+    !isRefused &&
+      (own ? all.length === 0 : tests.some(isMissed)) && {
+        message: "A test of the holdout did not run: no tests check picks it up.",
+        fix: "Give it the path and name that it would have in the project, or give the holdout a lackmus.json.",
+      },
     namesUnknown && { message: "The holdout names an id that the graph lacks.", fix: HOW_TO_SEE },
   ].filter((problem) => problem !== false);
 }

@@ -2,18 +2,20 @@
 
 import { spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { accessSync, chmodSync, constants, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { mistake } from "../support/errors.js";
 import { exists, foldersUpFrom, realPathOf } from "../support/files.js";
+import { unique } from "../support/lists.js";
 import { findProgram } from "../support/programs.js";
 import { quote } from "../support/text.js";
 import { killDetached, newMark } from "../systems/detached-processes.js";
-import { findBubblewrap, type Sandbox } from "../systems/sandbox/bubblewrap.js";
+import { canOverlay, findBubblewrap, type Sandbox } from "../systems/sandbox/bubblewrap.js";
 import { type Layout, withMounts } from "../systems/sandbox/mounts.js";
 import { createTempFolder, type TempFolder } from "../systems/temp-folder.js";
+import { emptyCachesIn, homeCaches, homeFolders, makeHomeCaches } from "./home.js";
 
 /** How the judged code is isolated while a check runs it. */
 export interface Isolation {
@@ -36,18 +38,8 @@ export interface FileTrust {
   protectedFiles?: string[];
 }
 
-/** Compilers and package managers fail if they cannot write these. Each with the program that needs it. */
-const HOME_CACHES = {
-  ".cache": "go",
-  ".npm": "npm",
-  ".m2": "java",
-  ".gradle": "java",
-  ".nuget": "dotnet",
-  ".dotnet": "dotnet",
-  ".cargo/registry": "cargo",
-  ".cargo/git": "cargo",
-  "go/pkg": "go",
-};
+/** A Unix socket's path has at most 103 bytes on macOS, and programs put theirs some folders deep in TMPDIR. */
+const MAX_TMPDIR_LENGTH = 40;
 
 const OWN_PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
 /** These may lie in a place that is writable: `npx` keeps Lackmus and its packages in npm's cache. */
@@ -64,15 +56,12 @@ function leanFolders(): string[] {
   return lean ? ["bin", "lib", "toolchains"].map((name) => join(lean, "../..", name)) : [];
 }
 
-/** A program that has never run could not make its folder in the sandbox, where the home is read-only. */
-function makeHomeCaches(): void {
-  for (const [name, program] of Object.entries(HOME_CACHES)) {
-    const folder = join(homedir(), name);
-    try {
-      if (!exists(folder) && findProgram(program)) mkdirSync(folder, { recursive: true });
-    } catch {
-      // It cannot be written outside the sandbox either.
-    }
+function mayWrite(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
   }
 }
 
@@ -94,8 +83,11 @@ export class SandboxFactory {
   readonly whyNoSandbox: string | undefined;
   readonly #bubblewrap: Sandbox | undefined;
   readonly #own: TempFolder;
+  /** For each process's TMPDIR, where a folder in `#own` would have too long a path. */
+  readonly #short: TempFolder | undefined;
   readonly #hidden: string[];
   readonly #writable: string[];
+  readonly #overlays = new Map<string, boolean>();
   #trash: string | undefined;
 
   constructor({ sandbox = "auto", writable = [] }: SandboxOptions, hidden: string[]) {
@@ -114,7 +106,9 @@ export class SandboxFactory {
       throw mistake(`--writable ${quote(missing)} does not exist.`, "Create it first.");
     if (this.#bubblewrap) makeHomeCaches();
     this.#own = createTempFolder(realPathOf(tmpdir()));
-    this.#hidden = [this.#own.path, ...hidden];
+    const isLong = Buffer.byteLength(`${this.#own.path}/x123456/tmp`) > MAX_TMPDIR_LENGTH;
+    this.#short = isLong && mayWrite("/tmp") ? createTempFolder("/tmp") : undefined;
+    this.#hidden = [this.#own.path, ...(this.#short ? [this.#short.path] : []), ...hidden];
     this.#writable = writable;
   }
 
@@ -159,38 +153,57 @@ export class SandboxFactory {
     const folder = this.privateFolder();
     const temp = join(folder, "tmp");
     mkdirSync(temp);
+    const ownTmpdir = this.#short ? mkdtempSync(join(this.#short.path, "x")) : temp;
     // As /tmp is, for a database that runs as another user. Its parent keeps others out.
-    chmodSync(temp, 0o1777);
-    const shared = [
-      tmpdir(),
-      "/tmp",
-      "/var/tmp",
-      ...Object.keys(HOME_CACHES).map((name) => join(homedir(), name)),
-      ...this.#writable,
-    ];
+    for (const each of [temp, ownTmpdir]) chmodSync(each, 0o1777);
+    const shared = unique(
+      [tmpdir(), "/tmp", "/var/tmp", ...homeCaches(), ...this.#writable].flatMap(
+        (path) => realPathOf(path) ?? [],
+      ),
+    );
     const layout = {
-      writable: [temp, ...writable, ...(isSealed ? [] : shared)],
+      writable: [temp, ownTmpdir, ...writable, ...(isSealed ? [] : shared)],
       readOnly: [...RUNS_THE_ORACLE.filter((path) => !writable.includes(path)), ...readOnly],
       hidden: [...this.#hidden, ...hidden],
     };
+    // Not every program goes by TMPDIR: the JVM and .NET write to /tmp, and Gradle to its caches.
+    const overlaid = isSealed ? shared.filter((path) => this.#canOverlay(path)) : [];
+    const scratch = { overlaid, mirrored: [...homeFolders(), ...(isSealed ? shared : [])], store: folder };
     const env = {
       [mark]: "1",
       // Runners keep compiled tests in these, where an agent could have put its own.
-      TMPDIR: temp,
+      TMPDIR: ownTmpdir,
       PYTHONPYCACHEPREFIX: join(temp, "pycache"),
-      ...(isSealed && { XDG_CACHE_HOME: join(temp, "cache"), npm_config_cache: join(temp, "npm") }),
+      ...(isSealed && overlaid.length < shared.length && this.#withoutOverlays(temp)),
     };
     try {
-      return await use({ temp, env, sandbox: this.#bubblewrap && withMounts(this.#bubblewrap, layout) });
+      return await use({
+        temp,
+        env,
+        sandbox: this.#bubblewrap && withMounts(this.#bubblewrap, layout, scratch),
+      });
     } finally {
       killDetached(mark);
-      this.discard(folder);
+      for (const each of unique([ownTmpdir, folder])) this.discard(each);
     }
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#emptyTrash();
-    return this.#own.remove();
+    await this.#short?.remove();
+    await this.#own.remove();
+  }
+
+  #canOverlay(folder: string): boolean {
+    const can = this.#overlays.get(folder) ?? (!!this.#bubblewrap && canOverlay(this.#bubblewrap, folder));
+    this.#overlays.set(folder, can);
+    return can;
+  }
+
+  /** A /tmp with too many items is not mirrored, and so stays read-only. */
+  #withoutOverlays(temp: string): Record<string, string> {
+    const options = [process.env.JAVA_TOOL_OPTIONS, `"-Djava.io.tmpdir=${temp}"`].filter(Boolean).join(" ");
+    return { ...emptyCachesIn(temp), ...(this.#bubblewrap && { JAVA_TOOL_OPTIONS: options }) };
   }
 
   #emptyTrash(): void {

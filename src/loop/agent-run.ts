@@ -14,7 +14,9 @@ import { delimiter, join } from "node:path";
 import { EXIT_CODES } from "../core/results/verdict.js";
 import type { Guard } from "../guard/guard.js";
 import { locksOn } from "../guard/read-only.js";
+import { refusalIn } from "../guard/refusals.js";
 import type { SandboxFactory } from "../guard/sandbox-factory.js";
+import { describeProblem } from "../support/errors.js";
 import { isFullDisk, noteFullDisk } from "../support/full-disk.js";
 import { printable, shorten } from "../support/text.js";
 import { commandIsMissing, describeExit, finish, startShell } from "../systems/process.js";
@@ -110,12 +112,14 @@ export function runAgent({
       );
       const hasFailed =
         exit && (commandIsMissing(exit) || (agent.isPreset && exit.code !== 0 && said === ""));
+      const failure = error ?? (hasFailed ? output || describeExit(exit) : undefined);
+      const refusal = failure && sandbox ? refusalIn(failure, [guard.base.disk.top]) : undefined;
       return {
         ended: exit ? describeExit(exit) : "was stopped at its time limit",
         usage,
         question: asked === undefined ? undefined : printable(asked).trim() || "It gave no reason.",
         requests: linesOf(`${written ?? ""}\n${said}`).flatMap((line) => requestIn(line) ?? []),
-        failure: error ?? (hasFailed ? output || describeExit(exit) : undefined),
+        failure: refusal ? `${failure}\n${describeProblem(refusal.problem)}` : failure,
       };
     },
     mark,

@@ -46,6 +46,7 @@ function fixFor(check: CheckResult, command: string, output: string, guard: Guar
     const inTree = relative(guard.base.disk.top, resolve(root, path.replace("file://", "")));
     return !leadsOutside(inTree) && !INSTALLED.test(path) && !guard.set.reasonFor(inTree);
   };
+  if (faults.includes("sandbox-refused")) return check.problems?.map(describeProblem).join("\n");
   if (faults.includes("command-not-found")) {
     const program = MISSING_PROGRAM.exec(output)?.[1] ?? "";
     if (kind === "command" && program.includes("/") && !program.includes("venv/") && mayWrite(program))

@@ -22,7 +22,7 @@ const FOREIGN_FRAMES = [
 
 /** Paths in the project, or in a copy of it, become relative to the top of its repository. */
 export function outputCleaner(top: string): (text: string) => string {
-  const temp = unique([tmpdir(), realPathOf(tmpdir()) ?? tmpdir()])
+  const temp = unique([tmpdir(), realPathOf(tmpdir()) ?? tmpdir(), "/tmp"])
     .map(escapeRegExp)
     .join("|");
   const own = String.raw`(file://)?(${temp})(/lackmus-\w+(/x\w+)?)+`;

@@ -1,6 +1,15 @@
 // What real bubblewrap keeps the agent and the judged code from doing.
 
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { mathProject, RIGHT, scriptedAgent, TWIN, twinFile, UNIT, WRONG } from "../support/guarded.js";
@@ -213,6 +222,68 @@ test("a package manager that has never run can write its folder in the home", as
   const user = mathProject({ "lackmus.json": { checks: { install, unit: UNIT } } });
   user.env.HOME = readOnlyHome(context);
   expect((await user.lackmus("gate", "--sandbox", "required")).code).toBe(0);
+});
+
+test("any program can make a folder of its own in the home, which does not last", async (context) => {
+  need(context, "bwrap");
+  const home = readOnlyHome(context);
+  mkdirSync(join(home, ".config/old"), { recursive: true });
+  writeFileSync(join(home, ".config/old/a"), "kept");
+  symlinkSync(".config/old", join(home, "link"));
+  const run = "mkdir -p ~/.tool ~/.config/tool ~/.local/share/tool && grep kept ~/link/a && ! touch ~/link/a";
+  const user = mathProject({ "lackmus.json": { checks: { first: { kind: "command", run }, unit: UNIT } } });
+  user.env.HOME = home;
+  const { code, text } = await user.lackmus("gate", "--sandbox", "required");
+  expect([code, existsSync(join(home, ".tool")), existsSync(join(home, ".config/tool"))], text).toEqual([
+    0,
+    false,
+    false,
+  ]);
+});
+
+test("a write that the sandbox refuses is named, and only one outside the project is no fault of the code", async (context) => {
+  need(context, "bwrap");
+  const home = readOnlyHome(context);
+  mkdirSync(join(home, "tool"));
+  const command = (run) => ({ kind: "command", run, needs: [] });
+  const failing = `touch ~/tool/a; printf '1..1\\nnot ok 1 a\\n' > {report}`;
+  const checks = {
+    outside: command("touch ~/tool/a"),
+    inside: command("echo >> lackmus.json"),
+    beside: { kind: "tests", run: failing },
+  };
+  const user = mathProject({ "lackmus.json": { checks } });
+  user.env.HOME = home;
+  const result = await user.json("gate", "--sandbox", "required");
+  expect(result.checks.map(({ verdict, problems }) => [verdict, problems.at(-1).message])).toEqual([
+    ["unknown", expect.stringMatching(/^The sandbox refused.*tool\/a/)],
+    ["red", expect.stringMatching(/^The sandbox may have refused.*lackmus.json/)],
+    ["red", expect.stringMatching(/^The sandbox refused/)],
+  ]);
+});
+
+test("a holdout can write /tmp, and keeps nothing there", async (context) => {
+  need(context, "bwrap");
+  const left = `/tmp/lackmus-test-${randomUUID()}`;
+  const run = `echo '1..1' > ${left} && echo 'ok 1 a' >> ${left} && cat ${left} > {report}`;
+  const holdout = project({ "lackmus.json": { checks: { unit: { kind: "tests", run } } } });
+  const { code, text } = await mathProject().lackmus(
+    "gate",
+    "--holdout",
+    holdout.root,
+    "--reveal",
+    "--sandbox",
+    "required",
+  );
+  expect([code, existsSync(left)], text).toEqual([0, false]);
+});
+
+test("a check's TMPDIR leaves room for a Unix socket, however long the user's is", async () => {
+  const run = 'test $(printf %s "$TMPDIR" | wc -c) -le 40 && test -w "$TMPDIR"';
+  const user = mathProject({ "lackmus.json": { checks: { room: { kind: "command", run }, unit: UNIT } } });
+  user.env.TMPDIR = join(tempFolder(), "as long as that of macOS");
+  mkdirSync(user.env.TMPDIR);
+  expect((await user.lackmus("gate", "--sandbox", "auto")).code).toBe(0);
 });
 
 test.for(["required", "off"])(

@@ -1,5 +1,6 @@
 // The presets against scripted stand-ins: what each is started with, and what is read from its output.
 
+import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { PRESET_NAMES, resolveAgent } from "../../src/loop/agents/resolve.js";
@@ -245,6 +246,12 @@ describe("permissions", () => {
     const { argv, stdin } = await attempt("opencode", { version, isSandboxed: true });
     expect(argv).toEqual(["run", ...flags, "--format", "json", "--auto"]);
     expect(stdin).toBe(PROMPT);
+  });
+
+  test("aider finds a git user, so that it writes none into .git/config", () => {
+    const env = { PATH: process.env.PATH, ...agentOf("aider").env };
+    const get = (key) => execFileSync("git", ["config", "--get", key], { cwd: "/", env, encoding: "utf8" });
+    expect([get("user.name"), get("user.email")]).toEqual(["aider\n", "aider@localhost\n"]);
   });
 
   test("aider reads the prompt's file, and leaves git alone", async () => {

@@ -13,6 +13,7 @@ const FAULTS = {
   "command-not-found": "unknown",
   "timed-out": "unknown",
   "disk-full": "unknown",
+  "sandbox-refused": "unknown",
 
   // Checks of several kinds.
   "evidence-failed": "red",

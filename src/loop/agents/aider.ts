@@ -3,7 +3,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Preset } from "./agent.js";
-import { commandLine } from "./launch.js";
+import { commandLine, givesFlag } from "./launch.js";
 import { largestUsage, reading, totalUsage } from "./output.js";
 
 const FLAGS = [
@@ -15,6 +15,9 @@ const FLAGS = [
   ...["--no-analytics", "--no-suggest-shell-commands"],
 ];
 
+/** It would agree with itself to create one. */
+const WITHOUT_REPOSITORY = "$(git rev-parse --git-dir >/dev/null 2>&1 || echo --no-git)";
+
 const TOKENS =
   /^Tokens: ([\d.]+k?) sent,(?: [\d.]+k? cache \w+,)* ([\d.]+k?) received\..*(?:\r?\nCost: .*)?/gm;
 const SESSION_COST = /\bCost: \$[\d.]+ message, \$([\d.]+) session\./g;
@@ -24,10 +27,10 @@ export const aider: Preset = {
   name: "aider",
   reportsCost: true,
 
-  launch: () => ({
-    command: `${commandLine("aider", ...FLAGS)} --message-file "$LACKMUS_PROMPT_FILE"`,
+  launch: (options) => ({
+    command: `${commandLine("aider", ...FLAGS)} ${WITHOUT_REPOSITORY} --message-file "$LACKMUS_PROMPT_FILE"`,
     // It wraps its report at the terminal's width.
-    env: { COLUMNS: "1000" },
+    env: { COLUMNS: "1000", ...(!givesFlag(options, "--auto-commits", "--dirty-commits") && gitUser()) },
     writable: [join(homedir(), ".aider")],
   }),
 
@@ -47,6 +50,18 @@ export const aider: Preset = {
     return reading({ ...largestUsage(costs), ...totalUsage(tokens) }, said, error);
   },
 };
+
+/** Where git knows no user, aider writes one into .git/config, which is read-only. It commits nothing under this name. */
+function gitUser(): Record<string, string> {
+  const taken = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  return {
+    GIT_CONFIG_COUNT: String(taken + 2),
+    [`GIT_CONFIG_KEY_${taken}`]: "user.name",
+    [`GIT_CONFIG_VALUE_${taken}`]: "aider",
+    [`GIT_CONFIG_KEY_${taken + 1}`]: "user.email",
+    [`GIT_CONFIG_VALUE_${taken + 1}`]: "aider@localhost",
+  };
+}
 
 function tokenCount(text: string): number {
   return Math.round(Number.parseFloat(text) * (text.endsWith("k") ? 1000 : 1));

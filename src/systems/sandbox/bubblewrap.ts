@@ -63,6 +63,15 @@ export function findBubblewrap(): Sandbox | { why: string } {
   return { why: `bubblewrap cannot start (${complaint})` };
 }
 
+/** That depends on bubblewrap's version, the kernel, and what is mounted in the folder. */
+export function canOverlay({ program, args }: Sandbox, folder: string): boolean {
+  const flags = ["--overlay-src", folder, "--tmp-overlay", folder];
+  return (
+    spawnSync(program, [...args, ...flags, "/bin/sh", "-c", ":"], { cwd: "/", timeout: PROBE_TIMEOUT_MS })
+      .status === 0
+  );
+}
+
 export function inSandbox(
   { program, args }: Sandbox,
   command: Command,

@@ -35,7 +35,7 @@ function expectFaults(given, faults) {
 test.each([
   [
     "unknown",
-    "left-out needs-unmet stopped-by-fail-fast stopped-by-alarm alarm-before-checks could-not-run command-not-found timed-out disk-full",
+    "left-out needs-unmet stopped-by-fail-fast stopped-by-alarm alarm-before-checks could-not-run command-not-found timed-out disk-full sandbox-refused",
   ],
   [
     "unknown",
