@@ -39,10 +39,14 @@ const isInstalled =
   process.env.npm_lifecycle_event === "prepare"
     ? existsSync("node_modules/typescript")
     : holds(INSTALL_STAMP, lockfile);
-if (!isInstalled) npm("ci", "--include=dev", "--ignore-scripts", "--no-dry-run", "--no-audit", "--no-fund");
+if (!isInstalled) {
+  console.error("Installing the dependencies …");
+  npm("ci", "--include=dev", "--ignore-scripts", "--no-dry-run", "--no-audit", "--no-fund");
+}
 if (!isInstalled || ["ci", "install"].includes(process.env.npm_command ?? ""))
   writeFileSync(INSTALL_STAMP, lockfile);
 if (!holds(BUILD_STAMP, hashOf(...BUILD_FILES))) {
+  console.error("Building Lackmus …");
   npm("run", "--silent", "build");
   writeFileSync(BUILD_STAMP, hashOf(...BUILD_FILES));
 }

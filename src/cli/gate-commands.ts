@@ -16,11 +16,10 @@ import { mistake } from "../support/errors.js";
 import { under } from "../support/paths.js";
 import { shellQuote } from "../support/text.js";
 import { savingFailuresIfInterrupted } from "./interrupted-twins.js";
-import { type CommandResult, log } from "./result.js";
+import { withCheckProgress } from "./progress.js";
+import type { CommandResult } from "./result.js";
 
-type GateFlags = Pick<GateOptions, "criteria" | "only" | "failFast" | "jobs">;
-
-const onCheck = process.stderr.isTTY ? (name: string): void => log(`Running ${name} …`) : undefined;
+type GateFlags = Pick<GateOptions, "criteria" | "only" | "failFast" | "jobs"> & { progress?: boolean };
 
 export async function gateCommand(flags: GuardFlags & GateFlags, onlyOpen = false): Promise<CommandResult> {
   if ((flags.approved || (flags.approve && !flags.litmus)) && flags.base === undefined)
@@ -37,7 +36,10 @@ export async function gateCommand(flags: GuardFlags & GateFlags, onlyOpen = fals
   }
   const { runGuardedGate } = await import("../gate/guarded-gate.js");
   const { project, ...gated } = await savingFailures(() =>
-    runGuardedGate({ ...flags, cwd: process.cwd(), onCheck }),
+    withCheckProgress(
+      (listeners) => runGuardedGate({ ...flags, cwd: process.cwd(), ...listeners }),
+      flags.progress,
+    ),
   );
   return resultOf(project, gated, onlyOpen);
 }
@@ -73,7 +75,10 @@ export async function syncTestsCommand({ write = false }: { write?: boolean }): 
 }
 
 export function runPlainGate(project: Project, flags: GateFlags = {}): ReturnType<typeof runGate> {
-  return runGate(project, { ...flags, cwd: process.cwd(), onCheck });
+  return withCheckProgress(
+    (listeners) => runGate(project, { ...flags, cwd: process.cwd(), ...listeners }),
+    flags.progress,
+  );
 }
 
 function savingFailures<Result>(run: () => Promise<Result>): Promise<Result> {

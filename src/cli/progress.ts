@@ -1,13 +1,44 @@
-// One line on a terminal that shows how far a run is. Anywhere else it shows nothing.
+// Shows on stderr how far a run is.
 
 import type { TwinProgress } from "../checks/twin/job.js";
+import type { ScheduleOptions } from "../gate/schedule/scheduler.js";
 import { writeText } from "../output/streams.js";
 import { count, duration, oneLine, shorten } from "../support/text.js";
-import { logLines } from "./result.js";
+import { log, logLines } from "./result.js";
 
 const CLEAR_LINE = "\r\x1b[2K";
 const REDRAW_MS = 250;
+/** A long wait gets a line ever less often. */
+const REMINDER_MS = { first: 5000, most: 60_000, growth: 1.2 };
 
+/** Names each check as it starts, and those that keep the gate waiting. By default only on a terminal. */
+export async function withCheckProgress<Result>(
+  run: (listeners: Pick<ScheduleOptions, "onCheck" | "onCheckEnd">) => Promise<Result>,
+  isShown = process.stderr.isTTY,
+): Promise<Result> {
+  if (!isShown) return run({});
+  const [began, running] = [performance.now(), new Set<string>()];
+  const remind = (waitedMs: number): void => {
+    if (running.size > 0)
+      log(`Still running ${[...running].join(", ")} (${duration(performance.now() - began)}) …`);
+    const waitMs = Math.min(waitedMs * REMINDER_MS.growth, REMINDER_MS.most);
+    timer = setTimeout(remind, waitMs, waitMs);
+  };
+  let timer = setTimeout(remind, REMINDER_MS.first, REMINDER_MS.first);
+  try {
+    return await run({
+      onCheck(name) {
+        running.add(name);
+        log(`Running ${name} …`);
+      },
+      onCheckEnd: (name) => running.delete(name),
+    });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** One line on a terminal. Anywhere else it shows nothing. */
 export class ProgressLine {
   readonly #began = performance.now();
   #progress: TwinProgress | undefined;

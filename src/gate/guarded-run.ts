@@ -122,6 +122,7 @@ async function addChecks(found: GuardedRun, checkout: Checkout, options: Guarded
     const notRun = whyHoldoutWaits(found, tampered, options);
     if (!notRun) options.onCheck?.(HOLDOUT.name);
     checks.push(notRun ?? (await options.holdout.run(context, found.graph, checks)));
+    options.onCheckEnd?.(HOLDOUT.name);
     if (!notRun) tampered = checkout.alarms();
   }
   const isGreen = (): boolean => judgeGraph(found.graph, checks, found.required).verdict === "green";
@@ -132,6 +133,7 @@ async function addChecks(found: GuardedRun, checkout: Checkout, options: Guarded
       const shownAs = `${name}, seed ${seed}`;
       options.onCheck?.(shownAs);
       const results = await run({ checks: [[name, { ...check, seed }]] });
+      options.onCheckEnd?.(shownAs);
       checks.push(...results.map((result) => ({ ...result, name: shownAs })));
     }
   }

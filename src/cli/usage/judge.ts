@@ -13,6 +13,7 @@ export const defineJudgeCommands: DefineCommands = (command, run) => {
     .option("--only <check...>", "run these checks and what they need; a partial run is never green")
     .option("--fail-fast", "stop all checks at the first that is red")
     .option("--jobs <n>", "how many checks run at once (default: the cores, and at least 4)", integer(1))
+    .option("--progress", "say which checks are running, also where stderr is no terminal")
     .option("--base <ref>", "judge by the config, specs and oracles of this commit, under guard")
     .option("--litmus", "every criterion's tests must notice sabotage of the code, new or not")
     .option("--approved", "a code owner has reviewed the changes to the protected set; approves nothing else")

@@ -26,6 +26,7 @@ export interface ScheduleOptions {
   /** Whether the checks that need this one may run. By default it has to be green. */
   meetsNeeds?(result: CheckResult): boolean;
   onCheck?(name: string): void;
+  onCheckEnd?(name: string): void;
 }
 
 export interface Schedule extends ScheduleOptions {
@@ -143,6 +144,8 @@ class Scheduler {
       return { task, result: await this.#schedule.run(name, check, turn) };
     } catch (error) {
       return { task, error };
+    } finally {
+      this.#schedule.onCheckEnd?.(name);
     }
   }
 
