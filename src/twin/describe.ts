@@ -182,10 +182,11 @@ function showAnswer(answer: unknown): string {
 export function toDifference({
   where,
   path,
+  shownPath,
   expected,
   actual,
 }: Mismatch): Counterexample["differences"][number] {
-  return { where: where + showPath(path), expected: show(expected), actual: show(actual) };
+  return { where: where + (shownPath ?? showPath(path)), expected: show(expected), actual: show(actual) };
 }
 
 export function describeMismatch(

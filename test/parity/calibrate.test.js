@@ -76,7 +76,7 @@ function shops({ isRewrite = false, firstId = 1, now = Date.now } = {}) {
           `<p>Total ${either(5, 6)}, made at ${time()}</p>`,
           `<p>Opened at ${either("2020-01-01T10:00:07Z", "2020-01-02T10:00:07Z")}</p>`,
           `<script nonce="${randomBytes(12).toString("hex")}"></script>`,
-          `<td>${100 + chance(route)}</td><td>${either(7, 8)}</td>`,
+          `<table><td>${100 + chance(route)}</td><td>${either(7, 8)}</td></table>`,
         ];
         return raw(lines.join("\n"), "text/html");
       }
@@ -108,9 +108,9 @@ const PROPOSALS = [
   "GET /health $.body.tier ignored",
   "GET /orders $.body.items unordered",
   "GET /orders/:id $.body.createdAt timestamp",
-  "GET /page $.body id",
-  "GET /page $.body ignored",
-  "GET /page $.body timestamp",
+  "GET /page $.body.css(p:root).text timestamp",
+  "GET /page $.body.css(script).@nonce id",
+  "GET /page $.body.css(table > tbody > tr > td:nth-of-type(1)).text ignored",
   "POST /checkout $.body.receipt id",
   "POST /orders $.body.createdAt timestamp",
   "POST /orders $.body.id id",
@@ -122,7 +122,7 @@ const PLANTED = [
   "GET /orders $.body.items[*].price",
   "GET /orders $.body.top[*]",
   "GET /orders/:id $.body.twin",
-  "GET /page $.body",
+  "GET /page $.body.css(p:root).text",
   "POST /orders $.body.categoryId",
   "POST /orders $.body.dueAt",
   "POST /orders $.body.total",
@@ -201,12 +201,12 @@ test.each([
     rules: { masks },
   });
   expect(result.found).toEqual(expect.arrayContaining([...PLANTED, "GET /health $.body.tier"]));
-  const patterns = masks.flatMap(({ route, pattern }) =>
-    route === "GET /page" ? new RegExp(pattern, "m") : [],
-  );
-  expect(patterns).toHaveLength(3);
-  for (const planted of ["<p>Total 6,", "<p>Opened at 2020-01-02T10:00:07Z</p>", "</td><td>8</td>"])
-    expect(patterns.filter((pattern) => pattern.test(planted))).toEqual([]);
+  const inPage = result.differences.filter(({ route }) => route === "GET /page");
+  expect(inPage.map(({ example }) => example.actual)).toEqual([
+    expect.stringContaining("Total 6,"),
+    expect.stringContaining("Opened at 2020-01-02T10:00:07Z"),
+    '"8"',
+  ]);
 });
 
 /** Each step is [call, the recorded answer, the answer in run 1, 2, …]. */
@@ -416,7 +416,7 @@ test("a pattern leaves out a cell that looks the same and does not vary", async 
   const { found } = await replayOn(await resettable(() => () => page(11, 8)), recording, {
     rules: { masks },
   });
-  expect([verdict, found]).toEqual(["green", ["GET /page $.body"]]);
+  expect([verdict, found]).toEqual(["green", ["GET /page $.body.css(td.figure:root).text"]]);
 });
 
 test("the output of a system that goes down shows no credential", async () => {

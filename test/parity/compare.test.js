@@ -45,8 +45,8 @@ describe("bodies", () => {
     ["broken JSON and the string in it", raw('"abc"'), raw("abc"), "$.body"],
     ["null against no body", raw("null"), raw(""), "$.body"],
     ["one byte", png(1, 2), png(1, 3), "$.body"],
-    ["a line's end", text("a\nb\n"), text("a\r\nb\n"), "$.body"],
-    ["a last line break", text("a\n"), text("a"), "$.body"],
+    ["a line's end", text("a\nb\n"), text("a\r\nb\n"), "$.body[*]"],
+    ["a last line break", text("a\n"), text("a"), "$.body[*]"],
     ["another encoding", latin1("café"), latin1("café", "utf8"), "$.body"],
     ["the status", { status: 200 }, { status: 201 }, "$.status"],
   ])("%s differs", async (_, old, now, path) => {
@@ -82,8 +82,8 @@ describe("bodies", () => {
     expect(await paths(form("name=%E9"), form("name=%E8"))).toEqual(["$.body"]);
   });
 
-  test("of a text, the first line that differs is shown", async () => {
-    const { differences } = await replayed([["GET /a", text("a\nb\nc"), text("a\nB\nc\nd")]]);
+  test("of a string, the first line that differs is shown", async () => {
+    const { differences } = await replayed([["GET /a", { body: "a\nb\nc" }, { body: "a\nB\nc\nd" }]]);
     expect(differences[0].example).toMatchObject({
       expected: '"b"',
       actual: '"B"',

@@ -120,7 +120,7 @@ describe("a mask", () => {
     const good = await check(page(7, NOW));
     expect([good.verdict, good.requests[1].url, good.unusedMasks]).toEqual(["green", "/orders/7", []]);
     expect((await check(page(7, "noon"))).verdict).toBe("red");
-    expect((await check(page(7, NOW, "lost"))).differences[0].example.note).toMatch(/Line 2/);
+    expect((await check(page(7, NOW, "lost"))).differences[0].example.actual).toMatch(/lost/);
   });
 
   test("with a pattern frees neither a new field nor a text that only looks masked", async () => {

@@ -18,9 +18,12 @@ export interface Example extends RecordedAt {
   note?: string;
 }
 
-/** The differences at one path of one route. */
+/** The differences at one path of one route; or one change in pages or lines, on any route. */
 export interface Group {
+  /** That of the example. */
   route: string;
+  /** All of them, if there are several. */
+  routes?: string[];
   path: string;
   /** Of exchanges. */
   count: number;

@@ -9,6 +9,8 @@ export interface Mismatch extends Difference<IdCause> {
   where: string;
   /** Present where an old system gave the expected value: the mask that would cover it, if any. */
   mask?: string;
+  /** In place of `path`, where that leads into a page or a text. */
+  shownPath?: string;
   /** What the comparison with an old system says about it. */
   note?: string;
 }

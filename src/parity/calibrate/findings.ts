@@ -2,13 +2,16 @@
 
 import { createHash } from "node:crypto";
 import { type Json, typeOf } from "../../support/exact-json.js";
+import { groupBy } from "../../support/lists.js";
 import type { AnswerJson } from "../comparison/answer-json.js";
 import type { Comparer } from "../comparison/comparer.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import type { AnswerDifference } from "../comparison/difference.js";
+import { openDocuments } from "../comparison/documents/open.js";
 import { isUrl } from "../comparison/ids/urls.js";
 import { timestampFormat } from "../comparison/time/timestamps.js";
 import { OPENING } from "../recording/placeholders.js";
+import { narrowPaths } from "../rules/narrow-path.js";
 import { type Location, pathText, valueAt } from "../rules/paths.js";
 import { neutralText } from "../shrink/symptom.js";
 import { align } from "./order.js";
@@ -20,6 +23,8 @@ export interface VaryingField {
   /** The same in each run. */
   key: string;
   location: Location;
+  /** That a mask would have. */
+  path: string;
   /** Its path and those above it, with their indexes. */
   paths: string[];
   recorded: Json;
@@ -37,11 +42,12 @@ export interface AnswerFindings {
 }
 
 export function read(
-  recorded: AnswerJson,
-  actual: AnswerJson,
+  old: AnswerJson,
+  now: AnswerJson,
   context: ExchangeContext,
   comparer: Comparer,
 ): AnswerFindings {
+  const { recorded, actual } = openDocuments(context, old, now);
   const aligned = align(recorded, actual, context);
   const comparison = comparer.compare(context, recorded, aligned.actual as AnswerJson);
   const differences = [...comparison.differences, ...comparison.unjudged];
@@ -52,11 +58,28 @@ export function read(
     return { ...fixed({ ...difference, note: "The order differs." }), what: "order", value };
   });
   const pieces = differences.flatMap((difference) => piecesOf(difference, recorded, aligned.actual, context));
-  const findings = [...reorderings, ...pieces].map(
+  const findings = [...reorderings, ...withNarrowPaths(pieces, recorded)].map(
     (finding): VaryingField =>
       finding.paths.some((path) => unpaired.includes(path)) ? { ...finding, what: "fixed" } : finding,
   );
   return { findings, unclear: [...unpaired, ...differences.map(({ location }) => pathText(location, true))] };
+}
+
+/** A timestamp's mask holds a fixed time to its value, so it may cover more than what varies. */
+function withNarrowPaths(pieces: VaryingField[], recorded: AnswerJson): VaryingField[] {
+  const paths = new Map<string | undefined, (location: Location) => string>();
+  for (const [pattern, alike] of groupBy(pieces, (piece) => piece.pattern)) {
+    const varying = new Set(alike.map(({ location }) => JSON.stringify(location)));
+    const expression = new RegExp(pattern ?? "", "m");
+    const mayCover = (location: Location, value: Json): boolean =>
+      varying.has(JSON.stringify(location)) || !expression.test(String(value));
+    paths.set(pattern, narrowPaths(recorded, mayCover));
+  }
+  return pieces.map((piece) =>
+    piece.what === "fixed" || timestampFormat(piece.recorded)
+      ? piece
+      : { ...piece, path: paths.get(piece.pattern)?.(piece.location) ?? piece.path },
+  );
 }
 
 function fixed(difference: AnswerDifference): VaryingField {
@@ -66,6 +89,7 @@ function fixed(difference: AnswerDifference): VaryingField {
     what: "fixed",
     key: paths.at(-1) as string,
     location,
+    path: pathText(location),
     paths,
     recorded,
     actual,

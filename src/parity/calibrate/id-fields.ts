@@ -2,7 +2,7 @@
 
 import type { Comparer } from "../comparison/comparer.js";
 import { kindNamed, nameOfKind } from "../comparison/ids/kinds.js";
-import { compilePath, pathText } from "../rules/paths.js";
+import { compilePath } from "../rules/paths.js";
 import type { Mask, Rules } from "../rules/rules.js";
 import type { MaskData } from "../rules/schema.js";
 import type { VaryingField } from "./findings.js";
@@ -42,7 +42,7 @@ export class IdFields {
     const reason = `"${field}" holds such ids: ${finding.recorded} was recorded, and ${finding.actual} came.`;
     this.#found.set(field, {
       route,
-      path: pathText(finding.location),
+      path: finding.path,
       as: "id",
       kind: nameOfKind(kind, this.#givers.get(kind) ?? route),
       fields: [field],

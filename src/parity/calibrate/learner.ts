@@ -2,10 +2,10 @@
 
 import { groupBy } from "../../support/lists.js";
 import { SpillMap } from "../../support/spill-map.js";
-import type { AnswerJson } from "../comparison/answer-json.js";
+import { type AnswerJson, recordedJson } from "../comparison/answer-json.js";
 import type { Comparer } from "../comparison/comparer.js";
 import { credentialsIn, learnSecretsOf } from "../comparison/credentials/find.js";
-import { fieldAt, pathText } from "../rules/paths.js";
+import { fieldAt } from "../rules/paths.js";
 import { ClockDetector } from "./clock.js";
 import { type AnswerFindings, read, type VaryingField } from "./findings.js";
 import { type Environment, type Guess, guessesOf } from "./guesses.js";
@@ -97,7 +97,11 @@ export class Learner {
   #read({ played, comparer }: LearnerInput, actual: AnswerJson | undefined): AnswerFindings {
     // It may have learnt a field since the request was sent.
     const context = comparer.contextOf(played.turn);
-    return read(played.recorded, actual ?? {}, { ...context, messages: played.context.messages }, comparer);
+    const { response, events } = played.turn;
+    // The recorded documents were opened beside the first answer.
+    const recorded =
+      actual === played.actual ? played.recorded : recordedJson(response, events, comparer.rules.headers);
+    return read(recorded, actual ?? {}, { ...context, messages: played.context.messages }, comparer);
   }
 
   #guesses({ played: { turn, context } }: LearnerInput, findings: VaryingField[]): Guess[] {
@@ -146,7 +150,7 @@ export class Learner {
       for (const guess of next) {
         if (!guess.id || !bindId(guess.finding, guess.id, context, true)) continue;
         const kind = context.ids.kindOf(String(guess.finding.recorded), String(guess.finding.actual));
-        if (kind) this.#fields.noteGiver(kind, context.route, pathText(guess.finding.location));
+        if (kind) this.#fields.noteGiver(kind, context.route, guess.finding.path);
         hasLearnt = bound.push(guess) > 0;
       }
       for (const finding of hasLearnt ? [] : reading.findings) {

@@ -5,6 +5,7 @@ import { stringifyExact } from "../../support/exact-json.js";
 import { groupBy } from "../../support/lists.js";
 import type { Played } from "../replay/played.js";
 import { Tally } from "../replay/tally.js";
+import { isDocumentKey } from "../rules/document-keys.js";
 import { leavesUnder, pathText } from "../rules/paths.js";
 import type { VaryingField } from "./findings.js";
 import type { Guess } from "./guesses.js";
@@ -66,7 +67,7 @@ export function targetOf(
     return [...tally.groups.values()][0] as Group;
   };
   const { route, call } = played.context;
-  const place = { route, call, path: pathText(finding.location), pattern: patternOf(guess) };
+  const place = { route, call, path: finding.path, pattern: patternOf(guess) };
   const target = cases.targetAt(targetKeyOf(played, guess), () => ({ ...place, group: groupOf() }));
   if (!target) return undefined;
   target.count++;
@@ -89,6 +90,8 @@ export function exactPathNoter(
     return new Map([...differing].map(([path, { length }]) => [path, length / (all.get(path)?.length ?? 1)]));
   };
   return (target, { location }) => {
+    // Its path is as narrow as it has to be.
+    if (isDocumentKey(location.at(-1))) return cases.noteExactPath(target, undefined);
     shares ??= sharesOf();
     cases.noteExactPath(
       target,
@@ -102,5 +105,5 @@ function patternOf({ finding, id }: Guess): string | undefined {
 }
 
 export function targetKeyOf({ context }: Played, guess: Guess): string {
-  return [context.route, pathText(guess.finding.location), patternOf(guess)].join("\n");
+  return [context.route, guess.finding.path, patternOf(guess)].join("\n");
 }

@@ -27,6 +27,10 @@ import {
 
 /** The one field of what stands for a body that is not text. */
 export const BYTES = "$bytes";
+/** The same for text that is not UTF-8, and for text that claims to be JSON. */
+export const [LATIN1, BROKEN_JSON] = ["$latin1", "$text"];
+/** Stands between the parts of a multipart body. */
+export const BOUNDARY = "--(boundary)";
 
 const TEXTUAL = /^(text|multipart)\/|[/+](xml|json)$|urlencoded$/;
 const LOOKS_LIKE_JSON = /^\s*[[{]/;
@@ -66,7 +70,7 @@ function fromBytes(bytes: Buffer, headers: Headers): Json | undefined {
   if (text !== undefined) return fromText(text, headers);
   // One character for each byte: as exact as bytes are, and still lines with ids and credentials in them.
   if (TEXTUAL.test(mediaTypeOf(headers) ?? ""))
-    return { $latin1: withoutBoundary(bytes.toString("latin1"), headers) };
+    return { [LATIN1]: withoutBoundary(bytes.toString("latin1"), headers) };
   return { [BYTES]: digestOf(bytes) };
 }
 
@@ -82,11 +86,12 @@ function fromText(text: string, headers: Headers): Json | undefined {
   const json = isJson || type === undefined || LOOKS_LIKE_JSON.test(text) ? jsonIn(text, isJson) : undefined;
   if (json !== undefined) return json;
   // Else the broken JSON `a` would equal the sound JSON `"a"`.
-  if (isJson) return { $text: text };
+  if (isJson) return { [BROKEN_JSON]: text };
   return (type === FORM && formFields(text)) || withoutBoundary(text, headers);
 }
 
-function jsonIn(text: string, isDeclared: boolean): Json | undefined {
+/** Nothing if it is no JSON. */
+export function jsonIn(text: string, isDeclared: boolean): Json | undefined {
   if (isDeclared) checkNesting(text);
   else if (nestsTooDeep(text)) return undefined;
   try {
@@ -100,9 +105,14 @@ export function boundaryOf(headers: Headers): string | undefined {
   return /^multipart\/.*boundary="?([^";]+)/i.exec(headerOf(headers, "content-type") ?? "")?.[1];
 }
 
+/** The name of the form field whose part has these headers. */
+export function partNameIn(head: string): string | undefined {
+  return /^content-disposition:.*?[; ]name="?([^";\r\n]*)/im.exec(head)?.[1];
+}
+
 function withoutBoundary(text: string, headers: Headers): string {
   const boundary = boundaryOf(headers);
-  return boundary ? text.replaceAll(`--${boundary}`, "--(boundary)") : text;
+  return boundary ? text.replaceAll(`--${boundary}`, BOUNDARY) : text;
 }
 
 /** Nothing if decoding would lose bytes. */

@@ -17,13 +17,15 @@ import type { ExchangeContext } from "./context.js";
 import { type SecretSource, Secrets } from "./credentials/secrets.js";
 import { deltasThatHappened } from "./deltas.js";
 import type { AnswerDifference, Fields, LeafMismatch } from "./difference.js";
+import { openDocuments } from "./documents/open.js";
+import { checkMatches } from "./documents/source-masks.js";
 import { Expectations } from "./expectation.js";
 import { Carrier } from "./ids/carry.js";
 import { Kinds, type Resource, resourceOf } from "./ids/kinds.js";
 import { OperationKinds } from "./ids/operation-kinds.js";
 import { RecordedIds } from "./ids/recorded-ids.js";
 import { SentIds } from "./ids/sent-ids.js";
-import { fixFor, noteOn, noteOnLengths, RECORDING, type Terms } from "./notes.js";
+import { fixFor, noteInDocument, noteOn, noteOnLengths, RECORDING, type Terms } from "./notes.js";
 import type { Origins } from "./origins.js";
 import { ClockCheck, type ClockOptions } from "./time/clock-check.js";
 
@@ -37,6 +39,8 @@ export interface Comparison {
   fields: Fields;
   /** The masks that covered something, and the deltas that happened. */
   used: Iterable<Rule>;
+  /** The two answers with their documents opened. The locations of the differences lead into these. */
+  opened?: { recorded: AnswerJson; actual: AnswerJson };
 }
 
 interface ComparerOptions extends ClockOptions {
@@ -100,26 +104,35 @@ export class Comparer {
     return { call, route, masks, deltas, ids, secrets, origins, clocks, carrier, sent, isWrite };
   }
 
-  compare(context: ExchangeContext, recorded: AnswerJson, actual: AnswerJson): Comparison {
+  compare(context: ExchangeContext, old: AnswerJson, now: AnswerJson): Comparison {
     const { masks, deltas, call } = context;
+    const { recorded, actual, matches, used } = openDocuments(context, old, now);
     const { intended, applied } =
       deltas.length > 0 ? applyDeltas(deltas, recorded, actual) : { intended: recorded, applied: [] };
     const tree = maskTreeOf(masks, intended, applied);
     [context.recorded, context.actual] = [intended, actual];
     const expectations = new Expectations(context, ignoredExtras(masks, actual, applied));
+    const inSources = checkMatches(context, matches, tree);
     const walk = expectations.check(expectations.of(intended, tree), actual, []);
+    for (const mask of [...used, ...inSources.used]) walk.used.add(mask);
     const [differences, unjudged]: [AnswerDifference[], AnswerDifference[]] = [[], []];
-    for (const found of walk.differences)
+    for (const found of [...inSources.differences, ...walk.differences])
       (found.unseen ? unjudged : differences).push(this.#worded(found, intended, context.route));
     if (differences.length > 0 || expectations.hasIgnoredSecret || applied.length > 0)
-      this.secrets.takeByName(recorded, actual);
+      this.secrets.takeByName(old, now);
     if (call.method === "DELETE" && Number(recorded.status) < 300) {
       const kinds = context.carrier.kindsOfSegmentAfter(call.segments.at(-2) ?? "");
       this.ids.retire(decoded(call.segments.at(-1) ?? ""), kinds);
     }
     for (const delta of applied.length > 0 ? deltasThatHappened(applied, differences, tree, this.#terms) : [])
       walk.used.add(delta);
-    return { differences, unjudged, fields: walk.fields, used: walk.used as Set<Rule> };
+    return {
+      differences,
+      unjudged,
+      fields: walk.fields,
+      used: walk.used as Set<Rule>,
+      opened: { recorded, actual },
+    };
   }
 
   close(): void {
@@ -139,7 +152,10 @@ export class Comparer {
       expected: expected === ABSENT ? undefined : valueAt(recorded, location),
       actual: actual === ABSENT ? undefined : (actual as Json),
       ...cause,
-      note: (cause && noteOn(cause, this.#terms)) ?? (lengths && noteOnLengths(lengths)),
+      note:
+        (cause && noteOn(cause, this.#terms)) ??
+        (lengths && noteOnLengths(lengths)) ??
+        noteInDocument(location),
       fix: cause && mask && fixFor(cause, mask),
     };
   }

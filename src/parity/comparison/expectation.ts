@@ -6,6 +6,7 @@ import { setField } from "../../core/values/copy.js";
 import { ABSENT } from "../../core/values/markers.js";
 import { isObject, type Json, type JsonObject } from "../../support/exact-json.js";
 import { OPENING } from "../recording/placeholders.js";
+import { isDocumentKey } from "../rules/document-keys.js";
 import type { IgnoredExtra, MaskTree } from "../rules/mask-tree.js";
 import { childOf, type Key, type Location } from "../rules/paths.js";
 import type { Mask } from "../rules/rules.js";
@@ -88,7 +89,7 @@ export class Expectations implements Hooks<LeafMismatch> {
   }
 
   #carriedKey(key: Key, parent: Location): Key {
-    if (typeof key === "number" || parent.length === 0) return key;
+    if (typeof key === "number" || parent.length === 0 || isDocumentKey(key)) return key;
     const { secrets, carrier } = this.#context;
     return key.includes(OPENING) ? secrets.fill(key) : carrier.key(key, parent);
   }

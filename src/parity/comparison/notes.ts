@@ -1,6 +1,7 @@
 // Puts the cause of a difference into words.
 
 import { count, quote } from "../../support/text.js";
+import { type Location, POSITION } from "../rules/document-keys.js";
 import type { AnswerDifference, DifferenceCause, LeafMismatch } from "./difference.js";
 import { SECOND_MS } from "./time/timestamps.js";
 
@@ -108,6 +109,10 @@ export function fixFor(mismatch: LeafMismatch, line: string): string {
 
 export function noteOnLengths([had, has]: [number, number]): string {
   return `It had ${count(had, "element")}, and has ${has}.`;
+}
+
+export function noteInDocument(location: Location): string | undefined {
+  return location.at(-1) === POSITION ? "It has moved among its siblings." : undefined;
 }
 
 export function noteWithFix({ note, fix }: AnswerDifference): string | undefined {

@@ -6,7 +6,8 @@ import { groupBy } from "../../support/lists.js";
 import { count, indent, listing, printable } from "../../support/text.js";
 
 const MAX_SHOWN_ROUTES = 40;
-const MAX_SHOWN_PATHS = 12;
+const MAX_SHOWN_PATHS = 40;
+const MAX_SHOWN_SHARED = 100;
 const MAX_SHOWN_REQUESTS = 20;
 /** Another framework sends other headers everywhere. From this many routes on they are told once, or they would bury the rest. */
 const WIDESPREAD = 3;
@@ -18,7 +19,8 @@ export function describeReplay(result: ReplayResult): string {
     (groups) => groups.length >= WIDESPREAD,
   );
   const told = new Set(widespread.flat());
-  const rest = differences.filter((group) => !told.has(group));
+  const rest = differences.filter((group) => !told.has(group) && !group.routes);
+  const shared = differences.filter((group) => group.routes);
   const routes = [...groupBy(rest, ({ route }) => route)];
   const total = fields.compared + fields.masked + fields.ignored;
   const paragraphs = [
@@ -26,6 +28,7 @@ export function describeReplay(result: ReplayResult): string {
       .slice(0, MAX_SHOWN_ROUTES)
       .map(([route, groups]) => `${route}\n${indent(describeGroups(groups), 2)}`),
     more(routes.length - MAX_SHOWN_ROUTES, "more route"),
+    shared.length > 0 && `On several routes\n${indent(describeGroups(shared, MAX_SHOWN_SHARED), 2)}`,
     listing(
       "Headers that differ alike on several routes, which --json lists:",
       widespread.map(describeWidespread),
@@ -64,9 +67,9 @@ function amounts(...numbers: number[]): string {
   return `${compared} compared, ${masked} checked under a mask, ${ignored} ignored`;
 }
 
-function describeGroups(groups: Group[]): string {
+function describeGroups(groups: Group[], most = MAX_SHOWN_PATHS): string {
   const headersLast = groups.toSorted((a, b) => Number(isOfHeader(a)) - Number(isOfHeader(b)));
-  const shown = headersLast.slice(0, MAX_SHOWN_PATHS).map(({ path, count: times, example, shrunk }) => {
+  const shown = headersLast.slice(0, most).map(({ path, routes, count: times, example, shrunk }) => {
     const lines = [
       `${example.request} (${example.file}:${example.line})${example.at === path ? "" : `, at ${example.at}`}`,
       `old: ${example.expected}`,
@@ -81,9 +84,10 @@ function describeGroups(groups: Group[]): string {
           ].filter(Boolean),
         ),
     ];
-    return `${path}, in ${count(times, "exchange")}\n${indent(lines.filter(Boolean).join("\n"), 2)}`;
+    const spread = routes ? ` on ${routes.length} routes` : "";
+    return `${path}, in ${count(times, "exchange")}${spread}\n${indent(lines.filter(Boolean).join("\n"), 2)}`;
   });
-  return [...shown, more(groups.length - MAX_SHOWN_PATHS, "more path")].filter(Boolean).join("\n");
+  return [...shown, more(groups.length - most, "more path")].filter(Boolean).join("\n");
 }
 
 function more(amount: number, noun: string): string {

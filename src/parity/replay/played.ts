@@ -2,7 +2,7 @@
 
 import { isObject } from "../../support/exact-json.js";
 import { type AnswerJson, liveEvents, liveJson, recordedJson } from "../comparison/answer-json.js";
-import { BYTES } from "../comparison/bodies.js";
+import { BYTES, LATIN1 } from "../comparison/bodies.js";
 import type { Comparer, Comparison } from "../comparison/comparer.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import { markLifetimes } from "../comparison/time/cookie-lifetimes.js";
@@ -60,7 +60,7 @@ export function compared(comparer: Comparer, fetched: Fetched): Played {
   comparison.fields.ignored += unseen;
   if (lost !== undefined) excuseBody(context, comparison, lost);
   if (isStream) explainStreamEnd(context.route, comparison, doubt);
-  return { turn, context, recorded, actual, comparison };
+  return { turn, context, recorded, actual, comparison, ...comparison.opened };
 }
 
 function readClocks({ clocks, rules }: Comparer, { turn, context, answer, span }: Fetched): void {
@@ -90,8 +90,8 @@ function showBytes(
   const old = Buffer.from(body.base64, "base64");
   const now = old.includes(OPENING) && (body.encoded ? answer.body : decompress(answer));
   if (!Buffer.isBuffer(now)) return;
-  recorded.body = { $latin1: old.toString("latin1") };
-  actual.body = { $latin1: now.toString("latin1") };
+  recorded.body = { [LATIN1]: old.toString("latin1") };
+  actual.body = { [LATIN1]: now.toString("latin1") };
 }
 
 function excuseBody(context: ExchangeContext, comparison: Comparison, reason: string): void {

@@ -5,7 +5,7 @@ import { visit } from "jsonc-parser";
 import { mistake } from "../../support/errors.js";
 import { asNumber, nestsTooDeep, stringifyExact } from "../../support/exact-json.js";
 import { quote, urlEncoded } from "../../support/text.js";
-import { boundaryOf } from "../comparison/bodies.js";
+import { boundaryOf, partNameIn } from "../comparison/bodies.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import type { Body, Headers, RecordedRequest } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
@@ -35,7 +35,6 @@ const CONDITIONS = new Set([
 /** Full of version numbers, and never of ids. */
 const AS_RECORDED = /^(accept|accept-language|user-agent|content-type|content-encoding|range|sec-.*)$/;
 const NUMBER_PLACEHOLDER = /"(\{\{LACKMUS_SECRET_\w+:number\}\})"/g;
-const PART_NAME = /^content-disposition:.*?[; ]name="?([^";\r\n]*)/im;
 
 export function requestFor(request: RecordedRequest, context: ExchangeContext): WireRequest {
   const { method, url, headers, body } = request;
@@ -157,7 +156,7 @@ function carriedParts(text: string, headers: Headers, context: ExchangeContext):
   const parts = text.split(`\r\n--${boundary}`).map((part) => {
     const start = part.indexOf("\r\n\r\n") + 4;
     const [head, content] = [part.slice(0, start), part.slice(start)];
-    const name = PART_NAME.exec(head)?.[1];
+    const name = partNameIn(head);
     if (name === undefined || /filename\*?=(?!"blob")/i.test(head)) return part;
     if (/^\s*[[{]/.test(content)) return head + carriedJson(content, context);
     return head.includes("filename") ? part : head + context.carrier.value(content, ["body", name]);

@@ -11,6 +11,7 @@ import type { AnswerDifference, Fields } from "../comparison/difference.js";
 import { noteWithFix } from "../comparison/notes.js";
 import { pathText } from "../rules/paths.js";
 import type { Rule, Rules } from "../rules/rules.js";
+import { Changes, groupKeyOf, isSurplus } from "./groups.js";
 import type { Played } from "./played.js";
 
 const MAX_GROUPS = 1000;
@@ -20,10 +21,6 @@ const OTHER_ROUTES = "(other routes)";
 const MAX_VALUE_LENGTH = 300;
 /** Of two long texts, so much is shown before the place where they part. */
 const LEAD_LENGTH = 60;
-
-export function groupKeyOf({ context }: Played, { location }: AnswerDifference): string {
-  return `${context.route}\n${pathText(location)}`;
-}
 
 export function recordedAt(file: string, { line, request }: Played["turn"]): RecordedAt {
   return { file, line, request: shorten(`${request.method} ${request.url}`, MAX_VALUE_LENGTH) };
@@ -38,6 +35,7 @@ export class Tally {
   readonly #used = new Set<Rule>();
   /** What was not judged, by route and path. */
   readonly #unjudged = new Map<string, { problem: Problem; count: number }>();
+  readonly #changes = new Changes();
   readonly #gaps: Problem[] = [];
   #exchanges = 0;
   #differing = 0;
@@ -131,7 +129,7 @@ export class Tally {
   }
 
   #addUnjudged(file: string, played: Played, difference: AnswerDifference): void {
-    const key = groupKeyOf(played, difference);
+    const key = `${played.context.route}\n${pathText(difference.location)}`;
     const known = this.#unjudged.get(key);
     if (known) known.count++;
     else if (this.#unjudged.size < MAX_UNJUDGED) {
@@ -154,14 +152,17 @@ export class Tally {
   #group(file: string, played: Played): void {
     const seen = new Set<string>();
     for (const difference of played.comparison.differences) {
+      this.#changes.admit(difference);
       const key = groupKeyOf(played, difference);
       if (seen.has(key)) continue;
       seen.add(key);
       const group = this.groups.get(key);
-      if (group) group.count++;
+      if (group) addExchange(group, played.context.route);
       else if (this.groups.size >= MAX_GROUPS) this.#unlisted++;
       else {
         const example = exampleOf(file, played, difference);
+        if (isSurplus(difference))
+          example.note = `This is one of many further changes here. ${example.note ?? ""}`.trim();
         this.groups.set(key, {
           route: played.context.route,
           path: conceal(pathText(difference.location)),
@@ -171,6 +172,12 @@ export class Tally {
       }
     }
   }
+}
+
+function addExchange(group: Group, route: string): void {
+  group.count++;
+  const routes = group.routes ?? [group.route];
+  if (!routes.includes(route) && routes.length < MAX_ROUTES) group.routes = [...routes, route];
 }
 
 function rulesInForce({ masks, deltas }: Rules, used: Set<Rule>): Pick<ReplayResult, "masks" | "deltas"> {

@@ -2,8 +2,9 @@
 
 import type { Json } from "../../support/exact-json.js";
 import type { Applied } from "./deltas.js";
+import { isElementKey, textIn } from "./document-keys.js";
 import type { Key, Location } from "./paths.js";
-import { valueAt } from "./paths.js";
+import { leavesUnder, valueAt } from "./paths.js";
 import type { Mask } from "./rules.js";
 
 export interface MaskTree {
@@ -21,7 +22,7 @@ export function maskTreeOf(masks: Mask[], intended: Json, applied: Applied[]): M
   if (masks.length === 0 && applied.length === 0) return undefined;
   const root: MaskTree = {};
   for (const mask of masks) {
-    mask.path.select(intended, (location) => {
+    selectMasked(mask, intended, (location) => {
       const node = nodeAt(root, location, mask.data.as === "id");
       if (mask.pattern) node.patterns = [...new Set([...(node.patterns ?? []), mask])];
       // One with a route says more than one without; else the first stands.
@@ -40,7 +41,20 @@ export function maskTreeOf(masks: Mask[], intended: Json, applied: Applied[]): M
   return root;
 }
 
-function nodeAt(root: MaskTree, location: Location, isId: boolean): MaskTree {
+/** A mask for values that names an element means the texts in it. */
+function selectMasked({ data, path, pattern }: Mask, root: Json, found: (location: Location) => void): void {
+  const isForValues = pattern !== undefined || data.as === "id" || data.as === "timestamp";
+  path.select(root, (location, value) => {
+    if (!isForValues || !isElementKey(location.at(-1))) found(location);
+    else for (const [inner] of leavesUnder(value, location)) if (textIn(inner.at(-1))) found(inner);
+  });
+}
+
+export function subtreeAt(tree: MaskTree | undefined, location: Location): MaskTree | undefined {
+  return location.reduce((node, key) => node?.children?.get(key), tree);
+}
+
+export function nodeAt(root: MaskTree, location: Location, isId: boolean): MaskTree {
   let node = root;
   for (const key of location) {
     node.hasIds ||= isId;

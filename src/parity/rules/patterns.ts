@@ -8,7 +8,12 @@ interface Cut {
   matches: { mask: Mask; text: string }[];
 }
 
-export function cutOut(text: string, masks: Mask[]): Cut {
+/** `markOf` gets the number of the match. */
+export function cutOut(
+  text: string,
+  masks: Mask[],
+  markOf = ({ data }: Mask, _at: number): string => `‹${data.as}›`,
+): Cut {
   const matches: Cut["matches"] = [];
   let rest = text;
   for (const mask of masks) {
@@ -17,7 +22,7 @@ export function cutOut(text: string, masks: Mask[]): Cut {
       const [start, end] = indices?.[1] ?? indices?.[0] ?? [0, 0];
       if (start < done || start === end) continue;
       matches.push({ mask, text: rest.slice(start, end) });
-      kept += `${rest.slice(done, start)}‹${mask.data.as}›`;
+      kept += rest.slice(done, start) + markOf(mask, matches.length - 1);
       done = end;
     }
     rest = kept + rest.slice(done);

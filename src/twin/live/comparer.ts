@@ -3,11 +3,13 @@
 import type { Mismatch } from "../../core/step/failure.js";
 import { Comparer } from "../../parity/comparison/comparer.js";
 import type { ExchangeContext } from "../../parity/comparison/context.js";
+import { openDocuments } from "../../parity/comparison/documents/open.js";
 import { Carrier } from "../../parity/comparison/ids/carry.js";
 import { Kinds, kindNamed } from "../../parity/comparison/ids/kinds.js";
 import { noteWithFix, OLD_SYSTEM } from "../../parity/comparison/notes.js";
 import { Origins } from "../../parity/comparison/origins.js";
-import { compilePath, type Location, valueAt } from "../../parity/rules/paths.js";
+import { isDocumentKey } from "../../parity/rules/document-keys.js";
+import { compilePath, type Location, pathText, valueAt } from "../../parity/rules/paths.js";
 import type { Rule, Rules } from "../../parity/rules/rules.js";
 import { type Json, typeOf } from "../../support/exact-json.js";
 import { urlEncoded } from "../../support/text.js";
@@ -83,11 +85,13 @@ export class LiveComparer {
   compare(call: CallPair): LiveComparison {
     const [old, now] = [call.old.parts[0], call.now.parts[0]];
     if (this.#learner && old?.isHttp && now) {
+      const context = this.#contextOf(call, old);
+      const { recorded, actual } = openDocuments(context, old.json, now.json);
       const answer: RepeatedAnswer = {
         operation: call.name,
-        route: this.#contextOf(call, old).route,
-        old: old.json,
-        now: now.json,
+        route: context.route,
+        old: recorded,
+        now: actual,
         wasSent: (text) => this.#sent.has(text),
         mismatchesUnder: (rules) => {
           this.#comparer.rules = rules;
@@ -135,7 +139,7 @@ export class LiveComparer {
       ? credentialPairs(old.json, now.json, context.isWrite)
       : [])
       if (![...this.#sent].some((text) => text.includes(was))) this.#bind(was, is, "", false);
-    const { differences, fields, used } = this.#comparer.compare(context, old.json, now.json);
+    const { differences, fields, used, opened } = this.#comparer.compare(context, old.json, now.json);
     comparison.compared += fields.compared;
     comparison.used.push(...used);
     for (const difference of differences) {
@@ -143,10 +147,11 @@ export class LiveComparer {
       comparison.mismatches.push({
         where,
         path: old.isHttp || now.isHttp ? location : location.slice(1),
+        shownPath: location.some(isDocumentKey) ? pathText(location, true).slice(1) : undefined,
         expected: showable(expected),
         actual: showable(actual),
         note: noteWithFix(difference),
-        mask: maskFor(context.route, location, old.json, now.json),
+        mask: maskFor(context.route, location, opened?.recorded ?? old.json, opened?.actual ?? now.json),
       });
     }
   }

@@ -5,11 +5,13 @@ import type { Mismatch } from "../../core/step/failure.js";
 import { partsOf } from "../../parity/calibrate/text.js";
 import { DAY_MS, instantOf, MINUTE_MS, timestampFormat } from "../../parity/comparison/time/timestamps.js";
 import { looksRandom } from "../../parity/recording/issued.js";
+import { isDocumentKey } from "../../parity/rules/document-keys.js";
 import { type Key, type Location, leavesUnder, pathText, valueAt } from "../../parity/rules/paths.js";
 import { looksChosen } from "../../parity/rules/routes.js";
 import type { Rules } from "../../parity/rules/rules.js";
 import type { MaskData } from "../../parity/rules/schema.js";
 import { type Json, typeOf } from "../../support/exact-json.js";
+import { pathsOfWhatDiffers } from "./masks.js";
 import { joinedRules, rulesGivenAs } from "./rules.js";
 
 /** Wide enough for a row from the system's start, for a time without a zone, and for an expiry. */
@@ -124,11 +126,13 @@ function isWithin(path: readonly unknown[], outer: Location): boolean {
 
 /** A key that is data, as in a map by version or by id, stands for any. */
 function pathFor(location: Location, answer: RepeatedAnswer): string {
+  if (location.some(isDocumentKey)) return pathsOfWhatDiffers(answer.old, answer.now)(location);
   return pathText(location.map((key, at) => (isData(key, at, location, answer) ? 0 : key)));
 }
 
 /** From the last field with a name on, at any depth. */
 function pathAnywhere(location: Location, answer: RepeatedAnswer): string {
+  if (location.some(isDocumentKey)) return pathText(location);
   const named = location.findLastIndex((key, at) => !isData(key, at, location, answer));
   if (location[0] !== "body" || named === 0) return pathFor(location, answer);
   return pathText(location.slice(named).map((key, at) => (at === 0 ? key : 0))).replace(/^\$\.?/, "$..");

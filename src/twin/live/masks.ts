@@ -2,17 +2,20 @@
 
 import type { AnswerJson } from "../../parity/comparison/answer-json.js";
 import { timestampFormat } from "../../parity/comparison/time/timestamps.js";
+import { plainLocation } from "../../parity/rules/document-keys.js";
 import { maskLine } from "../../parity/rules/mask-line.js";
-import { type Location, pathText, valueAt } from "../../parity/rules/paths.js";
+import { narrowPaths } from "../../parity/rules/narrow-path.js";
+import { type Location, valueAt } from "../../parity/rules/paths.js";
 import type { MaskData } from "../../parity/rules/schema.js";
-import { type Json, stringifyExact, typeOf } from "../../support/exact-json.js";
+import { type Json, sameJson, stringifyExact, typeOf } from "../../support/exact-json.js";
 
 const ID_FIELD = /(^|[_-])(id|uuid|location|token)$|[a-z](Id|ID|Token)$/;
 
 /** As it is written in the rules. Empty for the status, which no mask should hide. */
 export function maskFor(route: string, location: Location, old: AnswerJson, now: AnswerJson): string {
+  const pathFor = pathsOfWhatDiffers(old, now);
   const written = (at: Location, as: MaskData["as"]): string => {
-    const path = pathText(/^\$(date|bigint)$/.test(String(at.at(-1))) ? at.slice(0, -1) : at);
+    const path = pathFor(/^\$(date|bigint)$/.test(String(at.at(-1))) ? at.slice(0, -1) : at);
     return maskLine({ route, path, as, reason: as === "ignored" ? "…" : undefined });
   };
   if (location[0] === "status") return "";
@@ -23,7 +26,15 @@ export function maskFor(route: string, location: Location, old: AnswerJson, now:
   const values = [valueAt(old, location), valueAt(now, location)];
   if (values.every(timestampFormat)) return written(location, "timestamp");
   const canBeIds = values.every((value) => value !== undefined && /string|number/.test(typeOf(value)));
-  return written(location, canBeIds && ID_FIELD.test(String(location.at(-1))) ? "id" : "ignored");
+  return written(
+    location,
+    canBeIds && ID_FIELD.test(String(plainLocation(location).at(-1))) ? "id" : "ignored",
+  );
+}
+
+/** In a page or a text, such a path covers nothing that is the same in both. */
+export function pathsOfWhatDiffers(old: Json, now: Json): (location: Location) => string {
+  return narrowPaths(old, (location, value) => !sameJson(value, valueAt(now, location)));
 }
 
 function areReordered(old: Json | undefined, now: Json | undefined): boolean {

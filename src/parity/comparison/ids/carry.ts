@@ -1,6 +1,7 @@
 // Puts the new system's ids in place of the recorded ones: in what is sent, and in what is expected back.
 
 import { urlEncoded } from "../../../support/text.js";
+import { plainLocation } from "../../rules/document-keys.js";
 import type { Location } from "../../rules/paths.js";
 import { decoded } from "../../rules/routes.js";
 import { ANY_KIND, type Kinds, type Resource } from "./kinds.js";
@@ -33,14 +34,14 @@ export class Carrier {
   }
 
   kindsAt(location: Location): string[] {
-    return this.#kinds.at(location, this.#resource);
+    return this.#kinds.at(plainLocation(location), this.#resource);
   }
 
   /** Whether an id here points at something else: it is neither what the route is about, nor that of an element. */
   isReferenceAt(location: Location, kind: string): boolean {
     const isOwn = this.#resource.isCollection && kind === this.#resource.kind;
-    const name = String(location.at(-1)).toLowerCase();
-    return !isOwn && !(typeof location.at(-2) === "number" && /^_?id$/.test(name));
+    const plain = plainLocation(location);
+    return !isOwn && !(typeof plain.at(-2) === "number" && /^_?id$/i.test(String(plain.at(-1))));
   }
 
   kindsOfSegmentAfter(collection: string): string[] {
