@@ -273,6 +273,27 @@ test("a twin's own report leads to its counterexample, which shows a crash's out
   ]);
 });
 
+test("a change in the pages of several routes is shown once", async () => {
+  const exchange = (url) => ({
+    request: { method: "GET", url, headers: {} },
+    response: { status: 200, headers: { "content-type": "text/html" }, body: { text: "<h1>Shop</h1>" } },
+  });
+  const lines = [{ lackmus: "recording", version: 1, origins: [] }, exchange("/cart"), exchange("/help")];
+  const user = mathProject({
+    "old.jsonl": lines.map((line) => `${JSON.stringify(line)}\n`).join(""),
+    "server.js": `import { createServer } from "node:http";
+      createServer((_, response) => response.setHeader("content-type", "text/html").end("<h1>Store</h1>"))
+        .listen(process.env.PORT, "127.0.0.1");`,
+  });
+  await user.lackmus("replay", "old.jsonl", "--start", "node server.js", "--no-shrink");
+  const page = await openHtml(htmlOf(user));
+  await page.locator("#parity summary").last().click();
+  await expect.poll(() => textOf(page, "#parity .inside")).toContain("It shares 1 difference");
+  expect(await textsOf(page, "#parity .fault")).toEqual([
+    expect.stringMatching(/h1.* 2 exchanges on 2 routes.*Shop.*Store/),
+  ]);
+});
+
 test("a verdict of the first release opens, with grades and a next step", async () => {
   const file = join(REPOSITORY, "test/report/released-verdict.json");
   const page = await openHtml(documentOf(savedReport(workspaceOf(project({}).root), file, file)));

@@ -63,7 +63,7 @@ export const replaySchema = z.object({
   routes: listOf(z.object({ route: text, exchanges: amount, differing: amount, compared: amount })),
   differences: listOf(
     z.object({
-      ...{ route: text, path: text, count: amount, shrunk: listOf(z.object(request)) },
+      ...{ route: text, routes: texts, path: text, count: amount, shrunk: listOf(z.object(request)) },
       example: z.object({ ...request, at: text, expected: text, actual: text, note: maybeText }),
     }),
   ),

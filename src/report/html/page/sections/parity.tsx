@@ -14,6 +14,7 @@ const OPEN_AT_FIRST = 3;
 
 export function Parity({ replay }: { replay: Named<ReportReplay> }): VNode {
   const { label, verdict, summary, fields, routes, differences, notes } = replay;
+  const shared = differences.filter((difference) => difference.routes.length > 0);
   return (
     <article id={replay.key} class="card">
       <h3>
@@ -23,6 +24,7 @@ export function Parity({ replay }: { replay: Named<ReportReplay> }): VNode {
         {summary} ({digits(fields.compared)} compared, {digits(fields.masked)} masked,{" "}
         {digits(fields.ignored)} ignored)
       </p>
+      <Differences caption="On several routes" differences={shared} />
       <div class="rows">
         <Paged items={routes.toSorted((a, b) => b.differing - a.differing)} first={12}>
           {(shown) =>
@@ -31,7 +33,10 @@ export function Parity({ replay }: { replay: Named<ReportReplay> }): VNode {
                 key={route.route}
                 {...route}
                 isEarly={index < OPEN_AT_FIRST}
-                differences={differences.filter((each) => each.route === route.route)}
+                differences={differences.filter(
+                  (each) => each.route === route.route && each.routes.length === 0,
+                )}
+                shared={shared.filter((each) => each.routes.includes(route.route)).length}
               />
             ))
           }
@@ -43,30 +48,12 @@ export function Parity({ replay }: { replay: Named<ReportReplay> }): VNode {
   );
 }
 
-type RouteProps = ReportReplay["routes"][number] & Pick<ReportReplay, "differences"> & { isEarly: boolean };
+type RouteProps = ReportReplay["routes"][number] &
+  Pick<ReportReplay, "differences"> & { shared: number; isEarly: boolean };
 
-function Route({ route, exchanges, differing, compared, differences, isEarly }: RouteProps): VNode {
+function Route({ route, exchanges, differing, compared, differences, shared, isEarly }: RouteProps): VNode {
   const [state, word] =
     differing > 0 ? ["red", "differs"] : compared > 0 ? ["green", "passes"] : ["unknown", "unchecked"];
-  const rows = differences.map(({ path, count: times, example, shrunk }) => ({
-    isFault: true,
-    cells: [
-      <div key="path">
-        <InlineCode of={path} />
-        <span class="note">
-          in {counted(times, "exchange")}, such as {example.request} ({placeOf(example)})
-        </span>
-        {shrunk.length > 0 && (
-          <span class="note">Shown by: {shrunk.map(({ request }) => request).join(" → ")}</span>
-        )}
-      </div>,
-      <InlineCode key="old" of={example.expected} />,
-      <div key="new">
-        <InlineCode of={example.actual} />
-        <span class="note">{example.note}</span>
-      </div>,
-    ],
-  }));
   const summary = (
     <>
       <Status of={state} word={word} />
@@ -78,16 +65,47 @@ function Route({ route, exchanges, differing, compared, differences, isEarly }: 
     </>
   );
   return (
-    <Fold summary={summary} startsOpen={isEarly && differing > 0}>
-      <Table
-        caption={counted(rows.length, "difference")}
-        head={["Path", "Recorded", "Now"]}
-        rows={rows}
-        layout="sides"
-      />
-      {rows.length === 0 && <p class="note">{counted(compared, "field")} compared.</p>}
+    <Fold summary={summary} startsOpen={isEarly && differences.length > 0}>
+      <Differences caption={counted(differences.length, "difference")} differences={differences} />
+      <p class="note">
+        {counted(compared, "field")} compared.
+        {shared > 0 && ` It shares ${counted(shared, "difference")} with other routes, as listed above.`}
+      </p>
     </Fold>
   );
+}
+
+function Differences({
+  caption,
+  differences,
+}: { caption: string } & Pick<ReportReplay, "differences">): VNode {
+  const rows = differences.map(({ path, routes, count: times, example, shrunk }) => ({
+    isFault: true,
+    cells: [
+      <div key="path">
+        <InlineCode of={path} />
+        <span class="note">
+          in {counted(times, "exchange")}
+          {routes.length > 0 && ` on ${counted(routes.length, "route")}`}, such as {example.request} (
+          {placeOf(example)})
+        </span>
+        {example.at !== path && (
+          <span class="note">
+            at <InlineCode of={example.at} />
+          </span>
+        )}
+        {shrunk.length > 0 && (
+          <span class="note">Shown from a reset by: {shrunk.map(({ request }) => request).join(" → ")}</span>
+        )}
+      </div>,
+      <InlineCode key="old" of={example.expected} />,
+      <div key="new">
+        <InlineCode of={example.actual} />
+        <span class="note">{example.note}</span>
+      </div>,
+    ],
+  }));
+  return <Table caption={caption} head={["Path", "Recorded", "Now"]} rows={rows} layout="sides" />;
 }
 
 function Rules({ masks, deltas }: ReportReplay): VNode {
