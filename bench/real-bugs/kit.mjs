@@ -62,6 +62,9 @@ export function bugsOf(alias, twin, rows) {
   }));
 }
 
+export const commit = (repository, id) => `https://github.com/${repository}/commit/${id}`;
+export const release = (name, version) => `https://www.npmjs.com/package/${name}/v/${version}`;
+
 export const optional = (fc, arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 
 export const ascending = (numbers) => [...numbers].sort((a, b) => a - b);

@@ -1,11 +1,9 @@
 // The harness of the real bugs, on a package of our own: what it counts as a find, and that it outlives a hang.
 
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { runJob } from "../../bench/real-bugs/jobs.ts";
 import { bugsIn } from "../../bench/real-bugs/sets.ts";
+import { project } from "../support/project.js";
 
 const KIT = JSON.stringify(new URL("../../bench/real-bugs/kit.mjs", import.meta.url).href);
 const FILES = {
@@ -25,17 +23,12 @@ const FILES = {
     });`,
 };
 
-const folder = mkdtempSync(join(tmpdir(), "real-bugs-"));
-mkdirSync(join(folder, "twins"));
-for (const [name, text] of Object.entries(FILES)) writeFileSync(join(folder, name), text);
-afterAll(() => rmSync(folder, { recursive: true }));
-
 const budget = { seed: 1, steps: 100, shrinkTimeMs: 60_000 };
 
 test.each(["lackmus", "default"])(
   "%s finds the bug, and nothing in the mended version",
   async (contender) => {
-    const [bug] = await bugsIn("own", folder, /^own\/capped/);
+    const [bug] = await bugsIn("own", project(FILES).root, /^own\/capped/);
     const runs = [bug.buggy, bug.fixed].map((version) => ({ version, budget }));
     const [found, mended] = await runJob({ bug, contender, runs });
     expect(found).toMatchObject({ verdict: "red", isFind: true });
@@ -45,13 +38,13 @@ test.each(["lackmus", "default"])(
 );
 
 test("steps that fail on the mended version too are no find", async () => {
-  const [bug] = await bugsIn("own", folder, /other/);
+  const [bug] = await bugsIn("own", project(FILES).root, /other/);
   const results = await runJob({ bug, contender: "default", runs: [{ version: bug.buggy, budget }] });
   expect(results).toMatchObject([{ verdict: "red", isFind: false }]);
 });
 
 test("each run that hangs is killed, and is a miss", async () => {
-  const [bug] = await bugsIn("own", folder, /capped/);
+  const [bug] = await bugsIn("own", project(FILES).root, /capped/);
   const run = { version: "./endless.cjs", budget: { ...budget, shrinkTimeMs: 1 } };
   const hung = { verdict: "unknown", isFind: false, report: "It hung." };
   expect(await runJob({ bug, contender: "default", runs: [run, run] }, 500)).toMatchObject([hung, hung]);

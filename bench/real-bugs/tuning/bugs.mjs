@@ -1,9 +1,6 @@
-// The real bugs that the search may be tuned on. `source` is the commit or the release that mends each.
+// The real bugs that the search may be tuned on. `source` is the commit or the release that mends each, if one does.
 
-import { bugsOf } from "../kit.mjs";
-
-const commit = (repository, id) => `https://github.com/${repository}/commit/${id}`;
-const release = (name, version) => `https://www.npmjs.com/package/${name}/v/${version}`;
+import { bugsOf, commit, release } from "../kit.mjs";
 
 const LRU = "isaacs/node-lru-cache";
 const cache = (options) => ["new", { updateAgeOnGet: false, ...options }];
