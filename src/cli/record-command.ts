@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { type RecorderOptions, startRecorder } from "../parity/record/recorder.js";
 import type { Written } from "../parity/record/writer.js";
 import { SIGNALS } from "../support/temp-file.js";
-import { count, oneLine, printable, shorten } from "../support/text.js";
+import { count, oneLine, printable, quote, shorten } from "../support/text.js";
 import { type RecordFlags, recorderOptionsIn } from "./record-flags.js";
 import { type CommandResult, log, logProblems } from "./result.js";
 
@@ -50,7 +50,9 @@ async function recordLive(
   });
   const ready = [
     `Listening on ${recorder.origin}`,
-    `Recording ${options.target.url.href} to ${flags.out}`,
+    `Recording ${"url" in options.target ? options.target.url.href : quote(options.target.command)} to ${flags.out}`,
+    options.dependencies && `Hearing its calls to ${Object.keys(options.dependencies).join(", ")}`,
+    flags.migrations && "Watching the rows that it changes",
     recorder.webhooks && `Hearing webhooks on ${recorder.webhooks}`,
     options.nats && `Hearing NATS subjects ${options.nats.subjects.join(" ")}`,
     "Press Ctrl-C to finish.",
@@ -58,7 +60,10 @@ async function recordLive(
   log(ready.filter(Boolean).join("\n"));
   await Promise.race([interrupted, recorder.failed]);
   const summary = await recorder.stop();
-  const events = options.webhooks || options.nats ? ` and ${count(summary.events, "event")}` : "";
+  const events =
+    options.webhooks || options.nats || flags.dependency || flags.migrations
+      ? ` and ${count(summary.events, "event")}`
+      : "";
   const headline =
     summary.exchanges === 0
       ? `Nothing was recorded, so a replay of ${flags.out} cannot be green. Requests have to go to the proxy, ${recorder.origin}.`

@@ -26,6 +26,7 @@ interface ReplayFlags {
   start?: string;
   ready?: string;
   migrations?: string;
+  realClock?: boolean;
   reset?: string;
   rules?: string;
   webhook?: string;
@@ -116,6 +117,7 @@ function replayOptionsIn(flags: ReplayFlags): ReplayOptions {
       start,
       ready,
       migrations,
+      realClock: flags.realClock,
       reset,
       nats,
       webhook: ifGiven(flags.webhook, (text) => addressIn("--webhook", text)),

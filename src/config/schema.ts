@@ -53,6 +53,7 @@ const parity = closedObject({
     .optional()
     .describe("A path that answers 2xx once the started system is ready."),
   migrations: path.optional().describe("SQL files that set up a Postgres database for the started system."),
+  realClock: z.boolean().optional().describe("Do not set the started system's clock to the recorded time."),
   target: z.string().optional().describe("The URL of a system that runs already."),
   reset: command
     .optional()

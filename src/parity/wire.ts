@@ -4,17 +4,25 @@ import { isUtf8 } from "node:buffer";
 import * as zlib from "node:zlib";
 import { setField } from "../core/values/copy.js";
 import { codeOf } from "../support/errors.js";
-import { type Headers, MAX_BODY_BYTES } from "./recording/format.js";
+import { type Headers, MAX_BODY_BYTES, type RecordedCall } from "./recording/format.js";
 import { packZstd, unpackZstd } from "./zstd.js";
 
 export interface WireMessage {
   headers: Headers;
   /** Still compressed. */
   body: Buffer;
+  /** When it came, if its sender's clock was set. */
+  atMs?: number;
 }
 
-/** A webhook with the status that it got, or a NATS message. */
-export type WireEvent = WireMessage & ({ method: string; url: string; status: number } | { subject: string });
+export interface WireCall extends WireMessage, Omit<RecordedCall, "body" | "answer"> {
+  answer?: WireMessage;
+  /** On replay: the route of the recorded call that it was taken for. */
+  route?: string;
+}
+
+/** As a `RecordedEvent`. */
+export type WireEvent = WireCall | (WireMessage & ({ subject: string } | { database: "postgres" }));
 
 /** Of one connection, not of the message (RFC 9110, 7.6.1). */
 export const HOP_BY_HOP: ReadonlySet<string> = new Set([

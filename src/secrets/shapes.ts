@@ -40,6 +40,8 @@ const KEYS: [name: string, prefix: string, rest: string, least: number][] = [
   ["postman key", "PMAK-", "[a-f\\d-]", 59],
   ["pulumi token", "pul-", "[a-f\\d]", 40],
   ["sentry token", "sntry[su]_", "[\\w+/=]", 64],
+  ["password hash", "\\$(?:2[abxy]|argon2(?:id|i|d)|scrypt|pbkdf2[\\w-]{0,10}|[56y])\\$", "[\\w$=,./+-]", 40],
+  ["password hash", "pbkdf2[_:]sha\\d{1,3}[$:]", "[\\w$=./+-]", 40],
   ["age key", "AGE-SECRET-KEY-1", "[A-Z\\d]", 58],
 ];
 const SHAPES = KEYS.map(([name, prefix, rest, least]) => ({

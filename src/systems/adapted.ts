@@ -2,6 +2,7 @@
 
 import { mistake } from "../support/errors.js";
 import { CONTROL, type Controlled } from "./control.js";
+import { TAKE_EFFECTS, type WithEffects } from "./effects.js";
 import {
   type Fallible,
   LAUNCH,
@@ -12,7 +13,12 @@ import {
   TAKE_PROBLEM,
 } from "./system.js";
 
-type Whole<Handle> = System<Handle> & Renewable<Handle> & Controlled<Handle> & Fallible<Handle> & Launched;
+type Whole<Handle> = System<Handle> &
+  Renewable<Handle> &
+  Controlled<Handle> &
+  Fallible<Handle> &
+  WithEffects<Handle> &
+  Launched;
 
 const TAKE_THE_HANDLE = [
   "reset",
@@ -24,6 +30,7 @@ const TAKE_THE_HANDLE = [
   RENEW,
   CONTROL,
   TAKE_PROBLEM,
+  TAKE_EFFECTS,
 ] as const;
 
 export function adapted<Own>(system: Whole<Own>, adapt: (handle: Own) => unknown): Whole<object> {

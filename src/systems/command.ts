@@ -1,10 +1,12 @@
 // What the systems that run in a process of their own have in common.
 
 import { resolve } from "node:path";
-import { mistake } from "../support/errors.js";
+import { mistake, misuse } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
 import { CONTROL, type Control, OWN_RESET } from "./control.js";
+import { TAKE_EFFECTS, type WithEffects } from "./effects.js";
 import type { Instance } from "./instances.js";
+import type { Database } from "./postgres/database.js";
 import type { Service } from "./service.js";
 import {
   type FullSystem,
@@ -18,15 +20,36 @@ import {
 
 type Served = Pick<
   Service<Instance>,
-  "start" | "reset" | "restart" | "setTime" | "renew" | "check" | "output" | "stop"
+  | "start"
+  | "reset"
+  | "restart"
+  | "setTime"
+  | "renew"
+  | "check"
+  | "output"
+  | "stop"
+  | "takeEffects"
+  | "ownDatabase"
 > &
   Partial<Pick<Service<Instance>, "takeProblem">>;
+
+const databases = new WeakMap<object, Database>();
+
+/** The database of the system that this handle leads to, for an observer to query. */
+export function databaseOf(handle: object): Database {
+  const database = databases.get(handle);
+  if (database) return database;
+  throw misuse(
+    "databaseOf() got no handle of a system with a database.",
+    'Give it the first argument of "real", and give the system "database: postgres(…)".',
+  );
+}
 
 /** `prepare` runs at each start, and gives a service that is yet to be started, with the handle that leads to it. */
 export function servedBy<Handle extends object>(
   options: { command: string; cwd?: string; dependencies?: object; reset?(handle: Handle): unknown },
   prepare: (root: string) => { service: Served; handle: Handle; control?: Control },
-): FullSystem<Handle> {
+): FullSystem<Handle> & WithEffects<Handle> {
   const services = new WeakMap<Handle, Served>();
   const controls = new WeakMap<Handle, Control | undefined>();
   const serviceOf = (handle: Handle): Served => services.get(handle) as Served;
@@ -48,6 +71,7 @@ export function servedBy<Handle extends object>(
       await service.start(control ? context : { ...context, needsControl: false });
       services.set(handle, service);
       controls.set(handle, control);
+      if (service.ownDatabase) databases.set(handle, service.ownDatabase);
       return handle;
     },
     reset: Object.assign(reset, { [OWN_RESET]: true }),
@@ -56,6 +80,7 @@ export function servedBy<Handle extends object>(
     [RENEW]: (handle) => serviceOf(handle).renew(),
     [CONTROL]: (handle) => controls.get(handle),
     [TAKE_PROBLEM]: (handle) => serviceOf(handle).takeProblem?.(),
+    [TAKE_EFFECTS]: (handle) => serviceOf(handle).takeEffects(),
     [LAUNCH]: [{ command: options.command, cwd: options.cwd ?? "." }, ...ofDependencies],
     stop: (handle) => serviceOf(handle).stop(),
     check: (handle) => serviceOf(handle).check(),

@@ -1,5 +1,6 @@
 // A service's database, with the proxy that stands before it during a twin's run.
 
+import { ChangeLog } from "./postgres/change-log.js";
 import type { Database } from "./postgres/database.js";
 import { PostgresProxy, whyNoProxy } from "./postgres/proxy.js";
 import type { Restore, RunContext, System } from "./system.js";
@@ -8,15 +9,16 @@ import type { Traffic } from "./traffic.js";
 export class ServiceDatabase {
   proxy: PostgresProxy | undefined;
   whyNoProxy: string | undefined;
+  changeLog: ChangeLog | undefined;
+  handle: Database | undefined;
   readonly #system: System<Database>;
-  #handle: Database | undefined;
 
   constructor(system: System<Database>) {
     this.#system = system;
   }
 
   get env(): Record<string, string> {
-    return { ...(this.proxy ?? this.#handle)?.env };
+    return { ...(this.proxy ?? this.handle)?.env };
   }
 
   /** The service may yet commit something that neither a checkpoint nor a restore would see. */
@@ -25,24 +27,26 @@ export class ServiceDatabase {
   }
 
   async start(context: RunContext, traffic: Traffic): Promise<void> {
-    this.#handle = await this.#system.start(context);
+    this.handle = await this.#system.start(context);
+    if (context.watchesEffects) this.changeLog = new ChangeLog(this.handle.url);
     if (!context.needsControl) return;
-    this.whyNoProxy = whyNoProxy(this.#handle);
-    if (!this.whyNoProxy) this.proxy = await PostgresProxy.start(this.#handle, traffic);
+    this.whyNoProxy = whyNoProxy(this.handle);
+    if (!this.whyNoProxy) this.proxy = await PostgresProxy.start(this.handle, traffic);
   }
 
   async reset(): Promise<void> {
-    await this.#system.reset(this.#handle as Database);
+    await this.#system.reset(this.handle as Database);
   }
 
   checkpoint(): Promise<Restore> {
-    return (this.#handle as Database).checkpoint();
+    return (this.handle as Database).checkpoint();
   }
 
   async stop(): Promise<void> {
-    const [proxy, handle] = [this.proxy, this.#handle];
-    this.proxy = this.#handle = undefined;
+    const [proxy, handle] = [this.proxy, this.handle];
+    this.proxy = this.handle = undefined;
     await proxy?.stop();
+    await this.changeLog?.close();
     if (handle) await this.#system.stop?.(handle);
   }
 }

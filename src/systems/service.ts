@@ -10,6 +10,7 @@ import type { ChildCounters, ChildKind } from "./code-coverage/child-counters.js
 import type { Control } from "./control.js";
 import { Dependencies } from "./dependencies/dependencies.js";
 import type { DependencySystems } from "./dependencies/dependency.js";
+import type { Effects } from "./effects.js";
 import { type Instance, Instances } from "./instances.js";
 import type { Database } from "./postgres/database.js";
 import { ServiceDatabase } from "./service-database.js";
@@ -65,6 +66,10 @@ export class Service<Process extends Instance> implements Control {
     return this.#database?.proxy;
   }
 
+  get ownDatabase(): Database | undefined {
+    return this.#database?.handle;
+  }
+
   get whyNoDatabase(): string | undefined {
     return this.#database?.whyNoProxy;
   }
@@ -83,6 +88,7 @@ export class Service<Process extends Instance> implements Control {
       context.note(
         `Each reset restarts the service, since ${withoutCheckpoint} cannot be reset while it runs.`,
       );
+    if (context.watchesEffects) this.traffic.calls = [];
     try {
       this.#clock = await context.clock?.share();
       this.#counters = countedAs && (await context.codeCoverage?.watchChildren(countedAs));
@@ -149,6 +155,10 @@ export class Service<Process extends Instance> implements Control {
     return [this.#instances.output(), ...this.dependencies.outputs()].filter(Boolean).join("\n");
   }
 
+  async takeEffects(): Promise<Effects> {
+    return { changes: await this.#database?.changeLog?.take(), calls: this.traffic.calls?.splice(0) ?? [] };
+  }
+
   takeProblem(): LackmusError | undefined {
     return this.dependencies.takeProblem();
   }
@@ -181,6 +191,7 @@ export class Service<Process extends Instance> implements Control {
 
   async #boot(): Promise<void> {
     await this.#launch();
+    await this.#database?.changeLog?.clear();
     this.#instances.rewind();
     // A process that is not restarted will not create its tables or rows again.
     if (this.#plan.keepsProcess) this.#checkpoint = await this.#takeCheckpoint();

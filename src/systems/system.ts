@@ -16,6 +16,8 @@ export interface SystemContext {
 export interface RunContext extends SystemContext {
   /** The run will use the system's `Control`, so a service's database needs its proxy. */
   needsControl?: boolean;
+  /** The run will take the system's effects, so its rows and its calls are logged. */
+  watchesEffects?: boolean;
   /** The twin has `onTime`. Whoever drives the system then gives it a `clock`. */
   needsClock?: boolean;
   /** All that the system starts must be on it. */

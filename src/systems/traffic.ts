@@ -1,5 +1,7 @@
 // The round trips between a service and its database or its fakes, and the one place that can hold them or make them fail.
 
+import type { OutboundCall } from "./effects.js";
+
 /** One request and its answer. Call `send` or `refuse`, then `deliver`; or `cut` at any point. */
 export interface RoundTrip {
   /** "database", or the variable of a dependency. */
@@ -31,6 +33,8 @@ export class Traffic {
   interceptor: Interceptor = pass;
   /** The targets whose round trips come through here. */
   readonly targets: string[] = [];
+  /** Present while effects are watched. */
+  calls: OutboundCall[] | undefined;
 
   carry(trip: RoundTrip): Promise<void> {
     return this.interceptor(trip);

@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect, headers } from "@nats-io/transport-node";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { listenForCalls } from "../../src/parity/events/calls.js";
 import { listenToNats } from "../../src/parity/events/nats.js";
-import { listenForWebhooks } from "../../src/parity/events/webhooks.js";
+import { Forwarder } from "../../src/parity/record/forwarder.js";
 import { MAX_BODY_BYTES } from "../../src/parity/recording/format.js";
 import { startNatsServer } from "../../src/systems/nats.js";
 import { freePort, listenOnLoopback } from "../../src/systems/ports.js";
@@ -12,9 +13,9 @@ import { project } from "../support/project.js";
 import { dial, message } from "../support/wire.js";
 
 describe("webhooks", () => {
-  async function tapWith(options) {
+  async function tapWith({ forward, answer = new Forwarder(forward).answer }) {
     const events = [];
-    const tap = await listenForWebhooks({ host: "127.0.0.1", port: 0, ...options }, (e) => events.push(e));
+    const tap = await listenForCalls({ host: "127.0.0.1", port: 0 }, answer, (e) => events.push(e));
     onTestFinished(() => tap.close());
     const post = (path, body) =>
       fetch(tap.origin + path, { method: "POST", body, headers: { "X-Sig": "s" } });
@@ -28,7 +29,9 @@ describe("webhooks", () => {
   }
 
   test("one is heard before its sender has the answer", async () => {
-    const { events, post } = await tapWith({ statusFor: (_, url) => (url === "/gone" ? 410 : 200) });
+    const { events, post } = await tapWith({
+      answer: async ({ url }) => ({ status: url === "/gone" ? 410 : 200 }),
+    });
     expect((await post("/hook?a=1", Buffer.of(255, 0))).status).toBe(200);
     expect(events).toMatchObject([
       { method: "POST", url: "/hook?a=1", status: 200, headers: { "x-sig": "s" }, body: Buffer.of(255, 0) },

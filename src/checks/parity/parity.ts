@@ -24,7 +24,7 @@ const RECORDINGS = {
 };
 /** A replay's advice names flags and options, which are fields here. */
 const AS_FIELDS: [string | RegExp, string][] = [
-  [/--(webhook|nats)\b( [A-Z]+\b)?/g, '"$1"'],
+  [/--(webhook|nats|start|migrations)\b( [A-Z]+\b)?/g, '"$1"'],
   ["--ca", 'NODE_EXTRA_CA_CERTS in "env"'],
   ['"command" of httpService()', '"start"'],
   ["; raise startTimeoutMs if it is slow", ""],
@@ -67,7 +67,18 @@ function jobFor(check: ParityCheck, { root, heldOut, placeOf }: CheckContext): P
   return {
     ...{ folder, rules, waitMs, settleMs, requestTimeoutMs },
     files: listedFiles(folder, check.files, RECORDINGS, (index) => placeOf("files", index)),
-    harness: { root, target, start, ready, migrations, reset, webhook, nats, env },
+    harness: {
+      root,
+      target,
+      start,
+      ready,
+      migrations,
+      realClock: check.realClock,
+      reset,
+      webhook,
+      nats,
+      env,
+    },
     routes: Array.isArray(check.covers) ? [] : Object.keys(check.covers).map(routeOf),
     shrinksBefore: heldOut ? undefined : Date.now() + check.timeoutMs,
   };

@@ -4,9 +4,10 @@ import { type Command, Option } from "commander";
 import { type DefineCommands, withCiFlags } from "./shared.js";
 import { milliseconds } from "./values.js";
 
-const PROXY_FLAGS = "target listen hostHeader ca insecure webhook webhookForward nats subject settle".split(
-  " ",
-);
+const PROXY_FLAGS =
+  "target start ready migrations dependency listen hostHeader ca insecure webhook webhookForward nats subject settle".split(
+    " ",
+  );
 
 function withReplayOptions(command: Command): Command {
   return command
@@ -18,6 +19,7 @@ function withReplayOptions(command: Command): Command {
       "--reset <request|command>",
       'such as "POST /reset", or a shell command (default with --start: restart)',
     )
+    .option("--real-clock", "with --start: do not set its clock to the recorded time")
     .option("--rules <file>", "masks and deltas")
     .option("--webhook <[host:]port>", "where the system sends its webhooks")
     .option("--nats <url>", "where the system publishes (default with --start: a server of its own)")
@@ -37,6 +39,16 @@ export const defineParityCommands: DefineCommands = (command, run) => {
     .requiredOption("--out <file>", "the recording to write")
     .option("--force", "replace that file if it exists")
     .option("--target <url>", "the system to record")
+    .addOption(new Option("--start <command>", "or start it; it serves on PORT").conflicts("target"))
+    .option("--ready <path>", "with --start: answers 2xx once the system is ready")
+    .option(
+      "--migrations <path>",
+      "with --start: SQL for a Postgres database, whose changed rows are recorded",
+    )
+    .option(
+      "--dependency <name=url...>",
+      "with --start: record its calls to URL, whose proxy is in the variable NAME",
+    )
     .option("--listen <[host:]port>", "where the proxy listens (default host: 127.0.0.1); 0 takes any port")
     .addOption(
       new Option("--host-header <which>", "(default: keep for an IP address or localhost)").choices([

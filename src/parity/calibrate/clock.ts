@@ -1,6 +1,7 @@
 // Tells a time that comes from the system's clock from a fixed one, such as a birthday.
 
 import type { Json } from "../../support/exact-json.js";
+import type { ClockCheck } from "../comparison/time/clock-check.js";
 import { DAY_MS, HOUR_MS, instantOf, MINUTE_MS, timestampFormat } from "../comparison/time/timestamps.js";
 
 const [EARLIEST, LATEST] = [Date.UTC(2005, 0), Date.UTC(2100, 0)];
@@ -41,9 +42,11 @@ export class ClockDetector {
   /** A started system may have stamped its data a moment ago, and another machine's clock may be a little off. */
   readonly #since = Date.now() - MINUTE_MS;
   #latest: TimeShift | undefined;
+  #clocks: ClockCheck | undefined;
 
   /** Before `explains`, with all the shifts of one answer. Gives those that show the present. */
-  anchorsIn(shifts: TimeShift[]): TimeShift[] {
+  anchorsIn(shifts: TimeShift[], clocks: ClockCheck): TimeShift[] {
+    this.#clocks = clocks;
     const anchors = shifts.filter(
       (shift) => !shift.isDate && !looksScheduled(shift) && this.#isPresent(shift),
     );
@@ -60,6 +63,6 @@ export class ClockDetector {
   }
 
   #isPresent({ to }: TimeShift): boolean {
-    return to >= this.#since && to <= Date.now() + MINUTE_MS;
+    return this.#clocks?.wasShownBySetClock(to) || (to >= this.#since && to <= Date.now() + MINUTE_MS);
   }
 }

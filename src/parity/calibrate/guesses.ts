@@ -42,6 +42,7 @@ export function guessesOf(
     input.recordedValues.originOf(String(recorded)) === "client";
   const anchors = clock.anchorsIn(
     shifts.flatMap((shift, at) => (shift && !isSent(findings[at] as VaryingField) ? shift : [])),
+    input.context.clocks,
   );
   return findings.map((finding, at): Guess => {
     if (finding.what === "fixed") return { finding, as: undefined };

@@ -23,9 +23,11 @@ export async function learningRun(
   options: PlayOptions,
   learner: Learner,
 ): Promise<boolean> {
+  // At the very time of the recording, a clock that shows whole seconds would look fixed.
+  const clockLeadMs = learner.runs % 2 === 0 ? 1100 : 2200;
   let compared = 0;
   for (const [at, recording] of recordings.entries()) {
-    const player = await Player.start(recording, harness, options);
+    const player = await Player.start(recording, harness, { ...options, clockLeadMs });
     await player.play(recording.turns(), recording.streams, (played) => {
       const { turn, context, isLate } = played;
       const canAsk = !harness.canReset && !context.isWrite && !isLate && !turn.response.open && !turn.during;

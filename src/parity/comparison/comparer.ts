@@ -19,13 +19,22 @@ import { deltasThatHappened } from "./deltas.js";
 import type { AnswerDifference, Fields, LeafMismatch } from "./difference.js";
 import { openDocuments } from "./documents/open.js";
 import { checkMatches } from "./documents/source-masks.js";
+import { withEffectLists } from "./effects.js";
 import { Expectations } from "./expectation.js";
 import { Carrier } from "./ids/carry.js";
 import { Kinds, type Resource, resourceOf } from "./ids/kinds.js";
 import { OperationKinds } from "./ids/operation-kinds.js";
 import { RecordedIds } from "./ids/recorded-ids.js";
 import { SentIds } from "./ids/sent-ids.js";
-import { fixFor, noteInDocument, noteOn, noteOnLengths, RECORDING, type Terms } from "./notes.js";
+import {
+  fixFor,
+  noteInDocument,
+  noteOn,
+  noteOnEffect,
+  noteOnLengths,
+  RECORDING,
+  type Terms,
+} from "./notes.js";
 import type { Origins } from "./origins.js";
 import { ClockCheck, type ClockOptions } from "./time/clock-check.js";
 
@@ -105,8 +114,13 @@ export class Comparer {
   }
 
   compare(context: ExchangeContext, old: AnswerJson, now: AnswerJson): Comparison {
-    const { masks, deltas, call } = context;
-    const { recorded, actual, matches, used } = openDocuments(context, old, now);
+    const { deltas, call } = context;
+    const masks = withEffectLists(context.masks, old);
+    const { recorded, actual, matches, used } = openDocuments(
+      masks === context.masks ? context : { ...context, masks },
+      old,
+      now,
+    );
     const { intended, applied } =
       deltas.length > 0 ? applyDeltas(deltas, recorded, actual) : { intended: recorded, applied: [] };
     const tree = maskTreeOf(masks, intended, applied);
@@ -154,6 +168,7 @@ export class Comparer {
       ...cause,
       note:
         (cause && noteOn(cause, this.#terms)) ??
+        noteOnEffect(location, expected === ABSENT, actual === ABSENT) ??
         (lengths && noteOnLengths(lengths)) ??
         noteInDocument(location),
       fix: cause && mask && fixFor(cause, mask),

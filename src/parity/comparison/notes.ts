@@ -107,6 +107,20 @@ export function fixFor(mismatch: LeafMismatch, line: string): string {
     : `${first}It has no form that can be verified. To leave it unchecked, add the mask ${line}.`;
 }
 
+/** For a whole call or row that only one side has, and for a credential in clear. */
+export function noteOnEffect(
+  [part, , , at, inner]: Location,
+  isAdded: boolean,
+  isMissing: boolean,
+): string | undefined {
+  if (part === "inClear")
+    return "This column holds a credential of the request in clear, and the old system stored none so.";
+  const what =
+    part === "rows" ? "change of a row" : part === "calls" || part === "startup" ? "call" : undefined;
+  if (!what || at === undefined || inner !== undefined || isAdded === isMissing) return undefined;
+  return `This ${what} is ${isAdded ? "new" : "missing"}.`;
+}
+
 export function noteOnLengths([had, has]: [number, number]): string {
   return `It had ${count(had, "element")}, and has ${has}.`;
 }

@@ -13,20 +13,28 @@ export class Origins {
   readonly #forComparing: (text: string) => string;
   readonly #forSending: (text: string) => string;
 
+  readonly #hosts: Set<string>;
+
   constructor(moves: Move[]) {
     const pairs = moves.flatMap(({ from, to }) =>
       [...from, to].flatMap(spellingsOf).map((origin): [string, string] => [origin, to]),
     );
-    this.#forComparing = replacing(pairs);
+    this.#hosts = new Set(pairs.map(([origin]) => origin.replace(/^\w+:\/\//, "")));
+    this.#forComparing = replacingOrigins(pairs);
     // A public name may be on an allow-list of the new system too.
     const isMoved = ([from, to]: [string, string]): boolean =>
       LOOPBACK_ORIGIN.test(from) && !spellingsOf(to).includes(from);
-    this.#forSending = replacing(pairs.filter(isMoved));
+    this.#forSending = replacingOrigins(pairs.filter(isMoved));
   }
 
   /** With one name for all the origins of a system. */
   unified(text: string): string {
     return this.#forComparing(text);
+  }
+
+  /** Any other Host, such as a tenant's, is a part of the request. */
+  isAddress(host: string): boolean {
+    return this.#hosts.has(host.toLowerCase());
   }
 
   carried(text: string): string {
@@ -39,9 +47,13 @@ function spellingsOf(origin: string): string[] {
   return scheme ? ["127.0.0.1", "localhost", "[::1]"].map((host) => `${scheme}${host}${port}`) : [origin];
 }
 
-function replacing(pairs: [from: string, to: string][]): (text: string) => string {
+/** Also where they are percent-encoded, or have their slashes escaped, as PHP writes JSON. */
+export function replacingOrigins(pairs: [from: string, to: string][]): (text: string) => string {
   if (pairs.length === 0) return (text) => text;
-  const all = new Map([...pairs, ...pairs.map((pair) => pair.map(encodeURIComponent) as [string, string])]);
+  const spellings = [String, encodeURIComponent, (origin: string): string => origin.replaceAll("/", "\\/")];
+  const all = new Map(
+    spellings.flatMap((spelt) => pairs.map(([from, to]) => [spelt(from), spelt(to)] as const)),
+  );
   const pattern = new RegExp(
     `(?:${[...all.keys()].map(escapeRegExp).join("|")})(?![\\w-]|[.:]\\w|%3A\\d)`,
     "g",

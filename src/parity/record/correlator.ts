@@ -1,6 +1,7 @@
 // Puts exchanges and events in order, and ties each event to the exchange that caused it.
 
 import type { BodyCopy } from "../body-copy.js";
+import { isCallOfDependency } from "../recording/events.js";
 import { MAX_BACK } from "../recording/format.js";
 import { isSafe, type WireEvent } from "../wire.js";
 import { correlationIdsOf } from "./correlation-ids.js";
@@ -26,6 +27,9 @@ export interface CausingRequest {
   isStream?: true;
   /** When it ended, or when its stream began. */
   answeredMs?: number;
+  /** Resolves then, or when it is dropped. Absent if no events are heard. */
+  answered?: Promise<void>;
+  onAnswered?: () => void;
 }
 
 interface Heard {
@@ -37,6 +41,8 @@ interface Heard {
 }
 
 export class Correlator {
+  /** The last to begin, if events are heard. */
+  latest: CausingRequest | undefined;
   readonly #lines: Lines;
   readonly #warnings: Warnings;
   readonly #settleMs: number | undefined;
@@ -72,7 +78,11 @@ export class Correlator {
       readBytes = body.size;
       return [{ ...request, body: body.bytes() }];
     };
+    cause.answered = new Promise((resolve) => {
+      cause.onAnswered = resolve;
+    });
     this.#inFlight.add(cause);
+    this.latest = cause;
     return cause;
   }
 
@@ -117,15 +127,19 @@ export class Correlator {
   }
 
   /** It is in the file when this returns. */
-  hear(event: WireEvent): void {
+  hear(event: WireEvent, atMs = Date.now()): void {
     const nowMs = performance.now();
     const sinceMs = nowMs - Math.max(NEAR_MS, this.#settleMs ?? 0);
     const lastActiveMs = ({ answeredMs = nowMs }: CausingRequest): number => answeredMs;
-    const causes = [...this.#recent, ...this.#inFlight].filter(
-      (cause) => lastActiveMs(cause) >= sinceMs || (cause.isWrite && this.#inFlight.has(cause)),
+    const isNear = (cause: CausingRequest): boolean =>
+      "database" in event || lastActiveMs(cause) >= sinceMs || (cause.isWrite && this.#inFlight.has(cause));
+    // Where these are heard, requests take turns.
+    const isOfLatest = "database" in event || isCallOfDependency(event);
+    const causes = (isOfLatest ? [this.latest ?? []].flat() : [...this.#recent, ...this.#inFlight]).filter(
+      isNear,
     );
     causes.sort((a, b) => lastActiveMs(a) - lastActiveMs(b));
-    const heard = { event, atMs: Date.now(), values: correlationIdsOf(nameOf(event), event), causes };
+    const heard = { event, atMs, values: correlationIdsOf(nameOf(event), event), causes };
     const tied = this.#tie(heard);
     if (tied) this.#lines.events([tied]);
     else {
@@ -150,6 +164,7 @@ export class Correlator {
     const waiting = this.#writes.get(cause) ?? [];
     this.#writes.delete(cause);
     for (const then of waiting) then();
+    cause.onAnswered?.();
   }
 
   /** Nothing if the event has to wait for an exchange. */
@@ -175,5 +190,5 @@ export class Correlator {
 }
 
 function nameOf(event: WireEvent): string {
-  return "subject" in event ? event.subject : event.url;
+  return "subject" in event ? event.subject : "url" in event ? event.url : "changed rows";
 }

@@ -16,6 +16,8 @@ import { type Period, RecordingClock } from "./timing.js";
 
 export interface WriterOptions extends NameOptions {
   force?: boolean;
+  /** Also a line that shows no moment gets its time. */
+  timesEachLine?: boolean;
 }
 
 export interface WireExchange {
@@ -52,7 +54,7 @@ export class RecordingWriter {
   readonly #redactor: Redactor;
   readonly #headers: StoredHeaders;
   readonly #heading: Omit<Heading, "lackmus" | "version">;
-  readonly #clock = new RecordingClock();
+  readonly #clock: RecordingClock;
   /** The lines of the events whose cause is not known yet. They stand at the file's end as strays. */
   readonly #provisional = new Map<WireEvent, string>();
   readonly #unsaved: string[] = [];
@@ -70,10 +72,11 @@ export class RecordingWriter {
     heading: Omit<Heading, "lackmus" | "version">,
     options: WriterOptions = {},
   ) {
-    const { origins, webhooks } = heading;
+    const { origins, webhooks = [], dependencies = {} } = heading;
+    this.#clock = new RecordingClock(options.timesEachLine);
     this.#problems = new RecordingProblems(file);
     this.#redactor = new Redactor(options);
-    this.#headers = new StoredHeaders(this.#redactor, webhooks ? [...origins, webhooks] : origins);
+    this.#headers = new StoredHeaders(this.#redactor, origins.concat(webhooks, Object.values(dependencies)));
     this.#lines = new LineFile(path, file, options.force ?? false);
     const ended = this.#lines.isRegular ? heading.ended : undefined;
     this.#heading = { ...heading, ended, lastLine: ended && NO_LAST_LINE };
@@ -102,8 +105,9 @@ export class RecordingWriter {
       const fields = this.#eventFields(event, false);
       const time = cause?.period && this.#clock.timingOf(cause.period, fields);
       const fingerprints = fingerprintsOfEvent(this.#redactor);
+      const answer = this.#answerField(event);
       const tie = cause ? { back: cause.back || undefined } : { stray: true };
-      this.#unsaved.push(`{"event":{${fields}}${more({ ...tie, time, fingerprints })}}`);
+      this.#unsaved.push(`{"event":{${fields}${answer}}${more({ ...tie, time, fingerprints })}}`);
       this.#provisional.delete(event);
     }
     if (this.#unsaved.length > 0) this.#save();
@@ -167,16 +171,25 @@ export class RecordingWriter {
   }
 
   #eventFields(event: WireEvent & Loss, isProvisional: boolean): string {
+    if ("database" in event)
+      return `"database":"postgres",${this.#fields(this.#read(event, "answer"), "The change of rows", isProvisional)}`;
     const [text, syntax] =
       "subject" in event ? [event.subject, "text" as const] : [event.url, "url" as const];
     const address = this.#redactor.read({ text, syntax, side: "answer" });
     const message = this.#read(event, "answer");
     const quoted = this.#quoted(address, isProvisional);
-    const start =
-      "subject" in event
-        ? `"subject":${quoted}`
-        : `"method":${JSON.stringify(event.method)},"url":${quoted},"status":${event.status}`;
-    return `${start},${this.#fields(message, "The event", isProvisional)}`;
+    const rest = this.#fields(message, "The event", isProvisional);
+    if ("subject" in event) return `"subject":${quoted},${rest}`;
+    const { dependency, method, status, abandoned } = event;
+    return `${more({ dependency, method }).slice(1)},"url":${quoted}${more({ status, abandoned })},${rest}`;
+  }
+
+  /** Replay gives this answer itself, so its credentials need no fingerprints. */
+  #answerField(event: WireEvent): string {
+    if (!("answer" in event && event.answer)) return "";
+    const fields = this.#fields(this.#read(event.answer, "answer"), "The answer to a call");
+    this.#redactor.given.length = 0;
+    return `,"answer":{${fields}}`;
   }
 
   #fields({ headers, body, scanned }: ReadMessage, what: string, isProvisional = false): string {

@@ -5,6 +5,7 @@ import { isLackmusError, LackmusError, messageOf, mistake } from "../../support/
 import { isRecord } from "../../support/objects.js";
 import { parseWith } from "../../support/schema.js";
 import { bodyTooLarge, checkNesting } from "../comparison/bodies.js";
+import { isCallOfDependency, sourceOf } from "./events.js";
 import type { EventLine, Exchange, Heading, Message } from "./format.js";
 import type { Line } from "./lines.js";
 import { eventLineSchema, exchangeSchema, headingSchema } from "./schema.js";
@@ -50,15 +51,23 @@ function valid(schema: z.ZodType, value: unknown, { text, number }: Line, file: 
 }
 
 export function checkEvent({ event, back = 0, stray }: EventLine, heading: Heading, exchanges: number): void {
-  if (stray) return;
+  if (stray && !isCallOfDependency(event)) return;
   checkBody(event);
-  if (back >= exchanges) throw mistake("No exchange above can have caused this event.", "Remove the line.");
-  const source = "subject" in event ? "subjects" : "webhooks";
-  if (heading[source] === undefined)
+  if ("answer" in event && event.answer) checkAnswer(event.answer);
+  if (!stray && back >= exchanges)
+    throw mistake("No exchange above can have caused this event.", "Remove the line.");
+  const source = sourceOf(event, heading);
+  if (!source.isHeard)
     throw mistake(
-      `The heading has no "${source}", so this event would never be heard.`,
+      `The heading has no "${source.name}", so this event would never be heard.`,
       "Restore the heading.",
     );
+}
+
+function checkAnswer(answer: Message): void {
+  checkBody(answer);
+  if (answer.body && "unknown" in answer.body)
+    throw mistake(`The answer to this call was not captured: ${answer.body.unknown}`, "Record it again.");
 }
 
 function checkBody({ body }: Message): void {

@@ -76,9 +76,13 @@ export function hasBytes({ body }: Message): boolean {
   return body !== undefined && "base64" in body;
 }
 
-function variablesIn(message: Message): string[] {
+export function variablesIn(message: Message): string[] {
+  return secretsIn(message).map(({ variable }) => variable);
+}
+
+export function secretsIn(message: Message): Secret[] {
   const { body } = message;
   const bytes = body && "base64" in body ? Buffer.from(body.base64, "base64").toString("latin1") : "";
   const parts = splitAtPlaceholders(JSON.stringify(message) + bytes);
-  return parts.filter((part): part is Secret => typeof part !== "string").map(({ variable }) => variable);
+  return parts.filter((part): part is Secret => typeof part !== "string");
 }

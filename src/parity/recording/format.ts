@@ -14,6 +14,12 @@ export interface Heading {
   origins: string[];
   /** The origin at which webhooks were heard. */
   webhooks?: string;
+  /** By variable, the URL that the system got for each dependency: that of its proxy. */
+  dependencies?: Record<string, string>;
+  /** The rows that it changed were recorded. */
+  database?: "postgres";
+  /** When the recording began, in UTC, such as "2026-01-02". */
+  day?: string;
   /** The NATS subjects that were heard. */
   subjects?: string[];
   /** Marks the output of `replay --shrunk`, which the next one may replace. */
@@ -23,6 +29,9 @@ export interface Heading {
   /** It stands beside `ended`. See last-line.ts. */
   lastLine?: string;
 }
+
+/** What the variable of a dependency may be called. */
+export const VARIABLE = /^(?!PORT$)[A-Za-z_]\w*$/;
 
 /** What a method or the name of a header may be (RFC 9110, 5.6.2). */
 export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -84,8 +93,18 @@ export interface Exchange extends Annotations {
   during?: number;
 }
 
-/** A webhook's `status` is what it was answered with. */
-export type RecordedEvent = (RecordedRequest & { status: number }) | (Message & { subject: string });
+/** What the system asked of a dependency. Without `dependency`, it is a webhook. */
+export interface RecordedCall extends RecordedRequest {
+  dependency?: string;
+  /** What it was answered with. */
+  status: number;
+  answer?: Message;
+  /** The system hung up before there was an answer. */
+  abandoned?: true;
+}
+
+/** A call, a NATS message, or the rows that one request changed, which are its body. */
+export type RecordedEvent = RecordedCall | (Message & ({ subject: string } | { database: "postgres" }));
 
 export interface EventLine extends Annotations {
   event: RecordedEvent;

@@ -4,12 +4,14 @@ import { isLackmusError, LackmusError, mistake } from "../../support/errors.js";
 import { parseExact } from "../../support/exact-json.js";
 import { checkEvent, checkExchange, checkedLine, headingIn, isUnsendable } from "./checks.js";
 import { Credentials, hasBytes, type Need } from "./credentials.js";
+import { hasEvents, isCallOfDependency, isSameCall } from "./events.js";
 import {
   type EventLine,
   type Exchange,
   type Heading,
   MAX_BACK,
   type Message,
+  type RecordedCall,
   type RecordedEvent,
 } from "./format.js";
 import { hasLostItsEnd } from "./last-line.js";
@@ -33,6 +35,10 @@ export interface Recording {
   leftOut: { line: number; method: string; url: string }[];
   /** The events that no exchange caused. */
   strays: { count: number; firstLine?: number };
+  /** What the system asked of its dependencies before the first request, once for each URL. */
+  startup: RecordedCall[];
+  /** When its first request began, if any line has a time. */
+  firstMs?: number;
   /** It was whole when the recorder stopped, and its last lines are gone. */
   hasLostItsEnd?: boolean;
   credentials: Credentials;
@@ -84,6 +90,7 @@ function startOf(path: string, file: string, heading: Heading): Recording {
     exchanges: 0,
     leftOut: [],
     strays: { count: 0 },
+    startup: [],
     credentials,
     needs: credentials.needs,
     isConditional: false,
@@ -93,17 +100,11 @@ function startOf(path: string, file: string, heading: Heading): Recording {
 }
 
 function scanLine(recording: Recording, line: Line): void {
-  const { file, heading, credentials, strays } = recording;
+  const { file, heading, credentials } = recording;
   const value = checkedLine(line, file);
-  const mayHoldSecrets = (message: Message): boolean => line.text.includes(OPENING) || hasBytes(message);
+  if (value.time) recording.firstMs ??= Date.parse(value.time.start) - value.time.sinceFirstMs;
   if ("event" in value) {
-    checkEvent(value, heading, recording.exchanges);
-    // What a system sends as it starts is dropped on replay too.
-    if (value.stray && (recording.exchanges > 0 || heading.ended === "cut off")) {
-      strays.count++;
-      strays.firstLine ??= line.number;
-    }
-    if (!value.stray && mayHoldSecrets(value.event)) credentials.noteAnswer(value.event, value);
+    scanEvent(recording, value, line);
     return;
   }
   checkExchange(value);
@@ -113,8 +114,29 @@ function scanLine(recording: Recording, line: Line): void {
   recording.exchanges++;
   if (isUnsendable(value))
     recording.leftOut.push({ line: line.number, method: request.method, url: request.url });
-  if (mayHoldSecrets(request)) credentials.noteRequest(value, line.number);
-  if (mayHoldSecrets(response)) credentials.noteAnswer(response, value);
+  if (mayHoldSecrets(line, request)) credentials.noteRequest(value, line.number);
+  if (mayHoldSecrets(line, response)) credentials.noteAnswer(response, value);
+}
+
+function scanEvent(recording: Recording, value: EventLine, line: Line): void {
+  const { heading, exchanges, credentials, strays, startup } = recording;
+  const { event, stray } = value;
+  checkEvent(value, heading, exchanges);
+  // The messages that a system sends as it starts are dropped on replay too.
+  if (stray && (exchanges > 0 || heading.ended === "cut off")) {
+    strays.count++;
+    strays.firstLine ??= line.number;
+  }
+  const isStartup = stray && exchanges === 0 && isCallOfDependency(event);
+  if (isStartup && !startup.some((other) => isSameCall(event, other)))
+    startup.push((parseExact(line.text) as unknown as { event: RecordedCall }).event);
+  if (stray && !isStartup) return;
+  for (const message of "answer" in event && event.answer ? [event, event.answer] : [event])
+    if (mayHoldSecrets(line, message)) credentials.noteAnswer(message, value);
+}
+
+function mayHoldSecrets({ text }: Line, message: Message): boolean {
+  return text.includes(OPENING) || hasBytes(message);
 }
 
 function* sendable(turns: Iterable<Turn>): Generator<Turn> {
@@ -140,10 +162,6 @@ function addEvent(turn: Turn | undefined, { event, stray, time, fingerprints }: 
   turn.events?.push(event);
   if (time && time.tookMs >= (turn.time?.tookMs ?? 0)) turn.time = time;
   if (fingerprints) turn.fingerprints = { ...turn.fingerprints, ...fingerprints };
-}
-
-export function hasEvents({ webhooks, subjects }: Heading): boolean {
-  return webhooks !== undefined || subjects !== undefined;
 }
 
 function turnOf(exchange: unknown, index: number, { number, text }: Line, heading: Heading): Turn {

@@ -3,10 +3,11 @@
 import { z } from "zod";
 import { closedObject } from "../../support/schema.js";
 import { FINGERPRINT } from "./fingerprints.js";
-import { HTTP_TOKEN, MAX_BACK, RECORDING_FORMAT_VERSION } from "./format.js";
+import { HTTP_TOKEN, MAX_BACK, RECORDING_FORMAT_VERSION, VARIABLE } from "./format.js";
 import { LAST_LINE } from "./last-line.js";
 
-const ISO_TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]\d|2[0-3])(:[0-5]\d){2}(\.\d+)?Z$/;
+const ISO_DATE = String.raw`\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])`;
+const ISO_TIME = new RegExp(String.raw`^${ISO_DATE}T([01]\d|2[0-3])(:[0-5]\d){2}(\.\d+)?Z$`);
 
 const headers = z.record(z.string(), z.union([z.string(), z.array(z.string())], "Give a string."));
 const body = z.union(
@@ -51,6 +52,14 @@ export const headingSchema = closedObject({
     .string()
     .regex(/^https?:\/\/[^/\s]+$/, "Give a scheme and a host.")
     .optional(),
+  dependencies: z
+    .record(z.string().regex(VARIABLE), z.string().regex(/^http:\/\/[\w.]+:\d{1,5}(\/\S*)?$/, "Restore it."))
+    .optional(),
+  database: z.literal("postgres").optional(),
+  day: z
+    .string()
+    .regex(new RegExp(`^${ISO_DATE}$`), "Give a date such as 2026-01-02.")
+    .optional(),
   subjects: z.array(z.string()).optional(),
   shrunkFrom: z.string().optional(),
   ended: z.enum(["cut off", "cleanly"], 'Give "cleanly", or remove the field.').optional(),
@@ -72,8 +81,18 @@ export const exchangeSchema = closedObject({
 
 export const eventLineSchema = closedObject({
   event: z.union(
-    [closedObject({ ...request, status }), closedObject({ subject: z.string(), ...message })],
-    "Give a webhook or a NATS message.",
+    [
+      closedObject({
+        dependency: z.string().optional(),
+        ...request,
+        status,
+        answer: closedObject(message).optional(),
+        abandoned: z.literal(true).optional(),
+      }),
+      closedObject({ subject: z.string(), ...message }),
+      closedObject({ database: z.literal("postgres"), ...message }),
+    ],
+    "Give a call, a webhook, a NATS message or changed rows.",
   ),
   back: count.max(MAX_BACK, `Give at most ${MAX_BACK}.`).optional(),
   stray: z.literal(true).optional(),

@@ -12,7 +12,7 @@ import type { Mask } from "../rules/rules.js";
 const MAX_LISTED = 20;
 
 /** The mask that ignores the whole of this part of an answer, if any. */
-export function ignores({ masks }: ExchangeContext, part: string): Mask | undefined {
+export function ignores({ masks }: Pick<ExchangeContext, "masks">, part: string): Mask | undefined {
   const tree = maskTreeOf(masks, { [part]: null }, []);
   return [tree?.mask, tree?.children?.get(part)?.mask].find((mask) => mask?.data.as === "ignored");
 }
@@ -20,6 +20,7 @@ export function ignores({ masks }: ExchangeContext, part: string): Mask | undefi
 export function gapsInRecording(
   { file, heading, leftOut, strays, hasLostItsEnd }: Recording,
   comparer: Comparer,
+  watchesRows: boolean,
 ): Problem[] {
   const unsent = leftOut.flatMap(({ line, method, url }): Problem | [] => {
     const context = comparer.contextOf({ request: { method, url } });
@@ -51,7 +52,15 @@ export function gapsInRecording(
     message: `No recorded request is known to have caused ${strays.count === 1 ? "this event" : `${count(strays.count, "event")}, from this one on`}, so replay cannot expect it.`,
     fix: 'Record again, with --settle above the slowest event. Or remove "stray" from its line, to expect it after the exchange above; or remove the line.',
   });
+  const noRows: Problem = {
+    file,
+    line: 1,
+    message: "The recording has the rows that each request changed, and those of this system cannot be seen.",
+    fix: `Give --start with --migrations. If it keeps its data in another way, add the mask ${maskLine({ path: "$.rows", as: "ignored" })}.`,
+  };
+  const masks = comparer.rules.masks.filter(({ route }) => !route);
   return [
+    ...(heading.database && !watchesRows && !ignores({ masks }, "rows") ? [noRows] : []),
     ...(heading.ended === "cut off" ? [cutOff] : []),
     ...(hasLostItsEnd ? [shortened] : []),
     ...(strays.firstLine === undefined ? [] : [stray(strays.firstLine)]),

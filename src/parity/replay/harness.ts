@@ -2,15 +2,23 @@
 
 import { mistake } from "../../support/errors.js";
 import { duration, quote } from "../../support/text.js";
-import { httpService } from "../../systems/http-service.js";
 import { LOOPBACK } from "../../systems/ports.js";
 import { describeExit, finish, lastOutput, startShell } from "../../systems/process.js";
+import { Comparer } from "../comparison/comparer.js";
+import { type Move, Origins } from "../comparison/origins.js";
+import { listenForCalls } from "../events/calls.js";
 import { listenToNats } from "../events/nats.js";
-import { listenForWebhooks } from "../events/webhooks.js";
 import type { Address } from "../listen.js";
+import { hasEvents } from "../recording/events.js";
 import type { Recording } from "../recording/reader.js";
+import { NO_RULES } from "../rules/rules.js";
+import { Settling } from "../settling.js";
+import { type StartedSystem, startSystem } from "../started-system.js";
+import type { WireEvent } from "../wire.js";
 import { Client, type Endpoint } from "./client.js";
-import { EventCollector } from "./event-collector.js";
+import { EventCollector, type Waits } from "./event-collector.js";
+import { RecordedClock } from "./recorded-clock.js";
+import { StandIn } from "./stand-in.js";
 
 const RESET_REQUEST = /^(GET|POST|PUT|PATCH|DELETE) +(\/\S*)$/;
 
@@ -19,7 +27,7 @@ export interface HarnessOptions {
   /** Where commands run. */
   root: string;
   target?: URL;
-  /** A shell command that serves on PORT. It also gets WEBHOOK_URL and NATS_URL, if the recordings have such events. */
+  /** A shell command that serves on PORT. It gets the variables of the recordings' dependencies, and WEBHOOK_URL and NATS_URL. */
   start?: string;
   ready?: string;
   env?: Record<string, string>;
@@ -27,6 +35,8 @@ export interface HarnessOptions {
   migrations?: string;
   /** A request such as "POST /reset", or a shell command. For a started system it replaces the restart. */
   reset?: string;
+  /** A started system's clock is left as it is. */
+  realClock?: boolean;
   webhook?: Address;
   nats?: string;
   requestTimeoutMs: number;
@@ -35,24 +45,35 @@ export interface HarnessOptions {
 
 export class Harness {
   readonly collector = new EventCollector();
+  readonly standIn = new StandIn();
+  readonly clock: RecordedClock;
   readonly notes: string[] = [];
-  webhookOrigin: string | undefined;
-  /** Of a system that is started here: a time before that. */
-  startedMs: number | undefined;
   readonly #options: HarnessOptions;
+  readonly #recordings: Recording[];
   readonly #closers: (() => Promise<void>)[] = [];
-  #service: { url(): URL; reset(): Promise<void>; output(): string } | undefined;
-  #isUsed = false;
+  /** Where calls are heard, by the variable of their dependency. Webhooks have none. */
+  readonly #origins = new Map<string | undefined, string>();
+  #eventVariables: Record<string, string> = {};
+  #system: StartedSystem | undefined;
+  /** The recording that the system has just been started for. */
+  #startedFor: Recording | undefined;
 
-  private constructor(options: HarnessOptions) {
-    this.#options = options;
+  private constructor(options: HarnessOptions, recordings: Recording[]) {
+    [this.#options, this.#recordings] = [options, recordings];
+    this.clock = new RecordedClock(!options.realClock, (text) => this.notes.push(text));
+    if (recordings.some(({ heading }) => heading.dependencies ?? heading.database))
+      this.collector.settling = new Settling();
   }
 
   static async open(options: HarnessOptions, recordings: Recording[]): Promise<Harness> {
-    const harness = new Harness(options);
+    const harness = new Harness(options, recordings);
     try {
-      const env = { ...(await harness.#hearWebhooks(recordings)), ...(await harness.#hearNats(recordings)) };
-      if (options.start !== undefined) await harness.#start(options.start, env);
+      await harness.#hearDependencies();
+      harness.#eventVariables = {
+        ...(await harness.#hearWebhooks()),
+        ...(await harness.#hearNats(recordings)),
+      };
+      if (options.start !== undefined) await harness.#start(recordings[0] as Recording);
       return harness;
     } catch (error) {
       await harness.close();
@@ -61,47 +82,87 @@ export class Harness {
   }
 
   get canReset(): boolean {
-    return this.#service !== undefined || this.#options.reset !== undefined;
+    return this.#system !== undefined || this.#options.reset !== undefined;
   }
 
   /** A started system moves with each restart. */
   get target(): Endpoint {
     const { target, requestTimeoutMs, tls } = this.#options;
-    return { url: this.#service?.url() ?? (target as URL), timeoutMs: requestTimeoutMs, tls };
+    return { url: this.#system?.url() ?? (target as URL), timeoutMs: requestTimeoutMs, tls };
+  }
+
+  /** Of a system that is started here: a time before that, by its clock. */
+  get startedMs(): number | undefined {
+    return this.#system && this.clock.startedMs;
   }
 
   /** What a started system last printed. */
   output(): string {
-    return this.#service?.output() ?? "";
+    return this.#system?.output() ?? "";
   }
 
-  /** Before each run. It does what can be done, which may be nothing. */
-  async reset(): Promise<void> {
-    if (this.#isUsed) await this.#service?.reset();
-    this.#isUsed = true;
+  /** From where the recorded system's calls went, to where they go now. */
+  movesOfCalls({ heading: { webhooks, dependencies = {} } }: Recording): Move[] {
+    return [[undefined, webhooks] as const, ...Object.entries(dependencies)].flatMap(([name, url]) =>
+      url === undefined ? [] : { from: [new URL(url).origin], to: this.#origins.get(name) as string },
+    );
+  }
+
+  /** Before each run. It does what can be done, which may be nothing. If the system has started, it gives that start's events. */
+  async reset(recording: Recording, { settleMs, waitMs }: Waits): Promise<WireEvent[] | undefined> {
     const { reset } = this.#options;
+    if (this.#system && this.#startedFor !== recording) await this.#renew(this.#system, recording);
+    const hasCalls = this.#startedFor === recording && recording.heading.dependencies;
+    this.#startedFor = undefined;
+    const startup = hasCalls
+      ? await this.collector.takeAfter(settleMs, recording.startup.length, waitMs)
+      : undefined;
     const [, method, path] = RESET_REQUEST.exec(reset ?? "") ?? [];
     if (method && path) await this.#resetByRequest(method, path);
     else if (reset !== undefined) await this.#resetByCommand(reset);
+    if (hasEvents(recording.heading)) await this.collector.clear(settleMs);
+    return startup;
   }
 
   async close(): Promise<void> {
+    await this.#system?.stop();
+    await this.clock.close();
     for (const close of this.#closers.splice(0).reverse()) await close();
   }
 
-  async #hearWebhooks(recordings: Recording[]): Promise<Record<string, string>> {
-    const { file } = recordings.find(({ heading }) => heading.webhooks !== undefined) ?? {};
+  async #listen(address: Address, dependency?: string): Promise<string> {
+    const tap = await listenForCalls(
+      { ...address, dependency },
+      (_, asking) => asking.then((asked) => (asked ? this.standIn.replyTo(asked) : { status: 400 })),
+      (call) => this.collector.hear(call),
+    );
+    this.#closers.push(tap.close);
+    this.#origins.set(dependency, tap.origin);
+    return tap.origin;
+  }
+
+  async #hearDependencies(): Promise<void> {
+    for (const { file, heading } of this.#recordings)
+      for (const name of Object.keys(heading.dependencies ?? {})) {
+        if (this.#options.start === undefined)
+          throw mistake(
+            `The recording has calls to ${name}, which a system that runs already would make to the real one.`,
+            "Give --start COMMAND, so that they are answered from the recording.",
+            { file },
+          );
+        if (!this.#origins.has(name)) await this.#listen({ host: LOOPBACK, port: 0 }, name);
+      }
+  }
+
+  async #hearWebhooks(): Promise<Record<string, string>> {
+    const { file } = this.#recordings.find(({ heading }) => heading.webhooks !== undefined) ?? {};
     if (file === undefined) return {};
     const { start, webhook = start === undefined ? undefined : { host: LOOPBACK, port: 0 } } = this.#options;
     if (!webhook)
       throw mistake("The recording has webhooks.", "Give --webhook PORT, where the target sends them.", {
         file,
       });
-    const statusFor = (method: string, url: string): number => this.collector.statusFor(method, url);
-    const tap = await listenForWebhooks({ ...webhook, statusFor }, (event) => this.collector.hear(event));
-    this.#closers.push(tap.close);
-    this.webhookOrigin = tap.origin;
-    return { WEBHOOK_URL: tap.origin };
+    return { WEBHOOK_URL: await this.#listen(webhook) };
   }
 
   async #hearNats(recordings: Recording[]): Promise<Record<string, string>> {
@@ -124,27 +185,46 @@ export class Harness {
     return { NATS_URL: url };
   }
 
-  async #start(command: string, events: Record<string, string>): Promise<void> {
-    const { root, ready, env, migrations, reset } = this.#options;
-    this.startedMs = Date.now();
-    const database =
-      migrations === undefined
-        ? undefined
-        : (await import("../../systems/postgres/postgres.js")).postgres({ migrations });
-    const system = httpService({
-      command,
-      ready,
-      database,
-      env: { ...events, ...env },
-      reset: reset === undefined ? undefined : () => {},
-    });
-    const api = await system.start({ root, note: (text) => this.notes.push(text) });
-    this.#closers.push(() => system.stop(api));
-    this.#service = {
-      url: () => new URL(api.url),
-      reset: () => system.reset(api),
-      output: () => system.output(api),
+  async #start(recording: Recording): Promise<void> {
+    const { root, start, ready, env, migrations, reset } = this.#options;
+    const dependencies = this.#recordings.flatMap(({ heading }) =>
+      Object.entries(heading.dependencies ?? {}).map(([name, url]) => [
+        name,
+        url.replace(/^http:\/\/[^/]+/, this.#origins.get(name) as string),
+      ]),
+    );
+    const options = {
+      ...{ root, command: start as string, ready, migrations, keepsProcess: reset !== undefined },
+      // A dependency wins over `env`, which may have the address of the real one.
+      env: { ...this.#eventVariables, ...env, ...Object.fromEntries(dependencies) },
+      watchesRows: this.#recordings.some(({ heading }) => heading.database),
+      note: (text: string) => this.notes.push(text),
     };
+    this.#system = await this.clock.start(recording, async (clock) => {
+      await this.#expectStartup(recording);
+      return startSystem({ ...options, clock });
+    });
+    [this.collector.takeChanges, this.#startedFor] = [this.#system.takeChanges, recording];
+  }
+
+  async #renew(system: StartedSystem, recording: Recording): Promise<void> {
+    const keepsProcess = this.#options.reset !== undefined;
+    if (!this.clock.suits(recording, keepsProcess)) {
+      this.collector.takeChanges = undefined;
+      await system.stop();
+      return this.#start(recording);
+    }
+    await this.#expectStartup(recording);
+    if (!keepsProcess) this.clock.rewind(recording);
+    await system.reset();
+    this.#startedFor = keepsProcess ? undefined : recording;
+  }
+
+  async #expectStartup(recording: Recording): Promise<void> {
+    await this.collector.clear(0);
+    const secrets = { given: (name: string) => process.env[name] || undefined, factsOf: () => undefined };
+    this.standIn.begin(new Comparer(NO_RULES, new Origins(this.movesOfCalls(recording)), { secrets }), []);
+    this.standIn.expect(recording.startup);
   }
 
   async #resetByRequest(method: string, path: string): Promise<void> {

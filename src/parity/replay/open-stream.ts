@@ -19,7 +19,7 @@ export interface RecordedStream {
 }
 
 export class OpenStream {
-  readonly openedMs = Date.now();
+  readonly #openedMs = Date.now();
   readonly #client: Client;
   readonly #request: SentRequest;
   #onData = (): void => {};
@@ -54,7 +54,7 @@ export class OpenStream {
     const { ended, soFar } = this.#request;
     const hadEnough = eventsIn(soFar()) >= events;
     await this.#awaitEvents(events, ends, waitMs, eventTimeoutMs);
-    const quietSinceMs = hadEnough ? this.openedMs : Date.now();
+    const quietSinceMs = hadEnough ? this.#openedMs : Date.now();
     const isShort = eventsIn(soFar()) < events;
     const silenceMs = Math.min(waitMs, quietMs * TRUSTED_SHARE - (Date.now() - quietSinceMs));
     const listenMs = isShort ? 0 : ends ? quietMs : silenceMs;

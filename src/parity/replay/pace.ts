@@ -1,10 +1,9 @@
 // A replay may be so quick that no clock moves during it. A few pauses let a frozen clock show.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import { stringifyExact } from "../../support/exact-json.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import { TICK_MS } from "../comparison/time/clock-check.js";
-import { instantOf, SECOND_MS, TIMESTAMP_IN_TEXT } from "../comparison/time/timestamps.js";
+import { instantOf, mayHoldTimestamp, SECOND_MS, TIMESTAMP_IN_TEXT } from "../comparison/time/timestamps.js";
 import type { Turn } from "../recording/reader.js";
 
 const SHORT_PAUSE_MS = 2 * TICK_MS;
@@ -18,24 +17,30 @@ export class Pacer {
   #pauses = 0;
   #hasWaitedLong = false;
 
-  /** Before the first two such exchanges of a route. Once in a run, it waits for a clock that shows whole seconds. */
-  before(
+  /**
+   * In ms, before the first two such exchanges of a route. Once in a run, it is long enough for a clock that shows whole
+   * seconds. A clock that was set has kept the recorded distances, and is only moved past the recorded exchange.
+   */
+  pauseBefore(
     { time, response, events }: Turn,
     { route, masks, isWrite }: ExchangeContext,
-  ): Promise<void> | undefined {
+    isClockSet: boolean,
+  ): number {
     const firstMs = this.#routes.get(route);
     if (firstMs === null || this.#pauses >= MAX_PAUSES || !masks.some(({ data }) => data.as === "timestamp"))
-      return undefined;
-    if (!time && !isWrite) return undefined;
+      return 0;
+    if (!time && !isWrite) return 0;
     const text = stringifyExact([response, events]);
+    if (!mayHoldTimestamp(text)) return 0;
     // Without a time, the first moment of a write stands in for it.
     const startMs = time ? Date.parse(time.start) : instantOf(FIRST_TIMESTAMP.exec(text)?.[0])?.ms;
-    if (startMs === undefined) return undefined;
+    if (startMs === undefined) return 0;
     this.#routes.set(route, firstMs === undefined ? startMs : null);
     this.#pauses++;
+    if (isClockSet) return SHORT_PAUSE_MS + (time?.tookMs ?? 0);
     const isLong =
       !this.#hasWaitedLong && startMs - (firstMs ?? startMs) > SECOND_MS && !HAS_FRACTION.test(text);
     this.#hasWaitedLong ||= isLong;
-    return sleep(SHORT_PAUSE_MS + (isLong ? SECOND_MS : 0));
+    return SHORT_PAUSE_MS + (isLong ? SECOND_MS : 0);
   }
 }

@@ -1,15 +1,25 @@
 // Holds what came back for one turn against the recording.
 
 import { isObject } from "../../support/exact-json.js";
-import { type AnswerJson, liveEvents, liveJson, recordedJson } from "../comparison/answer-json.js";
+import {
+  type AnswerJson,
+  liveEffects,
+  liveJson,
+  recordedEffects,
+  recordedJson,
+} from "../comparison/answer-json.js";
 import { BYTES, LATIN1 } from "../comparison/bodies.js";
 import type { Comparer, Comparison } from "../comparison/comparer.js";
 import type { ExchangeContext } from "../comparison/context.js";
+import { markCredentialsInClear } from "../comparison/credentials/in-clear.js";
+import { alignEffects } from "../comparison/effects.js";
 import { markLifetimes } from "../comparison/time/cookie-lifetimes.js";
 import type { Span } from "../comparison/time/follows-clock.js";
 import { skewOf } from "../comparison/time/timestamps.js";
 import { inOrderOf } from "../operations/operation.js";
-import type { RecordedResponse } from "../recording/format.js";
+import { variablesIn } from "../recording/credentials.js";
+import { isCallOfDependency, isSameCall } from "../recording/events.js";
+import type { RecordedCall, RecordedResponse } from "../recording/format.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Turn } from "../recording/reader.js";
 import { maskLine } from "../rules/mask-line.js";
@@ -24,8 +34,14 @@ export interface Fetched {
   context: ExchangeContext;
   answer: Answer | NoAnswer;
   heard: WireEvent[] | undefined;
-  /** From the request to the last event. */
+  /** Whether webhooks or NATS messages are listened for, and whether the new system's rows are watched. */
+  hears: { messages: boolean; rows: boolean };
+  /** Of the first turn after a start: the calls that came before it. */
+  startup?: { recorded: RecordedCall[]; heard: WireEvent[] };
+  /** From the request to the last event, by the system's clock. */
   span: Span;
+  /** Given if that clock was set: how far it is behind the real one. */
+  lagMs: number | undefined;
 }
 
 export interface Played extends Pick<Fetched, "turn" | "context"> {
@@ -38,7 +54,7 @@ export interface Played extends Pick<Fetched, "turn" | "context"> {
 }
 
 export function compared(comparer: Comparer, fetched: Fetched): Played {
-  const { turn, context, answer, heard } = fetched;
+  const { turn, context, answer, heard, span, lagMs } = fetched;
   const { response, events } = turn;
   const { headers } = comparer.rules;
   const recorded = recordedJson(response, events, headers);
@@ -49,7 +65,13 @@ export function compared(comparer: Comparer, fetched: Fetched): Played {
   const actual = liveJson(answer, heard, headers);
   const { operation } = context.call;
   if (operation && Array.isArray(actual.body)) actual.body = inOrderOf(recorded.body, actual.body, operation);
-  if (turn.time) markLifetimes(actual, response.headers, answer.headers, turn.time);
+  if (lagMs !== undefined) for (const message of context.messages) message.atMs = span.to;
+  if (heard) fitEffects(recorded, actual, fetched, headers);
+  if (turn.time) {
+    // A server keeps its Date for a second, in which a clock that is set may leap.
+    const dateMs = lagMs === undefined ? Date.parse(String(answer.headers.date)) : undefined;
+    markLifetimes(actual, response.headers, answer.headers, turn.time, dateMs || span.to);
+  }
   const lost = response.body && "unknown" in response.body ? response.body.unknown : undefined;
   const unseen = lost === undefined ? 0 : Math.max(1, leavesUnder(actual.body).length);
   if (lost !== undefined) delete actual.body;
@@ -63,17 +85,52 @@ export function compared(comparer: Comparer, fetched: Fetched): Played {
   return { turn, context, recorded, actual, comparison, ...comparison.opened };
 }
 
-function readClocks({ clocks, rules }: Comparer, { turn, context, answer, span }: Fetched): void {
+function fitEffects(
+  recorded: AnswerJson,
+  actual: AnswerJson,
+  fetched: Fetched,
+  named: ReadonlySet<string>,
+): void {
+  const { turn, context, hears, startup } = fetched;
+  if (!hears.messages) for (const side of [recorded, actual]) delete side.events;
+  // Unless a rule lets them go, `gapsInRecording` reports that.
+  if (!hears.rows && !ignores(context, "rows")) delete recorded.rows;
+  if (startup) {
+    const calls = startup.heard.filter(isCallOfDependency);
+    const distinct = calls.filter((call, at) => calls.findIndex((other) => isSameCall(call, other)) === at);
+    const [old, now] = [recordedEffects(startup.recorded, named).calls, liveEffects(distinct, named).calls];
+    if (old ?? now) [recorded.startup, actual.startup] = [old ?? {}, now ?? {}];
+    context.messages?.push(...distinct);
+  }
+  if (actual.rows) {
+    const { secrets } = context;
+    const own = variablesIn(turn.request).filter((variable) => !secrets.source.factsOf(variable));
+    const sent = own.map((variable) => {
+      const value = secrets.fill(`{{${variable}}}`);
+      return {
+        name: variable.replace(/_\d+$/, ""),
+        old: [`{{${variable}}}`, `{{${variable}:`, value],
+        now: value,
+      };
+    });
+    markCredentialsInClear(recorded, actual, sent);
+  }
+  alignEffects(recorded, actual);
+}
+
+function readClocks({ clocks, rules }: Comparer, { turn, context, answer, span, lagMs }: Fetched): void {
   const { time, request } = turn;
   const from = time && Date.parse(time.start);
   const recorded =
     time && from ? { from, to: from + time.tookMs, firstMs: from - time.sinceFirstMs } : undefined;
   const hasMask = rules.masks.some(({ data }) => data.as === "timestamp");
-  const date = hasMask && "headers" in answer ? headerOf(answer.headers, "date") : undefined;
+  const date =
+    hasMask && lagMs === undefined && "headers" in answer ? headerOf(answer.headers, "date") : undefined;
   clocks.read({
     recorded,
     replayed: span,
     skewMs: skewOf(date, span.from, span.to),
+    lagMs,
     request: hasMask ? request : undefined,
     isWrite: context.isWrite,
   });
@@ -106,7 +163,8 @@ function excuseBody(context: ExchangeContext, comparison: Comparison, reason: st
 }
 
 export function comparedLate(comparer: Comparer, { turn, context }: Played, events: WireEvent[]): Played {
-  const [recorded, actual] = [{ events: [] }, { events: liveEvents(events, comparer.rules.headers) }];
+  const [recorded, actual] = [{ events: [] }, liveEffects(events, comparer.rules.headers)];
+  alignEffects(recorded, actual);
   const { differences, unjudged, used } = comparer.compare(context, recorded, actual);
   for (const difference of differences) difference.note = "It came after the last request.";
   const comparison = { differences, unjudged, used, fields: { compared: 0, masked: 0, ignored: 0 } };

@@ -6,7 +6,7 @@ import { mistake } from "../../support/errors.js";
 import { haltIfInterrupted } from "../../systems/cleanup.js";
 import { Comparer } from "../comparison/comparer.js";
 import { Origins } from "../comparison/origins.js";
-import { hasEvents, placed, type Recording, type Turn } from "../recording/reader.js";
+import { placed, type Recording, type Turn } from "../recording/reader.js";
 import type { Rules } from "../rules/rules.js";
 import { Client } from "./client.js";
 import type { Waits } from "./event-collector.js";
@@ -18,6 +18,8 @@ export interface PlayOptions extends Waits {
   rules: Rules;
   /** Where credentials come from. */
   env: Record<string, string | undefined>;
+  /** How far ahead of the recorded time a started system's clock is set. */
+  clockLeadMs?: number;
 }
 
 /** Before anything is sent. */
@@ -46,24 +48,39 @@ export class Player {
   readonly #file: string;
   readonly #sender: Sender;
 
+  /** What the system did as it started, until that is compared with the first turn. */
+  #startup: Fetched["startup"];
+
   private constructor(recording: Recording, harness: Harness, options: PlayOptions, client: Client) {
-    const { origins, webhooks } = recording.heading;
-    const moves = [{ from: origins, to: harness.target.url.origin }];
-    if (webhooks && harness.webhookOrigin) moves.push({ from: [webhooks], to: harness.webhookOrigin });
+    const moves = [
+      { from: recording.heading.origins, to: harness.target.url.origin },
+      ...harness.movesOfCalls(recording),
+    ];
     const given = (variable: string): string | undefined => options.env[variable] || undefined;
     const secrets = { given, factsOf: (variable: string) => recording.credentials.factsOf(variable) };
     this.comparer = new Comparer(options.rules, new Origins(moves), {
       secrets,
       startedMs: harness.startedMs,
     });
+    harness.standIn.begin(this.comparer, recording.startup);
+    harness.collector.renamed = options.rules.tables;
     this.#file = recording.file;
-    this.#sender = new Sender({ recording, harness, client, comparer: this.comparer, waits: options });
+    const { clockLeadMs } = options;
+    this.#sender = new Sender({
+      recording,
+      harness,
+      client,
+      comparer: this.comparer,
+      waits: options,
+      clockLeadMs,
+    });
   }
 
   static async start(recording: Recording, harness: Harness, options: PlayOptions): Promise<Player> {
-    await harness.reset();
-    if (hasEvents(recording.heading)) await harness.collector.clear(options.settleMs);
-    return new Player(recording, harness, options, await Client.to(harness.target));
+    const heard = await harness.reset(recording, options);
+    const player = new Player(recording, harness, options, await Client.to(harness.target));
+    player.#startup = heard && { recorded: recording.startup, heard };
+    return player;
   }
 
   /**
@@ -107,6 +124,7 @@ export class Player {
         const fetching = this.#sender.fetch(turn);
         await allEnded([whileSending(), fetching]);
         uncompared = await fetching;
+        [uncompared.startup, this.#startup] = [this.#startup, undefined];
         if (!runsAhead || next.done || mayBind(uncompared)) compareLast();
         if (reaction instanceof Promise) await reaction;
       }

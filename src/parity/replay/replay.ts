@@ -61,7 +61,7 @@ export async function playAll(
     for (const recording of recordings) {
       const player = await Player.start(recording, harness, options);
       tally.addGaps(
-        gapsInRecording(recording, player.comparer),
+        gapsInRecording(recording, player.comparer, harness.collector.takeChanges !== undefined),
         recording.leftOut.length + recording.strays.count,
       );
       const onPlayed = (played: Played): void => {

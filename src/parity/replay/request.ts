@@ -24,7 +24,7 @@ export interface WireRequest {
 }
 
 /** The client sets these for its own connection. */
-const NOT_SENT = new Set([...HOP_BY_HOP, "host", "content-length", "expect"]);
+const NOT_SENT = new Set([...HOP_BY_HOP, "content-length", "expect"]);
 const CONDITIONS = new Set([
   "if-match",
   "if-none-match",
@@ -43,6 +43,7 @@ export function requestFor(request: RecordedRequest, context: ExchangeContext): 
   for (const name of Object.keys(headers)) {
     if (NOT_SENT.has(name.toLowerCase())) continue;
     const given = headers[name] as string | string[];
+    if (name === "host" && context.origins.isAddress(String(given))) continue;
     for (const value of typeof given === "string" ? [given] : given)
       sent.push(name, headerFor(name, value, context));
   }

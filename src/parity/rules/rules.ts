@@ -8,7 +8,7 @@ import { readSettings } from "../../support/settings.js";
 import { didYouMean, quote } from "../../support/text.js";
 import { compilePath, type RulePath } from "./paths.js";
 import { parseRoute, type RoutePattern } from "./routes.js";
-import { type DeltaData, type MaskData, rulesSchema } from "./schema.js";
+import { type DeltaData, type MaskData, rulesSchema, type Tables } from "./schema.js";
 
 export interface Rule<Data = MaskData | DeltaData> {
   data: Data;
@@ -34,11 +34,12 @@ export interface Rules {
   deltas: Delta[];
   /** Compared even if they are left out by default. */
   headers: ReadonlySet<string>;
+  tables?: Tables;
 }
 
 export const NO_RULES: Rules = { masks: [], deltas: [], headers: new Set() };
 
-const PARTS = ["status", "headers", "body", "stream", "events"];
+const PARTS = ["status", "headers", "body", "stream", "events", "calls", "startup", "rows", "inClear"];
 const TYPES = ["string", "number", "boolean", "array", "object"];
 const OWN_FIELDS = [
   ["id", "an id", ["kind", "fields", "except"]],
@@ -74,7 +75,12 @@ export function rulesIn(json: JsonFile): Rules {
   const named = [...masks.filter(({ data }) => data.as !== "ignored"), ...deltas].flatMap(({ path }) =>
     path.names.at(-2) === "headers" ? (path.names.at(-1) ?? []) : [],
   );
-  return { masks, deltas, headers: new Set([...data.headers.map((name) => name.toLowerCase()), ...named]) };
+  return {
+    masks,
+    deltas,
+    tables: data.tables,
+    headers: new Set([...data.headers.map((name) => name.toLowerCase()), ...named]),
+  };
 }
 
 function pathOf(text: string, complain: Complain): RulePath | undefined {

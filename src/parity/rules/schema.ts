@@ -24,7 +24,9 @@ const route = z
   .describe(
     'Such as "GET /orders/:id", "GET /orders?page" or "POST /graphql CreateOrder". Without one, the rule holds on every route.',
   );
-const path = z.string().describe("RFC 9535 JSONPath over { status, headers, body, stream, events }.");
+const path = z
+  .string()
+  .describe("RFC 9535 JSONPath over { status, headers, body, stream, events, calls, rows }.");
 const reason = z.string().regex(/\S/, "Say why.");
 const pinned = (side: string): z.ZodUnknown =>
   z.unknown().refine((value) => value !== undefined, `Give the ${side} value, or { "$absent": true }.`);
@@ -70,14 +72,26 @@ const delta = closedObject({
   reason,
 });
 
+const tables = z.record(
+  z.string(),
+  closedObject({
+    now: name.optional().describe("The table's new name."),
+    columns: z.record(z.string(), name).optional().describe("The new name of each column, by its old one."),
+  }),
+);
+
 export const rulesSchema = closedObject({
   $schema: z.string().optional(),
   version: formatVersion(RULES_FORMAT_VERSION),
   masks: z.array(mask).default([]).describe("Which fields may vary."),
   deltas: z.array(delta).default([]).describe("Which differences are intended."),
   headers: z.array(name).default([]).describe("Headers to compare that are left out by default."),
+  tables: tables
+    .optional()
+    .describe("What the rewrite has renamed in its database, by each table's old name."),
 });
 
 export type MaskData = z.output<typeof mask>;
 export type Scheme = (typeof SCHEMES)[number];
 export type DeltaData = z.output<typeof delta>;
+export type Tables = z.output<typeof tables>;

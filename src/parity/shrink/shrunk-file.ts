@@ -30,7 +30,7 @@ export function checkShrunkFile(out: ShrunkFile): void {
   });
 }
 
-export function writeShrunk(out: ShrunkFile, { heading, file }: Recording, turns: Turn[]): void {
+export function writeShrunk(out: ShrunkFile, { heading, file, startup }: Recording, turns: Turn[]): void {
   const lines = turns.flatMap(({ request, response, events = [], index, during = 0, time, fingerprints }) => {
     const meanwhile = turns.filter((other) => other.index >= index - during && other.index < index).length;
     return [
@@ -38,7 +38,11 @@ export function writeShrunk(out: ShrunkFile, { heading, file }: Recording, turns
       ...events.map((event) => ({ event, fingerprints })),
     ];
   });
-  const text = [{ ...heading, ended: undefined, lastLine: undefined, shrunkFrom: file }, ...lines]
+  const text = [
+    { ...heading, ended: undefined, lastLine: undefined, shrunkFrom: file },
+    ...startup.map((event) => ({ event, stray: true })),
+    ...lines,
+  ]
     .map((line) => `${stringifyExact(concealData(line))}\n`)
     .join("");
   checkShrunkFile(out);

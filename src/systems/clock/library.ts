@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { findProgram } from "../../support/programs.js";
 import { oneLine, shorten } from "../../support/text.js";
 import { finish, startProcess } from "../process.js";
-import { CLOCK_VARIABLE, LIBRARY_SOURCE, PRELOAD_VARIABLE } from "./preloading.js";
+import { LIBRARY_SOURCE, PRELOAD_VARIABLE } from "./preloading.js";
 
 const TIMEOUT_MS = 60_000;
 const MAX_SHOWN_CHARS = 300;
@@ -17,8 +17,12 @@ export interface Preloading {
   whyNot?: { why: string; fix: string };
 }
 
-/** Gives a library only if a process that loaded it has read `now`, which `clockFile` holds. */
-export async function buildLibrary(folder: string, clockFile: string, now: number): Promise<Preloading> {
+/** Gives a library only if a process that loaded it has read the right time. `clock` names the clock's file. */
+export async function buildLibrary(
+  folder: string,
+  clock: Record<string, string>,
+  isRight: (now: number) => boolean,
+): Promise<Preloading> {
   const lacking = (why: string, fix: string): Preloading => ({ whyNot: { why, fix } });
   if (process.platform !== "linux")
     return lacking("that needs Linux", "Run the twin there, as in a container.");
@@ -34,10 +38,10 @@ export async function buildLibrary(folder: string, clockFile: string, now: numbe
       INSTALL,
     );
   chmodSync(library, 0o755);
-  const env = { [CLOCK_VARIABLE]: clockFile, [PRELOAD_VARIABLE]: library, NODE_OPTIONS: undefined };
+  const env = { ...clock, [PRELOAD_VARIABLE]: library, NODE_OPTIONS: undefined };
   const probe = startProcess(process.execPath, ["-p", "String(Date.now())"], { cwd: folder, env });
   const { output } = await finish(probe, TIMEOUT_MS);
-  if (output === String(now)) return { library };
+  if (isRight(Number(output))) return { library };
   return lacking(
     `the library that sets it has no effect (${said(output)})`,
     "Set TMPDIR to a folder that programs may run from.",

@@ -1,4 +1,5 @@
 // Loaded through LD_PRELOAD. The wall clock of the process stands at the instant in the file that LACKMUS_CLOCK names.
+// With LACKMUS_CLOCK_SHIFT in its place, the clock runs, shifted by what that file says.
 // Monotonic clocks run on, and every sleep and timed wait takes as long as it was meant to.
 
 #define _GNU_SOURCE
@@ -19,6 +20,7 @@
 #define DIGITS 13
 #define SECOND 1000000000LL
 #define MILLISECOND 1000000LL
+#define NO_SHIFT (5000000000000LL * MILLISECOND)
 // A deadline before 2001 is on a monotonic clock, and one after 2255 stands for "never".
 #define IS_DATE(seconds) ((seconds) >= 1000000000LL && (seconds) < 9000000000LL)
 // This kind needs no allocation, which a signal handler must not make.
@@ -28,7 +30,7 @@
 
 static const volatile char *digits;
 static int (*real_clock_gettime)(clockid_t, struct timespec *);
-static int is_postgres;
+static int is_postgres, runs;
 // What this thread was last told, in nanoseconds; and in Postgres, when that was on the monotonic clock.
 PER_THREAD int64_t last_told, last_told_at;
 PER_THREAD int has_slept;
@@ -46,6 +48,8 @@ __attribute__((constructor)) static void open_clock(void) {
   real_clock_gettime = REAL(clock_gettime);
   is_postgres = dlsym(RTLD_DEFAULT, "PostgresMain") != NULL;
   const char *path = getenv("LACKMUS_CLOCK");
+  runs = !path;
+  if (runs) path = getenv("LACKMUS_CLOCK_SHIFT");
   if (!path) return;
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return;
@@ -99,6 +103,7 @@ int epoll_wait(int set, struct epoll_event *events, int most, int timeout) {
 
 static int64_t now(void) {
   if (!digits) return real_now(CLOCK_REALTIME);
+  if (runs) return real_now(CLOCK_REALTIME) + (instant() - NO_SHIFT);
   return is_postgres ? now_in_postgres() : (last_told = instant());
 }
 
@@ -131,7 +136,7 @@ time_t time(time_t *copy) {
 // The kernel waits by the real clock. The thread has worked out its deadline from what it was last told.
 static struct timespec real_deadline(const struct timespec *deadline) {
   if (!digits || !IS_DATE(deadline->tv_sec)) return *deadline;
-  int64_t wait = deadline->tv_sec * SECOND + deadline->tv_nsec - (last_told ? last_told : instant());
+  int64_t wait = deadline->tv_sec * SECOND + deadline->tv_nsec - (runs ? now() : last_told ? last_told : instant());
   return timespec_of(real_now(CLOCK_REALTIME) + (wait > 0 ? wait : 0));
 }
 

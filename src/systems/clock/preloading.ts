@@ -4,6 +4,8 @@ import { fileURLToPath } from "node:url";
 import type { Command } from "../sandbox/bubblewrap.js";
 
 export const CLOCK_VARIABLE = "LACKMUS_CLOCK";
+/** In its place, for a clock that runs. */
+export const SHIFT_VARIABLE = "LACKMUS_CLOCK_SHIFT";
 export const PRELOAD_VARIABLE = "LACKMUS_CLOCK_PRELOAD";
 
 // By way of the package's root, so that this file finds the build also when it runs from its source.

@@ -40,8 +40,11 @@ export class FakeServer {
       const act = onRequest(request);
       const chunks = await request.toArray().catch(() => undefined);
       if (!chunks) this.#open.delete(request);
-      if (this.#open.has(request))
-        await traffic.carry(this.#roundTripOf(target, response, () => act(Buffer.concat(chunks ?? []))));
+      if (!this.#open.has(request)) return;
+      const { method = "", url = "", rawHeaders } = request;
+      const body = Buffer.concat(chunks ?? []);
+      traffic.calls?.push({ dependency: target, method, url, rawHeaders, body });
+      await traffic.carry(this.#roundTripOf(target, response, () => act(body)));
     });
   }
 

@@ -2,6 +2,7 @@
 
 import { mistake } from "../../support/errors.js";
 import { haltIfInterrupted } from "../cleanup.js";
+import type { Effects } from "../effects.js";
 import type { Database } from "../postgres/database.js";
 import { Service } from "../service.js";
 import type { System, SystemContext } from "../system.js";
@@ -80,6 +81,14 @@ export class StartedModule {
 
   check(): Promise<void> {
     return this.#service.check();
+  }
+
+  get ownDatabase(): Database | undefined {
+    return this.#service.ownDatabase;
+  }
+
+  takeEffects(): Promise<Effects> {
+    return this.#service.takeEffects();
   }
 
   output(): string {

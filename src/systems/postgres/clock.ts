@@ -14,7 +14,7 @@ export function namedServerHasNoClock(): Error {
 
 export async function confirmDatabaseOnClock({ url }: OwnDatabase, clock: Clock): Promise<void> {
   const { rows } = await withConnection(url, (client) => client.query("select now()"));
-  if (Number(rows[0].now) !== clock.now) throw await clock.notFollowedBy("Postgres");
+  if (!clock.shows(Number(rows[0].now))) throw await clock.notFollowedBy("Postgres");
 }
 
 /** PGlite asks `Date.now` for the time, and `work` must not wait. */

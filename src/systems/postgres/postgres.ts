@@ -7,7 +7,9 @@ import type { Clock } from "../clock/clock.js";
 import type { Dependency } from "../dependencies/dependency.js";
 import { declareSerial } from "../serial.js";
 import { RENEW, type StandaloneSystem, withDefaults } from "../system.js";
+import { installChangeLog } from "./change-log.js";
 import { confirmDatabaseOnClock, namedServerHasNoClock } from "./clock.js";
+import { withConnection } from "./connection.js";
 import { type Database, MigratedDatabase } from "./database.js";
 import { findLocalPostgres } from "./local-binaries.js";
 import { startLocalCluster } from "./local-cluster.js";
@@ -47,13 +49,15 @@ export function postgres(options: PostgresOptions = {}): StandaloneSystem<Databa
   checkOptions("postgres()", options, OPTIONS);
   return {
     async start(context) {
-      const { root, note, clock } = withDefaults(context);
+      const { root, note, clock, watchesEffects } = withDefaults(context);
       const own = await createDatabase(options.server || process.env.LACKMUS_POSTGRES || undefined, clock);
       note(NOTES[own.engine]);
       if (own.engine === "pglite") declareSerial(NO_RACES);
       return MigratedDatabase.open(own, async () => {
         if (clock) await confirmDatabaseOnClock(own, clock);
         await migrate(options.migrations, own.url, { root, note });
+        // As a part of the migrated schema, it is kept by a restore.
+        if (watchesEffects) await withConnection(own.url, installChangeLog);
       });
     },
     // It has been on the run's clock since its start.

@@ -20,7 +20,7 @@ export interface Credential {
 }
 
 export function credentialsIn(
-  { headers, body, events }: AnswerJson,
+  { headers, body, events, calls, startup, rows }: AnswerJson,
   side: SearchedText["side"] = "answer",
 ): Credential[] {
   const sources: SearchedText[] = [];
@@ -28,7 +28,7 @@ export function credentialsIn(
     const syntax = header.endsWith("location") ? "url" : "text";
     for (const text of [values].flat()) sources.push({ text: String(text), syntax, side, header });
   }
-  for (const part of [body, events]) {
+  for (const part of [body, events, calls, startup, rows]) {
     if (typeof part === "string") sources.push({ text: part, syntax: "text", side });
     else if (part !== undefined) sources.push({ text: stringifyExact(part), syntax: "json", side });
   }

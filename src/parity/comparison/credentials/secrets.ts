@@ -1,5 +1,6 @@
 // The values of a recording's placeholders: from the new system's answers, else from outside.
 
+import { createHash } from "node:crypto";
 import type { IdTable } from "../../../core/compare/id-table.js";
 import { learnSecret } from "../../../output/conceal.js";
 import { fromUtf8 } from "../../../secrets/escapes.js";
@@ -108,6 +109,17 @@ export class Secrets {
       return value === undefined ? [] : { as: this.#statusOf(variable, value), variable, value };
     });
     return statuses.sort((a, b) => BY_WEIGHT.indexOf(b.as) - BY_WEIGHT.indexOf(a.as))[0];
+  }
+
+  /** For one that a dependency's recorded answer gives. Without a value from outside, any will do. */
+  supply({ variable, forms }: Secret): void {
+    if (this.#valueOf(variable) !== undefined) return;
+    const hash = createHash("sha256").update(variable).digest();
+    const madeUp = forms.includes("number")
+      ? String(hash.readUInt32BE())
+      : `made-up-${hash.toString("hex", 0, 12)}`;
+    this.#keep(variable, this.source.given(variable) ?? madeUp);
+    this.#ids.remember(`released ${variable}`, "");
   }
 
   /** A mask lets the system choose those of `expected`. */

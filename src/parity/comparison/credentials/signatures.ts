@@ -43,7 +43,7 @@ export function isSigned(
 }
 
 function verifies(
-  { headers, body }: WireMessage,
+  { headers, body, atMs = Date.now() }: WireMessage,
   header: string,
   signature: string,
   scheme: Scheme,
@@ -52,7 +52,7 @@ function verifies(
   const hmac = (prefix = "", secret: string | Buffer = key, hash = "sha256"): Buffer =>
     createHmac(hash, secret).update(prefix).update(body).digest();
   const isRecent = (written: string | undefined): boolean =>
-    Math.abs(Date.now() - (instantOf(written)?.ms ?? 0)) <= TOLERANCE_MS;
+    Math.abs(atMs - (instantOf(written)?.ms ?? 0)) <= TOLERANCE_MS;
   switch (scheme) {
     case "github":
       return signature === `sha256=${hmac().toString("hex")}`;

@@ -109,7 +109,9 @@ export class Kinds {
   }
 
   /** The kinds that a value here may be an id of, likeliest first. */
-  at(location: Location, resource: Resource): string[] {
+  at(place: Location, resource: Resource): string[] {
+    // A row's id is of its table, whatever was done to it.
+    const location = place[0] === "rows" ? place.toSpliced(2, 1) : place;
     const known = resource.kindsAt?.(location, this);
     if (known) return known;
     let at = location.length - 1;
@@ -131,7 +133,7 @@ export class Kinds {
       );
     if (owner === undefined || (owner === "events" && location[0] === "events"))
       return withPeople(resource.kind);
-    return this.named(`${owner} id`, resource.kind, false);
+    return this.named(`${String(owner).replaceAll("/:id", "")} id`, resource.kind, false);
   }
 
   /** For a field, a parameter or a header. `isInList` tells `orders: [3]` from the count in `orders: 3`. */

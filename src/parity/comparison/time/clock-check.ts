@@ -43,6 +43,8 @@ export interface ExchangeTimes {
   replayed: Span;
   /** How far the new system's clock is known to be ahead of ours. */
   skewMs?: number;
+  /** Given if its clock was set, by which `replayed` then counts: how far that is behind the real one. */
+  lagMs?: number;
   request?: RecordedRequest;
   isWrite: boolean;
 }
@@ -82,6 +84,8 @@ export class ClockCheck {
   #times!: ExchangeTimes;
   #recorded: ClockSpans | undefined;
   #replayed!: ClockSpans;
+  /** Beside a clock that was set: the real one, which a database of the system's own still follows. */
+  #real: ClockSpans | undefined;
   #sendsTimestamp = false;
   /** The last instant of this exchange that shows the present. */
   #anchor: { owner: Json | undefined; was: Instant; now: Instant } | undefined;
@@ -92,7 +96,7 @@ export class ClockCheck {
 
   /** Before an exchange is compared. */
   read(times: ExchangeTimes): void {
-    const { recorded, replayed, skewMs = 0, request } = times;
+    const { recorded, replayed, skewMs = 0, lagMs, request } = times;
     const { startedMs, bootMs = BOOT_MS } = this.#options;
     this.#firstMs ??= replayed.from;
     if (this.#serial > 0 && this.#times.isWrite) this.#writeSerial = this.#serial;
@@ -103,18 +107,38 @@ export class ClockCheck {
     // With no recorded time, nothing says that a row was made just before the recording.
     const sinceMs = startedMs ?? this.#firstMs - (recorded ? bootMs : DAY_MS);
     this.#replayed = spansOf(replayed, this.#firstMs, sinceMs, slackMs);
+    if (lagMs !== undefined) {
+      const real = { from: replayed.from + lagMs, to: replayed.to + lagMs };
+      const firstMs = this.#real?.run.from ?? real.from;
+      this.#real = spansOf(real, firstMs, firstMs - bootMs, SKEW_MS);
+    }
     this.#sendsTimestamp = request !== undefined && this.#noteSent(request);
   }
 
   /** Nothing if `now` may stand for `was`. With `isUntimed`, the recording's times do not count. */
   mismatch(was: Instant, now: Instant, field: TimedField, isUntimed = false): ClockCause | undefined {
+    const [cause, set] = [this.#mismatch(was, now, field, isUntimed), this.#replayed];
+    if (!cause || !this.#real || was.ms === now.ms) return cause;
+    this.#replayed = this.#real;
+    const byRealClock = this.#mismatch(was, now, field, isUntimed);
+    this.#replayed = set;
+    return byRealClock && cause;
+  }
+
+  /** If the new system's clock was set: whether it has shown this instant since its start. */
+  wasShownBySetClock(ms: number): boolean {
+    const { boot, run, slackMs } = this.#replayed;
+    return this.#real !== undefined && ms >= boot.from - MINUTE_MS && ms <= run.to + slackMs;
+  }
+
+  #mismatch(was: Instant, now: Instant, field: TimedField, isUntimed: boolean): ClockCause | undefined {
     const recorded = isUntimed ? undefined : this.#recorded;
     const [seen, sentAs] = [this.#ids.recall(`@${was.ms}`), this.#ids.recall(`>${was.ms}`)];
     const isKnown = seen !== undefined && Number.parseInt(seen, 10) === now.ms;
     if (now.ms === was.ms) {
       const mayStay =
         !recorded || isKnown || sentAs !== undefined || (this.#sendsTimestamp && was.ms > recorded.run.to);
-      if (!mayStay && surelyFollowed(was, recorded) && !movesWithClock(was, now, recorded, this.#replayed))
+      if (!mayStay && surelyFollowed(was, recorded) && !this.#mayBeShownAgain(was, recorded))
         return { kind: "stood-still" };
       // The recording's clock may yet come to an instant that lies ahead.
       if (recorded && seen === undefined && was.ms > recorded.run.from) this.#remember(was, now, field);
@@ -136,6 +160,13 @@ export class ClockCheck {
   /** Whatever the recording's times say. */
   showsClock(was: Instant, now: Instant): boolean {
     return showsClock(was, now, this.#replayed);
+  }
+
+  /** A clock that was set shows the recorded instants again, but not one that it had passed when their request came. */
+  #mayBeShownAgain(was: Instant, recorded: ClockSpans): boolean {
+    const { exchange, slackMs } = this.#replayed;
+    const isOwn = was.grainMs === 1 && was.ms > recorded.exchange.from && was.ms <= recorded.exchange.to;
+    return !(isOwn && was.ms < exchange.from - slackMs) && movesWithClock(was, was, recorded, this.#replayed);
   }
 
   #timed(was: Instant, now: Instant, { name }: TimedField, recorded: ClockSpans): ClockCause | undefined {

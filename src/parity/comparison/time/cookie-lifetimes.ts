@@ -8,11 +8,16 @@ import { A_DATE, cookieNameOf } from "../headers.js";
 /** For the length of months, and the clocks of other machines. */
 const [TOLERANCE, MIN_TOLERANCE_MS] = [0.11, 5000];
 
-export function markLifetimes(actual: AnswerJson, old: Headers, now: Headers, time: Timing): void {
+export function markLifetimes(
+  actual: AnswerJson,
+  old: Headers,
+  now: Headers,
+  time: Timing,
+  nowMs: number,
+): void {
   const cookies = isObject(actual.headers) ? actual.headers["set-cookie"] : undefined;
   if (!Array.isArray(cookies)) return;
   const [before, after] = [expiriesIn(old), expiriesIn(now)];
-  const nowMs = Date.parse(String(now.date)) || Date.now();
   for (const [at, cookie] of cookies.map(String).entries()) {
     const [was, is] = [before, after].map((expiries) => expiries.get(cookieNameOf(cookie)));
     if (was === undefined || is === undefined || was === is) continue;

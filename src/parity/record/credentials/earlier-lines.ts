@@ -14,6 +14,7 @@ interface StoredMessage {
   subject?: string;
   headers: Headers;
   body?: Body;
+  answer?: StoredMessage;
 }
 
 type Line = Annotations &
@@ -38,6 +39,8 @@ export function redactLine(text: string, redactor: Redactor): string {
   if ("event" in line) {
     redactMessage(line.event, "answer", redactor);
     fingerprints = fingerprintsOfEvent(redactor);
+    if (line.event.answer) redactMessage(line.event.answer, "answer", redactor);
+    redactor.given.length = 0;
   } else {
     redactMessage(line.request, "request", redactor);
     redactMessage(line.response, "answer", redactor);

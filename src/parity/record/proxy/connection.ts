@@ -17,7 +17,7 @@ export class Connection implements ClientSide, UpstreamListener {
   isDraining = false;
   #upstream: Upstream | undefined;
   #relay: Relay | undefined;
-  #settling: NodeJS.Timeout | undefined;
+  #isHeld = false;
   #isOver = false;
 
   constructor(client: Socket, context: ProxyContext) {
@@ -38,7 +38,7 @@ export class Connection implements ClientSide, UpstreamListener {
   /** An exchange is under way that will end by itself. */
   get isBusy(): boolean {
     if (this.#relay) return !this.#relay.exchange.isEventStream;
-    return this.#settling !== undefined || this.client.writableLength > 0;
+    return this.#isHeld || this.client.writableLength > 0;
   }
 
   get isClosed(): boolean {
@@ -112,8 +112,7 @@ export class Connection implements ClientSide, UpstreamListener {
 
   hangUp(isReset = false): void {
     [this.#isOver, this.#relay] = [true, undefined];
-    clearTimeout(this.#settling);
-    this.#settling = undefined;
+    this.#isHeld = false;
     this.#upstream?.close();
     if (this.client.destroyed) return;
     if (isReset && this.client.writable) this.client.resetAndDestroy();
@@ -127,21 +126,21 @@ export class Connection implements ClientSide, UpstreamListener {
   }
 
   #begin(): Relay | undefined {
-    if (this.#isOver || this.#settling) return undefined;
+    if (this.#isOver || this.#isHeld) return undefined;
     if (this.isDraining) return void this.hangUp();
     const text = this.reader.takeHead();
     if (text === undefined) return this.hasClientEnded ? void this.hangUp() : undefined;
     const request = parseRequest(text);
     if (request.method === "CONNECT" || !/^\/|^\*$/.test(pathAndQueryOf(request.url)))
       throw new BadMessage("names no path");
-    const waitMs = this.context.correlator.settlingMs();
-    if (waitMs <= 0) this.#relay = new Relay(request, this);
-    else this.#settling = setTimeout(() => this.#beginSettled(request), Math.ceil(waitMs));
+    this.#isHeld = this.context.hold(request, () => this.#beginHeld(request));
+    if (!this.#isHeld) this.#relay = new Relay(request, this);
     return this.#relay;
   }
 
-  #beginSettled(request: RequestHead): void {
-    this.#settling = undefined;
+  #beginHeld(request: RequestHead): void {
+    if (!this.#isHeld) return;
+    this.#isHeld = false;
     this.guard(() => {
       this.#relay = new Relay(request, this);
     });

@@ -22,6 +22,8 @@ export interface ProxyContext {
   host: string | undefined;
   correlator: Correlator;
   warnings: Warnings;
+  /** False if the request may begin now. Else `begin` is called once it may. */
+  hold(request: RequestHead, begin: () => void): boolean;
   /** The recording cannot go on. */
   onFailure(error: unknown): void;
 }
@@ -59,7 +61,10 @@ export class Relay {
   #isWaiting: boolean | undefined;
 
   constructor(request: RequestHead, connection: ClientSide) {
-    this.exchange = new PendingExchange(request, connection.context.correlator, connection.context.warnings);
+    const { host, correlator, warnings } = connection.context;
+    // Replay sends the Host that is recorded, and the system never sees this one.
+    if (host !== undefined) delete request.headers.host;
+    this.exchange = new PendingExchange(request, correlator, warnings);
     this.#connection = connection;
     this.#awaitsContinue = headerOf(request.headers, "expect")?.toLowerCase() === "100-continue";
     this.#unsentHead = this.#headForSystem();

@@ -1,0 +1,222 @@
+import { get } from "node:http";
+import { gzipSync } from "node:zlib";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { calibrate } from "../../src/parity/calibrate/calibrate.js";
+import { netRows } from "../../src/parity/events/rows.js";
+import { ChangeLog } from "../../src/systems/postgres/change-log.js";
+import { postgres } from "../../src/systems/postgres/postgres.js";
+import { need } from "../support/needs.js";
+import { opened, optionsFor, recorded, replayOn, serve } from "../support/parity.js";
+import { FIXTURES } from "../support/project.js";
+import { started, startedOnce } from "../support/systems.js";
+
+const WAITS = { waitMs: 300, settleMs: 50 };
+
+const recordedFrom = (target, drive, options) =>
+  recorded({ origin: "http://unused.test" }, drive, { target: { root: FIXTURES, ...target }, ...options });
+
+function replayOf(recording, start, { harness, ...options } = {}) {
+  return replayOn({}, recording, {
+    ...WAITS,
+    ...options,
+    harness: { root: FIXTURES, start, realClock: true, ...harness },
+  });
+}
+
+async function send(origin, call, body) {
+  const [method, path] = call.split(" ");
+  const headers = { "content-type": "application/json" };
+  return (await fetch(origin + path, { method, headers, body: JSON.stringify(body) })).json();
+}
+
+describe("calls to a dependency", () => {
+  const KEY = "T0k3nOfTheProvider9x7";
+  const PATH = "/v1/Xk3q9ZtB7wLm2RdP";
+  const rules = { masks: [{ route: "POST /orders", path: "$.body.id", as: "id" }] };
+  let made;
+
+  async function recording() {
+    if (made) return made;
+    const provider = await serve(({ url, text }) => {
+      const path = url.slice(PATH.length);
+      if (path === "/slow") return undefined;
+      if (path === "/login") return { body: { access_token: KEY } };
+      if (path !== "/payouts") return { body: { path, ...(text && JSON.parse(text)) } };
+      const bytes = gzipSync(JSON.stringify({ next: `${provider.origin}${PATH}/payouts?page=2` }));
+      return { headers: { "content-type": "application/json", "content-encoding": "gzip" }, bytes };
+    });
+    const drive = async ({ origin }) => {
+      const { id } = await send(origin, "POST /orders");
+      const calls = [`GET /orders/${id}`, "GET /rates", "POST /receipts", "GET /payouts", "GET /slow"];
+      await Promise.all(calls.map((call) => send(origin, call)));
+    };
+    const dependencies = { PAY_URL: new URL(provider.origin + PATH) };
+    made = (await recordedFrom({ command: "node effects/checkout.js" }, drive, { dependencies })).text;
+    expect(provider.requests.map(({ url }) => url)).toContain(`${PATH}/payouts?page=2`);
+    return made;
+  }
+
+  test("are answered from the recording, with ids carried both ways, in any order", async () => {
+    const text = await recording();
+    for (const secret of [KEY, PATH]) expect(text).not.toContain(secret);
+    const real = await serve(() => ({ status: 500 }));
+    const harness = { env: { PAY_URL: real.origin } };
+    const result = await replayOf(opened(text), "node effects/checkout.js other-order", { rules, harness });
+    expect(result).toMatchObject({ found: [], problems: [], verdict: "green", exchanges: 6 });
+    expect(real.requests).toEqual([]);
+  });
+
+  test("one that is changed, added or missing differs, also at the start", async () => {
+    const start = "node effects/checkout.js other-client other-amount extra-call no-receipt";
+    const { found } = await replayOf(opened(await recording()), start, { rules });
+    expect(found.sort()).toEqual([
+      "GET /rates $.calls.PAY_URL['POST /v1/hidden/track'][*]",
+      "POST /orders $.calls.PAY_URL['POST /v1/hidden/charges'][*].body.cents",
+      "POST /orders $.startup.PAY_URL['POST /v1/hidden/login'][*].body.client",
+      "POST /receipts $.calls.PAY_URL['POST /v1/hidden/mails'][*]",
+    ]);
+  });
+
+  test("a running system, which would call the real one, is sent nothing", async () => {
+    const system = await serve(() => ({}));
+    await expect(replayOn(system, opened(await recording()))).rejects.toThrow("Give --start COMMAND");
+    expect(system.requests).toEqual([]);
+  });
+});
+
+describe("changed rows", () => {
+  const PASSWORD = "c0rrect-horse";
+  const migrations = "effects/schema.sql";
+  const env = { LACKMUS_SECRET_PASSWORD: PASSWORD };
+  const masks = [
+    { path: "$..created_at", as: "timestamp" },
+    { route: "POST /users", path: "$.body.id", as: "id" },
+    { path: "$.rows.notes.inserted[*].id", as: "id" },
+  ];
+  const server = startedOnce(postgres({ server: "local" }));
+  let made;
+  afterEach(() => vi.unstubAllEnvs());
+
+  async function recording(context) {
+    need(context, "postgres");
+    vi.stubEnv("LACKMUS_POSTGRES", (await server()).handle.url);
+    const drive = async ({ origin }) => {
+      const { id } = await send(origin, "POST /users", { name: "Ada", password: PASSWORD });
+      await send(origin, `POST /users/${id}/notes`, { titles: ["a", "b"] });
+      await send(origin, `GET /users/${id}`);
+      await send(origin, `DELETE /users/${id}`);
+    };
+    made ??= (await recordedFrom({ command: "node effects/users.js", migrations }, drive)).text;
+    return made;
+  }
+
+  const replayed = async (context, changes, rules) =>
+    replayOf(opened(await recording(context)), `node effects/users.js ${changes}`, {
+      rules,
+      env,
+      harness: { migrations },
+    });
+
+  test("are recorded with those of triggers and cascades, and without secrets", async (context) => {
+    const text = await recording(context);
+    expect(text).not.toMatch(/horse|scrypt|never/);
+    const rows = [...opened(text).turns()].map(({ events }) => events[0].body.json);
+    expect(rows[2]).toMatchObject({ audit: { inserted: [{ what: "read" }] } });
+    expect(rows[3]).toMatchObject({
+      users: { deleted: [{ name: "Ada" }] },
+      notes: { deleted: [{ title: "a" }, { title: "b" }] },
+      audit: { inserted: [{ what: "deleted Ada" }] },
+    });
+  });
+
+  test("other ids, other statements and renamed tables can be equal", async (context) => {
+    const tables = { notes: { now: "memos", columns: { title: "heading" } } };
+    const result = await replayed(context, "other-ids other-statements renamed", { masks, tables });
+    expect(result).toMatchObject({ found: [], problems: [], verdict: "green" });
+  });
+
+  test("a dropped trigger and a lost write differ, and a password in clear does so under any mask", async (context) => {
+    const rules = { masks: [{ path: "$.rows.users", as: "ignored" }] };
+    const result = await replayed(context, "no-audit no-late-write in-clear", rules);
+    expect(result.found).toEqual([
+      "POST /users $.inClear['users.digest']",
+      "GET /users/:id $.rows.audit.inserted[*]",
+      "DELETE /users/:id $.rows.audit.inserted[*]",
+    ]);
+    expect(JSON.stringify(result)).not.toContain("horse");
+  });
+
+  test("those that cannot be seen leave a replay unknown, until a rule lets them go", async (context) => {
+    const text = await recording(context);
+    const on = async (rules) => {
+      const answers = [...opened(text).turns()].map(({ response }) => ({ body: response.body.json }));
+      return replayOn(await serve(() => answers.shift()), opened(text), { rules, env, waitMs: 1 });
+    };
+    expect(await on({})).toMatchObject({
+      verdict: "unknown",
+      problems: [{ fix: expect.stringContaining("$.rows") }],
+    });
+    expect(await on({ masks: [{ path: "$.rows", as: "ignored" }] })).toMatchObject({
+      verdict: "green",
+      unusedMasks: [],
+    });
+  });
+
+  test("a year later, the system and its database have the recorded date", async (context) => {
+    need(context, "cc");
+    const year = new Date().getUTCFullYear();
+    const text = (await recording(context))
+      .replaceAll(`"${year}-`, `"${year - 4}-`)
+      .replace(/,"lastLine":"[^"]+"/, "");
+    vi.unstubAllEnvs();
+    const harness = { root: FIXTURES, start: "node effects/users.js", migrations };
+    const result = await calibrate([opened(text)], optionsFor(undefined, { ...WAITS, env, harness }));
+    expect(result).toMatchObject({ unexplained: [], problems: [], verdict: "green" });
+    expect(result.masks.map(({ path, as }) => `${path} ${as}`)).toEqual([
+      "$.rows.users.inserted[*].created_at timestamp",
+      "$.rows.users.deleted[*].created_at timestamp",
+    ]);
+  });
+
+  test.for(["local", "pglite"])(
+    "%s logs new tables, partitions and a truncate, and keeps lastval()",
+    async (engine, context) => {
+      if (engine === "local") need(context, "postgres");
+      const url = engine === "local" ? (await server()).handle.url : engine;
+      const { handle: database } = await started(postgres({ server: url, migrations }));
+      const log = new ChangeLog(database.url);
+      await log.clear();
+      const rowsOf = async (sql) => (await database.query(sql)) && netRows(await log.take());
+      expect(
+        await database.query("insert into users (name, digest) values ('a', 'b'); select lastval()"),
+      ).toEqual([{ lastval: "1" }]);
+      await log.take();
+      expect(await rowsOf("update users set name = 'z'")).toMatchObject({
+        users: { updated: [{ id: 1, name: "z" }] },
+      });
+      expect(await rowsOf("update users set name = 'z'")).toEqual({});
+      const made = await rowsOf(`create schema t; create table t."Log" (n int) partition by list (n);
+      create table t.part partition of t."Log" default; insert into t."Log" values (1), (1)`);
+      expect(made).toEqual({ "t.Log": { inserted: [{ n: 1 }, { n: 1 }] } });
+      expect(await rowsOf('truncate t."Log"')).toEqual({ "t.Log": { deleted: [{ n: 1 }, { n: 1 }] } });
+      await log.close();
+    },
+  );
+});
+
+test("each request has its recorded Host, unless the old system never saw that", async () => {
+  const system = await serve(({ headers }) => ({
+    body: { tenant: /^\w+(?=\.shop)/.exec(headers.host)?.[0] },
+  }));
+  const drive = async ({ origin }) => {
+    for (const host of ["north.shop.test", "south.shop.test", new URL(origin).host])
+      await new Promise((done) =>
+        get(origin, { headers: { host } }, (answer) => answer.resume().on("end", done)),
+      );
+  };
+  for (const hostHeader of ["keep", "target"]) {
+    const recording = await recorded(system, drive, { hostHeader });
+    expect(recording.text.includes('"tenant":"south"')).toBe(hostHeader === "keep");
+    expect(await replayOn(system, recording)).toMatchObject({ verdict: "green" });
+  }
+});
