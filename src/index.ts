@@ -1,7 +1,7 @@
 // The whole public API of the library.
 
 export * as fc from "fast-check";
-export { anything, oneOf, partial, throws, unordered } from "./core/compare/matchers.js";
+export { anything, matching, oneOf, partial, throws, unordered } from "./core/compare/matchers.js";
 export type {
   Conditions,
   Counterexample,

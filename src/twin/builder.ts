@@ -3,9 +3,10 @@
 import { z } from "zod";
 import type { Invariant, Observer, TwinParts } from "../core/step/parts.js";
 import { mistake } from "../support/errors.js";
+import { unique } from "../support/lists.js";
 import { isRecord } from "../support/objects.js";
 import { aCount, aFunction, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
-import { placeOfError } from "../support/stack.js";
+import { framesOf, placeOfError } from "../support/stack.js";
 import { quote } from "../support/text.js";
 import { adapted } from "../systems/adapted.js";
 import type { System } from "../systems/system.js";
@@ -116,6 +117,7 @@ const LIVE_OPERATION = OPERATION.extend({
   model: aFunction.optional(),
   makes: functionsBy("kind of id", aKind),
   retires: functionsBy("argument", aName),
+  mayRepeat: z.array(aKind).describe('an array of kinds from "makes"').optional(),
 });
 const OBSERVER = z.strictObject({
   each: aKind.optional(),
@@ -153,6 +155,7 @@ export function twin(
     operations: [],
     observers: [],
     invariants: [],
+    builtIn: [],
     extensions: [],
   });
 }
@@ -169,8 +172,10 @@ function builderFor(definition: Definition): object {
   const add = <Part extends NamedPart>(call: string, list: keyof TwinParts, part: Part): object => {
     if (definition[list].some(({ name }) => name === part.name))
       throw mistake(`The twin ${quote(definition.name)} has ${call} twice.`, "Give each its own name.");
-    const added = { ...part, covers: part.covers ?? [], declaredAt: placeOfError(new Error()) };
-    return derive(call, { [list]: [...definition[list], added] });
+    const here = new Error();
+    const added = { ...part, covers: part.covers ?? [], declaredAt: placeOfError(here) };
+    const builtIn = unique([...definition.builtIn, ...framesOf(here).map(({ path }) => path)]);
+    return derive(call, { [list]: [...definition[list], added], builtIn });
   };
   return {
     name: definition.name,
@@ -242,8 +247,20 @@ function checkCall(method: string, name: string, options: unknown, schema: z.Zod
 function checkLivePart(
   definition: Definition,
   call: string,
-  { model, makes, retires, args }: Partial<Record<"model" | "makes" | "retires" | "args", unknown>>,
+  {
+    model,
+    makes,
+    retires,
+    args,
+    mayRepeat,
+  }: Partial<Record<"model" | "makes" | "retires" | "args", unknown>> & Pick<Operation, "mayRepeat">,
 ): void {
+  const unmade = mayRepeat?.find((kind) => !Object.hasOwn(Object(makes), kind));
+  if (unmade)
+    throw mistake(
+      `"mayRepeat" of ${call} names ${quote(unmade)}, which is not in its "makes".`,
+      "Name a kind from there. In a model, use fresh(kind, { mayRepeat: true }).",
+    );
   if (definition.model === defaultInitialModel && (model || typeof args === "function"))
     throw mistake(`${call} uses a model, but the twin has none.`, 'Add "model" to the options of twin().');
   if (model && (makes || retires))

@@ -7,27 +7,34 @@ import type { TwinPart, TwinTally } from "../core/results/twin-tally.js";
 import type { Observation } from "../core/step/observers.js";
 import type { AgreedStep } from "../core/step/sequence-state.js";
 import type { World } from "../core/step/world.js";
+import { copy } from "../core/values/copy.js";
 import { kindOfId } from "../core/values/model-ids.js";
 import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { quote } from "../support/text.js";
 import type { Definition, Operation } from "./definition.js";
+import { EchoedFields } from "./echoed-fields.js";
 import { fieldName, fieldsUnder } from "./fields.js";
-import { outcomeOf } from "./outcome.js";
 import { Vocabulary } from "./source/vocabulary.js";
 
 /** Data that looks like outcomes or fields must not grow the tally without end. */
 const MAX_OUTCOMES = 16;
 const MAX_UNCHECKED = 24;
+const OTHER = "other";
+
+type OutcomeRow = TwinTally["operations"][number]["outcomes"][number];
 
 export class Coverage {
   readonly tally: TwinTally;
   readonly vocabulary: Vocabulary;
+  readonly echoes: EchoedFields;
   /** Calls of observers, which are most of what a step costs. */
   readings = 0;
   readonly #conditions = new Map<string, TwinTally["conditions"][number]>();
   readonly #unknowns = new Map<string, Set<string>>();
   readonly #rules = new Map<object, { wasMet: boolean }>();
+  /** An expected answer for each row of outcomes, to name it anew when an echo is found. */
+  readonly #samples = new Map<OutcomeRow, unknown>();
   /** Those of the sequence under way. */
   readonly #restarts: AgreedStep[] = [];
 
@@ -43,6 +50,7 @@ export class Coverage {
     });
     const unread = { atAnswer: false, atObservation: false, atContent: false };
     this.vocabulary = new Vocabulary(definition);
+    this.echoes = new EchoedFields(this.vocabulary);
     this.tally = {
       operations: definition.operations.map((each) => ({
         ...part(each),
@@ -158,9 +166,13 @@ export class Coverage {
     const own = named(this.tally.operations, operation.name);
     for (const kind of branch.made.map((id) => kindOfId(id) ?? ""))
       if (!kindsMade.includes(kind)) kindsMade.push(kind);
-    const outcome =
-      step.outcome ?? (operation.isRestart ? "done" : outcomeOf(branch.expected, this.vocabulary));
-    countOutcome(own.outcomes, outcome);
+    const given = step.outcome ?? (operation.isRestart ? "done" : undefined);
+    if (given === undefined && this.echoes.learn(operation.name, step.args, branch.expected))
+      this.#renameOutcomes();
+    const outcome = given ?? this.echoes.outcomeOf(operation.name, branch.expected);
+    const row = countOutcome(own.outcomes, outcome);
+    if (given === undefined && row.steps === 1 && row.outcome === outcome)
+      this.#samples.set(row, copy(branch.expected));
     noteUnchecked(own.unchecked, answer.unchecked, outcome);
     const comparedInReadings = observation !== undefined && this.#noteObservation(observation);
     for (const { invariant, reads } of invariants) {
@@ -175,6 +187,24 @@ export class Coverage {
       return;
     own.isProven = true;
     for (const id of hits) this.noteCriterion(id).operation ??= operation.name;
+  }
+
+  #renameOutcomes(): void {
+    for (const own of this.tally.operations) {
+      for (const row of own.outcomes.splice(0)) {
+        const [was, sample] = [row.outcome, this.#samples.get(row)];
+        const outcome = this.#samples.has(row) ? this.echoes.outcomeOf(own.name, sample) : was;
+        const same = own.outcomes.find((other) => other.outcome === outcome);
+        if (same) same.steps += row.steps;
+        else own.outcomes.push(Object.assign(row, { outcome }));
+        const ending = fieldName("", was);
+        own.unchecked = unique(
+          own.unchecked.map((name) =>
+            name.endsWith(ending) ? fieldName(name.slice(0, -ending.length), outcome) : name,
+          ),
+        );
+      }
+    }
   }
 
   /** The system gave out the very value that a `ref` sends as an id that does not exist. */
@@ -213,10 +243,13 @@ function named<Part extends { name: string }>(parts: Part[], name: string): Part
   return parts.find((part) => part.name === name) as Part;
 }
 
-function countOutcome(outcomes: TwinTally["operations"][number]["outcomes"], outcome: string): void {
-  const known = outcomes.find((each) => each.outcome === outcome) ?? outcomes[MAX_OUTCOMES];
-  if (known) known.steps++;
-  else outcomes.push({ outcome: outcomes.length < MAX_OUTCOMES ? outcome : "other", steps: 1 });
+function countOutcome(rows: OutcomeRow[], outcome: string): OutcomeRow {
+  const name = rows.length < MAX_OUTCOMES || rows.some((row) => row.outcome === outcome) ? outcome : OTHER;
+  const row =
+    rows.find((each) => each.outcome === name) ??
+    (rows[rows.push({ outcome: name, steps: 0 }) - 1] as OutcomeRow);
+  row.steps++;
+  return row;
 }
 
 function noteUnchecked(names: string[], parts: Unchecked[], outcome?: string): void {

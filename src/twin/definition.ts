@@ -8,9 +8,18 @@ import type { MaskLearner } from "./live/mask-learner.js";
 /** By a registered symbol, because a twin file may load a second copy of this package. */
 export const DEFINITION = Symbol.for("lackmus.twin");
 
+export interface FreshOptions {
+  scope?: string;
+  /**
+   * The system may give it the value of an earlier id that was made this way, as two logins within a second get one
+   * token. That id is then retired. With a text, such as the user's id, only where that is the same.
+   */
+  mayRepeat?: boolean | string;
+}
+
 export interface ModelTools {
   /** Stands for an id that the system will choose. Within a `scope`, such as a parent's id, it need only be unique there. */
-  fresh(kind: string, scope?: string | { scope?: string }): string;
+  fresh(kind: string, scope?: string | FreshOptions): string;
   /** The id is no longer drawn or observed, and the system may use its value again. */
   retire(id: string): void;
   /** This step is a case of these criteria. */
@@ -36,6 +45,7 @@ export interface Operation extends OperationPart {
   isDeclared?: boolean;
   makes?: Record<string, (answer: unknown) => unknown>;
   retires?: Record<string, (answer: unknown) => unknown>;
+  mayRepeat?: readonly string[];
 }
 
 export interface Definition extends TwinParts {
@@ -54,6 +64,8 @@ export interface Definition extends TwinParts {
   concurrency?: number;
   failures?: boolean;
   operations: Operation[];
+  /** The files that were running when its parts were added, so they are the twin's and not the system's. */
+  builtIn: string[];
   /** The twins that were built from this one, each with the call that did it. */
   extensions: { call: string; definition: Definition }[];
 }

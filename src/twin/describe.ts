@@ -1,10 +1,12 @@
 // Words a counterexample for a person.
 
+import { types } from "node:util";
 import type { IdCause } from "../core/compare/id-text.js";
 import type { Counterexample, Transcript } from "../core/results/twin.js";
 import type { Mismatch, SystemFailure } from "../core/step/failure.js";
 import { NO_ANSWER } from "../core/step/sequence-state.js";
 import { isHttpAnswer } from "../core/values/http-answer.js";
+import { ABSENT, ruleOf } from "../core/values/markers.js";
 import { show, showPath } from "../core/values/show.js";
 import { count, indent, quoteAll, shorten } from "../support/text.js";
 import {
@@ -19,6 +21,7 @@ import type { Diagnosis, Trace } from "./trace.js";
 
 const MAX_SHOWN_MISMATCHES = 8;
 const MAX_ANSWER_LENGTH = 160;
+const MAX_PATTERN_DEPTH = 4;
 /** By a step's outcome: what it was held to, where that was not an answer of the model. */
 const ALLOWED_ANSWERS = new Map([
   ["a repeat", "any answer but a server error, and no effect, since it is a repeat"],
@@ -37,10 +40,8 @@ export function headline({ kind, steps, flaky }: Counterexample): string {
   return `${what} ${last === 0 ? "after a reset" : place}${flaky ? " (flaky)" : ""}`;
 }
 
-export function describeCounterexample(
-  counterexample: Counterexample,
-  { trace, shrinking }: Diagnosis,
-): string {
+export function describeCounterexample(counterexample: Counterexample, diagnosis: Diagnosis): string {
+  const { trace } = diagnosis;
   const { invariants, criteria } = counterexample;
   const { failure } = trace;
   const isLive = trace.oldAnswers !== undefined;
@@ -65,7 +66,7 @@ export function describeCounterexample(
       failure.ambiguousStep &&
         `The ids of step ${failure.ambiguousStep} could be paired in several ways, and the pairing taken may be wrong. Make its answer, or an observer, tell them apart.`,
     ],
-    advice(counterexample, shrinking, isLive),
+    advice(counterexample, diagnosis, isLive),
   ];
   return paragraphs
     .map((lines) => lines.filter(Boolean).join("\n"))
@@ -84,10 +85,17 @@ function describeOrder({ steps, explainsAnswers }: NonNullable<SystemFailure["or
 
 function advice(
   { kind, steps, differences, flaky, observersMatter, originalLength }: Counterexample,
-  shrinking: Diagnosis["shrinking"],
+  {
+    shrinking,
+    trace: {
+      failure: { mismatches },
+    },
+    legend,
+  }: Diagnosis,
   isLive: boolean,
 ): (string | false)[] {
   return [
+    legend ?? false,
     steps.length < originalLength && `Shrunk from ${count(originalLength, "step")}.`,
     shrinking === "cut short" && "Shrinking reached its limit, so a shorter sequence may exist.",
     shrinking === "unfinished" &&
@@ -110,6 +118,8 @@ function advice(
     kind === "divergence" &&
       steps.slice(0, -1).some(({ failure }) => failure) &&
       "A step that fails may use up a serial id. If the model counts ids, take them from fresh().",
+    mismatches.some(({ cause }) => cause?.kind === "taken") &&
+      "If the system may give one id twice, as it does a token within a second, use fresh(kind, { mayRepeat: true }).",
     kind === "hang" && "If the system is only slow, raise stepTimeoutMs in the twin's options.",
   ];
 }
@@ -136,7 +146,8 @@ export function describeSteps({
   return lines.join("\n");
 }
 
-export function transcriptOf(counterexample: Counterexample, { trace, shrinking }: Diagnosis): Transcript {
+export function transcriptOf(counterexample: Counterexample, diagnosis: Diagnosis): Transcript {
+  const { trace } = diagnosis;
   const { steps, answers, expectations, oldAnswers, failure, logs } = trace;
   const { order, afterFailure, detail, output } = failure;
   const roundTrips = roundTripsOf(steps, logs);
@@ -155,7 +166,7 @@ export function transcriptOf(counterexample: Counterexample, { trace, shrinking 
     ...(afterFailure && { order: describeAfterFailure(afterFailure) }),
     ...(detail && { detail }),
     ...(output && { output }),
-    remarks: advice(counterexample, shrinking, isLive).filter((remark) => remark !== false),
+    remarks: advice(counterexample, diagnosis, isLive).filter((remark) => remark !== false),
   };
 }
 
@@ -196,8 +207,27 @@ export function describeMismatch(
     : ["old:", "new:"],
 ): string {
   const { where, expected, actual } = toDifference(mismatch);
-  const note = mismatch.cause ? noteOn(mismatch.cause) : mismatch.note;
+  const note = mismatch.cause ? noteOn(mismatch.cause) : (mismatch.note ?? hintOn(mismatch));
   return `  ${where}\n    ${first} ${expected}\n    ${second} ${actual}${note ? ` (${note})` : ""}`;
+}
+
+function hintOn({ expected, actual }: Mismatch): string | undefined {
+  const bare = barePatternIn(expected);
+  if (!bare || types.isRegExp(actual) || actual === ABSENT) return undefined;
+  return types.isRegExp(bare)
+    ? `a RegExp is compared as a value; to test a string, write matching(${show(bare)})`
+    : "a function is compared as a value; to test with it, put it in matching()";
+}
+
+/** Also as an alternative, or as a field of an error. `matching` and `throws` take one themselves. */
+function barePatternIn(expected: unknown, depth = 0): unknown {
+  const isPattern = (value: unknown): boolean => types.isRegExp(value) || typeof value === "function";
+  const rule = ruleOf(expected);
+  if (!rule && isPattern(expected)) return expected;
+  if (depth === MAX_PATTERN_DEPTH || typeof expected !== "object" || expected === null) return undefined;
+  const parts =
+    rule?.args.filter((part) => rule.kind === "oneOf" || !isPattern(part)) ?? Object.values(expected);
+  return parts.map((part) => barePatternIn(part, depth + 1)).find(Boolean);
 }
 
 function noteOn(cause: IdCause): string {

@@ -134,15 +134,16 @@ function toolsFor(
 ): ModelTools {
   const { ids, oldIds } = branch.world;
   return {
-    fresh(kind, scope) {
+    fresh(kind, options) {
       checkArgument("The kind given to fresh()", kind, aKind);
       let id = step.makes.find((own) => kindOfId(own) === kind && !ids.has(own));
       for (let number = 1; id === undefined; number++) {
         const next = modelId(kind, number);
         if (!ids.has(next) && !reserved.has(next)) id = next;
       }
+      const { scope, mayRepeat = false } = typeof options === "object" ? (options ?? {}) : { scope: options };
       for (const table of [ids, oldIds])
-        table?.add(id, kind, typeof scope === "object" ? scope?.scope : scope);
+        table?.add(id, kind, scope, mayRepeat === false ? undefined : String(mayRepeat));
       branch.made.push(id);
       return id;
     },

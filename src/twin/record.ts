@@ -11,6 +11,7 @@ import {
   toDifference,
   transcriptOf,
 } from "./describe.js";
+import { withPlainValues } from "./plain-ids.js";
 import type { SearchResult } from "./search/search.js";
 import { plainStep } from "./steps.js";
 import { addUp } from "./tally.js";
@@ -55,9 +56,10 @@ export function storyOf({
   context,
 }: SearchResult): Pick<RunRecord, "counterexample" | "transcript" | "story"> {
   if (diagnosis) {
-    const counterexample = counterexampleOf(diagnosis);
-    const story = describeCounterexample(counterexample, diagnosis);
-    return { counterexample, transcript: transcriptOf(counterexample, diagnosis), story };
+    const shown = withPlainValues(diagnosis);
+    const counterexample = counterexampleOf(shown);
+    const story = describeCounterexample(counterexample, shown);
+    return { counterexample, transcript: transcriptOf(counterexample, shown), story };
   }
   if (!context) return { story: "" };
   const mismatches = isSystemFailure(context.failure) ? context.failure.mismatches.slice(0, 1) : [];
@@ -69,6 +71,7 @@ export function storyOf({
 function counterexampleOf({
   trace: { steps, spans, failure },
   shrinking: _,
+  legend: __,
   ...facts
 }: Diagnosis): Counterexample {
   const { kind, mismatches, invariants, criteria } = failure;

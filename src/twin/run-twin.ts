@@ -47,7 +47,7 @@ const OPTIONS = z
   })
   .partial();
 
-/** Runs a twin inside any test runner. It touches no files. */
+/** Runs a twin inside any test runner. It writes no files. */
 export async function runTwin(
   twin: { readonly name: string },
   options: RunOptions = {},

@@ -34,6 +34,8 @@ export interface Diagnosis {
   flaky: boolean;
   /** It passes when the observers run only at the end. */
   observersMatter: boolean;
+  /** Says which text some ids stand for, where the answers show that in their place. */
+  legend?: string;
 }
 
 /** The twin could not judge: unknown. `reset` means that the state after one was not the initial model's. */

@@ -71,6 +71,8 @@ export interface LiveOperationOptions<Model, Handle, Spec extends Args, Answer>
   makes?: Record<string, (answer: Awaited<Answer>) => string | number | bigint | false | null | undefined>;
   /** By argument, whether the old system's answer says that its id is gone. */
   retires?: { [Field in keyof ValuesOf<Spec>]?: (answer: Awaited<Answer>) => boolean };
+  /** The kinds in `makes` of which a system may give the same id again, as two logins within a second get one token. */
+  mayRepeat?: readonly string[];
 }
 
 interface CommonObserverOptions {

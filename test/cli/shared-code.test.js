@@ -58,6 +58,29 @@ test("a function that both the model and `real` call is named", async () => {
   expect(stdout).not.toContain("Under guard");
 });
 
+test("a function from another file that wraps `real` changes nothing", async () => {
+  const parts = (model) =>
+    `{ args: fc.nat(), model: (_, n) => ${model}, real: (till, n) => till.charge(asNumber(n)) }`;
+  const head = `import { fc } from "lackmus";
+    import { fee, Till } from "../src/till.js";
+    const asNumber = (n) => Number(n);
+    const make = () => new Till();`;
+  const user = project({
+    "src/till.ts": "export const fee = (n) => n % 7;\nexport class Till { charge(n) { return fee(n); } }",
+    "kit.ts": `import { twin } from "lackmus";
+      export const build = (name, make, { args, model, real }) =>
+        twin(name, { model: () => ({}), system: { start: () => make(), reset() {} } })
+          .operation("charge", { args, model, real: (till, n) => real(till, n) });`,
+    "twin/table.ts": `${head}\nexport const table = [make, ${parts("asNumber(n) % 7")}];`,
+    "twin/till.twin.ts": `${head}
+      import { build } from "../kit.js";
+      import { table } from "./table.js";
+      export default [build("own", make, ${parts("asNumber(n) % 7")}), build("table", ...table), build("borrows", make, ${parts("fee(n)")})];`,
+  });
+  const { twins } = await user.json("twin", "--runs", "1");
+  expect(twins.map(({ notes }) => filesIn(notes))).toEqual([[], [], ["src/till.ts"]]);
+});
+
 /** What is named if the twin of a service that `command` starts has this text. */
 async function sharedWithService(text, command = "tsx src/server.ts") {
   const { root } = project({

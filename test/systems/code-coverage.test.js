@@ -81,14 +81,18 @@ test.each([
   ],
   ["class A { static MAX = Math.pow(2, 4); } function f() { return A.MAX; }", [16]],
   ["(function () { var N = 60 * 60; function f(n) { return n > N; } })();", [3600]],
-  ["function f(n) { let start = 5; return n > start + 100; }", [5, 100]],
+  ["function f(n) { let start = 5; start++; return n > start + 100; }", [5, 100]],
+  ["function umd() { var SHIFT = 5, SIZE = 1 << SHIFT; function f(n) { return n > SIZE; } }", [32, 5]],
   [
     "function f(n) { 'use strict'; if (typeof n === 'string') throw new Error('no'); return () => n + 7; }",
     [],
   ],
   ["const A = B, B = A; function f() { return A + 9n ** 99999999n + 1n / 0n; }", [9n, 99999999n, 1n, 0n]],
 ])("the constants of %s", (source, constants) => {
-  expect(readScript("/a.js", source).functions[0].constants).toEqual(constants);
+  expect(
+    readScript("/a.js", source).functions.find(({ start }) => source.startsWith("function f", start))
+      .constants,
+  ).toEqual(constants);
 });
 
 test("runTwin shows the original lines that no sequence reached, also of a file in which nothing ran", async () => {

@@ -2,6 +2,9 @@
 
 import { expect, test } from "vitest";
 import { anything, fc, partial, runTwin } from "../../src/index.js";
+import { Coverage } from "../../src/twin/coverage.js";
+import { definitionOf } from "../../src/twin/definition.js";
+import { describeReach, reachOf } from "../../src/twin/reach.js";
 import { addUp } from "../../src/twin/tally.js";
 import { add, counterTwin, walletTwin } from "../support/wallet.js";
 
@@ -99,4 +102,31 @@ test("the tallies of two runs add up to what either reached", () => {
     tried: { failures: 2, kills: 0, instants: 0, instances: 2 },
     notTried: { failures: ["not in a", "not in b"] },
   });
+});
+
+test("code is unreached if no worker reached it, and a long list is counted", () => {
+  const block = (line, endLine = line, column = 0) => ({
+    line,
+    column,
+    endLine,
+    endColumn: column + 5,
+    text: "…",
+  });
+  const tallyOf = (code) => ({ ...new Coverage(definitionOf(counterTwin())).tally, code });
+  const one = tallyOf([{ file: "a.js", unreached: [block(1, 9), block(12), block(20), block(30)] }]);
+  const many = Array.from({ length: 120 }, (_, at) => block(at + 1));
+  const other = tallyOf([
+    { file: "a.js", unreached: [block(3, 4), block(11, 14), block(20, 20, 9), block(30)] },
+    { file: "b.js", unreached: many },
+  ]);
+  const reach = reachOf(addUp([one, other]));
+  const places = reach.code.unreached.map(({ file, line }) => `${file}:${line}`);
+  expect([places.slice(0, 4), places.length, reach.code.omitted]).toEqual([
+    ["a.js:3", "a.js:12", "a.js:30", "b.js:1"],
+    100,
+    23,
+  ]);
+  expect(describeReach(reach)).toContain("  b.js:5  …\n  … and 115 more");
+  // As that of a released shard file.
+  expect(reachOf(addUp([one, tallyOf(undefined)])).code).toBeUndefined();
 });

@@ -20,4 +20,6 @@ export interface Unchecked {
   actual: unknown;
   /** It, and its key if no expected value named that, with the model's ids. */
   seen: unknown[];
+  /** A test has accepted it, so it is only unknown where ids stand in it. */
+  isTested?: boolean;
 }

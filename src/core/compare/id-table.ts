@@ -27,6 +27,8 @@ interface Entry {
   kind: string;
   scope: string | undefined;
   retired: boolean;
+  /** It may get the value of a live id with the same group, which is then retired. */
+  repeatGroup?: string;
   binding?: Binding;
 }
 
@@ -62,8 +64,8 @@ export class IdTable {
   }
 
   /** An id that is known already starts anew. */
-  add(id: string, kind: string, scope?: string): void {
-    this.#set(id, { kind, scope, retired: false });
+  add(id: string, kind: string, scope?: string, repeatGroup?: string): void {
+    this.#set(id, { kind, scope, retired: false, repeatGroup });
   }
 
   /** Frees the real value for another id. The retired id keeps standing for it, as history may mention it. */
@@ -83,15 +85,19 @@ export class IdTable {
   /** Changes nothing if there is a conflict. */
   bind(id: string, binding: Binding): IdConflict | undefined {
     const conflict = this.conflictOf(id, binding);
-    if (!conflict && this.bindingOf(id)?.textual !== false) this.assign(id, binding);
-    return conflict;
+    if (conflict || this.bindingOf(id)?.textual === false) return conflict;
+    // What a step does to one of the two happens to both, which a model cannot know. So only the newer lives on.
+    const replaced = !this.bindingOf(id) && this.rivalOf(id, binding.real);
+    if (replaced) this.retire(replaced);
+    this.assign(id, binding);
+    return undefined;
   }
 
   conflictOf(id: string, { real, textual }: Binding): IdConflict | undefined {
     const bound = this.bindingOf(id);
     if (!bound) {
       const owner = this.rivalOf(id, real);
-      return owner === undefined ? undefined : { kind: "taken", owner };
+      return owner === undefined || this.#mayReplace(id, owner) ? undefined : { kind: "taken", owner };
     }
     const isSame = bound.textual || textual ? String(bound.real) === String(real) : bound.real === real;
     return isSame ? undefined : { kind: "bound", id, real: bound.real };
@@ -186,6 +192,11 @@ export class IdTable {
     const real = new Set(this.entries().flatMap(([, { binding }]) => (binding ? String(binding.real) : [])));
     const wordsIn = (leaf: RealId): string[] => String(leaf).match(WORD) ?? [];
     return leavesOf(value).some((leaf) => canBeId(leaf) && wordsIn(leaf).some((word) => real.has(word)));
+  }
+
+  #mayReplace(id: string, owner: string): boolean {
+    const [own, other] = [id, owner].map((each) => (this.#entryOf(each) as Entry).repeatGroup);
+    return own !== undefined && own === other;
   }
 
   #findShown(): Map<unknown, string> {

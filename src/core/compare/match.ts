@@ -34,10 +34,11 @@ export function match(expected: unknown, actual: unknown, known: IdTable = new I
 }
 
 function matchOf(walk: Walk<IdCause>, seen: unknown, alternatives: Match["alternatives"]): Match {
-  const { ids, fields, unchecked } = walk;
+  const { ids, fields } = walk;
   const differences = walk.fits ? walk.differences : walk.differences.filter(({ unseen }) => !unseen);
   // Dates and lengths in headers are full of small numbers.
-  const mayHoldRealIds = unchecked.some(({ path, seen }) => path[0] !== "headers" && ids.occurIn(seen));
+  const mayHoldRealIds = walk.unchecked.some(({ path, seen }) => path[0] !== "headers" && ids.occurIn(seen));
+  const unchecked = walk.unchecked.filter(({ isTested }) => !isTested);
   return { differences, ids, seen, compared: fields.compared, unchecked, mayHoldRealIds, alternatives };
 }
 

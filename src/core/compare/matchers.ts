@@ -3,8 +3,12 @@
 import { types } from "node:util";
 import { messageOf, mistake } from "../../support/errors.js";
 import { isRecord } from "../../support/objects.js";
+import { escapeRegExp } from "../../support/text.js";
+import { copy } from "../values/copy.js";
 import { isError } from "../values/instances.js";
 import { type Matcher, ruleOf, type Thrown } from "../values/markers.js";
+import { splitAtIds } from "../values/model-ids.js";
+import type { IdTable } from "./id-table.js";
 import { matcher, type Visit, type Walk } from "./walk.js";
 
 type ErrorTest = (error: unknown) => boolean;
@@ -29,6 +33,47 @@ export function partial(fields: object): Matcher {
     args: [fields],
     match: (walk, { actual, leniency }) => walk.visit(fields, actual, { ...leniency, extraFields: true }),
   });
+}
+
+/** A string that the RegExp finds a match in, or any value for which the test is true. Both see the system's ids. */
+// biome-ignore lint/suspicious/noExplicitAny: an answer has no type here, and `unknown` would force a cast in each test
+export function matching(pattern: RegExp | ((value: any) => boolean)): Matcher {
+  if (!types.isRegExp(pattern) && typeof pattern !== "function")
+    throw badArgument("matching", pattern, "a RegExp, or a function that returns true or false");
+  const fits = (value: unknown, ids: IdTable): boolean =>
+    typeof pattern === "function"
+      ? passes(pattern, value)
+      : typeof value === "string" && withRealIds(pattern, ids).test(value);
+  return matcher({
+    kind: "matching",
+    args: [pattern],
+    match: (walk, { expected, actual }) =>
+      fits(actual, walk.ids) ? walk.acceptTested(actual) : walk.differ(expected, actual),
+  });
+}
+
+/** A new one, so that no flag lets an earlier match bear on the next. */
+function withRealIds({ source, flags }: RegExp, ids: IdTable): RegExp {
+  const parts = splitAtIds(source).map((part) =>
+    ids.has(part) ? escapeRegExp(String(ids.toReal(part))) : part,
+  );
+  return new RegExp(parts.join(""), flags);
+}
+
+function passes(test: (value: unknown) => unknown, value: unknown): boolean {
+  let result: unknown;
+  try {
+    result = test(copy(value));
+  } catch {
+    // As `value.startsWith(…)` does for a number.
+    return false;
+  }
+  if (result === true || !result) return result === true;
+  if (types.isPromise(result)) result.catch(() => {});
+  throw mistake(
+    "The test in matching() returned neither true nor false.",
+    "Return a boolean, and do not wait.",
+  );
 }
 
 /** Any one of the alternatives, given one by one or as a single array. */

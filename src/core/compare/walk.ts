@@ -112,6 +112,14 @@ export class Walk<Cause> {
     return seen;
   }
 
+  /** It has passed a test, which says nothing of where ids stand in it. */
+  acceptTested(actual: unknown): unknown {
+    const seen = this.#toSeen(actual);
+    this.fields.compared++;
+    this.unchecked.push({ path: [...this.path], actual, seen: [seen], isTested: true });
+    return seen;
+  }
+
   visit(expected: unknown, actual: unknown, leniency = EXACT): unknown {
     const methods =
       (ruleOf(expected) as MatcherMethods<Cause> | undefined) ??

@@ -2,6 +2,7 @@
 
 import type { LackmusError } from "../../support/errors.js";
 import type { Difference } from "../compare/difference.js";
+import type { IdTable } from "../compare/id-table.js";
 import type { IdCause } from "../compare/id-text.js";
 
 export interface Mismatch extends Difference<IdCause> {
@@ -23,6 +24,8 @@ export interface SystemFailure {
   invariants: string[];
   /** What the last step, the observers that differ and those invariants cover. */
   criteria: string[];
+  /** With those that the failing step has bound. */
+  ids?: IdTable;
   /** An earlier step whose answer let its new ids be paired in more than one way. */
   ambiguousStep?: number;
   /** Where steps overlapped: their numbers, in the order that the mismatches refer to. */

@@ -37,6 +37,8 @@ export interface SequenceOptions {
 /** A step on which the oracle and the system agreed. */
 export interface AgreedStep extends StepExplanation {
   operation: OperationPart;
+  /** Absent where it overlapped others. */
+  args?: unknown;
   /** The criteria that it is certainly a case of. */
   hits: string[];
   observation?: Observation;

@@ -68,7 +68,8 @@ export async function checkStep(
   const before = state.observationIn(delivery?.metFailure ? (state.worlds[0] as World) : branch.from);
   const invariants = checkInvariants(state.parts, before, observation, taken);
   if (!isExplained || invariants.some(({ isBroken }) => isBroken)) {
-    const failure = state.divergence(answer.mismatches, observation, invariants);
+    const { ids } = observation?.world ?? answer.world;
+    const failure = { ...state.divergence(answer.mismatches, observation, invariants), ids };
     return delivery?.metFailure
       ? { ...failure, afterFailure: { wasRetried: delivery.wasRetried, nearest: best.outcome } }
       : failure;
@@ -80,7 +81,7 @@ export async function checkStep(
   if (otherPairing) state.ambiguousStep ??= state.steps.length;
   state.moveTo(candidates.map((each) => ({ world: each.answer.world, observation: each.observation })));
   if (delivery?.metFailure) state.options.coverage?.noteFailure(step);
-  else state.options.coverage?.noteAgreed({ ...best, operation, hits, invariants });
+  else state.options.coverage?.noteAgreed({ ...best, operation, args: step.args, hits, invariants });
   return undefined;
 }
 

@@ -94,7 +94,7 @@ export class CodeCoverage {
     for (const script of counted.keys()) {
       if (this.#scripts.has(script)) continue;
       const { path, named } = script;
-      const twinCode = this.#twinCode.get(path) ?? [];
+      const twinCode = this.#twinCode.get(path);
       this.#scripts.set(script, new ScriptCoverage(script, portableName(path, this.#root), twinCode));
       for (const [name, constants] of named) addTo(this.#named, name, constants);
     }

@@ -42,6 +42,8 @@ interface Definition {
 /** What the names of one script stand for. */
 export class Definitions {
   readonly #byName = new Map<string, Definition[]>();
+  /** Variables that a function assigns to. */
+  readonly #changing = new Set<string>();
   readonly #mentions = new Map<AnyNode, Mentions>();
   readonly #folded = new Map<AnyNode, Constant | undefined>();
 
@@ -51,8 +53,10 @@ export class Definitions {
       const name = nameOf(target);
       if (name && value && !isFunction(value)) addTo(this.#byName, name, { value, owner: scope });
     };
-    if (node.type === "VariableDeclaration" && (node.kind === "const" || !owner))
-      for (const { id, init } of node.declarations) define(id, init, owner);
+    const target =
+      node.type === "AssignmentExpression" ? node.left : node.type === "UpdateExpression" && node.argument;
+    if (owner && target && target.type === "Identifier") this.#changing.add(target.name);
+    if (node.type === "VariableDeclarator") define(node.id, node.init, owner);
     else if (node.type === "PropertyDefinition") define(node.key, node.value);
     else if (node.type === "Property" && !owner && !node.shorthand) define(node.key, node.value);
     else if (node.type === "AssignmentExpression" && !owner) define(node.left, node.right);
@@ -102,6 +106,7 @@ export class Definitions {
 
   /** Nothing unless the expression is constant. */
   #fold(node: AnyNode): Constant | undefined {
+    if (node.type === "Identifier" && this.#changing.has(node.name)) return undefined;
     if (!this.#folded.has(node)) {
       this.#folded.set(node, undefined);
       const value = this.#evaluate(node);

@@ -1,13 +1,23 @@
 // What one run has reached of one script.
 
-import type { Profiler } from "node:inspector";
 import type { Script, ScriptFunction, Span } from "./script.js";
 
-export type FunctionCounts = Profiler.FunctionCoverage;
+interface CountedRange {
+  startOffset: number;
+  endOffset: number;
+  count: number;
+}
+
+/** As V8 reports it. The first range is the whole function. */
+export interface FunctionCounts {
+  functionName: string;
+  isBlockCoverage: boolean;
+  ranges: CountedRange[];
+}
 
 export class ScriptCoverage {
   readonly script: Script;
-  /** It holds functions of the twin. */
+  /** It builds the twin, or holds functions of it. */
   readonly isTwins: boolean;
   /** Functions and blocks. */
   readonly reached = new Set<Span>();
@@ -18,12 +28,12 @@ export class ScriptCoverage {
   readonly #ids = new Map<Span, number>();
 
   /** `name` is the same on every machine. `twinCode` has the text of the twin's own functions in this script. */
-  constructor(script: Script, name: string, twinCode: string[]) {
+  constructor(script: Script, name: string, twinCode: string[] | undefined) {
     const { source, functions } = script;
     this.script = script;
-    this.isTwins = twinCode.length > 0;
+    this.isTwins = twinCode !== undefined;
     this.#ofTwin = new Set(
-      functions.filter(({ start, end }) => twinCode.some((text) => text.includes(source.slice(start, end)))),
+      functions.filter(({ start, end }) => twinCode?.some((text) => text.includes(source.slice(start, end)))),
     );
     const seed = [...name].reduce((hash, letter) => mix(hash, letter.codePointAt(0) as number), 0);
     for (const each of functions)
@@ -54,7 +64,7 @@ export class ScriptCoverage {
   }
 
   /** V8 starts a method at its name. It also lists the script itself, and the fields of a class as `<…>`. */
-  #functionAt(name: string, whole: Profiler.CoverageRange | undefined): ScriptFunction | undefined {
+  #functionAt(name: string, whole: CountedRange | undefined): ScriptFunction | undefined {
     const { source, endingAt } = this.script;
     if (
       !whole ||
@@ -67,7 +77,7 @@ export class ScriptCoverage {
 }
 
 /** Outer ranges come before those inside them. */
-function countAt(ranges: Profiler.CoverageRange[], offset: number): number {
+function countAt(ranges: CountedRange[], offset: number): number {
   return (
     ranges.findLast(({ startOffset, endOffset }) => startOffset <= offset && offset < endOffset)?.count ?? 0
   );

@@ -5,7 +5,6 @@ import type { PlantedFault } from "../../core/results/twin.js";
 import { Thrown } from "../../core/values/markers.js";
 import { LackmusError, mistake } from "../../support/errors.js";
 import { fieldName, fieldsUnder, generalPath, nameOfPath } from "../fields.js";
-import { outcomeOf } from "../outcome.js";
 import type { SearchSetup } from "../search/search.js";
 import { isSystemFailure, type Trace } from "../trace.js";
 import {
@@ -116,10 +115,10 @@ function fieldFaults(
 
 function outcomeAt(
   { coverage }: SearchSetup,
-  { isReading, current }: SystemCall,
+  { part, isReading, current }: SystemCall,
   answer: unknown,
 ): string | undefined {
-  return isReading ? undefined : outcomeOf(current?.meaningOf(answer).expected, coverage.vocabulary);
+  return isReading ? undefined : coverage.echoes.outcomeOf(part.name, current?.meaningOf(answer).expected);
 }
 
 /** Headers aside, which hold the date. */

@@ -1,5 +1,6 @@
 // For an operation without a model: follows its ids by what `makes` and `retires` find in the two answers.
 
+import type { IdTable } from "../../core/compare/id-table.js";
 import type { Mismatch } from "../../core/step/failure.js";
 import type { Branch, StepWithIds } from "../../core/step/oracle.js";
 import { copy } from "../../core/values/copy.js";
@@ -52,7 +53,7 @@ export function declaredIds(
       );
       continue;
     }
-    const [oldOwner, newOwner] = [all.world.oldIds?.rivalOf(id, was), all.world.ids.rivalOf(id, is)];
+    const [oldOwner, newOwner] = [ownerOf(was, id, all.world.oldIds), ownerOf(is, id, all.world.ids)];
     if (oldOwner !== newOwner) {
       const [where, note] = [`the ${kind} that it makes`, noteOnOwners(oldOwner, newOwner)];
       result.mismatches.push({ where, path: [], expected: was, actual: is, note, mask: "" });
@@ -64,6 +65,12 @@ export function declaredIds(
     branch.world.ids.bind(branch.made[at] as string, { real: is, textual: false });
   }
   return { ...result, branch };
+}
+
+/** The id that keeps this one from having the value. */
+function ownerOf(real: RealId, id: string, ids: IdTable | undefined): string | undefined {
+  const conflict = ids?.conflictOf(id, { real, textual: false });
+  return conflict?.kind === "taken" ? conflict.owner : undefined;
 }
 
 function retiredArguments({ name, retires = {} }: Operation, { args }: StepWithIds, old: unknown): string[] {
@@ -80,7 +87,7 @@ function retiredArguments({ name, retires = {} }: Operation, { args }: StepWithI
 
 function noteOnOwners(oldOwner: string | undefined, newOwner: string | undefined): string {
   const [old, now] = [oldOwner, newOwner].map((owner) => (owner ? `the id of ${owner} again` : "a new id"));
-  return `The old system gave ${old}, and the new one ${now}.${oldOwner ? ` If ${oldOwner} was deleted, retire it.` : ""}`;
+  return `The old system gave ${old}, and the new one ${now}.${oldOwner ? ` If ${oldOwner} was deleted, retire it. If the id may be given twice, list its kind in "mayRepeat".` : ""}`;
 }
 
 function idIn({ name, makes }: Operation, kind: string, answer: unknown): RealId | undefined {

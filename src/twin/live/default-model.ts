@@ -21,7 +21,7 @@ export const defaultInitialModel = ((): DefaultModel => [new Map(), []]).bind(nu
 /** `changes` is what really happened. The default is all that the operation declares. */
 export function defaultModelOf(
   { model, operations }: Definition,
-  { name, makes = {}, retires = {} }: Pick<Operation, "name" | "makes" | "retires">,
+  { name, makes = {}, retires = {}, mayRepeat }: Pick<Operation, "name" | "makes" | "retires" | "mayRepeat">,
   changes: IdChanges = { makes: Object.keys(makes), retires: Object.keys(retires) },
 ): Operation["model"] {
   const known = operations.findIndex((operation) => operation.name === name);
@@ -29,7 +29,7 @@ export function defaultModelOf(
   const step = (state: unknown, args: unknown, { fresh, retire }: ModelTools): void => {
     const retired = changes.retires.flatMap((field) => idsIn(Object(args)[field]));
     for (const id of retired) retire(id);
-    const made = changes.makes.map((kind) => fresh(kind));
+    const made = changes.makes.map((kind) => fresh(kind, { mayRepeat: mayRepeat?.includes(kind) }));
     if (model !== defaultInitialModel) return;
     const [byId, overall] = state as DefaultModel;
     const subjects = made.length > 0 ? made : idsIn(args).slice(0, 1);

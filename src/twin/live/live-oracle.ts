@@ -167,6 +167,17 @@ export class LiveOracle implements Oracle<AnswerPair> {
     return { ...branch, hits: [], ...(wasRefused && { world: branch.from, made: [] }) };
   }
 
+  /** One system may repeat an id where the other does not, if a second ends between their calls. It is gone in both. */
+  #retireReplaced(before: LiveWorld, world: LiveWorld): void {
+    for (const [id, { repeatGroup, retired }] of before.ids.entries()) {
+      if (repeatGroup === undefined || retired || !(world.ids.isRetired(id) || world.oldIds.isRetired(id)))
+        continue;
+      this.#comparer.retire(id, String(before.oldIds.toReal(id)));
+      [world.ids, world.oldIds] = [world.ids.clone(), world.oldIds.clone()];
+      for (const table of [world.ids, world.oldIds]) table.retire(id);
+    }
+  }
+
   /** `before` tells which ids are new. `after` may have some of them bound already. */
   #check(
     { name, where, about, prediction }: Question,
@@ -179,6 +190,7 @@ export class LiveOracle implements Oracle<AnswerPair> {
     const world = { model: after.model, oldIds: onOld.ids, ids: onNew.ids };
     // Most readings bind nothing, and there is one for each id, so the search for new ids is spared there.
     const hasBound = world.ids !== before.ids || world.oldIds !== before.oldIds;
+    if (hasBound) this.#retireReplaced(before, world);
     const made = hasBound ? pairsIn(world, (id) => !isBound(before, id)) : [];
     const named = [...about, ...idsIn(expected)];
     const scoped = pairsIn(world, (id, scope) => scope !== undefined && named.includes(id));

@@ -4,7 +4,7 @@
 import { dirname, relative, resolve } from "node:path";
 import { unique } from "../../support/lists.js";
 import { LAUNCH, type Launched } from "../../systems/system.js";
-import type { Definition } from "../definition.js";
+import type { Definition, Operation } from "../definition.js";
 import { reachedFrom, readFunction, type UserFunction } from "./functions.js";
 import { entriesOf, withImports } from "./imports.js";
 import { userFileOf } from "./inspector.js";
@@ -26,9 +26,10 @@ export async function sharedCodeWarnings(
   const reals = [...operations, ...observers].map(({ real }) => real);
   const homes = new Set(reals.map((real) => readFunction(real).script));
   const filesOf = (functions: UserFunction[]): string[] =>
-    unique(functions.map(({ script }) => script)).flatMap(
-      (script) => (script && !homes.has(script) && userFileOf(script)) || [],
-    );
+    unique(functions.map(({ script }) => script)).flatMap((script) => {
+      const file = script && !homes.has(script) && userFileOf(script);
+      return file && !holdsParts(definition, file, root) ? file : [];
+    });
   const launch = twinFile === undefined ? undefined : (system as Launched)[LAUNCH];
   // The twin of a separate process has no need of its code, so there any import counts, even that of a constant.
   const modelCode = modelCodeOf(definition);
@@ -76,6 +77,18 @@ export async function sharedCodeWarnings(
       `${IMPORTS_JUDGED_CODE} (${files}). Under guard those files count as part of the oracle, so nobody can change them without an alarm. Call them through moduleSystem({ path }), which runs them in a process of their own.`,
   );
   return [...warnings, ...notes];
+}
+
+/**
+ * Whether parts of the twin are written in this file. Where another file's function wraps each `real`, no `real` stands
+ * there. But it builds the twin, or it lies with a file that does and holds the model of an operation.
+ */
+function holdsParts({ builtIn, operations }: Definition, file: string, root: string): boolean {
+  const isHere = ({ model }: Operation): boolean => userFileOf(readFunction(model).script ?? "") === file;
+  return (
+    builtIn.includes(file) ||
+    (builtIn.some((twin) => belongsToTwin(file, twin, root)) && operations.some(isHere))
+  );
 }
 
 /** A file beside the twin is its helper, unless the twin itself lies among the project's source. */

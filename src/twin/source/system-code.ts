@@ -26,6 +26,7 @@ export function coverageOfSystem(
     const file = script && fileOf(script);
     if (file) addTo(twinCode, file, Function.prototype.toString.call(code));
   }
+  for (const file of definition.builtIn) twinCode.set(file, twinCode.get(file) ?? []);
   coverage.watchThisProcess(twinCode);
   return coverage;
 }

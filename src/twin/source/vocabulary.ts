@@ -14,6 +14,8 @@ export class Vocabulary {
   readonly words: string[];
   readonly wholeNumbers: (number | bigint)[];
   readonly #numbers = new Set<number | bigint>();
+  /** Its regular expressions, as text. */
+  readonly patterns = new Set<string>();
   /** Variables and fields. */
   readonly names = new Set<string>();
   /** The ids that stand in calls of `hit`. */
@@ -42,6 +44,7 @@ export class Vocabulary {
   /** A table of prices or an enum counts with all that is in it. */
   #addConstant(value: unknown, depth: number): void {
     if (typeof value === "string") this.texts.add(value);
+    else if (value instanceof RegExp) this.patterns.add(String(value));
     else if (typeof value === "bigint" || Number.isInteger(value))
       this.#numbers.add(value as number | bigint);
     else if (depth < MAX_TABLE_DEPTH)

@@ -156,3 +156,33 @@ describe("the table", () => {
     expect(bound(ids, reals).toModel([actual, 5])).toEqual([seen, 5]);
   });
 });
+
+describe("an id that may repeat", () => {
+  const whole = { real: "t", textual: false };
+  const after = (first, second, binding = whole) => {
+    const ids = new IdTable();
+    ids.add(A, "order", undefined, first);
+    ids.add(B, "order", undefined, second);
+    ids.bind(A, binding);
+    return { ids, conflict: ids.bind(B, whole) };
+  };
+
+  test("takes the value of one in its group, which is retired", () => {
+    const { ids, conflict } = after("ann", "ann");
+    expect([conflict, ids.live("order"), ids.toReal([A, B])]).toEqual([undefined, [B], ["t", "t"]]);
+  });
+
+  test("stays live when the earlier one is seen again", () => {
+    const { ids } = after("ann", "ann", { real: "t", textual: true });
+    expect([ids.bind(A, whole), ids.live("order")]).toEqual([undefined, [B]]);
+  });
+
+  test.each([
+    ["ann", "bob"],
+    [undefined, "ann"],
+    ["ann", undefined],
+  ])("does not take that of %s as %s", (first, second) => {
+    const { ids, conflict } = after(first, second);
+    expect([conflict, ids.live("order")]).toEqual([{ kind: "taken", owner: A }, [A, B]]);
+  });
+});
