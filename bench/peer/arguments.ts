@@ -3,17 +3,10 @@
 import { fc } from "lackmus";
 import { type DrawContext, drawingIn, NO_CANDIDATE, type Pooled } from "../../dist/twin/arbitraries.js";
 import type { Args, Operation } from "../../dist/twin/definition.js";
+import type { Chooser } from "./chooser.ts";
 
 const UNKNOWN_ID_CHANCE = 0.1;
 const POOL_REPEAT_CHANCE = 0.5;
-
-/** Where an engine makes its choices. */
-export interface Chooser {
-  chance(probability: number): boolean;
-  /** From 0 to below `count`, which may be 0. */
-  index(count: number): number;
-  generate(arbitrary: fc.Arbitrary<unknown>): fc.Value<unknown>;
-}
 
 export interface Source {
   /** Absent where `args` is one arbitrary. */

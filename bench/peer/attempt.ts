@@ -3,8 +3,10 @@
 import type { Step } from "lackmus";
 import type { Pooled } from "../../dist/twin/arbitraries.js";
 import type { Operation } from "../../dist/twin/definition.js";
-import { type Argument, argsOf, type Chooser, drawArgument, sourcesOf } from "./arguments.ts";
+import { type Argument, argsOf, drawArgument, sourcesOf } from "./arguments.ts";
+import type { Chooser } from "./chooser.ts";
 import type { Sequence } from "./sequence.ts";
+import type { Tuning } from "./tuning.ts";
 
 /** Ends a sequence whose last step failed. */
 export class Divergence extends Error {}
@@ -26,7 +28,7 @@ export class Attempt {
   }
 
   /** Nothing if the operation cannot be sent now, or not with what was drawn. */
-  draw(operation: Operation, repeatChance: number | undefined, drawing: Drawing): Argument[] | undefined {
+  draw(operation: Operation, { repeatChance }: Tuning, drawing: Drawing): Argument[] | undefined {
     const { sequence } = this;
     const sources = sourcesOf(operation, sequence.model());
     if (!sources) return undefined;
@@ -39,6 +41,19 @@ export class Attempt {
       if (argument.pooled.length > 0) offer.pooled = offer.pooled.concat(argument.pooled);
     }
     return sequence.allows(operation, argsOf(drawn)) ? drawn : undefined;
+  }
+
+  /** The preconditions that an expert adds, so that the budget goes to steps that matter. */
+  isWorthSending(
+    operation: Operation,
+    drawn: Argument[],
+    tuning: Tuning,
+    chance: Chooser["chance"],
+  ): boolean {
+    const { maxEntities = Infinity, idleChance = 1 } = tuning;
+    if (!this.sequence.preview || (maxEntities === Infinity && idleChance === 1)) return true;
+    const { changesModel, mostIds } = this.sequence.preview(operation, argsOf(drawn));
+    return mostIds <= maxEntities && (changesModel || chance(idleChance));
   }
 
   async send(operation: Operation, drawn: Argument[]): Promise<void> {

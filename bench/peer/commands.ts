@@ -2,10 +2,10 @@
 
 import { fc } from "lackmus";
 import type { Operation } from "../../dist/twin/definition.js";
-import { type Argument, argsOf, nthShrink } from "./arguments.ts";
+import { type Argument, nthShrink } from "./arguments.ts";
 import type { Attempt } from "./attempt.ts";
+import { Chooser } from "./chooser.ts";
 import type { Engine } from "./run.ts";
-import { SeededChooser } from "./seeded-chooser.ts";
 import type { Tuning } from "./tuning.ts";
 
 const SEEDS = 2 ** 31;
@@ -76,8 +76,8 @@ class Command implements fc.AsyncCommand<Attempt, Trail> {
 
   check(attempt: Readonly<Attempt>): boolean {
     const edits: Edits[] = [];
-    const values = attempt.draw(this.#operation, this.#tuning.repeatChance, (draw, at) => {
-      const chooser = new SeededChooser(this.#seed + at, this.#tuning, this.#edits[at]?.indexes);
+    const values = attempt.draw(this.#operation, this.#tuning, (draw, at) => {
+      const chooser = new Chooser(this.#seed + at, this.#tuning, this.#edits[at]?.indexes);
       let argument = draw(chooser);
       const path: number[] = [];
       for (const nth of this.#edits[at]?.path ?? []) {
@@ -89,8 +89,14 @@ class Command implements fc.AsyncCommand<Attempt, Trail> {
       edits.push({ indexes: chooser.indexes, path });
       return argument;
     });
-    if (values) this.#drawn = { values, edits };
-    return values !== undefined && this.#isWorthSending(attempt, values);
+    if (!values) return false;
+    this.#drawn = { values, edits };
+    return attempt.isWorthSending(
+      this.#operation,
+      values,
+      this.#tuning,
+      (chance) => this.#seed / SEEDS < chance,
+    );
   }
 
   run(attempt: Attempt, trail: Trail): Promise<void> {
@@ -114,14 +120,6 @@ class Command implements fc.AsyncCommand<Attempt, Trail> {
 
   toString(): string {
     return this.#operation.name;
-  }
-
-  /** The preconditions that an expert adds, so that the budget goes to steps that matter. */
-  #isWorthSending({ sequence }: Readonly<Attempt>, values: Argument[]): boolean {
-    const { maxEntities = Infinity, idleChance = 1 } = this.#tuning;
-    if (!sequence.preview || (maxEntities === Infinity && idleChance === 1)) return true;
-    const { changesModel, mostIds } = sequence.preview(this.#operation, argsOf(values));
-    return mostIds <= maxEntities && (changesModel || this.#seed / SEEDS < idleChance);
   }
 }
 

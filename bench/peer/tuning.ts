@@ -1,7 +1,7 @@
-// `fc.commands` as it comes, and as an expert would set it.
+// A peer as it comes, and as an expert would set it.
 
 export interface Tuning {
-  /** Given to `fc.commands` with size "max". Without it, a sequence has up to 10 commands. */
+  /** Given to `fc.commands` with size "max". Without it, a sequence has up to 10 commands, or with Hegel 50. */
   maxCommands?: number;
   /** fast-check's own bias: 1 in so many draws is small or near an end. `fc.commands` passes none on. */
   bias?: number;

@@ -31,5 +31,8 @@ export const CONTENDERS: Record<string, { title: string; load(): Search | Promis
   lackmus: { title: "Lackmus", load: () => lackmus },
   default: { title: "Default `fc.commands`", load: () => peer(commands(DEFAULT)) },
   tuned: { title: "Tuned `fc.commands`", load: () => peer(commands(TUNED_FOR_LIBRARIES)) },
-  hegel: { title: "Hegel", load: async () => peer((await import("../peer/hegel.ts")).hegelEngine) },
+  hegel: {
+    title: "Tuned Hegel",
+    load: async () => peer((await import("../peer/hegel.ts")).hegelRules(TUNED_FOR_LIBRARIES)),
+  },
 };

@@ -5,7 +5,7 @@ import { domains } from "../../bench/domains/index.ts";
 import wallet from "../../bench/domains/wallet.ts";
 import { heldOut } from "../../bench/held-out/index.ts";
 import { commands } from "../../bench/peer/commands.ts";
-import { hegelEngine } from "../../bench/peer/hegel.ts";
+import { hegelRules } from "../../bench/peer/hegel.ts";
 import { runPeer } from "../../bench/peer/run.ts";
 import { DEFAULT, TUNED } from "../../bench/peer/tuning.ts";
 import { define } from "../../bench/support/twins.ts";
@@ -57,7 +57,7 @@ describe.each([
 });
 
 test("Hegel finds an overflow and shrinks it, and is green on the correct wallet after exactly its budget", async () => {
-  const options = { seed: 1, steps: 2000, shrinkTimeMs: 60_000, engine: hegelEngine };
+  const options = { seed: 1, steps: 2000, shrinkTimeMs: 60_000, engine: hegelRules(DEFAULT) };
   const { counterexample } = await runPeer(define(wallet, "narrowBalance"), options);
   expect(counterexample.steps).toEqual(wallet.faults.narrowBalance.shortest);
   const correct = await runPeer(define(wallet), { ...options, steps: 200 });

@@ -69,6 +69,7 @@ export default [
       buggy: "7.18.3",
       fixed: "8.0.4",
       source: release("lru-cache", "8.0.4"),
+      off: ["ttlAutopurge"],
       counterexample: [cache({ max: 2 }), set("a"), ["pop"], set("b"), set("a")],
     },
     {

@@ -1,8 +1,7 @@
-// The choices of one argument of a command, which follow from a seed.
+// Where an engine makes the choices that a twin's arbitraries ask for.
 
 import { fc } from "lackmus";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
-import type { Chooser } from "./arguments.ts";
 import type { Tuning } from "./tuning.ts";
 
 const EDGE_SHARE = 0.1;
@@ -11,7 +10,8 @@ const WIDE_RANGE = 16;
 /** The first numbers of the generator show its seed. */
 const SKIPPED_NUMBERS = 8;
 
-export class SeededChooser extends fc.Random implements Chooser {
+/** Its choices follow from a seed. */
+export class Chooser extends fc.Random {
   /** What each `ref` and `pool` took. */
   readonly indexes: number[] = [];
   readonly #tuning: Tuning;
@@ -29,6 +29,11 @@ export class SeededChooser extends fc.Random implements Chooser {
     return this.next(30) < probability * 2 ** 30;
   }
 
+  /** Both ends included. */
+  between(min: number, max: number): number {
+    return super.nextInt(min, max);
+  }
+
   /** It uses the same random numbers whatever the count is, so that dropping a command disturbs few others. */
   index(count: number): number {
     const rolled = this.next(30);
@@ -44,9 +49,9 @@ export class SeededChooser extends fc.Random implements Chooser {
   /** Stands for writing `fc.oneof(tiny, ends, any)` in place of each wide number. */
   override nextInt(min = -(2 ** 31), max = 2 ** 31 - 1): number {
     const { tinyChance, tinyValues = 4 } = this.#tuning;
-    if (!tinyChance || max - min < WIDE_RANGE || !this.chance(tinyChance)) return super.nextInt(min, max);
-    if (this.chance(EDGE_SHARE)) return this.nextBoolean() ? min : max;
+    if (!tinyChance || max - min < WIDE_RANGE || !this.chance(tinyChance)) return this.between(min, max);
+    if (this.chance(EDGE_SHARE)) return this.chance(0.5) ? min : max;
     const least = Math.min(Math.max(min, 0), max);
-    return super.nextInt(least, Math.min(least + tinyValues - 1, max));
+    return this.between(least, Math.min(least + tinyValues - 1, max));
   }
 }
