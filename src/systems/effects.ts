@@ -25,7 +25,8 @@ export interface OutboundCall {
 export interface Effects {
   /** Absent without a database. */
   changes: RowChange[] | undefined;
-  calls: OutboundCall[];
+  /** Absent without a dependency that speaks HTTP. */
+  calls: OutboundCall[] | undefined;
 }
 
 export interface WithEffects<Handle> {

@@ -88,7 +88,6 @@ export class Service<Process extends Instance> implements Control {
       context.note(
         `Each reset restarts the service, since ${withoutCheckpoint} cannot be reset while it runs.`,
       );
-    if (context.watchesEffects) this.traffic.calls = [];
     try {
       this.#clock = await context.clock?.share();
       this.#counters = countedAs && (await context.codeCoverage?.watchChildren(countedAs));
@@ -156,7 +155,7 @@ export class Service<Process extends Instance> implements Control {
   }
 
   async takeEffects(): Promise<Effects> {
-    return { changes: await this.#database?.changeLog?.take(), calls: this.traffic.calls?.splice(0) ?? [] };
+    return { changes: await this.#database?.changeLog?.take(), calls: this.traffic.calls?.splice(0) };
   }
 
   takeProblem(): LackmusError | undefined {

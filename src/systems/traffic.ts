@@ -33,7 +33,7 @@ export class Traffic {
   interceptor: Interceptor = pass;
   /** The targets whose round trips come through here. */
   readonly targets: string[] = [];
-  /** Present while effects are watched. */
+  /** Present if effects are watched, and some dependency speaks HTTP. */
   calls: OutboundCall[] | undefined;
 
   carry(trip: RoundTrip): Promise<void> {

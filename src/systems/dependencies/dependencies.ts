@@ -17,6 +17,7 @@ import {
   TAKE_PROBLEM,
 } from "../system.js";
 import { DATABASE, type Traffic } from "../traffic.js";
+import { type CallTap, tapCalls } from "./call-tap.js";
 import { type Dependency, type DependencyContext, type DependencySystems, FAKE_STATE } from "./dependency.js";
 
 export const DEPENDENCIES = z
@@ -37,6 +38,7 @@ interface Started {
   name: string;
   system: Dependency & Renewable<Handle> & Fallible<Handle>;
   handle: Handle;
+  tap?: CallTap;
   stop(): Promise<void>;
 }
 
@@ -61,21 +63,26 @@ export class Dependencies {
 
   /** A URL may change with a reset. */
   get env(): Record<string, string> {
-    return Object.fromEntries(this.#started.map(({ name, handle }) => [name, handle.url]));
+    return Object.fromEntries(this.#started.map(({ name, handle, tap }) => [name, tap?.url() ?? handle.url]));
   }
 
   /** One after the other, so that one may use what an earlier one has set up. */
-  async start({ root, note, clock }: RunContext, traffic: Traffic): Promise<void> {
+  async start({ root, note, clock, watchesEffects }: RunContext, traffic: Traffic): Promise<void> {
     for (const [name, system] of this.#systems) {
       const context: DependencyContext = { root, note, clock, caller: { traffic, variable: name } };
       const handle: Handle = await calling(name, "start", () => system.start(context));
       const stop = onInterrupt(() => calling(name, "stop", () => system.stop?.(handle)));
-      this.#started.push({ name, system, handle, stop });
+      const started: Started = { name, system, handle, stop };
+      this.#started.push(started);
       if (typeof handle?.url !== "string")
         throw mistake(
           `The dependency ${name} has no URL.`,
           'Make its "start" return an object whose "url" is a string.',
         );
+      if (watchesEffects && handle.url.startsWith("http://")) {
+        traffic.calls ??= [];
+        if (!(FAKE_STATE in handle)) started.tap = await tapCalls(name, handle, traffic.calls);
+      }
       if (clock && !system.setTime)
         note(`The clock of the dependency ${name} is not set: it has no "setTime".`);
       const get = (): unknown => (FAKE_STATE in handle ? handle[FAKE_STATE] : handle);
@@ -131,7 +138,9 @@ export class Dependencies {
   }
 
   stop(): Promise<void> {
-    return allEnded(this.#started.splice(0).map(({ stop }) => stop()));
+    return allEnded(
+      this.#started.splice(0).flatMap(({ tap, stop }) => [stop(), Promise.resolve(tap?.close())]),
+    );
   }
 }
 

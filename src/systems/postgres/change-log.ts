@@ -5,7 +5,7 @@ import { TIMED_OUT, within } from "../../support/deadline.js";
 import { messageOf, mistake } from "../../support/errors.js";
 import { duration } from "../../support/text.js";
 import type { RowChange } from "../effects.js";
-import { connect } from "./connection.js";
+import { KeptConnections } from "./connection.js";
 import { USER_SCHEMA } from "./schema-fingerprint.js";
 
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -91,15 +91,14 @@ interface Taken {
 }
 
 export class ChangeLog {
-  readonly #url: string;
-  #client: Client | undefined;
+  readonly #connections: KeptConnections;
   #newest = 0;
   #sinceVacuum = 0;
   /** A transaction that stays open is waited for once. */
   #staysBusy = false;
 
   constructor(url: string) {
-    this.#url = url;
+    this.#connections = new KeptConnections(url);
   }
 
   clear(): Promise<void> {
@@ -129,16 +128,13 @@ export class ChangeLog {
     });
   }
 
-  async close(): Promise<void> {
-    const client = this.#client;
-    this.#client = undefined;
-    await client?.end();
+  close(): Promise<void> {
+    return this.#connections.end();
   }
 
   async #using<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
     try {
-      this.#client ??= (await connect(this.#url)).on("end", () => void this.close());
-      const result = await within(TIMEOUT_MS, work(this.#client));
+      const result = await within(TIMEOUT_MS, this.#connections.use(work));
       if (result === TIMED_OUT) throw new Error(`the database gave no answer in ${duration(TIMEOUT_MS)}`);
       return result;
     } catch (error) {

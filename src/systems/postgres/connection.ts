@@ -22,6 +22,37 @@ export async function withConnection<T>(url: string, use: (client: Client) => Pr
   }
 }
 
+/** Connecting takes many times as long as a small query. A connection whose work has failed is not used again. */
+export class KeptConnections {
+  readonly #url: string;
+  readonly #idle = new Set<Client>();
+
+  constructor(url: string) {
+    this.#url = url;
+  }
+
+  async use<T>(work: (client: Client) => Promise<T>): Promise<T> {
+    const [kept] = this.#idle;
+    const client = kept ?? (await connect(this.#url));
+    if (kept) this.#idle.delete(kept);
+    else client.on("error", () => this.#idle.delete(client));
+    try {
+      const result = await work(client);
+      this.#idle.add(client);
+      return result;
+    } catch (error) {
+      await client.end();
+      throw error;
+    }
+  }
+
+  async end(): Promise<void> {
+    const clients = [...this.#idle];
+    this.#idle.clear();
+    await Promise.all(clients.map((client) => client.end()));
+  }
+}
+
 export function variablesFor(url: string): Record<string, string> {
   const { hostname, port, username, password, pathname, searchParams } = new URL(url);
   const part = (name: string, fromUrl: string): string | undefined =>

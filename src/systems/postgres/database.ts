@@ -2,7 +2,7 @@
 
 import type { Client } from "pg";
 import { isLackmusError, messageOf, mistake } from "../../support/errors.js";
-import { variablesFor, withConnection } from "./connection.js";
+import { KeptConnections, variablesFor, withConnection } from "./connection.js";
 import { objectNames, prepareEmptying } from "./emptying.js";
 import type { OwnDatabase } from "./own-database.js";
 import { RestoreConnection, type Script } from "./restore-connection.js";
@@ -37,6 +37,7 @@ export class MigratedDatabase implements Database {
   readonly engine: OwnDatabase["engine"];
   readonly #own: OwnDatabase;
   readonly #migrate: () => Promise<void>;
+  readonly #forQueries: KeptConnections;
   #connection!: RestoreConnection;
   #migrated!: Script;
   #dropAll!: (client: Client) => Promise<void>;
@@ -48,6 +49,7 @@ export class MigratedDatabase implements Database {
     this.engine = own.engine;
     this.#own = own;
     this.#migrate = migrate;
+    this.#forQueries = new KeptConnections(own.url);
   }
 
   static async open(own: OwnDatabase, migrate: () => Promise<void>): Promise<MigratedDatabase> {
@@ -66,10 +68,16 @@ export class MigratedDatabase implements Database {
 
   /** On a connection of its own, so that a user's settings and transactions never reach the restore. */
   query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
-    return withConnection(
-      this.url,
-      async (client) => [await client.query(sql, values)].flat().at(-1)?.rows as Row[],
-    );
+    const rowsOf = async (client: Client): Promise<Row[]> =>
+      [await client.query(sql, values)].flat().at(-1)?.rows as Row[];
+    // PGlite's one session is the service's too.
+    if (this.engine === "pglite") return withConnection(this.url, rowsOf);
+    return this.#forQueries.use(async (client) => {
+      const rows = await rowsOf(client);
+      await client.query("rollback");
+      await client.query("discard all");
+      return rows;
+    });
   }
 
   async checkpoint(): Promise<() => Promise<boolean>> {
@@ -96,7 +104,7 @@ export class MigratedDatabase implements Database {
   }
 
   async stop(): Promise<void> {
-    await this.#connection?.end();
+    await Promise.all([this.#connection?.end(), this.#forQueries.end()]);
     await this.#own.stop();
   }
 
@@ -104,7 +112,7 @@ export class MigratedDatabase implements Database {
     await this.#migrate();
     await this.#clearPglite();
     // A new connection, since the migrations may have changed what one starts with.
-    await this.#connection?.end();
+    await Promise.all([this.#connection?.end(), this.#forQueries.end()]);
     this.#connection = await RestoreConnection.open(this.#own);
     this.#migrated = await this.#restoreScript();
     const objects = await objectNames(await this.#connection.plainClient());

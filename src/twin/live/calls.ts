@@ -17,8 +17,25 @@ export interface PairedCall {
 
 export type AnswerPair = [old: Capture, now: Capture];
 
-/** The old system always goes first, so that the new one is never sent what has no right answer. */
+/** Where effects are watched, the calls go one by one, so that each has its own. */
 export async function callBoth(
+  pair: DriverPair,
+  calls: PairedCall[],
+  oldAnswers: OldAnswers,
+): Promise<AnswerPair[]> {
+  if (!pair.effects.isWatching) return answersOfBoth(pair, calls, oldAnswers);
+  const pairs: AnswerPair[] = [];
+  for (const call of calls) {
+    const [answers] = (await answersOfBoth(pair, [call], oldAnswers)) as [AnswerPair];
+    const effects = await pair.effects.take(call.key, answers[0]);
+    oldAnswers.set(call.key, { ...answers[0], effects: effects[0] });
+    pairs.push(pair.effects.addedTo(answers, effects));
+  }
+  return pairs;
+}
+
+/** The old system always goes first, so that the new one is never sent what has no right answer. */
+async function answersOfBoth(
   pair: DriverPair,
   calls: PairedCall[],
   oldAnswers: OldAnswers,
@@ -46,11 +63,15 @@ export async function callAgainst(
   calls: PairedCall[],
   oldAnswers: OldAnswers,
 ): Promise<AnswerPair[]> {
-  const again = await callOld(pair, calls);
-  return again.map((old, at) => [
-    old,
-    oldAnswers.get(calls[at]?.key ?? "") ?? { ...old, parts: [], sent: "" },
-  ]);
+  const pairs: AnswerPair[] = [];
+  for (const batch of pair.effects.isWatching ? calls.map((call) => [call]) : [calls])
+    for (const [at, old] of (await callOld(pair, batch)).entries()) {
+      const { key } = batch[at] as PairedCall;
+      const earlier = oldAnswers.get(key) ?? { ...old, parts: [], sent: "" };
+      const effects = earlier.effects && (await pair.effects.take(key, old, earlier.effects));
+      pairs.push(effects ? pair.effects.addedTo([old, earlier], effects) : [old, earlier]);
+    }
+  return pairs;
 }
 
 function callOld(pair: DriverPair, calls: PairedCall[]): Promise<Capture[]> {

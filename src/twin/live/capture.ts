@@ -11,6 +11,7 @@ import type { SentRequest } from "../../parity/operations/operation.js";
 import type { Headers } from "../../parity/recording/format.js";
 import { isLackmusError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
+import type { Effects } from "../../systems/effects.js";
 import { type ApiExchange, EXCHANGES } from "../../systems/http-api.js";
 import { decodeBody } from "../../systems/http-body.js";
 import type { Driver } from "../driver.js";
@@ -33,6 +34,8 @@ export interface Capture {
   origins: string[];
   /** The text of the requests. */
   sent: string;
+  /** Of the old system, where they are watched. */
+  effects?: Effects;
 }
 
 interface Traffic {

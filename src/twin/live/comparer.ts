@@ -135,10 +135,11 @@ export class LiveComparer {
   }
 
   #comparePart({ old, now, context }: PartPair, where: string, comparison: LiveComparison): void {
-    for (const [was, is] of old.request || old.isHttp
+    for (const [was, is] of old.request || old.isHttp || old.json.rows
       ? credentialPairs(old.json, now.json, context.isWrite)
       : [])
-      if (![...this.#sent].some((text) => text.includes(was))) this.#bind(was, is, "", false);
+      if (![...this.#sent].some((text) => text.includes(was) || text.includes(is)))
+        this.#bind(was, is, "", false);
     const { differences, fields, used, opened } = this.#comparer.compare(context, old.json, now.json);
     comparison.compared += fields.compared;
     comparison.used.push(...used);
@@ -146,7 +147,7 @@ export class LiveComparer {
       const { location, expected, actual } = difference;
       comparison.mismatches.push({
         where,
-        path: old.isHttp || now.isHttp ? location : location.slice(1),
+        path: old.isHttp || now.isHttp || location[0] !== "body" ? location : location.slice(1),
         shownPath: location.some(isDocumentKey) ? pathText(location, true).slice(1) : undefined,
         expected: showable(expected),
         actual: showable(actual),

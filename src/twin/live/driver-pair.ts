@@ -4,12 +4,15 @@
 import type { Rules } from "../../parity/rules/rules.js";
 import { isLackmusError, LackmusError, mistake, type Problem } from "../../support/errors.js";
 import { indent } from "../../support/text.js";
+import { takeEffects } from "../../systems/effects.js";
 import type { System, SystemContext } from "../../systems/system.js";
 import { Breakdown, Driver, type Host } from "../driver.js";
 import { OracleFailure } from "../trace.js";
+import { EffectWatcher } from "./effects.js";
 
 export class DriverPair extends Driver {
   readonly rules: Rules;
+  readonly effects: EffectWatcher;
   readonly #old: Driver;
   /** An error that nobody catches counts as the old system's while that has its turn. */
   readonly #turn: { isOlds: boolean };
@@ -25,9 +28,20 @@ export class DriverPair extends Driver {
     const listeners = new Map<boolean, (error: unknown) => void>();
     const hostOf = (isOld: boolean): Host | undefined =>
       host && { ...host, onStrayError: (listener) => void listeners.set(isOld, listener) };
-    super(systems.now, context, stepTimeoutMs, hostOf(false));
-    this.#old = new Driver(systems.old, { ...context, codeCoverage: undefined }, stepTimeoutMs, hostOf(true));
+    const watching = { ...context, watchesEffects: true };
+    super(systems.now, watching, stepTimeoutMs, hostOf(false));
+    this.#old = new Driver(
+      systems.old,
+      { ...watching, codeCoverage: undefined },
+      stepTimeoutMs,
+      hostOf(true),
+    );
     [this.rules, this.#turn] = [rules, turn];
+    this.effects = new EffectWatcher(
+      [() => takeEffects(systems.old, this.#old.handle), () => takeEffects(systems.now, this.handle)],
+      rules,
+      context.note,
+    );
     host?.onStrayError((error) => listeners.get(turn.isOlds)?.(error));
   }
 

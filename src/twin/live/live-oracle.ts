@@ -30,6 +30,7 @@ import type { AnswerPair, OldAnswers, PairedCall } from "./calls.js";
 import { asRecorded, type Capture } from "./capture.js";
 import { type IdPair, LiveComparer } from "./comparer.js";
 import { type DeclaredIds, declaredIds } from "./declared-ids.js";
+import type { EffectWatcher } from "./effects.js";
 import { ReissuedTokens } from "./reissued-tokens.js";
 
 /** `ids` holds the new system's values. */
@@ -41,6 +42,7 @@ export interface LiveSetup {
   definition: Definition;
   driver: Driver;
   rules: Rules;
+  effects: Pick<EffectWatcher, "forget">;
   /** Makes the calls on both systems, and adds what the old one answers to `oldAnswers`. */
   call(calls: PairedCall[], oldAnswers: OldAnswers): Promise<AnswerPair[]>;
 }
@@ -73,6 +75,7 @@ export class LiveOracle implements Oracle<AnswerPair> {
   async reset(): Promise<World> {
     const world = initialWorld(this.#setup.definition);
     await this.#setup.driver.reset();
+    await this.#setup.effects.forget();
     return { ...world, oldIds: world.ids.clone() };
   }
 
@@ -82,10 +85,14 @@ export class LiveOracle implements Oracle<AnswerPair> {
   }
 
   async send(step: StepWithIds, [world]: [LiveWorld]): Promise<AnswerPair> {
-    const { definition, driver } = this.#setup;
+    const { definition, driver, effects } = this.#setup;
     const operation = operationNamed(definition, step.operation);
     const key = String(++this.#stepsSent);
-    if (operation.isRestart) return driver.restart().then(() => [NO_CAPTURE, NO_CAPTURE]);
+    if (operation.isRestart) {
+      await driver.restart();
+      await effects.forget();
+      return [NO_CAPTURE, NO_CAPTURE];
+    }
     this.#comparer.noteSent(leavesOf(step.args));
     const [answers] = await this.#call([pairedCall(key, operation, [step.args], world)]);
     return answers as AnswerPair;

@@ -35,7 +35,7 @@ export async function liveTwin(
   const systems = { old: definition.oracle as System<unknown>, now: definition.system };
   const pair = new DriverPair(systems, withCollections(given), context, stepTimeoutMs, host);
   const call: LiveSetup["call"] = (calls, oldAnswers) => callBoth(pair, calls, oldAnswers);
-  return withLiveOracle({ definition, driver: pair, rules: pair.rules, call }, pair);
+  return withLiveOracle({ definition, driver: pair, rules: pair.rules, effects: pair.effects, call }, pair);
 }
 
 function withLiveOracle(setup: LiveSetup, pair: DriverPair): DrivenTwin {
@@ -58,6 +58,7 @@ async function repeatOnOld(
     definition: { ...twin, invariants: [] },
     driver: old,
     rules: { ...pair.rules, deltas: [] },
+    effects: pair.effects,
     call: (calls) => callAgainst(pair, calls, trace.oldAnswers as OldAnswers),
   };
   try {

@@ -33,6 +33,7 @@ export function joinedRules(all: Rules[]): Rules {
     ...(all[0] ?? NO_RULES),
     masks: all.flatMap(({ masks }) => masks),
     deltas: all.flatMap(({ deltas }) => deltas),
+    tables: Object.assign({}, ...all.map(({ tables }) => tables)),
     headers: new Set(all.flatMap(({ headers }) => [...headers])),
   };
 }
