@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { domains } from "./domains/index.ts";
 import { heldOut } from "./held-out/index.ts";
 import { measureAlarms } from "./parts/alarms.ts";
+import { measureBodies } from "./parts/bodies.ts";
 import { measureConditions } from "./parts/conditions.ts";
 import { measureFinding } from "./parts/finding.ts";
 import { measureGate } from "./parts/gate.ts";
@@ -46,6 +47,7 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   proofs: measureProofs,
   proxy: measureProxy,
   replay: measureReplay,
+  bodies: measureBodies,
   "report-page": measureReportPage,
   grid: (settings) => measureGrid(domains, settings),
   conditions: measureConditions,

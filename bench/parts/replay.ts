@@ -77,23 +77,23 @@ export async function measureReplay({ steps = EXCHANGES }: Settings): Promise<vo
   }
 }
 
-interface Replayed {
+export interface Replayed {
   ms: number;
   mib: number;
 }
 
-function node(args: string[], onOutput?: (text: string) => void): Running {
+export function node(args: string[], onOutput?: (text: string) => void): Running {
   return startProcess(process.execPath, args, { cwd: REPOSITORY, onOutput });
 }
 
 /** The whole command counts: its start, and the check of every line before the first request. */
-async function replayed(args: string[]): Promise<Replayed> {
+export async function replayed(args: string[], exitCode = 0): Promise<Replayed> {
   const startMs = performance.now();
   const { exit, output } = await finish(
     node(["--import", TELL_MEMORY, "bin/lackmus.js", "replay", ...args]),
     HOUR_MS,
   );
-  if (exit?.code !== 0) alert(`The replay is not green.\n${output}`);
+  if (exit?.code !== exitCode) alert(`The replay has the wrong verdict.\n${output}`);
   return { ms: performance.now() - startMs, mib: Math.round(Number(/Peak (\d+)/.exec(output)?.[1]) / 1024) };
 }
 

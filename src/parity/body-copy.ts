@@ -1,11 +1,12 @@
 // Keeps a body as it streams by, up to the limit.
 
+import { GrowingBuffer } from "../support/growing-buffer.js";
 import { MAX_BODY_BYTES } from "./recording/format.js";
 
 export class BodyCopy {
   /** Of all that went by. */
   size = 0;
-  #parts: Buffer[] = [];
+  #kept = new GrowingBuffer(MAX_BODY_BYTES + 1);
   readonly #keepsStart: boolean;
 
   /** Past the limit nothing is kept, or with `keepsStart` one byte more than the limit. */
@@ -18,13 +19,12 @@ export class BodyCopy {
   }
 
   add(part: Buffer): void {
-    if (!this.isTooLarge) this.#parts.push(part);
+    if (!this.isTooLarge) this.#kept.add(part);
     this.size += part.length;
-    if (this.isTooLarge && !this.#keepsStart) this.#parts = [];
+    if (this.isTooLarge && !this.#keepsStart) this.#kept = new GrowingBuffer(0);
   }
 
   bytes(): Buffer {
-    const whole = this.#parts.length === 1 ? (this.#parts[0] as Buffer) : Buffer.concat(this.#parts);
-    return this.isTooLarge ? whole.subarray(0, MAX_BODY_BYTES + 1) : whole;
+    return this.#kept.bytes();
   }
 }

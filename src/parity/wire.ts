@@ -5,6 +5,7 @@ import * as zlib from "node:zlib";
 import { setField } from "../core/values/copy.js";
 import { codeOf } from "../support/errors.js";
 import { type Headers, MAX_BODY_BYTES, type RecordedCall } from "./recording/format.js";
+import { LARGE_BYTES } from "./recording/large-body.js";
 import { packZstd, unpackZstd } from "./zstd.js";
 
 export interface WireMessage {
@@ -121,14 +122,21 @@ export function decompress(
     for (const name of codingsOf(headers).reverse()) {
       const coding = CODINGS.get(name);
       if (!coding) return "undecodable";
-      bytes = coding.unpack(bytes, {
-        maxOutputLength: MAX_BODY_BYTES,
-        finishFlush: isPart ? coding.partly : undefined,
-      });
+      bytes = unpacked(coding.unpack, bytes, isPart ? coding.partly : undefined);
     }
     return bytes;
   } catch (error) {
     return codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? "too large" : "undecodable";
+  }
+}
+
+/** A large body goes into one buffer from the start, since joining its chunks would take the room twice. */
+function unpacked(unpack: Codec, bytes: Buffer, finishFlush: number | undefined): Buffer {
+  try {
+    return unpack(bytes, { maxOutputLength: LARGE_BYTES, finishFlush });
+  } catch (error) {
+    if (codeOf(error) !== "ERR_BUFFER_TOO_LARGE") throw error;
+    return unpack(bytes, { maxOutputLength: MAX_BODY_BYTES, chunkSize: MAX_BODY_BYTES + 1, finishFlush });
   }
 }
 

@@ -3,6 +3,8 @@
 import type { ZlibOptions } from "node:zlib";
 import { Decompress, ZstdErrorCode } from "fzstd";
 import { codeOf } from "../support/errors.js";
+import { GrowingBuffer } from "../support/growing-buffer.js";
+import { MAX_BODY_BYTES } from "./recording/format.js";
 
 const BLOCK_BYTES = 128 * 1024;
 /** The magic number, no flags, and a window of one block. */
@@ -11,21 +13,20 @@ const FRAME_HEADER = Buffer.from("28b52ffd0038", "hex");
 /** It fails as zlib does past `maxOutputLength`. With `finishFlush`, the data may end in the middle. */
 export function unpackZstd(
   bytes: Buffer,
-  { maxOutputLength = Infinity, finishFlush }: ZlibOptions = {},
+  { maxOutputLength = MAX_BODY_BYTES, finishFlush }: ZlibOptions = {},
 ): Buffer {
-  const blocks: Buffer[] = [];
-  let length = 0;
+  const blocks = new GrowingBuffer(maxOutputLength);
   const stream = new Decompress((block) => {
-    length += block.length;
-    if (length > maxOutputLength) throw Object.assign(new RangeError(), { code: "ERR_BUFFER_TOO_LARGE" });
-    blocks.push(Buffer.from(block));
+    if (blocks.length + block.length > maxOutputLength)
+      throw Object.assign(new RangeError(), { code: "ERR_BUFFER_TOO_LARGE" });
+    blocks.add(Buffer.from(block));
   });
   try {
     stream.push(bytes, true);
   } catch (error) {
     if (finishFlush === undefined || Number(codeOf(error)) !== ZstdErrorCode.UnexpectedEOF) throw error;
   }
-  return Buffer.concat(blocks);
+  return blocks.bytes();
 }
 
 /** A frame of raw blocks. A request has to be valid, and need not be small. */

@@ -28,4 +28,6 @@ export interface ExchangeContext {
   recorded?: Json;
   actual?: Json;
   messages?: WireMessage[];
+  /** Where the bodies are excerpts of large texts: the number of each line in its whole. */
+  lineNumbers?: [old: number[], now: number[]];
 }

@@ -67,6 +67,8 @@ export class Expectations implements Hooks<LeafMismatch> {
     expected: unknown,
     actual: unknown,
   ): MatcherMethods<LeafMismatch> | undefined {
+    // A hole is left where an element of a large body has been compared already.
+    if (expected === undefined && actual === undefined) return NOT_COUNTED;
     const recorded = expected as Json;
     if (isLeaf(recorded) || isLeaf(actual) || Array.isArray(recorded) !== Array.isArray(actual))
       return recorded === actual && holdsNoId(this.#context, recorded)
@@ -192,7 +194,7 @@ export class Expectations implements Hooks<LeafMismatch> {
         ? Object.keys(recorded)
         : [];
     for (const key of keys) this.#ignore(walk, childOf(recorded, key) as Json, childOf(actual, key));
-    if (keys.length === 0) walk.fields.ignored++;
+    if (keys.length === 0 && recorded !== undefined) walk.fields.ignored++;
     if (typeof recorded !== "string" || !recorded.includes(OPENING)) return;
     this.hasIgnoredSecret = true;
     this.#context.secrets.release(recorded);

@@ -1,12 +1,13 @@
 // Refuses a line of a recording that cannot be replayed, and says why.
 
 import type { z } from "zod";
-import { isLackmusError, LackmusError, messageOf, mistake } from "../../support/errors.js";
+import { isLackmusError, LackmusError, mistake } from "../../support/errors.js";
 import { isRecord } from "../../support/objects.js";
 import { parseWith } from "../../support/schema.js";
 import { bodyTooLarge, checkNesting } from "../comparison/bodies.js";
 import { isCallOfDependency, sourceOf } from "./events.js";
 import type { EventLine, Exchange, Heading, Message } from "./format.js";
+import { corruptLine } from "./large-body.js";
 import type { Line } from "./lines.js";
 import { eventLineSchema, exchangeSchema, headingSchema } from "./schema.js";
 
@@ -36,7 +37,7 @@ function parsed({ text, isCut }: Line): unknown {
   } catch (error) {
     throw isCut
       ? mistake("The last line is cut off.", "Remove it. The lines above it are whole.")
-      : mistake(`The line is corrupt: ${messageOf(error)}`, "Restore it from version control, or remove it.");
+      : corruptLine(error);
   }
 }
 

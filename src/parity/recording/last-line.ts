@@ -15,7 +15,7 @@ export function lastLineOf(number: number, text: string): string {
 }
 
 /** A person may change any line, or remove one above the last. */
-export function hasLostItsEnd(noted: string, number: number, text: string): boolean {
+export function hasLostItsEnd(noted: string, number: number, text: () => string): boolean {
   const notedNumber = Number.parseInt(noted, 10);
-  return number < notedNumber && lastLineOf(notedNumber, text) !== noted;
+  return number < notedNumber && lastLineOf(notedNumber, text()) !== noted;
 }

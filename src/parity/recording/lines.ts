@@ -4,6 +4,8 @@ import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 import { encodingOf } from "../../support/encoding.js";
 import { messageOf, mistake } from "../../support/errors.js";
+import { GrowingBuffer } from "../../support/growing-buffer.js";
+import { cutLargeBody, type LargeBody } from "./large-body.js";
 
 const CHUNK_BYTES = 64 * 1024;
 /** Room for two bodies at the limit, as base64 or with some escapes. */
@@ -15,29 +17,28 @@ export interface Line {
   text: string;
   /** No line break follows. */
   isCut: boolean;
+  /** Its answer's body, for which `text` then has a stand-in. */
+  largeBody?: LargeBody;
 }
 
 /** Blank lines are passed over. `file` is the name that messages use. */
 export function* linesOf(path: string, file: string): Generator<Line> {
   let number = 1;
-  let pieces: Buffer[] = [];
-  let length = 0;
+  let pieces = new GrowingBuffer(MAX_LINE_BYTES + 1);
   const take = (isCut: boolean): Line => {
-    const bytes = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
+    const bytes = pieces.bytes();
     const encoding = number === 1 ? encodingOf(bytes) : "utf-8";
     if (encoding !== "utf-8" || (!isCut && !isUtf8(bytes)))
       throw mistake("The recording is not UTF-8.", "Save it as UTF-8.", { file, line: number });
-    const text = bytes.toString();
-    [pieces, length] = [[], 0];
-    return { text: number === 1 ? text.replace(/^\ufeff/, "") : text, number: number++, isCut };
+    pieces = new GrowingBuffer(MAX_LINE_BYTES + 1);
+    const { text, largeBody } = cutLargeBody(bytes, { file, line: number }) ?? { text: bytes.toString() };
+    return { text: number === 1 ? text.replace(/^\ufeff/, "") : text, number: number++, isCut, largeBody };
   };
   for (const chunk of chunksOf(path, file)) {
     for (let start = 0; start < chunk.length; ) {
       const end = chunk.indexOf(LINE_FEED, start);
-      const piece = chunk.subarray(start, end < 0 ? undefined : end);
-      pieces.push(piece);
-      length += piece.length;
-      if (length > MAX_LINE_BYTES)
+      pieces.add(chunk.subarray(start, end < 0 ? undefined : end));
+      if (pieces.length > MAX_LINE_BYTES)
         throw mistake("A line is longer than the limit of 256 MiB.", "Remove it.", { file, line: number });
       if (end < 0) break;
       const line = take(false);

@@ -2,6 +2,7 @@
 
 import { isLackmusError, LackmusError, mistake } from "../../support/errors.js";
 import { parseExact } from "../../support/exact-json.js";
+import { isEventStream } from "../wire.js";
 import { checkEvent, checkExchange, checkedLine, headingIn, isUnsendable } from "./checks.js";
 import { Credentials, hasBytes, type Need } from "./credentials.js";
 import { hasEvents, isCallOfDependency, isSameCall } from "./events.js";
@@ -14,6 +15,7 @@ import {
   type RecordedCall,
   type RecordedEvent,
 } from "./format.js";
+import { type LargeBody, wholeText, withWholeBody } from "./large-body.js";
 import { hasLostItsEnd } from "./last-line.js";
 import { type Line, linesOf } from "./lines.js";
 import { OPENING } from "./placeholders.js";
@@ -25,6 +27,8 @@ export interface Turn extends Exchange {
   events: RecordedEvent[] | undefined;
   /** False if neither its answer nor an event can hold a placeholder. */
   mayHoldSecrets: boolean;
+  /** The body of its answer, for which `response` then has a stand-in. */
+  largeBody?: LargeBody;
 }
 
 export interface Recording {
@@ -59,9 +63,9 @@ export function placed(error: unknown, file: string, line: number): unknown {
 
 export function openRecording(path: string, file: string): Recording {
   let recording: Recording | undefined;
-  let [lines, lastText] = [0, ""];
+  let [lines, last]: [number, Line | undefined] = [0, undefined];
   for (const line of linesOf(path, file)) {
-    [lines, lastText] = [lines + 1, line.text];
+    [lines, last] = [lines + 1, line];
     try {
       if (recording) scanLine(recording, line);
       else recording = startOf(path, file, headingIn(line, file));
@@ -70,7 +74,7 @@ export function openRecording(path: string, file: string): Recording {
     }
   }
   if (recording?.heading.lastLine)
-    recording.hasLostItsEnd = hasLostItsEnd(recording.heading.lastLine, lines, lastText);
+    recording.hasLostItsEnd = hasLostItsEnd(recording.heading.lastLine, lines, () => wholeText(last as Line));
   if (recording && recording.exchanges > recording.leftOut.length) return recording;
   throw mistake(
     recording?.heading.ended === "cut off"
@@ -139,6 +143,11 @@ function mayHoldSecrets({ text }: Line, message: Message): boolean {
   return text.includes(OPENING) || hasBytes(message);
 }
 
+/** With each large body read at once. */
+export function* wholeTurnsOf(recording: Recording): Generator<Turn> {
+  for (const turn of recording.turns()) yield withWholeBody(turn);
+}
+
 function* sendable(turns: Iterable<Turn>): Generator<Turn> {
   for (const turn of turns) if (!isUnsendable(turn)) yield turn;
 }
@@ -164,12 +173,14 @@ function addEvent(turn: Turn | undefined, { event, stray, time, fingerprints }: 
   if (fingerprints) turn.fingerprints = { ...turn.fingerprints, ...fingerprints };
 }
 
-function turnOf(exchange: unknown, index: number, { number, text }: Line, heading: Heading): Turn {
+function turnOf(exchange: unknown, index: number, { number, text, largeBody }: Line, heading: Heading): Turn {
   const { request, response, during, time, fingerprints } = exchange as Exchange;
   const events = hasEvents(heading) ? [] : undefined;
   const mayHoldSecrets =
     events !== undefined ||
     hasBytes(response) ||
     (text.includes(OPENING) && JSON.stringify(response).includes(OPENING));
-  return { request, response, during, time, fingerprints, index, line: number, events, mayHoldSecrets };
+  const turn = { request, response, during, time, fingerprints, index, line: number, events, mayHoldSecrets };
+  if (!largeBody) return turn;
+  return isEventStream(response) ? withWholeBody({ ...turn, largeBody }) : { ...turn, largeBody };
 }

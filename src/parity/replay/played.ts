@@ -1,6 +1,6 @@
 // Holds what came back for one turn against the recording.
 
-import { isObject } from "../../support/exact-json.js";
+import { isObject, type Json } from "../../support/exact-json.js";
 import {
   type AnswerJson,
   liveEffects,
@@ -13,6 +13,7 @@ import type { Comparer, Comparison } from "../comparison/comparer.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import { markCredentialsInClear } from "../comparison/credentials/in-clear.js";
 import { alignEffects } from "../comparison/effects.js";
+import { addRemainder, remainderOf } from "../comparison/large-bodies.js";
 import { markLifetimes } from "../comparison/time/cookie-lifetimes.js";
 import type { Span } from "../comparison/time/follows-clock.js";
 import { skewOf } from "../comparison/time/timestamps.js";
@@ -20,6 +21,7 @@ import { inOrderOf } from "../operations/operation.js";
 import { variablesIn } from "../recording/credentials.js";
 import { isCallOfDependency, isSameCall } from "../recording/events.js";
 import type { RecordedCall, RecordedResponse } from "../recording/format.js";
+import { withWholeBody } from "../recording/large-body.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Turn } from "../recording/reader.js";
 import { maskLine } from "../rules/mask-line.js";
@@ -54,15 +56,28 @@ export interface Played extends Pick<Fetched, "turn" | "context"> {
 }
 
 export function compared(comparer: Comparer, fetched: Fetched): Played {
+  const { turn, context, answer } = fetched;
+  readClocks(comparer, fetched);
+  if (!turn.largeBody || "failure" in answer) return comparedWith(comparer, fetched);
+  const remainder = remainderOf(comparer, context, [turn.largeBody, turn.response.headers], answer);
+  if (!remainder) return comparedWith(comparer, { ...fetched, turn: withWholeBody(turn) });
+  const played = comparedWith(comparer, fetched, remainder.bodies);
+  addRemainder(played.comparison, remainder);
+  return played;
+}
+
+/** `bodies` stand in for those of the two answers. */
+function comparedWith(comparer: Comparer, fetched: Fetched, bodies?: (Json | undefined)[]): Played {
   const { turn, context, answer, heard, span, lagMs } = fetched;
   const { response, events } = turn;
   const { headers } = comparer.rules;
   const recorded = recordedJson(response, events, headers);
-  readClocks(comparer, fetched);
   if ("failure" in answer)
     return { turn, context, recorded, actual: undefined, comparison: unanswered(turn, answer) };
   context.messages = [answer, ...(heard ?? [])];
-  const actual = liveJson(answer, heard, headers);
+  const actual = liveJson(bodies ? { ...answer, body: Buffer.alloc(0) } : answer, heard, headers);
+  for (const [side, json] of [recorded, actual].entries())
+    if (bodies?.[side] !== undefined) json.body = bodies[side];
   const { operation } = context.call;
   if (operation && Array.isArray(actual.body)) actual.body = inOrderOf(recorded.body, actual.body, operation);
   if (lagMs !== undefined) for (const message of context.messages) message.atMs = span.to;
@@ -72,7 +87,7 @@ export function compared(comparer: Comparer, fetched: Fetched): Played {
     const dateMs = lagMs === undefined ? Date.parse(String(answer.headers.date)) : undefined;
     markLifetimes(actual, response.headers, answer.headers, turn.time, dateMs || span.to);
   }
-  const lost = response.body && "unknown" in response.body ? response.body.unknown : undefined;
+  const lost = !bodies && response.body && "unknown" in response.body ? response.body.unknown : undefined;
   const unseen = lost === undefined ? 0 : Math.max(1, leavesUnder(actual.body).length);
   if (lost !== undefined) delete actual.body;
   showBytes(response, answer, recorded, actual);

@@ -31,6 +31,8 @@ export interface RulePath {
   names: (string | undefined)[];
   /** Whether the first segment is a child segment, so that it names a part of the answer itself. */
   isAnchored: boolean;
+  /** Whether it picks among the elements of an array, by their positions or with a filter. */
+  isPicky: boolean;
   /** `found` must copy the location to keep it. */
   select(root: Json, found: (location: Location, value: Json) => void): void;
 }
@@ -76,6 +78,9 @@ function compileJsonPath(text: string): RulePath {
   });
   return {
     names: segments.map(({ key }) => (typeof key === "string" ? key : undefined)),
+    isPicky: segments.some(
+      (segment) => segment.key === undefined || ("mayPickItems" in segment && segment.mayPickItems),
+    ),
     isAnchored: segments[0]?.descends === false,
     select: segments.every(({ key }) => key !== undefined)
       ? (root, found) => follow(segments as PlainSegment[], 0, root, [], found)

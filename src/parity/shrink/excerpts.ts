@@ -30,7 +30,7 @@ export class Excerpts {
       if (turn.index !== indexes[next]) continue;
       if (this.#length <= MAX_HELD_LENGTH && !this.#held.has(turn.index)) {
         this.#held.set(turn.index, turn);
-        this.#length += stringifyExact(turn).length;
+        this.#length += stringifyExact(turn).length + (turn.largeBody?.bytes.length ?? 0);
       }
       yield turn;
       if (++next === indexes.length) return;

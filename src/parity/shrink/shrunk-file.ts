@@ -5,6 +5,7 @@ import { mistake } from "../../support/errors.js";
 import { stringifyExact } from "../../support/exact-json.js";
 import { createFile, exists, replaceFile } from "../../support/files.js";
 import { headingIn } from "../recording/checks.js";
+import { withWholeBody } from "../recording/large-body.js";
 import { linesOf } from "../recording/lines.js";
 import type { Recording, Turn } from "../recording/reader.js";
 
@@ -31,13 +32,15 @@ export function checkShrunkFile(out: ShrunkFile): void {
 }
 
 export function writeShrunk(out: ShrunkFile, { heading, file, startup }: Recording, turns: Turn[]): void {
-  const lines = turns.flatMap(({ request, response, events = [], index, during = 0, time, fingerprints }) => {
-    const meanwhile = turns.filter((other) => other.index >= index - during && other.index < index).length;
-    return [
-      { request, response, during: meanwhile || undefined, time, fingerprints },
-      ...events.map((event) => ({ event, fingerprints })),
-    ];
-  });
+  const lines = turns
+    .map(withWholeBody)
+    .flatMap(({ request, response, events = [], index, during = 0, time, fingerprints }) => {
+      const meanwhile = turns.filter((other) => other.index >= index - during && other.index < index).length;
+      return [
+        { request, response, during: meanwhile || undefined, time, fingerprints },
+        ...events.map((event) => ({ event, fingerprints })),
+      ];
+    });
   const text = [
     { ...heading, ended: undefined, lastLine: undefined, shrunkFrom: file },
     ...startup.map((event) => ({ event, stray: true })),

@@ -66,6 +66,7 @@ interface Pairing {
 }
 
 export function unwrapped(nodes: Sketched[], wrappers: Set<Sketched>): Sketched[] {
+  if (wrappers.size === 0) return nodes;
   return nodes.flatMap((node) => (wrappers.has(node) ? unwrapped(node.children, wrappers) : node));
 }
 
@@ -83,6 +84,8 @@ export function pairChildren(old: Sketched, now: Sketched): Pairing {
     best = better;
   }
   const { partners, wrappers } = best;
+  if (wrappers.size === 0 && partners.size === old.children.length)
+    return { partners, wrappers, moved: new Set() };
   const [gone, added] = best.unpaired();
   const [left, right] = [gone, added].map((nodes) => nodes.filter(({ tag }) => tag).slice(0, MAX_MOVED));
   const found = alignInAnyOrder(left ?? [], right ?? [], scoreAsMoved);

@@ -22,11 +22,11 @@ const SCORING: Scoring<Sketched> = {
   isBest: (old, now) => old.sketch.shareIn(now.sketch) === 1,
 };
 
-/** A hole in `values` is left out, and keeps its number. */
-export function itemsOf(values: Json[], areNamed = false): Item[] {
-  return values.flatMap((value, at) => {
+/** `numbers` are the places of the values in a longer list. */
+export function itemsOf(values: Json[], areNamed: boolean, numbers: number[] = []): Item[] {
+  return values.map((value, at) => {
     const name = areNamed && isObject(value) && typeof value.name === "string" ? value.name : undefined;
-    return { key: itemKey(at, name), value };
+    return { key: itemKey(numbers[at] ?? at, name), value };
   });
 }
 

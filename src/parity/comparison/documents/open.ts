@@ -2,6 +2,7 @@
 // since what stands under one key in both is decided by aligning them.
 
 import { isObject, type Json, type JsonObject, stringifyExact } from "../../../support/exact-json.js";
+import { LARGE_BYTES } from "../../recording/large-body.js";
 import { OPENING } from "../../recording/placeholders.js";
 import { applyDeltas } from "../../rules/deltas.js";
 import { isDocumentKey, isElementKey } from "../../rules/document-keys.js";
@@ -24,9 +25,6 @@ import { partsOf } from "./multipart.js";
 import { type Describers, describingNew, describingOld } from "./sketch.js";
 import { type MatchPair, SourceMasks } from "./source-masks.js";
 import { readXml } from "./xml.js";
-
-/** A tree takes some fifty times the room of its source. A longer source is compared by its lines. */
-const MAX_MARKUP_LENGTH = 8 * 2 ** 20;
 
 export interface OpenedAnswers {
   recorded: AnswerJson;
@@ -136,8 +134,11 @@ class Opener implements OpenedAnswers {
     encodings: Pair<"utf8" | "latin1">,
   ): Pair<Json> | undefined {
     const [old, now] = masks.sources;
+    const isExcerpt = location[0] === "body" && this.#context.lineNumbers !== undefined;
     const read =
-      Math.max(old.length, now.length) > MAX_MARKUP_LENGTH ? undefined : markupReaderFor(type, old, now);
+      isExcerpt || Math.max(old.length, now.length) > LARGE_BYTES
+        ? undefined
+        : markupReaderFor(type, old, now);
     const was = read?.(old);
     const is = was && (old === now ? was : read?.(now));
     if (was && is) return this.#markup([was, is], masks, location);
@@ -147,7 +148,7 @@ class Opener implements OpenedAnswers {
     if (parts?.[0] && parts[1]) return this.#items([parts[0], parts[1]], masks, location, true);
     if (isNdjsonType(type) || (looksLikeNdjson(old) && looksLikeNdjson(now)))
       return this.#items([jsonLinesOf(old), jsonLinesOf(now)], masks, location);
-    const isOneLine = !old.includes("\n") && !now.includes("\n");
+    const isOneLine = !isExcerpt && !old.includes("\n") && !now.includes("\n");
     return isOneLine ? undefined : this.#items([linesOf(old), linesOf(now)], masks, location);
   }
 
@@ -155,7 +156,7 @@ class Opener implements OpenedAnswers {
     const document = jsonOf(old);
     const { tree, describers } = this.#viewOf(document, masks, location);
     this.#noteUnordered(tree, document);
-    if (old === now && !this.#context.ids.hasMoved) return [document, jsonOf(now)];
+    if (this.#isUnchanged(masks)) return [document, document];
     return alignedElements(
       sketched(old, describers.old, location, tree),
       sketched(now, describers.now, location),
@@ -163,12 +164,19 @@ class Opener implements OpenedAnswers {
   }
 
   #items([old, now]: Pair<Json[]>, masks: SourceMasks, location: Location, areNamed = false): Pair<Json> {
-    const items = itemsOf(old, areNamed);
+    const numbers = location[0] === "body" ? this.#context.lineNumbers : undefined;
+    const items = itemsOf(old, areNamed, numbers?.[0]);
     const document = jsonOfItems(items);
     const { tree, describers } = this.#viewOf(document, masks, location);
     // The comparison pairs the elements of such an array itself.
     if (tree?.mask?.data.as === "unordered") return [old, now];
-    return [document, alignedItems(items, itemsOf(now, areNamed), describers, location, tree)];
+    if (this.#isUnchanged(masks)) return [document, document];
+    return [document, alignedItems(items, itemsOf(now, areNamed, numbers?.[1]), describers, location, tree)];
+  }
+
+  /** Then there is nothing to align. */
+  #isUnchanged({ sources: [old, now] }: SourceMasks): boolean {
+    return old === now && !this.#context.ids.hasMoved;
   }
 
   /** The masks in the recorded document, and how to sketch its nodes under them. */
