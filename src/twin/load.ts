@@ -13,6 +13,8 @@ export async function loadTwins(file: string, library: object): Promise<Definiti
   const jiti = createJiti(import.meta.url, {
     fsCache: false,
     interopDefault: false,
+    // For the lines of code that no sequence reached.
+    sourceMaps: true,
     virtualModules: { lackmus: library },
   });
   const exported = await jiti

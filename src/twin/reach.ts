@@ -7,7 +7,7 @@ import { unique } from "../support/lists.js";
 import { listing, oneLine, quote, quoteAll } from "../support/text.js";
 import { addUp } from "./tally.js";
 
-const MAX_SHOWN_BRANCHES = 8;
+const MAX_SHOWN_LINES = 8;
 const MAX_LISTED_CODE = 100;
 
 /** Whether these lines differ from the base. */
@@ -68,10 +68,11 @@ export function reachOf(tally: TwinTally, broken: string[] = [], isChanged?: IsC
 }
 
 function unreachedCodeIn(files: FileReach[], isChanged?: IsChanged): Reach["code"] {
-  const all = files
-    .flatMap(({ file, unreached }) =>
-      unreached.map(({ line, endLine, text }) => ({ file, line, endLine, text })),
-    )
+  const blocks = files.flatMap(({ file, unreached }) =>
+    unreached.map(({ line, endLine, text }) => ({ file, line, endLine, text })),
+  );
+  // Several branches may stand on one line.
+  const all = [...new Map(blocks.map((code) => [placeOf(code), code])).values()]
     .map((code): UnreachedCode => (isChanged?.(code) ? { ...code, isChanged: true } : code))
     .sort(
       (a, b) =>
@@ -108,15 +109,18 @@ export function describeReach({
     .join("\n");
 }
 
-function describeCode({ file, line, endLine, text, isChanged }: UnreachedCode): string {
-  const place = `${file}:${line}${endLine > line ? `-${endLine}` : ""}`;
-  return `${oneLine(place)}${isChanged ? " (changed)" : ""}  ${oneLine(text)}`;
+function describeCode(code: UnreachedCode): string {
+  return `${oneLine(placeOf(code))}${code.isChanged ? " (changed)" : ""}  ${oneLine(code.text)}`;
+}
+
+function placeOf({ file, line, endLine }: UnreachedCode): string {
+  return `${file}:${line}${endLine > line ? `-${endLine}` : ""}`;
 }
 
 function shortListing(title: string, lines: string[], omitted = 0): string {
-  const hidden = Math.max(0, lines.length - MAX_SHOWN_BRANCHES) + omitted;
+  const hidden = Math.max(0, lines.length - MAX_SHOWN_LINES) + omitted;
   return listing(title, [
-    ...lines.slice(0, MAX_SHOWN_BRANCHES),
+    ...lines.slice(0, MAX_SHOWN_LINES),
     ...(hidden > 0 ? [`… and ${hidden} more`] : []),
   ]);
 }

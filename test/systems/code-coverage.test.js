@@ -150,6 +150,7 @@ export function add(item: Item): unknown {
   if (item < 0) return "negative";
   return push(items, item);
 }
+export * from "./limits.cjs";
 `,
   });
   const system = moduleSystem({ path: "main.ts" });

@@ -17,7 +17,7 @@ export interface Origin {
   column: number;
 }
 
-/** The result gives nothing for code that a compiler added. Without a map the lines stand, as jiti and Node keep them. */
+/** The result gives nothing for code that a compiler added. Without a map, the script is the original. */
 export function originsOf({ path, source }: Script): (offset: number) => Origin | undefined {
   const starts = [
     0,
@@ -53,8 +53,11 @@ function mapOf(
         : (textIfFile(fileURLToPath(url)) ?? ""),
     );
     const prefix = payload.sourceRoot ? String(payload.sourceRoot).replace(/\/?$/, "/") : "";
-    const pathOfSource = (name: string): string | undefined =>
-      URL.canParse(prefix + name, url.href) ? pathOf(new URL(prefix + name, url).href) : undefined;
+    const pathOfSource = (name: string): string | undefined => {
+      const whole = prefix + name;
+      if (whole.startsWith("/")) return whole;
+      return URL.canParse(whole, url.href) ? pathOf(new URL(whole, url).href) : undefined;
+    };
     return { map: new SourceMap(payload), pathOfSource };
   } catch {
     // The script's own lines are still true of it.

@@ -10,7 +10,9 @@ export const MAX_SCRIPT_CHARS = 4_000_000;
 /** What follows one of these has a count of its own. */
 const MAY_LEAVE = /^(If|For|ForIn|ForOf|While|DoWhile|Switch|Try|Labeled)Statement$/;
 /** Compilers add functions with such names. */
-const HELPER = /^(_interop|_getRequireWildcard|cov_)/;
+const HELPER =
+  /^(_(interop|getRequireWildcard|applyDec|initializer|defineProperty$|toPr(opertyKey|imitive)$)|cov_)/;
+const MAX_INTEROP_CHARS = 400;
 
 export interface Span {
   start: number;
@@ -44,7 +46,7 @@ export interface Script {
 export function readScript(path: string, source: string): Script | undefined {
   for (const sourceType of source.length > MAX_SCRIPT_CHARS ? [] : (["module", "commonjs"] as const)) {
     try {
-      return { path, source, ...partsOf(parse(source, { ecmaVersion: "latest", sourceType })) };
+      return { path, source, ...partsOf(parse(source, { ecmaVersion: "latest", sourceType }), source) };
     } catch {
       // V8 does not say which kind it is.
     }
@@ -52,14 +54,14 @@ export function readScript(path: string, source: string): Script | undefined {
   return undefined;
 }
 
-function partsOf(program: AnyNode): Omit<Script, "path" | "source"> {
+function partsOf(program: AnyNode, source: string): Omit<Script, "path" | "source"> {
   const definitions = new Definitions();
   const blocksByFunction = new Map<FunctionNode, Block[]>();
   const imports: string[] = [];
   /** `owner` is absent in code that runs as the module loads. */
   const visit = (node: AnyNode, parent: AnyNode, owner: FunctionNode | undefined): void => {
     if (isFunction(node) && (owner || !wrapsModule(node, parent))) {
-      if (isMadeByCompiler(node)) return;
+      if (isMadeByCompiler(node, source)) return;
       blocksByFunction.set(node, []);
       owner = node;
     }
@@ -127,7 +129,8 @@ function wrapsModule(node: AnyNode, parent: AnyNode): boolean {
 }
 
 /** A helper, or the getter of an export. */
-function isMadeByCompiler({ id, params, body }: FunctionNode): boolean {
+function isMadeByCompiler({ id, params, body, start, end }: FunctionNode, source: string): boolean {
+  if (end - start < MAX_INTEROP_CHARS && source.slice(start, end).includes("__esModule")) return true;
   if (id && HELPER.test(id.name)) return true;
   const result = resultOf(body);
   const owner = result?.type === "MemberExpression" ? result.object : result;

@@ -18,7 +18,7 @@ const MAX_SNAPSHOT_VALUES = 20_000;
 // Out of the arguments, which the module may read as its own.
 const [file = ""] = process.argv.splice(2);
 // No cache: it would leave files behind.
-const jiti = createJiti(import.meta.url, { fsCache: false, interopDefault: false });
+const jiti = createJiti(import.meta.url, { fsCache: false, interopDefault: false, sourceMaps: true });
 // Loads the compiler while this process still waits for its turn.
 if (/\.[cm]?tsx?$/.test(file)) jiti.transform({ source: "", filename: "empty.ts", ts: true });
 
