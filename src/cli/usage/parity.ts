@@ -2,7 +2,7 @@
 
 import { type Command, Option } from "commander";
 import { type DefineCommands, withCiFlags } from "./shared.js";
-import { milliseconds } from "./values.js";
+import { integer, milliseconds } from "./values.js";
 
 const PROXY_FLAGS =
   "target start ready migrations dependency listen hostHeader ca insecure webhook webhookForward nats subject settle".split(
@@ -96,5 +96,23 @@ export const defineParityCommands: DefineCommands = (command, run) => {
     .option("--write", "add the proposals to the file that --rules names")
     .action(async (files, options) =>
       run((await import("../replay-commands.js")).calibrateCommand(files, options)),
+    );
+  command(
+    "derive-twin <file...>",
+    "write a live twin from recordings, and check it on the old system",
+    'derive-twin parity/orders.jsonl --oracle "node legacy.js" --start "node server.js" --out twin/orders.twin.ts',
+  )
+    .requiredOption("--oracle <command>", "starts the old system, which serves on PORT")
+    .requiredOption("--start <command>", "starts the new system; only the twin runs it")
+    .requiredOption("--out <file>", "a new file that ends in .twin.ts")
+    .option("--openapi <file>", "also add the operations that the traffic never showed")
+    .option("--rules <file>", "masks and deltas, which the twin shares with replay")
+    .option("--ready <path>", "answers 2xx once a system is ready")
+    .option("--migrations <path>", "SQL for a Postgres database of each system's own")
+    .option("--reset <request|command>", 'such as "POST /reset", or a shell command (default: restart)')
+    .option("--steps <count>", "of the check (default: 100 for each operation, at least 1,000)", integer(1))
+    .option("--time <duration>", "end the check after this long (default: 2m)", milliseconds)
+    .action(async (files, options) =>
+      run((await import("../derive-twin-command.js")).deriveTwinCommand(files, options)),
     );
 };

@@ -20,7 +20,7 @@ import { EventCollector, type Waits } from "./event-collector.js";
 import { RecordedClock } from "./recorded-clock.js";
 import { StandIn } from "./stand-in.js";
 
-const RESET_REQUEST = /^(GET|POST|PUT|PATCH|DELETE) +(\/\S*)$/;
+export const RESET_REQUEST = /^(GET|POST|PUT|PATCH|DELETE) +(\/\S*)$/;
 
 /** Exactly one of `target` and `start` is given. */
 export interface HarnessOptions {

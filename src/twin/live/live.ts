@@ -30,7 +30,7 @@ export async function liveTwin(
 ): Promise<DrivenTwin> {
   if (host?.isOpen) await checkProtected(definition, context, host.isOpen);
   const stated = rulesOf(definition, context.root);
-  const given = definition.learner ? { ...stated, deltas: [] } : stated;
+  const given = definition.learner ? { ...stated, deltas: [], tables: undefined } : stated;
   coverage.expectRules([...given.masks, ...given.deltas].map((rule) => [rule.data, nameOfRule(rule)]));
   const systems = { old: definition.oracle as System<unknown>, now: definition.system };
   const pair = new DriverPair(systems, withCollections(given), context, stepTimeoutMs, host);

@@ -14,6 +14,7 @@ import { type Json, typeOf } from "../../support/exact-json.js";
 import { pathsOfWhatDiffers } from "./masks.js";
 import { joinedRules, rulesGivenAs } from "./rules.js";
 
+const MIN_ID_LENGTH = 8;
 /** Wide enough for a row from the system's start, for a time without a zone, and for an expiry. */
 const CLOCK_RANGE = { behindMs: DAY_MS + 10 * MINUTE_MS, aheadMs: 400 * DAY_MS };
 
@@ -41,7 +42,7 @@ export class MaskLearner {
 
   /** Gives the rules to compare this answer under. */
   learnFrom(answer: RepeatedAnswer, given: Rules): Rules {
-    const rulesWith = (masks: MaskData[]): Rules => joinedRules([given, rulesGivenAs({ masks }, "masks")]);
+    const rulesWith = (masks: MaskData[]): Rules => joinedRules([given, compiled(masks)]);
     // Two times in whole seconds are mostly equal, so waiting for them to differ would miss some.
     for (const [location, value] of leavesUnder(answer.old))
       if (isNearClock(value) && !answer.wasSent(String(value)))
@@ -81,6 +82,13 @@ export class MaskLearner {
   }
 }
 
+const compiledLists = new WeakMap<MaskData[], Rules>();
+
+function compiled(masks: MaskData[]): Rules {
+  if (!compiledLists.has(masks)) compiledLists.set(masks, rulesGivenAs({ masks }, "masks"));
+  return compiledLists.get(masks) as Rules;
+}
+
 const IGNORED = { as: "ignored", reason: "It varies on the old system" } as const;
 
 /** The alternatives. A text may need several masks at once. A change of shape gets none. */
@@ -89,14 +97,18 @@ function kindsFor(old: Json | undefined, now: Json | undefined): MaskKind[][] {
   if (["array", "object"].includes(typeOf(old))) return [];
   if (timestampFormat(old) && timestampFormat(now))
     return [[{ as: "timestamp" }], [{ as: "timestamp", moment: "any" }], [IGNORED]];
-  const parts = (typeof old === "string" && partsOf(old, String(now))) || [];
-  if (parts.length === 0 || parts.some(({ pattern }) => !pattern))
-    return looksRandom(String(old)) ? [[{ as: "id" }], [IGNORED]] : [[IGNORED]];
+  const text = String(old);
+  const isWord = !/\s/.test(text);
+  const asId: MaskKind[][] =
+    isWord && text.length >= MIN_ID_LENGTH && !/^[\d.]*\.\d+$/.test(text) ? [[{ as: "id" }]] : [];
+  const hasParts = typeof old === "string" && (!isWord || /^(https?:\/)?\/|[<"]/.test(text));
+  const parts = (hasParts && partsOf(text, String(now))) || [];
+  if (parts.length === 0 || parts.some(({ pattern }) => !pattern)) return [...asId, [IGNORED]];
   const narrow = parts.map(({ recorded, pattern }): MaskKind => {
     if (timestampFormat(recorded)) return { as: "timestamp", pattern: pattern as string };
     return { ...(looksRandom(recorded) ? { as: "id" } : IGNORED), pattern: pattern as string };
   });
-  return [narrow, narrow.map(({ pattern }) => ({ ...IGNORED, pattern }))];
+  return [...asId, narrow, narrow.map(({ pattern }) => ({ ...IGNORED, pattern }))];
 }
 
 /** What a second route needs too holds on all, so that a route which was not seen to need it has it. */
