@@ -4,7 +4,6 @@ import { resolve } from "node:path";
 import type { ReplayResult } from "../core/results/replay.js";
 import { calibrate } from "../parity/calibrate/calibrate.js";
 import { describeCalibration } from "../parity/calibrate/describe.js";
-import { type NamedFile, rulesWriter } from "../parity/calibrate/rules-file.js";
 import { openRecording, type Recording } from "../parity/recording/reader.js";
 import { describeReplay } from "../parity/replay/describe.js";
 import {
@@ -14,8 +13,10 @@ import {
   replay,
 } from "../parity/replay/replay.js";
 import { NO_RULES, readRules } from "../parity/rules/rules.js";
+import { type NamedFile, rulesWriter } from "../parity/rules/rules-file.js";
 import { badge } from "../report/style.js";
 import { mistake, problemsIn } from "../support/errors.js";
+import { stringifyExact } from "../support/exact-json.js";
 import { printable } from "../support/text.js";
 import { addressIn, urlIn } from "../systems/addresses.js";
 import { certificatesIn, ifGiven, settleMsIn } from "./network-values.js";
@@ -38,13 +39,20 @@ interface ReplayFlags {
   insecure?: boolean;
 }
 
+interface AcceptFlags {
+  accept?: boolean;
+  reason?: string;
+  only?: string[];
+}
+
 export async function replayCommand(
   files: string[],
-  flags: ReplayFlags & { shrink?: boolean; shrinkTime?: number; shrunk?: string },
+  flags: ReplayFlags & AcceptFlags & { shrink?: boolean; shrinkTime?: number; shrunk?: string },
 ): Promise<CommandResult> {
   const { shrink, shrinkTime = DEFAULT_SHRINK_TIME_MS, shrunk: file } = flags;
   const options = {
-    ...replayOptionsIn(flags),
+    // Accepting reads the rules itself, and makes the file if there is none.
+    ...replayOptionsIn(flags.accept ? { ...flags, rules: undefined } : flags),
     shrinkTimeMs: shrink === false ? 0 : shrinkTime,
     shrunkFile: ifGiven(file, named),
   };
@@ -53,8 +61,30 @@ export async function replayCommand(
       "--shrunk needs a way to reset the system.",
       "Give --reset or --start, or leave out --shrunk.",
     );
+  if (flags.accept) return acceptCommand(files, flags, options);
+  for (const flag of ["reason", "only"] as const)
+    if (flags[flag] !== undefined)
+      throw mistake(`--${flag} needs --accept.`, `Give that, or leave out --${flag}.`);
   const result = await replay(recordingsIn(files), options);
   return resultOf(result, describeReplay(result));
+}
+
+async function acceptCommand(
+  files: string[],
+  { rules, reason, only }: ReplayFlags & AcceptFlags,
+  options: ReplayOptions,
+): Promise<CommandResult> {
+  if (rules === undefined)
+    throw mistake("--accept writes to the file that --rules names.", "Give --rules FILE. It may be new.");
+  if (!reason?.trim()) throw mistake("Each delta says why it is intended.", 'Give --reason "TEXT".');
+  const [{ accept }, { describeAcceptance }] = await Promise.all([
+    import("../parity/accept/accept.js"),
+    import("../parity/accept/describe.js"),
+  ]);
+  const result = await accept(recordingsIn(files), { ...options, rulesFile: named(rules), reason, only });
+  // Numbers that a double cannot hold have no other way into the JSON.
+  const accepted = JSON.parse(stringifyExact(result.accepted));
+  return resultOf({ ...result, accepted } as typeof result, describeAcceptance(result, rules));
 }
 
 export async function calibrateCommand(

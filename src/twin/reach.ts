@@ -27,7 +27,7 @@ export function caveatsOn(tally: TwinTally): string[] {
 function liveCaveatsOn({ live, operations, observers }: TwinTally): string[] {
   if (!live) return [];
   const refused = operations.filter(({ outcomes }) =>
-    outcomes.every(({ outcome }) => /^[45]\d\d$/.test(outcome)),
+    outcomes.every(({ outcome }) => /(^|: )([45]\d\d|\d+ error)\b/.test(outcome)),
   );
   const blind = [...operations, ...observers].filter(({ isProven }) => !isProven);
   const about = (parts: { name: string }[], sentence: string): string[] =>

@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
-import { rulesWriter } from "../../src/parity/calibrate/rules-file.js";
+import { rulesWriter } from "../../src/parity/rules/rules-file.js";
 import { readSettings } from "../../src/support/settings.js";
 import { exchange, opened, optionsFor, raw, recordingText, replayOn } from "../support/parity.js";
 import { project } from "../support/project.js";

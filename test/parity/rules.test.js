@@ -336,6 +336,18 @@ describe("a delta", () => {
       [{ id: "1" }],
       [{ id: "2" }],
     ],
+    ["allows a type", "$.body", null, { $type: "number" }, null, 7, "7"],
+    ["allows a type, but not the old value", "$.body", 1, { $type: "number" }, 1, 7, 1],
+    [
+      "allows a pattern",
+      "$.body.a",
+      ABSENT,
+      { b: { $pattern: "^r\\d$" } },
+      {},
+      { a: { b: "r1" } },
+      { a: { b: "r" } },
+    ],
+    ["takes a marker literally", "$.body", 1, { $literal: { $type: "number" } }, 1, { $type: "number" }, 2],
     ["sets null", "$.body.a", null, 0, { a: null }, { a: 0 }, { a: false }],
   ])("%s", async (_, path, was, now, old, right, wrong) => {
     expect((await run(old, right, delta(path, was, now))).verdict).toBe("green");
@@ -348,6 +360,36 @@ describe("a delta", () => {
   ])("lets no third value pass under %s", async (_, third, mask, more) => {
     const rules = { masks: [{ path: "$.body.v", ...mask }], ...delta("$.body.v", "v1", "v2", more) };
     expect((await run({ v: "v1" }, { v: third }, rules)).differing).toBe(1);
+  });
+
+  test("with a pattern changes only its matches, beside another and a mask", async () => {
+    const rules = {
+      masks: [{ path: "$.body.text", as: "ignored", pattern: "\\d+ ms" }],
+      deltas: [
+        ...delta("$.body.text", "colour", "color", { pattern: "colou?r" }).deltas,
+        ...delta("$.body.text", { $type: "string" }, ABSENT, { pattern: "is( very| quite)" }).deltas,
+      ],
+    };
+    const verdictOn = async (text) =>
+      (await run({ text: "Its colour is very red, 3 ms" }, { text }, rules)).verdict;
+    expect(await verdictOn("Its color is red, 4 ms")).toBe("green");
+    expect(await verdictOn("Its color is blue, 4 ms")).toBe("red");
+    expect(await verdictOn("Its colour is red, 4 ms")).toBe("red");
+  });
+
+  test("that says always wants its new field in every element", async () => {
+    const rules = delta("$.body[*].b", ABSENT, 2, { always: true });
+    expect((await run([{}, {}], [{ b: 2 }, { b: 2 }], rules)).verdict).toBe("green");
+    expect((await run([{}, {}], [{ b: 2 }, {}], rules)).differences[0].example.at).toBe("$.body[1].b");
+  });
+
+  test("pins the element that it names, though one before it is gone", async () => {
+    const rules = {
+      masks: [{ path: "$.body[*].n", as: "ignored" }],
+      deltas: [...delta("$.body[0]", "x", ABSENT).deltas, ...delta("$.body[1].n", 1, 2).deltas],
+    };
+    const verdictOn = async (n) => (await run(["x", { n: 1 }, { n: 5 }], [{ n }, { n: 6 }], rules)).verdict;
+    expect([await verdictOn(2), await verdictOn(3)]).toEqual(["green", "red"]);
   });
 
   test("may share its old value with another", async () => {
@@ -412,7 +454,11 @@ test.each([
   [{ deltas: [{ path: "$.status", was: 1, reason: "x" }] }, /now" is missing.*\n.*\$absent/],
   [{ deltas: [{ path: "$.status", now: 1, reason: "x" }] }, /was" is missing/],
   [{ deltas: [{ path: "$.status", was: 1, now: 1, reason: "x" }] }, /no difference/],
-  [{ deltas: [{ path: "$.body", was: 1, now: { $type: "object" }, reason: "x" }] }, /pins no new value/],
+  [{ deltas: [{ path: "$.body", was: 1, now: { $type: "integer" }, reason: "x" }] }, /is no type/],
+  [{ deltas: [{ path: "$.body", was: 1, now: [{ $pattern: "(" }], reason: "x" }] }, /regular expression/],
+  [{ deltas: [{ path: "$.body", pattern: "a", was: "a", now: 1, reason: "x" }] }, /part of a text/],
+  [{ deltas: [{ path: "$..a", was: ABSENT, now: 1, always: true, reason: "x" }] }, /does not say what gets/],
+  [{ deltas: [{ path: "$.body", was: 2, now: 1, always: true, reason: "x" }] }, /is for something new/],
   [{ version: 2 }, /Upgrade Lackmus/],
   ['{ "masks": [,] }', /a value is expected|comma follows/],
 ])("%j is refused", (rules, message) => {

@@ -75,6 +75,12 @@ export const defineParityCommands: DefineCommands = (command, run) => {
       "replay parity/orders.jsonl --target http://127.0.0.1:3000 --rules parity/rules.json",
     ),
   )
+    .option("--accept", "write the differences into the rules, as the narrowest deltas")
+    .option("--reason <text>", "with --accept: why they are intended")
+    .option(
+      "--only <group...>",
+      'with --accept: only these, such as "GET /orders/:id $.status", a route or a path',
+    )
     .option(
       "--shrink-time <duration>",
       "shrink all differences for at most this long (default: 30s)",

@@ -50,6 +50,8 @@ interface RuleInForce {
 export interface ReplayResult {
   verdict: Verdict;
   summary: string;
+  /** Every exchange was played. */
+  finished: boolean;
   exchanges: number;
   differing: number;
   /** `share` is that of the compared ones, from 0 to 1. */
@@ -58,7 +60,7 @@ export interface ReplayResult {
   routes: RouteCount[];
   /** The rules in force. `was` and `now` are JSON as text, shortened. */
   masks: (RuleInForce & { as: string; pattern?: string })[];
-  deltas: (RuleInForce & { sometimes?: boolean; was: string; now: string })[];
+  deltas: (RuleInForce & { pattern?: string; sometimes?: boolean; was: string; now: string })[];
   unusedMasks: (Place & { route?: string; path: string; as: string })[];
   /** Deltas that did not happen. */
   staleDeltas: (Place & { route?: string; path: string; reason: string })[];

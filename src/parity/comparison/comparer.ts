@@ -5,12 +5,13 @@ import { ABSENT } from "../../core/values/markers.js";
 import type { Json } from "../../support/exact-json.js";
 import { operationOf, type SentRequest } from "../operations/operation.js";
 import type { Message } from "../recording/format.js";
-import { applyDeltas } from "../rules/deltas.js";
+import { type Applied, applyDeltas } from "../rules/deltas.js";
+import { appliesTo } from "../rules/edits.js";
 import { maskLine } from "../rules/mask-line.js";
-import { ignoredExtras, maskTreeOf } from "../rules/mask-tree.js";
+import { ignoredExtras, type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
 import { type Location, pathText, valueAt } from "../rules/paths.js";
 import { callOf, decoded, matchesRoute, routeName, templateOf } from "../rules/routes.js";
-import type { Rule, Rules } from "../rules/rules.js";
+import type { Delta, Rule, Rules } from "../rules/rules.js";
 import { isSafe } from "../wire.js";
 import type { AnswerJson } from "./answer-json.js";
 import type { ExchangeContext } from "./context.js";
@@ -48,6 +49,10 @@ export interface Comparison {
   fields: Fields;
   /** The masks that covered something, and the deltas that happened. */
   used: Iterable<Rule>;
+  /** The deltas that could have happened here. */
+  met?: Delta[];
+  /** What the deltas changed in the recorded answer, and the masks in the result. */
+  ruled?: { applied: Applied[]; tree: MaskTree | undefined };
   /** The two answers with their documents opened. The locations of the differences lead into these. */
   opened?: { recorded: AnswerJson; actual: AnswerJson };
 }
@@ -55,6 +60,8 @@ export interface Comparison {
 interface ComparerOptions extends ClockOptions {
   secrets?: SecretSource;
   terms?: Terms;
+  /** Of the recording. */
+  file?: string;
 }
 
 export class Comparer {
@@ -65,17 +72,19 @@ export class Comparer {
   readonly clocks: ClockCheck;
   readonly #resources = new Map<string, Resource>();
   readonly #terms: Terms;
+  readonly #file: string | undefined;
   #rules!: Rules;
   #kinds!: Kinds;
 
   constructor(
     rules: Rules,
     origins: Origins,
-    { secrets = NO_SECRETS, terms = RECORDING, ...clock }: ComparerOptions = {},
+    { secrets = NO_SECRETS, terms = RECORDING, file, ...clock }: ComparerOptions = {},
   ) {
     this.rules = rules;
     this.origins = origins;
     this.#terms = terms;
+    this.#file = file;
     this.secrets = new Secrets(this.ids.table, secrets);
     this.clocks = new ClockCheck(this.ids.table, clock);
   }
@@ -90,11 +99,19 @@ export class Comparer {
   }
 
   /** `request` is the old system's. */
-  contextOf({ request, response }: { request: SentRequest; response?: Message }): ExchangeContext {
+  contextOf({
+    request,
+    response,
+    line,
+  }: {
+    request: SentRequest;
+    response?: Message;
+    line?: number;
+  }): ExchangeContext {
     const operation = operationOf(request);
     const call = callOf(request.method, request.url, operation);
-    const applies = ({ route }: Rule): boolean => !route || matchesRoute(route, call);
-    const [masks, deltas] = [this.#rules.masks.filter(applies), this.#rules.deltas.filter(applies)];
+    const masks = this.#rules.masks.filter(({ route }) => !route || matchesRoute(route, call));
+    const deltas = this.#rules.deltas.filter((delta) => appliesTo(delta, call, { file: this.#file, line }));
     const template = templateOf(
       call,
       [...masks, ...deltas].flatMap(({ route }) => route ?? []),
@@ -121,8 +138,7 @@ export class Comparer {
       old,
       now,
     );
-    const { intended, applied } =
-      deltas.length > 0 ? applyDeltas(deltas, recorded, actual) : { intended: recorded, applied: [] };
+    const { intended, applied, met } = applyDeltas(deltas, recorded, actual);
     const tree = maskTreeOf(masks, intended, applied);
     [context.recorded, context.actual] = [intended, actual];
     const expectations = new Expectations(context, ignoredExtras(masks, actual, applied));
@@ -145,6 +161,8 @@ export class Comparer {
       unjudged,
       fields: walk.fields,
       used: walk.used as Set<Rule>,
+      met,
+      ruled: { applied, tree },
       opened: { recorded, actual },
     };
   }
@@ -165,6 +183,7 @@ export class Comparer {
       // What the walk expected may have matchers in it.
       expected: expected === ABSENT ? undefined : valueAt(recorded, location),
       actual: actual === ABSENT ? undefined : (actual as Json),
+      whole: actual === ABSENT ? undefined : (actual as Json),
       ...cause,
       note:
         (cause && noteOn(cause, this.#terms)) ??

@@ -1,6 +1,7 @@
 // Says which of the deltas that were applied to an answer came true.
 
 import { typeOf } from "../../support/exact-json.js";
+import { groupBy } from "../../support/lists.js";
 import type { Applied } from "../rules/deltas.js";
 import { isIgnoredAt, type MaskTree } from "../rules/mask-tree.js";
 import type { Location } from "../rules/paths.js";
@@ -16,7 +17,7 @@ export function deltasThatHappened(
   { old }: Terms,
 ): Delta[] {
   const keyOf = (location: Location): string => JSON.stringify(location);
-  const byPlace = new Map(applied.map((each) => [keyOf(each.location), each]));
+  const byPlace = groupBy(applied, ({ location }) => keyOf(location));
   const [failed, differing] = [
     new Set<Applied>(),
     new Set(differences.map(({ location }) => keyOf(location))),
@@ -27,8 +28,9 @@ export function deltasThatHappened(
     for (const each of keysAbove(difference.location).flatMap((key) => byPlace.get(key) ?? [])) {
       failed.add(each);
       // A value that has the new type, and is wrong, is no matter of the delta.
-      if ("type" in each.delta.now && typeOf(difference.actual ?? null) === each.delta.now.type) continue;
-      difference.note = `A delta expects this in place of the ${old} value. ${difference.note ?? ""}`.trim();
+      if (typeOf(difference.actual ?? null) === each.delta.convertsTo) continue;
+      const note = `A delta expects this in place of the ${old} value.`;
+      if (!difference.note?.startsWith(note)) difference.note = `${note} ${difference.note ?? ""}`.trim();
     }
   }
   const wasSeen = ({ location }: Applied): boolean =>

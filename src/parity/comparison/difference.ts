@@ -51,6 +51,8 @@ export const OTHER_VALUE: LeafMismatch = { kind: "value" };
 /** A value that is `undefined` is absent. */
 export interface AnswerDifference extends Details {
   location: Location;
+  /** The new value, where `actual` may show only a part of it. */
+  whole?: Json;
   kind?: DifferenceCause["kind"];
   note?: string;
   fix?: string;

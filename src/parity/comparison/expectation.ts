@@ -6,6 +6,7 @@ import { setField } from "../../core/values/copy.js";
 import { ABSENT } from "../../core/values/markers.js";
 import { isObject, type Json, type JsonObject } from "../../support/exact-json.js";
 import { OPENING } from "../recording/placeholders.js";
+import { fits } from "../rules/delta-values.js";
 import { isDocumentKey } from "../rules/document-keys.js";
 import type { IgnoredExtra, MaskTree } from "../rules/mask-tree.js";
 import { childOf, type Key, type Location } from "../rules/paths.js";
@@ -110,6 +111,7 @@ export class Expectations implements Hooks<LeafMismatch> {
 
   /** Copies only the containers on the way to a mask. */
   #withMatchers(recorded: Json, tree: MaskTree, keys: Key[], expectation: Expectation): unknown {
+    if (tree.varies !== undefined) return anyThatFits(tree.varies);
     const mask = tree.mask && canCheck(tree.mask.data, recorded) ? tree.mask : undefined;
     if (mask?.data.as === "ignored") return this.#ignored(recorded, mask);
     if (isObject(recorded) && BYTES in recorded) return recorded;
@@ -150,7 +152,7 @@ export class Expectations implements Hooks<LeafMismatch> {
     // Pairing a list anew at each visit would take exponential time on a tree.
     const pairings = new Map<Json[], Partners>();
     const pair = (actual: Json[], location: Location): Partners => {
-      const fits = (at: number, other: number, keep: boolean): boolean => {
+      const isMatch = (at: number, other: number, keep: boolean): boolean => {
         let isFit = false;
         ids.table.trial(() => {
           isFit = this.check(elements[at] as Expectation, actual[other] as Json, [...location, at]).fits;
@@ -160,7 +162,7 @@ export class Expectations implements Hooks<LeafMismatch> {
       };
       const carried = (text: string, inner: Key[]): string => carrier.value(text, [...location, ...inner]);
       const partners =
-        pairings.get(actual) ?? pairElements({ expected: recorded, actual, tree, carried, fits });
+        pairings.get(actual) ?? pairElements({ expected: recorded, actual, tree, carried, fits: isMatch });
       pairings.set(actual, partners);
       return partners;
     };
@@ -203,6 +205,15 @@ export class Expectations implements Hooks<LeafMismatch> {
     const [old, now] = [recorded, actual].map((text) => (isCookie ? text.split(";", 1)[0] : text));
     this.#context.secrets.mismatch(old as string, now as string, (text) => text, true);
   }
+}
+
+function anyThatFits(marker: Json): unknown {
+  return matcherOf(undefined, {
+    match(walk, { actual }) {
+      if (fits(marker, actual as Json)) walk.fields.masked++;
+      else walk.differ(marker, actual);
+    },
+  });
 }
 
 /** A mask counts as used wherever the walk reaches it, even if the value is gone. */

@@ -74,7 +74,8 @@ function firmNames({ tree, expected }: Pairing, withIds: boolean): Set<string> {
   const [names, loose] = [new Set<string>(), new Set<string>()];
   const visit = (node: MaskTree | undefined, value: Json | undefined, name: string): void => {
     const as = node?.mask?.data.as;
-    const isMasked = node?.patterns || (as === "id" ? !withIds : as !== undefined && as !== "unordered");
+    const isMasked =
+      node?.patterns || node?.varies || (as === "id" ? !withIds : as !== undefined && as !== "unordered");
     // Origins and credentials vary. Without the ids, those that links hold go too.
     const isText =
       typeof value === "string" && (value.includes(OPENING) || value.includes(withIds ? "://" : "/"));

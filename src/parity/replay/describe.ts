@@ -34,7 +34,7 @@ export function describeReplay(result: ReplayResult): string {
       widespread.map(describeWidespread),
     ),
     listing(
-      "These deltas did not happen. Make the change that each intends, or remove it:",
+      'These deltas did not happen. Make the change that each intends, or remove it. If it is for a live twin, name that in "twin":',
       staleDeltas.map((delta) => `${ruleAt(delta)}: ${delta.reason}`),
     ),
     listing(

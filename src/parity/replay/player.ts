@@ -60,6 +60,7 @@ export class Player {
     const secrets = { given, factsOf: (variable: string) => recording.credentials.factsOf(variable) };
     this.comparer = new Comparer(options.rules, new Origins(moves), {
       secrets,
+      file: recording.file,
       startedMs: harness.startedMs,
     });
     harness.standIn.begin(this.comparer, recording.startup);

@@ -3,8 +3,10 @@
 import type { ReplayResult } from "../../core/results/replay.js";
 import { conceal } from "../../output/conceal.js";
 import { isLackmusError } from "../../support/errors.js";
-import { indent } from "../../support/text.js";
+import { indent, listing } from "../../support/text.js";
 import type { Recording } from "../recording/reader.js";
+import type { Delta } from "../rules/rules.js";
+import { twinsSharing } from "../rules/sharing.js";
 import { NO_RESET_NOTE, Shrinker } from "../shrink/shrinker.js";
 import { checkShrunkFile, type ShrunkFile } from "../shrink/shrunk-file.js";
 import { gapsInRecording } from "./gaps.js";
@@ -26,7 +28,9 @@ export interface ReplayOptions extends PlayOptions {
 }
 
 /** Throws what keeps it from starting. What stops it later is among the result's problems. */
-export async function replay(recordings: Recording[], options: ReplayOptions): Promise<ReplayResult> {
+export async function replay(recordings: Recording[], given: ReplayOptions): Promise<ReplayResult> {
+  const deltas = given.rules.deltas.filter(({ data }) => data.twin === undefined);
+  const options = { ...given, rules: { ...given.rules, deltas } };
   const { shrinkTimeMs = 0, shrunkFile } = options;
   for (const recording of recordings) checkCredentials(recording, options);
   if (shrunkFile) checkShrunkFile(shrunkFile);
@@ -39,14 +43,32 @@ export async function replay(recordings: Recording[], options: ReplayOptions): P
       options.onTurn?.(recording, played);
     });
     // Read again, since the gate gives what is left of its own time.
-    const timeMs = options.shrinkTimeMs ?? 0;
+    const timeMs = given.shrinkTimeMs ?? 0;
     if (shrinkTimeMs > 0 && tally.groups.size > 0)
       tally.notes.push(...(shrinker ? await shrinker.shrink(harness, timeMs, shrunkFile) : [NO_RESET_NOTE]));
   } finally {
     await harness.close();
   }
   tally.notes.push(...new Set(harness.notes));
-  return tally.result(options.rules);
+  const left = leftToTwins(given, tally);
+  return tally.result({
+    ...given.rules,
+    deltas: given.rules.deltas.filter((delta) => !left.includes(delta)),
+  });
+}
+
+/** The deltas that name a twin, and those that the recordings have no place for, if a live twin has these rules too. */
+function leftToTwins({ rules, harness }: ReplayOptions, tally: Tally): Delta[] {
+  const named = rules.deltas.filter(({ data }) => data.twin !== undefined);
+  const unmet = tally.unmet(rules.deltas.filter(({ data }) => data.twin === undefined && !data.lines));
+  const twins = unmet[0] ? twinsSharing(harness.root, unmet[0].place().file ?? "") : [];
+  const left = twins.length > 0 ? [...named, ...unmet] : named;
+  const lines = left.map(({ data: { route, path, twin = twins.join(", ") }, place }) => {
+    const { file, line } = place();
+    return `${file}:${line}: ${[route, path].filter(Boolean).join(" ")}, to ${twin}`;
+  });
+  if (left.length > 0) tally.notes.push(listing("These deltas are left to a live twin:", lines));
+  return left;
 }
 
 /** What stops it goes to the tally's problems. */

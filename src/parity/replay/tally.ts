@@ -10,7 +10,7 @@ import { count, shorten } from "../../support/text.js";
 import type { AnswerDifference, Fields } from "../comparison/difference.js";
 import { noteWithFix } from "../comparison/notes.js";
 import { pathText } from "../rules/paths.js";
-import type { Rule, Rules } from "../rules/rules.js";
+import type { Delta, Rule, Rules } from "../rules/rules.js";
 import { Changes, groupKeyOf, isSurplus } from "./groups.js";
 import type { Played } from "./played.js";
 
@@ -33,6 +33,7 @@ export class Tally {
   readonly #routes = new Map<string, RouteCount>();
   readonly #fields: Fields = { compared: 0, masked: 0, ignored: 0 };
   readonly #used = new Set<Rule>();
+  readonly #met = new Set<Rule>();
   /** What was not judged, by route and path. */
   readonly #unjudged = new Map<string, { problem: Problem; count: number }>();
   readonly #changes = new Changes();
@@ -48,6 +49,7 @@ export class Tally {
     const differs = differences.length > 0 && !(played.isLate && this.#lastDiffered);
     this.#lastDiffered = differs;
     for (const rule of used) this.#used.add(rule);
+    for (const delta of played.comparison.met ?? []) this.#met.add(delta);
     this.#fields.compared += fields.compared;
     this.#fields.masked += fields.masked;
     this.#fields.ignored += fields.ignored;
@@ -74,6 +76,11 @@ export class Tally {
     return [...this.#gaps, ...fields];
   }
 
+  /** Those whose old value no exchange has. That depends on the recording alone, whatever the new system does. */
+  unmet(deltas: Delta[]): Delta[] {
+    return deltas.filter((delta) => this.problems.length === 0 && !this.#met.has(delta));
+  }
+
   /** Rules are held to account only if every exchange was played. */
   result(rules: Rules, unjudged = this.unjudged()): ReplayResult {
     const isComplete = this.problems.length === 0;
@@ -85,12 +92,14 @@ export class Tally {
       as,
       ...place(),
     }));
-    const staleDeltas = unused(rules.deltas).map(({ data: { route, path, reason }, place }) => ({
-      route,
-      path,
-      reason,
-      ...place(),
-    }));
+    const staleDeltas = unused(rules.deltas).map(
+      ({ data: { routes, route = routes?.join(", "), path, reason }, place }) => ({
+        route,
+        path,
+        reason,
+        ...place(),
+      }),
+    );
     const { compared, masked, ignored } = this.#fields;
     const blind = isComplete && compared === 0 ? [nothingCompared(rules)] : [];
     const problems = [...this.problems, ...unjudged, ...blind];
@@ -105,6 +114,7 @@ export class Tally {
     return {
       verdict: verdictOfFaults(faultsOfReplay({ differing: this.#differing, fields, staleDeltas, problems })),
       summary: summary.filter(Boolean).join("; "),
+      finished: isComplete,
       exchanges: this.#exchanges,
       differing: this.#differing,
       fields,
@@ -188,8 +198,17 @@ function rulesInForce({ masks, deltas }: Rules, used: Set<Rule>): Pick<ReplayRes
       return { route, path, as, pattern, reason, used: used.has(mask) };
     }),
     deltas: deltas.map((delta) => {
-      const { route, path, was, now, sometimes, reason } = delta.data;
-      return { route, path, was: shown(was), now: shown(now), sometimes, reason, used: used.has(delta) };
+      const { routes, route = routes?.join(", "), path, pattern, was, now, sometimes, reason } = delta.data;
+      return {
+        route,
+        path,
+        pattern,
+        was: shown(was),
+        now: shown(now),
+        sometimes,
+        reason,
+        used: used.has(delta),
+      };
     }),
   };
 }

@@ -1,10 +1,33 @@
-// A mask as it is written in a rules file.
+// A rule as it is written in a rules file.
 
-import type { MaskData } from "./schema.js";
+import { isObject, type Json, stringifyExact } from "../../support/exact-json.js";
+import type { DeltaData, MaskData } from "./schema.js";
 
 export function maskLine({ route, path, as, reason, ...rest }: MaskData): string {
-  const entries = Object.entries({ route, path, as, ...rest, reason }).filter(
-    ([, value]) => value !== undefined,
-  );
-  return `{ ${entries.map(([key, value]) => `"${key}": ${JSON.stringify(value)}`).join(", ")} }`;
+  return spaced({ route, path, as, ...rest, reason });
+}
+
+export function deltaLine({
+  route,
+  routes,
+  status,
+  recording,
+  lines,
+  path,
+  pattern,
+  was,
+  now,
+  ...rest
+}: DeltaData): string {
+  const { reason, ...flags } = rest;
+  return spaced({ route, routes, status, recording, lines, path, pattern, was, now, ...flags, reason });
+}
+
+function spaced(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(spaced).join(", ")}]`;
+  if (!isObject(value)) return stringifyExact(value as Json);
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+  return fields.length === 0
+    ? "{}"
+    : `{ ${fields.map(([key, field]) => `${JSON.stringify(key)}: ${spaced(field)}`).join(", ")} }`;
 }

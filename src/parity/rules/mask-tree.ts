@@ -1,7 +1,7 @@
 // Which mask covers which place of one recorded answer, as a tree that is walked beside it.
 
 import type { Json } from "../../support/exact-json.js";
-import type { Applied } from "./deltas.js";
+import { type Applied, isRemoval } from "./deltas.js";
 import { isElementKey, textIn } from "./document-keys.js";
 import type { Key, Location } from "./paths.js";
 import { leavesUnder, valueAt } from "./paths.js";
@@ -13,6 +13,8 @@ export interface MaskTree {
   patterns?: Mask[];
   /** A delta says what stands here, so no mask loosens it. */
   isPinned?: boolean;
+  /** A delta lets any value stand here that fits this marker. */
+  varies?: Json;
   /** An id is masked here or beneath. */
   hasIds?: boolean;
   children?: Map<Key, MaskTree>;
@@ -29,10 +31,10 @@ export function maskTreeOf(masks: Mask[], intended: Json, applied: Applied[]): M
       else if (!node.mask || (mask.route && !node.mask.route)) node.mask = mask;
     });
   }
-  for (const { delta, location } of applied) {
-    const isElementGone =
-      "value" in delta.now && delta.now.value === undefined && typeof location.at(-1) === "number";
-    if ("type" in delta.now || isElementGone) continue;
+  for (const edit of applied) {
+    const { delta, location, span, varying } = edit;
+    if (delta.convertsTo || span || isRemoval(edit)) continue;
+    for (const [inner, marker] of varying) nodeAt(root, [...location, ...inner], false).varies = marker;
     const node = nodeAt(root, location, false);
     node.isPinned = true;
     node.patterns = undefined;

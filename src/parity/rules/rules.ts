@@ -6,6 +6,8 @@ import { type JsonFile, locate } from "../../support/json.js";
 import { parseWith } from "../../support/schema.js";
 import { readSettings } from "../../support/settings.js";
 import { didYouMean, quote } from "../../support/text.js";
+import { type Addition, additionAt } from "./additions.js";
+import { isAbsent, newValueOf, TYPES, typeIn } from "./delta-values.js";
 import { compilePath, type RulePath } from "./paths.js";
 import { parseRoute, type RoutePattern } from "./routes.js";
 import { type DeltaData, type MaskData, rulesSchema, type Tables } from "./schema.js";
@@ -21,12 +23,15 @@ export interface Mask extends Rule<MaskData> {
   pattern: RegExp | undefined;
 }
 
-/** One value, which is `undefined` if it is absent; or any value of a type. */
-type Side = { value: Json | undefined } | { type: string };
-
 export interface Delta extends Rule<DeltaData> {
-  was: Side;
-  now: Side;
+  was: Json;
+  now: Json;
+  routes: RoutePattern[] | undefined;
+  pattern: RegExp | undefined;
+  /** The value stays, and gets this type. */
+  convertsTo: string | undefined;
+  /** Of one that says "always". */
+  addition: Addition | undefined;
 }
 
 export interface Rules {
@@ -40,7 +45,6 @@ export interface Rules {
 export const NO_RULES: Rules = { masks: [], deltas: [], headers: new Set() };
 
 const PARTS = ["status", "headers", "body", "stream", "events", "calls", "startup", "rows", "inClear"];
-const TYPES = ["string", "number", "boolean", "array", "object"];
 const OWN_FIELDS = [
   ["id", "an id", ["kind", "fields", "except"]],
   ["timestamp", "a timestamp", ["moment"]],
@@ -101,10 +105,10 @@ function pathOf(text: string, complain: Complain): RulePath | undefined {
   return path;
 }
 
-function routeOf(text: string | undefined, complain: Complain): RoutePattern | undefined {
+function routeOf(text: string | undefined, complain: Complain, field = "route"): RoutePattern | undefined {
   if (text === undefined) return undefined;
   const fix = 'Give a method and a path, such as "GET /orders/:id".';
-  return parseRoute(text) ?? complain("route", `${quote(text)} is no route.`, fix);
+  return parseRoute(text) ?? complain(field, `${quote(text)} is no route.`, fix);
 }
 
 function maskParts(mask: MaskData, complain: Complain): Pick<Mask, "pattern"> {
@@ -122,32 +126,77 @@ function maskParts(mask: MaskData, complain: Complain): Pick<Mask, "pattern"> {
   if (mask.pattern === undefined) return { pattern: undefined };
   if (mask.as === "unordered") complain("pattern", "A text cannot be unordered.", 'Remove "pattern".');
   if (mask.as === "signature") complain("pattern", "A signature is a whole header.", 'Remove "pattern".');
+  return { pattern: patternOf(mask.pattern, complain) };
+}
+
+function patternOf(text: string, complain: Complain, field = "pattern"): RegExp | undefined {
   try {
-    return { pattern: new RegExp(mask.pattern, "dgm") };
+    return new RegExp(text, "dgm");
   } catch (error) {
-    return { pattern: complain("pattern", `${messageOf(error)}.`, "Give a JavaScript regular expression.") };
+    return complain(field, `${messageOf(error)}.`, "Give a JavaScript regular expression.");
   }
 }
 
-function deltaParts(delta: DeltaData, complain: Complain): Pick<Delta, "was" | "now"> {
-  const [was, now] = [sideOf(delta.was as Json), sideOf(delta.now as Json)];
-  if (sameJson(delta.was as Json, delta.now as Json)) {
+/** For a delta that stands in no file. Nothing if it could not stand in one. */
+export function deltaOf(data: DeltaData, path: RulePath): Delta | undefined {
+  let isSound = true;
+  const complain: Complain = () => {
+    isSound = false;
+    return undefined;
+  };
+  const delta = {
+    data,
+    path,
+    route: routeOf(data.route, complain),
+    place: () => ({ file: "" }),
+    ...deltaParts(data, complain),
+  };
+  return isSound ? delta : undefined;
+}
+
+function deltaParts(delta: DeltaData, complain: Complain): Omit<Delta, keyof Rule> {
+  const [was, now] = [delta.was as Json, delta.now as Json];
+  if (sameJson(was, now))
     complain(
       "now",
       '"was" and "now" are the same, so this is no difference.',
       "Correct one, or remove the delta.",
     );
-  } else if ("type" in was && !TYPES.includes(was.type)) {
-    complain("was", `${quote(was.type)} is no type.`, `Use one of: ${TYPES.join(", ")}.`);
-  } else if ("type" in now && !("type" in was && [was.type, now.type].sort().join() === "number,string")) {
-    const fix = 'Give the new value. "$type" in "now" is for a number that became a string, or the reverse.';
-    complain("now", "This pins no new value.", fix);
-  }
-  return { was, now };
+  checkMarkers("was", was, complain);
+  checkMarkers("now", now, complain);
+  if (delta.routes && delta.route !== undefined)
+    complain("routes", 'It has "route" too.', "Keep one of the two.");
+  if (delta.pattern !== undefined && typeof now !== "string" && !isAbsent(now))
+    complain("now", "This is to replace a part of a text.", 'Give a string, or remove "pattern".');
+  const isConversion = [typeIn(was), typeIn(now)].sort().join() === "number,string";
+  return {
+    was,
+    now,
+    routes: delta.routes?.flatMap((text) => routeOf(text, complain, "routes") ?? []),
+    pattern: delta.pattern === undefined ? undefined : patternOf(delta.pattern, complain),
+    convertsTo: isConversion ? typeIn(now) : undefined,
+    addition: delta.always ? additionOf(delta, complain) : undefined,
+  };
 }
 
-function sideOf(value: Json): Side {
-  if (!isObject(value) || Object.keys(value).length !== 1) return { value };
-  if (value.$absent === true) return { value: undefined };
-  return typeof value.$type === "string" ? { type: value.$type } : { value };
+function checkMarkers(side: string, written: Json, complain: Complain): void {
+  const type = isObject(written) && Object.keys(written).length === 1 ? written.$type : undefined;
+  if (typeof type === "string" && !TYPES.includes(type))
+    complain(side, `${quote(type)} is no type.`, `Use one of: ${TYPES.join(", ")}.`);
+  for (const [, marker] of newValueOf(written).varying)
+    if (isObject(marker) && typeof marker.$pattern === "string") patternOf(marker.$pattern, complain, side);
+}
+
+function additionOf({ path, was, sometimes }: DeltaData, complain: Complain): Addition | undefined {
+  if (!isAbsent(was as Json) || sometimes)
+    return complain("always", '"always" is for something new that may not be missing.', "Remove it.");
+  try {
+    const fix = "End the path in one name, index or element, as $.body.items[*].sku does.";
+    return (
+      additionAt(path) ?? complain("always", `${quote(path)} does not say what gets something new.`, fix)
+    );
+  } catch {
+    // The path has its own complaint.
+    return undefined;
+  }
 }

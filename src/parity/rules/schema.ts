@@ -65,10 +65,25 @@ const mask = closedObject({
 
 const delta = closedObject({
   route,
+  routes: z.array(z.string()).min(1).optional().describe("Several, in place of one."),
+  status: z.int().optional().describe("Only where the old answer has this status."),
+  recording: name.optional().describe("Only in the recording with this file name."),
+  lines: z.array(z.int()).min(1).optional().describe("Only in the exchanges on these lines of it."),
+  twin: name.optional().describe("The live twin that has to show it. A replay leaves it out."),
   path,
+  pattern: z
+    .string()
+    .optional()
+    .describe(
+      'A regular expression. In a text, "was" and "now" are about its matches, or their first group.',
+    ),
   was: pinned("old"),
   now: pinned("new"),
   sometimes: z.boolean().optional().describe("The old value may also stay."),
+  always: z
+    .boolean()
+    .optional()
+    .describe("A new field or element has to be in each thing that could hold it."),
   reason,
 });
 

@@ -10,7 +10,7 @@ import { type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
 import { type Location, pathText } from "../rules/paths.js";
 import { cutOut } from "../rules/patterns.js";
 
-const LOOPBACK_PORT = /(?<=(?:127\.0\.0\.1|localhost|\[::1\])(?::|%3A))\d+/g;
+export const LOOPBACK_PORT = /(?<=(?:127\.0\.0\.1|localhost|\[::1\])(?::|%3A))\d+/g;
 const WORD = /[\w-]+/g;
 
 /** One digest for each difference, in a fixed order. */
@@ -21,14 +21,21 @@ export interface Symptom {
   values: string[];
 }
 
-/** With the recorded ids in place of the new system's. */
 export function neutralText(text: string, location: Location, context: ExchangeContext): string {
-  const { ids, carrier } = context;
+  return withRecordedIds(text, location, context, (rest) => conceal(rest).replace(LOOPBACK_PORT, ""));
+}
+
+/** With the recorded ids in place of the new system's. `prepare` is for a text that is no id as a whole. */
+export function withRecordedIds(
+  text: string,
+  location: Location,
+  { ids, carrier }: ExchangeContext,
+  prepare: (text: string) => string = String,
+): string {
   const whole = ids.recordedFor(text, carrier.kindsAt(location));
   if (whole !== undefined) return whole;
-  const plain = conceal(text).replace(LOOPBACK_PORT, "");
   let before = "";
-  return plain.replace(ids.hasMoved ? WORD : /$^/, (word) => {
+  return prepare(text).replace(ids.hasMoved ? WORD : /$^/, (word) => {
     const kinds = [...carrier.kindsOfSegmentAfter(before), ...carrier.kindsOfParameter(before)];
     const recorded = ids.recordedFor(word, before === "" ? [] : kinds);
     before = word;

@@ -21,7 +21,8 @@ export function rulesOf(
           : rulesGivenAs(each, `"rules" of ${quote(name)}`),
       ),
   );
-  return { ...given, masks: given.masks.map(reachingIntoTags) };
+  const deltas = given.deltas.filter(({ data }) => !data.lines && data.recording === undefined);
+  return { ...given, masks: given.masks.map(reachingIntoTags), deltas };
 }
 
 export function rulesGivenAs(data: object, source: string): Rules {

@@ -1,0 +1,110 @@
+// One replay, as `--accept` needs it: every answer, with the changes that were chosen in it.
+
+import type { ReplayResult } from "../../core/results/replay.js";
+import { conceal } from "../../output/conceal.js";
+import { sameJson, stringifyExact } from "../../support/exact-json.js";
+import { groupBy } from "../../support/lists.js";
+import type { RecordedValues } from "../calibrate/recorded-values.js";
+import type { Recording } from "../recording/reader.js";
+import type { Played } from "../replay/played.js";
+import { type ReplayOptions, replay } from "../replay/replay.js";
+import { type Location, pathText } from "../rules/paths.js";
+import type { MaskData } from "../rules/schema.js";
+import { type Change, ChangeReader } from "./changes.js";
+import type { Choice } from "./choice.js";
+import { NewIds } from "./new-ids.js";
+import { merged, ValueReader } from "./new-values.js";
+import type { PlayedExchange } from "./plan.js";
+
+/** Differences that were chosen, and that no delta can hold. */
+export interface Refused {
+  route: string;
+  path: string;
+  why: string;
+}
+
+export interface Run {
+  result: ReplayResult;
+  exchanges: PlayedExchange[];
+  refused: Refused[];
+  /** How many differences were not chosen. */
+  unchosen: number;
+  idMasks: MaskData[];
+}
+
+export interface RunSetup {
+  choice: Choice;
+  /** The system cannot be reset. */
+  isOnlyRun: boolean;
+  recordedValues(): RecordedValues;
+}
+
+export function refusedAt({ route }: { route: string }, location: Location, why: string): Refused {
+  return { route, path: conceal(pathText(location)), why };
+}
+
+export async function runOnce(
+  recordings: Recording[],
+  options: ReplayOptions,
+  setup: RunSetup,
+): Promise<Run> {
+  const run = { exchanges: [] as PlayedExchange[], refused: [] as Refused[], unchosen: 0 };
+  const newIds = new NewIds(setup.recordedValues);
+  const onTurn = (recording: Recording, played: Played): void => {
+    const { turn, context, comparison, recorded, actual = {} } = played;
+    const chosen = setup.choice.among(played);
+    run.unchosen += comparison.differences.length - chosen.length;
+    newIds.note(played, chosen);
+    const values = new ValueReader(recording, turn, context, setup.isOnlyRun);
+    const { changes, refusals } = new ChangeReader(played, chosen, values);
+    for (const { location, why } of refusals) run.refused.push(refusedAt(context, location, why));
+    if (played.isLate) return;
+    const { opened = { recorded, actual } } = comparison;
+    const views: PlayedExchange["views"] = [[opened.recorded, opened.actual]];
+    if (opened.recorded !== recorded) views.push([recorded, actual]);
+    const { call, route } = context;
+    run.exchanges.push({
+      file: recording.file,
+      line: turn.line,
+      url: turn.request.url,
+      call,
+      route,
+      views,
+      changes,
+    });
+  };
+  const result = await replay(recordings, { ...options, shrinkTimeMs: 0, shrunkFile: undefined, onTurn });
+  return { ...run, result, idMasks: [...newIds.masks.values()] };
+}
+
+/** The changes that came in both runs, with the samples of both. */
+export function bothRuns(first: Run, second: Run): Run {
+  const refused = [...first.refused, ...second.refused];
+  const keyOf = ({ from }: Change): string => JSON.stringify(from);
+  const exchanges = first.exchanges.map((exchange, at) => {
+    const others = groupBy(second.exchanges[at]?.changes ?? [], keyOf);
+    const refuse = ({ from }: Change): [] => {
+      refused.push(
+        refusedAt(exchange, from, "It is not the same from one run to the next. If it may vary, mask it."),
+      );
+      return [];
+    };
+    const changes = exchange.changes.flatMap((change) => {
+      const other = others.get(keyOf(change))?.shift();
+      return (other && mergedChange(change, other)) ?? refuse(change);
+    });
+    for (const change of [...others.values()].flat()) refuse(change);
+    return { ...exchange, changes };
+  });
+  return { ...first, exchanges, refused };
+}
+
+function mergedChange(first: Change, second: Change): Change | undefined {
+  if (!sameJson(first.old, second.old) || first.convertsTo !== second.convertsTo) return undefined;
+  if (!first.now || !second.now) return first.now === second.now ? first : undefined;
+  const now = merged(first.now, second.now);
+  const isStatusUnsteady = first.from[0] === "status" && now && "varies" in now && now.varies;
+  if (!now || isStatusUnsteady) return undefined;
+  const parts = stringifyExact(first.parts) === stringifyExact(second.parts) ? first.parts : undefined;
+  return { ...first, now, parts };
+}

@@ -1,0 +1,374 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { accept } from "../../src/parity/accept/accept.js";
+import { patternFor } from "../../src/parity/accept/text-pattern.js";
+import { sameJson } from "../../src/support/exact-json.js";
+import { exchange, opened, optionsFor, raw, recordingText, replayOn, serve } from "../support/parity.js";
+import { tempFolder } from "../support/project.js";
+
+const ABSENT = { $absent: true };
+const page = (body) => raw(`<!doctype html><html><head></head><body>${body}</body></html>`, "text/html");
+
+/** A system that can be reset, and gives `system.answers` in turn. One that is a function gets the request. */
+async function scripted() {
+  let at = 0;
+  const system = await serve((request) => {
+    if (request.url === "/reset") at = -1;
+    const answer = system.answers[at++] ?? {};
+    return typeof answer === "function" ? answer(request) : answer;
+  });
+  return system;
+}
+
+/** Each step is [call, the old answer, the new answer]. `verdictIf` changes some of the new answers, by their index. */
+async function accepted(steps, { rules, only, reset = "POST /reset", system: given } = {}) {
+  const system = given ?? (await scripted());
+  const answers = steps.map(([, old, now]) => now ?? old);
+  const recording = opened(recordingText(steps.map(([call, old]) => exchange(call, old))));
+  const path = join(tempFolder(), "rules.json");
+  if (rules) writeFileSync(path, typeof rules === "string" ? rules : JSON.stringify(rules));
+  system.answers = answers;
+  const result = await accept([recording], {
+    ...optionsFor(system.origin, { harness: { reset: reset || undefined } }),
+    rulesFile: { path, file: "rules.json" },
+    reason: "intended",
+    only,
+  });
+  const text = existsSync(path) ? readFileSync(path, "utf8") : undefined;
+  const verdictIf = async (changes) => {
+    system.answers = Object.assign([...answers], changes);
+    return (await replayOn(system, recording, { rules: text, harness: { reset: "POST /reset" } })).verdict;
+  };
+  const plain = (rule) => JSON.parse(JSON.stringify({ ...rule, reason: undefined }));
+  return { ...result, ...result.accepted, deltas: result.accepted.deltas.map(plain), text, verdictIf };
+}
+
+test("a change gets one delta, on its route, with both values", async () => {
+  const missing = [{ status: 500 }, { status: 404 }];
+  const { verdict, verified, deltas, verdictIf } = await accepted([
+    ["GET /orders/1", ...missing],
+    ["GET /orders/2", ...missing],
+    ["GET /users/1", { status: 500 }],
+  ]);
+  expect([verdict, verified]).toEqual(["green", true]);
+  expect(deltas).toEqual([{ route: "GET /orders/:id", path: "$.status", was: 500, now: 404 }]);
+  for (const change of [{ 0: { status: 500 } }, { 1: { status: 410 } }, { 2: { status: 404 } }])
+    expect(await verdictIf(change)).toBe("red");
+});
+
+test("a change in only some answers of a route is narrowed to those", async () => {
+  const [old, now] = [{ body: { n: 1 } }, { body: { n: 2 } }];
+  const { deltas, verdictIf } = await accepted([
+    ["GET /a/1", old, now],
+    ["GET /a/2", old],
+    ["GET /b", old],
+    ["GET /b", old, now],
+    ["GET /c", old, { body: { n: 1, more: true } }],
+    ["GET /c", { ...old, status: 400 }],
+    ["GET /d", { body: [1, 1] }, { body: [1, 2] }],
+  ]);
+  expect(deltas).toEqual([
+    { route: "GET /b", recording: "shop.jsonl", lines: [5], path: "$.body.n", was: 1, now: 2 },
+    { route: "GET /a/1", path: "$.body.n", was: 1, now: 2 },
+    { route: "GET /c", status: 200, path: "$.body.more", was: ABSENT, now: true, always: true },
+    { route: "GET /d", path: "$.body[1]", was: 1, now: 2 },
+  ]);
+  expect([await verdictIf({}), await verdictIf({ 2: now }), await verdictIf({ 4: old })]).toEqual([
+    "green",
+    "red",
+    "red",
+  ]);
+});
+
+test("after it, just the accepted answers are green", async () => {
+  const leaf = fc.constantFrom(1, 2, "1", "a b", "a c", null, { $type: "number" });
+  const { body } = fc.letrec((tie) => ({
+    body: fc.oneof(
+      { maxDepth: 2 },
+      leaf,
+      fc.array(tie("body"), { maxLength: 3 }),
+      fc.dictionary(fc.constantFrom("a", "b"), tie("body"), { noNullPrototype: true }),
+    ),
+  }));
+  const step = fc.tuple(
+    fc.constantFrom("GET /a", "GET /a?q", "GET /b/1", "GET /b/2"),
+    body,
+    body,
+    fc.boolean(),
+  );
+  const system = await scripted();
+  const property = fc.asyncProperty(
+    fc.array(step, { minLength: 1, maxLength: 4 }),
+    body,
+    async (drawn, third) => {
+      const steps = drawn.map(([call, old, now, stays]) => [
+        call,
+        { body: old },
+        { body: stays ? old : now },
+      ]);
+      const { verdict, verdictIf } = await accepted(steps, { system });
+      expect(verdict).toBe("green");
+      const [, old, now] = steps[0];
+      for (const other of [old, { body: third }])
+        if (!sameJson(other.body, now.body)) expect(await verdictIf({ 0: other })).toBe("red");
+    },
+  );
+  await fc.assert(property, { seed: 20, numRuns: 20 });
+});
+
+test.each([
+  [
+    "an element that is gone",
+    [{ n: 1 }, { n: 2 }, { n: 3 }],
+    [{ n: 2 }, { n: 3 }],
+    "$.body[*]",
+    { n: 1 },
+    ABSENT,
+  ],
+  ["an element that is put in", ["a", "c"], ["a", "b", "c"], "$.body[1]", ABSENT, "b"],
+  ["a field that is gone", [{ a: 1 }, { a: 2 }], [{}, {}], "$.body[*].a", { $type: "number" }, ABSENT],
+  ["numbers that are strings", [1, 2], ["1", "2"], "$.body[*]", { $type: "number" }, { $type: "string" }],
+  [
+    "other words around data",
+    ["No order 3", "No order 4"],
+    ["Unknown order 3", "Unknown order 4"],
+    "$.body[*]",
+    "No",
+    "Unknown",
+  ],
+])("%s is one delta", async (_, old, now, path, was, value) => {
+  const { verdict, deltas } = await accepted([["GET /a", { body: old }, { body: now }]]);
+  expect([verdict, deltas]).toMatchObject(["green", [{ path, was, now: value }]]);
+});
+
+test("a change on many routes names none, unless one of them is without it", async () => {
+  const steps = ["a", "b", "c"].map((name) => [
+    `GET /${name}`,
+    {},
+    { headers: { "x-frame-options": "DENY" } },
+  ]);
+  expect((await accepted(steps)).deltas).toEqual([
+    { path: "$.headers['x-frame-options']", was: ABSENT, now: "DENY", always: true },
+  ]);
+  expect((await accepted([...steps, ["GET /d", {}]])).deltas).toMatchObject([
+    { routes: ["GET /a", "GET /b", "GET /c"] },
+  ]);
+});
+
+describe("a new value that varies", () => {
+  const answer = (more) => () => ({
+    body: {
+      meta: {
+        request: `req-${randomUUID()}`,
+        at: new Date().toISOString(),
+        ms: Math.random(),
+        v: 2,
+        ...more,
+      },
+    },
+  });
+
+  test("keeps its form, and what stands beside it stays pinned", async () => {
+    const { verdict, deltas, verdictIf } = await accepted(
+      [1, 2].map((id) => [`GET /a/${id}`, { body: {} }, answer()]),
+    );
+    expect([verdict, deltas.length, deltas[0].now.ms, deltas[0].now.v]).toEqual([
+      "green",
+      1,
+      { $type: "number" },
+      2,
+    ]);
+    for (const more of [{ request: "req-" }, { at: "now" }, { ms: null }, { v: 3 }])
+      expect(await verdictIf({ 1: answer(more) })).toBe("red");
+  });
+
+  test("is taken for one without a reset, if it is a UUID or the present", async () => {
+    const { verdict, verified, verdictIf } = await accepted([["GET /a", { body: {} }, answer({ ms: 1 })]], {
+      reset: false,
+    });
+    expect([verdict, verified, await verdictIf({ 0: answer({ ms: 1 }) })]).toEqual(["green", false, "green"]);
+  });
+
+  test("is not accepted if it comes and goes", async () => {
+    let calls = 0;
+    const { verdict, refused, text } = await accepted([["GET /a", {}, () => ({ status: 500 + calls++ })]]);
+    expect([verdict, refused, text]).toMatchObject(["red", [{ path: "$.status" }], undefined]);
+  });
+
+  test.each([
+    [["took 3 ms", "took 41 ms"], "took 0.5 ms", "took 3 s"],
+    [["t-0a1b2c3d4e", "t-ffe0a1b2c3"], "t-0123456789", "t-0a1b"],
+    [["k=Ab3-dE5fGh7iJk9L;", "k=Zy8xWv6uTs4rQp2O;"], "k=Ab3_dE5-Gh7iJk9L;", "k=;"],
+  ])("the pattern for %j fits %j, and not %j", (samples, good, bad) => {
+    const pattern = new RegExp(patternFor(samples, new Set()));
+    expect([...samples, good, bad].map((text) => pattern.test(text))).toEqual([true, true, true, false]);
+  });
+});
+
+test("new ids get a mask, and stand in the deltas as they were recorded", async () => {
+  let id;
+  const made = () => {
+    id = randomUUID();
+    return { status: 201, body: { id } };
+  };
+  const read = ({ url, headers }) =>
+    url === `/orders/${id}` ? { body: { id, self: `http://${headers.host}/orders/${id}` } } : { status: 404 };
+  const { verdict, masks, deltas } = await accepted([
+    ["POST /orders", { status: 201, body: { id: 3 } }, made],
+    ["GET /orders/3", { body: { id: 3 } }, read],
+  ]);
+  expect([verdict, masks]).toEqual([
+    "green",
+    [{ route: "POST /orders", path: "$.body.id", as: "id", reason: "intended" }],
+  ]);
+  expect(deltas).toMatchObject([
+    { routes: ["POST /orders", "GET /orders/:id"], was: { $type: "number" }, now: { $type: "string" } },
+    { path: "$.body.self", now: "http://127.0.0.1:1/orders/3" },
+  ]);
+});
+
+test("no credential of the new system gets into the rules", async () => {
+  const tokens = [];
+  const login = () => ({ body: { accessToken: tokens[tokens.push(randomBytes(16).toString("hex")) - 1] } });
+  const { verdict, text, verdictIf } = await accepted([["POST /login", { body: {} }, login]], {
+    reset: false,
+  });
+  expect([verdict, await verdictIf({}), text.includes(tokens[0])]).toEqual(["green", "green", false]);
+});
+
+describe("in a document", () => {
+  const cells = (attribute) =>
+    `<table><tr><th${attribute}>A</th></tr><tr><th${attribute}>B</th></tr></table>`;
+  const old = `<link rel="stylesheet" type="text/css" href="/a.css"><h1>Users</h1>${cells("")}<p class="old">Bye</p>`;
+  const now = `<link rel="stylesheet" href="/a.css"><nav><a href="/">Home</a></nav><h1>People</h1>${cells(' scope="row"')}`;
+
+  test("each change of a page is one delta, and none may be undone or doubled on any page", async () => {
+    const { verdict, deltas, verdictIf } = await accepted(
+      ["a", "b", "c"].map((name) => [`GET /${name}`, page(old), page(now)]),
+    );
+    expect([verdict, deltas.filter(({ route, routes }) => route ?? routes)]).toEqual(["green", []]);
+    const nav = /<nav>.*<\/nav>/;
+    for (const [part, other] of [
+      [nav, ""],
+      [nav, "$&$&"],
+      ["Home", "Away"],
+      [' scope="row"', ""],
+      ["People", "Users"],
+      [">B<", ">C<"],
+    ])
+      expect(await verdictIf({ 1: page(now.replace(part, other)) })).toBe("red");
+  });
+
+  const multipart = (...parts) =>
+    `${parts.map((name) => `--x\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n${name}\r\n`).join("")}--x--`;
+  test.each([
+    ["text/plain", "a\nb\nc", "a\nnew\nnewer\nc d", "a\nnew\nc d"],
+    [
+      "application/x-ndjson",
+      '{"a":1}\n{"a":2}\n',
+      '{"a":1,"b":0}\n{"a":2,"b":0}\n{"z":3}\n',
+      '{"a":1,"b":0}\n{"a":2}\n{"z":3}\n',
+    ],
+    [
+      "application/xml",
+      "<r><a>1</a><a>2</a></r>",
+      '<r v="2"><a>1</a><b/><a>3</a></r>',
+      '<r v="2"><a>1</a><a>3</a></r>',
+    ],
+    ["multipart/form-data; boundary=x", multipart("a", "b"), multipart("a", "b", "c"), multipart("a", "b")],
+  ])("of %s, too", async (type, before, after, broken) => {
+    const { verdict, verdictIf } = await accepted(
+      [1, 2].map(() => ["GET /a", raw(before, type), raw(after, type)]),
+    );
+    expect([verdict, await verdictIf({ 1: raw(broken, type) })]).toEqual(["green", "red"]);
+  });
+});
+
+describe("chosen groups", () => {
+  const steps = ["a", "b"].map((name) => [
+    `GET /${name}`,
+    { body: { x: 1, y: 1 } },
+    { body: { x: 2, y: 2 } },
+  ]);
+
+  test.each([
+    [["GET /a $.body.x"], ["GET /a $.body.y", "GET /b $.body.x", "GET /b $.body.y"]],
+    [["GET /a", "$.body.y"], ["GET /b $.body.x"]],
+    [["$.body"], []],
+  ])("%j leave %j", async (only, left) => {
+    const { differences } = await accepted(steps, { only });
+    expect(differences.map(({ route, path }) => `${route} ${path}`)).toEqual(left);
+  });
+
+  test.each([
+    ["GET /c", /No difference is at "GET \/c"/],
+    ["orders", /is no group/],
+  ])("%j is refused", async (group, message) => {
+    await expect(accepted(steps, { only: [group] })).rejects.toThrow(message);
+  });
+});
+
+test("the rules keep every character, and a delta of theirs is not overruled", async () => {
+  const start =
+    '{\r\n  // Ours.\r\n  "deltas": [\r\n    { "path": "$.status", "was": 500, "now": 404, "reason": "x" }';
+  const end = ' // Why.\r\n  ],\r\n  "headers": []\r\n}\r\n';
+  const { verdict, text, refused } = await accepted(
+    [["GET /a", { status: 500, body: 1 }, { status: 410, body: 2 }]],
+    {
+      rules: start + end,
+    },
+  );
+  const added = '\r\n    { "route": "GET /a", "path": "$.body", "was": 1, "now": 2, "reason": "intended" }';
+  expect(text).toBe(`${start}, // Why.${added}${end.slice(" // Why.".length)}`);
+  expect([verdict, refused]).toMatchObject([
+    "red",
+    [{ path: "$.status", why: expect.stringContaining("rules.json:4") }],
+  ]);
+});
+
+test("a broken connection is not accepted", async () => {
+  const system = await serve(({ url }, response) => (url === "/b" ? void response.destroy() : {}));
+  const { verdict, refused, text } = await accepted(
+    [
+      ["GET /a", {}],
+      ["GET /b", {}],
+    ],
+    { system },
+  );
+  expect([verdict, refused, text]).toMatchObject(["red", [{ why: "There was no answer." }], undefined]);
+});
+
+describe("rules that a live twin has too", () => {
+  const resultFor = async (delta, twin) => {
+    const [system, root] = [await serve(() => ({ body: {} })), tempFolder()];
+    if (twin) writeFileSync(join(root, "a.twin.ts"), 'twin("a", { oracle, system, rules: "./rules.json" })');
+    const rules = { deltas: [{ route: "GET /a", path: "$.status", now: 404, reason: "x", ...delta }] };
+    return replayOn(system, opened(recordingText([exchange("GET /a", { body: {} })])), {
+      rules,
+      harness: { root },
+    });
+  };
+
+  test("leave a delta to it that the recording has no place for, or that names it", async () => {
+    for (const result of [
+      await resultFor({ was: 500 }, true),
+      await resultFor({ was: 200, twin: "a" }, false),
+    ])
+      expect(result).toMatchObject({
+        verdict: "green",
+        notes: [expect.stringContaining("left to a live twin")],
+      });
+  });
+
+  test.each([
+    [{ was: 500 }, false],
+    [{ was: 200 }, true],
+    [{ was: 200, sometimes: true }, true],
+    [{ path: "$.body.code", was: ABSENT }, true],
+  ])("stay red for %j, with a twin: %s", async (delta, twin) => {
+    expect((await resultFor(delta, twin)).verdict).toBe("red");
+  });
+});
