@@ -123,6 +123,8 @@ const PLANTED = [
   "GET /orders $.body.top[*]",
   "GET /orders/:id $.body.twin",
   "GET /page $.body.css(p:root).text",
+  "GET /page $.body.css(p:root).text",
+  "GET /page $.body.css(table > tbody > tr > td:nth-of-type(2)).text",
   "POST /orders $.body.categoryId",
   "POST /orders $.body.dueAt",
   "POST /orders $.body.total",

@@ -82,12 +82,12 @@ describe("bodies", () => {
     expect(await paths(form("name=%E9"), form("name=%E8"))).toEqual(["$.body"]);
   });
 
-  test("of a string, the first line that differs is shown", async () => {
+  test("of a string, the lines that differ are shown", async () => {
     const { differences } = await replayed([["GET /a", { body: "a\nb\nc" }, { body: "a\nB\nc\nd" }]]);
     expect(differences[0].example).toMatchObject({
       expected: '"b"',
-      actual: '"B"',
-      note: "Line 2 differs. It had 3 lines, and has 4.",
+      actual: '"B\\nd"',
+      note: "Line 2 differs, and 1 more. It had 3 lines, and has 4.",
     });
   });
 

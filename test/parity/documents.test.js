@@ -3,7 +3,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
+import { instantOf } from "../../src/parity/comparison/time/timestamps.js";
 import { describeReplay } from "../../src/parity/replay/describe.js";
+import { LiveComparer } from "../../src/twin/live/comparer.js";
 import { optionsFor, raw, recorded, replayed, replayOn, rulesOf, serve } from "../support/parity.js";
 
 const html = (source) => raw(source, "text/html");
@@ -217,6 +219,21 @@ describe("no difference hides another", () => {
     ).toEqual(["Eve", "<div>…</div>"]);
   });
 
+  test("a link that leaves its wrapper and moves is still compared", async () => {
+    const [link, buttons] = [
+      (to) => `<a class="delete" href="/books/1/${to}">Delete this book now</a>`,
+      ["save", "next", "stay"]
+        .map((name) => `<input type=submit name=${name} value="Save it and then go on to ${name}">`)
+        .join(""),
+    ];
+    const found = await changes(page(`<p>${link("delete")}</p>${buttons}`), page(buttons + link("erase")));
+    expect(found.map(([path]) => path)).toEqual(
+      ["body > p).tag", "body > p > a.delete).@href", "body > p > a.delete).position"].map(
+        (end) => `$.body.css(${end}`,
+      ),
+    );
+  });
+
   test("two trees are green only if they are equal", async () => {
     const { tree } = fc.letrec((tie) => ({
       tree: fc
@@ -377,5 +394,40 @@ test("calibrate masks the ids and times in pages, and nothing beside them; a for
   const { differences } = await replayOn(await site(logout), recording, { rules: { masks } });
   expect(differences.map(({ count, example }) => [count, JSON.parse(example.actual)])).toEqual([
     [3, '<nav><input name="csrf_token" value="‹token›"/></nav>'],
+  ]);
+});
+
+test.each([
+  ["Jan. 2, 2027, 5:59 a.m.", "2027-01-02T05:59"],
+  ["Sept. 30, 2027, 12:01 a.m.", "2027-09-30T00:01"],
+  ["March 3, 2027, noon", "2027-03-03T12:00"],
+  ["May 1st, 2027 at 5 PM", "2027-05-01T17:00"],
+  ["Saturday, 2 January 2027 17:05:09", "2027-01-02T17:05:09"],
+  ["2 Jan 2027", "2027-01-02"],
+  ["Sun, 2 Jan 2027", undefined],
+  ["Feb 30, 2027", undefined],
+])("the written time %s is %s", (written, iso) => {
+  expect(instantOf(written)).toEqual(instantOf(iso));
+});
+
+test("a live twin compares pages too, and offers a mask for no more than what differs", () => {
+  const captured = (token, load) => {
+    const body = `<input name="csrf_token" value="${token}"><ul><li>Up</li><li>${load}</li></ul>`;
+    const json = { status: 200, headers: { "content-type": "text/html" }, body };
+    return { parts: [{ json, isHttp: true }], origins: [], sent: "" };
+  };
+  const comparer = new LiveComparer(rulesOf());
+  const [old, now] = [captured(crypto.randomUUID(), 1), captured(crypto.randomUUID(), 2)];
+  const { mismatches } = comparer.compare({
+    name: "status",
+    where: "answer",
+    old,
+    now,
+    made: [],
+    scoped: [],
+  });
+  comparer.close();
+  expect(mismatches.map(({ shownPath, mask }) => [shownPath, JSON.parse(mask).path])).toEqual([
+    [".body.css(ul > li:nth-of-type(2)).text", "$.body.css(ul > li:nth-of-type(2)).text"],
   ]);
 });

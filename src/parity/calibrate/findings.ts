@@ -113,10 +113,15 @@ function piecesOf(
   const type = typeOf(expected);
   if (type !== typeOf(actual) || type === "array" || type === "object") return [whole];
   if (typeof expected !== "string" || typeof actual !== "string") return [{ ...whole, what: "value" }];
-  // Of several lines, the difference holds only the first.
+  // Of several lines, the difference holds only those that differ.
   const [old, now] =
     kind === "line" ? [valueAt(recorded, location), valueAt(aligned, location)] : [expected, actual];
-  if (typeof old !== "string" || typeof now !== "string" || !now.includes(actual)) return [whole];
+  if (
+    typeof old !== "string" ||
+    typeof now !== "string" ||
+    !actual.split("\n").every((line) => now.includes(line))
+  )
+    return [whole];
   const isOneValue =
     timestampFormat(old) !== undefined ||
     !(/[\s<]/.test(old + now) || isUrl(old, location) || old.includes(OPENING));

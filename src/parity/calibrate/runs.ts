@@ -23,8 +23,8 @@ export async function learningRun(
   options: PlayOptions,
   learner: Learner,
 ): Promise<boolean> {
-  // At the very time of the recording, a clock that shows whole seconds would look fixed.
-  const clockLeadMs = learner.runs % 2 === 0 ? 1100 : 2200;
+  // At the very time of the recording, a clock that shows whole seconds or minutes would look fixed.
+  const clockLeadMs = learner.runs % 2 === 0 ? 1100 : 62_200;
   let compared = 0;
   for (const [at, recording] of recordings.entries()) {
     const player = await Player.start(recording, harness, { ...options, clockLeadMs });

@@ -1,10 +1,12 @@
 // Finds the parts in which two texts differ, and for each a pattern that matches no part that stayed.
 
 import { escapeRegExp } from "../../support/text.js";
+import { WRITTEN_TIME } from "../comparison/time/written-times.js";
 
 const TIMES = [
   String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?`,
   String.raw`[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT`,
+  WRITTEN_TIME,
   String.raw`\d\d?:\d\d:\d\d(?:\.\d+)?`,
 ];
 const BASE64 = String.raw`(?<=["' =>])(?!/[a-z]+/)(?=[a-z\d+/]*[A-Z])[A-Za-z\d+/]{20,}={0,2}(?![\w.-])`;

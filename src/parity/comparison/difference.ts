@@ -27,7 +27,7 @@ type CredentialCause =
 export type DifferenceCause =
   | { kind: "value" | "no-timestamp" | "pattern-in-one" }
   | { kind: "type" | "format"; was: string; now: string | undefined }
-  | { kind: "line"; line: number; lines: [old: number, now: number]; inLine: DifferenceCause }
+  | { kind: "line"; line: number; more: number; lines: [old: number, now: number]; inLine: DifferenceCause }
   | ClockCause
   | RecordedIdCause
   | CredentialCause;

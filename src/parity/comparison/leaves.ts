@@ -80,7 +80,7 @@ function plainMismatch(
   return idKind === undefined ? OTHER_VALUE : { kind: "unnamed-id", idKind };
 }
 
-/** By lines. The first that differs is told, but all are read, since they may hold credentials to bind. */
+/** For a string of several lines. All that differ are told. */
 function textMismatch(
   { ids, carrier, secrets, origins }: ExchangeContext,
   expected: string,
@@ -96,20 +96,18 @@ function textMismatch(
   // A credential may have several lines, as a PEM key has.
   const mayHideLines = old.length < now.length && expected.includes(OPENING);
   if (mayHideLines && ids.table.trial(() => !mismatchOf(expected, actual))) return undefined;
-  let first: LeafMismatch | undefined;
-  for (let at = 0; at < Math.max(old.length, now.length); at++) {
+  const differing = Array.from({ length: Math.max(old.length, now.length) }, (_, at) => at).flatMap((at) => {
     const inLine = mismatchOf(old[at], now[at]);
-    if (inLine)
-      first ??= {
-        kind: "line",
-        line: at + 1,
-        lines: [old.length, now.length],
-        inLine,
-        expected: old[at],
-        actual: now[at],
-      };
-  }
-  return first;
+    return inLine ? { at, inLine } : [];
+  });
+  const [first] = differing;
+  if (!first) return undefined;
+  const shown = (lines: string[]): string | undefined => {
+    const found = differing.flatMap(({ at }) => lines[at] ?? []);
+    return found.length === 0 ? undefined : found.join("\n");
+  };
+  const cause = { line: first.at + 1, inLine: first.inLine, expected: shown(old), actual: shown(now) };
+  return { kind: "line", lines: [old.length, now.length], more: differing.length - 1, ...cause };
 }
 
 /** `mask` can check `expected`. An id is bound even if its type has changed, so that later requests still reach it. */

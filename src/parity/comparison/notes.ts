@@ -29,7 +29,7 @@ export function noteOn(cause: DifferenceCause, terms: Terms): string | undefined
     case "line": {
       const [had, has] = cause.lines;
       const lengths = had === has ? "" : ` It had ${had} lines, and has ${has}.`;
-      return `Line ${cause.line} differs.${lengths} ${noteOn(cause.inLine, terms) ?? ""}`.trim();
+      return `Line ${cause.line} differs${cause.more > 0 ? `, and ${cause.more} more` : ""}.${lengths} ${noteOn(cause.inLine, terms) ?? ""}`.trim();
     }
     case "pattern-in-one":
       return "A mask's pattern matches in one only.";

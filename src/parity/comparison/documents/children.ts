@@ -86,11 +86,27 @@ export function pairChildren(old: Sketched, now: Sketched): Pairing {
   const { partners, wrappers } = best;
   if (wrappers.size === 0 && partners.size === old.children.length)
     return { partners, wrappers, moved: new Set() };
+  const moved = new Set<Sketched>();
+  const pairMoved = (lists: Sketched[][]): void => {
+    const [left = [], right = []] = lists.map((nodes) => nodes.filter(({ tag }) => tag).slice(0, MAX_MOVED));
+    for (const [node, partner] of alignInAnyOrder(left, right, scoreAsMoved)) {
+      partners.set(node, partner);
+      moved.add(node);
+    }
+  };
+  pairMoved(best.unpaired());
+  // What has moved may also have left a wrapper, or got one.
   const [gone, added] = best.unpaired();
-  const [left, right] = [gone, added].map((nodes) => nodes.filter(({ tag }) => tag).slice(0, MAX_MOVED));
-  const found = alignInAnyOrder(left ?? [], right ?? [], scoreAsMoved);
-  for (const [node, partner] of found) partners.set(node, partner);
-  return { partners, wrappers, moved: new Set([...found].map(([node]) => node)) };
+  const isShell = ({ children }: Sketched): boolean => children.length === 1;
+  const inside = (nodes: Sketched[]): Sketched[] => nodes.filter(isShell).flatMap(({ children }) => children);
+  pairMoved([inside(gone), added]);
+  const isFree = (node: Sketched): boolean =>
+    !partners.has(node) && !node.children.some((child) => partners.has(child));
+  pairMoved([gone.filter(isFree), inside(best.unpaired()[1])]);
+  const paired = new Set([...partners].flat());
+  for (const node of [...gone, ...added])
+    if (node.children.some((child) => paired.has(child))) wrappers.add(node);
+  return { partners, wrappers, moved };
 }
 
 function scoreAsMoved(old: Sketched, now: Sketched): number {

@@ -1,6 +1,7 @@
 // Reads a timestamp: its format, which no mask lets vary, and its instant.
 
 import { type Json, typeOf } from "../../../support/exact-json.js";
+import { WRITTEN_TIME, writtenTimeOf } from "./written-times.js";
 
 const ISO =
   /^(\d{4})-(\d\d)-(\d\d)(?:([T ])(\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(Z|UTC|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?)?$/i;
@@ -21,6 +22,9 @@ export function timestampFormat(value: Json | undefined): string | undefined {
   if (iso) return isoFormat(iso);
   if (HTTP_DATE.test(value)) return Number.isNaN(Date.parse(value)) ? undefined : "an HTTP date";
   if (DOT_NET.test(value)) return "a .NET date";
+  const written = writtenTimeOf(value);
+  const asIso = written && timestampFormat(written.iso);
+  if (asIso) return asIso === UNSET ? UNSET : written.format;
   return /^\d+(\.\d+)?$/.test(value) ? epochFormat(Number(value), "a string") : undefined;
 }
 
@@ -59,7 +63,7 @@ export interface Instant {
 /** Nothing for what is no timestamp, and for an unset one. */
 export function instantOf(value: Json | undefined, format = timestampFormat(value)): Instant | undefined {
   if (format === undefined || format === UNSET) return undefined;
-  const text = String(value);
+  const text = writtenTimeOf(String(value))?.iso ?? String(value);
   const iso = ISO.exec(text);
   const ms = iso ? isoMs(iso) : HTTP_DATE.test(text) ? Date.parse(text) : epochMs(text);
   const grainMs = iso && !iso[4] ? DAY_MS : iso && !iso[7] ? MINUTE_MS : ms % SECOND_MS === 0 ? SECOND_MS : 1;
@@ -100,6 +104,7 @@ function epochMs(text: string): number {
 export const TIMESTAMP_IN_TEXT = [
   String.raw`\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?`,
   String.raw`[A-Z][a-z]{2}, \d\d?[ -][A-Z][a-z]{2}[ -]\d{4} \d\d:\d\d:\d\d (?:GMT|UTC|[+-]\d{4})`,
+  WRITTEN_TIME,
   String.raw`(?<![\d.])[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?(?!\d)`,
 ].join("|");
 
