@@ -5,7 +5,7 @@ import { conceal } from "../../output/conceal.js";
 import { sameJson, stringifyExact } from "../../support/exact-json.js";
 import { groupBy } from "../../support/lists.js";
 import type { RecordedValues } from "../calibrate/recorded-values.js";
-import type { Recording } from "../recording/reader.js";
+import { type Recording, withWholeBodies } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
 import { type ReplayOptions, replay } from "../replay/replay.js";
 import { type Location, pathText } from "../rules/paths.js";
@@ -73,7 +73,13 @@ export async function runOnce(
       changes,
     });
   };
-  const result = await replay(recordings, { ...options, shrinkTimeMs: 0, shrunkFile: undefined, onTurn });
+  // A delta has to be tried on the parts of a large body that are equal too.
+  const result = await replay(recordings.map(withWholeBodies), {
+    ...options,
+    shrinkTimeMs: 0,
+    shrunkFile: undefined,
+    onTurn,
+  });
   return { ...run, result, idMasks: [...newIds.masks.values()] };
 }
 

@@ -4,7 +4,7 @@ import type { ReplayResult } from "../../core/results/replay.js";
 import { describeProblem } from "../../support/errors.js";
 import { parseJson } from "../../support/json.js";
 import { type AnswerJson, liveJson } from "../comparison/answer-json.js";
-import { type Recording, wholeTurnsOf } from "../recording/reader.js";
+import { type Recording, withWholeBodies } from "../recording/reader.js";
 import { Client } from "../replay/client.js";
 import type { Harness } from "../replay/harness.js";
 import type { Played } from "../replay/played.js";
@@ -28,7 +28,7 @@ export async function learningRun(
   let compared = 0;
   for (const [at, recording] of recordings.entries()) {
     const player = await Player.start(recording, harness, { ...options, clockLeadMs });
-    await player.play(wholeTurnsOf(recording), recording.streams, (played) => {
+    await player.play(withWholeBodies(recording).turns(), recording.streams, (played) => {
       const { turn, context, isLate } = played;
       const canAsk = !harness.canReset && !context.isWrite && !isLate && !turn.response.open && !turn.during;
       compared += played.comparison.fields.compared;

@@ -144,8 +144,11 @@ function mayHoldSecrets({ text }: Line, message: Message): boolean {
 }
 
 /** With each large body read at once. */
-export function* wholeTurnsOf(recording: Recording): Generator<Turn> {
-  for (const turn of recording.turns()) yield withWholeBody(turn);
+export function withWholeBodies(recording: Recording): Recording {
+  function* turns(): Generator<Turn> {
+    for (const turn of recording.turns()) yield withWholeBody(turn);
+  }
+  return { ...recording, turns };
 }
 
 function* sendable(turns: Iterable<Turn>): Generator<Turn> {
