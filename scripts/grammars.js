@@ -12,6 +12,7 @@ const GRAMMARS = {
   "tree-sitter-java": ["java"],
   "tree-sitter-javascript": ["javascript"],
   "tree-sitter-python": ["python"],
+  "tree-sitter-rust": ["rust"],
   "tree-sitter-typescript": ["typescript", "tsx"],
 };
 

@@ -124,11 +124,12 @@ export class HoldoutCheck {
     const ended = await (own ? runChecks(checkout, { checks, jobs: 1 }) : runTests(checkout));
     for (const result of ended) {
       const seen = own ? undefined : visible.find(({ name }) => name === result.name);
-      const names = new Set(seen?.evidence.map((item) => item.name));
-      const evidence = result.evidence.filter(({ name, file, outcome }) => {
+      const names = new Set(seen?.evidence.map(fullNameOf));
+      const evidence = result.evidence.filter((item) => {
+        const { file, outcome } = item;
         const isItsOwn = file !== undefined && tree.entries.has(under(context.guard.base.prefix, file));
         // A test that the judged code declares only here must not pass for the holdout's.
-        return isItsOwn || (!names.has(name) && (file === undefined || outcome !== "passed"));
+        return isItsOwn || (!names.has(fullNameOf(item)) && (file === undefined || outcome !== "passed"));
       });
       const faults = faultsOfMixedRun({
         faults: faultsOf(result),
@@ -201,6 +202,11 @@ export class HoldoutCheck {
     const seeds = [...this.#failingSeeds.slice(-MAX_REPEATED_SEEDS), check.seed, ...fresh];
     return seeds.map((seed) => ({ ...check, files, seed }));
   }
+}
+
+/** Java's reports name a test by its method alone. Where a class is a path, it is another in a copy. */
+function fullNameOf({ name, reported }: Evidence): string {
+  return `${/^[\w.$]+$/.exec(reported?.className ?? "")?.[0]} ${name}`;
 }
 
 function runsBesideTheCode([, { kind }]: NamedCheck): boolean {

@@ -1,5 +1,6 @@
 // What keeps a run of the holdout from being green, other than a failure.
 
+import { declarationsOf } from "../checks/tests/source-markers/declarations.js";
 import { faultsOf, verdictOf } from "../core/policy/check.js";
 import type { CheckResult } from "../core/results/check.js";
 import type { Holdout } from "../guard/holdout.js";
@@ -8,7 +9,7 @@ import { textsOf } from "../guard/trees/tree.js";
 import { ANY } from "../source/computed-names.js";
 import { stringsIn } from "../source/literals.js";
 import type { Problem } from "../support/errors.js";
-import { under } from "../support/paths.js";
+import { seenFrom, under } from "../support/paths.js";
 import type { GuardContext } from "./checkout.js";
 
 /** `parts` are the results of its checks, and `known` the ids of the graph. */
@@ -23,8 +24,19 @@ export function problemsOfHoldout(
   const ran = all.filter(({ source }) => source === "test");
   const files = new Set(ran.flatMap(({ file }) => (file ? under(guard.base.prefix, file) : [])));
   const textOf = textsOf(holdout.tree);
+  const { prefix } = guard.base;
+  const sources = {
+    root: guard.project.root,
+    files: () => tests.map((path) => seenFrom(prefix, path)),
+    textOf: (file: string) => textOf(under(prefix, file)),
+  };
+  const declaring = [...declarationsOf(files.size > 0 ? [] : ran, sources).values()]
+    .flat()
+    .map(({ source }) => under(prefix, source.file));
   const isMissed = (test: string): boolean =>
-    files.size > 0 ? !files.has(test) : !ran.some(({ name }) => isDeclaredIn(test, textOf(test) ?? "", name));
+    files.size > 0
+      ? !files.has(test)
+      : !declaring.includes(test) && !ran.some(({ name }) => isDeclaredIn(test, textOf(test) ?? "", name));
   const namesUnknown = known.size > 0 && all.some(({ claims }) => claims.some((id) => !known.has(id)));
   const isRefused = parts.flatMap(faultsOf).includes("sandbox-refused");
   return [
@@ -43,7 +55,7 @@ export function problemsOfHoldout(
   ].filter((problem) => problem !== false);
 }
 
-/** For a report that names no files. A name may have its suites before it, or values filled in. */
+/** For a test that has no file in its report, and that the parser does not find. A name may have its suites before it, or values filled in. */
 function isDeclaredIn(file: string, text: string, name: string): boolean {
   const title =
     name

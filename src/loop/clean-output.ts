@@ -16,6 +16,8 @@ const FOREIGN_FRAMES = [
   String.raw`[^\s:]*${INSTALLED}\S*:\d+: \w+`,
   // Go shows a call, and its place on the next line.
   String.raw`.*\n\s+\S*/src/(testing|runtime)/\S+\.go:\d+.*`,
+  // So does Rust.
+  String.raw` +\d+: .*\n +at /rustc/.*`,
   // The rules between pytest's frames, and Go's notes of progress.
   "((_ )+_? ?|=== (RUN|PAUSE|CONT|NAME) .*)",
 ].map((frame) => new RegExp(`^${frame}$\\n?`, "gm"));

@@ -7,7 +7,7 @@ import { under } from "../support/paths.js";
 export const NODE_RUNNERS = ["vitest", "jest", "mocha", "node"] as const;
 
 export type NodeRunner = (typeof NODE_RUNNERS)[number];
-export type Runner = NodeRunner | "pytest" | "dotnet" | "maven" | "gradle" | "go";
+export type Runner = NodeRunner | "pytest" | "dotnet" | "maven" | "gradle" | "go" | "cargo" | "playwright";
 
 export const RUNNER_NAMES: Record<Runner, string> = {
   vitest: "Vitest",
@@ -19,6 +19,8 @@ export const RUNNER_NAMES: Record<Runner, string> = {
   maven: "Maven",
   gradle: "Gradle",
   go: "Go",
+  cargo: "cargo test",
+  playwright: "Playwright",
 };
 
 /** What makes each write a report. Most also print for a person, which the gate shows beside a failure. */
@@ -43,11 +45,13 @@ const SIGNS: [Runner, RegExp][] = [
   ["jest", /\bjest\b|\b(react-scripts|craco) test\b/],
   ["node", /\s--test(\s|$)/],
   ["mocha", /\bmocha\b/],
+  ["playwright", /\bplaywright test\b/],
   ["pytest", /\bpy\.?test\b/],
   ["dotnet", /\bdotnet\b/],
   ["maven", /\bmvn[wd]?\b/],
   ["gradle", /\bgradlew?\b/],
   ["go", /\bgotestsum\b|\bgo test\b/],
+  ["cargo", /\bcargo (\+\S+ )?(test|nextest)\b/],
 ];
 
 export function runnerIn(command: string): Runner | undefined {

@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.js";
 import { exists, isFolder } from "../support/files.js";
 import { folderOf, under } from "../support/paths.js";
 import { declaredRunner, readManifest } from "./manifest.js";
-import { pathsBelow } from "./nearby.js";
+import { pathsBelow, textOrEmpty } from "./nearby.js";
 import { type RunnerAt, runnersInChecks } from "./runners.js";
 
 type NameWith = (number: string) => string;
@@ -34,6 +34,16 @@ function namingOf(folder: string, { runner }: RunnerAt): NameWith {
     case "go":
       return (number) =>
         under(folderOf(pathsBelow(folder, "**/*_test.go")[0] ?? ""), `spec${number}_test.go`);
+    case "cargo": {
+      const crate = pathsBelow(folder, "**/src/{lib,main}.rs")[0] ?? "";
+      return (number) => under(folderOf(folderOf(crate)), `tests/spec${number}.rs`);
+    }
+    case "playwright": {
+      const isOwn = (file: string): boolean => textOrEmpty(join(folder, file)).includes("@playwright/test");
+      return likeTest(
+        pathsBelow(folder, "**/*.{test,spec}.{js,mjs,ts,mts}").find(isOwn) ?? "tests/a.spec.js",
+      );
+    }
     case "maven":
     case "gradle": {
       const tests = folderOf(pathsBelow(folder, "**/src/test/java/**/*.java")[0] ?? "") || "src/test/java";
@@ -56,8 +66,12 @@ function likeOtherTests(folder: string, byDefault: string): NameWith {
   const isUnitTest = (file: string): boolean => !/(^|\/)(e2e|playwright|cypress)\//.test(file);
   const find = (glob: string): string | undefined =>
     pathsBelow(folder, `${glob}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}`).find(isUnitTest);
-  const model =
-    find("**/*.{test,spec}") ?? find("{test,**/__tests__}/*")?.replace(/\.\w+$/, ".test$&") ?? byDefault;
+  return likeTest(
+    find("**/*.{test,spec}") ?? find("{test,**/__tests__}/*")?.replace(/\.\w+$/, ".test$&") ?? byDefault,
+  );
+}
+
+function likeTest(model: string): NameWith {
   const ending = /\.\w+\.\w+$/.exec(model)?.[0];
   return (number) => under(folderOf(model), `spec${number && `-${number}`}${ending}`);
 }

@@ -2,7 +2,7 @@
 
 import { extname } from "node:path";
 
-export type Language = "javascript" | "python" | "go" | "java" | "csharp" | "fsharp";
+export type Language = "javascript" | "python" | "go" | "java" | "csharp" | "fsharp" | "rust";
 
 /** By a file's ending: its language, and its grammar in `grammars/`. TypeScript counts as JavaScript. */
 const ENDINGS: Record<string, [Language, string]> = {
@@ -20,6 +20,7 @@ const ENDINGS: Record<string, [Language, string]> = {
   ".cs": ["csharp", "c_sharp"],
   ".fs": ["fsharp", "fsharp"],
   ".fsx": ["fsharp", "fsharp"],
+  ".rs": ["rust", "rust"],
 };
 
 export function languageOf(file: string): Language | undefined {

@@ -143,7 +143,7 @@ function withOnly(lines: number[], { text, declarations, lineAt }: TestFile, fil
       // A function runs the methods of testify's suite.
       if (isMethod(declaration) || !chosen.flatMap(withParents).some(isMethod))
         edits.insert(nameRange.start, "_");
-    } else if (language !== "fsharp") blank(declaration, "…");
+    } else if (language === "java" || language === "csharp") blank(declaration, "…");
   }
   const narrowed = edits.applyTo(text);
   return language === "csharp" && narrowed !== text

@@ -4,7 +4,7 @@ import { ANY } from "./computed-names.js";
 import type { Node } from "./parse.js";
 
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", "\n": "" };
-const CALLS = ["call_expression", "call", "invocation_expression"];
+const CALLS = ["call_expression", "call", "invocation_expression", "macro_invocation"];
 const MEMBERS = ["member_expression", "attribute", "selector_expression", "member_access_expression"];
 /** Brackets and type assertions, which leave a value as it is. */
 export const CASTS = [
@@ -20,7 +20,7 @@ export const FUNCTIONS = [
   ...["arrow_function", "function_declaration", "function_expression", "method_definition"],
   ...["generator_function", "generator_function_declaration", "function_definition", "lambda"],
   ...["func_literal", "method_declaration", "constructor_declaration", "lambda_expression"],
-  ...["anonymous_method_expression", "local_function_statement"],
+  ...["anonymous_method_expression", "local_function_statement", "function_item", "closure_expression"],
 ];
 
 export function isType(node: Node | null | undefined, ...types: string[]): boolean {

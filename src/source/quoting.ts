@@ -38,3 +38,9 @@ export function asciiLiteral(text: string): string {
 export function pythonLiteral(text: string): string {
   return quoted(text).replace(/[^ -~]/gu, escapeCodePoint);
 }
+
+/** Rust has no `\b` and no `\f`, and puts a code point in braces. */
+export function rustLiteral(text: string): string {
+  const escaped = text.replace(/\p{Cs}/gu, "\ufffd").replace(/["\\]/g, "\\$&");
+  return `"${escaped.replace(UNSEEN, (character) => `\\u{${hex(character.codePointAt(0) ?? 0, 1)}}`)}"`;
+}

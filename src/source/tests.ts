@@ -1,6 +1,6 @@
 // The tests, suites and comments that a source file declares, from its syntax tree.
 
-import { firstIndex } from "../support/lists.js";
+import { firstIndex, groupBy } from "../support/lists.js";
 import { cachedByContent } from "./cache.js";
 import { type Language, languageOf } from "./languages.js";
 import { type Node, readTree } from "./parse.js";
@@ -11,8 +11,9 @@ import { FSHARP } from "./tests/fsharp.js";
 import { GO } from "./tests/go.js";
 import { JAVASCRIPT } from "./tests/javascript.js";
 import { PYTHON } from "./tests/python.js";
+import { RUST } from "./tests/rust.js";
 import type { TestNode, TestSyntax, TextRange, TraitMarker } from "./tests/syntax.js";
-import { TokenList } from "./tests/tokens.js";
+import { startsWithin, TokenList } from "./tests/tokens.js";
 
 /** Its range is the whole declaration, with decorators and attributes. */
 export interface Declaration extends TextRange, TestBody, Pick<TestNode, "kind" | "displayName"> {
@@ -51,8 +52,9 @@ const SYNTAXES: Record<Language, TestSyntax> = {
   java: CLASSES,
   csharp: CLASSES,
   fsharp: FSHARP,
+  rust: RUST,
 };
-const WHOLE = /(statement|declaration|definition|clause|comment)$/;
+const WHOLE = /(statement|declaration|definition|clause|comment|_item)$/;
 const MAX_DEPTH = 64;
 
 /** Nothing for a language that Lackmus cannot read. */
@@ -95,6 +97,7 @@ function read(root: Node, file: string, text: string, syntax: TestSyntax): TestF
       parent,
     });
   }
+  markHoldersOfSkeletons(declarations);
   const comments = tokenList.comments.map(({ start, end }) => {
     const index = tokenList.indexAt(start);
     return { start, end, previous: tokenList.code[index - 1], next: tokenList.code[index] };
@@ -110,6 +113,17 @@ function read(root: Node, file: string, text: string, syntax: TestSyntax): TestF
     errors: errorsIn(root),
     lineAt: lineFinder(text),
   };
+}
+
+/** A test that asserts nothing itself fails with a skeleton among its subtests, whatever the code does. */
+function markHoldersOfSkeletons(declarations: Declaration[]): void {
+  for (const [parent, inner] of [...groupBy(declarations, ({ parent }) => parent)].reverse()) {
+    if (parent?.kind !== "test" || !inner.some(({ isSkeleton, isSkipped }) => isSkeleton && !isSkipped))
+      continue;
+    parent.isSkeleton ||= parent.assertions.every((each) =>
+      inner.some((subtest) => startsWithin(subtest, each)),
+    );
+  }
 }
 
 function errorsIn(root: Node): TextRange[] {

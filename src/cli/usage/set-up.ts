@@ -17,6 +17,8 @@ const RUNNERS: RunnerFlag[] = [
   "maven",
   "gradle",
   "go",
+  "cargo",
+  "playwright",
 ];
 
 const scaffoldCommands = (): Promise<typeof import("../scaffold-commands.js")> =>

@@ -135,13 +135,13 @@ export function stemOf(path: string): string {
   return /^(index|__init__)$/.test(stem) || path.endsWith(".go") ? nameOf(folderOf(path)) || stem : stem;
 }
 
-/** A source file's imports and strings, a manifest's entry points, or the lines of a language without a grammar. */
+/** A source file's imports and strings, a manifest's entry points, or the lines of a language whose imports are not read. */
 function referencesIn(path: string, text: string): string[] {
   if (nameOf(path) === "package.json") {
     const { main, module, exports, bin } = Object(tryJson(text));
     return [JSON.stringify([main, module, exports, bin])];
   }
-  if (!languageOf(path)) return text.split("\n");
+  if (!languageOf(path) || languageOf(path) === "rust") return text.split("\n");
   const imports = modulesIn(path, text).map(({ module, names }) => [module, ...names].join(" "));
   return [...imports, ...stringsIn(path, text)];
 }

@@ -3,14 +3,13 @@
 import { Edits } from "../../source/edits.js";
 import { languageOf } from "../../source/languages.js";
 import { hasExports, modulesIn } from "../../source/modules.js";
-import { ancestorsOf, field } from "../../source/nodes.js";
+import { ancestorsOf, field, isType } from "../../source/nodes.js";
 import { type Node, readTree } from "../../source/parse.js";
-import { testsIn } from "../../source/tests.js";
+import { attributesOf, withAttributes } from "../../source/tests/rust.js";
+import { type Declaration, testsIn } from "../../source/tests.js";
 import { nameOf } from "../../support/paths.js";
 import type { TreeSources } from "./sources.js";
 
-/** There is no grammar for Rust here, and rustfmt ends a module at the margin. */
-const RUST_TESTS = /^#\[cfg\(test\)\]\s+(?:#\[.*\s+)*(?:pub )?mod \w+ \{$[\s\S]*?^\}/gm;
 const PROMPT = ">>> ";
 
 interface TestSection {
@@ -40,7 +39,7 @@ export function hasInlineTests(
       ((isReported || hasDoctests) && text.includes(PROMPT)) ||
       (isReported && !importsOwn(path, text, version))
     );
-  return path.endsWith(".rs") && sectionsIn(path, text).length > 0;
+  return language === "rust" && sectionsIn(path, text).length > 0;
 }
 
 /** The new code, with the tests of the old text. */
@@ -61,13 +60,9 @@ export function withOldTests(path: string, old: string, now: string): string {
 }
 
 function sectionsIn(path: string, text: string): TestSection[] {
-  if (path.endsWith(".rs"))
-    return [...text.matchAll(RUST_TESTS)].map(({ index, 0: { length } }) => ({
-      startIndex: index,
-      endIndex: index + length,
-    }));
   const tests = testsIn(path, text)?.declarations.filter(({ kind }) => kind === "test") ?? [];
   const sections = readTree(path, text, (root): TestSection[] => {
+    if (languageOf(path) === "rust") return rustTestsUnder(root, tests);
     const statements = root.children.filter(({ startIndex, endIndex }) =>
       tests.some(({ start }) => startIndex <= start && start < endIndex),
     );
@@ -84,6 +79,17 @@ function sectionsIn(path: string, text: string): TestSection[] {
     }));
   });
   return sections ?? [];
+}
+
+/** The modules that are built for tests alone, and the tests that stand outside of one. */
+function rustTestsUnder(root: Node, tests: Declaration[]): TestSection[] {
+  const isForTests = (item: Node): boolean =>
+    isType(item, "mod_item")
+      ? !!field(item, "body") && attributesOf(item).some(({ text }) => /^#\[cfg\((all\()?test\b/.test(text))
+      : tests.some(({ nameRange }) => nameRange.start === field(item, "name")?.startIndex);
+  return root.children
+    .filter(isForTests)
+    .map((item) => ({ startIndex: withAttributes(item).start, endIndex: item.endIndex }));
 }
 
 function asksForVitest(path: string, text: string): boolean {

@@ -5,10 +5,10 @@ import type { Experiments, ForeignCode } from "../../core/guard/experiments.js";
 import { refusalsAmong } from "../../core/guard/sabotage.js";
 import { weakerCheckOf } from "../../core/guard/weaker-checks.js";
 import { overlaid, pathsOf, type Tree, textsOf } from "../../guard/trees/tree.js";
-import { languageOf } from "../../source/languages.js";
+import { saboteurFor } from "../../source/sabotage/saboteurs.js";
 import type { TextOf } from "../../support/imports.js";
 import { unique } from "../../support/lists.js";
-import { under } from "../../support/paths.js";
+import { isWithin, under } from "../../support/paths.js";
 import { withOldTests } from "../base-tests/inline-tests.js";
 import type { GuardedRun } from "../guarded-verdict.js";
 import { changeIn } from "./change.js";
@@ -29,6 +29,8 @@ import { noteOnRuns, noteOnWeaker, type SabotageResult, unprovenBy } from "./wor
 const OWN_NAME = /^(?!_*(no_?op|default|lambda|func)$)\w+$/i;
 /** Nearly every project has some, so a test could choose them to escape sabotage. */
 const INCIDENTAL = /\.(sh|sql)$/;
+
+const FOR_A_BROWSER = /\.([cm]?[jt]sx?|html)$/;
 
 const isRust = (path: string): boolean => path.endsWith(".rs");
 
@@ -51,6 +53,19 @@ export async function runExperiments(
   const runs = new SabotageRuns(context, code);
   const search = new SabotageSearch(runs, code);
 
+  const drivesBrowser = ({ check, text }: DoubtedTest): boolean => {
+    const config = context.guard.project.config.checks[check];
+    return config?.kind === "tests" && /\bplaywright\b/.test(config.run) && /\b(page|browser)\b/.test(text);
+  };
+  /** No sabotage reaches a browser. Its code is that of which no function has run in Node. */
+  const inBrowser = (paths: string[]): string[] => {
+    const inNode = new Set(code.units.flatMap(({ id, path }) => (runs.ran.has(id) ? path : [])));
+    return paths.filter(
+      (path) =>
+        FOR_A_BROWSER.test(path) && isWithin(prefix, path) && code.isJudged(path) && !inNode.has(path),
+    );
+  };
+
   const experiments: Experiments<DoubtedTest> = {
     units: code.units,
     change,
@@ -60,7 +75,7 @@ export async function runExperiments(
     ),
     openStubs: code.units.filter(({ kinds, name }) => kinds.length === 0 && OWN_NAME.test(name)),
     isDuplicate: duplicateFinder(base ?? now, (path) => code.isTest(path)),
-    mentions: ({ text }, units) => namedIn(text, units).length > 0,
+    mentions: (test, units) => !drivesBrowser(test) && namedIn(test.text, units).length > 0,
     search: (some, units) => search.among(some, units),
     notRun: (units) => units.filter(({ id }) => !runs.ran.has(id)),
     async notRunBySuite(units) {
@@ -74,7 +89,9 @@ export async function runExperiments(
     atBase(some) {
       // Wherever a test was declared, that file comes along: the judged code may declare tests of its own.
       const homes = new Set(some.flatMap(({ paths }) => paths));
-      const taken = pathsOf(changes).filter((path) => homes.has(path) || !code.isJudged(path));
+      const taken = pathsOf(changes).filter(
+        (path) => (homes.has(path) && !isRust(path)) || !code.isJudged(path),
+      );
       const tree = overlaid(base ?? now, now, taken);
       const rust = changes.filter(
         ({ path, change }) => isRust(path) && change === "changed" && !taken.includes(path),
@@ -87,7 +104,15 @@ export async function runExperiments(
         now,
         withInlineTests(code, paths, () => ""),
       ),
-    foreignCode: (some) => foreignCodeFor(some, code, base ?? now, change?.foreign ?? []),
+    foreignCode(some) {
+      const foreign = foreignCodeFor(some, code, base ?? now, change?.foreign ?? []);
+      if (!some.every(drivesBrowser)) return foreign;
+      return {
+        ...foreign,
+        all: [...foreign.all, ...inBrowser([...now.entries.keys()])],
+        edited: [...foreign.edited, ...inBrowser(pathsOf(changes).filter((path) => now.entries.has(path)))],
+      };
+    },
   };
 
   const result: SabotageResult = { unproven: new Map(), noticed: new Set(), notes: [] };
@@ -124,9 +149,7 @@ function withInlineTests(code: JudgedCode, paths: string[], textOf: TextOf): Map
 /** For a test in a language that can be sabotaged, only a kind of file counts that the base had already. */
 function foreignCodeFor(tests: DoubtedTest[], code: JudgedCode, base: Tree, edited: string[]): ForeignCode {
   const areTestsForeign = !tests.some(({ paths }) =>
-    paths.length > 0
-      ? paths.some((path) => languageOf(path) && languageOf(path) !== "fsharp")
-      : code.units.length > 0,
+    paths.length > 0 ? paths.some(saboteurFor) : code.units.length > 0,
   );
   const extensions = new Set([...base.entries.keys()].filter((path) => code.isJudged(path)).map(extname));
   const counts = (path: string): boolean =>

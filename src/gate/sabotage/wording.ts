@@ -7,6 +7,7 @@ import type { Refusal } from "../../core/guard/sabotage.js";
 import type { WeakerCheck } from "../../core/guard/weaker-checks.js";
 import type { Sabotage, Unproven } from "../../core/judge/sabotage.js";
 import type { SabotageKind } from "../../source/sabotage/saboteur.js";
+import { saboteurFor } from "../../source/sabotage/saboteurs.js";
 import { unique } from "../../support/lists.js";
 import { count, oneLine, shorten } from "../../support/text.js";
 import { naming } from "../judgement/reasons.js";
@@ -103,6 +104,7 @@ function failsWeaker(weaker: WeakerCheck): [string, string] {
 }
 
 function sinceForeign({ files }: WeakerCheck): string {
+  if (files.some(saboteurFor)) return "since code that runs in a browser cannot be sabotaged";
   return `since code in ${unique(files.map(posix.extname)).join(", ")} files cannot be sabotaged`;
 }
 

@@ -98,9 +98,13 @@ export const NAMED_TOOLS: Record<string, string[]> = {
   oxlint: [".oxlintrc.json"],
   stylelint: ["stylelint.config.*", ".stylelintrc{,.*}"],
   pyright: ["pyrightconfig.json"],
+  cargo: ["rust-toolchain{,.toml}", "nextest.toml"],
   clippy: ["{,.}clippy.toml"],
   rubocop: [".rubocop.yml"],
 };
 
 /** Jest puts what is in such a folder in place of a package, unasked. */
 export const MOCKS = "__mocks__";
+
+/** It can name a program that runs in place of each test. */
+export const CARGO_CONFIG = /(^|\/)\.cargo\/config(\.toml)?$/;

@@ -2,7 +2,7 @@
 
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|__snapshots__|__fixtures__|testdata|e2e)\/|^spec\//i;
 const TEST_NAME =
-  /\.(test|spec)\.[cm]?[jt]sx?$|(^|\/)test_[^/]*\.py$|_(test|spec)\.(py|go|rb|exs)$|Tests?\.(java|kt|cs|fs|php)$/;
+  /\.(test|spec)\.[cm]?[jt]sx?$|(^|\/)test_[^/]*\.py$|_(test|spec)\.(py|go|rb|exs)$|Tests?\.(java|kt|cs|fs|php)$|(^|\/)tests\/[^/]+\.rs$/;
 /** In a source folder, price-spec.js and ab-test.js are as likely to be the product. */
 const LOOSE_TEST_NAME = /(^|\/)(test([-_][^/]*)?|[^/]*[._-](test|spec))\.([cm]?[jt]sx?|py)$/;
 const SOURCE_FOLDER = /(^|\/)(src|lib|app|source|dist|build|out)\//;

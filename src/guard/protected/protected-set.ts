@@ -32,7 +32,15 @@ import { changedKeys, holdsOwnVersion } from "../meaning/manifests.js";
 import type { IgnoreStatus } from "../trees/ignores.js";
 import { followLinks } from "../trees/links.js";
 import { type Tree, textsOf } from "../trees/tree.js";
-import { AT_THE_TOP, BY_FILE_NAME, IN_THE_PROJECT, MOCKS, NAMED_TOOLS, TOOLS } from "./defaults.js";
+import {
+  AT_THE_TOP,
+  BY_FILE_NAME,
+  CARGO_CONFIG,
+  IN_THE_PROJECT,
+  MOCKS,
+  NAMED_TOOLS,
+  TOOLS,
+} from "./defaults.js";
 import { invocationsOf } from "./invocations.js";
 import { isLocalConfig } from "./local-config.js";
 import { CODE_FILE } from "./naming.js";
@@ -200,6 +208,7 @@ export class ProtectedSet {
     if (!isInProject && !isWithin(folderOf(path), this.#prefix)) return undefined;
     if (path.includes("node_modules") && /(^|\/)node_modules(\/|$)/.test(path)) return "installed";
     if (isInProject && path.includes(`${MOCKS}/`)) return "tool config";
+    if (isInProject && CARGO_CONFIG.test(path)) return "tool config";
     const name = nameOf(path);
     // A coverage report has a page for each file, such as eslint.config.js.html.
     if (name.endsWith(".html")) return undefined;

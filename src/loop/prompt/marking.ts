@@ -18,6 +18,8 @@ const LANGUAGES: Record<Runner, Language> = {
   maven: "java",
   gradle: "java",
   go: "go",
+  cargo: "rust",
+  playwright: "javascript",
 };
 
 /** `id` is a criterion to show in the examples. */
@@ -31,6 +33,7 @@ export function markingOf({ project, base }: Guard, id: string): string[] {
     go: `In Go, ${above("//", "its `func Test…`")}, or name a subtest so: \`t.Run("${marker} does …", …)\``,
     java: `In Java, ${above("//", "its `@Test`")}. Reports leave out \`@DisplayName\` and \`@Tag\``,
     csharp: `In C#, ${above("//", "its `[Fact]` or `[Test]`")}`,
+    rust: `In Rust, ${above("//", "its `#[test]`")}`,
     fsharp: `In F#, ${above("//", "its `[<Fact>]` or `[<Test>]`")}`,
   };
   const files = [...base.tree.entries.keys()]

@@ -1,12 +1,13 @@
 // The tests of npm packages: at the top, in a workspace, or in folders of their own.
 
 import { join } from "node:path";
+import { REPORT_PLACEHOLDER } from "../../config/schema.js";
 import { isLackmusError } from "../../support/errors.js";
 import { exists, foldersUpFrom } from "../../support/files.js";
 import { isWithin, under } from "../../support/paths.js";
 import { quote } from "../../support/text.js";
 import { declaredRunner, type Manifest, readManifest, runnerInScript } from "../manifest.js";
-import { type NodeRunner, RUNNER_NAMES, TEST_COMMANDS } from "../runners.js";
+import { type NodeRunner, RUNNER_NAMES, runnerIn, TEST_COMMANDS } from "../runners.js";
 import { adaptScript } from "./node-command.js";
 import { foldersWith, ownersOf, type ProjectScan, packageManagerOf } from "./project-scan.js";
 import type { Suite } from "./suite.js";
@@ -44,14 +45,52 @@ export function nodeSuites(scan: ProjectScan): NodeSuites {
   const runner = declaredRunner(top.manifest) ?? (importsNodeTest(scan, left) ? "node" : undefined);
   const isHandedOn = inner.length > 0 && delegates(top.manifest);
   if (isHandedOn) notes.push(...notesOnUnrun([...top.manifest.before, ...top.manifest.after], ""));
+  const browsers = playwrightSuites(scan, tests);
+  const isPlaywrights = (file: string): boolean =>
+    browsers.length > 0 && scan.text(file).includes("@playwright/test");
   const unknown = (isHandedOn ? others : packages).filter(
-    ({ manifest }) => manifest.testScript !== "" && !runnerInScript(manifest),
+    ({ folder, manifest }) =>
+      manifest.testScript !== "" &&
+      !runnerInScript(manifest) &&
+      !(runnerIn(manifest.testScript) === "playwright" && browsers.some((suite) => suite.folder === folder)),
   );
   return {
-    suites: runner ? [suiteOf(scan, top, runner, left.length > 0), ...inner] : inner,
+    suites: [
+      ...(runner
+        ? [
+            suiteOf(
+              scan,
+              top,
+              runner,
+              left.some((file) => !isPlaywrights(file)),
+            ),
+          ]
+        : []),
+      ...inner,
+      ...browsers,
+    ],
     notes,
     unknownScripts: new Map(unknown.map(({ folder, manifest }) => [folder, manifest.testScript])),
   };
+}
+
+/** These stand beside a package's other tests. */
+function playwrightSuites(scan: ProjectScan, tests: string[]): Suite[] {
+  const call = `PLAYWRIGHT_JUNIT_OUTPUT_FILE=${REPORT_PLACEHOLDER} playwright test --forbid-only --reporter=line,junit`;
+  return foldersWith(scan, /^playwright\.config\.[cm]?[jt]s$/).map((folder) => ({
+    runner: "playwright",
+    folder,
+    command: folder === "" ? call : `${OWN_PROGRAMS} && ${call}`,
+    hasTests: tests.some((file) => isWithin(folder, file)),
+    advice: [
+      !isInstalled(scan, folder, "playwright") &&
+        `Playwright is not installed yet. Run \`${packageManagerOf(scan) ?? "npm"} install\`, then \`npx playwright install\`.`,
+    ],
+  }));
+}
+
+function isInstalled({ root }: ProjectScan, folder: string, program: string): boolean {
+  return [...foldersUpFrom(join(root, folder))].some((at) => exists(join(at, "node_modules/.bin", program)));
 }
 
 /** The top's runner takes in a member's tests too, unless the member has a script of its own. */
@@ -111,11 +150,8 @@ function suiteOf(
     ...manifest.before.map((script) => `${manager} run ${script}`),
     isPlugAndPlay ? throughYarn(call, runner, manifest) : call,
   ];
-  const isInstalled = [...foldersUpFrom(join(scan.root, folder))].some((at) =>
-    exists(join(at, "node_modules/.bin", runner)),
-  );
   const advice = [
-    !(isInstalled || isPlugAndPlay || runner === "node") &&
+    !(isInstalled(scan, folder, runner) || isPlugAndPlay || runner === "node") &&
       `${RUNNER_NAMES[runner]} is not installed yet. Run \`${manager} install\`${home && ` in ${home}`}.`,
     runnerInScript(manifest) &&
       !adapted?.isWhole &&

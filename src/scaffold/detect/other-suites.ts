@@ -1,7 +1,8 @@
-// The tests of Python, Java and Go projects.
+// The tests of Python, Java, Go and Rust projects.
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { looksLikeTest } from "../../checks/tests/source-markers/files.js";
 import { REPORT_PLACEHOLDER } from "../../config/schema.js";
 import { isWithin, under } from "../../support/paths.js";
 import { findProgram } from "../../support/programs.js";
@@ -111,6 +112,28 @@ export function goSuites(scan: ProjectScan): Suite[] {
     hasTests: owners.has(folder),
     isRunnerAlone: true,
     advice: [adviceOn("gotestsum", GET_GOTESTSUM)],
+  }));
+}
+
+export function rustSuites(scan: ProjectScan): Suite[] {
+  const crates = foldersWith(scan, /^Cargo\.toml$/);
+  const isWorkspace = (folder: string): boolean =>
+    /^\[workspace\b/m.test(scan.text(under(folder, "Cargo.toml")));
+  const workspaces = crates.filter(isWorkspace);
+  const homes = crates.filter(
+    (crate) => isWorkspace(crate) || !workspaces.some((top) => isWithin(top, crate)),
+  );
+  const owners = ownersOf(
+    scan.files.filter((file) => file.endsWith(".rs") && looksLikeTest(file, scan.text(file))),
+    homes,
+  );
+  return homes.map((folder) => ({
+    runner: "cargo",
+    folder,
+    // Only stderr says which crate a test is of.
+    command: `cargo test --workspace --no-fail-fast > ${REPORT_PLACEHOLDER} 2>&1`,
+    hasTests: owners.has(folder),
+    advice: [adviceOn("cargo")],
   }));
 }
 

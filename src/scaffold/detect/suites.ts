@@ -5,7 +5,7 @@ import { quote } from "../../support/text.js";
 import { RUNNER_NAMES, TEST_COMMANDS } from "../runners.js";
 import { dotnetSuites } from "./dotnet-suites.js";
 import { nodeSuites } from "./node-suites.js";
-import { goSuites, javaSuites, pythonSuites } from "./other-suites.js";
+import { goSuites, javaSuites, pythonSuites, rustSuites } from "./other-suites.js";
 import type { ProjectScan } from "./project-scan.js";
 import type { Suite } from "./suite.js";
 
@@ -24,7 +24,7 @@ export function detectSuites(scan: ProjectScan): Suites {
   const { suites: ofNode, unknownScripts, notes: onPackages } = nodeSuites(scan);
   const found = [
     ...ofNode,
-    ...[pythonSuites, dotnetSuites, javaSuites, goSuites].flatMap((find) => find(scan)),
+    ...[pythonSuites, dotnetSuites, javaSuites, goSuites, rustSuites].flatMap((find) => find(scan)),
   ].sort((a, b) => Number(a.folder !== "") - Number(b.folder !== ""));
   // A check in which no test runs is red, and would keep the gate red for good.
   const withTests = found.filter(({ hasTests }) => hasTests);

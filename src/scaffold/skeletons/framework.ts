@@ -11,7 +11,7 @@ import { declaredRunner, readManifest } from "../manifest.js";
 import { isNodeRunner, type NodeRunner, type Runner, type RunnerAt, runnersInChecks } from "../runners.js";
 import { freeTestFile } from "../test-file.js";
 
-export type Framework = NodeRunner | "pytest" | "xunit" | "junit" | "go";
+export type Framework = NodeRunner | "pytest" | "xunit" | "junit" | "go" | "cargo" | "playwright";
 export type RunnerFlag = Framework | Runner | "junit5";
 
 /** `path` is absolute. Without `--out`, it is where the code would most likely be saved. */
@@ -26,6 +26,7 @@ const BY_EXTENSION: Record<string, Framework> = {
   ".fs": "xunit",
   ".java": "junit",
   ".go": "go",
+  ".rs": "cargo",
 };
 const JAVASCRIPT = /^\.[cm]?[jt]sx?$/;
 const RUN_BY = { xunit: "dotnet", junit: "maven" } as const;
@@ -42,7 +43,7 @@ export async function skeletonTargetOf(
   if (out !== undefined && named) return { framework: fitting(named, extension), path: out };
 
   const fits = ({ runner }: RunnerAt): boolean =>
-    named ? frameworkOf(runner) === named : !isJavaScript || isNodeRunner(runner);
+    named ? frameworkOf(runner) === named : !isJavaScript || runsJavaScript(runner);
   const found = nearest(await runnersOf(project, fits), relative(project.root, out ?? project.root));
   const at = found ?? {
     runner: runnerOf(named ?? declaredRunner(readManifest(project.root)) ?? "node"),
@@ -64,6 +65,10 @@ function nearest(runners: RunnerAt[], file: string): RunnerAt | undefined {
   return around.sort((a, b) => b.folder.length - a.folder.length)[0] ?? runners[0];
 }
 
+function runsJavaScript(name: Framework | Runner): boolean {
+  return isNodeRunner(name) || name === "playwright";
+}
+
 function frameworkOf(name: RunnerFlag): Framework {
   if (name === "dotnet") return "xunit";
   return name === "maven" || name === "gradle" || name === "junit5" ? "junit" : name;
@@ -76,12 +81,12 @@ function runnerOf(framework: Framework): Runner {
 /** Code in one language under the extension of another would break the project's build. */
 function fitting(framework: Framework, extension: string): Framework {
   const isOtherLanguage = JAVASCRIPT.test(extension)
-    ? !isNodeRunner(framework)
-    : /^\.(kt|scala|groovy|vb|rb|rs|php)$/.test(extension) ||
+    ? !runsJavaScript(framework)
+    : /^\.(kt|scala|groovy|vb|rb|php)$/.test(extension) ||
       (BY_EXTENSION[extension] ?? framework) !== framework;
   if (!isOtherLanguage) return framework;
   throw mistake(
     `Skeletons for ${framework} do not belong in a ${quote(extension)} file.`,
-    "Give --out the extension of the runner's language: .js, .mjs or .ts; .py; .cs or .fs; .java; .go.",
+    "Give --out the extension of the runner's language: .js, .mjs or .ts; .py; .cs or .fs; .java; .go; .rs.",
   );
 }

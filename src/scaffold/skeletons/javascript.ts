@@ -1,4 +1,4 @@
-// Skeletons for Vitest, Jest, Mocha and node:test. The marker is in the test's name.
+// Skeletons for Vitest, Jest, Mocha, node:test and Playwright. The marker is in the test's name.
 
 import { dirname } from "node:path";
 import { utf16Literal } from "../../source/quoting.js";
@@ -7,7 +7,7 @@ import { filesAbove } from "../nearby.js";
 import type { NodeRunner } from "../runners.js";
 import type { Writer } from "./language.js";
 
-export function javascriptWriter(runner: NodeRunner): Writer {
+export function javascriptWriter(runner: NodeRunner | "playwright"): Writer {
   return (skeletons, path) => {
     const tests = skeletons.map(
       ({ label, failure }) =>
@@ -17,8 +17,9 @@ export function javascriptWriter(runner: NodeRunner): Writer {
   };
 }
 
-function importsOf(runner: NodeRunner, path: string): string[] {
+function importsOf(runner: NodeRunner | "playwright", path: string): string[] {
   if (runner === "vitest") return ['import { test } from "vitest";\n'];
+  if (runner === "playwright") return ['import { test } from "@playwright/test";\n'];
   if (runner !== "node") return [];
   return [
     isCommonJs(path) ? 'const { test } = require("node:test");\n' : 'import { test } from "node:test";\n',

@@ -10,6 +10,7 @@ import { writeJunit } from "./java.js";
 import { javascriptWriter } from "./javascript.js";
 import type { GeneratedCode, Skeleton, Writer } from "./language.js";
 import { writePytest } from "./python.js";
+import { writeRust } from "./rust.js";
 
 /** Compilers limit a literal's length, and reports a name's. */
 const MAX_TITLE_LENGTH = 2000;
@@ -23,6 +24,8 @@ const WRITERS: Record<Framework, Writer> = {
   xunit: writeXunit,
   junit: writeJunit,
   go: writeGo,
+  cargo: writeRust,
+  playwright: javascriptWriter("playwright"),
 };
 
 export function uncoveredNodes(nodes: JudgedNode[]): JudgedNode[] {

@@ -24,12 +24,13 @@ export interface Assertion extends TextRange {
   isOptional: boolean;
 }
 
+const IFS = ["if_statement", "if_expression"];
 const ASSERTS = /^_?(assert|expect|should|verify|check|must)|Assert(ions)?$/i;
 /** From node:assert, AVA, tape, testify and pytest. They count only at the start of a chain. */
 const STARTS_ASSERTION =
   /^((t\.)?(ok|is|not|true|false|truthy|falsy|like|same|snapshot|match|throws\w*|rejects|doesNot\w+|(not|strict|deep|Strict|Deep)*[eE]qual)|require\.\w+|(s|suite)\.(Require|(Not|No)?(Equal|True|False|Nil|Error|Len|Contains)\w*)|(pytest\.)?(raises|warns))(\.|$)/;
 const FAILS =
-  /^((assert|Assert|Assertions|expect|pytest|self|require)\.)?([fF]ail(with[f]?|Now)?|unreachable|raise)$|^\w+\.(Fatalf?|Errorf?|Fail|FailNow)$|^panic$/;
+  /^((assert|Assert|Assertions|expect|pytest|self|require)\.)?([fF]ail(with[f]?|Now)?|unreachable|raise)$|^\w+\.(Fatalf?|Errorf?|Fail|FailNow)$|^(panic|todo|unimplemented)$/;
 const SKIPS =
   /^(t|this|self|pytest|ctx|context|test|Assert)?\.(skip|skipTest|todo|Skip|Skipf|SkipNow|Ignore)$/;
 /** The parts of a file through which a test can check something without an assertion of its own. */
@@ -80,13 +81,15 @@ function optionalPartsOf(root: Node, nodes: Node[]): TextRange[] {
     isType(handler, "catch_clause", "except_clause") &&
     handler.descendantsOfType(THROWS).length === 0 &&
     !assertions.some((assertion) => startsWithin(rangeOf(handler), assertion));
-  return root.descendantsOfType(["if_statement", "try_statement", "return_statement"]).flatMap((node) => {
-    if (isType(node, "try_statement"))
-      return childrenOf(node).some(swallows) ? rangeOf(field(node, "body") ?? node) : [];
-    if (liesInAny(assertions, rangeOf(node))) return [];
-    if (isType(node, "if_statement")) return rangeOf(node);
-    return { start: node.endIndex, end: functionAround(node)?.endIndex ?? 0 };
-  });
+  return root
+    .descendantsOfType([...IFS, "try_statement", "return_statement", "return_expression"])
+    .flatMap((node) => {
+      if (isType(node, "try_statement"))
+        return childrenOf(node).some(swallows) ? rangeOf(field(node, "body") ?? node) : [];
+      if (liesInAny(assertions, rangeOf(node))) return [];
+      if (isType(node, ...IFS)) return rangeOf(node);
+      return { start: node.endIndex, end: functionAround(node)?.endIndex ?? 0 };
+    });
 }
 
 function rangeOf({ startIndex: start, endIndex: end }: Node): TextRange {

@@ -12,7 +12,7 @@ const FORMATS: [start: RegExp, format: string, instead: string][] = [
   [/^<(Catch|Catch2TestRun)$/, "Catch2's XML", "use `--reporter junit --out {report}`"],
   [/^<robot$/, "Robot Framework's XML", "use `robot --xunit {report}`"],
   [/^\{\s*"(Time|Action|ImportPath)"\s*:/, "the output of `go test -json`", GO],
-  [/^\{\s*"type"\s*:\s*"(suite|test)"/, "Rust's JSON output", "use cargo-nextest, which writes JUnit XML"],
+  [/^\{\s*"type"\s*:\s*"(suite|test)"/, "Rust's JSON output", "use `cargo test > {report} 2>&1`"],
   [/^\{\s*"stats"\s*:/, "Mocha's JSON", "use `mocha --reporter xunit --reporter-option output={report}`"],
   [
     /^\{\s*"config"\s*:/,

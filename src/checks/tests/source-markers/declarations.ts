@@ -69,6 +69,7 @@ function filesFor(
 /** Words that the file of a test holds: its name, or of a title the id in its marker, or else the longest. */
 function searchWordsOf({ method, name }: ReportedName): string[] {
   const own = (method ?? name).split(" > ").at(-1) ?? "";
+  if (/^\w+(::\w+)+$/.test(own)) return own.split("::");
   if (/^(Test|Fuzz)\S*\/\S*$/.test(own)) return own.split("/").filter((part) => /^(Test|Fuzz)/.test(part));
   const start = own.split(/(?<=\S)[([]/)[0] ?? "";
   const text = start.includes(" ")

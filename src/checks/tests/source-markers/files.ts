@@ -12,7 +12,7 @@ import { nameSchemeOf, type ProjectTexts } from "./naming.js";
 
 export type ProjectContext = Pick<CheckContext, "root" | "isolation">;
 
-const LIKELY_TEST_FILE = /test|spec|e2e|\.(cs|fsx?)$/i;
+const LIKELY_TEST_FILE = /test|spec|e2e|\.(cs|fsx?|rs)$/i;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const MARKER_START = /\[\s*spot\s*:|\bTrait(?:Attribute)?\s*\(\s*@?"spot"/gi;
 const MAX_LOOK_BACK = 500;
@@ -22,6 +22,7 @@ const TEST_STARTS: Record<Language, RegExp> = {
   go: /\bfunc (Test|Fuzz|Example)|\.Run\(/,
   java: /@\w*Test\b|\bvoid \w+\(/,
   csharp: /\[(\w*(Fact|Theory)|Test\w*|Trait)[\](,]|\b(void|Task) \w+\(/,
+  rust: /#\[(\w+::)*(rs)?test\b/,
   fsharp: /\[<\w|\blet (``|\w+ ?\(\) ?=)|\bmember \w+\./,
 };
 

@@ -4,6 +4,7 @@ import { basename, dirname, posix } from "node:path";
 import type { ReportedName } from "../../../core/results/evidence.js";
 import { isComputed } from "../../../source/computed-names.js";
 import { type Language, languageOf } from "../../../source/languages.js";
+import { foldersAbove, seenFrom, under } from "../../../support/paths.js";
 import { fullNameOf, spaced } from "../reports/names.js";
 
 /** The files in which the tests ran, on disk or not. */
@@ -81,6 +82,7 @@ const SCHEMES: Record<Language, NameScheme> = {
   java: MEMBERS,
   csharp: MEMBERS,
   fsharp: MEMBERS,
+  rust: { keysIn: rustKeysIn, keysOfCase: rustKeysOf },
 };
 
 export function nameSchemeOf(file: string): NameScheme | undefined {
@@ -128,4 +130,32 @@ function importPathOf({ root, file, textOf }: FileInProject): string {
     if (name) return posix.join(name, posix.relative(top, folder));
     if (top === "/") return folder;
   }
+}
+
+/** With the name of its crate, and without, since a manifest may give a crate any name. */
+function rustKeysIn({ file, textOf }: FileInProject): (path: string[]) => string[] {
+  const manifestIn = (folder: string): string => textOf(under(folder, "Cargo.toml")) ?? "";
+  const home = foldersAbove(file).find(manifestIn) ?? "";
+  const parts = seenFrom(home, file)
+    .replace(/(\/(mod|main|lib))?\.rs$/, "")
+    .split("/");
+  // Each file or folder in tests/ and src/bin/ is a crate of its own.
+  const start = parts[0] !== "src" ? 2 : parts[1] === "bin" ? 3 : 1;
+  const ofPackage = /^\[package\][^[]*?^name\s*=\s*["'](.*?)["']/ms.exec(manifestIn(home))?.[1];
+  const crate = (start === 1 ? ofPackage : parts[start - 1])?.replaceAll("-", "_");
+  return (path) => {
+    const name = [...parts.slice(start), ...path].join("::");
+    return [`${crate} ${name}`, name];
+  };
+}
+
+/** A macro such as rstest puts its cases beneath the name of their function. */
+function rustKeysOf({ name, suites }: ReportedName): string[] {
+  const crate = suites
+    .at(-1)
+    ?.replace(/.*(::|\/)/, "")
+    .replaceAll("-", "_");
+  const parts = name.split("::");
+  const names = parts.map((_, cut) => parts.slice(0, parts.length - cut).join("::"));
+  return [...names.map((each) => `${crate} ${each}`), ...names];
 }

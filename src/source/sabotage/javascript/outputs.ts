@@ -52,7 +52,9 @@ function outputsAt(outlet: Node, receivers: Set<string>): Output[] {
 function passedBy(call: Node, receivers: Set<string>): Node[] {
   const callee = (field(call, "function") ?? field(call, "constructor"))?.text ?? "";
   const args = argumentsOf(call);
-  if (args.some(isFunction) || UNTOUCHABLE.test(`${callee}(${args[0]?.text}`)) return [];
+  // In `res.type("html").send(page)`, the page is not untouchable.
+  const lastLink = callee.slice(callee.lastIndexOf(")") + 1);
+  if (args.some(isFunction) || UNTOUCHABLE.test(`${lastLink}(${args[0]?.text}`)) return [];
   const isOnReceiver = receivers.has(/^[\w$]*/.exec(callee)?.[0] ?? "");
   if (isOnReceiver && STATUS.test(callee)) return args.slice(0, 1);
   if (RESPONSES.test(callee) && (isOnReceiver || callee.includes("Response"))) return args;
