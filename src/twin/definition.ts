@@ -8,7 +8,7 @@ import type { MaskLearner } from "./live/mask-learner.js";
 /** By a registered symbol, because a twin file may load a second copy of this package. */
 export const DEFINITION = Symbol.for("lackmus.twin");
 
-export interface FreshOptions {
+interface FreshOptions {
   scope?: string;
   /**
    * The system may give it the value of an earlier id that was made this way, as two logins within a second get one

@@ -73,6 +73,31 @@ test("a library that has run before gives features by block and count, the same 
   expect(await takesIn(other)).toEqual(takes);
 });
 
+test("code that V8 optimizes gives the same in each run", async () => {
+  const { root, path } = project({
+    "hot.cjs": `const next = (n) => n + 7;
+exports.sum = (times) => {
+  let sum = 0;
+  for (let n = 0; n < times; n++) sum = next(sum) % 9;
+  return sum;
+};`,
+  });
+  const { sum } = require(path("hot.cjs"));
+  const run = () =>
+    watched(root, async (coverage) => {
+      const takes = [];
+      for (let round = 0; round < 8; round++) {
+        for (let call = 0; call < 1000; call++) sum(100);
+        takes.push(await coverage.take());
+      }
+      return takes;
+    });
+  const takes = await run();
+  expect(takes[0].constants).toEqual([7, 0, 9]);
+  expect(takes.slice(2)).toEqual(new Array(6).fill(takes[1]));
+  expect(await run()).toEqual(takes);
+});
+
 test.each([
   ["const A = 1 << 5, B = A - 1; function f() { return B; }", [31, 32]],
   [

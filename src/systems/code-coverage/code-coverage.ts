@@ -14,7 +14,10 @@ import { type FunctionCounts, mix, ScriptCoverage } from "./script-coverage.js";
 import { unreachedIn } from "./unreached.js";
 
 export interface CodeFeedback {
-  /** A 32-bit hash for each block that ran since the last take, with the class of its count: 1, 2 to 3, 4 to 7, … */
+  /**
+   * A 32-bit hash for each block that ran since the last take, with the class of its count: 1, 2 to 3, 4 to 7, …
+   * A function that ran straight through each time is only there if some of it is new.
+   */
   features: number[];
   /** Those that the functions mention which ran for the first time in this run. */
   constants: Constant[];

@@ -14,19 +14,17 @@ const COUNTER_BYTES = 128;
 /** Nothing if somebody else counts here: taking the counts resets them, for all. */
 export function startCounting(): Inspector | "taken" | undefined {
   const session = inspector();
-  if (!session || session.isCounting) return session;
-  if (isAnybodyCounting()) return "taken";
-  forgetCompiledCode(session);
-  compileOwnCode(session);
-  session.post("Profiler.enable");
-  restartCounting(session);
-  session.isCounting = true;
-  return session;
-}
-
-/** Also undoes all optimization, so that the next call of a function without counters is noticed. */
-export function restartCounting(session: Inspector): void {
+  if (!session) return undefined;
+  if (!session.isCounting) {
+    if (isAnybodyCounting()) return "taken";
+    forgetCompiledCode(session);
+    compileOwnCode(session);
+    session.post("Profiler.enable");
+    session.isCounting = true;
+  }
+  // Again for each run, since it undoes all optimization: V8 may not report a call of optimized code.
   session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  return session;
 }
 
 /** V8 tells no session of another's coverage. But empty branches compile to nothing, unless they are counted. */

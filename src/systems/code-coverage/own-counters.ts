@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { foldersUpFrom, isFile, realPathOf, textIfFile } from "../../support/files.js";
 import { candidatesFor, SOURCE_FILE } from "../../support/imports.js";
 import { COUNTED_BY_OTHERS, type Counters, type CountsSink } from "./counters.js";
-import { restartCounting, startCounting } from "./counting.js";
+import { startCounting } from "./counting.js";
 import type { Inspector, LoadedScript } from "./inspector.js";
 import { isInPackage, NOT_THE_SYSTEMS, pathOf } from "./paths.js";
 import { readScript, type Script } from "./script.js";
@@ -15,7 +15,6 @@ import type { FunctionCounts } from "./script-coverage.js";
 
 /** By path and hash, for the later runs in this process. */
 const parsed = new Map<string, Script | undefined>();
-let hasMetUncounted = false;
 
 export class OwnCounters implements Counters {
   /** Another run took counts while this one was under way. */
@@ -37,7 +36,6 @@ export class OwnCounters implements Counters {
     this.#session = session;
     session.readers.add(this);
     if (session.readers.size > 1) for (const reader of session.readers) reader.isDisturbed = true;
-    else if (hasMetUncounted) restartCounting(session);
     // What ran before this run.
     this.#take();
   }
@@ -48,7 +46,6 @@ export class OwnCounters implements Counters {
       const script = this.#scriptOf(scriptId);
       const ran = script ? functions.filter(({ ranges }) => ranges.some(({ count }) => count > 0)) : [];
       if (!script || ran.length === 0) continue;
-      hasMetUncounted ||= ran.some(({ isBlockCoverage }) => !isBlockCoverage);
       counted.set(script, [...(counted.get(script) ?? []), ...ran]);
     }
     const news = [...counted.keys()].filter((script) => !this.#active.has(script));

@@ -48,12 +48,15 @@ export class ScriptCoverage {
     for (const { functionName, ranges, isBlockCoverage } of reported) {
       const own = ranges.some((range) => range.count > 0) && this.#functionAt(functionName, ranges[0]);
       if (!own || this.#ofTwin.has(own)) continue;
-      const isFirst = !this.reached.has(own);
-      if (isFirst) firsts.push(own);
+      const blocks = isBlockCoverage ? own.blocks : [];
+      // V8 leaves out an optimized function whose blocks all have one count. When it optimizes is a matter of
+      // timing, so such a report counts only for what is new in it.
+      if (ranges.length === 1 && [own, ...blocks].every((span) => this.reached.has(span))) continue;
+      if (!this.reached.has(own)) firsts.push(own);
       this.reached.add(own);
       if (!isBlockCoverage) this.uncounted.add(own);
-      count(this.#ids.get(own) as number, isBlockCoverage ? countAt(ranges, own.start) : Number(isFirst));
-      for (const block of isBlockCoverage ? own.blocks : []) {
+      count(this.#ids.get(own) as number, isBlockCoverage ? countAt(ranges, own.start) : 1);
+      for (const block of blocks) {
         const [id, times] = [this.#ids.get(block) as number, countAt(ranges, block.start)];
         if (times > 0) this.reached.add(block);
         count(id, times);

@@ -19,7 +19,7 @@ export interface Span {
   end: number;
 }
 
-export interface Block extends Span {
+interface Block extends Span {
   /** Where the `if` starts, if it has no `else`: to pass the block by is a branch too. */
   guard?: number;
 }
