@@ -20,6 +20,7 @@ import { measureProofs } from "./parts/proofs.ts";
 import { measureProxy } from "./parts/proxy.ts";
 import { MEASURES, measureRealBugs } from "./parts/real-bugs.ts";
 import { measureReplay } from "./parts/replay.ts";
+import { measureReplayOfRows } from "./parts/replay-rows.ts";
 import { measureReportPage } from "./parts/report-page.ts";
 import { measureReports } from "./parts/reports.ts";
 import { measureStart } from "./parts/start.ts";
@@ -47,6 +48,7 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   proofs: measureProofs,
   proxy: measureProxy,
   replay: measureReplay,
+  "replay-rows": measureReplayOfRows,
   bodies: measureBodies,
   "report-page": measureReportPage,
   grid: (settings) => measureGrid(domains, settings),

@@ -15,7 +15,7 @@ const HOUR_MS = 3_600_000;
 const TRAFFIC = ["node_modules/.bin/jiti", "bench/support/order-traffic.ts"];
 const TELL_MEMORY =
   'data:text/javascript,process.on("exit",()=>console.log("Peak",process.resourceUsage().maxRSS))';
-const RULES = {
+export const RULES = {
   masks: [
     { route: "POST /orders", path: "$.body.id", as: "id" },
     { path: "$..createdAt", as: "timestamp" },
@@ -37,8 +37,7 @@ export async function measureReplay({ steps = EXCHANGES }: Settings): Promise<vo
     const [plain, masked] = [written(folder, "same", few), written(folder, "old", few)];
     const rounds = [];
     for (let round = 0; round < ROUNDS; round++) {
-      const { output } = await finish(node([...TRAFFIC, "send", port, String(few)]), HOUR_MS);
-      const bare = { ms: Number(/Took (\S+)/.exec(output)?.[1]) };
+      const bare = { ms: await bareLoopMs(port, few) };
       rounds.push({ bare, plain: await replay(plain), masked: await replay(masked, "--rules", rules) });
     }
     const rateOf = (runs: { ms: number }[]): number =>
@@ -86,6 +85,11 @@ export function node(args: string[], onOutput?: (text: string) => void): Running
   return startProcess(process.execPath, args, { cwd: REPOSITORY, onOutput });
 }
 
+export async function bareLoopMs(port: string, exchanges: number): Promise<number> {
+  const { output } = await finish(node([...TRAFFIC, "send", port, String(exchanges)]), HOUR_MS);
+  return Number(/Took (\S+)/.exec(output)?.[1]);
+}
+
 /** The whole command counts: its start, and the check of every line before the first request. */
 export async function replayed(args: string[], exitCode = 0): Promise<Replayed> {
   const startMs = performance.now();
@@ -97,10 +101,18 @@ export async function replayed(args: string[], exitCode = 0): Promise<Replayed> 
   return { ms: performance.now() - startMs, mib: Math.round(Number(/Peak (\d+)/.exec(output)?.[1]) / 1024) };
 }
 
-function written(folder: string, side: string, exchanges: number): string {
+/** `rowsOf` gives the rows that making an order changes. */
+export function written(
+  folder: string,
+  side: string,
+  exchanges: number,
+  rowsOf?: (id: string) => object,
+): string {
   const path = join(folder, `${side}-${exchanges}.jsonl`);
   const fd = openSync(path, "w");
-  writeSync(fd, '{"lackmus":"recording","version":1,"origins":["http://127.0.0.1:1"]}\n');
+  const write = (line: object): number => writeSync(fd, `${JSON.stringify(line)}\n`);
+  const database = rowsOf && "postgres";
+  write({ lackmus: "recording", version: 2, origins: ["http://127.0.0.1:1"], database });
   for (let n = 0; n < exchanges; n++) {
     const call = callNumber(n, side);
     const request = {
@@ -114,7 +126,9 @@ function written(folder: string, side: string, exchanges: number): string {
       headers: { "content-type": "application/json" },
       body: { json: orderFor(call, side) },
     };
-    writeSync(fd, `${JSON.stringify({ request, response })}\n`);
+    write({ request, response });
+    if (rowsOf && call.body)
+      write({ event: { database, headers: {}, body: { json: rowsOf(response.body.json.id) } } });
   }
   closeSync(fd);
   return path;

@@ -29,7 +29,7 @@ export function callNumber(n: number, side: string): Call {
 }
 
 /** About 450 bytes, with 21 fields. Beneath /v1 both systems have the same ids and one clock. */
-export function orderFor({ path, body }: Call, side: string): object {
+export function orderFor({ path, body }: Call, side: string): { id: string } & Record<string, unknown> {
   const isSame = path.startsWith("/v1");
   const id = body
     ? idOf(isSame ? "same" : side, JSON.parse(body).number)

@@ -1,6 +1,7 @@
 // A system that `record` or `replay` starts, with its database.
 
 import type { Clock } from "../systems/clock/clock.js";
+import { CONTROL } from "../systems/control.js";
 import { type RowChange, takeEffects } from "../systems/effects.js";
 import { httpService } from "../systems/http-service.js";
 import type { RunContext } from "../systems/system.js";
@@ -27,6 +28,7 @@ export interface StartedSystem {
   /** Since the last call. Absent unless they are watched. */
   takeChanges: (() => Promise<RowChange[]>) | undefined;
   reset(): Promise<void>;
+  isUp(): boolean;
   output(): string;
   stop(): Promise<void>;
 }
@@ -45,6 +47,7 @@ export async function startSystem(options: StartOptions): Promise<StartedSystem>
     url: () => new URL(api.url),
     takeChanges: watchesEffects ? async () => (await takeEffects(system, api))?.changes ?? [] : undefined,
     reset: () => system.reset(api),
+    isUp: () => system[CONTROL]?.(api)?.isUp() ?? true,
     output: () => system.output(api),
     stop: () => system.stop(api),
   };

@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import * as zlib from "node:zlib";
 import { setField } from "../core/values/copy.js";
 import { codeOf } from "../support/errors.js";
-import { type Headers, MAX_BODY_BYTES, type RecordedCall } from "./recording/format.js";
+import { type ChangedRows, type Headers, MAX_BODY_BYTES, type RecordedCall } from "./recording/format.js";
 import { LARGE_BYTES } from "./recording/large-body.js";
 import { packZstd, unpackZstd } from "./zstd.js";
 
@@ -23,7 +23,7 @@ export interface WireCall extends WireMessage, Omit<RecordedCall, "body" | "answ
 }
 
 /** As a `RecordedEvent`. */
-export type WireEvent = WireCall | (WireMessage & ({ subject: string } | { database: "postgres" }));
+export type WireEvent = WireCall | (WireMessage & ({ subject: string } | Omit<ChangedRows, "body">));
 
 /** Of one connection, not of the message (RFC 9110, 7.6.1). */
 export const HOP_BY_HOP: ReadonlySet<string> = new Set([

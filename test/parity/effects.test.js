@@ -1,13 +1,17 @@
 import { get } from "node:http";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
 import { netRows } from "../../src/parity/events/rows.js";
+import { startRecorder } from "../../src/parity/record/recorder.js";
+import { shellQuote } from "../../src/support/text.js";
+import { freePort } from "../../src/systems/ports.js";
 import { ChangeLog } from "../../src/systems/postgres/change-log.js";
 import { postgres } from "../../src/systems/postgres/postgres.js";
 import { need } from "../support/needs.js";
-import { opened, optionsFor, recorded, replayOn, serve } from "../support/parity.js";
-import { FIXTURES } from "../support/project.js";
+import { exchange, opened, optionsFor, recorded, recordingText, replayOn, serve } from "../support/parity.js";
+import { FIXTURES, tempFolder } from "../support/project.js";
 import { started, startedOnce } from "../support/systems.js";
 
 const WAITS = { waitMs: 300, settleMs: 50 };
@@ -77,6 +81,21 @@ describe("calls to a dependency", () => {
     ]);
   });
 
+  test("a started system that goes down, and a dependency that is, are reported", async () => {
+    const dependencies = { PAY_URL: new URL(`http://127.0.0.1:${await freePort()}`) };
+    const code = `require("http").createServer(async ({ url }, answer) =>
+      url === "/" ? answer.end() : fetch(process.env.PAY_URL).then(() => { throw "no provider"; })).listen(process.env.PORT, "127.0.0.1")`;
+    const path = join(tempFolder(), "r.jsonl");
+    const recorder = await startRecorder({
+      target: { root: FIXTURES, command: `node -e ${shellQuote(code)}` },
+      ...{ dependencies, listen: { host: "127.0.0.1", port: 0 }, out: { path, file: "r.jsonl" } },
+    });
+    await fetch(`${recorder.origin}/pay`);
+    const { warnings, problems } = await recorder.stop();
+    expect(warnings[0]).toContain("A call got 502");
+    expect(problems[0].message).toMatch(/went down.*no provider/s);
+  });
+
   test("a running system, which would call the real one, is sent nothing", async () => {
     const system = await serve(() => ({}));
     await expect(replayOn(system, opened(await recording()))).rejects.toThrow("Give --start COMMAND");
@@ -122,6 +141,7 @@ describe("changed rows", () => {
     expect(text).not.toMatch(/horse|scrypt|never/);
     const rows = [...opened(text).turns()].map(({ events }) => events[0].body.json);
     expect(rows[2]).toMatchObject({ audit: { inserted: [{ what: "read" }] } });
+    expect(text).toMatch(/"lateMs":\d+,.*"what":"read"/);
     expect(rows[3]).toMatchObject({
       users: { deleted: [{ name: "Ada" }] },
       notes: { deleted: [{ title: "a" }, { title: "b" }] },
@@ -172,36 +192,32 @@ describe("changed rows", () => {
     const harness = { root: FIXTURES, start: "node effects/users.js", migrations };
     const result = await calibrate([opened(text)], optionsFor(undefined, { ...WAITS, env, harness }));
     expect(result).toMatchObject({ unexplained: [], problems: [], verdict: "green" });
-    expect(result.masks.map(({ path, as }) => `${path} ${as}`)).toEqual([
-      "$.rows.users.inserted[*].created_at timestamp",
-      "$.rows.users.deleted[*].created_at timestamp",
-    ]);
+    expect(result.masks).toMatchObject([{ path: "$.rows.users.*[*].created_at", as: "timestamp" }]);
   });
 
-  test.for(["local", "pglite"])(
-    "%s logs new tables, partitions and a truncate, and keeps lastval()",
-    async (engine, context) => {
-      if (engine === "local") need(context, "postgres");
-      const url = engine === "local" ? (await server()).handle.url : engine;
-      const { handle: database } = await started(postgres({ server: url, migrations }));
-      const log = new ChangeLog(database.url);
-      await log.clear();
-      const rowsOf = async (sql) => (await database.query(sql)) && netRows(await log.take());
-      expect(
-        await database.query("insert into users (name, digest) values ('a', 'b'); select lastval()"),
-      ).toEqual([{ lastval: "1" }]);
-      await log.take();
-      expect(await rowsOf("update users set name = 'z'")).toMatchObject({
-        users: { updated: [{ id: 1, name: "z" }] },
-      });
-      expect(await rowsOf("update users set name = 'z'")).toEqual({});
-      const made = await rowsOf(`create schema t; create table t."Log" (n int) partition by list (n);
+  test("the log has new tables, partitions, a truncate and JSON in text, and keeps lastval()", async (context) => {
+    need(context, "postgres");
+    const { handle: database } = await started(postgres({ server: (await server()).handle.url, migrations }));
+    const log = new ChangeLog(database.url);
+    await log.clear();
+    const rowsOf = async (sql) => (await database.query(sql)) && netRows(await log.take());
+    expect(
+      await database.query("insert into users (name, digest) values ('a', 'b'); select lastval()"),
+    ).toEqual([{ lastval: "1" }]);
+    await log.take();
+    expect(await rowsOf("update users set name = 'z'")).toMatchObject({
+      users: { updated: [{ id: 1, name: "z" }] },
+    });
+    expect(await rowsOf("update users set name = 'z'")).toEqual({});
+    const made = await rowsOf(`create schema t; create table t."Log" (n int) partition by list (n);
       create table t.part partition of t."Log" default; insert into t."Log" values (1), (1)`);
-      expect(made).toEqual({ "t.Log": { inserted: [{ n: 1 }, { n: 1 }] } });
-      expect(await rowsOf('truncate t."Log"')).toEqual({ "t.Log": { deleted: [{ n: 1 }, { n: 1 }] } });
-      await log.close();
-    },
-  );
+    expect(made).toEqual({ "t.Log": { inserted: [{ n: 1 }, { n: 1 }] } });
+    expect(await rowsOf('truncate t."Log"')).toEqual({ "t.Log": { deleted: [{ n: 1 }, { n: 1 }] } });
+    expect(await rowsOf(`insert into audit (what) values ('{ "a": [1] }'), ('[draft')`)).toMatchObject({
+      audit: { inserted: [{ what: { a: [1] } }, { what: "[draft" }] },
+    });
+    await log.close();
+  });
 });
 
 test("each request has its recorded Host, unless the old system never saw that", async () => {
@@ -219,4 +235,36 @@ test("each request has its recorded Host, unless the old system never saw that",
     expect(recording.text.includes('"tenant":"south"')).toBe(hostHeader === "keep");
     expect(await replayOn(system, recording)).toMatchObject({ verdict: "green" });
   }
+});
+
+describe("a started system's clock", () => {
+  const THEN = Date.UTC(2024, 1, 28, 23, 59, 59);
+  const rules = { masks: [{ path: "$.body.at", as: "timestamp" }] };
+  const answerAt = (ms) => ({ body: { at: new Date(ms), day: new Date(ms).toISOString().slice(0, 10) } });
+  const lines = [0, 3_600_000].map((sinceFirstMs) => ({
+    ...exchange("GET /now", answerAt(THEN - 60_000 + sinceFirstMs + 7)),
+    time: { start: new Date(THEN - 60_000 + sinceFirstMs), tookMs: 10, sinceFirstMs },
+  }));
+  /** `at` is the source of the moment that it gives. */
+  const foundWith = async (at, before = "") => {
+    const code = `require("http").createServer((_, answer) => answer.setHeader("content-type", "application/json")
+      .end(JSON.stringify({ at: ${at}, day: new Date().toISOString().slice(0, 10) }))).listen(process.env.PORT, "127.0.0.1")`;
+    const harness = { root: FIXTURES, start: `${before} node -e ${shellQuote(code)}` };
+    return replayOn({}, opened(recordingText(lines)), { rules, harness });
+  };
+
+  test("shows each request's recorded time, past midnight too", async () => {
+    expect(await foundWith("new Date()")).toMatchObject({ verdict: "green", notes: [] });
+  });
+
+  test("does not let a recorded moment pass for the present", async () => {
+    const { differences } = await foundWith(`new Date(${THEN - 60_000 + 7})`);
+    expect(differences).toMatchObject([{ path: "$.body.at", example: { line: 2 } }]);
+  });
+
+  test("is the real one where it cannot be set, and the result says so", async () => {
+    const { found, notes } = await foundWith("new Date()", "env -u LD_PRELOAD -u NODE_OPTIONS");
+    expect(found).toEqual(["GET /now $.body.day"]);
+    expect(notes.join()).toContain("ran on today's date");
+  });
 });

@@ -13,7 +13,7 @@ import { project } from "../support/project.js";
 import { dial, message } from "../support/wire.js";
 
 describe("webhooks", () => {
-  async function tapWith({ forward, answer = new Forwarder(forward).answer }) {
+  async function tapWith({ forward, answer = new Forwarder(forward, () => {}).answer }) {
     const events = [];
     const tap = await listenForCalls({ host: "127.0.0.1", port: 0 }, answer, (e) => events.push(e));
     onTestFinished(() => tap.close());

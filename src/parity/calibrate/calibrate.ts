@@ -11,6 +11,7 @@ import { Harness } from "../replay/harness.js";
 import { checkCredentials } from "../replay/player.js";
 import type { ReplayOptions } from "../replay/replay.js";
 import type { MaskData } from "../rules/schema.js";
+import { withColumnsJoined } from "./columns.js";
 import { IdFields } from "./id-fields.js";
 import { Learner } from "./learner.js";
 import { isOpenCase } from "./mask-cases.js";
@@ -72,7 +73,9 @@ async function search(
     return comparedAny;
   };
   const proposals = (): MaskData[] =>
-    fields.addedTo([...learner.cases.targets.values()].flatMap((target) => learner.cases.masksAt(target)));
+    withColumnsJoined(
+      fields.addedTo([...learner.cases.targets.values()].flatMap((target) => learner.cases.masksAt(target))),
+    );
   const isUnsettled = ({ runs, cases } = learner): boolean =>
     runs < (cases.isContested ? RUNS.contested : cases.hasOpen() ? RUNS.inDoubt : RUNS.least);
   try {

@@ -11,7 +11,7 @@ const UNAVAILABLE = 503;
 
 export type Asked = Pick<WireCall, "dependency" | "method" | "url" | "headers" | "body">;
 
-export interface Reply extends Pick<WireCall, "status" | "route"> {
+export interface Reply extends Pick<WireCall, "status" | "route" | "length"> {
   /** Names and values in turn, but for the body's length. */
   headers?: string[];
   body?: Buffer;
@@ -45,11 +45,12 @@ export async function listenForCalls(
     const [asked, reply] = await Promise.all([asking, Promise.race([answer(request, asking), hungUp])]);
     if (!asked) return;
     if (!reply) return void onCall({ ...asked, status: BAD_GATEWAY, abandoned: true });
-    const { status, route, headers = [], body = Buffer.alloc(0) } = reply;
+    const { status, route, length, headers = [], body = Buffer.alloc(0) } = reply;
     const given = headers.length + body.length > 0 ? { headers: headersOf(headers), body } : undefined;
-    if (onCall({ ...asked, status, route, answer: given }) === false) response.writeHead(UNAVAILABLE).end();
+    if (onCall({ ...asked, status, route, length, answer: given }) === false)
+      response.writeHead(UNAVAILABLE).end();
     else if (!reply.isWithheld)
-      response.writeHead(status, [...headers, "Content-Length", String(body.length)]).end(body);
+      response.writeHead(status, [...headers, "Content-Length", String(length ?? body.length)]).end(body);
   };
   // Closing an idle connection would race with its next use.
   const server = http.createServer({ requireHostHeader: false, keepAliveTimeout: 0 }, (request, response) => {

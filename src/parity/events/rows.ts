@@ -4,7 +4,7 @@ import { setField } from "../../core/values/copy.js";
 import { fieldOf, type JsonObject, parseExact, stringifyExact } from "../../support/exact-json.js";
 import { addTo, groupBy } from "../../support/lists.js";
 import type { RowChange } from "../../systems/effects.js";
-import { checkNesting } from "../comparison/bodies.js";
+import { checkNesting, jsonIn } from "../comparison/bodies.js";
 import type { Tables } from "../rules/schema.js";
 import type { WireEvent } from "../wire.js";
 
@@ -33,9 +33,9 @@ export function netRows(changes: RowChange[], renamed: Tables = {}): Rows {
 }
 
 /** Nothing if no row has changed. */
-export function rowsEvent(rows: Rows): WireEvent | undefined {
+export function rowsEvent(rows: Rows, lateMs?: number): WireEvent | undefined {
   if (Object.keys(rows).length === 0) return undefined;
-  return { database: "postgres", headers: {}, body: Buffer.from(stringifyExact(rows)) };
+  return { database: "postgres", lateMs, headers: {}, body: Buffer.from(stringifyExact(rows)) };
 }
 
 /** A row that came and went cancels out. Of the rest, one that went and one that came with the same key are an update. */
@@ -51,6 +51,10 @@ function* netOf(changes: RowChange[]): Generator<[action: keyof Rows[string], ro
     if (times === 0) continue;
     checkNesting(text);
     const row = parseExact(text) as JsonObject;
+    // JSON that is kept as text is compared by its structure too.
+    for (const [column, value] of Object.entries(row))
+      if (typeof value === "string" && /^[[{]/.test(value))
+        setField(row, column, jsonIn(value, false) ?? value);
     const identity =
       key.length === 0 ? text : stringifyExact(key.map((column) => fieldOf(row, column) ?? null));
     for (let left = Math.abs(times); left > 0; left--)

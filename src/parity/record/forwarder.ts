@@ -2,6 +2,7 @@
 
 import * as http from "node:http";
 import * as https from "node:https";
+import { messageOf } from "../../support/errors.js";
 import { replacingOrigins } from "../comparison/origins.js";
 import { type Answerer, BAD_GATEWAY, type Reply } from "../events/calls.js";
 import { basePathOf, pathAndQueryOf } from "../listen.js";
@@ -17,11 +18,13 @@ export class Forwarder {
   /** Where the system reaches it. From then on the receiver's links lead back here, so that no call goes unheard. */
   origin: string | undefined;
   readonly #receiver: URL;
+  readonly #warn: (warning: string) => void;
   readonly #shownPath: string;
   readonly #relays = new Set<http.ClientRequest>();
 
   /** Below `shownPath` stands what is below the receiver's path. */
-  constructor(receiver: URL, shownPath = "") {
+  constructor(receiver: URL, warn: (warning: string) => void, shownPath = "") {
+    this.#warn = warn;
     this.#receiver = receiver;
     this.#shownPath = shownPath.replace(/\/$/, "");
   }
@@ -32,8 +35,11 @@ export class Forwarder {
       const answer = await this.#relay(request);
       const body = Buffer.concat(await answer.toArray());
       const status = answer.statusCode as number;
-      return this.#withOwnLinks(status, without(answer.rawHeaders, "content-length"), body);
-    } catch {
+      const length = request.method === "HEAD" ? Number(answer.headers["content-length"] ?? 0) : undefined;
+      return { ...this.#withOwnLinks(status, without(answer.rawHeaders, "content-length"), body), length };
+    } catch (error) {
+      if (!request.socket.destroyed)
+        this.#warn(`A call got 502, since ${this.#receiver.origin} gave no answer (${messageOf(error)})`);
       return { status: BAD_GATEWAY };
     }
   };
@@ -61,7 +67,10 @@ export class Forwarder {
     request.on("error", () => relay.destroy());
     return new Promise((resolve, reject) => {
       relay.on("response", resolve).on("error", reject);
-      relay.on("close", () => reject(this.#relays.delete(relay)));
+      relay.on("close", () => {
+        this.#relays.delete(relay);
+        reject(new Error("the connection was closed"));
+      });
     });
   }
 

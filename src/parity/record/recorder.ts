@@ -6,6 +6,7 @@ import { within } from "../../support/deadline.js";
 import { mistake, problemsIn } from "../../support/errors.js";
 import { onInterrupt } from "../../systems/cleanup.js";
 import { LOOPBACK } from "../../systems/ports.js";
+import { lastOutput } from "../../systems/process.js";
 import type { Address } from "../listen.js";
 import { isCallOfDependency } from "../recording/events.js";
 import { type StartedSystem, type StartOptions, startSystem } from "../started-system.js";
@@ -87,7 +88,11 @@ class Session {
   async open(): Promise<Recorder> {
     const { listen, hostHeader, webhooks, out, writing } = this.#options;
     const { heading } = this.#taps;
-    await this.#taps.open(this.#options, (event) => this.#hear(event));
+    await this.#taps.open(
+      this.#options,
+      (event) => this.#hear(event),
+      (warning) => this.#warnings.add(warning),
+    );
     const target = await this.#target();
     const host = hostHeaderFor(target.url, hostHeader);
     const [correlator, warnings, onFailure] = [this.#correlator, this.#warnings, this.#onFailure];
@@ -202,6 +207,10 @@ class Session {
     await this.#taps.flush().catch(this.#onFailure);
     await this.#closePorts();
     await this.#turns?.end().catch(this.#onFailure);
+    if (this.#system?.isUp() === false) {
+      const message = `The system went down while it was recorded.${lastOutput(this.#system.output())}`;
+      this.#onFailure(mistake(message, "Find the cause, and record again."));
+    }
     await this.#system?.stop().catch(this.#onFailure);
     if (!this.#failure) this.#writer.markWhole();
     const summary = this.#writer.close();

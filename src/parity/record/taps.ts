@@ -30,6 +30,7 @@ export class Taps {
   async open(
     { webhooks, dependencies = {}, nats }: TapOptions,
     hear: (event: WireEvent) => boolean,
+    warn: (warning: string) => void,
   ): Promise<void> {
     const listen = async (at: Address & { dependency?: string }, forwarder?: Forwarder): Promise<string> => {
       const tap = await listenForCalls(at, forwarder?.answer ?? ACCEPT, hear);
@@ -39,11 +40,14 @@ export class Taps {
     };
     if (webhooks) {
       const { forward, ...address } = webhooks;
-      this.env.WEBHOOK_URL = this.heading.webhooks = await listen(address, forward && new Forwarder(forward));
+      this.env.WEBHOOK_URL = this.heading.webhooks = await listen(
+        address,
+        forward && new Forwarder(forward, warn),
+      );
     }
     for (const [dependency, url] of Object.entries(dependencies)) {
       const path = shownPathOf(url);
-      const forwarder = new Forwarder(url, path);
+      const forwarder = new Forwarder(url, warn, path);
       forwarder.origin = await listen({ host: LOOPBACK, port: 0, dependency }, forwarder);
       this.env[dependency] = forwarder.origin + (path === "/" ? "" : path);
       this.heading.dependencies = { ...this.heading.dependencies, [dependency]: this.env[dependency] };

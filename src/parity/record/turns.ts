@@ -32,8 +32,8 @@ export class Turns {
   #waiting = 0;
   #changes: RowChange[] = [];
   #changedMs = 0;
-  /** Of the request that has its turn, once it is answered. */
-  #answeredRoute: string | undefined;
+  /** The request that has its turn, once it is answered. */
+  #answered: { route: string; atMs: number } | undefined;
 
   constructor(options: TurnOptions) {
     this.#options = options;
@@ -49,7 +49,7 @@ export class Turns {
 
   /** A call has been heard, or rows have changed. */
   noteEffect(): void {
-    if (this.#answeredRoute !== undefined) this.#settling.noteLate(this.#answeredRoute);
+    if (this.#answered) this.#settling.noteLate(this.#answered.route);
   }
 
   /** Once no request is under way, nor can begin. */
@@ -71,7 +71,7 @@ export class Turns {
       return warnings.add(warning, route);
     }
     await this.#read();
-    this.#answeredRoute = route;
+    this.#answered = { route, atMs: Date.now() };
     const waitMs = this.#settling.isDue(route) ? settleMs : settlesWrites ? correlator.settlingMs() : 0;
     if (waitMs <= 0) return;
     await sleep(waitMs);
@@ -82,8 +82,9 @@ export class Turns {
     const { correlator, quiet } = this.#options;
     await within(MAX_HOLD_MS, quiet());
     await this.#read();
-    const event = rowsEvent(netRows(this.#changes));
-    [this.#changes, this.#answeredRoute] = [[], undefined];
+    const lateMs = this.#changedMs - (this.#answered?.atMs ?? Infinity);
+    const event = rowsEvent(netRows(this.#changes), lateMs > 0 ? lateMs : undefined);
+    [this.#changes, this.#answered] = [[], undefined];
     // What came before the first request is the state in which the recording begins.
     if (event && correlator.latest) correlator.hear(event, this.#changedMs);
   }

@@ -172,7 +172,7 @@ export class RecordingWriter {
 
   #eventFields(event: WireEvent & Loss, isProvisional: boolean): string {
     if ("database" in event)
-      return `"database":"postgres",${this.#fields(this.#read(event, "answer"), "The change of rows", isProvisional)}`;
+      return `"database":"postgres"${more({ lateMs: event.lateMs })},${this.#fields(this.#read(event, "answer"), "The change of rows", isProvisional)}`;
     const [text, syntax] =
       "subject" in event ? [event.subject, "text" as const] : [event.url, "url" as const];
     const address = this.#redactor.read({ text, syntax, side: "answer" });
@@ -180,8 +180,8 @@ export class RecordingWriter {
     const quoted = this.#quoted(address, isProvisional);
     const rest = this.#fields(message, "The event", isProvisional);
     if ("subject" in event) return `"subject":${quoted},${rest}`;
-    const { dependency, method, status, abandoned } = event;
-    return `${more({ dependency, method }).slice(1)},"url":${quoted}${more({ status, abandoned })},${rest}`;
+    const { dependency, method, status, abandoned, length } = event;
+    return `${more({ dependency, method }).slice(1)},"url":${quoted}${more({ status, abandoned, length })},${rest}`;
   }
 
   /** Replay gives this answer itself, so its credentials need no fingerprints. */

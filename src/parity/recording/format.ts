@@ -101,10 +101,18 @@ export interface RecordedCall extends RecordedRequest {
   answer?: Message;
   /** The system hung up before there was an answer. */
   abandoned?: true;
+  /** The Content-Length of the answer to a HEAD. */
+  length?: number;
 }
 
-/** A call, a NATS message, or the rows that one request changed, which are its body. */
-export type RecordedEvent = RecordedCall | (Message & ({ subject: string } | { database: "postgres" }));
+/** The rows that one request changed are its body. */
+export interface ChangedRows extends Message {
+  database: "postgres";
+  /** Some were seen only so long after the answer. */
+  lateMs?: number;
+}
+
+export type RecordedEvent = RecordedCall | ChangedRows | (Message & { subject: string });
 
 export interface EventLine extends Annotations {
   event: RecordedEvent;

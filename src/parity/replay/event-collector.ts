@@ -56,10 +56,12 @@ export class EventCollector {
     await this.#read();
     const atAnswer = this.#heard.length + this.#changes.length;
     const hasWaited = await this.#awaitEvents(events.filter((event) => !("database" in event)).length, waits);
-    const pauseMs = this.settling?.isDue(route) || settles ? waits.settleMs : 0;
+    const { body, lateMs = 0 } = events.find((event) => "database" in event) ?? {};
+    // A row may be written before the answer and again after it, so that it is there shows nothing.
+    const recordedMs = this.takeChanges ? Math.min(lateMs, waits.waitMs) : 0;
+    const pauseMs = Math.max(recordedMs, this.settling?.isDue(route) || settles ? waits.settleMs : 0);
     if (pauseMs > 0) await sleep(pauseMs);
     if (pauseMs > 0 || hasWaited) await this.#read();
-    const { body } = events.find((event) => "database" in event) ?? {};
     const rows = await this.#awaitRows(body && "json" in body ? body.json : {}, isIgnored, waits);
     if (this.#heard.length + this.#changes.length > atAnswer) this.settling?.noteLate(route);
     return this.#all(rows);

@@ -74,7 +74,7 @@ export class RecordedClock {
   /** Nothing if the real clock will do. */
   #bootOf({ firstMs, heading: { day } }: Recording): number | undefined {
     if (!this.#canBeSet) return undefined;
-    if (firstMs !== undefined) return firstMs - BOOT_MS;
+    if (firstMs !== undefined) return Math.max(0, firstMs - BOOT_MS);
     const dayMs = Date.parse(day ?? "");
     return day === undefined || dayOf(dayMs) === dayOf(Date.now()) ? undefined : dayMs + DAY_MS / 2;
   }

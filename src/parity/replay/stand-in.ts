@@ -76,7 +76,12 @@ export class StandIn {
     if (!match) return undefined;
     if (awaited) this.#matches.push(awaited);
     const { call } = match;
-    const reply = { status: call.status, route: routeOfCall(call), isWithheld: call.abandoned };
+    const reply = {
+      status: call.status,
+      route: routeOfCall(call),
+      length: call.length,
+      isWithheld: call.abandoned,
+    };
     return { ...reply, ...this.#answerOf(call, [...this.#matches, match], comparer) };
   }
 
