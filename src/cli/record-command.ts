@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { type RecorderOptions, startRecorder } from "../parity/record/recorder.js";
 import type { Written } from "../parity/record/writer.js";
+import { Exclusion } from "../parity/rules/exclusion.js";
 import { SIGNALS } from "../support/temp-file.js";
 import { count, oneLine, printable, quote, shorten } from "../support/text.js";
 import { type RecordFlags, recorderOptionsIn } from "./record-flags.js";
@@ -14,11 +15,12 @@ const MAX_URL_CHARS = 80;
 export async function recordCommand(flags: RecordFlags): Promise<CommandResult> {
   const out = { path: resolve(flags.out), file: flags.out };
   const writing = { force: flags.force, secrets: flags.secret, keep: flags.keep };
-  if (flags.from === undefined) return recordLive(flags, { out, writing });
+  const exclusion = flags.exclude && new Exclusion(flags.exclude);
+  if (flags.from === undefined) return recordLive(flags, { out, writing, exclusion });
 
   const { convertHar } = await import("../parity/record/har.js");
   const { from, host: hosts } = flags;
-  const { skipped, ...result } = convertHar(resolve(from), from, out, { ...writing, hosts });
+  const { skipped, ...result } = convertHar(resolve(from), from, out, { ...writing, hosts, exclusion });
   const entries = skipped
     .slice(0, SHOWN_SKIPPED)
     .map(
@@ -29,12 +31,12 @@ export async function recordCommand(flags: RecordFlags): Promise<CommandResult> 
     ...(skipped.length > 0 ? [`Skipped ${count(skipped.length, "entry", "entries")}:`, ...entries] : []),
     ...(skipped.length > SHOWN_SKIPPED ? ["  --json lists the rest."] : []),
   ];
-  return resultOf(result, lines, { skipped: skipped.length, skippedEntries: skipped });
+  return resultOf(result, lines, exclusion, { skipped: skipped.length, skippedEntries: skipped });
 }
 
 async function recordLive(
   flags: RecordFlags,
-  file: Pick<RecorderOptions, "out" | "writing">,
+  file: Pick<RecorderOptions, "out" | "writing" | "exclusion">,
 ): Promise<CommandResult> {
   const options = recorderOptionsIn(flags);
   // A closed terminal must not end the process before the recording is whole.
@@ -68,18 +70,22 @@ async function recordLive(
     summary.exchanges === 0
       ? `Nothing was recorded, so a replay of ${flags.out} cannot be green. Requests have to go to the proxy, ${recorder.origin}.`
       : `Recorded ${count(summary.exchanges, "exchange")}${events} in ${flags.out}.`;
-  return resultOf(summary, [headline]);
+  return resultOf(summary, [headline], file.exclusion);
 }
 
 function resultOf(
   summary: Omit<Written, "events">,
   lines: string[],
+  exclusion: Exclusion | undefined,
   more?: CommandResult["json"],
 ): CommandResult {
   const { variables, warnings, problems } = summary;
   logProblems(problems);
   const text = [
     ...lines,
+    ...(exclusion
+      ? [`Excluded ${count(exclusion.count, "exchange")} on ${exclusion.routes.join(", ")}.`]
+      : []),
     ...(variables.length > 0 ? ["A replay needs these environment variables:"] : []),
     ...variables.map((variable) => `  ${variable}`),
     ...warnings.map((warning) => `Warning: ${warning}`),
@@ -87,6 +93,6 @@ function resultOf(
   return {
     verdict: problems.length > 0 ? "unknown" : "green",
     text: printable(text.join("\n")),
-    json: { ...summary, ...more },
+    json: { ...summary, excluded: exclusion?.count, ...more },
   };
 }

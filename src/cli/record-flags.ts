@@ -14,6 +14,7 @@ export interface RecordFlags {
   force?: boolean;
   secret?: string[];
   keep?: string[];
+  exclude?: string[];
   from?: string;
   host?: string[];
   target?: string;

@@ -30,6 +30,7 @@ interface ReplayFlags {
   realClock?: boolean;
   reset?: string;
   rules?: string;
+  exclude?: string[];
   webhook?: string;
   nats?: string;
   wait?: number;
@@ -65,13 +66,13 @@ export async function replayCommand(
   for (const flag of ["reason", "only"] as const)
     if (flags[flag] !== undefined)
       throw mistake(`--${flag} needs --accept.`, `Give that, or leave out --${flag}.`);
-  const result = await replay(recordingsIn(files), options);
+  const result = await replay(recordingsIn(files, flags.exclude), options);
   return resultOf(result, describeReplay(result));
 }
 
 async function acceptCommand(
   files: string[],
-  { rules, reason, only }: ReplayFlags & AcceptFlags,
+  { rules, reason, only, exclude }: ReplayFlags & AcceptFlags,
   options: ReplayOptions,
 ): Promise<CommandResult> {
   if (rules === undefined)
@@ -81,7 +82,12 @@ async function acceptCommand(
     import("../parity/accept/accept.js"),
     import("../parity/accept/describe.js"),
   ]);
-  const result = await accept(recordingsIn(files), { ...options, rulesFile: named(rules), reason, only });
+  const result = await accept(recordingsIn(files, exclude), {
+    ...options,
+    rulesFile: named(rules),
+    reason,
+    only,
+  });
   // Numbers that a double cannot hold have no other way into the JSON.
   const accepted = JSON.parse(stringifyExact(result.accepted));
   return resultOf({ ...result, accepted } as typeof result, describeAcceptance(result, rules));
@@ -102,7 +108,7 @@ export async function calibrateCommand(
   const write = ifGiven(out, (file) =>
     rulesWriter(named(file), ifGiven(flags.rules, named), flags.write === true),
   );
-  const result = await calibrate(recordingsIn(files), options);
+  const result = await calibrate(recordingsIn(files, flags.exclude), options);
   try {
     if (write && result.problems.length === 0) {
       write(result.masks);
@@ -163,6 +169,6 @@ function replayOptionsIn(flags: ReplayFlags): ReplayOptions {
   };
 }
 
-function recordingsIn(files: string[]): Recording[] {
-  return files.map((file) => openRecording(resolve(file), file));
+function recordingsIn(files: string[], exclude: string[] | undefined): Recording[] {
+  return files.map((file) => openRecording(resolve(file), file, exclude));
 }

@@ -46,6 +46,10 @@ const parity = closedObject({
   kind: z.literal("parity"),
   files: z.array(path).min(1, "List at least one recording, folder or glob."),
   rules: path.optional().describe("The file of masks and deltas."),
+  exclude: z
+    .array(z.string())
+    .optional()
+    .describe('Routes on which nothing is sent, such as "GET /static/*".'),
   start: command.optional().describe("Starts the system, which serves on the port in PORT."),
   ready: z
     .string()

@@ -78,9 +78,9 @@ export class Coverage {
     };
   }
 
-  expectRules(rules: [rule: object, text: string][]): void {
-    for (const [rule, text] of rules) {
-      const entry = { text, wasMet: false };
+  expectRules(rules: [rule: object, text: string, isOwn: boolean][]): void {
+    for (const [rule, text, isOwn] of rules) {
+      const entry = { text, wasMet: false, ...(isOwn && { isOwn }) };
       this.tally.live?.rules.push(entry);
       this.#rules.set(rule, entry);
     }

@@ -30,6 +30,11 @@ export function describeGap(found: TwinGap, { kindsMade, live }: TwinTally): Pro
         message: `On both systems, "real" of ${quote(found.name)} only ever threw.`,
         fix: "Look for a mistake in it. If it is meant to throw, catch the error and return it.",
       };
+    case "delta-never-met":
+      return {
+        message: `The ${found.text} is this twin's to show, and did not happen.`,
+        fix: "Make the change that it intends, or remove it. If the case is rare, give the twin more runs.",
+      };
     case "nothing-compared":
       return live
         ? {

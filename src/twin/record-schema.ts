@@ -39,7 +39,11 @@ const tally = z.object({
     .default({ failures: 0, kills: 0, instants: 0, instances: 0 }),
   notTried: z.partialRecord(z.enum(CONDITIONS), texts).default({}),
   live: z
-    .object({ rules: z.array(z.object({ text, wasMet: flag })), answered: texts, mispredicted: texts })
+    .object({
+      rules: z.array(z.object({ text, wasMet: flag, isOwn: flag.optional() })),
+      answered: texts,
+      mispredicted: texts,
+    })
     .optional(),
   code: z.array(z.object({ file: text, unreached: z.array(unreachedBlock) })).optional(),
 }) satisfies z.ZodType<TwinTally>;

@@ -66,6 +66,7 @@ function jobFor(check: ParityCheck, { root, heldOut, placeOf }: CheckContext): P
   const [target, webhook] = [parsed("target", urlIn)?.href, parsed("webhook", addressIn)];
   return {
     ...{ folder, rules, waitMs, settleMs, requestTimeoutMs },
+    exclude: check.exclude,
     files: listedFiles(folder, check.files, RECORDINGS, (index) => placeOf("files", index)),
     harness: {
       root,

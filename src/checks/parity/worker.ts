@@ -16,6 +16,7 @@ export interface ParityJob {
   folder: string;
   files: string[];
   rules?: string;
+  exclude?: string[];
   harness: Omit<HarnessOptions, "target" | "requestTimeoutMs"> & { target?: string };
   waitMs?: number;
   settleMs?: number;
@@ -38,7 +39,7 @@ async function replayed(job: ParityJob): Promise<Replayed> {
   const routes = new Map<RoutePattern, RouteReach>(
     job.routes.map((pattern) => [pattern, { route: pattern.text, exchanges: 0, compared: 0 }]),
   );
-  const recordings = files.map((file) => openRecording(resolve(folder, file), file));
+  const recordings = files.map((file) => openRecording(resolve(folder, file), file, job.exclude));
   const result = await replay(recordings, {
     harness: { ...harness, requestTimeoutMs, target: harness.target ? new URL(harness.target) : undefined },
     rules: rules === undefined ? NO_RULES : readRules(resolve(folder, rules), rules),

@@ -9,6 +9,8 @@ const PROXY_FLAGS =
     " ",
   );
 
+const SUCH_ROUTES = 'such as "GET /static/*" or "/*.css"';
+
 function withReplayOptions(command: Command): Command {
   return command
     .option("--target <url>", "the running system; nothing is sent anywhere else")
@@ -21,6 +23,7 @@ function withReplayOptions(command: Command): Command {
     )
     .option("--real-clock", "with --start: do not set its clock to the recorded time")
     .option("--rules <file>", "masks and deltas")
+    .option("--exclude <route...>", `send nothing on these, ${SUCH_ROUTES}`)
     .option("--webhook <[host:]port>", "where the system sends its webhooks")
     .option("--nats <url>", "where the system publishes (default with --start: a server of its own)")
     .option("--wait <duration>", "for an event (default: 2s)", milliseconds)
@@ -65,6 +68,7 @@ export const defineParityCommands: DefineCommands = (command, run) => {
     .option("--settle <duration>", "after a write, requests wait this long for its events (default: 100ms)")
     .addOption(new Option("--from <file.har>", "convert this HAR file").conflicts(PROXY_FLAGS))
     .option("--host <name...>", "convert only the requests to these hosts")
+    .option("--exclude <route...>", `record nothing on these, ${SUCH_ROUTES}`)
     .option("--secret <name...>", "further headers, cookies, parameters and fields that hold credentials")
     .option("--keep <name...>", "names that look like credentials, and are not")
     .action(async (options) => run((await import("../record-command.js")).recordCommand(options)));

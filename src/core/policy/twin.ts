@@ -13,6 +13,7 @@ export type TwinGap =
   | { gap: "operation-unreached"; name: string }
   | { gap: "observer-unreached"; name: string; each?: string }
   | { gap: "only-threw"; name: string }
+  | { gap: "delta-never-met"; text: string }
   | { gap: "nothing-compared" }
   | { gap: "nothing-overlapped" };
 
@@ -42,6 +43,8 @@ export function gapsIn(tally: TwinTally, wasConcurrent: boolean): TwinGap[] {
   const threw = parts.filter(({ name }) => live && !live.answered.includes(name));
   if (threw.length > 0) return threw.map(({ name }) => ({ gap: "only-threw", name }));
   if (!parts.some(({ isProven }) => isProven)) return [{ gap: "nothing-compared" }];
+  const unmet = live?.rules.filter(({ isOwn, wasMet }) => isOwn && !wasMet) ?? [];
+  if (unmet.length > 0) return unmet.map(({ text }) => ({ gap: "delta-never-met", text }));
   return wasConcurrent && groups === 0 ? [{ gap: "nothing-overlapped" }] : [];
 }
 

@@ -5,7 +5,7 @@ import type { Verdict } from "./verdict.js";
 
 export interface RecordedAt extends Place {
   line: number;
-  /** The method and the URL, as recorded. */
+  /** The method and the URL, as recorded, and the operation if it has one. */
   request: string;
 }
 
@@ -54,6 +54,8 @@ export interface ReplayResult {
   finished: boolean;
   exchanges: number;
   differing: number;
+  /** The routes that the recordings or the replay leave out, and how many exchanges the replay did. */
+  excluded?: { routes: string[]; exchanges: number };
   /** `share` is that of the compared ones, from 0 to 1. */
   fields: { compared: number; masked: number; ignored: number; share: number };
   differences: Group[];

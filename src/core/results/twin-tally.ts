@@ -57,7 +57,8 @@ export interface InvariantReads {
 
 interface LiveTally {
   /** The masks and deltas, in words, and whether each covered something or happened. */
-  rules: { text: string; wasMet: boolean }[];
+  /** `isOwn`: it is a delta that names this twin, so no replay asks for it. */
+  rules: { text: string; wasMet: boolean; isOwn?: boolean }[];
   /** The operations and observers for which the old system did more than throw. */
   answered: string[];
   /** Those whose model did not predict the old system. */

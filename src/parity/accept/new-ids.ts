@@ -15,8 +15,8 @@ import type { MaskData } from "../rules/schema.js";
 export class NewIds {
   readonly masks = new Map<string, MaskData>();
   readonly #recordedValues: () => RecordedValues;
-  /** Old and new values that have their mask. Their echoes need none. */
-  readonly #pairs = new Set<string>();
+  /** The old values that have their mask. Their echoes need none. */
+  readonly #masked = new Set<string>();
 
   constructor(recordedValues: () => RecordedValues) {
     this.#recordedValues = recordedValues;
@@ -25,10 +25,10 @@ export class NewIds {
   note(played: Played, chosen: AnswerDifference[]): void {
     const ids = chosen.filter((difference) => this.#isChosenAnew(played, difference));
     const inBody = ids.filter(({ location }) => location[0] === "body");
-    for (const { location, expected, whole } of inBody.length > 0 ? inBody : ids) {
+    for (const { location, expected } of inBody.length > 0 ? inBody : ids) {
       const mask: MaskData = { route: played.context.route, path: pathText(location), as: "id" };
       this.masks.set(`${mask.route} ${mask.path}`, mask);
-      this.#pairs.add(`${expected} ${whole}`);
+      this.#masked.add(String(expected));
     }
   }
 
@@ -45,7 +45,7 @@ export class NewIds {
       return false;
     const isSentBack = (): boolean =>
       (isIdName(field) || isCursorName(field)) &&
-      !this.#pairs.has(`${old} ${now}`) &&
+      !this.#masked.has(old) &&
       this.#recordedValues().originOf(old) === "used";
     if (!isNewId(location, turn, context) && !isSentBack()) return false;
     let isFree = false;

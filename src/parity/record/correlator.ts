@@ -3,6 +3,7 @@
 import type { BodyCopy } from "../body-copy.js";
 import { isCallOfDependency } from "../recording/events.js";
 import { MAX_BACK } from "../recording/format.js";
+import type { Exclusion } from "../rules/exclusion.js";
 import { isSafe, type WireEvent } from "../wire.js";
 import { correlationIdsOf } from "./correlation-ids.js";
 import type { Warnings } from "./warnings.js";
@@ -46,6 +47,7 @@ export class Correlator {
   readonly #lines: Lines;
   readonly #warnings: Warnings;
   readonly #settleMs: number | undefined;
+  readonly #exclusion: Exclusion | undefined;
   readonly #inFlight = new Set<CausingRequest>();
   /** The writes under way that are no streams, each with what waits for it. */
   readonly #writes = new Map<CausingRequest, (() => void)[]>();
@@ -55,7 +57,8 @@ export class Correlator {
   #lastWriteMs = -Infinity;
 
   /** `settleMs` is absent if no events are heard. */
-  constructor(lines: Lines, warnings: Warnings, settleMs?: number) {
+  constructor(lines: Lines, warnings: Warnings, settleMs?: number, exclusion?: Exclusion) {
+    this.#exclusion = exclusion;
     this.#lines = lines;
     this.#warnings = warnings;
     this.#settleMs = settleMs;
@@ -100,6 +103,10 @@ export class Correlator {
   }
 
   end(cause: CausingRequest, exchange: WireExchange): void {
+    if (this.#exclusion?.takeSent(exchange.request)) {
+      this.drop(cause);
+      return;
+    }
     // Not from its headers on, since some systems send those only with the first event.
     const during = cause.isStream ? this.#written - cause.beganAt : 0;
     const period = { startMs: cause.startMs, endMs: Date.now() };

@@ -7,6 +7,7 @@ import { cannotWrite } from "../../support/full-disk.js";
 import { unique } from "../../support/lists.js";
 import { openUnnamed } from "../../support/temp-file.js";
 import { count, didYouMean, oneLine, printable, quote, shorten } from "../../support/text.js";
+import type { Exclusion } from "../rules/exclusion.js";
 import { type Converted, convertEntry } from "./har-entries.js";
 import { readHarEntries } from "./har-schema.js";
 import { existsAlready } from "./line-file.js";
@@ -15,6 +16,7 @@ import { RecordingWriter, type WriterOptions, type Written } from "./writer.js";
 export interface HarOptions extends WriterOptions {
   /** Only entries for these hosts are converted. Each is a name, a name with a port, or an origin. */
   hosts?: string[];
+  exclusion?: Exclusion;
 }
 
 interface Skipped {
@@ -40,14 +42,16 @@ export function convertHar(
   if (target === realPathOf(path))
     throw mistake("The recording would replace the HAR file.", "Give --out another name.", { file });
   const outcomes = withinHosts(entries.map(convertEntry), options.hosts ?? [], file);
-  const converted = outcomes.filter((outcome) => typeof outcome !== "string");
+  const converted = outcomes
+    .filter((outcome) => typeof outcome !== "string")
+    .filter(({ exchange }) => !options.exclusion?.takeSent(exchange.request));
   const isTimed = converted.every(({ startedMs }) => !Number.isNaN(startedMs));
   if (isTimed) converted.sort((a, b) => a.startedMs - b.startedMs);
   const origins = unique(converted.map(({ url }) => url.origin));
 
   const [writer, takeBytes] = openUnnamed(
     target,
-    (temp) => new RecordingWriter(temp, out.file, { origins }, options),
+    (temp) => new RecordingWriter(temp, out.file, { excluded: options.exclusion?.routes, origins }, options),
   );
   let bytes: Buffer;
   try {

@@ -9,6 +9,7 @@ import { LOOPBACK } from "../../systems/ports.js";
 import { lastOutput } from "../../systems/process.js";
 import type { Address } from "../listen.js";
 import { isCallOfDependency } from "../recording/events.js";
+import type { Exclusion } from "../rules/exclusion.js";
 import { type StartedSystem, type StartOptions, startSystem } from "../started-system.js";
 import type { WireEvent } from "../wire.js";
 import { Correlator } from "./correlator.js";
@@ -30,6 +31,7 @@ export interface RecorderOptions extends TapOptions {
   listen: Address;
   out: { path: string; file: string };
   writing?: WriterOptions;
+  exclusion?: Exclusion;
   hostHeader?: "keep" | "target";
   settleMs?: number;
   onWarning?(warning: string): void;
@@ -82,6 +84,7 @@ class Session {
       },
       this.#warnings,
       hearsEvents ? settleMs : undefined,
+      options.exclusion,
     );
   }
 
@@ -118,6 +121,7 @@ class Session {
         ...heading,
         database: this.#system?.takeChanges && "postgres",
         day: new Date().toISOString().slice(0, "2026-01-02".length),
+        excluded: this.#options.exclusion?.routes,
         ended: "cut off",
       },
       { ...writing, timesEachLine: this.#system !== undefined },

@@ -22,6 +22,8 @@ export interface Heading {
   day?: string;
   /** The NATS subjects that were heard. */
   subjects?: string[];
+  /** The routes that were not recorded. */
+  excluded?: string[];
   /** Marks the output of `replay --shrunk`, which the next one may replace. */
   shrunkFrom?: string;
   /** The proxy writes "cut off" first, and the other word, which is as long, over it once all is written. */

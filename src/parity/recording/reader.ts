@@ -2,6 +2,7 @@
 
 import { isLackmusError, LackmusError, mistake } from "../../support/errors.js";
 import { parseExact } from "../../support/exact-json.js";
+import { Exclusion } from "../rules/exclusion.js";
 import { isEventStream } from "../wire.js";
 import { checkEvent, checkExchange, checkedLine, headingIn, isUnsendable } from "./checks.js";
 import { Credentials, hasBytes, type Need } from "./credentials.js";
@@ -37,6 +38,8 @@ export interface Recording {
   exchanges: number;
   /** Those among them that cannot be sent. */
   leftOut: { line: number; method: string; url: string }[];
+  /** Those among them that are not to be sent. */
+  exclusion: Exclusion;
   /** The events that no exchange caused. */
   strays: { count: number; firstLine?: number };
   /** What the system asked of its dependencies before the first request, once for each URL. */
@@ -61,21 +64,25 @@ export function placed(error: unknown, file: string, line: number): unknown {
     : error;
 }
 
-export function openRecording(path: string, file: string): Recording {
+/** The exchanges on the routes in `exclude` are left out. */
+export function openRecording(path: string, file: string, exclude?: string[]): Recording {
+  const exclusion = new Exclusion(exclude);
   let recording: Recording | undefined;
   let [lines, last]: [number, Line | undefined] = [0, undefined];
   for (const line of linesOf(path, file)) {
     [lines, last] = [lines + 1, line];
     try {
       if (recording) scanLine(recording, line);
-      else recording = startOf(path, file, headingIn(line, file));
+      else recording = startOf(path, file, headingIn(line, file), exclusion);
     } catch (error) {
       throw placed(error, file, line.number);
     }
   }
   if (recording?.heading.lastLine)
     recording.hasLostItsEnd = hasLostItsEnd(recording.heading.lastLine, lines, () => wholeText(last as Line));
-  if (recording && recording.exchanges > recording.leftOut.length) return recording;
+  if (recording && recording.exchanges > recording.leftOut.length + exclusion.count) return recording;
+  if (exclusion.count > 0)
+    throw mistake("All its exchanges are excluded, so it shows nothing.", "Exclude fewer routes.", { file });
   throw mistake(
     recording?.heading.ended === "cut off"
       ? "The recording was cut off before its first exchange, so it shows nothing."
@@ -85,14 +92,15 @@ export function openRecording(path: string, file: string): Recording {
   );
 }
 
-function startOf(path: string, file: string, heading: Heading): Recording {
-  const turns = (): Generator<Turn> => sendable(turnsOf(path, file, heading));
+function startOf(path: string, file: string, heading: Heading, exclusion: Exclusion): Recording {
+  const turns = (): Generator<Turn> => sendable(turnsOf(path, file, heading), exclusion);
   const credentials = new Credentials();
   return {
     file,
     heading,
     exchanges: 0,
     leftOut: [],
+    exclusion,
     strays: { count: 0 },
     startup: [],
     credentials,
@@ -113,6 +121,10 @@ function scanLine(recording: Recording, line: Line): void {
   }
   checkExchange(value);
   const { request, response } = value;
+  if (recording.exclusion.take(request)) {
+    recording.exchanges++;
+    return;
+  }
   recording.isConditional ||= line.text.includes('"if-');
   if (value.during) recording.streams.push(turnOf(parseExact(line.text), recording.exchanges, line, heading));
   recording.exchanges++;
@@ -151,8 +163,8 @@ export function withWholeBodies(recording: Recording): Recording {
   return { ...recording, turns };
 }
 
-function* sendable(turns: Iterable<Turn>): Generator<Turn> {
-  for (const turn of turns) if (!isUnsendable(turn)) yield turn;
+function* sendable(turns: Iterable<Turn>, exclusion: Exclusion): Generator<Turn> {
+  for (const turn of turns) if (!isUnsendable(turn) && !exclusion.covers(turn.request)) yield turn;
 }
 
 function* turnsOf(path: string, file: string, heading: Heading): Generator<Turn> {

@@ -56,6 +56,7 @@ export const headingSchema = closedObject({
     .record(z.string().regex(VARIABLE), z.string().regex(/^http:\/\/[\w.]+:\d{1,5}(\/\S*)?$/, "Restore it."))
     .optional(),
   database: z.literal("postgres").optional(),
+  excluded: z.array(z.string()).optional(),
   day: z
     .string()
     .regex(new RegExp(`^${ISO_DATE}$`), "Give a date such as 2026-01-02.")

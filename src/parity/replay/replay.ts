@@ -3,8 +3,10 @@
 import type { ReplayResult } from "../../core/results/replay.js";
 import { conceal } from "../../output/conceal.js";
 import { isLackmusError } from "../../support/errors.js";
-import { indent, listing } from "../../support/text.js";
+import { unique } from "../../support/lists.js";
+import { count, firstFew, indent, listing } from "../../support/text.js";
 import type { Recording } from "../recording/reader.js";
+import { isOnRouteOf } from "../rules/edits.js";
 import type { Delta } from "../rules/rules.js";
 import { twinsSharing } from "../rules/sharing.js";
 import { NO_RESET_NOTE, Shrinker } from "../shrink/shrinker.js";
@@ -50,11 +52,27 @@ export async function replay(recordings: Recording[], given: ReplayOptions): Pro
     await harness.close();
   }
   tally.notes.push(...new Set(harness.notes));
-  const left = leftToTwins(given, tally);
-  return tally.result({
+  const left = [...leftToTwins(given, tally), ...leftOut(recordings, deltas, tally)];
+  const result = tally.result({
     ...given.rules,
     deltas: given.rules.deltas.filter((delta) => !left.includes(delta)),
   });
+  const routes = unique(
+    recordings.flatMap(({ heading, exclusion }) => [...(heading.excluded ?? []), ...exclusion.routes]),
+  );
+  if (routes.length === 0) return result;
+  const exchanges = recordings.reduce((sum, { exclusion }) => sum + exclusion.count, 0);
+  const summary = `${result.summary}; ${exchanges > 0 ? `${count(exchanges, "exchange")} on ` : ""}${firstFew(routes, 3)} excluded`;
+  return { ...result, summary, excluded: { routes, exchanges } };
+}
+
+/** The deltas that only an excluded exchange could have shown. */
+function leftOut(recordings: Recording[], deltas: Delta[], tally: Tally): Delta[] {
+  const calls = recordings.flatMap(({ exclusion }) => [...exclusion.samples.values()]);
+  const left = tally.unmet(deltas).filter((delta) => calls.some((call) => isOnRouteOf(delta, call)));
+  if (left.length > 0)
+    tally.notes.push(`Only excluded exchanges could have shown ${count(left.length, "delta")}.`);
+  return left;
 }
 
 /** The deltas that name a twin, and those that the recordings have no place for, if a live twin has these rules too. */

@@ -9,6 +9,7 @@ import { type Json, stringifyExact } from "../../support/exact-json.js";
 import { count, shorten } from "../../support/text.js";
 import type { AnswerDifference, Fields } from "../comparison/difference.js";
 import { noteWithFix } from "../comparison/notes.js";
+import { operationOf } from "../operations/operation.js";
 import { pathText } from "../rules/paths.js";
 import type { Delta, Rule, Rules } from "../rules/rules.js";
 import { Changes, groupKeyOf, isSurplus } from "./groups.js";
@@ -23,7 +24,8 @@ const MAX_VALUE_LENGTH = 300;
 const LEAD_LENGTH = 60;
 
 export function recordedAt(file: string, { line, request }: Played["turn"]): RecordedAt {
-  return { file, line, request: shorten(`${request.method} ${request.url}`, MAX_VALUE_LENGTH) };
+  const address = shorten(`${request.method} ${request.url}`, MAX_VALUE_LENGTH);
+  return { file, line, request: [address, operationOf(request)?.name].filter(Boolean).join(" ") };
 }
 
 export class Tally {

@@ -22,14 +22,13 @@ export interface LineOfRecording {
   line?: number;
 }
 
-export function appliesTo(
-  { data, route, routes }: Delta,
-  call: Call,
-  { file, line }: LineOfRecording,
-): boolean {
-  const { lines, recording } = data;
+export function appliesTo(delta: Delta, call: Call, { file, line }: LineOfRecording): boolean {
+  const { lines, recording } = delta.data;
   if (lines && (line === undefined || !lines.includes(line))) return false;
-  if (recording !== undefined && !`/${file}`.endsWith(`/${recording}`)) return false;
+  return (recording === undefined || `/${file}`.endsWith(`/${recording}`)) && isOnRouteOf(delta, call);
+}
+
+export function isOnRouteOf({ route, routes }: Delta, call: Call): boolean {
   return route ? matchesRoute(route, call) : (routes?.some((each) => matchesRoute(each, call)) ?? true);
 }
 

@@ -58,12 +58,18 @@ function isParameter(segment: string): boolean {
 export function matchesRoute({ method, segments, parameters, operation }: RoutePattern, call: Call): boolean {
   if (method !== undefined && method !== call.method) return false;
   if (operation !== undefined && operation !== call.operation?.name) return false;
-  const takesRest = segments.at(-1) === "*";
+  const last = segments.at(-1) ?? "";
+  const takesRest = last === "*" || last.startsWith("*.");
+  if (takesRest && !call.segments.at(-1)?.endsWith(last.slice(1))) return false;
   if (takesRest ? call.segments.length < segments.length : call.segments.length !== segments.length)
     return false;
   const fits = segments.every((segment, index) => {
     const given = call.segments[index] as string;
-    return segment === "*" || (isParameter(segment) ? given !== "" : segment === decoded(given));
+    return (
+      segment === "*" ||
+      (takesRest && index === segments.length - 1) ||
+      (isParameter(segment) ? given !== "" : segment === decoded(given))
+    );
   });
   if (!fits || parameters.length === 0) return fits;
   const query = new URLSearchParams(call.query);

@@ -31,7 +31,13 @@ export async function liveTwin(
   if (host?.isOpen) await checkProtected(definition, context, host.isOpen);
   const stated = rulesOf(definition, context.root);
   const given = definition.learner ? { ...stated, deltas: [], tables: undefined } : stated;
-  coverage.expectRules([...given.masks, ...given.deltas].map((rule) => [rule.data, nameOfRule(rule)]));
+  coverage.expectRules(
+    [...given.masks, ...given.deltas].map((rule) => [
+      rule.data,
+      nameOfRule(rule),
+      "twin" in rule.data && rule.data.twin === definition.name,
+    ]),
+  );
   const systems = { old: definition.oracle as System<unknown>, now: definition.system };
   const pair = new DriverPair(systems, withCollections(given), context, stepTimeoutMs, host);
   const call: LiveSetup["call"] = (calls, oldAnswers) => callBoth(pair, calls, oldAnswers);
