@@ -23,6 +23,7 @@ import { measureReplay } from "./parts/replay.ts";
 import { measureReplayOfRows } from "./parts/replay-rows.ts";
 import { measureReportPage } from "./parts/report-page.ts";
 import { measureReports } from "./parts/reports.ts";
+import { measureShrinkMemory } from "./parts/shrink-memory.ts";
 import { measureStart } from "./parts/start.ts";
 import { measureValidate } from "./parts/validate.ts";
 import { measureWallet } from "./parts/wallet.ts";
@@ -49,17 +50,18 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   proxy: measureProxy,
   replay: measureReplay,
   "replay-rows": measureReplayOfRows,
+  "shrink-memory": measureShrinkMemory,
   bodies: measureBodies,
   "report-page": measureReportPage,
   grid: (settings) => measureGrid(domains, settings),
   conditions: measureConditions,
   history: measureHistory,
 };
-const ON_REQUEST = ["grid", "conditions", "history"];
+const ON_REQUEST = ["grid", "conditions", "history", "shrink-memory"];
 
 const USAGE = `Usage: npm run bench -- [part…] [options]
 
-Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tunes the peer, conditions and history.
+Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tunes the peer, conditions, history and shrink-memory.
 
   --seeds N        Seeds for each fault; in the parts that time a command, repeats
   --first-seed N   The default is 1

@@ -12,7 +12,7 @@ import { REPOSITORY } from "../support/places.ts";
 const EXCHANGES = 1_000_000;
 const ROUNDS = 3;
 const HOUR_MS = 3_600_000;
-const TRAFFIC = ["node_modules/.bin/jiti", "bench/support/order-traffic.ts"];
+export const TRAFFIC = ["node_modules/.bin/jiti", "bench/support/order-traffic.ts"];
 const TELL_MEMORY =
   'data:text/javascript,process.on("exit",()=>console.log("Peak",process.resourceUsage().maxRSS))';
 export const RULES = {

@@ -51,7 +51,13 @@ export function orderFor({ path, body }: Call, side: string): { id: string } & R
 
 async function main([role, port, count]: string[]): Promise<void> {
   if (role === "serve") {
+    let served = 0;
     const server = createServer((request, response) => {
+      served = request.url === "/reset" ? 0 : served + 1;
+      if (request.url === "/reset" || request.url?.startsWith("/health")) {
+        response.writeHead(served > Number(request.url.split("=")[1]) ? 503 : 200).end();
+        return;
+      }
       let body = "";
       request.on("data", (part) => {
         body += part;

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
 import { rulesWriter } from "../../src/parity/rules/rules-file.js";
 import { readSettings } from "../../src/support/settings.js";
-import { exchange, opened, optionsFor, raw, recordingText, replayOn } from "../support/parity.js";
+import { exchange, opened, optionsFor, raw, recordingText, replayOn, serve } from "../support/parity.js";
 import { project } from "../support/project.js";
 import { RESET, resettable, textOfTraffic, traffic } from "../support/traffic.js";
 
@@ -438,4 +438,12 @@ test("the output of a system that goes down shows no credential", async () => {
     env: { LACKMUS_SECRET_KEY: "k3y-of-the-test" },
   });
   expect(notes.join()).toContain("out of luck: {{LACKMUS_SECRET_KEY}}");
+});
+
+test("no mask is proposed that another would leave without work", async () => {
+  const answer = () => ({ body: { trace: Math.random(), n: 1 } });
+  const recording = opened(recordingText(["GET /a", "GET /a?sort"].map((call) => exchange(call, answer()))));
+  const system = await serve(answer);
+  const { verdict, masks } = await calibrated(system, recording);
+  expect([verdict, named(masks)]).toEqual(["green", ["GET /a $.body.trace ignored"]]);
 });

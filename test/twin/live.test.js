@@ -503,6 +503,12 @@ describe("what cannot be judged is unknown", () => {
     expect(said).toEqual(["The run never met the delta $.status (an old bug)."]);
   });
 
+  test("a delta that names the twin has to happen", async () => {
+    const deltas = [{ twin: "notes", path: "$.status", was: 500, now: 404, reason: "an old bug" }];
+    const { problems } = await expectVerdict("unknown", notesTwin({ rules: { masks, deltas } }));
+    expect(problems[0].message).toContain("did not happen");
+  });
+
   test("options that could not work are refused", () => {
     const [real, system] = [() => {}, notes()];
     const live = (options) => twin("t", { oracle: system, system, ...options });

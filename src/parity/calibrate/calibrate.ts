@@ -12,6 +12,7 @@ import { checkCredentials } from "../replay/player.js";
 import type { ReplayOptions } from "../replay/replay.js";
 import type { MaskData } from "../rules/schema.js";
 import { withColumnsJoined } from "./columns.js";
+import { covering } from "./covering.js";
 import { IdFields } from "./id-fields.js";
 import { Learner } from "./learner.js";
 import { isOpenCase } from "./mask-cases.js";
@@ -72,10 +73,10 @@ async function search(
     if (fields.size > known && harness.canReset) learner = learner.anew();
     return comparedAny;
   };
-  const proposals = (): MaskData[] =>
-    withColumnsJoined(
-      fields.addedTo([...learner.cases.targets.values()].flatMap((target) => learner.cases.masksAt(target))),
-    );
+  const proposals = (): MaskData[] => {
+    const masks = [...learner.cases.targets.values()].flatMap((target) => learner.cases.masksAt(target));
+    return covering(withColumnsJoined(fields.addedTo(masks)), recordings, options.rules);
+  };
   const isUnsettled = ({ runs, cases } = learner): boolean =>
     runs < (cases.isContested ? RUNS.contested : cases.hasOpen() ? RUNS.inDoubt : RUNS.least);
   try {

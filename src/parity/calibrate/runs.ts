@@ -2,7 +2,6 @@
 
 import type { ReplayResult } from "../../core/results/replay.js";
 import { describeProblem } from "../../support/errors.js";
-import { parseJson } from "../../support/json.js";
 import { type AnswerJson, liveJson } from "../comparison/answer-json.js";
 import { type Recording, withWholeBodies } from "../recording/reader.js";
 import { Client } from "../replay/client.js";
@@ -12,8 +11,9 @@ import { Player, type PlayOptions } from "../replay/player.js";
 import { playAll } from "../replay/replay.js";
 import { requestFor } from "../replay/request.js";
 import { Tally } from "../replay/tally.js";
-import { type Rule, rulesIn } from "../rules/rules.js";
+import type { Rule } from "../rules/rules.js";
 import type { MaskData } from "../rules/schema.js";
+import { compiled } from "./covering.js";
 import type { Learner } from "./learner.js";
 
 /** Whether anything was compared. */
@@ -63,10 +63,10 @@ export async function verifyingRun(
   options: PlayOptions,
   masks: MaskData[],
 ): Promise<ReplayResult> {
-  const proposed = rulesIn(parseJson({ text: JSON.stringify({ masks }) }, "the proposals"));
-  const rules = { ...options.rules, masks: [...options.rules.masks, ...proposed.masks] };
+  const proposed = compiled(masks);
+  const rules = { ...options.rules, masks: [...options.rules.masks, ...proposed] };
   const loose = new Set<Rule>(
-    proposed.masks.filter(({ data }) => data.as === "ignored" || data.as === "unordered"),
+    proposed.filter(({ data }) => data.as === "ignored" || data.as === "unordered"),
   );
   const own = new Set(masks.map(({ route, path }) => `${route} ${path}`));
   const [tally, unverified] = [new Tally(), new Tally()];

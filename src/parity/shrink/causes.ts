@@ -7,6 +7,7 @@ import type { Turn } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
 import { fieldAt, type Leaf, type Location, leavesUnder, valueAt } from "../rules/paths.js";
 import { type IdIndex, sentLeaves } from "./id-index.js";
+import { IntList } from "./indexes.js";
 import { mentionsIn } from "./mentions.js";
 import { type Hint, relationTo } from "./relation.js";
 import { neutral } from "./symptom.js";
@@ -15,7 +16,8 @@ const MAX_HINTS = 200;
 const MAX_VALUE_LENGTH = 1000;
 
 export interface Causes {
-  pinned: number[];
+  /** Lists of indexes. */
+  pinned: Iterable<number>[];
   /** The answer may sum up any write, so a route's writes stay or go together. */
   isSummary: boolean;
 }
@@ -71,7 +73,7 @@ export function causesOf(failing: Turn, hints: Hint[], idIndex: IdIndex, writes:
     hints,
     idIndex,
   );
-  const related: number[] = [];
+  const related = new IntList();
   for (const write of trails.length > 0 ? writes : []) {
     const isRelated = bearsOn(write);
     if (isRelated) related.push(write.index);
@@ -98,7 +100,10 @@ export function causesOf(failing: Turn, hints: Hint[], idIndex: IdIndex, writes:
     ...idIndex.giversOf([...things, ...idIndex.thingsOf(hint.near)]),
   ]);
   return {
-    pinned: [...pinned, ...(isDerived ? related : [])].filter((index) => index >= 0 && index < failing.index),
+    pinned: [
+      pinned.filter((index) => index >= 0 && index < failing.index),
+      related.slice(0, isDerived ? related.length : 0),
+    ],
     isSummary: isDerived && isSummary,
   };
 }

@@ -2,7 +2,6 @@
 
 import { createHash } from "node:crypto";
 import type { Group } from "../../core/results/replay.js";
-import { groupBy } from "../../support/lists.js";
 import { minimize } from "../../support/minimize.js";
 import type { Recording, Turn } from "../recording/reader.js";
 import type { Harness } from "../replay/harness.js";
@@ -11,8 +10,12 @@ import { Player, type PlayOptions } from "../replay/player.js";
 import { type Causes, causesOf, hintsOf } from "./causes.js";
 import type { Excerpts } from "./excerpts.js";
 import type { IdIndex } from "./id-index.js";
+import { flagsFor, type Indexes, indexesWhere } from "./indexes.js";
 import type { Hint } from "./relation.js";
 import { hashOfDifferences, type Symptom, symptomOf } from "./symptom.js";
+
+/** Past so many, neighbours are taken out together. */
+const MAX_UNITS = 2048;
 
 /** What the failures of one recording share. */
 export interface IndexedRecording {
@@ -38,7 +41,7 @@ export class ExampleSearch {
   readonly index: number;
   readonly groups: Group[] = [];
   /** The fewest exchanges that have shown it. */
-  best: number[] | undefined;
+  best: Indexes | undefined;
   ending: "minimal" | Exclude<TrialOutcome, "shown"> | undefined;
   readonly #isLate: boolean;
   readonly #symptom: Symptom;
@@ -64,58 +67,65 @@ export class ExampleSearch {
     if (!this.best) await this.#widen(core, setup);
     if (!this.best) return;
     const { idIndex } = this.source;
-    const fixed = new Set(core);
-    const unitOf = (index: number): number =>
-      this.#causes?.isSummary && idIndex.isWrite(index) ? -1 - idIndex.routeOf(index) : index;
-    const units = (): number[] => [
-      ...groupBy(
-        (this.best ?? []).filter((index) => !fixed.has(index)),
-        unitOf,
-      ).keys(),
-    ];
-    await minimize(units(), async (part) => {
-      const dropped = new Set(part);
-      const left = (this.best ?? []).filter((index) => fixed.has(index) || !dropped.has(unitOf(index)));
-      return (await this.#shows(idIndex.withoutOrphans(left), setup)) ? units() : undefined;
-    });
+    const isFixed = flagsFor(this.index + 1, core);
+    const unitOf = (index: number, span: number): number =>
+      this.#causes?.isSummary && idIndex.isWrite(index)
+        ? -1 - idIndex.routeOf(index)
+        : Math.floor(index / span);
+    const units = (span: number): number[] => {
+      const found = new Set<number>();
+      for (const index of this.best ?? [])
+        if (!isFixed[index] && found.size <= MAX_UNITS) found.add(unitOf(index, span));
+      return [...found];
+    };
+    const finestSpan = (): number => {
+      let span = 1;
+      while (span <= this.index && units(span).length > MAX_UNITS) span *= 2;
+      return span;
+    };
+    for (let [span, before] = [finestSpan(), Infinity]; span < before; [span, before] = [finestSpan(), span])
+      await minimize(units(span), async (part) => {
+        const [dropped, isKept] = [new Set(part), new Uint8Array(this.index + 1)];
+        for (const index of this.best ?? [])
+          isKept[index] = Number(isFixed[index] || !dropped.has(unitOf(index, span)));
+        return (await this.#shows(idIndex.withoutOrphans(isKept), setup)) ? units(span) : undefined;
+      });
     this.ending = "minimal";
   }
 
   /** What every candidate keeps. */
-  #core({ checkTime }: TrialSetup): number[] {
+  #core({ checkTime }: TrialSetup): Indexes {
     const { idIndex, excerpts } = this.source;
     if (!this.#causes) {
-      const [failing] = excerpts.at([this.index], checkTime);
+      const [failing] = excerpts.at(Uint32Array.of(this.index), checkTime);
       const writes = excerpts.at(
-        this.#upToIt().filter((index) => index < this.index && idIndex.isWrite(index)),
+        indexesWhere(this.index, (index) => idIndex.isWrite(index)),
         checkTime,
       );
       this.#causes = causesOf(failing as Turn, this.#hints, idIndex, writes);
     }
-    return idIndex.withGivers([...this.#causes.pinned, this.index], this.index);
-  }
-
-  #upToIt(): number[] {
-    return Array.from({ length: this.index + 1 }, (_, index) => index);
+    return idIndex.withGivers(this.index, ...this.#causes.pinned, [this.index]);
   }
 
   /** Tries the likely answers, the smaller ones first. */
-  async #widen(core: number[], setup: TrialSetup): Promise<void> {
+  async #widen(core: Indexes, setup: TrialSetup): Promise<void> {
     const { idIndex } = this.source;
-    const all = this.#upToIt();
-    const writes = all.filter((index) => idIndex.isWrite(index));
-    const things = new Set(core.flatMap((index) => idIndex.usesOf(index)));
-    const routes = new Set(core.map((index) => idIndex.routeOf(index)));
-    const likely = [
-      [],
-      ...(this.#causes?.isSummary
-        ? []
-        : [writes.filter((index) => idIndex.usesOf(index).some((thing) => things.has(thing)))]),
-      writes.filter((index) => routes.has(idIndex.routeOf(index))),
-      writes,
+    const [isUsed, routes] = [new Uint8Array(idIndex.thingCount), new Set<number>()];
+    for (const index of core) {
+      for (const thing of idIndex.usesOf(index)) isUsed[thing] = 1;
+      routes.add(idIndex.routeOf(index));
+    }
+    const likely: ((write: number) => boolean)[] = [
+      () => false,
+      (write) => !this.#causes?.isSummary && idIndex.usesOf(write).some((thing) => isUsed[thing]),
+      (write) => routes.has(idIndex.routeOf(write)),
+      () => true,
     ];
-    for (const more of likely)
-      if (await this.#shows(idIndex.withGivers([...core, ...more], this.index), setup)) return;
+    for (const isLikely of likely) {
+      const more = indexesWhere(this.index, (index) => idIndex.isWrite(index) && isLikely(index));
+      if (await this.#shows(idIndex.withGivers(this.index, core, more), setup)) return;
+    }
+    const all = indexesWhere(this.index + 1, (index) => idIndex.isSent(index));
     // Not from memory: the values of this very run are needed.
     const outcome = await this.#play(all, setup);
     if (outcome === "shown") this.best = all;
@@ -129,15 +139,15 @@ export class ExampleSearch {
     }
   }
 
-  async #shows(candidate: number[], setup: TrialSetup): Promise<boolean> {
-    const key = createHash("sha256").update(Uint32Array.from(candidate)).digest("base64");
+  async #shows(candidate: Indexes, setup: TrialSetup): Promise<boolean> {
+    const key = createHash("sha256").update(candidate).digest("base64");
     const outcome = this.#tried.get(key) ?? (await this.#play(candidate, setup));
     this.#tried.set(key, outcome);
     if (outcome === "shown") this.best = candidate;
     return outcome === "shown";
   }
 
-  async #play(candidate: number[], { harness, options, checkTime }: TrialSetup): Promise<TrialOutcome> {
+  async #play(candidate: Indexes, { harness, options, checkTime }: TrialSetup): Promise<TrialOutcome> {
     checkTime();
     const { recording, excerpts, hashes } = this.source;
     const streams = recording.streams.filter(({ index }) => candidate.includes(index));

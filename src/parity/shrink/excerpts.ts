@@ -2,6 +2,7 @@
 
 import { stringifyExact } from "../../support/exact-json.js";
 import type { Recording, Turn } from "../recording/reader.js";
+import type { Indexes } from "./indexes.js";
 
 const MAX_HELD_LENGTH = 4_000_000;
 
@@ -14,8 +15,8 @@ export class Excerpts {
     this.#recording = recording;
   }
 
-  /** `indexes` ascend. `onRead` hears of each exchange that is read from the file, and may throw. */
-  *at(indexes: number[], onRead: () => void = () => {}): Generator<Turn> {
+  /** `onRead` hears of each exchange that is read from the file, and may throw. */
+  *at(indexes: Indexes, onRead: () => void = () => {}): Generator<Turn> {
     if (indexes.every((index) => this.#held.has(index))) {
       for (const index of indexes) yield this.#held.get(index) as Turn;
       return;

@@ -12,14 +12,15 @@ import type { Turn } from "../recording/reader.js";
 import { fieldAt, type Leaf, leavesUnder } from "../rules/paths.js";
 import type { Rules } from "../rules/rules.js";
 import { headerOf } from "../wire.js";
+import { flagsFor, type Indexes, IntList, indexesWhere } from "./indexes.js";
 import { isCredential, type Mention, mentionsIn, mentionsInUrl, namesCollection } from "./mentions.js";
 
 const MAX_NAMES = 10_000;
 /** Of a thing that was there from the start. */
-const NO_GIVER = -1;
+const NO_GIVER = 2 ** 32 - 1;
 /** The kind of an id that came from a route which names no collection. */
 const STRAY = "?";
-const [WRITES, CREATES] = [1, 2];
+const [IS_SENT, WRITES, CREATES] = [1, 2, 4];
 
 export function sentLeaves({ request }: Turn): Leaf[] {
   const operation = operationOf(request);
@@ -34,20 +35,25 @@ export class IdIndex {
   readonly names = new Set<string>();
   readonly #comparer: Comparer;
   readonly #things = new SpillMap();
-  readonly #givers: number[] = [];
+  readonly #givers = new IntList();
   /** The things that each exchange uses, one after the other, and where each one's end. */
-  readonly #uses: number[] = [];
-  readonly #ends: number[] = [];
-  readonly #flags: number[] = [];
-  readonly #routes: number[] = [];
+  readonly #uses = new IntList();
+  readonly #ends = new IntList();
+  readonly #flags: Uint8Array;
+  readonly #routes: Uint16Array;
   readonly #routeNumbers = new Map<string, number>();
 
-  constructor(rules: Rules) {
+  constructor(rules: Rules, exchanges: number) {
     this.#comparer = new Comparer(rules, new Origins([]));
+    [this.#flags, this.#routes] = [new Uint8Array(exchanges), new Uint16Array(exchanges)];
   }
 
   get length(): number {
     return this.#ends.length;
+  }
+
+  get thingCount(): number {
+    return this.#givers.length;
   }
 
   contextOf(turn: Turn): ExchangeContext {
@@ -57,6 +63,8 @@ export class IdIndex {
   /** In the order of the recording. */
   add(turn: Turn): void {
     const { index, request, response } = turn;
+    // Those before it that are not sent use nothing.
+    while (this.length < index) this.#ends.push(this.#uses.length);
     const context = this.contextOf(turn);
     const [sent, inUrl] = [sentLeaves(turn), mentionsInUrl(request.url, context.carrier)];
     const isRefused =
@@ -71,10 +79,10 @@ export class IdIndex {
     for (const thing of uses) this.#uses.push(thing);
     this.#ends.push(this.#uses.length);
     const creates = this.#addAnswer(turn, context, uses);
-    this.#flags.push(writes ? WRITES | (creates ? CREATES : 0) : 0);
+    this.#flags[index] = IS_SENT | (writes ? WRITES | (creates ? CREATES : 0) : 0);
     const route = this.#routeNumbers.get(context.route) ?? this.#routeNumbers.size;
     if (route < MAX_NAMES) this.#routeNumbers.set(context.route, route);
-    this.#routes.push(route);
+    this.#routes[index] = route;
     const deleted = request.method === "DELETE" && writes && inUrl.findLast(({ isId }) => isId);
     if (deleted) this.#things.set(`-${this.#find(deleted)}`, "");
     this.#noteNames(sent);
@@ -86,20 +94,25 @@ export class IdIndex {
   }
 
   usesOf(index: number): number[] {
-    return this.#uses.slice(this.#ends[index - 1] ?? 0, this.#ends[index]);
+    return [...this.#uses.slice(index === 0 ? 0 : this.#ends.at(index - 1), this.#ends.at(index))];
   }
 
   giversOf(things: number[]): number[] {
-    return things.map((thing) => this.#givers[thing] as number).filter((giver) => giver !== NO_GIVER);
+    return things.map((thing) => this.#givers.at(thing)).filter((giver) => giver !== NO_GIVER);
+  }
+
+  /** False for one that is excluded, or cannot be sent. */
+  isSent(index: number): boolean {
+    return this.#flags[index] !== 0;
   }
 
   /** One that the old system accepted. */
   isWrite(index: number): boolean {
-    return this.#flags[index] !== 0;
+    return (Number(this.#flags[index]) & WRITES) !== 0;
   }
 
   creates(index: number): boolean {
-    return this.#flags[index] === (WRITES | CREATES);
+    return (Number(this.#flags[index]) & CREATES) !== 0;
   }
 
   routeOf(index: number): number {
@@ -107,25 +120,19 @@ export class IdIndex {
   }
 
   /** With all that they depend on, up to `last`, in order. */
-  withGivers(indexes: Iterable<number>, last: number): number[] {
-    const isKept = new Uint8Array(last + 1);
-    for (const index of indexes) isKept[index] = 1;
-    const kept: number[] = [];
-    for (let index = last; index >= 0; index--) {
-      if (!isKept[index]) continue;
-      kept.push(index);
-      for (const giver of this.giversOf(this.usesOf(index))) isKept[giver] = 1;
-    }
-    return kept.reverse();
+  withGivers(last: number, ...lists: Iterable<number>[]): Indexes {
+    const isKept = flagsFor(last + 1, ...lists);
+    for (let index = last; index >= 0; index--)
+      if (isKept[index]) for (const giver of this.giversOf(this.usesOf(index))) isKept[giver] = 1;
+    return indexesWhere(last + 1, (index) => isKept[index]);
   }
 
-  /** Less those that depend on one that is not among them. */
-  withoutOrphans(indexes: number[]): number[] {
-    const isKept = new Uint8Array(this.length);
-    return indexes.filter((index) => {
-      const isWhole = this.giversOf(this.usesOf(index)).every((giver) => giver === index || isKept[giver]);
-      if (isWhole) isKept[index] = 1;
-      return isWhole;
+  /** Those that are flagged, less those that depend on one that is not. It clears their flags. */
+  withoutOrphans(isKept: Uint8Array): Indexes {
+    return indexesWhere(isKept.length, (index) => {
+      if (isKept[index] && !this.giversOf(this.usesOf(index)).every((giver) => isKept[giver]))
+        isKept[index] = 0;
+      return isKept[index];
     });
   }
 

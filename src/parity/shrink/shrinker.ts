@@ -16,6 +16,7 @@ import { type ShrunkFile, writeShrunk } from "./shrunk-file.js";
 import { hashOfDifferences } from "./symptom.js";
 
 const MAX_LISTED = 1000;
+const NONE = new Uint32Array();
 /** One example may take this part of the time that is left, while so many are waiting. */
 const SHARES = 3;
 
@@ -48,7 +49,7 @@ export class Shrinker {
     const source = this.#sources.get(recording) ?? {
       recording,
       excerpts: new Excerpts(recording),
-      idIndex: new IdIndex(this.#options.rules),
+      idIndex: new IdIndex(this.#options.rules, recording.exchanges),
       hashes: new Uint16Array(recording.exchanges),
     };
     this.#sources.set(recording, source);
@@ -120,19 +121,19 @@ export class Shrinker {
 
   #publish(out: ShrunkFile | undefined): string[] {
     const listed = this.#searches.filter(({ best }) => best && best.length <= MAX_LISTED);
-    for (const { source, best = [], groups } of listed) {
+    for (const { source, best = NONE, groups } of listed) {
       const shrunk = Array.from(source.excerpts.at(best), (turn) => recordedAt(source.recording.file, turn));
       for (const group of groups) group.shrunk = shrunk;
     }
     if (!out) return [];
-    const [{ source, best = [] } = {}] = listed;
+    const [{ source, best = NONE } = {}] = listed;
     if (!source) return [`Nothing was shrunk, so ${out.file} was not written.`];
     writeShrunk(out, source.recording, [...source.excerpts.at(best)]);
     return [`Wrote ${count(best.length, "exchange")} to ${out.file}.`];
   }
 
   #notes(timeMs: number): string[] {
-    const notes = this.#searches.flatMap(({ ending, best = [], groups }) => {
+    const notes = this.#searches.flatMap(({ ending, best = NONE, groups }) => {
       const { request, file, line } = (groups[0] as Group).example;
       const name = `${request} (${file}:${line})`;
       if (best.length > MAX_LISTED)

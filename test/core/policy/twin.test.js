@@ -30,7 +30,11 @@ test.each([
     { observers: [observer({ wasRead: false, each: "user" })] },
     [{ gap: "observer-unreached", name: "all", each: "user" }],
   ],
-  [{ live: { answered: ["put", "all"] } }, []],
+  [{ live: { answered: ["put", "all"], rules: [{ wasMet: false }, { isOwn: true, wasMet: true }] } }, []],
+  [
+    { live: { answered: ["put", "all"], rules: [{ text: "delta", isOwn: true, wasMet: false }] } },
+    [{ gap: "delta-never-met", text: "delta" }],
+  ],
   [{ live: { answered: ["put"] } }, [{ gap: "only-threw", name: "all" }]],
   [{ operations: [operation({ isProven: false })] }, []],
   [{ operations: [operation({ isProven: false })], observers: [] }, [{ gap: "nothing-compared" }]],
