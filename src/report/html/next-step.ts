@@ -29,7 +29,7 @@ function stepOfCommand({ stop, reason = "", twins, replay, guard }: Report): str
   if (twin)
     return `${afterTwin(twin)}, then ${twin.repeat ? `repeat the run:\n  ${twin.repeat}` : "run the twin again."}`;
   if (replay?.differences.length)
-    return "make the system answer as recorded, or add a delta to the rules for each difference that is intended. Then replay again.";
+    return "make the system answer as recorded, and replay again. If the differences are intended, add `--accept --reason TEXT`.";
   if (!guard) return undefined;
   const flag = guard.approval?.flag ?? (guard.base && guard.alarms.some(isEdit) ? "--approved" : undefined);
   return nextForAPerson({ alarms: guard.alarms, approval: { flag } });

@@ -51,12 +51,19 @@ const twin = z.object({
   conditions: z.record(text, z.object({ tried: amount, notes: texts })).default({}),
   counterexample: counterexampleSchema.optional(),
   transcript: transcriptSchema.optional(),
+  further: listOf(
+    z.object({
+      counterexample: counterexampleSchema,
+      transcript: transcriptSchema.optional(),
+      savedAs: maybeText,
+    }),
+  ),
   invariants: texts,
   litmus: listOf(z.object({ kind: text, target: text, field: maybeText, fate: text, advice: maybeText })),
 });
 
 const request = { ...place, request: text };
-const rule = { route: maybeText, path: text, reason: maybeText, used: flag };
+const rule = { route: maybeText, path: text, pattern: maybeText, reason: maybeText, used: flag };
 export const replaySchema = z.object({
   ...{ verdict, summary: text, notes: texts },
   fields: z.object({ compared: amount, masked: amount, ignored: amount }),
@@ -67,7 +74,7 @@ export const replaySchema = z.object({
       example: z.object({ ...request, at: text, expected: text, actual: text, note: maybeText }),
     }),
   ),
-  masks: listOf(z.object({ ...rule, as: text, pattern: maybeText })),
+  masks: listOf(z.object({ ...rule, as: text })),
   deltas: listOf(z.object({ ...rule, was: text, now: text, sometimes: flag.optional() })),
 });
 

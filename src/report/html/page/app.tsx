@@ -6,7 +6,7 @@ import type { Report } from "../schema.js";
 import { criteriaOf } from "./criteria.js";
 import type { ServerLink } from "./live-reload.js";
 import { NO_FILTER, pageNodesOf } from "./nodes.js";
-import { alarmsIn, replaysIn, twinsInReport } from "./oracles.js";
+import { alarmsIn, failuresOf, replaysIn, twinsInReport } from "./oracles.js";
 import { ChosenNode, Panel } from "./parts/panel.js";
 import { ThemeSwitch } from "./parts/theme-switch.js";
 import { Alarms } from "./sections/alarms.js";
@@ -30,9 +30,9 @@ export function App({ report, link }: { report: Report; link?: ServerLink }): VN
   const shown = entries.find(({ key }) => key === chosen);
   const { attempts = [], checks, findings } = report;
   const [alarms, twins, replays] = [alarmsIn(report), twinsInReport(report), replaysIn(report)];
-  const failed = twins.filter(({ counterexample }) => counterexample);
-  const counterexamples = failed.map((twin) => (
-    <CounterexampleCard key={twin.key} twin={twin} criteria={criteria} />
+  const failed = twins.flatMap(failuresOf);
+  const counterexamples = failed.map((failure) => (
+    <CounterexampleCard key={failure.key} failure={failure} criteria={criteria} />
   ));
   const all: Section[] = [
     ["alarms", "Alarms", alarms, <Alarms key="alarms" alarms={alarms} />],

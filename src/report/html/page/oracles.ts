@@ -13,6 +13,21 @@ export function twinsInReport({ twins, checks }: Report): Named<ReportTwin>[] {
     .map((twin, index) => ({ ...twin, key: `twin-${index + 1}` }));
 }
 
+export interface Failure extends Named<ReportTwin["further"][number]> {
+  twin: ReportTwin;
+  /** Where a twin has several, as after --keep-going. */
+  ordinal?: string;
+}
+
+export function failuresOf(twin: Named<ReportTwin>): Failure[] {
+  const { key, label, counterexample, transcript, savedAs, further } = twin;
+  const all = counterexample ? [{ counterexample, transcript, savedAs }, ...further] : [];
+  return all.map((found, index) => ({
+    ...{ ...found, twin, label, key: `${key}-failure-${index + 1}` },
+    ordinal: all.length > 1 ? `Counterexample ${index + 1} of ${all.length}` : undefined,
+  }));
+}
+
 export function replaysIn({ replay, checks }: Report): Named<ReportReplay>[] {
   return [{ name: "replay", replay }, ...checks].flatMap(({ name, replay }, index) =>
     replay ? { ...replay, key: `replay-${index}`, label: name } : [],

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Report } from "../schema.js";
 import type { PageNode } from "./nodes.js";
-import { alarmsIn, isEdit, replaysIn, type ShownAlarm, twinsInReport } from "./oracles.js";
+import { alarmsIn, failuresOf, isEdit, replaysIn, type ShownAlarm, twinsInReport } from "./oracles.js";
 import { NodeLink } from "./parts/panel.js";
 import { capitalised, counted } from "./words.js";
 
@@ -21,7 +21,11 @@ export interface OpenItem {
 type Question = Omit<OpenItem, "state">;
 
 const APPROVE = "have a code owner approve it, as “Next” says";
-const IF_PARITY: Question["answers"] = ["add a delta to the rules", "mend the new system"];
+const IF_LIVE: Question["answers"] = ["add a delta to the rules", "mend the new system"];
+const IF_REPLAY: Question["answers"] = [
+  "write it into the rules, with `lackmus replay --accept`",
+  "mend the new system",
+];
 
 export function questionsIn(report: Report, entries: PageNode[]): OpenItem[] {
   return [
@@ -92,18 +96,19 @@ function aboutApprovals({ guard }: Report, entries: PageNode[]): Question[] {
 
 function aboutOracles(report: Report): Question[] {
   const twins = twinsInReport(report)
-    .filter(({ counterexample }) => counterexample?.kind === "divergence")
-    .map(({ key, label, transcript }) => ({
-      ...{ word: "twin", title: `A counterexample in “${label}”`, target: `${key}-found` },
+    .flatMap(failuresOf)
+    .filter(({ counterexample }) => counterexample.kind === "divergence")
+    .map(({ key, label, ordinal, transcript }) => ({
+      ...{ word: "twin", title: `${ordinal ?? "A counterexample"} in “${label}”`, target: key },
       ...(transcript?.isLive
-        ? { text: "Old and new differ. Is that intended?", answers: IF_PARITY }
+        ? { text: "Old and new differ. Is that intended?", answers: IF_LIVE }
         : { text: "Model and system disagree. Which of the two contradicts the spec? Mend that one." }),
     }));
   const replays = replaysIn(report)
     .filter(({ differences }) => differences.length > 0)
     .map(({ key, label, differences }) => ({
       ...{ word: "parity", title: `${counted(differences.length, "difference")} in “${label}”`, target: key },
-      ...{ text: "The system does not answer as recorded. Is that intended?", answers: IF_PARITY },
+      ...{ text: "The system does not answer as recorded. Is that intended?", answers: IF_REPLAY },
     }));
   return [...twins, ...replays];
 }

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { ReportTwin } from "../../schema.js";
 import type { Criteria } from "../criteria.js";
-import type { Named } from "../oracles.js";
+import type { Failure } from "../oracles.js";
 import { Criterion } from "../parts/criterion.js";
 import { Fold } from "../parts/fold.js";
 import { Status } from "../parts/status.js";
@@ -12,26 +12,20 @@ import { Command, InlineCode, NoteList } from "../parts/text.js";
 import { type Found, faultIn } from "../steps.js";
 import { Timelines } from "./timelines.js";
 
-export function CounterexampleCard({
-  twin,
-  criteria,
-}: {
-  twin: Named<ReportTwin>;
-  criteria: Criteria;
-}): VNode {
-  const { key, label, file, summary, transcript, savedAs, repeat, report } = twin;
-  const found = twin.counterexample as Found;
+export function CounterexampleCard({ failure, criteria }: { failure: Failure; criteria: Criteria }): VNode {
+  const { key, label, ordinal, counterexample: found, transcript, savedAs, twin } = failure;
+  const { file, summary, repeat, report } = twin;
   const sides = transcript?.isLive ? ["Old system", "New system"] : ["Model", "System"];
   const differences = found.differences.map(({ where, expected, actual }) => ({
     isFault: true,
     cells: [where, expected, actual].map((text, index) => <InlineCode key={index} of={text} />),
   }));
   return (
-    <article id={`${key}-found`} class="card">
+    <article id={key} class="card">
       <h3>
-        {label} {file && <code class="note">{file}</code>}
+        {label} {ordinal && <span class="tag">{ordinal}</span>} {file && <code class="note">{file}</code>}
       </h3>
-      <p class="note">{summary}</p>
+      {found === twin.counterexample && <p class="note">{summary}</p>}
       <Steps found={found} transcript={transcript} />
       <Timelines found={found} transcript={transcript} />
       <RoundTrips found={found} transcript={transcript} />

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Report, ReportCheck } from "../../schema.js";
 import { byUrgency, needsWork, type PageNode } from "../nodes.js";
-import { twinsInReport } from "../oracles.js";
+import { failuresOf, twinsInReport } from "../oracles.js";
 import { Paged } from "../parts/paged.js";
 import { NodeLink } from "../parts/panel.js";
 import { Status } from "../parts/status.js";
@@ -37,7 +37,7 @@ function openIn(report: Report, entries: PageNode[]): OpenItem[] {
     ...twinsInReport({ ...report, checks: [] }).map((twin) => ({
       ...twin,
       title: `The twin “${twin.name}”`,
-      target: twin.counterexample ? `${twin.key}-found` : twin.key,
+      target: failuresOf(twin)[0]?.key ?? twin.key,
     })),
     ...(replay ? [{ ...replay, title: "The replay", target: "parity" }] : []),
   ];

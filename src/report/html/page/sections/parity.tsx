@@ -11,6 +11,12 @@ import { InlineCode, NoteList } from "../parts/text.js";
 import { counted, digits, placeOf } from "../words.js";
 
 const OPEN_AT_FIRST = 3;
+/** By the start of a path: what differs, where that is not the answer. */
+const EFFECTS = new Map([
+  ["calls", "outbound call"],
+  ["rows", "database"],
+  ["events", "event"],
+]);
 
 export function Parity({ replay }: { replay: Named<ReportReplay> }): VNode {
   const { label, verdict, summary, fields, routes, differences, notes } = replay;
@@ -83,7 +89,7 @@ function Differences({
     isFault: true,
     cells: [
       <div key="path">
-        <InlineCode of={path} />
+        <EffectTag path={path} /> <InlineCode of={path} />
         <span class="note">
           in {counted(times, "exchange")}
           {routes.length > 0 && ` on ${counted(routes.length, "route")}`}, such as {example.request} (
@@ -108,17 +114,27 @@ function Differences({
   return <Table caption={caption} head={["Path", "Recorded", "Now"]} rows={rows} layout="sides" />;
 }
 
+function EffectTag({ path }: { path: string }): VNode | null {
+  const effect = EFFECTS.get(/^\$\.(\w+)/.exec(path)?.[1] ?? "");
+  return effect ? <span class="tag">{effect}</span> : null;
+}
+
 function Rules({ masks, deltas }: ReportReplay): VNode {
-  const scope = ({ route, path }: { route?: string; path: string }): VNode => (
+  const scope = ({ route, path, pattern }: { route?: string; path: string; pattern?: string }): VNode => (
     <div>
       <InlineCode of={path} />
       <span class="note">on {route ?? "every route"}</span>
+      {pattern && (
+        <span class="note">
+          where <InlineCode of={pattern} /> matches
+        </span>
+      )}
     </div>
   );
   const maskRows = masks.map((mask) => ({
     cells: [
       scope(mask),
-      mask.pattern ? `${mask.as}, where ${mask.pattern} matches` : mask.as,
+      mask.as,
       mask.reason,
       <Status key="use" of={mask.used ? "passed" : "unreached"} word={mask.used ? "used" : "never met"} />,
     ],

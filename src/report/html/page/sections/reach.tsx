@@ -103,8 +103,10 @@ function wasSent(name: string, twin: ReportTwin): boolean {
   );
 }
 
-function isInCounterexample(name: string, { counterexample }: ReportTwin): boolean {
-  return counterexample?.steps.some(({ operation }) => operation === name) === true;
+function isInCounterexample(name: string, twin: ReportTwin): boolean {
+  return [twin, ...twin.further].some(({ counterexample }) =>
+    counterexample?.steps.some(({ operation }) => operation === name),
+  );
 }
 
 function Conditions({ twin }: { twin: ReportTwin }): VNode {
