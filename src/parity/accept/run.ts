@@ -86,7 +86,8 @@ export async function runOnce(
 /** The changes that came in both runs, with the samples of both. */
 export function bothRuns(first: Run, second: Run): Run {
   const refused = [...first.refused, ...second.refused];
-  const keyOf = ({ from }: Change): string => JSON.stringify(from);
+  // The key of a new element holds its attributes, which may vary.
+  const keyOf = ({ from }: Change): string => pathText(from, true);
   const exchanges = first.exchanges.map((exchange, at) => {
     const others = groupBy(second.exchanges[at]?.changes ?? [], keyOf);
     const refuse = ({ from }: Change): [] => {

@@ -13,7 +13,7 @@ const FORMS = [UUID, `${DATE}T${TIME}`, `${DATE} ${TIME}`, DATE, HTTP_DATE, TIME
 const TOKEN = new RegExp(String.raw`(${SECRET}|${FORMS.join("|")}|\d+\.\d+|[A-Za-z\d]+)`);
 const RANDOM = String.raw`[\w+/-]+`;
 const MIN_HEX_LENGTH = 8;
-/** From this length on, a word that varies may be a stretch of base64, and have punctuation next time. */
+/** From this length on, or in mixed case, a word that varies may be a stretch of base64, and have punctuation next time. */
 const MIN_RANDOM_LENGTH = 12;
 
 const isAll = (pattern: string, texts: string[]): boolean =>
@@ -63,6 +63,7 @@ function formOf(tokens: string[]): string {
   if (tokens.some(isConcealed)) return String.raw`[^\s;]+`;
   const { length } = tokens[0] as string;
   const hex = length >= MIN_HEX_LENGTH ? [String.raw`[\da-f]{${length}}`] : [];
-  const word = length >= MIN_RANDOM_LENGTH ? [] : [String.raw`[A-Za-z\d]+`];
+  const isMixed = /[a-z][A-Z]/.test(tokens.join(" ")) || /[A-Z]\d*[A-Z].*[a-z]/.test(tokens.join(" "));
+  const word = length >= MIN_RANDOM_LENGTH || isMixed ? [] : [String.raw`[A-Za-z\d]+`];
   return [...FORMS, NUMBER, ...hex, ...word, RANDOM].find((pattern) => isAll(pattern, tokens)) ?? ".+";
 }

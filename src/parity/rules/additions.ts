@@ -8,7 +8,7 @@ import { childOf, compilePath, type Key, type Location, type RulePath, valueAt }
 /** Stands for the end of an array. */
 export const END = -1;
 
-const IN_ELEMENT = /^(.*\.css\(.*\))\.(@.+|text(?:\[\d+\])?)$/s;
+const IN_ELEMENT = /^(.*\.css\(.*\))\.(@.+|text(?:\[(?:\d+|'\+\d*')\])?)$/s;
 const ELEMENT = /^(.*\.css\()(?:(.*) > )?(.+)\)$/s;
 const ITEM = /^(.*[^.])\[(?:(\d+)|\*|'\+(\d*)'|\?@\.name==.*)\]$/s;
 const FIELD = /^(.*?[^.])(?:\.\w+|\['(?:\\.|[^'\\])*'\])$/s;

@@ -136,7 +136,8 @@ export function selectorText(keys: Location, isNumbered: (at: number) => boolean
   let steps: string[] = [];
   for (const [at, head] of keys.map(headIn).entries()) {
     if (!head) break;
-    if (head.reach === "document") steps = [];
+    // Where a new element stands is a part of the change.
+    if (head.reach === "document" && !isAddedKey(keys[at])) steps = [];
     // Cells are the fields of a row, and no list.
     const isNth = head.reach === "siblings" && (isNumbered(at) || /^t[dh]$/.test(head.step));
     const number = isNth ? `(${head.nth})` : "";
