@@ -1,12 +1,26 @@
 // Bodies that are compared by their structure: HTML, XML, NDJSON, multipart, and other text by its lines.
 
+import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { accept } from "../../src/parity/accept/accept.js";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
 import { instantOf } from "../../src/parity/comparison/time/timestamps.js";
 import { describeReplay } from "../../src/parity/replay/describe.js";
 import { LiveComparer } from "../../src/twin/live/comparer.js";
-import { optionsFor, raw, recorded, replayed, replayOn, rulesOf, serve } from "../support/parity.js";
+import {
+  exchange,
+  opened,
+  optionsFor,
+  raw,
+  recorded,
+  recordingText,
+  replayed,
+  replayOn,
+  rulesOf,
+  serve,
+} from "../support/parity.js";
+import { tempFolder } from "../support/project.js";
 
 const html = (source) => raw(source, "text/html");
 const page = (body, head = "") =>
@@ -234,6 +248,17 @@ describe("no difference hides another", () => {
     );
   });
 
+  test("two rows that change places are two differences", async () => {
+    const rows = (...names) =>
+      list(...names.map((name) => `<a class="user link" href="/users/${name}/">${name}</a>`));
+    expect(
+      (await changes(rows("ada", "bob", "eve"), rows("eve", "bob", "ada"))).map(([, ...places]) => places),
+    ).toEqual([
+      [1, 3],
+      [3, 1],
+    ]);
+  });
+
   test("two trees are green only if they are equal", async () => {
     const { tree } = fc.letrec((tie) => ({
       tree: fc
@@ -338,6 +363,12 @@ describe("rules", () => {
     expect(await changes(twice("old-0002"), twice("old-0001"), { masks })).toHaveLength(1);
   });
 
+  test("such a pattern may match a whole attribute", async () => {
+    const rows = (...names) => list(...names.map((name) => `<a data-at="${Math.random()}">${name}</a>`));
+    const masks = [{ path: "$.body", as: "ignored", pattern: 'data-at="[^"]*"' }];
+    expect(await changes(rows("Ada"), rows("Bob", "Ada"), { masks })).toHaveLength(1);
+  });
+
   test("a delta for the whole text, and a rule for NDJSON's only line, hold as they read", async () => {
     const deltas = [{ path: "$.body", was: "<p>a\n", now: "<p>b\n", reason: "r" }];
     expect(await changes(html("<p>a\n"), html("<p>b\n"), { deltas })).toEqual([]);
@@ -349,6 +380,25 @@ describe("rules", () => {
   test.each(["$.body.css(a", "$.body.css(a:nope)", "$.body.css(a).href"])("%s is refused", (path) => {
     expect(() => rulesOf({ masks: [{ path, as: "ignored" }] })).toThrow(/css\(/);
   });
+});
+
+test("--accept takes a new form with its token, and no page may then lack it", async () => {
+  const form = () => `<form id=out><input name=csrf_token value="${crypto.randomUUID()}">Log out</form>`;
+  const [old, now] = [
+    () => page("<div id=top>Hi<br></div>"),
+    () => page(`<div id=top>Hi<br>there${form()}</div>`),
+  ];
+  const recording = opened(recordingText(["GET /a", "GET /b"].map((call) => exchange(call, old()))));
+  const rulesFile = { path: join(tempFolder(), "rules.json"), file: "rules.json" };
+  const options = optionsFor((await serve(now)).origin, { harness: { reset: "POST /reset" } });
+  const { verdict, accepted } = await accept([recording], { ...options, rulesFile, reason: "r" });
+  expect([verdict, ...accepted.deltas.map(({ path }) => path)]).toEqual([
+    "green",
+    "$.body.css(#top).text['+']",
+    "$.body.css(#top > #out:new)",
+  ]);
+  const lacking = await serve(({ url }) => (url === "/a" ? now() : old()));
+  expect((await replayOn(lacking, recording, { rules: { deltas: accepted.deltas } })).differing).toBe(1);
 });
 
 test("calibrate masks the ids and times in pages, and nothing beside them; a form's token is carried", async () => {

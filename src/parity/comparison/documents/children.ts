@@ -84,9 +84,10 @@ export function pairChildren(old: Sketched, now: Sketched): Pairing {
     best = better;
   }
   const { partners, wrappers } = best;
-  if (wrappers.size === 0 && partners.size === old.children.length)
-    return { partners, wrappers, moved: new Set() };
-  const moved = new Set<Sketched>();
+  const swapped = swappedAmong(partners);
+  for (const [node, partner] of swapped) partners.set(node, partner);
+  const moved = new Set(swapped.keys());
+  if (wrappers.size === 0 && partners.size === old.children.length) return { partners, wrappers, moved };
   const pairMoved = (lists: Sketched[][]): void => {
     const [left = [], right = []] = lists.map((nodes) => nodes.filter(({ tag }) => tag).slice(0, MAX_MOVED));
     for (const [node, partner] of alignInAnyOrder(left, right, scoreAsMoved)) {
@@ -107,6 +108,18 @@ export function pairChildren(old: Sketched, now: Sketched): Pairing {
   for (const node of [...gone, ...added])
     if (node.children.some((child) => paired.has(child))) wrappers.add(node);
   return { partners, wrappers, moved };
+}
+
+/** New partners for the elements that differ from theirs, if those have only changed places with each other. */
+function swappedAmong(partners: Map<Sketched, Sketched>): Map<Sketched, Sketched> {
+  const isCopy = (old: Sketched, now: Sketched): boolean =>
+    old.signature === now.signature || SCORING.isBest(old, now);
+  const unlike = new Map([...partners].filter(([old, now]) => old.tag && !isCopy(old, now)));
+  if (unlike.size < 2 || unlike.size > MAX_MOVED) return new Map();
+  const found = alignInAnyOrder([...unlike.keys()], [...unlike.values()], (old, now) =>
+    isCopy(old, now) ? SCORING.score(old, now) : 0,
+  );
+  return found.size === unlike.size ? found : new Map();
 }
 
 function scoreAsMoved(old: Sketched, now: Sketched): number {

@@ -8,6 +8,7 @@ import { isJsonType } from "../../wire.js";
 import { jsonIn } from "../bodies.js";
 import { linesOf } from "./lines.js";
 import { type Element, type Text, unescapedPlaceholders, withKeys } from "./markup.js";
+import { withoutSerials } from "./source-masks.js";
 
 const words = (text: string): Set<string> => new Set(text.split(" "));
 
@@ -94,6 +95,8 @@ class Reader {
 }
 
 function attributeOf({ prefix, name, value }: Parsed.Element["attrs"][number]): Attribute {
+  // A mask has matched the whole attribute. Its serial is no part of the name.
+  if (withoutSerials(name) !== name) return [withoutSerials(name), name + value];
   if (name === "class") return [name, value.replace(SPACE, " ").trim()];
   const isSet = BOOLEAN.has(name) && value.toLowerCase() === name;
   return [prefix ? `${prefix}:${name}` : name, isSet ? "" : unescapedPlaceholders(value, "xml")];
