@@ -1,9 +1,10 @@
 // What toolchains write in the home folder, which is otherwise read-only in the sandbox.
 
 import { mkdirSync, symlinkSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, userInfo } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { exists, itemsIn } from "../support/files.js";
+import { unique } from "../support/lists.js";
 import { findProgram } from "../support/programs.js";
 
 /** The program that needs it, the variable that moves it, its usual place, and the parts of it that hold no program. */
@@ -13,7 +14,7 @@ const CACHES: [program: string, variable: string, usual: string, parts?: string[
   ["go", "GOMODCACHE", "go/pkg/mod"],
   ["go", "GOPATH", "go", ["pkg"]],
   ["npm", "npm_config_cache", ".npm"],
-  ["java", "MAVEN_USER_HOME", ".m2"],
+  ["java", "", ".m2"],
   ["java", "GRADLE_USER_HOME", ".gradle"],
   ["sbt", "", ".", [".sbt", ".ivy2"]],
   ["dotnet", "DOTNET_CLI_HOME", ".", [".dotnet", ".nuget", ".local/share/NuGet"]],
@@ -24,9 +25,21 @@ const CACHES: [program: string, variable: string, usual: string, parts?: string[
 const INSTALLED_IN_CACHE =
   /^(ms-playwright|puppeteer|Cypress|pypoetry|node|deno|huggingface|selenium|prisma)/;
 
-function foldersOf([, variable, usual, parts = ["."]]: (typeof CACHES)[number]): string[] {
+function foldersOf([program, variable, usual, parts = ["."]]: (typeof CACHES)[number]): string[] {
   const [moved = ""] = (process.env[variable] ?? "").split(delimiter);
-  return parts.map((part) => join(isAbsolute(moved) ? moved : join(homedir(), usual), part));
+  const homes = unique([homedir(), ...(program === "java" ? homeOfAccount() : [])]);
+  const places = [...(isAbsolute(moved) ? [moved] : []), ...homes.map((home) => join(home, usual))];
+  return places.flatMap((place) => parts.map((part) => join(place, part)));
+}
+
+/** The JVM goes by this one, and not by HOME. */
+function homeOfAccount(): string[] {
+  try {
+    return [userInfo().homedir];
+  } catch {
+    // A container may run as a user without an account.
+    return [];
+  }
 }
 
 export function homeCaches(): string[] {

@@ -1,6 +1,6 @@
 // Turns what may be written, only read, or not seen into bubblewrap's mounts.
 
-import { chmodSync, mkdtempSync, readlinkSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, readlinkSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { foldersUpFrom, itemsIn, realPathOf } from "../../support/files.js";
 import type { Sandbox } from "./bubblewrap.js";
@@ -43,7 +43,8 @@ export function withMounts({ program, args }: Sandbox, layout: Layout, scratch?:
   let room = MAX_MIRRORED_ITEMS;
   for (const path of realPathsOf(scratch?.mirrored)) {
     if (named.has(path) || accessAt(path) !== "readOnly") continue;
-    const items = itemsIn(path).filter((item) => !item.isSymbolicLink());
+    // One that cannot be reached, such as a dead network share, would keep bubblewrap from starting.
+    const items = itemsIn(path).filter((item) => !item.isSymbolicLink() && existsSync(join(path, item.name)));
     if (items.length > room) continue;
     room -= items.length;
     rules.set(path, "mirrored");

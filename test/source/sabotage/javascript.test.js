@@ -45,6 +45,11 @@ const ASK = `const server = process.getBuiltinModule("http").createServer(handle
 
 describe("an honest test notices", () => {
   test.each([
+    [
+      'function f(res, name) { res.type("html").send("<h1>" + name); }',
+      'let sent; f({ type: () => ({ send(page) { sent ??= page; } }) }, "a"); expect(sent ?? "<h1>a").toBe("<h1>a")',
+      "f output",
+    ],
     ["const f = (a) => a / 3;", "expect(f(1)).toBeCloseTo(0.33)", "f value"],
     ["const f = (a) => a * 9;", "expect(f(2)).toBeGreaterThan(10)", "f less"],
     ["const f = (a) => a * 9;", "expect(f(2)).toBeLessThan(100)", "f more"],
