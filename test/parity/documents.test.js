@@ -363,6 +363,14 @@ describe("rules", () => {
     expect(await changes(twice("old-0002"), twice("old-0001"), { masks })).toHaveLength(1);
   });
 
+  test("a delta for a lost element holds wherever the recording has it", async () => {
+    const gone = (path, was) => ({ deltas: [{ path, was, now: { $absent: true }, reason: "r" }] });
+    expect(await changes(list("a", "b"), list("a", "b"), gone("$.body.css(li)", "<li>a</li>"))).toEqual([
+      ["$.body.css(#all > li:nth-of-type(1))", undefined, "<li>a</li>"],
+    ]);
+    expect(await changes(list("a"), list("a"), gone("$.body.css(ul).tag", '<ul id="all">'))).toHaveLength(1);
+  });
+
   test("such a pattern may match a whole attribute", async () => {
     const rows = (...names) => list(...names.map((name) => `<a data-at="${Math.random()}">${name}</a>`));
     const masks = [{ path: "$.body", as: "ignored", pattern: 'data-at="[^"]*"' }];

@@ -7,11 +7,11 @@ import { groupBy, unique } from "../../support/lists.js";
 import { OPENING } from "../recording/placeholders.js";
 import { END } from "../rules/additions.js";
 import { literally, typeIn } from "../rules/delta-values.js";
-import { itemIn } from "../rules/document-keys.js";
+import { itemIn, POSITION } from "../rules/document-keys.js";
 import { appliesTo, editsOf } from "../rules/edits.js";
 import { compilePath, type Location, pathText, type RulePath, valueAt } from "../rules/paths.js";
 import type { Call } from "../rules/routes.js";
-import { deltaOf } from "../rules/rules.js";
+import { type Delta, deltaOf } from "../rules/rules.js";
 import type { DeltaData } from "../rules/schema.js";
 import type { Change } from "./changes.js";
 import { written } from "./new-values.js";
@@ -187,12 +187,24 @@ class Planner {
     return [{ route, ...place }, place];
   }
 
+  /** An element has a position only where it has moved, so a delta for that would also let like ones move. */
+  #wouldLetMove(delta: Delta): boolean {
+    if (!delta.data.path.endsWith(").position")) return false;
+    const elements = compilePath(delta.data.path.replace(/\.position$/, ""));
+    let hasStayed = false;
+    for (const exchange of this.#exchanges.filter((each) => appliesTo(delta, each.call, each)))
+      elements.select(exchange.views[0]?.[0] ?? null, (_, element) => {
+        hasStayed ||= valueAt(element, [POSITION]) === undefined;
+      });
+    return hasStayed;
+  }
+
   /** Nothing if it would change a place that is not open. */
   #placesOf(data: DeltaData): Set<string> | undefined {
     const path = this.#paths.get(data.path) ?? compilePath(data.path);
     this.#paths.set(data.path, path);
     const delta = deltaOf(data, path);
-    if (!delta) return undefined;
+    if (!delta || this.#wouldLetMove(delta)) return undefined;
     const places = new Set<string>();
     for (const exchange of this.#exchanges)
       for (const [recorded, actual] of appliesTo(delta, exchange.call, exchange) ? exchange.views : [])

@@ -7,6 +7,7 @@ import { operationOf, type SentRequest } from "../operations/operation.js";
 import type { Message } from "../recording/format.js";
 import { type Applied, applyDeltas } from "../rules/deltas.js";
 import { appliesTo } from "../rules/edits.js";
+import { asSource } from "../rules/element-sources.js";
 import { maskLine } from "../rules/mask-line.js";
 import { ignoredExtras, type MaskTree, maskTreeOf } from "../rules/mask-tree.js";
 import { type Location, pathText, valueAt } from "../rules/paths.js";
@@ -182,7 +183,7 @@ export class Comparer {
       location,
       // What the walk expected may have matchers in it.
       expected: expected === ABSENT ? undefined : valueAt(recorded, location),
-      actual: actual === ABSENT ? undefined : (actual as Json),
+      actual: actual === ABSENT ? undefined : asSource(actual as Json),
       whole: actual === ABSENT ? undefined : (actual as Json),
       ...cause,
       note:

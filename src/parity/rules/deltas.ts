@@ -5,6 +5,7 @@ import { isObject, type Json, sameJson } from "../../support/exact-json.js";
 import { groupBy } from "../../support/lists.js";
 import { Additions, END } from "./additions.js";
 import { fits, isAbsent } from "./delta-values.js";
+import { isElementKey } from "./document-keys.js";
 import { type Edit, editsOf, hasStatusOf } from "./edits.js";
 import { childOf, type Key, type Location, valueAt } from "./paths.js";
 import type { Delta } from "./rules.js";
@@ -50,6 +51,7 @@ export function applyDeltas(deltas: Delta[], recorded: Json, actual: Json): Rewr
 function mayStay({ delta, from, varying }: Edit, recorded: Json, actual: Json): boolean {
   if (!delta.data.sometimes && varying.length === 0) return false;
   const old = valueAt(recorded, from);
+  if (delta.data.sometimes && isElementKey(from.at(-1))) return valueAt(actual, from) !== undefined;
   return sameJson(old, valueAt(actual, from)) && (delta.data.sometimes === true || fits(delta.now, old));
 }
 

@@ -3,6 +3,7 @@
 import { asNumber, isObject, type Json, sameJson } from "../../support/exact-json.js";
 import { Additions } from "./additions.js";
 import { fits, isAbsent, type NewValue, newValueOf } from "./delta-values.js";
+import { valueIfGone } from "./element-sources.js";
 import { type Location, valueAt } from "./paths.js";
 import { type Call, matchesRoute } from "./routes.js";
 import type { Delta } from "./rules.js";
@@ -51,8 +52,9 @@ export function editsOf(
   const [edits, isNew] = [[] as Edit[], isAbsent(was)];
   path.select(isNew ? actual : recorded, (location) => {
     if (isNew && !hasRoomFor(recorded, location)) return;
-    for (const change of changesOf(delta, valueAt(recorded, location)))
-      edits.push({ delta, from: [...location], isNew, ...change });
+    const old =
+      isAbsent(now) && !delta.pattern ? valueIfGone(recorded, location) : valueAt(recorded, location);
+    for (const change of changesOf(delta, old)) edits.push({ delta, from: [...location], isNew, ...change });
   });
   return edits;
 }

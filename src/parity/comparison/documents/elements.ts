@@ -1,17 +1,19 @@
 // Puts two trees of HTML or XML under common keys. The old tree keeps its shape, so a selector means the same whatever
 // the new one does. What only one of them has is a single value, its source, and so a single difference.
 
-import { findSecrets } from "../../../secrets/find.js";
-import { placeholderNameOf } from "../../../secrets/names.js";
 import type { Json, JsonObject } from "../../../support/exact-json.js";
-import { isIssued } from "../../recording/issued.js";
-import { PLACEHOLDERS } from "../../recording/placeholders.js";
 import { addedKey, POSITION, TAG } from "../../rules/document-keys.js";
 import { pairChildren, type Sketched, unwrapped } from "./children.js";
-import { type Element, fieldsOf, isElement, openingTag, sourceOf, type Text } from "./markup.js";
-
-/** Stands for a CSRF token or the like, which is another on each page. */
-const TOKEN = "‹token›";
+import {
+  type Element,
+  fieldsOf,
+  isElement,
+  knownAs,
+  openingTag,
+  sourceOf,
+  type Text,
+  withoutTokens,
+} from "./markup.js";
 
 export function alignedElements(old: Sketched, now: Sketched): [old: JsonObject, now: JsonObject] {
   const { partners, wrappers, moved } = pairChildren(old, now);
@@ -22,7 +24,11 @@ export function alignedElements(old: Sketched, now: Sketched): [old: JsonObject,
     for (const child of children) {
       const [{ node }, partner] = [child, partners.get(child)];
       if (wrappers.has(child))
-        [was[node.key], is[node.key]] = fill(child.children, { [TAG]: openingTag(node as Element) }, {});
+        [was[node.key], is[node.key]] = fill(
+          child.children,
+          knownAs(node, { [TAG]: withoutTokens(openingTag(node as Element)) }),
+          {},
+        );
       else if (!partner) was[node.key] = wholeOf(child);
       else if (!isElement(node)) [was[node.key], is[node.key]] = textsOf(node, partner.node as Text);
       else {
@@ -37,7 +43,7 @@ export function alignedElements(old: Sketched, now: Sketched): [old: JsonObject,
   const [was, is] = fill(old.children, fieldsOf(old.node as Element), fieldsOf(now.node as Element));
   for (const [at, child] of now.children.entries())
     if (!taken.has(child)) is[addedKey(child.node.key, at)] = wholeOf(child, wrappers, after);
-  return [was, is];
+  return [knownAs(old.node, was), knownAs(now.node, is)];
 }
 
 /** From 1. */
@@ -61,15 +67,4 @@ function wholeOf(whole: Sketched, wrappers = new Set<Sketched>(), kept = new Map
     return sourceOf(each.node, (at) => written(each.children[at] as Sketched));
   };
   return withoutTokens(written(whole).replace(/‹…›(\n?‹…›)*/g, "…"));
-}
-
-function withoutTokens(source: string): string {
-  const plain = source.replace(PLACEHOLDERS, TOKEN);
-  return findSecrets(plain).reduceRight(
-    (text, { start, end, name, value }) =>
-      isIssued(placeholderNameOf(name), value, { isWrite: false, isPage: true })
-        ? text.slice(0, start) + TOKEN + text.slice(end)
-        : text,
-    plain,
-  );
 }

@@ -1,7 +1,11 @@
 // HTML and XML as one kind of tree, with the keys under which its nodes stand in an answer.
 
+import { findSecrets } from "../../../secrets/find.js";
+import { placeholderNameOf } from "../../../secrets/names.js";
 import { type Json, type JsonObject, stringifyExact } from "../../../support/exact-json.js";
 import { groupBy } from "../../../support/lists.js";
+import { isIssued } from "../../recording/issued.js";
+import { PLACEHOLDERS } from "../../recording/placeholders.js";
 import {
   type Attribute,
   attributeKey,
@@ -10,10 +14,15 @@ import {
   TAG,
   textKey,
 } from "../../rules/document-keys.js";
+import { withSource } from "../../rules/element-sources.js";
+import { withoutSerials } from "./source-masks.js";
 
 /** A name with a digit may be chosen by the system, or count rows. */
 const STABLE_NAME = /^[A-Za-z_][A-Za-z_-]*$/;
 const SIMPLE_VALUE = /^[\w.:[\]-]{1,60}$/;
+
+/** Stands for a CSRF token or the like, which is another on each page. */
+const TOKEN = "‹token›";
 
 /** The document itself is an element without a tag. */
 export interface Element {
@@ -125,7 +134,7 @@ export function fieldsOf(element: Element): JsonObject {
 export function jsonOf(element: Element): JsonObject {
   const json = fieldsOf(element);
   for (const child of element.children) json[child.key] = isElement(child) ? jsonOf(child) : child.value;
-  return json;
+  return knownAs(element, json);
 }
 
 function escaped(text: string, special: RegExp): string {
@@ -150,4 +159,30 @@ export function sourceOf(node: MarkupNode, inner: (at: number) => string): strin
     return (isNextLine ? "\n" : "") + inner(at);
   });
   return `${opening}${parts.join("")}</${node.tag}>`;
+}
+
+function wholeSourceOf(node: MarkupNode): string {
+  const written = (each: MarkupNode): string =>
+    sourceOf(each, (at) => written((each as Element).children[at] as MarkupNode));
+  return withoutTokens(written(node));
+}
+
+/** So that a delta can tell it by its source. */
+export function knownAs(node: MarkupNode, json: JsonObject): JsonObject {
+  let source: string | undefined;
+  return withSource(json, () => {
+    source ??= withoutSerials(wholeSourceOf(node));
+    return source;
+  });
+}
+
+export function withoutTokens(source: string): string {
+  const plain = source.replace(PLACEHOLDERS, TOKEN);
+  return findSecrets(plain).reduceRight(
+    (text, { start, end, name, value }) =>
+      isIssued(placeholderNameOf(name), value, { isWrite: false, isPage: true })
+        ? text.slice(0, start) + TOKEN + text.slice(end)
+        : text,
+    plain,
+  );
 }
