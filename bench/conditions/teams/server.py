@@ -11,7 +11,7 @@ from sqlalchemy.orm import declarative_base, joinedload, relationship, scoped_se
 
 FAULT = os.environ.get("FAULT")
 
-url = os.environ["DATABASE_URL"].replace("postgres://", "postgresql://")
+url = os.environ["DATABASE_URL"]
 session = scoped_session(sessionmaker(create_engine(url, future=True), future=True, expire_on_commit=False))
 Base = declarative_base()
 
