@@ -3,14 +3,27 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
+import { Comparer } from "../../src/parity/comparison/comparer.js";
+import { alignEffects } from "../../src/parity/comparison/effects.js";
+import { Origins } from "../../src/parity/comparison/origins.js";
 import { netRows } from "../../src/parity/events/rows.js";
 import { startRecorder } from "../../src/parity/record/recorder.js";
+import { pathText } from "../../src/parity/rules/paths.js";
 import { shellQuote } from "../../src/support/text.js";
 import { freePort } from "../../src/systems/ports.js";
 import { ChangeLog } from "../../src/systems/postgres/change-log.js";
 import { postgres } from "../../src/systems/postgres/postgres.js";
 import { need } from "../support/needs.js";
-import { exchange, opened, optionsFor, recorded, recordingText, replayOn, serve } from "../support/parity.js";
+import {
+  exchange,
+  opened,
+  optionsFor,
+  recorded,
+  recordingText,
+  replayOn,
+  rulesOf,
+  serve,
+} from "../support/parity.js";
 import { FIXTURES, tempFolder } from "../support/project.js";
 import { started, startedOnce } from "../support/systems.js";
 
@@ -267,4 +280,21 @@ describe("a started system's clock", () => {
     expect(found).toEqual(["GET /now $.body.day"]);
     expect(notes.join()).toContain("ran on today's date");
   });
+});
+
+test("calls of one route are paired before their documents are opened", () => {
+  const call = (name, more = "") => ({
+    headers: { "content-type": "text/xml" },
+    path: `/${name}`,
+    body: `<a ${more}><b>${name}</b></a>`,
+  });
+  const answerWith = (...list) => ({ calls: { SOAP: { "POST /:id": list } } });
+  const old = answerWith(call("1", 'x="1" y="2"'), call("2"));
+  const now = answerWith(call("2", 'z="3"'), call("1", 'y="2" x="1"'));
+  alignEffects(old, now);
+  const comparer = new Comparer(rulesOf(), new Origins([]));
+  const { differences } = comparer.compare(comparer.contextOf(exchange("POST /")), old, now);
+  expect(differences.map(({ location }) => pathText(location, true))).toEqual([
+    "$.calls.SOAP['POST /:id'][1].body.css(a).@z",
+  ]);
 });

@@ -134,11 +134,7 @@ export class Comparer {
   compare(context: ExchangeContext, old: AnswerJson, now: AnswerJson): Comparison {
     const { deltas, call } = context;
     const masks = withEffectLists(context.masks, old);
-    const { recorded, actual, matches, used } = openDocuments(
-      masks === context.masks ? context : { ...context, masks },
-      old,
-      now,
-    );
+    const { recorded, actual, matches, used } = openDocuments(context, old, now);
     const { intended, applied, met } = applyDeltas(deltas, recorded, actual);
     const tree = maskTreeOf(masks, intended, applied);
     [context.recorded, context.actual] = [intended, actual];

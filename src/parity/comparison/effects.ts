@@ -1,10 +1,10 @@
 // What a system did beside answering, as parts of its answer: `events`, `calls` and `rows`.
 
 import { setField } from "../../core/values/copy.js";
-import { fieldOf, isObject, type Json, type JsonObject } from "../../support/exact-json.js";
+import { isObject, type Json, type JsonObject } from "../../support/exact-json.js";
 import { isCallOfDependency } from "../recording/events.js";
 import type { RecordedEvent } from "../recording/format.js";
-import { compilePath } from "../rules/paths.js";
+import { childOf, compilePath, type Location, leavesUnder, valueAt } from "../rules/paths.js";
 import { callOf, routeName, templateOf } from "../rules/routes.js";
 import type { Mask } from "../rules/rules.js";
 import { FORM, type WireEvent } from "../wire.js";
@@ -12,7 +12,11 @@ import { recordedBody } from "./bodies.js";
 
 /** Each holds lists two levels down: by dependency and route, or by table and what was done to it. */
 const LISTING_PARTS = ["calls", "startup", "rows"];
+const LIST_DEPTH = 3;
+const MAX_PAIRS = 10_000;
 
+/** The text that an old leaf should have now. */
+type Carried = (text: string, location: Location) => string;
 type Call = { method: string; url: string };
 
 /** `contentOf` gives the headers and the body. */
@@ -53,11 +57,13 @@ export function addressOf({ url }: Call): JsonObject {
   return query === undefined ? { path } : { path, query };
 }
 
-/** Gives each answer the lists of the other, so that a difference is one row or one call, at the same path each time. */
-export function alignEffects(a: JsonObject, b: JsonObject): void {
+/**
+ * Gives each answer the lists of the other, so that a difference is one row or one call, at the same path each time.
+ * The new lists get the order of the old ones, since a rule and a document are applied by position.
+ */
+export function alignEffects(old: JsonObject, now: JsonObject, carried: Carried = (text) => text): void {
   for (const part of LISTING_PARTS)
-    if (part in a || part in b)
-      [a[part], b[part]] = [padded(a[part], b[part], 2), padded(b[part], a[part], 2)];
+    if (part in old || part in now) [old[part], now[part]] = aligned(old[part], now[part], [part], carried);
 }
 
 let listMasks: Mask[] | undefined;
@@ -82,13 +88,47 @@ export function withEffectLists(masks: Mask[], answer: Json): Mask[] {
   return [...masks, ...listMasks];
 }
 
-function padded(own: Json | undefined, other: Json | undefined, depth: number): Json {
-  if (depth === 0) return own ?? [];
-  const [mine, theirs] = [own, other].map((part) => (isObject(part) ? part : {})) as [JsonObject, JsonObject];
-  const names = new Set([...Object.keys(mine), ...Object.keys(theirs)].sort());
-  return Object.fromEntries(
-    [...names].map((name) => [name, padded(fieldOf(mine, name), fieldOf(theirs, name), depth - 1)]),
-  );
+function aligned(
+  old: Json | undefined,
+  now: Json | undefined,
+  location: Location,
+  carried: Carried,
+): [Json, Json] {
+  if (location.length === LIST_DEPTH) {
+    const [was, is] = [old, now].map((list) => (Array.isArray(list) ? list : [])) as [Json[], Json[]];
+    return [was, inOrderOf(was, is, location, carried)];
+  }
+  const names = new Set([old, now].flatMap((part) => (isObject(part) ? Object.keys(part) : [])).sort());
+  const pair: [JsonObject, JsonObject] = [{}, {}];
+  for (const name of names) {
+    const parts = aligned(childOf(old, name), childOf(now, name), [...location, name], carried);
+    for (const [side, part] of parts.entries()) setField(pair[side] as JsonObject, name, part);
+  }
+  return pair;
+}
+
+/** The most alike are paired first. That only proposes: the comparison still tries other pairs. */
+function inOrderOf(old: Json[], now: Json[], location: Location, carried: Carried): Json[] {
+  if (now.length < 2 || old.length * now.length > MAX_PAIRS) return now;
+  const pairs = old.flatMap((item, at) => {
+    const leaves = leavesUnder(item).map(([keys, leaf]) => ({
+      keys,
+      text: carried(String(leaf), [...location, at, ...keys]),
+    }));
+    return now.map((other, from) => {
+      const shared = leaves.filter(({ keys, text }) => String(valueAt(other, keys)) === text).length;
+      return { at, from, shared };
+    });
+  });
+  pairs.sort((a, b) => b.shared - a.shared || Math.abs(a.at - a.from) - Math.abs(b.at - b.from));
+  const [placeOf, taken] = [new Map<number, number>(), new Set<number>()];
+  for (const { at, from } of pairs) {
+    if (placeOf.has(from) || taken.has(at)) continue;
+    placeOf.set(from, at);
+    taken.add(at);
+  }
+  const rank = (from: number): number => placeOf.get(from) ?? old.length + from;
+  return [...now.keys()].sort((a, b) => rank(a) - rank(b)).map((from) => now[from] as Json);
 }
 
 function childIn<Child extends Json = JsonObject>(parent: JsonObject, name: string, empty: Child): Child {

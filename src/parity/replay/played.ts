@@ -130,7 +130,7 @@ function fitEffects(
     });
     markCredentialsInClear(recorded, actual, sent);
   }
-  alignEffects(recorded, actual);
+  alignEffects(recorded, actual, (text, location) => context.carrier.value(text, location));
 }
 
 function readClocks({ clocks, rules }: Comparer, { turn, context, answer, span, lagMs }: Fetched): void {
