@@ -117,22 +117,23 @@ export async function measureBodies({ steps = PAGES, only }: Settings): Promise<
     const rates: (string | number)[][] = [];
     const peaks: (string | number)[][] = [];
     for (const [name, each] of chosen(PAGE_CASES)) {
-      const rate = Math.round((1000 * steps) / (await replay(each, steps)).ms);
+      const { ms, cpuMs } = await replay(each, steps);
+      const rate = Math.round((1000 * steps) / ms);
       const bare = await bareRate(origin, steps);
-      rates.push([name, bare, rate, percent(rate, bare)]);
+      rates.push([name, bare, rate, percent(rate, bare), (cpuMs / steps).toFixed(1)]);
     }
-    printTable(["Pages", "Bare loop, pages/s", "Replay, pages/s", "Share"], rates);
+    printTable(["Pages", "Bare loop, pages/s", "Replay, pages/s", "Share", "CPU ms a page"], rates);
     for (const [name, make] of chosen(LARGE_CASES)) {
       const each = make();
-      const { mib, ms } = await replay(each, 1);
+      const { mib, cpuMs } = await replay(each, 1);
       peaks.push([
         name,
         Math.round(Buffer.byteLength(each.old) / 1e6),
         Math.round((mib * 2 ** 20) / 1e6),
-        (ms / 1000).toFixed(1),
+        (cpuMs / 1000).toFixed(1),
       ]);
     }
-    printTable(["Body", "MB", "Peak resident memory, MB", "Replay, s"], peaks);
+    printTable(["Body", "MB", "Peak resident memory, MB", "CPU s"], peaks);
   } finally {
     server.close();
     rmSync(folder, { recursive: true });

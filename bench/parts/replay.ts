@@ -14,7 +14,7 @@ const ROUNDS = 3;
 const HOUR_MS = 3_600_000;
 export const TRAFFIC = ["node_modules/.bin/jiti", "bench/support/order-traffic.ts"];
 const TELL_MEMORY =
-  'data:text/javascript,process.on("exit",()=>console.log("Peak",process.resourceUsage().maxRSS))';
+  'data:text/javascript,process.on("exit",()=>console.log("Peak",process.resourceUsage().maxRSS,"CPU",process.cpuUsage().user))';
 export const RULES = {
   masks: [
     { route: "POST /orders", path: "$.body.id", as: "id" },
@@ -78,6 +78,7 @@ export async function measureReplay({ steps = EXCHANGES }: Settings): Promise<vo
 
 export interface Replayed {
   ms: number;
+  cpuMs: number;
   mib: number;
 }
 
@@ -98,7 +99,11 @@ export async function replayed(args: string[], exitCode = 0): Promise<Replayed> 
     HOUR_MS,
   );
   if (exit?.code !== exitCode) alert(`The replay has the wrong verdict.\n${output}`);
-  return { ms: performance.now() - startMs, mib: Math.round(Number(/Peak (\d+)/.exec(output)?.[1]) / 1024) };
+  return {
+    ms: performance.now() - startMs,
+    cpuMs: Number(/CPU (\d+)/.exec(output)?.[1]) / 1000,
+    mib: Math.round(Number(/Peak (\d+)/.exec(output)?.[1]) / 1024),
+  };
 }
 
 /** `rowsOf` gives the rows that making an order changes. */

@@ -19,7 +19,7 @@ export function unpackZstd(
   const stream = new Decompress((block) => {
     if (blocks.length + block.length > maxOutputLength)
       throw Object.assign(new RangeError(), { code: "ERR_BUFFER_TOO_LARGE" });
-    blocks.add(Buffer.from(block));
+    blocks.add(Buffer.from(block.buffer, block.byteOffset, block.length));
   });
   try {
     stream.push(bytes, true);

@@ -13,9 +13,10 @@ export class GrowingBuffer {
     this.#limit = limit;
   }
 
+  /** `part` is copied. */
   add(part: Buffer): void {
     if (!this.#whole && this.length + part.length <= Math.min(JOINED_BYTES, this.#limit)) {
-      this.#parts.push(part);
+      this.#parts.push(Buffer.from(part));
       this.length += part.length;
       return;
     }

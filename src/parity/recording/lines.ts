@@ -50,6 +50,7 @@ export function* linesOf(path: string, file: string): Generator<Line> {
   if (/\S/.test(last.text)) yield last;
 }
 
+/** Each is overwritten by the next. */
 function* chunksOf(path: string, file: string): Generator<Buffer> {
   const reading = <T>(work: () => T): T => {
     try {
@@ -65,8 +66,8 @@ function* chunksOf(path: string, file: string): Generator<Buffer> {
     throw mistake("This is not a regular file.", "Give a recording's own path.", { file });
   const fd = reading(() => fs.openSync(path, "r"));
   try {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     for (;;) {
-      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
       const size = reading(() => fs.readSync(fd, chunk));
       if (size === 0) return;
       yield chunk.subarray(0, size);
