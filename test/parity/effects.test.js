@@ -8,7 +8,9 @@ import { alignEffects } from "../../src/parity/comparison/effects.js";
 import { Origins } from "../../src/parity/comparison/origins.js";
 import { netRows } from "../../src/parity/events/rows.js";
 import { startRecorder } from "../../src/parity/record/recorder.js";
+import { Exclusion } from "../../src/parity/rules/exclusion.js";
 import { pathText } from "../../src/parity/rules/paths.js";
+import { Settling } from "../../src/parity/settling.js";
 import { shellQuote } from "../../src/support/text.js";
 import { freePort } from "../../src/systems/ports.js";
 import { ChangeLog } from "../../src/systems/postgres/change-log.js";
@@ -64,18 +66,24 @@ describe("calls to a dependency", () => {
     });
     const drive = async ({ origin }) => {
       const { id } = await send(origin, "POST /orders");
+      await send(origin, "GET /health");
       const calls = [`GET /orders/${id}`, "GET /rates", "POST /receipts", "GET /payouts", "GET /slow"];
       await Promise.all(calls.map((call) => send(origin, call)));
     };
     const dependencies = { PAY_URL: new URL(provider.origin + PATH) };
-    made = (await recordedFrom({ command: "node effects/checkout.js" }, drive, { dependencies })).text;
+    made = (
+      await recordedFrom({ command: "node effects/checkout.js" }, drive, {
+        dependencies,
+        exclusion: new Exclusion(["GET /health"]),
+      })
+    ).text;
     expect(provider.requests.map(({ url }) => url)).toContain(`${PATH}/payouts?page=2`);
     return made;
   }
 
   test("are answered from the recording, with ids carried both ways, in any order", async () => {
     const text = await recording();
-    for (const secret of [KEY, PATH]) expect(text).not.toContain(secret);
+    for (const leftOut of [KEY, PATH, "/ping"]) expect(text).not.toContain(leftOut);
     const real = await serve(() => ({ status: 500 }));
     const harness = { env: { PAY_URL: real.origin } };
     const result = await replayOf(opened(text), "node effects/checkout.js other-order", { rules, harness });
@@ -297,4 +305,13 @@ test("calls of one route are paired before their documents are opened", () => {
   expect(differences.map(({ location }) => pathText(location, true))).toEqual([
     "$.calls.SOAP['POST /:id'][1].body.css(a).@z",
   ]);
+});
+
+test("a route is waited after three times, and always once something has come late there", () => {
+  const settling = new Settling();
+  const fourTimes = (route) => [1, 2, 3, 4].map(() => settling.isDue(route));
+  for (let file = 0; file < 500; file++) settling.isDue(`GET /static/${file}.css`);
+  expect(fourTimes("POST /orders")).toEqual([true, true, true, false]);
+  settling.noteLate("POST /orders");
+  expect(fourTimes("POST /orders")).not.toContain(false);
 });

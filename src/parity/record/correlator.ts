@@ -1,6 +1,7 @@
 // Puts exchanges and events in order, and ties each event to the exchange that caused it.
 
 import type { BodyCopy } from "../body-copy.js";
+import { operationOf } from "../operations/operation.js";
 import { isCallOfDependency } from "../recording/events.js";
 import { MAX_BACK } from "../recording/format.js";
 import type { Exclusion } from "../rules/exclusion.js";
@@ -10,6 +11,7 @@ import type { Warnings } from "./warnings.js";
 import type { CorrelatedEvent, RecordingWriter, WireExchange } from "./writer.js";
 
 const NEAR_MS = 5000;
+const MAX_OPERATION_BYTES = 64 * 1024;
 
 type Lines = Pick<RecordingWriter, "exchange" | "events" | "provisionalEvent">;
 type Request = WireExchange["request"];
@@ -31,6 +33,9 @@ export interface CausingRequest {
   /** Resolves then, or when it is dropped. Absent if no events are heard. */
   answered?: Promise<void>;
   onAnswered?: () => void;
+  /** Once it has ended: its GraphQL operation or JSON-RPC method. */
+  operation?: string;
+  isExcluded?: true;
 }
 
 interface Heard {
@@ -104,6 +109,7 @@ export class Correlator {
 
   end(cause: CausingRequest, exchange: WireExchange): void {
     if (this.#exclusion?.takeSent(exchange.request)) {
+      cause.isExcluded = true;
       this.drop(cause);
       return;
     }
@@ -117,6 +123,9 @@ export class Correlator {
   }
 
   #remember(cause: CausingRequest, values: Set<string>, exchange: WireExchange): void {
+    const { body, ...head } = exchange.request;
+    if (body.length <= MAX_OPERATION_BYTES)
+      cause.operation = operationOf({ ...head, body: { text: String(body) } })?.name;
     // A stream that was merely watched repeats the values of what others caused.
     if (cause.isWrite || !cause.isStream) {
       for (const message of [exchange.request, exchange.response])
@@ -176,6 +185,7 @@ export class Correlator {
 
   /** Nothing if the event has to wait for an exchange. */
   #tie({ event, atMs, values, causes }: Heard): CorrelatedEvent | undefined {
+    if (causes.length === 1 && causes[0]?.isExcluded) return { event, isExcluded: true };
     const backOf = ({ position = -Infinity }: CausingRequest): number => this.#written - position;
     const possible = causes.filter((cause) => this.#inFlight.has(cause) || backOf(cause) <= MAX_BACK);
     const sharing = possible.filter((cause) => values.some((value) => cause.values?.has(value)));

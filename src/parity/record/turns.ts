@@ -71,8 +71,14 @@ export class Turns {
       return warnings.add(warning, route);
     }
     await this.#read();
-    this.#answered = { route, atMs: Date.now() };
-    const waitMs = this.#settling.isDue(route) ? settleMs : settlesWrites ? correlator.settlingMs() : 0;
+    const { operation = "", isExcluded } = correlator.latest ?? {};
+    if (isExcluded) return;
+    this.#answered = { route: `${route} ${operation}`, atMs: Date.now() };
+    const waitMs = this.#settling.isDue(this.#answered.route)
+      ? settleMs
+      : settlesWrites
+        ? correlator.settlingMs()
+        : 0;
     if (waitMs <= 0) return;
     await sleep(waitMs);
     await this.#read();

@@ -31,6 +31,8 @@ export interface WireExchange {
 export interface CorrelatedEvent {
   event: WireEvent & Loss;
   cause?: { back: number; period?: Period };
+  /** Its cause is left out, and so is it. */
+  isExcluded?: true;
 }
 
 export interface Written {
@@ -101,17 +103,18 @@ export class RecordingWriter {
   }
 
   events(events: CorrelatedEvent[]): void {
-    for (const { event, cause } of events) {
+    const kept = events.filter(({ isExcluded }) => !isExcluded);
+    for (const { event } of events) this.#provisional.delete(event);
+    for (const { event, cause } of kept) {
       const fields = this.#eventFields(event, false);
       const time = cause?.period && this.#clock.timingOf(cause.period, fields);
       const fingerprints = fingerprintsOfEvent(this.#redactor);
       const answer = this.#answerField(event);
       const tie = cause ? { back: cause.back || undefined } : { stray: true };
       this.#unsaved.push(`{"event":{${fields}${answer}}${more({ ...tie, time, fingerprints })}}`);
-      this.#provisional.delete(event);
     }
-    if (this.#unsaved.length > 0) this.#save();
-    this.#events += events.length;
+    if (this.#unsaved.length + events.length > 0) this.#save();
+    this.#events += kept.length;
   }
 
   /**
@@ -202,7 +205,7 @@ export class RecordingWriter {
 
   #save(): void {
     const { known } = this.#redactor;
-    this.#lastText = this.#unsaved.at(-1);
+    this.#lastText = this.#unsaved.at(-1) ?? this.#lastText;
     this.#lines.append(this.#unsaved.splice(0), [...this.#provisional.values()]);
     if (known.version !== this.#learned.version)
       this.#learned = { lines: this.#lines.lines, version: known.version };

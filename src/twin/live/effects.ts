@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { liveEffects } from "../../parity/comparison/answer-json.js";
+import { credentialsIn } from "../../parity/comparison/credentials/find.js";
 import { markCredentialsInClear } from "../../parity/comparison/credentials/in-clear.js";
 import { alignEffects, routeOfCall } from "../../parity/comparison/effects.js";
 import { netRows, rowsEvent } from "../../parity/events/rows.js";
@@ -9,7 +10,6 @@ import type { Rules } from "../../parity/rules/rules.js";
 import type { Tables } from "../../parity/rules/schema.js";
 import { Settling } from "../../parity/settling.js";
 import { headersOf } from "../../parity/wire.js";
-import { findSecrets } from "../../secrets/find.js";
 import type { Effects } from "../../systems/effects.js";
 import type { Capture, CapturedPart } from "./capture.js";
 
@@ -89,7 +89,9 @@ export class EffectWatcher {
     }) as Pair<CapturedPart["json"]>;
     // What only one system was sent, it has issued itself.
     const sent = now.rows
-      ? findSecrets(captures[1].sent).filter(({ value }) => captures[0].sent.includes(value))
+      ? credentialsIn({ body: captures[1].sent }, "request").filter(({ value }) =>
+          captures[0].sent.includes(value),
+        )
       : [];
     markCredentialsInClear(
       old,
