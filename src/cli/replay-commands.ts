@@ -88,7 +88,7 @@ async function acceptCommand(
     reason,
     only,
   });
-  // Numbers that a double cannot hold have no other way into the JSON.
+  // The rules have every digit of a large number, and the JSON has it rounded.
   const accepted = JSON.parse(stringifyExact(result.accepted));
   return resultOf({ ...result, accepted } as typeof result, describeAcceptance(result, rules));
 }

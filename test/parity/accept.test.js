@@ -7,7 +7,9 @@ import { accept } from "../../src/parity/accept/accept.js";
 import { patternFor } from "../../src/parity/accept/text-pattern.js";
 import { sameJson } from "../../src/support/exact-json.js";
 import { exchange, opened, optionsFor, raw, recordingText, replayOn, serve } from "../support/parity.js";
-import { tempFolder } from "../support/project.js";
+import { callInProcess, project, tempFolder } from "../support/project.js";
+
+callInProcess();
 
 const ABSENT = { $absent: true };
 const page = (body) => raw(`<!doctype html><html><head></head><body>${body}</body></html>`, "text/html");
@@ -186,7 +188,7 @@ describe("a new value that varies", () => {
   });
 
   test("is taken for one without a reset, if it is a UUID or the present", async () => {
-    const { verdict, verified, verdictIf } = await accepted([["GET /a", { body: {} }, answer({ ms: 1 })]], {
+    const { verdict, verified, verdictIf } = await accepted([["POST /a", { body: {} }, answer({ ms: 1 })]], {
       reset: false,
     });
     expect([verdict, verified, await verdictIf({ 0: answer({ ms: 1 }) })]).toEqual(["green", false, "green"]);
@@ -371,4 +373,20 @@ describe("rules that a live twin has too", () => {
   ])("stay red for %j, with a twin: %s", async (delta, twin) => {
     expect((await resultFor(delta, twin)).verdict).toBe("red");
   });
+});
+
+test("the command makes the file, asks a system that only reads twice, and wants a reason", async () => {
+  const { origin } = await serve(() => ({ body: { n: 2, trace: randomBytes(8).toString("hex") } }));
+  const folder = project({ "a.jsonl": recordingText([exchange("GET /a", { body: { n: 1 } })]) });
+  const replay = (...flags) =>
+    folder.lackmus("replay", "a.jsonl", "--target", origin, "--rules", "new/rules.json", ...flags);
+  expect(await replay("--accept")).toMatchObject({ code: 2, stderr: expect.stringContaining("--reason") });
+  expect(await replay("--accept", "--reason", 'A "new" field')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(
+      /"was": 1, "now": 2 \}[\s\S]*green: 2 deltas written; 0 of 1 exchange differ/,
+    ),
+  });
+  expect(JSON.parse(folder.read("new/rules.json")).deltas[1]).toMatchObject({ reason: 'A "new" field' });
+  expect(await replay("--reason", "x")).toMatchObject({ code: 2 });
 });

@@ -1,7 +1,9 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { accept } from "../../src/parity/accept/accept.js";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
 import { Comparer } from "../../src/parity/comparison/comparer.js";
 import { alignEffects } from "../../src/parity/comparison/effects.js";
@@ -100,6 +102,23 @@ describe("calls to a dependency", () => {
       "POST /orders $.startup.PAY_URL['POST /v1/hidden/login'][*].body.client",
       "POST /receipts $.calls.PAY_URL['POST /v1/hidden/mails'][*]",
     ]);
+  });
+
+  test("such differences can be accepted, and then have to stay", async () => {
+    const [start, path] = [
+      "node effects/checkout.js other-client other-amount no-receipt",
+      join(tempFolder(), "r.json"),
+    ];
+    writeFileSync(path, JSON.stringify(rules));
+    const harness = { root: FIXTURES, start: `${start} extra-call`, realClock: true };
+    const options = {
+      ...optionsFor(undefined, { ...WAITS, harness }),
+      rulesFile: { path, file: "r.json" },
+      reason: "x",
+    };
+    expect((await accept([opened(await recording())], options)).verdict).toBe("green");
+    const { found } = await replayOf(opened(await recording()), start, { rules: readFileSync(path, "utf8") });
+    expect(found).toEqual([expect.stringContaining("GET /rates $.calls.PAY_URL")]);
   });
 
   test("a started system that goes down, and a dependency that is, are reported", async () => {

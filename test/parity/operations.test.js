@@ -1,7 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
 import { errorCodeIn, operationOf } from "../../src/parity/operations/operation.js";
-import { answering, exchange, opened, optionsFor, raw, recordingText, replayed } from "../support/parity.js";
+import {
+  answering,
+  exchange,
+  imported,
+  opened,
+  optionsFor,
+  raw,
+  recordingText,
+  replayed,
+} from "../support/parity.js";
 
 const rpc = (method, params, id = 1) => ({ jsonrpc: "2.0", id, method, params });
 const result = (value, id = 1) => ({ body: { jsonrpc: "2.0", id, result: value } });
@@ -150,4 +159,12 @@ test("calibrate masks an id in the operation that makes it, and carries it from 
     { route: "POST /graphql Write", path: "$.body.data.createPost.post.id", as: "id" },
   ]);
   expect([unexplained, system.requests[1].text]).toEqual([[], '{"query":"{ postById(id: 8) { id } }"}']);
+});
+
+test.each([
+  [{ query: "mutation ($p: String) { login(password: $p) }", variables: { p: "c0rrect-horse" } }],
+  [{ query: 'mutation { login(input: { password: "c0rrect-horse" }) }' }],
+])("a credential is known by its argument in %j", (body) => {
+  const { text } = imported([["POST /graphql", data({ login: true }), { body }]]);
+  expect([text.includes("c0rrect-horse"), text.includes("LACKMUS_SECRET_PASSWORD")]).toEqual([false, true]);
 });

@@ -9,11 +9,13 @@ import { groupBy } from "../../support/lists.js";
 import { parseSettings } from "../../support/settings.js";
 import { count } from "../../support/text.js";
 import { RecordedValues } from "../calibrate/recorded-values.js";
+import { operationOf } from "../operations/operation.js";
 import type { Recording } from "../recording/reader.js";
 import { type ReplayOptions, replay } from "../replay/replay.js";
 import { rulesIn } from "../rules/rules.js";
 import { type NamedFile, NO_RULES_YET, withRules } from "../rules/rules-file.js";
 import type { DeltaData, MaskData } from "../rules/schema.js";
+import { isSafe } from "../wire.js";
 import { Choice } from "./choice.js";
 import { markVarying } from "./new-values.js";
 import { planDeltas } from "./plan.js";
@@ -47,7 +49,7 @@ export async function accept(recordings: Recording[], options: AcceptOptions): P
     rules: rulesIn(parseSettings(content, rulesFile.file)),
   });
   const given = contentOf(rulesFile);
-  const isOnlyRun = harness.start === undefined && harness.reset === undefined;
+  const isOnlyRun = harness.start === undefined && harness.reset === undefined && recordings.some(hasWrite);
   const { run, masks } = await observed(recordings, (more) => under(withRules(given, rulesFile.file, more)), {
     choice: new Choice(options.only ?? []),
     isOnlyRun,
@@ -81,6 +83,13 @@ export async function accept(recordings: Recording[], options: AcceptOptions): P
   else createFile(rulesFile.path, content.text);
   if (!isOnlyRun) return concluded(await replay(recordings, verifying), { ...accepted, verified: true });
   return concluded(unverified(run, distinct.length), accepted);
+}
+
+/** Without one, a recording can be sent again and needs no reset. */
+function hasWrite(recording: Recording): boolean {
+  for (const { request } of recording.turns())
+    if (!isSafe(request.method) && !operationOf(request)?.isRead) return true;
+  return false;
 }
 
 function contentOf({ path, file }: NamedFile): TextFile {

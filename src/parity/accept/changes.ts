@@ -1,10 +1,10 @@
 // Turns the differences of one answer into changes of the recorded one: what a delta can say.
 
 import { isObject, type Json, stringifyExact, typeOf } from "../../support/exact-json.js";
-import { groupBy } from "../../support/lists.js";
+import { addTo, groupBy } from "../../support/lists.js";
 import type { AnswerDifference } from "../comparison/difference.js";
 import type { Played } from "../replay/played.js";
-import { END } from "../rules/additions.js";
+import { END, isEffectList } from "../rules/additions.js";
 import { type Applied, isRemoval, Shifts } from "../rules/deltas.js";
 import { type MaskTree, maskTreeOf, subtreeAt } from "../rules/mask-tree.js";
 import { childOf, type Location, valueAt } from "../rules/paths.js";
@@ -51,29 +51,39 @@ export class ChangeReader {
     [this.#played, this.#values, this.#recorded] = [played, values, opened?.recorded ?? played.recorded];
     [this.#applied, this.#tree] = [ruled?.applied ?? [], ruled?.tree];
     this.#shifts = new Shifts(this.#applied, this.#recorded);
-    let open: AnswerDifference[] = [];
+    const open = new Set<AnswerDifference>();
     for (const difference of chosen) {
       const why = this.#whyNot(difference);
-      if (why === undefined) open.push(difference);
+      if (why === undefined) open.add(difference);
       else this.refusals.push({ location: difference.location, why });
     }
-    const isElement = ({ location, expected, whole }: AnswerDifference): boolean =>
-      typeof location.at(-1) === "number" && (expected === undefined || whole === undefined);
-    const lists = groupBy(open.filter(isElement), ({ location }) => JSON.stringify(location.slice(0, -1)));
-    for (const elements of [...lists.values()].sort(
-      ([a], [b]) => Number(a?.location.length) - Number(b?.location.length),
-    )) {
-      const list = (elements[0] as AnswerDifference).location.slice(0, -1);
-      if (!open.includes(elements[0] as AnswerDifference)) continue;
-      const isAllChosen = played.comparison.differences.every(
-        (each) => !startsWith(each.location, list) || open.includes(each),
-      );
-      if (isAllChosen && this.#addGapsIn(list))
-        open = open.filter(({ location }) => !startsWith(location, list));
-      else this.#addNewElements(list, elements);
+    this.#addLists(open);
+    for (const difference of open) this.#add(difference);
+  }
+
+  /** For the arrays whose length has changed, the outer ones first. It takes what it has explained out of `open`. */
+  #addLists(open: Set<AnswerDifference>): void {
+    const elements = [...open].filter(
+      ({ location, expected, whole }) =>
+        typeof location.at(-1) === "number" && (expected === undefined || whole === undefined),
+    );
+    elements.sort((a, b) => a.location.length - b.location.length);
+    const lists = groupBy(elements, ({ location }) => JSON.stringify(location.slice(0, -1)));
+    const inside = new Map<string, AnswerDifference[]>();
+    for (const difference of lists.size > 0 ? this.#played.comparison.differences : [])
+      for (const length of difference.location.keys()) {
+        const key = JSON.stringify(difference.location.slice(0, length));
+        if (lists.has(key)) addTo(inside, key, difference);
+      }
+    for (const [key, own] of lists) {
+      const [first, all] = [own[0] as AnswerDifference, inside.get(key) ?? []];
+      if (!open.has(first)) continue;
+      const list = first.location.slice(0, -1);
+      const added = own.filter(({ expected }) => expected === undefined);
+      const hasGaps = all.every((each) => open.has(each)) && this.#addGapsIn(list);
+      if (!hasGaps) this.#addNewElements(list, added);
+      for (const difference of hasGaps ? all : added) open.delete(difference);
     }
-    for (const difference of open)
-      if (difference.expected !== undefined || !isElement(difference)) this.#add(difference);
   }
 
   #whyNot({ location, kind, secret, whole, expected }: AnswerDifference): string | undefined {
@@ -147,13 +157,11 @@ export class ChangeReader {
   }
 
   #addNewElements(list: Location, elements: AnswerDifference[]): void {
-    const added = elements.flatMap(({ location, expected, whole }) =>
-      expected === undefined && whole !== undefined
-        ? { at: Number(location.at(-1)), now: this.#values.read(whole, location) }
-        : [],
-    );
-    const isAppended =
-      added.length === 1 || this.#isUnordered(list) || /^(rows|calls|startup)$/.test(String(list[0]));
+    const added = elements.map(({ location, whole = null }) => ({
+      at: Number(location.at(-1)),
+      now: this.#values.read(whole, location),
+    }));
+    const isAppended = added.length === 1 || this.#isUnordered(list) || isEffectList(list);
     const from = this.#shifts.recordedPlaceOf(list);
     // So that they come in one order in each run.
     const textOf = ({ now }: { now: Seen }): string => stringifyExact(written(now));

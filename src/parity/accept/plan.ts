@@ -117,6 +117,7 @@ class Planner {
   readonly deltas: DeltaData[] = [];
   readonly left: Unit[] = [];
   readonly #exchanges: PlayedExchange[];
+  readonly #files: string[];
   readonly #reason: string;
   readonly #paths = new Map<string, RulePath>();
   /** The places of the units under way that have no delta yet. */
@@ -124,6 +125,7 @@ class Planner {
 
   constructor(exchanges: PlayedExchange[], reason: string) {
     [this.#exchanges, this.#reason] = [exchanges, reason];
+    this.#files = unique(exchanges.map(({ file }) => file));
   }
 
   cover(units: Unit[]): void {
@@ -177,9 +179,7 @@ class Planner {
       ];
       return level === 1 ? [{ route }] : [{ route }, ...narrower];
     }
-    const hasNamesake = this.#exchanges.some(
-      (other) => other.file !== file && basename(other.file) === basename(file),
-    );
+    const hasNamesake = this.#files.some((other) => other !== file && basename(other) === basename(file));
     const place = {
       recording: hasNamesake ? file : basename(file),
       lines: exchanges.map(({ line }) => line),

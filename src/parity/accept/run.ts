@@ -34,7 +34,7 @@ export interface Run {
 
 export interface RunSetup {
   choice: Choice;
-  /** The system cannot be reset. */
+  /** The recordings cannot be sent twice. */
   isOnlyRun: boolean;
   recordedValues(): RecordedValues;
 }

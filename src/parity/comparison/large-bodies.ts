@@ -54,6 +54,11 @@ export function remainderOf(
   const reachesBody = ({ path }: Rule): boolean => !path.isAnchored || (path.names[0] ?? "body") === "body";
   if ([...context.masks, ...context.deltas].some((rule) => reachesBody(rule) && rule.path.isPicky))
     return undefined;
+  // A piece has no status, and would be asked for what only another one has to have.
+  if (
+    context.deltas.some((delta) => reachesBody(delta) && (delta.addition || delta.data.status !== undefined))
+  )
+    return undefined;
   const pieces = new Pieces(comparer, context, [old, now]);
   let bodies: Pair<Json | undefined> | undefined;
   if (form === "base64") {

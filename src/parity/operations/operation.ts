@@ -4,7 +4,7 @@ import { fieldOf, isObject, type Json, type JsonObject, sameJson } from "../../s
 import { unique } from "../../support/lists.js";
 import { urlEncoded } from "../../support/text.js";
 import type { RecordedRequest } from "../recording/format.js";
-import { childOf, type Leaf, leavesUnder } from "../rules/paths.js";
+import { childOf, fieldAt, type Leaf, leavesUnder } from "../rules/paths.js";
 import { mediaTypeOf } from "../wire.js";
 import { type GraphqlDocument, readGraphql } from "./graphql.js";
 
@@ -113,6 +113,19 @@ export function argumentsOf({ invocations, isBatch }: Operation): Leaf[] {
       ),
       ...(document?.literals ?? []).map(({ names, value }): Leaf => [[...start, "query", ...names], value]),
     ];
+  });
+}
+
+/** Each text that a GraphQL call sends, under the name of its argument, as `password: $p` gives one to `$p`. */
+export function namedTextsOf({ invocations }: Operation): JsonObject[] {
+  return invocations.flatMap(({ message, document }): JsonObject[] => {
+    const inVariables = [...(document?.variables ?? [])].map(([name, names]) => ({
+      names,
+      value: childOf(message.variables, name),
+    }));
+    return [...inVariables, ...(document?.literals.filter(({ isNumber }) => !isNumber) ?? [])].flatMap(
+      ({ names, value }) => (typeof value === "string" ? [{ [fieldAt(names)]: value }] : []),
+    );
   });
 }
 

@@ -2,6 +2,7 @@
 
 import type { NameOptions, Side } from "../../secrets/names.js";
 import type { Problem } from "../../support/errors.js";
+import { namedTextsOf, operationOf } from "../operations/operation.js";
 import { type Heading, RECORDING_FORMAT_VERSION, type RecordedResponse } from "../recording/format.js";
 import { lastLineOf, NO_LAST_LINE } from "../recording/last-line.js";
 import type { WireEvent, WireMessage } from "../wire.js";
@@ -166,7 +167,14 @@ export class RecordingWriter {
 
   #readRequest(request: WireExchange["request"]): { url: ScannedText; sent: ReadMessage } {
     const url = this.#redactor.read({ text: request.url, syntax: "url", side: "request", isBytes: true });
-    return { url, sent: this.#read(request, "request") };
+    const sent = this.#read(request, "request");
+    const text =
+      sent.body?.form === "json" || sent.body?.form === "text" ? sent.scanned?.source.text : undefined;
+    const operation = operationOf({ ...request, body: text === undefined ? undefined : { text } });
+    // A value that is known for a credential is then replaced wherever it stands.
+    if (operation)
+      this.#redactor.read({ text: JSON.stringify(namedTextsOf(operation)), syntax: "json", side: "request" });
+    return { url, sent };
   }
 
   #quoted(scanned: ScannedText, isProvisional = false): string {

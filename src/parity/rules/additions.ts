@@ -12,8 +12,11 @@ const IN_ELEMENT = /^(.*\.css\(.*\))\.(@.+|text(?:\[(?:\d+|'\+\d*')\])?)$/s;
 const ELEMENT = /^(.*\.css\()(?:(.*) > )?(.+)\)$/s;
 const ITEM = /^(.*[^.])\[(?:(\d+)|\*|'\+(\d*)'|\?@\.name==.*)\]$/s;
 const FIELD = /^(.*?[^.])(?:\.\w+|\['(?:\\.|[^'\\])*'\])$/s;
-/** An answer has such a list only if something is in it. */
-const EFFECT_LIST = /^(rows|calls|startup)$/;
+
+/** Of calls or rows. An answer has such a list only if something is in it, and its order does not count. */
+export function isEffectList(names: readonly (Key | undefined)[]): boolean {
+  return names.length === 3 && /^(rows|calls|startup)$/.test(String(names[0])) && !names.includes(undefined);
+}
 
 export interface Addition {
   parent: RulePath;
@@ -72,8 +75,7 @@ export class Additions {
   placesOf(adder: Adder, onlyEqual = false): Location[] {
     const { parent, key, missingKey } = adder.addition;
     const { names, isAnchored } = parent;
-    if (typeof key === "number" && isAnchored && names.length === 3 && EFFECT_LIST.test(names[0] ?? ""))
-      if (names.every((name) => name !== undefined)) return [[...names, key]];
+    if (typeof key === "number" && isAnchored && isEffectList(names)) return [[...names, key] as Location];
     const places: Location[] = [];
     let added: Location[] | undefined;
     parent.select(this.#recorded, (location, owner) => {
