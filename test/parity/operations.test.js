@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { fc, ref, runTwin, twin } from "../../src/index.js";
 import { calibrate } from "../../src/parity/calibrate/calibrate.js";
 import { errorCodeIn, operationOf } from "../../src/parity/operations/operation.js";
+import { createHttpApi } from "../../src/systems/http-api.js";
 import {
   answering,
   exchange,
@@ -167,4 +169,52 @@ test.each([
 ])("a credential is known by its argument in %j", (body) => {
   const { text } = imported([["POST /graphql", data({ login: true }), { body }]]);
   expect([text.includes("c0rrect-horse"), text.includes("LACKMUS_SECRET_PASSWORD")]).toEqual([false, true]);
+});
+
+test("a live twin counts outcomes by operation, and holds a rule to the one that it names", async () => {
+  const server = (firstId, more) => {
+    let next;
+    const answerTo = ({ query, variables: { id, title } }) => {
+      if (query.startsWith("query")) return { data: { postById: { id, ...more } } };
+      if (title === "") return { errors: [{ extensions: { code: "EMPTY" } }] };
+      return { data: { createPost: { post: { id: next++ } } } };
+    };
+    const send = async ({ body }) => ({
+      status: 200,
+      headers: { "content-type": "application/json" },
+      body: Buffer.from(JSON.stringify(answerTo(JSON.parse(body)))),
+    });
+    const reset = () => {
+      next = firstId;
+    };
+    return {
+      start: () => createHttpApi(() => ({ url: `http://port-${firstId}.test`, send })),
+      reset,
+      stop() {},
+    };
+  };
+  const delta = {
+    route: "POST /graphql Post",
+    path: "$.body.data.*.v",
+    was: { $absent: true },
+    now: 2,
+    reason: "x",
+  };
+  const ask = (query) => (api, variables) => api.post("/graphql", { query, variables });
+  const posts = twin("posts", { oracle: server(1), system: server(2, { v: 2 }), rules: { deltas: [delta] } })
+    .operation("write", {
+      args: { title: fc.constantFrom("", "a") },
+      real: ask("mutation Write($title: String) { createPost(title: $title) { post { id } } }"),
+      makes: { post: ({ body }) => body.data?.createPost.post.id },
+    })
+    .operation("read", {
+      args: { id: ref("post") },
+      real: ask("query Post($id: Int) { postById(id: $id) { id } }"),
+    });
+  const { verdict, report, reach } = await runTwin(posts, { seed: 1, steps: 40 });
+  expect(verdict, report).toBe("green");
+  expect(reach.outcomes.write.map(({ outcome }) => outcome).sort()).toEqual([
+    "Write: 200",
+    "Write: 200 error EMPTY",
+  ]);
 });

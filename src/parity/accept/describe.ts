@@ -15,16 +15,16 @@ const MANY = 10;
 /** All but its summary and its problems. */
 export function describeAcceptance(acceptance: Acceptance, file: string): string {
   const { masks, deltas, refused } = concealData(acceptance.accepted);
-  const rules = [...masks.map(maskLine), ...deltas.map(deltaLine)].map((line) =>
+  const byPath = [...groupBy(deltas, ({ path }) => path.replace(/\[\d+\]/g, "[*]"))];
+  const crowded = byPath.filter(([, { length }]) => length >= MANY);
+  const shown = byPath.flatMap(([, same]) => (same.length >= MANY ? same.slice(0, 2) : same));
+  const rules = [...masks.map(maskLine), ...shown.map(deltaLine)].map((line) =>
     shorten(line.replace(/, "reason": "(?:\\.|[^"\\])*" \}$/, " }"), MAX_LINE_LENGTH),
-  );
-  const crowded = [...groupBy(deltas, ({ path }) => path.replace(/\[\d+\]/g, "[*]"))].filter(
-    ([, { length }]) => length >= MANY,
   );
   const paragraphs = [
     listing(`Added to ${file}. Read each, since it is now what the system has to do:`, firstOf(rules)),
     listing(
-      'These paths got a delta for each value. If any value of a form will do, one with "$type" or "$pattern" is enough:',
+      'These paths got a delta for each value, and two of each are shown. If any value of a form will do, one with "$type" or "$pattern" is enough:',
       crowded.map(([path, { length }]) => `${path}: ${count(length, "delta")}`),
     ),
     listing("Not accepted:", firstOf(refused.map(({ route, path, why }) => `${route} ${path}: ${why}`))),
