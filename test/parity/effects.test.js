@@ -20,6 +20,7 @@ import { postgres } from "../../src/systems/postgres/postgres.js";
 import { need } from "../support/needs.js";
 import {
   exchange,
+  imported,
   opened,
   optionsFor,
   recorded,
@@ -275,6 +276,12 @@ test("each request has its recorded Host, unless the old system never saw that",
     expect(recording.text.includes('"tenant":"south"')).toBe(hostHeader === "keep");
     expect(await replayOn(system, recording)).toMatchObject({ verdict: "green" });
   }
+  const steps = ["north", "south"].map((tenant) => [
+    "GET /",
+    { body: { tenant } },
+    { headers: { host: `${tenant}.shop.test` } },
+  ]);
+  expect(await replayOn(system, imported(steps))).toMatchObject({ verdict: "green" });
 });
 
 describe("a started system's clock", () => {

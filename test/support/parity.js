@@ -107,7 +107,7 @@ export function imported(steps) {
       time: 20,
       request: {
         method,
-        url: `http://old.test${path}`,
+        url: `http://${sent.headers?.host ?? "old.test"}${path}`,
         headers: pairs(asked.headers),
         postData: { text: asked.bytes },
       },

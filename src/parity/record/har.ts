@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { isLackmusError, mistake } from "../../support/errors.js";
 import { exists, realPathOf, writeWhole } from "../../support/files.js";
 import { cannotWrite } from "../../support/full-disk.js";
-import { unique } from "../../support/lists.js";
+import { groupBy, unique } from "../../support/lists.js";
 import { openUnnamed } from "../../support/temp-file.js";
 import { count, didYouMean, oneLine, printable, quote, shorten } from "../../support/text.js";
 import type { Exclusion } from "../rules/exclusion.js";
@@ -47,7 +47,10 @@ export function convertHar(
     .filter(({ exchange }) => !options.exclusion?.takeSent(exchange.request));
   const isTimed = converted.every(({ startedMs }) => !Number.isNaN(startedMs));
   if (isTimed) converted.sort((a, b) => a.startedMs - b.startedMs);
-  const origins = unique(converted.map(({ url }) => url.origin));
+  const tenants = tenantsAmong(converted);
+  for (const { url, exchange } of converted)
+    if (tenants.has(url.host)) exchange.request.headers.host = url.host;
+  const origins = unique(converted.flatMap(({ url }) => (tenants.has(url.host) ? [] : url.origin)));
 
   const [writer, takeBytes] = openUnnamed(
     target,
@@ -68,6 +71,16 @@ export function convertHar(
   else problems.push({ file, ...nothingToConvert(entries.length) });
   const own = warningsAbout(converted, origins, isTimed).map((warning) => `${file}: ${warning}`);
   return { exchanges, skipped, variables, warnings: [...own, ...warnings], problems };
+}
+
+/** The subdomains of one domain that were asked the same. Without its Host, one target could not tell them apart. */
+function tenantsAmong(converted: Converted[]): Set<string> {
+  const alike = groupBy(
+    converted.filter(({ url }) => /^[\w-]+\.(localhost|[\w.-]+\.[a-z][\w-]*)$/.test(url.hostname)),
+    ({ url, exchange }) => `${url.host.replace(/^[^.]+/, "")} ${exchange.request.method} ${url.pathname}`,
+  );
+  const hosts = [...alike.values()].map((entries) => unique(entries.map(({ url }) => url.host)));
+  return new Set(hosts.filter(({ length }) => length > 1).flat());
 }
 
 function withinHosts(
