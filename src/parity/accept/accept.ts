@@ -32,7 +32,7 @@ export interface AcceptOptions extends Omit<ReplayOptions, "rules"> {
   only?: string[];
 }
 
-export interface Accepted {
+interface Accepted {
   masks: MaskData[];
   deltas: DeltaData[];
   refused: Refused[];

@@ -33,7 +33,7 @@ export interface PlayedExchange {
 }
 
 /** One place of one answer, with all that its delta says but for where it holds. */
-export interface Unit extends Pick<Change, "from" | "old"> {
+interface Unit extends Pick<Change, "from" | "old"> {
   exchange: PlayedExchange;
   says: Pick<DeltaData, "pattern" | "always"> & { was?: Json; now: Json };
 }

@@ -10,7 +10,7 @@ const MAY_BE_DOCUMENT = /^[\s,]*(?:[{#"]|query|mutation|subscription|fragment)/;
 const MAX_REMEMBERED = 200;
 
 /** A string or a whole number that stands in the document itself. */
-export interface Literal {
+interface Literal {
   /** The field, its argument, and the way into that. */
   names: Location;
   value: string;

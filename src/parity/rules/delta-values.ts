@@ -4,7 +4,7 @@ import { fieldOf, isObject, type Json, sameJson, typeOf } from "../../support/ex
 import type { Location } from "./paths.js";
 
 export const TYPES = ["string", "number", "boolean", "array", "object"];
-export const ABSENT = { $absent: true };
+const ABSENT = { $absent: true };
 
 const MAX_REMEMBERED = 10_000;
 const compiled = new Map<string, RegExp>();
