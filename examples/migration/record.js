@@ -1,30 +1,23 @@
-// Records the old system anew: starts it and the proxy, and sends traffic.js through.
+// Records the old release anew: starts it behind the proxy, and sends traffic.js through.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
+import { createInterface } from "node:readline";
 
-const [out = "parity/blog.jsonl"] = process.argv.slice(2);
-const { PORT = "3471", PROXY_PORT = "4471" } = process.env;
-const [system, proxy] = [PORT, PROXY_PORT].map((port) => `http://127.0.0.1:${port}`);
-const flags = ["--target", system, "--listen", PROXY_PORT, "--out", out, "--force"];
-
-const old = spawn(process.execPath, ["old.js"], { env: { ...process.env, PORT }, stdio: "inherit" });
-process.on("exit", () => old.kill());
-while (!(await fetch(system).catch(() => false))) {
-  if (old.exitCode !== null) process.exit(2);
-  await sleep(50);
-}
-
+const [out = "parity/npm.jsonl"] = process.argv.slice(2);
+const flags = ["--start", "node server.js 5", "--listen", "0", "--out", out, "--force"];
 const recorder = spawn(process.execPath, ["../../bin/lackmus.js", "record", ...flags], {
   stdio: ["ignore", "inherit", "pipe"],
 });
 const ended = once(recorder, "exit");
-recorder.stderr.pipe(process.stderr);
-await once(recorder.stderr, "data");
-try {
-  execFileSync(process.execPath, ["traffic.js", proxy], { stdio: "inherit" });
-} finally {
-  recorder.kill("SIGINT");
-}
+createInterface(recorder.stderr).on("line", (line) => {
+  console.error(line);
+  const [, proxy] = /^Listening on (\S+)/.exec(line) ?? [];
+  if (!proxy) return;
+  try {
+    execFileSync(process.execPath, ["traffic.js", proxy], { stdio: "inherit" });
+  } finally {
+    recorder.kill("SIGINT");
+  }
+});
 process.exit((await ended)[0]);

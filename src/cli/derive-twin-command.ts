@@ -23,6 +23,7 @@ interface DeriveTwinFlags {
   oracle: string;
   start: string;
   out: string;
+  exclude?: string[];
   openapi?: string;
   rules?: string;
   ready?: string;
@@ -41,7 +42,7 @@ export async function deriveTwinCommand(files: string[], flags: DeriveTwinFlags)
   const { root } = openProject(process.cwd());
   const fromRoot = (file: string): string => relative(root, resolve(file));
   const { draft, unseen } = draftOf(
-    files.map((file) => openRecording(resolve(file), file)),
+    files.map((file) => openRecording(resolve(file), file, flags.exclude)),
     {
       name: basename(out, ".twin.ts"),
       commands: { oracle, system: start },

@@ -66,6 +66,8 @@ const REFUND = {
   components: { securitySchemes: { bearer: { type: "http", scheme: "bearer" } } },
   paths: {
     "/orders/{id}": { get: {} },
+    "/reset": { post: {} },
+    "/admin/{task}": { post: {} },
     "/orders/{id}/refund": {
       post: {
         parameters: [{ name: "id", in: "path", schema: { type: "integer" } }],
@@ -134,7 +136,16 @@ describe("from the recording of a shop", () => {
     const user = project({ "shop.jsonl": text, "api.yaml": toYaml(REFUND), "parts.yaml": toYaml(PARTS) });
     copyFileSync(SHOP, user.path("shop.mjs"));
     user.env = SECRETS;
-    const more = ["--openapi", "api.yaml", "--reset", "POST /reset", "--steps", "400"];
+    const more = [
+      "--openapi",
+      "api.yaml",
+      "--reset",
+      "POST /reset",
+      "--steps",
+      "200",
+      "--exclude",
+      "/admin/*",
+    ];
     const result = await user.json("derive-twin", "shop.jsonl", ...FLAGS, ...more);
     expect(result.code, result.text).toBe(0);
     Object.assign(process.env, SECRETS);
@@ -269,6 +280,30 @@ test("a dependency answers as it was recorded, and a webhook goes to the twin's 
   await expectNoTypeError(user.read("twin/shop.twin.ts"));
 });
 
+test("an operation that crashes the old system is left out, and a status that varies is not masked", async () => {
+  const server = `
+    import { createServer } from "node:http";
+    createServer(({ url }, response) => {
+      if (url === "/crash" || url === "/posts/999999") process.exit(1);
+      response.writeHead(url === "/dice" && Math.random() < 0.5 ? 500 : 200).end();
+    }).listen(process.env.PORT, "127.0.0.1");`;
+  const derive = (...calls) => {
+    const user = project({
+      "shop.jsonl": recordingText(calls.map((call) => exchange(call))),
+      "shop.mjs": server,
+    });
+    return user.json("derive-twin", "shop.jsonl", ...FLAGS, "--reset", "GET /", "--steps", "200");
+  };
+  expect(await derive("GET /crash", "GET /a", "GET /posts/1")).toMatchObject({
+    code: 0,
+    operations: ["GET /a", "GET /posts/{post}"],
+    leftOut: expect.arrayContaining([
+      expect.objectContaining({ what: "GET /posts/{post} with an id that does not exist" }),
+    ]),
+  });
+  expect(await derive("GET /dice")).toMatchObject({ code: 2, masks: [], file: "twin/shop.twin.ts" });
+});
+
 test("a name that a client gives goes into paths, keys and texts alike", () => {
   const publishing = (name, version) =>
     exchange(`PUT /${name}`, {}, { body: { name, files: { [`${name}-${version}.tgz`]: { version } } } });
@@ -278,7 +313,7 @@ test("a name that a client gives goes into paths, keys and texts alike", () => {
     exchange("GET /widget/1.0.0"),
   ]);
   expect(source).toContain(
-    'const name = mostly(fc.constantFrom("widget", "gadget"), fc.constant("unknown"));',
+    'const name = pool(mostly(fc.constantFrom("widget", "gadget"), fc.constant("unknown")));',
   );
   expect(source).toMatch(/files: \{ \[`\$\{name\}-\$\{version\}\.tgz`\]: \{ version \} \}/);
   expect(source).toContain('.operation("GET /{name}/{version}"');

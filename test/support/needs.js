@@ -29,7 +29,7 @@ const PRESENT = {
   nats: () => findNatsServer() !== undefined,
   redis: () => findProgram("redis-server") !== undefined,
   git: () => runs("git"),
-  "json-server": () => existsSync(join(REPOSITORY, "examples/migration/node_modules/json-server-new")),
+  verdaccio: () => existsSync(join(REPOSITORY, "examples/migration/node_modules/verdaccio-6")),
   openssl: () => spawnSync("openssl", ["version"]).status === 0,
   gotestsum: () => runs("gotestsum") && spawnSync("go", ["version"]).status === 0,
   junit5: () => existsSync(JUNIT_CONSOLE) && runs("javac"),

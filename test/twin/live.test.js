@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { fc, ref, runTwin, twin } from "../../src/index.js";
 import { createHttpApi } from "../../src/systems/http-api.js";
 import { SystemCrash } from "../../src/systems/system.js";
@@ -167,6 +167,22 @@ describe("without a model", () => {
     await expectVerdict("green", removing({}));
     const result = await expectVerdict("red", removing({ gone: true }), { steps: 300 });
     expect(namesIn(result)).toBe("create, remove, remove again");
+  });
+
+  test("a difference stays red though the old system's times are later when it repeats the steps", async () => {
+    const { now } = Date;
+    let aheadMs = 0;
+    const clock = vi.spyOn(Date, "now").mockImplementation(() => now() + aheadMs);
+    onTestFinished(() => {
+      clock.mockRestore();
+      lastMs = 0;
+    });
+    const slowToReset = inMemory(() => {
+      aheadMs += 10_000;
+      return new Notes();
+    });
+    const system = faulty("remove", () => "gone");
+    await expectVerdict("red", notesTwin({ oracle: slowToReset, system }));
   });
 
   test("the order of a Set does not count", async () => {

@@ -115,6 +115,7 @@ export const defineParityCommands: DefineCommands = (command, run) => {
     .requiredOption("--oracle <command>", "starts the old system, which serves on PORT")
     .requiredOption("--start <command>", "starts the new system; only the twin runs it")
     .requiredOption("--out <file>", "a new file that ends in .twin.ts")
+    .option("--exclude <route...>", `write no operation for these, ${SUCH_ROUTES}`)
     .option("--openapi <file>", "also add the operations that the traffic never showed")
     .option("--rules <file>", "masks and deltas, which the twin shares with replay")
     .option("--ready <path>", "answers 2xx once a system is ready")

@@ -9,7 +9,7 @@ import type { ApiDocument } from "./openapi/document.js";
 import { withDocumented } from "./openapi/requests.js";
 import { operationsOf } from "./operations.js";
 import { type Draft, secretsOf } from "./render.js";
-import { samplesOf } from "./samples.js";
+import { type IsExcluded, samplesOf } from "./samples.js";
 import { type ServiceOptions, serviceCode } from "./service.js";
 import { requestsOf } from "./templates.js";
 
@@ -22,9 +22,12 @@ export interface DraftOptions extends ServiceOptions, Pick<Draft, "name" | "comm
 /** `unseen` names the operations of the OpenAPI file that the traffic never showed. */
 export function draftOf(recordings: Recording[], options: DraftOptions): { draft: Draft; unseen: string[] } {
   const { name, commands, rules, openapi } = options;
-  const { samples: recorded, leftOut } = samplesOf(recordings, options.reset);
+  const isExcluded: IsExcluded = (request) =>
+    `${request.method} ${request.url.replace(/\?$/, "")}` === options.reset ||
+    recordings.some(({ exclusion }) => exclusion.covers(request));
+  const { samples: recorded, leftOut } = samplesOf(recordings, isExcluded);
   const { samples, unseen } = openapi
-    ? withDocumented(recorded, openapi, leftOut)
+    ? withDocumented(recorded, openapi, leftOut, isExcluded)
     : { samples: recorded, unseen: [] };
   const urls = new Map<string, string>();
   for (const { file, heading } of recordings) {

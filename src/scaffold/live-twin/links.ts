@@ -6,8 +6,8 @@ import {
   isBareId,
   isCursorName,
   isIdName,
-  isPlural,
   Kinds,
+  kindNamed,
   nameOfKind,
   type Resource,
   resourceOf,
@@ -144,7 +144,8 @@ export class Links {
     if (isCredential || !isWrite) return false;
     if (resource instanceof OperationKinds)
       return resource.mayMake(location, this.kindsAt(location, resource));
-    const isCreation = status === 201 || (method === "POST" && isPlural(segments.at(-1) ?? ""));
+    const isCreation =
+      status === 201 || (method === "POST" && kindNamed(segments.at(-1) ?? "") === resource.kind);
     const isOwn = isBareId(fieldAt(location)) && location.every((key) => typeof key === "string");
     return isCreation && isOwn && this.kindsAt(location, resource)[0] === resource.kind;
   }

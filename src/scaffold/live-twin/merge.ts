@@ -9,12 +9,14 @@ import {
   type Code,
   call,
   field,
+  identifiers,
   literal,
   object,
   oneLineOf,
   templateLiteral,
 } from "./code.js";
 import type { Domain } from "./domains.js";
+import { HELPER_NAMES } from "./helpers.js";
 import { constants, oneOf, rangeOf } from "./ranges.js";
 import { type Piece, type Slot, skeletonOf, type Template } from "./templates.js";
 
@@ -29,7 +31,6 @@ export interface Argument {
 
 /** What all scopes of one operation share. */
 export interface Findings {
-  identifier(wanted: string): string;
   /** Such as "no body.title" and "wrong headers.authorization". */
   variants: string[];
   domains: Set<Domain>;
@@ -51,9 +52,11 @@ export class Scope {
   readonly #findings: Findings;
   /** Its lists are by the same samples. */
   readonly #outer: Scope | undefined;
+  readonly #identifier: (wanted: string) => string;
 
   constructor(findings: Findings, outer?: Scope) {
     [this.#findings, this.#outer] = [findings, outer];
+    this.#identifier = identifiers([...HELPER_NAMES, ...this.#visible.map(({ name }) => name)]);
   }
 
   /** Where the samples differ in shape, the richer shape stands. */
@@ -90,7 +93,7 @@ export class Scope {
     return [...byKey.values()].flatMap((entries, index): Code[] => {
       const key = this.text(
         entries.map((entry) => entry?.[0]),
-        { name: owner, path: undefined },
+        { name: "", path: undefined },
       );
       const name = key.every((part) => typeof part === "string") ? key.join("") : undefined;
       const step = name !== undefined && /^[^.*]+$/.test(name) ? name : index === 0 ? "*" : undefined;
@@ -147,7 +150,7 @@ export class Scope {
     if (domains.length === 1 && secrets.length === 1) return `secrets${access([String(secrets[0])])}`;
     const plain = present(slots).flatMap((slot) => (slot.domains ? [] : [slot.value]));
     const range =
-      plain.length > 0 ? rangeOf(plain, name, /^(headers|cookies)\./.test(path ?? "")) : undefined;
+      plain.length > 0 ? rangeOf(plain, name, /^(headers\.|cookies\.|body$)/.test(path ?? "")) : undefined;
     if (domains.length === 0 && !range) return oneLineOf(literal(value));
     const choices = [
       ...domains.map((domain) => domain.name),
@@ -195,7 +198,7 @@ export class Scope {
   }
 
   #add(wanted: string, arbitrary: Code, domains: Domain[] = [], values: BySample<Json> = []): Argument {
-    const argument = { name: this.#findings.identifier(wanted), arbitrary, domains, values };
+    const argument = { name: this.#identifier(wanted), arbitrary, domains, values };
     for (const domain of domains) this.#findings.domains.add(domain);
     this.arguments.push(argument);
     return argument;
@@ -206,9 +209,9 @@ export class Scope {
     const value = inner.merge(templates, place);
     if (inner.arguments.length === 0)
       return [`${this.#add(`with ${place.name}`, "fc.boolean()").name} ? `, value, " : undefined"];
-    const { name, arbitrary, mapper } = inner.#asOneArgument(value, place.name);
-    this.arguments.push({ name, arbitrary: call("maybe", arbitrary), domains: [], values: [] });
-    return mapper ? [`ifGiven(${name}, `, mapper, ")"] : name;
+    const part = inner.#asOneArgument(value, place.name);
+    const { name } = this.#add(part.name, call("maybe", part.arbitrary));
+    return part.mapper ? [`ifGiven(${name}, `, part.mapper, ")"] : name;
   }
 
   #list(lists: BySample<{ items: Template[]; isTuple: boolean }>, { name, path }: Place): Code {
@@ -236,13 +239,8 @@ export class Scope {
       `minLength: ${Math.min(minLength, 1)}`,
       `maxLength: ${Math.min(maxLength + 1, 10)}`,
     ]);
-    this.arguments.push({
-      name: element.name,
-      arbitrary: call("fc.array", element.arbitrary, limits),
-      domains: [],
-      values: [],
-    });
-    return element.mapper ? [`${element.name}.map(`, element.mapper, ")"] : element.name;
+    const list = this.#add(element.name, call("fc.array", element.arbitrary, limits)).name;
+    return element.mapper ? [`${list}.map(`, element.mapper, ")"] : list;
   }
 
   /** `mapper` makes `value` of what the arbitrary draws, unless that is it already. */
@@ -252,7 +250,7 @@ export class Scope {
     const record = object(this.arguments.map(({ name, arbitrary }) => field(name, arbitrary)));
     const body = oneLineOf(value).startsWith("{") ? ["(", value, ")"] : value;
     return {
-      name: second ? this.#findings.identifier(wanted) : first.name,
+      name: second ? wanted : first.name,
       arbitrary: second ? ["fc.record(", record, ")"] : first.arbitrary,
       mapper: oneLineOf(pattern) === oneLineOf(value) ? undefined : ["(", pattern, ") => ", body],
     };

@@ -5,9 +5,8 @@ import { isObject } from "../../support/exact-json.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { oneLine } from "../../support/text.js";
 import { uniqueNames } from "../skeletons/names.js";
-import { type Code, identifiers, literal, oneLineOf, templateLiteral } from "./code.js";
+import { type Code, literal, oneLineOf, templateLiteral } from "./code.js";
 import type { Domain } from "./domains.js";
-import { HELPER_NAMES } from "./helpers.js";
 import { type Argument, type Findings, Scope } from "./merge.js";
 import { type Request, skeletonOf, type Template } from "./templates.js";
 
@@ -16,7 +15,7 @@ const MAX_VARIANTS = 30;
 const ESSENTIAL = /^no headers\.(accept|content-type|host)$/;
 const IN_CALL = /^\w+ (headers|cookies|\w+(\.\d+)?\.(variables|params))\./;
 
-export interface DerivedOperation extends Omit<Findings, "identifier"> {
+export interface DerivedOperation extends Findings {
   name: string;
   /** A pattern for all its requests, as a rule has it. */
   route: string;
@@ -28,6 +27,7 @@ export interface DerivedOperation extends Omit<Findings, "identifier"> {
   /** With the code that reads each from `answer`. */
   makes: Map<Domain, string>;
   retires: Argument | undefined;
+  takesOnlyKnownIds?: boolean;
 }
 
 export function operationsOf(requests: Request[]): DerivedOperation[] {
@@ -115,7 +115,6 @@ function operationOf(requests: Request[]): Omit<DerivedOperation, "route" | "mak
   const [{ sample, path }] = requests as [Request];
   const { method, operation, encoding, isInvented = false } = sample;
   const findings: Findings = {
-    identifier: identifiers(HELPER_NAMES),
     variants: [],
     domains: new Set(),
     secrets: new Set(),

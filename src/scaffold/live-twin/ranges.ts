@@ -22,15 +22,15 @@ export function constants(values: Json[]): Code {
   return call(values.length === 1 ? "fc.constant" : "fc.constantFrom", ...values.map(literal));
 }
 
-/** Nothing where there is nothing to vary. */
-export function rangeOf(recorded: Json[], name: string, isHeader: boolean): Code | undefined {
+/** Nothing where there is nothing to vary. A header, a cookie or a whole body `isVerbatim`, and has no range. */
+export function rangeOf(recorded: Json[], name: string, isVerbatim: boolean): Code | undefined {
   const values = [...new Map(recorded.map((value) => [stringifyExact(value), value])).values()];
   const texts = values.filter((value) => typeof value === "string");
   // As an idempotency key is: new, or that of an earlier request.
-  if (isHeader && values.every((value) => UUID.test(String(value)))) return "pool(fc.uuid())";
-  const numbers = isHeader ? [] : values.filter(isRangeable);
+  if (isVerbatim && values.every((value) => UUID.test(String(value)))) return "pool(fc.uuid())";
+  const numbers = isVerbatim ? [] : values.filter(isRangeable);
   const isProse =
-    !isHeader &&
+    !isVerbatim &&
     texts.length > 0 &&
     (PROSE_FIELD.test(wordsOf(name).at(-1) ?? "") || texts.every((text) => PROSE.test(text)));
   const hasBoolean = values.some((value) => typeof value === "boolean");
@@ -76,7 +76,14 @@ export function arbitraryOf(
     return oneOf([call("ref", literal(name), options), ...(values.length > 0 ? [constants(values)] : [])]);
   }
   if (isCredential) return constants([unknown]);
-  return call("mostly", constants(values.length > 0 ? values : [example]), constants([unknown]));
+  const known = call("mostly", constants(values.length > 0 ? values : [example]), constants([unknown]));
+  // So that a step often names what an earlier one has named.
+  return values.length > 1 ? call("pool", known) : known;
+}
+
+/** Without the values that are unknown or gone. */
+export function knownArbitraryOf({ name, values, example }: Domain, isMade: boolean): Code {
+  return isMade ? call("ref", literal(name)) : constants(values.length > 0 ? values : [example]);
 }
 
 /** In the format of the example, so that it is looked up rather than refused. */

@@ -8,8 +8,9 @@ import { oneLine } from "../../support/text.js";
 import { array, arrow, type Code, call, field, literal, object, print } from "./code.js";
 import type { Domain } from "./domains.js";
 import { calls, helpersFor } from "./helpers.js";
+import type { Argument } from "./merge.js";
 import type { DerivedOperation } from "./operations.js";
-import { arbitraryOf } from "./ranges.js";
+import { arbitraryOf, knownArbitraryOf, oneOf } from "./ranges.js";
 import type { LeftOut } from "./samples.js";
 
 const IMPORTS = ["httpFake", "httpService", "nats", "pool", "postgres", "ref", "twin"];
@@ -107,11 +108,19 @@ function constantsOf(draft: Draft): string[] {
     });
 }
 
+function withKnownIds(argument: Argument, draft: Draft): Argument {
+  const ids = argument.domains.filter(
+    ({ isCredential, isInEnvironment }) => !isCredential && !isInEnvironment,
+  );
+  const known = ids.map((domain) => knownArbitraryOf(domain, isMade(domain, draft)));
+  return known.length === 0 ? argument : { ...argument, arbitrary: oneOf(known) };
+}
+
 function operationCode(operation: DerivedOperation, draft: Draft): Code {
   const { name, method, path, parts, variants, makes, retires } = operation;
   const hasVariants = variants.length > 0;
   const args = [
-    ...operation.arguments,
+    ...operation.arguments.map((each) => (operation.takesOnlyKnownIds ? withKnownIds(each, draft) : each)),
     ...(hasVariants ? [{ name: "variant", arbitrary: call("variants", ...variants.map(literal)) }] : []),
   ];
   const parameters = args.length > 0 ? ["api, ", object(args.map((each) => each.name))] : "api";

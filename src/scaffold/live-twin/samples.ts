@@ -46,16 +46,18 @@ export interface Sample {
 /** By route, why it has no operation. */
 export type LeftOut = Map<string, string>;
 
+export type IsExcluded = (request: RecordedRequest) => boolean;
+
 export function samplesOf(
   recordings: Recording[],
-  reset: string | undefined,
+  isExcluded: IsExcluded,
 ): { samples: Sample[]; leftOut: LeftOut } {
   const [samples, leftOut, counts] = [[] as Sample[], new Map() as LeftOut, new Map<string, number>()];
   const sampled = new Set<string>();
   for (const recording of recordings)
     for (const turn of recording.turns()) {
       const { method, url } = turn.request;
-      if (`${method} ${url}` === reset) continue;
+      if (isExcluded(turn.request)) continue;
       const call = callOf(method, url, operationOf(turn.request));
       const route = routeName({ ...call, query: "" }, templateOf(call, []));
       const key = `${routeName(call, templateOf(call, []))} ${turn.response.status}`;

@@ -34,6 +34,7 @@ export interface Capture {
   origins: string[];
   /** The text of the requests. */
   sent: string;
+  takenMs: number;
   /** Of the old system, where they are watched. */
   effects?: Effects;
 }
@@ -78,7 +79,13 @@ export async function capture(
   }
   const sent = seen.exchanges.flatMap(({ path, headers, body }) => [path, ...Object.values(headers), body]);
   const origins = unique(requests().map(({ origin }) => origin));
-  return { value, parts, origins, sent: sent.filter((text) => typeof text === "string").join("\n") };
+  return {
+    value,
+    parts,
+    origins,
+    takenMs: Date.now(),
+    sent: sent.filter((text) => typeof text === "string").join("\n"),
+  };
 }
 
 function partsOf(

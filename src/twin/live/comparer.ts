@@ -61,6 +61,7 @@ export class LiveComparer {
   readonly #sent = new Set<string>();
 
   readonly #beganMs = Date.now();
+  #secondBeganMs = this.#beganMs;
   readonly #rules: Rules;
   readonly #learner: MaskLearner | undefined;
 
@@ -112,7 +113,11 @@ export class LiveComparer {
     const { old, now } = call;
     this.#sent.add(now.sent);
     const span = { from: this.#beganMs, to: Date.now() };
-    this.#comparer.clocks.read({ recorded: { ...span, firstMs: span.from }, replayed: span, isWrite: true });
+    // Where the old system repeats a counterexample, the second answer is from its earlier run.
+    const lagMs = Math.max(0, old.takenMs - now.takenMs);
+    this.#secondBeganMs = Math.min(this.#secondBeganMs, span.from - lagMs);
+    const replayed = { from: this.#secondBeganMs, to: span.to - lagMs };
+    this.#comparer.clocks.read({ recorded: { ...span, firstMs: span.from }, replayed, isWrite: true });
     this.#noteOrigins([...old.origins, ...now.origins]);
     // The whole value shows it if one has an answer inside that the other lacks.
     const pairs = old.parts.slice(0, now.parts.length).map((part, at) => ({

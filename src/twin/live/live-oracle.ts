@@ -36,7 +36,7 @@ import { ReissuedTokens } from "./reissued-tokens.js";
 /** `ids` holds the new system's values. */
 type LiveWorld = Required<World>;
 
-const NO_CAPTURE: Capture = { value: undefined, parts: [], origins: [], sent: "" };
+const NO_CAPTURE: Capture = { value: undefined, parts: [], origins: [], sent: "", takenMs: 0 };
 
 export interface LiveSetup {
   definition: Definition;

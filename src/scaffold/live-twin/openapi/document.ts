@@ -15,7 +15,7 @@ const METHODS = ["get", "put", "post", "delete", "options", "head", "patch"];
 /** An object of the file. The file is not validated, so each field may be anything. */
 export type Part = Record<string, unknown>;
 
-export interface Parameter {
+interface Parameter {
   name: string;
   /** path, query, header or cookie. */
   in: string;

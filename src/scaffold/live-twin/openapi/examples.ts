@@ -1,6 +1,7 @@
 // Makes up values for a JSON Schema. Taken together, the turns show its bounds, its alternatives and what it requires.
 
 import { fc } from "../../../index.js";
+import { wordsOf } from "../../../parity/comparison/ids/kinds.js";
 import { findSecrets } from "../../../secrets/find.js";
 import { isSensitive } from "../../../secrets/names.js";
 import { kindOfName } from "../../../secrets/vocabulary.js";
@@ -61,7 +62,7 @@ export class Examples {
     if (type === "boolean") return this.#turn % 2 === 0;
     const shown = [schema.example, ...listOf(schema.examples), schema.default];
     if (type === "integer" || type === "number") return this.#pick(numbersFor(schema, shown));
-    return this.#pick(textsFor(schema, shown));
+    return this.#pick(textsFor({ format: wordsOf(name).at(-1), ...schema }, shown));
   }
 
   #pick<Item>(items: Item[]): Item {
@@ -120,7 +121,8 @@ function textsFor({ format, pattern, minLength, maxLength }: Part, shown: unknow
   // The system might call a URL that it is sent.
   if (given.length > 0)
     return given.map((text) => (/^https?:\/\//.test(text) ? (FORMATS.uri as string) : text));
-  if (Object.hasOwn(FORMATS, String(format))) return [FORMATS[String(format)] as string];
+  if (pattern === undefined && Object.hasOwn(FORMATS, String(format)))
+    return [FORMATS[String(format)] as string];
   const [min, max] = [Math.min(MAX.length, Number(minLength) || 0), Number(maxLength) || MAX.length];
   const matching = textsMatching(pattern).filter(({ length }) => length >= min && length <= max);
   return matching.length > 0
@@ -128,13 +130,18 @@ function textsFor({ format, pattern, minLength, maxLength }: Part, shown: unknow
     : ["alpha", "beta"].map((word) => word.padEnd(min, "a").slice(0, max));
 }
 
+const textsByPattern = new Map<string, string[]>();
+
 /** None for a pattern that fast-check cannot follow. */
 function textsMatching(pattern: unknown): string[] {
-  try {
-    return typeof pattern === "string"
-      ? fc.sample(fc.stringMatching(new RegExp(pattern)), { seed: 1, numRuns: 20 })
-      : [];
-  } catch {
-    return [];
+  if (typeof pattern !== "string") return [];
+  if (!textsByPattern.has(pattern)) {
+    try {
+      const whole = new RegExp(/^\^|\$$/.test(pattern) ? pattern : `^(?:${pattern})$`);
+      textsByPattern.set(pattern, fc.sample(fc.stringMatching(whole), { seed: 1, numRuns: TURNS }));
+    } catch {
+      textsByPattern.set(pattern, []);
+    }
   }
+  return textsByPattern.get(pattern) as string[];
 }

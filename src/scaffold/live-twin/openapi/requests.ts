@@ -5,7 +5,7 @@ import { OPENING } from "../../../parity/recording/placeholders.js";
 import { EVENT_STREAM, FORM, isJsonType } from "../../../parity/wire.js";
 import { isObject, type Json, type JsonObject, stringifyExact } from "../../../support/exact-json.js";
 import { escapeRegExp, urlEncoded } from "../../../support/text.js";
-import { type LeftOut, type Sample, sampleOf } from "../samples.js";
+import { type IsExcluded, type LeftOut, type Sample, sampleOf } from "../samples.js";
 import type { ApiDocument, ApiOperation, Content } from "./document.js";
 import { Examples, TURNS } from "./examples.js";
 
@@ -16,6 +16,7 @@ export function withDocumented(
   recorded: Sample[],
   document: ApiDocument,
   leftOut: LeftOut,
+  isExcluded: IsExcluded,
 ): { samples: Sample[]; unseen: string[] } {
   // A path in the target of a recording is no part of its requests.
   const [withBase, without] = [document.basePath, ""].map((base) => matchesOf(recorded, document, base)) as [
@@ -29,7 +30,9 @@ export function withDocumented(
     return match ? { ...sample, documented: segmentsOf(match) } : sample;
   });
   const seen = new Set(matches.values());
-  const unseen = document.operations.filter((operation) => !seen.has(operation));
+  const unseen = document.operations.filter(
+    (operation) => !seen.has(operation) && !isExcluded(exchangeFor(operation, base, document, 0).request),
+  );
   const nameOf = ({ method, path }: ApiOperation): string => `${method} ${base}${path}`;
   for (const operation of unseen) {
     if (operation.answer.content?.type === EVENT_STREAM)
