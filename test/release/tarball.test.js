@@ -64,7 +64,9 @@ async function checkTypes(user) {
   user.write({
     "typed.twin.mts": readFileSync(join(FIXTURES, "typed.twin.ts")),
     "required.cts": 'import lackmus = require("lackmus");\nexport const id = lackmus.ref("a");',
-    "live.twin.mts": readFileSync(join(REPOSITORY, "docs/reference/live.md"), "utf8").split(/```\w*\n/)[1],
+    "live.twin.mts": readFileSync(join(REPOSITORY, "docs/reference/live.md"), "utf8").match(
+      /```ts\n(.*?)```/s,
+    )[1],
   });
   for (const module of ["nodenext", "preserve"]) {
     user.write({ "tsconfig.json": { compilerOptions: { ...strict, module }, include: ["*.mts", "*.cts"] } });

@@ -539,15 +539,16 @@ describe("what cannot be judged is unknown", () => {
 });
 
 test("the manual's example: two services, two workers, and a counterexample that is saved and replayed", async () => {
-  const blocks = readFileSync(join(REPOSITORY, "docs/reference/live.md"), "utf8").split(/```\w*\n/);
+  const page = readFileSync(join(REPOSITORY, "docs/reference/live.md"), "utf8");
+  const blockIn = (language) => page.split(`\`\`\`${language}\n`)[1].split("```")[0];
   const service = readFileSync(join(FIXTURES, "posts-service.js"), "utf8");
   const rewrite = (fault) => `Object.assign(process.env, { NEW: "1", FAULT: "${fault}" });\n${service}`;
   const user = project({
     "package.json": { type: "module" },
     "legacy/server.js": service,
     "src/server.js": rewrite("1"),
-    "twin/posts.twin.ts": blocks[1],
-    "twin/rules.json": blocks[3],
+    "twin/posts.twin.ts": blockIn("ts"),
+    "twin/rules.json": blockIn("json"),
   });
   const red = await user.json("twin", "--seed", "1", "--steps", "200");
   expect(red.code, red.text).toBe(1);
