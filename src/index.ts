@@ -16,7 +16,7 @@ export type {
 } from "./core/results/twin.js";
 export type { HttpAnswer } from "./core/values/http-answer.js";
 export type { Matcher } from "./core/values/markers.js";
-export { databaseOf } from "./systems/command.js";
+export { databaseOf } from "./systems/database-of.js";
 export { type DataFolder, type DataFolderOptions, dataFolder } from "./systems/dependencies/data-folder.js";
 export type { Dependency } from "./systems/dependencies/dependency.js";
 export {

@@ -1,12 +1,12 @@
 // What the systems that run in a process of their own have in common.
 
 import { resolve } from "node:path";
-import { mistake, misuse } from "../support/errors.js";
+import { mistake } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
 import { CONTROL, type Control, OWN_RESET } from "./control.js";
+import { noteDatabase } from "./database-of.js";
 import { TAKE_EFFECTS, type WithEffects } from "./effects.js";
 import type { Instance } from "./instances.js";
-import type { Database } from "./postgres/database.js";
 import type { Service } from "./service.js";
 import {
   type FullSystem,
@@ -32,18 +32,6 @@ type Served = Pick<
   | "ownDatabase"
 > &
   Partial<Pick<Service<Instance>, "takeProblem">>;
-
-const databases = new WeakMap<object, Database>();
-
-/** The database of the system that this handle leads to, for an observer to query. */
-export function databaseOf(handle: object): Database {
-  const database = databases.get(handle);
-  if (database) return database;
-  throw misuse(
-    "databaseOf() got no handle of a system with a database.",
-    'Give it the first argument of "real", and give the system "database: postgres(…)".',
-  );
-}
 
 /** `prepare` runs at each start, and gives a service that is yet to be started, with the handle that leads to it. */
 export function servedBy<Handle extends object>(
@@ -71,7 +59,7 @@ export function servedBy<Handle extends object>(
       await service.start(control ? context : { ...context, needsControl: false });
       services.set(handle, service);
       controls.set(handle, control);
-      if (service.ownDatabase) databases.set(handle, service.ownDatabase);
+      if (service.ownDatabase) noteDatabase(handle, service.ownDatabase);
       return handle;
     },
     reset: Object.assign(reset, { [OWN_RESET]: true }),

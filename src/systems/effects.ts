@@ -19,7 +19,7 @@ export interface OutboundCall {
   url: string;
   /** Names and values in turn. */
   rawHeaders: string[];
-  body: Buffer;
+  body: Uint8Array;
 }
 
 export interface Effects {

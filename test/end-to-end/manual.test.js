@@ -125,6 +125,7 @@ describe("data", () => {
     specs: asConfig,
     protected: asConfig,
     masks: asRules,
+    tables: asRules,
     as: (text) => asRules(`{ "masks": [${text}] }`),
     kind: strictly(nodeSchema),
     floors: strictly(floorsSchema),

@@ -78,9 +78,10 @@ export class EffectWatcher {
   addedTo(captures: Pair<Capture>, effects: Pair<Effects>): Pair<Capture> {
     const [old, now] = captures.map(({ parts: [first] }, at) => {
       const { changes = [], calls = [] } = effects[at] as Effects;
-      const made = calls.map(({ rawHeaders, ...call }) => ({
+      const made = calls.map(({ rawHeaders, body, ...call }) => ({
         ...call,
         status: 0,
+        body: Buffer.from(body),
         headers: headersOf(rawHeaders),
       }));
       const rows = rowsEvent(netRows(changes, this.#tablesOf(at)));
