@@ -5,7 +5,7 @@ import { fingerprint } from "../../core/values/encode.js";
 import { idsIn } from "../../core/values/model-ids.js";
 import { DATABASE } from "../../systems/traffic.js";
 import type { PlannedStep } from "../draws.js";
-import { follow, PARTNERS, partnerOf } from "../search/groups.js";
+import { follow, PARTNERS, partnerOf } from "../search/planning/groups.js";
 import type { Tried } from "../search/model-runner.js";
 import type { SequenceContext } from "../search/sequence-context.js";
 import type { Profiles } from "./profiles.js";
@@ -105,7 +105,7 @@ function pairsOfSteps(
 
 /** The model sees no conflict in a reading that sums two rows, or that fills a cache. */
 function pairsWithReadings(context: SequenceContext, leader: Tried, ofSteps: Pair[]): Pair[] {
-  const { definition, rng } = context.explorer;
+  const { definition, rng } = context.memory;
   const write = stepOf(leader);
   const mayLead = !definition.observers.some(({ eventually }) => eventually);
   const [, next] = ofSteps.find(({ trials }) => mayLead && trials[1]?.result.effect.kind !== 0)?.trials ?? [];

@@ -10,7 +10,7 @@ import type { PlannedStep } from "../draws.js";
 import { allowedPart } from "../overlap/allowed.js";
 import type { Rng } from "../rng.js";
 import { hasResult, type Tried } from "../search/model-runner.js";
-import { Features } from "../search/novelty.js";
+import { Features } from "../search/features/novelty.js";
 import type { SequenceContext } from "../search/sequence-context.js";
 import { stepsIn } from "../tally.js";
 import type { Trace } from "../trace.js";
@@ -65,7 +65,7 @@ export class ConditionPlanner {
 
   /** `trials` are the candidates for a lone step, the best first. `group` is the number that a group would get. */
   propose(context: SequenceContext, trials: Tried[], group: number): PlannedStep[] | undefined {
-    const { rng, coverage } = context.explorer;
+    const { rng, coverage } = context.memory;
     const { holds, injectsFailures } = this.#settings;
     const sendable = (): Tried[] =>
       bestByOutcome(trials, rng).filter((trial) => !trial.operation.isRestart && context.maySend(trial));
@@ -137,8 +137,8 @@ export class ConditionPlanner {
     );
     const suspect = options.find(({ step }) => this.#leaks.get(leakKeyOf(step)) === false);
     const mayChoose =
-      ![...this.#leaks.values()].includes(false) || context.explorer.rng.chance(CHANCES.failure / 3);
-    const option = suspect ?? (mayChoose ? this.#tries.rank(options, context.explorer.rng)[0] : undefined);
+      ![...this.#leaks.values()].includes(false) || context.memory.rng.chance(CHANCES.failure / 3);
+    const option = suspect ?? (mayChoose ? this.#tries.rank(options, context.memory.rng)[0] : undefined);
     if (!option) return undefined;
     this.#tries.note(option);
     if (suspect) this.#leaks.set(leakKeyOf(suspect.step), true);
@@ -162,7 +162,7 @@ export class ConditionPlanner {
       (isUnchanged(context, before) || !tokens.areRepeatedBy([step]));
     const isDue = operation.onFailure !== "retry" || isUnchanged(context, before);
     const trial =
-      isAllowed && isDue ? context.explorer.modelRunner.try(operation, { ...step }, world) : undefined;
+      isAllowed && isDue ? context.memory.modelRunner.try(operation, { ...step }, world) : undefined;
     return hasResult(trial) ? trial : undefined;
   }
 
@@ -180,7 +180,7 @@ export class ConditionPlanner {
     const pairs = heldPairs(context, leaders, this.#profiles).filter(({ steps }) =>
       this.#eligibility.mayOverlap(steps),
     );
-    for (const pair of this.#tries.rank(pairs, context.explorer.rng).slice(0, PAIRS_TO_TEST)) {
+    for (const pair of this.#tries.rank(pairs, context.memory.rng).slice(0, PAIRS_TO_TEST)) {
       this.#tries.note(pair);
       const steps = pair.steps.map((step) => ({ ...step, overlap: { client: 1, ...step.overlap, group } }));
       if (allowedPart(this.#definition, steps, context.worlds).length < steps.length) continue;
@@ -198,8 +198,8 @@ function bestByOutcome(trials: Tried[], rng: Rng): Tried[] {
   return placed.sort((a, b) => a.place - b.place).map(({ trial }) => trial);
 }
 
-function isUnchanged({ worlds, explorer, time }: SequenceContext, before: World): boolean {
-  const untouched = fingerprint(worldAt(explorer.definition, before, time).model);
+function isUnchanged({ worlds, memory, time }: SequenceContext, before: World): boolean {
+  const untouched = fingerprint(worldAt(memory.definition, before, time).model);
   return worlds.every(({ model }) => fingerprint(model) === untouched);
 }
 

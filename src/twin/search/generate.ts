@@ -10,16 +10,16 @@ import { Timing } from "../conditions/time/timing.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { operationNamed } from "../model.js";
-import { gatherTrials, sequelsOf } from "./candidates.js";
-import type { Explorer } from "./explorer.js";
-import { formGroup } from "./groups.js";
+import { gatherTrials, sequelsOf } from "./planning/candidates.js";
+import type { SearchMemory } from "./memory.js";
+import { formGroup } from "./planning/groups.js";
 import { hasResult, type Tried } from "./model-runner.js";
-import { planOpening } from "./opening.js";
-import { Pursuit } from "./pursuit.js";
-import { type Ranked, rank } from "./ranking.js";
+import { planOpening } from "./planning/opening.js";
+import { Route } from "./planning/route.js";
+import { type Ranked, rank } from "./planning/ranking.js";
 import { SequenceContext } from "./sequence-context.js";
-import { Streak } from "./streak.js";
-import type { Character } from "./swarm.js";
+import { Streak } from "./planning/streak.js";
+import type { Plan } from "./strategies/plan.js";
 
 /** A sequence that is still finding much that is new goes on, for so many further steps. */
 const OVERTIME = { novelty: 8, steps: 24, stepsToRead: 4 };
@@ -27,7 +27,7 @@ const STEPS_AFTER_LAST_RESTART = 4;
 /** Of the groups that a sequence would have, so many are left where the user has not asked for overlap. */
 const SHARE_OF_FREE_GROUPS = { besideHeld: 0.2, alone: 0.5 };
 const DRAIN_CHANCE = 0.4;
-const PURSUIT_CHANCE = 0.5;
+const ROUTE_CHANCE = 0.5;
 /** A short concurrent run must not end before anything has overlapped. */
 const FIRST_GROUP_AFTER_STEPS = 3;
 
@@ -50,20 +50,20 @@ export class SequenceGenerator {
   #lastNovelty = 0;
   #endsAt: number | undefined;
 
-  constructor(explorer: Explorer, limits: Limits) {
-    this.#context = new SequenceContext(explorer);
+  constructor(memory: SearchMemory, limits: Limits) {
+    this.#context = new SequenceContext(memory);
     this.#limits = limits;
-    this.#timing = explorer.definition.onTime && new Timing(this.#context);
+    this.#timing = memory.definition.onTime && new Timing(this.#context);
   }
 
-  get character(): Character {
-    return this.#context.character;
+  get plan(): Plan {
+    return this.#context.plan;
   }
 
   /** One step, or several that overlap. None ends the sequence. */
   next(worlds: World[]): PlannedStep[] {
     const unit = this.#timing ? this.#nextInTime(this.#timing, worlds) : this.#next(worlds);
-    return this.#limits.planner?.spread(unit, this.#context.explorer.rng) ?? unit;
+    return this.#limits.planner?.spread(unit, this.#context.memory.rng) ?? unit;
   }
 
   #nextInTime(timing: Timing, worlds: World[]): PlannedStep[] {
@@ -71,7 +71,7 @@ export class SequenceGenerator {
     const isBusy = this.#hasJustFailed || !!this.#opening?.length || !!context.streak?.isRunning;
     const { time, step } = timing.next(() => context.moveTo(worlds), isBusy);
     context.time = time;
-    const unit = this.#next(worldsAt(context.explorer.definition, worlds, time), step);
+    const unit = this.#next(worldsAt(context.memory.definition, worlds, time), step);
     this.#hasJustFailed = unit.some(({ failure }) => failure);
     return unit.map((each) => ({ ...each, time }));
   }
@@ -88,22 +88,22 @@ export class SequenceGenerator {
   }
 
   #asAimed(aimed: PlannedStep): PlannedStep[] | undefined {
-    const { explorer, world } = this.#context;
-    const operation = operationNamed(explorer.definition, aimed.operation);
+    const { memory, world } = this.#context;
+    const operation = operationNamed(memory.definition, aimed.operation);
     const step = withinDomain(operation, { ...aimed }, world);
     const isLive = step && !idsIn(step.args).some((id) => world.ids.isRetired(id));
     return isLive ? this.#ifPossible(operation, step) : undefined;
   }
 
   #isLongEnough(): boolean {
-    const { streak, pursuit, character, explorer, sent } = this.#context;
+    const { streak, route, plan, memory, sent } = this.#context;
     const isUnread =
-      explorer.isBlind && explorer.definition.operations.some((each) => this.#context.unreadBy(each) > 1);
-    const length = streak?.lengthOfSequence(explorer.definition.operations.length) ?? character.length;
+      memory.isBlind && memory.definition.operations.some((each) => this.#context.unreadBy(each) > 1);
+    const length = streak?.lengthOfSequence(memory.definition.operations.length) ?? plan.length;
     return (
       sent >=
       length +
-        (this.#lastNovelty >= OVERTIME.novelty || pursuit.next
+        (this.#lastNovelty >= OVERTIME.novelty || route.next
           ? OVERTIME.steps
           : isUnread
             ? OVERTIME.stepsToRead
@@ -113,25 +113,25 @@ export class SequenceGenerator {
 
   /** With a restart, if any: all that the sequence built is at stake now, and a few more steps show what is left. */
   #close(): PlannedStep[] {
-    const { explorer, character, sent } = this.#context;
-    const restart = explorer.definition.operations.find(({ isRestart }) => isRestart);
-    if (!restart || character.restarts === 0) return [];
+    const { memory, plan, sent } = this.#context;
+    const restart = memory.definition.operations.find(({ isRestart }) => isRestart);
+    if (!restart || plan.restarts === 0) return [];
     this.#endsAt = sent + 1 + STEPS_AFTER_LAST_RESTART;
     return this.#ifPossible(restart, { operation: restart.name, args: {}, makes: [] }) ?? [];
   }
 
   #fromOpening(): PlannedStep[] | undefined {
-    const { explorer, streak, world } = this.#context;
-    this.#opening ??= streak || this.#context.isBuilding ? [] : planOpening(explorer, world);
+    const { memory, streak, world } = this.#context;
+    this.#opening ??= streak || this.#context.isBuilding ? [] : planOpening(memory, world);
     const step = this.#opening.shift();
-    const unit = step && this.#ifPossible(operationNamed(explorer.definition, step.operation), step);
+    const unit = step && this.#ifPossible(operationNamed(memory.definition, step.operation), step);
     if (!unit) this.#opening = [];
     return unit;
   }
 
   #ifPossible(operation: Operation, step: PlannedStep): PlannedStep[] | undefined {
     const context = this.#context;
-    const trial = context.explorer.modelRunner.try(operation, step, context.world);
+    const trial = context.memory.modelRunner.try(operation, step, context.world);
     if (!hasResult(trial) || !context.maySend(trial)) return undefined;
     context.noteSent(trial, context.featuresOf(trial));
     return [step];
@@ -139,9 +139,9 @@ export class SequenceGenerator {
 
   #choose(): PlannedStep[] {
     const context = this.#context;
-    if (context.streak?.hasJustBeenRead && context.streak.goal === context.character.streak?.goal)
+    if (context.streak?.hasJustBeenRead && context.streak.goal === context.plan.streak?.goal)
       this.#drain();
-    if (!context.pursuit.next) this.#pursueAnother();
+    if (!context.route.next) this.#takeAnotherRoute();
     const trials = gatherTrials(context, this.#sequel);
     // Sending a step on which the model throws is how the user gets to hear of it.
     const failing = trials.find((trial) => trial.throws && context.maySend(trial));
@@ -161,20 +161,20 @@ export class SequenceGenerator {
   /** Now and then, what a streak has filled is emptied again, one item after the other. */
   #drain(): void {
     const context = this.#context;
-    const { atlas, rng } = context.explorer;
+    const { outcomes, rng } = context.memory;
     const goal = rng.pick(
-      atlas.landmarks.filter((each) => each.takesOne && each.operation !== context.streak?.goal.operation),
+      outcomes.all.filter((each) => each.takesOne && each.operation !== context.streak?.goal.operation),
     );
     if (goal && context.streak?.goal.grows && rng.chance(DRAIN_CHANCE))
       context.streak = new Streak(goal, context.streak.height, rng, context.sent);
   }
 
-  #pursueAnother(): void {
-    const { explorer, streak, character } = this.#context;
-    const { atlas, rng } = explorer;
-    if (character.isNarrow || this.#context.isBuilding || streak?.isRunning || !rng.chance(PURSUIT_CHANCE))
+  #takeAnotherRoute(): void {
+    const { memory, streak, plan } = this.#context;
+    const { outcomes, rng } = memory;
+    if (plan.isNarrow || this.#context.isBuilding || streak?.isRunning || !rng.chance(ROUTE_CHANCE))
       return;
-    this.#context.pursuit = new Pursuit(streak ? atlas.pickWayAfter(rng, streak.goal) : atlas.pickWay(rng));
+    this.#context.route = new Route(streak ? outcomes.pickWayAfter(rng, streak.goal) : outcomes.pickWay(rng));
   }
 
   #underConditions(ranked: Ranked[]): PlannedStep[] | undefined {
@@ -190,13 +190,13 @@ export class SequenceGenerator {
   }
 
   #wantsGroup(): boolean {
-    const { explorer, character, streak, sent } = this.#context;
+    const { memory, plan, streak, sent } = this.#context;
     const { concurrency, isOverlapAsked, holds } = this.#limits.conditions;
     const room = this.#limits.steps - sent;
     if (concurrency === 1 || room < 2 || streak?.isRunning) return false;
-    const isOverdue = explorer.coverage.tally.groups === 0 && (sent >= FIRST_GROUP_AFTER_STEPS || room === 2);
+    const isOverdue = memory.coverage.tally.groups === 0 && (sent >= FIRST_GROUP_AFTER_STEPS || room === 2);
     const share = isOverlapAsked ? 1 : SHARE_OF_FREE_GROUPS[holds ? "besideHeld" : "alone"];
-    return isOverdue || explorer.rng.chance(share * character.overlap);
+    return isOverdue || memory.rng.chance(share * plan.overlap);
   }
 
   #group(ranked: Ranked[]): PlannedStep[] {
@@ -205,7 +205,7 @@ export class SequenceGenerator {
     // Work that goes on after an answer could be overtaken by a step that starts later, with no fault.
     const isAllAtOnce =
       !conditions.isOverlapAsked &&
-      context.explorer.definition.observers.some(({ eventually }) => eventually);
+      context.memory.definition.observers.some(({ eventually }) => eventually);
     const leaders = ranked.map(({ trial }) => trial).filter(({ step }) => mayOverlap([step]));
     const { members, features } = formGroup(context, leaders, {
       group: ++this.#groups,

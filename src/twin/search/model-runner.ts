@@ -10,9 +10,9 @@ import { outcomeOf } from "../outcome.js";
 import type { Rng } from "../rng.js";
 import { type ExecutionPath, type ProbedComparison, Probes } from "../source/probes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
-import { isNumeric } from "./classes.js";
-import { Effect } from "./effect.js";
-import { hashOf, mix } from "./novelty.js";
+import { isNumeric } from "./features/classes.js";
+import { Effect } from "./features/effect.js";
+import { hashOf, mix } from "./features/novelty.js";
 
 export interface Trial {
   operation: Operation;

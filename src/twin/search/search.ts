@@ -16,7 +16,7 @@ import { diagnose } from "../shrink/diagnose.js";
 import { problemsWithPairing } from "../shrink/other-pairings.js";
 import { stepsIn } from "../tally.js";
 import { type Diagnosis, isSystemFailure, type Trace } from "../trace.js";
-import { Explorer } from "./explorer.js";
+import { SearchMemory } from "./memory.js";
 import { SequenceGenerator } from "./generate.js";
 import { Prefetcher } from "./prefetcher.js";
 
@@ -61,7 +61,7 @@ export async function search(
 ): Promise<SearchResult> {
   const { definition, driver, coverage, budget, watcher } = setup;
   const { runs: maxRuns = Infinity, steps: maxSteps = Infinity, timeMs = Infinity } = budget;
-  const explorer = new Explorer(definition, coverage, budget.seed);
+  const memory = new SearchMemory(definition, coverage, budget.seed);
   const deadline = performance.now() + timeMs;
   const isOver = (): boolean => performance.now() >= deadline || watcher.shouldStop?.() === true;
 
@@ -81,7 +81,7 @@ export async function search(
   let [runs, empty] = [0, 0];
   while (runs < maxRuns && stepsIn(coverage.tally) < maxSteps && empty < MAX_EMPTY_SEQUENCES) {
     if (isOver() || undecided.length === MAX_UNDECIDED) break;
-    const generator = new SequenceGenerator(explorer, {
+    const generator = new SequenceGenerator(memory, {
       steps: maxSteps - stepsIn(coverage.tally),
       conditions,
       planner,
@@ -92,8 +92,8 @@ export async function search(
     let trace = await runSequence(setup, source, { coverage });
     source.settle();
     const { length } = trace.steps;
-    explorer.swarm.noteEnd(
-      generator.character,
+    memory.swarm.noteEnd(
+      generator.plan,
       length,
       length + (coverage.readings - readings) / READINGS_PER_STEP,
     );

@@ -6,30 +6,30 @@ import { isApplicable } from "../applicable.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { runModelCode } from "../user-code.js";
-import { Drafts } from "./drafts.js";
-import { GREW } from "./effect.js";
-import type { Explorer } from "./explorer.js";
-import { SequenceHistory } from "./history.js";
+import { Drafts } from "./values/drafts.js";
+import { GREW } from "./features/effect.js";
+import type { SearchMemory } from "./memory.js";
+import { SequenceHistory } from "./features/history.js";
 import type { Trial, Tried } from "./model-runner.js";
-import { ModelSummary } from "./model-summary.js";
-import type { Features } from "./novelty.js";
-import { Pursuit } from "./pursuit.js";
-import { Streak } from "./streak.js";
-import type { Character } from "./swarm.js";
-import { Tokens } from "./tokens.js";
+import { ModelSummary } from "./features/model-summary.js";
+import type { Features } from "./features/novelty.js";
+import { Route } from "./planning/route.js";
+import { Streak } from "./planning/streak.js";
+import type { Plan } from "./strategies/plan.js";
+import { Tokens } from "./values/tokens.js";
 
 const RESEND_CHANCE = 0.18;
 const FOCUS_ON_A_WAY = 0.7;
 const MAX_READ_ENTITIES = 5;
 
 export class SequenceContext {
-  readonly explorer: Explorer;
-  readonly character: Character;
+  readonly memory: SearchMemory;
+  readonly plan: Plan;
   readonly history: SequenceHistory;
   readonly drafts: Drafts;
   readonly tokens = new Tokens();
   streak: Streak | undefined;
-  pursuit: Pursuit;
+  route: Route;
   /** The states that the system may be in. Drafts are made for the first. */
   worlds: World[] = [];
   summary!: ModelSummary;
@@ -44,15 +44,15 @@ export class SequenceContext {
   /** By operation, how many changes the sequence had made when it was last sent. */
   readonly #sentAtChange = new Map<Operation, number>();
 
-  constructor(explorer: Explorer) {
-    const { swarm, rng, coverage } = explorer;
-    this.explorer = explorer;
-    this.character = swarm.next(explorer.restarts);
-    const { tactics, streak } = this.character;
+  constructor(memory: SearchMemory) {
+    const { swarm, rng, coverage } = memory;
+    this.memory = memory;
+    this.plan = swarm.next(memory.restarts);
+    const { tactics, streak } = this.plan;
     this.history = new SequenceHistory(coverage.vocabulary);
     this.drafts = new Drafts(rng, coverage, tactics);
     this.streak = streak && new Streak(streak.goal, streak.length, rng);
-    this.pursuit = new Pursuit(streak?.goal.way ?? []);
+    this.route = new Route(streak?.goal.way ?? []);
   }
 
   get world(): World {
@@ -61,17 +61,17 @@ export class SequenceContext {
 
   /** The sequence's first part, in which little is taken away, so that its second meets more than one of everything. */
   get isBuilding(): boolean {
-    return this.sent < this.character.building;
+    return this.sent < this.plan.building;
   }
 
   /** For an operation that only reads: the changes since it last did. */
   unreadBy(operation: Operation): number {
-    const isRead = !operation.isRestart && !this.explorer.atlas.writers.has(operation);
+    const isRead = !operation.isRestart && !this.memory.outcomes.writers.has(operation);
     return isRead ? this.#changes - (this.#sentAtChange.get(operation) ?? 0) : 0;
   }
 
   moveTo(worlds: World[]): void {
-    const { vocabulary } = this.explorer.coverage;
+    const { vocabulary } = this.memory.coverage;
     this.worlds = worlds;
     this.summary = new ModelSummary(this.world.model, vocabulary);
     // As the model gives them, since the system's may vary from run to run, as timestamps do.
@@ -82,7 +82,7 @@ export class SequenceContext {
 
   draft(operation: Operation): PlannedStep | undefined {
     const { drafts, streak, world } = this;
-    const { rng } = this.explorer;
+    const { rng } = this.memory;
     const pattern = streak?.patternFor(operation);
     const tactic = streak?.isClimbing && rng.chance(0.3) ? "largest" : undefined;
     if (streak && pattern)
@@ -90,7 +90,7 @@ export class SequenceContext {
     const again = rng.chance(RESEND_CHANCE) && drafts.resend(operation, world);
     const favoured =
       streak && !streak.isRunning && rng.chance(0.7) ? streak.favoured : this.history.lastSubjects;
-    const focus = this.pursuit.next ? FOCUS_ON_A_WAY : this.character.focus;
+    const focus = this.route.next ? FOCUS_ON_A_WAY : this.plan.focus;
     return again || drafts.draft(operation, world, { favoured, focus });
   }
 
@@ -99,7 +99,7 @@ export class SequenceContext {
     const { world } = earlier.result.branch;
     const favoured = [...this.subjectsOf(earlier), ...(this.streak?.favoured ?? [])];
     const step = this.drafts.draft(operation, world, { favoured, focus: 1 });
-    return step && this.explorer.modelRunner.try(operation, step, world);
+    return step && this.memory.modelRunner.try(operation, step, world);
   }
 
   subjectsOf(trial: Tried): unknown[] {
@@ -107,7 +107,7 @@ export class SequenceContext {
   }
 
   featuresOf(trial: Tried): Features {
-    return this.history.featuresOf(trial, this.summary, this.explorer.atlas.natureOf(trial));
+    return this.history.featuresOf(trial, this.summary, this.memory.outcomes.natureOf(trial));
   }
 
   /** By the user's own functions, and not by the copies that trials run. */
@@ -118,11 +118,11 @@ export class SequenceContext {
   noteSent(trial: Tried, features: Features): void {
     const { outcome, effect, branch } = trial.result;
     trial.step.outcome = outcome;
-    this.explorer.noteSent(trial, features, this.history.noteSent(trial, this.summary));
+    this.memory.noteSent(trial, features, this.history.noteSent(trial, this.summary));
     this.drafts.noteSent(trial.step);
     this.tokens.noteSent(trial.step, branch.world.model);
     this.streak?.noteSent(trial, this.history.lastSubjects);
-    this.pursuit.noteSent(trial);
+    this.route.noteSent(trial);
     this.sent++;
     if (effect.kind !== 0 || trial.operation.isRestart) this.#changes++;
     this.#sentAtChange.set(trial.operation, this.#changes);
@@ -136,7 +136,7 @@ export class SequenceContext {
     const { model, ids } = this.world;
     const own = copy(model);
     try {
-      return this.explorer.definition.observers.flatMap((observer) => {
+      return this.memory.definition.observers.flatMap((observer) => {
         const read =
           observer.each === undefined ? [undefined] : ids.live(observer.each).slice(-MAX_READ_ENTITIES);
         return read.map((id) => runModelCode("An observer", () => observer.model?.(own, id)));

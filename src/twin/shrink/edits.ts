@@ -3,7 +3,7 @@
 import { mapLeaves } from "../../core/values/copy.js";
 import { kindOfId } from "../../core/values/model-ids.js";
 import { type Draw, withDraws, withValue } from "../draws.js";
-import { leavesIn } from "../search/leaves.js";
+import { leavesIn } from "../search/values/leaves.js";
 import type { AnnotatedStep } from "./repair.js";
 
 export type Steps = AnnotatedStep[];

@@ -8,7 +8,7 @@ import type { PlannedStep } from "../draws.js";
 import { initialWorld, operationNamed } from "../model.js";
 import { Rng } from "../rng.js";
 import { distanceOf, ModelRunner, sideOf, type Trial } from "../search/model-runner.js";
-import { solve } from "../search/solve.js";
+import { solve } from "../search/planning/solve.js";
 import type { ProbedComparison } from "../source/probes.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 

@@ -7,7 +7,7 @@ import { withoutWaits, withShorterWaits } from "../conditions/time/simpler-times
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { identityOf, rehearse } from "../replay.js";
-import { repeatedTokensIn } from "../search/tokens.js";
+import { repeatedTokensIn } from "../search/values/tokens.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import type { Trace } from "../trace.js";
 import { numbersIn, type Steps } from "./edits.js";

@@ -7,8 +7,8 @@ import { unique } from "../../support/lists.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE } from "../arbitraries.js";
 import { type Draw, withValue } from "../draws.js";
 import { type DrawnValue, recognises, shrinks } from "../fast-check.js";
-import { TYPE_LIMITS } from "../search/classes.js";
-import { leavesIn } from "../search/leaves.js";
+import { TYPE_LIMITS } from "../search/features/classes.js";
+import { leavesIn } from "../search/values/leaves.js";
 import { isText, mapDraws, mapNumbers, mapValues, numbersIn, type Steps } from "./edits.js";
 
 const MAX_PAIRED_NUMBERS = 8;

@@ -52,12 +52,12 @@ export class Timing {
 
   constructor(context: SequenceContext) {
     this.#context = context;
-    this.#pace = context.explorer.rng.pick(PACES);
+    this.#pace = context.memory.rng.pick(PACES);
   }
 
   /** `look` brings the context to the state before the step. With `isBusy`, the steps under way should stay close together. */
   next(look: () => void, isBusy: boolean): Proposal {
-    const { rng } = this.#context.explorer;
+    const { rng } = this.#context.memory;
     const wanted = isBusy ? undefined : this.#wanted(look);
     this.#wasBusy = isBusy;
     const proposal =
@@ -69,7 +69,7 @@ export class Timing {
   }
 
   #wanted(look: () => void): Proposal | undefined {
-    const { rng } = this.#context.explorer;
+    const { rng } = this.#context.memory;
     const [crossing, runUp] = [this.#crossing, this.#runUp];
     this.#crossing = undefined;
     if (crossing) {
@@ -93,12 +93,12 @@ export class Timing {
     const turn = change?.locate() ?? time;
     if (turn <= time) return undefined;
     this.#crossing = { time: turn, step };
-    return { time: turn - Number(this.#context.explorer.rng.chance(CHANCES.crossing)), step };
+    return { time: turn - Number(this.#context.memory.rng.chance(CHANCES.crossing)), step };
   }
 
   /** The system may have a deadline that the model lacks. */
   #leap(): Proposal {
-    const { rng } = this.#context.explorer;
+    const { rng } = this.#context.memory;
     if (!rng.chance(CHANCES.calendar)) return { time: this.#now + Math.ceil(MAX_LEAP_MS ** rng.fraction()) };
     const date = new Date(this.#now);
     const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
@@ -109,7 +109,7 @@ export class Timing {
   }
 
   #toward(turn: Proposal, runUpChance = CHANCES.runUp): Proposal {
-    const { rng } = this.#context.explorer;
+    const { rng } = this.#context.memory;
     if (rng.chance(CHANCES.midway)) return { ...turn, time: rng.between(this.#now + 1, turn.time) };
     const stepsLeft = rng.between(RUN_UP.least, RUN_UP.most);
     const time = turn.time - (stepsLeft + 1) * MAX_SMALL_GAP_MS;
@@ -119,14 +119,14 @@ export class Timing {
   }
 
   #around(turn: Proposal): Proposal {
-    const { rng } = this.#context.explorer;
+    const { rng } = this.#context.memory;
     const time = Math.max(turn.time + rng.pick(OFFSETS), this.#now + 1);
     if (time < turn.time && rng.chance(CHANCES.crossing)) this.#crossing = turn;
     return { ...turn, time };
   }
 
   #turningPoint(latest: number): Proposal | undefined {
-    const { rng, definition, turningPoints } = this.#context.explorer;
+    const { rng, definition, turningPoints } = this.#context.memory;
     const operations = definition.operations.filter(({ isRestart }) => !isRestart);
     const drafts = Array.from({ length: DRAFTS }, () => rng.pick(operations)).flatMap((operation) => {
       const step = this.#context.draft(operation);
@@ -151,13 +151,13 @@ export class Timing {
   }
 
   #factsOfStep(step: PlannedStep, time: number): Facts {
-    const { world, explorer } = this.#context;
-    const operation = operationNamed(explorer.definition, step.operation);
-    const facts = new Facts(explorer.coverage.vocabulary);
-    const { path, result } = explorer.modelRunner.try(
+    const { world, memory } = this.#context;
+    const operation = operationNamed(memory.definition, step.operation);
+    const facts = new Facts(memory.coverage.vocabulary);
+    const { path, result } = memory.modelRunner.try(
       operation,
       step,
-      worldAt(explorer.definition, world, time),
+      worldAt(memory.definition, world, time),
     );
     facts.addComparisons(operation.name, path);
     facts.addValue(`${operation.name} outcome`, result?.outcome);
@@ -167,8 +167,8 @@ export class Timing {
 
   /** What `onTime` does to the model, and what the observers then read. */
   #factsOfState(time: number): Facts {
-    const { world, explorer } = this.#context;
-    const { definition, coverage, modelRunner } = explorer;
+    const { world, memory } = this.#context;
+    const { definition, coverage, modelRunner } = memory;
     const { probes } = modelRunner;
     const facts = new Facts(coverage.vocabulary);
     const model = copy(world.model);

@@ -1,14 +1,14 @@
 // Sends one outcome again and again, so that pages fill and limits are met. In the tail that follows, each
 // other operation gets its turn at what was built.
 
-import type { Operation } from "../definition.js";
-import type { PlannedStep } from "../draws.js";
-import type { Rng } from "../rng.js";
-import type { Landmark } from "./atlas.js";
-import { isNumeric } from "./classes.js";
-import { SHRANK } from "./effect.js";
-import { leavesIn } from "./leaves.js";
-import type { Tried } from "./model-runner.js";
+import type { Operation } from "../../definition.js";
+import type { PlannedStep } from "../../draws.js";
+import type { Rng } from "../../rng.js";
+import type { KnownOutcome } from "./outcomes.js";
+import { isNumeric } from "../features/classes.js";
+import { SHRANK } from "../features/effect.js";
+import { leavesIn } from "../values/leaves.js";
+import type { Tried } from "../model-runner.js";
 
 /** The first repeats go in depth, each on what the last one made; the others in breadth, all on the first. */
 const CHAINED_REPEATS = 5;
@@ -29,7 +29,7 @@ const BONUS = {
 };
 
 export class Streak {
-  readonly goal: Landmark;
+  readonly goal: KnownOutcome;
   readonly #length: number;
   readonly #rng: Rng;
   readonly #startsAt: number;
@@ -45,7 +45,7 @@ export class Streak {
   #endedAt: number | undefined;
 
   /** `startsAt` counts the steps of the sequence before it. */
-  constructor(goal: Landmark, length: number, rng: Rng, startsAt = 0) {
+  constructor(goal: KnownOutcome, length: number, rng: Rng, startsAt = 0) {
     this.#startsAt = startsAt;
     this.goal = goal;
     this.#length = length;

@@ -1,13 +1,13 @@
 // Draws arguments by tactics, each of which goes where some faults are. All stay within the user's arbitrary.
 
-import { mapLeaves } from "../../core/values/copy.js";
-import { kindOfId } from "../../core/values/model-ids.js";
-import { addTo } from "../../support/lists.js";
-import type { DrawContext, Pooled } from "../arbitraries.js";
-import { type ArgumentSource, type Draw, draw, follow, withValue } from "../draws.js";
-import { listsCutShortIn, recognises } from "../fast-check.js";
-import type { Numeric, Rng, Steering } from "../rng.js";
-import { isNumeric } from "./classes.js";
+import { mapLeaves } from "../../../core/values/copy.js";
+import { kindOfId } from "../../../core/values/model-ids.js";
+import { addTo } from "../../../support/lists.js";
+import type { DrawContext, Pooled } from "../../arbitraries.js";
+import { type ArgumentSource, type Draw, draw, follow, withValue } from "../../draws.js";
+import { listsCutShortIn, recognises } from "../../fast-check.js";
+import type { Numeric, Rng, Steering } from "../../rng.js";
+import { isNumeric } from "../features/classes.js";
 import { asPreciseAs, leavesIn } from "./leaves.js";
 import { Targets } from "./targets.js";
 

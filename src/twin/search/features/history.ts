@@ -1,13 +1,13 @@
 // What a sequence has done so far, and from that the features of a step that might come next.
 
-import { kindOfId } from "../../core/values/model-ids.js";
-import type { Vocabulary } from "../source/vocabulary.js";
-import type { Nature } from "./atlas.js";
+import { kindOfId } from "../../../core/values/model-ids.js";
+import type { Vocabulary } from "../../source/vocabulary.js";
+import type { Nature } from "../planning/outcomes.js";
 import { sizeClass } from "./classes.js";
-import { Echoes } from "./echoes.js";
-import { addOwnFeatures, SORTS } from "./features.js";
-import { leavesIn } from "./leaves.js";
-import type { Tried } from "./model-runner.js";
+import { ArgumentFeatures } from "./arguments.js";
+import { addOwnFeatures, SORTS } from "./model.js";
+import { leavesIn } from "../values/leaves.js";
+import type { Tried } from "../model-runner.js";
 import type { ModelSummary } from "./model-summary.js";
 import { Features, featureOf, mix } from "./novelty.js";
 
@@ -17,10 +17,10 @@ const MAX_ORIGINS = 8;
 /** What a step's surroundings count for. Least with a refusal that takes no entity of the sequence. */
 const SHARES = { write: 1, read: 0.6, refusal: 0.25, strayRefusal: 0.1 };
 /** What the outcomes count for of the whole sequence, and of the latest entity for a step that takes none. */
-const TRAIL_SHARES = { overall: 0.4, nearby: 0.5 };
+const HISTORY_SHARES = { overall: 0.4, nearby: 0.5 };
 
 /** The outcomes of the whole sequence, or of the steps that concerned one entity. */
-class Trail {
+class OutcomeHistory {
   /** By outcome, the number of the last step that had it. */
   readonly seen = new Map<number, number>();
   /** The features of the arguments that went into the entity. */
@@ -44,7 +44,7 @@ class Trail {
     this.#changes++;
   }
 
-  /** `role` is the outcome, mixed with what this trail is to the step. */
+  /** `role` is the outcome, mixed with what this history is to the step. */
   describe(features: Features, share: number, outcome: number, role: number): void {
     features.add(SORTS.pair, share, role, this.#last);
     features.add(SORTS.triple, share, role, mix(this.#last, this.#beforeLast));
@@ -58,9 +58,9 @@ export class SequenceHistory {
   /** The entities of the last step that had any. */
   lastSubjects: unknown[] = [];
   readonly #vocabulary: Vocabulary;
-  readonly #echoes: Echoes;
-  readonly #overall = new Trail();
-  readonly #trails = new Map<unknown, Trail>();
+  readonly #arguments: ArgumentFeatures;
+  readonly #overall = new OutcomeHistory();
+  readonly #byEntity = new Map<unknown, OutcomeHistory>();
   /** What the steps since the last restart did, which the next must not lose. */
   readonly #atStake = new Set<number>();
   #steps = 0;
@@ -68,14 +68,14 @@ export class SequenceHistory {
 
   constructor(vocabulary: Vocabulary) {
     this.#vocabulary = vocabulary;
-    this.#echoes = new Echoes(vocabulary);
+    this.#arguments = new ArgumentFeatures(vocabulary);
   }
 
   /** The ids and keys that the step takes, changes or answers with. Those among its arguments come first. */
   subjectsOf({ step, result: { branch, effect } }: Tried, summary: ModelSummary): unknown[] {
     const isSubject = (leaf: unknown): boolean =>
       effect.touched.has(leaf) ||
-      this.#trails.has(leaf) ||
+      this.#byEntity.has(leaf) ||
       summary.entities.has(leaf) ||
       kindOfId(leaf) !== undefined;
     const subjects = new Set([...leavesIn(step.args).filter(isSubject), ...branch.made, ...effect.touched]);
@@ -87,21 +87,21 @@ export class SequenceHistory {
     const { outcome, branch } = result;
     const features = addOwnFeatures(new Features(), trial, this.#vocabulary);
     const subjects = this.subjectsOf(trial, summary);
-    const isKnown = subjects.some((subject) => this.#trails.has(subject));
+    const isKnown = subjects.some((subject) => this.#byEntity.has(subject));
     const share = SHARES[nature === "refusal" && !isKnown ? "strayRefusal" : nature];
     features.add(SORTS.overallState, share, outcome, summary.overall);
-    this.#overall.describe(features, share * TRAIL_SHARES.overall, outcome, mix(outcome, 2));
+    this.#overall.describe(features, share * HISTORY_SHARES.overall, outcome, mix(outcome, 2));
     if (operation.isRestart)
       for (const stake of this.#atStake) features.add(SORTS.atStakeInRestart, 1, stake);
     // A step that takes no entity, such as a tick of the clock, may concern the latest one all the same.
-    const nearby = !isKnown && branch.made.length === 0 && this.#trails.get(this.lastSubjects[0]);
-    if (nearby) nearby.describe(features, share * TRAIL_SHARES.nearby, outcome, mix(outcome, 3));
+    const nearby = !isKnown && branch.made.length === 0 && this.#byEntity.get(this.lastSubjects[0]);
+    if (nearby) nearby.describe(features, share * HISTORY_SHARES.nearby, outcome, mix(outcome, 3));
     for (const [position, subject] of subjects.slice(0, MAX_SUBJECTS).entries()) {
       features.add(SORTS.entityState, share, roleOf(outcome, position), summary.entities.get(subject));
-      const trail = this.#trails.get(subject);
-      if (trail) this.#describeEntity(features, share, trail, roleOf(outcome, position));
+      const history = this.#byEntity.get(subject);
+      if (history) this.#describeEntity(features, share, history, roleOf(outcome, position));
     }
-    this.#echoes.describe(trial, subjects[0], summary, (sort, a, b) =>
+    this.#arguments.describe(trial, subjects[0], summary, (sort, a, b) =>
       features.add(sort, sort === SORTS.earlierValue ? Math.max(share, SHARES.read) : share, a, b),
     );
     return features;
@@ -112,8 +112,8 @@ export class SequenceHistory {
     const { outcome, effect, branch } = trial.result;
     const subjects = this.subjectsOf(trial, summary);
     const origins: number[] = [];
-    this.#echoes.describe(trial, subjects[0], summary, (sort, a, b) => origins.push(featureOf(sort, a, b)));
-    this.#echoes.noteSent(trial, subjects[0]);
+    this.#arguments.describe(trial, subjects[0], summary, (sort, a, b) => origins.push(featureOf(sort, a, b)));
+    this.#arguments.noteSent(trial, subjects[0]);
     const step = ++this.#steps;
     this.#overall.add(outcome, effect.kind !== 0, step);
     if (effect.kind !== 0)
@@ -123,32 +123,32 @@ export class SequenceHistory {
       this.#atStake.clear();
     }
     const ancestors = new Map(
-      subjects.slice(0, MAX_SUBJECTS).flatMap((subject) => this.#trails.get(subject)?.lineage ?? []),
+      subjects.slice(0, MAX_SUBJECTS).flatMap((subject) => this.#byEntity.get(subject)?.lineage ?? []),
     );
     const lineage = [...ancestors].sort(([a], [b]) => a - b).slice(-MAX_LINEAGE);
     for (const [position, subject] of subjects.entries()) {
-      const trail = this.#trails.get(subject) ?? new Trail();
-      this.#trails.set(subject, trail);
+      const history = this.#byEntity.get(subject) ?? new OutcomeHistory();
+      this.#byEntity.set(subject, history);
       const isTouched =
         effect.touched.has(subject) || effect.touched.size === 0 || branch.made.includes(subject as string);
-      trail.add(roleOf(outcome, position), effect.kind !== 0 && isTouched, step);
+      history.add(roleOf(outcome, position), effect.kind !== 0 && isTouched, step);
       if (effect.kind === 0) continue;
-      if (isTouched) trail.lineage = [...lineage, [step, outcome]];
-      if (trail.origins.size > MAX_ORIGINS) trail.origins.clear();
-      for (const origin of origins) trail.origins.add(origin);
+      if (isTouched) history.lineage = [...lineage, [step, outcome]];
+      if (history.origins.size > MAX_ORIGINS) history.origins.clear();
+      for (const origin of origins) history.origins.add(origin);
     }
     if (subjects.length > 0) this.lastSubjects = subjects;
     return lineage.map(([, earlier]) => earlier);
   }
 
-  #describeEntity(features: Features, share: number, trail: Trail, role: number): void {
-    trail.describe(features, share, role, role);
-    for (const earlier of trail.seen.keys()) features.add(SORTS.anyEarlier, share, role, earlier);
-    for (const origin of trail.origins) features.add(SORTS.earlierArgument, share, role, origin);
+  #describeEntity(features: Features, share: number, history: OutcomeHistory, role: number): void {
+    history.describe(features, share, role, role);
+    for (const earlier of history.seen.keys()) features.add(SORTS.anyEarlier, share, role, earlier);
+    for (const origin of history.origins) features.add(SORTS.earlierArgument, share, role, origin);
     // What happened elsewhere since the entity last changed should not matter to it.
     for (const [other, step] of this.#overall.seen)
-      if (step > trail.changedAt) features.add(SORTS.between, share, mix(role, trail.lastChange), other);
-    if (this.#restartedAt > trail.changedAt) features.add(SORTS.restartBetween, 1, role, trail.lastChange);
+      if (step > history.changedAt) features.add(SORTS.between, share, mix(role, history.lastChange), other);
+    if (this.#restartedAt > history.changedAt) features.add(SORTS.restartBetween, 1, role, history.lastChange);
   }
 }
 

@@ -1,18 +1,18 @@
 // The outcomes that a run has sent, how often, and the shortest known way to each.
 
-import type { Operation } from "../definition.js";
-import type { Rng } from "../rng.js";
-import { GREW, SHRANK } from "./effect.js";
-import type { Tried } from "./model-runner.js";
+import type { Operation } from "../../definition.js";
+import type { Rng } from "../../rng.js";
+import { GREW, SHRANK } from "../features/effect.js";
+import type { Tried } from "../model-runner.js";
 
-/** Data that passes for outcomes must not grow the atlas without end. */
+/** Data that passes for outcomes must not grow this without end. */
 const MAX_OUTCOMES = 256;
 /** How likely a refusal is pursued, beside an outcome that changes the model. */
 const REFUSAL_WEIGHT = 0.2;
 
 export type Nature = "write" | "read" | "refusal";
 
-export interface Landmark {
+export interface KnownOutcome {
   outcome: number;
   operation: Operation;
   changes: boolean;
@@ -22,20 +22,20 @@ export interface Landmark {
   /** The most items that one such step has added to a list. */
   growth: number;
   sent: number;
-  way: Landmark[];
+  way: KnownOutcome[];
   /** All that came right before it, on one of its entities. */
-  before: Set<Landmark | undefined>;
+  before: Set<KnownOutcome | undefined>;
 }
 
-export class Atlas {
+export class KnownOutcomes {
   /** The operations that have changed the model. */
   readonly writers = new Set<Operation>();
-  readonly #landmarks = new Map<number, Landmark>();
+  readonly #known = new Map<number, KnownOutcome>();
   readonly #successes = new Set<number>();
   #sent = 0;
 
-  get landmarks(): Landmark[] {
-    return [...this.#landmarks.values()];
+  get all(): KnownOutcome[] {
+    return [...this.#known.values()];
   }
 
   /** `lineage` holds the outcomes that led to this step. */
@@ -44,10 +44,10 @@ export class Atlas {
     const [changes, grows] = [effect.kind !== 0, (effect.kind & GREW) !== 0];
     if (changes) this.writers.add(operation);
     if (changes && this.#successes.size < MAX_OUTCOMES) this.#successes.add(answer);
-    if (operation.isRestart || (this.#landmarks.size === MAX_OUTCOMES && !this.#landmarks.has(outcome)))
+    if (operation.isRestart || (this.#known.size === MAX_OUTCOMES && !this.#known.has(outcome)))
       return;
-    const way = lineage.flatMap((earlier) => this.#landmarks.get(earlier) ?? []);
-    const landmark = this.#landmarks.get(outcome) ?? {
+    const way = lineage.flatMap((earlier) => this.#known.get(earlier) ?? []);
+    const known = this.#known.get(outcome) ?? {
       outcome,
       operation,
       changes,
@@ -58,12 +58,12 @@ export class Atlas {
       way,
       before: new Set(),
     };
-    this.#landmarks.set(outcome, landmark);
-    landmark.sent++;
-    landmark.takesOne &&= effect.touched.size <= 2;
-    landmark.growth = Math.max(landmark.growth, effect.grownBy);
-    landmark.before.add(way.at(-1));
-    if (way.length < landmark.way.length) landmark.way = way;
+    this.#known.set(outcome, known);
+    known.sent++;
+    known.takesOne &&= effect.touched.size <= 2;
+    known.growth = Math.max(known.growth, effect.grownBy);
+    known.before.add(way.at(-1));
+    if (way.length < known.way.length) known.way = way;
   }
 
   /** A step that changes nothing may still succeed, as setting a value that is there already does. */
@@ -74,13 +74,13 @@ export class Atlas {
 
   /** Near 1 for an outcome that was sent far less often than the others. Those lie deepest. */
   rarityOf(outcome: number): number {
-    const fairShare = 1 + this.#sent / Math.max(1, this.#landmarks.size);
-    return 1 / (1 + (2 * (this.#landmarks.get(outcome)?.sent ?? 0)) / fairShare) ** 2;
+    const fairShare = 1 + this.#sent / Math.max(1, this.#known.size);
+    return 1 / (1 + (2 * (this.#known.get(outcome)?.sent ?? 0)) / fairShare) ** 2;
   }
 
   /** The way to a rare outcome that does not come by itself, ending with that outcome. */
-  pickWay(rng: Rng, only?: Operation): Landmark[] {
-    const deep = this.landmarks.filter(
+  pickWay(rng: Rng, only?: Operation): KnownOutcome[] {
+    const deep = this.all.filter(
       ({ way, changes, operation }) =>
         way.length >= (changes || only ? 1 : 2) && (!only || only === operation),
     );
@@ -90,9 +90,9 @@ export class Atlas {
   }
 
   /** A change that builds on this one, as a way of one step. */
-  pickWayAfter(rng: Rng, earlier: Landmark): Landmark[] {
+  pickWayAfter(rng: Rng, earlier: KnownOutcome): KnownOutcome[] {
     const goal = rng.pick(
-      this.landmarks.filter((each) => each.changes && each.before.has(earlier) && each !== earlier),
+      this.all.filter((each) => each.changes && each.before.has(earlier) && each !== earlier),
     );
     return goal ? [goal] : [];
   }

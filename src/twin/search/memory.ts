@@ -4,25 +4,25 @@ import type { Coverage } from "../coverage.js";
 import type { Definition } from "../definition.js";
 import { Rng } from "../rng.js";
 import { stepsIn } from "../tally.js";
-import { Atlas } from "./atlas.js";
-import { Boundaries } from "./boundaries.js";
+import { KnownOutcomes } from "./planning/outcomes.js";
+import { Boundaries } from "./planning/boundaries.js";
 import { ModelRunner, type Tried } from "./model-runner.js";
-import { type Features, Novelty } from "./novelty.js";
-import { Swarm } from "./swarm.js";
+import { type Features, Novelty } from "./features/novelty.js";
+import { Swarm } from "./strategies/plan.js";
 
 /** Drafts for each step. Early on nearly all is new and the choice pays most; later it thins out to a trickle. */
 const DRAFTS = { most: 16, least: 2, mostForSteps: 500 };
 
 const MOST_CHOICES_IN_A_DRAW = 3000;
 
-export class Explorer {
+export class SearchMemory {
   readonly definition: Definition;
   readonly coverage: Coverage;
   readonly rng: Rng;
   readonly modelRunner: ModelRunner;
   readonly novelty = new Novelty();
   readonly swarm: Swarm;
-  readonly atlas = new Atlas();
+  readonly outcomes = new KnownOutcomes();
   readonly boundaries: Boundaries;
   /** No observer compares anything, so only operations show the state. */
   readonly isBlind: boolean;
@@ -36,7 +36,7 @@ export class Explorer {
     this.isBlind = !definition.observers.some(({ model }) => model || definition.oracle);
     this.rng = new Rng(seed, MOST_CHOICES_IN_A_DRAW);
     this.modelRunner = new ModelRunner(definition, coverage.vocabulary, this.rng);
-    this.swarm = new Swarm(definition, this.atlas, this.rng);
+    this.swarm = new Swarm(definition, this.outcomes, this.rng);
     this.boundaries = new Boundaries(this.rng, this.novelty);
   }
 
@@ -48,7 +48,7 @@ export class Explorer {
 
   noteSent(trial: Tried, features: Features, lineage: number[]): void {
     for (const hash of features.hashes) this.novelty.see(hash);
-    this.atlas.note(trial, lineage);
+    this.outcomes.note(trial, lineage);
     this.boundaries.noteSent(trial);
     if (trial.operation.isRestart) this.restarts++;
     for (const branch of trial.path.branches) {

@@ -1,9 +1,9 @@
 // One pass over a model: the values in it, to aim at, and the rough state of each entity.
 
-import { kindOfId } from "../../core/values/model-ids.js";
-import { shapeOf } from "../../core/values/shapes.js";
-import type { Numeric } from "../rng.js";
-import type { Vocabulary } from "../source/vocabulary.js";
+import { kindOfId } from "../../../core/values/model-ids.js";
+import { shapeOf } from "../../../core/values/shapes.js";
+import type { Numeric } from "../../rng.js";
+import type { Vocabulary } from "../../source/vocabulary.js";
 import { isNumeric, roughClassOf, sizeClass, sizeOf } from "./classes.js";
 import { hashOf, mix } from "./novelty.js";
 

@@ -1,11 +1,11 @@
-// Gives each sequence a character of its own, since a fault that needs many of one thing, or none of another,
+// Gives each sequence a plan of its own, since a fault that needs many of one thing, or none of another,
 // hides from an even mix.
 
-import type { Definition, Operation } from "../definition.js";
-import type { Rng } from "../rng.js";
-import type { Tactics } from "./aim.js";
-import type { Atlas, Landmark } from "./atlas.js";
-import { SHORT_STREAK } from "./streak.js";
+import type { Definition, Operation } from "../../definition.js";
+import type { Rng } from "../../rng.js";
+import type { Tactics } from "../values/aim.js";
+import type { KnownOutcomes, KnownOutcome } from "../planning/outcomes.js";
+import { SHORT_STREAK } from "../planning/streak.js";
 
 const LENGTHS = [8, 12, 16, 24, 32];
 const OPERATION_WEIGHTS = [0.1, 1, 1, 1, 3];
@@ -32,7 +32,7 @@ const FIRST_STREAK_AFTER_STEPS = 60;
 /** Restarts are slow, so after this many only one sequence in ten has any. */
 const EAGER_RESTARTS = 48;
 
-export interface Character {
+export interface Plan {
   length: number;
   weights: Map<Operation, number>;
   tactics: Tactics;
@@ -50,28 +50,28 @@ export interface Character {
   restarts: number;
   /** How likely the next steps overlap, in a concurrent run. */
   overlap: number;
-  streak?: { goal: Landmark; length: number };
+  streak?: { goal: KnownOutcome; length: number };
 }
 
 export class Swarm {
   readonly #operations: Operation[];
-  readonly #atlas: Atlas;
+  readonly #outcomes: KnownOutcomes;
   readonly #rng: Rng;
   /** How many streaks each outcome has had, and what a step of the last one cost. */
-  readonly #streaks = new Map<Landmark, { rounds: number; stepCost: number }>();
+  readonly #streaks = new Map<KnownOutcome, { rounds: number; stepCost: number }>();
   readonly #spent = { steps: 0, cost: 0, onStreaks: 0 };
 
-  constructor({ operations }: Definition, atlas: Atlas, rng: Rng) {
+  constructor({ operations }: Definition, outcomes: KnownOutcomes, rng: Rng) {
     this.#operations = operations;
-    this.#atlas = atlas;
+    this.#outcomes = outcomes;
     this.#rng = rng;
   }
 
-  next(restartsSoFar: number): Character {
+  next(restartsSoFar: number): Plan {
     const rng = this.#rng;
-    const weigh = (weightOf: (operation: Operation) => number): Character["weights"] =>
+    const weigh = (weightOf: (operation: Operation) => number): Plan["weights"] =>
       new Map(this.#operations.map((operation) => [operation, weightOf(operation)]));
-    const plain: Character = {
+    const plain: Plan = {
       length: rng.pick(LENGTHS),
       weights: weigh(() => 1),
       tactics: rng.pick([EVEN, EVEN, SMALL, SMALL, EXTREME, REPETITIVE]),
@@ -87,7 +87,7 @@ export class Swarm {
     const streak = this.#streak();
     if (streak) return { ...plain, streak, stutter: 0, tactics: rng.chance(0.8) ? VARIED : plain.tactics };
     if (rng.chance(BUILDING_CHANCE)) {
-      const building = rng.between(2, 4) * Math.min(6, this.#atlas.writers.size);
+      const building = rng.between(2, 4) * Math.min(6, this.#outcomes.writers.size);
       const [entityCap, tactics] = [rng.pick([2, 2, 3]), rng.pick([SMALL, SMALL, TINY, TINY, plain.tactics])];
       return {
         ...plain,
@@ -99,8 +99,8 @@ export class Swarm {
       };
     }
     if (!rng.chance(NARROW_CHANCE)) return { ...plain, weights: weigh(() => rng.pick(OPERATION_WEIGHTS)) };
-    const way = this.#atlas.pickWay(rng).map(({ operation }) => operation);
-    const few = [...way, rng.pick(this.#operations), rng.pick([...this.#atlas.writers])];
+    const way = this.#outcomes.pickWay(rng).map(({ operation }) => operation);
+    const few = [...way, rng.pick(this.#operations), rng.pick([...this.#outcomes.writers])];
     return {
       ...plain,
       isNarrow: true,
@@ -109,7 +109,7 @@ export class Swarm {
   }
 
   /** `cost` counts calls to the system, so that streaks which make many entities stay rare. */
-  noteEnd({ streak }: Character, steps: number, cost: number): void {
+  noteEnd({ streak }: Plan, steps: number, cost: number): void {
     this.#spent.steps += steps;
     this.#spent.cost += cost;
     if (!streak) return;
@@ -120,15 +120,15 @@ export class Swarm {
     });
   }
 
-  #roundsOf(goal: Landmark): number {
+  #roundsOf(goal: KnownOutcome): number {
     return this.#streaks.get(goal)?.rounds ?? 0;
   }
 
   /** Each outcome that changes the model has its turn, and a longer streak in each round. */
-  #streak(): Character["streak"] {
+  #streak(): Plan["streak"] {
     const { steps, cost, onStreaks } = this.#spent;
     if (steps < FIRST_STREAK_AFTER_STEPS || onStreaks > STREAK_SHARE * cost) return undefined;
-    const streaks = this.#atlas.landmarks
+    const streaks = this.#outcomes.all
       .filter(({ changes }) => changes)
       .map((goal) => {
         const lengths = goal.grows ? STREAK_LENGTHS : [SHORT_STREAK, ...STREAK_LENGTHS];

@@ -1,11 +1,11 @@
 // The features of a step's arguments: the class of each, and how it relates to the others and to earlier ones.
 
-import { kindOfId } from "../../core/values/model-ids.js";
-import { shapeOf } from "../../core/values/shapes.js";
-import type { Vocabulary } from "../source/vocabulary.js";
+import { kindOfId } from "../../../core/values/model-ids.js";
+import { shapeOf } from "../../../core/values/shapes.js";
+import type { Vocabulary } from "../../source/vocabulary.js";
 import { isNumeric, sizeClass, sizeOf, valueClassOf } from "./classes.js";
-import { type AddFeature, SORTS } from "./features.js";
-import type { Tried } from "./model-runner.js";
+import { type AddFeature, SORTS } from "./model.js";
+import type { Tried } from "../model-runner.js";
 import type { ModelSummary } from "./model-summary.js";
 import { hashOf, mix, type Sort } from "./novelty.js";
 
@@ -22,7 +22,7 @@ interface Use {
   subject: unknown;
 }
 
-export class Echoes {
+export class ArgumentFeatures {
   readonly #vocabulary: Vocabulary;
   /** The last use of each value as an argument. */
   readonly #uses = new Map<unknown, Use>();
@@ -47,7 +47,7 @@ export class Echoes {
       met.set(value, place);
       if (twin !== undefined)
         add(isNumeric(value) ? SORTS.sameNumberTwice : SORTS.sameValueTwice, where, twin);
-      else if (!kind) this.#describeEcho(value, place, subject, (sort, how) => add(sort, where, how));
+      else if (!kind) this.#describeReuse(value, place, subject, (sort, how) => add(sort, where, how));
       else if (lastId && kindOfId(lastId) === kind)
         add(SORTS.olderOrYounger, where, Number(isOlder(lastId, String(value))));
       if (kind) lastId = String(value);
@@ -66,7 +66,7 @@ export class Echoes {
     this.#recentTexts.splice(0, this.#recentTexts.length - MAX_RECENT_TEXTS);
   }
 
-  #describeEcho(
+  #describeReuse(
     value: unknown,
     place: number,
     subject: unknown,

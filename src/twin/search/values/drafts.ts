@@ -1,17 +1,17 @@
 // Drafts the steps of one sequence: their arguments, the ids that they take, and what their pools repeat.
 
-import type { World } from "../../core/step/world.js";
-import { copy } from "../../core/values/copy.js";
-import { idsIn, kindOfId } from "../../core/values/model-ids.js";
-import { addTo } from "../../support/lists.js";
-import { quote } from "../../support/text.js";
-import { withinDomain } from "../applicable.js";
-import type { DrawContext, Pooled } from "../arbitraries.js";
-import type { Coverage } from "../coverage.js";
-import type { Operation } from "../definition.js";
-import { type ArgumentSource, argsOf, type Draw, type PlannedStep, sourcesOf, withDraws } from "../draws.js";
-import type { Rng } from "../rng.js";
-import { runModelCode } from "../user-code.js";
+import type { World } from "../../../core/step/world.js";
+import { copy } from "../../../core/values/copy.js";
+import { idsIn, kindOfId } from "../../../core/values/model-ids.js";
+import { addTo } from "../../../support/lists.js";
+import { quote } from "../../../support/text.js";
+import { withinDomain } from "../../applicable.js";
+import type { DrawContext, Pooled } from "../../arbitraries.js";
+import type { Coverage } from "../../coverage.js";
+import type { Operation } from "../../definition.js";
+import { type ArgumentSource, argsOf, type Draw, type PlannedStep, sourcesOf, withDraws } from "../../draws.js";
+import type { Rng } from "../../rng.js";
+import { runModelCode } from "../../user-code.js";
 import { Aim, type Tactic, type Tactics } from "./aim.js";
 
 const UNKNOWN_ID_CHANCE = 0.05;

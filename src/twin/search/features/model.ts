@@ -1,9 +1,9 @@
 // The features that make a step new, and what each is worth the first time. The weights were tuned on
 // bench/domains, and none of them knows a domain.
 
-import type { Vocabulary } from "../source/vocabulary.js";
+import type { Vocabulary } from "../../source/vocabulary.js";
 import { isNumeric, sizeClass, valueClassOf } from "./classes.js";
-import { distanceOf, sideOf, type Tried } from "./model-runner.js";
+import { distanceOf, sideOf, type Tried } from "../model-runner.js";
 import { type Features, mix, type Sort, sortsOf } from "./novelty.js";
 
 export const SORTS = sortsOf({

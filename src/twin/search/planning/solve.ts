@@ -1,14 +1,14 @@
 // Moves an argument onto a boundary of the model: to where the two sides of one of its comparisons meet.
 
-import { mapLeaves } from "../../core/values/copy.js";
-import { NOWHERE } from "../arbitraries.js";
-import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../draws.js";
-import { listsCutShortIn } from "../fast-check.js";
-import type { Choice, Numeric, Rng } from "../rng.js";
-import type { ProbedComparison } from "../source/probes.js";
-import { isNumeric } from "./classes.js";
-import { asPreciseAs, leavesIn, plus } from "./leaves.js";
-import { distanceOf, type Trial } from "./model-runner.js";
+import { mapLeaves } from "../../../core/values/copy.js";
+import { NOWHERE } from "../../arbitraries.js";
+import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../../draws.js";
+import { listsCutShortIn } from "../../fast-check.js";
+import type { Choice, Numeric, Rng } from "../../rng.js";
+import type { ProbedComparison } from "../../source/probes.js";
+import { isNumeric } from "../features/classes.js";
+import { asPreciseAs, leavesIn, plus } from "../values/leaves.js";
+import { distanceOf, type Trial } from "../model-runner.js";
 
 const MAX_ROUNDS = 3;
 const MAX_CHOICES = 64;

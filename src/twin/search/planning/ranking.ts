@@ -1,13 +1,13 @@
-// Orders the candidates for the next step: by novelty, by the sequence's character, and by what it is after.
+// Orders the candidates for the next step: by novelty, by the sequence's plan, and by what it is after.
 
-import { kindOfId } from "../../core/values/model-ids.js";
-import { stepsIn } from "../tally.js";
+import { kindOfId } from "../../../core/values/model-ids.js";
+import { stepsIn } from "../../tally.js";
 import { enablerAmong, type Sequel } from "./candidates.js";
-import { GREW, SHRANK } from "./effect.js";
-import { SORTS } from "./features.js";
-import type { Trial, Tried } from "./model-runner.js";
-import { type Features, hashOf } from "./novelty.js";
-import type { SequenceContext } from "./sequence-context.js";
+import { GREW, SHRANK } from "../features/effect.js";
+import { SORTS } from "../features/model.js";
+import type { Trial, Tried } from "../model-runner.js";
+import { type Features, hashOf } from "../features/novelty.js";
+import type { SequenceContext } from "../sequence-context.js";
 
 const BONUS = { change: 1.2, rareChange: 6, onTheWay: 8, planned: 4, stutter: 12 };
 /** Steps that change nothing must go on being sent: where there is no observer, only they show the state. */
@@ -32,24 +32,24 @@ export function rank(
   sequels: Map<Trial, Sequel>,
   planned: Tried | undefined,
 ): Ranked[] {
-  const { explorer, character, pursuit, streak } = context;
-  const { rng, atlas } = explorer;
+  const { memory, plan, route, streak } = context;
+  const { rng, outcomes } = memory;
   const enabler = enablerAmong(context, trials);
-  const leaders = [enabler, ...(rng.chance(STAYS_ON_THE_WAY_CHANCE) ? pursuit.leaders(trials) : [])];
-  const stuttered = rng.chance(character.stutter) ? context.lastGrowth : undefined;
+  const leaders = [enabler, ...(rng.chance(STAYS_ON_THE_WAY_CHANCE) ? route.leaders(trials) : [])];
+  const stuttered = rng.chance(plan.stutter) ? context.lastGrowth : undefined;
   const changeBonus = rng.chance(IDLE_TURN_CHANCE) ? -BONUS.change / 2 : BONUS.change;
   const ranked = trials.map((trial): Ranked => {
     const { operation, result } = trial;
     const features = context.featuresOf(trial);
-    if (pursuit.next && pursuit.isDetour(trial))
-      features.add(SORTS.detour, 1, pursuit.next.outcome, hashOf(operation.name));
-    const novelty = explorer.novelty.of(features);
+    if (route.next && route.isDetour(trial))
+      features.add(SORTS.detour, 1, route.next.outcome, hashOf(operation.name));
+    const novelty = memory.novelty.of(features);
     const progress =
-      result.effect.kind === 0 ? 0 : changeBonus + BONUS.rareChange * atlas.rarityOf(result.outcome);
-    const merit = (character.isNarrow ? Math.sqrt(novelty) : novelty) + progress;
+      result.effect.kind === 0 ? 0 : changeBonus + BONUS.rareChange * outcomes.rarityOf(result.outcome);
+    const merit = (plan.isNarrow ? Math.sqrt(novelty) : novelty) + progress;
     const appeal =
       merit * (1 + NOISE.share * (2 * rng.fraction() - 1)) +
-      rng.fraction() * NOISE[character.isNarrow ? "narrow" : "plain"];
+      rng.fraction() * NOISE[plan.isNarrow ? "narrow" : "plain"];
     const [isLeader, isStutter] = [leaders.includes(trial), result.outcome === stuttered];
     const bonus =
       (isLeader ? BONUS.onTheWay : 0) +
@@ -58,7 +58,7 @@ export function rank(
       bonusForReading(trial, context) +
       (trial.step === planned?.step ? BONUS.planned : 0) +
       (sequels.get(trial)?.worth ?? 0) +
-      (streak?.bonusFor(trial, trial === enabler, atlas.writers.has(operation)) ?? 0);
+      (streak?.bonusFor(trial, trial === enabler, outcomes.writers.has(operation)) ?? 0);
     return {
       trial,
       features,
@@ -69,9 +69,9 @@ export function rank(
   return ranked.sort((a, b) => b.score - a.score);
 }
 
-function bonusInBuilding({ result }: Tried, { character, world }: SequenceContext): number {
+function bonusInBuilding({ result }: Tried, { plan, world }: SequenceContext): number {
   const { branch, effect } = result;
-  if (branch.made.some((id) => world.ids.live(kindOfId(id) ?? "").length < character.entityCap))
+  if (branch.made.some((id) => world.ids.live(kindOfId(id) ?? "").length < plan.entityCap))
     return BUILDING.entity;
   if (effect.kind & SHRANK) return BUILDING.loss;
   return effect.kind & GREW && branch.made.length === 0 ? BUILDING.growth : 0;
@@ -84,24 +84,24 @@ function bonusForReading(trial: Tried, context: SequenceContext): number {
   const isTelling = !trial.operation.args || context.subjectsOf(trial).length > 0;
   return (
     unread *
-    (context.explorer.isBlind ? READING.blind : READING.observed) *
+    (context.memory.isBlind ? READING.blind : READING.observed) *
     (isTelling ? 1 : READING.shareOfAMiss)
   );
 }
 
 function likingFor(
   { operation, result }: Tried,
-  { explorer, character, world }: SequenceContext,
+  { memory, plan, world }: SequenceContext,
   isStutter: boolean,
 ): number {
   // Each id is observed after every later step.
   const isCrowding = result.branch.made.some(
-    (id) => world.ids.live(kindOfId(id) ?? "").length >= character.entityCap,
+    (id) => world.ids.live(kindOfId(id) ?? "").length >= plan.entityCap,
   );
-  const sent = explorer.coverage.timesSent(operation.name);
+  const sent = memory.coverage.timesSent(operation.name);
   // One with many arguments has the most features, and would take the whole run.
-  const fairShare = 1 + stepsIn(explorer.coverage.tally) / explorer.definition.operations.length;
+  const fairShare = 1 + stepsIn(memory.coverage.tally) / memory.definition.operations.length;
   const liking =
-    sent === 0 ? 2 : Math.sqrt(character.weights.get(operation) ?? 1) * (2 / (1 + sent / fairShare));
+    sent === 0 ? 2 : Math.sqrt(plan.weights.get(operation) ?? 1) * (2 / (1 + sent / fairShare));
   return liking * (isCrowding && !isStutter ? CROWDING_SHARE : 1);
 }

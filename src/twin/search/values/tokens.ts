@@ -1,12 +1,12 @@
 // Whoever draws fc.uuid() counts on a new value each time, and asks for repeats with pool(). So the search does
 // not repeat such a token, except to look up, with another operation, one that the model has kept.
 
-import { leavesOf } from "../../core/values/copy.js";
-import { modelId } from "../../core/values/model-ids.js";
-import { groupBy } from "../../support/lists.js";
-import type { DrawContext } from "../arbitraries.js";
-import { type Draw, draw, type PlannedStep } from "../draws.js";
-import { Rng } from "../rng.js";
+import { leavesOf } from "../../../core/values/copy.js";
+import { modelId } from "../../../core/values/model-ids.js";
+import { groupBy } from "../../../support/lists.js";
+import type { DrawContext } from "../../arbitraries.js";
+import { type Draw, draw, type PlannedStep } from "../../draws.js";
+import { Rng } from "../../rng.js";
 import { leavesIn } from "./leaves.js";
 
 /** A UUID, a ULID, a hash or the like. */

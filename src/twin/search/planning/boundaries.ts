@@ -1,11 +1,11 @@
 // Picks which boundary of the model to go for next, and learns which ones an argument can reach at all.
 
-import type { Operation } from "../definition.js";
-import type { PlannedStep } from "../draws.js";
-import type { Rng } from "../rng.js";
-import { SORTS } from "./features.js";
-import { distanceOf, sideOf, type Trial } from "./model-runner.js";
-import { featureOf, mix, type Novelty } from "./novelty.js";
+import type { Operation } from "../../definition.js";
+import type { PlannedStep } from "../../draws.js";
+import type { Rng } from "../../rng.js";
+import { SORTS } from "../features/model.js";
+import { distanceOf, sideOf, type Trial } from "../model-runner.js";
+import { featureOf, mix, type Novelty } from "../features/novelty.js";
 import { solve } from "./solve.js";
 
 const SIDES = [0, 1, -1];

@@ -1,8 +1,8 @@
 // The values that are worth aiming at: those that a sequence has met, their neighbours, and the edges of types.
 
-import { kindOfId, splitAtIds } from "../../core/values/model-ids.js";
-import type { Numeric, Rng } from "../rng.js";
-import { TYPE_LIMITS } from "./classes.js";
+import { kindOfId, splitAtIds } from "../../../core/values/model-ids.js";
+import type { Numeric, Rng } from "../../rng.js";
+import { TYPE_LIMITS } from "../features/classes.js";
 import { leavesIn, plus } from "./leaves.js";
 
 const SMALL_NUMBERS = [0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 4, 5, 10, 20, 100, -1];

@@ -1,6 +1,6 @@
 // Small helpers for the values inside arguments.
 
-import type { Numeric } from "../rng.js";
+import type { Numeric } from "../../rng.js";
 
 /** Bounds the work on a large or circular value. */
 const MAX_LEAVES = 200;

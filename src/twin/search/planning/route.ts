@@ -1,27 +1,27 @@
 // Follows a known way to a rare outcome. Each step on it is old news, so novelty alone would not take it.
 
-import type { Operation } from "../definition.js";
-import type { Landmark } from "./atlas.js";
-import type { Tried } from "./model-runner.js";
+import type { Operation } from "../../definition.js";
+import type { KnownOutcome } from "./outcomes.js";
+import type { Tried } from "../model-runner.js";
 
 /** Steps off the way are welcome, since what comes in between is often what breaks. */
 const SPARE_STEPS = 6;
 const LOOKS_AHEAD = 6;
 
-export class Pursuit {
+export class Route {
   /** What is left of the way. */
-  #way: Landmark[];
+  #way: KnownOutcome[];
   #stepsLeft: number;
   /** What the last step on the way changed. */
   #touched: ReadonlySet<unknown> | undefined;
 
-  constructor(way: Landmark[]) {
+  constructor(way: KnownOutcome[]) {
     this.#way = way;
     this.#stepsLeft = way.length + SPARE_STEPS;
   }
 
-  /** Nothing once the pursuit is over. */
-  get next(): Landmark | undefined {
+  /** Nothing once the route is over. */
+  get next(): KnownOutcome | undefined {
     return this.#way[0];
   }
 
@@ -29,7 +29,7 @@ export class Pursuit {
     return [...new Set(this.#way.slice(0, LOOKS_AHEAD).map(({ operation }) => operation))];
   }
 
-  after(trial: Tried): Landmark | undefined {
+  after(trial: Tried): KnownOutcome | undefined {
     const position = this.#positionOf(trial);
     return position < 0 ? undefined : this.#way[position + 1];
   }
@@ -40,7 +40,7 @@ export class Pursuit {
     return trials.filter((trial) => this.#positionOf(trial) === furthest);
   }
 
-  /** Whether the step leaves the way and its entities alone, and so should not upset the next landmark. */
+  /** Whether the step leaves the way and its entities alone, and so should not upset the next outcome on it. */
   isDetour(trial: Tried): boolean {
     const touched = this.#touched;
     return (

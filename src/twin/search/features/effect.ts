@@ -1,8 +1,8 @@
 // What a step did to the model: which places changed, and how.
 
-import { kindOfId } from "../../core/values/model-ids.js";
-import { contentOf, shapeOf } from "../../core/values/shapes.js";
-import type { Vocabulary } from "../source/vocabulary.js";
+import { kindOfId } from "../../../core/values/model-ids.js";
+import { contentOf, shapeOf } from "../../../core/values/shapes.js";
+import type { Vocabulary } from "../../source/vocabulary.js";
 import { sizeClass, sizeOf, valueClassOf } from "./classes.js";
 import { hashOf, mix } from "./novelty.js";
 

@@ -1,12 +1,12 @@
 // Picks steps to overlap. A race needs two steps that get in each other's way, and the model can tell which do.
 
-import { idsIn, kindOfId, replaceIds } from "../../core/values/model-ids.js";
-import { type Draw, type PlannedStep, withDraws, withValue } from "../draws.js";
-import { allowedPart } from "../overlap/allowed.js";
-import { SORTS } from "./features.js";
-import { hasResult, type Tried } from "./model-runner.js";
-import { Features, mix } from "./novelty.js";
-import type { SequenceContext } from "./sequence-context.js";
+import { idsIn, kindOfId, replaceIds } from "../../../core/values/model-ids.js";
+import { type Draw, type PlannedStep, withDraws, withValue } from "../../draws.js";
+import { allowedPart } from "../../overlap/allowed.js";
+import { SORTS } from "../features/model.js";
+import { hasResult, type Tried } from "../model-runner.js";
+import { Features, mix } from "../features/novelty.js";
+import type { SequenceContext } from "../sequence-context.js";
 
 const LEADERS = 4;
 /** The same step once more, the same with two ids swapped, or another on its entities. */
@@ -42,7 +42,7 @@ export function formGroup(
   ranked: Tried[],
   { group, clients, room, lags }: GroupLimits,
 ): FormedGroup {
-  const { rng, definition } = context.explorer;
+  const { rng, definition } = context.memory;
   const largest = Math.min(room, Math.max(clients, Math.min(2 * clients, SMALL_GROUP)));
   const size = rng.chance(PAIR_CHANCE) ? 2 : rng.between(2, largest);
   for (const { trials, features } of rankedPairs(context, ranked).slice(0, LEADERS)) {
@@ -69,7 +69,7 @@ export function formGroup(
 }
 
 function rankedPairs(context: SequenceContext, ranked: Tried[]): RankedPair[] {
-  const { rng } = context.explorer;
+  const { rng } = context.memory;
   const possible = ranked.filter(({ operation }) => !operation.isRestart);
   const changing = possible.filter(({ result }) => result.effect.kind !== 0);
   const bestByOutcome = new Map(
@@ -89,7 +89,7 @@ function pairOf(
   leader: Tried,
   sort: (typeof PARTNERS)[number],
 ): RankedPair | undefined {
-  const { novelty, rng } = context.explorer;
+  const { novelty, rng } = context.memory;
   const alone = partnerOf(context, leader, sort);
   const after = alone && follow(context, [leader], alone);
   if (!after) return undefined;
@@ -117,7 +117,7 @@ export function partnerOf(
   trial: Tried,
   sort: (typeof PARTNERS)[number],
 ): Tried | undefined {
-  const { rng, definition, modelRunner } = context.explorer;
+  const { rng, definition, modelRunner } = context.memory;
   const same = sort === "copy" ? trial.step : sort === "mirror" ? mirrored(trial.step) : undefined;
   const operation = same || rng.chance(0.3) ? trial.operation : rng.pick(definition.operations);
   const step =
@@ -146,7 +146,7 @@ export function follow(
   { operation, step }: Tried,
 ): Tried | undefined {
   if (context.tokens.areRepeatedBy([...members.map((member) => member.step), step])) return undefined;
-  const trial = context.explorer.modelRunner.try(
+  const trial = context.memory.modelRunner.try(
     operation,
     step,
     (members.at(-1) as Tried).result.branch.world,

@@ -1,8 +1,8 @@
 // Sorts values into the few classes that code tends to treat differently.
 
-import { kindOfId } from "../../core/values/model-ids.js";
-import type { Numeric } from "../rng.js";
-import type { Vocabulary } from "../source/vocabulary.js";
+import { kindOfId } from "../../../core/values/model-ids.js";
+import type { Numeric } from "../../rng.js";
+import type { Vocabulary } from "../../source/vocabulary.js";
 import { hashOf } from "./novelty.js";
 
 /** The first number that no longer fits a common type. */

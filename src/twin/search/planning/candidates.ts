@@ -1,10 +1,10 @@
 // Gathers the steps that might come next, each tried on the model.
 
-import type { Operation } from "../definition.js";
-import { addOwnFeatures } from "./features.js";
-import { hasResult, type Trial, type Tried } from "./model-runner.js";
-import { Features } from "./novelty.js";
-import type { SequenceContext } from "./sequence-context.js";
+import type { Operation } from "../../definition.js";
+import { addOwnFeatures } from "../features/model.js";
+import { hasResult, type Trial, type Tried } from "../model-runner.js";
+import { Features } from "../features/novelty.js";
+import type { SequenceContext } from "../sequence-context.js";
 
 /** Where no draft applies, as under a narrow `when`. */
 const MAX_DRAFTS = 200;
@@ -21,21 +21,21 @@ export interface Sequel {
 
 /** `planned` is the sequel of the last step. */
 export function gatherTrials(context: SequenceContext, planned: Tried | undefined): Trial[] {
-  const { explorer, character, pursuit, streak, world } = context;
-  const { definition, coverage, rng, modelRunner, boundaries } = explorer;
+  const { memory, plan, route, streak, world } = context;
+  const { definition, coverage, rng, modelRunner, boundaries } = memory;
   const { operations } = definition;
   const trials = planned ? [modelRunner.try(planned.operation, planned.step, world)] : [];
   const isUnsent = ({ name }: Operation): boolean => coverage.timesSent(name) === 0;
   const add = (operation: Operation): void => {
-    if (operation.isRestart && context.restarts >= character.restarts && !isUnsent(operation)) return;
+    if (operation.isRestart && context.restarts >= plan.restarts && !isUnsent(operation)) return;
     if (!operation.args && trials.some((trial) => trial.operation === operation)) return;
     const step = context.draft(operation);
     if (step) trials.push(modelRunner.try(operation, step, world));
   };
-  const drafts = explorer.draftsPerStep();
-  const wanted = streak?.isRunning && !pursuit.next ? [streak.goal.operation] : pursuit.operations;
-  const weights = [...character.weights.values()];
-  const reads = explorer.isBlind ? operations.filter((operation) => context.unreadBy(operation) > 0) : [];
+  const drafts = memory.draftsPerStep();
+  const wanted = streak?.isRunning && !route.next ? [streak.goal.operation] : route.operations;
+  const weights = [...plan.weights.values()];
+  const reads = memory.isBlind ? operations.filter((operation) => context.unreadBy(operation) > 0) : [];
   for (const operation of [...operations.filter(isUnsent), ...wanted, ...reads]) add(operation);
   for (let count = 0; count < drafts; count++) {
     const isWanted = count % 2 === 0 && wanted.length > 0;
@@ -50,7 +50,7 @@ export function gatherTrials(context: SequenceContext, planned: Tried | undefine
   const isStalled = streak?.isRunning
     ? !trials.some(({ result }) => result?.outcome === streak.goal.outcome)
     : streak?.isOnShow;
-  const isBroad = drafts > operations.length && !streak?.isRunning && !character.isNarrow;
+  const isBroad = drafts > operations.length && !streak?.isRunning && !plan.isNarrow;
   if (isBroad || isStalled || !trials.some(({ result }) => result?.effect.kind))
     for (const operation of operations) add(operation);
   const isUsable = (trial: Trial): boolean =>
@@ -74,16 +74,16 @@ export function gatherTrials(context: SequenceContext, planned: Tried | undefine
 
 /** On a way, looks one step further: only some carts can be checked out. */
 export function sequelsOf(context: SequenceContext, trials: Tried[]): Map<Trial, Sequel> {
-  const { rng, novelty, coverage } = context.explorer;
+  const { rng, novelty, coverage } = context.memory;
   const sequels = new Map<Trial, Sequel>();
-  const leaders = context.pursuit.leaders(trials);
+  const leaders = context.route.leaders(trials);
   for (
     let count = rng.fraction();
-    count < context.explorer.draftsPerStep() * EFFORT.sequels && leaders.length > 0;
+    count < context.memory.draftsPerStep() * EFFORT.sequels && leaders.length > 0;
     count++
   ) {
     const first = rng.pick(leaders);
-    const next = context.pursuit.after(first);
+    const next = context.route.after(first);
     const trial = next && context.tryAfter(next.operation, first);
     if (!hasResult(trial)) continue;
     const forNovelty =
@@ -96,11 +96,11 @@ export function sequelsOf(context: SequenceContext, trials: Tried[]): Map<Trial,
 
 /** Where the goal of a way or a streak cannot come now, a step after which it can: a top-up before a spend. */
 export function enablerAmong(context: SequenceContext, trials: Tried[]): Tried | undefined {
-  const { pursuit, streak } = context;
-  const goal = pursuit.next ?? (streak?.isRunning ? streak.goal : undefined);
+  const { route, streak } = context;
+  const goal = route.next ?? (streak?.isRunning ? streak.goal : undefined);
   if (
     !goal ||
-    pursuit.leaders(trials).length > 0 ||
+    route.leaders(trials).length > 0 ||
     trials.some(({ result }) => result.outcome === goal.outcome)
   )
     return undefined;
