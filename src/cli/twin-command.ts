@@ -16,7 +16,16 @@ const EARLIER_RESULT = /^\s*\{\s*"version": \d+,\s*"verdict"/;
 interface TwinFlags
   extends Pick<
     TwinsOptions,
-    "seed" | "runs" | "steps" | "concurrency" | "workers" | "shard" | "replay" | "litmus"
+    | "seed"
+    | "runs"
+    | "steps"
+    | "concurrency"
+    | "workers"
+    | "shard"
+    | "replay"
+    | "litmus"
+    | "keepGoing"
+    | "corpus"
   > {
   time?: number;
   shrinkTime?: number;

@@ -99,7 +99,11 @@ const check = z.discriminatedUnion(
     closedObject({
       kind: z.literal("twin"),
       files: z.array(path).min(1, "List at least one twin file or glob."),
-      runs: positive.optional().describe("Sequences per twin. The default is TWIN_RUNS, else 100."),
+      runs: positive
+        .optional()
+        .describe(
+          "Sequences per twin. The default is TWIN_RUNS, else 100 and as many more as fit into 2 seconds.",
+        ),
       steps: positive.optional().describe("Operations per twin."),
       concurrency: positive
         .optional()
@@ -110,6 +114,7 @@ const check = z.discriminatedUnion(
         .boolean()
         .optional()
         .describe("False injects no failures into a service with a postgres() or an httpFake."),
+      keepGoing: z.boolean().optional().describe("Go on after a failure, and report each distinct one."),
       workers: positive
         .max(MAX_WORKERS, `Give at most ${MAX_WORKERS}.`)
         .optional()

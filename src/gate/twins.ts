@@ -21,7 +21,7 @@ import { planOf, type Shard, type ShardFile, type ShardResult, shardResultOf } f
 
 export interface TwinsOptions
   extends Partial<Budget>,
-    Pick<TwinFileRun, "cwd" | "workers" | "replay" | "litmus" | "onOutput" | "onProgress"> {
+    Pick<TwinFileRun, "cwd" | "workers" | "replay" | "litmus" | "corpus" | "onOutput" | "onProgress"> {
   files: string[];
   /** Whether a new counterexample gets its file. */
   saves: boolean;
@@ -55,6 +55,7 @@ export async function runTwins(options: TwinsOptions): Promise<TwinResults & { s
       budget: shard ? shareOf(whole, shard.index - 1, shard.total) : whole,
       workers: replay || litmus ? undefined : (options.workers ?? check?.workers),
       recalls,
+      corpus: options.corpus && resolve(cwd, options.corpus),
       replay: replay && relative(root, resolve(cwd, replay)),
       env: check?.env ?? {},
       timeoutMs: MAX_TIMEOUT_MS,
@@ -87,7 +88,14 @@ function budgetFor(options: TwinsOptions, check: CheckConfigOf<"twin"> | undefin
     : { runs, steps, timeMs };
   const concurrency = litmus || replay ? undefined : (options.concurrency ?? check?.concurrency);
   const failures = options.failures ?? check?.failures;
-  const budget = resolveBudget({ ...limits, seed, concurrency, failures, shrinkTimeMs });
+  const budget = resolveBudget({
+    ...limits,
+    seed,
+    concurrency,
+    failures,
+    shrinkTimeMs,
+    keepGoing: options.keepGoing ?? check?.keepGoing,
+  });
   if (shard && Math.min(budget.runs ?? Infinity, budget.steps ?? Infinity) < shard.total) {
     const fix = "The shards share --runs and --steps, so raise those, or use --time.";
     throw mistake(`There is too little to run for ${shard.total} shards.`, fix);

@@ -14,12 +14,13 @@ import {
   follow,
   type PlannedStep,
   type Recipe,
+  type RecordedDraw,
   sourcesOf,
   withDraws,
   withValue,
 } from "./draws.js";
 import { Rng } from "./rng.js";
-import { runModelCode } from "./user-code.js";
+import { modelForUser, runModelCode } from "./user-code.js";
 
 const NO_RECIPE: Recipe = { choices: [], ids: [], repeats: [] };
 
@@ -35,8 +36,8 @@ export function isApplicable(operation: Operation, step: PlannedStep, worlds: Wo
     !(oldIds && isReused(oldIds, id));
   const allowsArgs = (world: World): boolean =>
     fingerprint(withinDomain(operation, step, world)?.args) === fingerprint(step.args);
-  const meetsWhen = ({ model }: World): unknown =>
-    !when || runModelCode(`"when" of ${quote(name)}`, () => when(copy(model), copy(step.args)));
+  const meetsWhen = (world: World): unknown =>
+    !when || runModelCode(`"when" of ${quote(name)}`, () => when(modelForUser(world), copy(step.args)));
   return (
     worlds.every((world) => used.every((id) => canUse(world, id))) &&
     others.every(allowsArgs) &&
@@ -51,22 +52,28 @@ function isReused(ids: IdTable, id: string): boolean {
 }
 
 /** Where `args` depends on the model, an argument that the new state rules out is drawn again. */
-export function withinDomain(
+export function withinDomain(operation: Operation, step: PlannedStep, world: World): PlannedStep | undefined {
+  return typeof operation.args === "function" && step.draws
+    ? redrawn(operation, step, step.draws, world)
+    : step;
+}
+
+/** The step with arguments that the operation can draw in this world, as near to the recorded ones as they can be. */
+export function redrawn(
   operation: Operation,
   step: PlannedStep,
-  { model, ids }: World,
+  draws: RecordedDraw[],
+  world: World,
 ): PlannedStep | undefined {
-  const { draws } = step;
-  if (typeof operation.args !== "function" || !draws) return step;
-  const oldestIds: DrawContext = { pickId: (kind) => ids.live(kind)[0], pickRepeat: () => undefined };
+  const oldestIds: DrawContext = { pickId: (kind) => world.ids.live(kind)[0], pickRepeat: () => undefined };
   const redraw = (source: ArgumentSource): Draw | undefined => {
     const old = draws.find(({ field }) => field === source.field);
-    if (!old) return undefined;
-    const kept = withValue({ ...old, ...source }, old.value);
-    return kept ?? follow(source, old.recipe ?? NO_RECIPE, new Rng(0), oldestIds);
+    return (
+      old && (withValue(source, old.value) ?? follow(source, old.recipe ?? NO_RECIPE, new Rng(0), oldestIds))
+    );
   };
   try {
-    const fitted = sourcesOf(operation, model).map(redraw);
+    const fitted = sourcesOf(operation, world).map(redraw);
     return fitted.includes(undefined) ? undefined : withDraws(step, fitted as Draw[]);
   } catch {
     // The generator would have met this state only behind `when`, or have reported the throw itself.

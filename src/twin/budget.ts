@@ -5,7 +5,7 @@ import { mistake } from "../support/errors.js";
 import { aCount } from "../support/schema.js";
 import { quote } from "../support/text.js";
 
-const DEFAULT_RUNS = 100;
+const DEFAULT = { runs: 100, leastTimeMs: 2000 };
 
 export interface Budget {
   seed: number;
@@ -13,31 +13,36 @@ export interface Budget {
   runs?: number;
   steps?: number;
   timeMs?: number;
+  /** A quick system goes on past `runs` until this time is up. */
+  leastTimeMs?: number;
   /** How many operations may be under way at once. */
   concurrency?: number;
   /** False turns injected failures off. */
   failures?: boolean;
   shrinkTimeMs?: number;
+  keepGoing?: boolean;
 }
 
 export function resolveBudget(given: Partial<Budget>): Budget {
-  const { seed = randomInt(2 ** 31), runs, steps, timeMs, concurrency, failures, shrinkTimeMs } = given;
-  const isBounded = steps !== undefined || timeMs !== undefined;
-  return {
-    seed,
-    runs: runs ?? (isBounded ? undefined : defaultRuns()),
+  const {
+    seed = randomInt(2 ** 31),
+    runs,
     steps,
     timeMs,
     concurrency,
     failures,
     shrinkTimeMs,
-  };
+    keepGoing,
+  } = given;
+  const isBounded = runs !== undefined || steps !== undefined || timeMs !== undefined;
+  const limits = isBounded ? { runs, steps, timeMs } : defaultLimits();
+  return { seed, ...limits, concurrency, failures, shrinkTimeMs, keepGoing };
 }
 
-function defaultRuns(): number {
+function defaultLimits(): Pick<Budget, "runs" | "leastTimeMs"> {
   const text = process.env.TWIN_RUNS?.trim();
-  if (!text) return DEFAULT_RUNS;
-  if (/^\d+$/.test(text) && aCount.safeParse(Number(text)).success) return Number(text);
+  if (!text) return DEFAULT;
+  if (/^\d+$/.test(text) && aCount.safeParse(Number(text)).success) return { runs: Number(text) };
   throw mistake(`TWIN_RUNS is ${quote(text)}.`, `Set it to ${aCount.description}, or unset it.`);
 }
 
@@ -54,9 +59,9 @@ export function shareOf(budget: Budget, index: number, parts: number): Budget {
 
 /** What repeats a run that took `done` sequences. Time does not repeat, so the sequences stand in for it. */
 export function repeatingParts(
-  { seed, runs, steps, timeMs, concurrency }: Budget,
+  { seed, runs, steps, timeMs, leastTimeMs, concurrency }: Budget,
   done: number,
 ): [string, number][] {
-  const parts = { seed, runs: timeMs === undefined ? runs : done, steps, concurrency };
+  const parts = { seed, runs: (timeMs ?? leastTimeMs) === undefined ? runs : done, steps, concurrency };
   return Object.entries(parts).filter((part): part is [string, number] => part[1] !== undefined);
 }

@@ -43,6 +43,13 @@ export interface Twin<Model, Handle, Observed = Nothing, Steps = never, IsLive e
       : OperationOptions<Model, Handle, Spec, Answer>,
   ): Twin<Model, Handle, Observed, Steps | StepTaken<Name, ValuesOf<Spec>, Awaited<Answer>>, IsLive>;
 
+  /** The first step of each sequence, with arguments that hold for all of it, such as a constructor's options. */
+  setUp<Answer, Spec extends Args = Nothing>(
+    options: IsLive extends true
+      ? LiveOperationOptions<Model, Handle, Spec, Answer>
+      : OperationOptions<Model, Handle, Spec, Answer>,
+  ): Twin<Model, Handle, Observed, Steps, IsLive>;
+
   /** Reads the system for each id of a kind, after every reset and every step. */
   observe<Name extends string, Reading, Expected = unknown>(
     name: Name,
@@ -133,6 +140,7 @@ const OBSERVER = z.strictObject({
 const INVARIANT = z.strictObject({ covers, holds: aFunction });
 
 const RESTART = "restart";
+const SET_UP = "setUp";
 
 /** A live twin: the new system must answer as the old one does. */
 export function twin<Model, Handle>(
@@ -177,16 +185,30 @@ function builderFor(definition: Definition): object {
     const builtIn = unique([...definition.builtIn, ...framesOf(here).map(({ path }) => path)]);
     return derive(call, { [list]: [...definition[list], added], builtIn });
   };
+  const addOperation = (call: string, name: string, options: Omit<Operation, "name">): object => {
+    const part = { ...options, name, takesModel: mayUseArgument(options.real, 2) };
+    if (oracle) checkLivePart(definition, call, part);
+    const isDeclared = options.model === undefined;
+    const model = options.model ?? defaultModelOf(definition, part);
+    return add(call, "operations", { ...part, isDeclared, model });
+  };
   return {
     name: definition.name,
     [DEFINITION]: definition,
     operation(name: string, options: Omit<Operation, "name">): object {
-      const call = checkCall("operation", name, options, oracle ? LIVE_OPERATION : OPERATION);
-      const part = { ...options, name, takesModel: mayUseArgument(options.real, 2) };
-      if (oracle) checkLivePart(definition, call, part);
-      const isDeclared = options.model === undefined;
-      const model = options.model ?? defaultModelOf(definition, part);
-      return add(call, "operations", { ...part, isDeclared, model });
+      return addOperation(
+        checkCall("operation", name, options, oracle ? LIVE_OPERATION : OPERATION),
+        name,
+        options,
+      );
+    },
+    setUp(options: Omit<Operation, "name">): object {
+      checkOptions(".setUp()", options, oracle ? LIVE_OPERATION : OPERATION);
+      if (operations.some(({ name }) => name === SET_UP)) {
+        const message = `The twin ${quote(definition.name)} has a step named ${quote(SET_UP)} already.`;
+        throw mistake(message, "Call .setUp() once, and give no operation that name.");
+      }
+      return addOperation(".setUp()", SET_UP, { ...options, isSetUp: true });
     },
     observe(name: string, options: Omit<Observer, "name">): object {
       const call = checkCall("observe", name, options, OBSERVER);

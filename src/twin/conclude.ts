@@ -5,6 +5,7 @@ import { type Evidence, outcomeFor } from "../core/results/evidence.js";
 import { verdictOfFaults } from "../core/results/faults.js";
 import type { Counterexample, TwinResult } from "../core/results/twin.js";
 import { describeProblem, type Problem } from "../support/errors.js";
+import { unique } from "../support/lists.js";
 import { count, printable, quote } from "../support/text.js";
 import { conditionsIn, describeConditions } from "./conditions/describe.js";
 import { headline } from "./describe.js";
@@ -25,11 +26,10 @@ export function conclude(record: RunRecord, file?: string, isChanged?: IsChanged
   ) as TwinResult["verdict"];
   const caveats = verdict === "green" ? caveatsOn(tally) : [];
   const notes = [...record.notes, ...caveats, ...(isStandIn ? [STAND_IN] : [])];
-  const [steps, reach] = [
-    stepsIn(tally),
-    reachOf(tally, counterexample && criteriaMetBy(counterexample, tally), isChanged),
-  ];
-
+  const further = record.further ?? [];
+  const failures = [record, ...further].flatMap((each) => each.counterexample ?? []);
+  const met = counterexample && failures.flatMap((each) => criteriaMetBy(each, tally));
+  const [steps, reach] = [stepsIn(tally), reachOf(tally, met, isChanged)];
   const conditions = conditionsIn(tally, counterexample?.steps);
 
   const quietEnding = litmus
@@ -41,16 +41,22 @@ export function conclude(record: RunRecord, file?: string, isChanged?: IsChanged
   const extent = replayed
     ? `replay of ${replayed}`
     : `${count(runs, "sequence")}, ${count(steps, "step")}, ${groups}seed ${seed}`;
-  const summary = `${counterexample ? headline(counterexample) : quietEnding} (${extent})`;
+  const more = further.length > 0 ? `, and ${count(further.length, "further failure")}` : "";
+  const summary = `${counterexample ? headline(counterexample) : quietEnding}${more} (${extent})`;
   const repeat = verdict !== "green" && runs > 0 && record.repeat;
   const closing = [
     ...notes,
-    savedAs && !replayed && `Saved in: ${savedAs}`,
+    ...[record, ...further].map((each) => each.savedAs && !replayed && `Saved in: ${each.savedAs}`),
     repeat && `Repeat with: ${repeat}`,
   ];
   const paragraphs = [
     `Twin ${quote(name)}: ${summary}`,
     record.story,
+    ...further.flatMap((each, index) => [
+      each.counterexample &&
+        `Failure ${index + 2} of ${further.length + 1}: ${headline(each.counterexample)}`,
+      each.story,
+    ]),
     litmus && describeLitmus(litmus),
     problems.map(describeProblem).join("\n"),
     steps > 0 && describeReach(reach),
@@ -74,13 +80,18 @@ export function conclude(record: RunRecord, file?: string, isChanged?: IsChanged
     ...(record.transcript && { transcript: record.transcript }),
     ...(savedAs && { savedAs }),
     ...(repeat && { repeat }),
+    ...(further.length > 0 && {
+      further: further.flatMap(({ counterexample: found, transcript, savedAs: file }) =>
+        found ? [{ counterexample: found, transcript, savedAs: file }] : [],
+      ),
+    }),
     ...(litmus && { litmus }),
     problems,
     notes,
     // Not even that a twin passed, which alone makes a project without specs green. Its verdict still counts.
     evidence: isStandIn
       ? []
-      : [evidenceOfWholeTwin(name, verdict, counterexample, file), ...evidenceIn(tally, name)],
+      : [evidenceOfWholeTwin(name, verdict, failures, file), ...evidenceIn(tally, name)],
   };
 }
 
@@ -98,12 +109,12 @@ function criteriaMetBy({ criteria, steps }: Counterexample, { operations }: RunR
 function evidenceOfWholeTwin(
   name: string,
   verdict: TwinResult["verdict"],
-  counterexample?: Counterexample,
+  failures: Counterexample[],
   file?: string,
 ): Evidence {
   const outcome = outcomeFor(verdict);
-  const message = counterexample && headline(counterexample);
-  const claims = counterexample?.criteria ?? [];
+  const message = failures[0] && headline(failures[0]);
+  const claims = unique(failures.flatMap(({ criteria }) => criteria));
   return {
     source: "twin",
     name,

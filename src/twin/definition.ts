@@ -38,6 +38,8 @@ export interface Operation extends OperationPart {
   real(handle: unknown, ...argsAndModel: unknown[]): unknown;
   /** False only if `real` certainly ignores the model. */
   takesModel: boolean;
+  /** Made by `setUp`. It is the first step of each sequence, and comes nowhere else. */
+  isSetUp?: boolean;
   onFailure?: "atomic" | "retry" | "skip";
   /** Present where it is the reading of this observer, as a step. */
   observer?: Observer;

@@ -2,15 +2,17 @@
 
 import type { Arbitrary } from "fast-check";
 import type { StepWithIds } from "../core/step/oracle.js";
-import { copy, setField } from "../core/values/copy.js";
+import type { World } from "../core/step/world.js";
+import { setField } from "../core/values/copy.js";
 import { kindOfId } from "../core/values/model-ids.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { isRecord } from "../support/objects.js";
 import { quote } from "../support/text.js";
 import { type DrawContext, drawingIn, NO_CANDIDATE, NOWHERE, type Pooled } from "./arbitraries.js";
 import type { Args, Operation } from "./definition.js";
-import { atFullLength, type DrawnValue, isArbitrary, listsCutShortIn, recognises } from "./fast-check.js";
-import type { Choice, Rng, Steering } from "./rng.js";
+import { type DrawnValue, isArbitrary, recognises } from "./fast-check.js";
+import type { Choice, LongList, Rng, Steering } from "./rng.js";
+import { modelForUser } from "./user-code.js";
 
 const MAX_DEPTH = 60;
 
@@ -27,15 +29,19 @@ export interface ArgumentSource {
   arbitrary: Arbitrary<unknown>;
 }
 
-export interface Draw extends ArgumentSource, DrawnValue {
-  /** Absent once the value has been changed by hand. */
+/** The one recorded form of an argument, which serves generating, varying, shrinking and replay. */
+export interface RecordedDraw {
+  field?: string;
+  value: unknown;
+  /** Absent once the value has been changed by hand. Then the arbitrary has recognised it. */
   recipe?: Recipe;
 }
 
+export interface Draw extends ArgumentSource, RecordedDraw {}
+
 interface Manner {
   bias?: number;
-  /** Which of the lists that fast-check cuts short may have its full length. */
-  fullList?: number;
+  longList?: LongList;
 }
 
 /** All that decided a draw. Changing a choice and following it again aims even behind a `.map`. */
@@ -50,9 +56,12 @@ export function isArgs(value: unknown): value is Args {
   return isArbitrary(value) || (isRecord(value) && Object.values(value).every(isArbitrary));
 }
 
-export function sourcesOf({ name, args = {} }: Operation, model: unknown): ArgumentSource[] {
+export function sourcesOf(
+  { name, args = {} }: Operation,
+  world: Pick<World, "model" | "isMutable">,
+): ArgumentSource[] {
   // In a context of its own, so that a pool() which is made here is noticed.
-  const given = typeof args === "function" ? drawingIn(NOWHERE, () => args(copy(model))) : args;
+  const given = typeof args === "function" ? drawingIn(NOWHERE, () => args(modelForUser(world))) : args;
   if (!isArgs(given)) {
     throw mistake(
       `"args" of ${quote(name)} did not return arbitraries.`,
@@ -77,7 +86,7 @@ export function withDraws(step: PlannedStep, draws: Draw[]): PlannedStep {
 }
 
 /** The draw with another value, if the user's arbitrary could have given that value. */
-export function withValue({ field, arbitrary }: Draw, value: unknown): Draw | undefined {
+export function withValue({ field, arbitrary }: ArgumentSource, value: unknown): Draw | undefined {
   return recognises(arbitrary, value) ? { field, arbitrary, value } : undefined;
 }
 
@@ -86,7 +95,7 @@ export function draw(
   rng: Rng,
   drawContext: DrawContext,
   steering: Steering,
-  { bias, fullList }: Manner,
+  { bias, longList }: Manner,
 ): Draw | undefined {
   const [ids, repeats]: [Recipe["ids"], Recipe["repeats"]] = [[], []];
   const noting: DrawContext = {
@@ -94,13 +103,14 @@ export function draw(
     pickRepeat: (pool) => repeats[repeats.push(drawContext.pickRepeat(pool)) - 1],
     onPoolDraw: drawContext.onPoolDraw,
   };
-  const list = fullList === undefined ? undefined : listsCutShortIn(arbitrary)[fullList];
-  const drawn = drawingIn(noting, () =>
-    atFullLength(list, () => unlessTooDeep(() => rng.sample(arbitrary, steering, bias))),
-  );
-  if (drawn === NO_CANDIDATE) return undefined;
-  const { value, context, choices } = drawn;
-  return { field, arbitrary, value, context, recipe: { bias, fullList, choices, ids, repeats } };
+  const drawn = drawingIn(noting, () => unlessTooDeep(() => rng.sample(arbitrary, steering, bias, longList)));
+  if (drawn === NO_CANDIDATE || (longList && !recognises(arbitrary, drawn.value, Infinity))) return undefined;
+  return {
+    field,
+    arbitrary,
+    value: drawn.value,
+    recipe: { bias, longList, choices: drawn.choices, ids, repeats },
+  };
 }
 
 /** Among very many draws of a recursive arbitrary, some go deeper than can be compared, or than the stack. */
@@ -119,12 +129,13 @@ function unlessTooDeep<Drawn extends DrawnValue & { choices: Choice[] }>(sample:
   throw NO_CANDIDATE;
 }
 
-/** Draws as the recipe says. Where it does not fit this arbitrary, `otherwise` and chance decide. */
+/** Draws as the recipe says. Where it does not fit this arbitrary, `otherwise` and `beyond` decide. */
 export function follow(
   source: ArgumentSource,
   recipe: Recipe,
   rng: Rng,
   otherwise: DrawContext,
+  beyond: Steering = () => undefined,
 ): Draw | undefined {
   const [ids, repeats] = [[...recipe.ids], [...recipe.repeats]];
   const drawContext: DrawContext = {
@@ -139,5 +150,6 @@ export function follow(
     },
     onPoolDraw: otherwise.onPoolDraw,
   };
-  return draw(source, rng, drawContext, (_min, _max, index) => recipe.choices[index]?.value, recipe);
+  const steering: Steering = (min, max, index) => recipe.choices[index]?.value ?? beyond(min, max, index);
+  return draw(source, rng, drawContext, steering, recipe);
 }

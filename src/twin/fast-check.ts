@@ -1,6 +1,6 @@
 // The adapter over fast-check's arbitraries: what they accept, how they shrink, and how to make one.
 
-import { Arbitrary, integer, type Random, Stream, Value } from "fast-check";
+import { Arbitrary, type Random, Stream, Value } from "fast-check";
 import { leavesOf } from "../core/values/copy.js";
 import { isRecord } from "../support/objects.js";
 
@@ -11,9 +11,6 @@ export interface DrawnValue {
 }
 
 const MAX_RECOGNISED_TEXT = 48;
-const MAX_SEARCHED_PARTS = 100;
-/** A longer limit is one in name only, or too costly to send. */
-const MAX_DECLARED_LENGTH = 1024;
 
 /** By shape, since the user's fast-check may be another copy. */
 export function isArbitrary(value: unknown): value is Arbitrary<unknown> {
@@ -21,9 +18,13 @@ export function isArbitrary(value: unknown): value is Arbitrary<unknown> {
 }
 
 /** False also where the arbitrary cannot tell, as after `.map` without an inverse. */
-export function recognises(arbitrary: Arbitrary<unknown>, value: unknown): boolean {
+export function recognises(
+  arbitrary: Arbitrary<unknown>,
+  value: unknown,
+  maxText = MAX_RECOGNISED_TEXT,
+): boolean {
   // To read a text back, fast-check throws once for each part of it. That is slow even without stack traces.
-  const isLong = (leaf: unknown): boolean => typeof leaf === "string" && leaf.length > MAX_RECOGNISED_TEXT;
+  const isLong = (leaf: unknown): boolean => typeof leaf === "string" && leaf.length > maxText;
   if (typeof value === "object" ? leavesOf(value).some(isLong) : isLong(value)) return false;
   const { stackTraceLimit } = Error;
   try {
@@ -34,45 +35,6 @@ export function recognises(arbitrary: Arbitrary<unknown>, value: unknown): boole
     return false;
   } finally {
     Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
-  }
-}
-
-/** The fields of fast-check's arbitrary for lists and texts. They are not public, so all works without them too. */
-interface ListArbitrary {
-  minLength: number;
-  maxGeneratedLength: number;
-  maxLength: number;
-  lengthArb: Arbitrary<number>;
-}
-
-const cutShortLists = new WeakMap<object, ListArbitrary[]>();
-
-/** The lists and texts in an arbitrary that fast-check keeps shorter than the `maxLength` which the user declared. */
-export function listsCutShortIn(arbitrary: Arbitrary<unknown>): ListArbitrary[] {
-  if (!cutShortLists.has(arbitrary)) {
-    const parts = new Set<object>([arbitrary]);
-    for (const part of parts) {
-      const inner = Object.values(part)
-        .flat()
-        .map((each) => each?.arbitrary ?? each);
-      for (const each of inner.filter(isArbitrary)) if (parts.size < MAX_SEARCHED_PARTS) parts.add(each);
-    }
-    const isCutShort = ({ lengthArb, maxGeneratedLength, maxLength }: ListArbitrary): boolean =>
-      isArbitrary(lengthArb) && maxGeneratedLength < maxLength && maxLength <= MAX_DECLARED_LENGTH;
-    cutShortLists.set(arbitrary, ([...parts] as ListArbitrary[]).filter(isCutShort));
-  }
-  return cutShortLists.get(arbitrary) as ListArbitrary[];
-}
-
-/** During `draw`, the list may take every length that was declared, as with `size: "max"`. */
-export function atFullLength<T>(list: ListArbitrary | undefined, draw: () => T): T {
-  if (!list) return draw();
-  const { lengthArb, minLength: min, maxLength: max } = list;
-  Reflect.set(list, "lengthArb", integer({ min, max }));
-  try {
-    return draw();
-  } finally {
-    Reflect.set(list, "lengthArb", lengthArb);
   }
 }
 

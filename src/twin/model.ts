@@ -19,7 +19,7 @@ import { readingOperationsOf } from "./conditions/readings.js";
 import { worldAt } from "./conditions/time/tell.js";
 import type { Definition, ModelTools, Operation } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
-import { runModelCode } from "./user-code.js";
+import { modelForUser, runModelCode } from "./user-code.js";
 
 const MAX_BRANCHES = 10_000;
 
@@ -67,6 +67,8 @@ export function stepModel(
     }
     let chosen = 0;
     const pick = (candidates: number): number => {
+      if (from.isMutable && candidates > 1)
+        throw mistake("choose() needs the model as it was.", "Report this as a bug in Lackmus.");
       const choice = choices[chosen] ?? { index: 0, candidates };
       choices[chosen++] = choice;
       return choice.index;
@@ -78,27 +80,35 @@ export function stepModel(
 
 /** One way that the step can go. `pick` gives the index of the candidate that each `choose` takes. */
 export function takeBranch(
-  { name, model, isRestart }: Pick<Operation, "name" | "model" | "isRestart">,
+  { name, model, isRestart, takesModel }: Operation,
   step: PlannedStep,
   from: World,
   reserved: ReadonlySet<string>,
   pick: (candidates: number) => number,
 ): Branch {
-  const world = { model: copy(from.model), ids: from.ids.clone(), oldIds: from.oldIds?.clone() };
+  // `real` gets the model as it was before the step.
+  const world = {
+    ...from,
+    model: takesModel ? copy(from.model) : modelForUser(from),
+    ids: from.ids.clone(),
+    oldIds: from.oldIds?.clone(),
+  };
   const branch: Branch = { from, world, expected: undefined, hits: [], made: [] };
   const tools = toolsFor(branch, step, reserved, pick);
   if (isRestart) runModelCode("The function given to .onRestart()", () => model(world.model, tools, tools));
-  else
-    branch.expected = runModelCode(`The model of ${quote(name)}`, () =>
+  else {
+    const expected = runModelCode(`The model of ${quote(name)}`, () =>
       model(world.model, copy(step.args), tools),
     );
+    branch.expected = from.isMutable ? copy(expected) : expected;
+  }
   return branch;
 }
 
 /** What an observer's model says that it reads. */
-export function expectedReading({ observer, id }: ReadRequest, { model }: World): unknown {
+export function expectedReading({ observer, id }: ReadRequest, world: World): unknown {
   const part = `The model of the observer ${quote(observer.name)}`;
-  return runModelCode(part, () => (observer.model ? observer.model(copy(model), id) : anything()));
+  return runModelCode(part, () => (observer.model ? observer.model(modelForUser(world), id) : anything()));
 }
 
 /** What `real` gets after the handle: its inputs and perhaps the model, with one system's ids. */

@@ -73,8 +73,15 @@ export const transcriptSchema = z.object({
   remarks: texts.optional(),
 }) satisfies z.ZodType<Transcript>;
 
-export const recordSchema = z
-  .object({
+const finding = z.object({
+  counterexample: counterexampleSchema.optional(),
+  transcript: transcriptSchema.optional(),
+  savedAs: text.optional(),
+  story: text,
+});
+
+export const recordSchema = finding
+  .extend({
     name: text,
     seed: z.int(),
     runs: amount,
@@ -82,11 +89,8 @@ export const recordSchema = z
     isComplete: flag,
     wasConcurrent: flag,
     isStandIn: flag.optional(),
-    counterexample: counterexampleSchema.optional(),
-    transcript: transcriptSchema.optional(),
-    savedAs: text.optional(),
+    further: z.array(finding).optional(),
     replayed: text.optional(),
-    story: text,
     repeat: text,
     problems: z.array(problemSchema),
     notes: texts,

@@ -1,24 +1,42 @@
 // All that one process's run of a twin came to, as plain data. The records of workers and shards merge into one.
 
-import type { Counterexample, PlantedFault, Transcript } from "../core/results/twin.js";
-import type { TwinTally } from "../core/results/twin-tally.js";
-import type { Problem } from "../support/errors.js";
+import { type Counterexample, type PlantedFault, type Transcript } from "../core/results/twin.js";
+import { type TwinTally } from "../core/results/twin-tally.js";
+import { type Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
-import {
-  describeCounterexample,
-  describeMismatch,
-  describeSteps,
-  toDifference,
-  transcriptOf,
-} from "./describe.js";
+import { describeCounterexample, describeMismatch, describeSteps, toDifference, transcriptOf } from "./describe.js";
 import { withPlainValues } from "./plain-ids.js";
-import type { SearchResult } from "./search/search.js";
 import { plainStep } from "./steps.js";
 import { addUp } from "./tally.js";
 import { type Diagnosis, isSystemFailure } from "./trace.js";
 import { distinctProblems } from "./user-code.js";
+import { type PlannedStep } from "./draws.js";
+import { type SearchResult } from "./search/setup.js";
 
-export interface RunRecord {
+/** A failure. */
+export interface Finding {
+  counterexample?: Counterexample;
+  transcript?: Transcript;
+  savedAs?: string;
+  /** The counterexample in words, or the sequence that the problems arose in. */
+  story: string;
+}
+
+export interface Replayable extends Finding {
+  /** The counterexample's steps with the ids that they make, and whether a replay may pass by luck. */
+  failing?: { steps: PlannedStep[]; flaky: boolean };
+}
+
+export interface DraftedFinding extends Finding {
+  draft?: Draft | { whyNot: string };
+}
+
+/** With `keepGoing`, the failures after the first are `further`. */
+export type RunRecord<Each extends Finding = Finding> = RunFacts & Each & { further?: Each[] };
+
+export type Drafted = RunRecord<DraftedFinding>;
+
+interface RunFacts {
   name: string;
   seed: number;
   runs: number;
@@ -27,14 +45,9 @@ export interface RunRecord {
   isComplete: boolean;
   wasConcurrent: boolean;
   isStandIn?: boolean;
-  counterexample?: Counterexample;
-  transcript?: Transcript;
-  savedAs?: string;
   /** The saved counterexample that ran in place of the search. */
   replayed?: string;
   litmus?: PlantedFault[];
-  /** The counterexample in words, or the sequence that the problems arose in. */
-  story: string;
   /** The call or command that repeats it. */
   repeat: string;
   problems: Problem[];
@@ -47,20 +60,12 @@ export interface Draft {
   text: string;
 }
 
-export interface Drafted extends RunRecord {
-  draft?: Draft | { whyNot: string };
-}
-
 export function storyOf({
   diagnosis,
+  further,
   context,
-}: SearchResult): Pick<RunRecord, "counterexample" | "transcript" | "story"> {
-  if (diagnosis) {
-    const shown = withPlainValues(diagnosis);
-    const counterexample = counterexampleOf(shown);
-    const story = describeCounterexample(counterexample, shown);
-    return { counterexample, transcript: transcriptOf(counterexample, shown), story };
-  }
+}: SearchResult): Replayable & { further?: Replayable[] } {
+  if (diagnosis) return { ...findingOf(diagnosis), ...(further && { further: further.map(findingOf) }) };
   if (!context) return { story: "" };
   const mismatches = isSystemFailure(context.failure) ? context.failure.mismatches.slice(0, 1) : [];
   return {
@@ -68,10 +73,24 @@ export function storyOf({
   };
 }
 
+function findingOf(diagnosis: Diagnosis): Replayable {
+  const { trace, flaky, shrinking, savedAs } = diagnosis;
+  const shown = withPlainValues(diagnosis);
+  const counterexample = counterexampleOf(shown);
+  return {
+    counterexample,
+    transcript: transcriptOf(counterexample, shown),
+    story: describeCounterexample(counterexample, shown),
+    savedAs,
+    failing: { steps: trace.steps, flaky: flaky || shrinking === "unfinished" },
+  };
+}
+
 function counterexampleOf({
   trace: { steps, spans, failure },
   shrinking: _,
-  legend: __,
+  savedAs: __,
+  legend: ___,
   ...facts
 }: Diagnosis): Counterexample {
   const { kind, mismatches, invariants, criteria } = failure;
@@ -88,11 +107,13 @@ function counterexampleOf({
 }
 
 /** The records are of one twin. The shortest counterexample speaks for all; else the first with a problem. */
-export function merged<Kind extends RunRecord>(records: Kind[], seed: number): Kind {
+export function merged(records: Drafted[], seed: number): Drafted {
   const rankOf = ({ counterexample, problems }: RunRecord): number =>
     counterexample?.steps.length ?? (problems.length > 0 ? Number.MAX_SAFE_INTEGER : Number.MAX_VALUE);
+  const [best, ...others] = records.toSorted((a, b) => rankOf(a) - rankOf(b)) as [Drafted, ...Drafted[]];
   return {
-    ...records.reduce((best, next) => (rankOf(next) < rankOf(best) ? next : best)),
+    ...best,
+    ...(best.further && { further: [...best.further, ...foundOnlyBy(others, best)] }),
     seed,
     runs: records.reduce((sum, { runs }) => sum + runs, 0),
     tally: addUp(records.map(({ tally }) => tally)),
@@ -100,4 +121,20 @@ export function merged<Kind extends RunRecord>(records: Kind[], seed: number): K
     problems: distinctProblems(records.flatMap(({ problems }) => problems)),
     notes: unique(records.flatMap(({ notes }) => notes)),
   };
+}
+
+function foundOnlyBy(others: Drafted[], first: Drafted): DraftedFinding[] {
+  const findingsOf = ({
+    counterexample,
+    transcript,
+    savedAs,
+    story,
+    draft,
+    further = [],
+  }: Drafted): DraftedFinding[] =>
+    counterexample ? [{ counterexample, transcript, savedAs, story, draft }, ...further] : [];
+  const placeOf = ({ counterexample: found }: Finding): string =>
+    `${found?.kind} ${found?.steps.at(-1)?.operation} ${found?.differences[0]?.where.replace(/\d+/g, "")}`;
+  const places = new Set(findingsOf(first).map(placeOf));
+  return others.flatMap(findingsOf).filter((each) => !places.has(placeOf(each)) && places.add(placeOf(each)));
 }

@@ -8,7 +8,7 @@ import { unique } from "../support/lists.js";
 import { START } from "../systems/clock/instants.js";
 import { isApplicable, withinDomain } from "./applicable.js";
 import { worldAt, worldsAt } from "./conditions/time/tell.js";
-import type { Definition } from "./definition.js";
+import type { Definition, Operation } from "./definition.js";
 import type { PlannedStep } from "./draws.js";
 import { initialWorld, operationNamed, stepModel } from "./model.js";
 import { allowedPart } from "./overlap/allowed.js";
@@ -21,11 +21,14 @@ export class ReplaySource implements StepSource {
   readonly #definition: Definition;
   readonly #remaining: PlannedStep[][];
   #now = START;
+  /** Until it is sent. */
+  #setUp: Operation | undefined;
 
   constructor(definition: Definition, steps: PlannedStep[]) {
     this.reserved = new Set(steps.flatMap(({ makes }) => makes));
     this.#definition = definition;
     this.#remaining = unitsOf(steps);
+    this.#setUp = definition.operations.find(({ isSetUp }) => isSetUp);
   }
 
   next(progress: Pick<SequenceProgress, "worlds">): PlannedStep[] {
@@ -42,6 +45,9 @@ export class ReplaySource implements StepSource {
         return step && isApplicable(operation, step, worlds) ? [step] : [];
       });
       const [first, ...others] = applicable;
+      // Without its set-up, a sequence cannot begin.
+      if (this.#setUp && first?.operation !== this.#setUp.name) return [];
+      this.#setUp = undefined;
       if (!first) continue;
       this.#now = time ?? START;
       const group = allowedPart(this.#definition, applicable, worlds);
@@ -65,8 +71,11 @@ export function alone({ overlap, ...step }: PlannedStep): PlannedStep {
   return overlap ? { ...step, wasInGroup: true } : step;
 }
 
-/** The steps that would really be sent, found on the model alone. Nothing where the system has a choice. */
-export function rehearse(definition: Definition, steps: PlannedStep[]): PlannedStep[] | undefined {
+/** The steps that would really be sent and the state after them, found on the model alone. Nothing where the system has a choice. */
+export function rehearsal(
+  definition: Definition,
+  steps: PlannedStep[],
+): { steps: PlannedStep[]; world: World } | undefined {
   if (steps.some(({ failure }) => failure)) return undefined;
   const replay = new ReplaySource(definition, steps);
   const sent: PlannedStep[] = [];
@@ -82,7 +91,7 @@ export function rehearse(definition: Definition, steps: PlannedStep[]): PlannedS
       from = branch.world;
     }
   }
-  return sent;
+  return { steps: sent, world: from };
 }
 
 /** The steps as plain data: ids, groups and clients are numbered from 1 in the order that they come. */

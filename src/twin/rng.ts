@@ -16,6 +16,17 @@ export interface Choice {
   value: Numeric;
 }
 
+/** One of a value's lists and texts, counted from 0, may be longer than fast-check would make it. */
+export interface LongList {
+  nth: number;
+  max: number;
+}
+
+/** Whether a choice has the range that fast-check documents for a length, where no size is given. */
+export function isLengthRange(min: Numeric, max: Numeric): boolean {
+  return typeof min === "number" && min >= 0 && max === 2 * min + 10;
+}
+
 /** Makes a choice in place of chance, or with `undefined` leaves it to chance. */
 export type Steering = (min: Numeric, max: Numeric, index: number) => Numeric | undefined;
 
@@ -24,9 +35,14 @@ const MAX_STEERED_CHOICES = 2000;
 
 /** Whatever the steering says, a choice stays in its range, so the value is one that the arbitrary can make. */
 class SteeredRandom extends Random {
-  draw: { choices: Choice[]; steering: Steering; mostChoices: number } | undefined;
+  draw:
+    | { choices: Choice[]; steering: Steering; mostChoices: number; longList?: LongList; lists: number }
+    | undefined;
 
-  override nextInt(min = -0x80000000, max = 0x7fffffff): number {
+  override nextInt(min = -0x80000000, usualMax = 0x7fffffff): number {
+    const { draw } = this;
+    const isLong = draw?.longList && isLengthRange(min, usualMax) && draw.lists++ === draw.longList.nth;
+    const max = (isLong && draw.longList?.max) || usualMax;
     // Adding 0 turns -0 into 0.
     return this.#note(min, max, Math.trunc(Number(this.#steered(min, max) ?? super.nextInt(min, max))) + 0);
   }
@@ -118,10 +134,11 @@ export class Rng {
     arbitrary: Arbitrary<unknown>,
     steering: Steering,
     bias?: number,
+    longList?: LongList,
   ): DrawnValue & { choices: Choice[] } {
     const choices: Choice[] = [];
     const mostChoices = this.#mostChoices;
-    this.#random.draw = { choices, steering, mostChoices };
+    this.#random.draw = { choices, steering, mostChoices, longList, lists: 0 };
     try {
       const { value, context } = arbitrary.generate(this.#random, bias);
       return { value, context, choices };

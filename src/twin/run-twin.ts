@@ -1,7 +1,7 @@
 // `runTwin`: runs a twin inside any test runner.
 
 import { z } from "zod";
-import type { TwinResult } from "../core/results/twin.js";
+import { type TwinResult } from "../core/results/twin.js";
 import { concealData } from "../output/conceal.js";
 import { aCount, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
 import { repeatingParts, resolveBudget } from "./budget.js";
@@ -12,7 +12,7 @@ import { runDefinition } from "./run.js";
 export interface RunOptions {
   /** The same seed gives the same run. The default is a new one. */
   seed?: number;
-  /** Sequences to run. The default is `TWIN_RUNS`, else 100; or no limit, if `steps` or `timeMs` is given. */
+  /** Sequences to run. The default is `TWIN_RUNS`, else 100 and as many more as fit into 2 seconds; or no limit, if `steps` or `timeMs` is given. */
   runs?: number;
   /** Operations to send to the system, shrinking aside. */
   steps?: number;
@@ -24,6 +24,10 @@ export interface RunOptions {
   failures?: boolean;
   /** After a green run, plants faults at the system's boundary. It is red if the twin misses one. */
   litmus?: boolean;
+  /** Goes on after a failure, and reports each distinct one. */
+  keepGoing?: boolean;
+  /** A folder that keeps the sequences which reached something new, for later runs to start from. */
+  corpus?: string;
   stepTimeoutMs?: number;
   /** Shrinking gives the best that it has after this long. The default is 60,000. */
   shrinkTimeMs?: number;
@@ -41,13 +45,15 @@ const OPTIONS = z
     concurrency: aCount,
     failures: z.boolean().describe("true or false"),
     litmus: z.boolean().describe("true or false"),
+    keepGoing: z.boolean().describe("true or false"),
+    corpus: aName,
     stepTimeoutMs: aTimeout,
     shrinkTimeMs: aTimeout,
     root: aName,
   })
   .partial();
 
-/** Runs a twin inside any test runner. It writes no files. */
+/** Runs a twin inside any test runner. It writes no files but those of `corpus`. */
 export async function runTwin(
   twin: { readonly name: string },
   options: RunOptions = {},
@@ -59,6 +65,7 @@ export async function runTwin(
     const fields = [
       ...repeatingParts(budget, runs),
       ...(budget.failures === false ? [["failures", false]] : []),
+      ...(budget.keepGoing ? [["keepGoing", true]] : []),
       ...(options.litmus ? [["litmus", true]] : []),
     ];
     return `runTwin(twin, { ${fields.map((field) => field.join(": ")).join(", ")} })`;
@@ -66,5 +73,16 @@ export async function runTwin(
   const definition = definitionOf(twin) as Definition;
   const result = conclude(await runDefinition(definition, { ...options, budget, repeat }));
   // A test runner prints the result. The counterexample is data, and stays exact.
-  return { ...concealData(result), ...(result.counterexample && { counterexample: result.counterexample }) };
+  const { counterexample, further } = result;
+  const concealed = concealData(result);
+  return {
+    ...concealed,
+    ...(counterexample && { counterexample }),
+    ...(further && {
+      further: further.map((each, index) => ({
+        ...concealed.further?.[index],
+        counterexample: each.counterexample,
+      })),
+    }),
+  };
 }

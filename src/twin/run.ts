@@ -1,5 +1,6 @@
 // Runs one twin, from starting its system to the record of what happened.
 
+import { resolve } from "node:path";
 import { gapsIn } from "../core/policy/twin.js";
 import { isLackmusError, type Problem } from "../support/errors.js";
 import { quote } from "../support/text.js";
@@ -12,9 +13,11 @@ import { Coverage } from "./coverage.js";
 import type { Definition } from "./definition.js";
 import { Driver, type Host } from "./driver.js";
 import { Litmus } from "./litmus/litmus.js";
-import { type RunRecord, storyOf } from "./record.js";
+import { type Replayable, type RunRecord, storyOf } from "./record.js";
 import { replaySaved, type Saved } from "./saved/replay-saved.js";
-import { type SearchResult, type SearchSetup, search, type Watcher } from "./search/search.js";
+import { Findings } from "./search/findings.js";
+import { search } from "./search/search.js";
+import type { SearchResult, SearchSetup, Watcher } from "./search/setup.js";
 import type { DrivenTwin } from "./sequence.js";
 import { sharedCodeWarnings } from "./source/shared-code.js";
 import { coverageOfSystem } from "./source/system-code.js";
@@ -33,6 +36,9 @@ export interface RunSetup {
   replaysOnly?: boolean;
   /** The twin's file. With it, imports are followed to find code that model and system share. */
   file?: string;
+  /** The folder that keeps the corpus between runs. */
+  corpus?: string;
+  leftOut?: SearchSetup["leftOut"];
   host?: Host;
   watcher?: Watcher;
   /** Gets the record as it would be if the run were stopped now, from the moment that the system has failed. */
@@ -41,10 +47,7 @@ export interface RunSetup {
 
 type RunEnding = SearchResult & Pick<RunRecord, "litmus"> & { isComplete?: boolean };
 
-export interface Recorded extends RunRecord {
-  /** The counterexample's steps with the ids that they make, and whether a replay may pass by luck. */
-  failing?: Pick<Saved, "steps" | "flaky">;
-}
+export type Recorded = RunRecord<Replayable>;
 
 export async function runDefinition(definition: Definition, given: RunSetup): Promise<Recorded> {
   const { concurrency = given.litmus ? undefined : definition.concurrency, failures = definition.failures } =
@@ -67,7 +70,7 @@ export async function runDefinition(definition: Definition, given: RunSetup): Pr
     ending.problems.push(...error.problems);
   };
   const recordOf = (found: RunEnding): Recorded => {
-    const { runs, problems, litmus, replayed, diagnosis, isComplete = false } = found;
+    const { runs, problems, litmus, replayed, isComplete = false } = found;
     return {
       name: definition.name,
       seed: budget.seed,
@@ -77,11 +80,6 @@ export async function runDefinition(definition: Definition, given: RunSetup): Pr
       wasConcurrent: (budget.concurrency ?? 1) > 1,
       isStandIn: definition.isStandIn,
       ...storyOf(found),
-      failing: diagnosis && {
-        steps: diagnosis.trace.steps,
-        flaky: diagnosis.flaky || diagnosis.shrinking === "unfinished",
-      },
-      savedAs: diagnosis && replayed,
       replayed,
       litmus,
       repeat: run.repeat(runs, replayed),
@@ -95,12 +93,19 @@ export async function runDefinition(definition: Definition, given: RunSetup): Pr
     if (ending.problems.length === 0) {
       // On demand, since the comparison of replay is slow to load.
       const live = definition.oracle && (await import("./live/live.js"));
-      context.codeCoverage = coverageOfSystem(definition, root, context.note);
+      context.codeCoverage = process.env.NOCOV
+        ? (undefined as never)
+        : coverageOfSystem(definition, root, context.note);
       twin = live
         ? await live.liveTwin(definition, coverage, context, stepTimeoutMs, run.host)
         : { definition, driver: new Driver(definition.system, context, stepTimeoutMs, run.host) };
-      ending = await examine({ ...twin, coverage, budget, watcher, onCounterexample }, run, context);
-      if (ending.isComplete) coverage.tally.code = await context.codeCoverage.reach();
+      const corpus = await corpusOf(definition, run, context);
+      ending = await examine(
+        { ...twin, coverage, budget, watcher, onCounterexample, corpus, leftOut: run.leftOut },
+        run,
+        context,
+      );
+      if (ending.isComplete) coverage.tally.code = await context.codeCoverage?.reach();
       // Stopping the system may take long.
       if (ending.diagnosis) await onCounterexample?.(ending);
     }
@@ -112,6 +117,16 @@ export async function runDefinition(definition: Definition, given: RunSetup): Pr
   }
   await haltIfInterrupted();
   return recordOf(ending);
+}
+
+async function corpusOf(
+  { name }: Definition,
+  { corpus }: RunSetup,
+  { root, note }: RunContext,
+): Promise<SearchSetup["corpus"]> {
+  return corpus === undefined
+    ? undefined
+    : (await import("./saved/corpus-file.js")).corpusIn(resolve(root, corpus), name, note);
 }
 
 async function examine(
@@ -126,17 +141,19 @@ async function examine(
     { ...setup, control: setup.driver.control, serial, isLitmus: run.litmus === true },
     setup.coverage,
   );
-  const { result, problems } = await replaySaved(setup, saved, serial, note);
-  const replayed: RunEnding = { runs: saved.length, replayed: saved[0]?.file, problems: [] };
+  const findings = new Findings(setup);
+  const { result, problems } = await replaySaved(findings, saved, serial, note);
+  const replayed: RunEnding = findings.ending({ runs: saved.length, replayed: saved[0]?.file, problems: [] });
   // The search goes on after a saved counterexample that cannot be judged, since a failure says more.
-  const ending = result ?? (replaysOnly ? replayed : await explore(setup, run, { conditions, serial }, note));
+  const ending =
+    result ?? (replaysOnly ? replayed : await explore(setup, run, { conditions, serial, findings }, note));
   return { ...ending, problems: [...problems, ...ending.problems] };
 }
 
 async function explore(
   setup: SearchSetup,
   run: RunSetup,
-  { conditions, serial }: { conditions: ConditionSettings; serial: Problem[] },
+  { conditions, serial, findings }: { conditions: ConditionSettings; serial: Problem[]; findings: Findings },
   note: (text: string) => void,
 ): Promise<RunEnding> {
   const { coverage, budget, watcher } = setup;
@@ -145,7 +162,7 @@ async function explore(
     litmus?.keep(trace);
     watcher.onSequence?.(trace, runs);
   };
-  const result = await search({ ...setup, watcher: { ...watcher, onSequence } }, conditions, note);
+  const result = await search({ ...setup, watcher: { ...watcher, onSequence } }, conditions, findings, note);
   setup.driver.restarts = "always";
   if (result.diagnosis || result.problems.length > 0) return result;
   const problems = (budget.concurrency ?? 1) > 1 ? serial : [];

@@ -2,7 +2,7 @@
 
 import type { Mismatch } from "../core/step/failure.js";
 import { cutBeforeCrash } from "../core/step/injected-failure.js";
-import type { Oracle } from "../core/step/oracle.js";
+import type { AnswerCheck, Oracle } from "../core/step/oracle.js";
 import { type SequenceOptions, SequenceState } from "../core/step/sequence-state.js";
 import { checkReset, checkStep } from "../core/step/step.js";
 import { Thrown } from "../core/values/markers.js";
@@ -25,6 +25,8 @@ import { placedProblems } from "./user-code.js";
 export interface DrivenTwin {
   definition: Definition;
   driver: Driver;
+  /** Once a run is red, it may go on past a difference that it has reported. */
+  tolerates?(operation: string, mismatch: Mismatch): boolean;
   /** Present where an old system is the oracle. */
   live?: {
     createOracle(coverage: Coverage | undefined): Oracle & { oldAnswers: unknown; close(): void };
@@ -52,9 +54,20 @@ export async function runSequence(
   const sender =
     !live && driver.control ? new StepSender(driver.control, driver, !options.coverage) : undefined;
   const oracle = live ?? new ModelOracle(definition, driver, sender);
+  if (twin.tolerates) tolerate(oracle, twin.tolerates);
   const parts = { ...definition, operations: [...definition.operations, ...readingOperationsOf(definition)] };
   const clock = new SequenceClock(definition, driver);
-  const state = new SequenceState(parts, oracle, { ...options, clock, reserved: source.reserved });
+  // Before its set-up, the system has nothing to read.
+  const observeFrom = Math.max(
+    options.observeFrom ?? 0,
+    Number(definition.operations.some(({ isSetUp }) => isSetUp)),
+  );
+  const state = new SequenceState(parts, oracle, {
+    ...options,
+    observeFrom,
+    clock,
+    reserved: source.reserved,
+  });
   const ending = await runSteps(twin, state, source, sender, clock).catch((error) =>
     failureFrom(error, state),
   );
@@ -102,6 +115,17 @@ async function runSteps(
   // An error from `real` may only be the symptom of a crash.
   if (!failure || state.answers.at(-1) instanceof Thrown) await driver.check();
   return failure;
+}
+
+function tolerate(oracle: Oracle, tolerates: NonNullable<DrivenTwin["tolerates"]>): void {
+  const [explain, checkReading] = [oracle.explain.bind(oracle), oracle.checkReading.bind(oracle)];
+  const lenient = (check: AnswerCheck, name: string): AnswerCheck => ({
+    ...check,
+    mismatches: check.mismatches.filter((mismatch) => !tolerates(name, mismatch)),
+  });
+  oracle.explain = (step, ...rest) =>
+    explain(step, ...rest).map((each) => ({ ...each, answer: lenient(each.answer, step.operation) }));
+  oracle.checkReading = (request, ...rest) => lenient(checkReading(request, ...rest), request.observer.name);
 }
 
 function leakingReset(mismatch: Mismatch): SequenceFailure {

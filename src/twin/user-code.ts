@@ -1,9 +1,16 @@
 // Runs the user's model-side code. A throw there says nothing about the system, so the verdict is unknown.
 
 import { types } from "node:util";
+import type { World } from "../core/step/world.js";
+import { copy } from "../core/values/copy.js";
 import { isLackmusError, LackmusError, messageOf, mistake, type Problem } from "../support/errors.js";
 import { placeOfError } from "../support/stack.js";
 import { NO_CANDIDATE } from "./arbitraries.js";
+
+/** A copy, so that the user's code cannot change a state that is still needed. */
+export function modelForUser({ model, isMutable }: Pick<World, "model" | "isMutable">): unknown {
+  return isMutable ? model : copy(model);
+}
 
 /** `part` names the code, as in `The model of "spend"`. */
 export function runModelCode<T>(part: string, code: () => T): T {

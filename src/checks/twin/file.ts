@@ -10,11 +10,11 @@ import { repeatingParts } from "../../twin/budget.js";
 import type { Definition } from "../../twin/definition.js";
 import type { Host } from "../../twin/driver.js";
 import { loadTwins } from "../../twin/load.js";
-import type { Drafted } from "../../twin/record.js";
+import type { Drafted, DraftedFinding, Replayable } from "../../twin/record.js";
 import { type Recorded, runDefinition } from "../../twin/run.js";
 import { counterexampleFolderOf } from "../../twin/saved/folder.js";
 import type { SavedFor } from "../../twin/saved/store.js";
-import type { Watcher } from "../../twin/search/search.js";
+import type { Watcher } from "../../twin/search/setup.js";
 import type { TwinJob } from "./job.js";
 
 // Loaded on demand, since validation is slow to load and most runs have nothing to read or write.
@@ -31,7 +31,7 @@ export async function runTwinsOfFile(
   host: Host,
   watch: (index: number, twin: string) => TwinWatcher,
 ): Promise<Problem[]> {
-  const { file, budget, litmus, replay } = job;
+  const { file, budget, litmus, replay, corpus } = job;
   // Taken first, since a twin file may change the working directory.
   const root = process.cwd();
   try {
@@ -49,7 +49,7 @@ export async function runTwinsOfFile(
         const all = [...(index === 0 ? unread : []), ...record.problems];
         watcher.onRecord(await drafted({ ...record, problems: all }, file));
       };
-      const run = { budget, litmus, repeat, file, host, watcher, onCounterexample: report };
+      const run = { budget, litmus, corpus, repeat, file, host, watcher, onCounterexample: report };
       await report(
         await runDefinition(definition, { ...run, saved: savedOf(definition), replaysOnly: !!replay }),
       );
@@ -99,14 +99,23 @@ function noSuchTwin({ file, twin }: SavedFor, twins: Definition[]): Problem {
 }
 
 /** The record as it can be sent, with the file that would keep its counterexample. */
-async function drafted({ failing, ...record }: Recorded, file: string): Promise<Drafted> {
-  const { counterexample, savedAs, name } = record;
-  if (!counterexample) return record;
+async function drafted({ further, ...record }: Recorded, file: string): Promise<Drafted> {
+  const draft = <Each extends Replayable>(finding: Each) => withDraft(finding, record.name, file);
+  return { ...(await draft(record)), ...(further && { further: await Promise.all(further.map(draft)) }) };
+}
+
+async function withDraft<Each extends Replayable>(
+  { failing, ...finding }: Each,
+  twin: string,
+  file: string,
+): Promise<Omit<Each, "failing"> & Pick<DraftedFinding, "draft">> {
+  const { counterexample, savedAs } = finding;
+  if (!counterexample) return finding;
   const steps = counterexample.steps.map((step) => ({ ...step, args: encode(step.args) }));
-  const encoded = { ...record, counterexample: { ...counterexample, steps } };
+  const encoded = { ...finding, counterexample: { ...counterexample, steps } };
   if (savedAs || !failing?.steps.length) return encoded;
   try {
-    return { ...encoded, draft: (await store()).draftOf(file, name, counterexample, failing) };
+    return { ...encoded, draft: (await store()).draftOf(file, twin, counterexample, failing) };
   } catch (error) {
     if (!isLackmusError(error)) throw error;
     return { ...encoded, draft: { whyNot: error.message } };
@@ -127,6 +136,7 @@ function repeatCommand(
         // The budget is one worker's share, which the check's own "workers" must not split again.
         ...(workers === undefined ? [] : ["--workers 1"]),
         ...(budget.failures === false ? ["--no-failures"] : []),
+        ...(budget.keepGoing ? ["--keep-going"] : []),
         ...(litmus ? ["--litmus"] : []),
       ];
   return `npx lackmus twin ${asTyped(file)} ${flags.join(" ")}`;

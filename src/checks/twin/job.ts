@@ -15,6 +15,8 @@ export interface TwinJob {
   /** A counterexample to run in place of the search. */
   replay?: string;
   litmus?: boolean;
+  /** The folder that keeps the corpus between runs. */
+  corpus?: string;
   /** How many processes were asked to share the run. */
   workers?: number;
   isolation?: Pick<Isolation, "fileTrust">;

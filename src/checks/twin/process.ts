@@ -7,7 +7,7 @@ import { fullDiskProblems } from "../../support/full-disk.js";
 import { isWithin } from "../../support/paths.js";
 import { startWorker } from "../../systems/worker.js";
 import { shareOf } from "../../twin/budget.js";
-import { type Drafted, merged, type RunRecord } from "../../twin/record.js";
+import { type Drafted, merged } from "../../twin/record.js";
 import { distinctProblems } from "../../twin/user-code.js";
 import { WATCHDOG_FLAG } from "../../twin/watchdog.js";
 import { announceTwinRun, type Findings } from "./findings.js";
@@ -54,6 +54,7 @@ export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
       cwd,
       replay,
       litmus,
+      corpus: run.corpus,
       workers: run.workers,
       budget: shareOf(budget, worker, count),
       recalls: recalls && worker === 0,
@@ -72,7 +73,7 @@ export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
       onUpdate(update) {
         if ("progress" in update) return onProgress(worker, update.index, update.progress);
         records[update.index] = update.record;
-        if (!update.record.isComplete) stopAll(update.index);
+        if (!update.record.isComplete && !budget.keepGoing) stopAll(update.index);
       },
       describeCrash: (what) => ({ file, message: `The twin's process ${what}`, fix: OWN_PROCESS }),
     });
@@ -97,7 +98,7 @@ export async function runTwinFile(run: TwinFileRun): Promise<TwinFileOutcome> {
 }
 
 /** Each list holds the twins of one file in their order. A twin that some list lacks has not run in full. */
-export function mergedByPosition<Kind extends RunRecord>(lists: Kind[][], seed?: number): Kind[] {
+export function mergedByPosition(lists: Drafted[][], seed?: number): Drafted[] {
   return Array.from({ length: Math.max(...lists.map(({ length }) => length)) }, (_, index) => {
     const parts = lists.flatMap((records) => records[index] ?? []);
     const record = merged(parts, seed ?? parts[0]?.seed ?? 0);

@@ -12,6 +12,8 @@ const SEARCH_FLAGS = [
   "time",
   "concurrency",
   "failures",
+  "keepGoing",
+  "corpus",
   "workers",
   "shard",
   "litmus",
@@ -24,11 +26,13 @@ export const defineTwinCommand: DefineCommands = (command, run) => {
     "twin twin/wallet.twin.ts --seed 7",
   )
     .option("--seed <n>", "the same seed gives the same run (default: a new one)", integer(-Infinity))
-    .option("--runs <n>", "sequences to run (default: TWIN_RUNS, else 100)", integer(1))
+    .option("--runs <n>", "sequences to run (default: TWIN_RUNS, else 100, and on for 2s)", integer(1))
     .option("--steps <n>", "operations to send to the system, shrinking aside", integer(1))
     .option("--time <duration>", "search each twin for this long, such as 30s or 5m", milliseconds)
     .option("--concurrency <n>", "overlap up to this many operations, to find races", integer(1))
     .option("--no-failures", "inject no failures into a service's database and fakes")
+    .option("--keep-going", "go on after a failure, and report each distinct one")
+    .option("--corpus <folder>", "keep the sequences that reached something new, and start from them")
     .option("--workers <n>", "processes, each with its own service and database", integer(1, MAX_WORKERS))
     .option("--shard <i/n>", "run part i of n, for --merge to join", shard)
     .option("--out <file>", "also write the result to this .json file")

@@ -24,6 +24,8 @@ export const MODEL_HOOKS: Hooks<IdCause> = {
     const isHttp = isHttpAnswer(actual, path.length === 0) && shapeOf(actual) === "object";
     return isHttp && shapeOf(asSeen(expected)) === "object" ? HTTP_ANSWER : undefined;
   },
+  isLiteral: (expected) =>
+    typeof expected === "number" || typeof expected === "boolean" || expected === undefined,
   keyFor({ ids }, key, isText) {
     if (typeof key !== "string") return shapeOf(key) === "primitive" ? key : ABSENT;
     const used = knownIdsIn(key, ids);

@@ -39,6 +39,8 @@ export interface Hooks<Cause> {
   ignoresExtra?(walk: Walk<Cause>, parent: object, key: unknown): boolean;
   /** For a part that no expected value guides. Without it, nobody needs what was seen. */
   toSeen?(walk: Walk<Cause>, actual: unknown): unknown;
+  /** Whether this expected value is one that `matcherFor` leaves alone, wherever it stands. */
+  isLiteral?(expected: unknown): boolean;
   /** Both values are parsed JSON, so the walk need not look for symbols, or for fields of arrays. */
   isJson?: boolean;
 }
@@ -159,6 +161,12 @@ export class Walk<Cause> {
     for (let at = 0; at < expected.length; at++) {
       const other = partners ? partners[at] : at;
       const isFree = other !== undefined && seen[other] === ABSENT;
+      // Long lists of equal numbers are most of what is compared.
+      if (isFree && expected[at] === actual[other] && this.#hooks.isLiteral?.(expected[at])) {
+        this.fields.compared++;
+        seen[other] = actual[other];
+        continue;
+      }
       const item = this.visitAt(keys?.[at] ?? at, expected[at], isFree ? actual[other] : ABSENT);
       if (isFree) seen[other] = item;
     }

@@ -155,6 +155,8 @@ export interface TwinResult {
   savedAs?: string;
   /** Unless it is green: the command or call that repeats the run. */
   repeat?: string;
+  /** With `keepGoing`: each distinct failure after the first. */
+  further?: { counterexample: Counterexample; transcript?: Transcript; savedAs?: string }[];
   litmus?: PlantedFault[];
   /** Why the verdict is unknown. */
   problems: Problem[];

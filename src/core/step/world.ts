@@ -9,6 +9,8 @@ export interface World {
   ids: IdTable;
   /** In a live twin, the same ids with the old system's values. */
   oldIds?: IdTable;
+  /** Nobody needs this state once a step has left it, so the step may change its model in place of a copy. */
+  isMutable?: boolean;
 }
 
 /** Equal for two worlds that nothing can tell apart. */

@@ -3,7 +3,7 @@
 import { types } from "node:util";
 import { mistake } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
-import { ownFieldsOf, type Reading, readFields, symbolFieldsOf } from "./fields.js";
+import { isBareArray, ownFieldsOf, type Reading, readFields, symbolFieldsOf } from "./fields.js";
 import { HTTP_ANSWER, markAsHttpAnswer } from "./http-answer.js";
 import { isError, isOfAClass, snapshotPrototypeOf, traitsOf } from "./instances.js";
 import { shapeOf } from "./shapes.js";
@@ -92,7 +92,7 @@ function rebuild(value: unknown, rebuilding: Rebuilding): unknown {
     copies.set(value, array);
     for (const item of value as unknown[]) array.push(rebuild(item, rebuilding));
     // Much quicker than listing the keys.
-    const isBare = !deriving && Object.values(value).length === array.length;
+    const isBare = deriving ? isBareArray(value) : Object.values(value).length === array.length;
     return isBare ? array : withFields(array, value, rebuilding);
   }
   if (shape === "set") {

@@ -80,13 +80,11 @@ export function fieldsBeside(value: object, other: object): Field[] {
 }
 
 /** Much quicker than listing the keys. A hole could make up for a field in the count. */
-function isBareArray(value: object): boolean {
-  return (
-    Object.getPrototypeOf(value) === Array.prototype &&
-    Object.values(value).length === (value as unknown[]).length &&
-    !Array.prototype.includes.call(value, undefined) &&
-    Object.getOwnPropertySymbols(value).length === 0
-  );
+export function isBareArray(value: object): boolean {
+  if (Object.getPrototypeOf(value) !== Array.prototype) return false;
+  const items = value as unknown[];
+  for (let at = 0; at < items.length; at++) if (items[at] === undefined && !(at in items)) return false;
+  return Object.values(items).length === items.length && Object.getOwnPropertySymbols(items).length === 0;
 }
 
 export function classOf(value: unknown): string {

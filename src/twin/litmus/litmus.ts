@@ -4,7 +4,7 @@ import type { PlantedFault } from "../../core/results/twin.js";
 import { LackmusError, mistake } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { quote } from "../../support/text.js";
-import type { SearchSetup } from "../search/search.js";
+import type { SearchSetup } from "../search/setup.js";
 import { isSystemFailure, type SequenceFailure, type Trace } from "../trace.js";
 import { type FieldLocator, type Misbehaviour, removingField } from "./faults.js";
 import { type FaultPlan, flakyFailure, plansFor } from "./plans.js";

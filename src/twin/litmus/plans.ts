@@ -5,7 +5,7 @@ import type { PlantedFault } from "../../core/results/twin.js";
 import { Thrown } from "../../core/values/markers.js";
 import { LackmusError, mistake } from "../../support/errors.js";
 import { fieldName, fieldsUnder, generalPath, nameOfPath } from "../fields.js";
-import type { SearchSetup } from "../search/search.js";
+import type { SearchSetup } from "../search/setup.js";
 import { isSystemFailure, type Trace } from "../trace.js";
 import {
   alteringField,

@@ -34,7 +34,7 @@ import type { EffectWatcher } from "./effects.js";
 import { ReissuedTokens } from "./reissued-tokens.js";
 
 /** `ids` holds the new system's values. */
-type LiveWorld = Required<World>;
+type LiveWorld = World & Required<Pick<World, "oldIds">>;
 
 const NO_CAPTURE: Capture = { value: undefined, parts: [], origins: [], sent: "", takenMs: 0 };
 

@@ -34,7 +34,7 @@ export function allowedPart(definition: Definition, group: PlannedStep[], worlds
 
 function mayOverlap(definition: Definition, group: PlannedStep[], worlds: World[]): boolean {
   const operations = group.map(({ operation }) => operationNamed(definition, operation));
-  if (operations.some(({ isRestart }) => isRestart)) return false;
+  if (operations.some(({ isRestart, isSetUp }) => isRestart || isSetUp)) return false;
   const reserved = new Set(group.flatMap(({ makes }) => makes));
   const madeKinds = new Set([...reserved].map(kindOfId));
   const budget = { steps: MAX_MODEL_STEPS };

@@ -21,7 +21,7 @@ const UNKNOWN_ID: DrawContext = { ...ANY_ID, pickId: (kind, unknown) => unknown 
 export function misfitOfArgs(operation: Operation, args: unknown, model?: unknown): string | undefined {
   const name = quote(operation.name);
   return runModelCode(`"args" of ${name}`, () => {
-    const sources = sourcesOf(operation, model);
+    const sources = sourcesOf(operation, { model });
     const [first] = sources;
     if (first && first.field === undefined) return misfitOfValue(first, args, name);
     const given = isRecord(args) ? args : {};

@@ -9,7 +9,8 @@ import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { findOperation, operationNamed } from "../model.js";
 import { ReplaySource } from "../replay.js";
-import { investigate, type SearchResult, type SearchSetup } from "../search/search.js";
+import type { Findings } from "../search/findings.js";
+import type { SearchResult } from "../search/setup.js";
 import { type DrivenTwin, runSequence, type StepSource } from "../sequence.js";
 import { overlaps, overlapsFreely, unitsOf } from "../steps.js";
 import type { Trace } from "../trace.js";
@@ -25,7 +26,7 @@ export interface Saved {
 }
 
 export interface SavedResults {
-  /** Of the first that fails. */
+  /** Of the first that fails, unless the run keeps going. */
   result?: SearchResult;
   /** Why the others, up to that one, say nothing about the system. */
   problems: Problem[];
@@ -33,7 +34,7 @@ export interface SavedResults {
 
 /** `serial` says why the system cannot show a race. */
 export async function replaySaved(
-  setup: SearchSetup,
+  findings: Findings,
   saved: Saved[],
   serial: Problem[],
   note: (text: string) => void,
@@ -42,10 +43,11 @@ export async function replaySaved(
   let passed = 0;
   for (const each of saved) {
     const { file, steps } = each;
-    const ending = await replay(setup, each).catch((error) => misfit(messageIn(problemsIn(error))));
+    const ending = await replay(findings.twin, each).catch((error) => misfit(messageIn(problemsIn(error))));
     if (ending && "steps" in ending) {
-      const result = await investigate(setup, ending, [], { runs: 1, replayed: file });
-      return { result, problems };
+      const result = await findings.add(ending, [], { runs: 1, replayed: file });
+      if (result) return { result, problems };
+      continue;
     }
     const unjudged = ending ? [ending] : overlaps(steps) ? serial.map(raceNotShown) : [];
     problems.push(...unjudged.map((problem) => ({ ...problem, file })));

@@ -1,59 +1,87 @@
 // What the search knows across the sequences of a run.
 
 import type { Coverage } from "../coverage.js";
-import type { Definition } from "../definition.js";
+import type { Definition, Operation } from "../definition.js";
 import { Rng } from "../rng.js";
 import { stepsIn } from "../tally.js";
-import { KnownOutcomes } from "./planning/outcomes.js";
-import { Boundaries } from "./planning/boundaries.js";
-import { ModelRunner, type Tried } from "./model-runner.js";
+import { Corpus } from "./corpus.js";
+import { Effort } from "./effort.js";
 import { type Features, Novelty } from "./features/novelty.js";
-import { Swarm } from "./strategies/plan.js";
-
-/** Drafts for each step. Early on nearly all is new and the choice pays most; later it thins out to a trickle. */
-const DRAFTS = { most: 16, least: 2, mostForSteps: 500 };
+import { featuresInModel, Reach, type SentStep } from "./features/reach.js";
+import { ModelRunner, type Tried } from "./model-runner.js";
+import { OperationStats } from "./operation-stats.js";
+import { Boundaries } from "./planning/boundaries.js";
+import { KnownOutcomes } from "./planning/outcomes.js";
+import { Openers } from "./values/openers.js";
+import type { Values } from "./values/targets.js";
 
 const MOST_CHOICES_IN_A_DRAW = 3000;
 
 export class SearchMemory {
   readonly definition: Definition;
+  /** Those that can come at any point of a sequence. */
+  readonly operations: Operation[];
+  readonly setUp: Operation | undefined;
   readonly coverage: Coverage;
   readonly rng: Rng;
   readonly modelRunner: ModelRunner;
+  readonly effort = new Effort(() => this.steps);
   readonly novelty = new Novelty();
-  readonly swarm: Swarm;
+  readonly reach = new Reach();
+  readonly corpus = new Corpus();
   readonly outcomes = new KnownOutcomes();
+  readonly openers = new Openers();
+  readonly stats = new OperationStats();
   readonly boundaries: Boundaries;
+  /** The constants in the system's code. */
+  readonly constants: Values = { numbers: [], texts: [], others: [] };
   /** No observer compares anything, so only operations show the state. */
   readonly isBlind: boolean;
   /** How often an instant was aimed at each kind of change in the model. */
   readonly turningPoints = new Map<string, number>();
+  /** Whether the user's functions may get the model itself. That ends if they choose, or change what they only should read. */
+  mayShareModel: boolean;
+  /** The corpus began with the sequences of an earlier run. */
+  hasEarlierCorpus = false;
   restarts = 0;
+  readonly #leftOut: string[];
 
-  constructor(definition: Definition, coverage: Coverage, seed: number) {
+  /** `leftOut` names parts of the search, for the benchmark that weighs them. */
+  constructor(definition: Definition, coverage: Coverage, seed: number, leftOut: string[] = []) {
     this.definition = definition;
+    this.operations = definition.operations.filter(({ isSetUp }) => !isSetUp);
+    this.setUp = definition.operations.find(({ isSetUp }) => isSetUp);
     this.coverage = coverage;
     this.isBlind = !definition.observers.some(({ model }) => model || definition.oracle);
+    this.mayShareModel = !definition.oracle && !coverage.vocabulary.names.has("choose");
     this.rng = new Rng(seed, MOST_CHOICES_IN_A_DRAW);
     this.modelRunner = new ModelRunner(definition, coverage.vocabulary, this.rng);
-    this.swarm = new Swarm(definition, this.outcomes, this.rng);
     this.boundaries = new Boundaries(this.rng, this.novelty);
+    this.#leftOut = leftOut;
   }
 
-  /** By the count of steps and not by the clock, so that a seed gives the same run on any machine. */
-  draftsPerStep(): number {
-    const fair = Math.round(DRAFTS.most * (DRAFTS.mostForSteps / (1 + stepsIn(this.coverage.tally))) ** 1.5);
-    return Math.max(DRAFTS.least, Math.min(DRAFTS.most, fair));
+  get steps(): number {
+    return stepsIn(this.coverage.tally);
   }
 
-  noteSent(trial: Tried, features: Features, lineage: number[]): void {
+  uses(part: string): boolean {
+    return !this.#leftOut.includes(part);
+  }
+
+  noteTried(trial: Tried, features: Features, lineage: number[]): void {
     for (const hash of features.hashes) this.novelty.see(hash);
     this.outcomes.note(trial, lineage);
     this.boundaries.noteSent(trial);
-    if (trial.operation.isRestart) this.restarts++;
-    for (const branch of trial.path.branches) {
+  }
+
+  /** Gives how many of its features are new. */
+  noteSent(sent: SentStep, previous: SentStep | undefined): number {
+    if (sent.operation.isRestart) this.restarts++;
+    this.stats.note(sent, previous === undefined);
+    for (const branch of sent.path.branches) {
       const text = this.modelRunner.probes.conditions.get(branch >> 1);
       if (text !== undefined) this.coverage.noteCondition(text, (branch & 1) === 1);
     }
+    return this.uses("model") ? this.reach.add(featuresInModel(sent, previous)) : 0;
   }
 }

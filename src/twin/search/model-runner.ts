@@ -39,6 +39,7 @@ const NOTHING_RESERVED = new Set<string>();
 export class ModelRunner {
   readonly probes = new Probes();
   readonly vocabulary: Vocabulary;
+  trials = 0;
   readonly #rng: Rng;
   readonly #probed = new Map<Operation, Operation>();
 
@@ -61,6 +62,7 @@ export class ModelRunner {
     from: World,
     reserved: ReadonlySet<string> = NOTHING_RESERVED,
   ): Trial {
+    this.trials++;
     const probed = this.#probed.get(operation) as Operation;
     const trial = this.#run(operation, probed, step, from, reserved);
     if (trial.result || probed === operation) return trial;
@@ -69,6 +71,17 @@ export class ModelRunner {
     if (!plain.result && plain.throws === trial.throws) return trial;
     this.#probed.set(operation, operation);
     return plain;
+  }
+
+  /** Takes a step that is sent anyway, on a model of the search's own, which it changes. */
+  follow(operation: Operation, step: PlannedStep, from: World): { path: ExecutionPath; branch?: Branch } {
+    const path = this.probes.begin();
+    const code = { ...(this.#probed.get(operation) as Operation), takesModel: false };
+    try {
+      return { path, branch: takeBranch(code, step, from, NOTHING_RESERVED, () => 0) };
+    } catch {
+      return { path };
+    }
   }
 
   #run(

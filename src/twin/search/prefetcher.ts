@@ -10,6 +10,7 @@ import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { initialWorld, operationNamed, stepModel } from "../model.js";
 import type { SequenceProgress, StepSource } from "../sequence.js";
+import type { Effort } from "./effort.js";
 import type { SequenceGenerator } from "./generate.js";
 
 type Prefetched = { unit: PlannedStep[] | undefined } | { error: unknown };
@@ -19,16 +20,21 @@ export class Prefetcher implements StepSource {
   readonly #definition: Definition;
   readonly #generator: SequenceGenerator;
   readonly #isOver: () => boolean;
+  readonly #effort: Effort;
+  /** Whether the event loop has turned since the last step was given out. */
+  #hasWaited = false;
   #pending: (() => Prefetched) | undefined;
 
-  constructor(definition: Definition, generator: SequenceGenerator, isOver: () => boolean) {
+  constructor(definition: Definition, generator: SequenceGenerator, effort: Effort, isOver: () => boolean) {
+    this.#effort = effort;
     this.#definition = definition;
     this.#generator = generator;
     this.#isOver = isOver;
     this.#planAhead(() => generator.next([initialWorld(definition)]));
   }
 
-  next({ worlds }: SequenceProgress): PlannedStep[] {
+  next({ worlds, steps }: SequenceProgress): PlannedStep[] {
+    if (this.#pending && steps.length > 0) this.#effort.noteStep(this.#hasWaited);
     const plan = this.settle();
     if (plan && "error" in plan) throw plan.error;
     if (this.#isOver()) return [];
@@ -41,7 +47,8 @@ export class Prefetcher implements StepSource {
       );
     const unit = plan?.unit?.every(fits) ? plan.unit : this.#generator.next(worlds);
     const [step, ...others] = unit;
-    if (step && !step.failure && others.length === 0 && worlds.length === 1)
+    if (this.#generator.sharesModel) (worlds[0] as World).isMutable = true;
+    else if (step && !step.failure && others.length === 0 && worlds.length === 1)
       this.#planAhead(() => this.#after(step, worlds[0] as World));
     return unit;
   }
@@ -76,7 +83,9 @@ export class Prefetcher implements StepSource {
       }
     };
     // One turn of the event loop lets a client put its request on the wire.
+    this.#hasWaited = false;
     let turn = setImmediate(() => {
+      this.#hasWaited = true;
       turn = setImmediate(makeOnce);
     });
     this.#pending = () => {

@@ -1,24 +1,22 @@
 // Runs generated sequences against the system until one fails or the budget is used up.
 
-import type { Problem } from "../../support/errors.js";
-import type { Budget } from "../budget.js";
 import { Eligibility } from "../conditions/eligibility.js";
 import { isCausedByKeptProcess, KEEPS_STATE } from "../conditions/kept-process.js";
 import { ConditionPlanner } from "../conditions/planner.js";
 import { Profiles } from "../conditions/profiles.js";
 import type { ConditionSettings } from "../conditions/settings.js";
-import type { Coverage } from "../coverage.js";
 import type { PlannedStep } from "../draws.js";
-import { uncopyableIn } from "../model.js";
 import { retrySerially } from "../overlap/retry-serially.js";
-import { type DrivenTwin, runSequence } from "../sequence.js";
-import { diagnose } from "../shrink/diagnose.js";
-import { problemsWithPairing } from "../shrink/other-pairings.js";
-import { stepsIn } from "../tally.js";
-import { type Diagnosis, isSystemFailure, type Trace } from "../trace.js";
-import { SearchMemory } from "./memory.js";
+import { rerun } from "../replay.js";
+import { runSequence } from "../sequence.js";
+import type { Trace } from "../trace.js";
+import type { Findings } from "./findings.js";
 import { SequenceGenerator } from "./generate.js";
+import { SearchMemory } from "./memory.js";
 import { Prefetcher } from "./prefetcher.js";
+import { Sequences } from "./sequences.js";
+import type { SearchResult, SearchSetup } from "./setup.js";
+import { wasSpoiledBySharing } from "./untried-steps.js";
 
 /** If no operation applies this often in a row, none will. */
 const MAX_EMPTY_SEQUENCES = 5;
@@ -26,44 +24,35 @@ const MAX_EMPTY_SEQUENCES = 5;
 const KEPT_AT_EACH_END = 20;
 /** One undecided group rules out green. A few more sequences may still show a plain failure. */
 const MAX_UNDECIDED = 3;
-/** Readings go side by side, so several cost as much as one step. */
-const READINGS_PER_STEP = 6;
-
-export interface SearchResult {
-  runs: number;
-  diagnosis?: Diagnosis;
-  problems: Problem[];
-  /** The sequence that the problems arose in. */
-  context?: Trace;
-  /** The saved counterexample that ran in place of the search. */
-  replayed?: string;
-}
-
-export interface Watcher {
-  /** After each sequence that passed. */
-  onSequence?(trace: Trace, runs: number): void;
-  /** Ends the search early, as when another worker has found a failure. */
-  shouldStop?(): boolean;
-}
-
-export interface SearchSetup extends DrivenTwin {
-  coverage: Coverage;
-  budget: Budget;
-  watcher: Watcher;
-  /** Gets a failure at once, and again whenever more is known of it, since the run may be stopped at any moment. */
-  onCounterexample?(result: SearchResult): Promise<void>;
-}
 
 export async function search(
   setup: SearchSetup,
   conditions: ConditionSettings,
+  findings: Findings,
+  note: (text: string) => void,
+): Promise<SearchResult> {
+  const { definition, coverage, budget, corpus } = setup;
+  const memory = new SearchMemory(definition, coverage, budget.seed, setup.leftOut);
+  for (const steps of corpus?.read() ?? []) memory.corpus.add(steps);
+  memory.hasEarlierCorpus = memory.corpus.sequences.length > 0;
+  const result = await runSequences(setup, memory, conditions, findings, note);
+  corpus?.write(memory.corpus.sequences);
+  return result;
+}
+
+async function runSequences(
+  setup: SearchSetup,
+  memory: SearchMemory,
+  conditions: ConditionSettings,
+  findings: Findings,
   note: (text: string) => void,
 ): Promise<SearchResult> {
   const { definition, driver, coverage, budget, watcher } = setup;
-  const { runs: maxRuns = Infinity, steps: maxSteps = Infinity, timeMs = Infinity } = budget;
-  const memory = new SearchMemory(definition, coverage, budget.seed);
-  const deadline = performance.now() + timeMs;
-  const isOver = (): boolean => performance.now() >= deadline || watcher.shouldStop?.() === true;
+  const { runs: maxRuns = Infinity, steps: maxSteps = Infinity, timeMs = Infinity, leastTimeMs = 0 } = budget;
+  const { twin } = findings;
+  const sequences = new Sequences(memory, driver);
+  const began = performance.now();
+  const isOver = (): boolean => performance.now() - began >= timeMs || watcher.shouldStop?.() === true;
 
   const profiles = new Profiles();
   const eligibility = new Eligibility(conditions, profiles, coverage);
@@ -79,75 +68,54 @@ export async function search(
   const passed: PlannedStep[][] = [];
   const undecided: Trace[] = [];
   let [runs, empty] = [0, 0];
-  while (runs < maxRuns && stepsIn(coverage.tally) < maxSteps && empty < MAX_EMPTY_SEQUENCES) {
-    if (isOver() || undecided.length === MAX_UNDECIDED) break;
-    const generator = new SequenceGenerator(memory, {
-      steps: maxSteps - stepsIn(coverage.tally),
-      conditions,
-      planner,
-      mayOverlap,
+  const hasBudget = (): boolean =>
+    (runs < maxRuns || performance.now() - began < leastTimeMs) && memory.steps < maxSteps && !isOver();
+  while (hasBudget() && empty < MAX_EMPTY_SEQUENCES && undecided.length < MAX_UNDECIDED) {
+    let trace = await sequences.run(async (context) => {
+      context.avoided = findings.known.toAvoid(memory.rng);
+      const generator = new SequenceGenerator(context, {
+        steps: maxSteps - memory.steps,
+        conditions,
+        planner,
+        mayOverlap,
+      });
+      const source = new Prefetcher(definition, generator, memory.effort, isOver);
+      return runSequence(twin, source, { coverage }).finally(() => source.settle());
     });
-    const source = new Prefetcher(definition, generator, isOver);
-    const readings = coverage.readings;
-    let trace = await runSequence(setup, source, { coverage });
-    source.settle();
-    const { length } = trace.steps;
-    memory.swarm.noteEnd(
-      generator.plan,
-      length,
-      length + (coverage.readings - readings) / READINGS_PER_STEP,
-    );
     runs++;
-    empty = length === 0 ? empty + 1 : 0;
+    if (trace.failure && wasSpoiledBySharing(definition, trace)) {
+      memory.mayShareModel = false;
+      trace = await rerun(twin, trace.steps);
+    }
+    empty = trace.steps.length === 0 ? empty + 1 : 0;
     served = driver.earlierSequences === 0 ? [] : served.slice(-driver.earlierSequences);
     if (planner) {
       profiles.learn(trace);
       planner.learn(trace, coverage);
-      const isExcused = await eligibility.excuses(setup, trace);
+      const isExcused = await eligibility.excuses(twin, trace);
       eligibility.report(definition.operations);
       driver.hasPendingCalls ||= isExcused;
       if (isExcused) continue;
     }
-    if ((trace.failure || trace.undecided) && (await isCausedByKeptProcess(setup, trace, served))) {
+    const isNew = (trace.failure || trace.undecided) && !findings.known.has(trace);
+    if (isNew && (await isCausedByKeptProcess(twin, trace, served))) {
       driver.restarts = "always";
       note(KEEPS_STATE);
       continue;
     }
     served.push(trace.steps);
-    trace = await retrySerially(setup, trace);
-    if (trace.failure) return investigate(setup, trace, passed, { runs });
+    trace = await retrySerially(twin, trace);
+    if (trace.failure) {
+      const ending = await findings.add(trace, passed, { runs });
+      if (ending) return ending;
+      // Steps are avoided by their outcome, which only a trial shows.
+      memory.mayShareModel = false;
+      continue;
+    }
     if (trace.undecided) undecided.push(trace);
     else if (passed.push(trace.steps) > 2 * KEPT_AT_EACH_END) passed.splice(KEPT_AT_EACH_END, 1);
     watcher.onSequence?.(trace, runs);
   }
   const [context] = undecided;
-  return { runs, problems: context?.undecided ? [context.undecided] : [], context };
-}
-
-/** `passed` holds earlier sequences, ending with the one just before the failure. */
-export async function investigate(
-  setup: SearchSetup,
-  trace: Trace,
-  passed: PlannedStep[][],
-  origin: Pick<SearchResult, "runs" | "replayed">,
-): Promise<SearchResult> {
-  const { live, coverage, budget, onCounterexample } = setup;
-  const { failure, world } = trace;
-  if (failure && !isSystemFailure(failure)) return { ...origin, problems: failure.problems, context: trace };
-  const clash = world && coverage.clashWithUnknown(world);
-  if (clash) return { ...origin, problems: [clash], context: trace };
-  const onUnfinished =
-    onCounterexample && ((diagnosis: Diagnosis) => onCounterexample({ ...origin, diagnosis, problems: [] }));
-  const outcome = await diagnose(
-    { ...setup, vocabulary: coverage.vocabulary, shrinkTimeMs: budget.shrinkTimeMs, onUnfinished },
-    trace,
-    passed,
-  );
-  if (!("trace" in outcome)) return { ...origin, problems: [outcome], context: trace };
-  const shared = outcome.flaky && outcome.trace.failure.kind === "divergence" && uncopyableIn(world?.model);
-  if (shared) return { ...origin, problems: [shared], context: trace };
-  const problems = await (live?.problemsWith(outcome) ?? problemsWithPairing(setup, outcome));
-  return problems.length > 0
-    ? { ...origin, problems, context: { ...outcome.trace, failure: undefined } }
-    : { ...origin, diagnosis: outcome, problems };
+  return findings.ending({ runs, problems: context?.undecided ? [context.undecided] : [], context });
 }

@@ -24,6 +24,8 @@ const RACE_ATTEMPTS = { toRepeat: 30, leastPerVariant: 2, mostPerVariant: 12 };
 interface DiagnosisSetup extends DrivenTwin {
   vocabulary: Vocabulary;
   shrinkTimeMs?: number;
+  /** Whether a variant has turned into another failure, which is reported already. */
+  isKnown?(variant: Trace): boolean;
   /** Gets the failure at once, and again each time that it is shrunk. */
   onUnfinished?(diagnosis: Diagnosis): Promise<void>;
 }
@@ -137,6 +139,7 @@ class Diagnoser {
       canHold: Boolean(driver.control?.traffic.targets.length),
       rerun: async (steps) => {
         const variant = (await this.#attempt(steps, overlapsFreely(steps) ? attempts : 1)).at(-1) as Trace;
+        if (this.#setup.isKnown?.(variant)) return { ...variant, failure: undefined };
         // A variant of a hang had less time than the twin allows, so only its confirmation counts.
         if (kind !== "hang" && variant.failure?.kind === kind && variant.steps.length > 0)
           await this.#report(renumberedTrace(variant));

@@ -6,10 +6,11 @@ import { removeHalvingParts, removeParts, type TryWithout } from "../../support/
 import { withoutWaits, withShorterWaits } from "../conditions/time/simpler-times.js";
 import type { Definition } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
-import { identityOf, rehearse } from "../replay.js";
+import { identityOf, rehearsal } from "../replay.js";
 import { repeatedTokensIn } from "../search/values/tokens.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import type { Trace } from "../trace.js";
+import { withStepsInBulk } from "./bulk.js";
 import { numbersIn, type Steps } from "./edits.js";
 import {
   sliced,
@@ -101,6 +102,7 @@ class SequenceShrinker {
     await this.repeat(withoutAnOperation, "mended");
     await this.repeat(withNumbersSummed, "mended");
     await removeHalvingParts(this.#droppable(), this.#tryWithout("mended"));
+    await this.repeat((steps) => withStepsInBulk(this.#shrinking.definition, steps), "any");
     await this.repeat(withEntitiesMerged, "mended");
     await this.repeat(withStepAbsorbed, "any");
     await this.repeat(withFewerConditions, "any");
@@ -193,7 +195,7 @@ class SequenceShrinker {
     try {
       if (variant.length === 0 || this.#tried.has(identityOf(variant))) return undefined;
       const repaired = mode === "mended" ? this.#repairer.repair(variant) : variant;
-      const rehearsed = rehearse(this.#shrinking.definition, repaired);
+      const rehearsed = rehearsal(this.#shrinking.definition, repaired)?.steps;
       const steps = rehearsed ?? repaired;
       const endsAlike = (): boolean =>
         (steps.at(-1) as Steps[number]).original === repaired.at(-1)?.original &&

@@ -5,14 +5,17 @@ import { leavesOf, mapLeaves } from "../../core/values/copy.js";
 import { shapeOf } from "../../core/values/shapes.js";
 import { unique } from "../../support/lists.js";
 import { drawingIn, NO_CANDIDATE, NOWHERE } from "../arbitraries.js";
-import { type Draw, withValue } from "../draws.js";
-import { type DrawnValue, recognises, shrinks } from "../fast-check.js";
+import { type Draw, follow, withValue } from "../draws.js";
+import { recognises, shrinks } from "../fast-check.js";
+import { type Choice, isLengthRange, Rng } from "../rng.js";
 import { TYPE_LIMITS } from "../search/features/classes.js";
 import { leavesIn } from "../search/values/leaves.js";
+import { originOf } from "../search/values/targets.js";
 import { isText, mapDraws, mapNumbers, mapValues, numbersIn, type Steps } from "./edits.js";
 
 const MAX_PAIRED_NUMBERS = 8;
 const MAX_SHRINKS_PER_VALUE = 200;
+const MAX_SHRUNK_CHOICES = 40;
 const MAX_NAME_LENGTH = 16;
 const LETTERS = "abcdefghijklmnopqrstuvwxyz";
 
@@ -101,12 +104,16 @@ export function* withSmallerNumbers(steps: Steps): Generator<Steps> {
   }
 }
 
+/** What fast-check knows of the shrinks that led to a value. It spares those that have passed. */
+const contexts = new WeakMap<Draw, unknown>();
+
 /** What the draw's own arbitrary offers. `isFirst` drops its memory of what did not fail, which may be outdated. */
 export function* withDrawShrunk(steps: Steps, old: Draw, isFirst: boolean): Generator<Steps> {
-  const from = isFirst && recognises(old.arbitrary, old.value) ? { value: old.value } : old;
   const before = leavesOf(old.value);
-  for (const { value, context } of smallerValues(old, from)) {
-    const smaller = { field: old.field, arbitrary: old.arbitrary, value, context };
+  const context = isFirst ? undefined : contexts.get(old);
+  const isKnown = context !== undefined || recognises(old.arbitrary, old.value);
+  for (const smaller of isKnown ? smallerValues(old, context) : withSimplerChoices(old)) {
+    const { value } = smaller;
     const after = leavesOf(value);
     const changed =
       before.length === after.length ? before.findIndex((leaf, index) => leaf !== after[index]) : -1;
@@ -116,7 +123,7 @@ export function* withDrawShrunk(steps: Steps, old: Draw, isFirst: boolean): Gene
     // First along with its repeats, as a reused key needs, then alone.
     yield mapDraws(steps, (draw) => {
       if (draw === old || (draw.value === old.value && draw.arbitrary === old.arbitrary))
-        return { ...smaller, field: draw.field };
+        return draw.field === smaller.field ? smaller : { ...smaller, field: draw.field };
       if (changed < 0 || !leavesOf(draw.value).includes(was)) return draw;
       return withValue(
         draw,
@@ -128,15 +135,51 @@ export function* withDrawShrunk(steps: Steps, old: Draw, isFirst: boolean): Gene
 }
 
 /** Shrinking `.chain` or `fc.oneof` draws anew; with no ids on offer, such a value simply has no more shrinks. */
-function smallerValues({ arbitrary }: Draw, from: DrawnValue): DrawnValue[] {
-  const values: DrawnValue[] = [];
+function smallerValues({ field, arbitrary, value: old }: Draw, known: unknown): Draw[] {
+  const draws: Draw[] = [];
   try {
     drawingIn(NOWHERE, () => {
-      for (const value of shrinks(arbitrary, from))
-        if (values.push(value) === MAX_SHRINKS_PER_VALUE) throw NO_CANDIDATE;
+      for (const { value, context } of shrinks(arbitrary, { value: old, context: known })) {
+        const draw = { field, arbitrary, value };
+        contexts.set(draw, context);
+        if (draws.push(draw) === MAX_SHRINKS_PER_VALUE) throw NO_CANDIDATE;
+      }
     });
   } catch {
     // A user's `.map` threw on a smaller value. The failure that was found still stands.
   }
-  return values;
+  return draws;
+}
+
+/** For a value that its arbitrary does not recognise, as after `.map`: draws again, with one choice nearer to 0. */
+function* withSimplerChoices(old: Draw): Generator<Draw> {
+  const { recipe } = old;
+  if (!recipe) return;
+  const { choices } = recipe;
+  const edits = choices.slice(0, MAX_SHRUNK_CHOICES).flatMap((choice, at) => {
+    const gap = BigInt(choice.value) - BigInt(originOf(choice.min, choice.max));
+    const lowered = (by: bigint): Choice[] =>
+      choices.with(at, { ...choice, value: BigInt(choice.value) - by });
+    const halvings: Choice[][] = [];
+    for (let by = gap; by !== 0n; by /= 2n) halvings.push(lowered(by));
+    // A list that is one shorter, without its first item, which took up to three choices.
+    const withoutFirst = gap > 0n && isLengthRange(choice.min, choice.max) ? [1, 2, 3] : [];
+    return [...halvings, ...withoutFirst.map((size) => lowered(1n).toSpliced(at + 1, size))];
+  });
+  const rng = new Rng(0);
+  for (const edited of [[], ...edits].slice(0, MAX_SHRINKS_PER_VALUE)) {
+    try {
+      const draw = follow(old, { ...recipe, choices: edited }, rng, NOWHERE, originOf);
+      if (draw?.recipe && isSimpler(draw.recipe.choices, choices)) yield draw;
+    } catch {
+      // As above.
+    }
+  }
+}
+
+/** Fewer choices, or else the first that differs is nearer to 0. */
+function isSimpler(choices: Choice[], than: Choice[]): boolean {
+  const at = choices.findIndex(({ value }, index) => value !== than[index]?.value);
+  const sizeAt = (all: Choice[]): number => Math.abs(Number(all[at]?.value));
+  return choices.length === than.length ? sizeAt(choices) < sizeAt(than) : choices.length < than.length;
 }

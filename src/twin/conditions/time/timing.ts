@@ -126,8 +126,8 @@ export class Timing {
   }
 
   #turningPoint(latest: number): Proposal | undefined {
-    const { rng, definition, turningPoints } = this.#context.memory;
-    const operations = definition.operations.filter(({ isRestart }) => !isRestart);
+    const { rng, turningPoints } = this.#context.memory;
+    const operations = this.#context.memory.operations.filter(({ isRestart }) => !isRestart);
     const drafts = Array.from({ length: DRAFTS }, () => rng.pick(operations)).flatMap((operation) => {
       const step = this.#context.draft(operation);
       return step ? this.#changesOf(step, latest) : [];
@@ -154,11 +154,7 @@ export class Timing {
     const { world, memory } = this.#context;
     const operation = operationNamed(memory.definition, step.operation);
     const facts = new Facts(memory.coverage.vocabulary);
-    const { path, result } = memory.modelRunner.try(
-      operation,
-      step,
-      worldAt(memory.definition, world, time),
-    );
+    const { path, result } = memory.modelRunner.try(operation, step, worldAt(memory.definition, world, time));
     facts.addComparisons(operation.name, path);
     facts.addValue(`${operation.name} outcome`, result?.outcome);
     facts.addValue(ANSWER + operation.name, result?.branch.expected);

@@ -3,9 +3,9 @@
 import { kindOfId } from "../../../core/values/model-ids.js";
 import { shapeOf } from "../../../core/values/shapes.js";
 import type { Vocabulary } from "../../source/vocabulary.js";
+import type { Tried } from "../model-runner.js";
 import { isNumeric, sizeClass, sizeOf, valueClassOf } from "./classes.js";
 import { type AddFeature, SORTS } from "./model.js";
-import type { Tried } from "../model-runner.js";
 import type { ModelSummary } from "./model-summary.js";
 import { hashOf, mix, type Sort } from "./novelty.js";
 
@@ -87,7 +87,8 @@ export class ArgumentFeatures {
     const size = typeof value === "string" ? value.length : sizeOf(value);
     const own = valueClassOf(value, this.#vocabulary);
     if (size !== undefined) return mix(own, size > USUAL_LENGTH ? sizeClass(size) : Math.min(size, 2));
-    return isNumeric(value) && value > 2 && summary.numbers.includes(value) ? mix(own, 1) : own;
+    if (!isNumeric(value) || value <= 2) return own;
+    return mix(mix(own, Number(summary.numbers.includes(value))), placeInWord(Number(value)));
   }
 
   /** A `place` is the same for all items of a list. */
@@ -123,4 +124,27 @@ function likenessOf(a: string, b: string): number {
     a !== "" && b.startsWith(a),
   ];
   return 1 + ways.indexOf(true);
+}
+
+/** For a size or an index: whether it lies in the first 32, at either end of a later 32, or inside. */
+function placeInWord(value: number): number {
+  if (value < 31 || value > 2 ** 12) return 0;
+  return 1 + Math.min(3, (value + 1) % 32);
+}
+
+/** Where each number among the arguments lies, as an index into a model of this size, and how long each list is. */
+export function placesOfArguments({ step }: Tried, size: number): number {
+  let places = 0;
+  for (const { value } of step.draws ?? []) {
+    const place =
+      typeof value !== "number"
+        ? Math.min(2, sizeOf(value) ?? -1)
+        : value <= 0
+          ? Math.sign(value)
+          : Math.abs(value - size) <= 1
+            ? 2 + value - size
+            : 4 + Number(value > size) + 2 * placeInWord(value);
+    places = mix(places, place);
+  }
+  return places;
 }

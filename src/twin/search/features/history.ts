@@ -2,12 +2,12 @@
 
 import { kindOfId } from "../../../core/values/model-ids.js";
 import type { Vocabulary } from "../../source/vocabulary.js";
-import type { Nature } from "../planning/outcomes.js";
-import { sizeClass } from "./classes.js";
-import { ArgumentFeatures } from "./arguments.js";
-import { addOwnFeatures, SORTS } from "./model.js";
-import { leavesIn } from "../values/leaves.js";
 import type { Tried } from "../model-runner.js";
+import type { Nature } from "../planning/outcomes.js";
+import { leavesIn } from "../values/leaves.js";
+import { ArgumentFeatures, placesOfArguments } from "./arguments.js";
+import { sizeClass } from "./classes.js";
+import { addOwnFeatures, SORTS } from "./model.js";
 import type { ModelSummary } from "./model-summary.js";
 import { Features, featureOf, mix } from "./novelty.js";
 
@@ -65,6 +65,8 @@ export class SequenceHistory {
   readonly #atStake = new Set<number>();
   #steps = 0;
   #restartedAt = 0;
+  /** The last write of the sequence that changed nothing in the model. It may have in the system. */
+  #emptyWrite = 0;
 
   constructor(vocabulary: Vocabulary) {
     this.#vocabulary = vocabulary;
@@ -91,6 +93,17 @@ export class SequenceHistory {
     const share = SHARES[nature === "refusal" && !isKnown ? "strayRefusal" : nature];
     features.add(SORTS.overallState, share, outcome, summary.overall);
     this.#overall.describe(features, share * HISTORY_SHARES.overall, outcome, mix(outcome, 2));
+    // Reads count in full here, since an index beside the end is where they fail.
+    if (nature !== "refusal") {
+      const places = placesOfArguments(trial, summary.size);
+      features.add(SORTS.argumentsAfterChange, 1, mix(outcome, places), this.#overall.lastChange);
+      features.add(
+        SORTS.argumentsAfterChange,
+        1,
+        mix(outcome, places),
+        mix(Math.min(summary.size, 2) + Number(summary.size > 32), this.#emptyWrite),
+      );
+    }
     if (operation.isRestart)
       for (const stake of this.#atStake) features.add(SORTS.atStakeInRestart, 1, stake);
     // A step that takes no entity, such as a tick of the clock, may concern the latest one all the same.
@@ -108,11 +121,14 @@ export class SequenceHistory {
   }
 
   /** Gives the outcomes that led to this one: those that changed its entities, or theirs, oldest first. */
-  noteSent(trial: Tried, summary: ModelSummary): number[] {
+  noteSent(trial: Tried, summary: ModelSummary, nature: Nature): number[] {
     const { outcome, effect, branch } = trial.result;
+    if (effect.kind === 0 && nature === "write") this.#emptyWrite = outcome;
     const subjects = this.subjectsOf(trial, summary);
     const origins: number[] = [];
-    this.#arguments.describe(trial, subjects[0], summary, (sort, a, b) => origins.push(featureOf(sort, a, b)));
+    this.#arguments.describe(trial, subjects[0], summary, (sort, a, b) =>
+      origins.push(featureOf(sort, a, b)),
+    );
     this.#arguments.noteSent(trial, subjects[0]);
     const step = ++this.#steps;
     this.#overall.add(outcome, effect.kind !== 0, step);
@@ -148,7 +164,8 @@ export class SequenceHistory {
     // What happened elsewhere since the entity last changed should not matter to it.
     for (const [other, step] of this.#overall.seen)
       if (step > history.changedAt) features.add(SORTS.between, share, mix(role, history.lastChange), other);
-    if (this.#restartedAt > history.changedAt) features.add(SORTS.restartBetween, 1, role, history.lastChange);
+    if (this.#restartedAt > history.changedAt)
+      features.add(SORTS.restartBetween, 1, role, history.lastChange);
   }
 }
 

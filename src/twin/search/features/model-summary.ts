@@ -4,6 +4,7 @@ import { kindOfId } from "../../../core/values/model-ids.js";
 import { shapeOf } from "../../../core/values/shapes.js";
 import type { Numeric } from "../../rng.js";
 import type { Vocabulary } from "../../source/vocabulary.js";
+import { sizeOfModel } from "../model-size.js";
 import { isNumeric, roughClassOf, sizeClass, sizeOf } from "./classes.js";
 import { hashOf, mix } from "./novelty.js";
 
@@ -20,10 +21,12 @@ export class ModelSummary {
   readonly entities = new Map<unknown, number>();
   /** The sizes and rough values of the model's own fields. */
   readonly overall: number;
+  readonly size: number;
   readonly #vocabulary: Vocabulary;
 
   constructor(model: unknown, vocabulary: Vocabulary) {
     this.#vocabulary = vocabulary;
+    this.size = sizeOfModel(model);
     this.#visit(model, 1, 0);
     const fields =
       shapeOf(model) === "object" && !this.#isDictionary(model as object)

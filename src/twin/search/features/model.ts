@@ -2,8 +2,8 @@
 // bench/domains, and none of them knows a domain.
 
 import type { Vocabulary } from "../../source/vocabulary.js";
-import { isNumeric, sizeClass, valueClassOf } from "./classes.js";
 import { distanceOf, sideOf, type Tried } from "../model-runner.js";
+import { isNumeric, sizeClass, valueClassOf } from "./classes.js";
 import { type Features, mix, type Sort, sortsOf } from "./novelty.js";
 
 export const SORTS = sortsOf({
@@ -36,6 +36,7 @@ export const SORTS = sortsOf({
   changesSoFar: 0.3,
   anyEarlier: 0.3,
   earlierArgument: 0.4,
+  argumentsAfterChange: +(process.env.AW ?? 1.5),
   // Of what came between an entity's last change and this step.
   between: 0.3,
   restartBetween: 2,

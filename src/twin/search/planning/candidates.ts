@@ -2,8 +2,8 @@
 
 import type { Operation } from "../../definition.js";
 import { addOwnFeatures } from "../features/model.js";
-import { hasResult, type Trial, type Tried } from "../model-runner.js";
 import { Features } from "../features/novelty.js";
+import { hasResult, type Trial, type Tried } from "../model-runner.js";
 import type { SequenceContext } from "../sequence-context.js";
 
 /** Where no draft applies, as under a narrow `when`. */
@@ -22,17 +22,16 @@ export interface Sequel {
 /** `planned` is the sequel of the last step. */
 export function gatherTrials(context: SequenceContext, planned: Tried | undefined): Trial[] {
   const { memory, plan, route, streak, world } = context;
-  const { definition, coverage, rng, modelRunner, boundaries } = memory;
-  const { operations } = definition;
+  const { operations, coverage, rng, modelRunner, boundaries } = memory;
   const trials = planned ? [modelRunner.try(planned.operation, planned.step, world)] : [];
   const isUnsent = ({ name }: Operation): boolean => coverage.timesSent(name) === 0;
   const add = (operation: Operation): void => {
-    if (operation.isRestart && context.restarts >= plan.restarts && !isUnsent(operation)) return;
+    if (operation.isSetUp) return;
     if (!operation.args && trials.some((trial) => trial.operation === operation)) return;
     const step = context.draft(operation);
     if (step) trials.push(modelRunner.try(operation, step, world));
   };
-  const drafts = memory.draftsPerStep();
+  const drafts = context.effort;
   const wanted = streak?.isRunning && !route.next ? [streak.goal.operation] : route.operations;
   const weights = [...plan.weights.values()];
   const reads = memory.isBlind ? operations.filter((operation) => context.unreadBy(operation) > 0) : [];
@@ -50,7 +49,7 @@ export function gatherTrials(context: SequenceContext, planned: Tried | undefine
   const isStalled = streak?.isRunning
     ? !trials.some(({ result }) => result?.outcome === streak.goal.outcome)
     : streak?.isOnShow;
-  const isBroad = drafts > operations.length && !streak?.isRunning && !plan.isNarrow;
+  const isBroad = drafts > operations.length && !streak?.isRunning && !plan.isNarrow && !plan.keepsToTactics;
   if (isBroad || isStalled || !trials.some(({ result }) => result?.effect.kind))
     for (const operation of operations) add(operation);
   const isUsable = (trial: Trial): boolean =>
@@ -60,7 +59,11 @@ export function gatherTrials(context: SequenceContext, planned: Tried | undefine
     for (let count = 0; count < MAX_DRAFTS && !trials.slice(-1).some(isUsable); count++)
       add(rng.pick(operations));
   }
-  for (let count = rng.fraction(); count < drafts * EFFORT.boundaries && trials.length > 0; count++) {
+  for (
+    let count = rng.fraction();
+    count < drafts * EFFORT.boundaries && memory.uses("boundaries") && trials.length > 0;
+    count++
+  ) {
     const start = rng.pick(trials);
     trials.push(
       ...boundaries.approach(start.step, start, (step) => modelRunner.try(start.operation, step, world)),
@@ -76,12 +79,8 @@ export function gatherTrials(context: SequenceContext, planned: Tried | undefine
 export function sequelsOf(context: SequenceContext, trials: Tried[]): Map<Trial, Sequel> {
   const { rng, novelty, coverage } = context.memory;
   const sequels = new Map<Trial, Sequel>();
-  const leaders = context.route.leaders(trials);
-  for (
-    let count = rng.fraction();
-    count < context.memory.draftsPerStep() * EFFORT.sequels && leaders.length > 0;
-    count++
-  ) {
+  const leaders = context.memory.uses("sequels") ? context.route.leaders(trials) : [];
+  for (let count = rng.fraction(); count < context.effort * EFFORT.sequels && leaders.length > 0; count++) {
     const first = rng.pick(leaders);
     const next = context.route.after(first);
     const trial = next && context.tryAfter(next.operation, first);

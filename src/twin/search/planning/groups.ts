@@ -4,8 +4,8 @@ import { idsIn, kindOfId, replaceIds } from "../../../core/values/model-ids.js";
 import { type Draw, type PlannedStep, withDraws, withValue } from "../../draws.js";
 import { allowedPart } from "../../overlap/allowed.js";
 import { SORTS } from "../features/model.js";
-import { hasResult, type Tried } from "../model-runner.js";
 import { Features, mix } from "../features/novelty.js";
+import { hasResult, type Tried } from "../model-runner.js";
 import type { SequenceContext } from "../sequence-context.js";
 
 const LEADERS = 4;
@@ -117,9 +117,9 @@ export function partnerOf(
   trial: Tried,
   sort: (typeof PARTNERS)[number],
 ): Tried | undefined {
-  const { rng, definition, modelRunner } = context.memory;
+  const { rng, operations, modelRunner } = context.memory;
   const same = sort === "copy" ? trial.step : sort === "mirror" ? mirrored(trial.step) : undefined;
-  const operation = same || rng.chance(0.3) ? trial.operation : rng.pick(definition.operations);
+  const operation = same || rng.chance(0.3) ? trial.operation : rng.pick(operations);
   const step =
     same ??
     context.drafts.draft(operation, context.world, { favoured: context.subjectsOf(trial), focus: 0.9 });

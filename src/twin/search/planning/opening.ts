@@ -3,13 +3,13 @@
 
 import type { World } from "../../../core/step/world.js";
 import type { PlannedStep } from "../../draws.js";
-import type { Tactics } from "../values/aim.js";
-import type { KnownOutcome } from "./outcomes.js";
-import { Drafts } from "../values/drafts.js";
-import type { SearchMemory } from "../memory.js";
 import { addOwnFeatures } from "../features/model.js";
-import { hasResult, type Trial, type Tried } from "../model-runner.js";
 import { Features } from "../features/novelty.js";
+import type { SearchMemory } from "../memory.js";
+import { hasResult, type Trial, type Tried } from "../model-runner.js";
+import type { Tactics } from "../values/aim.js";
+import { Drafts } from "../values/drafts.js";
+import type { KnownOutcome } from "./outcomes.js";
 
 const ATTEMPTS_PER_DRAFT = 0.5;
 const MIN_NOVELTY = 2.5;
@@ -25,7 +25,7 @@ const TACTICS: Tactics[] = [
 const NO_PATH = { branches: [], counts: [], comparisons: [] };
 
 /** No steps if none of the attempts ends in something new. */
-export function planOpening(memory: SearchMemory, start: World): PlannedStep[] {
+export function planOpening(memory: SearchMemory, start: World, effort: number): PlannedStep[] {
   const { outcomes, boundaries, rng, novelty } = memory;
   let best = { steps: [] as PlannedStep[], worth: MIN_NOVELTY };
   const offer = (trials: Trial[]): void => {
@@ -35,7 +35,7 @@ export function planOpening(memory: SearchMemory, start: World): PlannedStep[] {
       : 0;
     if (worth > best.worth) best = { steps: trials.map(({ step }) => step), worth };
   };
-  for (let attempt = 0; attempt < memory.draftsPerStep() * ATTEMPTS_PER_DRAFT; attempt++) {
+  for (let attempt = 0; attempt < effort * ATTEMPTS_PER_DRAFT; attempt++) {
     const way = outcomes.pickWay(rng, rng.chance(0.7) ? rng.pick(boundaries.open) : undefined);
     const trials = way.length <= MAX_LENGTH ? walk(way, memory, start) : [];
     const last = trials.at(-1);

@@ -22,6 +22,7 @@ export interface KnownOutcome {
   /** The most items that one such step has added to a list. */
   growth: number;
   sent: number;
+  streaks: number;
   way: KnownOutcome[];
   /** All that came right before it, on one of its entities. */
   before: Set<KnownOutcome | undefined>;
@@ -42,10 +43,10 @@ export class KnownOutcomes {
   note({ operation, result: { answer, outcome, effect } }: Tried, lineage: number[]): void {
     this.#sent++;
     const [changes, grows] = [effect.kind !== 0, (effect.kind & GREW) !== 0];
+    if (operation.isSetUp) return;
     if (changes) this.writers.add(operation);
     if (changes && this.#successes.size < MAX_OUTCOMES) this.#successes.add(answer);
-    if (operation.isRestart || (this.#known.size === MAX_OUTCOMES && !this.#known.has(outcome)))
-      return;
+    if (operation.isRestart || (this.#known.size === MAX_OUTCOMES && !this.#known.has(outcome))) return;
     const way = lineage.flatMap((earlier) => this.#known.get(earlier) ?? []);
     const known = this.#known.get(outcome) ?? {
       outcome,
@@ -55,6 +56,7 @@ export class KnownOutcomes {
       takesOne: (effect.kind & SHRANK) !== 0,
       growth: 0,
       sent: 0,
+      streaks: 0,
       way,
       before: new Set(),
     };

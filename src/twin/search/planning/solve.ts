@@ -3,12 +3,12 @@
 import { mapLeaves } from "../../../core/values/copy.js";
 import { NOWHERE } from "../../arbitraries.js";
 import { type Draw, follow, type PlannedStep, withDraws, withValue } from "../../draws.js";
-import { listsCutShortIn } from "../../fast-check.js";
-import type { Choice, Numeric, Rng } from "../../rng.js";
+import { type Choice, isLengthRange, type Numeric, type Rng } from "../../rng.js";
 import type { ProbedComparison } from "../../source/probes.js";
 import { isNumeric } from "../features/classes.js";
-import { asPreciseAs, leavesIn, plus } from "../values/leaves.js";
 import { distanceOf, type Trial } from "../model-runner.js";
+import { asPreciseAs, leavesIn, plus } from "../values/leaves.js";
+import { longListsOf } from "../values/long-lists.js";
 
 const MAX_ROUNDS = 3;
 const MAX_CHOICES = 64;
@@ -98,9 +98,11 @@ function choiceKnobs(draw: Draw, rng: Rng): Knob<Draw>[] {
   return recipe.choices.slice(0, MAX_CHOICES).flatMap((choice, position) => {
     const turn = (to: Numeric): Draw | undefined => {
       const choices = recipe.choices.with(position, { ...choice, value: to });
-      const fullList =
-        to > choice.max ? rng.pick([...listsCutShortIn(draw.arbitrary).keys()]) : recipe.fullList;
-      const turned = follow(draw, { ...recipe, fullList, choices }, rng, NOWHERE);
+      const longList =
+        to > choice.max && isLengthRange(choice.min, choice.max)
+          ? rng.pick(longListsOf(draw))
+          : recipe.longList;
+      const turned = follow(draw, { ...recipe, longList, choices }, rng, NOWHERE);
       return Number(turned?.recipe?.choices[position]?.value) === Number(to) ? turned : undefined;
     };
     return Number(choice.max) - Number(choice.min) >= 2 && isMeant(choice)

@@ -4,11 +4,11 @@
 import type { Operation } from "../../definition.js";
 import type { PlannedStep } from "../../draws.js";
 import type { Rng } from "../../rng.js";
-import type { KnownOutcome } from "./outcomes.js";
 import { isNumeric } from "../features/classes.js";
 import { SHRANK } from "../features/effect.js";
-import { leavesIn } from "../values/leaves.js";
 import type { Tried } from "../model-runner.js";
+import { leavesIn } from "../values/leaves.js";
+import type { KnownOutcome } from "./outcomes.js";
 
 /** The first repeats go in depth, each on what the last one made; the others in breadth, all on the first. */
 const CHAINED_REPEATS = 5;
@@ -118,7 +118,15 @@ export class Streak {
       if (this.#first.length === 0) this.#first = taken.length > 0 ? taken : made;
       if (this.#repeats++ <= CHAINED_REPEATS) this.#pattern = step;
       this.#latest = made.length > 0 ? made : subjects;
-      [this.#size, this.#stalled] = [Math.max(this.#size, result.effect.grownTo), 0];
+      // One that only swaps what is there is over after a short streak.
+      if (
+        !this.goal.grows ||
+        result.effect.grownTo > this.#size ||
+        this.#repeats <= SHORT_STREAK / 2 ||
+        made.length > 0
+      )
+        this.#stalled = 0;
+      this.#size = Math.max(this.#size, result.effect.grownTo);
     }
     const isStuck =
       this.#stalled >= MAX_STALLED_STEPS ||

@@ -5,34 +5,51 @@ import { kindOfId } from "../../../core/values/model-ids.js";
 import { addTo } from "../../../support/lists.js";
 import type { DrawContext, Pooled } from "../../arbitraries.js";
 import { type ArgumentSource, type Draw, draw, follow, withValue } from "../../draws.js";
-import { listsCutShortIn, recognises } from "../../fast-check.js";
-import type { Numeric, Rng, Steering } from "../../rng.js";
+import { recognises } from "../../fast-check.js";
+import { isLengthRange, type Numeric, type Rng, type Steering } from "../../rng.js";
 import { isNumeric } from "../features/classes.js";
 import { asPreciseAs, leavesIn } from "./leaves.js";
+import { longListsOf } from "./long-lists.js";
 import { Targets } from "./targets.js";
 
-const TACTICS = ["chance", "small", "edge", "known", "repeat", "least", "largest"] as const;
-export type Tactic = (typeof TACTICS)[number];
+export type Tactic =
+  | ("small" | "edge" | "least" | "largest" | "wide" | "dense" | "rising" | "threshold")
+  | ("chance" | "known" | "repeat");
+
+/** These leave a choice among a few to chance, and a text as it was drawn. */
+const SPREADING: Tactic[] = ["chance", "wide", "dense", "rising", "threshold"];
 
 /** How likely each tactic is. */
 export type Tactics = Partial<Record<Tactic, number>>;
+
+/** How a draft should draw, where not as the sequence's plan says. */
+export interface Manner {
+  tactics?: Tactics;
+  /** Each field keeps to one tactic, in all drafts that get this map. */
+  habits?: Map<unknown, Tactic>;
+  /** It takes nothing from earlier steps. */
+  isUnaimed?: boolean;
+  /** Lists are mostly as long as they can be. */
+  fillsLists?: boolean;
+}
 
 /** A choice among fewer is one of a few constants, a length or a branch of a `oneof`. */
 const MIN_NUMBER_RANGE = 12;
 /** Steering the whole of a recursive arbitrary would let it grow without bound. */
 const MAX_AIMED_CHOICES = 48;
+const HABIT_CHANCE = 0.85;
 
 export class Aim {
   readonly targets: Targets;
   readonly #rng: Rng;
-  readonly #weights: number[];
+  readonly #tactics: Tactics;
   /** Earlier draws, by their arbitrary and by their field's name. */
   readonly #earlier = new Map<unknown, Draw[]>();
 
-  constructor(rng: Rng, tactics: Tactics) {
-    this.targets = new Targets(rng);
+  constructor(rng: Rng, tactics: Tactics, span?: number) {
+    this.targets = new Targets(rng, span);
     this.#rng = rng;
-    this.#weights = TACTICS.map((tactic) => tactics[tactic] ?? 0);
+    this.#tactics = tactics;
   }
 
   remember(draws: Draw[]): void {
@@ -47,59 +64,77 @@ export class Aim {
     sources: ArgumentSource[],
     drawContext: DrawContext,
     fresh: Pooled[],
-    only?: Tactic,
+    { tactics = this.#tactics, habits, fillsLists }: Manner,
   ): Draw[] | undefined {
     const rng = this.#rng;
     const [draws, numbers]: [Draw[], Numeric[]] = [[], []];
-    const shared = only ?? (rng.chance(0.4) ? this.#tactic() : undefined);
+    const shared = rng.chance(0.4) ? this.#pick(tactics) : undefined;
     for (const source of sources) {
-      const tactic = shared ?? this.#tactic();
+      if (habits && !habits.has(source.field)) habits.set(source.field, this.#pick(tactics));
+      const habit = habits && rng.chance(HABIT_CHANCE) ? habits.get(source.field) : undefined;
+      const tactic = habit ?? shared ?? this.#pick(tactics);
       const bias = tactic === "chance" && rng.chance(0.3) ? 2 : undefined;
-      const fullList =
-        tactic === "edge" && rng.chance(0.5)
-          ? rng.pick([...listsCutShortIn(source.arbitrary).keys()])
-          : undefined;
-      const repeated = tactic === "repeat" && this.#repeat(source, drawContext);
+      // An arbitrary that `args` makes anew for each step is not worth asking for its limits.
+      const mayBeLong =
+        (tactic === "edge" || fillsLists) && this.#earlier.has(source.arbitrary) && rng.chance(0.5);
+      const longList = mayBeLong ? rng.pick(longListsOf(source)) : undefined;
+      const steering = this.#steering(tactic, tactics, numbers, fillsLists);
       const drawn =
-        repeated || draw(source, rng, drawContext, this.#steering(tactic, numbers), { bias, fullList });
+        ((tactic === "repeat" || (tactic === "dense" && this.#hasEnoughTexts(source))) &&
+          this.#repeat(source, drawContext, tactic)) ||
+        draw(source, rng, drawContext, steering, { bias, longList });
       if (!drawn) return undefined;
       draws.push(isOneChoice(drawn) ? drawn : (this.#aimValue(drawn, tactic, draws, fresh) ?? drawn));
     }
     return draws;
   }
 
-  #tactic(): Tactic {
-    return TACTICS[this.#rng.weighted(this.#weights)] as Tactic;
+  #pick(tactics: Tactics): Tactic {
+    return Object.keys(tactics)[this.#rng.weighted(Object.values(tactics))] as Tactic;
   }
 
-  #repeat(source: ArgumentSource, drawContext: DrawContext): Draw | undefined {
+  /** Dense texts are as few as dense numbers. */
+  #hasEnoughTexts({ arbitrary }: ArgumentSource): boolean {
+    const earlier = this.#earlier.get(arbitrary) ?? [];
+    if (typeof earlier[0]?.value !== "string" || kindOfId(earlier[0].value)) return false;
+    return this.#rng.between(0, this.targets.span) < new Set(earlier.map(({ value }) => value)).size;
+  }
+
+  #repeat(source: ArgumentSource, drawContext: DrawContext, tactic: Tactic): Draw | undefined {
     const earlier = this.#earlier.get(source.arbitrary) ?? this.#earlier.get(source.field);
-    const old = earlier && (this.#rng.chance(0.6) ? earlier.at(-1) : this.#rng.pick(earlier));
+    const old =
+      earlier && (tactic === "repeat" && this.#rng.chance(0.6) ? earlier.at(-1) : this.#rng.pick(earlier));
     if (!old) return undefined;
     // The ids are picked anew, since the old ones may be gone.
     if (old.recipe) return follow(source, { ...old.recipe, ids: [] }, this.#rng, drawContext);
-    return leavesIn(old.value).some(kindOfId) ? undefined : withValue({ ...old, ...source }, old.value);
+    return leavesIn(old.value).some(kindOfId) ? undefined : withValue(source, old.value);
   }
 
   /** `numbers` gathers those that are chosen for this step. */
-  #steering(main: Tactic, numbers: Numeric[]): Steering {
-    const { targets } = this;
+  #steering(main: Tactic, tactics: Tactics, numbers: Numeric[], fillsLists = false): Steering {
+    const [rng, { targets }] = [this.#rng, this];
     return (min, max, index) => {
-      if (main === "chance" || index >= MAX_AIMED_CHOICES) return undefined;
-      const tactic = index > 0 && main !== "largest" && this.#rng.chance(0.25) ? this.#tactic() : main;
+      if (index >= MAX_AIMED_CHOICES) return undefined;
+      if (fillsLists && index === 0 && isLengthRange(min, max) && rng.chance(0.8)) return max;
+      if (main === "chance") return undefined;
+      const isMixed = index > 0 && main !== "largest" && !SPREADING.includes(main) && rng.chance(0.25);
+      const tactic = isMixed ? this.#pick(tactics) : main;
       if (Number(max) - Number(min) < MIN_NUMBER_RANGE)
         return this.#amongFew(tactic, Number(min), Number(max));
-      if (tactic === "chance" || tactic === "largest") return tactic === "largest" ? max : undefined;
-      if (tactic === "least") return targets.least(min);
+      if (tactic === "chance") return undefined;
       const value =
-        tactic === "small" || tactic === "edge" ? targets[tactic](min, max) : targets.near(min, max, numbers);
-      numbers.push(value);
+        tactic === "known" || tactic === "repeat"
+          ? targets.near(min, max, numbers)
+          : targets[tactic](min, max);
+      if (value !== undefined) numbers.push(value);
       return value;
     };
   }
 
   #amongFew(tactic: Tactic, min: number, max: number): number | undefined {
     const rng = this.#rng;
+    const isShortList = tactic === "dense" && isLengthRange(min, max) && this.targets.span < max;
+    if (SPREADING.includes(tactic) && !isShortList) return undefined;
     if (tactic === "edge") return rng.chance(0.5) ? rng.pick([min, max]) : undefined;
     return rng.chance(0.6) ? Math.min(max, min + rng.pick([0, 1, 1, 2, 2, 3])) : undefined;
   }
@@ -107,7 +142,7 @@ export class Aim {
   /** Text, fractions and dates are made of many choices, so they are put in whole, where the arbitrary agrees. */
   #aimValue(drawn: Draw, tactic: Tactic, beside: Draw[], fresh: Pooled[]): Draw | undefined {
     const [rng, { targets }] = [this.#rng, this];
-    if (tactic === "chance" || tactic === "edge" || tactic === "largest") return undefined;
+    if (SPREADING.includes(tactic) || tactic === "edge" || tactic === "largest") return undefined;
     if (drawn.value instanceof Date) return withValue(drawn, targets.date(drawn.value));
     const isSmall = tactic === "small" || tactic === "least";
     // What a pool repeats has to stay as it is.

@@ -1,7 +1,6 @@
 // Drafts the steps of one sequence: their arguments, the ids that they take, and what their pools repeat.
 
 import type { World } from "../../../core/step/world.js";
-import { copy } from "../../../core/values/copy.js";
 import { idsIn, kindOfId } from "../../../core/values/model-ids.js";
 import { addTo } from "../../../support/lists.js";
 import { quote } from "../../../support/text.js";
@@ -9,10 +8,18 @@ import { withinDomain } from "../../applicable.js";
 import type { DrawContext, Pooled } from "../../arbitraries.js";
 import type { Coverage } from "../../coverage.js";
 import type { Operation } from "../../definition.js";
-import { type ArgumentSource, argsOf, type Draw, type PlannedStep, sourcesOf, withDraws } from "../../draws.js";
+import {
+  type ArgumentSource,
+  argsOf,
+  type Draw,
+  type PlannedStep,
+  sourcesOf,
+  withDraws,
+  withValue,
+} from "../../draws.js";
 import type { Rng } from "../../rng.js";
-import { runModelCode } from "../../user-code.js";
-import { Aim, type Tactic, type Tactics } from "./aim.js";
+import { modelForUser, runModelCode } from "../../user-code.js";
+import { Aim, type Manner, type Tactics } from "./aim.js";
 
 const UNKNOWN_ID_CHANCE = 0.05;
 const GONE_ID_CHANCE = 0.15;
@@ -22,10 +29,9 @@ const REPEAT_CHANCE = 0.45;
 const MAX_FEW_CONSTANTS = 8;
 
 /** Each `ref` takes one of the `favoured` ids with the chance `focus`. */
-export interface Preference {
+export interface Preference extends Manner {
   favoured: unknown[];
   focus: number;
-  tactic?: Tactic;
 }
 
 export class Drafts {
@@ -36,23 +42,26 @@ export class Drafts {
   /** What a draft's pools drew anew, by its `makes`, which its variants share. Only what is sent can be repeated. */
   readonly #newlyPooled = new WeakMap<object, Pooled[]>();
   readonly #sent = new Map<string, PlannedStep[]>();
+  readonly #byField = new Map<unknown, PlannedStep[]>();
   readonly #fixedSources = new Map<Operation, ArgumentSource[]>();
 
-  constructor(rng: Rng, coverage: Coverage, tactics: Tactics) {
-    this.aim = new Aim(rng, tactics);
+  constructor(rng: Rng, coverage: Coverage, tactics: Tactics, span?: number) {
+    this.aim = new Aim(rng, tactics, span);
     this.#rng = rng;
     this.#coverage = coverage;
   }
 
-  draft(operation: Operation, { model, ids }: World, preference: Preference): PlannedStep | undefined {
+  draft(operation: Operation, world: World, preference: Preference): PlannedStep | undefined {
     const [taken, fresh]: [string[], Pooled[]] = [[], []];
     const drawContext: DrawContext = {
       pickId: (kind, unknown, gone) => {
         this.#coverage.noteRef(operation.name, kind, unknown);
         if (unknown !== undefined && this.#rng.chance(UNKNOWN_ID_CHANCE)) return unknown;
-        const retired = gone ? ids.entries().filter(([, each]) => each.kind === kind && each.retired) : [];
+        const retired = gone
+          ? world.ids.entries().filter(([, each]) => each.kind === kind && each.retired)
+          : [];
         if (retired.length > 0 && this.#rng.chance(GONE_ID_CHANCE)) return this.#rng.pick(retired)?.[0];
-        const id = this.#pickId(ids.live(kind), taken, preference);
+        const id = this.#pickId(world.ids.live(kind), taken, preference);
         if (id !== undefined) taken.push(id);
         return id;
       },
@@ -66,8 +75,8 @@ export class Drafts {
       onPoolDraw: (drawn) => fresh.push(drawn),
     };
     const draws = runModelCode(`"args" of ${quote(operation.name)}`, () => {
-      const sources = this.#sources(operation, model);
-      return sources && this.aim.draw(sources, drawContext, fresh, preference.tactic);
+      const sources = this.#sources(operation, world);
+      return sources && this.aim.draw(sources, drawContext, fresh, preference);
     });
     if (!draws) return undefined;
     const step = { operation: operation.name, args: argsOf(draws), makes: [], draws };
@@ -81,6 +90,20 @@ export class Drafts {
     if (!earlier || idsIn(earlier.args).some((id) => !world.ids.has(id) || world.ids.isRetired(id)))
       return undefined;
     return withinDomain(operation, { ...earlier, makes: [] }, world);
+  }
+
+  /** With the arguments that an earlier step of any operation had under the same names, as a lookup of what was stored needs. */
+  withEarlierArguments(step: PlannedStep, world: World): PlannedStep {
+    const [rng, { draws = [] }] = [this.#rng, step];
+    const others = this.#byField.get(rng.pick(draws)?.field) ?? [];
+    const earlier = rng.chance(0.4) ? others.at(-1) : rng.pick(others);
+    const changed = draws.length > 1 && rng.chance(0.4) ? rng.pick(draws) : undefined;
+    const taken = draws.map((draw) => {
+      const old = draw === changed ? undefined : earlier?.draws?.find(({ field }) => field === draw.field);
+      if (!old || idsIn(old.value).some((id) => world.ids.isRetired(id))) return draw;
+      return old.arbitrary === draw.arbitrary ? old : (withValue(draw, old.value) ?? draw);
+    });
+    return earlier ? withDraws(step, taken) : step;
   }
 
   /** A new draft that keeps those arguments of `pattern` which pick a favoured entity or one of a few constants. */
@@ -106,6 +129,7 @@ export class Drafts {
   noteSent(step: PlannedStep): void {
     this.aim.remember(step.draws ?? []);
     addTo(this.#sent, step.operation, step);
+    for (const { field } of step.draws ?? []) addTo(this.#byField, field, step);
     this.#pooled.push(...(this.#newlyPooled.get(step.makes) ?? []));
   }
 
@@ -124,13 +148,13 @@ export class Drafts {
   }
 
   /** Nothing where `args` relies on a `when` that is false, as `fc.constantFrom(...keys)` does on there being keys. */
-  #sources(operation: Operation, model: unknown): ArgumentSource[] | undefined {
+  #sources(operation: Operation, world: World): ArgumentSource[] | undefined {
     try {
-      const sources = this.#fixedSources.get(operation) ?? sourcesOf(operation, model);
+      const sources = this.#fixedSources.get(operation) ?? sourcesOf(operation, world);
       if (typeof operation.args !== "function") this.#fixedSources.set(operation, sources);
       return sources;
     } catch (error) {
-      if (isRuledOutWithoutArgs(operation, model)) return undefined;
+      if (isRuledOutWithoutArgs(operation, world)) return undefined;
       throw error;
     }
   }
@@ -142,9 +166,9 @@ function isOneOfAFew(draw: Draw | undefined): boolean {
   return isSingle && Number(choice.max) - Number(choice.min) < MAX_FEW_CONSTANTS;
 }
 
-function isRuledOutWithoutArgs({ when }: Operation, model: unknown): boolean {
+function isRuledOutWithoutArgs({ when }: Operation, world: World): boolean {
   try {
-    return when !== undefined && !when(copy(model), {});
+    return when !== undefined && !when(modelForUser(world), {});
   } catch {
     return false;
   }
