@@ -14,7 +14,12 @@ export default defineConfig(({ mode }) => ({
     // Many tests wait for a process or a time limit, so even two cores have room for four files.
     maxWorkers: Math.max(4, availableParallelism()),
     // With extra certificates Node takes twice as long to start. Only the tests that install need them.
-    env: { NODE_EXTRA_CA_CERTS: "", REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? "" },
+    // With TWIN_RUNS, a quick twin does not go on for its seconds.
+    env: {
+      TWIN_RUNS: "100",
+      NODE_EXTRA_CA_CERTS: "",
+      REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? "",
+    },
     globalSetup: ["./test/support/state-folder.js", "./test/support/command-function.js"],
     sequence: { sequencer },
     expect: { requireAssertions: true },

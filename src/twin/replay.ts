@@ -71,15 +71,16 @@ export function alone({ overlap, ...step }: PlannedStep): PlannedStep {
   return overlap ? { ...step, wasInGroup: true } : step;
 }
 
-/** The steps that would really be sent and the state after them, found on the model alone. Nothing where the system has a choice. */
+/** The steps that would really be sent, with the state and the answer of the last, found on the model alone. Nothing where the system has a choice. */
 export function rehearsal(
   definition: Definition,
   steps: PlannedStep[],
-): { steps: PlannedStep[]; world: World } | undefined {
+): { steps: PlannedStep[]; world: World; expected: unknown } | undefined {
   if (steps.some(({ failure }) => failure)) return undefined;
   const replay = new ReplaySource(definition, steps);
   const sent: PlannedStep[] = [];
   let from = initialWorld(definition);
+  let expected: unknown;
   for (let unit = replay.next({ worlds: [from] }); unit[0]; unit = replay.next({ worlds: [from] })) {
     from = worldAt(definition, from, unit[0].time);
     for (const step of unit) {
@@ -88,10 +89,10 @@ export function rehearsal(
       const [branch, ...others] = stepModel(operation, step, from, replay.reserved) as [Branch, ...Branch[]];
       if (others.length > 0) return undefined;
       sent.push({ ...step, makes: branch.made });
-      from = branch.world;
+      [from, expected] = [branch.world, branch.expected];
     }
   }
-  return { steps: sent, world: from };
+  return { steps: sent, world: from, expected };
 }
 
 /** The steps as plain data: ids, groups and clients are numbered from 1 in the order that they come. */

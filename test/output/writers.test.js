@@ -39,7 +39,7 @@ const EXACT = {
     "spec/cdd/migrate.ts",
     "spec/node-files.ts",
   ],
-  "a counterexample, which has to replay": ["twin/saved/write.ts"],
+  "a counterexample or a corpus, which has to replay": ["twin/saved/write.ts", "twin/saved/corpus-file.ts"],
   "a recording, which has placeholders of its own": ["parity/record/har.ts", "parity/record/line-file.ts"],
   "what promptOf, startProcess and patchOf have concealed": ["loop/agent-run.ts", "loop/base-snapshot.ts"],
   "a temporary file or a pipe that only a program reads": [

@@ -21,7 +21,7 @@ export function tempFolder() {
 
 function environmentWith(env) {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(VITEST|TWIN_RUNS|LACKMUS_POSTGRES|LACKMUS_ATTEMPT|NODE_ENV|npm_)/.test(name),
+    ([name]) => !/^(VITEST|LACKMUS_POSTGRES|LACKMUS_ATTEMPT|NODE_ENV|npm_)/.test(name),
   );
   return { ...Object.fromEntries(inherited), ...env };
 }

@@ -43,6 +43,8 @@ export class SearchMemory {
   mayShareModel: boolean;
   /** The corpus began with the sequences of an earlier run. */
   hasEarlierCorpus = false;
+  /** The largest state that a sequence has set out to build. */
+  largestGoal = 20;
   restarts = 0;
   readonly #leftOut: string[];
 

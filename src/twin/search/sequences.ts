@@ -23,8 +23,8 @@ export class Sequences {
     this.#code = new CodeFeedback(memory, driver);
     const conditions = memory.modelRunner.probes.conditions.size / memory.operations.length;
     // A service's steps are too slow to build large states by chance.
-    const richness = driver.control || memory.definition.oracle ? 1 : Math.min(1, conditions / RICH_MODEL) ** 2;
-    if (process.env.RICH) console.log(memory.definition.name, conditions);
+    const richness =
+      driver.control || memory.definition.oracle ? 1 : Math.min(1, conditions / RICH_MODEL) ** 2;
     const strategies = STRATEGIES.filter(({ name }) => memory.uses(name)).map((strategy) => {
       const { plain, rich } = strategy.shares;
       return { ...strategy, share: plain + richness * (rich - plain) };
@@ -51,19 +51,6 @@ export class Sequences {
       size: sizes / Math.max(1, steps.length),
     });
     this.#scheduler.note(strategy, cost, found + inSystem);
-    if (process.env.DBG)
-      console.log(
-        strategy.name,
-        steps.length,
-        modelRunner.trials - trials,
-        Math.round(sizes / steps.length),
-        found,
-        inSystem,
-        trace.steps
-          .slice(0, +process.env.DBG)
-          .map((s) => s.operation + JSON.stringify(s.args))
-          .join(" "),
-      );
     return trace;
   }
 }

@@ -4,7 +4,7 @@ import type { World } from "../../core/step/world.js";
 import { copy, leavesOf } from "../../core/values/copy.js";
 import { fingerprint } from "../../core/values/encode.js";
 import type { Definition, Operation } from "../definition.js";
-import type { PlannedStep } from "../draws.js";
+import { type PlannedStep, withDraws } from "../draws.js";
 import { rehearsal } from "../replay.js";
 import type { Trace } from "../trace.js";
 import type { SequenceContext } from "./sequence-context.js";
@@ -31,8 +31,16 @@ export class UntriedSteps {
   }
 
   /** Nothing if the step may not be sent. */
-  send(operation: Operation, step: PlannedStep): PlannedStep[] | undefined {
+  send(operation: Operation, drawn: PlannedStep): PlannedStep[] | undefined {
     const context = this.#context;
+    // An `args` function can put parts of the model into the step, and the step is about to change them.
+    const step =
+      typeof operation.args === "function"
+        ? withDraws(
+            drawn,
+            (drawn.draws ?? []).map((each) => ({ ...each, value: copy(each.value) })),
+          )
+        : drawn;
     if (!context.maySend({ operation, step })) return undefined;
     const { path, branch } = context.memory.modelRunner.follow(operation, step, this.#shadow);
     this.#isLost = !branch;
@@ -58,7 +66,7 @@ export class UntriedSteps {
 }
 
 /** Whether a failed sequence ended with another model than it has when every function gets a copy. Then the failure is void. */
-export function wasSpoiledBySharing(definition: Definition, { steps, world }: Trace): boolean {
+export function wasSpoiledBySharing(definition: Definition, { steps, world, expectations }: Trace): boolean {
   if (!world?.isMutable) return false;
   try {
     // As they stand, since an argument may have been drawn from the spoiled model.
@@ -66,8 +74,11 @@ export function wasSpoiledBySharing(definition: Definition, { steps, world }: Tr
       definition,
       steps.map(({ draws: _, ...step }) => step),
     );
+    // A restart has no expectation.
+    const own = [world.model, expectations[steps.length - 1]?.expected];
     return (
-      careful?.steps.length !== steps.length || fingerprint(careful.world.model) !== fingerprint(world.model)
+      careful?.steps.length !== steps.length ||
+      fingerprint([careful.world.model, careful.expected]) !== fingerprint(own)
     );
   } catch {
     return true;

@@ -58,8 +58,12 @@ function withPlainTexts(steps: Steps): Steps {
   const taken = new Set(texts.filter(isPlainText));
   const free = [...LETTERS].filter((letter) => ![...taken].some((text) => text.startsWith(letter)));
   return texts
-    .filter((text) => !taken.has(text))
-    .reduce((current, text) => renamed(current, text, free) ?? current, steps);
+    .filter((text) => !taken.has(text) || text > (free[0] ?? text))
+    .reduce(
+      (current, text) =>
+        taken.has(text) && text < (free[0] ?? "") ? current : (renamed(current, text, free) ?? current),
+      steps,
+    );
 }
 
 /** With the text as a run of the next free letter, as short as every arbitrary that holds it allows. */
@@ -167,9 +171,12 @@ function* withSimplerChoices(old: Draw): Generator<Draw> {
     return [...halvings, ...withoutFirst.map((size) => lowered(1n).toSpliced(at + 1, size))];
   });
   const rng = new Rng(0);
-  for (const edited of [[], ...edits].slice(0, MAX_SHRINKS_PER_VALUE)) {
+  // With a bias, fast-check first chooses a part of the range, and its last choice cannot leave that.
+  const unbiased = [[], choices.slice(-1)].map((some) => ({ ...recipe, bias: undefined, choices: some }));
+  const recipes = [...unbiased, ...edits.map((edited) => ({ ...recipe, choices: edited }))];
+  for (const simpler of recipes.slice(0, MAX_SHRINKS_PER_VALUE)) {
     try {
-      const draw = follow(old, { ...recipe, choices: edited }, rng, NOWHERE, originOf);
+      const draw = follow(old, simpler, rng, NOWHERE, originOf);
       if (draw?.recipe && isSimpler(draw.recipe.choices, choices)) yield draw;
     } catch {
       // As above.

@@ -36,7 +36,7 @@ export const SORTS = sortsOf({
   changesSoFar: 0.3,
   anyEarlier: 0.3,
   earlierArgument: 0.4,
-  argumentsAfterChange: +(process.env.AW ?? 1.5),
+  argumentsAfterChange: 1.5,
   // Of what came between an entity's last change and this step.
   between: 0.3,
   restartBetween: 2,

@@ -8,7 +8,7 @@ import type { Tactics } from "../values/aim.js";
 import { type Plan, type Proposer, type SequenceSoFar, usualPlan, weigh } from "./plan.js";
 import { byWeights, SPREAD, weightOfReads } from "./random.js";
 
-/** Each is just past a usual capacity. A size is taken once the run has sent ten times as many steps. */
+/** Each is just past a usual capacity. A size is taken once the run has sent four times as many steps. */
 const SIZES = [10, 20, 20, 36, 36, 70, 140, 300, 1100];
 const FILLING: Tactics[] = [{ dense: 1 }, { rising: 1 }, { chance: 1 }, { dense: 2, wide: 1, threshold: 1 }];
 const ON_WHAT_IS_THERE: Tactics = { known: 6, dense: 2, chance: 1, small: 0.5 };
@@ -20,8 +20,11 @@ type Phase = "build" | "mix" | "drain";
 export function largeState(memory: SearchMemory): Plan | undefined {
   const { rng, operations, stats, steps } = memory;
   if (!operations.some((each) => stats.growthOf(each) > 0)) return undefined;
-  const goal = rng.pick(SIZES.filter((size) => size <= Math.max(40, steps / 10)));
-  const length = Math.min(3 * goal + 60, 70 + steps / 8);
+  const sizes = SIZES.filter((size) => size <= Math.max(40, steps / 4));
+  const untried = sizes.find((size) => size > memory.largestGoal);
+  const goal = untried && rng.chance(0.7) ? untried : rng.pick(sizes);
+  memory.largestGoal = Math.max(memory.largestGoal, goal);
+  const length = Math.min(3 * goal + 60, 70 + steps / 3);
   return {
     ...usualPlan(memory),
     length,
@@ -65,7 +68,7 @@ class Phases implements Proposer {
         { tactics: ON_WHAT_IS_THERE },
       ),
     };
-    [this.#goal, this.#length, this.#endsAt] = [goal, length, length / 2];
+    [this.#goal, this.#length, this.#endsAt] = [goal, length, 0.6 * length];
   }
 
   propose(sequence: SequenceSoFar, refusals: number): PlannedStep | undefined {
