@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { domains } from "./domains/index.ts";
 import { heldOut } from "./held-out/index.ts";
+import { measureAblation } from "./parts/ablation.ts";
 import { measureAlarms } from "./parts/alarms.ts";
 import { measureBodies } from "./parts/bodies.ts";
 import { measureConditions } from "./parts/conditions.ts";
@@ -54,14 +55,15 @@ const PARTS: Record<string, (settings: Settings) => Promise<void>> = {
   bodies: measureBodies,
   "report-page": measureReportPage,
   grid: (settings) => measureGrid(domains, settings),
+  ablation: measureAblation,
   conditions: measureConditions,
   history: measureHistory,
 };
-const ON_REQUEST = ["grid", "conditions", "history", "shrink-memory"];
+const ON_REQUEST = ["grid", "ablation", "conditions", "history", "shrink-memory"];
 
 const USAGE = `Usage: npm run bench -- [part…] [options]
 
-Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tunes the peer, conditions, history and shrink-memory.
+Parts: ${Object.keys(PARTS).join(", ")}. The default is all but grid, which tunes the peer, ablation, conditions, history and shrink-memory.
 
   --seeds N        Seeds for each fault; in the parts that time a command, repeats
   --first-seed N   The default is 1
@@ -77,6 +79,9 @@ For real-bugs, where --only picks by "set/package: bug", and the sets are shared
   --measures A,B   Of ${MEASURES.join(", ")}. The default is all
   --seconds N      In place of the clock's 2 and 20
   --shared FOLDER  The default is ../shared/real-bugs
+
+For ablation, where --only picks as in real-bugs and finding:
+  --without A,B+C  The parts to leave out in turn; with +, together. The default is each
 
 For conditions, where --only picks by "service/fault" and "service/correct":
   --no-shrink      Ends each run at its first failure, which is then not confirmed, shrunk or replayed
@@ -126,6 +131,7 @@ function readCommandLine(): { parts: string[]; settings: Settings } {
       measures: text,
       seconds: text,
       shared: text,
+      without: text,
       "no-shrink": flag,
       replays: text,
       baseline: flag,
@@ -160,6 +166,7 @@ function readCommandLine(): { parts: string[]; settings: Settings } {
       measures: someOf("measures", values.measures, MEASURES),
       seconds: countIn("seconds", values.seconds),
       shared: values.shared,
+      without: values.without?.split(","),
       shrinks: !values["no-shrink"],
       replays: countIn("replays", values.replays, 0) ?? 10,
       baseline: values.baseline ?? false,

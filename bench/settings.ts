@@ -16,6 +16,8 @@ export interface Settings {
   measures: readonly string[];
   seconds?: number;
   shared?: string;
+  /** For `ablation`. */
+  without?: string[];
   /** These four are for `conditions`. */
   shrinks: boolean;
   replays: number;

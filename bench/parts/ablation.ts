@@ -29,7 +29,7 @@ interface Case {
 export async function measureAblation(settings: Settings): Promise<void> {
   const { only, steps = STEPS.long, without = ["", ...PARTS] } = settings;
   // A hang cannot be broken in this process.
-  const bugs = (await tunedOnBugs(only)).filter(({ name }) => !/hangs|never ends/.test(name));
+  const bugs = (await tunedOnBugs(settings)).filter(({ name }) => !/hangs|never ends/.test(name));
   const sets: Record<string, Case[]> = {
     "Real bugs": await Promise.all(bugs.map(async (bug) => ({ definition: await twinOver(bug, bug.buggy) }))),
     Planted: plantedIn(domains, only).map(({ define, fault }) => ({ definition: define(), ...fault })),
@@ -42,15 +42,24 @@ export async function measureAblation(settings: Settings): Promise<void> {
     for (const [, cases] of named) {
       const finds: number[] = [];
       for (const each of cases)
-        for (const seed of seedsOf(settings, SEEDS)) finds.push(await stepsToFind(each, seed, steps, parts.split("+")));
+        for (const seed of seedsOf(settings, SEEDS))
+          finds.push(await stepsToFind(each, seed, steps, parts.split("+")));
       row.push(...budgets.map((budget) => share(finds, (found) => found <= budget)));
     }
     rows.push(row);
   }
-  printTable(["Left out", ...named.flatMap(([name]) => budgets.map((budget) => `${name}, ${budget} steps`))], rows);
+  printTable(
+    ["Left out", ...named.flatMap(([name]) => budgets.map((budget) => `${name}, ${budget} steps`))],
+    rows,
+  );
 }
 
-async function stepsToFind({ definition, concurrency }: Case, seed: number, steps: number, leftOut: string[]): Promise<number> {
+async function stepsToFind(
+  { definition, concurrency }: Case,
+  seed: number,
+  steps: number,
+  leftOut: string[],
+): Promise<number> {
   let found = Infinity;
   await runDefinition(definition, {
     budget: { seed, steps, concurrency },

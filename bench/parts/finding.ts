@@ -5,6 +5,7 @@ import { groupBy } from "../../dist/support/lists.js";
 import type { Definition } from "../../dist/twin/definition.js";
 import { type Domain, FAULT_CLASSES } from "../domain.ts";
 import { commands } from "../peer/commands.ts";
+import { hegelRules } from "../peer/hegel.ts";
 import { type PeerResult, runPeer } from "../peer/run.ts";
 import { DEFAULT, TUNED } from "../peer/tuning.ts";
 import { type Settings, seedsOf } from "../settings.ts";
@@ -26,7 +27,11 @@ const CONTENDERS: Record<string, Contender> = {
   Lackmus: (twin, limits, concurrency) => runTwin(twinOf(twin), { ...limits, concurrency }),
   "Default `fc.commands`": (twin, limits) => runPeer(twin, { ...limits, engine: commands(DEFAULT) }),
   "Tuned `fc.commands`": (twin, limits) => runPeer(twin, { ...limits, engine: commands(TUNED) }),
+  "Tuned Hegel": (twin, limits) => runPeer(twin, { ...limits, engine: hegelRules(TUNED) }),
 };
+
+/** What --contenders calls them, in their order. */
+const KEYS = ["lackmus", "default", "tuned", "hegel"];
 
 interface Attempt {
   contender: string;
@@ -62,9 +67,10 @@ export async function measureFinding(domains: Domain[], settings: Settings): Pro
   const [faults, seeds] = [plantedIn(domains, settings.only), seedsOf(settings, FINDING_SEEDS)];
   console.log(`${faults.length} faults × ${seeds.length} seeds, ${steps} operations each.\n`);
   const attempts: Attempt[] = [];
+  const names = Object.keys(CONTENDERS).filter((_, at) => settings.contenders.includes(KEYS[at] as string));
   for (const planted of faults) {
     for (const seed of seeds) {
-      for (const contender of Object.keys(CONTENDERS))
+      for (const contender of names)
         attempts.push(await attempt(contender, planted, { seed, steps, shrinkTimeMs }));
     }
   }
@@ -97,7 +103,7 @@ async function attempt(contender: string, planted: Planted, limits: Limits): Pro
 }
 
 function printFindings(attempts: Attempt[], verbose: boolean): void {
-  const names = Object.keys(CONTENDERS);
+  const names = [...new Set(attempts.map(({ contender }) => contender))];
   const cells = (some: Attempt[], measure: Measure): (string | number)[] =>
     names.map((name) => measure(some.filter(({ contender }) => contender === name)));
   printTable(

@@ -30,14 +30,24 @@ const ofKind = (kind: Kind, trials: Trial[]): Trial[] => trials.filter((trial) =
 const findsBySteps = (trials: Trial[]): Trial[] => ofKind("steps", trials).filter(({ isFind }) => isFind);
 const lengthOf = ({ failing }: Trial): number => failing?.length ?? Number.NaN;
 
-export async function measureRealBugs(settings: Settings): Promise<void> {
+function foldersOf({ shared }: Settings): Record<string, string> {
   const ownSet = (name: string): string => join(REPOSITORY, "bench", "real-bugs", name);
-  const folders = {
-    shared: resolve(settings.shared ?? join(REPOSITORY, "..", "shared", "real-bugs")),
+  return {
+    shared: resolve(shared ?? join(REPOSITORY, "..", "shared", "real-bugs")),
     tuning: ownSet("tuning"),
     "held-out": ownSet("held-out"),
   };
-  for (const [set, folder] of Object.entries(folders)) {
+}
+
+export async function tunedOnBugs(settings: Settings): Promise<Bug[]> {
+  const sets = Object.entries(foldersOf(settings)).filter(
+    ([set, folder]) => set !== "held-out" && existsSync(folder),
+  );
+  return (await Promise.all(sets.map(([set, folder]) => bugsIn(set, folder, settings.only)))).flat();
+}
+
+export async function measureRealBugs(settings: Settings): Promise<void> {
+  for (const [set, folder] of Object.entries(foldersOf(settings))) {
     if (!existsSync(folder)) {
       console.log(`The ${set} set is skipped, since ${folder} is not there.\n`);
       continue;

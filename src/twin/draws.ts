@@ -19,6 +19,8 @@ const MAX_DEPTH = 60;
 export interface PlannedStep extends StepWithIds {
   draws?: Draw[];
   wasInGroup?: boolean;
+  /** One of its refs may draw a retired id. */
+  takesGoneIds?: boolean;
   /** How the search expected it to go: a hash for an operation, and a text for an observer's reading. */
   outcome?: number | string;
 }

@@ -37,10 +37,9 @@ export class ReplaySource implements StepSource {
       const time = this.#definition.onTime && Math.max(unit[0]?.time ?? 0, this.#now + 1);
       const worlds = worldsAt(this.#definition, progress.worlds, time);
       const applicable = unit.flatMap((given) => {
-        // Two steps that retire one id may overlap, but no twin has to handle the second after the first.
-        const wasInGroup = unit.length === 1 && (given.overlap || given.wasInGroup);
-        if (wasInGroup && idsIn(given.args).some((id) => worlds[0]?.ids.isRetired(id))) return [];
         const operation = operationNamed(this.#definition, given.operation);
+        // Two steps that retire one id may overlap, and one may follow a failed attempt. No twin has to handle it otherwise.
+        if (idsFromRefs(operation, given).some((id) => worlds[0]?.ids.isRetired(id))) return [];
         const step = withinDomain(operation, time ? { ...given, time } : given, worlds[0] as World);
         return step && isApplicable(operation, step, worlds) ? [step] : [];
       });
@@ -65,6 +64,15 @@ export function rerun(
   options?: Parameters<typeof runSequence>[2],
 ): Promise<Trace> {
   return runSequence(twin, new ReplaySource(twin.definition, steps), options);
+}
+
+/** Those that must be live. A step from a file is sent as it stands, unless it was meant to overlap. */
+function idsFromRefs({ args }: Operation, step: PlannedStep): string[] {
+  if (step.takesGoneIds || !(step.draws || step.overlap || step.wasInGroup)) return [];
+  // An `args` function may take a retired id from the model on purpose.
+  return idsIn(
+    typeof args === "function" && step.draws ? step.draws.map(({ recipe }) => recipe?.ids) : step.args,
+  );
 }
 
 export function alone({ overlap, ...step }: PlannedStep): PlannedStep {

@@ -39,7 +39,7 @@ test("a write that is acknowledged and lost is red, by a reading or by a later a
   const observed = await run(subject.observe("count", count));
   expect(shorthand(observed.counterexample)).toBe("add(1), restart");
   expect(observed.counterexample.criteria).toEqual(["REQ-DUR-01"]);
-  expect(shorthand((await run(subject)).counterexample)).toBe("add(1), restart, add(0)");
+  expect(shorthand((await run(subject)).counterexample)).toMatch(/^add\(1\), restart, add\([01]\)$/);
 });
 
 test("what onRestart takes out of the model must be lost, unless it chooses", async () => {

@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { domains } from "../../bench/domains/index.ts";
-import { fc, runTwin } from "../../src/index.js";
+import { fc, ref, runTwin, twin } from "../../src/index.js";
 import { add, counterTwin, inMemory, shorthand, walletTwin } from "../support/wallet.js";
 
 describe("[spot: LM-TWIN-SHRINK] faults of the benchmark are found and shrunk to their known length", () => {
@@ -119,4 +119,22 @@ test("many small steps become one large one, though the model knows of no limit"
   const { counterexample } = await runTwin(counterTwin({ args, when, real: watched }), { seed: 1 });
   expect(counterexample.originalLength).toBeGreaterThan(16);
   expect(counterexample.steps.length).toBeLessThanOrEqual(2);
+});
+
+test("no variant takes an id that an earlier step of it has retired", async () => {
+  const item = ref("item");
+  const items = twin("items", {
+    model: () => new Set(),
+    system: inMemory(() => ({ live: new Set(), made: 0, gone: 0 })),
+  })
+    .operation("make", {
+      model: (live, _, { fresh }) => [...live.add(fresh("item"))].at(-1),
+      real: ({ state }) => state.live.add(++state.made) && state.made,
+    })
+    .operation("remove", {
+      args: { item },
+      model: (live, args, { retire }) => retire(args.item) ?? live.delete(args.item) ?? true,
+      real: ({ state }, args) => (state.live.delete(args.item) ? ++state.gone < 2 : "no such item"),
+    });
+  for (const seed of [1, 2, 3]) expect((await runTwin(items, { seed })).counterexample.steps).toHaveLength(4);
 });

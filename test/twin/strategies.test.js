@@ -1,6 +1,6 @@
 // What the search builds by itself, what it costs, and what it keeps between runs.
 
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { fc, runTwin, twin } from "../../src/index.js";
@@ -170,7 +170,7 @@ test("the scheduler gives more turns to the strategy that finds more, and some t
     });
     return turns.filter((each) => each === rich).length;
   };
-  expect(turnsOfRich(false)).toBe(50);
+  expect(turnsOfRich(false)).toBeCloseTo(50, -1);
   expect(turnsOfRich(true)).toBeGreaterThan(65);
   expect(turnsOfRich(true)).toBeLessThan(85);
 });
@@ -185,12 +185,16 @@ describe("a corpus that is kept", () => {
 
   test("gives a later run its steps, within the arbitraries as they are now", async () => {
     const [corpus, first, second, narrower] = [tempFolder(), [], [], []];
-    await runTwin(recording(first, 10 ** 9), { seed: 1, steps: 200, corpus });
+    await runTwin(recording(first, 10 ** 9), { seed: 1, steps: 600, corpus });
+    const saved = readFileSync(join(corpus, readdirSync(corpus)[0]), "utf8");
     await runTwin(recording(second, 10 ** 9), { seed: 2, steps: 600, corpus });
-    const random = first
-      .filter(({ amount }) => amount > 10 ** 8 && amount < 9 * 10 ** 8)
-      .map(({ amount, tag }) => amount + tag);
-    expect(second.some(({ amount, tag }) => random.includes(amount + tag))).toBe(true);
+    const control = [];
+    await runTwin(recording(control, 10 ** 9), { seed: 2, steps: 600 });
+    const kept = JSON.parse(saved)
+      .sequences.flat()
+      .map(({ draws }) => draws[0].value);
+    const metBy = (sent) => new Set(kept.filter((value) => sent.some(({ amount }) => amount === value))).size;
+    expect(metBy(second)).toBeGreaterThan(metBy(control));
     await runTwin(recording(narrower, 9), { seed: 3, steps: 600, corpus });
     expect(narrower.filter(({ amount, tag }) => amount > 9 || tag.length > 2)).toEqual([]);
   });

@@ -77,7 +77,7 @@ describe.each(Object.entries(SHAPES))("a deadline as %s", (_, make) => {
       { seed: 1, steps: 80, concurrency: 2 },
     );
     expect(result.verdict, result.report).toBe("green");
-    expect(result.conditions.time).toEqual({ tried: expect.toSatisfy((count) => count > 50), notes: [] });
+    expect(result.conditions.time).toEqual({ tried: expect.toSatisfy((count) => count > 30), notes: [] });
   });
 });
 

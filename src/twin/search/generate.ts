@@ -282,7 +282,8 @@ export class SequenceGenerator {
     const { memory, plan, sent } = this.#context;
     const { concurrency, isOverlapAsked, holds } = this.#limits.conditions;
     const room = this.#limits.steps - sent;
-    if (concurrency === 1) return false;
+    // A system that cannot take one plain step should fail at that.
+    if (concurrency === 1 || (memory.steps + sent === 0 && room > 2)) return false;
     const isOverdue = memory.coverage.tally.groups === 0 && (sent >= FIRST_GROUP_AFTER_STEPS || room === 2);
     const share = isOverlapAsked ? 1 : SHARE_OF_FREE_GROUPS[holds ? "besideHeld" : "alone"];
     return isOverdue || memory.rng.chance(share * plan.overlap);

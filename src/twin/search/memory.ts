@@ -43,8 +43,7 @@ export class SearchMemory {
   mayShareModel: boolean;
   /** The corpus began with the sequences of an earlier run. */
   hasEarlierCorpus = false;
-  /** The largest state that a sequence has set out to build. */
-  largestGoal = 20;
+  largeStates = 0;
   restarts = 0;
   readonly #leftOut: string[];
 

@@ -106,7 +106,7 @@ test("each of two clashes in one Map is refused", () => {
 });
 
 test("a value that nests too deeply is refused with the fix, and one at the limit is not", () => {
-  const nested = (levels) => (levels === 0 ? 1 : [nested(levels - 1)]);
+  const nested = (levels) => (levels === 0 ? "a" : [nested(levels - 1)]);
   expect(match(nested(200), nested(200)).differences).toEqual([]);
   expect(() => match(nested(201), nested(201))).toThrow(/deeper than 200.*flatter view/s);
 });

@@ -5,6 +5,7 @@ import type { PlannedStep } from "../../draws.js";
 import type { SearchMemory } from "../memory.js";
 import { isWiped, sizeOfModel, totalOfModel } from "../model-size.js";
 import type { Tactics } from "../values/aim.js";
+import { streak } from "./novel.js";
 import { type Plan, type Proposer, type SequenceSoFar, usualPlan, weigh } from "./plan.js";
 import { byWeights, SPREAD, weightOfReads } from "./random.js";
 
@@ -19,12 +20,11 @@ type Phase = "build" | "mix" | "drain";
 
 export function largeState(memory: SearchMemory): Plan | undefined {
   const { rng, operations, stats, steps } = memory;
-  if (!operations.some((each) => stats.growthOf(each) > 0)) return undefined;
-  const sizes = SIZES.filter((size) => size <= Math.max(40, steps / 4));
-  const untried = sizes.find((size) => size > memory.largestGoal);
-  const goal = untried && rng.chance(0.7) ? untried : rng.pick(sizes);
-  memory.largestGoal = Math.max(memory.largestGoal, goal);
-  const length = Math.min(3 * goal + 60, 70 + steps / 3);
+  // Where nothing grows, a large state is a large number.
+  if (!operations.some((each) => stats.growthOf(each) > 0)) return streak(memory);
+  const sizes = SIZES.filter((size) => size <= Math.max(70, steps / 4));
+  const goal = memory.largeStates++ % 3 === 0 ? (sizes.at(-1) as number) : rng.pick(sizes);
+  const length = Math.min(3 * goal + 60, 110 + steps / 3);
   return {
     ...usualPlan(memory),
     length,
@@ -68,7 +68,7 @@ class Phases implements Proposer {
         { tactics: ON_WHAT_IS_THERE },
       ),
     };
-    [this.#goal, this.#length, this.#endsAt] = [goal, length, 0.6 * length];
+    [this.#goal, this.#length, this.#endsAt] = [goal, length, 0.7 * length];
   }
 
   propose(sequence: SequenceSoFar, refusals: number): PlannedStep | undefined {

@@ -53,8 +53,10 @@ export class Drafts {
 
   draft(operation: Operation, world: World, preference: Preference): PlannedStep | undefined {
     const [taken, fresh]: [string[], Pooled[]] = [[], []];
+    let takesGoneIds: boolean | undefined;
     const drawContext: DrawContext = {
       pickId: (kind, unknown, gone) => {
+        takesGoneIds ||= gone;
         this.#coverage.noteRef(operation.name, kind, unknown);
         if (unknown !== undefined && this.#rng.chance(UNKNOWN_ID_CHANCE)) return unknown;
         const retired = gone
@@ -79,7 +81,7 @@ export class Drafts {
       return sources && this.aim.draw(sources, drawContext, fresh, preference);
     });
     if (!draws) return undefined;
-    const step = { operation: operation.name, args: argsOf(draws), makes: [], draws };
+    const step = { operation: operation.name, args: argsOf(draws), makes: [], draws, takesGoneIds };
     if (fresh.length > 0) this.#newlyPooled.set(step.makes, fresh);
     return step;
   }
