@@ -1,17 +1,23 @@
 // All that one process's run of a twin came to, as plain data. The records of workers and shards merge into one.
 
-import { type Counterexample, type PlantedFault, type Transcript } from "../core/results/twin.js";
-import { type TwinTally } from "../core/results/twin-tally.js";
-import { type Problem } from "../support/errors.js";
+import type { Counterexample, PlantedFault, Transcript } from "../core/results/twin.js";
+import type { TwinTally } from "../core/results/twin-tally.js";
+import type { Problem } from "../support/errors.js";
 import { unique } from "../support/lists.js";
-import { describeCounterexample, describeMismatch, describeSteps, toDifference, transcriptOf } from "./describe.js";
+import {
+  describeCounterexample,
+  describeMismatch,
+  describeSteps,
+  toDifference,
+  transcriptOf,
+} from "./describe.js";
+import type { PlannedStep } from "./draws.js";
 import { withPlainValues } from "./plain-ids.js";
+import type { SearchResult } from "./search/setup.js";
 import { plainStep } from "./steps.js";
 import { addUp } from "./tally.js";
 import { type Diagnosis, isSystemFailure } from "./trace.js";
 import { distinctProblems } from "./user-code.js";
-import { type PlannedStep } from "./draws.js";
-import { type SearchResult } from "./search/setup.js";
 
 /** A failure. */
 export interface Finding {

@@ -1,7 +1,7 @@
 // `runTwin`: runs a twin inside any test runner.
 
 import { z } from "zod";
-import { type TwinResult } from "../core/results/twin.js";
+import type { TwinResult } from "../core/results/twin.js";
 import { concealData } from "../output/conceal.js";
 import { aCount, aName, aTimeout, checkArgument, checkOptions } from "../support/schema.js";
 import { repeatingParts, resolveBudget } from "./budget.js";

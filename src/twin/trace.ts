@@ -1,11 +1,11 @@
 // What became of one sequence, and of a failing one once it has been looked into.
 
-import { type SystemFailure } from "../core/step/failure.js";
-import { type SequenceState } from "../core/step/sequence-state.js";
-import { type World } from "../core/step/world.js";
+import type { SystemFailure } from "../core/step/failure.js";
+import type { SequenceState } from "../core/step/sequence-state.js";
+import type { World } from "../core/step/world.js";
 import { LackmusError, type Problem } from "../support/errors.js";
-import { type StepLog } from "./conditions/step-log.js";
-import { type PlannedStep } from "./draws.js";
+import type { StepLog } from "./conditions/step-log.js";
+import type { PlannedStep } from "./draws.js";
 
 export interface Trace extends Pick<SequenceState, "answers" | "expectations" | "spans" | "timeouts"> {
   /** If the sequence failed, it did so at the last step or group. */

@@ -27,7 +27,12 @@ export class Scheduler<Each extends Contender> {
   readonly #learns: boolean;
 
   constructor(contenders: Each[], learns: boolean) {
-    this.#accounts = new Map(contenders.map((each, index) => [each, { due: index === 0 ? 0 : FIRST_COST / each.share, found: 0, expected: 0 }]));
+    this.#accounts = new Map(
+      contenders.map((each, index) => [
+        each,
+        { due: index === 0 ? 0 : FIRST_COST / each.share, found: 0, expected: 0 },
+      ]),
+    );
     this.#learns = learns;
   }
 

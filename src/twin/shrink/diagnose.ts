@@ -141,7 +141,12 @@ class Diagnoser {
         const variant = (await this.#attempt(steps, overlapsFreely(steps) ? attempts : 1)).at(-1) as Trace;
         if (this.#setup.isKnown?.(variant)) return { ...variant, failure: undefined };
         // A variant of a hang had less time than the twin allows, so only its confirmation counts.
-        if (this.#setup.onUnfinished && kind !== "hang" && variant.failure?.kind === kind && variant.steps.length > 0)
+        if (
+          this.#setup.onUnfinished &&
+          kind !== "hang" &&
+          variant.failure?.kind === kind &&
+          variant.steps.length > 0
+        )
           await this.#report(renumberedTrace(variant));
         return variant;
       },

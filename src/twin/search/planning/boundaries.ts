@@ -4,8 +4,8 @@ import type { Operation } from "../../definition.js";
 import type { PlannedStep } from "../../draws.js";
 import type { Rng } from "../../rng.js";
 import { SORTS } from "../features/model.js";
-import { distanceOf, sideOf, type Trial } from "../model-runner.js";
 import { featureOf, mix, type Novelty } from "../features/novelty.js";
+import { distanceOf, sideOf, type Trial } from "../model-runner.js";
 import { solve } from "./solve.js";
 
 const SIDES = [0, 1, -1];

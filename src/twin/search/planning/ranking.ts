@@ -2,12 +2,12 @@
 
 import { kindOfId } from "../../../core/values/model-ids.js";
 import { stepsIn } from "../../tally.js";
-import { enablerAmong, type Sequel } from "./candidates.js";
 import { GREW, SHRANK } from "../features/effect.js";
 import { SORTS } from "../features/model.js";
-import type { Trial, Tried } from "../model-runner.js";
 import { type Features, hashOf } from "../features/novelty.js";
+import type { Trial, Tried } from "../model-runner.js";
 import type { SequenceContext } from "../sequence-context.js";
+import { enablerAmong, type Sequel } from "./candidates.js";
 
 const BONUS = { change: 1.2, rareChange: 6, onTheWay: 8, planned: 4, stutter: 12 };
 /** Steps that change nothing must go on being sent: where there is no observer, only they show the state. */
@@ -101,7 +101,6 @@ function likingFor(
   const sent = memory.coverage.timesSent(operation.name);
   // One with many arguments has the most features, and would take the whole run.
   const fairShare = 1 + stepsIn(memory.coverage.tally) / memory.definition.operations.length;
-  const liking =
-    sent === 0 ? 2 : Math.sqrt(plan.weights.get(operation) ?? 1) * (2 / (1 + sent / fairShare));
+  const liking = sent === 0 ? 2 : Math.sqrt(plan.weights.get(operation) ?? 1) * (2 / (1 + sent / fairShare));
   return liking * (isCrowding && !isStutter ? CROWDING_SHARE : 1);
 }

@@ -1,8 +1,8 @@
 // Follows a known way to a rare outcome. Each step on it is old news, so novelty alone would not take it.
 
 import type { Operation } from "../../definition.js";
-import type { KnownOutcome } from "./outcomes.js";
 import type { Tried } from "../model-runner.js";
+import type { KnownOutcome } from "./outcomes.js";
 
 /** Steps off the way are welcome, since what comes in between is often what breaks. */
 const SPARE_STEPS = 6;
