@@ -17,7 +17,8 @@ const FOR_A_READER = [
   "cli/step-summary-file.ts",
   "loop/alarm-diffs.ts",
   "loop/journal.ts",
-  "parity/calibrate/rules-file.ts",
+  "parity/rules/rules-file.ts",
+  "cli/derive-twin-command.ts",
   "parity/shrink/shrunk-file.ts",
   "report/html/verdict-file.ts",
 ];

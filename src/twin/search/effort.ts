@@ -3,7 +3,7 @@
 /** Early on nearly all is new, and the choice of a step pays most. */
 const FREE_STEPS = 500;
 /** By then, planning for a system that answers at once has its full price. */
-const FULL_PRICE_AT_STEP = 6000;
+const FULL_PRICE_AT_STEP = 4000;
 const DRAFTS = { most: 16, whileWaiting: 6, least: 3 };
 /** A trial copies the model. So many items cost as much as the rest of the trial. */
 const ITEMS_PER_TRIAL = 50;
