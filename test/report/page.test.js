@@ -273,6 +273,21 @@ test("a twin's own report leads to its counterexample, which shows a crash's out
   ]);
 });
 
+test("each failure of --keep-going has a card, which begins with the sequence's own arguments", async () => {
+  const user = mathProject({
+    "a.twin.js": `import { fc, twin } from "lackmus";
+      export default twin("a", { model: () => ({}), system: { start: () => ({}), reset() {} } })
+        .setUp({ args: { size: fc.constant(4) }, model: () => 0, real: () => 0 })
+        .operation("get", { model: () => 1, real: () => 2 })
+        .operation("put", { model: () => 3, real: () => 4 });`,
+  });
+  await user.lackmus("twin", "--keep-going", "--runs", "5", "--seed", "1");
+  const page = await openHtml(htmlOf(user));
+  const second = await page.locator("#judgement a").last().getAttribute("href");
+  expect(await textOf(page, second)).toMatch(/Counterexample 2 of 2.* 1 setUp\(\{ size: 4 \}\).*Saved in/);
+  expect((await textsOf(page, ".fault .step b")).sort()).toEqual(["get", "put"]);
+});
+
 test("a change in the pages of several routes is shown once", async () => {
   const exchange = (url) => ({
     request: { method: "GET", url, headers: {} },
