@@ -20,7 +20,7 @@ import { type Diagnosis, isSystemFailure } from "./trace.js";
 import { distinctProblems } from "./user-code.js";
 
 /** A failure. */
-export interface Finding {
+interface Finding {
   counterexample?: Counterexample;
   transcript?: Transcript;
   savedAs?: string;

@@ -139,6 +139,7 @@ describe("a judged node", () => {
     const judgement = judgeGraph(two, [check("green", ...evidence)]);
     expect(nodeIn(judgement, "A")).toEqual({
       id: "A",
+      grades: ["example"],
       kind: "test",
       title: "given a state, when a thing happens, then a result",
       file: ".spot/s-0.json",

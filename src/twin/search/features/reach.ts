@@ -7,8 +7,6 @@ import type { Trace } from "../../trace.js";
 import { sizeClass } from "./classes.js";
 import { hashOf, mix, Novelty } from "./novelty.js";
 
-export const SOURCES = ["model", "statements", "code"] as const;
-
 /** A step, as far as it can be known without trying it first. */
 export interface SentStep {
   operation: Operation;
