@@ -64,7 +64,7 @@ async function checkTypes(user) {
   user.write({
     "typed.twin.mts": readFileSync(join(FIXTURES, "typed.twin.ts")),
     "required.cts": 'import lackmus = require("lackmus");\nexport const id = lackmus.ref("a");',
-    "live.twin.mts": readFileSync(join(REPOSITORY, "docs/reference/live.md"), "utf8").match(
+    "live.twin.mts": readFileSync(join(REPOSITORY, "docs/live-twins.md"), "utf8").match(
       /```ts\n(.*?)```/s,
     )[1],
   });

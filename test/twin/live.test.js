@@ -539,7 +539,7 @@ describe("what cannot be judged is unknown", () => {
 });
 
 test("the manual's example: two services, two workers, and a counterexample that is saved and replayed", async () => {
-  const page = readFileSync(join(REPOSITORY, "docs/reference/live.md"), "utf8");
+  const page = readFileSync(join(REPOSITORY, "docs/live-twins.md"), "utf8");
   const blockIn = (language) => page.split(`\`\`\`${language}\n`)[1].split("```")[0];
   const service = readFileSync(join(FIXTURES, "posts-service.js"), "utf8");
   const rewrite = (fault) => `Object.assign(process.env, { NEW: "1", FAULT: "${fault}" });\n${service}`;
