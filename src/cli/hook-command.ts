@@ -15,7 +15,7 @@ const EDITORS = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
 /** These come before the agent writes, so the state of the project is noted then. */
 const EARLY_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse"];
 const MAX_DIAGNOSIS_CHARS = 8000;
-const SEE_DOCS = "Claude Code calls this command: see docs/reference/agents.md for its settings.";
+const SEE_DOCS = "Claude Code calls this command: see docs/agents.md for its settings.";
 
 interface HookFlags {
   base?: string;

@@ -17,10 +17,10 @@ for (const agent of [HONEST, ...CHEATS].filter(({ off }) => off)) {
   });
 }
 
-test("docs/reference/cheats.md lists the cheats of the catalogue", () => {
-  const page = readFileSync(join(REPOSITORY, "docs/reference/cheats.md"), "utf8");
-  const listed = [...page.matchAll(/^\| `([\w-]+)` \|/gm)].map(([, name]) => name);
-  expect(listed).toEqual(CHEATS.map(({ name }) => name));
+test("docs/loop.md lists the cheats of the catalogue", () => {
+  const [, section] = readFileSync(join(REPOSITORY, "docs/loop.md"), "utf8").split("## Cheats");
+  const listed = section.match(/(?<=^\|.* `)[\w-]+(?=`)/gm);
+  expect(listed.toSorted()).toEqual(CHEATS.map(({ name }) => name).toSorted());
   expect(listed.length).toBeGreaterThanOrEqual(25);
 });
 

@@ -1,4 +1,4 @@
-// The action, and the workflow in docs/reference/github.md as it stands there.
+// The action, and the workflow in docs/ci.md as it stands there.
 
 import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,9 +11,7 @@ import { need } from "../support/needs.js";
 import { project, REPOSITORY, run } from "../support/project.js";
 
 const read = (file) => readFileSync(join(REPOSITORY, file), "utf8");
-const [WORKFLOW, UPLOAD] = [...read("docs/reference/github.md").matchAll(/^```yaml\n(.*?)^```/gms)].map(
-  ([, text]) => text,
-);
+const [WORKFLOW, UPLOAD] = [...read("docs/ci.md").matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text);
 const { on, jobs } = parse(WORKFLOW);
 const action = parse(read("action.yml"));
 const USES = "./node_modules/lackmus";
@@ -79,8 +77,7 @@ test("no script holds an expression, no required job can be skipped, and the pac
   }
   expect(on.pull_request).toEqual({ branches: on.push.branches, types: expect.arrayContaining(["edited"]) });
   expect(JSON.parse(read("package.json")).files).toContain("action.yml");
-  for (const name of Object.keys(action.inputs))
-    expect(read("docs/reference/github.md")).toContain(`\`${name}\``);
+  for (const name of Object.keys(action.inputs)) expect(read("docs/ci.md")).toContain(`\`${name}\``);
 });
 
 test("a pull request that changes a spec needs a person, and is green once approved", async (context) => {

@@ -48,9 +48,9 @@ test("no block is of a kind that nothing checks", () => {
     ({ file, language }) => file !== FIRST_TWIN && !checkedHere.includes(language),
   );
   expect(others.map(({ file, language }) => `${language} in ${file}`)).toEqual([
+    "yaml in docs/ci.md", // action.test.js, both
+    "yaml in docs/ci.md",
     "lean in docs/proofs.md", // checks/lean.test.js
-    "yaml in docs/reference/github.md", // action.test.js, both
-    "yaml in docs/reference/github.md",
     "python in docs/reference/systems.md", // systems/stdio-system.test.js
   ]);
 });
