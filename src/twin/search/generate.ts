@@ -1,67 +1,50 @@
-// Makes a sequence one step at a time, as its plan says, and puts its steps under their conditions.
+// Makes a sequence one step at a time, as its plan says.
 
 import type { World } from "../../core/step/world.js";
 import { idsIn } from "../../core/values/model-ids.js";
 import { withinDomain } from "../applicable.js";
-import type { ConditionPlanner } from "../conditions/planner.js";
-import type { ConditionSettings } from "../conditions/settings.js";
 import { worldsAt } from "../conditions/time/tell.js";
 import { Timing } from "../conditions/time/timing.js";
 import type { Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
 import { operationNamed } from "../model.js";
-import { hasResult, type Tried } from "./model-runner.js";
-import { gatherTrials, sequelsOf } from "./planning/candidates.js";
-import { formGroup } from "./planning/groups.js";
+import { hasResult } from "./model-runner.js";
+import { NovelSteps } from "./planning/novel-steps.js";
 import { planOpening } from "./planning/opening.js";
-import { rank } from "./planning/ranking.js";
-import { Route } from "./planning/route.js";
-import { Streak } from "./planning/streak.js";
 import type { SequenceContext } from "./sequence-context.js";
+import { type Limits, StepConditions } from "./step-conditions.js";
 import type { Proposer } from "./strategies/plan.js";
 import { byWeights } from "./strategies/random.js";
 import { UntriedSteps } from "./untried-steps.js";
 
-/** A sequence that is still finding much that is new goes on, for so many further steps. */
-const OVERTIME = { novelty: 8, steps: 24, stepsToRead: 4 };
 /** One that has reached nothing new for so many steps ends. In a long run, little is new. */
-const BARREN = { steps: 5, shareOfRun: 0.01 };
+const WITHOUT_NEWS = { steps: 5, shareOfRun: 0.01 };
+/** A reset copies the model, so a sequence on a large one is longer: by its own length for so many items. */
+const ITEMS_PER_LENGTH = 2000;
 const STEPS_AFTER_LAST_RESTART = 4;
-/** Of the groups that a sequence would have, so many are left where the user has not asked for overlap. */
-const SHARE_OF_FREE_GROUPS = { besideHeld: 0.2, alone: 0.5 };
-const DRAIN_CHANCE = 0.4;
-const ROUTE_CHANCE = 0.5;
-/** A short concurrent run must not end before anything has overlapped. */
-const FIRST_GROUP_AFTER_STEPS = 3;
 /** Where nothing applies, as under a narrow `when`. */
 const MAX_REFUSALS = 200;
+/** After so many proposals, any will do that can be sent. */
 const MAX_VETOES = 24;
-
-export interface Limits {
-  steps: number;
-  conditions: ConditionSettings;
-  /** Present for a service. */
-  planner?: ConditionPlanner;
-  mayOverlap(steps: PlannedStep[]): boolean;
-}
 
 export class SequenceGenerator {
   readonly #context: SequenceContext;
   readonly #limits: Limits;
+  readonly #conditions: StepConditions;
+  readonly #novel: NovelSteps;
   readonly #timing: Timing | undefined;
   /** Present from the first step on that is sent without a trial. */
   #untried: UntriedSteps | undefined;
   #proposer: Proposer | undefined;
   #hasJustFailed = false;
   #opening: PlannedStep[] | undefined;
-  #sequel: Tried | undefined;
-  #groups = 0;
-  #lastNovelty = 0;
   #endsAt: number | undefined;
 
   constructor(context: SequenceContext, limits: Limits) {
     this.#context = context;
     this.#limits = limits;
+    this.#conditions = new StepConditions(context, limits);
+    this.#novel = new NovelSteps(context, this.#conditions);
     this.#proposer = context.plan.proposer;
     this.#timing = context.memory.definition.onTime && new Timing(context);
   }
@@ -105,7 +88,9 @@ export class SequenceGenerator {
     if (this.#untried?.hasRunAway()) return [];
     if (this.#endsAt === undefined && this.#isLongEnough()) return this.#close();
     const unit = aimed && this.#asAimed(aimed);
-    return unit ?? (this.#proposer ? this.#propose(this.#proposer) : (this.#fromOpening() ?? this.#choose()));
+    return (
+      unit ?? (this.#proposer ? this.#propose(this.#proposer) : (this.#fromOpening() ?? this.#novel.next()))
+    );
   }
 
   /** Conditions are chosen by what a trial shows. */
@@ -161,27 +146,13 @@ export class SequenceGenerator {
   }
 
   #isLongEnough(): boolean {
-    const { streak, route, plan, memory, sent, harvest } = this.#context;
-    if (
-      plan.endsWhenBarren &&
-      memory.uses("early ends") &&
-      sent - harvest.byStep > BARREN.steps + BARREN.shareOfRun * memory.steps &&
-      !route.next
-    )
+    const { route, plan, memory, sent, reached, size } = this.#context;
+    const stretch = 1 + Math.floor(size / ITEMS_PER_LENGTH);
+    const patience = stretch * WITHOUT_NEWS.steps + WITHOUT_NEWS.shareOfRun * memory.steps;
+    if (plan.endsWithoutNews && memory.uses("early ends") && sent - reached.byStep > patience && !route.next)
       return true;
-    if (this.#proposer) return sent >= plan.length || this.#proposer.isOver?.(this.#context) === true;
-    const isUnread =
-      memory.isBlind && memory.definition.operations.some((each) => this.#context.unreadBy(each) > 1);
-    const length = streak?.lengthOfSequence(memory.definition.operations.length) ?? plan.length;
-    return (
-      sent >=
-      length +
-        (this.#lastNovelty >= OVERTIME.novelty || route.next
-          ? OVERTIME.steps
-          : isUnread
-            ? OVERTIME.stepsToRead
-            : 0)
-    );
+    if (!this.#proposer) return this.#novel.isOver();
+    return sent >= stretch * plan.length || this.#proposer.isOver?.(this.#context) === true;
   }
 
   /** With a restart, if any: all that the sequence built is at stake now, and a few more steps show what is left. */
@@ -196,7 +167,7 @@ export class SequenceGenerator {
   #fromOpening(): PlannedStep[] | undefined {
     const { memory, streak, world } = this.#context;
     this.#opening ??=
-      !memory.uses("openings") || this.#context.plan.keepsToTactics || streak || this.#context.isBuilding
+      !memory.uses("openings") || this.#context.plan.isLight || streak || this.#context.isBuilding
         ? []
         : planOpening(memory, world, this.#context.effort);
     const step = this.#opening.shift();
@@ -218,93 +189,9 @@ export class SequenceGenerator {
     // Sending a step on which the model throws is how the user gets to hear of it.
     if (!hasResult(trial)) return [step];
     if (accepts?.(trial.result.branch.world.model) === false) return undefined;
-    const unit = accepts ? this.#underConditions([trial]) : [];
+    const unit = accepts ? this.#conditions.propose([trial]) : [];
     if (unit.length > 0) return unit;
     context.noteSent(trial, context.featuresOf(trial));
     return [step];
-  }
-
-  #choose(): PlannedStep[] {
-    const context = this.#context;
-    if (context.streak?.hasJustBeenRead && context.streak.goal === context.plan.streak?.goal) this.#drain();
-    if (!context.route.next) this.#takeAnotherRoute();
-    const trials = gatherTrials(context, this.#sequel);
-    // Sending a step on which the model throws is how the user gets to hear of it.
-    const failing = trials.find((trial) => trial.throws && context.maySend(trial));
-    if (failing) return [failing.step];
-    const tried = trials.filter(hasResult);
-    const sequels = sequelsOf(context, tried);
-    const ranked = rank(context, tried, sequels, this.#sequel);
-    [this.#sequel, this.#lastNovelty] = [undefined, 0];
-    const group = this.#underConditions(ranked.map(({ trial }) => trial));
-    const best = group.length === 0 && ranked.find(({ trial }) => context.maySend(trial));
-    if (!best) return group;
-    [this.#sequel, this.#lastNovelty] = [sequels.get(best.trial)?.trial, best.novelty];
-    context.noteSent(best.trial, best.features);
-    return [best.trial.step];
-  }
-
-  /** Now and then, what a streak has filled is emptied again, one item after the other. */
-  #drain(): void {
-    const context = this.#context;
-    const { outcomes, rng } = context.memory;
-    const goal = rng.pick(
-      outcomes.all.filter((each) => each.takesOne && each.operation !== context.streak?.goal.operation),
-    );
-    if (goal && context.streak?.goal.grows && rng.chance(DRAIN_CHANCE))
-      context.streak = new Streak(goal, context.streak.height, rng, context.sent);
-  }
-
-  #takeAnotherRoute(): void {
-    const { memory, streak, plan } = this.#context;
-    const { outcomes, rng } = memory;
-    if (
-      !memory.uses("routes") ||
-      plan.isNarrow ||
-      this.#context.isBuilding ||
-      streak?.isRunning ||
-      !rng.chance(ROUTE_CHANCE)
-    )
-      return;
-    this.#context.route = new Route(streak ? outcomes.pickWayAfter(rng, streak.goal) : outcomes.pickWay(rng));
-  }
-
-  /** `trials` are the candidates for a lone step, the best first. No steps if the next one is to be plain. */
-  #underConditions(trials: Tried[]): PlannedStep[] {
-    const context = this.#context;
-    if (context.streak?.isRunning || this.#limits.steps - context.sent < 2) return [];
-    const unit = this.#limits.planner?.propose(context, trials, this.#groups + 1);
-    if (unit?.[0]?.overlap) this.#groups++;
-    return unit ?? (this.#wantsGroup() ? this.#group(trials) : []);
-  }
-
-  #wantsGroup(): boolean {
-    const { memory, plan, sent } = this.#context;
-    const { concurrency, isOverlapAsked, holds } = this.#limits.conditions;
-    const room = this.#limits.steps - sent;
-    // A system that cannot take one plain step should fail at that.
-    if (concurrency === 1 || (memory.steps + sent === 0 && room > 2)) return false;
-    const isOverdue = memory.coverage.tally.groups === 0 && (sent >= FIRST_GROUP_AFTER_STEPS || room === 2);
-    const share = isOverlapAsked ? 1 : SHARE_OF_FREE_GROUPS[holds ? "besideHeld" : "alone"];
-    return isOverdue || memory.rng.chance(share * plan.overlap);
-  }
-
-  #group(trials: Tried[]): PlannedStep[] {
-    const context = this.#context;
-    const { steps, conditions, mayOverlap } = this.#limits;
-    // Work that goes on after an answer could be overtaken by a step that starts later, with no fault.
-    const isAllAtOnce =
-      !conditions.isOverlapAsked && context.memory.definition.observers.some(({ eventually }) => eventually);
-    const leaders = trials.filter(({ step }) => mayOverlap([step]));
-    const { members, features } = formGroup(context, leaders, {
-      group: ++this.#groups,
-      clients: conditions.concurrency,
-      room: Math.min(steps - context.sent, isAllAtOnce ? conditions.concurrency : Infinity),
-      lags: !isAllAtOnce,
-    });
-    const group = members.map(({ step }) => step);
-    if (!mayOverlap(group)) return [];
-    for (const { trial } of members) context.noteSent(trial, features);
-    return group;
   }
 }

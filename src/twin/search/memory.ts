@@ -12,7 +12,7 @@ import { ModelRunner, type Tried } from "./model-runner.js";
 import { OperationStats } from "./operation-stats.js";
 import { Boundaries } from "./planning/boundaries.js";
 import { KnownOutcomes } from "./planning/outcomes.js";
-import { Openers } from "./values/openers.js";
+import { OptionChooser } from "./values/options.js";
 import type { Values } from "./values/targets.js";
 
 const MOST_CHOICES_IN_A_DRAW = 3000;
@@ -30,7 +30,7 @@ export class SearchMemory {
   readonly reach = new Reach();
   readonly corpus = new Corpus();
   readonly outcomes = new KnownOutcomes();
-  readonly openers = new Openers();
+  readonly options = new OptionChooser();
   readonly stats = new OperationStats();
   readonly boundaries: Boundaries;
   /** The constants in the system's code. */
@@ -43,6 +43,7 @@ export class SearchMemory {
   mayShareModel: boolean;
   /** The corpus began with the sequences of an earlier run. */
   hasEarlierCorpus = false;
+  /** How many sequences have set out to build one. */
   largeStates = 0;
   restarts = 0;
   readonly #leftOut: string[];

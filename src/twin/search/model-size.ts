@@ -26,6 +26,17 @@ export function isWiped(totalBefore: number, totalAfter: number): boolean | unde
   return totalBefore < MIN_SIZE_TO_WIPE ? undefined : totalAfter < 0.6 * totalBefore;
 }
 
+const listed = new WeakMap<object, { values: unknown[]; looksLeft: number }>();
+
+/** Nothing counts an object's keys without listing them, so the list of a large one serves many looks. */
+function valuesOf(object: object): unknown[] {
+  const known = listed.get(object);
+  if (known && known.looksLeft-- > 0) return known.values;
+  const values = Object.values(object);
+  if (values.length > FEW ** 3) listed.set(object, { values, looksLeft: values.length / FEW });
+  return values;
+}
+
 function itemsIn(value: unknown, joinFields: (a: number, b: number) => number, depth: number): number {
   if (typeof value === "string") return Math.floor(value.length / LETTERS_PER_ITEM);
   if (typeof value !== "object" || value === null) return 0;
@@ -34,7 +45,7 @@ function itemsIn(value: unknown, joinFields: (a: number, b: number) => number, d
     ? value
     : ArrayBuffer.isView(value)
       ? []
-      : Object.values(value);
+      : valuesOf(value);
   const count = Array.isArray(parts) ? parts.length : parts.size;
   const isRecord = !isCollection && count <= (depth === 0 ? FEW * FEW : FEW);
   // A pair in a list is one item.
@@ -58,7 +69,7 @@ export function sampleOfModel(model: unknown, rng: Rng): Values {
       if (part instanceof Date) break;
       const isKeyed = part instanceof Map || part instanceof Set;
       const items: unknown[] | Map<unknown, unknown> | Set<unknown> =
-        Array.isArray(part) || isKeyed ? (part as unknown[]) : Object.values(part);
+        Array.isArray(part) || isKeyed ? (part as unknown[]) : valuesOf(part);
       const size = Array.isArray(items) ? items.length : (items as Set<unknown>).size;
       if (items === part && rng.chance(0.12)) values.numbers.push(size);
       part = Array.isArray(items)

@@ -32,7 +32,7 @@ export class OperationStats {
   }
 
   /** It has only ever come first, as one does that calls a constructor. */
-  isOpener(operation: Operation): boolean {
+  setsOptions(operation: Operation): boolean {
     return (
       operation.isSetUp || (this.#counts.get(operation)?.sentLater === 0 && operation.when !== undefined)
     );

@@ -18,12 +18,12 @@ import { isWiped, sampleOfModel, sizeOfModel, totalOfModel } from "./model-size.
 import { Route } from "./planning/route.js";
 import { Streak } from "./planning/streak.js";
 import type { Plan, SequenceSoFar } from "./strategies/plan.js";
-import type { Manner } from "./values/aim.js";
+import type { DraftOptions } from "./values/aim.js";
 import { Drafts } from "./values/drafts.js";
 import { Tokens } from "./values/tokens.js";
 
 const RESEND_CHANCE = 0.18;
-const ECHO_CHANCE = { alone: 0.25, amongMany: 0.2 };
+const REUSE_CHANCE = { alone: 0.25, amongMany: 0.2 };
 const FOCUS_ON_A_WAY = 0.7;
 const MAX_READ_ENTITIES = 5;
 
@@ -46,7 +46,7 @@ export class SequenceContext implements SequenceSoFar {
   /** The outcome of the last step, if that added something to the model. */
   lastGrowth: number | undefined;
   /** How many new features the sequence has reached, by which step, and the sum of the sizes that its steps met. */
-  readonly harvest = { found: 0, byStep: 0, sizes: 0 };
+  readonly reached = { found: 0, byStep: 0, sizes: 0 };
   /** Outcomes that are known to fail, and that this sequence keeps clear of. */
   avoided: unknown[] = [];
   #summary: ModelSummary | undefined;
@@ -76,7 +76,7 @@ export class SequenceContext implements SequenceSoFar {
 
   /** How many drafts the next step is chosen from. */
   get effort(): number {
-    return Math.ceil(this.memory.effort.draftsFor(this.size) * (this.plan.effort ?? 1));
+    return Math.ceil(this.memory.effort.draftsFor(this.size) * (this.plan.isLight ? 0.5 : 1));
   }
 
   get world(): World {
@@ -114,13 +114,13 @@ export class SequenceContext implements SequenceSoFar {
     });
   }
 
-  draft(operation: Operation, manner: Manner = {}): PlannedStep | undefined {
+  draft(operation: Operation, options: DraftOptions = {}): PlannedStep | undefined {
     const { drafts, streak, world, plan } = this;
     const { rng, stats, coverage } = this.memory;
     if (operation.isRestart && this.restarts >= plan.restarts && coverage.timesSent(operation.name) > 0)
       return undefined;
-    if (this.sent === 0 && stats.isOpener(operation))
-      return this.memory.openers.pick(
+    if (this.sent === 0 && stats.setsOptions(operation))
+      return this.memory.options.pick(
         (tactics) => drafts.draft(operation, world, { favoured: [], focus: 0, tactics }),
         plan.options,
       );
@@ -128,13 +128,13 @@ export class SequenceContext implements SequenceSoFar {
     const tactics = streak?.isClimbing && rng.chance(0.3) ? { largest: 1 } : undefined;
     if (streak && pattern)
       return drafts.vary(operation, pattern, world, { favoured: streak.favoured, focus: 1, tactics });
-    const mayRepeat = !manner.isUnaimed && !manner.fillsLists;
+    const mayRepeat = !options.isUnaimed && !options.fillsLists;
     const again = mayRepeat && !plan.proposer && rng.chance(RESEND_CHANCE) && drafts.resend(operation, world);
     const latest = world.isMutable ? this.#lastIds : this.history.lastSubjects;
     const favoured = streak && !streak.isRunning && rng.chance(0.7) ? streak.favoured : latest;
     const focus = this.route.next ? FOCUS_ON_A_WAY : plan.focus;
-    const step = again || drafts.draft(operation, world, { favoured, focus, ...manner });
-    const chance = plan.proposer ? ECHO_CHANCE.alone : ECHO_CHANCE.amongMany;
+    const step = again || drafts.draft(operation, world, { favoured, focus, ...options });
+    const chance = plan.proposer ? REUSE_CHANCE.alone : REUSE_CHANCE.amongMany;
     return step && !again && mayRepeat && rng.chance(chance)
       ? drafts.withEarlierArguments(step, world)
       : step;
@@ -184,10 +184,10 @@ export class SequenceContext implements SequenceSoFar {
 
   /** The part of `noteSent` that needs no trial. */
   noteUntried({ operation, step, path }: Trial, { world, made }: Branch): void {
-    const { size, harvest } = this;
+    const { size, reached } = this;
     this.drafts.noteSent(step);
-    if (this.sent === 0) this.memory.openers.noteSent(step);
-    this.tokens.noteSent(step, world.model);
+    if (this.sent === 0) this.memory.options.noteSent(step);
+    this.tokens.noteSent(step, this.memory.effort.isTooLargeToPlan(size) ? undefined : world.model);
     const ids = [...made, ...(step.draws ?? []).flatMap(({ recipe }) => recipe?.ids ?? [])];
     if (ids.length > 0) this.#lastIds = ids;
     if (operation.isRestart) this.restarts++;
@@ -203,9 +203,9 @@ export class SequenceContext implements SequenceSoFar {
     const found = this.memory.noteSent(sent, this.#last);
     this.#last = sent;
     this.sent++;
-    harvest.found += found;
-    harvest.sizes += size;
-    if (found > 0) harvest.byStep = this.sent;
+    reached.found += found;
+    reached.sizes += size;
+    if (found > 0) reached.byStep = this.sent;
   }
 
   /** What the observers should read, of the latest entities. A throw is for the real reading to report. */

@@ -40,7 +40,7 @@ export class Sequences {
     const [readings, trials] = [coverage.readings, modelRunner.trials];
     const trace = await play(context);
     const { steps, failure } = trace;
-    const { found, byStep, sizes } = context.harvest;
+    const { found, byStep, sizes } = context.reached;
     const inStatements = memory.uses("statements") ? reach.add(featuresInStatements(trace)) : 0;
     const inSystem = inStatements + (failure ? 0 : await this.#code.newIn(steps));
     if (!failure && found + inSystem > 0) corpus.add(inSystem > 0 ? steps : steps.slice(0, byStep));

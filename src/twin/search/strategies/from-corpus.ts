@@ -3,7 +3,6 @@
 import { idsIn } from "../../../core/values/model-ids.js";
 import { redrawn } from "../../applicable.js";
 import type { PlannedStep } from "../../draws.js";
-import { findOperation } from "../../model.js";
 import type { RecordedStep } from "../corpus.js";
 import type { SearchMemory } from "../memory.js";
 import type { Plan, SequenceSoFar, Strategy } from "./plan.js";
@@ -65,14 +64,14 @@ function fromCorpus(memory: SearchMemory, edit: (steps: RecordedStep[]) => Instr
     length: instructions.length,
     proposer: { propose },
     isRecorded: true,
-    endsWhenBarren: false,
+    endsWithoutNews: false,
   };
 }
 
 /** Nothing where the step no longer fits. It may come from an earlier version of the twin. */
 function follow(recorded: Exclude<Instruction, "new">, sequence: SequenceSoFar): PlannedStep | undefined {
   const { memory, world } = sequence;
-  const operation = findOperation(memory.definition, recorded.operation);
+  const operation = memory.definition.operations.find(({ name }) => name === recorded.operation);
   if (!operation || (operation.isSetUp === true) !== (sequence.sent === 0 && memory.setUp !== undefined))
     return undefined;
   const fresh = recorded.redraws ? memory.rng.pick(sequence.draft(operation)?.draws ?? []) : undefined;

@@ -28,7 +28,7 @@ export function largeState(memory: SearchMemory): Plan | undefined {
   return {
     ...usualPlan(memory),
     length,
-    endsWhenBarren: false,
+    endsWithoutNews: false,
     tactics: SPREAD,
     span: 2 * goal,
     options: rng.chance(0.6) ? { least: 1 } : undefined,

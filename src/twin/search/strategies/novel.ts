@@ -46,7 +46,7 @@ export function building(memory: SearchMemory): Plan {
   return {
     ...plan,
     building: steps,
-    endsWhenBarren: false,
+    endsWithoutNews: false,
     length: steps + rng.pick([8, 12, 16]),
     entityCap: rng.pick([2, 2, 3]),
     tactics: rng.pick([SMALL, SMALL, TINY, TINY, plan.tactics]),
@@ -74,7 +74,7 @@ export const streak: Strategy["begin"] = (memory) => {
   return {
     ...plan,
     streak: next,
-    endsWhenBarren: false,
+    endsWithoutNews: false,
     stutter: 0,
     tactics: rng.chance(0.8) ? VARIED : plan.tactics,
   };

@@ -6,7 +6,7 @@ import type { Operation } from "../../definition.js";
 import type { PlannedStep } from "../../draws.js";
 import type { SearchMemory } from "../memory.js";
 import type { KnownOutcome } from "../planning/outcomes.js";
-import type { Manner, Tactics } from "../values/aim.js";
+import type { DraftOptions, Tactics } from "../values/aim.js";
 
 const LENGTHS = [8, 12, 16, 24, 32];
 const ENTITY_CAPS = [1, 2, 2, 3, 3, 5];
@@ -42,10 +42,10 @@ export interface Plan {
   overlap: number;
   /** With one, each step is the first that it proposes. Without, it is the most novel of many drafts, by the fields below. */
   proposer?: Proposer;
-  endsWhenBarren: boolean;
-  /** Its share of the usual number of drafts. */
-  effort?: number;
-  keepsToTactics?: boolean;
+  /** It ends early once its steps reach nothing new. */
+  endsWithoutNews: boolean;
+  /** Its point is its values, so it compares only half as many drafts, and plans no opening. */
+  isLight?: boolean;
   /** Its steps come from the corpus. */
   isRecorded?: boolean;
   /** It keeps to a few operations, and to chance more than to novelty. */
@@ -62,7 +62,7 @@ export interface Plan {
 export interface Proposer {
   /** `refusals` counts its earlier proposals for this step, which could not be sent. */
   propose(sequence: SequenceSoFar, refusals: number): PlannedStep | undefined;
-  /** Where trials are cheap: whether a step that leaves the model with these sizes should be sent. */
+  /** Where trials are cheap: whether a step that leaves this model should be sent. */
   accepts?(sequence: SequenceSoFar, after: unknown): boolean;
   /** Asked once for each step. It may end the sequence before the plan's length. */
   isOver?(sequence: SequenceSoFar): boolean;
@@ -72,10 +72,10 @@ export interface SequenceSoFar {
   readonly memory: SearchMemory;
   readonly world: World;
   readonly sent: number;
-  /** Of the model. */
+  /** The items in the model's largest field, and in all. */
   readonly size: number;
   readonly total: number;
-  draft(operation: Operation, manner?: Manner): PlannedStep | undefined;
+  draft(operation: Operation, options?: DraftOptions): PlannedStep | undefined;
 }
 
 export function usualPlan({ rng, operations, restarts }: SearchMemory): Plan {
@@ -86,7 +86,7 @@ export function usualPlan({ rng, operations, restarts }: SearchMemory): Plan {
     focus: rng.pick([0.2, 0.5, 0.9]),
     restarts: restarts < EAGER_RESTARTS || rng.chance(0.1) ? rng.between(1, 2) : 0,
     overlap: rng.pick([0.2, 0.4, 0.6]),
-    endsWhenBarren: true,
+    endsWithoutNews: true,
     isNarrow: false,
     stutter: rng.pick([0, 0.45, 0.45]),
     building: 0,

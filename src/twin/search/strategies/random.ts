@@ -1,12 +1,13 @@
-// The strategies that send what they draw, and so cost next to nothing.
+// The strategies that differ in their values. Once planning has a price they send what they draw, at next to no cost.
 
 import type { Operation } from "../../definition.js";
 import type { SearchMemory } from "../memory.js";
-import type { Manner, Tactic, Tactics } from "../values/aim.js";
+import type { DraftOptions, Tactic, Tactics } from "../values/aim.js";
 import { type Plan, type Proposer, type SequenceSoFar, usualPlan, weigh } from "./plan.js";
 
 /** After so many refusals, as before a constructor has run, any operation will do. */
 const PATIENCE = 18;
+/** A `when` may refuse most arguments, so an operation gets several drafts before another has its turn. */
 const TRIES = 3;
 
 export const SPREAD: Tactics = {
@@ -51,7 +52,7 @@ export function aroundThreshold(memory: SearchMemory): Plan {
 }
 
 /** The lengths hold at first. A long run has room for longer sequences. */
-function withSomeOperations(memory: SearchMemory, lengths: number[], manner: Manner): Plan {
+function withSomeOperations(memory: SearchMemory, lengths: number[], options: DraftOptions): Plan {
   const { rng, operations, stats, steps } = memory;
   const share = rng.pick([2, 3.5, 6, Infinity]) / operations.length;
   const weights = weigh(operations, (each) => {
@@ -61,14 +62,10 @@ function withSomeOperations(memory: SearchMemory, lengths: number[], manner: Man
   const [builder, other] = [stats.pickBuilder(operations, rng), rng.pick(operations)];
   weights.set(other, weights.get(other) || 1).set(builder, rng.pick([1.5, 2.5, 4]));
   const length = rng.pick(lengths) * (steps > 1000 ? rng.pick([1, 1, 2, 4]) : 1);
-  const plan = { ...usualPlan(memory), length, endsWhenBarren: false };
-  if (manner.habits || !memory.uses("planned values") || rng.chance(memory.effort.priceOfPlanning ** 0.5))
-    return { ...plan, proposer: byWeights(weights, manner) };
-  return {
-    ...plan,
-    effort: 0.5,
-    keepsToTactics: true,
-  };
+  const plan = { ...usualPlan(memory), length, endsWithoutNews: false };
+  const isPlanned =
+    !options.habits && memory.uses("planned values") && !rng.chance(memory.effort.priceOfPlanning ** 0.5);
+  return isPlanned ? { ...plan, isLight: true } : { ...plan, proposer: byWeights(weights, options) };
 }
 
 /** Where observers show the state, a read is worth less than a write. */
@@ -76,19 +73,18 @@ export function weightOfReads({ isBlind, outcomes }: SearchMemory, operation: Op
   return isBlind || outcomes.writers.has(operation) ? 1 : 0.5;
 }
 
-export function byWeights(weights: Plan["weights"], manner: Manner): Proposer {
+export function byWeights(weights: Plan["weights"], options: DraftOptions): Proposer {
   const [operations, shares] = [[...weights.keys()], [...weights.values()]];
   let operation = operations[0] as Operation;
   return {
     propose(sequence: SequenceSoFar, refusals: number) {
       const { rng } = sequence.memory;
-      // A `when` may refuse most arguments, and its operation must still have its share.
       if (refusals % TRIES === 0)
         operation =
           refusals < PATIENCE ? (operations[rng.weighted(shares)] as Operation) : rng.pick(operations);
       return sequence.draft(
         operation,
-        refusals % TRIES < TRIES - 1 || manner.isUnaimed ? manner : { tactics: SPREAD },
+        refusals % TRIES < TRIES - 1 || options.isUnaimed ? options : { tactics: SPREAD },
       );
     },
   };

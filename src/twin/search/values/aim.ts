@@ -12,9 +12,19 @@ import { asPreciseAs, leavesIn } from "./leaves.js";
 import { longListsOf } from "./long-lists.js";
 import { Targets } from "./targets.js";
 
+/** All but the first three are methods of `Targets`. */
 export type Tactic =
-  | ("small" | "edge" | "least" | "largest" | "wide" | "dense" | "rising" | "threshold")
-  | ("chance" | "known" | "repeat");
+  | "chance"
+  | "known"
+  | "repeat"
+  | "small"
+  | "edge"
+  | "least"
+  | "largest"
+  | "wide"
+  | "dense"
+  | "rising"
+  | "threshold";
 
 /** These leave a choice among a few to chance, and a text as it was drawn. */
 const SPREADING: Tactic[] = ["chance", "wide", "dense", "rising", "threshold"];
@@ -23,7 +33,7 @@ const SPREADING: Tactic[] = ["chance", "wide", "dense", "rising", "threshold"];
 export type Tactics = Partial<Record<Tactic, number>>;
 
 /** How a draft should draw, where not as the sequence's plan says. */
-export interface Manner {
+export interface DraftOptions {
   tactics?: Tactics;
   /** Each field keeps to one tactic, in all drafts that get this map. */
   habits?: Map<unknown, Tactic>;
@@ -64,7 +74,7 @@ export class Aim {
     sources: ArgumentSource[],
     drawContext: DrawContext,
     fresh: Pooled[],
-    { tactics = this.#tactics, habits, fillsLists }: Manner,
+    { tactics = this.#tactics, habits, fillsLists }: DraftOptions,
   ): Draw[] | undefined {
     const rng = this.#rng;
     const [draws, numbers]: [Draw[], Numeric[]] = [[], []];

@@ -19,7 +19,7 @@ import {
 } from "../../draws.js";
 import type { Rng } from "../../rng.js";
 import { modelForUser, runModelCode } from "../../user-code.js";
-import { Aim, type Manner, type Tactics } from "./aim.js";
+import { Aim, type DraftOptions, type Tactics } from "./aim.js";
 
 const UNKNOWN_ID_CHANCE = 0.05;
 const GONE_ID_CHANCE = 0.15;
@@ -29,7 +29,7 @@ const REPEAT_CHANCE = 0.45;
 const MAX_FEW_CONSTANTS = 8;
 
 /** Each `ref` takes one of the `favoured` ids with the chance `focus`. */
-export interface Preference extends Manner {
+export interface Preference extends DraftOptions {
   favoured: unknown[];
   focus: number;
 }

@@ -12,12 +12,13 @@ const CLASSES = [1, 4, 8, 31, 128];
 /** With the smallest class, most operations have nothing to do. */
 const RARER = { smallest: 2.5 };
 
-export class Openers {
+export class OptionChooser {
   readonly #uses = new Map<string, number>();
 
   pick(draft: (tactics: Tactics) => PlannedStep | undefined, tactics = TACTICS): PlannedStep | undefined {
     const usesOf = (step: PlannedStep): number =>
       classesIn(step).reduce((sum, key) => sum + (this.#uses.get(key) ?? 0), 0);
+    // Whoever asks for the least values alone wants them, however often they have come.
     const drafts = Array.from(
       { length: tactics.least === 1 ? 1 : DRAFTS },
       () => draft(tactics) ?? [],
