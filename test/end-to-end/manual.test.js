@@ -107,7 +107,7 @@ describe("commands", () => {
   });
 
   test("the runners' commands are those of init", () => {
-    const { text } = PAGES.get("docs/reference/init.md");
+    const { text } = PAGES.get("docs/tests.md");
     for (const command of Object.values(TEST_COMMANDS)) expect(text).toContain(command);
   });
 });
