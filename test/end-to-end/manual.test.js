@@ -1,8 +1,9 @@
 // The manual's links lead somewhere, and its examples are accepted by the real parsers or run as they stand.
 
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { parse as parseYaml } from "yaml";
 import { nameSchemeOf } from "../../src/checks/tests/source-markers/naming.js";
 import { readSource } from "../../src/checks/tests/source-markers/source.js";
 import { defineProgram } from "../../src/cli/program.js";
@@ -23,10 +24,11 @@ import { COMMAND, project, REPOSITORY, run } from "../support/project.js";
 vi.mock("../../src/cli/ci-outputs.js", () => ({ openCiOutputs() {} }));
 
 const FIRST_TWIN = "docs/first-twin.md";
+const SKILL = "skills/write-a-twin/SKILL.md";
 const blocksIn = (...languages) => BLOCKS.filter(({ language }) => languages.includes(language));
 const byPlace = (blocks) => blocks.map((block) => [block.place, block]);
 
-test("every relative link and anchor resolves, and every page is linked from an index", () => {
+test("every relative link and anchor resolves, and every page is linked from the README", () => {
   const targetsOf = (file) =>
     PAGES.get(file)
       .links.filter((link) => !/^https?:/.test(link))
@@ -37,7 +39,7 @@ test("every relative link and anchor resolves, and every page is linked from an 
   const resolves = ({ to, anchor }) =>
     anchor === undefined ? existsSync(join(REPOSITORY, to)) : PAGES.get(to)?.anchors.includes(anchor);
   expect([...PAGES.keys()].flatMap(targetsOf).filter((target) => !resolves(target))).toEqual([]);
-  const listed = ["README.md", "docs/reference/README.md"].flatMap(targetsOf).map(({ to }) => to);
+  const listed = ["README.md", ...targetsOf("README.md").map(({ to }) => to)];
   expect([...PAGES.keys()].filter((file) => !listed.includes(file))).toEqual([]);
 });
 
@@ -51,7 +53,7 @@ test("no block is of a kind that nothing checks", () => {
     "yaml in docs/ci.md", // action.test.js, both
     "yaml in docs/ci.md",
     "lean in docs/proofs.md", // checks/lean.test.js
-    "python in docs/reference/systems.md", // systems/stdio-system.test.js
+    "python in docs/systems.md", // systems/stdio-system.test.js
   ]);
 });
 
@@ -233,4 +235,65 @@ test("the first twin's page runs as written, and its planted fault gives the cou
   }
   expect(printed).toContain("3 of 3 criteria Aligned");
   expect(user.has("twin/wallet.counterexamples")).toBe(true);
+});
+
+describe("the skill", () => {
+  const { text, blocks, links } = PAGES.get(SKILL);
+
+  test("follows the Agent Skills format, and still works when its folder is copied", () => {
+    const { name, description } = parseYaml(/^---\n(.*?)\n---\n/s.exec(text)[1]);
+    expect(name).toBe(basename(dirname(SKILL)));
+    expect(description).toMatch(/^.{1,1024}$/);
+    expect(links).toEqual([]);
+    const pages = text.slice(text.indexOf("node_modules/lackmus/docs/")).match(/[\w-]+\.md/g);
+    expect(pages.filter((page) => !PAGES.has(`docs/${page}`))).toEqual([]);
+  });
+
+  const SERVICE = `
+    import { randomUUID } from "node:crypto";
+    import { createServer } from "node:http";
+    import { text } from "node:stream/consumers";
+    const bookings = new Map();
+    let free = 100;
+    function answer(method, [, path, id], { seats }) {
+      if (path === "reset") {
+        bookings.clear();
+        free = 100;
+        return [204];
+      }
+      if (path === "seats") return [200, { free }];
+      if (method === "POST") {
+        if (seats < 1) return [400];
+        if (seats > free) return [409];
+        const made = randomUUID();
+        bookings.set(made, seats);
+        free -= seats;
+        return [201, { id: made }];
+      }
+      if (!bookings.has(id)) return [404];
+      if (method === "GET") return [200, { seats: bookings.get(id) }];
+      free += bookings.get(id);
+      bookings.delete(id);
+      return [204];
+    }
+    createServer(async (request, response) => {
+      const [status, body] = answer(request.method, request.url.split("/"), JSON.parse((await text(request)) || "{}"));
+      response.writeHead(status).end(JSON.stringify(body));
+    }).listen(Number(process.env.PORT), "127.0.0.1");`;
+
+  test("its twin covers its spec, passes the litmus test, and finds a wrong boundary", async () => {
+    const user = project({
+      ...Object.fromEntries(blocks.flatMap((block) => (block.savedAs ? [[block.savedAs, block.text]] : []))),
+      "server.mjs": SERVICE,
+      "lackmus.json": {
+        specs: ["requirements.md"],
+        checks: { twin: { kind: "twin", files: ["twin"], steps: 100, seed: 1 } },
+      },
+    }).withPackages();
+    expect((await user.lackmus("gate")).text).toContain("6 of 6 criteria Aligned");
+    const litmus = await user.lackmus("twin", "--seed", "1", "--steps", "50", "--litmus");
+    expect(litmus.code, litmus.text).toBe(0);
+    user.write({ "server.mjs": SERVICE.replace("seats > free", "seats >= free") });
+    expect((await user.lackmus("twin", "--seed", "1")).text).toContain("1. book({ seats: 100 })");
+  });
 });

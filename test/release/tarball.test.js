@@ -90,6 +90,7 @@ test.for(NODE_FOLDERS)(
     await checkTypes(user);
     expect(user.has(JSON.parse(user.read("lackmus.json")).$schema)).toBe(true);
     expect(user.has("node_modules/lackmus/lean/Audit.lean")).toBe(true);
+    expect(user.has("node_modules/lackmus/skills/write-a-twin/SKILL.md")).toBe(true);
     const shipped = readdirSync(user.path("node_modules/lackmus"));
     expect(shipped.filter((name) => ["src", "test", "examples", ".spot"].includes(name))).toEqual([]);
   },

@@ -8,7 +8,9 @@ import { REPOSITORY } from "./project.js";
 
 /** By their paths from the repository's top. */
 export const PAGES = new Map(
-  globSync(["README.md", "CHANGELOG.md", "docs/**/*.md", "examples/*/README.md"], { cwd: REPOSITORY })
+  globSync(["README.md", "CHANGELOG.md", "docs/**/*.md", "examples/*/README.md", "skills/*/SKILL.md"], {
+    cwd: REPOSITORY,
+  })
     .sort()
     .map((file) => [file, readPage(file)]),
 );

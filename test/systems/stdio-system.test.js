@@ -311,7 +311,7 @@ describe("under a twin", () => {
 
   test("the manual's example is green with two workers, and red with a fault", async (context) => {
     need(context, "python3");
-    const page = readFileSync(join(REPOSITORY, "docs/reference/systems.md"), "utf8");
+    const page = readFileSync(join(REPOSITORY, "docs/systems.md"), "utf8");
     const block = (name) => page.split(/```\w*\n/).find((text) => text.split("\n")[0].endsWith(` ${name}`));
     const user = project({ "counter.py": block("counter.py"), "counter.twin.ts": block("counter.twin.ts") });
     const { code, text } = await user.lackmus("twin", "--workers", "2", "--runs", "4");
