@@ -7,6 +7,7 @@ import type { Capture } from "./capture.js";
 
 /** A JWT; or a signed cookie, which has its time in place of the claims. */
 const SIGNED_TOKEN = /(eyJ[\w-]+)\.([\w-]+)\.[\w-]+/g;
+const LIFETIME_PRECISION_S = 5;
 
 /** For the answers of one system in one sequence. */
 export class ReissuedTokens {
@@ -22,7 +23,10 @@ export class ReissuedTokens {
 
   readonly #firstLike = (token: string, head: string, payload: string): string => {
     const claims = Object(tryJson(Buffer.from(payload, "base64url").toString()));
-    const content = head + JSON.stringify({ ...claims, iat: 0, nbf: 0, exp: 0 });
+    // Its lifetime has to stay. A second may pass between a system's two looks at the clock.
+    const since = (time: number): number => Math.round((time - claims.iat) / LIFETIME_PRECISION_S);
+    const content =
+      head + JSON.stringify({ ...claims, iat: 0, nbf: since(claims.nbf), exp: since(claims.exp) });
     if (!this.#firstByContent.has(content)) this.#firstByContent.set(content, token);
     return this.#firstByContent.get(content) as string;
   };
