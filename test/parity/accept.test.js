@@ -25,11 +25,11 @@ async function scripted() {
   return system;
 }
 
-/** Each step is [call, the old answer, the new answer]. `verdictIf` changes some of the new answers, by their index. */
+/** Each step is [call, the old answer, the new answer, what is sent]. `verdictIf` changes some of the new answers, by their index. */
 async function accepted(steps, { rules, only, reset = "POST /reset", system: given } = {}) {
   const system = given ?? (await scripted());
   const answers = steps.map(([, old, now]) => now ?? old);
-  const recording = opened(recordingText(steps.map(([call, old]) => exchange(call, old))));
+  const recording = opened(recordingText(steps.map(([call, old, , sent]) => exchange(call, old, sent))));
   const path = join(tempFolder(), "rules.json");
   if (rules) writeFileSync(path, typeof rules === "string" ? rules : JSON.stringify(rules));
   system.answers = answers;
@@ -196,13 +196,18 @@ describe("a new value that varies", () => {
 
   test("is not accepted if it comes and goes", async () => {
     let calls = 0;
-    const { verdict, refused, text } = await accepted([["GET /a", {}, () => ({ status: 500 + calls++ })]]);
+    const { verdict, refused, text } = await accepted([["GET /a", {}, () => ({ status: 400 + calls++ })]]);
     expect([verdict, refused, text]).toMatchObject(["red", [{ path: "$.status" }], undefined]);
   });
 
   test.each([
     [["took 3 ms", "took 41 ms"], "took 0.5 ms", "took 3 s"],
     [["t-0a1b2c3d4e", "t-ffe0a1b2c3"], "t-0123456789", "t-0a1b"],
+    [
+      ['<a n="x-y">1</a><b n="pq">', '<a n="uv">1</a><b n="r_s">'],
+      '<a n="k">1</a><b n="l">',
+      '<a n="k">2</a><b n="l">',
+    ],
     [["k=Ab3-dE5fGh7iJk9L;", "k=Zy8xWv6uTs4rQp2O;"], "k=Ab3_dE5-Gh7iJk9L;", "k=;"],
   ])("the pattern for %j fits %j, and not %j", (samples, good, bad) => {
     const pattern = new RegExp(patternFor(samples, new Set()));
@@ -232,6 +237,87 @@ test("new ids get a mask, and stand in the deltas as they were recorded", async 
   ]);
 });
 
+describe("an id that the new system chooses otherwise, and gives in another place", () => {
+  /** `shape` makes the new answer for an order. */
+  function orders(shape, next = randomUUID) {
+    let id;
+    const made = () => {
+      id = next();
+      return { status: 201, body: shape(id) };
+    };
+    const read = ({ url }) => (url === `/orders/${id}` ? { body: shape(id) } : { status: 404 });
+    return [
+      ["POST /orders", { status: 201, body: { id: 3, n: 1 } }, made],
+      ["GET /orders/3", { body: { id: 3, n: 1 } }, read],
+    ];
+  }
+
+  test.each([
+    ["$.body.data.id", (id) => ({ data: { id, n: 1, shop: { id: 9 } } })],
+    ["$.body.item.id", (id) => ({ item: { id, n: 1 } }), () => 1003],
+    ["$.body.uuid", (uuid) => ({ uuid, n: 1 })],
+  ])("is carried from %s", async (path, shape, next) => {
+    const { verdict, masks, deltas, verdictIf } = await accepted(orders(shape, next));
+    expect([verdict, masks]).toMatchObject(["green", [{ route: "POST /orders", path, as: "id" }]]);
+    expect(deltas.map((delta) => delta.path)).not.toContain("$.status");
+    expect(await verdictIf({ 1: { status: 404 } })).toBe("red");
+  });
+
+  test("leaves the 404s that follow, if it cannot be found", async () => {
+    const { verdict, refused } = await accepted(orders((reference) => ({ reference })));
+    expect([verdict, refused]).toMatchObject([
+      "red",
+      [{ route: "GET /orders/:id", why: expect.stringContaining("line 2") }],
+    ]);
+  });
+});
+
+describe("a failure", () => {
+  const headers = { "x-new": "1" };
+  const steps = [
+    ...["a", "b", "c"].map((name) => [`GET /${name}`, {}, { headers }]),
+    ["POST /d", { status: 201 }, { status: 500, headers, body: { error: "boom" } }],
+    ["GET /d", { body: [1] }, { headers, body: [] }],
+  ];
+
+  test("is left, with what follows from it, and does not split the other deltas", async () => {
+    const { verdict, deltas, refused } = await accepted(steps);
+    expect([verdict, refused]).toMatchObject(["red", [{ route: "POST /d", path: "$.status" }]]);
+    expect(deltas).toEqual([{ path: "$.headers['x-new']", was: ABSENT, now: "1", always: true }]);
+  });
+
+  test("is accepted if it is chosen", async () => {
+    expect((await accepted(steps, { only: ["$"] })).verdict).toBe("green");
+  });
+
+  test("may have status 200 in JSON-RPC", async () => {
+    const call = { body: { jsonrpc: "2.0", method: "sum", id: 1 } };
+    const { verdict, text } = await accepted([
+      ["POST /rpc", { body: { id: 1, result: 2 } }, { body: { id: 1, error: { code: -32603 } } }, call],
+    ]);
+    expect([verdict, text]).toEqual(["red", undefined]);
+  });
+
+  test("may be the refusal of a credential that the new system gave under another name", async () => {
+    const token = "{{LACKMUS_SECRET_TOKEN}}";
+    const { verdict, refused } = await accepted([
+      ["POST /login", { body: { token } }, () => ({ body: { jwt: randomBytes(16).toString("hex") } })],
+      ["GET /me", {}, { status: 401 }, { headers: { authorization: `Bearer ${token}` } }],
+    ]);
+    expect([verdict, refused]).toMatchObject([
+      "red",
+      [{ route: "GET /me", why: expect.stringContaining("TOKEN") }],
+    ]);
+  });
+});
+
+test("a rate limit is pinned, and what counts against it keeps only its form", async () => {
+  const left = (count) => ({ headers: { "x-ratelimit-limit": "100", "x-ratelimit-remaining": count } });
+  const { deltas, verdictIf } = await accepted(["99", "98"].map((count) => ["GET /a", {}, left(count)]));
+  expect(deltas.map(({ now }) => now)).toEqual(["100", { $pattern: expect.any(String) }]);
+  expect([await verdictIf({ 1: left("99") }), await verdictIf({ 1: left("NaN") })]).toEqual(["green", "red"]);
+});
+
 test("no credential of the new system gets into the rules", async () => {
   const tokens = [];
   const login = () => ({ body: { accessToken: tokens[tokens.push(randomBytes(16).toString("hex")) - 1] } });
@@ -256,12 +342,36 @@ describe("in a document", () => {
     for (const [part, other] of [
       [nav, ""],
       [nav, "$&$&"],
+      [/(<nav>.*<\/nav>)(<h1>.*<\/h1>)/, "$2$1"],
       ["Home", "Away"],
       [' scope="row"', ""],
       ["People", "Users"],
       [">B<", ">C<"],
     ])
       expect(await verdictIf({ 1: page(now.replace(part, other)) })).toBe("red");
+  });
+
+  test("a new element's place is counted from the end at which the pages agree", async () => {
+    const steps = [1, 2].map((rows) => [
+      "GET /a",
+      ...["", "<footer>Hi</footer>"].map((end) => page("<p>x</p>".repeat(rows) + end)),
+    ]);
+    expect(await accepted(steps)).toMatchObject({
+      verdict: "green",
+      deltas: [{ route: "GET /a", after: -1 }],
+    });
+  });
+
+  test("a new element has not moved if one before it may come and go", async () => {
+    const [flash, rules] = [
+      "<aside>Saved</aside>",
+      { masks: [{ path: "$.body.css(aside)", as: "ignored" }] },
+    ];
+    const rest = "<h1>A</h1><p>b</p><p>c</p>";
+    const { verdictIf } = await accepted([["GET /a", page(flash + rest), page(`${flash}<hr>${rest}`)]], {
+      rules,
+    });
+    expect(await verdictIf({ 0: page(`<hr>${rest}`) })).toBe("green");
   });
 
   const multipart = (...parts) =>

@@ -7,7 +7,7 @@ import type { Played } from "../replay/played.js";
 import { END, isEffectList } from "../rules/additions.js";
 import { type Applied, isRemoval, Shifts } from "../rules/deltas.js";
 import { type MaskTree, maskTreeOf, subtreeAt } from "../rules/mask-tree.js";
-import { childOf, type Location, valueAt } from "../rules/paths.js";
+import { childOf, isWithin, type Location, valueAt } from "../rules/paths.js";
 import { isLeaf, type Seen, type ValueReader, written } from "./new-values.js";
 import { type TextEdit, textEditsOf } from "./text-edits.js";
 
@@ -32,9 +32,6 @@ export interface Refusal {
   location: Location;
   why: string;
 }
-
-const startsWith = (location: Location, start: Location): boolean =>
-  start.every((key, at) => key === location[at]);
 
 export class ChangeReader {
   readonly changes: Change[] = [];
@@ -94,7 +91,7 @@ export class ChangeReader {
       return "A delta cannot hold a credential. It takes a mask.";
     const edit = this.#applied.find(
       (each) =>
-        startsWith(location, each.location) &&
+        isWithin(location, each.location) &&
         !isRemoval(each) &&
         typeOf(whole ?? null) !== each.delta.convertsTo,
     );

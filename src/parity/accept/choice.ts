@@ -24,8 +24,12 @@ export class Choice {
     this.#groups = groups.map(groupOf);
   }
 
+  get isAll(): boolean {
+    return this.#groups.length === 0;
+  }
+
   among({ comparison: { differences }, context }: Played): AnswerDifference[] {
-    if (this.#groups.length === 0 || differences.length === 0) return differences;
+    if (this.isAll || differences.length === 0) return differences;
     const chosen = new Set<AnswerDifference>();
     for (const group of this.#groups) {
       const { route, path } = group;

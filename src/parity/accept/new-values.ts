@@ -8,14 +8,18 @@ import { isDistinctive } from "../comparison/ids/recorded-ids.js";
 import { DAY_MS, instantOf, MINUTE_MS } from "../comparison/time/timestamps.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Recording, Turn } from "../recording/reader.js";
+import type { Played } from "../replay/played.js";
 import { fits, literally, markerIn } from "../rules/delta-values.js";
-import { type Location, pathText } from "../rules/paths.js";
+import { isWithin, type Location, pathText } from "../rules/paths.js";
 import { LOOPBACK_PORT, withRecordedIds } from "../shrink/symptom.js";
+import type { MovedId } from "./moved-ids.js";
 import { isConcealed, isUuid, patternFor, tokensIn } from "./text-pattern.js";
 
 /** A date in any zone lies this near to the clock. */
 const NEAR_MS = 2 * DAY_MS;
 const MAX_SHARED_MARKERS = 20;
+/** They count requests or seconds, so two runs agree on them only while both send the same, as fast. */
+const COUNTING_HEADER = /rate-?limit($|-(remaining|used|reset))|^retry-after$/;
 
 export interface SeenLeaf {
   /** With the recording's ids, origins and placeholders. */
@@ -41,10 +45,11 @@ export class ValueReader {
   readonly #turn: Turn;
   readonly #origins: string[];
   readonly #isOnlyRun: boolean;
+  readonly #moved: MovedId[];
   #recordedText: string | undefined;
 
-  constructor({ heading }: Recording, turn: Turn, context: ExchangeContext, isOnlyRun: boolean) {
-    [this.#context, this.#turn, this.#isOnlyRun] = [context, turn, isOnlyRun];
+  constructor({ heading }: Recording, { turn, context }: Played, moved: MovedId[], isOnlyRun: boolean) {
+    [this.#context, this.#turn, this.#moved, this.#isOnlyRun] = [context, turn, moved, isOnlyRun];
     this.#origins = [heading.origins[0], heading.webhooks].filter((origin) => origin !== undefined);
   }
 
@@ -58,10 +63,12 @@ export class ValueReader {
     if ((!isText && typeOf(value) !== "number") || location[0] === "status")
       return { value, samples: [value], loose: new Set(), varies: false };
     const [text, shown] = [String(value), conceal(String(value))];
-    const recorded = this.inRecordedTerms(text, location);
+    const { old } = this.#moved.find(({ to }) => isWithin(location, to)) ?? {};
+    const recorded = old ?? this.inRecordedTerms(text, location);
+    const counts = location[0] === "headers" && COUNTING_HEADER.test(String(location[1]));
     const kept = new Set(tokensIn(recorded ?? ""));
     const unsteady = [
-      ...[...kept].filter((token) => this.#isOfThisRun(token)),
+      ...[...kept].filter((token) => (counts && /^\d/.test(token)) || this.#isOfThisRun(token)),
       ...(recorded?.match(LOOPBACK_PORT) ?? []).filter((port) => !this.#origins.join().includes(port)),
     ];
     const moved = tokensIn(shown).filter(

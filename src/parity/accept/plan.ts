@@ -7,7 +7,7 @@ import { groupBy, unique } from "../../support/lists.js";
 import { OPENING } from "../recording/placeholders.js";
 import { END } from "../rules/additions.js";
 import { literally, typeIn } from "../rules/delta-values.js";
-import { itemIn, POSITION } from "../rules/document-keys.js";
+import { gapIn, itemIn, POSITION } from "../rules/document-keys.js";
 import { appliesTo, editsOf } from "../rules/edits.js";
 import { compilePath, type Location, pathText, type RulePath, valueAt } from "../rules/paths.js";
 import type { Call } from "../rules/routes.js";
@@ -30,12 +30,14 @@ export interface PlayedExchange {
   /** The old answer and the new one, as rules see them: first with their documents opened, if they have any. */
   views: [recorded: Json, actual: Json][];
   changes: Change[];
+  /** Its changes get no delta. One for a sound exchange may cover them too, but for the status. */
+  isBroken: boolean;
 }
 
 /** One place of one answer, with all that its delta says but for where it holds. */
 interface Unit extends Pick<Change, "from" | "old"> {
   exchange: PlayedExchange;
-  says: Pick<DeltaData, "pattern" | "always"> & { was?: Json; now: Json };
+  says: Pick<DeltaData, "pattern" | "always" | "after"> & { was?: Json; now: Json };
 }
 
 type Scope = Pick<DeltaData, "route" | "status" | "recording" | "lines">;
@@ -71,13 +73,24 @@ function alikeUnits(exchanges: PlayedExchange[]): Unit[][] {
     },
   );
   const keyOf = (unit: Unit): string => stringifyExact([pathOf(unit, false), unit.says]);
-  return [...groupBy(units, keyOf).values()].flatMap((alike) => {
+  return [...groupBy(units, keyOf).values()].flatMap(byPosition).flatMap((alike) => {
     // An element that is appended twice takes two deltas.
     const copies = [...groupBy(alike, placeKeyOf).values()].flatMap((same) =>
       same.map((unit, nth) => ({ unit, nth })),
     );
     return [...groupBy(copies, ({ nth }) => nth).values()].map((each) => each.map(({ unit }) => unit));
   });
+}
+
+/** A new element's place is counted from the end at which more pages agree on it, or else from the nearer one. */
+function byPosition(units: Unit[]): Unit[][] {
+  const gaps = units.map(({ from, old }) => (old === undefined ? gapIn(from.at(-1)) : undefined));
+  const [fromStart, fromEnd] = [gaps.map((gap) => gap?.from), gaps.map((gap) => gap && gap.to - gap.of - 1)];
+  const lead =
+    unique(fromStart).length - unique(fromEnd).length || Number(fromStart[0]) + Number(fromEnd[0]) + 1;
+  const positions = lead > 0 ? fromEnd : fromStart;
+  const placed = units.map((unit, at) => ({ ...unit, says: { ...unit.says, after: positions[at] } }));
+  return [...groupBy(placed, ({ says }) => says.after).values()];
 }
 
 function placeKeyOf({
@@ -129,10 +142,13 @@ class Planner {
   }
 
   cover(units: Unit[]): void {
-    this.#open = new Set(units.map(placeKeyOf));
+    const covered = units.filter(({ exchange, from }) => !exchange.isBroken || from[0] !== "status");
+    this.#open = new Set(covered.map(placeKeyOf));
     // "GET /orders" holds for "GET /orders?page" too, so it goes first.
     this.#cover(
-      units.toSorted((a, b) => a.exchange.route.length - b.exchange.route.length),
+      units
+        .filter(({ exchange }) => !exchange.isBroken)
+        .sort((a, b) => a.exchange.route.length - b.exchange.route.length),
       0,
     );
   }

@@ -10,8 +10,10 @@ import type { Played } from "../replay/played.js";
 import { type ReplayOptions, replay } from "../replay/replay.js";
 import { type Location, pathText } from "../rules/paths.js";
 import type { MaskData } from "../rules/schema.js";
+import { Breakages } from "./breakages.js";
 import { type Change, ChangeReader } from "./changes.js";
 import type { Choice } from "./choice.js";
+import { withOwnersWhole } from "./moved-ids.js";
 import { NewIds } from "./new-ids.js";
 import { merged, ValueReader } from "./new-values.js";
 import type { PlayedExchange } from "./plan.js";
@@ -50,14 +52,19 @@ export async function runOnce(
 ): Promise<Run> {
   const run = { exchanges: [] as PlayedExchange[], refused: [] as Refused[], unchosen: 0 };
   const newIds = new NewIds(setup.recordedValues);
+  let current: { recording: Recording; breakages: Breakages } | undefined;
   const onTurn = (recording: Recording, played: Played): void => {
     const { turn, context, comparison, recorded, actual = {} } = played;
+    if (current?.recording !== recording)
+      current = { recording, breakages: new Breakages(setup.recordedValues) };
     const chosen = setup.choice.among(played);
     run.unchosen += comparison.differences.length - chosen.length;
-    newIds.note(played, chosen);
-    const values = new ValueReader(recording, turn, context, setup.isOnlyRun);
-    const { changes, refusals } = new ChangeReader(played, chosen, values);
-    for (const { location, why } of refusals) run.refused.push(refusedAt(context, location, why));
+    const moved = newIds.note(played, chosen);
+    const values = new ValueReader(recording, played, moved, setup.isOnlyRun);
+    const { changes, refusals } = new ChangeReader(played, withOwnersWhole(played, chosen, moved), values);
+    const breakage = setup.choice.isAll ? current.breakages.refusalOf(played) : undefined;
+    for (const { location, why } of breakage ? [breakage] : refusals)
+      run.refused.push(refusedAt(context, location, why));
     if (played.isLate) return;
     const { opened = { recorded, actual } } = comparison;
     const views: PlayedExchange["views"] = [[opened.recorded, opened.actual]];
@@ -71,6 +78,7 @@ export async function runOnce(
       route,
       views,
       changes,
+      isBroken: breakage !== undefined || current.breakages.hasLostWrite,
     });
   };
   // A delta has to be tried on the parts of a large body that are equal too.
@@ -90,10 +98,12 @@ export function bothRuns(first: Run, second: Run): Run {
   const keyOf = ({ from }: Change): string => pathText(from, true);
   const exchanges = first.exchanges.map((exchange, at) => {
     const others = groupBy(second.exchanges[at]?.changes ?? [], keyOf);
+    const isBroken = exchange.isBroken || second.exchanges[at]?.isBroken === true;
     const refuse = ({ from }: Change): [] => {
-      refused.push(
-        refusedAt(exchange, from, "It is not the same from one run to the next. If it may vary, mask it."),
-      );
+      if (!isBroken)
+        refused.push(
+          refusedAt(exchange, from, "It is not the same from one run to the next. If it may vary, mask it."),
+        );
       return [];
     };
     const changes = exchange.changes.flatMap((change) => {
@@ -101,7 +111,7 @@ export function bothRuns(first: Run, second: Run): Run {
       return (other && mergedChange(change, other)) ?? refuse(change);
     });
     for (const change of [...others.values()].flat()) refuse(change);
-    return { ...exchange, changes };
+    return { ...exchange, changes, isBroken };
   });
   return { ...first, exchanges, refused };
 }

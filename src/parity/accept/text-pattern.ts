@@ -11,6 +11,7 @@ const SECRET = String.raw`\{\{\w+\}\}`;
 /** Each is a pattern for its own tokens too. */
 const FORMS = [UUID, `${DATE}T${TIME}`, `${DATE} ${TIME}`, DATE, HTTP_DATE, TIME];
 const TOKEN = new RegExp(String.raw`(${SECRET}|${FORMS.join("|")}|\d+\.\d+|[A-Za-z\d]+)`);
+const DELIMITER = /(["'<>;&]+)/;
 const RANDOM = String.raw`[\w+/-]+`;
 const MIN_HEX_LENGTH = 8;
 /** From this length on, or in mixed case, a word that varies may be a stretch of base64, and have punctuation next time. */
@@ -33,6 +34,25 @@ export function isConcealed(token: string): boolean {
 
 /** `loose` holds the tokens that will be others next time, though they were the same in all of `texts`. */
 export function patternFor(texts: string[], loose: ReadonlySet<string>): string {
+  // So that what stands between two random values of an element stays literal.
+  const split = texts.map((text) => text.split(DELIMITER));
+  const columns = haveSameSeparators(split, 1) ? columnsOf(split) : [texts];
+  return `^${columns.map((column) => patternOfPart(column, loose)).join("")}$`;
+}
+
+/** The separators are the pieces at even places, or with an `offset` of 1 at odd ones. */
+function haveSameSeparators([first = [], ...others]: string[][], offset: number): boolean {
+  return others.every(
+    (pieces) =>
+      pieces.length === first.length && pieces.every((piece, at) => at % 2 !== offset || piece === first[at]),
+  );
+}
+
+function columnsOf(rows: string[][]): string[][] {
+  return (rows[0] ?? []).map((_, at) => rows.map((row) => row[at] as string));
+}
+
+function patternOfPart(texts: string[], loose: ReadonlySet<string>): string {
   const split = texts.map((text) => text.split(TOKEN));
   const [first = []] = split;
   const written = (pieces: string[]): string => {
@@ -41,12 +61,7 @@ export function patternFor(texts: string[], loose: ReadonlySet<string>): string 
       ? escapeRegExp(piece)
       : formOf(pieces);
   };
-  const isAlike = split.every(
-    (pieces) =>
-      pieces.length === first.length && pieces.every((piece, at) => at % 2 === 1 || piece === first[at]),
-  );
-  if (isAlike)
-    return `^${first.map((_, at) => written(split.map((pieces) => pieces[at] as string))).join("")}$`;
+  if (haveSameSeparators(split, 0)) return columnsOf(split).map(written).join("");
   // Their punctuation differs too, so only their two ends are kept.
   const shortest = Math.min(...split.map(({ length }) => length));
   let [head, tail] = [0, 0];
@@ -56,7 +71,7 @@ export function patternFor(texts: string[], loose: ReadonlySet<string>): string 
   const middles = split.map((pieces) => pieces.slice(head, pieces.length - tail).join(""));
   const middle = [RANDOM, String.raw`\S+`, ".*"].find((pattern) => isAll(pattern, middles)) ?? "[^]*";
   const ends = [first.slice(0, head), first.slice(first.length - tail)];
-  return `^${ends.map((pieces) => pieces.map((piece) => written([piece])).join("")).join(middle)}$`;
+  return ends.map((pieces) => pieces.map((piece) => written([piece])).join("")).join(middle);
 }
 
 function formOf(tokens: string[]): string {

@@ -1,10 +1,11 @@
 // Answers the new system's calls and webhooks from the recording. It connects to nothing.
 
 import { unlessMistake } from "../../support/errors.js";
-import { type Json, typeOf } from "../../support/exact-json.js";
+import type { Json } from "../../support/exact-json.js";
 import { liveBody, recordedBody } from "../comparison/bodies.js";
 import type { Comparer } from "../comparison/comparer.js";
 import { addressOf, routeOfCall } from "../comparison/effects.js";
+import { canBeId } from "../comparison/ids/recorded-ids.js";
 import { type Asked, BAD_GATEWAY, type Reply } from "../events/calls.js";
 import { secretsIn, variablesIn } from "../recording/credentials.js";
 import type { RecordedCall, RecordedEvent } from "../recording/format.js";
@@ -160,8 +161,4 @@ function matchOf(call: RecordedCall, asked: Asked, content: Json, comparer: Comp
     });
   }
   return { call, substitutes };
-}
-
-function canBeId(value: Json | undefined): boolean {
-  return value !== undefined && /string|number/.test(typeOf(value));
 }

@@ -2,8 +2,8 @@
 
 import { isObject, type Json } from "../../support/exact-json.js";
 import { fits } from "./delta-values.js";
-import { addedKey, elementKey, fieldKey, isDocumentKey, itemKey, textKey } from "./document-keys.js";
-import { childOf, compilePath, type Key, type Location, type RulePath, valueAt } from "./paths.js";
+import { addedKey, elementKey, fieldKey, gapIn, isDocumentKey, itemKey, textKey } from "./document-keys.js";
+import { childOf, compilePath, isWithin, type Key, type Location, type RulePath, valueAt } from "./paths.js";
 
 /** Stands for the end of an array. */
 export const END = -1;
@@ -24,6 +24,8 @@ export interface Addition {
   key?: Key;
   /** In a document, the key of what is new is not known beforehand. If it is missing, this one stands for it. */
   missingKey?: string;
+  /** As in the delta. */
+  after?: number;
 }
 
 /** Nothing unless the last step of the path names one thing. */
@@ -102,7 +104,8 @@ export class Additions {
   #claim(adder: Adder, added: Location[], parent: Location, onlyEqual: boolean): Location | undefined {
     const free = added.filter(
       (place) =>
-        parent.every((key, at) => key === place[at]) &&
+        isWithin(place, parent) &&
+        standsAfter(place, adder.addition.after) &&
         (this.#claims.get(JSON.stringify(place)) ?? adder.addition) === adder.addition,
     );
     const equal = free.find((place) => fits(adder.now, valueAt(this.#actual, place)));
@@ -110,4 +113,11 @@ export class Additions {
     if (place) this.#claims.set(JSON.stringify(place), adder.addition);
     return place;
   }
+}
+
+function standsAfter(place: Location, after: number | undefined): boolean {
+  const gap = gapIn(place.at(-1));
+  if (!gap || after === undefined) return true;
+  const count = after < 0 ? gap.of + 1 + after : after;
+  return gap.from <= count && count <= gap.to;
 }

@@ -44,9 +44,23 @@ export function itemKey(index: number, name?: string): string {
   return ITEM + index + (name === undefined ? "" : ` ${name}`);
 }
 
+/** Where something new stands among the old siblings: after `from` to `to` of them, since those between are gone. */
+export interface Gap {
+  from: number;
+  to: number;
+  of: number;
+}
+
 /** For what only the new document has. `serial` keeps it apart from all other keys. */
-export function addedKey(key: string, serial: number): string {
-  return `${key}\0${serial}`;
+export function addedKey(key: string, serial: number, gap?: Gap): string {
+  return `${key}\0${serial}${gap ? ` ${gap.from} ${gap.to} ${gap.of}` : ""}`;
+}
+
+export function gapIn(key: Key | undefined): Gap | undefined {
+  const [, from, to, of] = isAddedKey(key)
+    ? (String(key).split("\0").at(-1) ?? "").split(" ").map(Number)
+    : [];
+  return from === undefined || to === undefined || of === undefined ? undefined : { from, to, of };
 }
 
 export function isAddedKey(key: Key | undefined): boolean {

@@ -148,6 +148,11 @@ export function valueAt(root: Json, location: Location): Json | undefined {
   return location.reduce<Json | undefined>(childOf, root);
 }
 
+/** At `outer`, or beneath it. */
+export function isWithin(location: readonly unknown[], outer: Location): boolean {
+  return outer.every((key, at) => key === location[at]);
+}
+
 /** A copy, which shares all that is not on the way. */
 export function withValueAt(root: Json, [key, ...rest]: Location, value: Json): Json {
   if (key === undefined) return value;

@@ -168,6 +168,8 @@ function deltaParts(delta: DeltaData, complain: Complain): Omit<Delta, keyof Rul
     complain("routes", 'It has "route" too.', "Keep one of the two.");
   if (delta.pattern !== undefined && typeof now !== "string" && !isAbsent(now))
     complain("now", "This is to replace a part of a text.", 'Give a string, or remove "pattern".');
+  if (delta.after !== undefined && !(delta.always && /\.css\(.*\)(\.text(\[.*\])?)?$/s.test(delta.path)))
+    complain("after", '"after" is for a new element or text of a page, with "always".', "Remove it.");
   const isConversion = [typeIn(was), typeIn(now)].sort().join() === "number,string";
   return {
     was,
@@ -187,14 +189,14 @@ function checkMarkers(side: string, written: Json, complain: Complain): void {
     if (isObject(marker) && typeof marker.$pattern === "string") patternOf(marker.$pattern, complain, side);
 }
 
-function additionOf({ path, was, sometimes }: DeltaData, complain: Complain): Addition | undefined {
+function additionOf({ path, was, sometimes, after }: DeltaData, complain: Complain): Addition | undefined {
   if (!isAbsent(was as Json) || sometimes)
     return complain("always", '"always" is for something new that may not be missing.', "Remove it.");
   try {
     const fix = "End the path in one name, index or element, as $.body.items[*].sku does.";
-    return (
-      additionAt(path) ?? complain("always", `${quote(path)} does not say what gets something new.`, fix)
-    );
+    const addition = additionAt(path);
+    if (addition) return { ...addition, after };
+    return complain("always", `${quote(path)} does not say what gets something new.`, fix);
   } catch {
     // The path has its own complaint.
     return undefined;

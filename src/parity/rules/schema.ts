@@ -84,6 +84,12 @@ const delta = closedObject({
     .boolean()
     .optional()
     .describe("A new field or element has to be in each thing that could hold it."),
+  after: z
+    .int()
+    .optional()
+    .describe(
+      "How many old siblings stand before a new element or text. With -1 all do, with -2 all but one.",
+    ),
   reason,
 });
 

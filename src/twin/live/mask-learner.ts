@@ -6,7 +6,14 @@ import { partsOf } from "../../parity/calibrate/text.js";
 import { DAY_MS, instantOf, MINUTE_MS, timestampFormat } from "../../parity/comparison/time/timestamps.js";
 import { looksRandom } from "../../parity/recording/issued.js";
 import { isDocumentKey } from "../../parity/rules/document-keys.js";
-import { type Key, type Location, leavesUnder, pathText, valueAt } from "../../parity/rules/paths.js";
+import {
+  isWithin,
+  type Key,
+  type Location,
+  leavesUnder,
+  pathText,
+  valueAt,
+} from "../../parity/rules/paths.js";
 import { looksChosen } from "../../parity/rules/routes.js";
 import type { Rules } from "../../parity/rules/rules.js";
 import type { MaskData } from "../../parity/rules/schema.js";
@@ -130,10 +137,6 @@ function isNearClock(value: Json): boolean {
   if (!instant || instant.grainMs >= DAY_MS) return false;
   const aheadMs = instant.ms - Date.now();
   return aheadMs > -CLOCK_RANGE.behindMs && aheadMs < CLOCK_RANGE.aheadMs;
-}
-
-function isWithin(path: readonly unknown[], outer: Location): boolean {
-  return outer.every((key, at) => key === path[at]);
 }
 
 /** A key that is data, as in a map by version or by id, stands for any. */

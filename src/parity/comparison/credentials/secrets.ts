@@ -122,6 +122,11 @@ export class Secrets {
     this.#ids.remember(`released ${variable}`, "");
   }
 
+  /** An old answer gave it and no new one did, so requests are sent with a dummy. */
+  wasNeverGiven(variable: string): boolean {
+    return this.#ids.recall(`never given ${variable}`) !== undefined;
+  }
+
   /** A mask lets the system choose those of `expected`. */
   release(expected: string): void {
     for (const variable of variablesOf(expected)) this.#ids.remember(`released ${variable}`, "");
@@ -144,9 +149,9 @@ export class Secrets {
   /** With none given, the old system refused it, or the answer that should have given it has differed already. */
   #take(variable: string, isNumber: boolean): string {
     const value = this.source.given(variable);
-    return value === undefined
-      ? this.#set(variable, isNumber ? "1" : "not-given")
-      : this.#keep(variable, value);
+    if (value !== undefined) return this.#keep(variable, value);
+    if (this.source.factsOf(variable)) this.#ids.remember(`never given ${variable}`, "");
+    return this.#set(variable, isNumber ? "1" : "not-given");
   }
 
   #endOf(secret: Secret, after: string, actual: string, at: number): number {

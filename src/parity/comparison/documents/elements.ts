@@ -2,7 +2,7 @@
 // the new one does. What only one of them has is a single value, its source, and so a single difference.
 
 import type { Json, JsonObject } from "../../../support/exact-json.js";
-import { addedKey, POSITION, TAG } from "../../rules/document-keys.js";
+import { addedKey, type Gap, POSITION, TAG } from "../../rules/document-keys.js";
 import { pairChildren, type Sketched, unwrapped } from "./children.js";
 import {
   type Element,
@@ -41,9 +41,32 @@ export function alignedElements(old: Sketched, now: Sketched): [old: JsonObject,
     return [was, is];
   };
   const [was, is] = fill(old.children, fieldsOf(old.node as Element), fieldsOf(now.node as Element));
+  const hasGaps = !old.isUnordered && now.children.some((child) => !taken.has(child));
+  const gaps = hasGaps ? gapsAmong(old, now, partners, wrappers) : [];
   for (const [at, child] of now.children.entries())
-    if (!taken.has(child)) is[addedKey(child.node.key, at)] = wholeOf(child, wrappers, after);
+    if (!taken.has(child)) is[addedKey(child.node.key, at, gaps[at])] = wholeOf(child, wrappers, after);
   return [knownAs(old.node, was), knownAs(now.node, is)];
+}
+
+/** For each new child, where it begins among the old ones. */
+function gapsAmong(
+  old: Sketched,
+  now: Sketched,
+  partners: Map<Sketched, Sketched>,
+  wrappers: Set<Sketched>,
+): Gap[] {
+  const siblings = unwrapped(old.children, wrappers);
+  const indexes = new Map(siblings.map((child, at) => [partners.get(child), at]));
+  const held = now.children.map((child) =>
+    unwrapped([child], wrappers).flatMap((each) => indexes.get(each) ?? []),
+  );
+  const kept = held.flat();
+  let passed = 0;
+  return held.map(({ length }) => {
+    const [from, next] = [(kept[passed - 1] ?? -1) + 1, kept[passed] ?? siblings.length];
+    passed += length;
+    return { from, to: Math.max(from, next), of: siblings.length };
+  });
 }
 
 /** From 1. */

@@ -7,7 +7,7 @@ import { OPENING } from "../../recording/placeholders.js";
 import { applyDeltas } from "../../rules/deltas.js";
 import { isDocumentKey, isElementKey } from "../../rules/document-keys.js";
 import { type MaskTree, maskTreeOf, subtreeAt } from "../../rules/mask-tree.js";
-import { childOf, type Location, withValueAt } from "../../rules/paths.js";
+import { childOf, isWithin, type Location, withValueAt } from "../../rules/paths.js";
 import { cutOut } from "../../rules/patterns.js";
 import type { Mask } from "../../rules/rules.js";
 import { isJsonType } from "../../wire.js";
@@ -115,7 +115,7 @@ class Opener implements OpenedAnswers {
     )
       return true;
     const { applied } = applyDeltas(this.#context.deltas, this.recorded, this.actual);
-    return applied.some((delta) => delta.location.every((key, at) => key === location[at]));
+    return applied.some((delta) => isWithin(location, delta.location));
   }
 
   /** A placeholder stands for a credential of several lines, and all else is equal. */

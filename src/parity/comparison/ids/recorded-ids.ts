@@ -1,6 +1,7 @@
 // The ids of the old system, in the core's table. A long one is known by its value, and a short one by its kind too.
 
 import { IdTable, type Slot } from "../../../core/compare/id-table.js";
+import { type Json, typeOf } from "../../../support/exact-json.js";
 import { SpillMap } from "../../../support/spill-map.js";
 import type { RecordedIdCause } from "../difference.js";
 import { ANY_KIND } from "./kinds.js";
@@ -9,6 +10,10 @@ const ALWAYS_DISTINCT_LENGTH = 8;
 const MAX_KINDS = 200;
 /** The kind of all distinctive ids. */
 const NO_KIND = "";
+
+export function canBeId(value: Json | undefined): boolean {
+  return value !== undefined && /string|number/.test(typeOf(value));
+}
 
 /** Unlikely to stand anywhere but for the id, so it needs no kind. */
 export function isDistinctive(text: string): boolean {
