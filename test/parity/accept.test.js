@@ -187,6 +187,12 @@ describe("a new value that varies", () => {
       expect(await verdictIf({ 1: answer(more) })).toBe("red");
   });
 
+  test("does not loosen its steady neighbour in a list", async () => {
+    const metrics = (total) => () => ({ body: { metrics: [{ value: Math.random() }, { value: total }] } });
+    const { verdict, verdictIf } = await accepted([["GET /a", { body: {} }, metrics(42)]]);
+    expect([verdict, await verdictIf({ 0: metrics(43) })]).toEqual(["green", "red"]);
+  });
+
   test("is taken for one without a reset, if it is a UUID or the present", async () => {
     const { verdict, verified, verdictIf } = await accepted([["POST /a", { body: {} }, answer({ ms: 1 })]], {
       reset: false,

@@ -153,7 +153,7 @@ export interface PlacedValue {
 
 /**
  * Gives each leaf that varies its marker. Two samples may be alike by chance, as two short times or two numbers in hex
- * are, so a leaf takes the marker that fits the most at its path. One that did not vary does so only on the same route.
+ * are, so a leaf takes the marker that fits the most at its path.
  */
 export function markVarying(values: PlacedValue[]): void {
   const all = values.flatMap(({ route, location, now }) =>
@@ -161,8 +161,8 @@ export function markVarying(values: PlacedValue[]): void {
   );
   for (const leaves of groupBy(all, ({ path }) => path).values()) {
     const varying = leaves.filter(({ leaf }) => leaf.varies);
-    const routes = new Set(
-      varying.filter(({ leaf }) => unique(leaf.samples).length > 1).map(({ route }) => route),
+    const loose = [...groupBy(leaves, ({ route }) => route).values()].flatMap((same) =>
+      looseAmong(same.map(({ leaf }) => leaf)),
     );
     for (const { leaf } of varying) leaf.marker = markerFor(leaf);
     const fitsAll = (marker: Json, { samples }: SeenLeaf): boolean =>
@@ -172,10 +172,19 @@ export function markVarying(values: PlacedValue[]): void {
       .map(([first]) => first?.leaf.marker as Json)
       .map((marker) => ({ marker, reach: varying.filter(({ leaf }) => fitsAll(marker, leaf)).length }))
       .sort((a, b) => b.reach - a.reach);
-    for (const { leaf, route } of leaves)
-      if (leaf.varies || routes.has(route))
-        leaf.marker = markers.find(({ marker }) => fitsAll(marker, leaf))?.marker ?? leaf.marker;
+    for (const leaf of loose)
+      leaf.marker = markers.find(({ marker }) => fitsAll(marker, leaf))?.marker ?? leaf.marker;
   }
+}
+
+/** Of one path and route. One that did not vary is taken to, if most there did, or if another took its value in a run. */
+function looseAmong(leaves: SeenLeaf[]): SeenLeaf[] {
+  const changing = leaves.filter(({ samples }) => unique(samples).length > 1);
+  const taken = new Set(changing.flatMap(({ samples }) => samples));
+  return leaves.filter(
+    ({ varies, samples }) =>
+      varies || 2 * changing.length > leaves.length || samples.some((sample) => taken.has(sample)),
+  );
 }
 
 function markerFor({ samples, loose }: SeenLeaf): Json {
