@@ -193,6 +193,39 @@ describe("a new value that varies", () => {
     expect([verdict, await verdictIf({ 0: metrics(43) })]).toEqual(["green", "red"]);
   });
 
+  test("keeps the words beside a credential", async () => {
+    const login = (flag) => () => ({
+      headers: { "set-cookie": `sid=${randomBytes(16).toString("hex")}; ${flag}` },
+    });
+    const { verdict, verdictIf } = await accepted([["GET /a", {}, login("HttpOnly")]]);
+    expect([verdict, await verdictIf({ 0: login("Secure") })]).toEqual(["green", "red"]);
+  });
+
+  const inTurn =
+    (...bodies) =>
+    () => ({ body: bodies[bodies.push(bodies.shift()) - 1] });
+
+  test("is not accepted if only its order varies", async () => {
+    const { verdict, refused, text } = await accepted([
+      ["GET /a", { body: ["a", "b", "c"] }, inTurn(["b", "c", "a"], ["c", "a", "b"])],
+    ]);
+    expect([verdict, refused, text]).toMatchObject([
+      "red",
+      [{ why: expect.stringContaining("unordered") }],
+      undefined,
+    ]);
+  });
+
+  test("is pinned in a new list that a mask lets come in any order", async () => {
+    const { verdict, deltas } = await accepted(
+      [["GET /a", { body: {} }, inTurn({ tags: ["b", "a"] }, { tags: ["a", "b"] })]],
+      {
+        rules: { masks: [{ path: "$..tags", as: "unordered" }] },
+      },
+    );
+    expect([verdict, deltas]).toMatchObject(["green", [{ now: ["a", "b"] }]]);
+  });
+
   test("is taken for one without a reset, if it is a UUID or the present", async () => {
     const { verdict, verified, verdictIf } = await accepted([["POST /a", { body: {} }, answer({ ms: 1 })]], {
       reset: false,

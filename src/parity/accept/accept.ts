@@ -16,10 +16,11 @@ import { rulesIn } from "../rules/rules.js";
 import { type NamedFile, NO_RULES_YET, withRules } from "../rules/rules-file.js";
 import type { DeltaData, MaskData } from "../rules/schema.js";
 import { isSafe } from "../wire.js";
+import { bothRuns } from "./both-runs.js";
 import { Choice } from "./choice.js";
 import { markVarying } from "./new-values.js";
 import { planDeltas } from "./plan.js";
-import { bothRuns, type Refused, type Run, type RunSetup, refusedAt, runOnce } from "./run.js";
+import { type Refused, type Run, type RunSetup, refusedAt, runOnce } from "./run.js";
 
 /** An id may be given out only once another is carried, as that of a comment is on a new post. */
 const MAX_ID_ROUNDS = 6;

@@ -6,9 +6,9 @@ import type { AnswerDifference } from "../comparison/difference.js";
 import type { Played } from "../replay/played.js";
 import { END, isEffectList } from "../rules/additions.js";
 import { type Applied, isRemoval, Shifts } from "../rules/deltas.js";
-import { type MaskTree, maskTreeOf, subtreeAt } from "../rules/mask-tree.js";
+import { type MaskTree, subtreeAt } from "../rules/mask-tree.js";
 import { childOf, isWithin, type Location, valueAt } from "../rules/paths.js";
-import { isLeaf, type Seen, type ValueReader, written } from "./new-values.js";
+import { inOneOrder, isLeaf, type Seen, type ValueReader, written } from "./new-values.js";
 import { type TextEdit, textEditsOf } from "./text-edits.js";
 
 /** From this length on, a delta names only the parts of a text that have changed. */
@@ -130,13 +130,11 @@ export class ChangeReader {
 
   /** Where elements have only come, or only gone, the comparison has paired all behind them with their neighbours. */
   #addGapsIn(list: Location): boolean {
-    const { recorded, actual, masks } = this.#played.context;
+    const { recorded, actual } = this.#played.context;
     const [old, now] = [valueAt(recorded ?? null, list), valueAt(actual ?? null, list)];
     const isPaired = [0, ...list].some((_, length) => this.#isUnordered(list.slice(0, length)));
     if (isPaired || !Array.isArray(old) || !Array.isArray(now)) return false;
-    const [oldTree, newTree] = [this.#tree, maskTreeOf(masks, actual ?? null, [])].map((tree) =>
-      subtreeAt(tree, list),
-    );
+    const [oldTree, newTree] = [this.#tree, this.#values.tree].map((tree) => subtreeAt(tree, list));
     const seen = now.map((item, at) => this.#values.read(item, [...list, at]));
     const before = old.map((item, at) => outlineOf(item, oldTree?.children?.get(at)));
     const after = seen.map((item, at) => outlineOf(written(item), newTree?.children?.get(at)));
@@ -160,10 +158,7 @@ export class ChangeReader {
     }));
     const isAppended = added.length === 1 || this.#isUnordered(list) || isEffectList(list);
     const from = this.#shifts.recordedPlaceOf(list);
-    // So that they come in one order in each run.
-    const textOf = ({ now }: { now: Seen }): string => stringifyExact(written(now));
-    if (isAppended) added.sort((a, b) => Number(textOf(a) > textOf(b)) - Number(textOf(a) < textOf(b)));
-    for (const { at, now } of added)
+    for (const { at, now } of isAppended ? inOneOrder(added, (each) => each.now) : added)
       this.changes.push({ from: [...from, isAppended ? END : at], old: undefined, now });
   }
 

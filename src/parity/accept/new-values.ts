@@ -4,12 +4,13 @@ import { conceal } from "../../output/conceal.js";
 import { asNumber, isObject, type Json, sameJson, stringifyExact, typeOf } from "../../support/exact-json.js";
 import { groupBy, unique } from "../../support/lists.js";
 import type { ExchangeContext } from "../comparison/context.js";
-import { isDistinctive } from "../comparison/ids/recorded-ids.js";
+import { canBeId, isDistinctive } from "../comparison/ids/recorded-ids.js";
 import { DAY_MS, instantOf, MINUTE_MS } from "../comparison/time/timestamps.js";
 import { OPENING } from "../recording/placeholders.js";
 import type { Recording, Turn } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
 import { fits, literally, markerIn } from "../rules/delta-values.js";
+import { type MaskTree, maskTreeOf, subtreeAt } from "../rules/mask-tree.js";
 import { isWithin, type Location, pathText } from "../rules/paths.js";
 import { LOOPBACK_PORT, withRecordedIds } from "../shrink/symptom.js";
 import type { MovedId } from "./moved-ids.js";
@@ -29,6 +30,8 @@ export interface SeenLeaf {
   /** The tokens of it that will be others next time. */
   loose: Set<string>;
   varies: boolean;
+  /** It is the id of something known, so another such id is no other form of it. */
+  isId?: boolean;
   /** Of one that varies. */
   marker?: Json;
 }
@@ -47,14 +50,26 @@ export class ValueReader {
   readonly #isOnlyRun: boolean;
   readonly #moved: MovedId[];
   #recordedText: string | undefined;
+  #tree: MaskTree | undefined;
 
   constructor({ heading }: Recording, { turn, context }: Played, moved: MovedId[], isOnlyRun: boolean) {
     [this.#context, this.#turn, this.#moved, this.#isOnlyRun] = [context, turn, moved, isOnlyRun];
     this.#origins = [heading.origins[0], heading.webhooks].filter((origin) => origin !== undefined);
   }
 
+  /** The masks in the new answer. */
+  get tree(): MaskTree | undefined {
+    this.#tree ??= maskTreeOf(this.#context.masks, this.#context.actual ?? null, []);
+    return this.#tree;
+  }
+
   read(value: Json, location: Location): Seen {
-    if (Array.isArray(value)) return value.map((item, at) => this.read(item, [...location, at]));
+    if (Array.isArray(value)) {
+      const items = value.map((item, at) => this.read(item, [...location, at]));
+      return subtreeAt(this.tree, location)?.mask?.data.as === "unordered"
+        ? inOneOrder(items, (item) => item)
+        : items;
+    }
     if (isObject(value))
       return new Map(
         Object.entries(value).map(([key, field]) => [key, this.read(field, [...location, key])]),
@@ -62,11 +77,12 @@ export class ValueReader {
     const isText = typeof value === "string";
     if ((!isText && typeOf(value) !== "number") || location[0] === "status")
       return { value, samples: [value], loose: new Set(), varies: false };
+    const { ids, carrier } = this.#context;
     const [text, shown] = [String(value), conceal(String(value))];
     const { old } = this.#moved.find(({ to }) => isWithin(location, to)) ?? {};
     const recorded = old ?? this.inRecordedTerms(text, location);
     const counts = location[0] === "headers" && COUNTING_HEADER.test(String(location[1]));
-    const kept = new Set(tokensIn(recorded ?? ""));
+    const kept = new Set(tokensIn(recorded ?? withRecordedIds(shown, location, this.#context)));
     const unsteady = [
       ...[...kept].filter((token) => (counts && /^\d/.test(token)) || this.#isOfThisRun(token)),
       ...(recorded?.match(LOOPBACK_PORT) ?? []).filter((port) => !this.#origins.join().includes(port)),
@@ -79,6 +95,7 @@ export class ValueReader {
       samples: [isText ? shown : value],
       loose: new Set([...unsteady, ...moved, ...(shown.match(LOOPBACK_PORT) ?? [])]),
       varies: recorded === undefined || unsteady.length > 0,
+      isId: ids.recordedFor(text, carrier.kindsAt(location)) !== undefined,
     };
   }
 
@@ -119,12 +136,20 @@ export class ValueReader {
   }
 }
 
+/** The same in each run. */
+export function inOneOrder<Item>(items: Item[], seenIn: (item: Item) => Seen): Item[] {
+  return items
+    .map((item) => ({ item, text: stringifyExact(written(seenIn(item))) }))
+    .sort((a, b) => Number(a.text > b.text) - Number(a.text < b.text))
+    .map(({ item }) => item);
+}
+
 /** Nothing if the two differ in more than strings and numbers. */
 export function merged(first: Seen, second: Seen): Seen | undefined {
   if (isLeaf(first) && isLeaf(second)) {
     const [type, isSame] = [typeOf(first.value), sameJson(first.value, second.value)];
-    if (!isSame && (type !== typeOf(second.value) || (type !== "string" && type !== "number")))
-      return undefined;
+    const mayVary = type === typeOf(second.value) && canBeId(first.value) && !(first.isId && second.isId);
+    if (!isSame && !mayVary) return undefined;
     return {
       value: first.value,
       samples: [...first.samples, ...second.samples],
@@ -193,7 +218,7 @@ function markerFor({ samples, loose }: SeenLeaf): Json {
     : { $type: "number" };
 }
 
-function leavesIn(seen: Seen | undefined, location: Location): { path: string; leaf: SeenLeaf }[] {
+export function leavesIn(seen: Seen | undefined, location: Location): { path: string; leaf: SeenLeaf }[] {
   if (seen === undefined) return [];
   if (isLeaf(seen)) return [{ path: pathText(location), leaf: seen }];
   return [...seen.entries()].flatMap(([key, child]) => leavesIn(child, [...location, key]));

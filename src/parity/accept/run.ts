@@ -2,8 +2,6 @@
 
 import type { ReplayResult } from "../../core/results/replay.js";
 import { conceal } from "../../output/conceal.js";
-import { sameJson, stringifyExact } from "../../support/exact-json.js";
-import { groupBy } from "../../support/lists.js";
 import type { RecordedValues } from "../calibrate/recorded-values.js";
 import { type Recording, withWholeBodies } from "../recording/reader.js";
 import type { Played } from "../replay/played.js";
@@ -11,11 +9,11 @@ import { type ReplayOptions, replay } from "../replay/replay.js";
 import { type Location, pathText } from "../rules/paths.js";
 import type { MaskData } from "../rules/schema.js";
 import { Breakages } from "./breakages.js";
-import { type Change, ChangeReader } from "./changes.js";
+import { ChangeReader } from "./changes.js";
 import type { Choice } from "./choice.js";
 import { withOwnersWhole } from "./moved-ids.js";
 import { NewIds } from "./new-ids.js";
-import { merged, ValueReader } from "./new-values.js";
+import { ValueReader } from "./new-values.js";
 import type { PlayedExchange } from "./plan.js";
 
 /** Differences that were chosen, and that no delta can hold. */
@@ -89,39 +87,4 @@ export async function runOnce(
     onTurn,
   });
   return { ...run, result, idMasks: [...newIds.masks.values()] };
-}
-
-/** The changes that came in both runs, with the samples of both. */
-export function bothRuns(first: Run, second: Run): Run {
-  const refused = [...first.refused, ...second.refused];
-  // The key of a new element holds its attributes, which may vary.
-  const keyOf = ({ from }: Change): string => pathText(from, true);
-  const exchanges = first.exchanges.map((exchange, at) => {
-    const others = groupBy(second.exchanges[at]?.changes ?? [], keyOf);
-    const isBroken = exchange.isBroken || second.exchanges[at]?.isBroken === true;
-    const refuse = ({ from }: Change): [] => {
-      if (!isBroken)
-        refused.push(
-          refusedAt(exchange, from, "It is not the same from one run to the next. If it may vary, mask it."),
-        );
-      return [];
-    };
-    const changes = exchange.changes.flatMap((change) => {
-      const other = others.get(keyOf(change))?.shift();
-      return (other && mergedChange(change, other)) ?? refuse(change);
-    });
-    for (const change of [...others.values()].flat()) refuse(change);
-    return { ...exchange, changes, isBroken };
-  });
-  return { ...first, exchanges, refused };
-}
-
-function mergedChange(first: Change, second: Change): Change | undefined {
-  if (!sameJson(first.old, second.old) || first.convertsTo !== second.convertsTo) return undefined;
-  if (!first.now || !second.now) return first.now === second.now ? first : undefined;
-  const now = merged(first.now, second.now);
-  const isStatusUnsteady = first.from[0] === "status" && now && "varies" in now && now.varies;
-  if (!now || isStatusUnsteady) return undefined;
-  const parts = stringifyExact(first.parts) === stringifyExact(second.parts) ? first.parts : undefined;
-  return { ...first, now, parts };
 }
