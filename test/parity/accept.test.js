@@ -311,6 +311,15 @@ describe("an id that the new system chooses otherwise, and gives in another plac
   });
 });
 
+test("a 404 is accepted for an id that one list lacks, if another answer has it", async () => {
+  const { verdict } = await accepted([
+    ["GET /posts", { body: [{ id: 1 }] }],
+    ["GET /posts?q=a", { body: [{ id: 1 }] }, { body: [] }],
+    ["GET /posts/1/comments", {}, { status: 404 }],
+  ]);
+  expect(verdict).toBe("green");
+});
+
 describe("a failure", () => {
   const headers = { "x-new": "1" };
   const steps = [

@@ -21,8 +21,10 @@ export class Breakages {
   /** A write has failed, so the system's state is no longer the recorded one. */
   hasLostWrite = false;
   readonly #recordedValues: () => RecordedValues;
-  /** What the old answers gave and the new ones did not, by its value. */
-  readonly #lost = new Map<string, { line: number; kinds: string[] | undefined }>();
+  /** By its value, what an old answer gave and the new one did not. */
+  readonly #lost = new Map<string, Lost>();
+  /** The keys of all values that the new system has given. */
+  readonly #given = new Set<string>();
 
   constructor(recordedValues: () => RecordedValues) {
     this.#recordedValues = recordedValues;
@@ -31,14 +33,13 @@ export class Breakages {
   /** For each answer in turn, once its ids are bound. */
   refusalOf(played: Played): Refusal | undefined {
     const { comparison, context, actual } = played;
-    if (comparison.differences.length === 0) return undefined;
-    const failure = this.#failureOf(played);
+    const failure = comparison.differences.length > 0 ? this.#failureOf(played) : undefined;
     if (failure) {
       this.hasLostWrite ||= context.isWrite;
       const rest = context.isWrite ? " What differs after it is left too." : "";
       return { location: ["status"], why: `${failure}${rest}${actual ? ` ${IF_INTENDED}` : ""}` };
     }
-    this.#noteLost(played);
+    this.#noteValues(played);
     const { location } = comparison.differences.find((each) => each.location[0] === "inClear") ?? {};
     return location && { location, why: `A credential is stored in clear. ${IF_INTENDED}` };
   }
@@ -66,26 +67,36 @@ export class Breakages {
   #lineOfLostValueIn({ turn, context }: Played): number | undefined {
     const inUrl = turn.request.url.split(/[/?&=]/).map(decoded);
     for (const value of [...inUrl, ...sentLeaves(turn).map(([, leaf]) => String(leaf))]) {
-      const { line, kinds } = this.#lost.get(value) ?? {};
-      if (line === undefined) continue;
-      if ((kinds && context.sent.has(value, kinds)) || this.#recordedValues().originOf(value) === "used")
-        return line;
+      const lost = this.#lost.get(value);
+      if (!lost || this.#given.has(lost.key)) continue;
+      if (context.sent.has(value, lost.kinds) || this.#recordedValues().originOf(value) === "used")
+        return lost.line;
     }
     return undefined;
   }
 
-  #noteLost({ turn, context, comparison, actual }: Played): void {
-    const isId = (location: Location): boolean => isIdName(fieldAt(location));
-    const keyOf = (location: Location, text: string): string => `${isId(location)} ${text}`;
-    const given = new Set(leavesUnder(actual).map(([at, value]) => keyOf(at, String(value))));
+  #noteValues({ turn: { line }, context: { carrier }, comparison, actual }: Played): void {
+    const kindsAt = (at: Location): string[] => (isIdName(fieldAt(at)) ? carrier.kindsAt(at) : []);
+    const keyOf = (at: Location, text: string): string => `${kindsAt(at)[0]} ${text}`;
+    // An id that is only wrapped seems to be of another kind.
+    const ids = new Set<string>();
+    for (const [at, value] of leavesUnder(actual)) {
+      this.#given.add(keyOf(at, String(value)));
+      if (isIdName(fieldAt(at))) ids.add(String(value));
+    }
     for (const { expected, location } of comparison.differences)
-      for (const [at, value] of leavesUnder(expected, location))
-        if (canBeId(value) && !given.has(keyOf(at, context.carrier.value(String(value), at))))
-          this.#lost.set(String(value), {
-            line: turn.line,
-            kinds: isId(at) ? context.carrier.kindsAt(at) : undefined,
-          });
+      for (const [at, value] of leavesUnder(expected, location)) {
+        const carried = carrier.value(String(value), at);
+        if (canBeId(value) && !ids.has(carried))
+          this.#lost.set(String(value), { line, kinds: kindsAt(at), key: keyOf(at, carried) });
+      }
   }
+}
+
+interface Lost {
+  line: number;
+  kinds: string[];
+  key: string;
 }
 
 interface Outcome {
