@@ -8,6 +8,7 @@ import { log, logLines } from "./result.js";
 
 const CLEAR_LINE = "\r\x1b[2K";
 const REDRAW_MS = 250;
+const LOG_EVERY_MS = 30_000;
 /** A long wait gets a line ever less often. */
 const REMINDER_MS = { first: 5000, most: 60_000, growth: 1.2 };
 
@@ -38,18 +39,18 @@ export async function withCheckProgress<Result>(
   }
 }
 
-/** One line on a terminal. Anywhere else it shows nothing. */
+/** One line that is redrawn on a terminal. Anywhere else, a run that takes long gets a line now and then. */
 export class ProgressLine {
   readonly #began = performance.now();
+  readonly #canRedraw = process.stderr.isTTY && process.env.TERM !== "dumb";
   #progress: TwinProgress | undefined;
   #timer: NodeJS.Timeout | undefined;
   #isShown = false;
 
   update(progress: TwinProgress): void {
-    if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
     this.#progress = progress;
-    this.#timer ??= setInterval(() => this.#draw(), REDRAW_MS).unref();
-    this.#draw();
+    this.#timer ??= setInterval(() => this.#draw(), this.#canRedraw ? REDRAW_MS : LOG_EVERY_MS).unref();
+    if (this.#canRedraw) this.#draw();
   }
 
   /** Prints above the line. A last piece gets its line end, or it would be wiped out or joined to the next. */
@@ -70,8 +71,9 @@ export class ProgressLine {
       ? "found a failure, shrinking"
       : `${count(runs, "sequence")}, ${count(steps, "step")}`;
     const line = `${oneLine(twin)}: ${state} (${duration(performance.now() - this.#began)})`;
-    writeText("stderr", CLEAR_LINE + shorten(line, (process.stderr.columns || 80) - 1));
-    this.#isShown = true;
+    if (this.#canRedraw) writeText("stderr", CLEAR_LINE + shorten(line, (process.stderr.columns || 80) - 1));
+    else log(line);
+    this.#isShown = this.#canRedraw;
   }
 
   #clear(): void {
