@@ -1,9 +1,7 @@
 // A first twin, with a little service to run against. It names no criterion, so it is evidence for none.
 
 import { join } from "node:path";
-import { utf16Literal } from "../source/quoting.js";
 import { createFile, exists } from "../support/files.js";
-import type { MigrationTool } from "../systems/postgres/migrations/tools.js";
 
 export const EXAMPLE_TWIN = "twin/example.twin.ts";
 
@@ -95,20 +93,16 @@ export default twin("example", {
 `;
 
 /** The files that it created. A twin that is there already may no longer need the service, so it gets none. */
-export function createExampleTwin(root: string, tool?: MigrationTool): string[] {
+export function createExampleTwin(root: string, databaseOption?: string): string[] {
   if (exists(join(root, EXAMPLE_TWIN))) return [];
   let service = "twin/example-service.mjs";
   for (let number = 2; exists(join(root, service)); number++) service = `twin/example-service-${number}.mjs`;
   createFile(join(root, service), SERVICE);
   const database =
-    tool &&
+    databaseOption &&
     `
-    // For your service, import postgres too, and let ${tool.name} migrate the database in DATABASE_URL:
-    // ${databaseOption(tool)},`;
+    // This gives your service a database in DATABASE_URL. Import its function too:
+    // ${databaseOption},`;
   createFile(join(root, EXAMPLE_TWIN), twinOf(service, database ?? ""));
   return [EXAMPLE_TWIN, service];
-}
-
-export function databaseOption({ command }: MigrationTool): string {
-  return `database: postgres({ migrations: { command: ${utf16Literal(command)} } })`;
 }

@@ -7,7 +7,7 @@ import { applyChanges, creation } from "../spec/node-files.js";
 import { DEFAULT_SPEC_FOLDER } from "../spec/nodes.js";
 import { createFile, exists } from "../support/files.js";
 import { quoteAll } from "../support/text.js";
-import { migrationToolAmong } from "../systems/postgres/migrations/tools.js";
+import { databaseAdvice } from "./database-advice.js";
 import { solutionsIn } from "./detect/dotnet-suites.js";
 import { independentAmong } from "./detect/overlap.js";
 import { notesOnProjectAbove } from "./detect/project-root.js";
@@ -15,7 +15,7 @@ import { type ProjectScan, packageManagerOf, scanProject } from "./detect/projec
 import { detectSpecs, type FoundSpecs, hasNodeFiles } from "./detect/specs.js";
 import { checkOf, type Suite } from "./detect/suite.js";
 import { detectSuites } from "./detect/suites.js";
-import { createExampleTwin, databaseOption, EXAMPLE_TWIN } from "./example-twin.js";
+import { createExampleTwin, EXAMPLE_TWIN } from "./example-twin.js";
 import { type Runner, type RunnerAt, runnersInChecks } from "./runners.js";
 import { uniqueNames } from "./skeletons/names.js";
 
@@ -79,12 +79,9 @@ export async function init(root: string, { twin = false } = {}): Promise<Initial
     applyChanges(root, [FIRST_SPEC]);
     result.created.push(FIRST_SPEC.file);
   }
-  const tool = twin ? migrationToolAmong(root, scan.files) : undefined;
-  if (tool)
-    result.notes.push(
-      `Migrations: ${tool.name} (${tool.file}). See that it reads DATABASE_URL, and give httpService: ${databaseOption(tool)}`,
-    );
-  if (twin) result.created.push(...createExampleTwin(root, tool));
+  const database = twin ? databaseAdvice(root, scan.files) : undefined;
+  if (database) result.notes.push(`Migrations: ${database.text}`, `  Give httpService: ${database.option}`);
+  if (twin) result.created.push(...createExampleTwin(root, database?.option));
   // Last, so that a run which failed midway can be repeated.
   if (config) createFile(join(root, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
   return result;

@@ -54,6 +54,16 @@ test("init --twin proposes the command of the project's migration tool, as text"
 });
 
 test.each([
+  ["drizzle.config.ts", 'dialect: "turso"', ["dataFolder"]],
+  ["prisma/migrations/migration_lock.toml", 'provider = "mysql"', null],
+  ["knexfile.js", "dev: { client: 'sqlite3' }, live: { client: 'pg' }", ["postgres"]],
+  ["knexfile.js", 'client: env.DB_CLIENT, isSQLite: name === "sqlite3"', ["postgres"]],
+])("for %s with %s, init --twin proposes %j", async (file, text, proposed) => {
+  const { notes } = await commandsFor({ [file]: text }, { twin: true });
+  expect(notes.join().match(/dataFolder|postgres/g)).toEqual(proposed);
+});
+
+test.each([
   ["go", "/a/spec_test.go"],
   ["cargo", "/a/tests/spec.rs"],
   ["playwright", "/a/spec.spec.js"],
