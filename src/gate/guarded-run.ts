@@ -165,9 +165,12 @@ async function addSabotage(found: GuardedRun, options: SabotageOptions): Promise
   const { unproven, noticed, notes } = await runSabotage({ ...found, graph }, options, isExempt);
   for (const id of unproven.keys()) approvals.ask(itemOf(id));
   const judged = new Set(allCriteria(found.graph).map(({ id }) => id));
-  const proposed = graph === found.graph ? [] : [...unproven].filter(([id]) => !judged.has(id));
-  found.objections = { ...found.objections, unproven, noticed };
-  found.notes.push(...notes, ...proposed.map(([id, { reason }]) => `The new ${id} is not proven. ${reason}`));
+  const added = allCriteria(graph).flatMap(({ id }) => (judged.has(id) ? [] : id));
+  const proposed = new Set(added.flatMap((id) => [id, ...spellingsOf(id)]));
+  found.objections = { ...found.objections, unproven, noticed, proposed };
+  found.notes.push(...notes);
+  for (const [id, { reason }] of unproven)
+    if (proposed.has(id)) found.notes.push(`The new ${id} is not proven. ${reason}`);
 }
 
 function sourcesChangedBy({ context: { guard }, entries, alarms }: GuardedRun): string[] {

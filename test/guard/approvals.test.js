@@ -85,7 +85,8 @@ test("the first flag for a new criterion is enough, and says so if its test is h
       testOf("[spot: NEG] negates", "assert.equal(typeof neg(1), 'number')"),
     ),
   });
-  const { guard } = await gate(user);
+  const { guard, nodes } = await gate(user);
+  expect(nodes.find(({ id }) => id === "NEG").next).toBe("Have a code owner approve the spec.");
   expect(guard.approval.flag).toBe("--approve .spot/spec-math.json NEG");
   expect(guard.notes.at(-1)).toMatch(/^The new NEG is not proven\..*\bneg\b/);
   expect((await gate(user, ...wordsOf(guard.approval.flag))).code).toBe(0);

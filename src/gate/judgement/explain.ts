@@ -22,12 +22,21 @@ interface JudgedRun {
   /** Why the run is not green, as a clause. */
   runFault: string | undefined;
   unproven?: ReadonlyMap<string, Unproven>;
+  proposed?: ReadonlySet<string>;
 }
 
 /** `node` is absent for an id that the graph lacks. */
 type Explain = (cause: Cause, measured: MeasuredNode, node: GraphNode | undefined) => Explanation;
 
-export function explainer({ graph, checks, findings, measured, runFault, unproven }: JudgedRun): Explain {
+export function explainer({
+  graph,
+  checks,
+  findings,
+  measured,
+  runFault,
+  unproven,
+  proposed,
+}: JudgedRun): Explain {
   const aligned = new Set(
     measured.filter(({ convergence }) => convergence === "Aligned").map(({ id }) => id),
   );
@@ -40,6 +49,7 @@ export function explainer({ graph, checks, findings, measured, runFault, unprove
   return (cause, { id, evidence }, node) => {
     if (cause === "run-not-green")
       return { reason: `It passed, but ${runFault}.`, next: "Mend that, then run `lackmus gate` again." };
+    if (!node && proposed?.has(id)) return PROPOSED;
     if (!node) return explainUnknownId(id, naming(evidence), rivalsFor(graph, id), criteria);
     if (node.kind === "spec") return explainSpec(node, aligned);
     if (node.kind === "component") return explainComponent(cause, node);
@@ -60,6 +70,11 @@ export function explainer({ graph, checks, findings, measured, runFault, unprove
     return explainNoEvidence(id, ambiguous.get(id), withUntied);
   };
 }
+
+const PROPOSED: Explanation = {
+  reason: "This change adds it, and the gate judges by the base's specs until their change is approved.",
+  next: "Have a code owner approve the spec.",
+};
 
 const REWORDED: Explanation = {
   reason: "Its text has changed since the base, and its evidence has not.",

@@ -47,6 +47,8 @@ export interface Judgement {
 export interface Objections extends Pick<Demands, "alarms" | "reworded"> {
   unproven?: ReadonlyMap<string, Unproven>;
   noticed?: ReadonlySet<string>;
+  /** The names of the criteria in specs that await approval. */
+  proposed?: ReadonlySet<string>;
 }
 
 const GRAPH_HAS_ERRORS = "the graph has errors";
@@ -65,7 +67,8 @@ export function judgeGraph(
   });
   const checks = results.map(judgeCheck);
   const runFault = whyNotGreen(checks, findings);
-  const explain = explainer({ graph, checks, findings, measured, runFault, unproven: objections.unproven });
+  const { unproven, proposed } = objections;
+  const explain = explainer({ graph, checks, findings, measured, runFault, unproven, proposed });
   const nodes = [
     ...described(graph, measured, explain, objections.noticed),
     ...packagesWithoutNode(graph, results),
