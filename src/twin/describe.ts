@@ -4,6 +4,7 @@ import { types } from "node:util";
 import type { IdCause } from "../core/compare/id-text.js";
 import type { Counterexample, Transcript } from "../core/results/twin.js";
 import type { Mismatch, SystemFailure } from "../core/step/failure.js";
+import { NO_SERVER_ERROR } from "../core/step/injected-failure.js";
 import { NO_ANSWER } from "../core/step/sequence-state.js";
 import { isHttpAnswer } from "../core/values/http-answer.js";
 import { ABSENT, ruleOf } from "../core/values/markers.js";
@@ -24,7 +25,7 @@ const MAX_ANSWER_LENGTH = 160;
 const MAX_PATTERN_DEPTH = 4;
 /** By a step's outcome: what it was held to, where that was not an answer of the model. */
 const ALLOWED_ANSWERS = new Map([
-  ["a repeat", "any answer but a server error, and no effect, since it is a repeat"],
+  ["a repeat", `${NO_SERVER_ERROR}, and no effect, since it is a repeat`],
   ["gave way in an overlap", "a conflict, and no effect, since it gave way to another step"],
   ["done", "any error, with the step wholly done"],
   ["not done", "any error, with the step not done"],
@@ -46,14 +47,15 @@ export function describeCounterexample(counterexample: Counterexample, diagnosis
   const { failure } = trace;
   const isLive = trace.oldAnswers !== undefined;
   const roundTrips = roundTripsOf(trace.steps, trace.logs);
-  const hidden = failure.mismatches.length - MAX_SHOWN_MISMATCHES;
+  const shown = telling(failure.mismatches).slice(0, MAX_SHOWN_MISMATCHES);
+  const hidden = failure.mismatches.length - shown.length;
   const paragraphs = [
     [describeSteps(trace)],
     [roundTrips && describeRoundTrips(trace.steps, roundTrips)],
     [
       failure.afterFailure && failure.mismatches.length > 0 && describeAfterFailure(failure.afterFailure),
       failure.order && describeOrder(failure.order),
-      ...failure.mismatches.slice(0, MAX_SHOWN_MISMATCHES).map((each) => describeMismatch(each)),
+      ...shown.map((each) => describeMismatch(each)),
       hidden > 0 && `  … and ${count(hidden, "more difference")}`,
     ],
     [failure.detail],
@@ -72,6 +74,14 @@ export function describeCounterexample(counterexample: Counterexample, diagnosis
     .map((lines) => lines.filter(Boolean).join("\n"))
     .filter(Boolean)
     .join("\n\n");
+}
+
+/** An answer with another status has another body, whose many fields would bury that. The step shows it. */
+function telling(mismatches: Mismatch[]): Mismatch[] {
+  const otherStatus = mismatches.find(({ path }) => path.length === 1 && path[0] === "status");
+  return mismatches.filter(
+    ({ where, path, expected }) => where !== otherStatus?.where || path[0] !== "body" || expected !== ABSENT,
+  );
 }
 
 function describeOrder({ steps, explainsAnswers }: NonNullable<SystemFailure["order"]>): string {
@@ -118,6 +128,8 @@ function advice(
     kind === "divergence" &&
       steps.slice(0, -1).some(({ failure }) => failure) &&
       "A step that fails may use up a serial id. If the model counts ids, take them from fresh().",
+    mismatches.some(({ expected }) => expected === NO_SERVER_ERROR) &&
+      "That step repeats one that has taken effect. If a server error is the right answer to that, make the model give it.",
     mismatches.some(({ cause }) => cause?.kind === "taken") &&
       "If the system may give one id twice, as it does a token within a second, use fresh(kind, { mayRepeat: true }).",
     kind === "hang" && "If the system is only slow, raise stepTimeoutMs in the twin's options.",
@@ -197,7 +209,11 @@ export function toDifference({
   expected,
   actual,
 }: Mismatch): Counterexample["differences"][number] {
-  return { where: where + (shownPath ?? showPath(path)), expected: show(expected), actual: show(actual) };
+  const values =
+    expected === NO_SERVER_ERROR
+      ? { expected, actual: showAnswer(actual) }
+      : { expected: show(expected), actual: show(actual) };
+  return { where: where + (shownPath ?? showPath(path)), ...values };
 }
 
 export function describeMismatch(

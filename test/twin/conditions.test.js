@@ -176,6 +176,7 @@ describe("a run with default settings", () => {
 
   test("is green on the correct service, and says what it tried and left out", async () => {
     const twin = till()
+      .setUp({ model: () => {}, real: () => {} })
       .operation("twice", {
         model: () => ({ status: 200 }),
         real: (api) => api.get("/safe").then(() => api.get("/safe")),

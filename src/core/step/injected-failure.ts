@@ -6,6 +6,8 @@ import type { Branch, Delivery, StepExplanation, StepWithIds } from "./oracle.js
 import { NO_ANSWER, type SequenceState } from "./sequence-state.js";
 import type { World } from "./world.js";
 
+/** What a repeat is held to where the model cannot say. */
+export const NO_SERVER_ERROR = "any answer but a server error";
 const CONFLICTS: unknown[] = [409, 503];
 
 /** `done` holds the branches of the step as it goes without a failure. The readings then choose among these. */
@@ -74,8 +76,11 @@ export function explainRepeat(
   const { oracle, options } = state;
   const delivery = oracle.deliveryOf?.(step);
   const isOnRetiredId = idsIn(step.args).some((id) => world.ids.isRetired(id));
+  // Any refusal will do, but a server error is one only where the model refuses with it.
+  const holdsToRefusal = (status: number): boolean =>
+    isServerError(delivery) ? status === delivery?.status : status >= 400 && !isError(delivery);
   const isBinding = ({ made, expected }: Branch): boolean =>
-    made.length === 0 && (!isOnRetiredId || (Object(expected).status >= 400 && !isError(delivery)));
+    made.length === 0 && (!isOnRetiredId || holdsToRefusal(Object(expected).status));
   let predicted: Branch[] = [];
   try {
     if (oracle.allows?.(step, world) !== false) predicted = oracle.predict(step, world, options.reserved);
@@ -85,7 +90,7 @@ export function explainRepeat(
   const branches = predicted.filter(isBinding).map(({ expected }) => ({ ...noEffect(world), expected }));
   if (branches.length > 0) return oracle.explain(step, answer, branches);
   if (!isServerError(delivery)) return [anyAnswer(noEffect(world), answer, "a repeat")];
-  return oracle.explain(step, answer, [{ ...noEffect(world), expected: "any answer but a server error" }]);
+  return oracle.explain(step, answer, [{ ...noEffect(world), expected: NO_SERVER_ERROR }]);
 }
 
 /** Optimistic locking and serializable transactions let one of two callers give way, with 409 or 503 and no effect. Not both. */

@@ -62,8 +62,8 @@ export class Eligibility {
   /** Tells the run's reader of each operation that was left out. */
   report(operations: Operation[]): void {
     const { concurrency, isOverlapAsked, injectsFailures } = this.#settings;
-    for (const { name, isRestart } of operations) {
-      const why = isRestart ? undefined : this.#whyNotAtomic(name);
+    for (const { name, isRestart, isSetUp } of operations) {
+      const why = isRestart || isSetUp ? undefined : this.#whyNotAtomic(name);
       if (!why) continue;
       if (concurrency > 1 && !isOverlapAsked)
         this.#coverage.noteNotTried("overlaps", `not of ${quote(name)}: ${why}`);

@@ -203,6 +203,8 @@ describe("the second of two steps that retire one id", () => {
     ["another refusal", { status: 404 }, { status: 410 }, undefined],
     ["anything, if the model does not refuse", { status: 399 }, { status: 200 }, undefined],
     ["no server error", { status: 404 }, { status: 500 }, "divergence"],
+    ["a server error, if the model refuses so", { status: 500 }, { status: 500 }, undefined],
+    ["no other server error", { status: 500, body: "gone" }, { status: 500, body: "bug" }, "divergence"],
     ["no success, if the model refuses", { status: 400 }, { status: 200 }, "divergence"],
   ])("has no effect, and answers with %s", async (_, expected, answer, kind) => {
     const { overlap, models } = await sequence({
