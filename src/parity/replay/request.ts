@@ -140,14 +140,14 @@ function textFor(text: string, headers: Headers, context: ExchangeContext): stri
   if (!ids.hasMoved && !text.includes(OPENING)) return origins.carried(text);
   if (mediaTypeOf(headers)?.startsWith("multipart/"))
     return secrets.fill(origins.carried(carriedParts(text, headers, context)));
-  if (context.call.operation?.place === "text")
-    return secrets.fill(origins.carried(carriedQuery(text, ["body", "query"], context) ?? text));
+  // The recorder takes GraphQL's short form for JSON too, and notes no escape at its placeholders.
   const isJson = /^\s*[[{"]/.test(text) && !text.startsWith(OPENING);
+  const inJson = isJson ? (value: string): string => JSON.stringify(value).slice(1, -1) : undefined;
+  if (context.call.operation?.place === "text")
+    return secrets.fill(origins.carried(carriedQuery(text, ["body", "query"], context) ?? text), inJson);
   if (!isJson) return secrets.fill(origins.carried(carrier.text(text)));
   const carried = origins.carried(ids.hasMoved ? carriedJson(text, context) : text);
-  return secrets.fill(carried.replace(NUMBER_PLACEHOLDER, "$1"), (value) =>
-    JSON.stringify(value).slice(1, -1),
-  );
+  return secrets.fill(carried.replace(NUMBER_PLACEHOLDER, "$1"), inJson);
 }
 
 /** A file keeps its bytes. A browser sends a part of JSON as a file named "blob". */
