@@ -39,7 +39,8 @@ export class ReplaySource implements StepSource {
       const applicable = unit.flatMap((given) => {
         const operation = operationNamed(this.#definition, given.operation);
         // Two steps that retire one id may overlap, and one may follow a failed attempt. No twin has to handle it otherwise.
-        if (idsFromRefs(operation, given).some((id) => worlds[0]?.ids.isRetired(id))) return [];
+        if (idsFromRefs(operation, given, unit.length === 1).some((id) => worlds[0]?.ids.isRetired(id)))
+          return [];
         const step = withinDomain(operation, time ? { ...given, time } : given, worlds[0] as World);
         return step && isApplicable(operation, step, worlds) ? [step] : [];
       });
@@ -66,9 +67,10 @@ export function rerun(
   return runSequence(twin, new ReplaySource(twin.definition, steps), options);
 }
 
-/** Those that must be live. A step from a file is sent as it stands, unless it was meant to overlap. */
-function idsFromRefs({ args }: Operation, step: PlannedStep): string[] {
-  if (step.takesGoneIds || !(step.draws || step.overlap || step.wasInGroup)) return [];
+/** Those that must be live. A step from a file is sent as it stands, unless it has lost its group. */
+function idsFromRefs({ args }: Operation, step: PlannedStep, isAlone: boolean): string[] {
+  const hasLostGroup = isAlone && (step.overlap || step.wasInGroup);
+  if (step.takesGoneIds || !(step.draws || hasLostGroup)) return [];
   // An `args` function may take a retired id from the model on purpose.
   return idsIn(
     typeof args === "function" && step.draws ? step.draws.map(({ recipe }) => recipe?.ids) : step.args,
