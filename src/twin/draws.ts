@@ -4,7 +4,7 @@ import type { Arbitrary } from "fast-check";
 import type { StepWithIds } from "../core/step/oracle.js";
 import type { World } from "../core/step/world.js";
 import { setField } from "../core/values/copy.js";
-import { kindOfId } from "../core/values/model-ids.js";
+import { idsIn, kindOfId, replaceIds } from "../core/values/model-ids.js";
 import { messageOf, mistake } from "../support/errors.js";
 import { isRecord } from "../support/objects.js";
 import { quote } from "../support/text.js";
@@ -88,8 +88,16 @@ export function withDraws(step: PlannedStep, draws: Draw[]): PlannedStep {
 }
 
 /** The draw with another value, if the user's arbitrary could have given that value. */
-export function withValue({ field, arbitrary }: ArgumentSource, value: unknown): Draw | undefined {
-  return recognises(arbitrary, value) ? { field, arbitrary, value } : undefined;
+export function withValue(source: ArgumentSource & { value?: unknown }, value: unknown): Draw | undefined {
+  const { field, arbitrary } = source;
+  // fc.string() takes an id for a text of its own, but the system would get the real id in its place.
+  const isIdAsText = (): boolean =>
+    idsIn(value).length > idsIn(source.value).length &&
+    recognises(
+      arbitrary,
+      replaceIds(value, (id) => id.replace("#", "_")),
+    );
+  return recognises(arbitrary, value) && !isIdAsText() ? { field, arbitrary, value } : undefined;
 }
 
 export function draw(

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { fc, runTwin, twin } from "../../src/index.js";
+import { fc, ref, runTwin, twin } from "../../src/index.js";
 import { Scheduler } from "../../src/twin/search/scheduler.js";
 import { tempFolder } from "../support/project.js";
 import { counterTwin, inMemory } from "../support/wallet.js";
@@ -216,4 +216,20 @@ test("a value behind .map shrinks by its choices", async () => {
   });
   for (const seed of [1, 2, 3])
     expect((await runTwin(subject, { seed })).counterexample.steps[0].args.list).toEqual({ all: [1234] });
+});
+
+test("a text never becomes an id, though an id goes by the same name or is compared with it", async () => {
+  const notes = twin("notes", { model: () => ({ last: "" }), system: inMemory(() => ({ made: 0 })) })
+    .operation("create", {
+      args: { note: fc.string() },
+      model(model, { note }, { fresh }) {
+        if (note === model.last) model.last = "";
+        model.last = fresh("note");
+        return { id: model.last, type: "string" };
+      },
+      real: ({ state }, { note }) => ({ id: ++state.made, type: typeof note }),
+    })
+    .operation("read", { args: { note: ref("note") }, model: () => true, real: () => true });
+  const { verdict, report } = await runTwin(notes, { seed: 1, steps: 600 });
+  expect(verdict, report).toBe("green");
 });
