@@ -11,6 +11,8 @@ import type { SequenceContext } from "./sequence-context.js";
 const SHARE_OF_FREE_GROUPS = { besideHeld: 0.2, alone: 0.5 };
 /** A short concurrent run must not end before anything has overlapped. */
 const FIRST_GROUP_AFTER_STEPS = 3;
+/** Each group may leave more states open, and every later step is checked in all of them. */
+const MAX_ITEMS_IN_OPEN_STATES = 100;
 
 export interface Limits {
   steps: number;
@@ -34,6 +36,7 @@ export class StepConditions {
   propose(trials: Tried[]): PlannedStep[] {
     const context = this.#context;
     if (context.streak?.isRunning || this.#limits.steps - context.sent < 2) return [];
+    if ((context.worlds.length - 1) * context.size > MAX_ITEMS_IN_OPEN_STATES) return [];
     const unit = this.#limits.planner?.propose(context, trials, this.#groups + 1);
     if (unit?.[0]?.overlap) this.#groups++;
     return unit ?? (this.#wantsGroup() ? this.#group(trials) : []);
