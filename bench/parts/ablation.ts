@@ -16,7 +16,7 @@ const STEPS = { short: 500, long: 2000 };
 /** The names that the search asks `uses` about. */
 const PARTS = [
   ...STRATEGIES.map(({ name }) => name),
-  ...["code", "constants", "learning", "lookahead", "planned values", "early ends"],
+  ...["code", "learning", "lookahead", "planned values", "early ends"],
   ...["boundaries", "openings", "routes", "sequels"],
 ];
 const FOUND = Symbol("found");

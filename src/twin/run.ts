@@ -93,7 +93,8 @@ export async function runDefinition(definition: Definition, given: RunSetup): Pr
     if (ending.problems.length === 0) {
       // On demand, since the comparison of replay is slow to load.
       const live = definition.oracle && (await import("./live/live.js"));
-      context.codeCoverage = coverageOfSystem(definition, root, context.note);
+      if (!run.leftOut?.includes("code"))
+        context.codeCoverage = coverageOfSystem(definition, root, context.note);
       twin = live
         ? await live.liveTwin(definition, coverage, context, stepTimeoutMs, run.host)
         : { definition, driver: new Driver(definition.system, context, stepTimeoutMs, run.host) };
@@ -103,7 +104,7 @@ export async function runDefinition(definition: Definition, given: RunSetup): Pr
         run,
         context,
       );
-      if (ending.isComplete) coverage.tally.code = await context.codeCoverage.reach();
+      if (ending.isComplete) coverage.tally.code = await context.codeCoverage?.reach();
       // Stopping the system may take long.
       if (ending.diagnosis) await onCounterexample?.(ending);
     }

@@ -12,10 +12,13 @@ import { ModelRunner, type Tried } from "./model-runner.js";
 import { OperationStats } from "./operation-stats.js";
 import { Boundaries } from "./planning/boundaries.js";
 import { KnownOutcomes } from "./planning/outcomes.js";
+import type { SearchSetup } from "./setup.js";
 import { OptionChooser } from "./values/options.js";
 import type { Values } from "./values/targets.js";
 
 const MOST_CHOICES_IN_A_DRAW = 3000;
+/** With so many `if`s for each operation, a model is rich. */
+const RICH_MODEL = 1.5;
 
 export class SearchMemory {
   readonly definition: Definition;
@@ -25,7 +28,8 @@ export class SearchMemory {
   readonly coverage: Coverage;
   readonly rng: Rng;
   readonly modelRunner: ModelRunner;
-  readonly effort = new Effort(() => this.steps);
+  readonly richness: number;
+  readonly effort: Effort;
   readonly novelty = new Novelty();
   readonly reach = new Reach();
   readonly corpus = new Corpus();
@@ -48,17 +52,20 @@ export class SearchMemory {
   restarts = 0;
   readonly #leftOut: string[];
 
-  /** `leftOut` names parts of the search, for the benchmark that weighs them. */
-  constructor(definition: Definition, coverage: Coverage, seed: number, leftOut: string[] = []) {
+  constructor({ definition, coverage, budget, driver, leftOut = [] }: SearchSetup) {
     this.definition = definition;
     this.operations = definition.operations.filter(({ isSetUp }) => !isSetUp);
     this.setUp = definition.operations.find(({ isSetUp }) => isSetUp);
     this.coverage = coverage;
     this.isBlind = !definition.observers.some(({ model }) => model || definition.oracle);
     this.mayShareModel = !definition.oracle && !coverage.vocabulary.names.has("choose");
-    this.rng = new Rng(seed, MOST_CHOICES_IN_A_DRAW);
+    this.rng = new Rng(budget.seed, MOST_CHOICES_IN_A_DRAW);
     this.modelRunner = new ModelRunner(definition, coverage.vocabulary, this.rng);
     this.boundaries = new Boundaries(this.rng, this.novelty);
+    const conditions = this.modelRunner.probes.conditions.size / this.operations.length;
+    // A service's steps are too slow to build large states by chance.
+    this.richness = driver.control || definition.oracle ? 1 : Math.min(1, conditions / RICH_MODEL) ** 2;
+    this.effort = new Effort(() => this.steps, this.richness);
     this.#leftOut = leftOut;
   }
 

@@ -31,8 +31,8 @@ export async function search(
   findings: Findings,
   note: (text: string) => void,
 ): Promise<SearchResult> {
-  const { definition, coverage, budget, corpus } = setup;
-  const memory = new SearchMemory(definition, coverage, budget.seed, setup.leftOut);
+  const { corpus } = setup;
+  const memory = new SearchMemory(setup);
   for (const steps of corpus?.read() ?? []) memory.corpus.add(steps);
   memory.hasEarlierCorpus = memory.corpus.sequences.length > 0;
   const result = await runSequences(setup, memory, conditions, findings, note);

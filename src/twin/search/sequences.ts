@@ -2,6 +2,7 @@
 
 import type { Driver } from "../driver.js";
 import type { Trace } from "../trace.js";
+import { byRichness } from "./effort.js";
 import { CodeFeedback } from "./features/code.js";
 import { featuresInStatements } from "./features/reach.js";
 import type { SearchMemory } from "./memory.js";
@@ -9,9 +10,6 @@ import { type Contender, Scheduler } from "./scheduler.js";
 import { SequenceContext } from "./sequence-context.js";
 import type { Strategy } from "./strategies/plan.js";
 import { STRATEGIES } from "./strategies/strategies.js";
-
-/** With so many `if`s for each operation, a model is rich. */
-const RICH_MODEL = 1.5;
 
 export class Sequences {
   readonly #memory: SearchMemory;
@@ -21,14 +19,10 @@ export class Sequences {
   constructor(memory: SearchMemory, driver: Driver) {
     this.#memory = memory;
     this.#code = new CodeFeedback(memory, driver);
-    const conditions = memory.modelRunner.probes.conditions.size / memory.operations.length;
-    // A service's steps are too slow to build large states by chance.
-    const richness =
-      driver.control || memory.definition.oracle ? 1 : Math.min(1, conditions / RICH_MODEL) ** 2;
-    const strategies = STRATEGIES.filter(({ name }) => memory.uses(name)).map((strategy) => {
-      const { plain, rich } = strategy.shares;
-      return { ...strategy, share: plain + richness * (rich - plain) };
-    });
+    const strategies = STRATEGIES.filter(({ name }) => memory.uses(name)).map((strategy) => ({
+      ...strategy,
+      share: byRichness(strategy.shares, memory.richness),
+    }));
     this.#scheduler = new Scheduler(strategies, memory.uses("learning"));
   }
 

@@ -26,22 +26,21 @@ export class CodeFeedback {
   async newIn(steps: PlannedStep[]): Promise<number> {
     const memory = this.#memory;
     const { effort, reach, corpus, constants } = memory;
-    if (!memory.uses("code") && !memory.uses("constants")) return 0;
     this.#sinceTake.push(steps);
     // At first nearly all code is new, whichever sequence runs it, and only its constants are of use.
     const isEarly = memory.steps < EARLY_STEPS;
-    const pause = isEarly ? this.#takenAt : effort.priceOfPlanning * MOST_STEPS_BETWEEN_TAKES;
+    const pause = isEarly ? 3 * this.#takenAt : effort.priceOfPlanning * MOST_STEPS_BETWEEN_TAKES;
     if (memory.steps - this.#takenAt < pause) return 0;
     this.#takenAt = memory.steps;
     const sequences = this.#sinceTake.splice(0);
     const taken = await this.#driver.codeCoverage?.take();
-    for (const constant of memory.uses("constants") ? (taken?.constants ?? []) : []) {
+    for (const constant of taken?.constants ?? []) {
       const known: unknown[] = typeof constant === "string" ? constants.texts : constants.numbers;
       const isUsable =
         typeof constant === "number" ? Number.isInteger(constant) && Math.abs(constant) > 5 : true;
       if (isUsable && known.length < MAX_CONSTANTS && !known.includes(constant)) known.push(constant);
     }
-    const found = memory.uses("code") ? reach.add(taken?.features ?? []) : 0;
+    const found = reach.add(taken?.features ?? []);
     if (isEarly) return 0;
     if (sequences.length === 1 || found === 0) return found;
     for (const kept of sequences.sort((a, b) => b.length - a.length).slice(0, KEPT_OF_SEVERAL))
