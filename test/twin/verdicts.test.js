@@ -147,7 +147,7 @@ describe("red", () => {
       state.isSpoilt ||= state.count > 3000;
       return state.isSpoilt ? -1 : add(state, amount);
     };
-    const result = await run(counterTwin({ system, real }), { seed: 3 });
+    const result = await run(counterTwin({ system, real }), { seed: 3, runs: 200 });
     expect(result.runs).toBeGreaterThan(1);
     expect(result.verdict, result.report).toBe("red");
   });
