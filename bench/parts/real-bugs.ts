@@ -125,7 +125,11 @@ function measuresOf(settings: Settings): [string, Measure][] {
       ],
     ],
     alarms: [
-      ["False alarms", (trials) => share(ofKind("alarms", trials), ({ verdict }) => verdict === "red")],
+      [
+        "Red on the mended version",
+        (trials) => share(ofKind("alarms", trials), ({ verdict }) => verdict === "red"),
+      ],
+      ["False alarms", (trials) => share(trials, ({ isFalseAlarm }) => isFalseAlarm === true)],
     ],
   };
   return Object.entries(all).flatMap(([name, rows]) => (settings.measures.includes(name) ? rows : []));
@@ -179,6 +183,7 @@ function printOddities(trials: Trial[]): void {
   const oddityOf = (trial: Trial): string | undefined => {
     const { verdict, kind, isFind, bug } = trial;
     if (verdict === "unknown") return "gave UNKNOWN";
+    if (trial.isFalseAlarm) return "raised a FALSE ALARM";
     if (verdict === "red" && kind === "alarms") return "failed on the FIXED version";
     if (verdict === "red" && !isFind) return "found steps that do NOT TELL the versions apart";
     return bug.counterexample && lengthOf(trial) < bug.shortest

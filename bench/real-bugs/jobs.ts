@@ -26,6 +26,8 @@ export interface Result {
   verdict: "green" | "red" | "unknown";
   /** It is red, and its steps tell the two versions apart. */
   isFind: boolean;
+  /** It is red, though a plain replay of its steps passes. A mended version may well have other bugs. */
+  isFalseAlarm?: boolean;
   /** Sent up to the first failure. */
   steps: number;
   /** Of the whole run. */

@@ -13,9 +13,13 @@ export async function twinOver({ twin, root, off }: Bug, version: string): Promi
   return definitionOf(make(lackmus, createRequire(join(root, "package.json"))(version), off)) as Definition;
 }
 
+export async function passOn(bug: Bug, version: string, steps: lackmus.Step[]): Promise<boolean> {
+  return (await countPassing(await twinOver(bug, version), steps)) === steps.length;
+}
+
 /** Whether the steps fail on the version that has the bug, and pass on the one that mends it. */
 export async function showsBug(bug: Bug, steps: lackmus.Step[]): Promise<boolean> {
-  const passOn = async (version: string): Promise<boolean> =>
-    (await countPassing(await twinOver(bug, version), steps)) === steps.length;
-  return !(await passOn(bug.buggy)) && (bug.fixed === null || (await passOn(bug.fixed)));
+  return (
+    !(await passOn(bug, bug.buggy, steps)) && (bug.fixed === null || (await passOn(bug, bug.fixed, steps)))
+  );
 }

@@ -2,7 +2,7 @@
 
 import { CONTENDERS } from "./contenders.ts";
 import type { Job, Result } from "./jobs.ts";
-import { showsBug, twinOver } from "./versions.ts";
+import { passOn, showsBug, twinOver } from "./versions.ts";
 
 const { bug, contender, runs }: Job = JSON.parse(process.argv[2] as string);
 const search = await (CONTENDERS[contender] as (typeof CONTENDERS)[string]).load();
@@ -13,7 +13,8 @@ for (const { version, budget } of runs) {
   const ms = performance.now() - startMs;
   const failing = counterexample?.steps.map(({ operation, args }) => ({ operation, args }));
   const isFind = failing !== undefined && version === bug.buggy && (await showsBug(bug, failing));
-  const result: Result = { verdict, isFind, steps, ms, failing, report };
+  const isFalseAlarm = failing !== undefined && (await passOn(bug, version, failing));
+  const result: Result = { verdict, isFind, isFalseAlarm, steps, ms, failing, report };
   // The next run may keep the event loop from ever turning again.
   await new Promise((sent) => process.send?.(result, sent));
 }
