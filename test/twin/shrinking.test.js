@@ -138,3 +138,40 @@ test("no variant takes an id that an earlier step of it has retired", async () =
     });
   for (const seed of [1, 2, 3]) expect((await runTwin(items, { seed })).counterexample.steps).toHaveLength(4);
 });
+
+describe("a list that goes wrong by its length", () => {
+  const listTwin = (read, mayFill = () => false) =>
+    twin("list", { model: () => [], system: inMemory(() => []) })
+      .operation("push", {
+        args: { n: fc.nat() },
+        model: (items, { n }) => void items.push(n),
+        real: ({ state }, { n }) => void state.push(n),
+      })
+      .operation("fill", {
+        args: { count: fc.nat(100) },
+        when: mayFill,
+        model: (items, { count }) => void items.push(...Array(count).fill(-1)),
+        real: ({ state }, { count }) => void state.push(...Array(count).fill(-1)),
+      })
+      .operation("has", {
+        args: { at: fc.nat(100) },
+        model: (items, { at }) => Object.hasOwn(items, at),
+        real: ({ state }, { at }) => read(state, at),
+      });
+  const shrunk = async (subject, seed = 1) =>
+    (await runTwin(subject, { seed, steps: 2000 })).counterexample.steps.map(({ operation }) => operation);
+
+  test("many single steps become one that takes a count", async () => {
+    let hasFailed = false;
+    const read = (items, at) => {
+      hasFailed ||= items.length > 12;
+      return at < items.length !== items.length > 12;
+    };
+    expect(await shrunk(listTwin(read, () => hasFailed))).toEqual(["fill", "has"]);
+  });
+
+  test.each([1, 2, 3])("an index follows the end as steps go, with seed %i", async (seed) => {
+    const read = (items, at) => at < items.length || (at === items.length && at >= 6);
+    expect(await shrunk(listTwin(read), seed)).toEqual([...Array(6).fill("push"), "has"]);
+  });
+});

@@ -1,4 +1,4 @@
-// Variants of a failing sequence in which many single steps are one step of an operation that takes a list.
+// Variants of a failing sequence in which many single steps are one step of an operation that takes a list or a count.
 
 import { fingerprint } from "../../core/values/encode.js";
 import { groupBy } from "../../support/lists.js";
@@ -16,10 +16,12 @@ import {
 import { recognises } from "../fast-check.js";
 import { rehearsal } from "../replay.js";
 import { Rng } from "../rng.js";
+import { totalOfModel } from "../search/model-size.js";
 import { originOf } from "../search/values/targets.js";
 import type { Steps } from "./edits.js";
 
 const MAX_REHEARSALS = 400;
+const MIN_STEPS_FOR_A_COUNT = 4;
 
 /** How a single step may stand in the list: as its arguments, as a tuple of them, or as one of them. */
 const FORMS: ((step: PlannedStep) => unknown)[] = [
@@ -28,32 +30,34 @@ const FORMS: ((step: PlannedStep) => unknown)[] = [
   ...[0, 1, 2].map((at) => (step: PlannedStep) => step.draws?.[at]?.value),
 ];
 
-/** Only those that leave the model as the single steps did. */
+/** Only those that leave the model as the single steps did. A count makes other items, so there its size must be the same. */
 export function* withStepsInBulk(definition: Definition, steps: Steps): Generator<Steps> {
-  const endOf = (some: Steps): string | undefined => {
+  const endOf = (some: Steps): { state: string; size: number } | undefined => {
     try {
       const { world, steps: sent } = rehearsal(definition, some) ?? {};
-      return sent?.length === some.length ? fingerprint(world?.model) : undefined;
+      return sent?.length === some.length
+        ? { state: fingerprint(world?.model), size: totalOfModel(world?.model) }
+        : undefined;
     } catch {
       return undefined;
     }
   };
   const end = endOf(steps);
   let rehearsals = 0;
-  for (const group of end === undefined ? [] : groupsIn(steps)) {
+  for (const group of end ? groupsIn(steps) : []) {
     const [first, last] = [group[0], group.at(-1)].map((step) => steps.indexOf(step as Steps[number])) as [
       number,
       number,
     ];
     const world = rehearsal(definition, steps.slice(0, first))?.world ?? { model: undefined };
     for (const operation of definition.operations.filter(({ isSetUp }) => !isSetUp)) {
-      for (const bulk of bulkStepsOf(operation, group, world)) {
+      for (const [bulk, same] of bulkStepsOf(operation, group, world)) {
         for (const place of new Set([first, last - first < group.length ? first : last])) {
           if (++rehearsals > MAX_REHEARSALS) return;
           const variant = steps.flatMap((step, at) =>
             at === place ? [bulk] : group.includes(step) ? [] : [step],
           );
-          if (endOf(variant) === end) yield variant;
+          if (endOf(variant)?.[same] === end?.[same]) yield variant;
         }
       }
     }
@@ -77,14 +81,27 @@ function groupsIn(steps: Steps): Steps[] {
   return groups.filter(({ length }) => length > 1).sort((a, b) => b.length - a.length);
 }
 
-function* bulkStepsOf(operation: Operation, group: Steps, world: { model: unknown }): Generator<PlannedStep> {
+function* bulkStepsOf(
+  operation: Operation,
+  group: Steps,
+  world: { model: unknown },
+): Generator<[PlannedStep, same: "state" | "size"]> {
   let sources: ArgumentSource[];
   try {
     sources = sourcesOf(operation, world);
   } catch {
     return;
   }
+  const stepWith = (source: ArgumentSource, value: unknown): PlannedStep | undefined => {
+    const own = withValue(source, value);
+    const draws = own && sources.map((each) => (each === source ? own : otherArgument(each, group)));
+    return draws && !draws.includes(undefined)
+      ? withDraws({ operation: operation.name, args: {}, makes: [] }, draws as Draw[])
+      : undefined;
+  };
   for (const list of sources) {
+    const counted = group.length >= MIN_STEPS_FOR_A_COUNT && stepWith(list, group.length);
+    if (counted && operation.name !== group[0]?.operation) yield [counted, "size"];
     const ownList = (step: PlannedStep): unknown[] | undefined =>
       step.draws
         ?.map(({ value }) => value)
@@ -93,12 +110,9 @@ function* bulkStepsOf(operation: Operation, group: Steps, world: { model: unknow
     for (const form of FORMS) {
       const parts = group.map((step) => ownList(step) ?? [form(step)]);
       for (const items of [parts.flat(), parts.toReversed().flat()]) {
-        const filled = !seen.has(fingerprint(items)) && withValue(list, items);
+        const filled = !seen.has(fingerprint(items)) && stepWith(list, items);
         seen.add(fingerprint(items));
-        const draws =
-          filled && sources.map((source) => (source === list ? filled : otherArgument(source, group)));
-        if (draws && !draws.includes(undefined))
-          yield withDraws({ operation: operation.name, args: {}, makes: [] }, draws as Draw[]);
+        if (filled) yield [filled, "state"];
       }
     }
   }

@@ -8,8 +8,9 @@ import { alone } from "../replay.js";
 import { overlapsFreely, unitsOf } from "../steps.js";
 import { mapDraws, mapNumbers, numbersIn, type Steps } from "./edits.js";
 
-/** Pairing everything with everything else is only worth it once the sequence is short. */
 const MAX_HOLDS = 8;
+const MAX_NUDGED_NUMBERS = 2;
+/** Pairing everything with everything else is only worth it once the sequence is short. */
 const MAX_PAIRED_STEPS = 10;
 
 /** Without the steps from `start` on, `size` of them. Steps that need an id of theirs go too, in the replay. */
@@ -215,4 +216,19 @@ export function* withoutAPair(steps: Steps): Generator<Steps> {
   if (steps.length > MAX_PAIRED_STEPS) return;
   for (let second = 1; second < steps.length - 1; second++)
     for (let first = 0; first < second; first++) yield without(without(steps, second, 1), first, 1);
+}
+
+/** Without one step, and with a number of the last one moved by 1: an index or a size often follows from the steps before. */
+export function* withLastNumberNudged(steps: Steps): Generator<Steps> {
+  const last = steps.slice(-1);
+  if (steps.length > MAX_PAIRED_STEPS) return;
+  for (const [dropped, step] of steps.slice(0, -1).entries()) {
+    if (idsIn(step.args).length + step.makes.length > 0) continue;
+    for (const target of numbersIn(last).slice(0, MAX_NUDGED_NUMBERS).keys())
+      for (const by of [-1, 1])
+        yield [
+          ...without(steps, dropped, 1).slice(0, -1),
+          ...mapNumbers(last, (value, place) => (place === target ? value + by : value)),
+        ];
+  }
 }

@@ -18,6 +18,7 @@ import {
   withAnEarlierLook,
   withEntitiesMerged,
   withFewerConditions,
+  withLastNumberNudged,
   withLastStepRedirected,
   withNumberFolded,
   withNumbersSummed,
@@ -72,7 +73,8 @@ export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shru
     (await shrinker.once(withoutAPair, "mended")) ||
     (await shrinker.once(withAnEarlierLook, "any")) ||
     (await shrinker.dropAnyStep()) ||
-    (await shrinker.shrinkValues())
+    (await shrinker.shrinkValues()) ||
+    (await shrinker.once(withLastNumberNudged, "any"))
   );
   await shrinker.dropNullPrototypes();
   return { trace: shrinker.best, finished: !shrinker.wasCutShort };
