@@ -8,6 +8,8 @@ import { describeSteps } from "../../src/twin/describe.js";
 import { Driver } from "../../src/twin/driver.js";
 import { alone, rerun } from "../../src/twin/replay.js";
 import { runDefinition } from "../../src/twin/run.js";
+import { diagnose } from "../../src/twin/shrink/diagnose.js";
+import { Vocabulary } from "../../src/twin/source/vocabulary.js";
 import { need } from "../support/needs.js";
 import { FIXTURES } from "../support/project.js";
 import { tillTwin } from "../support/till.js";
@@ -219,6 +221,19 @@ describe("a run with default settings", () => {
     const options = { concurrency: 1, stepTimeoutMs: 2000, shrinkTimeMs: 1 };
     const { counterexample } = await search(till({ fault: "leak" }), options);
     expect(counterexample).toMatchObject({ kind: "hang", flaky: false });
+  });
+
+  test("joins the sequences whose failures have emptied the pool between them", async () => {
+    const definition = definitionOf(till({ fault: "leak" }));
+    const driver = new Driver(definition.system, { root: FIXTURES, note() {}, needsControl: true }, 1000);
+    onTestFinished(() => driver.stop());
+    await driver.start();
+    const twin = { definition, driver, vocabulary: new Vocabulary(definition), shrinkTimeMs: 1 };
+    const leaking = failing(move(1), "error", "before", INTO_SAFE);
+    const history = [[leaking], [leaking], [leaking]];
+    for (const steps of history) await rerun(twin, steps);
+    const { flaky, trace } = await diagnose(twin, await rerun(twin, [leaking, move(1)]), history);
+    expect([flaky, trace.steps.filter(({ failure }) => failure).length]).toEqual([false, 4]);
   });
 
   test("finds neither fault with both turned off", async () => {

@@ -10,6 +10,7 @@ import type { DrivenTwin } from "../sequence.js";
 import type { Vocabulary } from "../source/vocabulary.js";
 import { overlaps, overlapsFreely } from "../steps.js";
 import { type Diagnosis, isSystemFailure, type Trace } from "../trace.js";
+import { withEarlierHarm } from "./earlier-harm.js";
 import { shrink } from "./shrink.js";
 
 /** A flaky system fails now and then; a leak fails every time. This many trials in a row tell them apart. */
@@ -43,7 +44,10 @@ export async function diagnose(
   history: PlannedStep[][],
 ): Promise<Diagnosis | Problem> {
   try {
-    return await new Diagnoser(setup, failing, history).run();
+    const outcome = await new Diagnoser(setup, failing, history).run();
+    const isSettled = "trace" in outcome && !outcome.flaky;
+    const joined = isSettled ? undefined : await withEarlierHarm(setup, failing, history);
+    return joined ? await new Diagnoser(setup, joined, []).run() : outcome;
   } catch (error) {
     // The failure was seen, even if the system cannot be started again to look into it.
     if (isLackmusError(error)) return diagnosisOf(failing, failing, { shrinking: "impossible" });
