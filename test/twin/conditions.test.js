@@ -3,6 +3,7 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { postgres, runTwin } from "../../src/index.js";
 import { findLocalPostgres } from "../../src/systems/postgres/local-binaries.js";
+import { Eligibility } from "../../src/twin/conditions/eligibility.js";
 import { definitionOf } from "../../src/twin/definition.js";
 import { describeSteps } from "../../src/twin/describe.js";
 import { Driver } from "../../src/twin/driver.js";
@@ -221,6 +222,25 @@ describe("a run with default settings", () => {
     const options = { concurrency: 1, stepTimeoutMs: 2000, shrinkTimeMs: 1 };
     const { counterexample } = await search(till({ fault: "leak" }), options);
     expect(counterexample).toMatchObject({ kind: "hang", flaky: false });
+  });
+
+  test.each([
+    ["atomic", "red"],
+    ["skip", "green"],
+  ])("a reading that sees a step half done, whose onFailure is %s, is %s", async (onFailure, verdict) => {
+    const definition = definitionOf(till({ fault: "no transaction" }));
+    const operations = [{ ...definition.operations[0], onFailure }];
+    const twin = { ...definition, operations, observers: definition.observers.slice(0, 1) };
+    const driver = new Driver(twin.system, { root: FIXTURES, note() {}, needsControl: true }, 5000);
+    onTestFinished(() => driver.stop());
+    await driver.start();
+    const trace = await rerun(
+      { definition: twin, driver },
+      held(move(1), at("before", INTO_SAFE), step("observe total")),
+    );
+    const eligibility = new Eligibility({}, { requestsOf: () => 1 });
+    expect(trace.failure.kind).toBe("divergence");
+    expect(await eligibility.excuses({ definition: twin, driver }, trace)).toBe(verdict === "green");
   });
 
   test("joins the sequences whose failures have emptied the pool between them", async () => {

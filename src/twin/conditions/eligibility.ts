@@ -2,12 +2,13 @@
 
 import { quote } from "../../support/text.js";
 import type { Coverage } from "../coverage.js";
-import type { Operation } from "../definition.js";
+import type { Definition, Operation } from "../definition.js";
 import type { PlannedStep } from "../draws.js";
+import { operationNamed } from "../model.js";
 import { alone, rerun } from "../replay.js";
 import type { DrivenTwin } from "../sequence.js";
 import { unitsOf } from "../steps.js";
-import type { Trace } from "../trace.js";
+import { isSystemFailure, type Trace } from "../trace.js";
 import type { Profiles } from "./profiles.js";
 import type { ConditionSettings } from "./settings.js";
 
@@ -38,10 +39,8 @@ export class Eligibility {
    * Whether the sequence only went wrong because a condition met an operation that is now known not to bear it.
    * The same steps must pass without their conditions.
    */
-  async excuses(
-    twin: DrivenTwin,
-    { steps, failure, undecided, undecidedOperation }: Trace,
-  ): Promise<boolean> {
+  async excuses(twin: DrivenTwin, trace: Trace): Promise<boolean> {
+    const { steps, failure, undecided, undecidedOperation } = trace;
     if (failure?.kind !== "divergence" && !undecided) return false;
     const last = unitsOf(steps).at(-1) ?? [];
     const hasCondition = (step: PlannedStep): boolean => Boolean(step.failure || step.overlap);
@@ -49,7 +48,7 @@ export class Eligibility {
       ? !this.#settings.isOverlapAsked && steps.some(hasCondition)
       : last.some(hasCondition) &&
         !(last.length > 1 ? this.mayOverlap(last) : this.#isAtomic(last[0]?.operation ?? ""));
-    if (!isSuspect) return false;
+    if (!isSuspect && !hasReadHalfDoneStep(twin.definition, trace)) return false;
     const plain = await rerun(
       twin,
       steps.map(({ failure: _, ...step }) => alone(step)),
@@ -83,4 +82,15 @@ export class Eligibility {
       ? 'its "real" reads a part of the model that may be in doubt; draw that value in "args"'
       : undefined;
   }
+}
+
+/** An operation that is not "atomic" goes through states of its own, such as "paying". A reading beside it may show them. */
+function hasReadHalfDoneStep(definition: Definition, { steps, failure }: Trace): boolean {
+  if (!isSystemFailure(failure) || !failure.order || failure.order.explainsAnswers) return false;
+  const operationOf = ({ operation }: PlannedStep): Operation => operationNamed(definition, operation);
+  const unexplained = steps[(failure.order.steps.at(-1) as number) - 1] as PlannedStep;
+  const group = (unitsOf(steps).at(-1) ?? []).map(operationOf);
+  return (
+    "observer" in operationOf(unexplained) && group.some(({ onFailure = "atomic" }) => onFailure !== "atomic")
+  );
 }
