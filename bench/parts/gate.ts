@@ -15,8 +15,6 @@ const TARGET_MS = 300;
 interface Child {
   args: string[];
   beganMs: number;
-  /** A twin's process first speaks when it has loaded the twin. */
-  spokeMs?: number;
   endedMs: number;
 }
 
@@ -38,7 +36,6 @@ export function measureGate({ seeds: repeats = 7, firstSeed, steps }: Settings):
         "Own share with `--jobs 1`": inTurn.ownMs,
         "`node -e 0`, which is a part of both": timed(root, process.execPath, ["-e", "0"]).ms,
         "CPU time of the gate's own process": atOnce.cpuMs,
-        "The twin's process until its twin is loaded, with `--jobs 1`": inTurn.loadingMs,
         "`lackmus gate`": atOnce.totalMs,
         "`lackmus gate --jobs 1`": inTurn.totalMs,
         "The commands in a shell and `lackmus twin`, one by one":
@@ -69,17 +66,16 @@ function gate(
   root: string,
   commands: string[],
   ...flags: string[]
-): Record<`${"total" | "own" | "cpu" | "loading"}Ms`, number> {
+): Record<`${"total" | "own" | "cpu"}Ms`, number> {
   const { ms, log } = timed(root, process.execPath, ["--require", PROCESS_LOG, COMMAND, "gate", ...flags]);
   const { children, cpuMs }: { children: Child[]; cpuMs: number } = JSON.parse(log);
-  const twin = children.find(({ spokeMs }) => spokeMs !== undefined);
+  const twin = children.find(({ args }) => args.at(-1)?.endsWith("worker.js"));
   const isOfACheck = (child: Child): boolean =>
     child === twin || commands.some((command) => child.args.at(-1)?.startsWith(command.split("{")[0] ?? ""));
   const checks = children.filter(isOfACheck);
   if (checks.length !== commands.length + 1)
     alert(`The gate started ${checks.length} processes for its checks.`);
-  const loadingMs = (twin?.spokeMs ?? Number.NaN) - (twin?.beganMs ?? 0);
-  return { totalMs: ms, ownMs: ms - coveredMs(checks), cpuMs, loadingMs };
+  return { totalMs: ms, ownMs: ms - coveredMs(checks), cpuMs };
 }
 
 /** The time in which at least one of them ran. They are in the order of their start. */

@@ -10,7 +10,6 @@ subscribe("child_process", ({ process: child }) => {
   child.once("spawn", () =>
     children.push(Object.assign(life, { args: child.spawnargs, beganMs: performance.now() })),
   );
-  child.once("message", () => Object.assign(life, { spokeMs: performance.now() }));
   child.once("exit", () => Object.assign(life, { endedMs: performance.now() }));
 });
 
