@@ -167,7 +167,7 @@ export class SequenceGenerator {
   #fromOpening(): PlannedStep[] | undefined {
     const { memory, streak, world } = this.#context;
     this.#opening ??=
-      !memory.uses("openings") || this.#context.plan.isLight || streak || this.#context.isBuilding
+      !memory.uses("openings") || this.#context.plan.isLight || streak
         ? []
         : planOpening(memory, world, this.#context.effort);
     const step = this.#opening.shift();

@@ -83,11 +83,6 @@ export class SequenceContext implements SequenceSoFar {
     return this.worlds[0] as World;
   }
 
-  /** The sequence's first part, in which little is taken away, so that its second meets more than one of everything. */
-  get isBuilding(): boolean {
-    return this.sent < this.plan.building;
-  }
-
   /** For an operation that only reads: the changes since it last did. */
   unreadBy(operation: Operation): number {
     const isRead = !operation.isRestart && !this.memory.outcomes.writers.has(operation);

@@ -49,7 +49,7 @@ export function gatherTrials(context: SequenceContext, planned: Tried | undefine
   const isStalled = streak?.isRunning
     ? !trials.some(({ result }) => result?.outcome === streak.goal.outcome)
     : streak?.isOnShow;
-  const isBroad = drafts > operations.length && !streak?.isRunning && !plan.isNarrow && !plan.isLight;
+  const isBroad = drafts > operations.length && !streak?.isRunning && !plan.isLight;
   if (isBroad || isStalled || !trials.some(({ result }) => result?.effect.kind))
     for (const operation of operations) add(operation);
   const isUsable = (trial: Trial): boolean =>

@@ -66,16 +66,9 @@ export class NovelSteps {
   }
 
   #takeAnotherRoute(): void {
-    const { memory, streak, plan } = this.#context;
+    const { memory, streak } = this.#context;
     const { outcomes, rng } = memory;
-    if (
-      !memory.uses("routes") ||
-      plan.isNarrow ||
-      this.#context.isBuilding ||
-      streak?.isRunning ||
-      !rng.chance(ROUTE_CHANCE)
-    )
-      return;
+    if (!memory.uses("routes") || streak?.isRunning || !rng.chance(ROUTE_CHANCE)) return;
     this.#context.route = new Route(streak ? outcomes.pickWayAfter(rng, streak.goal) : outcomes.pickWay(rng));
   }
 }

@@ -2,7 +2,6 @@
 
 import { kindOfId } from "../../../core/values/model-ids.js";
 import { stepsIn } from "../../tally.js";
-import { GREW, SHRANK } from "../features/effect.js";
 import { SORTS } from "../features/model.js";
 import { type Features, hashOf } from "../features/novelty.js";
 import type { Trial, Tried } from "../model-runner.js";
@@ -13,10 +12,9 @@ const BONUS = { change: 1.2, rareChange: 6, onTheWay: 8, planned: 4, stutter: 12
 /** Steps that change nothing must go on being sent: where there is no observer, only they show the state. */
 const IDLE_TURN_CHANCE = 0.2;
 const STAYS_ON_THE_WAY_CHANCE = 0.75;
-const BUILDING = { entity: 14, growth: 5, loss: -12 };
 const READING = { blind: 2.5, observed: 0.3, mostChanges: 5, shareOfAMiss: 0.2 };
 const CROWDING_SHARE = 0.15;
-const NOISE = { share: 0.55, plain: 1, narrow: 4 };
+const SHARE_OF_NOISE = 0.55;
 
 export interface Ranked {
   trial: Tried;
@@ -46,15 +44,11 @@ export function rank(
     const novelty = memory.novelty.of(features);
     const progress =
       result.effect.kind === 0 ? 0 : changeBonus + BONUS.rareChange * outcomes.rarityOf(result.outcome);
-    const merit = (plan.isNarrow ? Math.sqrt(novelty) : novelty) + progress;
-    const appeal =
-      merit * (1 + NOISE.share * (2 * rng.fraction() - 1)) +
-      rng.fraction() * NOISE[plan.isNarrow ? "narrow" : "plain"];
+    const appeal = (novelty + progress) * (1 + SHARE_OF_NOISE * (2 * rng.fraction() - 1)) + rng.fraction();
     const [isLeader, isStutter] = [leaders.includes(trial), result.outcome === stuttered];
     const bonus =
       (isLeader ? BONUS.onTheWay : 0) +
       (isStutter ? BONUS.stutter : 0) +
-      (context.isBuilding ? bonusInBuilding(trial, context) : 0) +
       bonusForReading(trial, context) +
       (trial.step === planned?.step ? BONUS.planned : 0) +
       (sequels.get(trial)?.worth ?? 0) +
@@ -67,14 +61,6 @@ export function rank(
     };
   });
   return ranked.sort((a, b) => b.score - a.score);
-}
-
-function bonusInBuilding({ result }: Tried, { plan, world }: SequenceContext): number {
-  const { branch, effect } = result;
-  if (branch.made.some((id) => world.ids.live(kindOfId(id) ?? "").length < plan.entityCap))
-    return BUILDING.entity;
-  if (effect.kind & SHRANK) return BUILDING.loss;
-  return effect.kind & GREW && branch.made.length === 0 ? BUILDING.growth : 0;
 }
 
 /** Where observers do not show the state, a write is wasted unless a read follows it. */

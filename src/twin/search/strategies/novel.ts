@@ -3,12 +3,9 @@
 import type { SearchMemory } from "../memory.js";
 import { SHORT_STREAK } from "../planning/streak.js";
 import type { Tactics } from "../values/aim.js";
-import { EVEN, type Plan, SMALL, type Strategy, usualPlan, weigh } from "./plan.js";
+import { EVEN, type Plan, type Strategy, usualPlan, weigh } from "./plan.js";
 
 const OPERATION_WEIGHTS = [0.1, 1, 1, 1, 3];
-const LEFT_OUT = 0.001;
-/** With so few values, things collide and fill up by themselves. */
-const TINY: Tactics = { least: 6, small: 1, repeat: 1 };
 /** An extreme value early in a streak would hide all that come after it. */
 const VARIED: Tactics = { chance: 1.5, small: 5, edge: 0.1, known: 1.5, repeat: 1 };
 /** Just past the sizes that limits like: 25 and 32, 50 and 64, 100 and 128, 256. */
@@ -22,36 +19,6 @@ export function mixed(memory: SearchMemory): Plan {
   return memory.steps === 0
     ? { ...plan, length: 24, tactics: EVEN, stutter: 0, entityCap: 2 }
     : { ...plan, weights: weigh(memory.operations, () => memory.rng.pick(OPERATION_WEIGHTS)) };
-}
-
-/** Keeps to the operations on the way to a rare outcome, and three more. */
-export function narrow(memory: SearchMemory): Plan {
-  const { rng, operations, outcomes, stats } = memory;
-  const way = outcomes.pickWay(rng).map(({ operation }) => operation);
-  const few = [
-    ...way,
-    rng.pick(operations),
-    rng.pick([...outcomes.writers]),
-    stats.pickBuilder(operations, rng),
-  ];
-  const weights = weigh(operations, (each) => (few.includes(each) ? rng.pick([1, 1, 2]) : LEFT_OUT));
-  return { ...usualPlan(memory), isNarrow: true, weights };
-}
-
-/** Makes several entities of each kind, and fills them before it takes anything away. */
-export function building(memory: SearchMemory): Plan {
-  const { rng, outcomes } = memory;
-  const plan = usualPlan(memory);
-  const steps = rng.between(2, 4) * Math.min(6, outcomes.writers.size);
-  return {
-    ...plan,
-    building: steps,
-    endsWithoutNews: false,
-    length: steps + rng.pick([8, 12, 16]),
-    entityCap: rng.pick([2, 2, 3]),
-    tactics: rng.pick([SMALL, SMALL, TINY, TINY, plan.tactics]),
-    focus: 0.3,
-  };
 }
 
 /** Each outcome that changes the model has its turn at being repeated, and a longer streak in each round. */

@@ -14,7 +14,7 @@ const ENTITY_CAPS = [1, 2, 2, 3, 3, 5];
 const EAGER_RESTARTS = 48;
 
 export const EVEN: Tactics = { chance: 2, small: 3, edge: 2, known: 3, repeat: 2, wide: 1, threshold: 0.5 };
-export const SMALL: Tactics = { chance: 0.3, small: 6, edge: 0.3, known: 3, repeat: 2 };
+const SMALL: Tactics = { chance: 0.3, small: 6, edge: 0.3, known: 3, repeat: 2 };
 const EXTREME: Tactics = { chance: 1, small: 1, edge: 6, known: 1, repeat: 2, threshold: 2 };
 const REPETITIVE: Tactics = { chance: 1, small: 2, edge: 1, known: 2, repeat: 6 };
 
@@ -48,12 +48,8 @@ export interface Plan {
   isLight?: boolean;
   /** Its steps come from the corpus. */
   isRecorded?: boolean;
-  /** It keeps to a few operations, and to chance more than to novelty. */
-  isNarrow: boolean;
   /** How likely a step that added something is followed by one of its kind. */
   stutter: number;
-  /** For so many steps it builds: first its entities, then whatever grows. */
-  building: number;
   /** Past this many ids of a kind, making another is seldom chosen. */
   entityCap: number;
   streak?: { goal: KnownOutcome; length: number };
@@ -87,9 +83,7 @@ export function usualPlan({ rng, operations, restarts }: SearchMemory): Plan {
     restarts: restarts < EAGER_RESTARTS || rng.chance(0.1) ? rng.between(1, 2) : 0,
     overlap: rng.pick([0.2, 0.4, 0.6]),
     endsWithoutNews: true,
-    isNarrow: false,
     stutter: rng.pick([0, 0.45, 0.45]),
-    building: 0,
     entityCap: rng.pick(ENTITY_CAPS),
   };
 }

@@ -2,7 +2,7 @@
 
 import { extend, splice, vary } from "./from-corpus.js";
 import { largeState } from "./large-state.js";
-import { building, mixed, narrow, streak } from "./novel.js";
+import { mixed, streak } from "./novel.js";
 import type { Strategy } from "./plan.js";
 import { aroundThreshold, fewValues, swarm, unaimed } from "./random.js";
 
@@ -11,9 +11,7 @@ export const STRATEGIES: Strategy[] = [
   { name: "few values", shares: { plain: 2, rich: 1.3 }, begin: fewValues },
   { name: "large state", shares: { plain: 3, rich: 0.5 }, begin: largeState },
   { name: "threshold", shares: { plain: 1.5, rich: 0.2 }, begin: aroundThreshold },
-  { name: "building", shares: { plain: 0.1, rich: 2 }, begin: building },
   { name: "streak", shares: { plain: 0.7, rich: 3.5 }, begin: streak },
-  { name: "narrow", shares: { plain: 0.2, rich: 1 }, begin: narrow },
   { name: "swarm", shares: { plain: 0.8, rich: 0.4 }, begin: swarm },
   { name: "unaimed", shares: { plain: 0.6, rich: 0.3 }, begin: unaimed },
   { name: "extend", shares: { plain: 0.5, rich: 0.5 }, begin: extend },
