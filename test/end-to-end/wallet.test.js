@@ -118,7 +118,9 @@ test("without its lock, the wallet's default gate is red, and the saved race fai
   const user = wallet("local", "parallel-spends");
   const { code, checks } = await gate(user, "types", "unit");
   const { counterexample, transcript } = checks[0].twins[0];
-  expect([code, counterexample.flaky, counterexample.steps.length]).toEqual([1, false, 3]);
+  expect([code, counterexample.flaky]).toEqual([1, false]);
+  // A race of two spends needs a top-up before it, and one of two top-ups does not.
+  expect(counterexample.steps.length).toBeLessThanOrEqual(5);
   expect(transcript.roundTrips.filter(({ statement }) => statement === "commit")).toHaveLength(2);
 
   const { savedAs } = (await user.json("twin")).twins[0];

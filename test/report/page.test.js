@@ -415,7 +415,7 @@ test("it shows a held race as two columns of statements, and which conditions we
   need(context, "postgres");
   const user = project({
     "till.twin.js": `import { tillTwin } from ${JSON.stringify(join(REPOSITORY, "test/support/till.js"))};
-      export default tillTwin({ server: "local", fault: "no lock" });`,
+      export default tillTwin({ server: "local", fault: "no lock", mayMove: false });`,
   });
   await user.lackmus("twin", "--seed", "1", "--no-failures", "--no-save");
   const page = await openHtml(htmlOf(user));

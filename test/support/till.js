@@ -13,7 +13,7 @@ const payments = httpFake({
   },
 });
 
-export function tillTwin({ server, fault = "", ...more }) {
+export function tillTwin({ server, fault = "", mayMove = true, ...more }) {
   const system = httpService({
     command: "node till-service.js",
     cwd: FIXTURES,
@@ -26,6 +26,7 @@ export function tillTwin({ server, fault = "", ...more }) {
   return twin("till", { model: () => ({ till: 10, safe: 0, paid: new Set() }), system })
     .operation("move", {
       args: { amount: fc.integer({ min: 1, max: 10 }) },
+      ...(!mayMove && { when: () => false }),
       model(model, { amount }) {
         if (amount > model.till) return { status: 409 };
         [model.till, model.safe] = [model.till - amount, model.safe + amount];

@@ -220,8 +220,8 @@ describe("a run with default settings", () => {
 
   test("repeats a failure that leaks a connection, until the pool is empty", async () => {
     const options = { concurrency: 1, stepTimeoutMs: 2000, shrinkTimeMs: 1 };
-    const { counterexample } = await search(till({ fault: "leak" }), options);
-    expect(counterexample).toMatchObject({ kind: "hang", flaky: false });
+    const { counterexample, report } = await search(till({ fault: "leak" }), options);
+    expect(counterexample, report).toMatchObject({ kind: "hang", flaky: false });
   });
 
   test.each([

@@ -270,7 +270,7 @@ describe("unknown", () => {
       model: (ledgers, { id }) => ledgers.has(id),
       real: ({ state }, { id }) => state.ledgers.has(id),
     });
-    return expectUnknown(clashing, /chose 2 as an id, which is the unknown value/);
+    return expectUnknown(clashing, /chose 2 as an id, which is the unknown value/, { runs: 200 });
   });
 
   describe("[spot: LM-TWIN-RESET] a reset that leaks state", () => {

@@ -129,6 +129,7 @@ class Diagnoser {
     const repeats = await this.#repeatUntilItFails();
     const last = repeats.at(-1) as Trace;
     if (last.failure?.kind !== kind) {
+      driver.stepTimeoutMs = stepTimeoutMs;
       return diagnosisOf(failing, failing, {
         shrinking: "impossible",
         flaky: !last.failure || isSystemFailure(last.failure),

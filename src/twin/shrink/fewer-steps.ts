@@ -218,17 +218,20 @@ export function* withoutAPair(steps: Steps): Generator<Steps> {
     for (let first = 0; first < second; first++) yield without(without(steps, second, 1), first, 1);
 }
 
-/** Without one step, and with a number of the last one moved by 1: an index or a size often follows from the steps before. */
+/** Without some steps, and with a number of the last one moved by as many: an index or a size often follows from the steps before. */
 export function* withLastNumberNudged(steps: Steps): Generator<Steps> {
-  const last = steps.slice(-1);
-  if (steps.length > MAX_PAIRED_STEPS) return;
-  for (const [dropped, step] of steps.slice(0, -1).entries()) {
-    if (idsIn(step.args).length + step.makes.length > 0) continue;
-    for (const target of numbersIn(last).slice(0, MAX_NUDGED_NUMBERS).keys())
-      for (const by of [-1, 1])
-        yield [
-          ...without(steps, dropped, 1).slice(0, -1),
-          ...mapNumbers(last, (value, place) => (place === target ? value + by : value)),
-        ];
+  const [earlier, last] = [steps.slice(0, -1), steps.slice(-1)];
+  const targets = [...numbersIn(last).slice(0, MAX_NUDGED_NUMBERS).keys()];
+  for (let size = Math.ceil(earlier.length / 2); size > 0; size = Math.floor(size / 2)) {
+    for (let start = 0; start + size <= Math.min(earlier.length, size * MAX_PAIRED_STEPS); start += size) {
+      const dropped = earlier.slice(start, start + size);
+      if (dropped.some(({ args, makes }) => idsIn(args).length + makes.length > 0)) continue;
+      for (const target of targets)
+        for (const by of size === 1 ? [-1, 1] : [-size])
+          yield [
+            ...without(earlier, start, size),
+            ...mapNumbers(last, (value, place) => (place === target ? value + by : value)),
+          ];
+    }
   }
 }

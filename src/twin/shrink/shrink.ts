@@ -74,7 +74,7 @@ export async function shrink(failing: Trace, shrinking: Shrinking): Promise<Shru
     (await shrinker.once(withAnEarlierLook, "any")) ||
     (await shrinker.dropAnyStep()) ||
     (await shrinker.shrinkValues()) ||
-    (await shrinker.once(withLastNumberNudged, "any"))
+    (await shrinker.repeat(withLastNumberNudged, "any"))
   );
   await shrinker.dropNullPrototypes();
   return { trace: shrinker.best, finished: !shrinker.wasCutShort };
