@@ -2,7 +2,7 @@
 
 import { KnownValues } from "../secrets/known-values.js";
 import { holdsCredential } from "../secrets/names.js";
-import { escapeRegExp, urlEncoded } from "../support/text.js";
+import { escapeRegExp, jsonEscaped, urlEncoded } from "../support/text.js";
 
 export interface Hit {
   start: number;
@@ -78,7 +78,7 @@ export class KnownSecrets {
     this.#passing.trim();
     const { lasting, recent } = this.#truncatable;
     this.#allTruncatable = undefined;
-    for (const variant of [value, JSON.stringify(value).slice(1, -1), urlEncoded(value), ...encoded])
+    for (const variant of [value, jsonEscaped(value), urlEncoded(value), ...encoded])
       (secret.isLasting ? lasting : recent).set(variant, secret.name);
     for (const oldest of recent.keys()) {
       if (recent.size <= MAX_RECENT_VARIANTS) break;

@@ -1,6 +1,6 @@
 // Writes a value under layers of escapes, and reads it back. The innermost layer comes first.
 
-import { urlEncoded } from "../support/text.js";
+import { jsonEscaped, urlEncoded } from "../support/text.js";
 import { tryJson } from "../support/try-json.js";
 import { type EscapeLayer, withoutEntities } from "./escapes.js";
 
@@ -29,7 +29,7 @@ export function outOfLayer(text: string, layer: EscapeLayer): string | undefined
 }
 
 function escaped(value: string, layer: EscapeLayer): string {
-  if (layer === "json") return JSON.stringify(value).slice(1, -1);
+  if (layer === "json") return jsonEscaped(value);
   if (layer === "url") return urlEncoded(value);
   if (layer === "xml") return value.replace(/[&<>"']/g, (character) => `&${ENTITIES[character]};`);
   if (layer === "quote") return value.replaceAll("'", "''");

@@ -82,3 +82,8 @@ export function withoutMiddle(text: string, maxLength: number): string {
   const half = maxLength / 2;
   return text.length > maxLength ? `${text.slice(0, half)}\n…\n${text.slice(-half)}` : text;
 }
+
+/** As it stands between the quotes of a JSON string. */
+export function jsonEscaped(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}

@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { visit } from "jsonc-parser";
 import { mistake } from "../../support/errors.js";
 import { asNumber, nestsTooDeep, stringifyExact } from "../../support/exact-json.js";
-import { quote, urlEncoded } from "../../support/text.js";
+import { jsonEscaped, quote, urlEncoded } from "../../support/text.js";
 import { boundaryOf, partNameIn } from "../comparison/bodies.js";
 import type { ExchangeContext } from "../comparison/context.js";
 import type { Body, Headers, RecordedRequest } from "../recording/format.js";
@@ -142,7 +142,7 @@ function textFor(text: string, headers: Headers, context: ExchangeContext): stri
     return secrets.fill(origins.carried(carriedParts(text, headers, context)));
   // The recorder takes GraphQL's short form for JSON too, and notes no escape at its placeholders.
   const isJson = /^\s*[[{"]/.test(text) && !text.startsWith(OPENING);
-  const inJson = isJson ? (value: string): string => JSON.stringify(value).slice(1, -1) : undefined;
+  const inJson = isJson ? jsonEscaped : undefined;
   if (context.call.operation?.place === "text")
     return secrets.fill(origins.carried(carriedQuery(text, ["body", "query"], context) ?? text), inJson);
   if (!isJson) return secrets.fill(origins.carried(carrier.text(text)));

@@ -12,6 +12,7 @@ import {
   type JsonObject,
   MAX_NESTING,
 } from "../../support/exact-json.js";
+import { jsonEscaped } from "../../support/text.js";
 import {
   indexText,
   isAddedKey,
@@ -199,5 +200,5 @@ export function pathText(
 }
 
 function quoted(name: string): string {
-  return `'${JSON.stringify(name).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
+  return `'${jsonEscaped(name).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
 }

@@ -8,6 +8,7 @@ import { looksChosen } from "../../parity/rules/routes.js";
 import type { Rules } from "../../parity/rules/rules.js";
 import { asNumber, isObject, type Json, typeOf } from "../../support/exact-json.js";
 import { groupBy, unique } from "../../support/lists.js";
+import { jsonEscaped } from "../../support/text.js";
 import { addValue, type Domain } from "./domains.js";
 import { KnownTexts, type Occurrence } from "./known-texts.js";
 import { Links, type Source } from "./links.js";
@@ -238,7 +239,7 @@ class TemplateBuilder {
         if (!isDigits) return [before, { ...only, through: "JSON.stringify" }];
       }
       const escaped = (piece: Piece): Piece =>
-        typeof piece === "string" ? JSON.stringify(piece).slice(1, -1) : { ...piece, through: "inJson" };
+        typeof piece === "string" ? jsonEscaped(piece) : { ...piece, through: "inJson" };
       return [`${before}"`, ...inner.map(escaped), '"'];
     });
     return [...pieces, text.slice(done)];
